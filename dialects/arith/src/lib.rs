@@ -1,0 +1,1 @@
+//! MLIR's arith dialect for spirula.

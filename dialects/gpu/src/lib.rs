@@ -1,0 +1,1 @@
+//! MLIR's gpu dialect for spirula.

@@ -1,0 +1,1 @@
+//! MLIR's scf dialect for spirula.

@@ -1,0 +1,1 @@
+//! The SPIR-V dialect for spirula, with a binary reader and writer.

@@ -1,0 +1,1 @@
+//! Canonicalization rules for spirula's dialects.

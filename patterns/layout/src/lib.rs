@@ -1,0 +1,1 @@
+//! Explicit SPIR-V buffer layout as spirula rules.

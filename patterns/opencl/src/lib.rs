@@ -1,0 +1,1 @@
+//! Lowering of OpenCL kernels to Vulkan compute shaders, for spirula.

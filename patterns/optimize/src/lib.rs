@@ -1,0 +1,1 @@
+//! A SPIR-V shader optimizer for spirula.

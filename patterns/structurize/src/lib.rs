@@ -1,0 +1,1 @@
+//! Structured control flow from any graph, for spirula.

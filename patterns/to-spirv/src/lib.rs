@@ -1,0 +1,1 @@
+//! Lowerings from MLIR's dialects to Vulkan SPIR-V, for spirula.

@@ -1,0 +1,1 @@
+//! An MLIR-like, multi-dialect IR with declarative rewrite rules.

@@ -1,0 +1,1 @@
+//! Helpers for spirula's integration tests.

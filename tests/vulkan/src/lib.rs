@@ -1,0 +1,1 @@
+//! Runs compute shaders on Vulkan for spirula's tests and examples.

@@ -1,0 +1,3 @@
+//! Table generation and benchmarks.
+
+fn main() {}
