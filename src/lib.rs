@@ -1,1 +1,3 @@
 //! An MLIR-like, multi-dialect IR with declarative rewrite rules.
+
+pub mod num;
