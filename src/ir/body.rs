@@ -1,0 +1,358 @@
+//! What a body stores, and how its ops are read.
+
+use std::fmt::Display;
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::handles::{Arena, Handle, Span, Values};
+use crate::{Attr, BlockId, Context, Edge, Error, Loc, Name, OpDef, OpId, OpKind, RegionId, Traits, Type, Use, Value};
+
+/// Marks an erased op, in a bit that no trait uses.
+pub(super) const ERASED: Traits = Traits::from_bits_retain(1 << 31);
+
+#[derive(Clone)]
+pub(super) struct OpData {
+    pub kind: OpKind,
+    /// Rises along the block.
+    pub order: u64,
+    pub loc: Loc,
+    pub def: u32,
+    pub traits: Traits,
+    pub attrs: Attr,
+    pub parent: Option<BlockId>,
+    pub prev: Option<OpId>,
+    pub next: Option<OpId>,
+    pub operands: Span,
+    pub results: Span,
+    /// An index into `Body::extras`, whose first entry is shared and stays empty.
+    pub extra: u32,
+}
+
+/// What few ops have.
+#[derive(Clone, Default)]
+pub(super) struct Extra {
+    pub edges: SmallVec<[Edge; 4]>,
+    pub regions: SmallVec<[RegionId; 4]>,
+    pub inner: Option<Box<Body>>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct BlockData {
+    pub parent: Option<RegionId>,
+    pub prev: Option<BlockId>,
+    pub next: Option<BlockId>,
+    pub first: Option<OpId>,
+    pub last: Option<OpId>,
+    pub first_edge: Option<Edge>,
+    pub args: SmallVec<[Value; 4]>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct RegionData {
+    pub parent: Option<OpId>,
+    pub first: Option<BlockId>,
+    pub last: Option<BlockId>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Origin {
+    Result(OpId),
+    /// An index into `Body::args`.
+    Arg(u32),
+    /// A placeholder, or an argument that was removed.
+    Nowhere,
+}
+
+#[derive(Clone)]
+pub(super) struct ValueData {
+    pub ty: Type,
+    pub origin: Origin,
+    pub first_use: Option<Use>,
+}
+
+#[derive(Clone)]
+pub(super) struct ArgData {
+    pub block: BlockId,
+    pub index: u32,
+    pub loc: Loc,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct UseData {
+    pub op: OpId,
+    pub edge: Option<Edge>,
+    pub prev: Option<Use>,
+    pub next: Option<Use>,
+}
+
+#[derive(Clone)]
+pub(super) struct EdgeData {
+    pub op: OpId,
+    pub target: BlockId,
+    pub args: Span,
+    /// How many slots `args` may grow into.
+    pub room: u32,
+    pub prev: Option<Edge>,
+    pub next: Option<Edge>,
+}
+
+/// An edit, as a driver hears of it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Change {
+    Created(OpId),
+    /// Its operands, attributes, types, edges or place changed.
+    Modified(OpId),
+    /// It lost a use.
+    Released(Value),
+}
+
+/// The region of one isolated op, such as a function or a module, with all that is nested in it.
+///
+/// The isolated op itself, with its attributes, lives in the body around this one. Handles mean something only in the
+/// body that made them. An erased op can still be asked for its kind, location and attributes; editing it panics.
+#[derive(Clone)]
+pub struct Body {
+    pub(super) cx: Context,
+    pub(super) ops: Arena<OpId, OpData>,
+    pub(super) extras: Vec<Extra>,
+    pub(super) blocks: Arena<BlockId, BlockData>,
+    pub(super) regions: Arena<RegionId, RegionData>,
+    pub(super) values: Arena<Value, ValueData>,
+    pub(super) args: Vec<ArgData>,
+    /// The value of each use, apart from its links so that operands are a slice.
+    pub(super) used: Arena<Use, Value>,
+    pub(super) uses: Arena<Use, UseData>,
+    pub(super) edges: Arena<Edge, EdgeData>,
+    pub(super) symbols: OnceLock<FxHashMap<Name, OpId>>,
+    pub(super) live_ops: usize,
+    pub(super) version: u64,
+    /// Rises when a block or an edge changes.
+    pub(crate) cfg_version: u64,
+    /// The version that a pipeline last verified in full.
+    pub(crate) verified: Option<u64>,
+    pub(crate) journal: Option<Vec<Change>>,
+}
+
+impl Body {
+    /// A body whose root region has no block.
+    pub fn new(cx: &Context) -> Self {
+        let mut body = Self {
+            cx: cx.clone(),
+            ops: Arena::new(),
+            extras: vec![Extra::default()],
+            blocks: Arena::new(),
+            regions: Arena::new(),
+            values: Arena::new(),
+            args: Vec::new(),
+            used: Arena::new(),
+            uses: Arena::new(),
+            edges: Arena::new(),
+            symbols: OnceLock::new(),
+            live_ops: 0,
+            version: 0,
+            cfg_version: 0,
+            verified: None,
+            journal: None,
+        };
+        body.new_region();
+        body
+    }
+
+    /// The context of the body's types and attributes.
+    #[inline]
+    pub fn cx(&self) -> &Context {
+        &self.cx
+    }
+
+    /// The outermost region.
+    #[inline]
+    pub fn root(&self) -> RegionId {
+        RegionId::at(0)
+    }
+
+    /// A number that rises with every edit, so that a pass can tell whether anything changed.
+    pub fn version(&self) -> u64 {
+        self.version
+    }
+
+    /// How many ops the body holds, not counting those in inner bodies.
+    pub fn op_count(&self) -> usize {
+        self.live_ops
+    }
+
+    /// A bound on [`OpId::index`], for sizing a side table.
+    pub fn op_bound(&self) -> usize {
+        self.ops.0.len()
+    }
+
+    /// A bound on [`BlockId::index`].
+    pub fn block_bound(&self) -> usize {
+        self.blocks.0.len()
+    }
+
+    /// A bound on [`Value::index`].
+    pub fn value_bound(&self) -> usize {
+        self.values.0.len()
+    }
+
+    /// Which op this is.
+    #[inline(always)]
+    pub fn kind(&self, op: OpId) -> OpKind {
+        self.ops[op].kind
+    }
+
+    /// The op's definition.
+    #[inline]
+    pub fn def(&self, op: OpId) -> &OpDef {
+        self.cx.op_def_at(self.ops[op].def)
+    }
+
+    /// The dense number of the op's definition, as [`Context::op_index`] gives it.
+    #[inline(always)]
+    pub(crate) fn def_index(&self, op: OpId) -> usize {
+        self.ops[op].def as usize
+    }
+
+    /// Whether the op has all of these traits. For effects, ask [`effects`](Self::effects).
+    #[inline(always)]
+    pub fn has(&self, op: OpId, traits: Traits) -> bool {
+        self.ops[op].traits.bits() & traits.bits() == traits.bits()
+    }
+
+    /// Whether the op was erased.
+    #[inline(always)]
+    pub fn is_erased(&self, op: OpId) -> bool {
+        self.has(op, ERASED)
+    }
+
+    /// Where the op came from.
+    #[inline]
+    pub fn loc(&self, op: OpId) -> Loc {
+        self.ops[op].loc
+    }
+
+    /// The dictionary of the op's attributes, inherent and discardable alike.
+    #[inline(always)]
+    pub fn attrs(&self, op: OpId) -> Attr {
+        self.ops[op].attrs
+    }
+
+    /// One attribute of the op.
+    #[inline]
+    pub fn attr(&self, op: OpId, name: &str) -> Option<Attr> {
+        self.ops[op].attrs.get(&self.cx, name)
+    }
+
+    /// The op's operands. The arguments on its edges are not among them.
+    #[inline(always)]
+    pub fn operands(&self, op: OpId) -> &[Value] {
+        &self.used.0[self.ops[op].operands.range()]
+    }
+
+    /// One operand.
+    #[inline(always)]
+    pub fn operand(&self, op: OpId, index: usize) -> Value {
+        self.operands(op)[index]
+    }
+
+    /// The operands that the op's signature calls `name`; none, if the op does not fit its signature.
+    ///
+    /// # Panics
+    /// If the signature has no such operand.
+    pub fn operand_group(&self, op: OpId, name: &str) -> &[Value] {
+        let (def, operands) = (self.def(op), self.operands(op));
+        let signature = def.compiled(&self.cx);
+        let Some(index) = signature.operands.iter().position(|group| *group.name == *name) else {
+            panic!("`{}` has no operand `{name}`", def.name());
+        };
+        let ranges = signature.operand_ranges(&self.cx, self.attrs(op), operands.len());
+        ranges.map_or(&[], |ranges| &operands[ranges[index].clone()])
+    }
+
+    /// Every value that the op itself uses: its operands, and then the arguments on its edges.
+    #[inline]
+    pub fn inputs(&self, op: OpId) -> impl Iterator<Item = Value> {
+        self.operands(op).iter().chain(self.edges(op).iter().flat_map(|&edge| self.edge_args(edge))).copied()
+    }
+
+    /// The op's results.
+    #[inline(always)]
+    pub fn results(&self, op: OpId) -> Values {
+        let Span { start, len } = self.ops[op].results;
+        Values(start..start + len)
+    }
+
+    /// One result.
+    #[inline(always)]
+    pub fn result(&self, op: OpId, index: usize) -> Value {
+        let span = self.ops[op].results;
+        assert!(index < span.len as usize, "`{}` has no result {index}", self.def(op).name());
+        Value::at(span.start as usize + index)
+    }
+
+    /// The op's regions. An isolated op has none here: its region is the root of [`inner`](Self::inner).
+    #[inline(always)]
+    pub fn regions(&self, op: OpId) -> &[RegionId] {
+        match self.ops[op].extra {
+            0 => &[],
+            extra => &self.extras[extra as usize].regions,
+        }
+    }
+
+    /// The body of an isolated op. It is absent while it is being edited through a [`Rewriter`](crate::Rewriter).
+    #[inline]
+    pub fn inner(&self, op: OpId) -> Option<&Body> {
+        self.extras[self.ops[op].extra as usize].inner.as_deref()
+    }
+
+    /// The block that holds the op.
+    #[inline(always)]
+    pub fn parent_block(&self, op: OpId) -> Option<BlockId> {
+        self.ops[op].parent
+    }
+
+    /// The op of this body whose region holds `op`.
+    #[inline]
+    pub fn parent_op(&self, op: OpId) -> Option<OpId> {
+        self.region_owner(self.block_region(self.parent_block(op)?)?)
+    }
+
+    /// The op after this one in its block.
+    #[inline(always)]
+    pub fn next_op(&self, op: OpId) -> Option<OpId> {
+        self.ops[op].next
+    }
+
+    /// The op before this one in its block.
+    #[inline(always)]
+    pub fn prev_op(&self, op: OpId) -> Option<OpId> {
+        self.ops[op].prev
+    }
+
+    /// Whether `a` comes before `b`, which is in the same block. O(1).
+    #[inline(always)]
+    pub fn is_before(&self, a: OpId, b: OpId) -> bool {
+        self.ops[a].order < self.ops[b].order
+    }
+
+    /// An error at the op, which reads `'name' op` and then `message`.
+    #[cold]
+    pub fn error(&self, op: OpId, message: impl Display) -> Error {
+        Error::at(&self.cx, self.loc(op), format_args!("'{}' op {message}", self.def(op).name()))
+    }
+
+    #[inline(always)]
+    pub(super) fn record(&mut self, change: Change) {
+        self.version += 1;
+        if let Some(journal) = &mut self.journal {
+            journal.push(change);
+        }
+    }
+
+    pub(super) fn record_cfg_change(&mut self) {
+        self.version += 1;
+        self.cfg_version += 1;
+    }
+}

@@ -1,0 +1,243 @@
+//! Creating, moving, changing and erasing ops.
+
+use super::body::{ERASED, Extra, OpData, Origin, ValueData};
+use super::handles::{Handle, Span};
+use super::{Body, Change};
+use crate::{Attr, BlockId, Loc, NewOp, OpId, Traits, Use, Value};
+
+/// The gap in `order` between ops that are appended.
+const STRIDE: u64 = 1 << 32;
+
+/// A place in a block.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Point {
+    /// Just before an op.
+    Before(OpId),
+    /// Just after an op.
+    After(OpId),
+    /// Before a block's first op.
+    Start(BlockId),
+    /// After a block's last op.
+    End(BlockId),
+}
+
+impl Body {
+    /// Creates an op at a point.
+    ///
+    /// # Panics
+    /// If the op's dialect is not in the context.
+    pub fn create(&mut self, at: Point, new: NewOp) -> OpId {
+        let def = self.cx.op_index(new.kind).expect("the dialect of an op that is created is in the context");
+        let traits = self.cx.op_def_at(def).traits;
+        let op = self.ops.next_handle();
+        let results = Span { start: self.values.0.len() as u32, len: new.results.len() as u32 };
+        for &ty in &new.results {
+            self.values.push(ValueData { ty, origin: Origin::Result(op), first_use: None });
+        }
+        let data = OpData {
+            kind: new.kind,
+            order: 0,
+            loc: new.loc.unwrap_or(Loc::UNKNOWN),
+            def,
+            traits,
+            attrs: new.dict(&self.cx),
+            parent: None,
+            prev: None,
+            next: None,
+            operands: self.new_uses(op, None, &new.operands),
+            results,
+            extra: 0,
+        };
+        self.ops.push(data);
+        self.live_ops += 1;
+        self.record(Change::Created(op));
+        for (target, args) in &new.edges {
+            self.add_edge(op, *target, args);
+        }
+        for &region in &new.regions {
+            let owner = self.regions[region].parent.replace(op);
+            assert!(owner.is_none() && region != self.root(), "a region has one owner; move its blocks instead");
+            self.extra_mut(op).regions.push(region);
+        }
+        if traits.contains(Traits::ISOLATED) {
+            self.extra_mut(op).inner = Some(new.inner.unwrap_or_else(|| Box::new(Body::new(&self.cx))));
+        }
+        self.link(op, at);
+        op
+    }
+
+    /// Moves an op to a point.
+    pub fn move_op(&mut self, op: OpId, to: Point) {
+        if to != Point::Before(op) && to != Point::After(op) {
+            self.modified(op);
+            self.unlink(op);
+            self.link(op, to);
+        }
+    }
+
+    /// Erases an op and all inside it. Any uses of its results must go too before the IR is verified.
+    pub fn erase(&mut self, op: OpId) {
+        assert!(!self.is_erased(op), "`{}` is erased twice", self.def(op).name());
+        self.unlink(op);
+        if self.regions(op).is_empty() {
+            return self.bury(op);
+        }
+        for op in self.walk_op(op).collect::<Vec<_>>() {
+            self.bury(op);
+        }
+    }
+
+    fn bury(&mut self, op: OpId) {
+        let data = &mut self.ops[op];
+        data.traits |= ERASED;
+        (data.parent, data.prev, data.next) = (None, None, None);
+        let (operands, extra) = (std::mem::take(&mut data.operands), std::mem::take(&mut data.extra));
+        self.live_ops -= 1;
+        self.version += 1;
+        self.drop_uses(operands);
+        if extra != 0 {
+            let Extra { edges, regions, .. } = std::mem::take(&mut self.extras[extra as usize]);
+            edges.into_iter().for_each(|edge| self.drop_edge(edge));
+            for region in regions {
+                while let Some(block) = self.entry(region) {
+                    (self.blocks[block].first, self.blocks[block].last) = (None, None);
+                    self.unlink_block(block);
+                }
+            }
+        }
+    }
+
+    /// Puts `values` in place of the op's results, and erases it.
+    pub fn replace(&mut self, op: OpId, values: &[Value]) {
+        assert_eq!(self.results(op).len(), values.len(), "each result of `{}` needs a value", self.def(op).name());
+        self.results(op).zip(values).for_each(|(old, &new)| self.replace_uses(old, new));
+        self.erase(op);
+    }
+
+    /// Replaces one operand.
+    pub fn set_operand(&mut self, op: OpId, index: usize, value: Value) {
+        let span = self.ops[op].operands;
+        assert!(index < span.len as usize, "`{}` has no operand {index}", self.def(op).name());
+        self.set_use(Use::at(span.start as usize + index), value);
+    }
+
+    /// Replaces all the operands.
+    pub fn set_operands(&mut self, op: OpId, values: &[Value]) {
+        self.modified(op);
+        let old = self.ops[op].operands;
+        self.ops[op].operands = if values.len() <= old.len as usize {
+            self.refill_uses(old, values)
+        } else {
+            self.drop_uses(old);
+            self.new_uses(op, None, values)
+        };
+    }
+
+    /// Replaces the op's dictionary of attributes.
+    pub fn set_attrs(&mut self, op: OpId, dict: Attr) {
+        if self.ops[op].attrs != dict {
+            self.modified(op);
+            self.forget_symbol(op);
+            self.ops[op].attrs = dict;
+            self.remember_symbol(op);
+        }
+    }
+
+    /// Sets one attribute, or with `None` removes it.
+    pub fn set_attr(&mut self, op: OpId, name: &str, value: impl Into<Option<Attr>>) {
+        self.set_attrs(op, self.attrs(op).with(&self.cx, name, value));
+    }
+
+    /// Changes the op's location.
+    pub fn set_loc(&mut self, op: OpId, loc: Loc) {
+        self.ops[op].loc = loc;
+    }
+
+    /// The body of an isolated op, to edit. [`Rewriter::enter`](crate::Rewriter::enter) also shows the symbols around.
+    pub fn inner_mut(&mut self, op: OpId) -> Option<&mut Body> {
+        self.extras[self.ops[op].extra as usize].inner.as_deref_mut()
+    }
+
+    /// Takes the body out of an isolated op and leaves an empty one, for [`NewOp::inner`] to give to another op.
+    pub fn take_inner(&mut self, op: OpId) -> Option<Body> {
+        self.modified(op);
+        let empty = Body::new(&self.cx);
+        let mut taken = std::mem::replace(self.inner_mut(op)?, empty);
+        taken.verified = None;
+        Some(taken)
+    }
+
+    pub(super) fn extra_mut(&mut self, op: OpId) -> &mut Extra {
+        if self.ops[op].extra == 0 {
+            self.ops[op].extra = self.extras.len() as u32;
+            self.extras.push(Extra::default());
+        }
+        &mut self.extras[self.ops[op].extra as usize]
+    }
+
+    pub(super) fn modified(&mut self, op: OpId) {
+        assert!(!self.is_erased(op), "`{}` is edited after it was erased", self.def(op).name());
+        self.record(Change::Modified(op));
+    }
+
+    #[inline]
+    fn link(&mut self, op: OpId, at: Point) {
+        let block_of = |anchor: OpId| self.ops[anchor].parent.expect("an op is not placed next to an erased one");
+        let (block, prev, next) = match at {
+            Point::Before(next) => (block_of(next), self.ops[next].prev, Some(next)),
+            Point::After(prev) => (block_of(prev), Some(prev), self.ops[prev].next),
+            Point::Start(block) => (block, None, self.blocks[block].first),
+            Point::End(block) => (block, self.blocks[block].last, None),
+        };
+        let data = &mut self.ops[op];
+        (data.parent, data.prev, data.next) = (Some(block), prev, next);
+        match prev {
+            Some(prev) => self.ops[prev].next = Some(op),
+            None => self.blocks[block].first = Some(op),
+        }
+        match next {
+            Some(next) => self.ops[next].prev = Some(op),
+            None => self.blocks[block].last = Some(op),
+        }
+        self.number(op);
+        self.remember_symbol(op);
+    }
+
+    /// Gives a linked op its `order`, after Dietz and Sleator, "Two Algorithms for Maintaining Order in a List"
+    /// (1987): spreads out the shortest run of `n` ops whose range exceeds `n * n`. Amortized O(log ops).
+    #[inline]
+    fn number(&mut self, op: OpId) {
+        let low = self.ops[op].prev.map_or(0, |prev| self.ops[prev].order);
+        let (mut count, mut after) = (1, self.ops[op].next);
+        let step = loop {
+            let Some(bound) = after else { break STRIDE };
+            let range = self.ops[bound].order - low;
+            if range > (count + 1) * (count + 1) {
+                break range / (count + 1);
+            }
+            (count, after) = (count + 1, self.ops[bound].next);
+        };
+        let (mut order, mut next) = (low, Some(op));
+        while let Some(op) = next.filter(|_| next != after) {
+            order += step;
+            self.ops[op].order = order;
+            next = self.ops[op].next;
+        }
+    }
+
+    fn unlink(&mut self, op: OpId) {
+        self.forget_symbol(op);
+        let OpData { parent: Some(block), prev, next, .. } = self.ops[op] else { return };
+        match prev {
+            Some(prev) => self.ops[prev].next = next,
+            None => self.blocks[block].first = next,
+        }
+        match next {
+            Some(next) => self.ops[next].prev = prev,
+            None => self.blocks[block].last = prev,
+        }
+        if !self.edges(op).is_empty() {
+            self.record_cfg_change();
+        }
+    }
+}

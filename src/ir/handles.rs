@@ -1,0 +1,141 @@
+//! Handles into a [`Body`](crate::Body), and the arenas that they index.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::num::NonZeroU32;
+use std::ops::{Index, IndexMut};
+
+pub(super) trait Handle: Copy {
+    fn at(index: usize) -> Self;
+    fn slot(self) -> usize;
+}
+
+macro_rules! handles {
+    ($($(#[$doc:meta])* $name:ident $prefix:literal;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(NonZeroU32);
+
+        impl $name {
+            /// A small number that no other handle of this kind in the body has, for use in side tables.
+            #[inline(always)]
+            pub fn index(self) -> usize {
+                self.0.get() as usize - 1
+            }
+        }
+
+        impl Handle for $name {
+            #[inline(always)]
+            fn at(index: usize) -> Self {
+                Self(NonZeroU32::new((index + 1) as u32).expect("a body holds fewer than 2^32 things of a kind"))
+            }
+
+            #[inline(always)]
+            fn slot(self) -> usize {
+                self.index()
+            }
+        }
+
+        impl fmt::Debug for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(f, concat!($prefix, "{}"), self.index())
+            }
+        }
+    )*};
+}
+
+handles! {
+    /// An op of one body.
+    OpId "op";
+    /// A block of one body.
+    BlockId "block";
+    /// A region of one body.
+    RegionId "region";
+    /// An op's result or a block's argument.
+    Value "value";
+    /// One place where a value is used: an op's operand or an edge's argument.
+    Use "use";
+    /// One successor of an op: a block, and the arguments passed to it.
+    Edge "edge";
+}
+
+/// The results of an op. It borrows nothing, so the body can be edited meanwhile.
+#[derive(Clone, Debug)]
+pub struct Values(pub(super) std::ops::Range<u32>);
+
+impl Iterator for Values {
+    type Item = Value;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Value> {
+        self.0.next().map(|index| Value::at(index as usize))
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.0.size_hint()
+    }
+
+    fn nth(&mut self, n: usize) -> Option<Value> {
+        self.0.nth(n).map(|index| Value::at(index as usize))
+    }
+}
+
+impl DoubleEndedIterator for Values {
+    fn next_back(&mut self) -> Option<Value> {
+        self.0.next_back().map(|index| Value::at(index as usize))
+    }
+}
+
+impl ExactSizeIterator for Values {}
+
+/// A run of neighbouring slots.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Span {
+    pub start: u32,
+    pub len: u32,
+}
+
+impl Span {
+    #[inline(always)]
+    pub fn range(self) -> std::ops::Range<usize> {
+        self.start as usize..self.start as usize + self.len as usize
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Arena<H, T>(pub Vec<T>, PhantomData<H>);
+
+impl<H: Handle, T> Arena<H, T> {
+    pub fn new() -> Self {
+        Self(Vec::new(), PhantomData)
+    }
+
+    #[inline(always)]
+    pub fn next_handle(&self) -> H {
+        H::at(self.0.len())
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, item: T) -> H {
+        let handle = self.next_handle();
+        self.0.push(item);
+        handle
+    }
+}
+
+impl<H: Handle, T> Index<H> for Arena<H, T> {
+    type Output = T;
+
+    #[inline(always)]
+    fn index(&self, handle: H) -> &T {
+        &self.0[handle.slot()]
+    }
+}
+
+impl<H: Handle, T> IndexMut<H> for Arena<H, T> {
+    #[inline(always)]
+    fn index_mut(&mut self, handle: H) -> &mut T {
+        &mut self.0[handle.slot()]
+    }
+}

@@ -1,0 +1,29 @@
+//! The IR: flat arenas of ops, blocks, regions and values behind small handles.
+//!
+//! Invariant: a slot is never reused while its body lives, so a stale handle never names something else.
+
+mod blocks;
+mod body;
+mod clone;
+mod edges;
+mod edit;
+mod effects;
+mod handles;
+mod module;
+mod new_op;
+mod rewriter;
+mod symbols;
+mod values;
+mod view;
+mod walk;
+
+pub use body::Body;
+pub(crate) use body::Change;
+pub use clone::Mapping;
+pub use edit::Point;
+pub use handles::{BlockId, Edge, OpId, RegionId, Use, Value, Values};
+pub use module::Module;
+pub use new_op::NewOp;
+pub(crate) use new_op::PROPERTIES;
+pub use rewriter::Rewriter;
+pub use view::View;

@@ -1,0 +1,191 @@
+//! A compiled signature, which the verifier, the assembly formats and the rules all read.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use crate::{Attr, Context, Mnemonic, Name, Type};
+
+/// The attribute that counts the operands in each group, where more than one group varies.
+pub(crate) const OPERAND_SEGMENTS: &str = "operandSegmentSizes";
+
+pub(crate) const MAX_TYPE_VARS: usize = 6;
+
+/// What each type variable stands for in one op.
+pub(crate) type Bindings = [Option<Type>; MAX_TYPE_VARS];
+
+pub(crate) type TypeCheck = fn(&Context, Type) -> bool;
+pub(crate) type AttrCheck = fn(&Context, Attr) -> bool;
+pub(crate) type TypeFunction = fn(&Context, Type) -> Option<Type>;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Constraint<Check> {
+    pub name: &'static str,
+    pub description: &'static str,
+    pub check: Check,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) enum Arity {
+    One,
+    Optional,
+    Variadic,
+}
+
+pub(crate) enum TypeChoice {
+    Fixed(&'static str, Type),
+    Named(Constraint<TypeCheck>),
+    Dialect(Box<str>, Mnemonic),
+}
+
+/// The types that something may have; any type, if there are no choices.
+#[derive(Default)]
+pub(crate) struct TypeSet(pub Vec<TypeChoice>);
+
+impl TypeSet {
+    #[inline]
+    pub fn contains(&self, cx: &Context, ty: Type) -> bool {
+        self.0.is_empty()
+            || self.0.iter().any(|choice| match choice {
+                TypeChoice::Fixed(_, fixed) => *fixed == ty,
+                TypeChoice::Named(constraint) => (constraint.check)(cx, ty),
+                TypeChoice::Dialect(_, mnemonic) => ty.params(cx, *mnemonic).is_some(),
+            })
+    }
+
+    pub fn description(&self) -> String {
+        let words = self.0.iter().map(|choice| match choice {
+            TypeChoice::Fixed(name, _) => *name,
+            TypeChoice::Named(constraint) => constraint.description,
+            TypeChoice::Dialect(name, _) => name,
+        });
+        words.collect::<Vec<_>>().join(" or ")
+    }
+}
+
+pub(crate) enum TypeRule {
+    Fixed(Type),
+    Var(usize),
+    /// A function of a variable.
+    Of(TypeFunction, usize),
+    /// The type of the attribute with this index in the signature.
+    OfAttr(usize),
+    In(TypeSet),
+}
+
+/// One declared operand or result, which may stand for several values.
+pub(crate) struct Group {
+    pub name: Box<str>,
+    pub arity: Arity,
+    pub rule: TypeRule,
+}
+
+pub(crate) enum AttrRule {
+    Named(Constraint<AttrCheck>),
+    Dialect(Box<str>, Mnemonic),
+}
+
+/// An inherent attribute: what MLIR calls a property.
+pub(crate) struct AttrDecl {
+    pub name: Name,
+    pub rule: AttrRule,
+    /// Also true of one with a default.
+    pub optional: bool,
+    /// As MLIR text.
+    pub default: Option<Box<str>>,
+}
+
+/// A declared region or successor.
+pub(crate) struct Slot {
+    pub name: Box<str>,
+    pub arity: Arity,
+}
+
+pub(crate) struct TypeVar {
+    pub name: Box<str>,
+    pub set: TypeSet,
+}
+
+#[derive(Default)]
+pub(crate) struct Signature {
+    pub operands: Vec<Group>,
+    pub attrs: Vec<AttrDecl>,
+    pub results: Vec<Group>,
+    pub regions: Vec<Slot>,
+    pub successors: Vec<Slot>,
+    pub vars: Vec<TypeVar>,
+    /// Whether the op needs [`OPERAND_SEGMENTS`].
+    pub segmented: bool,
+}
+
+/// Which values each group stands for.
+pub(crate) type Ranges = SmallVec<[Range<usize>; 4]>;
+
+/// Shares `count` things among declarations; the first that varies takes what the fixed ones leave.
+pub(crate) fn share_out(arities: impl ExactSizeIterator<Item = Arity> + Clone, count: usize) -> Option<Ranges> {
+    let mut spare = count.checked_sub(arities.clone().filter(|&arity| arity == Arity::One).count())?;
+    let mut ranges = Ranges::new();
+    let mut start = 0;
+    for arity in arities {
+        let size = match arity {
+            Arity::One => 1,
+            Arity::Optional => spare.min(1),
+            Arity::Variadic => spare,
+        };
+        spare -= if arity == Arity::One { 0 } else { size };
+        ranges.push(start..start + size);
+        start += size;
+    }
+    (spare == 0).then_some(ranges)
+}
+
+impl Signature {
+    /// The operands of each group, or `None` if `count` operands do not fit the signature.
+    pub fn operand_ranges(&self, cx: &Context, attrs: Attr, count: usize) -> Option<Ranges> {
+        if !self.segmented {
+            return share_out(self.operands.iter().map(|group| group.arity), count);
+        }
+        let sizes = attrs.get(cx, OPERAND_SEGMENTS)?.as_int_array(cx).filter(|s| s.len() == self.operands.len())?;
+        let mut ranges = Ranges::new();
+        let mut start = 0usize;
+        for (group, size) in self.operands.iter().zip(sizes) {
+            let fits = group.arity == Arity::Variadic || size == 1 || (size == 0 && group.arity == Arity::Optional);
+            let end = start.checked_add(usize::try_from(size).ok().filter(|_| fits)?)?;
+            ranges.push(start..end);
+            start = end;
+        }
+        (start == count).then_some(ranges)
+    }
+
+    /// The results of each group, or `None` if `count` results do not fit the signature.
+    pub fn result_ranges(&self, count: usize) -> Option<Ranges> {
+        share_out(self.results.iter().map(|group| group.arity), count)
+    }
+
+    /// The one type that `rule` allows, if the bindings and attributes settle it.
+    #[inline]
+    pub fn resolve(&self, cx: &Context, rule: &TypeRule, bindings: &Bindings, attrs: Attr) -> Option<Type> {
+        match *rule {
+            TypeRule::Fixed(ty) => Some(ty),
+            TypeRule::Var(var) => bindings[var],
+            TypeRule::Of(function, var) => function(cx, bindings[var]?),
+            TypeRule::OfAttr(index) => {
+                attrs.entries(cx).iter().find(|entry| entry.0 == self.attrs[index].name)?.1.ty(cx)
+            }
+            TypeRule::In(_) => None,
+        }
+    }
+
+    /// The result types that follow from these operand types and attributes, if the signature settles them all.
+    pub fn infer_results(&self, cx: &Context, operands: &[Type], attrs: Attr) -> Option<SmallVec<[Type; 2]>> {
+        let mut bindings = Bindings::default();
+        for (group, range) in self.operands.iter().zip(self.operand_ranges(cx, attrs, operands.len())?) {
+            if let (TypeRule::Var(var), Some(&ty)) = (&group.rule, operands[range].first()) {
+                bindings[*var].get_or_insert(ty);
+            }
+        }
+        let infer =
+            |group: &Group| self.resolve(cx, &group.rule, &bindings, attrs).filter(|_| group.arity == Arity::One);
+        self.results.iter().map(infer).collect()
+    }
+}

@@ -1,0 +1,115 @@
+//! Runs passes in order, and verifies the module before the first and after each.
+
+use std::any::Any;
+
+use super::Action;
+use crate::context::TypeMap;
+use crate::verify::{Level, mark_verified, verify};
+use crate::{Error, Loc, Module, OpKind, Pass, Result, Rewriter, View};
+
+/// A moment in a pipeline's run, as [`Pipeline::run_observed`] reports it.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
+pub enum PassEvent {
+    /// A pass is about to run.
+    Before,
+    /// A pass has run, and what it left is yet to be verified.
+    After,
+}
+
+/// Passes in order. One pipeline serves any number of modules, from any number of threads.
+pub struct Pipeline {
+    passes: Vec<Pass>,
+    settings: TypeMap,
+    verify_each: bool,
+}
+
+/// A pass that is made of no others, and the kinds of the ops that it is nested in.
+type Step<'a> = (&'a Pass, Vec<OpKind>);
+
+fn flatten<'a>(passes: &'a [Pass], path: &[OpKind], steps: &mut Vec<Step<'a>>) {
+    for pass in passes {
+        match &pass.action {
+            Action::Sequence(passes) => flatten(passes, path, steps),
+            Action::Nested(kind, passes) => flatten(passes, &[path, &[*kind]].concat(), steps),
+            _ => steps.push((pass, path.to_vec())),
+        }
+    }
+}
+
+impl Pipeline {
+    /// A pipeline of these passes.
+    pub fn new(passes: impl IntoIterator<Item = Pass>) -> Self {
+        Self { passes: passes.into_iter().collect(), settings: TypeMap::default(), verify_each: true }
+    }
+
+    /// Gives the passes a value, such as a target, which [`Rewriter::setting`] finds by its type.
+    pub fn set<T: Any + Send + Sync>(&mut self, setting: T) -> &mut Self {
+        self.settings.insert(setting);
+        self
+    }
+
+    /// Chooses whether to verify after every pass, as by default, or only after the last.
+    pub fn verify_each(&mut self, verify_each: bool) -> &mut Self {
+        self.verify_each = verify_each;
+        self
+    }
+
+    /// Verifies the module and runs the passes. After an error the module is in no defined state.
+    pub fn run(&self, module: &mut Module) -> Result<()> {
+        self.run_observed(module, |_, _, _| {})
+    }
+
+    /// Runs as [`run`](Self::run) does, and calls `observe` around each pass, to time it or to print the IR.
+    pub fn run_observed(&self, module: &mut Module, mut observe: impl FnMut(PassEvent, &Pass, &Module)) -> Result<()> {
+        let mut steps = Vec::new();
+        flatten(&self.passes, &[], &mut steps);
+        let repairs = |index: usize| steps.get(index).is_some_and(|step| step.0.repairs_types);
+        // Until the types have been right once, a wrong one may be the input's.
+        let mut was_typed = !repairs(0);
+        check(module, was_typed)?;
+        for (index, (pass, path)) in steps.iter().enumerate() {
+            observe(PassEvent::Before, pass, module);
+            self.run_step(module, pass, path)?;
+            observe(PassEvent::After, pass, module);
+            let is_last = index + 1 == steps.len();
+            if self.verify_each || is_last {
+                let typed = !repairs(index + 1) && (!is_last || !repairs(index));
+                check(module, typed).map_err(|error| blame(error, module, pass, was_typed || !typed))?;
+                was_typed |= typed;
+                if !is_last {
+                    compact(module)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn run_step(&self, module: &mut Module, pass: &Pass, path: &[OpKind]) -> Result<()> {
+        let (cx, op) = (module.cx().clone(), module.op().1);
+        let mut rw = Rewriter::new(&cx, &mut module.top);
+        rw.settings = Some(&self.settings);
+        pass.run_below(&mut rw, &[op], path)
+    }
+}
+
+fn check(module: &mut Module, typed: bool) -> Result<()> {
+    verify(View::new(&module.top), if typed { Level::Typed } else { Level::WellFormed })?;
+    if typed {
+        mark_verified(&mut module.top);
+    }
+    Ok(())
+}
+
+fn blame(error: Error, module: &Module, pass: &Pass, input_was_valid: bool) -> Error {
+    let error = error.note(module.cx(), Loc::UNKNOWN, format_args!("the IR is invalid after pass `{}`", pass.name));
+    if input_was_valid && !pass.from_user { error.internal() } else { error }
+}
+
+fn compact(module: &mut Module) -> Result<()> {
+    let pass = Pass::on_functions("compact", |rw| {
+        rw.compact();
+        Ok(())
+    });
+    module.edit_op(|rw, op| pass.run(rw, &[op]))
+}

@@ -1,0 +1,60 @@
+//! The verifier: structure, dominance and symbols, and then each op against its definition.
+
+mod signature;
+mod structure;
+
+use crate::{Body, OpId, Result, Traits, View};
+
+/// How much must hold.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) enum Level {
+    /// Structure, dominance and symbol tables, and that each op has the parts that its signature lists.
+    WellFormed,
+    /// Also every type, and each op's own checks.
+    Typed,
+}
+
+/// Verifies a body and those inside it. One that has not changed since a pipeline verified it is passed over.
+pub(crate) fn verify(view: View, level: Level) -> Result<()> {
+    verify_changed(view, level, false)
+}
+
+fn is_stale(body: &Body) -> bool {
+    body.verified != Some(body.version())
+}
+
+/// `forced`: something around the body changed, which its ops may refer to.
+fn verify_changed(view: View, level: Level, forced: bool) -> Result<()> {
+    let stale = forced || is_stale(&view);
+    let mut hooked = Vec::new();
+    if stale {
+        structure::verify(view, level, &mut hooked)?;
+    }
+    let isolated = view.isolated_ops();
+    let is_due = |op: &OpId| stale || view.inner(*op).is_some_and(is_stale);
+    let size = isolated.iter().filter(|op| is_due(op)).filter_map(|&op| view.inner(op)).map(Body::op_count).sum();
+    let verify_isolated = |op: OpId| {
+        let Some(inner) = view.enter(op) else { return Ok(()) };
+        verify_changed(inner, level, stale)?;
+        if level == Level::Typed && is_due(&op) { run_hook(view, op) } else { Ok(()) }
+    };
+    view.cx().par_map(isolated.clone(), size, verify_isolated).into_iter().collect::<Result<()>>()?;
+    // A hook may rely on every op having its parts, and on the ops inside its own being right.
+    let (outer, leaves): (Vec<OpId>, Vec<OpId>) = hooked.into_iter().partition(|&op| !view.regions(op).is_empty());
+    leaves.into_iter().chain(outer.into_iter().rev()).try_for_each(|op| run_hook(view, op))
+}
+
+fn run_hook(view: View, op: OpId) -> Result<()> {
+    if view.has(op, Traits::FUNCTION) {
+        structure::verify_function(view, op)?;
+    }
+    view.def(op).verifier.map_or(Ok(()), |verifier| verifier(view, op))
+}
+
+/// Notes that a body and those inside it passed at [`Level::Typed`].
+pub(crate) fn mark_verified(body: &mut Body) {
+    body.verified = Some(body.version());
+    for op in body.isolated_ops() {
+        body.inner_mut(op).into_iter().for_each(mark_verified);
+    }
+}

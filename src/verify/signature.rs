@@ -1,0 +1,181 @@
+//! Checks one op against the signature in its definition.
+
+use super::Level;
+use crate::ops::{Arity, AttrRule, Bindings, Group, OPERAND_SEGMENTS, Signature, Slot, TypeRule, share_out};
+use crate::{Error, OpDef, OpId, Result, Traits, Type, Value, View, ensure};
+
+#[inline]
+pub(super) fn verify(view: View, op: OpId, def: &OpDef, level: Level) -> Result<()> {
+    let signature = def.compiled(view.cx());
+    let regions = view.regions(op).len() + usize::from(view.has(op, Traits::ISOLATED));
+    slots(view, op, "regions", &signature.regions, regions)?;
+    slots(view, op, "successors", &signature.successors, view.edges(op).len())?;
+    if !signature.attrs.is_empty() {
+        attrs(view, op, signature)?;
+    }
+    if !def.parents.is_empty() {
+        parent(view, op, def)?;
+    }
+    let mut types = Types { view, op, signature, bindings: Bindings::default(), derived: false };
+    if level == Level::WellFormed {
+        return types.each(|_, _, _| Ok(()));
+    }
+    types.each(Types::bind)?;
+    if types.derived { types.each(Types::check_derived) } else { Ok(()) }
+}
+
+fn count_error(view: View, op: OpId, what: &str, arities: impl Iterator<Item = Arity> + Clone, found: usize) -> Error {
+    let least = arities.clone().filter(|&arity| arity == Arity::One).count();
+    let wanted = match arities.clone().count() {
+        all if all == least => least.to_string(),
+        _ if arities.clone().any(|arity| arity == Arity::Variadic) => format!("{least} or more"),
+        all => format!("{least} to {all}"),
+    };
+    view.error(op, format_args!("expected {wanted} {what}, but found {found}"))
+}
+
+#[inline]
+fn slots(view: View, op: OpId, what: &str, slots: &[Slot], found: usize) -> Result<()> {
+    let arities = slots.iter().map(|slot| slot.arity);
+    if (found == 0 && slots.is_empty()) || share_out(arities.clone(), found).is_some() {
+        return Ok(());
+    }
+    Err(count_error(view, op, what, arities, found))
+}
+
+fn attrs(view: View, op: OpId, signature: &Signature) -> Result<()> {
+    let cx = view.cx();
+    let entries = view.attrs(op).entries(cx);
+    for decl in &signature.attrs {
+        let Some(&(_, value)) = entries.iter().find(|entry| entry.0 == decl.name) else {
+            ensure!(view, op, decl.optional, "requires attribute '{}'", cx.str(decl.name));
+            continue;
+        };
+        let (holds, wanted) = match &decl.rule {
+            AttrRule::Named(constraint) => ((constraint.check)(cx, value), constraint.description),
+            AttrRule::Dialect(name, mnemonic) => (value.params(cx, *mnemonic).is_some(), &**name),
+        };
+        ensure!(view, op, holds, "attribute '{}' failed to satisfy constraint: {wanted}", cx.str(decl.name));
+    }
+    Ok(())
+}
+
+fn parent(view: View, op: OpId, def: &OpDef) -> Result<()> {
+    let fits = |(outer, parent): (View, OpId)| {
+        def.parents.contains(&outer.kind(parent)) || outer.has(parent, Traits::UNREGISTERED)
+    };
+    if view.parent(op).is_some_and(fits) {
+        return Ok(());
+    }
+    let names: Vec<&str> = def.parents.iter().filter_map(|&kind| view.cx().op_def(kind)).map(OpDef::name).collect();
+    let one_of = if names.len() > 1 { "to be one of " } else { "" };
+    Err(view.error(op, format_args!("expects parent op {one_of}'{}'", names.join(", "))))
+}
+
+/// An operand or a result, as an error names it.
+#[derive(Clone, Copy)]
+struct Place<'a> {
+    what: &'static str,
+    index: usize,
+    group: &'a Group,
+}
+
+struct Types<'a> {
+    view: View<'a>,
+    op: OpId,
+    signature: &'a Signature,
+    bindings: Bindings,
+    /// Whether some type is a function of a variable or an attribute, and so waits for all the bindings.
+    derived: bool,
+}
+
+impl<'a> Types<'a> {
+    /// Checks the numbers of operands and results, and calls `check` on each.
+    #[inline]
+    fn each(&mut self, check: impl Fn(&mut Self, Place<'a>, Value) -> Result<()>) -> Result<()> {
+        let Self { view, op, signature, .. } = *self;
+        let operands = view.body().operands(op);
+        let results = view.results(op);
+        let all_single =
+            |groups: &[Group], count| groups.len() == count && groups.iter().all(|g| g.arity == Arity::One);
+        if all_single(&signature.operands, operands.len()) && all_single(&signature.results, results.len()) {
+            for (index, (group, &value)) in signature.operands.iter().zip(operands).enumerate() {
+                check(self, Place { what: "operand", index, group }, value)?;
+            }
+            for (index, (group, value)) in signature.results.iter().zip(results).enumerate() {
+                check(self, Place { what: "result", index, group }, value)?;
+            }
+            return Ok(());
+        }
+        let arities = |groups: &'a [Group]| groups.iter().map(|group| group.arity);
+        let Some(ranges) = signature.operand_ranges(view.cx(), view.attrs(op), operands.len()) else {
+            let (groups, count) = (signature.operands.len(), operands.len());
+            ensure!(
+                view,
+                op,
+                !signature.segmented,
+                "needs '{OPERAND_SEGMENTS}' to share {count} operands among {groups} groups"
+            );
+            return Err(count_error(view, op, "operands", arities(&signature.operands), count));
+        };
+        for (group, range) in signature.operands.iter().zip(ranges) {
+            range
+                .into_iter()
+                .try_for_each(|index| check(self, Place { what: "operand", index, group }, operands[index]))?;
+        }
+        let Some(ranges) = signature.result_ranges(results.len()) else {
+            return Err(count_error(view, op, "results", arities(&signature.results), results.len()));
+        };
+        for (group, range) in signature.results.iter().zip(ranges) {
+            range
+                .into_iter()
+                .try_for_each(|index| check(self, Place { what: "result", index, group }, view.result(op, index)))?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn bind(&mut self, place: Place<'a>, value: Value) -> Result<()> {
+        let (cx, ty) = (self.view.cx(), self.view.ty(value));
+        let set = match &place.group.rule {
+            TypeRule::Fixed(wanted) => return self.require(place, ty, *wanted),
+            TypeRule::In(set) => set,
+            TypeRule::Var(var) => match self.bindings[*var].replace(ty) {
+                Some(wanted) => return self.require(place, ty, wanted),
+                None => &self.signature.vars[*var].set,
+            },
+            TypeRule::Of(..) | TypeRule::OfAttr(_) => {
+                self.derived = true;
+                return Ok(());
+            }
+        };
+        if set.contains(cx, ty) { Ok(()) } else { Err(self.mismatch(place, ty, &set.description())) }
+    }
+
+    fn check_derived(&mut self, place: Place<'a>, value: Value) -> Result<()> {
+        let (view, rule) = (self.view, &place.group.rule);
+        match (rule, self.signature.resolve(view.cx(), rule, &self.bindings, view.attrs(self.op))) {
+            (_, Some(wanted)) => self.require(place, view.ty(value), wanted),
+            (TypeRule::Of(_, var), None) if let Some(source) = self.bindings[*var] => {
+                let (name, source) = (&place.group.name, view.cx().display(source));
+                Err(view.error(self.op, format_args!("cannot derive the type of '{name}' from '{source}'")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    #[inline]
+    fn require(&self, place: Place, ty: Type, wanted: Type) -> Result<()> {
+        if ty == wanted {
+            Ok(())
+        } else {
+            Err(self.mismatch(place, ty, &format!("'{}'", self.view.cx().display(wanted))))
+        }
+    }
+
+    #[cold]
+    fn mismatch(&self, Place { what, index, .. }: Place, ty: Type, wanted: &str) -> Error {
+        let ty = self.view.cx().display(ty);
+        self.view.error(self.op, format_args!("{what} #{index} must be {wanted}, but got '{ty}'"))
+    }
+}

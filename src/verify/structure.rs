@@ -1,0 +1,190 @@
+//! What holds of all IR, whatever its dialects: terminators, edges, dominance and unique symbols.
+
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashMap;
+
+use super::{Level, signature};
+use crate::analysis::Dominance;
+use crate::{BlockId, Error, OpId, RegionId, Result, Traits, Value, View, ensure};
+
+struct Checker<'a> {
+    view: View<'a>,
+    level: Level,
+    dominance: OnceCell<Dominance>,
+}
+
+/// Checks one body, and lists the ops whose own verifiers are still to run.
+pub(super) fn verify(view: View, level: Level, hooked: &mut Vec<OpId>) -> Result<()> {
+    let checker = Checker { view, level, dominance: OnceCell::new() };
+    if let Some((outer, owner)) = view.owner() {
+        checker.region(view.root(), outer, owner)?;
+        if outer.has(owner, Traits::SYMBOL_TABLE) {
+            checker.symbols()?;
+        }
+    }
+    for op in view.walk() {
+        if !view.has(op, Traits::UNREGISTERED) {
+            let def = view.def(op);
+            signature::verify(view, op, def, level)?;
+            if def.verifier.is_some() && level == Level::Typed && !view.has(op, Traits::ISOLATED) {
+                hooked.push(op);
+            }
+        }
+        checker.op(op)?;
+    }
+    Ok(())
+}
+
+impl Checker<'_> {
+    #[inline]
+    fn op(&self, op: OpId) -> Result<()> {
+        let view = self.view;
+        let block = view.parent_block(op);
+        for (index, &value) in view.operands(op).iter().enumerate() {
+            self.operand(op, block, index, value)?;
+        }
+        let is_last = view.next_op(op).is_none();
+        ensure!(
+            view,
+            op,
+            is_last || !view.has(op, Traits::TERMINATOR),
+            "must be the last operation in the parent block"
+        );
+        if !view.edges(op).is_empty() {
+            let may_branch = is_last || view.has(op, Traits::LABELS);
+            ensure!(view, op, may_branch, "has block successors, and so must terminate its parent block");
+            self.edges(op, block)?;
+        }
+        view.regions(op).iter().try_for_each(|&region| self.region(region, view, op))
+    }
+
+    #[inline]
+    fn operand(&self, op: OpId, block: Option<BlockId>, index: usize, value: Value) -> Result<()> {
+        let view = self.view;
+        let plainly = match view.defining_op(value) {
+            Some(def) => view.parent_block(def) == block && view.is_before(def, op),
+            None => view.defining_block(value) == block,
+        };
+        if plainly || self.is_available(value, op) {
+            return Ok(());
+        }
+        let cx = view.cx();
+        let Some(home) = view.defining_block(value).filter(|&home| view.block_region(home).is_some()) else {
+            return Err(view.error(op, format_args!("operand #{index} is a value that was erased or never defined")));
+        };
+        let place = if Some(home) == block { "op in the same block" } else { "in another block" };
+        let error = Error::at(cx, view.loc(op), format_args!("operand #{index} does not dominate this use"));
+        Err(error.note(cx, view.value_loc(value), format_args!("operand defined here ({place})")))
+    }
+
+    fn is_available(&self, value: Value, op: OpId) -> bool {
+        let view = self.view;
+        let Some(home) = view.defining_block(value) else { return false };
+        // Structured code uses values from the blocks around it, which takes no dominator tree.
+        let mut around = std::iter::successors(Some(op), |&op| view.parent_op(op));
+        if let Some(user) = around.find(|&op| view.parent_block(op) == Some(home)) {
+            let in_graph = || view.parent(user).is_some_and(|(outer, owner)| outer.has(owner, Traits::GRAPH_REGION));
+            if view.defining_op(value).is_none_or(|def| view.is_before(def, user)) || in_graph() {
+                return true;
+            }
+        }
+        self.dominance.get_or_init(|| Dominance::new(&view)).is_available(&view, value, op)
+    }
+
+    fn edges(&self, op: OpId, block: Option<BlockId>) -> Result<()> {
+        let (view, cx) = (self.view, self.view.cx());
+        let region = block.and_then(|block| view.block_region(block));
+        let mut index = view.operands(op).len();
+        for (number, &edge) in view.edges(op).iter().enumerate() {
+            let (target, passed) = (view.target(edge), view.edge_args(edge));
+            let local = view.block_region(target) == region;
+            ensure!(view, op, local, "successor #{number} is a block that was erased or is in another region");
+            if view.has(op, Traits::LABELS) {
+                continue;
+            }
+            let is_entry = region.and_then(|region| view.entry(region)) == Some(target);
+            ensure!(view, op, !is_entry, "branches to the entry block of its region, which may not have predecessors");
+            for &value in passed {
+                self.operand(op, block, index, value)?;
+                index += 1;
+            }
+            if view.has(op, Traits::UNREGISTERED) {
+                continue;
+            }
+            let (given, wanted) = (passed.len(), view.args(target).len());
+            let fail = |message: String| Err(Error::at(cx, view.loc(op), message));
+            if given != wanted {
+                return fail(format!(
+                    "branch has {given} operands for successor #{number}, but target block has {wanted}"
+                ));
+            }
+            let differs = passed.iter().zip(view.args(target)).position(|(&a, &b)| view.ty(a) != view.ty(b));
+            if let Some(at) = differs.filter(|_| self.level == Level::Typed) {
+                let (given, wanted) = (cx.display(view.ty(passed[at])), cx.display(view.ty(view.args(target)[at])));
+                return fail(format!(
+                    "type mismatch for bb argument #{at} of successor #{number}: '{given}' is passed to '{wanted}'"
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    fn region(&self, region: RegionId, outer: View, owner: OpId) -> Result<()> {
+        let view = self.view;
+        let several = view.blocks(region).nth(1).is_some();
+        ensure!(outer, owner, !several || !outer.has(owner, Traits::SINGLE_BLOCK), "expects regions of 0 or 1 blocks");
+        if !several && (outer.has(owner, Traits::NO_TERMINATOR) || outer.has(owner, Traits::UNREGISTERED)) {
+            return Ok(());
+        }
+        for block in view.blocks(region) {
+            let Some(last) = view.last_op(block) else {
+                return Err(Error::at(view.cx(), outer.loc(owner), "empty block: expect at least a terminator"));
+            };
+            if !view.has(last, Traits::TERMINATOR) && !view.has(last, Traits::UNREGISTERED) {
+                let message = format!("block with no terminator, has '{}'", view.def(last).name());
+                return Err(Error::at(view.cx(), view.loc(last), message));
+            }
+        }
+        Ok(())
+    }
+
+    fn symbols(&self) -> Result<()> {
+        let (view, cx) = (self.view, self.view.cx());
+        let mut seen = FxHashMap::default();
+        for op in view.blocks(view.root()).flat_map(|block| view.body().ops(block)) {
+            if let Some(name) = view.symbol_name(op)
+                && let Some(first) = seen.insert(name, op)
+            {
+                let error =
+                    Error::at(cx, view.loc(op), format_args!("redefinition of symbol named '{}'", cx.str(name)));
+                return Err(error.note(cx, view.loc(first), "see existing symbol definition here"));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Checks that a function's entry block starts with the arguments that its type lists. It may have more.
+pub(super) fn verify_function(view: View, op: OpId) -> Result<()> {
+    let cx = view.cx();
+    let ty = view.attr(op, "function_type").and_then(|ty| ty.as_type(cx)?.as_function(cx));
+    let Some((inputs, _)) = ty else { return Err(view.error(op, "requires a 'function_type' attribute")) };
+    let Some((inner, entry)) = view.inner(op).and_then(|inner| Some((inner, inner.entry(inner.root())?))) else {
+        return Ok(());
+    };
+    let (args, count) = (inner.args(entry), inputs.len());
+    ensure!(view, op, args.len() >= count, "entry block must have {count} arguments to match function signature");
+    for (index, (&arg, &input)) in args.iter().zip(inputs).enumerate() {
+        ensure!(
+            view,
+            op,
+            inner.ty(arg) == input,
+            "type of entry block argument #{index}('{}') must match the type of the corresponding argument in function \
+             signature('{}')",
+            cx.display(inner.ty(arg)),
+            cx.display(input)
+        );
+    }
+    Ok(())
+}
