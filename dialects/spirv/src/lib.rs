@@ -1,1 +1,34 @@
 //! The SPIR-V dialect for spirula, with a binary reader and writer.
+
+pub mod attrs;
+pub mod constant;
+pub mod grammar;
+pub mod keys;
+pub mod ops;
+pub mod types;
+
+mod binary;
+mod declare;
+mod decoration;
+mod enums;
+mod interfaces;
+mod semantics;
+mod syntax;
+
+use spirula::Dialect;
+
+pub use attrs::Requirements;
+pub use binary::is_binary;
+pub use enums::*;
+pub use types::{
+    ArrayType, CooperativeMatrixType, ImageDescription, ImageType, MatrixType, Member, PointerType, RuntimeArrayType,
+    SampledImageType, StructType,
+};
+
+/// How deeply the types and constants of a binary may nest.
+const MAX_DEPTH: u32 = 300;
+
+/// The `spirv` dialect.
+pub fn dialect() -> Dialect {
+    syntax::attach_dialect(Dialect::new("spirv").ops(declare::definitions()))
+}

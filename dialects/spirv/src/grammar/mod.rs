@@ -1,0 +1,329 @@
+//! The SPIR-V grammar as static tables: instructions, their operands, enums, and what each needs of a target.
+//!
+//! ```
+//! use spirula_spirv::{grammar, ops};
+//!
+//! let add = grammar::instruction(ops::I_ADD).unwrap();
+//! assert_eq!((add.khronos_name, add.opcode, add.operands.len()), ("OpIAdd", 128, 2));
+//! ```
+
+mod rows;
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+use spirula::{Mnemonic, OpKind};
+
+pub use crate::enums::EnumKind;
+use crate::{Capability, Version};
+pub(crate) use rows::opcode;
+
+/// An instruction of the grammar, or an op of the dialect that has no instruction of its own.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Instruction {
+    /// The full name of the op (`spirv.IAdd`) or the type (`spirv.ptr`).
+    pub name: &'static str,
+    /// The name in the grammar: `OpIAdd`, `FAbs`.
+    pub khronos_name: &'static str,
+    /// The op that `name` names.
+    pub kind: OpKind,
+    /// The set that numbers it.
+    pub set: Set,
+    /// Its number in that set.
+    pub opcode: u16,
+    /// The chapter of the specification that describes it.
+    pub class: Class,
+    /// What it becomes in the IR.
+    pub place: Place,
+    /// Whether it has a result id, and a type for it.
+    pub result: ResultKind,
+    /// What it needs of a target.
+    pub availability: &'static Availability,
+    /// The operands after the result.
+    pub operands: &'static [Operand],
+}
+
+/// A set of instructions.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[non_exhaustive]
+pub enum Set {
+    /// The core instructions.
+    Core,
+    /// `GLSL.std.450`
+    Glsl,
+    /// `OpenCL.std`
+    OpenCl,
+    /// `DebugInfo`
+    DebugInfo,
+    /// `OpenCL.DebugInfo.100`
+    OpenClDebugInfo,
+    /// `NonSemantic.Shader.DebugInfo.100`
+    ShaderDebugInfo,
+    /// The ops that only the IR has, such as `spirv.func`. Their opcode is that of the nearest core instruction, or 0.
+    Ir,
+}
+
+/// The grammar's classes of instructions. Extended sets and most vendor instructions are `Other`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the variants are the specification's chapter titles")]
+pub enum Class {
+    Annotation,
+    Arithmetic,
+    Atomic,
+    Barrier,
+    Bit,
+    Composite,
+    ConstantCreation,
+    ControlFlow,
+    Conversion,
+    Debug,
+    Derivative,
+    DeviceSideEnqueue,
+    Extension,
+    Function,
+    Graph,
+    Group,
+    Image,
+    Memory,
+    Miscellaneous,
+    ModeSetting,
+    NonUniform,
+    Pipe,
+    Primitive,
+    RelationalAndLogical,
+    Tensor,
+    TypeDeclaration,
+    Other,
+}
+
+/// What an instruction becomes in the IR.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[non_exhaustive]
+pub enum Place {
+    /// An op in a function.
+    Function,
+    /// An op in the module.
+    Module,
+    /// A type.
+    Type,
+    /// An attribute, a block, or part of another op.
+    Nowhere,
+}
+
+/// What an instruction has before its operands.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum ResultKind {
+    /// No result.
+    Nothing,
+    /// A result id.
+    Untyped,
+    /// A type and a result id.
+    Typed,
+}
+
+/// An operand of an instruction, or a parameter of an enumerant.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Operand {
+    /// The name of the op's operand or attribute.
+    pub name: &'static str,
+    /// What it holds.
+    pub kind: OperandKind,
+    /// How often it occurs.
+    pub count: Count,
+}
+
+/// What an operand holds.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[non_exhaustive]
+pub enum OperandKind {
+    /// An id: in a function, an operand of the op.
+    Id,
+    /// The id of a type, which is an attribute of the op.
+    Type,
+    /// The id of an integer that holds an enumerant, such as a scope, which is an attribute of the op.
+    EnumId(EnumKind),
+    /// A literal enumerant or mask, which its parameters follow.
+    Enum(EnumKind),
+    /// A literal word.
+    Integer,
+    /// A literal `f32`.
+    Float,
+    /// A literal string.
+    String,
+    /// Words whose meaning depends on the rest of the instruction, such as a constant's value or a switch's cases.
+    Words,
+}
+
+/// How often an operand occurs.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Count {
+    /// Once.
+    One,
+    /// At most once.
+    Optional,
+    /// Any number of times.
+    Many,
+}
+
+/// What an instruction or enumerant needs of a target.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Availability {
+    /// The first version that has it without an extension.
+    pub version: Option<Version>,
+    /// The last version that has it, if it was removed.
+    pub last_version: Option<Version>,
+    /// Any one of these enables it. For a capability, these are the ones that it implies.
+    pub capabilities: &'static [Capability],
+    /// Any one of these provides it before `version`.
+    pub extensions: &'static [&'static str],
+}
+
+/// An enum or mask of the grammar.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct EnumTable {
+    /// The name in the grammar: `StorageClass`.
+    pub name: &'static str,
+    /// The full name of its attribute: `spirv.storage_class`.
+    pub attr_name: &'static str,
+    /// The mnemonic of its attribute.
+    pub mnemonic: Mnemonic,
+    /// Whether its values are bits to combine.
+    pub is_mask: bool,
+    /// Its values, in rising order.
+    pub enumerants: &'static [Enumerant],
+}
+
+/// One value of an enum, or one bit of a mask.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Enumerant {
+    /// The name in the grammar.
+    pub name: &'static str,
+    /// The name in the text, which is MLIR's.
+    pub spelling: &'static str,
+    /// Its other names in the grammar.
+    pub aliases: &'static [&'static str],
+    /// Its number.
+    pub value: u32,
+    /// What it needs of a target.
+    pub availability: &'static Availability,
+    /// The operands that follow it.
+    pub parameters: &'static [Operand],
+}
+
+impl Set {
+    /// The set that `OpExtInstImport` imports by this name, if there is a table for it.
+    pub fn named(name: &str) -> Option<Set> {
+        let imported = [Set::Glsl, Set::OpenCl, Set::DebugInfo, Set::OpenClDebugInfo, Set::ShaderDebugInfo];
+        imported.into_iter().find(|set| set.name() == name)
+    }
+
+    /// The name by which an extended set is imported; empty for the others.
+    pub fn name(self) -> &'static str {
+        match self {
+            Set::Core | Set::Ir => "",
+            Set::Glsl => "GLSL.std.450",
+            Set::OpenCl => "OpenCL.std",
+            Set::DebugInfo => "DebugInfo",
+            Set::OpenClDebugInfo => "OpenCL.DebugInfo.100",
+            Set::ShaderDebugInfo => "NonSemantic.Shader.DebugInfo.100",
+        }
+    }
+
+    /// All its instructions, by rising opcode.
+    pub fn instructions(self) -> &'static [Instruction] {
+        match self {
+            Set::Core => &rows::CORE,
+            Set::Glsl => &rows::GLSL,
+            Set::OpenCl => &rows::OPEN_CL,
+            Set::DebugInfo => &rows::DEBUG_INFO,
+            Set::OpenClDebugInfo => &rows::OPEN_CL_DEBUG_INFO,
+            Set::ShaderDebugInfo => &rows::SHADER_DEBUG_INFO,
+            Set::Ir => &rows::IR,
+        }
+    }
+
+    /// Its instruction of this number.
+    #[inline]
+    pub fn instruction(self, opcode: u32) -> Option<&'static Instruction> {
+        let all = self.instructions();
+        if self == Set::Core
+            && let Some(&index) = rows::LOW_OPCODES.get(opcode as usize)
+        {
+            return all.get(usize::from(index));
+        }
+        all.binary_search_by_key(&opcode, |row| row.opcode.into()).ok().map(|index| &all[index])
+    }
+}
+
+/// Every op of the dialect.
+pub fn ops() -> impl Iterator<Item = &'static Instruction> {
+    let rows = [Set::Ir, Set::Core, Set::Glsl, Set::OpenCl].into_iter().flat_map(Set::instructions);
+    rows.filter(|row| matches!(row.place, Place::Function | Place::Module))
+}
+
+/// The row of an op of this dialect.
+#[inline]
+pub fn instruction(kind: OpKind) -> Option<&'static Instruction> {
+    static BY_KIND: LazyLock<FxHashMap<OpKind, &Instruction>> =
+        LazyLock::new(|| ops().map(|row| (row.kind, row)).collect());
+    BY_KIND.get(&kind).copied()
+}
+
+/// The row of a type of this dialect.
+pub fn type_instruction(mnemonic: Mnemonic) -> Option<&'static Instruction> {
+    static BY_MNEMONIC: LazyLock<FxHashMap<Mnemonic, &Instruction>> = LazyLock::new(|| {
+        rows::CORE.iter().filter(|row| row.place == Place::Type).map(|row| (Mnemonic::named(row.name), row)).collect()
+    });
+    BY_MNEMONIC.get(&mnemonic).copied()
+}
+
+/// The attribute name of each decoration, in the order of its table.
+pub(crate) fn decoration_keys() -> &'static [&'static str] {
+    rows::DECORATION_KEYS
+}
+
+impl EnumKind {
+    /// Its names and values.
+    #[inline]
+    pub fn table(self) -> &'static EnumTable {
+        &rows::ENUMS[self as usize]
+    }
+
+    /// The enum whose attribute has this mnemonic.
+    pub fn of_mnemonic(mnemonic: Mnemonic) -> Option<EnumKind> {
+        EnumKind::ALL.iter().copied().find(|kind| kind.table().mnemonic == mnemonic)
+    }
+}
+
+impl EnumTable {
+    /// The enumerant of exactly this value.
+    pub fn get(&self, value: u32) -> Option<&'static Enumerant> {
+        self.position(value).map(|index| &self.enumerants[index])
+    }
+
+    pub(crate) fn position(&self, value: u32) -> Option<usize> {
+        self.enumerants.binary_search_by_key(&value, |enumerant| enumerant.value).ok()
+    }
+
+    /// The enumerant that goes by this name, in the grammar or in the text.
+    pub fn named(&self, name: &str) -> Option<&'static Enumerant> {
+        self.enumerants.iter().find(|case| case.name == name || case.spelling == name || case.aliases.contains(&name))
+    }
+
+    /// The known enumerants that `value` holds: one for an enum, and one for each bit of a mask, lowest first.
+    pub fn parts(&self, value: u32) -> impl Iterator<Item = &'static Enumerant> + Clone + use<> {
+        let is_mask = self.is_mask;
+        let candidates = match self.position(value) {
+            Some(index) => &self.enumerants[index..=index],
+            None if is_mask => self.enumerants,
+            None => &[],
+        };
+        candidates.iter().filter(move |case| !is_mask || case.value & value != 0)
+    }
+}

@@ -1,0 +1,9 @@
+//! The semantics of the dialect's ops.
+
+use spirula::OpDef;
+
+use crate::grammar::Instruction;
+
+pub(crate) fn attach(def: OpDef, _row: &Instruction) -> OpDef {
+    def
+}

@@ -1,0 +1,13 @@
+//! The syntax of the dialect's ops.
+
+use spirula::OpDef;
+
+use crate::grammar::Instruction;
+
+pub(crate) fn attach(def: OpDef, _row: &Instruction) -> OpDef {
+    def
+}
+
+pub(crate) fn attach_dialect(dialect: spirula::Dialect) -> spirula::Dialect {
+    dialect
+}

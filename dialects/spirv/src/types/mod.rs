@@ -1,0 +1,383 @@
+//! SPIR-V's types, behind typed handles.
+//!
+//! `get` gives the type, making it on first use; `of` gives the handle if a type is of that kind. Scalars, vectors and
+//! functions are builtin types.
+//!
+//! ```
+//! use spirula::{Context, Type};
+//! use spirula_spirv::{ArrayType, PointerType, StorageClass};
+//!
+//! let cx = Context::new([spirula_spirv::dialect()]);
+//! let array = ArrayType::get(&cx, Type::F32, 4);
+//! let pointer = PointerType::get(&cx, array, StorageClass::Private);
+//! assert_eq!(PointerType::of(&cx, pointer).unwrap().pointee(), array);
+//! assert_eq!(ArrayType::of(&cx, array).unwrap().length(), Some(4));
+//! ```
+
+mod image;
+mod structure;
+
+use spirula::num::FloatKind;
+use spirula::{Attr, AttrKind, Context, Mnemonic, Param, Signedness, Type, TypeKind};
+
+pub use image::{ImageDescription, ImageType, SampledImageType};
+pub use structure::{Member, StructType};
+
+use crate::grammar::{self, Place, Set};
+use crate::{CooperativeMatrixUse, Decoration, Scope, StorageClass, attrs};
+
+/// `!spirv.arm.tensor`: the element type, then each dimension, or -1 where it is unknown.
+pub const TENSOR: Mnemonic = Mnemonic::named("spirv.arm.tensor");
+
+/// The `FPEncoding` of each float format that has one.
+pub(crate) const FLOAT_ENCODINGS: [(FloatKind, crate::FPEncoding); 3] = [
+    (FloatKind::BF16, crate::FPEncoding::BFloat16KHR),
+    (FloatKind::F8E4M3FN, crate::FPEncoding::Float8E4M3EXT),
+    (FloatKind::F8E5M2, crate::FPEncoding::Float8E5M2EXT),
+];
+
+/// The type of `OpTypeInt width signed`.
+pub fn integer(cx: &Context, width: u32, signed: bool) -> Type {
+    match (width, signed) {
+        (_, true) => cx.ty(TypeKind::Int(width, Signedness::Signed)),
+        // `i1` is the boolean.
+        (1, false) => cx.ty(TypeKind::Int(1, Signedness::Unsigned)),
+        (_, false) => cx.int_type(width),
+    }
+}
+
+/// Any type that has no handle of its own, by its instruction's name: `declared_by(cx, "OpTypeSampler", &[])`.
+pub fn declared_by(cx: &Context, instruction: &str, params: &[Param]) -> Option<Type> {
+    let row = Set::Core.instructions().iter().find(|row| row.place == Place::Type && row.khronos_name == instruction)?;
+    Some(cx.dialect_type(Mnemonic::named(row.name), params))
+}
+
+/// The parameters of a type other than a struct, and apart from them its decorations.
+pub(crate) fn split_decorations<'a>(cx: &Context, params: &'a [Param]) -> (&'a [Param], Attr) {
+    match params {
+        [rest @ .., Param::Attr(last)] if matches!(last.kind(cx), AttrKind::Dict(_)) => (rest, *last),
+        _ => (params, Attr::EMPTY_DICT),
+    }
+}
+
+fn parts(cx: &Context, ty: Type, mnemonic: Mnemonic) -> Option<(&[Param], Attr)> {
+    ty.params(cx, mnemonic).map(|params| split_decorations(cx, params))
+}
+
+/// The dictionary of a type's decorations.
+pub fn decorations(cx: &Context, ty: Type) -> Attr {
+    match (StructType::of(cx, ty), ty.kind(cx)) {
+        (Some(structure), _) => structure.decorations(),
+        (None, TypeKind::Dialect(parametric)) => split_decorations(cx, parametric.params()).1,
+        _ => Attr::EMPTY_DICT,
+    }
+}
+
+/// The same type with these decorations in place of its own. A builtin type has none, and is returned as it is.
+pub fn with_decorations(cx: &Context, ty: Type, dictionary: Attr) -> Type {
+    let TypeKind::Dialect(parametric) = ty.kind(cx) else { return ty };
+    if decorations(cx, ty) == dictionary {
+        return ty;
+    }
+    let mut params = parametric.params().to_vec();
+    if StructType::of(cx, ty).is_some() {
+        params[1] = dictionary.into();
+    } else {
+        params.truncate(split_decorations(cx, &params).0.len());
+        params.extend((dictionary != Attr::EMPTY_DICT).then_some(Param::Attr(dictionary)));
+    }
+    cx.dialect_type(parametric.mnemonic(), &params)
+}
+
+/// The `ArrayStride` of an array, runtime array or pointer.
+pub fn stride(cx: &Context, ty: Type) -> Option<u32> {
+    Decoration::ArrayStride.word_in(cx, decorations(cx, ty))
+}
+
+/// The same array, runtime array or pointer with this `ArrayStride`, or with none.
+pub fn with_stride(cx: &Context, ty: Type, stride: Option<u32>) -> Type {
+    let stride = stride.map(|stride| attrs::word(cx, stride));
+    with_decorations(cx, ty, decorations(cx, ty).with(cx, Decoration::ArrayStride.key(), stride))
+}
+
+/// The same pointer, array or other type whose first parameter is a type, with that parameter replaced.
+pub fn with_element(cx: &Context, ty: Type, element: Type) -> Type {
+    match ty.kind(cx) {
+        TypeKind::Dialect(parametric) if matches!(parametric.params(), [Param::Type(_), ..]) => {
+            let mut params = parametric.params().to_vec();
+            params[0] = element.into();
+            cx.dialect_type(parametric.mnemonic(), &params)
+        }
+        _ => ty.with_element(cx, element),
+    }
+}
+
+/// The type that indexing a composite gives. Only for a struct does `index` matter, and only there is it checked.
+pub fn element(cx: &Context, composite: Type, index: usize) -> Option<Type> {
+    const VECTOR_ID: Mnemonic = Mnemonic::named("spirv.vector_id_ext");
+    const MATRIX_NV: Mnemonic = Mnemonic::named("spirv.cooperative_matrix_nv");
+    const PAYLOADS: Mnemonic = Mnemonic::named("spirv.node_payload_array_amdx");
+    let parametric = match composite.kind(cx) {
+        TypeKind::Vector { element, .. } => return Some(*element),
+        TypeKind::Dialect(parametric) => parametric,
+        _ => return None,
+    };
+    match (parametric.mnemonic(), parametric.params()) {
+        (StructType::MNEMONIC, _) => StructType::of(cx, composite)?.member(index).map(|member| member.ty),
+        (TENSOR, &[element, _, ref inner @ ..]) if !inner.is_empty() => {
+            Some(cx.dialect_type(TENSOR, &[&[element], inner].concat()))
+        }
+        (
+            ArrayType::MNEMONIC
+            | RuntimeArrayType::MNEMONIC
+            | MatrixType::MNEMONIC
+            | CooperativeMatrixType::MNEMONIC
+            | TENSOR
+            | VECTOR_ID
+            | MATRIX_NV
+            | PAYLOADS,
+            params,
+        ) => params.first()?.as_type(),
+        _ => None,
+    }
+}
+
+/// How many elements a vector, matrix, array or struct has, unless that is decided by specialization or at run time.
+pub fn element_count(cx: &Context, composite: Type) -> Option<usize> {
+    let count = match composite.kind(cx) {
+        TypeKind::Vector { shape, .. } if shape.len() == 1 => shape[0],
+        TypeKind::Dialect(parametric) => match parametric.mnemonic() {
+            StructType::MNEMONIC => return Some(StructType::of(cx, composite)?.members().len()),
+            ArrayType::MNEMONIC | MatrixType::MNEMONIC | TENSOR => constant_of(cx, *parametric.params().get(1)?)?,
+            mnemonic if grammar::type_instruction(mnemonic)?.opcode == grammar::opcode::TypeVectorIdEXT => {
+                constant_of(cx, *parametric.params().get(1)?)?
+            }
+            _ => return None,
+        },
+        _ => return None,
+    };
+    count.try_into().ok()
+}
+
+/// The value of a parameter that names an integer constant.
+fn constant_of(cx: &Context, param: Param) -> Option<i64> {
+    param.as_int().or_else(|| param.as_attr()?.as_int(cx))
+}
+
+/// `!spirv.ptr<pointee, StorageClass>`
+#[derive(Clone, Copy, Debug)]
+pub struct PointerType {
+    pointee: Type,
+    storage_class: StorageClass,
+}
+
+impl PointerType {
+    /// `spirv.ptr`
+    pub const MNEMONIC: Mnemonic = Mnemonic::named("spirv.ptr");
+
+    /// The pointer to `pointee`.
+    pub fn get(cx: &Context, pointee: Type, storage_class: StorageClass) -> Type {
+        cx.dialect_type(Self::MNEMONIC, &[pointee.into(), storage_class.attr(cx).into()])
+    }
+
+    /// The handle of `ty`, if it is a pointer.
+    #[inline]
+    pub fn of(cx: &Context, ty: Type) -> Option<Self> {
+        let &[Param::Type(pointee), Param::Attr(class), ..] = ty.params(cx, Self::MNEMONIC)? else { return None };
+        Some(Self { pointee, storage_class: StorageClass::of(cx, class)? })
+    }
+
+    /// What it points to.
+    pub fn pointee(self) -> Type {
+        self.pointee
+    }
+
+    /// Where it points.
+    pub fn storage_class(self) -> StorageClass {
+        self.storage_class
+    }
+}
+
+/// The storage class of a pointer, typed or untyped.
+pub fn storage_class(cx: &Context, pointer: Type) -> Option<StorageClass> {
+    const UNTYPED: Mnemonic = Mnemonic::named("spirv.untyped_pointer_khr");
+    let untyped = || StorageClass::of(cx, pointer.params(cx, UNTYPED)?.first()?.as_attr()?);
+    PointerType::of(cx, pointer).map(PointerType::storage_class).or_else(untyped)
+}
+
+/// `!spirv.array<4 x element>`
+#[derive(Clone, Copy, Debug)]
+pub struct ArrayType {
+    element: Type,
+    length: Option<u64>,
+    stride: Option<u32>,
+}
+
+impl ArrayType {
+    /// `spirv.array`
+    pub const MNEMONIC: Mnemonic = Mnemonic::named("spirv.array");
+
+    /// The array of `length` elements. [`with_stride`] gives it a layout.
+    pub fn get(cx: &Context, element: Type, length: u32) -> Type {
+        cx.dialect_type(Self::MNEMONIC, &[element.into(), Param::Int(length.into())])
+    }
+
+    /// The array whose length is a reference, such as the symbol of a specialization constant.
+    pub fn sized_by(cx: &Context, element: Type, length: Attr) -> Type {
+        cx.dialect_type(Self::MNEMONIC, &[element.into(), id_param(cx, length)])
+    }
+
+    /// The handle of `ty`, if it is an array.
+    pub fn of(cx: &Context, ty: Type) -> Option<Self> {
+        let (&[Param::Type(element), length], decorations) = parts(cx, ty, Self::MNEMONIC)? else { return None };
+        let length = constant_of(cx, length).map(|length| length as u64);
+        Some(Self { element, length, stride: Decoration::ArrayStride.word_in(cx, decorations) })
+    }
+
+    /// The type of an element.
+    pub fn element(self) -> Type {
+        self.element
+    }
+
+    /// The number of elements, unless a symbol gives it. That symbol is the type's second parameter.
+    pub fn length(self) -> Option<u64> {
+        self.length
+    }
+
+    /// Its `ArrayStride`.
+    pub fn stride(self) -> Option<u32> {
+        self.stride
+    }
+}
+
+/// The parameter by which a type holds a reference.
+pub(crate) fn id_param(cx: &Context, reference: Attr) -> Param {
+    match reference.kind(cx) {
+        AttrKind::Type(ty) => Param::Type(*ty),
+        AttrKind::Int(value, Type::I32) => Param::Int(value.to_u64().unwrap_or(0) as i64),
+        _ => Param::Attr(reference),
+    }
+}
+
+/// `!spirv.rtarray<element>`
+#[derive(Clone, Copy, Debug)]
+pub struct RuntimeArrayType {
+    element: Type,
+    stride: Option<u32>,
+}
+
+impl RuntimeArrayType {
+    /// `spirv.rtarray`
+    pub const MNEMONIC: Mnemonic = Mnemonic::named("spirv.rtarray");
+
+    /// The runtime array of `element`. [`with_stride`] gives it a layout.
+    pub fn get(cx: &Context, element: Type) -> Type {
+        cx.dialect_type(Self::MNEMONIC, &[element.into()])
+    }
+
+    /// The handle of `ty`, if it is a runtime array.
+    pub fn of(cx: &Context, ty: Type) -> Option<Self> {
+        let (&[Param::Type(element)], decorations) = parts(cx, ty, Self::MNEMONIC)? else { return None };
+        Some(Self { element, stride: Decoration::ArrayStride.word_in(cx, decorations) })
+    }
+
+    /// The type of an element.
+    pub fn element(self) -> Type {
+        self.element
+    }
+
+    /// Its `ArrayStride`.
+    pub fn stride(self) -> Option<u32> {
+        self.stride
+    }
+}
+
+/// `!spirv.matrix<4 x vector<3xf32>>`
+#[derive(Clone, Copy, Debug)]
+pub struct MatrixType {
+    column: Type,
+    columns: u32,
+    rows: u32,
+}
+
+impl MatrixType {
+    /// `spirv.matrix`
+    pub const MNEMONIC: Mnemonic = Mnemonic::named("spirv.matrix");
+
+    /// The matrix of `columns` vectors.
+    pub fn get(cx: &Context, column: Type, columns: u32) -> Type {
+        cx.dialect_type(Self::MNEMONIC, &[column.into(), Param::Int(columns.into())])
+    }
+
+    /// The handle of `ty`, if it is a matrix.
+    pub fn of(cx: &Context, ty: Type) -> Option<Self> {
+        let &[Param::Type(column), Param::Int(columns), ..] = ty.params(cx, Self::MNEMONIC)? else { return None };
+        Some(Self { column, columns: columns.try_into().ok()?, rows: element_count(cx, column)?.try_into().ok()? })
+    }
+
+    /// The vector type of a column.
+    pub fn column(self) -> Type {
+        self.column
+    }
+
+    /// The number of columns.
+    pub fn columns(self) -> u32 {
+        self.columns
+    }
+
+    /// The number of rows.
+    pub fn rows(self) -> u32 {
+        self.rows
+    }
+}
+
+/// `!spirv.coopmatrix<8x16xf16, Subgroup, MatrixA>`
+#[derive(Clone, Copy, Debug)]
+pub struct CooperativeMatrixType {
+    element: Type,
+    numbers: [Option<u32>; 4],
+}
+
+impl CooperativeMatrixType {
+    /// `spirv.coopmatrix`
+    pub const MNEMONIC: Mnemonic = Mnemonic::named("spirv.coopmatrix");
+
+    /// The cooperative matrix of `[rows, columns]` elements.
+    pub fn get(cx: &Context, element: Type, shape: [u32; 2], scope: Scope, usage: CooperativeMatrixUse) -> Type {
+        let [scope, rows, columns, usage] = [scope.0, shape[0], shape[1], usage.0].map(|n| Param::Int(n.into()));
+        cx.dialect_type(Self::MNEMONIC, &[element.into(), scope, rows, columns, usage])
+    }
+
+    /// The handle of `ty`, if it is a cooperative matrix. Where a symbol gives a number, its accessor has `None`.
+    pub fn of(cx: &Context, ty: Type) -> Option<Self> {
+        let &[Param::Type(element), scope, rows, columns, usage, ..] = ty.params(cx, Self::MNEMONIC)? else {
+            return None;
+        };
+        Some(Self { element, numbers: [scope, rows, columns, usage].map(|p| constant_of(cx, p).map(|n| n as u32)) })
+    }
+
+    /// The type of an element.
+    pub fn element(self) -> Type {
+        self.element
+    }
+
+    /// The invocations that share it.
+    pub fn scope(self) -> Option<Scope> {
+        self.numbers[0].map(Scope)
+    }
+
+    /// The number of rows.
+    pub fn rows(self) -> Option<u32> {
+        self.numbers[1]
+    }
+
+    /// The number of columns.
+    pub fn columns(self) -> Option<u32> {
+        self.numbers[2]
+    }
+
+    /// Its part in a multiplication.
+    pub fn usage(self) -> Option<CooperativeMatrixUse> {
+        self.numbers[3].map(CooperativeMatrixUse)
+    }
+}
