@@ -76,7 +76,9 @@ fn irregular_signature(kind: OpKind) -> Option<&'static str> {
         ops::SPEC_CONSTANT_COMPOSITE => "{type: type, sym_name: string, constituents: array}",
         ops::EXT_SPEC_CONSTANT_COMPOSITE_REPLICATE => "{type: type, sym_name: string, constituent: any}",
         ops::SPEC_CONSTANT_OP => "{sym_name: string, type: type, opcode: #spirv.opcode, arguments: array}",
-        ops::ENTRY_POINT => "{execution_model: #spirv.execution_model, fn: flat_symbol, interface: array, name: string?}",
+        ops::ENTRY_POINT => {
+            "{execution_model: #spirv.execution_model, fn: flat_symbol, interface: array, name: string?}"
+        }
         ops::ARM_GRAPH_ENTRY_POINT => "{fn: flat_symbol, interface: array, name: string?}",
         ops::EXECUTION_MODE => "{fn: flat_symbol, execution_mode: #spirv.execution_mode, values: array}",
         ops::STRING => "{arguments: array}",

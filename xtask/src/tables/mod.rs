@@ -151,7 +151,10 @@ impl Generator<'_> {
             let (value, spelling) = (number(&enumerant["value"])?, names::spelling(kind, name, &aliases));
             let needs = self.availability(enumerant);
             let parameters = self.operands(name, items(enumerant, "parameters"))?;
-            writeln!(self.tables, "        case({name:?}, {spelling:?}, &{aliases:?}, {value}, &N[{needs}], {parameters}),")?;
+            writeln!(
+                self.tables,
+                "        case({name:?}, {spelling:?}, &{aliases:?}, {value}, &N[{needs}], {parameters}),"
+            )?;
             aliases.insert(0, if name.starts_with(|c: char| c.is_ascii_digit()) { &spelling } else { name });
             let constants: Vec<_> = aliases.iter().map(|name| format!("{name} = {value},")).collect();
             writeln!(self.enum_constants, "        {}", constants.join(" "))?;

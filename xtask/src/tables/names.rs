@@ -134,7 +134,12 @@ pub fn spelling(kind: &str, name: &str, aliases: &[&str]) -> String {
 }
 
 /// An operand's name and kind where they are not the grammar's own. `repeated` tells that the name is already taken.
-pub fn operand(instruction: &str, kind: &str, name: &str, repeated: bool) -> (Option<&'static str>, Option<&'static str>) {
+pub fn operand(
+    instruction: &str,
+    kind: &str,
+    name: &str,
+    repeated: bool,
+) -> (Option<&'static str>, Option<&'static str>) {
     let matrix = instruction.starts_with("CooperativeMatrix") && instruction.ends_with("KHR");
     let renamed = match (kind, name) {
         ("IdScope", "Execution") => Some("execution_scope"),

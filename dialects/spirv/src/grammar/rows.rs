@@ -10,7 +10,11 @@ use crate::{Capability as C, Version as V};
 include!("generated/tables.rs");
 
 /// The numbers of the core instructions.
-#[expect(dead_code, non_upper_case_globals, reason = "named as in the grammar; only irregular instructions are named in code")]
+#[expect(
+    dead_code,
+    non_upper_case_globals,
+    reason = "named as in the grammar; only irregular instructions are named in code"
+)]
 pub(crate) mod opcode {
     macro_rules! opcodes {
         ($($name:ident = $value:literal,)*) => { $(pub const $name: u16 = $value;)* };

@@ -48,7 +48,8 @@ pub fn integer(cx: &Context, width: u32, signed: bool) -> Type {
 
 /// Any type that has no handle of its own, by its instruction's name: `declared_by(cx, "OpTypeSampler", &[])`.
 pub fn declared_by(cx: &Context, instruction: &str, params: &[Param]) -> Option<Type> {
-    let row = Set::Core.instructions().iter().find(|row| row.place == Place::Type && row.khronos_name == instruction)?;
+    let row =
+        Set::Core.instructions().iter().find(|row| row.place == Place::Type && row.khronos_name == instruction)?;
     Some(cx.dialect_type(Mnemonic::named(row.name), params))
 }
 
