@@ -2,6 +2,7 @@
 
 pub mod analysis;
 pub mod builtin;
+pub mod eval;
 pub mod num;
 
 mod affine;

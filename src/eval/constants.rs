@@ -1,0 +1,74 @@
+//! How a dialect reads its constant ops, and how it makes new ones.
+
+use super::Datum;
+use crate::{Attr, AttrKind, Body, Context, Dialect, NewOp, OpDef, OpId, OpKind, Rewriter, Traits, Type, Value};
+
+/// The interface that [`OpDef::constant`] attaches.
+pub(super) struct Constant(fn(&Context, Attr, Type) -> Option<Datum>);
+
+type Build = fn(&Context, &Datum, Type) -> Option<(OpKind, Attr)>;
+
+/// The interface that [`Dialect::constants`] attaches.
+struct Constants(Build);
+
+impl OpDef {
+    /// Makes this a pure constant op. `read` gives its value from its dictionary of attributes and its result type;
+    /// [`value_attr`] serves most.
+    pub fn constant(self, read: fn(&Context, Attr, Type) -> Option<Datum>) -> Self {
+        self.traits(Traits::CONSTANT | Traits::PURE).with(Constant(read))
+    }
+
+    /// The value of a constant op of this kind that has the dictionary `attrs` and the type `ty`.
+    pub fn constant_value(&self, cx: &Context, attrs: Attr, ty: Type) -> Option<Datum> {
+        self.interface::<Constant>()?.0(cx, attrs, ty)
+    }
+}
+
+impl Dialect {
+    /// Says which op, with which dictionary of attributes, stands for a value of a type when an op of this dialect
+    /// is folded. Where `build` gives `None`, as it may for poison, the op is not folded.
+    pub fn constants(self, build: Build) -> Self {
+        self.with(Constants(build))
+    }
+}
+
+/// Reads a constant op that keeps its value in the attribute `value`. For [`OpDef::constant`].
+pub fn value_attr(cx: &Context, attrs: Attr, _: Type) -> Option<Datum> {
+    Some(Datum::from_attr(cx, attrs.get(cx, "value")?))
+}
+
+/// The value that a constant op of any dialect gives to `value`.
+#[inline]
+pub fn constant(body: &Body, value: Value) -> Option<Datum> {
+    let op = defining_constant(body, value)?;
+    body.def(op).constant_value(body.cx(), body.attrs(op), body.ty(value))
+}
+
+/// Like [`constant`], but only an integer, a float or a splat of one. A long list is refused without being read.
+#[inline]
+pub fn scalar_constant(body: &Body, value: Value) -> Option<Datum> {
+    let (cx, op) = (body.cx(), defining_constant(body, value)?);
+    if let [(_, attr)] = *body.attrs(op).entries(cx)
+        && matches!(attr.kind(cx), AttrKind::Dense(..))
+    {
+        Datum::from_scalar_attr(cx, attr)?;
+    }
+    constant(body, value).filter(|datum| matches!(datum, Datum::Int(_) | Datum::Float(_)))
+}
+
+#[inline]
+pub(super) fn defining_constant(body: &Body, value: Value) -> Option<OpId> {
+    body.defining_op(value).filter(|&op| body.has(op, Traits::CONSTANT))
+}
+
+/// The op that the dialect of `user` has for a constant of type `ty`, and its dictionary of attributes.
+pub fn constant_op(cx: &Context, user: OpKind, datum: &Datum, ty: Type) -> Option<(OpKind, Attr)> {
+    let Constants(build) = cx.op_def(user)?.dialect(cx)?.interface()?;
+    build(cx, datum, ty).filter(|&(kind, _)| cx.op_def(kind).is_some())
+}
+
+/// Builds the op from [`constant_op`] at the rewriter's point.
+pub fn materialize(rw: &mut Rewriter, user: OpKind, datum: &Datum, ty: Type) -> Option<Value> {
+    let (kind, attrs) = constant_op(rw.cx(), user, datum, ty)?;
+    Some(rw.value(NewOp::new(kind).attrs(attrs).result(ty)))
+}

@@ -1,0 +1,44 @@
+//! Constant folding of one op.
+
+use smallvec::SmallVec;
+
+use super::constants::{constant, constant_op, defining_constant};
+use super::{Datum, Inputs};
+use crate::{Attr, Body, NewOp, OpId, OpKind, Rewriter, Traits, Type, Value};
+
+/// Replaces an op whose operands are all constant by constants of its dialect, built just before it, and tells
+/// whether it did. An op that would have undefined behaviour stays.
+#[inline]
+pub fn fold(rw: &mut Rewriter, op: OpId) -> bool {
+    rw.operands(op).iter().all(|&operand| defining_constant(rw, operand).is_some())
+        && !rw.has(op, Traits::CONSTANT)
+        && rw.def(op).can_evaluate()
+        && replace_by_constants(rw, op)
+}
+
+fn replace_by_constants(rw: &mut Rewriter, op: OpId) -> bool {
+    let Some(constants) = folded_results(rw, op) else { return false };
+    rw.before(op);
+    let values: SmallVec<[Value; 2]> =
+        constants.into_iter().map(|(kind, attrs, ty)| rw.value(NewOp::new(kind).attrs(attrs).result(ty))).collect();
+    rw.replace(op, &values);
+    true
+}
+
+/// The constant op for each result. All are found before any is built, so that a refusal leaves the IR as it was.
+fn folded_results(body: &Body, op: OpId) -> Option<SmallVec<[(OpKind, Attr, Type); 2]>> {
+    let (cx, kind) = (body.cx(), body.kind(op));
+    let operands: SmallVec<[Datum; 3]> =
+        body.operands(op).iter().map(|&value| constant(body, value)).collect::<Option<_>>()?;
+    let operand_types: SmallVec<[Type; 4]> = body.operands(op).iter().map(|&value| body.ty(value)).collect();
+    let result_types: SmallVec<[Type; 4]> = body.results(op).map(|value| body.ty(value)).collect();
+    let results = Inputs::new(cx, kind, body.attrs(op), &operand_types, &result_types, &operands).evaluate().ok()?;
+    assert_eq!(
+        results.len(),
+        result_types.len(),
+        "`evaluate` gives a value for each result of `{}`",
+        body.def(op).name()
+    );
+    let build = |(datum, ty)| constant_op(cx, kind, datum, ty).map(|(kind, attrs)| (kind, attrs, ty));
+    results.iter().zip(result_types).map(build).collect()
+}

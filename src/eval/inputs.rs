@@ -1,0 +1,195 @@
+//! The `evaluate` hook: what an op computes from its operands, stated once for folding, the interpreter and the rule
+//! checker. It needs no IR.
+
+use super::{DEFAULT_INDEX_WIDTH, Datum};
+use crate::num::{Float, FloatKind, Int};
+use crate::{Attr, Context, OpDef, OpKind, Type};
+
+/// Why an op has no result.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Stop {
+    /// Running the op on these operands is undefined behaviour, for this reason.
+    #[error("undefined behaviour: {0}")]
+    Undefined(&'static str),
+    /// The result cannot be worked out here.
+    #[error("the result cannot be worked out")]
+    Unknown,
+}
+
+type EvaluateFn = dyn Fn(&Inputs<'_>) -> Result<Vec<Datum>, Stop> + Send + Sync;
+
+/// The interface that [`OpDef::evaluate`] attaches.
+struct Evaluate(Box<EvaluateFn>);
+
+impl OpDef {
+    /// Says what the op computes: one value for each result. The op must have no other effect.
+    pub fn evaluate(self, hook: impl Fn(&Inputs<'_>) -> Result<Vec<Datum>, Stop> + Send + Sync + 'static) -> Self {
+        self.with(Evaluate(Box::new(hook)))
+    }
+
+    /// Whether [`Inputs::evaluate`] can work on this op.
+    pub fn can_evaluate(&self) -> bool {
+        self.interface::<Evaluate>().is_some() || self.interface::<super::constants::Constant>().is_some()
+    }
+}
+
+/// An op and the values of its operands.
+#[derive(Clone, Copy)]
+pub struct Inputs<'a> {
+    cx: &'a Context,
+    kind: OpKind,
+    attrs: Attr,
+    operand_types: &'a [Type],
+    result_types: &'a [Type],
+    operands: &'a [Datum],
+    index_width: Option<u32>,
+}
+
+impl<'a> Inputs<'a> {
+    /// The op `kind` with the dictionary `attrs`. It must be one that its verifier accepts.
+    pub fn new(
+        cx: &'a Context,
+        kind: OpKind,
+        attrs: Attr,
+        operand_types: &'a [Type],
+        result_types: &'a [Type],
+        operands: &'a [Datum],
+    ) -> Self {
+        Inputs { cx, kind, attrs, operand_types, result_types, operands, index_width: None }
+    }
+
+    /// Fixes the width of `index`, which operands of that type must then have.
+    ///
+    /// Without it they have 64 bits, and an op that promises to serve any target may decline to answer.
+    pub fn with_index_width(self, width: u32) -> Self {
+        Inputs { index_width: Some(width), ..self }
+    }
+
+    /// The same op on other operands.
+    pub fn with_operands(self, operands: &'a [Datum]) -> Self {
+        Inputs { operands, ..self }
+    }
+
+    /// The values of the op's results.
+    pub fn evaluate(&self) -> Result<Vec<Datum>, Stop> {
+        let def = self.cx.op_def(self.kind).ok_or(Stop::Unknown)?;
+        if let Some(Evaluate(hook)) = def.interface() {
+            return hook(self);
+        }
+        let ty = self.result_type(0);
+        let value = def.constant_value(self.cx, self.attrs, ty).ok_or(Stop::Unknown)?;
+        Ok(vec![if ty.element(self.cx) == Type::INDEX { value.resize_ints(self.index_width()) } else { value }])
+    }
+
+    /// The context.
+    pub fn cx(&self) -> &'a Context {
+        self.cx
+    }
+
+    /// Which op this is.
+    pub fn kind(&self) -> OpKind {
+        self.kind
+    }
+
+    /// The attribute `name`.
+    pub fn attr(&self, name: &str) -> Option<Attr> {
+        self.attrs.get(self.cx, name)
+    }
+
+    /// The values of the operands.
+    pub fn operands(&self) -> &'a [Datum] {
+        self.operands
+    }
+
+    /// The types of the operands.
+    pub fn operand_types(&self) -> &'a [Type] {
+        self.operand_types
+    }
+
+    /// The type of result `index`; `none` if there is no such result.
+    pub fn result_type(&self, index: usize) -> Type {
+        self.result_types.get(index).copied().unwrap_or(Type::NONE)
+    }
+
+    /// The width of `index`.
+    pub fn index_width(&self) -> u32 {
+        self.index_width.unwrap_or(DEFAULT_INDEX_WIDTH)
+    }
+
+    /// Whether the width of `index` is the target's own, and not just the default.
+    pub fn knows_index_width(&self) -> bool {
+        self.index_width.is_some()
+    }
+
+    /// The width of the integer or `index` elements of the first result.
+    pub fn result_width(&self) -> Result<u32, Stop> {
+        match self.result_type(0).element(self.cx) {
+            Type::INDEX => Ok(self.index_width()),
+            element => element.int_width(self.cx).ok_or(Stop::Unknown),
+        }
+    }
+
+    /// The format of the float elements of the first result.
+    pub fn result_float_kind(&self) -> Result<FloatKind, Stop> {
+        self.result_type(0).element(self.cx).float_kind(self.cx).ok_or(Stop::Unknown)
+    }
+
+    /// The one result of an elementwise op on `N` operands, from the result for each lane. `lane` sees poison too.
+    /// If all operands are splats, it runs once.
+    pub fn map_lanes<const N: usize, T: Into<Datum>>(
+        &self,
+        mut lane: impl FnMut([&Datum; N]) -> Result<T, Stop>,
+    ) -> Result<Vec<Datum>, Stop> {
+        let operands: &[Datum; N] = self.operands.try_into().map_err(|_| Stop::Unknown)?;
+        zip_lanes(operands.each_ref(), &mut |lanes| lane(lanes).map(Into::into)).map(|result| vec![result])
+    }
+
+    /// Like [`Inputs::map_lanes`], for integer operands. A lane with a poison operand is poison.
+    pub fn map_ints<const N: usize, T: Into<Datum>>(
+        &self,
+        mut lane: impl FnMut([&Int; N]) -> Result<T, Stop>,
+    ) -> Result<Vec<Datum>, Stop> {
+        self.map_lanes(|lanes: [&Datum; N]| match all_of(lanes, Datum::as_int)? {
+            Some(ints) => lane(ints).map(Into::into),
+            None => Ok(Datum::Poison),
+        })
+    }
+
+    /// Like [`Inputs::map_lanes`], for float operands. A lane with a poison operand is poison.
+    pub fn map_floats<const N: usize, T: Into<Datum>>(
+        &self,
+        mut lane: impl FnMut([Float; N]) -> Result<T, Stop>,
+    ) -> Result<Vec<Datum>, Stop> {
+        self.map_lanes(|lanes: [&Datum; N]| match all_of(lanes, Datum::as_float)? {
+            Some(floats) => lane(floats).map(Into::into),
+            None => Ok(Datum::Poison),
+        })
+    }
+}
+
+fn zip_lanes<const N: usize>(
+    operands: [&Datum; N],
+    lane: &mut dyn FnMut([&Datum; N]) -> Result<Datum, Stop>,
+) -> Result<Datum, Stop> {
+    let count =
+        operands.iter().find_map(|operand| if let Datum::List(list) = operand { Some(list.len()) } else { None });
+    let Some(count) = count else { return lane(operands) };
+    let results = (0..count).map(|index| lane(operands.map(|operand| operand.lane(index))));
+    results.collect::<Result<_, _>>().map(Datum::list)
+}
+
+/// What `read` finds in each lane, or `None` if one is poison.
+fn all_of<'a, const N: usize, T: Copy>(
+    lanes: [&'a Datum; N],
+    read: fn(&'a Datum) -> Option<T>,
+) -> Result<Option<[T; N]>, Stop> {
+    if lanes.contains(&&Datum::Poison) {
+        return Ok(None);
+    }
+    let values = lanes.map(read);
+    if values.iter().any(Option::is_none) {
+        return Err(Stop::Unknown);
+    }
+    Ok(Some(values.map(|value| value.expect("every lane was read"))))
+}
