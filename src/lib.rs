@@ -2,6 +2,7 @@
 
 pub mod analysis;
 pub mod builtin;
+pub mod convert;
 pub mod eval;
 pub mod num;
 
@@ -15,6 +16,7 @@ mod location;
 mod ops;
 mod parametric;
 mod pass;
+mod rewrite;
 mod types;
 mod verify;
 
@@ -27,4 +29,5 @@ pub use location::{Loc, LocKind};
 pub use ops::{Dialect, OpDef, OpKind, ParametricDef, Traits};
 pub use parametric::{Mnemonic, Param, Parametric};
 pub use pass::{Pass, PassDef, PassEvent, PassOptions, Pipeline};
+pub use rewrite::{Greedy, Match, Pattern, PatternSet, Refusal};
 pub use types::{DYNAMIC, Signedness, Type, TypeKind};

@@ -1,8 +1,9 @@
 //! Directed graphs in compact form, and the graph of a region's blocks.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
-use crate::{BlockId, Body, RegionId};
+use crate::{BlockId, Body, OpId, RegionId};
 
 /// For each node, a list of nodes.
 #[derive(Clone, Debug)]
@@ -128,5 +129,37 @@ impl Cfg {
     /// The node of a block of the region.
     pub fn node(&self, block: BlockId) -> u32 {
         self.nodes[&block]
+    }
+}
+
+impl Body {
+    /// Every op of the body, each before those in its regions and, in reachable code, before all that it dominates.
+    pub fn ops_in_dominance_order(&self) -> Vec<OpId> {
+        let mut order = Vec::with_capacity(self.op_count());
+        let mut pending: Vec<OpId> = Vec::new();
+        let push_region = |pending: &mut Vec<OpId>, region: RegionId| {
+            pending
+                .extend(self.blocks_in_dominance_order(region).iter().rev().filter_map(|&block| self.first_op(block)));
+        };
+        push_region(&mut pending, self.root());
+        while let Some(op) = pending.pop() {
+            order.push(op);
+            pending.extend(self.next_op(op));
+            self.regions(op).iter().rev().for_each(|&region| push_region(&mut pending, region));
+        }
+        order
+    }
+
+    /// The region's blocks in reverse post order, and then the unreachable ones.
+    fn blocks_in_dominance_order(&self, region: RegionId) -> SmallVec<[BlockId; 4]> {
+        if self.blocks(region).nth(1).is_none() {
+            return self.blocks(region).collect();
+        }
+        let cfg = Cfg::new(self, region);
+        let mut nodes = cfg.graph.reverse_post_order();
+        let mut reached = vec![false; cfg.blocks.len()];
+        nodes.iter().for_each(|&node| reached[node as usize] = true);
+        nodes.extend((0..).zip(reached).filter_map(|(node, reached)| (!reached).then_some(node)));
+        nodes.into_iter().map(|node| cfg.block(node)).collect()
     }
 }

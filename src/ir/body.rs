@@ -106,6 +106,10 @@ pub(crate) enum Change {
     Modified(OpId),
     /// It lost a use.
     Released(Value),
+    /// The uses of the first went to the second.
+    Replaced(Value, Value),
+    /// It lost the last edge that named it.
+    Orphaned(BlockId),
 }
 
 /// The region of one isolated op, such as a function or a module, with all that is nested in it.

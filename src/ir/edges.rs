@@ -129,9 +129,11 @@ impl Body {
             self.edges[next].prev = prev;
         }
         self.record_cfg_change();
-        // A block's last way in may now merge with it.
-        if let Some(last) = self.blocks[target].first_edge.filter(|&first| self.edges[first].next.is_none()) {
-            self.record(Change::Modified(self.edge_op(last)));
+        match self.blocks[target].first_edge {
+            None => self.record(Change::Orphaned(target)),
+            // A block's last way in may now merge with it.
+            Some(last) if self.edges[last].next.is_none() => self.record(Change::Modified(self.edge_op(last))),
+            Some(_) => {}
         }
     }
 

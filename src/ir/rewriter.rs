@@ -176,7 +176,7 @@ impl<'a> Rewriter<'a> {
         let size = bodies.iter().map(|(_, body)| body.op_count()).sum();
         let this = &*self;
         let done = self.cx.par_map(bodies, size, |(op, mut inner)| {
-            let (result, requested) = this.edit_lifted(op, &mut inner, &edit);
+            let (result, requested) = this.edit_lifted(op, &mut inner, |rw| rw.catching_panics(&edit));
             (op, inner, result, requested)
         });
         let mut results = Vec::with_capacity(done.len());

@@ -133,6 +133,9 @@ impl Body {
         while let Some(at) = self.values[old].first_use.filter(|_| old != new) {
             self.set_use(at, new);
         }
+        if let Some(journal) = &mut self.journal {
+            journal.push(Change::Replaced(old, new));
+        }
     }
 
     /// Makes those uses of `old` that `chosen` picks refer to `new`.

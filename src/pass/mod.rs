@@ -8,7 +8,7 @@ pub use pipeline::{PassEvent, Pipeline};
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crate::{Error, OpId, OpKind, Result, Rewriter, Traits};
+use crate::{Error, Loc, OpId, OpKind, Result, Rewriter, Traits};
 
 type BodyFn = Box<dyn Fn(&mut Rewriter) -> Result<()> + Send + Sync>;
 type OpFn = Box<dyn Fn(&mut Rewriter, OpId) -> Result<()> + Send + Sync>;
@@ -16,6 +16,7 @@ type OpFn = Box<dyn Fn(&mut Rewriter, OpId) -> Result<()> + Send + Sync>;
 enum Action {
     Functions(BodyFn),
     Bodies(BodyFn),
+    Outermost(BodyFn),
     Op(OpKind, OpFn),
     Root(OpFn),
     Sequence(Vec<Pass>),
@@ -58,6 +59,11 @@ impl Pass {
     /// Runs on the body of each isolated op, modules too, inner ones first and in parallel.
     pub fn on_bodies(name: &str, run: impl Fn(&mut Rewriter) -> Result<()> + Send + Sync + 'static) -> Self {
         Self::new(name, Action::Bodies(Box::new(run)))
+    }
+
+    /// Runs on the body of the op that the pipeline is run on, and leaves the bodies inside it to `run`.
+    pub fn on_outermost_body(name: &str, run: impl Fn(&mut Rewriter) -> Result<()> + Send + Sync + 'static) -> Self {
+        Self::new(name, Action::Outermost(Box::new(run)))
     }
 
     /// Runs on each isolated op of one kind, inner ones first, with a rewriter for the body that holds the op.
@@ -114,6 +120,7 @@ impl Pass {
                 };
                 rw.enter_all(ops, visit).map(drop)
             }
+            Action::Outermost(run) => rw.enter_all(ops, |inner| self.guarded(inner, run)).map(drop),
             Action::Op(kind, run) => ops.iter().try_for_each(|&op| {
                 rw.enter(op, |inner| self.run_inside(inner))?;
                 if rw.kind(op) == *kind { self.guarded(rw, |rw| run(rw, op)) } else { Ok(()) }
@@ -140,13 +147,24 @@ impl Pass {
         rw.enter_all(ops, visit).map(drop)
     }
 
-    /// Turns a panic into an internal error that names the pass and the symbol that it was working on.
+    /// Makes an internal error name the pass.
     fn guarded(&self, rw: &mut Rewriter, run: impl FnOnce(&mut Rewriter) -> Result<()>) -> Result<()> {
-        catch_unwind(AssertUnwindSafe(|| run(rw))).unwrap_or_else(|panic| {
+        let result = rw.catching_panics(run);
+        result.map_err(|error| match error.is_internal() {
+            true => error.note(rw.cx(), Loc::UNKNOWN, format_args!("pass `{}` failed", self.name)),
+            false => error,
+        })
+    }
+}
+
+impl Rewriter<'_> {
+    /// Turns a panic into an internal error that names the symbol whose body this is.
+    pub(crate) fn catching_panics<T>(&mut self, run: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        catch_unwind(AssertUnwindSafe(|| run(self))).unwrap_or_else(|panic| {
             let why = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-            let symbol = rw.owner().and_then(|(outer, op)| outer.symbol_name(op));
-            let place = symbol.map_or(String::new(), |name| format!(" on @{}", rw.cx().str(name)));
-            Err(Error::new(format_args!("pass `{}` failed{place}: {}", self.name, why.unwrap_or("a panic"))).internal())
+            let symbol = self.owner().and_then(|(outer, op)| outer.symbol_name(op));
+            let place = symbol.map_or(String::new(), |name| format!(" in @{}", self.cx().str(name)));
+            Err(Error::new(format_args!("internal fault{place}: {}", why.unwrap_or("a panic"))).internal())
         })
     }
 }

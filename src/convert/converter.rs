@@ -1,0 +1,193 @@
+//! What a conversion pattern works with: the rewriter, and the record of which values stand for which.
+
+use std::ops::{Deref, DerefMut};
+
+use rustc_hash::FxHashMap;
+
+use super::TypeConverter;
+use super::casts::{Group, cast_back, cast_from};
+use crate::{OpId, Point, Refusal, Rewriter, Type, Value};
+
+/// A [`Rewriter`], to which it derefs, that also knows what each value and type has become.
+///
+/// An op's operands are still the original values; [`converted`](Self::converted) gives their stand-ins.
+pub struct Converter<'r, 'a> {
+    pub(super) rw: &'r mut Rewriter<'a>,
+    pub(super) types: &'r TypeConverter,
+    type_cache: FxHashMap<Type, Result<Vec<Type>, Refusal>>,
+    /// By value: the range of `stand_ins` that replaces it.
+    replacements: Vec<Option<(u32, u32)>>,
+    stand_ins: Vec<Value>,
+    /// The casts that were made of values that nothing replaces.
+    casts: FxHashMap<Value, Group>,
+    /// The ops that are replaced but not yet erased.
+    replaced: Vec<OpId>,
+}
+
+impl<'a> Deref for Converter<'_, 'a> {
+    type Target = Rewriter<'a>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Rewriter<'a> {
+        self.rw
+    }
+}
+
+impl<'a> DerefMut for Converter<'_, 'a> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Rewriter<'a> {
+        self.rw
+    }
+}
+
+impl<'r, 'a> Converter<'r, 'a> {
+    pub(super) fn new(rw: &'r mut Rewriter<'a>, types: &'r TypeConverter) -> Self {
+        let (type_cache, casts) = Default::default();
+        Self { rw, types, type_cache, replacements: Vec::new(), stand_ins: Vec::new(), casts, replaced: Vec::new() }
+    }
+
+    /// The conversion's type converter.
+    pub fn types(&self) -> &'r TypeConverter {
+        self.types
+    }
+
+    fn cached_types(&mut self, ty: Type) -> Result<&[Type], Refusal> {
+        let (cx, types) = (self.rw.cx(), self.types);
+        self.type_cache.entry(ty).or_insert_with(|| types.convert(cx, &[ty])).as_deref().map_err(Refusal::clone)
+    }
+
+    /// The one type that stands for `ty`.
+    pub fn converted_type(&mut self, ty: Type) -> Result<Type, Refusal> {
+        let cx = self.rw.cx();
+        match *self.cached_types(ty)? {
+            [converted] => Ok(converted),
+            ref types => Err(format!("'{}' converts to {} types, not to one", cx.display(ty), types.len()).into()),
+        }
+    }
+
+    /// The one value that stands for `value`.
+    pub fn converted(&mut self, value: Value) -> Result<Value, Refusal> {
+        match *self.group(value)? {
+            [converted] => Ok(converted),
+            ref group => Err(format!("an operand converts to {} values, not to one", group.len()).into()),
+        }
+    }
+
+    /// The values that stand for these, in order. One whose definition is not converted gets a cast, which goes again
+    /// if it ends up unused; so a pattern may ask and still refuse.
+    pub fn converted_all(&mut self, values: &[Value]) -> Result<Vec<Value>, Refusal> {
+        values.iter().try_fold(Vec::with_capacity(values.len()), |mut all, &value| {
+            all.extend(self.group(value)?);
+            Ok(all)
+        })
+    }
+
+    fn group(&mut self, value: Value) -> Result<Group, Refusal> {
+        let (ty, latest) = (self.rw.ty(value), self.latest(value));
+        // What a pattern gave with other types is the form that it chose for the value.
+        let [only] = *latest else { return Ok(latest) };
+        if self.rw.ty(only) != ty || self.cached_types(ty)? == [ty] {
+            return Ok(latest);
+        }
+        if let Some(group) = self.casts.get(&only) {
+            return Ok(group.clone());
+        }
+        let types = self.cached_types(ty)?.to_vec();
+        let group = cast_from(self.rw, only, &types);
+        self.casts.insert(only, group.clone());
+        Ok(group)
+    }
+
+    #[inline]
+    fn replacement(&self, value: Value) -> Option<&[Value]> {
+        let (start, end) = (*self.replacements.get(value.index())?)?;
+        Some(&self.stand_ins[start as usize..end as usize])
+    }
+
+    /// Follows replacements, and theirs, to the end.
+    fn latest(&self, value: Value) -> Group {
+        let (mut pending, mut found) = (Group::from_slice(&[value]), Group::new());
+        while let Some(value) = pending.pop() {
+            match self.replacement(value) {
+                Some(values) => pending.extend(values.iter().rev().copied()),
+                None => found.push(value),
+            }
+        }
+        found
+    }
+
+    /// Lets one value stand for each of the op's results; their types may differ. The op is erased in the end.
+    pub fn replace(&mut self, op: OpId, values: &[Value]) {
+        self.replace_with_groups(op, values.chunks(1));
+    }
+
+    /// Lets any number of values stand for each of the op's results.
+    pub fn replace_with_groups<'v>(&mut self, op: OpId, groups: impl ExactSizeIterator<Item = &'v [Value]>) {
+        assert_eq!(
+            self.rw.results(op).len(),
+            groups.len(),
+            "each result of `{}` needs a group",
+            self.rw.def(op).name()
+        );
+        self.replacements.resize(self.rw.value_bound(), None);
+        for (result, group) in self.rw.results(op).zip(groups) {
+            let start = self.stand_ins.len() as u32;
+            for &value in group {
+                let latest = self.latest(value);
+                assert!(!latest.contains(&result), "a result of `{}` replaces itself", self.rw.def(op).name());
+                self.stand_ins.extend(latest);
+            }
+            self.replacements[result.index()] = Some((start, self.stand_ins.len() as u32));
+        }
+        if self.rw.results(op).len() == 0 {
+            return self.rw.erase(op);
+        }
+        self.replaced.push(op);
+        for index in 0..self.rw.regions(op).len() {
+            while let Some(block) = self.rw.entry(self.rw.regions(op)[index]) {
+                self.rw.erase_block(block);
+            }
+        }
+    }
+
+    /// Notes that a pattern put `new` in place of `old` at once. If `old` is gone, it can stand in for nothing now.
+    pub(super) fn forward(&mut self, old: Value, new: Value) {
+        let is_gone = self.rw.defining_block(old).and_then(|block| self.rw.block_region(block)).is_none();
+        if is_gone && self.replacement(old).is_none() && !self.latest(new).contains(&old) {
+            self.replacements.resize(self.rw.value_bound(), None);
+            self.replacements[old.index()] = Some((self.stand_ins.len() as u32, self.stand_ins.len() as u32 + 1));
+            self.stand_ins.push(new);
+        }
+    }
+
+    /// Whether the op is erased, or will be.
+    pub(super) fn is_gone(&self, op: OpId) -> bool {
+        self.rw.is_erased(op) || self.rw.results(op).next().is_some_and(|value| self.replacement(value).is_some())
+    }
+
+    /// Erases the replaced ops, and gives the ops that still use them the stand-ins.
+    pub(super) fn finish(mut self) {
+        let mut replaced = std::mem::take(&mut self.replaced);
+        replaced.retain(|&op| !self.rw.is_erased(op));
+        replaced.iter().for_each(|&op| self.rw.set_operands(op, &[]));
+        for &op in &replaced {
+            for result in self.rw.results(op) {
+                if self.rw.has_uses(result) {
+                    let latest = self.latest(result);
+                    let at = self.cast_point(op, &latest);
+                    cast_back(self.rw, result, &latest, at);
+                }
+            }
+            self.rw.erase(op);
+        }
+    }
+
+    /// A place that the stand-ins dominate, and that dominates the users of the op.
+    fn cast_point(&self, op: OpId, stand_ins: &[Value]) -> Point {
+        let body = &**self.rw;
+        let defs = stand_ins.iter().filter_map(|&value| body.defining_op(value));
+        let is_later =
+            |last: OpId, def: OpId| body.parent_block(def) == body.parent_block(last) && body.is_before(last, def);
+        Point::After(defs.fold(op, |last, def| if is_later(last, def) { def } else { last }))
+    }
+}

@@ -1,0 +1,206 @@
+//! The conversion driver: visits ops from definitions to uses, and converts what a pattern builds before going on.
+
+use super::target::Legality;
+use super::{Converter, Target, TypeConverter, reconcile_casts};
+use crate::ir::Change;
+use crate::rewrite::{Action, Candidates};
+use crate::{Error, Loc, Match, OpId, Pattern, PatternSet, Result, Rewriter, builtin};
+
+/// How many patterns in a row may each build the illegal op that the next one converts.
+const MAX_STEPS: u32 = 64;
+
+/// How many patterns may apply on behalf of one op of the input.
+const MAX_REWRITES_PER_OP: usize = 1 << 18;
+
+/// A failure lists this many ops of a body, and counts the rest.
+const MAX_LISTED: usize = 50;
+
+/// A target, a type converter and the patterns that get there.
+///
+/// ```
+/// use spirula::convert::{Conversion, Target, TypeConverter};
+/// use spirula::{Context, Dialect, Module, Pattern, PatternSet, Type};
+///
+/// spirula::ops! {
+///     fn definitions;
+///     /// Gives an index.
+///     OLD = "toy.old": signature("-> (result: index)");
+///     /// Gives an integer.
+///     NEW = "toy.new": signature("-> (result: int)");
+/// }
+///
+/// let types = TypeConverter::new(|_, ty| Ok(if ty == Type::INDEX { Type::I32 } else { ty }));
+/// let lower = Pattern::convert("lower", OLD, |converter, op| converter.rebuild(op, NEW).map(drop));
+/// let conversion = Conversion::new(Target::new().legal(NEW), types, PatternSet::from_iter([lower]));
+///
+/// let mut module = Module::new(&Context::new([Dialect::new("toy").ops(definitions())]));
+/// module.edit(|rw| {
+///     rw.emit(OLD, &[], Type::INDEX);
+///     conversion.full(rw)
+/// })?;
+/// assert!(module.body().walk().all(|op| module.body().kind(op) == NEW));
+/// # Ok::<(), spirula::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Conversion {
+    target: Target,
+    types: TypeConverter,
+    patterns: PatternSet,
+}
+
+impl Conversion {
+    /// A conversion with these parts.
+    pub fn new(target: Target, types: TypeConverter, patterns: PatternSet) -> Self {
+        Self { target, types, patterns }
+    }
+
+    /// Converts a body and those inside it. Ops of which the target says nothing are converted if a pattern applies,
+    /// and casts stay at the seams. The error lists each illegal op that is left, and why each pattern refused it.
+    pub fn partial(&self, rw: &mut Rewriter) -> Result<()> {
+        self.run(rw, false)?.map_or(Ok(()), Err)
+    }
+
+    /// Converts as [`partial`](Self::partial) does, but every op that is left must be legal, casts too.
+    pub fn full(&self, rw: &mut Rewriter) -> Result<()> {
+        self.run(rw, true)?.map_or(Ok(()), Err)
+    }
+
+    /// Gives the failures as a value, so that those of one function do not hide another's.
+    fn run(&self, rw: &mut Rewriter, full: bool) -> Result<Option<Error>> {
+        let outer_journal = rw.journal.replace(Vec::new());
+        let mut run = Run { conversion: self, full, failures: None, failed: 0, exempt: Vec::new() };
+        let mut converter = Converter::new(rw, &self.types);
+        for op in converter.ops_in_dominance_order() {
+            run.legalize(&mut converter, op)?;
+        }
+        converter.journal = None;
+        converter.finish();
+        reconcile_casts(rw);
+        rw.journal = outer_journal;
+        if full && run.failed == 0 {
+            run.check_casts(rw);
+        }
+        let mut inner = rw.isolated_ops();
+        inner.retain(|&op| !run.is_exempt(op));
+        let unlisted = run.failed.saturating_sub(MAX_LISTED);
+        let note = |error: Error| error.note(rw.cx(), Loc::UNKNOWN, format_args!("{unlisted} more ops are left"));
+        let own = run.failures.map(|error| if unlisted > 0 { note(error) } else { error });
+        let inner = rw.enter_all(&inner, |inner| self.run(inner, full))?;
+        Ok(own.into_iter().chain(inner.into_iter().flatten()).reduce(Error::and))
+    }
+}
+
+struct Run<'c> {
+    conversion: &'c Conversion,
+    full: bool,
+    failures: Option<Error>,
+    failed: usize,
+    /// By op: whether it is, or is inside, one that is legal throughout.
+    exempt: Vec<bool>,
+}
+
+fn attempt(pattern: &Pattern, converter: &mut Converter, op: OpId, explain: bool) -> Match {
+    converter.before(op);
+    match &pattern.action {
+        Action::Rewrite(rewrite) => rewrite(converter, op, explain),
+        Action::Convert(convert) => convert(converter, op, explain),
+    }
+}
+
+impl Run<'_> {
+    fn is_exempt(&self, op: OpId) -> bool {
+        self.exempt.get(op.index()).is_some_and(|&exempt| exempt)
+    }
+
+    fn legalize(&mut self, converter: &mut Converter, op: OpId) -> Result<()> {
+        let mut pending = smallvec::SmallVec::<[(OpId, u32); 8]>::from_slice(&[(op, 0)]);
+        let mut rewrites = 0;
+        while let Some((op, steps)) = pending.pop() {
+            if converter.is_gone(op) || converter.kind(op) == builtin::CAST || self.is_exempt(op) {
+                continue;
+            }
+            let legality = self.conversion.target.legality(converter.view(), op);
+            match legality {
+                Legality::Legal => continue,
+                Legality::LegalThroughout => {
+                    self.exempt.resize(converter.op_bound(), false);
+                    converter.walk_op(op).for_each(|op| self.exempt[op.index()] = true);
+                    continue;
+                }
+                Legality::Illegal(_) | Legality::Unknown => {}
+            }
+            let (loc, mut candidates) = (converter.loc(op), Candidates::new());
+            self.conversion.patterns.candidates(converter, op, &mut candidates);
+            let Some(fired) = candidates.into_iter().find(|pattern| attempt(pattern, converter, op, false).is_ok())
+            else {
+                self.give_up(converter, op, legality);
+                continue;
+            };
+            rewrites += 1;
+            if steps == MAX_STEPS || rewrites == MAX_REWRITES_PER_OP {
+                let message = format!("the conversion does not end: `{}` keeps making illegal ops", fired.name());
+                return Err(Error::at(converter.cx(), loc, message));
+            }
+            // An op of which the target says nothing is done once a pattern has changed it in place.
+            if !matches!(legality, Legality::Unknown) {
+                pending.push((op, steps + 1));
+            }
+            let mut changes = converter.journal.take().unwrap_or_default();
+            for change in changes.drain(..).rev() {
+                match change {
+                    Change::Created(new) => pending.push((new, steps + 1)),
+                    Change::Replaced(old, new) => converter.forward(old, new),
+                    _ => {}
+                }
+            }
+            converter.journal = Some(changes);
+        }
+        Ok(())
+    }
+
+    fn give_up(&mut self, converter: &mut Converter, op: OpId, legality: Legality) {
+        let why = match legality {
+            Legality::Illegal(None) => " that was explicitly marked illegal".to_owned(),
+            Legality::Illegal(Some(why)) => format!(": {why}"),
+            _ if self.full => String::new(),
+            _ => return,
+        };
+        self.failed += 1;
+        if self.failed > MAX_LISTED {
+            return;
+        }
+        let (cx, loc) = (converter.cx(), converter.loc(op));
+        let mut error =
+            Error::at(cx, loc, format_args!("failed to legalize operation '{}'{why}", converter.def(op).name()));
+        for pattern in self.conversion.patterns.rooted_at(converter.kind(op)) {
+            let Err(refusal) = attempt(pattern, converter, op, true) else { break };
+            error = error.note(cx, Loc::UNKNOWN, format_args!("`{}` refused it: {refusal}", pattern.name()));
+        }
+        self.add(error);
+    }
+
+    fn check_casts(&mut self, rw: &Rewriter) {
+        let is_legal = |op| matches!(self.conversion.target.legality(rw.view(), op), Legality::Legal);
+        let left: Vec<OpId> =
+            rw.walk().filter(|&op| rw.kind(op) == builtin::CAST && !is_legal(op) && !self.is_exempt(op)).collect();
+        self.failed += left.len();
+        for &cast in left.iter().take(MAX_LISTED) {
+            let spell = |values: &mut dyn Iterator<Item = crate::Value>| {
+                values.map(|value| rw.cx().display(rw.ty(value)).to_string()).collect::<Vec<_>>().join(", ")
+            };
+            let (from, to) = (spell(&mut rw.inputs(cast)), spell(&mut rw.results(cast)));
+            let mut error = Error::at(rw.cx(), rw.loc(cast), format_args!("a cast from ({from}) to ({to}) is left"));
+            if let Some(user) = rw.results(cast).flat_map(|value| rw.users(value)).next() {
+                error = error.note(rw.cx(), rw.loc(user), format_args!("'{}' needs it", rw.def(user).name()));
+            }
+            self.add(error);
+        }
+    }
+
+    fn add(&mut self, error: Error) {
+        self.failures = Some(match self.failures.take() {
+            Some(earlier) => earlier.and(error),
+            None => error,
+        });
+    }
+}

@@ -1,0 +1,251 @@
+//! The greedy driver: applies patterns, folds and removes dead code until nothing changes.
+
+use super::constants::Constants;
+use super::worklist::Worklist;
+use super::{Action, Candidates, PatternSet, regions};
+use crate::ir::Change;
+use crate::{BlockId, Error, OpId, Pass, Result, Rewriter, Traits};
+
+/// A body may be rewritten this many times, and [`REWRITES_PER_OP`] more for each op that it starts with.
+const BASE_REWRITES: usize = 20_000;
+const REWRITES_PER_OP: usize = 16;
+
+/// How many rewrites past the budget are watched, to name the rules that keep firing.
+const WITNESSED: usize = 512;
+
+/// Applies patterns until none matches. Each edit is journaled, so only the ops near it are visited again.
+///
+/// It always ends: patterns that keep undoing each other spend a budget, and the error names them.
+///
+/// ```
+/// use spirula::{Context, Greedy, Module, Pattern, PatternSet, Type, builtin};
+///
+/// let same_type = Pattern::new("same_type", builtin::CAST, |rw, op| match *rw.operands(op) {
+///     [input] if rw.ty(input) == rw.ty(rw.result(op, 0)) => Ok(rw.replace(op, &[input])),
+///     _ => Err("the types differ".into()),
+/// });
+/// let greedy = Greedy::new(PatternSet::from_iter([same_type])).clean_up(false);
+///
+/// let mut module = Module::new(&Context::new([]));
+/// module.edit(|rw| {
+///     let number = rw.emit(builtin::CAST, &[], Type::I32);
+///     rw.emit(builtin::CAST, &[number], Type::I32);
+///     greedy.run(rw)
+/// })?;
+/// assert_eq!(module.body().op_count(), 1);
+/// # Ok::<(), spirula::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Greedy {
+    patterns: PatternSet,
+    clean_up: bool,
+}
+
+impl Greedy {
+    /// A driver for these patterns, which also cleans up.
+    pub fn new(patterns: PatternSet) -> Self {
+        Self { patterns, clean_up: true }
+    }
+
+    /// Chooses whether to fold, merge constants, and remove dead ops, blocks and block arguments besides.
+    pub fn clean_up(self, clean_up: bool) -> Self {
+        Self { clean_up, ..self }
+    }
+
+    /// Rewrites one body, without the bodies inside it. Returns whether anything changed.
+    pub fn run(&self, rw: &mut Rewriter) -> Result<bool> {
+        let version = rw.version();
+        let outer_journal = rw.journal.replace(Vec::new());
+        let result = Run::new(self, rw).run(rw);
+        rw.journal = outer_journal;
+        result.map(|()| rw.version() != version)
+    }
+
+    /// Rewrites a body and then, in parallel, those inside it, whose ops so see the symbols as they end up.
+    pub fn run_nested(&self, rw: &mut Rewriter) -> Result<bool> {
+        let changed = self.run(rw)?;
+        let inner = rw.enter_all(&rw.isolated_ops(), |inner| self.run_nested(inner))?;
+        Ok(changed || inner.contains(&true))
+    }
+
+    /// A pass that runs this driver on all that is inside the pipeline's op.
+    pub fn into_pass(self, name: &str) -> Pass {
+        Pass::on_outermost_body(name, move |rw| self.run_nested(rw).map(drop))
+    }
+}
+
+struct Run<'g> {
+    driver: &'g Greedy,
+    worklist: Worklist,
+    constants: Constants,
+    /// By block; a block past its end is new, and counts as reachable.
+    reachable: Vec<bool>,
+    /// Labels tie blocks together in ways that only their dialect knows, so no block is removed where they occur.
+    removes_blocks: bool,
+    swept_at: Option<u64>,
+    visits_since_sweep: usize,
+    symbols_changed: bool,
+    rewrites_left: usize,
+    witnessed: Vec<&'g str>,
+}
+
+impl<'g> Run<'g> {
+    fn new(driver: &'g Greedy, rw: &Rewriter) -> Self {
+        Self {
+            driver,
+            worklist: Worklist::default(),
+            constants: Constants::default(),
+            reachable: Vec::new(),
+            removes_blocks: driver.clean_up,
+            swept_at: None,
+            visits_since_sweep: 0,
+            symbols_changed: true,
+            rewrites_left: BASE_REWRITES + REWRITES_PER_OP * rw.op_count(),
+            witnessed: Vec::new(),
+        }
+    }
+
+    fn run(mut self, rw: &mut Rewriter) -> Result<()> {
+        loop {
+            // A symbol has no use list, so after one changes every op may have a new match.
+            if std::mem::take(&mut self.symbols_changed) {
+                let ops = rw.ops_in_dominance_order();
+                self.removes_blocks &= ops.iter().all(|&op| !rw.has(op, Traits::LABELS));
+                self.worklist.push_all(&ops);
+            }
+            self.sweep(rw);
+            let Some(first) = self.worklist.pop(rw) else { return Ok(()) };
+            let mut next = Some(first);
+            while let Some(op) = next {
+                self.visit(rw, op)?;
+                // Patterns can chase each other round a cycle that has just become unreachable. Sweeping once in so
+                // many visits ends that, at a cost in proportion to them.
+                self.visits_since_sweep += 1;
+                if self.visits_since_sweep > 2 * rw.op_count() && self.swept_at != Some(rw.cfg_version) {
+                    self.sweep(rw);
+                }
+                next = self.worklist.pop(rw);
+            }
+        }
+    }
+
+    fn is_reachable(&self, block: BlockId) -> bool {
+        self.reachable.get(block.index()).is_none_or(|&reachable| reachable)
+    }
+
+    fn visit(&mut self, rw: &mut Rewriter, op: OpId) -> Result<()> {
+        if self.driver.clean_up {
+            let is_reachable = rw.parent_block(op).is_some_and(|block| self.is_reachable(block));
+            if !is_reachable || rw.operands(op).iter().any(|&value| rw.defining_op(value) == Some(op)) {
+                return Ok(());
+            }
+        }
+        let (version, parent, loc) = (rw.version(), rw.parent_op(op), rw.loc(op));
+        let is_symbol = rw.has(op, Traits::SYMBOL);
+        let fired = if self.driver.clean_up && self.clean(rw, op) { None } else { self.apply(rw, op) };
+        if rw.version() == version {
+            return Ok(());
+        }
+        self.symbols_changed |= is_symbol;
+        self.worklist.defer(parent);
+        self.read_journal(rw);
+        let Some(name) = fired else { return Ok(()) };
+        match self.rewrites_left.checked_sub(1) {
+            Some(left) => self.rewrites_left = left,
+            None => self.witnessed.push(name),
+        }
+        if self.witnessed.len() < WITNESSED {
+            return Ok(());
+        }
+        self.witnessed.sort_unstable();
+        self.witnessed.dedup();
+        let (names, many) = (self.witnessed.join("`, `"), self.witnessed.len() > 1);
+        let culprits = if many {
+            format!("rules `{names}` keep undoing each other")
+        } else {
+            format!("rule `{names}` keeps firing")
+        };
+        Err(Error::at(rw.cx(), loc, format_args!("rewriting does not end: {culprits}")))
+    }
+
+    /// Whether the op is gone.
+    #[inline]
+    fn clean(&mut self, rw: &mut Rewriter, op: OpId) -> bool {
+        if rw.is_dead(op) {
+            rw.erase(op);
+            return true;
+        }
+        if rw.has(op, Traits::CONSTANT) {
+            return self.constants.merge(rw, op);
+        }
+        if rw.has(op, Traits::COMMUTATIVE)
+            && let [left, right, ..] = *rw.operands(op)
+        {
+            let is_constant = |value| rw.defining_op(value).is_some_and(|def| rw.has(def, Traits::CONSTANT));
+            if is_constant(left) && !is_constant(right) {
+                rw.set_operand(op, 0, right);
+                rw.set_operand(op, 1, left);
+            }
+        }
+        crate::eval::fold(rw.before(op), op)
+    }
+
+    /// The name of the pattern that applied.
+    #[inline]
+    fn apply(&self, rw: &mut Rewriter, op: OpId) -> Option<&'g str> {
+        let mut candidates = Candidates::new();
+        self.driver.patterns.candidates(rw, op, &mut candidates);
+        let fired = candidates.into_iter().find(|pattern| match &pattern.action {
+            Action::Rewrite(rewrite) => rewrite(rw.before(op), op, false).is_ok(),
+            Action::Convert(_) => false,
+        });
+        fired.map(|pattern| pattern.name())
+    }
+
+    fn read_journal(&mut self, rw: &mut Rewriter) {
+        let mut changes = rw.journal.take().unwrap_or_default();
+        // The last change is queued first, so that new ops are visited in the order of their creation.
+        while let Some(change) = changes.pop() {
+            match change {
+                Change::Orphaned(block) if self.removes_blocks && rw.references(block).next().is_none() => {
+                    rw.journal = Some(changes);
+                    self.cut_off(rw, block);
+                    changes = rw.journal.take().unwrap_or_default();
+                }
+                _ => self.worklist.notice(rw, change),
+            }
+        }
+        rw.journal = Some(changes);
+    }
+
+    /// Takes a block that lost its last way in out of the graph. Its ops stay until the next sweep, because blocks
+    /// that are as yet not known to be unreachable may use them.
+    fn cut_off(&mut self, rw: &mut Rewriter, block: BlockId) {
+        if rw.block_region(block).is_some_and(|region| rw.entry(region) != Some(block)) {
+            self.reachable.resize(rw.block_bound(), true);
+            self.reachable[block.index()] = false;
+            if let Some(branch) = rw.terminator(block).filter(|&op| rw.results(op).len() == 0) {
+                rw.erase(branch);
+            }
+        }
+    }
+
+    fn sweep(&mut self, rw: &mut Rewriter) {
+        self.visits_since_sweep = 0;
+        let mut blocks = if self.driver.clean_up { regions::inner_blocks(rw) } else { Vec::new() };
+        self.reachable.clear();
+        if !blocks.is_empty() {
+            self.reachable = regions::reachable(rw);
+            if self.removes_blocks {
+                blocks.iter().filter(|&&block| !self.is_reachable(block)).for_each(|&block| rw.erase_block(block));
+            }
+            blocks.retain(|&block| self.is_reachable(block) && !rw.args(block).is_empty());
+            if !blocks.is_empty() {
+                regions::forward_uniform_args(rw, &blocks);
+                regions::remove_dead_cycles(rw, &blocks);
+            }
+            self.read_journal(rw);
+        }
+        self.swept_at = Some(rw.cfg_version);
+    }
+}

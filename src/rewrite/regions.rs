@@ -1,0 +1,77 @@
+//! Simplifies regions of several blocks: unreachable blocks, and block arguments that are dead or always the same.
+
+use crate::{BlockId, Body, OpId, Traits, Value};
+
+/// For each block, whether the entry of its region reaches it.
+pub(super) fn reachable(body: &Body) -> Vec<bool> {
+    let mut reached = vec![false; body.block_bound()];
+    let entries = body.placed_blocks().filter(|&(block, region)| body.entry(region) == Some(block));
+    let mut pending: Vec<BlockId> = entries.map(|(block, _)| block).collect();
+    while let Some(block) = pending.pop() {
+        if !std::mem::replace(&mut reached[block.index()], true) {
+            pending.extend(body.successors(block));
+        }
+    }
+    reached
+}
+
+/// The blocks that are not the entry of their region.
+pub(super) fn inner_blocks(body: &Body) -> Vec<BlockId> {
+    body.placed_blocks().filter(|&(block, region)| body.entry(region) != Some(block)).map(|(block, _)| block).collect()
+}
+
+/// Whether we know what each way into the block passes to each of its arguments.
+fn has_known_inputs(body: &Body, block: BlockId) -> bool {
+    body.block_region(block).is_some_and(|region| body.entry(region) != Some(block))
+        && body.incoming(block).all(|edge| !body.has(body.edge_op(edge), Traits::UNREGISTERED))
+}
+
+/// Replaces each argument that is given one value on every edge, or itself, by that value.
+pub(super) fn forward_uniform_args(body: &mut Body, blocks: &[BlockId]) {
+    let mut known = vec![false; body.block_bound()];
+    blocks.iter().for_each(|&block| known[block.index()] = has_known_inputs(body, block));
+    let mut pending: Vec<Value> = blocks.iter().rev().flat_map(|&block| body.args(block)).copied().collect();
+    while let Some(arg) = pending.pop() {
+        let Some((block, index)) = body.as_arg(arg).filter(|(block, _)| known[block.index()]) else { continue };
+        let mut passed = body.incoming(block).map(|edge| body.edge_args(edge)[index]).filter(|&value| value != arg);
+        let only = passed.next().filter(|&first| passed.all(|other| other == first));
+        drop(passed);
+        if let Some(only) = only.filter(|&only| body.ty(only) == body.ty(arg)) {
+            let receivers = body.uses(arg).filter_map(|at| body.as_edge_arg(at));
+            pending.extend(receivers.filter_map(|(edge, index)| body.args(body.target(edge)).get(index)));
+            body.replace_uses(arg, only);
+        }
+    }
+}
+
+/// Removes the block arguments and ops that nothing with an effect depends on, cycles among them included.
+pub(super) fn remove_dead_cycles(body: &mut Body, blocks: &[BlockId]) {
+    let mut open = vec![false; body.block_bound()];
+    blocks.iter().for_each(|&block| open[block.index()] = has_known_inputs(body, block));
+    let is_root = |op: OpId| !body.regions(op).is_empty() || !body.is_removable(op);
+    let mut pending: Vec<Value> = Vec::new();
+    for op in body.walk().filter(|&op| is_root(op)) {
+        pending.extend(body.operands(op));
+        let closed = body.edges(op).iter().filter(|&&edge| !open[body.target(edge).index()]);
+        pending.extend(closed.flat_map(|&edge| body.edge_args(edge)));
+    }
+    let mut live = vec![false; body.value_bound()];
+    while let Some(value) = pending.pop() {
+        if std::mem::replace(&mut live[value.index()], true) {
+            continue;
+        }
+        if let Some(op) = body.defining_op(value) {
+            pending.extend(body.operands(op));
+        } else if let Some((block, index)) = body.as_arg(value).filter(|(block, _)| open[block.index()]) {
+            pending.extend(body.incoming(block).map(|edge| body.edge_args(edge)[index]));
+        }
+    }
+    let is_dead = |&op: &OpId| !is_root(op) && body.results(op).all(|value| !live[value.index()]);
+    for op in body.walk().filter(is_dead).collect::<Vec<_>>() {
+        body.erase(op);
+    }
+    for &block in blocks.iter().filter(|block| open[block.index()]) {
+        let keep: Vec<bool> = body.args(block).iter().map(|arg| live[arg.index()]).collect();
+        body.retain_args(block, |index| keep[index]);
+    }
+}

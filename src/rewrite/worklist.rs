@@ -1,0 +1,111 @@
+//! The ops that the greedy driver has yet to visit.
+//! Invariant: an op is on each list at most once, and `pop` never returns an erased op.
+
+use crate::ir::Change;
+use crate::{Body, OpId, Traits, Value};
+
+const QUEUED: u8 = 1;
+const DEFERRED: u8 = 2;
+/// The op changed, so a pattern rooted at one of its users may now match.
+const WAKES_USERS: u8 = 4;
+/// The same for the users of its users.
+const WAKES_FURTHER: u8 = 8;
+
+/// A value with more users than this does not pass on a change that happened further up.
+const FAN_OUT: usize = 16;
+
+#[derive(Default)]
+pub(super) struct Worklist {
+    flags: Vec<u8>,
+    stack: Vec<OpId>,
+    /// Ops whose regions changed. Their patterns may read all of the regions, so they wait until the rest is done.
+    deferred: Vec<OpId>,
+}
+
+impl Worklist {
+    #[inline]
+    fn mark(&mut self, op: OpId, flags: u8) -> u8 {
+        if op.index() >= self.flags.len() {
+            self.flags.resize((op.index() + 1).next_power_of_two(), 0);
+        }
+        let old = self.flags[op.index()];
+        self.flags[op.index()] = old | flags;
+        old
+    }
+
+    #[inline]
+    fn push(&mut self, op: OpId, flags: u8) {
+        if self.mark(op, flags | QUEUED) & QUEUED == 0 {
+            self.stack.push(op);
+        }
+    }
+
+    /// Queues every op, so that the first comes out first.
+    pub(super) fn push_all(&mut self, ops: &[OpId]) {
+        ops.iter().rev().for_each(|&op| self.push(op, 0));
+    }
+
+    #[inline]
+    pub(super) fn defer(&mut self, op: Option<OpId>) {
+        if let Some(op) = op
+            && self.mark(op, DEFERRED) & DEFERRED == 0
+        {
+            self.deferred.push(op);
+        }
+    }
+
+    #[inline]
+    pub(super) fn pop(&mut self, body: &Body) -> Option<OpId> {
+        loop {
+            let Some(op) = self.stack.pop() else {
+                let waiting = std::mem::take(&mut self.deferred);
+                waiting.first()?;
+                for op in waiting {
+                    self.flags[op.index()] &= !DEFERRED;
+                    self.push(op, WAKES_USERS);
+                    self.defer(body.parent_op(op));
+                }
+                continue;
+            };
+            let flags = self.flags[op.index()];
+            self.flags[op.index()] &= DEFERRED;
+            if body.is_erased(op) {
+                continue;
+            }
+            if flags & WAKES_FURTHER != 0 {
+                body.results(op).flat_map(|value| body.users(value)).for_each(|user| self.push(user, WAKES_USERS));
+            } else if flags & WAKES_USERS != 0 {
+                body.results(op).flat_map(|value| body.users(value)).take(FAN_OUT).for_each(|user| self.push(user, 0));
+            }
+            return Some(op);
+        }
+    }
+
+    /// Queues the ops that a change may have given a new match.
+    #[inline]
+    pub(super) fn notice(&mut self, body: &Body, change: Change) {
+        match change {
+            Change::Created(op) | Change::Modified(op) if !body.is_erased(op) => {
+                self.push(op, WAKES_FURTHER);
+                if body.has(op, Traits::TERMINATOR) {
+                    self.defer(body.parent_op(op));
+                }
+            }
+            Change::Released(value) => self.released(body, value),
+            _ => {}
+        }
+    }
+
+    fn released(&mut self, body: &Body, value: Value) {
+        let only_use = body.only_use(value);
+        if body.has_uses(value) && only_use.is_none() {
+            return;
+        }
+        only_use.into_iter().for_each(|at| self.push(body.user(at), 0));
+        match body.defining_op(value) {
+            Some(def) if body.regions(def).is_empty() => self.push(def, 0),
+            Some(def) => self.defer(Some(def)),
+            None => self.defer(body.defining_block(value).and_then(|b| body.region_owner(body.block_region(b)?))),
+        }
+    }
+}
