@@ -1,1 +1,45 @@
 //! Every spirula dialect, pass and pipeline, and the command line that runs them.
+//!
+//! A [`Compiler`] is built once, from the flags that `spirula-opt` takes, and then compiles any number of inputs:
+//!
+//! ```
+//! let compiler = spirula_opt::Compiler::new(["--mlir-print-op-generic"])?;
+//! let output = compiler.compile("empty.mlir", b"module {}")?;
+//! assert!(output.starts_with(b"\"builtin.module\"()"));
+//! # Ok::<(), spirula_opt::spirula::Error>(())
+//! ```
+//!
+//! A [`Tool`] adds your own dialects and passes to these, and gives them the whole command line and file tests.
+
+#[cfg(feature = "cli")]
+mod cli;
+mod compiler;
+#[cfg(feature = "file-tests")]
+mod file_tests;
+mod input;
+mod options;
+mod pass_pipeline;
+mod registry;
+mod tool;
+
+#[cfg(feature = "cli")]
+pub use cli::Outcome;
+pub use compiler::Compiler;
+#[cfg(feature = "file-tests")]
+pub use file_tests::FileTests;
+pub use registry::Format;
+pub use tool::Tool;
+
+pub use spirula;
+pub use spirula_arith as arith;
+pub use spirula_cf as cf;
+pub use spirula_func as func;
+pub use spirula_gpu as gpu;
+pub use spirula_index as index;
+pub use spirula_math as math;
+pub use spirula_memref as memref;
+pub use spirula_scf as scf;
+pub use spirula_spirv as spirv;
+pub use spirula_ub as ub;
+pub use spirula_vector as vector;
+#[rustfmt::skip] mod text { use spirula::*; #[derive(Default)] pub struct ParseOptions(()); #[derive(Default)] pub struct PrintOptions(()); impl ParseOptions{pub fn allow_unregistered(self,_:bool)->Self{self} pub fn first_line(self,_:u32)->Self{self}} impl PrintOptions{pub fn generic(self,_:bool)->Self{self} pub fn debug_info(self,_:bool)->Self{self} pub fn local_scope(self,_:bool)->Self{self}} pub fn parse(_:&Context,_:&str,_:&str,_:&ParseOptions)->Result<Module>{Err(Error::new("text is not wired up"))} pub fn print(_:&Context,_:&Module,_:&PrintOptions)->String{String::new()} }

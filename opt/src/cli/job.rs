@@ -1,0 +1,146 @@
+//! Compiles one input for the command line: its parts, its expected diagnostics, and its dumps and timings.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::{Duration, Instant};
+
+use spirula::{Error, Module, PassEvent, Result};
+
+use super::{Status, expectations};
+use crate::options::Options;
+use crate::{Compiler, Format};
+
+pub(super) struct Job<'a> {
+    pub(super) compiler: &'a Compiler,
+    pub(super) options: &'a Options,
+    pub(super) format: Format,
+    pub(super) name: &'a str,
+    /// The process ends after this, so that freeing the module would be wasted time.
+    pub(super) is_last: bool,
+}
+
+impl Job<'_> {
+    /// Gives the output of the parts that compiled, and sends all that is meant for standard error to `report`.
+    pub(super) fn run(&self, input: &[u8], report: &mut dyn FnMut(&str)) -> (Status, Vec<u8>) {
+        let text = || str::from_utf8(input).ok();
+        let marker = self.options.split_marker.as_deref().filter(|marker| !marker.is_empty());
+        let parts = match marker.and_then(|marker| Some(split(text()?, marker))) {
+            Some(parts) => parts,
+            None => vec![(1, input)],
+        };
+        let (mut status, mut output, mut timings) = (Status::Success, Vec::new(), Timings::new());
+        for (index, &(first_line, part)) in parts.iter().enumerate() {
+            let compile =
+                || self.compile(part, first_line, self.is_last && index + 1 == parts.len(), &mut timings, report);
+            let result = catch_unwind(AssertUnwindSafe(compile));
+            if index > 0 && self.format != Format::Spirv {
+                output.extend(marker.unwrap_or_default().bytes().chain([b'\n']));
+            }
+            let mut error = match result {
+                Ok(Ok(bytes)) if output.is_empty() => {
+                    output = bytes;
+                    None
+                }
+                Ok(result) => result.map(|bytes| output.extend(bytes)).err(),
+                Err(_) => Some(Error::new(format_args!("a panic stopped the work on {}", self.name)).internal()),
+            };
+            if self.options.verify_diagnostics && !error.as_ref().is_some_and(Error::is_internal) {
+                error = expectations::verify(
+                    self.compiler.cx(),
+                    self.name,
+                    first_line,
+                    &String::from_utf8_lossy(part),
+                    error,
+                )
+                .err();
+            }
+            if let Some(error) = error {
+                report(&error.render(|file| text().filter(|_| file == self.name)));
+                status = status.max(if error.is_internal() { Status::Internal } else { Status::BadInput });
+            }
+        }
+        if self.options.timing {
+            report(&timings.table());
+        }
+        (status, output)
+    }
+
+    fn compile(
+        &self,
+        input: &[u8],
+        first_line: u32,
+        leak: bool,
+        timings: &mut Timings,
+        report: &mut dyn FnMut(&str),
+    ) -> Result<Vec<u8>> {
+        let mut module = self.compiler.read_part(self.name, input, first_line)?;
+        timings.lap("(read)");
+        self.compiler.pipeline.run_observed(&mut module, |event, pass, module| {
+            let (lap, dumps, when) = match event {
+                PassEvent::Before => ("(verify)", self.options.print_before, "Before"),
+                _ => (pass.name(), self.options.print_after, "After"),
+            };
+            timings.lap(lap);
+            if dumps {
+                report(&format!("// -----// IR Dump {when} {} //----- //\n{}", pass.name(), self.dump(module)));
+                timings.lap("(dump)");
+            }
+        })?;
+        timings.lap("(verify)");
+        let output = self.compiler.emit(&module, self.format);
+        timings.lap("(write)");
+        if leak {
+            std::mem::forget(module);
+        }
+        output
+    }
+
+    fn dump(&self, module: &Module) -> String {
+        self.compiler
+            .emit(module, Format::Mlir)
+            .map_or_else(|error| error.to_string(), |text| String::from_utf8_lossy(&text).into_owned())
+    }
+}
+
+/// The parts between the lines that hold the marker, each with the number of its first line.
+fn split<'a>(text: &'a str, marker: &str) -> Vec<(u32, &'a [u8])> {
+    let (mut parts, mut start, mut first_line, mut offset) = (Vec::new(), 0, 1, 0);
+    for (number, line) in (1..).zip(text.split_inclusive('\n')) {
+        // A longer run of dashes is decoration.
+        if line.trim_start().strip_prefix(marker).is_some_and(|rest| !rest.starts_with('-')) {
+            parts.push((first_line, &text.as_bytes()[start..offset]));
+            (start, first_line) = (offset + line.len(), number + 1);
+        }
+        offset += line.len();
+    }
+    parts.push((first_line, &text.as_bytes()[start..]));
+    parts
+}
+
+/// The time spent under each name, in the order in which the names first came.
+struct Timings {
+    last: Instant,
+    totals: Vec<(String, Duration)>,
+}
+
+impl Timings {
+    fn new() -> Self {
+        Self { last: Instant::now(), totals: Vec::new() }
+    }
+
+    /// Books the time since the last lap under `name`.
+    fn lap(&mut self, name: &str) {
+        let spent = std::mem::replace(&mut self.last, Instant::now()).elapsed();
+        match self.totals.iter_mut().find(|(known, _)| known == name) {
+            Some((_, total)) => *total += spent,
+            None => self.totals.push((name.into(), spent)),
+        }
+    }
+
+    fn table(&self) -> String {
+        let total = ("Total".to_owned(), self.totals.iter().map(|(_, spent)| spent).sum::<Duration>());
+        let rows = self.totals.iter().chain([&total]).map(|(name, spent)| {
+            format!("{:10.4} ({:5.1}%)  {name}\n", spent.as_secs_f64(), 100.0 * spent.div_duration_f64(total.1))
+        });
+        format!("  ----Wall Time----  ----Name----\n{}", rows.collect::<String>())
+    }
+}

@@ -1,0 +1,102 @@
+//! Reading, running passes and writing, set up once for any number of inputs.
+
+use crate::text::{ParseOptions, PrintOptions};
+use spirula::{Context, Module, PassDef, Pipeline, Result};
+
+use crate::input::{Input, sniff};
+use crate::options::{Options, Step};
+use crate::pass_pipeline::PassBuilder;
+use crate::{Format, Tool, registry};
+
+/// A context and a pipeline of passes. Its rules are loaded once, and any number of threads may share it.
+///
+/// ```
+/// use spirula_opt::{Compiler, Format};
+///
+/// let compiler = Compiler::new(["--allow-unregistered-dialect"])?;
+/// let mut module = compiler.read("in.mlir", br#""my.op"() : () -> ()"#)?;
+/// compiler.run(&mut module)?;
+/// assert_eq!(module.body().op_count(), 1);
+/// assert!(compiler.emit(&module, Format::Mlir)?.starts_with(b"module {"));
+/// # Ok::<(), spirula_opt::spirula::Error>(())
+/// ```
+pub struct Compiler {
+    cx: Context,
+    pub(crate) pipeline: Pipeline,
+    allow_unregistered: bool,
+    print: PrintOptions,
+    format: Format,
+}
+
+impl Compiler {
+    /// A compiler for flags of `spirula-opt`, such as `["-O", "--emit=spirv"]`: its passes, and the options that
+    /// concern neither files nor reports.
+    pub fn new(flags: impl IntoIterator<Item: AsRef<str>>) -> Result<Self> {
+        Tool::default().compiler(flags)
+    }
+
+    pub(crate) fn build(cx: Context, passes: &[PassDef], options: &Options) -> Result<Self> {
+        cx.set_threads(options.threads);
+        let builder = PassBuilder { cx: &cx, passes };
+        let mut passes = Vec::new();
+        for step in &options.steps {
+            match step {
+                Step::Pass(name, options) => passes.push(builder.pass(name, options)?),
+                Step::Pipeline(text) => passes.extend(builder.pipeline(text)?),
+            }
+        }
+        let mut pipeline = Pipeline::new(passes);
+        pipeline.verify_each(!options.verify_last_only);
+        Ok(Self {
+            cx,
+            pipeline,
+            allow_unregistered: options.allow_unregistered,
+            print: PrintOptions::default()
+                .generic(options.generic)
+                .debug_info(options.debug_info)
+                .local_scope(options.local_scope),
+            format: options.format.unwrap_or(Format::Mlir),
+        })
+    }
+
+    /// The context of the modules that this reads.
+    pub fn cx(&self) -> &Context {
+        &self.cx
+    }
+
+    /// Reads, runs the passes, and writes in the format that `--emit` chose.
+    pub fn compile(&self, name: &str, input: &[u8]) -> Result<Vec<u8>> {
+        let mut module = self.read(name, input)?;
+        self.run(&mut module)?;
+        self.emit(&module, self.format)
+    }
+
+    /// Reads MLIR text or a SPIR-V binary, told apart by content. `name` is the file that errors and locations name.
+    pub fn read(&self, name: &str, input: &[u8]) -> Result<Module> {
+        self.read_part(name, input, 1)
+    }
+
+    /// Reads a part of a file, which starts on the line `first_line`.
+    pub(crate) fn read_part(&self, name: &str, input: &[u8], first_line: u32) -> Result<Module> {
+        match sniff(name, input)? {
+            Input::Text(text) => {
+                let options =
+                    ParseOptions::default().allow_unregistered(self.allow_unregistered).first_line(first_line);
+                crate::text::parse(&self.cx, text, name, &options)
+            }
+            Input::Binary(bytes) => {
+                Err(spirula::Error::new(format_args!("reading {} bytes of SPIR-V is not wired up", bytes.len())))
+            }
+        }
+    }
+
+    /// Verifies a module of this compiler's context, and runs the passes on it.
+    pub fn run(&self, module: &mut Module) -> Result<()> {
+        self.pipeline.run(module)
+    }
+
+    /// Writes a module that [`run`](Self::run) has accepted.
+    pub fn emit(&self, module: &Module, format: Format) -> Result<Vec<u8>> {
+        registry::emit(module, format, &self.print)
+    }
+}

@@ -1,0 +1,61 @@
+//! Tells from an input's content what it is.
+
+use spirula::{Error, Result};
+
+pub(crate) enum Input<'a> {
+    Text(&'a str),
+    Binary(&'a [u8]),
+}
+
+const SPIRV_MAGIC: u32 = 0x0723_0203;
+
+/// What the input is, or an error that says what it is instead and how to turn it into something that can be read.
+pub(crate) fn sniff<'a>(name: &str, bytes: &'a [u8]) -> Result<Input<'a>> {
+    if bytes.starts_with(&SPIRV_MAGIC.to_le_bytes()) || bytes.starts_with(&SPIRV_MAGIC.to_be_bytes()) {
+        return Ok(Input::Binary(bytes));
+    }
+    let what = match bytes {
+        [b'M', b'L', 0xef, b'R', ..] => "MLIR bytecode; turn it into text with `mlir-opt FILE -o FILE.mlir`".into(),
+        [b'B', b'C', 0xc0, 0xde, ..] => "LLVM bitcode; have clang write SPIR-V with `--target=spirv32`".into(),
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..0x80, 0, 1..0x80, 0, ..] | [0, 1..0x80, 0, 1..0x80, ..] => {
+            "UTF-16 text; save it as UTF-8".into()
+        }
+        _ => match str::from_utf8(bytes).map(|text| (text, other_language(text))) {
+            Ok((text, None)) => return Ok(Input::Text(text)),
+            Ok((_, Some(language))) => language.into(),
+            Err(error) => {
+                let line = 1 + bytes[..error.valid_up_to()].iter().filter(|&&byte| byte == b'\n').count();
+                format!(
+                    "neither a SPIR-V binary nor UTF-8 text: line {line} has the byte {:#04x}",
+                    bytes[error.valid_up_to()]
+                )
+            }
+        },
+    };
+    Err(Error::new(format_args!("{name} is {what}")))
+}
+
+/// Judges by the first line that is no comment. No MLIR file starts in any of these ways.
+fn other_language(text: &str) -> Option<&'static str> {
+    let mut rest = text.trim_start_matches('\u{feff}').trim_start();
+    while let Some(end) =
+        [("//", "\n"), ("/*", "*/")].iter().find_map(|(open, close)| rest.starts_with(open).then_some(close))
+    {
+        rest = rest.split_once(end)?.1.trim_start();
+    }
+    let words = Vec::from_iter(rest.lines().next()?.split_whitespace().take(3));
+    let is_opcode = |word: &str| word.starts_with("Op") && word.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    const ASSEMBLY: &str = "SPIR-V assembly; turn it into a binary with `spirv-as FILE -o FILE.spv`";
+    match words[..] {
+        [_, "=", opcode] if is_opcode(opcode) => Some(ASSEMBLY),
+        [_, "=", ..] => None,
+        [first, ..] if first.starts_with(';') || is_opcode(first) => Some(ASSEMBLY),
+        [first, ..] if ["#version", "#extension", "layout"].contains(&first) || first.starts_with("layout(") => {
+            Some("GLSL source; turn it into SPIR-V with `glslang -V FILE -o FILE.spv`")
+        }
+        ["kernel" | "__kernel", ..] => {
+            Some("OpenCL C source; turn it into SPIR-V with `clang --target=spirv32 -cl-std=CL1.2 -c FILE -o FILE.spv`")
+        }
+        _ => None,
+    }
+}

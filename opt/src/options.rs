@@ -1,0 +1,192 @@
+//! The flags, and what a list of them asks for. One dash works as well as two, as in LLVM's tools.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use spirula::{Error, PassDef, Result, nearest_name};
+
+use crate::Format;
+use crate::registry::FORMATS;
+
+/// A pass, or several, at its place among the flags.
+pub(crate) enum Step {
+    /// A pass's name and options.
+    Pass(String, String),
+    /// The text of `--pass-pipeline`.
+    Pipeline(String),
+}
+
+/// What to do in place of compiling.
+pub(crate) enum Query {
+    Help,
+    Version,
+    Dialects,
+    Completions(String),
+}
+
+#[derive(Default)]
+pub(crate) struct Options {
+    pub(crate) steps: Vec<Step>,
+    pub(crate) format: Option<Format>,
+    pub(crate) allow_unregistered: bool,
+    pub(crate) verify_last_only: bool,
+    pub(crate) generic: bool,
+    pub(crate) debug_info: bool,
+    pub(crate) local_scope: bool,
+    pub(crate) threads: usize,
+
+    pub(crate) inputs: Vec<PathBuf>,
+    pub(crate) output: Option<PathBuf>,
+    pub(crate) out_dir: Option<PathBuf>,
+    pub(crate) split_marker: Option<String>,
+    pub(crate) verify_diagnostics: bool,
+    pub(crate) print_before: bool,
+    pub(crate) print_after: bool,
+    pub(crate) timing: bool,
+    pub(crate) query: Option<Query>,
+    /// The first argument that means something to the command line only.
+    command_only: Option<String>,
+}
+
+/// What a flag takes, and what it does with that. The strings name the value in `--help`.
+pub(crate) enum Takes {
+    /// Nothing, or `=true`, `=false`, `=1` or `=0`.
+    Switch(fn(&mut Options, bool)),
+    /// A value, after `=` or as the next argument.
+    Text(&'static str, fn(&mut Options, String) -> Result<()>),
+    /// The same, but it need not be UTF-8.
+    Path(&'static str, fn(&mut Options, PathBuf)),
+    /// Nothing, or a value after `=`.
+    Optional(&'static str, fn(&mut Options, Option<String>)),
+}
+
+/// A flag's name, what it takes, and its help.
+pub(crate) struct Flag(pub(crate) &'static str, pub(crate) Takes, pub(crate) &'static str);
+
+use Takes::{Optional, Path, Switch, Text};
+
+/// The flags that a [`Compiler`](crate::Compiler) takes, beside those of passes.
+#[rustfmt::skip]
+pub(crate) const COMPILER_FLAGS: &[Flag] = &[
+    Flag("emit", Text("FORMAT", set_format),
+        "mlir, spirv, spvasm, layout or dot; by default what the output's extension says, else mlir"),
+    Flag("pass-pipeline", Text("PIPELINE", |o, text| { o.steps.push(Step::Pipeline(text)); Ok(()) }),
+        "Runs nested passes, as in 'builtin.module(func.func(canonicalize,cse))'"),
+    Flag("allow-unregistered-dialect", Switch(|o, on| o.allow_unregistered = on),
+        "Passes unknown ops, types and attributes through in generic form"),
+    Flag("verify-each", Switch(|o, on| o.verify_last_only = !on),
+        "Verifies after every pass, the default; with =false, only after the last"),
+    Flag("mlir-print-op-generic", Switch(|o, on| o.generic = on), "Prints every op in generic form"),
+    Flag("mlir-print-debuginfo", Switch(|o, on| o.debug_info = on), "Prints locations"),
+    Flag("mlir-print-local-scope", Switch(|o, on| o.local_scope = on), "Prints attributes and types without aliases"),
+    Flag("threads", Text("N", |o, text| number(&text).map(|count| o.threads = count)),
+        "Works on N threads; the default is one for each core"),
+    Flag("mlir-disable-threading", Switch(|o, on| o.threads = on.into()), "The same as --threads=1"),
+];
+
+/// The flags of the command line alone.
+#[rustfmt::skip]
+pub(crate) const COMMAND_FLAGS: &[Flag] = &[
+    Flag("o", Path("OUTPUT", |o, path| o.output = Some(path)), "Writes to a file, which is replaced whole or not at all"),
+    Flag("out-dir", Path("FOLDER", |o, path| o.out_dir = Some(path)),
+        "Compiles any number of files and folders into this folder, in parallel"),
+    Flag("split-input-file", Optional("MARKER", |o, marker| o.split_marker = marker.or(Some("// -----".into()))),
+        "Compiles each part of the input between `// -----` lines alone"),
+    Flag("verify-diagnostics", Switch(|o, on| o.verify_diagnostics = on),
+        "Succeeds if the errors are those that `expected-error {{...}}` comments name"),
+    Flag("mlir-print-ir-before-all", Switch(|o, on| o.print_before = on), "Prints the IR before each pass"),
+    Flag("mlir-print-ir-after-all", Switch(|o, on| o.print_after = on), "Prints the IR after each pass"),
+    Flag("mlir-timing", Switch(|o, on| o.timing = on), "Prints the time that each pass took"),
+    Flag("show-dialects", Switch(|o, on| o.query = on.then_some(Query::Dialects)), "Lists the dialects"),
+    Flag("completions", Text("SHELL", |o, shell| { o.query = Some(Query::Completions(shell)); Ok(()) }),
+        "Prints completions for bash, zsh or fish"),
+    Flag("version", Switch(|o, on| o.query = on.then_some(Query::Version)), "Prints the version"),
+    Flag("help", Switch(|o, on| o.query = on.then_some(Query::Help)), "Prints this"),
+];
+
+fn set_format(options: &mut Options, text: String) -> Result<()> {
+    let known = || FORMATS.map(|(_, name, _)| name).join(", ");
+    let found = FORMATS.iter().find(|(_, name, _)| *name == text);
+    options.format = Some(found.ok_or_else(|| Error::new(format_args!("`{text}` is none of {}", known())))?.0);
+    Ok(())
+}
+
+fn number(text: &str) -> Result<usize> {
+    text.parse().map_err(|_| Error::new(format_args!("`{text}` is no whole number")))
+}
+
+/// A flag as help and errors spell it.
+pub(crate) fn dashed(name: &str) -> String {
+    format!("{}{name}", if name.len() == 1 { "-" } else { "--" })
+}
+
+impl Options {
+    pub(crate) fn parse(args: impl IntoIterator<Item = OsString>, passes: &[PassDef]) -> Result<Self> {
+        let (mut options, mut args) = (Self::default(), args.into_iter());
+        while let Some(arg) = args.next() {
+            let text = arg.to_string_lossy();
+            if text == "--" {
+                options.inputs.extend(args.by_ref().map(PathBuf::from));
+            } else if let Some(flag) =
+                text.strip_prefix("--").or(text.strip_prefix('-')).filter(|flag| !flag.is_empty())
+            {
+                let (name, value) = flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value)));
+                options.take(if name == "h" { "help" } else { name }, value, &mut args, passes)?;
+            } else {
+                options.inputs.push(arg.into());
+            }
+        }
+        Ok(options)
+    }
+
+    fn take(
+        &mut self,
+        name: &str,
+        attached: Option<&str>,
+        rest: &mut dyn Iterator<Item = OsString>,
+        passes: &[PassDef],
+    ) -> Result<()> {
+        let flags = || COMPILER_FLAGS.iter().chain(COMMAND_FLAGS);
+        let Some(Flag(_, takes, _)) = flags().find(|flag| flag.0 == name) else {
+            let known = || passes.iter().map(PassDef::name).chain(flags().map(|flag| flag.0));
+            if known().any(|pass| pass == name) {
+                self.steps.push(Step::Pass(name.into(), attached.unwrap_or_default().into()));
+                return Ok(());
+            }
+            let nearest = dashed(nearest_name(name, known()).unwrap_or("help"));
+            return Err(Error::new(format_args!(
+                "no pass or option is called `{}`; the nearest is `{nearest}`",
+                dashed(name)
+            )));
+        };
+        if COMMAND_FLAGS.iter().any(|flag| flag.0 == name) {
+            self.command_only.get_or_insert_with(|| dashed(name));
+        }
+        let refuse = |why: &str| Error::new(format_args!("`{}`: {why}", dashed(name)));
+        let mut value = |what| {
+            attached.map(OsString::from).or_else(|| rest.next()).ok_or_else(|| refuse(&format!("{what} is missing")))
+        };
+        match takes {
+            Switch(set) => match attached {
+                None | Some("1" | "true") => set(self, true),
+                Some("0" | "false") => set(self, false),
+                Some(other) => return Err(refuse(&format!("`{other}` is neither true nor false"))),
+            },
+            Text(what, set) => {
+                set(self, value(what)?.to_string_lossy().into())
+                    .map_err(|error| refuse(&error.diagnostics()[0].message))?;
+            }
+            Path(what, set) => set(self, value(what)?.into()),
+            Optional(_, set) => set(self, attached.map(String::from)),
+        }
+        Ok(())
+    }
+
+    /// Refuses what a compiler would have to ignore.
+    pub(crate) fn require_no_command(&self) -> Result<()> {
+        match self.command_only.clone().or_else(|| Some(self.inputs.first()?.display().to_string())) {
+            Some(arg) => Err(Error::new(format_args!("`{arg}` is for the command line; a compiler does not take it"))),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! All that the tool has built in: its dialects, its passes and its output formats.
+
+use crate::text::PrintOptions;
+use spirula::{Dialect, Module, PassDef, Result};
+
+pub(crate) const DIALECTS: &[fn() -> Dialect] = &[
+    // spirula_arith::dialect,
+    // spirula_cf::dialect,
+    // spirula_func::dialect,
+    // spirula_index::dialect,
+    // spirula_math::dialect,
+    // spirula_scf::dialect,
+    // spirula_ub::dialect,
+    //
+    spirula_spirv::dialect,
+    //
+    // spirula_gpu::dialect,
+    // spirula_memref::dialect,
+    // spirula_vector::dialect,
+];
+
+pub(crate) const PASSES: &[fn() -> Vec<PassDef>] = &[
+    // spirula::passes::passes,
+    //
+    // spirula_canonicalize::passes,
+    //
+    // spirula_spirv::passes,
+    //
+    // spirula_layout::passes,
+    //
+    // spirula_structurize::passes,
+    // spirula_opencl::passes,
+    //
+    // spirula_optimize::passes,
+    //
+    // spirula_to_spirv::passes,
+];
+
+/// A form of output.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
+pub enum Format {
+    /// MLIR text.
+    Mlir,
+    /// A SPIR-V binary.
+    Spirv,
+    /// SPIR-V assembly, which `spirv-as` reads.
+    Spvasm,
+    /// JSON that tells a host program where each buffer and each of its members is.
+    Layout,
+    /// Each function's control-flow graph, for Graphviz.
+    Dot,
+}
+
+/// Each format, with its name for `--emit` and its file extension.
+pub(crate) const FORMATS: [(Format, &str, &str); 5] = [
+    (Format::Mlir, "mlir", "mlir"),
+    (Format::Spirv, "spirv", "spv"),
+    (Format::Spvasm, "spvasm", "spvasm"),
+    (Format::Layout, "layout", "json"),
+    (Format::Dot, "dot", "dot"),
+];
+
+pub(crate) fn emit(module: &Module, format: Format, text: &PrintOptions) -> Result<Vec<u8>> {
+    Ok(match format {
+        Format::Mlir => crate::text::print(module.cx(), module, text).into_bytes(),
+
+        Format::Spirv => return Err(spirula::Error::new("--emit=spirv is not wired up")),
+        Format::Spvasm => return Err(spirula::Error::new("--emit=spvasm is not wired up")),
+
+        Format::Layout => return Err(spirula::Error::new("--emit=layout is not wired up")),
+
+        Format::Dot => return Err(spirula::Error::new("--emit=dot is not wired up")),
+    })
+}

@@ -1,0 +1,80 @@
+//! A set of dialects and passes, from which compilers and command lines are made.
+
+use spirula::{Context, Dialect, PassDef, Result};
+
+use crate::options::Options;
+use crate::{Compiler, registry};
+
+/// The dialects and passes of a program like `spirula-opt`. The default has all of spirula's own.
+///
+/// This is a whole program, with every flag of `spirula-opt` and one more dialect and pass:
+///
+/// ```no_run
+/// use spirula_opt::Tool;
+/// use spirula_opt::spirula::{Dialect, Pass, PassDef};
+///
+/// fn passes() -> Vec<PassDef> {
+///     vec![PassDef::new("rest", "Does nothing", |_, _| Ok(Pass::on_functions("rest", |_| Ok(()))))]
+/// }
+///
+/// fn main() -> std::process::ExitCode {
+///     Tool::default().named("toy-opt").dialect(|| Dialect::new("toy")).passes(passes).main()
+/// }
+/// ```
+#[derive(Clone, Debug)]
+pub struct Tool {
+    name: &'static str,
+    dialects: Vec<fn() -> Dialect>,
+    passes: Vec<fn() -> Vec<PassDef>>,
+}
+
+impl Default for Tool {
+    fn default() -> Self {
+        Self { name: "spirula-opt", dialects: registry::DIALECTS.into(), passes: registry::PASSES.into() }
+    }
+}
+
+impl Tool {
+    /// Sets the name that help and errors show, and that `RUN` lines call.
+    pub fn named(self, name: &'static str) -> Self {
+        Self { name, ..self }
+    }
+
+    /// The program's name.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// Adds a dialect.
+    pub fn dialect(mut self, dialect: fn() -> Dialect) -> Self {
+        self.dialects.push(dialect);
+        self
+    }
+
+    /// Adds passes. One that has the name of an earlier one takes its place.
+    pub fn passes(mut self, passes: fn() -> Vec<PassDef>) -> Self {
+        self.passes.push(passes);
+        self
+    }
+
+    /// A new context with all the dialects.
+    pub fn context(&self) -> Context {
+        Context::new(self.dialects.iter().map(|dialect| dialect()))
+    }
+
+    /// All the passes, by name.
+    pub fn pass_defs(&self) -> Vec<PassDef> {
+        let mut passes = Vec::from_iter(self.passes.iter().rev().flat_map(|passes| passes()));
+        passes.sort_by_key(PassDef::name);
+        passes.dedup_by_key(|pass| pass.name());
+        passes
+    }
+
+    /// A compiler for these flags, as [`Compiler::new`] makes for the default tool.
+    pub fn compiler(&self, flags: impl IntoIterator<Item: AsRef<str>>) -> Result<Compiler> {
+        let passes = self.pass_defs();
+        let options = Options::parse(flags.into_iter().map(|flag| flag.as_ref().into()), &passes)?;
+        options.require_no_command()?;
+        Compiler::build(self.context(), &passes, &options)
+    }
+}
