@@ -5,6 +5,8 @@ pub mod builtin;
 pub mod convert;
 pub mod eval;
 pub mod num;
+pub mod rules;
+pub mod text;
 
 mod affine;
 mod attrs;
@@ -29,5 +31,5 @@ pub use location::{Loc, LocKind};
 pub use ops::{Dialect, OpDef, OpKind, ParametricDef, Traits};
 pub use parametric::{Mnemonic, Param, Parametric};
 pub use pass::{Pass, PassDef, PassEvent, PassOptions, Pipeline};
-pub use rewrite::{Greedy, Match, Pattern, PatternSet, Refusal};
+pub use rewrite::{Greedy, Match, Observer, Pattern, PatternSet, Refusal};
 pub use types::{DYNAMIC, Signedness, Type, TypeKind};

@@ -1,12 +1,16 @@
 //! What a conversion pattern works with: the rewriter, and the record of which values stand for which.
 
+use std::cell::RefCell;
 use std::ops::{Deref, DerefMut};
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::TypeConverter;
 use super::casts::{Group, cast_back, cast_from};
 use crate::{OpId, Point, Refusal, Rewriter, Type, Value};
+
+type Types = SmallVec<[Type; 4]>;
 
 /// A [`Rewriter`], to which it derefs, that also knows what each value and type has become.
 ///
@@ -14,7 +18,7 @@ use crate::{OpId, Point, Refusal, Rewriter, Type, Value};
 pub struct Converter<'r, 'a> {
     pub(super) rw: &'r mut Rewriter<'a>,
     pub(super) types: &'r TypeConverter,
-    type_cache: FxHashMap<Type, Result<Vec<Type>, Refusal>>,
+    type_cache: RefCell<FxHashMap<Type, Result<Types, Refusal>>>,
     /// By value: the range of `stand_ins` that replaces it.
     replacements: Vec<Option<(u32, u32)>>,
     stand_ins: Vec<Value>,
@@ -51,17 +55,26 @@ impl<'r, 'a> Converter<'r, 'a> {
         self.types
     }
 
-    fn cached_types(&mut self, ty: Type) -> Result<&[Type], Refusal> {
-        let (cx, types) = (self.rw.cx(), self.types);
-        self.type_cache.entry(ty).or_insert_with(|| types.convert(cx, &[ty])).as_deref().map_err(Refusal::clone)
+    fn cached_types(&self, ty: Type) -> Result<Types, Refusal> {
+        let convert = || self.types.convert(self.rw.cx(), &[ty]).map(SmallVec::from_iter);
+        self.type_cache.borrow_mut().entry(ty).or_insert_with(convert).clone()
     }
 
     /// The one type that stands for `ty`.
-    pub fn converted_type(&mut self, ty: Type) -> Result<Type, Refusal> {
+    pub fn converted_type(&self, ty: Type) -> Result<Type, Refusal> {
         let cx = self.rw.cx();
         match *self.cached_types(ty)? {
             [converted] => Ok(converted),
             ref types => Err(format!("'{}' converts to {} types, not to one", cx.display(ty), types.len()).into()),
+        }
+    }
+
+    /// The type of what [`converted`](Self::converted) would give, without making a cast.
+    pub(crate) fn stand_in_type(&self, value: Value) -> Result<Type, Refusal> {
+        match *self.latest(value) {
+            [only] if self.rw.ty(only) != self.rw.ty(value) => Ok(self.rw.ty(only)),
+            [_] => self.converted_type(self.rw.ty(value)),
+            ref group => Err(format!("an operand converts to {} values, not to one", group.len()).into()),
         }
     }
 
@@ -86,13 +99,13 @@ impl<'r, 'a> Converter<'r, 'a> {
         let (ty, latest) = (self.rw.ty(value), self.latest(value));
         // What a pattern gave with other types is the form that it chose for the value.
         let [only] = *latest else { return Ok(latest) };
-        if self.rw.ty(only) != ty || self.cached_types(ty)? == [ty] {
+        if self.rw.ty(only) != ty || *self.cached_types(ty)? == [ty] {
             return Ok(latest);
         }
         if let Some(group) = self.casts.get(&only) {
             return Ok(group.clone());
         }
-        let types = self.cached_types(ty)?.to_vec();
+        let types = self.cached_types(ty)?;
         let group = cast_from(self.rw, only, &types);
         self.casts.insert(only, group.clone());
         Ok(group)

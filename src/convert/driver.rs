@@ -4,7 +4,7 @@ use super::target::Legality;
 use super::{Converter, Target, TypeConverter, reconcile_casts};
 use crate::ir::Change;
 use crate::rewrite::{Action, Candidates};
-use crate::{Error, Loc, Match, OpId, Pattern, PatternSet, Result, Rewriter, builtin};
+use crate::{Error, Loc, Match, Observer, OpId, Pattern, PatternSet, Result, Rewriter, builtin};
 
 /// How many patterns in a row may each build the illegal op that the next one converts.
 const MAX_STEPS: u32 = 64;
@@ -67,6 +67,9 @@ impl Conversion {
 
     /// Gives the failures as a value, so that those of one function do not hide another's.
     fn run(&self, rw: &mut Rewriter, full: bool) -> Result<Option<Error>> {
+        rw.setting::<Observer>()
+            .iter()
+            .for_each(|observer| observer.introduce(self.patterns.iter().map(Pattern::name)));
         let outer_journal = rw.journal.replace(Vec::new());
         let mut run = Run { conversion: self, full, failures: None, failed: 0, exempt: Vec::new() };
         let mut converter = Converter::new(rw, &self.types);
@@ -107,6 +110,15 @@ fn attempt(pattern: &Pattern, converter: &mut Converter, op: OpId, explain: bool
     }
 }
 
+fn first_match<'p>(patterns: &'p PatternSet, converter: &mut Converter, op: OpId) -> Option<&'p Pattern> {
+    if let Some(observer) = converter.setting::<Observer>() {
+        return observer.first_match(converter, op, patterns, attempt);
+    }
+    let mut candidates = Candidates::new();
+    patterns.candidates(converter, op, &mut candidates);
+    candidates.into_iter().find(|pattern| attempt(pattern, converter, op, false).is_ok())
+}
+
 impl Run<'_> {
     fn is_exempt(&self, op: OpId) -> bool {
         self.exempt.get(op.index()).is_some_and(|&exempt| exempt)
@@ -129,10 +141,8 @@ impl Run<'_> {
                 }
                 Legality::Illegal(_) | Legality::Unknown => {}
             }
-            let (loc, mut candidates) = (converter.loc(op), Candidates::new());
-            self.conversion.patterns.candidates(converter, op, &mut candidates);
-            let Some(fired) = candidates.into_iter().find(|pattern| attempt(pattern, converter, op, false).is_ok())
-            else {
+            let loc = converter.loc(op);
+            let Some(fired) = first_match(&self.conversion.patterns, converter, op) else {
                 self.give_up(converter, op, legality);
                 continue;
             };

@@ -139,3 +139,9 @@ impl<H: Handle, T> IndexMut<H> for Arena<H, T> {
         &mut self.0[handle.slot()]
     }
 }
+
+impl OpId {
+    pub(crate) fn from_index(index: usize) -> Self {
+        Self::at(index)
+    }
+}

@@ -173,7 +173,9 @@ impl<'a> Rewriter<'a> {
         edit: impl Fn(&mut Rewriter) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
         let bodies: Vec<(OpId, Box<Body>)> = ops.iter().map(|&op| (op, self.lift(op))).collect();
-        let size = bodies.iter().map(|(_, body)| body.op_count()).sum();
+        // An observer's report must not depend on which thread ran first.
+        let is_watched = self.setting::<crate::Observer>().is_some();
+        let size = if is_watched { 0 } else { bodies.iter().map(|(_, body)| body.op_count()).sum() };
         let this = &*self;
         let done = self.cx.par_map(bodies, size, |(op, mut inner)| {
             let (result, requested) = this.edit_lifted(op, &mut inner, |rw| rw.catching_panics(&edit));

@@ -1,8 +1,9 @@
 //! The greedy driver: applies patterns, folds and removes dead code until nothing changes.
 
 use super::constants::Constants;
+use super::observer::FOLD;
 use super::worklist::Worklist;
-use super::{Action, Candidates, PatternSet, regions};
+use super::{Action, Candidates, Observer, Pattern, PatternSet, regions};
 use crate::ir::Change;
 use crate::{BlockId, Error, OpId, Pass, Result, Rewriter, Traits};
 
@@ -76,6 +77,7 @@ impl Greedy {
 
 struct Run<'g> {
     driver: &'g Greedy,
+    observer: Option<Observer>,
     worklist: Worklist,
     constants: Constants,
     /// By block; a block past its end is new, and counts as reachable.
@@ -91,8 +93,11 @@ struct Run<'g> {
 
 impl<'g> Run<'g> {
     fn new(driver: &'g Greedy, rw: &Rewriter) -> Self {
+        let observer = rw.setting::<Observer>().cloned();
+        observer.iter().for_each(|observer| observer.introduce(driver.patterns.iter().map(Pattern::name)));
         Self {
             driver,
+            observer,
             worklist: Worklist::default(),
             constants: Constants::default(),
             reachable: Vec::new(),
@@ -187,19 +192,27 @@ impl<'g> Run<'g> {
                 rw.set_operand(op, 1, left);
             }
         }
-        crate::eval::fold(rw.before(op), op)
+        let fold = |rw: &mut Rewriter| crate::eval::fold(rw.before(op), op);
+        let Some(observer) = &self.observer else { return fold(rw) };
+        !observer.is_at_limit()
+            && observer.watch(rw, op, FOLD, |rw, _| fold(rw).then_some(()).ok_or("it has no constant result".into()))
     }
 
     /// The name of the pattern that applied.
     #[inline]
     fn apply(&self, rw: &mut Rewriter, op: OpId) -> Option<&'g str> {
+        let attempt = |pattern: &Pattern, rw: &mut Rewriter, op, explain| match &pattern.action {
+            Action::Rewrite(rewrite) => rewrite(rw.before(op), op, explain),
+            Action::Convert(_) => Err("it applies only in a conversion".into()),
+        };
+        if let Some(observer) = &self.observer {
+            return (!observer.is_at_limit())
+                .then(|| observer.first_match(rw, op, &self.driver.patterns, attempt))?
+                .map(Pattern::name);
+        }
         let mut candidates = Candidates::new();
         self.driver.patterns.candidates(rw, op, &mut candidates);
-        let fired = candidates.into_iter().find(|pattern| match &pattern.action {
-            Action::Rewrite(rewrite) => rewrite(rw.before(op), op, false).is_ok(),
-            Action::Convert(_) => false,
-        });
-        fired.map(|pattern| pattern.name())
+        candidates.into_iter().find(|pattern| attempt(pattern, rw, op, false).is_ok()).map(Pattern::name)
     }
 
     fn read_journal(&mut self, rw: &mut Rewriter) {

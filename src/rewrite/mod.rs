@@ -2,10 +2,15 @@
 
 mod constants;
 mod greedy;
+mod index;
+mod observer;
 mod pattern;
 mod regions;
 mod worklist;
 
 pub use greedy::Greedy;
-pub(crate) use pattern::{Action, Candidates};
-pub use pattern::{Match, Pattern, PatternSet, Refusal};
+pub use index::PatternSet;
+pub(crate) use index::{Candidates, Need};
+pub use observer::Observer;
+pub(crate) use pattern::Action;
+pub use pattern::{Match, Pattern, Refusal};

@@ -1,0 +1,293 @@
+//! Compiles guards and results, and works out what sort of term each gives.
+
+use super::super::natives::Code;
+use super::super::program::{Element, Expr, Map, OpExpr, Part};
+use super::super::slots::{self, Slot};
+use super::super::syntax::{Node, NodeKind, OpParts, Operator, Parsed, Span};
+use super::super::term::{Sort, Term};
+use super::{Compiler, check_arity, count, suggestion};
+use crate::OpDef;
+
+type Sorted = (Expr, Sort);
+
+impl<'a, 's> Compiler<'a, 's> {
+    /// `is_typed` says whether an op that `node` builds may be told its result types from outside.
+    pub(super) fn expression(&mut self, node: &Node<'s>, is_typed: bool) -> Parsed<Sorted> {
+        let span = node.span;
+        if let Some((term, sort)) = self.literal(node) {
+            return Ok((Expr::Literal(term), sort));
+        }
+        match &node.kind {
+            NodeKind::Word("erase") => Ok(self.edit(Expr::Literal(Term::None))),
+            NodeKind::Word(name) => {
+                self.use_variable(name, span).map(|register| (Expr::Register(register), self.sort(register)))
+            }
+            NodeKind::Call(name, arguments) => self.call(name, arguments, is_typed, span),
+            NodeKind::Op(name, parts) => self.op_or_attribute(name, parts, is_typed, span),
+            NodeKind::Type(_, params) | NodeKind::Attr(_, params) => self.construction(node, params),
+            NodeKind::List(items) => Ok((Expr::List(self.elements(items, Sort::Any, is_typed)?), Sort::LIST)),
+            NodeKind::Typed(inner, types) => self.typed(inner, types),
+            NodeKind::With(op, parts) => self.update(op, parts, None),
+            NodeKind::Result(op, index) => {
+                let parts = [self.expression_of(op, Sort::Op)?, Expr::Literal(Term::Number((*index).into()))];
+                Ok((Expr::Index(parts.into()), Sort::Value))
+            }
+            NodeKind::Index(list, index) => {
+                let parts = [self.expression_of(list, Sort::LIST)?, self.expression_of(index, Sort::Number)?];
+                Ok((Expr::Index(parts.into()), Sort::Any))
+            }
+            NodeKind::Unary(operator, operand) => self.operator(*operator, &[operand], span),
+            NodeKind::Binary(operator, left, right) => self.operator(*operator, &[left, right], span),
+            NodeKind::If(guards, yes, no) => self.conditional(guards, yes, no, is_typed),
+            NodeKind::Block(statements, result) => self.block(statements, result, is_typed),
+            NodeKind::Map { item, pattern, list } => self.map(item, pattern, list),
+            _ => span.fault("this can stand only in a pattern"),
+        }
+    }
+
+    pub(super) fn expression_of(&mut self, node: &Node<'s>, wanted: Sort) -> Parsed<Expr> {
+        let (expr, sort) = self.expression(node, false)?;
+        if wanted.admits(sort) { Ok(expr) } else { node.span.fault(format!("expected {wanted}, found {sort}")) }
+    }
+
+    fn use_variable(&self, name: &str, span: Span) -> Parsed<u32> {
+        match self.variable(name) {
+            Some(register) => Ok(register),
+            None => span.fault(format!("`{name}` is not bound; match it in the pattern or add `if let {name} = ...`")),
+        }
+    }
+
+    fn edit(&mut self, expr: Expr) -> Sorted {
+        self.needs_ir = true;
+        (expr, Sort::Op)
+    }
+
+    fn elements(&mut self, items: &[Node<'s>], sort: Sort, is_typed: bool) -> Parsed<Box<[Element]>> {
+        let element = |item: &Node<'s>| match &item.kind {
+            NodeKind::Spread(Some(list)) => Ok(Element { expr: self.expression_of(list, Sort::LIST)?, spread: true }),
+            _ if is_typed => Ok(Element { expr: self.expression(item, true)?.0, spread: false }),
+            _ => Ok(Element { expr: self.expression_of(item, sort)?, spread: false }),
+        };
+        items.iter().map(element).collect()
+    }
+
+    fn construction(&mut self, node: &Node, params: &[Node<'s>]) -> Parsed<Sorted> {
+        let constructor = self.constructor(node)?;
+        for (index, param) in params.iter().take_while(|param| !super::is_spread(param)).enumerate() {
+            self.check_keyword(param, Some(slots::parameter(self.cx, constructor, index)))?;
+        }
+        let sort = if matches!(node.kind, NodeKind::Type(..)) { Sort::Type } else { Sort::Attr };
+        Ok((Expr::Construct(constructor, self.elements(params, Sort::Any, false)?), sort))
+    }
+
+    fn call(&mut self, name: &str, arguments: &[Node<'s>], is_typed: bool, span: Span) -> Parsed<Sorted> {
+        let check_count = |arity: usize| match arguments.len() {
+            found if found == arity => Ok(()),
+            found => span.fault(format!("`{name}` takes {}, not {found}", count(arity, "argument"))),
+        };
+        if name == "const" {
+            check_count(1)?;
+            let (expr, sort) = self.expression(&arguments[0], false)?;
+            let is_constant = Sort::Value.admits(sort) && !sort.is_ir();
+            return if is_constant {
+                Ok((expr, sort))
+            } else {
+                span.fault(format!("`const` takes a number, not {sort}"))
+            };
+        }
+        let file = self.file;
+        if let Some(native) = file.natives.get(name) {
+            check_count(native.params.len())?;
+            let is_builder = matches!(native.code, Code::Builder(_));
+            if is_builder && native.result == Sort::Value && !is_typed {
+                return span
+                    .fault(format!("the type of what `{name}` builds is not known here; write `{name}(...) : type`"));
+            }
+            let reads_ir =
+                !matches!(native.code, Code::Standard(_)) && native.params.iter().any(|sort| sort.holds_ir());
+            self.needs_ir |= is_builder || reads_ir;
+            if let ("has_flag", [flags, flag]) = (name, arguments) {
+                self.check_keyword(flag, self.slot_behind(flags))?;
+            }
+            let arguments =
+                arguments.iter().zip(native.params).map(|(argument, &sort)| self.expression_of(argument, sort));
+            return Ok((Expr::Native(native.clone(), arguments.collect::<Parsed<_>>()?), native.result));
+        }
+        let (def, sort) = match (self.own, file.defs.get(name)) {
+            (Some((own, arity)), _) if own == name => check_count(arity).map(|()| (None, Sort::Any))?,
+            (_, Some(def)) => check_count(def.arity).map(|()| (Some(self.use_def(def)), def.sort))?,
+            _ => {
+                let known = file.natives.names().chain(file.defs.keys().map(|name| &**name));
+                return span.fault(format!("no native or earlier def is called `{name}`{}", suggestion(name, known)));
+            }
+        };
+        let arguments = arguments.iter().map(|argument| self.expression_of(argument, Sort::Any));
+        Ok((Expr::Call(def, arguments.collect::<Parsed<_>>()?), sort))
+    }
+
+    fn use_def(&mut self, def: &std::sync::Arc<super::Def>) -> std::sync::Arc<super::Def> {
+        self.needs_ir |= def.needs_ir;
+        self.height = self.height.max(def.height);
+        def.clone()
+    }
+
+    /// The slot of the attribute that `node` is a variable for.
+    fn slot_behind(&self, node: &Node) -> Option<Slot> {
+        let NodeKind::Word(name) = node.kind else { return None };
+        self.slot_of(self.variable(name)?)
+    }
+
+    fn operator(&mut self, operator: Operator, nodes: &[&Node<'s>], span: Span) -> Parsed<Sorted> {
+        let (operands, sorts): (Vec<_>, Vec<_>) =
+            nodes.iter().map(|node| self.expression(node, false)).collect::<Parsed<_>>()?;
+        let any = |test: fn(&Sort) -> bool| sorts.iter().any(test);
+        if let [left, right] = nodes {
+            self.check_keyword(right, self.slot_behind(left))?;
+        }
+        let is_equality = matches!(operator, Operator::Eq | Operator::Ne);
+        let def = self.file.operators.get(&operator).filter(|_| any(|sort| sort.is_ir() || *sort == Sort::Any));
+        let def = def.map(|def| self.use_def(def));
+        if def.is_none() && any(|sort| sort.is_ir()) && (!is_equality || any(|sort| sort.is_numeric())) {
+            return span.fault(format!(
+                "`{operator}` has no meaning for an IR value; build an op, match `const(c)`, or `def` the operator"
+            ));
+        }
+        if !is_equality
+            && let Some(sort) = sorts.iter().find(|sort| matches!(sort, Sort::Type | Sort::List(_) | Sort::Edge))
+        {
+            return span.fault(format!("`{operator}` has no meaning for {sort}"));
+        }
+        let has_width = any(|sort| matches!(sort, Sort::Int | Sort::Constant));
+        let is_integer =
+            any(|sort| matches!(sort, Sort::Int | Sort::Number | Sort::Bounded { .. })) || operator == Operator::Shr;
+        if operator.needs_sign() && has_width && is_integer && def.is_none() {
+            return span.fault(format!(
+                "`{operator}` must know the sign of an integer constant: write `signed(c)` or `unsigned(c)`, or for a float use a float literal"
+            ));
+        }
+        let sort = match operator {
+            _ if def.is_some() => {
+                if any(|sort| sort.is_ir()) {
+                    Sort::Value
+                } else {
+                    Sort::Any
+                }
+            }
+            _ if operator.gives_bool() => Sort::Bool,
+            _ if has_width => Sort::Constant,
+            _ if sorts.iter().all(|sort| matches!(sort, Sort::Number | Sort::Bounded { .. })) => Sort::Number,
+            _ => Sort::Any,
+        };
+        Ok((Expr::Operator(operator, operands.into(), def), sort))
+    }
+
+    fn typed(&mut self, inner: &Node<'s>, types: &Node<'s>) -> Parsed<Sorted> {
+        let (types, sort) = (self.expression(types, false)?, types.span);
+        if !Sort::Type.admits(types.1) && !Sort::LIST.admits(types.1) {
+            return sort.fault(format!("expected a type, found {}", types.1));
+        }
+        match &inner.kind {
+            NodeKind::With(op, parts) => self.update(op, parts, Some(types.0)),
+            _ if self.is_root(inner) => self.update(inner, &OpParts::default(), Some(types.0)),
+            _ => {
+                let (expr, sort) = self.expression(inner, true)?;
+                Ok((Expr::Typed([expr, types.0].into()), if sort.is_ir() { sort } else { Sort::Any }))
+            }
+        }
+    }
+
+    fn update(&mut self, op: &Node<'s>, parts: &OpParts<'s>, types: Option<Expr>) -> Parsed<Sorted> {
+        let Some(def) = self.root.filter(|_| self.is_root(op)) else {
+            return op
+                .span
+                .fault("only the outermost op of a rule's pattern can be changed in place; bind it with `name @`");
+        };
+        if parts.successors.is_some() {
+            return op.span.fault("`with` cannot change successors; build a new op");
+        }
+        let changes = self.op_expr(def, parts, op.span)?;
+        Ok(self.edit(Expr::Update(changes, types.map(Box::new))))
+    }
+
+    fn op_or_attribute(&mut self, name: &str, parts: &OpParts<'s>, is_typed: bool, span: Span) -> Parsed<Sorted> {
+        if parts.is_empty()
+            && let Some((variable, key)) = name.split_once('.')
+            && let Some(register) = self.variable(variable)
+        {
+            let def = self.ops.iter().find(|entry| entry.0 == register).map(|entry| entry.1);
+            let slot = def.map_or(Ok(Slot::FREE), |def| self.attribute_slot(def, key, span))?;
+            return Ok((
+                Expr::Part(register, Part::Attribute { key: self.cx.name(key), slot, optional: true }),
+                Sort::Any,
+            ));
+        }
+        let def = self.op_def(name, span)?;
+        if parts.operands.is_none() {
+            check_arity(self.cx, def, &[], span)?;
+        }
+        if !is_typed && !slots::can_infer(self.cx, def) {
+            return span.fault(format!(
+                "the result type of `{name}` does not follow from its operands; write `{name}(...) : type`"
+            ));
+        }
+        if parts.base.is_none()
+            && let Some(missing) = def
+                .compiled(self.cx)
+                .attrs
+                .iter()
+                .filter(|attr| !attr.optional)
+                .map(|attr| self.cx.str(attr.name))
+                .find(|&key| parts.attrs.iter().all(|entry| entry.key != key))
+        {
+            return span.fault(format!("`{name}` needs the attribute `{missing}`"));
+        }
+        if slots::has_regions(self.cx, def) {
+            return span.fault(format!("`{name}` has regions, which only a builder or a Rust pattern can make"));
+        }
+        self.needs_ir |= parts.successors.is_some();
+        Ok((Expr::Build(self.op_expr(def, parts, span)?), Sort::Op))
+    }
+
+    fn op_expr(&mut self, def: &OpDef, parts: &OpParts<'s>, span: Span) -> Parsed<Box<OpExpr>> {
+        let operands = match &parts.operands {
+            Some(operands) => check_arity(self.cx, def, operands, span)
+                .and_then(|()| self.elements(operands, Sort::Value, false))
+                .map(Some)?,
+            None => None,
+        };
+        let successors = self.elements(parts.successors.as_deref().unwrap_or_default(), Sort::Edge, false)?;
+        let base = parts.base.as_ref().map(|base| self.expression_of(base, Sort::Any)).transpose()?;
+        let attrs = parts.attrs.iter().map(|entry| {
+            let slot = self.attribute_slot(def, entry.key, entry.span)?;
+            self.check_keyword(&entry.value, Some(slot))?;
+            Ok((self.cx.name(entry.key), slot, self.expression_of(&entry.value, Sort::Attr)?))
+        });
+        Ok(Box::new(OpExpr { kind: def.kind(), operands, successors, base, attrs: attrs.collect::<Parsed<_>>()? }))
+    }
+
+    fn conditional(&mut self, guards: &[Node<'s>], yes: &Node<'s>, no: &Node<'s>, is_typed: bool) -> Parsed<Sorted> {
+        let (known, mut steps) = (self.variables.len(), Vec::new());
+        self.guards(guards, &mut steps)?;
+        let (yes, sort) = self.expression(yes, is_typed)?;
+        self.variables.truncate(known);
+        let (no, other) = self.expression(no, is_typed)?;
+        Ok((Expr::Guarded(steps.into(), yes.into(), Some(no.into())), if sort == other { sort } else { Sort::Any }))
+    }
+
+    fn block(&mut self, statements: &[Node<'s>], result: &Node<'s>, is_typed: bool) -> Parsed<Sorted> {
+        let (known, mut steps) = (self.variables.len(), Vec::new());
+        statements.iter().try_for_each(|statement| self.statement(statement, &mut steps))?;
+        let (result, sort) = self.expression(result, is_typed)?;
+        self.variables.truncate(known);
+        Ok((Expr::Guarded(steps.into(), result.into(), None), sort))
+    }
+
+    fn map(&mut self, item: &Node<'s>, pattern: &Node<'s>, list: &Node<'s>) -> Parsed<Sorted> {
+        let list = self.expression_of(list, Sort::LIST)?;
+        let (known, mut steps, element) = (self.variables.len(), Vec::new(), self.register(Sort::Any));
+        self.fresh_pattern(pattern, element, &mut steps)?;
+        let item = self.expression_of(item, Sort::Any)?;
+        self.variables.truncate(known);
+        Ok((Expr::Map(Box::new(Map { list, element, steps: steps.into(), item })), Sort::LIST))
+    }
+}

@@ -1,0 +1,133 @@
+//! Declarative rewrite rules: one language for the greedy driver, dialect conversion and saturation.
+//!
+//! A [`RuleSet`] loads rule files and checks them against the op definitions. `docs/rules.md` describes the language.
+
+mod apply;
+mod bits;
+mod build;
+mod coerce;
+mod compile;
+mod describe;
+mod evaluate;
+mod graph;
+mod interfaces;
+mod machine;
+mod natives;
+mod operators;
+mod plan;
+mod program;
+mod slots;
+mod standard;
+mod syntax;
+mod term;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+pub(crate) use apply::Host;
+pub use bits::Bits;
+use compile::FileScope;
+pub use interfaces::{EnumParams, Infer, Inherit, Keywords};
+pub use natives::{Answer, Argument, BuilderFn, Env, NativeFn, Natives};
+use program::{Def, Rule, Source};
+use syntax::Item;
+
+use crate::{Context, Error, Greedy, Pass, PatternSet, Result};
+
+/// Rules that have been loaded and checked, and the natives and defs that further files may use.
+///
+/// ```
+/// use spirula::rules::{Natives, RuleSet};
+/// use spirula::{Context, Greedy, Module, Type, builtin};
+///
+/// let cx = Context::new([]);
+/// let mut rules = RuleSet::new(&cx, Natives::standard());
+/// rules.load("casts.rules", "rule same_type: builtin.unrealized_conversion_cast(x : t) : t => x;")?;
+///
+/// let mut module = Module::new(&cx);
+/// module.edit(|rw| {
+///     let number = rw.emit(builtin::CAST, &[], Type::I32);
+///     rw.emit(builtin::CAST, &[number], Type::I32);
+///     Greedy::new(rules.patterns()).clean_up(false).run(rw)
+/// })?;
+/// assert_eq!(module.body().op_count(), 1);
+/// # Ok::<(), spirula::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct RuleSet {
+    cx: Context,
+    natives: Natives,
+    defs: FxHashMap<Box<str>, Arc<Def>>,
+    pub(crate) rules: Vec<Arc<Rule>>,
+}
+
+impl RuleSet {
+    /// An empty set, whose rules may name the ops of `cx` and call `natives`.
+    pub fn new(cx: &Context, natives: Natives) -> Self {
+        Self { cx: cx.clone(), natives, defs: FxHashMap::default(), rules: Vec::new() }
+    }
+
+    /// Adds the rules in `text`. Errors name their place in `file`, and leave the set as it was.
+    pub fn load(&mut self, file: &str, text: &str) -> Result<()> {
+        let source = Arc::new(Source { name: file.into(), text: text.into() });
+        let (mut defs, mut rules) = (self.defs.clone(), Vec::new());
+        let mut scope = FileScope {
+            cx: &self.cx,
+            natives: &self.natives,
+            defs: &mut defs,
+            operators: FxHashMap::default(),
+            source: source.clone(),
+        };
+        let mut name_counts = FxHashMap::<String, u32>::default();
+        let loaded = syntax::parse(text, &mut |item| match item {
+            Item::Def(def) => scope.define(&def),
+            Item::Rule(mut rule) => {
+                let count = name_counts.entry(rule.name.clone()).and_modify(|count| *count += 1).or_insert(1);
+                if *count > 1 {
+                    rule.name += &format!("[{count}]");
+                }
+                rules.push(Arc::new(scope.rule(&rule, false)?));
+                if rule.options.two_way {
+                    rules.push(Arc::new(scope.rule(&rule, true)?));
+                }
+                Ok(())
+            }
+        });
+        loaded.map_err(|fault| Error::at(&self.cx, source.loc(&self.cx, fault.span), fault.message))?;
+        self.defs = defs;
+        self.rules.append(&mut rules);
+        Ok(())
+    }
+
+    /// Adds the rules in the file at `path`.
+    pub fn load_file(&mut self, path: impl AsRef<Path>) -> Result<()> {
+        let name = path.as_ref().display().to_string();
+        let text = std::fs::read_to_string(path)
+            .map_err(|error| Error::new(format_args!("cannot read the rules in {name}: {error}")))?;
+        self.load(&name, &text)
+    }
+
+    /// Adds the rules of `other`, which was made with the same context, and its natives and defs.
+    pub fn extend(&mut self, other: &RuleSet) {
+        self.natives.extend(&other.natives);
+        self.defs.extend(other.defs.iter().map(|(name, def)| (name.clone(), def.clone())));
+        self.rules.extend(other.rules.iter().cloned());
+    }
+
+    /// The names of the rules, in order. Each member of a family and each direction of a two-way rule has its own.
+    pub fn names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.rules.iter().map(|rule| rule.name.as_str())
+    }
+
+    /// The rules as patterns for the greedy or the conversion driver, without those that are for saturation only.
+    pub fn patterns(&self) -> PatternSet {
+        self.rules.iter().filter(|rule| rule.options.greedy).map(Rule::pattern).collect()
+    }
+
+    /// A pass that applies the rules greedily, and folds and cleans up as it goes.
+    pub fn greedy_pass(&self, name: &str) -> Pass {
+        Greedy::new(self.patterns()).into_pass(name).from_user_input()
+    }
+}

@@ -1,0 +1,286 @@
+//! Reads patterns and expressions, by precedence climbing.
+
+use super::lexer::{Cursor, Token, TokenKind};
+use super::{AttrEntry, Node, NodeKind, OpParts, Operator, Parsed, Span};
+
+/// How deep a pattern or an expression may nest.
+pub(super) const MAX_DEPTH: usize = 100;
+
+pub(super) const RESERVED: [&str; 7] = ["if", "then", "else", "let", "for", "in", "with"];
+
+/// Operators that bind more loosely than this cannot stand between `<` and `>`.
+const PARAMETER_LEVEL: u8 = 4;
+
+impl<'s> Cursor<'_, 's> {
+    pub(super) fn expression(&mut self) -> Parsed<Node<'s>> {
+        self.operators(0, false)
+    }
+
+    pub(super) fn guards(&mut self) -> Parsed<Vec<Node<'s>>> {
+        let mut guards = vec![self.statement()?];
+        while self.eat(",") {
+            guards.push(self.statement()?);
+        }
+        Ok(guards)
+    }
+
+    pub(super) fn small_number(&mut self) -> Parsed<u32> {
+        let Token { text, span, .. } = self.expect_kind(TokenKind::Number, "a number")?;
+        text.parse().or_else(|_| span.fault("expected a whole number that fits 32 bits"))
+    }
+
+    /// Reads a binary operator that binds at least as tightly as `level`.
+    pub(super) fn binary_operator(&mut self, level: u8) -> Option<(Operator, u8)> {
+        let is_shift = self.at(">") && self.peek_second().text == ">";
+        let found =
+            Operator::binary(if is_shift { ">>" } else { self.peek().text }).filter(|found| found.1 >= level)?;
+        self.position += 1 + usize::from(is_shift);
+        Some(found)
+    }
+
+    fn node(&self, start: Span, kind: NodeKind<'s>) -> Node<'s> {
+        Node { kind, span: self.since(start) }
+    }
+
+    fn descend(&mut self) -> Parsed<()> {
+        self.depth += 1;
+        if self.depth > MAX_DEPTH {
+            return self
+                .peek()
+                .span
+                .fault(format!("this nests more than {MAX_DEPTH} deep; name a part of it with `let` or `def`"));
+        }
+        Ok(())
+    }
+
+    fn statement(&mut self) -> Parsed<Node<'s>> {
+        let start = self.peek().span;
+        if !self.eat("let") {
+            return self.expression();
+        }
+        let pattern = self.expression()?.into();
+        self.expect("=")?;
+        let value = self.expression()?.into();
+        Ok(self.node(start, NodeKind::Let(pattern, value)))
+    }
+
+    fn operators(&mut self, level: u8, in_angles: bool) -> Parsed<Node<'s>> {
+        let depth = self.depth;
+        let mut left = self.prefixed()?;
+        while !(in_angles && self.at(">"))
+            && let Some((operator, found)) = self.binary_operator(level)
+        {
+            self.descend()?;
+            let right = self.operators(found + 1, in_angles)?;
+            left = self.node(left.span, NodeKind::Binary(operator, left.into(), right.into()));
+        }
+        self.depth = depth;
+        Ok(left)
+    }
+
+    fn prefixed(&mut self) -> Parsed<Node<'s>> {
+        let depth = self.depth;
+        self.descend()?;
+        let (first, second) = (self.peek(), self.peek_second());
+        let is_negative_number = first.text == "-" && second.kind == TokenKind::Number;
+        let node = if first.kind == TokenKind::Word && second.text == "@" {
+            self.position += 2;
+            let pattern = self.prefixed()?.into();
+            self.node(first.span, NodeKind::Bind(first.text, pattern))
+        } else if self.eat("@") {
+            let definition = self.prefixed()?.into();
+            self.node(first.span, NodeKind::Symbol(definition))
+        } else if !is_negative_number && let Some(operator) = Operator::unary(first.text) {
+            self.next();
+            let operand = self.prefixed()?.into();
+            self.node(first.span, NodeKind::Unary(operator, operand))
+        } else {
+            self.suffixed()?
+        };
+        self.depth = depth;
+        Ok(node)
+    }
+
+    fn suffixed(&mut self) -> Parsed<Node<'s>> {
+        let mut node = self.primary()?;
+        loop {
+            let start = node.span;
+            let kind = if self.eat(":") {
+                NodeKind::Typed(node.into(), self.ascribed()?.into())
+            } else if self.eat("#") {
+                NodeKind::Result(node.into(), self.small_number()?)
+            } else if self.eat("with") {
+                NodeKind::With(node.into(), self.op_parts()?)
+            } else if self.eat("[") {
+                let index = self.expression()?.into();
+                self.expect("]")?;
+                NodeKind::Index(node.into(), index)
+            } else {
+                return Ok(node);
+            };
+            self.descend()?;
+            node = self.node(start, kind);
+        }
+    }
+
+    /// The type after a colon.
+    fn ascribed(&mut self) -> Parsed<Node<'s>> {
+        if self.peek_second().text == "@" { self.prefixed() } else { self.primary() }
+    }
+
+    fn primary(&mut self) -> Parsed<Node<'s>> {
+        let Token { kind, text, span } = self.peek();
+        let starts_expression = match kind {
+            TokenKind::Word => text == "if" || !RESERVED.contains(&text),
+            TokenKind::Punctuation => matches!(text, "(" | "[" | "{" | "#" | "-"),
+            _ => matches!(kind, TokenKind::Number | TokenKind::Text),
+        };
+        if !starts_expression {
+            return self.expected("a pattern or an expression");
+        }
+        self.next();
+        let kind = match (kind, text) {
+            (TokenKind::Number, _) => number(text, span, false)?,
+            (TokenKind::Text, _) => NodeKind::Text(&text[1..text.len() - 1]),
+            (_, "-") => number(self.expect_kind(TokenKind::Number, "a number")?.text, span, true)?,
+            (_, "(") => self.parenthesized()?,
+            (_, "[") => self.bracketed()?,
+            (_, "{") => self.block()?,
+            (_, "if") => self.conditional()?,
+            (_, "#") => {
+                NodeKind::Attr(self.expect_kind(TokenKind::Word, "an attribute's name")?.text, self.parameters()?)
+            }
+            _ => self.named(text)?,
+        };
+        Ok(self.node(span, kind))
+    }
+
+    fn named(&mut self, name: &'s str) -> Parsed<NodeKind<'s>> {
+        Ok(if self.peek().kind == TokenKind::OpenAngle {
+            NodeKind::Type(name, self.parameters()?)
+        } else if name.contains('.') {
+            NodeKind::Op(name, self.op_parts()?)
+        } else if self.eat("(") {
+            NodeKind::Call(name, self.elements(")")?)
+        } else {
+            NodeKind::Word(name)
+        })
+    }
+
+    fn parameters(&mut self) -> Parsed<Vec<Node<'s>>> {
+        self.expect("<")?;
+        self.list(">", |cursor| cursor.element(true))
+    }
+
+    fn elements(&mut self, close: &str) -> Parsed<Vec<Node<'s>>> {
+        self.list(close, |cursor| cursor.element(false))
+    }
+
+    fn element(&mut self, in_angles: bool) -> Parsed<Node<'s>> {
+        let start = self.peek().span;
+        if self.eat("...") {
+            return Ok(self.node(start, NodeKind::Spread(None)));
+        }
+        let node = self.operators(if in_angles { PARAMETER_LEVEL } else { 0 }, in_angles)?;
+        Ok(if self.eat("...") { self.node(start, NodeKind::Spread(Some(node.into()))) } else { node })
+    }
+
+    fn parenthesized(&mut self) -> Parsed<NodeKind<'s>> {
+        let mut elements = self.elements(")")?;
+        let has_comma = self.tokens[self.position - 2].text == ",";
+        Ok(match &elements[..] {
+            [only] if !has_comma && !matches!(only.kind, NodeKind::Spread(_)) => elements.remove(0).kind,
+            _ => NodeKind::List(elements),
+        })
+    }
+
+    fn bracketed(&mut self) -> Parsed<NodeKind<'s>> {
+        if self.eat("]") {
+            return Ok(NodeKind::List(Vec::new()));
+        }
+        let first = self.element(false)?;
+        if self.eat("for") {
+            let pattern = self.expression()?.into();
+            self.expect("in")?;
+            let list = self.expression()?.into();
+            self.expect("]")?;
+            return Ok(NodeKind::Map { item: first.into(), pattern, list });
+        }
+        if !self.eat(",") && !self.at("]") {
+            return self.expected("`,` or `]`");
+        }
+        let mut elements = self.elements("]")?;
+        elements.insert(0, first);
+        Ok(NodeKind::List(elements))
+    }
+
+    fn block(&mut self) -> Parsed<NodeKind<'s>> {
+        let mut statements = Vec::new();
+        loop {
+            let statement = self.statement()?;
+            if !matches!(statement.kind, NodeKind::Let(..)) && self.eat("}") {
+                return Ok(NodeKind::Block(statements, statement.into()));
+            }
+            self.expect(";")?;
+            statements.push(statement);
+        }
+    }
+
+    fn conditional(&mut self) -> Parsed<NodeKind<'s>> {
+        let guards = self.guards()?;
+        self.expect("then")?;
+        let yes = self.expression()?.into();
+        self.expect("else")?;
+        Ok(NodeKind::If(guards, yes, self.expression()?.into()))
+    }
+
+    fn op_parts(&mut self) -> Parsed<Box<OpParts<'s>>> {
+        let mut parts = Box::<OpParts>::default();
+        if self.eat("(") {
+            parts.operands = Some(self.elements(")")?);
+            if self.eat("[") {
+                parts.successors = Some(self.elements("]")?);
+            }
+        }
+        if self.eat("{") {
+            self.list("}", |cursor| cursor.attr_entry(&mut parts))?;
+        }
+        Ok(parts)
+    }
+
+    fn attr_entry(&mut self, parts: &mut OpParts<'s>) -> Parsed<()> {
+        if parts.base.is_none() && self.eat("..") {
+            parts.base = Some(self.expression()?);
+            return Ok(());
+        }
+        let Token { kind: TokenKind::Word | TokenKind::Text, text, span } = self.peek() else {
+            return self.expected("an attribute's name");
+        };
+        let key = text.trim_matches('"');
+        if parts.attrs.iter().any(|entry| entry.key == key) {
+            return span.fault(format!("`{key}` is given twice"));
+        }
+        self.next();
+        let optional = self.eat("?");
+        self.expect(":")?;
+        parts.attrs.push(AttrEntry { key, span, optional, value: self.expression()? });
+        Ok(())
+    }
+}
+
+fn number<'s>(text: &str, span: Span, is_negative: bool) -> Parsed<NodeKind<'s>> {
+    let digits = text.replace('_', "");
+    let int = |digits, radix| {
+        i128::from_str_radix(digits, radix).ok().map(|value| NodeKind::Int(if is_negative { -value } else { value }))
+    };
+    let kind = match digits.split_at_checked(2) {
+        Some(("0x", digits)) => int(digits, 16),
+        Some(("0b", digits)) => int(digits, 2),
+        _ if !digits.contains(['.', 'e', 'E']) => int(&digits, 10),
+        _ => {
+            let value = digits.parse::<f64>().ok().filter(|value| value.is_finite());
+            value.map(|value| NodeKind::Float(if is_negative { -value } else { value }))
+        }
+    };
+    kind.map_or_else(|| span.fault(format!("`{text}` is not a number, or is too large")), Ok)
+}

@@ -1,0 +1,199 @@
+//! Reads the items of a rule file. A family is expanded by pasting each entry's tokens into its body.
+
+use super::expressions::{MAX_DEPTH, RESERVED};
+use super::lexer::{Cursor, Token, TokenKind, tokenize};
+use super::{DefItem, DefName, Item, Operator, Options, Parsed, RuleItem, Span};
+
+/// The most tokens that the families of one file may expand to.
+const MAX_EXPANSION: usize = 1 << 22;
+
+/// Hands each item of `source` to `sink`, in order.
+pub(in crate::rules) fn parse<'s>(source: &'s str, sink: &mut dyn FnMut(Item<'s>) -> Parsed<()>) -> Parsed<()> {
+    let tokens = tokenize(source)?;
+    Items { source, sink, entries: Vec::new(), expanded: 0 }.read(&tokens)
+}
+
+struct Items<'a, 's> {
+    source: &'s str,
+    sink: &'a mut dyn FnMut(Item<'s>) -> Parsed<()>,
+    /// The text of the first column of each family being expanded.
+    entries: Vec<&'s str>,
+    expanded: usize,
+}
+
+impl<'s> Items<'_, 's> {
+    fn read(&mut self, tokens: &[Token<'s>]) -> Parsed<()> {
+        let cursor = &mut Cursor { tokens, position: 0, depth: 0 };
+        while cursor.peek().kind != TokenKind::End {
+            let item = match cursor.peek().text {
+                "rule" | "convert" => Item::Rule(self.rule(cursor)?),
+                "def" => Item::Def(def(cursor)?),
+                "for" => {
+                    self.family(cursor)?;
+                    continue;
+                }
+                _ => return cursor.expected("`rule`, `convert`, `def` or `for`"),
+            };
+            cursor.expect(";")?;
+            (self.sink)(item)?;
+        }
+        Ok(())
+    }
+
+    fn rule(&self, cursor: &mut Cursor<'_, 's>) -> Parsed<RuleItem<'s>> {
+        let converts = cursor.next().text == "convert";
+        let Token { text, span, .. } = cursor.expect_kind(TokenKind::Word, "the rule's name")?;
+        let mut options = Options { benefit: 1, converts, two_way: false, greedy: true, saturates: !converts };
+        if cursor.eat("[") {
+            cursor.list("]", |cursor| option(cursor, &mut options))?;
+        }
+        cursor.expect(":")?;
+        let left = cursor.expression()?;
+        let guards = if cursor.eat("if") { cursor.guards()? } else { Vec::new() };
+        options.two_way = cursor.eat("<=>");
+        if !options.two_way && !cursor.eat("=>") {
+            return cursor.expected(if guards.is_empty() { "`if` or `=>`" } else { "`,` or `=>`" });
+        }
+        if !options.saturates && (options.two_way || !options.greedy) {
+            return span.fault(
+                "a `convert` or `greedy` rule takes no part in saturation, so it cannot have `<=>` or `saturate`",
+            );
+        }
+        let name = if self.entries.is_empty() { text.into() } else { format!("{text}[{}]", self.entries.join(",")) };
+        Ok(RuleItem { name, span, options, left, guards, right: cursor.expression()? })
+    }
+
+    fn family(&mut self, cursor: &mut Cursor<'_, 's>) -> Parsed<()> {
+        let start = cursor.next().span;
+        if self.entries.len() == MAX_DEPTH {
+            return start.fault(format!("families nest more than {MAX_DEPTH} deep"));
+        }
+        let placeholder = |cursor: &mut Cursor<'_, 's>| Ok(cursor.expect_kind(TokenKind::Placeholder, "`$name`")?.text);
+        let has_tuples = cursor.eat("(");
+        let names = if has_tuples { cursor.list(")", placeholder)? } else { vec![placeholder(cursor)?] };
+        cursor.expect("in")?;
+        cursor.expect("[")?;
+        let rows = cursor.list("]", |cursor| {
+            if !has_tuples {
+                return Ok(vec![balanced(cursor, true)?]);
+            }
+            let start = cursor.peek().span;
+            cursor.expect("(")?;
+            let row = cursor.list(")", |cursor| balanced(cursor, true))?;
+            if row.len() != names.len() || row.is_empty() {
+                return cursor.since(start).fault(format!(
+                    "expected {} entries, found {}",
+                    names.len().max(1),
+                    row.len()
+                ));
+            }
+            Ok(row)
+        })?;
+        cursor.expect("{")?;
+        let body = balanced(cursor, false)?;
+        let end = Token { kind: TokenKind::End, text: "", span: cursor.peek().span };
+        cursor.expect("}")?;
+
+        let mut pasted = Vec::new();
+        for row in rows {
+            pasted.clear();
+            for token in body {
+                match names.iter().position(|&name| name == token.text) {
+                    Some(column) => paste(row[column], token.span, &mut pasted),
+                    None => pasted.push(*token),
+                }
+                if self.expanded + pasted.len() > MAX_EXPANSION {
+                    return start.fault(format!("the families of this file expand to over {MAX_EXPANSION} tokens"));
+                }
+            }
+            pasted.push(end);
+            self.expanded += pasted.len();
+            let first = row[0];
+            let label = if let [only] = first {
+                only.text
+            } else {
+                first[0].span.to(first[first.len() - 1].span).text(self.source)
+            };
+            self.entries.push(label.trim_matches('"'));
+            self.read(&pasted).map_err(|mut fault| {
+                fault.message += &format!(" (for {label})");
+                fault
+            })?;
+            self.entries.pop();
+        }
+        Ok(())
+    }
+}
+
+/// Appends a family's entry in place of a placeholder at `span`, in parentheses if it has an operator.
+fn paste<'s>(entry: &[Token<'s>], span: Span, output: &mut Vec<Token<'s>>) {
+    let parenthesis = |text| Token { kind: TokenKind::Punctuation, text, span };
+    let is_operator = |token: &Token| token.kind == TokenKind::Punctuation && Operator::binary(token.text).is_some();
+    let needs_parentheses = entry[1..].iter().any(|token| is_operator(token) && token.text != ">");
+    output.extend(needs_parentheses.then(|| parenthesis("(")));
+    output.extend(entry.iter().map(|&token| Token { span, ..token }));
+    output.extend(needs_parentheses.then(|| parenthesis(")")));
+}
+
+/// The tokens up to the first bracket that they do not open, or for an entry up to a comma outside brackets.
+fn balanced<'t, 's>(cursor: &mut Cursor<'t, 's>, is_entry: bool) -> Parsed<&'t [Token<'s>]> {
+    let start = cursor.position;
+    let mut open = Vec::new();
+    loop {
+        let token = cursor.peek();
+        match token.text {
+            _ if token.kind == TokenKind::End => break,
+            "(" | "[" | "{" => open.push(token.kind),
+            "<" if is_entry && token.kind == TokenKind::OpenAngle => open.push(token.kind),
+            ">" if open.last() == Some(&TokenKind::OpenAngle) => drop(open.pop()),
+            ")" | "]" | "}" if open.pop().is_none() => break,
+            "," if is_entry && open.is_empty() => break,
+            _ => {}
+        }
+        cursor.next();
+    }
+    if is_entry && cursor.position == start {
+        return cursor.expected("an entry");
+    }
+    Ok(&cursor.tokens[start..cursor.position])
+}
+
+fn option(cursor: &mut Cursor, options: &mut Options) -> Parsed<()> {
+    if cursor.eat("saturate") {
+        options.greedy = false;
+    } else if cursor.eat("greedy") {
+        options.saturates = false;
+    } else if cursor.eat("benefit") {
+        options.benefit = cursor.small_number()?;
+    } else {
+        return cursor.expected("`benefit N`, `saturate` or `greedy`");
+    }
+    Ok(())
+}
+
+fn def<'s>(cursor: &mut Cursor<'_, 's>) -> Parsed<DefItem<'s>> {
+    cursor.next();
+    let start = cursor.peek().span;
+    let word = |cursor: &mut Cursor<'_, 's>| match cursor.peek() {
+        Token { kind: TokenKind::Word, text, .. } if !RESERVED.contains(&text) && !text.contains('.') => {
+            Ok(cursor.next().text)
+        }
+        _ => cursor.expected("a name"),
+    };
+    let (name, params) = if let Some(operator) = Operator::unary(cursor.peek().text) {
+        cursor.next();
+        (DefName::Operator(operator), vec![word(cursor)?])
+    } else {
+        let first = word(cursor)?;
+        if cursor.eat("(") {
+            (DefName::Word(first), cursor.list(")", word)?)
+        } else if let Some(operator) = cursor.binary_operator(0) {
+            (DefName::Operator(operator.0), vec![first, word(cursor)?])
+        } else {
+            return cursor.expected("`(` or an operator");
+        }
+    };
+    let span = cursor.since(start);
+    cursor.expect("=")?;
+    Ok(DefItem { name, span, params, body: cursor.expression()? })
+}

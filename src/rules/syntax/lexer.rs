@@ -1,0 +1,171 @@
+//! Splits a rule file into tokens.
+
+use super::{Parsed, Span};
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(super) enum TokenKind {
+    /// A name, which may hold dots.
+    Word,
+    /// `$name`
+    Placeholder,
+    Number,
+    /// A string, with its quotes.
+    Text,
+    Punctuation,
+    /// A `<` that touches the name before it, and so opens parameters.
+    OpenAngle,
+    End,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Token<'s> {
+    pub kind: TokenKind,
+    pub text: &'s str,
+    pub span: Span,
+}
+
+/// The length of the punctuation that `rest` starts with. `>>` is left as two, since it may close parameters.
+fn punctuation(rest: &[u8]) -> Option<usize> {
+    match rest {
+        [b'<', b'=', b'>', ..] | [b'.', b'.', b'.', ..] => Some(3),
+        [b'=', b'>', ..] | [b'=' | b'!' | b'<' | b'>', b'=', ..] => Some(2),
+        [b'<', b'<', ..] | [b'&', b'&', ..] | [b'|', b'|', ..] | [b'.', b'.', ..] => Some(2),
+        [first, ..] if b"()[]{}<>,;:@#?=+-*/%&|^~!".contains(first) => Some(1),
+        _ => None,
+    }
+}
+
+fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_'
+}
+
+fn word_length(rest: &[u8]) -> usize {
+    let continues =
+        |i: usize| is_word_byte(rest[i]) || rest[i] == b'.' && rest.get(i + 1).is_some_and(|&b| is_word_byte(b));
+    (1..rest.len()).find(|&i| !continues(i)).unwrap_or(rest.len())
+}
+
+fn number_length(rest: &[u8]) -> usize {
+    let length = word_length(rest);
+    let has_signed_exponent = !rest.starts_with(b"0x") && matches!(rest[length - 1..], [b'e' | b'E', b'+' | b'-', ..]);
+    if has_signed_exponent { length + word_length(&rest[length..]) } else { length }
+}
+
+/// The tokens of `source`, the last of which is `End`.
+pub(super) fn tokenize(source: &str) -> Parsed<Vec<Token<'_>>> {
+    if u32::try_from(source.len()).is_err() {
+        return Span::default().fault("a rule file must be smaller than 4 GiB");
+    }
+    let span = |start: usize, end: usize| Span { start: start as u32, end: end as u32 };
+    let mut tokens: Vec<Token> = Vec::with_capacity(source.len() / 4);
+    let mut at = if source.starts_with('\u{feff}') { 3 } else { 0 };
+    while at < source.len() {
+        let rest = &source.as_bytes()[at..];
+        let (kind, length) = match rest {
+            [b' ' | b'\t' | b'\r' | b'\n', ..] => {
+                at += 1;
+                continue;
+            }
+            [b'/', b'/', ..] => {
+                at += memchr::memchr(b'\n', rest).unwrap_or(rest.len());
+                continue;
+            }
+            [b'0'..=b'9', ..] => (TokenKind::Number, number_length(rest)),
+            [first, ..] if is_word_byte(*first) => (TokenKind::Word, word_length(rest)),
+            [b'$', next, ..] if is_word_byte(*next) => (TokenKind::Placeholder, word_length(rest)),
+            [b'"', inner @ ..] => match memchr::memchr3(b'"', b'\n', b'\\', inner).map(|i| (i, inner[i])) {
+                Some((length, b'"')) => (TokenKind::Text, length + 2),
+                Some((_, b'\\')) => return span(at, at + 1).fault("a string in a rule cannot hold a backslash"),
+                _ => return span(at, at + 1).fault("this string does not end on its line"),
+            },
+            _ => {
+                let Some(length) = punctuation(rest) else {
+                    let found = source[at..].chars().next().unwrap_or_default();
+                    return span(at, at + found.len_utf8()).fault(format!("unexpected character {found:?}"));
+                };
+                let opens = rest[..length] == *b"<"
+                    && tokens.last().is_some_and(|last| last.span.end as usize == at && takes_parameters(last));
+                (if opens { TokenKind::OpenAngle } else { TokenKind::Punctuation }, length)
+            }
+        };
+        tokens.push(Token { kind, text: &source[at..at + length], span: span(at, at + length) });
+        at += length;
+    }
+    let end = tokens.last().map_or(0, |last| last.span.end as usize);
+    tokens.push(Token { kind: TokenKind::End, text: "", span: span(end, end) });
+    Ok(tokens)
+}
+
+fn takes_parameters(token: &Token) -> bool {
+    token.kind == TokenKind::Placeholder
+        || token.kind == TokenKind::Word
+            && (token.text.contains('.') || matches!(token.text, "vector" | "tensor" | "memref"))
+}
+
+/// A position in a list of tokens that ends with `End`.
+pub(super) struct Cursor<'t, 's> {
+    pub tokens: &'t [Token<'s>],
+    pub position: usize,
+    /// How deep the tree being read is.
+    pub depth: usize,
+}
+
+impl<'s> Cursor<'_, 's> {
+    pub fn peek(&self) -> Token<'s> {
+        self.tokens[self.position]
+    }
+
+    pub fn peek_second(&self) -> Token<'s> {
+        self.tokens[(self.position + 1).min(self.tokens.len() - 1)]
+    }
+
+    pub fn next(&mut self) -> Token<'s> {
+        let token = self.peek();
+        self.position += usize::from(token.kind != TokenKind::End);
+        token
+    }
+
+    pub fn at(&self, text: &str) -> bool {
+        self.tokens[self.position].text == text
+    }
+
+    pub fn eat(&mut self, text: &str) -> bool {
+        let found = self.at(text);
+        self.position += usize::from(found);
+        found
+    }
+
+    pub fn expect(&mut self, text: &str) -> Parsed<()> {
+        if self.eat(text) { Ok(()) } else { self.expected(&format!("`{text}`")) }
+    }
+
+    pub fn expect_kind(&mut self, kind: TokenKind, what: &str) -> Parsed<Token<'s>> {
+        if self.peek().kind == kind { Ok(self.next()) } else { self.expected(what) }
+    }
+
+    pub fn expected<T>(&self, what: &str) -> Parsed<T> {
+        let Token { kind, text, span } = self.peek();
+        span.fault(match kind {
+            TokenKind::End => format!("expected {what}, found nothing more"),
+            TokenKind::Placeholder => format!("no `for` around this defines `{text}`"),
+            _ => format!("expected {what}, found `{text}`"),
+        })
+    }
+
+    /// From `start` to the last token read.
+    pub fn since(&self, start: Span) -> Span {
+        start.to(self.tokens[self.position.saturating_sub(1)].span)
+    }
+
+    /// Items with commas between them, up to and including `close`.
+    pub fn list<T>(&mut self, close: &str, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+        let mut items = Vec::new();
+        while !self.eat(close) {
+            items.push(item(self)?);
+            if !self.eat(",") && !self.at(close) {
+                return self.expected(&format!("`,` or `{close}`"));
+            }
+        }
+        Ok(items)
+    }
+}

@@ -1,0 +1,215 @@
+//! The syntax tree of a rule file. Patterns and expressions share one tree, since a two-way rule reads each side as both.
+
+mod expressions;
+mod items;
+mod lexer;
+
+pub(super) use items::parse;
+
+/// A range of bytes in a rule file.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+pub(crate) struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn text(self, source: &str) -> &str {
+        &source[self.start as usize..self.end as usize]
+    }
+
+    fn to(self, last: Span) -> Span {
+        Span { start: self.start.min(last.start), end: self.end.max(last.end) }
+    }
+
+    pub(super) fn fault<T>(self, message: impl Into<String>) -> Parsed<T> {
+        Err(Box::new(Fault { span: self, message: message.into() }))
+    }
+}
+
+/// What is wrong with a rule file, and where.
+pub(super) struct Fault {
+    pub span: Span,
+    pub message: String,
+}
+
+pub(super) type Parsed<T> = Result<T, Box<Fault>>;
+
+pub(super) enum Item<'s> {
+    Rule(RuleItem<'s>),
+    Def(DefItem<'s>),
+}
+
+pub(super) struct RuleItem<'s> {
+    /// The name, with the family entries in brackets.
+    pub name: String,
+    pub span: Span,
+    pub options: Options,
+    pub left: Node<'s>,
+    pub guards: Vec<Node<'s>>,
+    pub right: Node<'s>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Options {
+    pub benefit: u32,
+    pub converts: bool,
+    pub two_way: bool,
+    pub greedy: bool,
+    pub saturates: bool,
+}
+
+pub(super) struct DefItem<'s> {
+    pub name: DefName<'s>,
+    pub span: Span,
+    pub params: Vec<&'s str>,
+    pub body: Node<'s>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum DefName<'s> {
+    Word(&'s str),
+    Operator(Operator),
+}
+
+pub(super) struct Node<'s> {
+    pub kind: NodeKind<'s>,
+    pub span: Span,
+}
+
+type Child<'s> = Box<Node<'s>>;
+
+pub(super) enum NodeKind<'s> {
+    /// A variable, a builtin type, or a word such as `none`.
+    Word(&'s str),
+    Int(i128),
+    Float(f64),
+    Text(&'s str),
+    /// `f(a, b)`
+    Call(&'s str, Vec<Node<'s>>),
+    /// `dialect.op(a) [b] {c: d}`. With no part, it may also be `op.attribute`.
+    Op(&'s str, Box<OpParts<'s>>),
+    /// `vector<n, t>` or `dialect.type<a>`
+    Type(&'s str, Vec<Node<'s>>),
+    /// `#dialect.attr<a>`
+    Attr(&'s str, Vec<Node<'s>>),
+    /// `[a, b]` or `(a, b)`
+    List(Vec<Node<'s>>),
+    /// `xs...` or `...`
+    Spread(Option<Child<'s>>),
+    /// `name @ pattern`
+    Bind(&'s str, Child<'s>),
+    /// `@dialect.op`
+    Symbol(Child<'s>),
+    /// `a : t`
+    Typed(Child<'s>, Child<'s>),
+    /// `op#1`
+    Result(Child<'s>, u32),
+    /// `xs[i]`
+    Index(Child<'s>, Child<'s>),
+    /// `op with (a) {b: c}`
+    With(Child<'s>, Box<OpParts<'s>>),
+    Unary(Operator, Child<'s>),
+    Binary(Operator, Child<'s>, Child<'s>),
+    /// `let pattern = value`
+    Let(Child<'s>, Child<'s>),
+    /// `if guards then a else b`
+    If(Vec<Node<'s>>, Child<'s>, Child<'s>),
+    /// `{ statements; result }`
+    Block(Vec<Node<'s>>, Child<'s>),
+    /// `[item for pattern in list]`
+    Map {
+        item: Child<'s>,
+        pattern: Child<'s>,
+        list: Child<'s>,
+    },
+}
+
+#[derive(Default)]
+pub(super) struct OpParts<'s> {
+    pub operands: Option<Vec<Node<'s>>>,
+    pub successors: Option<Vec<Node<'s>>>,
+    pub attrs: Vec<AttrEntry<'s>>,
+    /// `..op`
+    pub base: Option<Node<'s>>,
+}
+
+impl OpParts<'_> {
+    pub fn is_empty(&self) -> bool {
+        self.operands.is_none() && self.successors.is_none() && self.attrs.is_empty() && self.base.is_none()
+    }
+}
+
+pub(super) struct AttrEntry<'s> {
+    pub key: &'s str,
+    pub span: Span,
+    pub optional: bool,
+    pub value: Node<'s>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub(crate) enum Operator {
+    Negate,
+    Not,
+    Complement,
+    Mul,
+    Div,
+    Rem,
+    Add,
+    Sub,
+    Shl,
+    Shr,
+    BitAnd,
+    BitXor,
+    BitOr,
+    Eq,
+    Ne,
+    Lt,
+    Le,
+    Gt,
+    Ge,
+    And,
+    Or,
+}
+
+impl Operator {
+    /// Each operator's spelling and how tightly it binds; unary ones have 0.
+    #[rustfmt::skip]
+    const ALL: [(Operator, &'static str, u8); 21] = [
+        (Self::Negate, "-", 0), (Self::Not, "!", 0), (Self::Complement, "~", 0),
+        (Self::Mul, "*", 9), (Self::Div, "/", 9), (Self::Rem, "%", 9), (Self::Add, "+", 8), (Self::Sub, "-", 8),
+        (Self::Shl, "<<", 7), (Self::Shr, ">>", 7), (Self::BitAnd, "&", 6), (Self::BitXor, "^", 5), (Self::BitOr, "|", 4),
+        (Self::Eq, "==", 3), (Self::Ne, "!=", 3), (Self::Lt, "<", 3), (Self::Le, "<=", 3), (Self::Gt, ">", 3),
+        (Self::Ge, ">=", 3), (Self::And, "&&", 2), (Self::Or, "||", 1),
+    ];
+
+    fn binary(text: &str) -> Option<(Operator, u8)> {
+        if matches!(text, "," | ")" | ";" | "=>") {
+            return None;
+        }
+        Self::ALL[3..].iter().find(|entry| entry.1 == text).map(|entry| (entry.0, entry.2))
+    }
+
+    fn unary(text: &str) -> Option<Operator> {
+        Self::ALL[..3].iter().find(|entry| entry.1 == text).map(|entry| entry.0)
+    }
+
+    /// Whether the result depends on reading an integer as signed or unsigned.
+    pub fn needs_sign(self) -> bool {
+        matches!(self, Self::Div | Self::Rem | Self::Shr) || self.orders()
+    }
+
+    pub fn orders(self) -> bool {
+        matches!(self, Self::Lt | Self::Le | Self::Gt | Self::Ge)
+    }
+
+    pub fn gives_bool(self) -> bool {
+        self.orders() || matches!(self, Self::Eq | Self::Ne | Self::And | Self::Or | Self::Not)
+    }
+}
+
+impl std::fmt::Display for Operator {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(Self::ALL[*self as usize].1)
+    }
+}
