@@ -4,7 +4,9 @@ pub mod analysis;
 pub mod builtin;
 pub mod convert;
 pub mod eval;
+pub mod interfaces;
 pub mod num;
+pub mod passes;
 pub mod rules;
 pub mod text;
 

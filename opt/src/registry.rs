@@ -20,7 +20,7 @@ pub(crate) const DIALECTS: &[fn() -> Dialect] = &[
 ];
 
 pub(crate) const PASSES: &[fn() -> Vec<PassDef>] = &[
-    // spirula::passes::passes,
+    spirula::passes::all,
     //
     // spirula_canonicalize::passes,
     //

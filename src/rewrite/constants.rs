@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::{Attr, BlockId, Body, OpId, OpKind, Point, Traits, Type};
 
 #[derive(Default)]
-pub(super) struct Constants {
+pub(crate) struct Constants {
     kept: FxHashMap<(BlockId, OpKind, Attr, Type), OpId>,
 }
 
@@ -20,7 +20,7 @@ fn home(body: &Body, op: OpId) -> Option<BlockId> {
 
 impl Constants {
     /// Hoists a constant, or replaces it by an equal one and returns true.
-    pub(super) fn merge(&mut self, body: &mut Body, op: OpId) -> bool {
+    pub(crate) fn merge(&mut self, body: &mut Body, op: OpId) -> bool {
         let (Some(home), 1, []) = (home(body, op), body.results(op).len(), body.operands(op)) else { return false };
         let key_of = |body: &Body, op| (home, body.kind(op), body.attrs(op), body.ty(body.result(op, 0)));
         let key = key_of(body, op);

@@ -8,6 +8,7 @@ mod pattern;
 mod regions;
 mod worklist;
 
+pub(crate) use constants::Constants;
 pub use greedy::Greedy;
 pub use index::PatternSet;
 pub(crate) use index::{Candidates, Need};

@@ -1,0 +1,106 @@
+//! Calls, functions and returns, and what a dialect has to say when one function is copied into another.
+
+use crate::{Name, OpId, OpKind, RegionId, Rewriter, View};
+
+/// A direct call. Its operands are the arguments, and its results are what the callee returns.
+#[derive(Clone, Copy, Debug)]
+pub struct Call {
+    callee: &'static str,
+}
+
+impl Call {
+    /// A call of the symbol in the attribute named `callee`.
+    pub fn new(callee: &'static str) -> Self {
+        Self { callee }
+    }
+
+    /// The symbol that `op` calls, if it is a call of one in the nearest symbol table.
+    pub fn callee_of(view: View, op: OpId) -> Option<Name> {
+        let call = view.def(op).interface::<Self>()?;
+        view.attr(op, call.callee)?.as_symbol(view.cx())
+    }
+}
+
+/// A terminator that leaves the function. Its operands are the results.
+#[derive(Clone, Copy, Debug)]
+pub struct Return;
+
+/// Whether a function wants to be inlined.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
+pub enum Inlining {
+    /// It stays a call.
+    Never,
+    /// The inliner decides by size.
+    BySize,
+    /// Whatever its size.
+    Always,
+}
+
+/// What may take the place of a call, from the most to the least.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+#[non_exhaustive]
+pub enum CallSite {
+    /// Any function.
+    Free,
+    /// A function that has no way out but to return.
+    MustReturn,
+    /// A function of one block.
+    SingleBlock,
+    /// Nothing.
+    Fixed,
+}
+
+/// The copy of a function that has taken the place of a call.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Inlined<'a> {
+    /// The call, which is still there, just after the copy. It is erased next.
+    pub call: OpId,
+    /// The copied ops, without those nested in them.
+    pub ops: &'a [OpId],
+}
+
+/// A function: an isolated symbol whose first region is its body, or empty for a declaration.
+#[derive(Clone, Copy, Debug)]
+pub struct Callable {
+    pub(crate) jump: OpKind,
+    pub(crate) inlining: fn(View, OpId) -> Inlining,
+    pub(crate) prepare_callee: fn(&mut Rewriter, RegionId) -> bool,
+    pub(crate) prepare_caller: fn(&mut Rewriter, RegionId) -> Vec<(OpId, CallSite)>,
+    pub(crate) finish: fn(&mut Rewriter, &Inlined),
+}
+
+impl Callable {
+    /// A function in which `jump` is the unconditional branch.
+    pub fn new(jump: OpKind) -> Self {
+        Self {
+            jump,
+            inlining: |_, _| Inlining::BySize,
+            prepare_callee: |_, _| true,
+            prepare_caller: |_, _| Vec::new(),
+            finish: |_, _| {},
+        }
+    }
+
+    /// Sets what reads a function's wish to be inlined.
+    pub fn inlining(self, inlining: fn(View, OpId) -> Inlining) -> Self {
+        Self { inlining, ..self }
+    }
+
+    /// Sets what readies a function's body to be copied, once. It returns false if that cannot be done.
+    pub fn prepare_callee(self, prepare_callee: fn(&mut Rewriter, RegionId) -> bool) -> Self {
+        Self { prepare_callee, ..self }
+    }
+
+    /// Sets what readies a body to have blocks split at its calls. It returns the calls that are not
+    /// [`CallSite::Free`].
+    pub fn prepare_caller(self, prepare_caller: fn(&mut Rewriter, RegionId) -> Vec<(OpId, CallSite)>) -> Self {
+        Self { prepare_caller, ..self }
+    }
+
+    /// Sets what adjusts each copy to its new place.
+    pub fn finish(self, finish: fn(&mut Rewriter, &Inlined)) -> Self {
+        Self { finish, ..self }
+    }
+}

@@ -1,0 +1,194 @@
+//! `--cse`: value numbering down the dominator tree. O(ops), and once more for each region around an op.
+
+use std::hash::{Hash, Hasher};
+
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
+use rustc_hash::{FxHashMap, FxHasher};
+use smallvec::SmallVec;
+
+use super::debug_info::Stripper;
+use crate::analysis::Dominance;
+use crate::{Attr, BlockId, Body, OpId, Rewriter, Traits, Value};
+
+/// Replaces each op by an equal one that dominates it, and erases ops that are dead.
+///
+/// An op that reads memory or is convergent is replaced only from within its block, if nothing between them writes.
+pub fn cse(rw: &mut Rewriter) {
+    let Some(entry) = rw.entry(rw.root()) else { return };
+    let mut numbering = Numbering {
+        dominance: Dominance::new(rw),
+        stripper: Stripper::new(rw.cx()),
+        known: HashTable::with_capacity(rw.op_count()),
+        is_open: vec![false; rw.block_bound()],
+        last_write: vec![None; rw.block_bound()],
+        steps: vec![Step::Enter(entry, None)],
+        dead: Vec::new(),
+    };
+    while let Some(step) = numbering.steps.pop() {
+        numbering.take(rw, step);
+    }
+    for op in numbering.dead {
+        if !rw.is_erased(op) && rw.is_dead(op) {
+            rw.erase(op);
+        }
+    }
+}
+
+/// The nearest unregistered op around. It might be isolated, so no value is brought into it.
+type Scope = Option<OpId>;
+
+enum Step {
+    Enter(BlockId, Scope),
+    /// This op and the rest of its block.
+    From(OpId, Scope),
+    /// An op whose regions are done.
+    Finish(OpId, Scope),
+    Leave(BlockId),
+}
+
+struct Known {
+    hash: u64,
+    op: OpId,
+    attrs: Attr,
+    scope: Scope,
+}
+
+struct Numbering {
+    dominance: Dominance,
+    stripper: Stripper,
+    /// The latest op of each shape. One whose block is no longer open will never dominate again.
+    known: HashTable<Known>,
+    is_open: Vec<bool>,
+    last_write: Vec<Option<OpId>>,
+    steps: Vec<Step>,
+    dead: Vec<OpId>,
+}
+
+impl Numbering {
+    fn take(&mut self, body: &mut Body, step: Step) {
+        match step {
+            Step::Enter(block, scope) => {
+                self.is_open[block.index()] = true;
+                self.steps.push(Step::Leave(block));
+                self.steps.extend(self.dominance.children(block).rev().map(|child| Step::Enter(child, scope)));
+                self.steps.extend(body.first_op(block).map(|op| Step::From(op, scope)));
+            }
+            Step::From(mut op, scope) => {
+                while body.regions(op).is_empty() {
+                    let next = body.next_op(op);
+                    self.number(body, op, scope);
+                    let Some(next) = next else { return };
+                    op = next;
+                }
+                self.steps.extend(body.next_op(op).map(|next| Step::From(next, scope)));
+                self.steps.push(Step::Finish(op, scope));
+                let inside = if body.has(op, Traits::UNREGISTERED) { Some(op) } else { scope };
+                let entries = body.regions(op).iter().rev().filter_map(|&region| body.entry(region));
+                self.steps.extend(entries.map(|entry| Step::Enter(entry, inside)));
+            }
+            Step::Finish(op, scope) => self.number(body, op, scope),
+            Step::Leave(block) => self.is_open[block.index()] = false,
+        }
+    }
+
+    fn number(&mut self, body: &mut Body, op: OpId, scope: Scope) {
+        let Some(block) = body.parent_block(op).filter(|_| body.edges(op).is_empty()) else { return };
+        let effects = body.effects(op);
+        if effects.intersects(Traits::WRITES | Traits::FREES) {
+            self.last_write[block.index()] = Some(op);
+            return;
+        }
+        if body.is_dead(op) {
+            return self.dead.push(op);
+        }
+        if effects.contains(Traits::ALLOCATES) || body.results(op).len() == 0 || body.has(op, Traits::ISOLATED) {
+            return;
+        }
+        let Some(contents) = spell_regions(body, op) else { return };
+        let (attrs, operands) = (self.stripper.strip(body.cx(), body.attrs(op)), ordered_operands(body, op));
+        let mut hasher = FxHasher::default();
+        (body.kind(op), attrs, scope, body.ty(body.result(op, 0)), &operands[..], &contents).hash(&mut hasher);
+        let new = Known { hash: hasher.finish(), op, attrs, scope };
+        let types = |op| body.results(op).map(|value| body.ty(value));
+        let is_equal = |old: &Known| {
+            (old.hash, old.attrs, old.scope, body.kind(old.op)) == (new.hash, attrs, scope, body.kind(op))
+                && !body.is_erased(old.op)
+                && ordered_operands(body, old.op) == operands
+                && types(old.op).eq(types(op))
+                && spell_regions(body, old.op).as_ref() == Some(&contents)
+        };
+        let old = match self.known.entry(new.hash, is_equal, |known| known.hash) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => {
+                entry.insert(new);
+                return;
+            }
+        };
+        let is_valid = body.parent_block(old.op).is_some_and(|home| {
+            if effects.intersects(Traits::READS | Traits::CONVERGENT) {
+                home == block && self.last_write[block.index()].is_none_or(|write| body.is_before(write, old.op))
+            } else {
+                self.is_open[home.index()]
+            }
+        });
+        if is_valid {
+            body.replace(op, &body.results(old.op).collect::<SmallVec<[Value; 4]>>());
+        } else {
+            *old = new;
+        }
+    }
+}
+
+#[inline]
+fn ordered_operands(body: &Body, op: OpId) -> SmallVec<[Value; 4]> {
+    let mut operands = SmallVec::from_slice(body.operands(op));
+    if body.has(op, Traits::COMMUTATIVE) && operands.len() >= 2 && operands[0] > operands[1] {
+        operands.swap(0, 1);
+    }
+    operands
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Token {
+    Op(crate::OpKind, Attr),
+    /// A region with this many ops.
+    Region(usize),
+    Defines(crate::Type),
+    Outer(Value),
+    Inner(usize),
+}
+
+/// What the op's regions hold, in a form that does not depend on their own values; `None` if one has several blocks.
+#[inline]
+fn spell_regions(body: &Body, outer: OpId) -> Option<Vec<Token>> {
+    let mut tokens = Vec::new();
+    if body.regions(outer).is_empty() {
+        return Some(tokens);
+    }
+    let mut inner = FxHashMap::default();
+    for op in body.walk_op(outer) {
+        if op != outer {
+            if body.has(op, Traits::ISOLATED) {
+                return None;
+            }
+            tokens.push(Token::Op(body.kind(op), body.attrs(op)));
+            let spell = |value: &Value| inner.get(value).map_or(Token::Outer(*value), |&at| Token::Inner(at));
+            tokens.extend(body.operands(op).iter().map(spell));
+        }
+        let mut define = |value, tokens: &mut Vec<Token>| {
+            inner.insert(value, tokens.len());
+            tokens.push(Token::Defines(body.ty(value)));
+        };
+        body.results(op).for_each(|value| define(value, &mut tokens));
+        for &region in body.regions(op) {
+            let entry = body.entry(region);
+            if entry.is_some_and(|entry| body.next_block(entry).is_some()) {
+                return None;
+            }
+            tokens.push(Token::Region(entry.map_or(0, |entry| body.ops(entry).count())));
+            entry.iter().flat_map(|&entry| body.args(entry)).for_each(|&value| define(value, &mut tokens));
+        }
+    }
+    Some(tokens)
+}

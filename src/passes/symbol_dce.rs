@@ -1,0 +1,61 @@
+//! `--symbol-dce`: erases the discardable symbols that no other op reaches.
+
+use rustc_hash::FxHashSet;
+
+use crate::interfaces::Linkage;
+use crate::{Attr, AttrKind, Context, Name, OpId, Param, Rewriter, Traits};
+
+/// Erases the private or internal symbols that nothing live refers to, in this symbol table and those inside it.
+pub fn symbol_dce(rw: &mut Rewriter) {
+    sweep(rw, &FxHashSet::default());
+}
+
+/// `reached` has the names that references such as `@table::@name` spell further out.
+fn sweep(rw: &mut Rewriter, reached: &FxHashSet<Name>) {
+    if rw.owner().is_none_or(|(outer, op)| outer.has(op, Traits::SYMBOL_TABLE)) {
+        let mut is_dead = Linkage::discardable(rw.view());
+        let ops: Vec<OpId> = rw.blocks(rw.root()).flat_map(|block| rw.ops(block)).collect();
+        let is_reached = |op| rw.symbol_name(op).is_some_and(|name| reached.contains(&name));
+        let mut pending: Vec<OpId> = ops.iter().copied().filter(|&op| !is_dead[op.index()] || is_reached(op)).collect();
+        pending.iter().for_each(|op| is_dead[op.index()] = false);
+        while let Some(op) = pending.pop() {
+            let named = rw.referenced_symbols(op).into_iter().filter_map(|name| rw.symbol(name));
+            pending.extend(named.filter(|named| std::mem::take(&mut is_dead[named.index()])));
+        }
+        ops.into_iter().filter(|op| is_dead[op.index()]).for_each(|op| rw.erase(op));
+    }
+    let mut tables = rw.isolated_ops();
+    tables.retain(|&op| rw.has(op, Traits::SYMBOL_TABLE));
+    if tables.is_empty() {
+        return;
+    }
+    let (mut reached, mut references) = (reached.clone(), References::default());
+    let mut bodies = vec![rw.view().body()];
+    while let Some(body) = bodies.pop() {
+        for op in body.walk() {
+            references.find(body.cx(), body.attrs(op), |_, nested| reached.extend(nested));
+            bodies.extend(body.inner(op).filter(|_| !body.has(op, Traits::SYMBOL_TABLE)));
+        }
+    }
+    tables.into_iter().for_each(|table| rw.enter(table, |inner| sweep(inner, &reached)));
+}
+
+/// Finds the references in attributes, looking into each distinct attribute once.
+#[derive(Default)]
+pub(super) struct References {
+    seen: FxHashSet<Attr>,
+    pending: Vec<Attr>,
+}
+
+impl References {
+    pub fn find(&mut self, cx: &Context, attr: Attr, mut found: impl FnMut(Name, &[Name])) {
+        self.pending.extend((attr != Attr::EMPTY_DICT).then_some(attr));
+        while let Some(attr) = self.pending.pop() {
+            match attr.kind(cx) {
+                _ if !self.seen.insert(attr) => {}
+                AttrKind::Symbol(root, nested) => found(*root, nested),
+                kind => kind.for_each_part(|part: Param| self.pending.extend(part.as_attr())),
+            }
+        }
+    }
+}
