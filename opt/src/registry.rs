@@ -28,7 +28,7 @@ pub(crate) const PASSES: &[fn() -> Vec<PassDef>] = &[
     //
     // spirula_layout::passes,
     //
-    // spirula_structurize::passes,
+    spirula_structurize::passes,
     // spirula_opencl::passes,
     //
     // spirula_optimize::passes,
@@ -70,6 +70,6 @@ pub(crate) fn emit(module: &Module, format: Format, text: &PrintOptions) -> Resu
 
         Format::Layout => return Err(spirula::Error::new("--emit=layout is not wired up")),
 
-        Format::Dot => return Err(spirula::Error::new("--emit=dot is not wired up")),
+        Format::Dot => spirula_structurize::to_dot(module).into_bytes(),
     })
 }

@@ -11,8 +11,10 @@ mod binary;
 mod declare;
 mod decoration;
 mod enums;
+mod flatten;
 mod interfaces;
 mod semantics;
+mod structure;
 mod syntax;
 
 use spirula::Dialect;
@@ -20,6 +22,8 @@ use spirula::Dialect;
 pub use attrs::Requirements;
 pub use binary::is_binary;
 pub use enums::*;
+pub use flatten::{flatten_regions, flattened};
+pub use structure::check_structure;
 pub use types::{
     ArrayType, CooperativeMatrixType, ImageDescription, ImageType, MatrixType, Member, PointerType, RuntimeArrayType,
     SampledImageType, StructType,

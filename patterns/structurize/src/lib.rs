@@ -1,1 +1,26 @@
-//! Structured control flow from any graph, for spirula.
+//! Structured control flow from any graph: `--spirv-structurizer` and `--lift-cf-to-scf`, and a drawing of the graph.
+
+mod build;
+mod dot;
+mod phis;
+mod plan;
+mod reroute;
+mod spirv;
+
+use spirula::{Pass, PassDef};
+
+pub use dot::to_dot;
+
+/// `--spirv-structurizer`: gives each `spirv.func` the merge instructions and the shape that Vulkan requires.
+/// A function that has them already is left as it is.
+pub fn structurizer() -> Pass {
+    Pass::on_functions("spirv-structurizer", |rw| {
+        spirv::structure_function(rw);
+        Ok(())
+    })
+}
+
+/// The passes of this crate.
+pub fn passes() -> Vec<PassDef> {
+    vec![PassDef::new("spirv-structurizer", "Structure any control flow for Vulkan", |_, _| Ok(structurizer()))]
+}

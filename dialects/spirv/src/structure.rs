@@ -1,0 +1,247 @@
+//! Checks a function against the rules for structured control flow, in section 2.11 of the specification.
+//!
+//! Each block is given its innermost construct in one walk of the structural dominator tree, and then each edge is
+//! judged by the constructs at its two ends. Like `spirv-val`, it ignores blocks that are not structurally reachable.
+
+use rustc_hash::FxHashMap;
+use spirula::analysis::{Cfg, Dominators, Graph};
+use spirula::{Body, Error, OpId, Result, Traits};
+
+use crate::ops;
+
+/// Checks that a function's control flow is structured, as a module with the `Shader` capability needs.
+/// The function must be flat: see [`flattened`](crate::flattened). The order of its blocks is not checked.
+pub fn check_structure(body: &Body) -> Result<()> {
+    let cfg = Cfg::new(body, body.root());
+    if cfg.graph().nodes() == 0 {
+        return Ok(());
+    }
+    Function::new(body, &cfg).and_then(|function| function.check()).map_err(|(block, fault)| {
+        let message = format!("control flow is not structured: {fault}; `--spirv-structurizer` mends this");
+        let place = body.last_op(cfg.block(block)).map_or(spirula::Loc::UNKNOWN, |op| body.loc(op));
+        Error::at(body.cx(), place, message)
+    })
+}
+
+/// A block, and the rule that it breaks.
+type Fault = (u32, &'static str);
+
+#[derive(Clone, Copy, Default)]
+struct Block {
+    is_switch: bool,
+    merge: Option<u32>,
+    continue_target: Option<u32>,
+    /// The header that names it as a merge block.
+    merges: Option<u32>,
+    /// The innermost construct that holds it, apart from the one that it heads.
+    around: Place,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Construct {
+    #[default]
+    Function,
+    Selection(u32),
+    /// The case construct that starts at this block.
+    Case(u32),
+    Loop(u32),
+    /// The continue construct of this loop header.
+    Continue(u32),
+}
+
+#[derive(Clone, Copy, Default)]
+struct Place {
+    construct: Construct,
+    /// The header of the loop that may be broken or continued from here.
+    open_loop: Option<u32>,
+    /// The header of the switch that may be broken from here.
+    open_switch: Option<u32>,
+    in_continue: bool,
+}
+
+struct Function<'a> {
+    graph: &'a Graph,
+    blocks: Vec<Block>,
+    /// Dominance and order count the edges from a header to its merge block and continue target.
+    dominators: Dominators,
+    order: Vec<u32>,
+}
+
+impl<'a> Function<'a> {
+    fn new(body: &Body, cfg: &'a Cfg) -> Result<Self, Fault> {
+        let graph = cfg.graph();
+        let mut blocks = vec![Block::default(); graph.nodes()];
+        let mut edges = Vec::new();
+        for node in 0..graph.nodes() as u32 {
+            let Some(branch) = body.last_op(cfg.block(node)) else { continue };
+            blocks[node as usize].is_switch = body.kind(branch) == ops::SWITCH;
+            if let Some(declaration) = body.prev_op(branch).filter(|&op| body.has(op, Traits::LABELS)) {
+                if !suits(body, declaration, branch) {
+                    return Err((node, "this terminator cannot follow its block's merge instruction"));
+                }
+                let mut named = body.edges(declaration).iter().map(|&edge| cfg.node(body.target(edge)));
+                let (merge, continue_target) = (named.next(), named.next());
+                (blocks[node as usize].merge, blocks[node as usize].continue_target) = (merge, continue_target);
+                if merge == continue_target || merge.is_some_and(|m| blocks[m as usize].merges.replace(node).is_some())
+                {
+                    return Err((node, "its merge block is also another merge block or the continue target"));
+                }
+                edges.extend(merge.into_iter().chain(continue_target).map(|to| (node, to)));
+            }
+            edges.extend(graph.successors(node).iter().map(|&to| (node, to)));
+        }
+        let structural = Graph::new(graph.nodes(), &edges);
+        Ok(Function { graph, blocks, dominators: Dominators::new(&structural), order: structural.reverse_post_order() })
+    }
+
+    fn block(&self, node: u32) -> &Block {
+        &self.blocks[node as usize]
+    }
+
+    /// Where the branch that ends `node` stands.
+    fn inside(&self, node: u32) -> Place {
+        let block = self.block(node);
+        let around = block.around;
+        match (block.merge, block.continue_target) {
+            (None, _) => around,
+            (_, Some(_)) => {
+                Place { construct: Construct::Loop(node), open_loop: Some(node), open_switch: None, ..around }
+            }
+            _ if block.is_switch => Place { construct: Construct::Selection(node), open_switch: Some(node), ..around },
+            _ => Place { construct: Construct::Selection(node), ..around },
+        }
+    }
+
+    fn place_blocks(&mut self) -> Result<(), Fault> {
+        for index in 0..self.order.len() {
+            let node = self.order[index];
+            let Block { merge, continue_target, .. } = *self.block(node);
+            let declared = merge.into_iter().chain(continue_target.filter(|&target| target != node));
+            if declared.into_iter().any(|named| self.dominators.parent(named) != Some(node)) {
+                return Err((node, "its merge block or continue target can be reached from outside its construct"));
+            }
+            let Some(parent) = self.dominators.parent(node) else { continue };
+            let header = self.block(parent);
+            self.blocks[node as usize].around = if header.merge == Some(node) {
+                header.around
+            } else if header.continue_target == Some(node) {
+                Place { construct: Construct::Continue(parent), open_loop: None, open_switch: None, in_continue: true }
+            } else if header.is_switch && self.graph.predecessors(node).contains(&parent) {
+                Place { construct: Construct::Case(node), ..self.inside(parent) }
+            } else {
+                self.inside(parent)
+            };
+        }
+        Ok(())
+    }
+
+    fn check(mut self) -> Result<(), Fault> {
+        self.place_blocks()?;
+        let mut position = vec![usize::MAX; self.blocks.len()];
+        let mut back_edge_blocks = FxHashMap::default();
+        let mut falls_to = FxHashMap::default();
+        for (index, &node) in self.order.iter().enumerate() {
+            position[node as usize] = index;
+            let from = self.inside(node);
+            if from.in_continue && self.graph.successors(node).is_empty() {
+                return Err((node, "a continue construct may only end in its back edge"));
+            }
+            for &to in self.graph.successors(node) {
+                if position[to as usize] <= index {
+                    let is_own_target = to == node && self.block(to).continue_target == Some(to);
+                    if !is_own_target && from.construct != Construct::Continue(to) {
+                        return Err((node, "it branches back, but not from a continue construct to its loop header"));
+                    }
+                    if back_edge_blocks.insert(to, node).is_some_and(|other| other != node) {
+                        return Err((node, "its loop has another back edge"));
+                    }
+                } else if let Some(case) = self.check_edge(node, to)?
+                    && falls_to.insert(case, to).is_some_and(|other| other != to)
+                {
+                    return Err((node, "its case falls through to two others"));
+                }
+            }
+        }
+        for &node in &self.order {
+            if self.block(node).continue_target.is_some() && !back_edge_blocks.contains_key(&node) {
+                return Err((node, "this loop has no back edge"));
+            }
+            if self.block(node).is_switch {
+                self.check_case_order(node, &falls_to)?;
+            }
+        }
+        self.check_branches_have_merges()
+    }
+
+    /// Checks a forward edge. If it falls through, returns the case that it leaves.
+    fn check_edge(&self, node: u32, to: u32) -> Result<Option<u32>, Fault> {
+        let (from, target) = (self.inside(node), self.block(to));
+        let allowed = match (from.construct, target.merges, target.around.construct) {
+            _ if self.block(node).is_switch && self.block(node).merge.is_some() => {
+                self.dominators.parent(to) == Some(node)
+            }
+            (Construct::Continue(header), Some(merged), _) if merged == header => {
+                self.graph.successors(node).contains(&header)
+            }
+            (construct, Some(header), _) if self.dominators.contains(header) => {
+                construct == Construct::Selection(header) || [from.open_loop, from.open_switch].contains(&Some(header))
+            }
+            (_, _, Construct::Continue(header)) if self.block(header).continue_target == Some(to) => {
+                from.open_loop == Some(header)
+            }
+            (Construct::Case(case), _, Construct::Case(next)) if next == to => {
+                if from.open_switch == target.around.open_switch {
+                    return Ok(Some(case));
+                }
+                false
+            }
+            (construct, _, around) => construct == around,
+        };
+        if allowed { Ok(None) } else { Err((node, "it enters or leaves a construct in a way that is not allowed")) }
+    }
+
+    /// A case must be listed just before the one that it falls through to, and only one may fall through to each.
+    fn check_case_order(&self, switch: u32, falls_to: &FxHashMap<u32, u32>) -> Result<(), Fault> {
+        let Some((&default, cases)) = self.graph.successors(switch).split_first() else { return Ok(()) };
+        let mut listed = cases.to_vec();
+        listed.dedup();
+        let unlisted_default = (!listed.contains(&default)).then_some(default);
+        let mut falls_from = FxHashMap::default();
+        for (index, &case) in listed.iter().chain(&unlisted_default).enumerate() {
+            let Some(&target) = falls_to.get(&case) else { continue };
+            let next = if Some(target) == unlisted_default { falls_to.get(&target) } else { Some(&target) };
+            if falls_from.insert(target, case).is_some_and(|other| other != case) {
+                return Err((switch, "two of its cases fall through to one"));
+            }
+            if index < listed.len() && next.is_some() && next != listed.get(index + 1) {
+                return Err((switch, "a case is not listed just before the one that it falls through to"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Without a selection merge, at most one target of a branch may be new.
+    fn check_branches_have_merges(&self) -> Result<(), Fault> {
+        let mut seen = vec![false; self.blocks.len()];
+        for &node in &self.order {
+            let block = self.block(node);
+            for named in block.merge.into_iter().chain(block.continue_target) {
+                seen[named as usize] = true;
+            }
+            let targets = self.graph.successors(node);
+            if targets.len() > 1 || block.is_switch {
+                let new = targets.iter().filter(|&&to| !std::mem::replace(&mut seen[to as usize], true)).count();
+                let has_merge = block.merge.is_some() && block.continue_target.is_none();
+                if !has_merge && (block.is_switch || new > 1) {
+                    return Err((node, "this branch needs a selection merge"));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn suits(body: &Body, declaration: OpId, branch: OpId) -> bool {
+    let other = if body.kind(declaration) == ops::LOOP_MERGE { ops::BRANCH } else { ops::SWITCH };
+    [ops::BRANCH_CONDITIONAL, other].contains(&body.kind(branch))
+}
