@@ -1,5 +1,6 @@
 //! The SPIR-V dialect for spirula, with a binary reader and writer.
 
+pub mod abi;
 pub mod attrs;
 pub mod constant;
 pub mod grammar;
@@ -13,9 +14,12 @@ mod decoration;
 mod enums;
 mod flatten;
 mod interfaces;
+mod legalize;
 mod semantics;
 mod structure;
 mod syntax;
+mod target;
+mod verify;
 
 use spirula::Dialect;
 
@@ -23,7 +27,9 @@ pub use attrs::Requirements;
 pub use binary::is_binary;
 pub use enums::*;
 pub use flatten::{flatten_regions, flattened};
+pub use legalize::convert_value;
 pub use structure::check_structure;
+pub use target::TargetEnv;
 pub use types::{
     ArrayType, CooperativeMatrixType, ImageDescription, ImageType, MatrixType, Member, PointerType, RuntimeArrayType,
     SampledImageType, StructType,

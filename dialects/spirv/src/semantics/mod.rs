@@ -4,6 +4,6 @@ use spirula::OpDef;
 
 use crate::grammar::Instruction;
 
-pub(crate) fn attach(def: OpDef, _row: &Instruction) -> OpDef {
-    def
+pub(crate) fn attach(def: OpDef, row: &Instruction) -> OpDef {
+    crate::verify::attach(def, row)
 }

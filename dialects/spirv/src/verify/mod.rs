@@ -1,0 +1,109 @@
+//! The checks on ops that their signatures cannot state, chiefly the types of operands and results.
+//! Invariant: whatever `spirv-val` accepts is accepted here.
+
+mod composites;
+mod globals;
+mod images;
+mod memory;
+mod numbers;
+mod rules;
+mod structure;
+mod want;
+
+use std::fmt::Display;
+
+use spirula::{Attr, Context, Error, OpDef, OpId, Result, Type, Value, View};
+
+pub(crate) use composites::logically_match;
+pub(crate) use numbers::bit_size;
+use want::{RESULT, Shape, Slot, Want};
+
+use crate::grammar::{Instruction, Place};
+use crate::ops;
+
+/// Gives an op its verifier.
+pub(crate) fn attach(def: OpDef, row: &Instruction) -> OpDef {
+    match row.place {
+        Place::Module => def.verify(globals::verify),
+        _ if rules::rule(row.kind).is_some() => def.verify(verify),
+        _ => def,
+    }
+}
+
+fn verify(view: View, op: OpId) -> Result<()> {
+    let kind = view.kind(op);
+    let is_in_module = || view.ancestors(op).any(|(outer, op)| outer.kind(op) == ops::MODULE);
+    let Some(rule) = rules::rule(kind) else { return Ok(()) };
+    let outcome = Typing::new(view, op).follow(rule);
+    if outcome.is_err() && rules::is_laxer_in_mlir(kind) && !is_in_module() { Ok(()) } else { outcome }
+}
+
+/// An op whose types are being checked.
+struct Typing<'a> {
+    cx: &'a Context,
+    view: View<'a>,
+    op: OpId,
+    operands: &'a [Value],
+    /// `none` if it has no result.
+    result: Type,
+}
+
+impl<'a> Typing<'a> {
+    #[inline]
+    fn new(view: View<'a>, op: OpId) -> Self {
+        let result = view.results(op).next().map_or(Type::NONE, |value| view.ty(value));
+        Self { cx: view.cx(), view, op, operands: view.body().operands(op), result }
+    }
+
+    #[inline]
+    fn follow(&self, rule: &rules::Rule) -> Result<()> {
+        self.expect(RESULT, rule.result)?;
+        for (slot, &want) in rule.operands.iter().enumerate().take(self.operands.len()) {
+            self.expect(slot, want)?;
+        }
+        rule.more.map_or(Ok(()), |more| more(self))
+    }
+
+    #[inline]
+    fn ty(&self, slot: Slot) -> Type {
+        self.operands.get(slot).map_or(self.result, |&value| self.view.ty(value))
+    }
+
+    fn shape(&self, slot: Slot) -> Option<Shape> {
+        Shape::of(self.cx, self.ty(slot))
+    }
+
+    fn attr(&self, name: &str) -> Option<Attr> {
+        self.view.attr(self.op, name)
+    }
+
+    fn name_of(&self, slot: Slot) -> String {
+        if slot == RESULT { "the result".into() } else { format!("operand #{slot}") }
+    }
+
+    #[inline]
+    fn expect(&self, slot: Slot, want: Want) -> Result<()> {
+        if want.accepts(self, self.ty(slot)) { Ok(()) } else { Err(self.must_be(slot, want.describe(self))) }
+    }
+
+    #[inline]
+    fn expect_type(&self, slot: Slot, ty: Type) -> Result<()> {
+        if self.ty(slot) == ty { Ok(()) } else { Err(self.must_be(slot, format!("'{}'", self.cx.display(ty)))) }
+    }
+
+    #[inline]
+    fn require(&self, holds: bool, message: &str) -> Result<()> {
+        if holds { Ok(()) } else { Err(self.error(message)) }
+    }
+
+    #[cold]
+    fn must_be(&self, slot: Slot, wanted: impl Display) -> Error {
+        let subject = if slot == RESULT { "result".into() } else { self.name_of(slot) };
+        self.error(format!("{subject} must be {wanted}, but got '{}'", self.cx.display(self.ty(slot))))
+    }
+
+    #[cold]
+    fn error(&self, message: impl Display) -> Error {
+        self.view.error(self.op, message)
+    }
+}
