@@ -47,6 +47,9 @@ impl Compiler {
         }
         let mut pipeline = Pipeline::new(passes);
         pipeline.verify_each(!options.verify_last_only);
+        if let Some(target) = &options.target {
+            pipeline.set(target.clone());
+        }
         Ok(Self {
             cx,
             pipeline,

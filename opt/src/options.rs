@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use spirula::{Error, PassDef, Result, nearest_name};
+use spirula_spirv::TargetEnv;
 
 use crate::Format;
 use crate::registry::FORMATS;
@@ -28,6 +29,7 @@ pub(crate) enum Query {
 pub(crate) struct Options {
     pub(crate) steps: Vec<Step>,
     pub(crate) format: Option<Format>,
+    pub(crate) target: Option<TargetEnv>,
     pub(crate) allow_unregistered: bool,
     pub(crate) verify_last_only: bool,
     pub(crate) generic: bool,
@@ -70,6 +72,8 @@ use Takes::{Optional, Path, Switch, Text};
 pub(crate) const COMPILER_FLAGS: &[Flag] = &[
     Flag("emit", Text("FORMAT", set_format),
         "mlir, spirv, spvasm, layout or dot; by default what the output's extension says, else mlir"),
+    Flag("target-env", Text("ENV", |o, text| text.parse().map(|target| o.target = Some(target))),
+        "What SPIR-V output may need at most, such as vulkan1.1 or spv1.4; by default the module's own"),
     Flag("pass-pipeline", Text("PIPELINE", |o, text| { o.steps.push(Step::Pipeline(text)); Ok(()) }),
         "Runs nested passes, as in 'builtin.module(func.func(canonicalize,cse))'"),
     Flag("allow-unregistered-dialect", Switch(|o, on| o.allow_unregistered = on),

@@ -26,4 +26,5 @@ pub use module::Module;
 pub use new_op::NewOp;
 pub(crate) use new_op::PROPERTIES;
 pub use rewriter::Rewriter;
+pub(crate) use view::Settings;
 pub use view::View;

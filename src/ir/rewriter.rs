@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 
 use smallvec::SmallVec;
 
-use crate::context::TypeMap;
+use super::Settings;
 use crate::{AttrKind, Body, Context, Loc, NewOp, OpId, OpKind, Point, Result, Traits, Type, Value, View};
 
 /// Builds and edits the ops of one [`Body`], to which it derefs. Patterns and passes are given one.
@@ -25,7 +25,7 @@ pub struct Rewriter<'a> {
     cx: &'a Context,
     body: &'a mut Body,
     outer: Option<(&'a View<'a>, OpId)>,
-    pub(crate) settings: Option<&'a TypeMap>,
+    pub(crate) settings: Option<&'a Settings<'a>>,
     point: Option<Point>,
     loc: Loc,
     /// Symbols on their way out to the nearest symbol table.
@@ -64,7 +64,7 @@ impl<'a> Rewriter<'a> {
     /// The body and what is around it, to read.
     #[inline(always)]
     pub fn view(&self) -> View<'_> {
-        View { body: self.body, outer: self.outer }
+        View { body: self.body, outer: self.outer, settings: self.settings }
     }
 
     /// The isolated op whose body this is, and the view that holds it. Holding them does not borrow the rewriter.
@@ -75,6 +75,17 @@ impl<'a> Rewriter<'a> {
     /// The value of type `T` that [`Pipeline::set`](crate::Pipeline::set) gave for this run.
     pub fn setting<T: Any>(&self) -> Option<&'a T> {
         self.settings?.get()
+    }
+
+    /// Runs `edit` with one more setting. This is how a pass shares the state of one run with its rules' natives.
+    pub fn with_setting<T: Any + Send + Sync, R>(&mut self, setting: T, edit: impl FnOnce(&mut Rewriter) -> R) -> R {
+        let mut settings = Settings { outer: self.settings, ..Settings::default() };
+        settings.values.insert(setting);
+        let mut rw = Rewriter { body: self.body, settings: Some(&settings), requested: Vec::new(), ..*self };
+        let result = edit(&mut rw);
+        self.point = rw.point;
+        self.requested.append(&mut rw.requested);
+        result
     }
 
     /// Where the next op goes.

@@ -1,7 +1,9 @@
 //! A body together with the bodies around it, which is what finding a symbol takes.
 
+use std::any::Any;
 use std::ops::Deref;
 
+use crate::context::TypeMap;
 use crate::{Attr, AttrKind, Body, Context, Name, OpId, Traits};
 
 /// A [`Body`] to read, which knows the op that owns it and the bodies around that. It derefs to the body.
@@ -9,6 +11,20 @@ use crate::{Attr, AttrKind, Body, Context, Name, OpId, Traits};
 pub struct View<'a> {
     pub(super) body: &'a Body,
     pub(super) outer: Option<(&'a View<'a>, OpId)>,
+    pub(super) settings: Option<&'a Settings<'a>>,
+}
+
+/// Values by their type, which hide those further out.
+#[derive(Default)]
+pub(crate) struct Settings<'a> {
+    pub(crate) values: TypeMap,
+    pub(super) outer: Option<&'a Settings<'a>>,
+}
+
+impl Settings<'_> {
+    pub(super) fn get<T: Any>(&self) -> Option<&T> {
+        std::iter::successors(Some(self), |settings| settings.outer).find_map(|settings| settings.values.get())
+    }
 }
 
 impl Deref for View<'_> {
@@ -23,7 +39,7 @@ impl Deref for View<'_> {
 impl<'a> View<'a> {
     /// A view of a body with nothing around it.
     pub fn new(body: &'a Body) -> Self {
-        Self { body, outer: None }
+        Self { body, outer: None, settings: None }
     }
 
     /// The body, for as long as it is borrowed.
@@ -36,6 +52,11 @@ impl<'a> View<'a> {
     #[inline(always)]
     pub fn cx(&self) -> &'a Context {
         self.body.cx()
+    }
+
+    /// What [`Rewriter::setting`](crate::Rewriter::setting) gives, for natives and targets.
+    pub fn setting<T: Any>(&self) -> Option<&'a T> {
+        self.settings?.get()
     }
 
     /// The isolated op whose body this is, and the view that holds it.
@@ -57,7 +78,7 @@ impl<'a> View<'a> {
 
     /// The view inside an isolated op.
     pub fn enter(&self, op: OpId) -> Option<View<'_>> {
-        Some(View { body: self.body.inner(op)?, outer: Some((self, op)) })
+        Some(View { body: self.body.inner(op)?, outer: Some((self, op)), ..*self })
     }
 
     /// The body of the nearest symbol table, which may be this body.

@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use super::Action;
-use crate::context::TypeMap;
+use crate::ir::Settings;
 use crate::verify::{Level, mark_verified, verify};
 use crate::{Error, Loc, Module, OpKind, Pass, Result, Rewriter, View};
 
@@ -20,7 +20,7 @@ pub enum PassEvent {
 /// Passes in order. One pipeline serves any number of modules, from any number of threads.
 pub struct Pipeline {
     passes: Vec<Pass>,
-    settings: TypeMap,
+    settings: Settings<'static>,
     verify_each: bool,
 }
 
@@ -40,12 +40,12 @@ fn flatten<'a>(passes: &'a [Pass], path: &[OpKind], steps: &mut Vec<Step<'a>>) {
 impl Pipeline {
     /// A pipeline of these passes.
     pub fn new(passes: impl IntoIterator<Item = Pass>) -> Self {
-        Self { passes: passes.into_iter().collect(), settings: TypeMap::default(), verify_each: true }
+        Self { passes: passes.into_iter().collect(), settings: Settings::default(), verify_each: true }
     }
 
     /// Gives the passes a value, such as a target, which [`Rewriter::setting`] finds by its type.
     pub fn set<T: Any + Send + Sync>(&mut self, setting: T) -> &mut Self {
-        self.settings.insert(setting);
+        self.settings.values.insert(setting);
         self
     }
 

@@ -50,8 +50,8 @@ pub(crate) fn memory_parameters(mask: &str) -> [(crate::MemoryAccess, &'static s
     ]
 }
 
-/// Whether a symbol or struct identifier stands for something that has no name, as `_12` does.
+/// Whether a symbol or struct identifier stands for something that has no name, as `_12` and `_12.std430` do.
 pub fn is_anonymous(identifier: &str) -> bool {
     let is_number = |digits: &str| !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
-    identifier.is_empty() || identifier.strip_prefix('_').is_some_and(is_number)
+    identifier.is_empty() || identifier.strip_prefix('_').and_then(|rest| rest.split('.').next()).is_some_and(is_number)
 }
