@@ -87,9 +87,7 @@ impl Compiler {
                     ParseOptions::default().allow_unregistered(self.allow_unregistered).first_line(first_line);
                 crate::text::parse(&self.cx, text, name, &options)
             }
-            Input::Binary(bytes) => {
-                Err(spirula::Error::new(format_args!("reading {} bytes of SPIR-V is not wired up", bytes.len())))
-            }
+            Input::Binary(bytes) => spirula_spirv::read(&self.cx, bytes, name),
         }
     }
 

@@ -7,11 +7,9 @@ pub(crate) enum Input<'a> {
     Binary(&'a [u8]),
 }
 
-const SPIRV_MAGIC: u32 = 0x0723_0203;
-
 /// What the input is, or an error that says what it is instead and how to turn it into something that can be read.
 pub(crate) fn sniff<'a>(name: &str, bytes: &'a [u8]) -> Result<Input<'a>> {
-    if bytes.starts_with(&SPIRV_MAGIC.to_le_bytes()) || bytes.starts_with(&SPIRV_MAGIC.to_be_bytes()) {
+    if spirula_spirv::is_binary(bytes) {
         return Ok(Input::Binary(bytes));
     }
     let what = match bytes {

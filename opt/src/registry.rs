@@ -65,8 +65,8 @@ pub(crate) fn emit(module: &Module, format: Format, text: &PrintOptions) -> Resu
     Ok(match format {
         Format::Mlir => crate::text::print(module.cx(), module, text).into_bytes(),
 
-        Format::Spirv => return Err(spirula::Error::new("--emit=spirv is not wired up")),
-        Format::Spvasm => return Err(spirula::Error::new("--emit=spvasm is not wired up")),
+        Format::Spirv => spirula_spirv::write(module)?.into_iter().flat_map(u32::to_le_bytes).collect(),
+        Format::Spvasm => spirula_spirv::write_assembly(module)?.into_bytes(),
 
         Format::Layout => return Err(spirula::Error::new("--emit=layout is not wired up")),
 

@@ -1,6 +1,7 @@
 //! The physical layout of a binary: its header, its instructions, and their operands as the grammar divides them.
 
 use crate::grammar::{Count, EnumKind, Instruction, Operand, OperandKind, ResultKind, Set, opcode};
+use crate::{ExecutionMode, Version};
 
 /// The first word of every binary.
 pub(crate) const MAGIC: u32 = 0x0723_0203;
@@ -22,6 +23,27 @@ pub(crate) fn words_of(bytes: &[u8]) -> Vec<u32> {
         chunks.map(u32::from_be_bytes).collect()
     } else {
         chunks.map(u32::from_le_bytes).collect()
+    }
+}
+
+/// The version and the id bound that a binary's header states.
+pub(crate) fn header(words: &[u32]) -> Result<(Version, u32), Fault> {
+    let &[MAGIC, version, _generator, bound, _schema, ..] = words else {
+        return Err("the header of a SPIR-V binary is missing or cut".into());
+    };
+    if u32::try_from(words.len()).is_err() {
+        return Err("the binary is too long".into());
+    }
+    let unknown = || format!("the version word {version:#x} is none of SPIR-V 1.0 to 1.6");
+    Ok((Version::from_word(version).ok_or_else(unknown)?, bound))
+}
+
+/// A fault, after the name of the instruction at `offset`.
+pub(crate) fn describe(words: &[u32], offset: usize, fault: &str) -> String {
+    let first = words.get(offset).filter(|_| offset >= HEADER_WORDS);
+    match first.and_then(|first| Set::Core.instruction(first & 0xffff)) {
+        Some(row) => format!("{}: {fault}", row.khronos_name),
+        None => fault.into(),
     }
 }
 
@@ -73,6 +95,12 @@ pub(crate) enum Item {
 pub(crate) static ANY_IDS: [Operand; 1] = [Operand { name: "operands", kind: OperandKind::Id, count: Count::Many }];
 /// The parameters of an enumerant that is newer than the grammar.
 pub(crate) static ANY_WORDS: [Operand; 1] = [Operand { name: "words", kind: OperandKind::Integer, count: Count::Many }];
+
+impl ExecutionMode {
+    pub(crate) fn parameters(self) -> &'static [Operand] {
+        EnumKind::ExecutionMode.table().get(self.0).map_or(&ANY_WORDS, |row| row.parameters)
+    }
+}
 
 /// The operands that follow an enum or mask of this value.
 pub(crate) fn parameters(kind: EnumKind, value: u32) -> impl Iterator<Item = &'static Operand> + Clone {

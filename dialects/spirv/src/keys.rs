@@ -34,6 +34,9 @@ pub const FUNCTION_TYPE: &str = "function_type";
 /// The names and decorations of a function's parameters.
 pub const ARG_ATTRS: &str = "arg_attrs";
 
+/// On a buffer variable, says that its struct is to be written without `Block`, as the binary had it.
+pub const NO_BLOCK: &str = "spirv.no_block";
+
 /// What is put before a decoration's key on a parameter, or where the op has an attribute of the same name.
 pub(crate) const PREFIX: &str = "spirv.";
 

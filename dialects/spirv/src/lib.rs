@@ -8,32 +8,42 @@ pub mod keys;
 pub mod ops;
 pub mod types;
 
+mod assembly;
 mod binary;
+#[cfg(feature = "rspirv")]
+mod bridge;
 mod declare;
 mod decoration;
 mod enums;
 mod flatten;
 mod interfaces;
 mod legalize;
+mod read;
 mod semantics;
 mod structure;
 mod syntax;
 mod target;
 mod verify;
+mod write;
 
 use spirula::Dialect;
 
+pub use assembly::write_assembly;
 pub use attrs::Requirements;
 pub use binary::is_binary;
+#[cfg(feature = "rspirv")]
+pub use bridge::{from_rspirv, to_rspirv};
 pub use enums::*;
 pub use flatten::{flatten_regions, flattened};
 pub use legalize::convert_value;
+pub use read::read;
 pub use structure::check_structure;
 pub use target::TargetEnv;
 pub use types::{
     ArrayType, CooperativeMatrixType, ImageDescription, ImageType, MatrixType, Member, PointerType, RuntimeArrayType,
     SampledImageType, StructType,
 };
+pub use write::{write, write_op};
 
 /// How deeply the types and constants of a binary may nest.
 const MAX_DEPTH: u32 = 300;

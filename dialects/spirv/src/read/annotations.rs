@@ -13,6 +13,9 @@ use crate::{Decoration, attrs, keys};
 /// The entries of a dictionary in the making.
 pub(super) type Entries = SmallVec<[(Name, Attr); 6]>;
 
+/// Instructions that annotate an id, each with its offset and the member that it is about.
+type Notes<'a> = SmallVec<[(Inst<'a>, usize, Option<u32>); 2]>;
+
 /// One name or decoration of an id, or of a member of it.
 #[derive(PartialEq)]
 pub(super) struct Annotation {
@@ -51,7 +54,7 @@ impl Namespace {
 
 impl<'a> Reader<'a> {
     /// The instructions that annotate `id`, in the binary's order, with groups flattened.
-    pub(super) fn notes(&self, id: u32) -> Result<SmallVec<[(Inst<'a>, usize, Option<u32>); 2]>, Fault> {
+    fn notes(&self, id: u32) -> Result<Notes<'a>, Fault> {
         let chain = |id: u32| {
             let note = |number: u32| self.index.notes.get((number as usize).wrapping_sub(1));
             std::iter::successors(note(self.index.get(id).notes), move |last| note(last.previous))
@@ -108,7 +111,12 @@ impl<'a> Reader<'a> {
     }
 
     /// Adds the annotations of one thing to `entries`. `prefixed` tells which keys need the dialect's prefix.
-    pub(super) fn push_entries(&self, annotations: &[Annotation], entries: &mut Entries, prefixed: impl Fn(&str) -> bool) {
+    pub(super) fn push_entries(
+        &self,
+        annotations: &[Annotation],
+        entries: &mut Entries,
+        prefixed: impl Fn(&str) -> bool,
+    ) {
         let cx = self.cx;
         for uses in annotations.chunk_by(|a, b| a.decoration == b.decoration) {
             entries.push(match (uses[0].decoration, uses) {
@@ -126,7 +134,12 @@ impl<'a> Reader<'a> {
 
     /// Adds the name and decorations of `id`, which is no struct, to `entries`.
     #[inline]
-    pub(super) fn annotate(&mut self, id: u32, entries: &mut Entries, prefixed: impl Fn(&str) -> bool) -> Result<(), Fault> {
+    pub(super) fn annotate(
+        &mut self,
+        id: u32,
+        entries: &mut Entries,
+        prefixed: impl Fn(&str) -> bool,
+    ) -> Result<(), Fault> {
         if self.index.get(id).notes != 0 {
             let annotations = self.annotations(id)?;
             if annotations.last().is_some_and(|last| last.member.is_some()) {

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 use spirula::num::FloatKind;
-use spirula::{Attr, AttrKind, Mnemonic, Name, Param, Type, TypeKind, Value};
+use spirula::{Attr, AttrKind, Mnemonic, Name, OpKind, Param, Type, TypeKind, Value};
 
 use super::Reader;
 use super::annotations::Entries;
@@ -34,8 +34,8 @@ pub(super) struct Global {
     depth: u32,
     /// The value that stands for it in a function, and the offset of that function.
     pub local: Option<(usize, Value)>,
-    /// The attributes of the op that makes that value.
-    pub local_attrs: Option<Attr>,
+    /// The op that makes such a value: its kind, attributes and type.
+    pub op: Option<(OpKind, Attr, Type)>,
 }
 
 pub(super) fn is_constant(number: u16) -> bool {
@@ -61,7 +61,7 @@ impl<'a> Reader<'a> {
 
     /// Records what `id` means, and returns its index in `globals`.
     pub(super) fn bind(&mut self, id: u32, meaning: Meaning, depth: u32) -> usize {
-        let global = Global { meaning, depth, local: None, local_attrs: None };
+        let global = Global { meaning, depth, local: None, op: None };
         if let Binding::Global(index) = self.index.get(id).binding {
             self.globals[index as usize] = global;
             return index as usize;
@@ -86,7 +86,9 @@ impl<'a> Reader<'a> {
         let index = self.global(id)?;
         let meaning = &mut self.globals[index].meaning;
         Ok(match meaning {
-            Meaning::OpenStruct(declared) => Meaning::Type(*declared.get_or_insert_with(|| StructType::declare(self.cx))),
+            Meaning::OpenStruct(declared) => {
+                Meaning::Type(*declared.get_or_insert_with(|| StructType::declare(self.cx)))
+            }
             _ => *meaning,
         })
     }
@@ -213,7 +215,9 @@ impl<'a> Reader<'a> {
             },
             opcode::TypeFloat => cx.ty(TypeKind::Float(float_kind(operands.word()?, operands.word().ok())?)),
             opcode::TypeVector => match (self.ty(operands.word()?)?, operands.word()?) {
-                (element, lanes @ 1..) if element.bit_width(cx).is_some() || types::storage_class(cx, element).is_some() => {
+                (element, lanes @ 1..)
+                    if element.bit_width(cx).is_some() || types::storage_class(cx, element).is_some() =>
+                {
                     cx.vector_type(&[lanes.into()], element)
                 }
                 _ => return Err("a vector has one or more scalars".into()),
@@ -347,7 +351,9 @@ impl<'a> Reader<'a> {
 
 fn float_kind(width: u32, encoding: Option<u32>) -> Result<FloatKind, Fault> {
     let kind = match encoding {
-        None => [FloatKind::F16, FloatKind::F32, FloatKind::F64, FloatKind::F128].into_iter().find(|k| k.width() == width),
+        None => {
+            [FloatKind::F16, FloatKind::F32, FloatKind::F64, FloatKind::F128].into_iter().find(|k| k.width() == width)
+        }
         Some(number) => types::FLOAT_ENCODINGS.iter().find(|pair| pair.1 == FPEncoding(number)).map(|pair| pair.0),
     };
     kind.filter(|kind| kind.width() == width).ok_or_else(|| format!("no float of {width} bits has this encoding"))

@@ -30,10 +30,17 @@ pub(super) struct Slot {
     pub binding: Binding,
 }
 
+impl Slot {
+    pub fn is_bound(self) -> bool {
+        !matches!(self.binding, Binding::None)
+    }
+}
+
 /// An instruction that names or decorates an id, in a list that runs backwards.
 #[derive(Clone, Copy)]
 pub(super) struct Note {
     pub offset: u32,
+    pub target: u32,
     pub member: Option<u32>,
     pub previous: u32,
 }
@@ -54,6 +61,7 @@ pub(super) struct Index {
     pub declarations: Vec<Declaration>,
     /// The ids that instructions of sets other than GLSL.std.450 and OpenCL.std use in functions.
     pub used_by_extended: FxHashSet<u32>,
+    pub graph_entry_points: FxHashSet<u32>,
 }
 
 impl Index {
@@ -73,7 +81,7 @@ impl Index {
     fn note(&mut self, target: u32, member: Option<u32>, offset: usize) {
         let last = self.notes.len() as u32 + 1;
         let previous = std::mem::replace(&mut self.slot(target).notes, last);
-        self.notes.push(Note { offset: offset as u32, member, previous });
+        self.notes.push(Note { offset: offset as u32, target, member, previous });
     }
 }
 
@@ -145,6 +153,9 @@ impl Reader<'_> {
                 }
                 _ if function.is_some() && belongs_in_function(&inst) => {}
                 _ => index.declarations.push(Declaration { offset: offset as u32, line }),
+            }
+            if inst.row.opcode == opcode::GraphEntryPointARM {
+                index.graph_entry_points.insert(operands.word()?);
             }
             offset = inst.end;
         }

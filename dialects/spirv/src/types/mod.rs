@@ -29,6 +29,9 @@ use crate::{CooperativeMatrixUse, Decoration, Scope, StorageClass, attrs};
 /// `!spirv.arm.tensor`: the element type, then each dimension, or -1 where it is unknown.
 pub const TENSOR: Mnemonic = Mnemonic::named("spirv.arm.tensor");
 
+/// `!spirv.graph_arm`: the number of inputs, then the types of the inputs and outputs.
+pub(crate) const GRAPH: Mnemonic = Mnemonic::named("spirv.graph_arm");
+
 /// The `FPEncoding` of each float format that has one.
 pub(crate) const FLOAT_ENCODINGS: [(FloatKind, crate::FPEncoding); 3] = [
     (FloatKind::BF16, crate::FPEncoding::BFloat16KHR),

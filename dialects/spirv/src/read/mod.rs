@@ -1,0 +1,301 @@
+//! Reads a SPIR-V binary: one pass to index it, and one to build the ops of the module in the binary's order.
+
+mod annotations;
+mod function;
+mod globals;
+mod index;
+mod instruction;
+
+use spirula::{Attr, Body, Context, Error, Loc, Module, Name, NewOp, OpKind, Param, Point, Result};
+
+use crate::binary::{self, Fault, HEADER_WORDS, Inst, Words};
+use crate::grammar::{Place, ResultKind, Set, opcode};
+use crate::types::{self, PointerType, StructType};
+use crate::{AddressingModel, Capability, ExecutionMode, ExecutionModel, MemoryModel, Requirements};
+use crate::{attrs, keys, ops};
+use annotations::{Entries, Namespace};
+use globals::{Global, Meaning};
+use index::{Declaration, Index};
+
+/// Reads a binary of either byte order. `file` is what locations and errors call it.
+///
+/// The result holds one `spirv.module`. It is not verified: [`Module::verify`] does that, and so does a pipeline.
+///
+/// ```
+/// # fn main() -> spirula::Result<()> {
+/// let words: [u32; 12] = [0x0723_0203, 0x1_0000, 0, 1, 0, 0x2_0011, 1, 0x2_0011, 5, 0x3_000e, 0, 1];
+/// let bytes = words.map(u32::to_le_bytes).concat();
+///
+/// let cx = spirula::Context::new([spirula_spirv::dialect()]);
+/// let module = spirula_spirv::read(&cx, &bytes, "empty.spv")?;
+/// module.verify()?;
+/// assert_eq!(spirula_spirv::write(&module)?, words);
+/// # Ok(()) }
+/// ```
+pub fn read(cx: &Context, bytes: &[u8], file: &str) -> Result<Module> {
+    if !binary::is_binary(bytes) {
+        return Err(Error::new(format_args!("{file} does not start with SPIR-V's magic number")));
+    }
+    let words = binary::words_of(bytes);
+    let module = read_words(cx, &words, file)?;
+    match bytes.len() % 4 {
+        0 => Ok(module),
+        _ => Err(Error::at(cx, Loc::file(cx, cx.name(file), words.len() as u32, 0), "the binary ends inside a word")),
+    }
+}
+
+pub(crate) fn read_words(cx: &Context, words: &[u32], file: &str) -> Result<Module> {
+    if cx.op_def(ops::MODULE).is_none() {
+        return Err(Error::new("the context lacks the spirv dialect"));
+    }
+    let mut reader = Reader {
+        cx,
+        words,
+        file: cx.name(file),
+        at: 1,
+        index: Index::default(),
+        globals: Vec::new(),
+        open_globals: 0,
+        deepest_part: 0,
+        struct_names: Namespace::default(),
+        name_key: cx.name(keys::NAME),
+    };
+    let op =
+        reader.module().map_err(|fault| Error::at(cx, reader.loc(), binary::describe(words, reader.at, &fault)))?;
+    let mut module = Module::new(cx);
+    module.edit(|rw| rw.build(op));
+    Ok(module)
+}
+
+struct Reader<'a> {
+    cx: &'a Context,
+    words: &'a [u32],
+    file: Name,
+    /// The offset of the instruction that is being read, which a fault is blamed on.
+    at: usize,
+    index: Index,
+    globals: Vec<Global>,
+    /// How many types and constants are being read, one inside the other.
+    open_globals: u32,
+    /// The greatest depth among the parts of the innermost of those.
+    deepest_part: u32,
+    struct_names: Namespace,
+    name_key: Name,
+}
+
+impl Reader<'_> {
+    #[inline]
+    fn loc(&self) -> Loc {
+        Loc::file(self.cx, self.file, self.at as u32, 0)
+    }
+
+    fn set(&self, entries: &mut Entries, key: &str, value: Attr) {
+        entries.push((self.cx.name(key), value));
+    }
+
+    fn module(&mut self) -> Result<NewOp, Fault> {
+        let (cx, (version, bound)) = (self.cx, binary::header(self.words)?);
+        self.scan(bound)?;
+        let declarations = std::mem::take(&mut self.index.declarations);
+        self.name_symbols(&declarations)?;
+
+        let mut body = Body::new(cx);
+        let end = Point::End(body.append_block(body.root(), &[]));
+        let mut requirements = Requirements::new(version, &[], &[]);
+        let mut models = None;
+        for &declaration in &declarations {
+            self.at = declaration.offset as usize;
+            let inst = Inst::at(self.words, self.at)?;
+            let mut operands = inst.operands;
+            match inst.row.opcode {
+                opcode::Capability => requirements.capabilities.push(Capability(operands.word()?)),
+                opcode::Extension => requirements.extensions.push(operands.string()?),
+                opcode::MemoryModel if models.is_some() => return Err("the module has one already".into()),
+                opcode::MemoryModel => {
+                    models = Some((AddressingModel(operands.word()?), MemoryModel(operands.word()?)))
+                }
+                _ => self.declaration(inst, declaration.line, &mut |new| _ = body.create(end, new))?,
+            }
+        }
+        for declaration in &declarations {
+            self.at = declaration.offset as usize;
+            let mut inst = Inst::at(self.words, self.at)?;
+            if inst.row.opcode == opcode::String && !self.index.get(inst.id).is_bound() {
+                let text = cx.array_attr(&[self.string_attr(inst.operands.bytes()?)]);
+                body.create(end, NewOp::new(ops::STRING).attr(keys::ARGUMENTS, text).loc(self.loc()));
+            }
+        }
+        self.check_annotated_ids()?;
+
+        self.at = HEADER_WORDS - 1;
+        let (addressing, memory) = models.ok_or("the module has no OpMemoryModel")?;
+        let module = NewOp::new(ops::MODULE).attr(keys::VCE_TRIPLE, requirements.attr(cx)).loc(self.loc());
+        Ok(module.attr("addressing_model", addressing.attr(cx)).attr("memory_model", memory.attr(cx)).inner(body))
+    }
+
+    fn name_symbols(&mut self, declarations: &[Declaration]) -> Result<(), Fault> {
+        let mut names = Namespace::default();
+        for declaration in declarations {
+            self.at = declaration.offset as usize;
+            let inst = Inst::at(self.words, self.at)?;
+            let is_symbol = match inst.row.opcode {
+                opcode::String | opcode::GraphConstantARM => false,
+                number if globals::is_constant(number) => self.is_decorated(inst.id)?,
+                _ => inst.row.result != ResultKind::Nothing && inst.row.place != Place::Type,
+            };
+            if is_symbol {
+                let name = names.claim(self.cx, self.name_of(inst.id)?.as_deref());
+                self.bind(inst.id, Meaning::Symbol(name), 0);
+            }
+        }
+        Ok(())
+    }
+
+    /// Builds the ops of one module-level instruction.
+    fn declaration(&mut self, inst: Inst, line: u32, build: &mut dyn FnMut(NewOp)) -> Result<(), Fault> {
+        let (cx, loc) = (self.cx, self.loc());
+        let mut entries = Entries::new();
+        match inst.row.opcode {
+            opcode::String | opcode::GraphConstantARM | opcode::TypeForwardPointer => return Ok(()),
+            opcode::TypeStructContinuedINTEL
+            | opcode::ConstantCompositeContinuedINTEL
+            | opcode::SpecConstantCompositeContinuedINTEL => return Ok(()),
+            _ if inst.row.result == ResultKind::Nothing => {}
+            _ => {
+                let Meaning::Symbol(name) = self.meaning(inst.id)? else {
+                    return self.loose_annotations(inst.id, build);
+                };
+                self.annotate(inst.id, &mut entries, |_| false)?;
+                self.drop_implied_name(name, &mut entries);
+                self.set(&mut entries, keys::SYM_NAME, cx.string_attr(cx.str(name)));
+                if line != 0 {
+                    let line = self.line(Inst::at(self.words, line as usize)?.operands)?;
+                    self.set(&mut entries, keys::LINE, line);
+                }
+            }
+        }
+        let new = match inst.row.opcode {
+            opcode::Function | opcode::GraphARM => self.function(inst, &mut entries)?,
+            _ => NewOp::new(self.global_op(inst, &mut entries)?),
+        };
+        build(new.attrs(cx.dict_attr(entries)).loc(loc));
+        Ok(())
+    }
+
+    /// Builds an op for each name and decoration that the type or constant `id` cannot hold itself.
+    fn loose_annotations(&mut self, id: u32, build: &mut dyn FnMut(NewOp)) -> Result<(), Fault> {
+        let cx = self.cx;
+        let target = self.reference(id)?;
+        let ty = target.as_type(cx);
+        if ty.is_some_and(|ty| StructType::of(cx, ty).is_some()) {
+            return Ok(());
+        }
+        for annotation in self.annotations(id)? {
+            let (kind, decoration) = match annotation.decoration {
+                None => (ops::NAME, None),
+                Some(_) if ty.is_some_and(|ty| types::decorations(cx, ty) != Attr::EMPTY_DICT) => continue,
+                Some(decoration) => (ops::DECORATE, Some(decoration.attr(cx))),
+            };
+            let arguments: Vec<_> = [target].into_iter().chain(decoration).chain(annotation.arguments).collect();
+            build(NewOp::new(kind).attr(keys::ARGUMENTS, cx.array_attr(&arguments)).loc(self.loc()));
+        }
+        Ok(())
+    }
+
+    /// The kind of the op for a module-level instruction; its attributes are added to `entries`.
+    fn global_op(&mut self, inst: Inst, entries: &mut Entries) -> Result<OpKind, Fault> {
+        let (cx, mut operands) = (self.cx, inst.operands);
+        let ty = if inst.row.result == ResultKind::Typed { self.ty(inst.ty)? } else { spirula::Type::NONE };
+        let mut set = |key: &str, value: Attr| entries.push((cx.name(key), value));
+        if matches!(inst.row.opcode, opcode::SpecConstant | opcode::SpecConstantTrue | opcode::SpecConstantFalse) {
+            set("default_value", self.read_constant(inst, ty)?);
+            return Ok(ops::SPEC_CONSTANT);
+        }
+        if inst.row.result == ResultKind::Typed {
+            set(keys::TYPE, cx.type_attr(ty));
+        }
+        let (kind, key, grammar) = match inst.row.opcode {
+            number if globals::is_constant(number) => {
+                set(keys::VALUE, self.read_constant(inst, ty)?);
+                return Ok(ops::GLOBAL_CONSTANT);
+            }
+            opcode::Variable => {
+                let pointer = PointerType::of(cx, ty).ok_or("its type is not a pointer")?;
+                if operands.word()? != pointer.storage_class().0 {
+                    return Err("its storage class is not that of its type".into());
+                }
+                if !operands.is_empty() {
+                    set("initializer", self.reference(operands.word()?)?);
+                }
+                if crate::write::lacks_block(cx, ty) {
+                    set(keys::NO_BLOCK, Attr::UNIT);
+                }
+                return operands.finish().map(|()| ops::GLOBAL_VARIABLE);
+            }
+            opcode::SpecConstantComposite => {
+                let constituents = self.arguments(&binary::ANY_IDS, Words(&self.constituents(inst)?))?;
+                set("constituents", cx.array_attr(&constituents));
+                return Ok(ops::SPEC_CONSTANT_COMPOSITE);
+            }
+            opcode::SpecConstantCompositeReplicateEXT => {
+                set("constituent", self.reference(operands.word()?)?);
+                return operands.finish().map(|()| ops::EXT_SPEC_CONSTANT_COMPOSITE_REPLICATE);
+            }
+            opcode::SpecConstantOp => {
+                let number = operands.word()?;
+                let row = Set::Core.instruction(number).filter(|row| row.result == ResultKind::Typed);
+                let row = row.ok_or_else(|| format!("opcode {number} is not that of an operation"))?;
+                set("opcode", cx.dialect_attr(attrs::OPCODE, &[Param::Int(number.into())]));
+                (ops::SPEC_CONSTANT_OP, keys::ARGUMENTS, row.operands)
+            }
+            opcode::ExtInst | opcode::ExtInstWithForwardRefsKHR => {
+                let (name, number) = (self.import(operands.word()?)?.0, operands.word()?);
+                self.name_extended(inst, name, number, entries);
+                let arguments = self.arguments(binary::extended_operands(cx.str(name), number), operands)?;
+                self.set(entries, keys::ARGUMENTS, cx.array_attr(&arguments));
+                return Ok(ops::GLOBAL_EXT_INST);
+            }
+            opcode::EntryPoint | opcode::GraphEntryPointARM => {
+                if inst.row.opcode == opcode::EntryPoint {
+                    set("execution_model", ExecutionModel(operands.word()?).attr(cx));
+                }
+                let (function, name) = (self.symbol(operands.word()?)?, self.string_attr(operands.bytes()?));
+                set(keys::FN, function);
+                if name.as_str(cx) != function.as_symbol(cx).map(|symbol| cx.str(symbol)) {
+                    set("name", name);
+                }
+                (inst.row.kind, "interface", &binary::ANY_IDS[..])
+            }
+            opcode::ExecutionMode | opcode::ExecutionModeId => {
+                set(keys::FN, self.symbol(operands.word()?)?);
+                let mode = ExecutionMode(operands.word()?);
+                set("execution_mode", mode.attr(cx));
+                (ops::EXECUTION_MODE, "values", mode.parameters())
+            }
+            opcode::UntypedVariableKHR => (ops::GLOBAL_UNTYPED_VARIABLE_KHR, keys::ARGUMENTS, inst.row.operands),
+            _ if inst.row.place == Place::Module => (inst.row.kind, keys::ARGUMENTS, inst.row.operands),
+            _ => return Err("it cannot stand outside a function".into()),
+        };
+        set(key, cx.array_attr(&self.arguments(grammar, operands)?));
+        Ok(kind)
+    }
+
+    /// Adds the attributes that tell which extended instruction `inst` is.
+    fn name_extended(&self, inst: Inst, set: Name, number: u32, entries: &mut Entries) {
+        self.set(entries, "set", self.cx.attr(spirula::AttrKind::String(set)));
+        self.set(entries, "instruction", attrs::word(self.cx, number));
+        if inst.row.opcode == opcode::ExtInstWithForwardRefsKHR {
+            self.set(entries, "forward_refs", Attr::UNIT);
+        }
+    }
+
+    fn check_annotated_ids(&mut self) -> Result<(), Fault> {
+        for note in &self.index.notes {
+            self.at = note.offset as usize;
+            if self.index.get(note.target).offset == 0 {
+                return Err(format!("%{} is not defined", note.target));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,222 @@
+//! The registry of constants, and the ids and literals that attributes stand for.
+
+use spirula::num::Sign;
+use spirula::{Attr, AttrKind, Param, Signedness, Type, TypeKind};
+
+use super::{MAX_OPERANDS, Section, Writer};
+use crate::binary::{self, Fault};
+use crate::grammar::{Count, EnumKind, Operand, OperandKind, opcode};
+use crate::{Capability, attrs, constant, types};
+
+/// The most elements that a constant may have in a module whose instructions can be continued.
+const MAX_LONG_COMPOSITE: usize = 1 << 24;
+
+/// An instruction's opcode, and its operands after the result.
+pub(super) type Encoded = (u16, Vec<u32>);
+
+/// The opcode of the specialization constant that has the form of a constant.
+pub(super) fn specialize(number: u16) -> u16 {
+    match number {
+        opcode::ConstantTrue => opcode::SpecConstantTrue,
+        opcode::ConstantFalse => opcode::SpecConstantFalse,
+        opcode::Constant => opcode::SpecConstant,
+        opcode::ConstantComposite => opcode::SpecConstantComposite,
+        opcode::ConstantCompositeReplicateEXT => opcode::SpecConstantCompositeReplicateEXT,
+        _ => number,
+    }
+}
+
+impl<'a> Writer<'a> {
+    pub(super) fn constant(&mut self, value: Attr, ty: Type) -> Result<u32, Fault> {
+        if let Some(&id) = self.constants.get(&(value, ty)) {
+            return Ok(id);
+        }
+        if value.as_symbol(self.cx).is_some() || value.params(self.cx, constant::TYPED).is_some() {
+            return self.nested(|writer| writer.reference(value));
+        }
+        let encoded = self.nested(|writer| writer.encode_constant(value, ty))?;
+        let id = self.unique_constant(ty, encoded)?;
+        self.constants.insert((value, ty), id);
+        Ok(id)
+    }
+
+    pub(super) fn word_constant(&mut self, value: u32) -> Result<u32, Fault> {
+        self.constant(attrs::word(self.cx, value), Type::I32)
+    }
+
+    /// Declares a constant, unless the same instruction has declared one already.
+    pub(super) fn unique_constant(&mut self, ty: Type, (number, operands): Encoded) -> Result<u32, Fault> {
+        let mut words = [&[self.ty(ty)?, number.into()], &operands[..]].concat();
+        let key = (words.as_slice().into(), Attr::UNIT);
+        if let Some(&id) = self.declared.get(&key) {
+            return Ok(id);
+        }
+        words[1] = self.fresh_id();
+        self.declared.insert(key, words[1]);
+        self.note_specialization(number, words[1]);
+        self.push_continued(number, &words).map(|()| words[1])
+    }
+
+    pub(super) fn note_specialization(&mut self, number: u16, id: u32) {
+        let row = crate::grammar::Set::Core.instruction(number.into());
+        if row.is_some_and(|row| row.khronos_name.starts_with("OpSpecConstant")) {
+            self.specialized.insert(id);
+        }
+    }
+
+    pub(super) fn encode_constant(&mut self, value: Attr, ty: Type) -> Result<Encoded, Fault> {
+        let cx = self.cx;
+        let (number, elements) = match value.kind(cx) {
+            _ if value.params(cx, constant::NULL).is_some() => return Ok((opcode::ConstantNull, Vec::new())),
+            _ if value.params(cx, constant::UNDEF).is_some() => return Ok((opcode::Undef, Vec::new())),
+            AttrKind::Int(bit, _) if ty == Type::I1 => {
+                return Ok((if bit.is_zero() { opcode::ConstantFalse } else { opcode::ConstantTrue }, Vec::new()));
+            }
+            _ if ty.bit_width(cx).is_some() => {
+                let mut words = Vec::new();
+                return self.number(value, ty, &mut words).map(|()| (opcode::Constant, words));
+            }
+            _ if let Some(&[Param::Attr(element)]) = value.params(cx, constant::REPLICATE) => {
+                (opcode::ConstantCompositeReplicateEXT, vec![self.replicated(element, ty)?])
+            }
+            _ => (opcode::ConstantComposite, self.constituents(value, ty)?),
+        };
+        let is_specialized = elements.iter().any(|id| self.specialized.contains(id));
+        Ok((if is_specialized { specialize(number) } else { number }, elements))
+    }
+
+    /// MLIR gives the replicated value of a nested composite, such as an array of vectors, as the innermost scalar.
+    fn replicated(&mut self, value: Attr, composite: Type) -> Result<u32, Fault> {
+        let cx = self.cx;
+        let ty = types::element(cx, composite, 0).ok_or_else(|| self.not_of_type(value, composite))?;
+        let is_deeper = constant::bits(cx, value).is_some() && ty.bit_width(cx).is_none();
+        self.constant(if is_deeper { constant::replicate(cx, value) } else { value }, ty)
+    }
+
+    fn constituents(&mut self, value: Attr, ty: Type) -> Result<Vec<u32>, Fault> {
+        let cx = self.cx;
+        // A cooperative matrix has no count, and one constituent.
+        let count = value.as_array(cx).map(<[Attr]>::len).or(types::element_count(cx, ty)).unwrap_or(1);
+        let is_long = count > MAX_OPERANDS - 2;
+        if is_long && (count > MAX_LONG_COMPOSITE || !self.requirements.has(Capability::LongCompositesINTEL)) {
+            return Err(format!("has a constant of {count} elements, which is more than an instruction can hold"));
+        }
+        let constituent = |index| match constant::element(cx, value, ty, index).zip(types::element(cx, ty, index)) {
+            Some((element, ty)) => self.constant(element, ty),
+            None => Err(self.not_of_type(value, ty)),
+        };
+        (0..count).map(constituent).collect()
+    }
+
+    #[cold]
+    fn not_of_type(&self, value: Attr, ty: Type) -> Fault {
+        self.mismatch(value, &format!("a constant of type {}", self.cx.display(ty)))
+    }
+
+    /// Appends a literal number of type `ty`. A narrow one is extended as its type's signedness says.
+    pub(super) fn number(&self, value: Attr, ty: Type, out: &mut Vec<u32>) -> Result<(), Fault> {
+        let bits = constant::bits(self.cx, value).filter(|bits| Some(bits.width()) == ty.bit_width(self.cx));
+        let bits = bits.ok_or_else(|| self.not_of_type(value, ty))?;
+        let is_signed = matches!(ty.kind(self.cx), TypeKind::Int(_, Signedness::Signed));
+        let mut bytes = Vec::new();
+        let sign = if is_signed { Sign::Signed } else { Sign::Unsigned };
+        bits.resize(bits.width().next_multiple_of(32), sign).write_le_bytes(&mut bytes);
+        out.extend(bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes));
+        Ok(())
+    }
+
+    /// The id that an attribute refers to.
+    pub(super) fn reference(&mut self, reference: Attr) -> Result<u32, Fault> {
+        match reference.kind(self.cx) {
+            AttrKind::Symbol(..) => self.symbol(self.resolve(reference)?),
+            AttrKind::Type(ty) => self.ty(*ty),
+            AttrKind::String(_) | AttrKind::Bytes(_) => self.string(reference),
+            _ => match constant::dereference(self.cx, reference) {
+                Some((value, ty)) => self.constant(value, ty),
+                None => Err(self.mismatch(reference, "a symbol, type, string or constant")),
+            },
+        }
+    }
+
+    /// The id of a scope or the like, which is given as an enum or as a reference.
+    pub(super) fn enum_id(&mut self, kind: EnumKind, attr: Attr) -> Result<u32, Fault> {
+        match attr.params(self.cx, kind.table().mnemonic) {
+            Some(_) => self.word_constant(self.enum_value(kind, attr)?),
+            None => self.reference(attr),
+        }
+    }
+
+    pub(super) fn text(&self, string: Attr) -> Result<&'a [u8], Fault> {
+        match string.kind(self.cx) {
+            AttrKind::String(name) => Ok(self.cx.str(*name).as_bytes()),
+            AttrKind::Bytes(bytes) => Ok(bytes),
+            _ => Err(self.mismatch(string, "a string")),
+        }
+    }
+
+    /// The id of an `OpString`.
+    pub(super) fn string(&mut self, string: Attr) -> Result<u32, Fault> {
+        if let Some(&id) = self.strings.get(&string) {
+            return Ok(id);
+        }
+        let id = self.fresh_id();
+        self.strings.insert(string, id);
+        self.push_text(Section::Strings, opcode::String, &[id], self.text(string)?).map(|()| id)
+    }
+
+    pub(super) fn import(&mut self, set: &'a str) -> Result<u32, Fault> {
+        if let Some(&id) = self.imports.get(set) {
+            return Ok(id);
+        }
+        let id = self.fresh_id();
+        self.imports.insert(set, id);
+        self.push_text(Section::Imports, opcode::ExtInstImport, &[id], set.as_bytes()).map(|()| id)
+    }
+
+    /// Appends the words of an `arguments` array, which follows `grammar`.
+    pub(super) fn arguments(
+        &mut self,
+        grammar: &[Operand],
+        arguments: &[Attr],
+        out: &mut Vec<u32>,
+    ) -> Result<(), Fault> {
+        self.arguments_with(grammar, arguments, out, &mut Self::reference)
+    }
+
+    /// Like [`Self::arguments`], where `id_of` gives the id of each reference.
+    pub(super) fn arguments_with(
+        &mut self,
+        grammar: &[Operand],
+        mut arguments: &[Attr],
+        out: &mut Vec<u32>,
+        id_of: &mut dyn FnMut(&mut Self, Attr) -> Result<u32, Fault>,
+    ) -> Result<(), Fault> {
+        let mut pending: smallvec::SmallVec<[&Operand; 8]> = grammar.iter().rev().collect();
+        while let Some(operand) = pending.pop() {
+            let Some(&argument) = arguments.split_off_first() else {
+                match operand.count {
+                    Count::One => return Err(format!("lacks the operand '{}'", operand.name)),
+                    _ => continue,
+                }
+            };
+            pending.extend((operand.count == Count::Many).then_some(operand));
+            match operand.kind {
+                OperandKind::Id | OperandKind::Type => out.push(id_of(self, argument)?),
+                OperandKind::EnumId(kind) => out.push(self.enum_id(kind, argument)?),
+                OperandKind::Integer | OperandKind::Words => out.push(self.word(argument)?),
+                OperandKind::Float => self.number(argument, Type::F32, out)?,
+                OperandKind::String => binary::push_string(out, self.text(argument)?)?,
+                OperandKind::Enum(kind) => {
+                    let (value, first) = (self.enum_value(kind, argument)?, pending.len());
+                    out.push(value);
+                    binary::parameters(kind, value).for_each(|parameter| pending.push(parameter));
+                    pending[first..].reverse();
+                }
+            }
+        }
+        match arguments {
+            [] => Ok(()),
+            [extra, ..] => Err(self.mismatch(*extra, "no more operands")),
+        }
+    }
+}

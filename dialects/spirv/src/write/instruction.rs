@@ -1,0 +1,289 @@
+//! The ops of a block. All but branches, calls, variables and extended instructions follow the grammar.
+
+use spirula::{Attr, OpId, Traits, Type, Value};
+
+use super::annotations::Target;
+use super::function::{Function, stands_for_global};
+use super::globals::not_spirv;
+use super::{Writer, push, seal};
+use crate::binary::{self, Fault};
+use crate::grammar::{self, Count, EnumKind, Instruction, Operand, OperandKind, Place, ResultKind, Set, opcode};
+use crate::{constant, keys, ops, types};
+
+/// The operands of an op that are yet to be written.
+struct Operands<'b> {
+    /// Those that the grammar lists.
+    own: &'b [Value],
+    /// Those that attributes and masks add.
+    added: &'b [Value],
+}
+
+fn next(values: &mut &[Value]) -> Result<Value, Fault> {
+    Ok(*values.split_off_first().ok_or("has too few operands")?)
+}
+
+impl Writer<'_> {
+    #[inline]
+    pub(super) fn instruction(&mut self, f: &mut Function, op: OpId) -> Result<(), Fault> {
+        let body = f.body;
+        match body.kind(op) {
+            ops::UNDEF if self.is_decorated(body.attrs(op)) => {}
+            _ if stands_for_global(body, op) => return Ok(()),
+            ops::VARIABLE | ops::UNTYPED_VARIABLE_KHR => return self.initialize(f, op),
+            ops::SPEC_CONSTANT_OPERATION => return self.spec_constant_operation(f, op),
+            ops::ARM_GRAPH_OUTPUTS => {
+                return body.operands(op).iter().zip(0..).try_for_each(|(&value, index)| {
+                    let operands = [self.value(f, value)?, self.word_constant(index)?];
+                    push(&mut f.code, opcode::GraphSetOutputARM, &operands)
+                });
+            }
+            ops::MLIR_DECORATE if let Some(phi) = decorated_phi(f, op) => {
+                f.ids[body.result(op, 0).index()] = phi;
+                return self.annotate(Target::Id(phi), body.attrs(op), None);
+            }
+            _ => {}
+        }
+        self.emit(f, op, body.operands(op))
+    }
+
+    /// Writes the instruction of `op`, with `values` as its operands.
+    #[inline]
+    fn emit(&mut self, f: &mut Function, op: OpId, values: &[Value]) -> Result<(), Fault> {
+        let (body, attrs) = (f.body, f.body.attrs(op));
+        let row = grammar::instruction(body.kind(op)).ok_or_else(not_spirv)?;
+        // Nothing may come between a merge instruction and its branch.
+        if body.next_op(op).is_some() || !body.prev_op(op).is_some_and(|before| body.has(before, Traits::LABELS)) {
+            self.set_line(f, attrs)?;
+        }
+        let (start, result) = (f.code.len(), body.results(op).next());
+        f.code.push(0);
+        let mut id = 0;
+        if result.is_some() || row.result == ResultKind::Typed {
+            let ty = self.ty(result.map_or(Type::NONE, |result| body.ty(result)))?;
+            id = self.fresh_id();
+            f.code.extend([ty, id]);
+        }
+        let number = self.encode(f, op, row, values)?;
+        seal(&mut f.code, start, number)?;
+        if let Some(result) = result {
+            f.ids[result.index()] = id;
+        }
+        if id == 0 || attrs == Attr::EMPTY_DICT { Ok(()) } else { self.annotate(Target::Id(id), attrs, Some(row)) }
+    }
+
+    /// Appends the operands of an instruction, and returns its opcode.
+    #[inline]
+    fn encode(&mut self, f: &mut Function, op: OpId, row: &Instruction, mut values: &[Value]) -> Result<u16, Fault> {
+        let (body, attrs) = (f.body, f.body.attrs(op));
+        let result_type = || body.results(op).next().map_or(Type::NONE, |result| body.ty(result));
+        match row.kind {
+            ops::BRANCH | ops::BRANCH_CONDITIONAL | ops::SELECTION_MERGE | ops::LOOP_MERGE => {
+                self.values(f, values)?;
+                f.code.extend(body.edges(op).iter().map(|&edge| f.labels[body.target(edge).index()]));
+                self.branch_literals(row, attrs, &mut f.code)?;
+            }
+            ops::SWITCH => self.switch(f, op, next(&mut values)?)?,
+            ops::FUNCTION_CALL => {
+                let callee = self.use_symbol(f, self.required(attrs, keys::CALLEE)?)?;
+                f.code.push(callee);
+                self.values(f, values)?;
+            }
+            ops::GENERIC_CAST_TO_PTR_EXPLICIT => {
+                self.values(f, values)?;
+                f.code.push(types::storage_class(self.cx, result_type()).ok_or("must give a pointer")?.0);
+            }
+            ops::EXT_INST => return self.any_extended(f, attrs, values),
+            ops::MLIR_DECORATE => return self.values(f, values).map(|()| opcode::CopyObject),
+            // Two types of the IR may be one in SPIR-V, and `OpCopyLogical` needs two.
+            ops::COPY_LOGICAL if self.ty(result_type())? == self.ty(body.ty(next(&mut &*values)?))? => {
+                return self.values(f, values).map(|()| opcode::CopyObject);
+            }
+            _ if row.place != Place::Function || row.set == Set::Ir => return Err("cannot be written here".into()),
+            _ if row.set == Set::Core => {
+                if row.kind == ops::SELECT {
+                    self.check_choice(result_type())?;
+                }
+                self.operands(f, row.operands, attrs, values)?;
+            }
+            _ => {
+                f.code.extend([self.import(row.set.name())?, row.opcode.into()]);
+                return self.operands(f, row.operands, attrs, values).map(|()| opcode::ExtInst);
+            }
+        }
+        Ok(row.opcode)
+    }
+
+    #[inline]
+    fn values(&mut self, f: &mut Function, values: &[Value]) -> Result<(), Fault> {
+        for &value in values {
+            let id = self.value(f, value)?;
+            f.code.push(id);
+        }
+        Ok(())
+    }
+
+    fn words(&self, attrs: &[Attr], out: &mut Vec<u32>) -> Result<(), Fault> {
+        attrs.iter().try_for_each(|&attr| self.word(attr).map(|word| out.push(word)))
+    }
+
+    fn branch_literals(&self, row: &Instruction, attrs: Attr, out: &mut Vec<u32>) -> Result<(), Fault> {
+        match row.kind {
+            ops::SELECTION_MERGE => out.push(self.enumerant(EnumKind::SelectionControl, attrs, "selection_control")?),
+            ops::LOOP_MERGE => {
+                let control = self.enumerant(EnumKind::LoopControl, attrs, "loop_control")?;
+                let given = self.items(attrs, "loop_parameters");
+                let needed = binary::parameters(EnumKind::LoopControl, control).count();
+                if given.len() < needed {
+                    return Err(format!("needs {needed} 'loop_parameters' for its control, but has {}", given.len()));
+                }
+                out.push(control);
+                self.words(given, out)?;
+            }
+            _ => self.words(self.items(attrs, "branch_weights"), out)?,
+        }
+        Ok(())
+    }
+
+    fn switch(&mut self, f: &mut Function, op: OpId, selector: Value) -> Result<(), Fault> {
+        let (cx, body) = (self.cx, f.body);
+        self.values(f, &[selector])?;
+        let literals = body.attr(op, "literals").and_then(|literals| Some((literals, literals.ty(cx)?)));
+        for (position, &edge) in body.edges(op).iter().enumerate() {
+            if position > 0 {
+                let literal = literals.and_then(|(literals, ty)| constant::element(cx, literals, ty, position - 1));
+                self.number(literal.ok_or("has too few literals")?, body.ty(selector), &mut f.code)?;
+            }
+            f.code.push(f.labels[body.target(edge).index()]);
+        }
+        Ok(())
+    }
+
+    fn any_extended(&mut self, f: &mut Function, attrs: Attr, mut values: &[Value]) -> Result<u16, Fault> {
+        let mut words = Vec::new();
+        let number = self.extended(attrs, &mut words, &mut |writer, reference| match reference {
+            Attr::UNIT => writer.value(f, next(&mut values)?),
+            _ => writer.reference(reference),
+        })?;
+        f.code.extend(words);
+        if values.is_empty() { Ok(number) } else { Err("has more operands than its arguments stand for".into()) }
+    }
+
+    /// How many of an op's last operands belong to its attributes and masks.
+    fn count_added(&self, grammar: &[Operand], attrs: Attr) -> usize {
+        let is_computed = |key| usize::from(attrs.get(self.cx, key) == Some(Attr::UNIT));
+        let added_by = |operand: &Operand| match operand.kind {
+            OperandKind::EnumId(_) => is_computed(operand.name),
+            OperandKind::Enum(EnumKind::MemoryAccess) => {
+                keys::memory_parameters(operand.name).iter().map(|parameter| is_computed(parameter.1)).sum()
+            }
+            OperandKind::Enum(kind) => {
+                let value = attrs.get(self.cx, operand.name).and_then(|attr| kind.value(self.cx, attr));
+                value.map_or(0, |value| binary::parameters(kind, value).count())
+            }
+            _ => 0,
+        };
+        grammar.iter().map(added_by).sum()
+    }
+
+    #[inline]
+    fn operands(&mut self, f: &mut Function, grammar: &[Operand], attrs: Attr, values: &[Value]) -> Result<(), Fault> {
+        let added = if attrs == Attr::EMPTY_DICT { 0 } else { self.count_added(grammar, attrs) };
+        let (own, added) = values.split_at(values.len().checked_sub(added).ok_or("has too few operands")?);
+        let mut operands = Operands { own, added };
+        // An absent mask must be written after all if an operand follows it.
+        let (mut skipped_masks, mut skipped) = (0, None);
+        for operand in grammar {
+            let attr = if operand.kind == OperandKind::Id { None } else { attrs.get(self.cx, operand.name) };
+            let is_absent = if operand.kind == OperandKind::Id { operands.own.is_empty() } else { attr.is_none() };
+            match (operand.kind, operand.count) {
+                (OperandKind::Enum(kind), Count::Optional) if is_absent && kind.table().is_mask => skipped_masks += 1,
+                (_, Count::Optional | Count::Many) if is_absent => skipped = Some(operand.name),
+                _ if let Some(name) = skipped => return Err(format!("has '{}', so it needs '{name}'", operand.name)),
+                (OperandKind::Id, Count::Many) => self.values(f, std::mem::take(&mut operands.own))?,
+                (OperandKind::Id, _) => self.values(f, &[next(&mut operands.own)?])?,
+                _ => {
+                    f.code.extend(std::iter::repeat_n(0, std::mem::take(&mut skipped_masks)));
+                    self.attribute(f, operand, attrs, &mut operands)?;
+                }
+            }
+        }
+        if operands.own.is_empty() && operands.added.is_empty() { Ok(()) } else { Err("has too many operands".into()) }
+    }
+
+    fn attribute(
+        &mut self,
+        f: &mut Function,
+        operand: &Operand,
+        attrs: Attr,
+        rest: &mut Operands,
+    ) -> Result<(), Fault> {
+        let OperandKind::Enum(kind) = operand.kind else {
+            return self.parameter(f, operand, self.required(attrs, operand.name)?, rest);
+        };
+        let value = self.enumerant(kind, attrs, operand.name)?;
+        f.code.push(value);
+        if kind != EnumKind::MemoryAccess {
+            return binary::parameters(kind, value).try_for_each(|_| self.values(f, &[next(&mut rest.added)?]));
+        }
+        for (bit, key) in keys::memory_parameters(operand.name) {
+            for parameter in binary::parameters(kind, value & bit.0) {
+                self.parameter(f, parameter, self.required(attrs, key)?, rest)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Appends an attribute that is not a literal enum.
+    fn parameter(&mut self, f: &mut Function, operand: &Operand, attr: Attr, rest: &mut Operands) -> Result<(), Fault> {
+        let word = match operand.kind {
+            _ if operand.count == Count::Many => {
+                return self.words(attr.as_array(self.cx).ok_or_else(|| self.mismatch(attr, "an array"))?, &mut f.code);
+            }
+            OperandKind::Id | OperandKind::EnumId(_) if attr == Attr::UNIT => self.value(f, next(&mut rest.added)?)?,
+            OperandKind::Id | OperandKind::Type => self.reference(attr)?,
+            OperandKind::EnumId(kind) => self.enum_id(kind, attr)?,
+            _ => self.word(attr)?,
+        };
+        f.code.push(word);
+        Ok(())
+    }
+
+    /// Writes a variable at the start of its function.
+    pub(super) fn variable_declaration(&mut self, f: &mut Function, op: OpId) -> Result<(), Fault> {
+        self.emit(f, op, if late_initializer(f, op).is_some() { &[] } else { f.body.operands(op) })
+    }
+
+    /// Stores a variable's initial value where the op stands, if its declaration cannot hold that.
+    fn initialize(&mut self, f: &mut Function, op: OpId) -> Result<(), Fault> {
+        let Some(initializer) = late_initializer(f, op) else { return Ok(()) };
+        let operands = [self.value(f, f.body.result(op, 0))?, self.value(f, initializer)?];
+        push(&mut f.code, opcode::Store, &operands)
+    }
+
+    fn spec_constant_operation(&mut self, f: &mut Function, op: OpId) -> Result<(), Fault> {
+        let body = f.body;
+        let inner = body.walk_op(op).nth(1).ok_or("holds no op")?;
+        let row = grammar::instruction(body.kind(inner)).filter(|row| row.set == Set::Core);
+        let (row, start) = (row.ok_or("must hold a core instruction")?, f.code.len());
+        f.code.push(row.opcode.into());
+        self.operands(f, row.operands, body.attrs(inner), body.operands(inner))?;
+        let (result, operands) = (body.result(op, 0), f.code.split_off(start));
+        f.ids[result.index()] = self.unique_constant(body.ty(result), (opcode::SpecConstantOp, operands))?;
+        Ok(())
+    }
+}
+
+/// The initial value of a variable that may be reached more than once, or that is computed in the function.
+fn late_initializer(f: &Function, variable: OpId) -> Option<Value> {
+    let (body, &value) = (f.body, f.body.operands(variable).first()?);
+    let is_global =
+        body.defining_op(value).is_some_and(|op| stands_for_global(body, op) && body.kind(op) != ops::UNDEF);
+    (!is_global || body.parent_block(variable) != body.entry(body.root())).then_some(value)
+}
+
+/// The id of the phi whose only use is this `spirv.mlir.decorate`.
+fn decorated_phi(f: &Function, op: OpId) -> Option<u32> {
+    let (body, &value) = (f.body, f.body.operands(op).first()?);
+    let (block, _) = body.as_arg(value).filter(|_| body.only_use(value).is_some())?;
+    Some(f.ids[value.index()]).filter(|&id| id != 0 && body.entry(body.root()) != Some(block))
+}

@@ -1,0 +1,209 @@
+//! The registry of types: each gets one id, and is declared before its uses. Cycles go through forward pointers.
+
+use rustc_hash::FxHashMap;
+use spirula::num::FloatKind;
+use spirula::{Attr, Param, Signedness, Type, TypeKind};
+
+use super::annotations::Target;
+use super::{MAX_OPERANDS, Section, Writer};
+use crate::binary::{self, Fault};
+use crate::grammar::{self, Count, Operand, OperandKind, opcode};
+use crate::types::{self, ArrayType, PointerType, StructType};
+use crate::{Capability, attrs, constant};
+
+#[derive(Default)]
+pub(super) struct Registry {
+    pub ids: FxHashMap<Type, u32>,
+    /// How many structs are being declared, one inside the other.
+    open_structs: u32,
+    /// The pointers that are declared forward, and not yet in full.
+    forward: Vec<Type>,
+    /// Whether a type holds a recursive struct.
+    recursive: FxHashMap<Type, bool>,
+}
+
+impl Writer<'_> {
+    #[inline]
+    pub(super) fn ty(&mut self, ty: Type) -> Result<u32, Fault> {
+        match self.types.ids.get(&ty) {
+            Some(&id) => Ok(id),
+            None => self.new_type(ty),
+        }
+    }
+
+    fn new_type(&mut self, ty: Type) -> Result<u32, Fault> {
+        let id = self.nested(|writer| writer.declare_type(ty))?;
+        self.types.ids.insert(ty, id);
+        while let Some(pointer) = (self.types.open_structs == 0).then(|| self.types.forward.pop()).flatten() {
+            // This keeps a long chain of pointers from becoming a deep recursion.
+            self.types.open_structs += 1;
+            self.complete_pointer(pointer)?;
+            self.types.open_structs -= 1;
+        }
+        Ok(id)
+    }
+
+    fn declare_type(&mut self, ty: Type) -> Result<u32, Fault> {
+        let cx = self.cx;
+        let (number, operands) = match ty.kind(cx) {
+            TypeKind::None => (opcode::TypeVoid, Vec::new()),
+            TypeKind::Int(1, Signedness::Signless) => (opcode::TypeBool, Vec::new()),
+            &TypeKind::Int(width, signedness) => {
+                self.check_width(ty, width)?;
+                (opcode::TypeInt, vec![width, (signedness == Signedness::Signed).into()])
+            }
+            &TypeKind::Float(kind @ (FloatKind::F16 | FloatKind::F32 | FloatKind::F64 | FloatKind::F128)) => {
+                (opcode::TypeFloat, vec![kind.width()])
+            }
+            TypeKind::Float(kind) if let Some(known) = types::FLOAT_ENCODINGS.iter().find(|pair| pair.0 == *kind) => {
+                (opcode::TypeFloat, vec![kind.width(), known.1.0])
+            }
+            TypeKind::Vector { shape, scalable, element }
+                if let ([lanes @ 1..=0xffff_ffff], [false]) = (&shape[..], &scalable[..]) =>
+            {
+                (opcode::TypeVector, vec![self.ty(*element)?, *lanes as u32])
+            }
+            TypeKind::Function(inputs, results) if results.len() <= 1 => {
+                let result = results.first().unwrap_or(&Type::NONE);
+                (
+                    opcode::TypeFunction,
+                    [result].into_iter().chain(inputs).map(|&ty| self.ty(ty)).collect::<Result<_, _>>()?,
+                )
+            }
+            _ if let Some(structure) = StructType::of(cx, ty) => return self.declare_struct(structure),
+            _ if let Some(pointer) = PointerType::of(cx, ty) => return self.declare_pointer(ty, pointer),
+            _ if let Some(params) = ty.params(cx, types::TENSOR) => (opcode::TypeTensorARM, self.tensor(params)?),
+            TypeKind::Dialect(parametric) if let Some(row) = grammar::type_instruction(parametric.mnemonic()) => {
+                (row.opcode, self.type_operands(row.operands, types::split_decorations(cx, parametric.params()).0)?)
+            }
+            _ => return Err(format!("uses the type {}, which SPIR-V does not have", cx.display(ty))),
+        };
+        let decorations = types::decorations(cx, ty);
+        self.unique_type(number, operands, decorations, |writer, id| writer.annotate(Target::Id(id), decorations, None))
+    }
+
+    /// Declares a type, unless one with the same instruction and `identity` is declared already.
+    fn unique_type(
+        &mut self,
+        number: u16,
+        mut operands: Vec<u32>,
+        identity: Attr,
+        annotate: impl FnOnce(&mut Self, u32) -> Result<(), Fault>,
+    ) -> Result<u32, Fault> {
+        operands.insert(0, number.into());
+        let key = (operands.as_slice().into(), identity);
+        if let Some(&id) = self.declared.get(&key) {
+            return Ok(id);
+        }
+        let id = self.fresh_id();
+        self.declared.insert(key, id);
+        annotate(self, id)?;
+        operands[0] = id;
+        self.push_continued(number, &operands).map(|()| id)
+    }
+
+    /// Adds a global instruction, and carries on in others if it is too long and the module may do so.
+    pub(super) fn push_continued(&mut self, number: u16, operands: &[u32]) -> Result<(), Fault> {
+        let rest = binary::continuation(number).filter(|_| operands.len() > MAX_OPERANDS);
+        let Some(rest) = rest.filter(|_| self.requirements.has(Capability::LongCompositesINTEL)) else {
+            return self.push(Section::Globals, number, operands);
+        };
+        let numbers = [number].into_iter().chain(std::iter::repeat(rest));
+        numbers.zip(operands.chunks(MAX_OPERANDS)).try_for_each(|(n, part)| self.push(Section::Globals, n, part))
+    }
+
+    fn type_operands(&mut self, grammar: &[Operand], params: &[Param]) -> Result<Vec<u32>, Fault> {
+        let cx = self.cx;
+        let repeated = grammar.last().filter(|last| last.count == Count::Many);
+        let kinds = grammar.iter().chain(repeated.into_iter().cycle()).map(|operand| operand.kind);
+        let as_argument = |(&param, kind)| match (param, kind) {
+            (Param::Type(ty), _) => cx.type_attr(ty),
+            (Param::Attr(attr), _) => attr,
+            (Param::Name(name), _) => cx.string_attr(cx.str(name)),
+            (Param::Int(number), OperandKind::Id) if u32::try_from(number).is_err() => cx.int_attr(Type::I64, number),
+            (param, _) => attrs::word(cx, param.as_int().unwrap_or(0) as u32),
+        };
+        let arguments: Vec<Attr> = params.iter().zip(kinds).map(as_argument).collect();
+        let mut operands = Vec::new();
+        self.arguments(grammar, &arguments, &mut operands)?;
+        Ok(operands)
+    }
+
+    fn tensor(&mut self, params: &[Param]) -> Result<Vec<u32>, Fault> {
+        let cx = self.cx;
+        let [Param::Type(element), dimensions @ ..] = params else { return Err("has a tensor of no type".into()) };
+        let (mut operands, rank) = (vec![self.ty(*element)?], dimensions.len() as u32);
+        if rank > 0 {
+            operands.push(self.word_constant(rank)?);
+            let size = |size: &Param| Some(attrs::word(cx, size.as_int().filter(|&n| n > 0)?.try_into().ok()?));
+            if let Some(sizes) = dimensions.iter().map(size).collect::<Option<Vec<_>>>() {
+                let shape = ArrayType::get(cx, Type::I32, rank);
+                operands.push(self.constant(constant::composite(cx, shape, &sizes), shape)?);
+            }
+        }
+        Ok(operands)
+    }
+
+    fn declare_struct(&mut self, structure: StructType) -> Result<u32, Fault> {
+        let cx = self.cx;
+        self.types.open_structs += 1;
+        let members = structure.members().map(|member| self.ty(member.ty)).collect::<Result<_, _>>()?;
+        self.types.open_structs -= 1;
+        let (identifier, decorations) = (structure.identifier(cx), structure.decorations());
+        let mut identity = vec![cx.string_attr(identifier), decorations];
+        identity.extend(structure.members().map(|member| member.decorations));
+        self.unique_type(opcode::TypeStruct, members, cx.array_attr(&identity), |writer, id| {
+            writer.annotate_symbol(id, identifier, decorations)?;
+            let mut members = structure.members().zip(0..);
+            members.try_for_each(|(member, index)| writer.annotate(Target::Member(id, index), member.decorations, None))
+        })
+    }
+
+    fn declare_pointer(&mut self, ty: Type, pointer: PointerType) -> Result<u32, Fault> {
+        let (pointee, class) = (pointer.pointee(), pointer.storage_class());
+        self.check_pointee(pointer)?;
+        if self.types.open_structs > 0
+            && !self.types.ids.contains_key(&pointee)
+            && StructType::of(self.cx, pointee).is_some()
+            && self.is_recursive(pointee)?
+        {
+            let id = self.fresh_id();
+            self.types.forward.push(ty);
+            return self.push(Section::Globals, opcode::TypeForwardPointer, &[id, class.0]).map(|()| id);
+        }
+        let operands = vec![class.0, self.ty(pointee)?];
+        // The pointee may hold this very pointer, and so have declared it.
+        if let Some(&id) = self.types.ids.get(&ty) {
+            return Ok(id);
+        }
+        let decorations = types::decorations(self.cx, ty);
+        let annotate = |writer: &mut Self, id| writer.annotate(Target::Id(id), decorations, None);
+        self.unique_type(opcode::TypePointer, operands, decorations, annotate)
+    }
+
+    fn complete_pointer(&mut self, ty: Type) -> Result<(), Fault> {
+        let pointer = PointerType::of(self.cx, ty).expect("only pointers are declared forward");
+        let (id, pointee) = (self.types.ids[&ty], self.ty(pointer.pointee())?);
+        self.annotate(Target::Id(id), types::decorations(self.cx, ty), None)?;
+        self.push(Section::Globals, opcode::TypePointer, &[id, pointer.storage_class().0, pointee])
+    }
+
+    /// Every cycle of types passes through a declared one, so the search ends.
+    fn is_recursive(&mut self, ty: Type) -> Result<bool, Fault> {
+        if let Some(&known) = self.types.recursive.get(&ty) {
+            return Ok(known);
+        }
+        let parts: Vec<Type> = match ty.kind(self.cx) {
+            TypeKind::Dialect(parametric) if parametric.is_declared() => return Ok(true),
+            TypeKind::Dialect(parametric) => parametric.params().iter().filter_map(|param| param.as_type()).collect(),
+            TypeKind::Function(inputs, results) => [&inputs[..], results].concat(),
+            _ => return Ok(false),
+        };
+        let mut found = false;
+        for part in parts {
+            found = found || self.nested(|writer| writer.is_recursive(part))?;
+        }
+        self.types.recursive.insert(ty, found);
+        Ok(found)
+    }
+}
