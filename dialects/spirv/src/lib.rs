@@ -50,5 +50,5 @@ const MAX_DEPTH: u32 = 300;
 
 /// The `spirv` dialect.
 pub fn dialect() -> Dialect {
-    syntax::attach_dialect(Dialect::new("spirv").ops(declare::definitions()))
+    syntax::attach_dialect(semantics::attach_dialect(Dialect::new("spirv").ops(declare::definitions())))
 }

@@ -1,9 +1,62 @@
-//! The semantics of the dialect's ops.
+//! What the ops compute and what else they do, after the specifications of SPIR-V, GLSL.std.450 and OpenCL.std.
+//!
+//! Where a specification leaves the result undefined, it is poison, and the op is not folded. A device may flush
+//! subnormal numbers to zero, so arithmetic that takes or gives one has no known result.
 
-use spirula::OpDef;
+mod composites;
+mod constants;
+mod conversions;
+mod effects;
+mod floats;
+mod geometry;
+mod integers;
+
+use spirula::eval::{Datum, Inputs, Stop};
+use spirula::rules::Infer;
+use spirula::{Dialect, OpDef, Traits, Type};
 
 use crate::grammar::Instruction;
+use crate::{ops, types, verify};
+
+type Outcome = Result<Vec<Datum>, Stop>;
+type Evaluate = fn(&Inputs<'_>) -> Outcome;
 
 pub(crate) fn attach(def: OpDef, row: &Instruction) -> OpDef {
-    crate::verify::attach(def, row)
+    let kind = row.kind;
+    let mut def = effects::attach(verify::attach(def, row), row);
+    if let Some(infer) = verify::inference(kind) {
+        def = def.with(Infer(infer));
+    }
+    if let Some(evaluate) =
+        integers::lanewise(kind).or_else(|| floats::lanewise(kind)).or_else(|| conversions::lanewise(kind))
+    {
+        return def.traits(Traits::ELEMENTWISE).evaluate(evaluate);
+    }
+    let tables = [integers::other, conversions::other, composites::evaluator, geometry::evaluator];
+    match tables.into_iter().find_map(|table| table(kind)) {
+        Some(evaluate) => def.evaluate(evaluate),
+        None if kind == ops::CONSTANT => def.constant(constants::read),
+        None => def,
+    }
+}
+
+pub(crate) fn attach_dialect(dialect: Dialect) -> Dialect {
+    dialect.constants(constants::build)
+}
+
+/// How many components a vector has; a scalar has one.
+fn lane_count(inputs: &Inputs<'_>, ty: Type) -> Result<usize, Stop> {
+    let count = if ty.bit_width(inputs.cx()).is_some() { Some(1) } else { types::element_count(inputs.cx(), ty) };
+    count.filter(|&count| (1..=constants::MAX_PARTS).contains(&count)).ok_or(Stop::Unknown)
+}
+
+/// The components of an operand that is a scalar or a vector.
+fn lanes<'a>(inputs: &Inputs<'a>, operand: usize) -> Result<impl ExactSizeIterator<Item = &'a Datum> + use<'a>, Stop> {
+    let (datum, &ty) = inputs.operands().get(operand).zip(inputs.operand_types().get(operand)).ok_or(Stop::Unknown)?;
+    if matches!(datum, Datum::Opaque(_)) { Err(Stop::Unknown) } else { Ok(datum.lanes(lane_count(inputs, ty)?)) }
+}
+
+/// A result that is a struct of two members.
+fn pair(first: Outcome, second: Outcome) -> Outcome {
+    Ok(vec![Datum::list([first?, second?].concat())])
 }

@@ -4,6 +4,7 @@
 mod composites;
 mod globals;
 mod images;
+mod infer;
 mod memory;
 mod numbers;
 mod rules;
@@ -15,6 +16,7 @@ use std::fmt::Display;
 use spirula::{Attr, Context, Error, OpDef, OpId, Result, Type, Value, View};
 
 pub(crate) use composites::logically_match;
+pub(crate) use infer::inference;
 pub(crate) use numbers::bit_size;
 use want::{RESULT, Shape, Slot, Want};
 

@@ -26,7 +26,7 @@ macro_rules! rule {
 
 const SAME: Want = Same(R);
 const INT_LIKE: Want = INT.like(R);
-const TRUTH: Want = BOOL.scalar();
+pub(super) const TRUTH: Want = BOOL.scalar();
 const INDEX: Want = INT.scalar();
 const WORD: Want = INT.scalar().bits(32);
 const UNSIGNED_WORD: Want = UNSIGNED.scalar().bits(32);

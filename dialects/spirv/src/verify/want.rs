@@ -11,7 +11,7 @@ use crate::{CooperativeMatrixType, PointerType, types};
 pub(super) type Slot = usize;
 pub(super) const RESULT: Slot = usize::MAX;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Want {
     Any,
     Number(Number),
@@ -26,14 +26,14 @@ pub(super) enum Want {
 }
 
 /// A set of scalar and vector types.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Number {
     classes: u8,
     count: Count,
     width: Width,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Count {
     /// A scalar or a vector.
     Any,
@@ -45,7 +45,7 @@ enum Count {
     As(Slot),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Width {
     Any,
     Exactly(u32),
@@ -112,6 +112,11 @@ impl Want {
     /// With the count and the width of another slot.
     pub const fn like(self, slot: Slot) -> Self {
         self.narrow(Some(Count::As(slot)), Some(Width::As(slot)))
+    }
+
+    /// Whether this is the result's type, but for signedness.
+    pub fn is_like_result(&self) -> bool {
+        *self == Self::Same(RESULT) || *self == INT.like(RESULT)
     }
 
     #[inline]
