@@ -145,3 +145,10 @@ impl OpId {
         Self::at(index)
     }
 }
+
+#[cfg(feature = "saturate")]
+impl Value {
+    pub(crate) fn from_index(index: usize) -> Self {
+        Self::at(index)
+    }
+}

@@ -10,7 +10,7 @@ pub(crate) struct Constants {
 }
 
 /// The entry block of the body, or of the nearest unknown op, which might be isolated.
-fn home(body: &Body, op: OpId) -> Option<BlockId> {
+pub(crate) fn home(body: &Body, op: OpId) -> Option<BlockId> {
     let mut region = body.block_region(body.parent_block(op)?)?;
     while let Some(owner) = body.region_owner(region).filter(|&owner| !body.has(owner, Traits::UNREGISTERED)) {
         region = body.block_region(body.parent_block(owner)?)?;

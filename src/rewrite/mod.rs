@@ -15,3 +15,5 @@ pub(crate) use index::{Candidates, Need};
 pub use observer::Observer;
 pub(crate) use pattern::Action;
 pub use pattern::{Match, Pattern, Refusal};
+#[cfg(feature = "saturate")]
+pub(crate) use {constants::home as constant_home, observer::heading};

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Candidates, Match, Pattern, PatternSet};
 use crate::rules::Host;
-use crate::{Body, Loc, OpId, Traits, Use, Value, eval};
+use crate::{Body, OpId, Traits, Use, Value, eval};
 
 /// The name under which constant folding is traced and counted.
 pub(crate) const FOLD: &str = "fold";
@@ -125,7 +125,7 @@ impl Observer {
         self.explained.iter().any(|wanted| is_member(name, wanted))
     }
 
-    /// Reports what became of the rule `name` at an op, which [`Snapshot::heading`] describes.
+    /// Reports what became of the rule `name` at an op, which [`heading`] describes.
     pub(crate) fn explanation(&self, name: &str, (place, op): &(String, String), outcome: &str) {
         let message = format!("{place}note: `{name}` {outcome}\n    {op}");
         let mut state = self.state();
@@ -178,9 +178,9 @@ impl Observer {
     ) -> Option<&'p Pattern> {
         let mut candidates = Candidates::new();
         patterns.candidates(host.rewriter(), op, &mut candidates);
-        let mut heading = None;
+        let mut described = None;
         if !self.explained.is_empty() {
-            heading = Some(Snapshot::heading(host.rewriter(), op));
+            described = Some(heading(host.rewriter(), op));
             let is_ruled_out = |pattern: &&Pattern| !candidates.iter().any(|&other| std::ptr::eq(other, *pattern));
             for pattern in patterns
                 .rooted_at(host.rewriter().kind(op))
@@ -197,7 +197,7 @@ impl Observer {
         for later in remaining.filter(|pattern| self.explains(pattern.name())) {
             self.explanation(
                 later.name(),
-                heading.as_ref()?,
+                described.as_ref()?,
                 &format!("was not tried: `{}` applied first", fired.name()),
             );
         }
@@ -211,7 +211,7 @@ fn is_member(name: &str, wanted: &str) -> bool {
 }
 
 /// An op as it was before a rewrite.
-pub(crate) struct Snapshot {
+struct Snapshot {
     heading: (String, String),
     /// The index of the first op that the rewrite creates.
     first_new: usize,
@@ -222,21 +222,7 @@ pub(crate) struct Snapshot {
 impl Snapshot {
     fn new(body: &Body, op: OpId) -> Self {
         let uses = body.results(op).filter_map(|result| Some((result, body.uses(result).next()?))).collect();
-        Self { heading: Self::heading(body, op), first_new: body.op_bound(), uses }
-    }
-
-    /// The op's place and its text.
-    pub fn heading(body: &Body, op: OpId) -> (String, String) {
-        (Self::place(body, body.loc(op)), line(body, op))
-    }
-
-    /// `file:line:column: `, or nothing.
-    pub fn place(body: &Body, loc: Loc) -> String {
-        match loc.first_position(body.cx()) {
-            Some((file, word, 0)) => format!("{}: word {word}: ", body.cx().str(file)),
-            Some((file, line, column)) => format!("{}:{line}:{column}: ", body.cx().str(file)),
-            None => String::new(),
-        }
+        Self { heading: heading(body, op), first_new: body.op_bound(), uses }
     }
 
     fn diff(&self, body: &Body, op: OpId) -> String {
@@ -256,6 +242,16 @@ impl Snapshot {
         }
         diff
     }
+}
+
+/// The op's place, as `file:line:column: ` or nothing, and its text.
+pub(crate) fn heading(body: &Body, op: OpId) -> (String, String) {
+    let place = match body.loc(op).first_position(body.cx()) {
+        Some((file, word, 0)) => format!("{}: word {word}: ", body.cx().str(file)),
+        Some((file, line, column)) => format!("{}:{line}:{column}: ", body.cx().str(file)),
+        None => String::new(),
+    };
+    (place, line(body, op))
 }
 
 /// An op on one line. A value keeps its number through the whole run, and small constants are shown in place.

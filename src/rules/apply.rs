@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::graph::Ir;
+use super::graph::{Graph, Ir};
 use super::machine::{Machine, Memory};
 use super::program::{Part, ROOT, Register, Rule, Step, Test};
 use super::term::Term;
@@ -76,13 +76,13 @@ impl Rule {
         };
         let mut pattern = Pattern::from_action(&self.name, self.root, action)
             .benefit(self.options.benefit.try_into().unwrap_or(i32::MAX));
-        pattern.needs = self.needs_below(ROOT, INDEX_DEPTH);
+        pattern.needs = self.needs();
         pattern
     }
 
     /// Leaves in `memory` the plan of the first way that the rule applies to `op`.
-    fn plan(&self, graph: &Ir, op: OpId, explain: bool, memory: &mut Memory) -> Match {
-        let mut machine = Machine::new(graph.view.cx(), graph, self, op, memory);
+    pub(super) fn plan(&self, graph: &dyn Graph, op: OpId, explain: bool, memory: &mut Memory) -> Match {
+        let mut machine = Machine::new(graph.view().cx(), graph, self, op, memory);
         machine.refusal = explain.then(Box::default);
         if machine.search(&mut |_| true) {
             return Ok(());
@@ -105,6 +105,11 @@ impl Rule {
             }
             (index >= resume).then_some(step)
         })
+    }
+
+    /// What the index can test before the rule is tried.
+    pub(super) fn needs(&self) -> SmallVec<[Need; 2]> {
+        self.needs_below(ROOT, INDEX_DEPTH)
     }
 
     /// The chain of definitions below the op in `register` that tells it from the most others.

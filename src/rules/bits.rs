@@ -99,6 +99,13 @@ impl KnownBits {
         (self.zeros | self.ones == low_bits(self.width)).then_some(self.ones)
     }
 
+    /// What either knows. If they disagree the value is poison, and the first stands.
+    #[cfg(feature = "saturate")]
+    pub fn and(self, other: Self) -> Self {
+        let both = self.with(self.zeros | other.zeros, self.ones | other.ones);
+        if both.zeros & both.ones == 0 { both } else { self }
+    }
+
     fn with(self, zeros: u128, ones: u128) -> Self {
         Self { zeros: zeros & low_bits(self.width), ones: ones & low_bits(self.width), ..self }
     }

@@ -236,7 +236,9 @@ impl<'a> Machine<'a> {
         let mut arguments = SmallVec::<[Term; 6]>::new();
         for (place, &sort) in given.range().zip(native.params) {
             let term = self.item(place);
-            let coerced = self.coerce(&term, sort).filter(|coerced| !sort.holds_ir() || !self.is_new(coerced));
+            let coerced = self
+                .coerce(&term, sort)
+                .and_then(|coerced| if sort.holds_ir() { self.matched(native, &coerced) } else { Some(coerced) });
             arguments.push(coerced.or_else(|| self.refuse_argument(native, sort, &term))?);
         }
         let answer = match &native.code {
@@ -256,10 +258,17 @@ impl<'a> Machine<'a> {
         self.refuse(|machine| format!("`{}` takes {sort}, not {}", native.name, machine.show(term)))
     }
 
-    fn is_new(&self, term: &Term) -> bool {
-        match term {
-            Term::List(list) => self.memory.lists[list.range()].iter().any(|item| self.is_new(item)),
-            _ => matches!(term, Term::NewOp(_) | Term::NewValue(..)),
+    /// The values or ops in `term` as `native` must be given them. Those that are only planned do not exist yet.
+    fn matched(&mut self, native: &Native, term: &Term) -> Option<Term> {
+        match *term {
+            Term::List(list) => {
+                let item =
+                    |machine: &mut Self, index| machine.matched(native, &machine.item(list.start as usize + index));
+                self.list_with(list.len as usize, item).map(Term::List)
+            }
+            Term::NewOp(_) | Term::NewValue(..) => None,
+            _ if matches!(native.code, Code::Standard(_)) => Some(term.clone()),
+            _ => self.graph.in_ir(term),
         }
     }
 }

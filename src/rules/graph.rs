@@ -28,6 +28,11 @@ pub(crate) trait Graph {
     fn is_result_of(&self, value: Value, op: OpId) -> bool;
     fn describe(&self, value: Value) -> String;
 
+    /// A matched value or op as a native must be given it: with a handle into [`view`](Self::view).
+    fn in_ir(&self, term: &Term) -> Option<Term> {
+        Some(term.clone())
+    }
+
     fn scalar(&self, value: Value) -> Option<Term> {
         scalar(self.constant(value)?)
     }
@@ -121,20 +126,7 @@ impl Graph for Ir<'_, '_, '_> {
     }
 
     fn describe(&self, value: Value) -> String {
-        let (view, cx) = (self.view, self.view.cx());
-        let ty = cx.display(view.ty(value));
-        match (view.defining_op(value), view.as_arg(value)) {
-            (Some(op), _) => match (
-                eval::scalar_constant(&view, value).and_then(|constant| constant.to_attr(cx, view.ty(value))),
-                view.loc(op).first_position(cx),
-            ) {
-                (Some(constant), _) => format!("the constant {}", cx.display(constant)),
-                (None, Some((_, line, _))) => format!("the {ty} from `{}` on line {line}", view.def(op).name()),
-                (None, None) => format!("the {ty} from `{}`", view.def(op).name()),
-            },
-            (None, Some((_, index))) => format!("the {ty} block argument #{index}"),
-            (None, None) => format!("a value of type {ty}"),
-        }
+        describe(self.view, value)
     }
 
     fn converted_type(&self, ty: Type) -> Result<Type, Refusal> {
@@ -143,5 +135,23 @@ impl Graph for Ir<'_, '_, '_> {
 
     fn stand_in_type(&self, value: Value) -> Result<Type, Refusal> {
         self.converter.map_or(Ok(self.ty(value)), |converter| converter.stand_in_type(value))
+    }
+}
+
+/// A value as an explanation names it.
+pub(super) fn describe(view: View, value: Value) -> String {
+    let cx = view.cx();
+    let ty = cx.display(view.ty(value));
+    match (view.defining_op(value), view.as_arg(value)) {
+        (Some(op), _) => match (
+            eval::scalar_constant(&view, value).and_then(|constant| constant.to_attr(cx, view.ty(value))),
+            view.loc(op).first_position(cx),
+        ) {
+            (Some(constant), _) => format!("the constant {}", cx.display(constant)),
+            (None, Some((_, line, _))) => format!("the {ty} from `{}` on line {line}", view.def(op).name()),
+            (None, None) => format!("the {ty} from `{}`", view.def(op).name()),
+        },
+        (None, Some((_, index))) => format!("the {ty} block argument #{index}"),
+        (None, None) => format!("a value of type {ty}"),
     }
 }

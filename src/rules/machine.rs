@@ -72,6 +72,11 @@ impl<'a> Machine<'a> {
         Self { cx, graph, rule, memory, refusal: None, def: None, frame: 0, depth: 0, fuel: FUEL }
     }
 
+    #[cfg(feature = "saturate")]
+    pub fn with_fuel(self, fuel: usize) -> Self {
+        Self { fuel, ..self }
+    }
+
     /// Hands each way that the rule applies to `accept`, with the plan complete, until that returns true.
     pub fn search(&mut self, accept: &mut dyn FnMut(&mut Self) -> bool) -> bool {
         let rule = self.rule;

@@ -16,6 +16,8 @@ mod natives;
 mod operators;
 mod plan;
 mod program;
+#[cfg(feature = "saturate")]
+mod saturate;
 mod slots;
 mod standard;
 mod syntax;
@@ -32,6 +34,8 @@ use compile::FileScope;
 pub use interfaces::{EnumParams, Infer, Inherit, Keywords};
 pub use natives::{Answer, Argument, BuilderFn, Env, NativeFn, Natives};
 use program::{Def, Rule, Source};
+#[cfg(feature = "saturate")]
+pub use saturate::Saturation;
 use syntax::Item;
 
 use crate::{Context, Error, Greedy, Pass, PatternSet, Result};

@@ -18,7 +18,7 @@ impl<'a, 's> Compiler<'a, 's> {
             return Ok((Expr::Literal(term), sort));
         }
         match &node.kind {
-            NodeKind::Word("erase") => Ok(self.edit(Expr::Literal(Term::None))),
+            NodeKind::Word("erase") => Ok((Expr::Literal(Term::None), Sort::Op)),
             NodeKind::Word(name) => {
                 self.use_variable(name, span).map(|register| (Expr::Register(register), self.sort(register)))
             }
@@ -55,11 +55,6 @@ impl<'a, 's> Compiler<'a, 's> {
             Some(register) => Ok(register),
             None => span.fault(format!("`{name}` is not bound; match it in the pattern or add `if let {name} = ...`")),
         }
-    }
-
-    fn edit(&mut self, expr: Expr) -> Sorted {
-        self.needs_ir = true;
-        (expr, Sort::Op)
     }
 
     fn elements(&mut self, items: &[Node<'s>], sort: Sort, is_typed: bool) -> Parsed<Box<[Element]>> {
@@ -103,9 +98,8 @@ impl<'a, 's> Compiler<'a, 's> {
                 return span
                     .fault(format!("the type of what `{name}` builds is not known here; write `{name}(...) : type`"));
             }
-            let reads_ir =
-                !matches!(native.code, Code::Standard(_)) && native.params.iter().any(|sort| sort.holds_ir());
-            self.needs_ir |= is_builder || reads_ir;
+            let is_standard = matches!(native.code, Code::Standard(_));
+            self.needs_ir |= is_builder || !is_standard && native.result.holds_ir();
             if let ("has_flag", [flags, flag]) = (name, arguments) {
                 self.check_keyword(flag, self.slot_behind(flags))?;
             }
@@ -206,7 +200,7 @@ impl<'a, 's> Compiler<'a, 's> {
             return op.span.fault("`with` cannot change successors; build a new op");
         }
         let changes = self.op_expr(def, parts, op.span)?;
-        Ok(self.edit(Expr::Update(changes, types.map(Box::new))))
+        Ok((Expr::Update(changes, types.map(Box::new)), Sort::Op))
     }
 
     fn op_or_attribute(&mut self, name: &str, parts: &OpParts<'s>, is_typed: bool, span: Span) -> Parsed<Sorted> {
