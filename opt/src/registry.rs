@@ -26,7 +26,7 @@ pub(crate) const PASSES: &[fn() -> Vec<PassDef>] = &[
     //
     // spirula_spirv::passes,
     //
-    // spirula_layout::passes,
+    spirula_layout::passes,
     //
     spirula_structurize::passes,
     // spirula_opencl::passes,
@@ -68,7 +68,7 @@ pub(crate) fn emit(module: &Module, format: Format, text: &PrintOptions) -> Resu
         Format::Spirv => spirula_spirv::write(module)?.into_iter().flat_map(u32::to_le_bytes).collect(),
         Format::Spvasm => spirula_spirv::write_assembly(module)?.into_bytes(),
 
-        Format::Layout => return Err(spirula::Error::new("--emit=layout is not wired up")),
+        Format::Layout => spirula_layout::report(module)?.into_bytes(),
 
         Format::Dot => spirula_structurize::to_dot(module).into_bytes(),
     })

@@ -15,9 +15,9 @@
 //! ```
 
 use spirula::num::{Float, Int};
-use spirula::{Attr, AttrKind, Context, Mnemonic, Param, Type, TypeKind};
+use spirula::{Attr, AttrKind, Context, Mnemonic, Param, Traits, Type, TypeKind, Value, View};
 
-use crate::types;
+use crate::{attrs, keys, ops, types};
 
 /// `#spirv.null`
 pub const NULL: Mnemonic = Mnemonic::named("spirv.null");
@@ -133,4 +133,17 @@ pub fn dereference(cx: &Context, reference: Attr) -> Option<(Attr, Type)> {
         Some(&[Param::Attr(value), Param::Type(ty)]) => Some((value, ty)),
         _ => Some((reference, reference.ty(cx)?)),
     }
+}
+
+/// The number that an access chain's index is, if it is a constant.
+pub fn index(view: View, index: Value) -> Option<u32> {
+    let (cx, def) = (view.cx(), view.defining_op(index)?);
+    let value = match view.kind(def) {
+        ops::REFERENCE_OF => {
+            let (body, global) = view.resolve(view.attr(def, keys::SPEC_CONST)?)?;
+            body.attr(global, keys::VALUE)?
+        }
+        _ => view.attr(def, keys::VALUE).filter(|_| view.has(def, Traits::CONSTANT))?,
+    };
+    attrs::as_word(cx, value).or_else(|| value.params(cx, NULL).map(|_| 0))
 }

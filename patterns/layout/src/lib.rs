@@ -1,1 +1,71 @@
-//! Explicit SPIR-V buffer layout as spirula rules.
+//! Explicit layout for SPIR-V buffers: offsets, strides and `Block`, with every use made to follow.
+//!
+//! The work is done by the rules in `rules/follow.rules` and `rules/cross.rules`; `docs/layout.md` describes the result.
+
+mod calls;
+mod check;
+mod flow;
+mod measure;
+mod natives;
+mod report;
+mod variants;
+
+use spirula::rules::RuleSet;
+use spirula::{Context, Greedy, Pass, PassDef, Result, Rewriter};
+use spirula_spirv::{MemoryModel, Requirements, Version, ops};
+
+pub use measure::Packing;
+pub use report::report;
+use variants::Variants;
+
+const NAME: &str = "decorate-spirv-composite-type-layout";
+const FOLLOW: (&str, &str) = ("follow.rules", include_str!("../rules/follow.rules"));
+const CROSS: (&str, &str) = ("cross.rules", include_str!("../rules/cross.rules"));
+
+/// The passes of this crate.
+pub fn passes() -> Vec<PassDef> {
+    let summary = "Gives buffers their offsets and strides, and makes every use follow";
+    let build = |cx: &Context, options: &spirula::PassOptions| pass(cx, options.get("rules")?);
+    vec![
+        PassDef::new(NAME, summary, build)
+            .option("rules", "std140, std430 or scalar, in place of each storage class's own"),
+    ]
+}
+
+/// The rules of the pass, for checking and listing. They run only within it.
+pub fn rules(cx: &Context) -> Result<RuleSet> {
+    load(cx, &[FOLLOW, CROSS])
+}
+
+fn load(cx: &Context, files: &[(&str, &str)]) -> Result<RuleSet> {
+    let mut rules = RuleSet::new(cx, natives::natives());
+    files.iter().try_for_each(|(name, text)| rules.load(name, text))?;
+    Ok(rules)
+}
+
+/// `--decorate-spirv-composite-type-layout`. Without a `packing`, each storage class has its usual one.
+pub fn pass(cx: &Context, packing: Option<Packing>) -> Result<Pass> {
+    let driver = |file| load(cx, &[file]).map(|rules| Greedy::new(rules.patterns()).clean_up(false));
+    let (follow, cross, check) = (driver(FOLLOW)?, driver(CROSS)?, check::conversion());
+    let lay_out = move |rw: &mut Rewriter| {
+        follow.run(rw)?;
+        rw.enter_all(&rw.isolated_ops(), |function| flow::follow(function, &follow))?;
+        calls::specialize(rw, &follow)?;
+        rw.enter_all(&rw.isolated_ops(), |function| {
+            flow::cross_edges(function);
+            cross.run(function)
+        })?;
+        check.partial(rw)
+    };
+    Ok(Pass::on_op(NAME, ops::MODULE, move |rw, module| {
+        // A kernel's memory is laid out by the rules of its language, and no decoration says so.
+        if rw.attr(module, "memory_model") == Some(MemoryModel::OpenCL.attr(rw.cx())) {
+            return Ok(());
+        }
+        rw.enter(module, |rw| {
+            // Without a version, what is valid in all of them.
+            let strips_locals = Requirements::around(rw.view()).is_none_or(|needs| needs.version >= Version::V1_5);
+            rw.with_setting(Variants::new(rw, packing, strips_locals), &lay_out)
+        })
+    }))
+}

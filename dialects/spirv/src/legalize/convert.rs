@@ -20,7 +20,7 @@ pub fn convert_value(rw: &mut Rewriter, value: Value, to: Type) -> Result<Value,
     }
     let copier = Copier {
         cx: rw.cx(),
-        copies_logically: Version::usable(rw) >= Version::V1_4,
+        copies_logically: Version::usable(rw.view()) >= Version::V1_4,
         casts_pointers: target::has_physical_addressing(rw.view()),
     };
     copier.check(from, to)?;

@@ -173,14 +173,14 @@ impl Requirements {
 }
 
 impl Version {
-    /// The version whose instructions a pass may add to the rewriter's body: that which the `spirv.module` declares,
+    /// The version whose instructions a pass may add to a body: that which the `spirv.module` declares,
     /// or else the target's, or else 1.0. It takes no allocation.
-    pub fn usable(rw: &Rewriter) -> Self {
+    pub fn usable(view: View) -> Self {
         let stated = |key| {
-            let triple = triple_in(rw.cx(), nearest(rw.view(), key)?);
-            Self::from_word(triple.params(rw.cx(), attrs::VCE)?.first()?.as_int()? as u32)
+            let triple = triple_in(view.cx(), nearest(view, key)?);
+            Self::from_word(triple.params(view.cx(), attrs::VCE)?.first()?.as_int()? as u32)
         };
-        let given = rw.setting::<TargetEnv>().map(TargetEnv::version);
+        let given = view.setting::<TargetEnv>().map(TargetEnv::version);
         let declared = stated(keys::VCE_TRIPLE).map(|declared| given.map_or(declared, |given| given.min(declared)));
         declared.or(given).or_else(|| stated(TargetEnv::KEY)).unwrap_or(Self::V1_0)
     }

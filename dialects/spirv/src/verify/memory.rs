@@ -1,11 +1,11 @@
 //! The type rules of variables, memory accesses and access chains.
 
-use spirula::{Attr, Result, Traits, Value, View};
+use spirula::{Attr, Result};
 
 use super::want::INT;
 use super::{RESULT, Typing};
 use crate::grammar::{self, OperandKind};
-use crate::{MemoryAccess, PointerType, RuntimeArrayType, StorageClass, StructType, attrs, constant, keys, ops, types};
+use crate::{MemoryAccess, PointerType, RuntimeArrayType, StorageClass, StructType, attrs, constant, ops, types};
 
 pub(super) fn variable(op: &Typing<'_>) -> Result<()> {
     let stated = op.attr("storage_class").and_then(|class| StorageClass::of(op.cx, class));
@@ -46,7 +46,7 @@ pub(super) fn chain(op: &Typing<'_>, first_index: usize) -> Result<()> {
     for slot in first_index..op.operands.len() {
         op.expect(slot, INT.scalar())?;
         let index = match StructType::of(cx, ty) {
-            Some(_) => constant_index(op.view, op.operands[slot])
+            Some(_) => constant::index(op.view, op.operands[slot])
                 .ok_or_else(|| op.error(format!("operand #{slot} indexes a struct, so it must be a constant")))?,
             None => 0,
         };
@@ -57,18 +57,6 @@ pub(super) fn chain(op: &Typing<'_>, first_index: usize) -> Result<()> {
         Some(result) if result.pointee() != ty => Err(op.must_be(RESULT, format!("a pointer to '{}'", cx.display(ty)))),
         _ => Ok(()),
     }
-}
-
-fn constant_index(view: View, index: Value) -> Option<u32> {
-    let (cx, def) = (view.cx(), view.defining_op(index)?);
-    let value = match view.kind(def) {
-        ops::REFERENCE_OF => {
-            let (body, global) = view.resolve(view.attr(def, keys::SPEC_CONST)?)?;
-            body.attr(global, keys::VALUE)?
-        }
-        _ => view.attr(def, keys::VALUE).filter(|_| view.has(def, Traits::CONSTANT))?,
-    };
-    attrs::as_word(cx, value).or_else(|| value.params(cx, constant::NULL).map(|_| 0))
 }
 
 pub(super) fn array_length(op: &Typing<'_>) -> Result<()> {
