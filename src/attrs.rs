@@ -55,8 +55,8 @@ pub enum AttrKind {
     Location(LocKind),
     /// An attribute that a registered dialect defines.
     Dialect(Parametric),
-    /// An attribute that no registered dialect defines: the dialect's name, the text after it, and its type.
-    Opaque(Name, Box<str>, Option<Type>),
+    /// An attribute that no registered dialect defines: as [`TypeKind::Opaque`], and its type.
+    Opaque(Name, Box<str>, Box<[Param]>, Option<Type>),
 }
 
 impl AttrKind {
@@ -65,7 +65,8 @@ impl AttrKind {
         match self {
             Self::Int(_, ty) | Self::Float(_, ty) | Self::Type(ty) | Self::DenseArray(ty, _) => visit((*ty).into()),
             Self::TypedString(_, ty) | Self::Dense(ty, _) | Self::DenseStrings(ty, _) => visit((*ty).into()),
-            Self::Sparse(ty, ..) | Self::DenseResource(ty, _) | Self::Opaque(_, _, Some(ty)) => visit((*ty).into()),
+            Self::Sparse(ty, ..) | Self::DenseResource(ty, _) => visit((*ty).into()),
+            Self::Opaque(_, _, parts, ty) => parts.iter().copied().chain(ty.map(Param::Type)).for_each(visit),
             Self::Array(items) => items.iter().for_each(|&a| visit(a.into())),
             Self::Dict(entries) => entries.iter().for_each(|&(_, a)| visit(a.into())),
             Self::Distinct(_, attr) => visit((*attr).into()),
@@ -158,7 +159,7 @@ impl Attr {
             AttrKind::Int(_, ty) | AttrKind::Float(_, ty) | AttrKind::TypedString(_, ty) => Some(ty),
             AttrKind::Dense(ty, _) | AttrKind::DenseStrings(ty, _) | AttrKind::Sparse(ty, ..) => Some(ty),
             AttrKind::DenseResource(ty, _) => Some(ty),
-            AttrKind::Opaque(_, _, ty) => ty,
+            AttrKind::Opaque(.., ty) => ty,
             _ => None,
         }
     }

@@ -13,7 +13,6 @@ pub mod text;
 mod affine;
 mod attrs;
 mod context;
-mod display;
 mod error;
 mod ir;
 mod location;

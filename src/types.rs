@@ -108,15 +108,17 @@ pub enum TypeKind {
     },
     /// A type that a registered dialect defines.
     Dialect(Parametric),
-    /// A type that no registered dialect defines: the dialect's name, and the text after it.
-    Opaque(Name, Box<str>),
+    /// A type that no registered dialect defines: the dialect's name, the text after it, and the aliases in that text,
+    /// each of which a NUL stands for.
+    Opaque(Name, Box<str>, Box<[Param]>),
 }
 
 impl TypeKind {
     /// Calls `visit` on each type, attribute and name directly inside this type.
     pub(crate) fn for_each_part(&self, mut visit: impl FnMut(Param)) {
         match self {
-            Self::Int(..) | Self::Index | Self::Float(_) | Self::None | Self::Opaque(..) => {}
+            Self::Int(..) | Self::Index | Self::Float(_) | Self::None => {}
+            Self::Opaque(_, _, parts) => parts.iter().copied().for_each(visit),
             Self::Function(inputs, results) => inputs.iter().chain(results).for_each(|&t| visit(t.into())),
             Self::Tuple(types) => types.iter().for_each(|&t| visit(t.into())),
             Self::Complex(element) | Self::Vector { element, .. } => visit((*element).into()),

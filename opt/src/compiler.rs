@@ -1,6 +1,6 @@
 //! Reading, running passes and writing, set up once for any number of inputs.
 
-use crate::text::{ParseOptions, PrintOptions};
+use spirula::text::{ParseOptions, PrintOptions};
 use spirula::{Context, Module, PassDef, Pipeline, Result};
 
 use crate::input::{Input, sniff};
@@ -85,7 +85,7 @@ impl Compiler {
             Input::Text(text) => {
                 let options =
                     ParseOptions::default().allow_unregistered(self.allow_unregistered).first_line(first_line);
-                crate::text::parse(&self.cx, text, name, &options)
+                spirula::text::parse(&self.cx, text, name, &options)
             }
             Input::Binary(bytes) => spirula_spirv::read(&self.cx, bytes, name),
         }

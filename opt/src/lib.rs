@@ -42,4 +42,3 @@ pub use spirula_scf as scf;
 pub use spirula_spirv as spirv;
 pub use spirula_ub as ub;
 pub use spirula_vector as vector;
-#[rustfmt::skip] mod text { use spirula::*; #[derive(Default)] pub struct ParseOptions(()); #[derive(Default)] pub struct PrintOptions(()); impl ParseOptions{pub fn allow_unregistered(self,_:bool)->Self{self} pub fn first_line(self,_:u32)->Self{self}} impl PrintOptions{pub fn generic(self,_:bool)->Self{self} pub fn debug_info(self,_:bool)->Self{self} pub fn local_scope(self,_:bool)->Self{self}} pub fn parse(_:&Context,_:&str,_:&str,_:&ParseOptions)->Result<Module>{Err(Error::new("text is not wired up"))} pub fn print(_:&Context,_:&Module,_:&PrintOptions)->String{String::new()} }

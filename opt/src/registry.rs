@@ -1,6 +1,6 @@
 //! All that the tool has built in: its dialects, its passes and its output formats.
 
-use crate::text::PrintOptions;
+use spirula::text::PrintOptions;
 use spirula::{Dialect, Module, PassDef, Result};
 
 pub(crate) const DIALECTS: &[fn() -> Dialect] = &[
@@ -63,7 +63,7 @@ pub(crate) const FORMATS: [(Format, &str, &str); 5] = [
 
 pub(crate) fn emit(module: &Module, format: Format, text: &PrintOptions) -> Result<Vec<u8>> {
     Ok(match format {
-        Format::Mlir => crate::text::print(module.cx(), module, text).into_bytes(),
+        Format::Mlir => spirula::text::print(module, text).into_bytes(),
 
         Format::Spirv => spirula_spirv::write(module)?.into_iter().flat_map(u32::to_le_bytes).collect(),
         Format::Spvasm => spirula_spirv::write_assembly(module)?.into_bytes(),

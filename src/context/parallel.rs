@@ -21,6 +21,11 @@ impl Context {
         self.0.threads.count.store(count, Ordering::Relaxed);
     }
 
+    /// Whether work may be spread over several threads.
+    pub(crate) fn has_threads(&self) -> bool {
+        cfg!(feature = "threads") && self.0.threads.count.load(Ordering::Relaxed) != 1
+    }
+
     /// Maps `items` in order, on several threads if they hold enough `ops` between them.
     #[cfg_attr(not(feature = "threads"), allow(unused_variables))]
     pub(crate) fn par_map<T: Send, U: Send>(&self, items: Vec<T>, ops: usize, map: impl Fn(T) -> U + Sync) -> Vec<U> {

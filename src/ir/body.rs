@@ -164,6 +164,14 @@ impl Body {
         body
     }
 
+    /// Gives back the room that was kept for growth.
+    pub(crate) fn shrink_to_fit(&mut self) {
+        self.ops.0.shrink_to_fit();
+        self.values.0.shrink_to_fit();
+        self.used.0.shrink_to_fit();
+        self.uses.0.shrink_to_fit();
+    }
+
     /// The context of the body's types and attributes.
     #[inline]
     pub fn cx(&self) -> &Context {

@@ -1,14 +1,14 @@
 //! A whole program: one top op and everything in it.
 
-use crate::{Body, Context, Name, NewOp, OpId, Point, Result, Rewriter, View, builtin};
+use crate::text::Resources;
+use crate::{Body, Context, NewOp, OpId, Point, Result, Rewriter, View, builtin};
 
 /// A whole program: a `builtin.module` op, and the outermost body, which holds only that op.
 #[derive(Clone)]
 pub struct Module {
     cx: Context,
     pub(crate) top: Body,
-    /// The text's `{-# ... #-}` entries: section, group, key, and the value as it is spelled.
-    pub(crate) resources: Vec<[Name; 4]>,
+    pub(crate) resources: Resources,
 }
 
 impl Module {
@@ -24,7 +24,7 @@ impl Module {
 
     /// `top` has one block, with one `builtin.module` in it.
     pub(crate) fn from_top(top: Body) -> Self {
-        Self { cx: top.cx().clone(), top, resources: Vec::new() }
+        Self { cx: top.cx().clone(), top, resources: Resources::default() }
     }
 
     /// The module's context.

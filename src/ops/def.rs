@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 use super::Signature;
 use crate::context::TypeMap;
 use crate::parametric::hash_name;
+use crate::text::Syntax;
 use crate::{Body, Context, Dialect, OpId, Result, Traits, View};
 
 /// Which op something is. Dialects export constants of this type, which work in a `match`.
@@ -71,6 +72,7 @@ pub struct OpDef {
     source: SignatureSource,
     compiled: OnceLock<Box<Signature>>,
     interfaces: TypeMap,
+    pub(crate) syntax: Syntax,
     pub(crate) summary: &'static str,
     pub(crate) traits: Traits,
     pub(crate) parents: &'static [OpKind],
@@ -92,6 +94,7 @@ impl OpDef {
             source: SignatureSource::Text(""),
             compiled: OnceLock::new(),
             interfaces: TypeMap::default(),
+            syntax: Syntax::default(),
             summary: "",
             traits: Traits::empty(),
             parents: &[],

@@ -4,6 +4,7 @@ use std::any::Any;
 
 use super::{AttrCheck, Constraint, TypeCheck, TypeFunction};
 use crate::context::TypeMap;
+use crate::text::Spelling;
 use crate::{Attr, Context, OpDef, Type};
 
 /// A set of ops, types and attributes, to be given to [`Context::new`].
@@ -108,12 +109,13 @@ impl Dialect {
 pub struct ParametricDef {
     name: &'static str,
     interfaces: TypeMap,
+    pub(crate) spelling: Spelling,
 }
 
 impl ParametricDef {
     /// A type or attribute with this full name, without its sigil: `"spirv.ptr"`.
     pub fn new(name: &'static str) -> Self {
-        Self { name, interfaces: TypeMap::default() }
+        Self { name, interfaces: TypeMap::default(), spelling: Spelling::default() }
     }
 
     /// The full name.

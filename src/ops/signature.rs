@@ -85,6 +85,23 @@ pub(crate) enum AttrRule {
     Dialect(Box<str>, Mnemonic),
 }
 
+impl AttrRule {
+    #[inline]
+    pub fn accepts(&self, cx: &Context, attr: Attr) -> bool {
+        match self {
+            Self::Named(constraint) => (constraint.check)(cx, attr),
+            Self::Dialect(_, mnemonic) => attr.params(cx, *mnemonic).is_some(),
+        }
+    }
+
+    pub fn description(&self) -> &str {
+        match self {
+            Self::Named(constraint) => constraint.description,
+            Self::Dialect(name, _) => name,
+        }
+    }
+}
+
 /// An inherent attribute: what MLIR calls a property.
 pub(crate) struct AttrDecl {
     pub name: Name,

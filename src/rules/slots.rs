@@ -41,7 +41,7 @@ impl Slot {
         }
         let declared = def.compiled(cx).attrs.iter().find(|declared| cx.str(declared.name) == key)?;
         let form = match &declared.rule {
-            _ if let Some((ty, cases)) = text::keywords_of(def, key) => Form::Keyword(ty, cases),
+            _ if let Some((ty, cases)) = def.keywords_of(key) => Form::Keyword(ty, cases),
             AttrRule::Dialect(_, mnemonic) => enum_form(cx, *mnemonic),
             AttrRule::Named(constraint) => match constraint.name {
                 "unit" => Form::Unit,
@@ -79,7 +79,7 @@ fn enum_form(cx: &Context, mnemonic: Mnemonic) -> Form {
 /// The keywords of the attribute `mnemonic`, if it is an enum.
 pub(super) fn enum_of(cx: &Context, mnemonic: Mnemonic) -> Option<&'static Enum> {
     let def = cx.attr_def(mnemonic)?;
-    def.interface::<Keywords>().map(|keywords| keywords.0()).or_else(|| def.interface::<text::AttrDef>()?.as_enum())
+    def.interface::<Keywords>().map(|keywords| keywords.0()).or_else(|| def.as_enum())
 }
 
 /// The slot of a type's or an attribute's parameter.
@@ -87,11 +87,11 @@ pub(super) fn parameter(cx: &Context, constructor: Constructor, index: usize) ->
     let (def, cases) = match constructor {
         Constructor::Type(mnemonic) => {
             let def = cx.type_def(mnemonic);
-            (def, def.and_then(|def| def.interface::<text::TypeDef>()?.cases_of(index)))
+            (def, def.and_then(|def| def.cases_of(index)))
         }
         Constructor::Attr(mnemonic) => {
             let def = cx.attr_def(mnemonic);
-            let cases = def.and_then(|def| def.interface::<text::AttrDef>()?.cases_of(index));
+            let cases = def.and_then(|def| def.cases_of(index));
             (def, cases.or_else(|| enum_of(cx, mnemonic)))
         }
         _ => (None, None),

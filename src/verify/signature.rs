@@ -1,7 +1,7 @@
 //! Checks one op against the signature in its definition.
 
 use super::Level;
-use crate::ops::{Arity, AttrRule, Bindings, Group, OPERAND_SEGMENTS, Signature, Slot, TypeRule, share_out};
+use crate::ops::{Arity, Bindings, Group, OPERAND_SEGMENTS, Signature, Slot, TypeRule, share_out};
 use crate::{Error, OpDef, OpId, Result, Traits, Type, Value, View, ensure};
 
 #[inline]
@@ -51,10 +51,7 @@ fn attrs(view: View, op: OpId, signature: &Signature) -> Result<()> {
             ensure!(view, op, decl.optional, "requires attribute '{}'", cx.str(decl.name));
             continue;
         };
-        let (holds, wanted) = match &decl.rule {
-            AttrRule::Named(constraint) => ((constraint.check)(cx, value), constraint.description),
-            AttrRule::Dialect(name, mnemonic) => (value.params(cx, *mnemonic).is_some(), &**name),
-        };
+        let (holds, wanted) = (decl.rule.accepts(cx, value), decl.rule.description());
         ensure!(view, op, holds, "attribute '{}' failed to satisfy constraint: {wanted}", cx.str(decl.name));
     }
     Ok(())

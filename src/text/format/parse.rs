@@ -1,0 +1,239 @@
+//! Reads an op by the steps of its format.
+
+use smallvec::SmallVec;
+
+use super::{AttrElement, Element, Format, Part, Step, Style};
+use crate::ops::{Arity, Bindings, Group, Signature, TypeRule, share_out};
+use crate::text::parse::Entries;
+use crate::text::{Operand, Parser};
+use crate::{Attr, NewOp, Result, Traits, Type};
+
+/// What has been read of one op. Types may come after their operands, so the two meet only at the end.
+struct Reader<'a, 'o> {
+    signature: &'o Signature,
+    op: &'o mut NewOp,
+    attrs: &'o mut Entries,
+    operands: SmallVec<[(Part, Operand<'a>); 3]>,
+    types: SmallVec<[(Part, Type); 4]>,
+}
+
+impl Format {
+    /// Fills `op` with all but its attributes, which go to `attrs`.
+    #[inline]
+    pub fn parse(&self, p: &mut Parser<'_>, op: &mut NewOp, attrs: &mut Entries) -> Result<()> {
+        let (start, signature) = (p.pos(), p.op_def().compiled(p.cx()));
+        let mut reader = Reader { signature, op, attrs, operands: SmallVec::new(), types: SmallVec::new() };
+        reader.steps(p, &self.steps)?;
+        reader.resolve(p, self, start)
+    }
+}
+
+/// Gives each of the `items` that stand for `all` to its group. False if they do not fit the groups.
+fn spread<T>(items: &mut [(Part, T)], all: Part, groups: &[Group], part: fn(u8) -> Part) -> bool {
+    let count = items.iter().filter(|item| item.0 == all).count();
+    let Some(ranges) = share_out(groups.iter().map(|group| group.arity), count) else { return count == 0 };
+    let owners = ranges.into_iter().zip(0..).flat_map(|(range, index)| range.map(move |_| part(index)));
+    items.iter_mut().filter(|item| item.0 == all).zip(owners).for_each(|(item, owner)| item.0 = owner);
+    true
+}
+
+impl<'a> Reader<'a, '_> {
+    fn steps(&mut self, p: &mut Parser<'a>, steps: &[Step]) -> Result<()> {
+        for step in steps {
+            match step.element {
+                Element::Literal(ref token) => p.expect(token)?,
+                Element::Newline => {}
+                Element::Operands(part) => self.operands(p, part)?,
+                Element::Types(part) => self.types(p, part)?,
+                Element::FunctionalType(inputs, results) => {
+                    let types = p.function_type()?;
+                    for (part, types) in [(inputs, types.0), (results, types.1)] {
+                        self.types.extend(types.into_iter().map(|ty| (part, ty)));
+                    }
+                }
+                Element::Attr(ref attr) if attr.is_optional && !attr.is_next(p) => {}
+                Element::Attr(ref attr) => self.attrs.push((attr.name, attr.parse(p)?)),
+                Element::Region(slot) => self.regions(p, slot)?,
+                Element::Successor(slot) => repeat(
+                    p,
+                    self.signature.successors[slot].arity,
+                    |p| p.at("^"),
+                    |p| p.successor().map(|(target, args)| self.op.edges.push((target, args.into()))),
+                )?,
+                Element::AttrDict { with_keyword } => {
+                    if if with_keyword { p.eat("attributes") } else { p.at("{") } {
+                        p.dict_entries(self.attrs)?;
+                    }
+                }
+                Element::Optional { ref then, .. } if starts(p, then) => self.steps(p, then)?,
+                Element::Optional { ref then, ref otherwise, .. } => {
+                    self.absent_regions(p, then);
+                    self.steps(p, otherwise)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn arity(&self, part: Part) -> Arity {
+        part.group(self.signature).map_or(Arity::Variadic, |group| group.arity)
+    }
+
+    #[inline]
+    fn operands(&mut self, p: &mut Parser<'a>, part: Part) -> Result<()> {
+        repeat(p, self.arity(part), |p| p.at("%"), |p| p.operand().map(|operand| self.operands.push((part, operand))))
+    }
+
+    #[inline]
+    fn types(&mut self, p: &mut Parser<'a>, part: Part) -> Result<()> {
+        repeat(p, self.arity(part), Parser::at_type, |p| p.ty().map(|ty| self.types.push((part, ty))))
+    }
+
+    fn regions(&mut self, p: &mut Parser<'a>, slot: usize) -> Result<()> {
+        if p.op_def().has(Traits::ISOLATED) {
+            return p.isolated_region(&[]).map(|body| self.op.inner = Some(Box::new(body)));
+        }
+        repeat(
+            p,
+            self.signature.regions[slot].arity,
+            |p| p.at("{"),
+            |p| p.region(&[]).map(|it| self.op.regions.push(it)),
+        )
+    }
+
+    /// An op has its regions even where its text leaves them out.
+    fn absent_regions(&mut self, p: &mut Parser<'a>, skipped: &[Step]) {
+        for step in skipped {
+            if let Element::Region(slot) = step.element
+                && self.signature.regions[slot].arity == Arity::One
+                && !p.op_def().has(Traits::ISOLATED)
+            {
+                self.op.regions.push(p.empty_region());
+            }
+        }
+    }
+
+    /// Gives each operand its type and its value, and the op its results.
+    #[inline]
+    fn resolve(&mut self, p: &mut Parser<'a>, format: &Format, start: usize) -> Result<()> {
+        let Signature { operands, results, .. } = self.signature;
+        let is_whole = |part| matches!(part, Part::AllOperands | Part::AllResults);
+        if (self.operands.iter().any(|item| is_whole(item.0)) || self.types.iter().any(|item| is_whole(item.0)))
+            && !(spread(&mut self.operands, Part::AllOperands, operands, Part::Operand)
+                && spread(&mut self.types, Part::AllOperands, operands, Part::Operand)
+                && spread(&mut self.types, Part::AllResults, results, Part::Result))
+        {
+            return Err(p.error_at(start, "the number of operands or types does not fit the op"));
+        }
+        let mut bindings = Bindings::default();
+        for &(part, ty) in &self.types {
+            if let Some(Group { rule: TypeRule::Var(var), .. }) = part.group(self.signature) {
+                bindings[*var].get_or_insert(ty);
+            }
+        }
+        let infer = |p: &Parser<'_>, group: &Group| {
+            let ty = match group.rule {
+                TypeRule::OfAttr(index) => self
+                    .attrs
+                    .iter()
+                    .find(|entry| entry.0 == self.signature.attrs[index].name)
+                    .and_then(|it| it.1.ty(p.cx())),
+                ref rule => self.signature.resolve(p.cx(), rule, &bindings, Attr::EMPTY_DICT),
+            };
+            ty.ok_or_else(|| p.error_at(start, format_args!("cannot infer the type of '{}'", group.name)))
+        };
+        let written = |part| self.types.iter().filter(move |item| item.0 == part).map(|item| item.1);
+        for (group, part) in operands.iter().zip((0..).map(Part::Operand)) {
+            let (before, is_typed, mut types) = (self.op.operands.len(), format.typed.contains(&part), written(part));
+            let names = self.operands.iter().filter(|item| item.0 == part);
+            let mismatch = |p: &Parser<'_>| p.count_mismatch(start, names.clone().count(), written(part).count());
+            for &(_, operand) in names.clone() {
+                let ty = if is_typed { types.next().ok_or_else(|| mismatch(p))? } else { infer(p, group)? };
+                self.op.operands.push(p.resolve(operand, ty)?);
+            }
+            if types.next().is_some() {
+                return Err(mismatch(p));
+            } else if self.signature.segmented {
+                self.op.segments.push((self.op.operands.len() - before) as i64);
+            }
+        }
+        for (group, part) in results.iter().zip((0..).map(Part::Result)) {
+            if format.typed.contains(&part) {
+                written(part).for_each(|ty| self.op.results.push(ty));
+            } else if group.arity == Arity::One {
+                self.op.results.push(infer(p, group)?);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Reads as many items as `arity` allows. A comma that no item follows is left for the next element.
+#[inline]
+fn repeat<'a>(
+    p: &mut Parser<'a>,
+    arity: Arity,
+    is_next: impl Fn(&Parser<'a>) -> bool,
+    mut item: impl FnMut(&mut Parser<'a>) -> Result<()>,
+) -> Result<()> {
+    if arity != Arity::One && !is_next(p) {
+        return Ok(());
+    }
+    loop {
+        item(p)?;
+        if arity != Arity::Variadic || !p.eat_comma_before(&is_next) {
+            return Ok(());
+        }
+    }
+}
+
+/// Whether the first element of a group is next.
+fn starts(p: &Parser<'_>, group: &[Step]) -> bool {
+    let is_next = |step: &Step| match &step.element {
+        Element::Literal(token) => (!token.is_empty()).then(|| p.at(token)),
+        Element::Newline | Element::Attr(AttrElement { style: Style::Flag, .. }) => None,
+        Element::Operands(_) => Some(p.at("%")),
+        Element::Types(_) | Element::FunctionalType(..) => Some(p.at_type()),
+        Element::Attr(attr) => Some(attr.is_next(p)),
+        Element::Region(_) | Element::AttrDict { .. } => Some(p.at("{")),
+        Element::Successor(_) => Some(p.at("^")),
+        Element::Optional { then, .. } => Some(starts(p, then)),
+    };
+    group.iter().find_map(is_next).unwrap_or(false)
+}
+
+impl AttrElement {
+    fn is_next(&self, p: &Parser<'_>) -> bool {
+        match self.style {
+            Style::Flag => true,
+            Style::Full => p.at_attr(),
+            Style::Symbol => p.at("@"),
+            Style::OfType(Type::NONE) => p.at("\""),
+            Style::OfType(_) => p.at_integer(),
+            Style::IntArray(_) => p.at("["),
+            Style::Keyword(_, cases, _) => p.at_enum(cases),
+            Style::Stripped(mnemonic) => p.at("#") || p.cx().attr_def(mnemonic).is_some_and(|def| def.is_next(p)),
+        }
+    }
+
+    #[inline]
+    fn parse(&self, p: &mut Parser<'_>) -> Result<Attr> {
+        match self.style {
+            Style::Flag => Ok(Attr::UNIT),
+            Style::Symbol => p.symbol_name(),
+            Style::OfType(ty) => p.attr_of_type(ty),
+            Style::IntArray(ty) if p.at("[") => {
+                let item =
+                    |p: &mut Parser<'_>| if ty == Type::I32 { p.integer::<i32>().map(i64::from) } else { p.integer() };
+                p.list("[", "]", item).map(|values| p.cx().int_array_attr(ty, values))
+            }
+            Style::Full | Style::IntArray(_) => p.attr(),
+            Style::Keyword(ty, cases, ref known) => {
+                let value = p.enum_value(cases)?;
+                Ok(known.iter().find(|case| case.0 == value).map_or_else(|| p.cx().int_attr(ty, value), |case| case.1))
+            }
+            Style::Stripped(mnemonic) => p.stripped_attr(mnemonic),
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! Reads regions and their blocks.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::later::Pending;
+use super::values::Binding;
+use super::{Argument, Operand, Parser};
+use crate::text::stack;
+use crate::{BlockId, Body, Context, NewOp, Point, RegionId, Result, Traits, Value};
+
+/// How deeply regions may nest, and of those the regions of isolated ops.
+const MAX_REGION_DEPTH: usize = 1000;
+const MAX_ISOLATED_DEPTH: usize = 64;
+
+/// The body that is being built, and the names that are visible in it.
+pub(super) struct Scope<'a> {
+    pub body: Body,
+    pub values: FxHashMap<&'a str, Binding>,
+    /// The keys of `values`, in order, so that those of a region can be dropped at its end.
+    pub defined: Vec<&'a str>,
+    /// The first use and the placeholder of each value that is not yet defined, by name and number.
+    pub forward: FxHashMap<&'a str, BTreeMap<u32, (Operand<'a>, Value)>>,
+    /// The blocks of the innermost region. One that is in no region is not yet defined.
+    labels: FxHashMap<&'a str, BlockId>,
+    pub pending: Vec<Pending<'a>>,
+}
+
+impl Scope<'_> {
+    pub fn new(cx: &Context) -> Self {
+        Self {
+            body: Body::new(cx),
+            values: FxHashMap::default(),
+            defined: Vec::new(),
+            forward: FxHashMap::default(),
+            labels: FxHashMap::default(),
+            pending: Vec::new(),
+        }
+    }
+}
+
+impl<'a> Parser<'a> {
+    /// Reads `{...}`, whose entry block has `args`. If there are none, that block may have a label and its own.
+    pub fn region(&mut self, args: &[Argument<'a>]) -> Result<RegionId> {
+        let region = self.empty_region();
+        let (outer_labels, outer_values) = (std::mem::take(&mut self.scope.labels), self.scope.defined.len());
+        self.fill_region(region, args)?;
+        let scope = &mut self.scope;
+        scope.labels = outer_labels;
+        scope.defined.drain(outer_values..).for_each(|name| _ = scope.values.remove(name));
+        Ok(region)
+    }
+
+    /// A region with no block, for one that the text leaves out.
+    pub fn empty_region(&mut self) -> RegionId {
+        self.scope.body.new_region()
+    }
+
+    /// Reads the [region](Self::region) of an isolated op, for [`NewOp::inner`].
+    pub fn isolated_region(&mut self, args: &[Argument<'a>]) -> Result<Body> {
+        if self.current.isolated_depth >= MAX_ISOLATED_DEPTH {
+            return Err(
+                self.error(format_args!("isolated ops nest deeper than the limit of {MAX_ISOLATED_DEPTH} levels"))
+            );
+        }
+        let outer = Box::new(std::mem::replace(&mut self.scope, Scope::new(self.cx)));
+        self.current.isolated_depth += 1;
+        let read = self.fill_region(self.scope.body.root(), args).and_then(|()| self.finish_scope());
+        self.current.isolated_depth -= 1;
+        let mut body = std::mem::replace(&mut self.scope, *outer).body;
+        body.shrink_to_fit();
+        read.map(|()| body)
+    }
+
+    pub(super) fn finish_scope(&mut self) -> Result<()> {
+        let undefined = self.scope.forward.values().flat_map(BTreeMap::values).map(|(operand, _)| operand.name);
+        if let Some(name) = undefined.min_by_key(|name| self.pos_of(name)) {
+            return Err(self.error_at(self.pos_of(name), format_args!("use of undeclared SSA value name '{name}'")));
+        }
+        if self.scope.pending.is_empty() { Ok(()) } else { self.read_pending() }
+    }
+
+    fn fill_region(&mut self, region: RegionId, args: &[Argument<'a>]) -> Result<()> {
+        let owner = self.current;
+        if owner.depth >= MAX_REGION_DEPTH {
+            return Err(self.error(format_args!("regions nest deeper than the limit of {MAX_REGION_DEPTH} levels")));
+        }
+        self.expect("{")?;
+        self.current.depth += 1;
+        if !owner.def.syntax.default_dialect.is_empty() {
+            self.current.default_dialect = owner.def.syntax.default_dialect;
+        }
+        let last = stack::descend(self.current.depth, || self.blocks(region, args));
+        self.current = owner;
+        let last = last?;
+        self.check_labels()?;
+        if owner.is_custom {
+            self.complete(region, last);
+        }
+        self.expect("}")
+    }
+
+    /// Reads up to the closing brace, and gives the last block.
+    fn blocks(&mut self, region: RegionId, args: &[Argument<'a>]) -> Result<Option<BlockId>> {
+        let mut block = None;
+        if !args.is_empty() && self.at("^") {
+            return Err(self.error("invalid block name in region with named arguments"));
+        } else if !args.is_empty() || !(self.at("^") || self.at("}")) {
+            let entry = *block.insert(self.scope.body.append_block(region, &[]));
+            args.iter().try_for_each(|&arg| self.add_argument(entry, arg))?;
+        }
+        loop {
+            match (self.peek(), block) {
+                (b'}', _) => return Ok(block),
+                (b'^', _) | (_, None) => block = Some(self.block_header(region)?),
+                (_, Some(block)) => self.op(block)?,
+            }
+        }
+    }
+
+    fn add_argument(&mut self, block: BlockId, arg: Argument<'a>) -> Result<()> {
+        let loc = arg.loc.unwrap_or_else(|| self.loc_at(self.pos_of(arg.name.name)));
+        let first = self.scope.body.add_arg(block, arg.ty(), loc);
+        self.define(arg.name.name, Binding { first, count: 1 })
+    }
+
+    fn block_header(&mut self, region: RegionId) -> Result<BlockId> {
+        let (start, block) = (self.pos, self.label()?);
+        if self.scope.body.block_region(block).is_some() {
+            let name = &self.text[start..self.suffix_end(start)];
+            return Err(self.error_at(start, format_args!("redefinition of block '{name}'")));
+        }
+        self.scope.body.move_block(block, region, None);
+        if self.at("(") {
+            self.delimited("(", ")", |p| p.argument().and_then(|arg| p.add_argument(block, arg)))?;
+        }
+        self.expect(":").map(|()| block)
+    }
+
+    pub(super) fn label(&mut self) -> Result<BlockId> {
+        let name = self.prefixed(b'^', "block name")?;
+        Ok(*self.scope.labels.entry(name).or_insert_with(|| self.scope.body.new_block()))
+    }
+
+    /// Reads `^name`, and the arguments `(%a : i32)` that it is passed, if any.
+    pub fn successor(&mut self) -> Result<(BlockId, Vec<Value>)> {
+        let target = self.label()?;
+        if !self.eat("(") {
+            return Ok((target, Vec::new()));
+        }
+        let args = self.typed_operands()?;
+        self.expect(")").map(|()| (target, args))
+    }
+
+    pub(super) fn check_labels(&self) -> Result<()> {
+        let undefined = self.scope.labels.iter().filter(|(_, block)| self.scope.body.block_region(**block).is_none());
+        match undefined.map(|(name, _)| self.pos_of(name)).min() {
+            Some(pos) => Err(self.error_at(pos, "reference to an undefined block")),
+            None => Ok(()),
+        }
+    }
+
+    /// Adds the block and the terminator that custom syntax may leave out.
+    fn complete(&mut self, region: RegionId, last: Option<BlockId>) {
+        let (def, body) = (self.current.def, &mut self.scope.body);
+        let terminator = def.syntax.implicit_terminator;
+        if terminator.is_some() || def.has(Traits::SINGLE_BLOCK | Traits::NO_TERMINATOR) {
+            let block = last.unwrap_or_else(|| body.append_block(region, &[]));
+            if let Some(kind) = terminator.filter(|_| body.terminator(block).is_none()) {
+                body.create(Point::End(block), NewOp::new(kind).loc(self.current.loc));
+            }
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! Writes affine maps and integer sets.
+
+use super::Printer;
+use crate::text::simplify::by_constant;
+use crate::{AffineExpr, AffineMap, AffineOp};
+
+impl Printer<'_> {
+    pub(super) fn affine_map(&mut self, map: &AffineMap) {
+        self.text("affine_map<").affine_inputs(map).text(" -> (");
+        self.separated(&map.results, |p, result| _ = p.affine_expr(result, false)).text(")>");
+    }
+
+    pub(super) fn affine_set(&mut self, map: &AffineMap, equalities: &[bool]) {
+        self.text("affine_set<").affine_inputs(map).text(" : (");
+        self.separated(map.results.iter().zip(equalities), |p, (constraint, &is_equality)| {
+            p.affine_expr(constraint, false).text(if is_equality { " == 0" } else { " >= 0" });
+        });
+        self.text(")>");
+    }
+
+    fn affine_inputs(&mut self, map: &AffineMap) -> &mut Self {
+        self.text("(").separated(0..map.dims, |p, index| _ = p.text("d").integer(index)).text(")");
+        if map.symbols > 0 {
+            self.text("[").separated(0..map.symbols, |p, index| _ = p.text("s").integer(index)).text("]");
+        }
+        self
+    }
+
+    /// `is_bound` says that an operator around `expr` binds tightly, so that any of its own needs parentheses.
+    fn affine_expr(&mut self, expr: &AffineExpr, is_bound: bool) -> &mut Self {
+        let (op, [lhs, rhs]) = match expr {
+            AffineExpr::Dim(index) => return self.text("d").integer(*index),
+            AffineExpr::Symbol(index) => return self.text("s").integer(*index),
+            AffineExpr::Constant(value) => return self.integer(*value),
+            AffineExpr::Binary(..) if is_bound => return self.text("(").affine_expr(expr, false).text(")"),
+            AffineExpr::Binary(op, operands) => (*op, &**operands),
+        };
+        let operator = match op {
+            AffineOp::Add => return self.affine_expr(lhs, false).affine_term(rhs),
+            AffineOp::Mul if *rhs == AffineExpr::Constant(-1) => return self.text("-").affine_expr(lhs, true),
+            AffineOp::Mul => " * ",
+            AffineOp::Mod => " mod ",
+            AffineOp::FloorDiv => " floordiv ",
+            AffineOp::CeilDiv => " ceildiv ",
+        };
+        self.affine_expr(lhs, true).text(operator).affine_expr(rhs, true)
+    }
+
+    /// Writes the second term of a sum, as a subtraction if it is negative.
+    fn affine_term(&mut self, term: &AffineExpr) -> &mut Self {
+        match (term, by_constant(term, AffineOp::Mul)) {
+            (AffineExpr::Constant(value @ ..0), _) => self.text(" - ").integer(value.unsigned_abs()),
+            (_, Some((base, -1))) => {
+                self.text(" - ").affine_expr(base, matches!(base, AffineExpr::Binary(AffineOp::Add, _)))
+            }
+            (_, Some((base, scale @ ..0))) => {
+                self.text(" - ").affine_expr(base, true).text(" * ").integer(scale.unsigned_abs())
+            }
+            _ => self.text(" + ").affine_expr(term, false),
+        }
+    }
+}

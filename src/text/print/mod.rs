@@ -1,0 +1,289 @@
+//! The printer. Its first pass over a module is also its last, unless that meets something that gets an alias.
+
+mod affine;
+mod aliases;
+mod attrs;
+mod elements;
+mod locations;
+mod names;
+mod ops;
+mod regions;
+mod tokens;
+mod types;
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::{Arc, Mutex};
+
+use rustc_hash::FxHashMap;
+
+use self::aliases::{Aliases, Item};
+use self::attrs::Elide;
+use self::names::Names;
+use self::ops::Current;
+use self::tokens::sanitize;
+pub(super) use self::tokens::{push_hex_string, push_string};
+use super::stack;
+use crate::{Context, Module, Name, OpId, Param, Type, View};
+
+/// Longer text is not worth keeping a second copy of.
+const MAX_CACHED: usize = 4096;
+
+/// How [`print`] writes.
+#[derive(Clone, Copy, Debug, Default)]
+#[must_use]
+pub struct PrintOptions {
+    generic: bool,
+    debug_info: bool,
+    local_scope: bool,
+}
+
+impl PrintOptions {
+    /// Writes every op in generic form.
+    pub fn generic(self, generic: bool) -> Self {
+        Self { generic, ..self }
+    }
+
+    /// Writes locations.
+    pub fn debug_info(self, debug_info: bool) -> Self {
+        Self { debug_info, ..self }
+    }
+
+    /// Writes no aliases.
+    pub fn local_scope(self, local_scope: bool) -> Self {
+        Self { local_scope, ..self }
+    }
+}
+
+/// The text of a module, as `mlir-opt` prints it.
+pub fn print(module: &Module, options: &PrintOptions) -> String {
+    let mut file = File { may_fork: true, ..File::new(*options) };
+    let (mut text, mut findings) = file.pass(module);
+    if file.aliases.is_none() && findings.reach.contains(Reach::ALIAS) {
+        drop(text);
+        file.aliases = Some(Aliases::choose(module.cx(), &findings.roots));
+        (text, findings) = file.pass(module);
+    }
+    if findings.reach.contains(Reach::DISTINCT | Reach::FORKED) {
+        file.may_fork = false;
+        (text, _) = file.pass(module);
+    }
+    text
+}
+
+/// The text of one op and all inside it, with no aliases. It takes time in proportion to the op's body.
+pub fn print_op(view: View<'_>, op: OpId, options: &PrintOptions) -> String {
+    let file = File::new(options.local_scope(true));
+    let mut p = Printer::new(view.cx(), &file);
+    p.outermost_op(view, op);
+    p.out
+}
+
+impl fmt::Display for Module {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&print(self, &PrintOptions::default()))
+    }
+}
+
+impl Context {
+    /// The text of a type or an attribute.
+    pub fn display(&self, item: impl Into<Param>) -> String {
+        let file = File::new(PrintOptions::default().local_scope(true));
+        let mut p = Printer::new(self, &file);
+        p.param(item.into());
+        p.out
+    }
+}
+
+/// What all the printers of one pass share.
+struct File {
+    options: PrintOptions,
+    /// `None` while they are being collected.
+    aliases: Option<Aliases>,
+    /// The number of each distinct attribute.
+    distinct: Mutex<FxHashMap<u32, u32>>,
+    may_fork: bool,
+}
+
+impl File {
+    fn new(options: PrintOptions) -> Self {
+        Self {
+            options,
+            aliases: options.local_scope.then(Aliases::default),
+            distinct: Mutex::default(),
+            may_fork: false,
+        }
+    }
+
+    fn pass(&mut self, module: &Module) -> (String, Findings) {
+        self.distinct = Mutex::default();
+        let (mut p, (view, op)) = (Printer::new(module.cx(), self), module.op());
+        p.alias_definitions(false);
+        p.outermost_op(view, op);
+        if !self.options.local_scope {
+            p.text("\n").alias_definitions(true);
+            let used = std::mem::take(&mut p.findings.resources);
+            p.resources(&module.resources, &used);
+        }
+        p.text("\n");
+        (p.out, p.findings)
+    }
+}
+
+bitflags::bitflags! {
+    /// What some text holds, or how it was made.
+    #[derive(Clone, Copy, Default, PartialEq, Eq)]
+    struct Reach: u8 {
+        /// Something that gets an alias.
+        const ALIAS = 1;
+        /// Something that opaque text shares.
+        const SHARED = 2;
+        const DISTINCT = 4;
+        const RESOURCE = 8;
+        /// Several threads wrote it.
+        const FORKED = 16;
+    }
+}
+
+/// What a printer came across, in the order of the text.
+#[derive(Default)]
+struct Findings {
+    reach: Reach,
+    /// The outermost items that hold an alias, each with whether it is an op's own location.
+    roots: Vec<(Item, bool)>,
+    resources: Vec<Name>,
+}
+
+/// Writes MLIR text. The hooks of a dialect get one.
+pub struct Printer<'a> {
+    cx: &'a Context,
+    file: &'a File,
+    out: String,
+    findings: Findings,
+    /// The text of outermost types and attributes, as ranges of `cached_text`.
+    cache: FxHashMap<(Item, Elide), (Range<u32>, Reach)>,
+    cached_text: String,
+    /// How many types and attributes are open.
+    depth: usize,
+    open_types: Vec<Type>,
+    in_recursive_alias: bool,
+    current: Current<'a>,
+    names: Arc<Names>,
+    /// The names inside the current op, if it is isolated and has been entered.
+    inner_names: Option<Arc<Names>>,
+}
+
+impl<'a> Printer<'a> {
+    fn new(cx: &'a Context, file: &'a File) -> Self {
+        Self {
+            cx,
+            file,
+            out: String::new(),
+            findings: Findings::default(),
+            cache: FxHashMap::default(),
+            cached_text: String::new(),
+            depth: 0,
+            open_types: Vec::new(),
+            in_recursive_alias: false,
+            current: Current::default(),
+            names: Arc::default(),
+            inner_names: None,
+        }
+    }
+
+    /// The context of what is written.
+    #[inline]
+    pub fn cx(&self) -> &'a Context {
+        self.cx
+    }
+
+    pub(super) fn param(&mut self, param: Param) -> &mut Self {
+        match param {
+            Param::Type(ty) => self.ty(ty),
+            Param::Attr(attr) => self.attr(attr),
+            Param::Int(value) => self.integer(value),
+            Param::Name(name) => self.string(self.cx.str(name)),
+        }
+    }
+
+    #[inline]
+    fn is_collecting(&self) -> bool {
+        self.file.aliases.is_none()
+    }
+
+    fn note(&mut self, item: Item, is_deferred: bool) {
+        self.findings.reach |= Reach::ALIAS;
+        if self.is_collecting() {
+            self.findings.roots.push((item.normalized(self.cx), is_deferred));
+        }
+    }
+
+    /// Runs `write`, and tells what its text holds.
+    fn measure(&mut self, write: impl FnOnce(&mut Self)) -> Reach {
+        let before = std::mem::take(&mut self.findings.reach);
+        write(self);
+        let reach = self.findings.reach;
+        self.findings.reach |= before;
+        reach
+    }
+
+    /// Writes a part of an op in which MLIR does not look for aliases.
+    fn unsearched(&mut self, write: impl FnOnce(&mut Self)) {
+        let count = self.findings.roots.len();
+        if !self.measure(write).contains(Reach::SHARED) {
+            self.findings.roots.truncate(count);
+        }
+    }
+
+    #[inline]
+    fn item(&mut self, item: Item, elide: Elide) -> &mut Self {
+        if self.depth > 0 {
+            self.aliased_or_spelled(item, elide);
+            return self;
+        }
+        let reach = match self.cache.get(&(item, elide)) {
+            Some((range, reach)) => {
+                self.out.push_str(&self.cached_text[range.start as usize..range.end as usize]);
+                *reach
+            }
+            None => self.first_use(item, elide),
+        };
+        self.findings.reach |= reach;
+        if reach.contains(Reach::ALIAS) {
+            self.note(item, false);
+        }
+        self
+    }
+
+    fn first_use(&mut self, item: Item, elide: Elide) -> Reach {
+        let start = self.out.len();
+        let reach = self.measure(|p| p.aliased_or_spelled(item, elide));
+        let (text, cached) = (&self.out[start..], self.cached_text.len());
+        if text.len() <= MAX_CACHED
+            && !reach.contains(Reach::RESOURCE)
+            && let Ok(end) = u32::try_from(cached + text.len())
+        {
+            self.cache.insert((item, elide), (cached as u32..end, reach));
+            self.cached_text.push_str(text);
+        }
+        reach
+    }
+
+    fn aliased_or_spelled(&mut self, item: Item, elide: Elide) {
+        if self.is_collecting() && item.normalized(self.cx).alias_stem(self.cx).is_some() {
+            self.findings.reach |= Reach::ALIAS;
+        } else if !self.alias(item.normalized(self.cx)) {
+            self.spell(item, elide);
+        }
+    }
+
+    fn spell(&mut self, item: Item, elide: Elide) {
+        self.depth += 1;
+        stack::descend(self.depth, || match item {
+            Item::Type(ty) => self.spell_type(ty),
+            Item::Attr(attr) => self.spell_attr(attr, elide),
+            Item::Loc(loc) => _ = self.text("loc(").spell_location(loc).text(")"),
+        });
+        self.depth -= 1;
+    }
+}

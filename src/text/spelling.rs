@@ -1,0 +1,254 @@
+//! How a dialect declares the syntax of its types and attributes: by a template, or by a pair of hooks.
+
+use smallvec::SmallVec;
+
+use super::parse::is_keyword_part;
+use super::{Enum, Parser, Printer};
+use crate::{Attr, AttrKind, Context, Mnemonic, Param, ParametricDef, Result, Type};
+
+type ParseHook = Box<dyn Fn(&mut Parser<'_>) -> Result<Param> + Send + Sync>;
+type PrintHook = Box<dyn Fn(&mut Printer<'_>, Param) + Send + Sync>;
+type ShapeHook = fn(&Context, Type) -> Option<(Vec<i64>, Type)>;
+
+/// The part of a [`ParametricDef`] that concerns text.
+#[derive(Default)]
+pub(crate) struct Spelling {
+    form: Form,
+    cases: Vec<&'static Enum>,
+    pub(super) alias: Option<fn(&Context, Param) -> Option<String>>,
+    pub(super) shape: Option<ShapeHook>,
+}
+
+#[derive(Default)]
+enum Form {
+    /// `<a, b>`, where each parameter shows its own kind.
+    #[default]
+    Plain,
+    Template(Vec<Piece>),
+    Hooks(ParseHook, PrintHook),
+}
+
+enum Piece {
+    Text(&'static str),
+    One(Slot),
+    List(Slot),
+}
+
+#[derive(Clone, Copy)]
+enum Slot {
+    Any,
+    Type,
+    Attr,
+    Int,
+    Keyword,
+    String,
+    /// An index into [`Spelling::cases`].
+    Enum(usize),
+}
+
+const PLAIN: &[Piece] = &[Piece::Text("<"), Piece::List(Slot::Any), Piece::Text(">")];
+
+impl ParametricDef {
+    /// Gives the text that follows the mnemonic. Without it, that is the parameters between `<` and `>`.
+    ///
+    /// Each of `$type`, `$attr`, `$int`, `$keyword`, `$string` and `$enum` stands for the next [`Param`]. The last may
+    /// end in `...`, and is then a list with commas. All else is printed as it stands, and read with any spacing.
+    ///
+    /// ```
+    /// use spirula::text::parse_type;
+    /// use spirula::{Context, Dialect, ParametricDef};
+    ///
+    /// let cx = Context::new([Dialect::new("toy").types([ParametricDef::new("toy.list").template("<$int x $type>")])]);
+    /// assert_eq!(cx.display(parse_type(&cx, "!toy.list< 4  x f32>")?), "!toy.list<4 x f32>");
+    /// # Ok::<(), spirula::Error>(())
+    /// ```
+    ///
+    /// # Panics
+    /// If `template` has any other `$` word.
+    pub fn template(mut self, template: &'static str) -> Self {
+        let mut parts = template.split('$');
+        let mut pieces = Vec::from_iter(parts.next().map(Piece::Text));
+        let mut enums = 0;
+        for part in parts {
+            let (word, text) = part.split_at(part.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(part.len()));
+            let slot = match word {
+                "type" => Slot::Type,
+                "attr" => Slot::Attr,
+                "int" => Slot::Int,
+                "keyword" => Slot::Keyword,
+                "string" => Slot::String,
+                "enum" => Slot::Enum(enums),
+                _ => panic!("the template of `{}` has the unknown parameter `${word}`", self.name()),
+            };
+            enums += usize::from(word == "enum");
+            pieces.extend(match text.strip_prefix("...") {
+                Some(text) => [Piece::List(slot), Piece::Text(text)],
+                None => [Piece::One(slot), Piece::Text(text)],
+            });
+        }
+        self.spelling.form = Form::Template(pieces);
+        self
+    }
+
+    /// Gives the keywords of the template's next `$enum`.
+    pub fn cases(mut self, cases: &'static Enum) -> Self {
+        self.spelling.cases.push(cases);
+        self
+    }
+
+    /// Gives a type hooks for the text that follows its mnemonic.
+    pub fn type_syntax(
+        self,
+        parse: impl Fn(&mut Parser<'_>) -> Result<Type> + Send + Sync + 'static,
+        print: impl Fn(&mut Printer<'_>, Type) + Send + Sync + 'static,
+    ) -> Self {
+        self.hooks(parse, print, Param::as_type)
+    }
+
+    /// Gives an attribute hooks for the text that follows its mnemonic.
+    pub fn attr_syntax(
+        self,
+        parse: impl Fn(&mut Parser<'_>) -> Result<Attr> + Send + Sync + 'static,
+        print: impl Fn(&mut Printer<'_>, Attr) + Send + Sync + 'static,
+    ) -> Self {
+        self.hooks(parse, print, Param::as_attr)
+    }
+
+    fn hooks<T: Into<Param> + 'static>(
+        mut self,
+        parse: impl Fn(&mut Parser<'_>) -> Result<T> + Send + Sync + 'static,
+        print: impl Fn(&mut Printer<'_>, T) + Send + Sync + 'static,
+        open: fn(Param) -> Option<T>,
+    ) -> Self {
+        let print: PrintHook = Box::new(move |p, value| open(value).into_iter().for_each(|value| print(p, value)));
+        self.spelling.form = Form::Hooks(Box::new(move |p| parse(p).map(T::into)), print);
+        self
+    }
+
+    /// Where `alias` gives a name, the value is printed once at the top of the file, and by that name elsewhere.
+    pub fn alias(mut self, alias: fn(&Context, Param) -> Option<String>) -> Self {
+        self.spelling.alias = Some(alias);
+        self
+    }
+
+    /// Lets `dense<...>` have this type; `shape` gives its dimensions and its element type.
+    pub fn shaped(mut self, shape: ShapeHook) -> Self {
+        self.spelling.shape = Some(shape);
+        self
+    }
+
+    /// The keywords, if the one parameter is an `$enum`.
+    pub(crate) fn as_enum(&self) -> Option<&'static Enum> {
+        self.cases_of(0).filter(|_| matches!(self.pieces(), [_, Piece::One(_), _]))
+    }
+
+    /// The keywords of a parameter that is an `$enum`.
+    pub(crate) fn cases_of(&self, param: usize) -> Option<&'static Enum> {
+        match self.pieces().get(2 * param + 1)? {
+            Piece::One(Slot::Enum(index)) => self.spelling.cases.get(*index).copied(),
+            _ => None,
+        }
+    }
+
+    fn pieces(&self) -> &[Piece] {
+        if let Form::Template(pieces) = &self.spelling.form { pieces } else { PLAIN }
+    }
+
+    /// Whether what is next can start the text after the mnemonic.
+    pub(super) fn is_next(&self, p: &Parser<'_>) -> bool {
+        match self.pieces() {
+            [Piece::Text(text), ..] if let Some(token) = tokens(text).next() => p.at(token),
+            _ => self.cases_of(0).is_some_and(|cases| p.at_enum(cases)),
+        }
+    }
+
+    /// Reads what follows the mnemonic; `build` makes the value from its parameters.
+    pub(super) fn parse<T: Into<Param>>(
+        &self,
+        p: &mut Parser<'_>,
+        build: fn(&Context, Mnemonic, &[Param]) -> T,
+    ) -> Result<Param> {
+        let pieces = match &self.spelling.form {
+            Form::Hooks(parse, _) => return parse(p),
+            Form::Plain if !p.at("<") => &[],
+            _ => self.pieces(),
+        };
+        let mut params = SmallVec::<[Param; 4]>::new();
+        for piece in pieces {
+            match *piece {
+                Piece::Text(text) => tokens(text).try_for_each(|token| p.expect(token))?,
+                Piece::One(slot) => params.push(self.parse_param(p, slot)?),
+                Piece::List(_) if [">", ")", "]", "}"].iter().any(|close| p.at(close)) => {}
+                Piece::List(slot) => p.separated(|p| self.parse_param(p, slot).map(|param| params.push(param)))?,
+            }
+        }
+        Ok(build(p.cx(), Mnemonic::named(self.name()), &params).into())
+    }
+
+    fn parse_param(&self, p: &mut Parser<'_>, slot: Slot) -> Result<Param> {
+        let start = p.pos();
+        Ok(match slot {
+            Slot::Any if p.eat("attr") => p.attr()?.into(),
+            Slot::Any if p.at_type() => p.ty()?.into(),
+            Slot::Any if p.at("\"") => self.parse_param(p, Slot::String)?,
+            Slot::Any if p.at_integer() => match p.integer() {
+                Ok(value) if !p.at(":") => Param::Int(value),
+                _ => {
+                    p.reset(start);
+                    p.attr()?.into()
+                }
+            },
+            Slot::Type => p.ty()?.into(),
+            Slot::Attr | Slot::Any => p.attr()?.into(),
+            Slot::Int => Param::Int(p.integer()?),
+            Slot::Keyword | Slot::String => {
+                let text = p.keyword_or_string()?;
+                p.cx().name(&text).into()
+            }
+            Slot::Enum(index) => p.enum_value(self.spelling.cases[index])?.into(),
+        })
+    }
+
+    /// Writes what follows the mnemonic.
+    pub(super) fn print(&self, p: &mut Printer<'_>, value: Param, params: &[Param]) {
+        let pieces = match &self.spelling.form {
+            Form::Hooks(_, print) => return print(p, value),
+            Form::Plain if params.is_empty() => return,
+            _ => self.pieces(),
+        };
+        let mut params = params.iter().copied();
+        for piece in pieces {
+            match *piece {
+                Piece::Text(text) => p.text(text),
+                Piece::One(slot) => p.separated(params.next(), |p, param| self.print_param(p, slot, param)),
+                Piece::List(slot) => p.separated(&mut params, |p, param| self.print_param(p, slot, param)),
+            };
+        }
+    }
+
+    fn print_param(&self, p: &mut Printer<'_>, slot: Slot, param: Param) {
+        use AttrKind::{Bytes, String, Type, TypedString};
+        match (param, slot) {
+            (Param::Attr(attr), Slot::Any)
+                if matches!(attr.kind(p.cx()), Type(_) | String(_) | Bytes(_) | TypedString(..)) =>
+            {
+                p.text("attr ").attr(attr)
+            }
+            (Param::Int(value), Slot::Enum(index)) => p.enum_value(self.spelling.cases[index], value),
+            (Param::Name(name), Slot::Keyword) => p.keyword_or_string(p.cx().str(name)),
+            _ => p.param(param),
+        };
+    }
+}
+
+/// The keywords and punctuation of a template's text.
+fn tokens(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        text = text.trim_start();
+        let word = text.bytes().take_while(|&byte| is_keyword_part(byte)).count();
+        let length = if word > 0 { word } else { text.chars().next()?.len_utf8() };
+        let token;
+        (token, text) = text.split_at(length);
+        Some(token)
+    })
+}

@@ -1,0 +1,175 @@
+//! How an op declares its custom syntax, and the names of its results.
+
+use std::sync::OnceLock;
+
+use super::format::Format;
+use super::{Enum, Parser, Printer, function, parse_attr};
+use crate::ops::{Arity, AttrDecl, Ranges, Signature, share_out};
+use crate::{Attr, Body, Context, Name, NewOp, OpDef, OpId, OpKind, Result, Traits, Type, View};
+
+type ParseHook = fn(&mut Parser<'_>, NewOp) -> Result<NewOp>;
+type PrintHook = fn(&mut Printer<'_>, View<'_>, OpId) -> Option<()>;
+type NameHook = fn(&Body, OpId, usize, &mut String);
+
+#[derive(Default)]
+enum FormatSource {
+    #[default]
+    None,
+    Text(&'static str),
+    Lazy(fn(&OpDef) -> Option<String>),
+}
+
+/// The part of an [`OpDef`] that concerns text.
+#[derive(Default)]
+pub(crate) struct Syntax {
+    source: FormatSource,
+    compiled: OnceLock<Box<Compiled>>,
+    keywords: Vec<(&'static str, Type, &'static Enum)>,
+    pub(super) hooks: Option<(ParseHook, PrintHook)>,
+    pub(super) result_names: Option<NameHook>,
+    pub(super) default_dialect: &'static str,
+    pub(super) implicit_terminator: Option<OpKind>,
+    pub(super) edge_segments: Option<&'static str>,
+}
+
+/// What is worked out from a [`Syntax`] on first use.
+pub(super) struct Compiled {
+    pub format: Option<Format>,
+    pub defaults: Vec<(Name, Attr)>,
+}
+
+impl OpDef {
+    /// Gives the op a custom syntax, as an assembly format in MLIR's declarative style and with its spacing.
+    ///
+    /// | Element | Stands for |
+    /// | --- | --- |
+    /// | `` `text` `` | a keyword or punctuation; or a space, no space (empty) or a new line (`\n`) |
+    /// | `$name` | an operand group, attribute, region, or successor with its arguments |
+    /// | `operands` | all the operands |
+    /// | `type(X)` | the types of `$name`, `operands` or `results` |
+    /// | `functional-type(X, Y)` | `(types of X) -> types of Y` |
+    /// | `attr-dict`, `attr-dict-with-keyword` | the attributes that nothing else shows; one of the two is required |
+    /// | `qualified($name)` | a dialect's attribute with its mnemonic |
+    /// | `symbol($name)` | a string attribute as `@name` |
+    /// | `( ... X^ ... )?`, `( ... X^ ... ):( ... )?` | a group that is there if `X` is, and what is there otherwise |
+    ///
+    /// Types that the format leaves out follow from the signature. An op whose types differ from those is printed in
+    /// generic form. The format is compiled on first use, and a mistake in it panics then.
+    pub fn format(mut self, format: &'static str) -> Self {
+        self.syntax.source = FormatSource::Text(format);
+        self
+    }
+
+    /// Gives a function that writes the [format](Self::format) on first use, for ops that come from a table.
+    pub fn format_with(mut self, write: fn(&OpDef) -> Option<String>) -> Self {
+        self.syntax.source = FormatSource::Lazy(write);
+        self
+    }
+
+    /// Gives hooks for the text after the op's name, which are used if the op has no format.
+    ///
+    /// `parse` fills an op that has only its kind. `print` is called only for an op with the operands, results,
+    /// attributes, regions and successors of its signature, though their types may be wrong. If it returns `None`,
+    /// what it wrote is dropped and the op is printed in generic form; it should do so before it writes a region.
+    pub fn syntax(
+        mut self,
+        parse: fn(&mut Parser<'_>, NewOp) -> Result<NewOp>,
+        print: fn(&mut Printer<'_>, View<'_>, OpId) -> Option<()>,
+    ) -> Self {
+        self.syntax.hooks = Some((parse, print));
+        self
+    }
+
+    /// Gives the syntax of `func.func`: `private @name(%a: i32) -> i32 attributes {...} {...}`.
+    pub fn function_syntax(self) -> Self {
+        self.syntax(function::parse, function::print)
+    }
+
+    /// Lets formats and rules spell an integer attribute of type `ty` by keyword.
+    pub fn keywords(mut self, attr: &'static str, ty: Type, cases: &'static Enum) -> Self {
+        self.syntax.keywords.push((attr, ty, cases));
+        self
+    }
+
+    /// Gives a hook that appends the name of a result, by its index, to a string. The printer makes the name unique.
+    /// A result with no name is numbered if it is the first, and else shares the name of the one before it.
+    pub fn result_names(mut self, name: fn(&Body, OpId, usize, &mut String)) -> Self {
+        self.syntax.result_names = Some(name);
+        self
+    }
+
+    /// Lets the ops of `dialect` go without their prefix directly in this op's regions.
+    pub fn default_dialect(mut self, dialect: &'static str) -> Self {
+        self.syntax.default_dialect = dialect;
+        self
+    }
+
+    /// Lets the custom syntax leave out this terminator where it has no operands and no attributes.
+    pub fn implicit_terminator(mut self, kind: OpKind) -> Self {
+        self.syntax.implicit_terminator = Some(kind);
+        self
+    }
+
+    /// Names the property that, in generic form, counts the arguments of each of a variadic group of successors.
+    pub fn edge_segments(mut self, attr: &'static str) -> Self {
+        self.syntax.edge_segments = Some(attr);
+        self
+    }
+
+    /// The type and keywords that [`keywords`](Self::keywords) gave an attribute.
+    pub(crate) fn keywords_of(&self, attr: &str) -> Option<(Type, &'static Enum)> {
+        self.syntax.keywords.iter().find(|entry| entry.0 == attr).map(|&(_, ty, cases)| (ty, cases))
+    }
+
+    pub(crate) fn format_text(&self) -> Option<String> {
+        match self.syntax.source {
+            FormatSource::None => None,
+            FormatSource::Text(text) => Some(text.to_owned()),
+            FormatSource::Lazy(write) => write(self),
+        }
+    }
+
+    #[inline]
+    pub(super) fn compiled_syntax(&self, cx: &Context) -> &Compiled {
+        self.syntax.compiled.get_or_init(|| {
+            let default = |decl: &AttrDecl| match parse_attr(cx, decl.default.as_deref()?) {
+                Ok(value) => Some((decl.name, value)),
+                Err(why) => panic!("a default in the signature of `{}` is wrong: {why}", self.name()),
+            };
+            let defaults = self.compiled(cx).attrs.iter().filter_map(default).collect();
+            let format = self.format_text().map(|text| {
+                Format::compile(cx, self, &text)
+                    .unwrap_or_else(|why| panic!("the format of `{}` is wrong: {why}", self.name()))
+            });
+            Box::new(Compiled { format, defaults })
+        })
+    }
+}
+
+/// Which operands and results of one op each group of its signature stands for.
+pub(super) struct Parts {
+    pub operands: Ranges,
+    pub results: Ranges,
+}
+
+impl Parts {
+    /// `None` unless the op has all that its signature lists, and no more.
+    #[inline]
+    pub fn of(body: &Body, op: OpId, signature: &Signature) -> Option<Self> {
+        let (cx, attrs) = (body.cx(), body.attrs(op));
+        let regions = body.regions(op).len() + usize::from(body.has(op, Traits::ISOLATED));
+        for (slots, count) in [(&signature.regions, regions), (&signature.successors, body.edges(op).len())] {
+            if count != slots.len() || slots.iter().any(|slot| slot.arity != Arity::One) {
+                share_out(slots.iter().map(|slot| slot.arity), count)?;
+            }
+        }
+        let entries = attrs.entries(cx);
+        let is_right = |decl: &AttrDecl| match entries.iter().find(|entry| entry.0 == decl.name) {
+            Some(entry) => decl.rule.accepts(cx, entry.1),
+            None => decl.optional,
+        };
+        signature.attrs.iter().all(is_right).then_some(())?;
+        let operands = signature.operand_ranges(cx, attrs, body.operands(op).len())?;
+        Some(Self { operands, results: signature.result_ranges(body.results(op).len())? })
+    }
+}
