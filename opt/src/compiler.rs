@@ -1,7 +1,8 @@
 //! Reading, running passes and writing, set up once for any number of inputs.
 
+use spirula::rules::{Natives, RuleSet};
 use spirula::text::{ParseOptions, PrintOptions};
-use spirula::{Context, Module, PassDef, Pipeline, Result};
+use spirula::{Context, Module, Observer, PassDef, Pipeline, Result};
 
 use crate::input::{Input, sniff};
 use crate::options::{Options, Step};
@@ -43,6 +44,7 @@ impl Compiler {
             match step {
                 Step::Pass(name, options) => passes.push(builder.pass(name, options)?),
                 Step::Pipeline(text) => passes.extend(builder.pipeline(text)?),
+                Step::Rules(path) => passes.push(user_rules(&cx, path)?.greedy_pass("rules")),
             }
         }
         let mut pipeline = Pipeline::new(passes);
@@ -60,6 +62,12 @@ impl Compiler {
                 .local_scope(options.local_scope),
             format: options.format.unwrap_or(Format::Mlir),
         })
+    }
+
+    /// Lets an observer trace, explain and count the rewrites of all later runs.
+    pub fn observe(&mut self, observer: Observer) -> &mut Self {
+        self.pipeline.set(observer);
+        self
     }
 
     /// The context of the modules that this reads.
@@ -100,4 +108,10 @@ impl Compiler {
     pub fn emit(&self, module: &Module, format: Format) -> Result<Vec<u8>> {
         registry::emit(module, format, &self.print)
     }
+}
+
+/// The rules in a user's file, which may call the standard natives.
+pub(crate) fn user_rules(cx: &Context, path: &std::path::Path) -> Result<RuleSet> {
+    let mut rules = RuleSet::new(cx, Natives::standard());
+    rules.load_file(path).map(|()| rules)
 }

@@ -15,6 +15,8 @@ pub(crate) enum Step {
     Pass(String, String),
     /// The text of `--pass-pipeline`.
     Pipeline(String),
+    /// The file of `--rules`.
+    Rules(PathBuf),
 }
 
 /// What to do in place of compiling.
@@ -45,6 +47,11 @@ pub(crate) struct Options {
     pub(crate) print_before: bool,
     pub(crate) print_after: bool,
     pub(crate) timing: bool,
+    pub(crate) check_rules: Option<Option<PathBuf>>,
+    pub(crate) explained: Vec<String>,
+    pub(crate) trace: bool,
+    pub(crate) rule_stats: bool,
+    pub(crate) rewrite_limit: Option<u64>,
     pub(crate) query: Option<Query>,
     /// The first argument that means something to the command line only.
     command_only: Option<String>,
@@ -76,6 +83,8 @@ pub(crate) const COMPILER_FLAGS: &[Flag] = &[
         "What SPIR-V output may need at most, such as vulkan1.1 or spv1.4; by default the module's own"),
     Flag("pass-pipeline", Text("PIPELINE", |o, text| { o.steps.push(Step::Pipeline(text)); Ok(()) }),
         "Runs nested passes, as in 'builtin.module(func.func(canonicalize,cse))'"),
+    Flag("rules", Path("FILE", |o, path| o.steps.push(Step::Rules(path))),
+        "Applies the rules in a file, as a pass at this place in the order"),
     Flag("allow-unregistered-dialect", Switch(|o, on| o.allow_unregistered = on),
         "Passes unknown ops, types and attributes through in generic form"),
     Flag("verify-each", Switch(|o, on| o.verify_last_only = !on),
@@ -101,6 +110,14 @@ pub(crate) const COMMAND_FLAGS: &[Flag] = &[
     Flag("mlir-print-ir-before-all", Switch(|o, on| o.print_before = on), "Prints the IR before each pass"),
     Flag("mlir-print-ir-after-all", Switch(|o, on| o.print_after = on), "Prints the IR after each pass"),
     Flag("mlir-timing", Switch(|o, on| o.timing = on), "Prints the time that each pass took"),
+    Flag("check-rules", Optional("FILE", |o, file| o.check_rules = Some(file.map(PathBuf::from))),
+        "Looks for inputs on which the rules in a file, or the built-in ones, are wrong"),
+    Flag("explain", Text("RULE", |o, rule| { o.explained.push(rule); Ok(()) }),
+        "Says, for each op that a rule could have matched, what differed"),
+    Flag("trace-rewrites", Switch(|o, on| o.trace = on), "Prints each rewrite, with the ops before and after"),
+    Flag("rule-stats", Switch(|o, on| o.rule_stats = on), "Counts the tries and hits of each rule"),
+    Flag("rewrite-limit", Text("N", |o, text| number(&text).map(|count| o.rewrite_limit = Some(count as u64))),
+        "Stops rewriting after N rewrites and prints the last, to find the one that breaks a program"),
     Flag("show-dialects", Switch(|o, on| o.query = on.then_some(Query::Dialects)), "Lists the dialects"),
     Flag("completions", Text("SHELL", |o, shell| { o.query = Some(Query::Completions(shell)); Ok(()) }),
         "Prints completions for bash, zsh or fish"),

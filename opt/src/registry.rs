@@ -1,7 +1,8 @@
 //! All that the tool has built in: its dialects, its passes and its output formats.
 
+use spirula::rules::Checker;
 use spirula::text::PrintOptions;
-use spirula::{Dialect, Module, PassDef, Result};
+use spirula::{Context, Dialect, Module, PassDef, Result};
 
 pub(crate) const DIALECTS: &[fn() -> Dialect] = &[
     // spirula_arith::dialect,
@@ -35,6 +36,11 @@ pub(crate) const PASSES: &[fn() -> Vec<PassDef>] = &[
     //
     // spirula_to_spirv::passes,
 ];
+
+pub(crate) type Checkers = fn(&Context) -> Result<Vec<Checker>>;
+
+/// Every set of rules that a pass loads.
+pub(crate) const CHECKERS: &[Checkers] = &[|cx| Ok(vec![Checker::new(&spirula_layout::rules(cx)?)])];
 
 /// A form of output.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

@@ -1,5 +1,6 @@
 //! A set of dialects and passes, from which compilers and command lines are made.
 
+use spirula::rules::Checker;
 use spirula::{Context, Dialect, PassDef, Result};
 
 use crate::options::Options;
@@ -26,11 +27,17 @@ pub struct Tool {
     name: &'static str,
     dialects: Vec<fn() -> Dialect>,
     passes: Vec<fn() -> Vec<PassDef>>,
+    checkers: Vec<registry::Checkers>,
 }
 
 impl Default for Tool {
     fn default() -> Self {
-        Self { name: "spirula-opt", dialects: registry::DIALECTS.into(), passes: registry::PASSES.into() }
+        Self {
+            name: "spirula-opt",
+            dialects: registry::DIALECTS.into(),
+            passes: registry::PASSES.into(),
+            checkers: registry::CHECKERS.into(),
+        }
     }
 }
 
@@ -55,6 +62,18 @@ impl Tool {
     pub fn passes(mut self, passes: fn() -> Vec<PassDef>) -> Self {
         self.passes.push(passes);
         self
+    }
+
+    /// Adds rules for `--check-rules` to check.
+    pub fn checks(mut self, checkers: fn(&Context) -> Result<Vec<Checker>>) -> Self {
+        self.checkers.push(checkers);
+        self
+    }
+
+    /// A checker for each set of built-in rules, in a context from [`context`](Self::context).
+    pub fn checkers(&self, cx: &Context) -> Result<Vec<Checker>> {
+        let sets: Result<Vec<_>> = self.checkers.iter().map(|checkers| checkers(cx)).collect();
+        Ok(sets?.into_iter().flatten().collect())
     }
 
     /// A new context with all the dialects.

@@ -110,6 +110,18 @@ fn attempt(pattern: &Pattern, converter: &mut Converter, op: OpId, explain: bool
     }
 }
 
+/// Tries one pattern on one op, and leaves casts at the seams.
+pub(crate) fn apply_alone(
+    rw: &mut Rewriter,
+    types: &TypeConverter,
+    pattern: &Pattern,
+    op: OpId,
+    explain: bool,
+) -> Match {
+    let mut converter = Converter::new(rw, types);
+    attempt(pattern, &mut converter, op, explain).map(|()| converter.finish())
+}
+
 fn first_match<'p>(patterns: &'p PatternSet, converter: &mut Converter, op: OpId) -> Option<&'p Pattern> {
     if let Some(observer) = converter.setting::<Observer>() {
         return observer.first_match(converter, op, patterns, attempt);

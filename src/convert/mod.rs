@@ -14,5 +14,6 @@ pub use casts::reconcile_casts;
 pub(crate) use casts::reconcile_pass;
 pub use converter::Converter;
 pub use driver::Conversion;
+pub(crate) use driver::apply_alone;
 pub use target::Target;
 pub use types::TypeConverter;

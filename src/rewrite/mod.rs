@@ -13,6 +13,7 @@ pub use greedy::Greedy;
 pub use index::PatternSet;
 pub(crate) use index::{Candidates, Need};
 pub use observer::Observer;
+pub(crate) use observer::{line, operand};
 pub(crate) use pattern::Action;
 pub use pattern::{Match, Pattern, Refusal};
 #[cfg(feature = "saturate")]

@@ -271,7 +271,7 @@ pub(crate) fn line(body: &Body, op: OpId) -> String {
     text
 }
 
-fn operand(body: &Body, value: Value) -> String {
+pub(crate) fn operand(body: &Body, value: Value) -> String {
     match eval::scalar_constant(body, value) {
         Some(eval::Datum::Int(int)) if int.width() == 1 => int.is_one().to_string(),
         Some(eval::Datum::Int(int)) => int.to_string(),

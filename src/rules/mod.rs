@@ -5,6 +5,7 @@
 mod apply;
 mod bits;
 mod build;
+mod check;
 mod coerce;
 mod compile;
 mod describe;
@@ -23,6 +24,8 @@ mod standard;
 mod syntax;
 mod term;
 
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -30,15 +33,17 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use apply::Host;
 pub use bits::Bits;
+pub use check::{Checker, Report, Verdict};
 use compile::FileScope;
 pub use interfaces::{EnumParams, Infer, Inherit, Keywords};
 pub use natives::{Answer, Argument, BuilderFn, Env, NativeFn, Natives};
 use program::{Def, Rule, Source};
 #[cfg(feature = "saturate")]
 pub use saturate::Saturation;
-use syntax::Item;
+use syntax::{Item, MAX_FILE_SIZE, Span};
 
-use crate::{Context, Error, Greedy, Pass, PatternSet, Result};
+use crate::convert::{Conversion, Target, TypeConverter};
+use crate::{Context, Error, Greedy, Pass, PatternSet, Result, Rewriter};
 
 /// Rules that have been loaded and checked, and the natives and defs that further files may use.
 ///
@@ -107,10 +112,17 @@ impl RuleSet {
 
     /// Adds the rules in the file at `path`.
     pub fn load_file(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        let name = path.as_ref().display().to_string();
-        let text = std::fs::read_to_string(path)
-            .map_err(|error| Error::new(format_args!("cannot read the rules in {name}: {error}")))?;
-        self.load(&name, &text)
+        let (name, mut bytes) = (path.as_ref().display().to_string(), Vec::new());
+        let read = File::open(path).and_then(|file| file.take(MAX_FILE_SIZE as u64 + 1).read_to_end(&mut bytes));
+        read.map_err(|error| Error::new(format_args!("cannot read the rules in {name}: {error}")))?;
+        match str::from_utf8(&bytes) {
+            Err(error) if bytes.len() <= MAX_FILE_SIZE => {
+                let source = Source { name: name.into(), text: String::from_utf8_lossy(&bytes).into() };
+                let at = error.valid_up_to() as u32;
+                Err(Error::at(&self.cx, source.loc(&self.cx, Span { start: at, end: at }), "a rule file must be UTF-8"))
+            }
+            _ => self.load(&name, &String::from_utf8_lossy(&bytes)),
+        }
     }
 
     /// Adds the rules of `other`, which was made with the same context, and its natives and defs.
@@ -130,8 +142,19 @@ impl RuleSet {
         self.rules.iter().filter(|rule| rule.options.greedy).map(Rule::pattern).collect()
     }
 
-    /// A pass that applies the rules greedily, and folds and cleans up as it goes.
+    /// A pass that applies the rules greedily, and folds and cleans up as it goes. Any `convert` rules go first, in a
+    /// partial conversion that keeps every type.
     pub fn greedy_pass(&self, name: &str) -> Pass {
-        Greedy::new(self.patterns()).into_pass(name).from_user_input()
+        let (converts, rewrites): (Vec<_>, Vec<_>) =
+            self.rules.iter().filter(|rule| rule.options.greedy).partition(|rule| rule.options.converts);
+        let patterns = |rules: Vec<&Arc<Rule>>| rules.into_iter().map(Rule::pattern).collect();
+        let conversion = (!converts.is_empty())
+            .then(|| Conversion::new(Target::new(), TypeConverter::default(), patterns(converts)));
+        let greedy = Greedy::new(patterns(rewrites));
+        let run = move |rw: &mut Rewriter| {
+            conversion.iter().try_for_each(|conversion| conversion.partial(rw))?;
+            greedy.run_nested(rw).map(drop)
+        };
+        Pass::on_outermost_body(name, run).from_user_input()
     }
 }

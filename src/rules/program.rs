@@ -24,7 +24,7 @@ impl Source {
     pub fn position(&self, span: Span) -> (u32, u32) {
         let before = &self.text[..span.start as usize];
         let line = before.rsplit('\n').next().unwrap_or_default().trim_start_matches('\u{feff}');
-        (memchr::memchr_iter(b'\n', before.as_bytes()).count() as u32 + 1, line.chars().count() as u32 + 1)
+        (memchr::memchr_iter(b'\n', before.as_bytes()).count() as u32 + 1, line.len() as u32 + 1)
     }
 
     pub fn loc(&self, cx: &Context, span: Span) -> Loc {
@@ -55,6 +55,8 @@ pub(crate) struct Rule {
     pub variables: Box<[(Span, Register)]>,
     /// Whether it needs real IR, so that an e-graph cannot run it.
     pub needs_ir: bool,
+    /// Whether it gives values to natives, which may look at what defines them.
+    pub inspects_values: bool,
 }
 
 /// A named expression. Its arguments are in the first registers.
@@ -64,6 +66,7 @@ pub(crate) struct Def {
     pub registers: u32,
     pub sort: Sort,
     pub needs_ir: bool,
+    pub inspects_values: bool,
     /// The length of the longest chain of defs that starts here.
     pub height: usize,
 }

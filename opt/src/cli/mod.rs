@@ -1,5 +1,6 @@
 //! The command line: what a call does, what it prints and how it ends.
 
+mod authoring;
 mod batch;
 mod expectations;
 mod files;
@@ -141,11 +142,22 @@ impl Tool {
         if let Some(query) = &options.query {
             return console.print(help::answer(self, &passes, query)?.as_bytes()).map(|()| Status::Success);
         }
-        let compiler = Compiler::build(self.context(), &passes, &options).map_err(Failure::setup)?;
+        if let Some(file) = &options.check_rules {
+            if !options.inputs.is_empty() || !options.steps.is_empty() {
+                return Err(Failure::call(
+                    "`--check-rules` takes no input or pass; name a file as in `--check-rules=FILE`",
+                ));
+            }
+            return authoring::check_rules(self, file.as_deref(), &options, console);
+        }
+        let mut compiler = Compiler::build(self.context(), &passes, &options).map_err(Failure::setup)?;
+        let watch =
+            authoring::Watch::new(&options, console).inspect(|watch| _ = compiler.observe(watch.observer.clone()));
         let status = match &options.out_dir {
             Some(folder) => batch::run(&compiler, &options, folder, console),
             None => run_one(&compiler, &options, console),
         };
+        watch.into_iter().for_each(|watch| watch.finish(console));
         if console.is_process {
             std::mem::forget(compiler);
         }

@@ -100,6 +100,7 @@ impl<'a, 's> Compiler<'a, 's> {
             }
             let is_standard = matches!(native.code, Code::Standard(_));
             self.needs_ir |= is_builder || !is_standard && native.result.holds_ir();
+            self.inspects_values |= name != "has_one_use" && native.params.contains(&Sort::Value);
             if let ("has_flag", [flags, flag]) = (name, arguments) {
                 self.check_keyword(flag, self.slot_behind(flags))?;
             }
@@ -121,6 +122,7 @@ impl<'a, 's> Compiler<'a, 's> {
 
     fn use_def(&mut self, def: &std::sync::Arc<super::Def>) -> std::sync::Arc<super::Def> {
         self.needs_ir |= def.needs_ir;
+        self.inspects_values |= def.inspects_values;
         self.height = self.height.max(def.height);
         def.clone()
     }

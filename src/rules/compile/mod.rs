@@ -45,8 +45,9 @@ impl FileScope<'_> {
         if compiler.height > MAX_DEF_HEIGHT {
             return item.span.fault(format!("defs call each other more than {MAX_DEF_HEIGHT} deep"));
         }
-        let (registers, needs_ir, height) = (compiler.sorts.len() as u32, compiler.needs_ir, compiler.height + 1);
-        let def = Arc::new(Def { body, arity: item.params.len(), registers, sort, needs_ir, height });
+        let Compiler { needs_ir, inspects_values, height, .. } = compiler;
+        let (arity, registers) = (item.params.len(), compiler.sorts.len() as u32);
+        let def = Arc::new(Def { body, arity, registers, sort, needs_ir, inspects_values, height: height + 1 });
         match item.name {
             DefName::Word(name) if name == "const" || self.natives.get(name).is_some() => {
                 return item.span.fault(format!("`{name}` is already the name of a native"));
@@ -83,6 +84,7 @@ impl FileScope<'_> {
             registers: compiler.sorts.len() as u32,
             variables: compiler.variables.iter().map(|variable| (variable.span, variable.register)).collect(),
             needs_ir: compiler.needs_ir,
+            inspects_values: compiler.inspects_values,
         })
     }
 }
@@ -113,6 +115,7 @@ struct Compiler<'a, 's> {
     /// The op that each of these registers holds.
     ops: Vec<(Register, &'a OpDef)>,
     needs_ir: bool,
+    inspects_values: bool,
     height: usize,
 }
 
@@ -130,6 +133,7 @@ impl<'a, 's> Compiler<'a, 's> {
             slots: Vec::new(),
             ops: Vec::new(),
             needs_ir: false,
+            inspects_values: false,
             height: 0,
         }
     }

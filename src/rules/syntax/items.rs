@@ -43,7 +43,8 @@ impl<'s> Items<'_, 's> {
     fn rule(&self, cursor: &mut Cursor<'_, 's>) -> Parsed<RuleItem<'s>> {
         let converts = cursor.next().text == "convert";
         let Token { text, span, .. } = cursor.expect_kind(TokenKind::Word, "the rule's name")?;
-        let mut options = Options { benefit: 1, converts, two_way: false, greedy: true, saturates: !converts };
+        let mut options =
+            Options { benefit: 1, converts, two_way: false, greedy: true, saturates: !converts, inexact: false };
         if cursor.eat("[") {
             cursor.list("]", |cursor| option(cursor, &mut options))?;
         }
@@ -163,10 +164,12 @@ fn option(cursor: &mut Cursor, options: &mut Options) -> Parsed<()> {
         options.greedy = false;
     } else if cursor.eat("greedy") {
         options.saturates = false;
+    } else if cursor.eat("inexact") {
+        options.inexact = true;
     } else if cursor.eat("benefit") {
         options.benefit = cursor.small_number()?;
     } else {
-        return cursor.expected("`benefit N`, `saturate` or `greedy`");
+        return cursor.expected("`benefit N`, `saturate`, `greedy` or `inexact`");
     }
     Ok(())
 }

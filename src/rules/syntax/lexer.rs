@@ -1,6 +1,6 @@
 //! Splits a rule file into tokens.
 
-use super::{Parsed, Span};
+use super::{MAX_FILE_SIZE, Parsed, Span};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(super) enum TokenKind {
@@ -53,8 +53,8 @@ fn number_length(rest: &[u8]) -> usize {
 
 /// The tokens of `source`, the last of which is `End`.
 pub(super) fn tokenize(source: &str) -> Parsed<Vec<Token<'_>>> {
-    if u32::try_from(source.len()).is_err() {
-        return Span::default().fault("a rule file must be smaller than 4 GiB");
+    if source.len() > MAX_FILE_SIZE {
+        return Span::default().fault(format!("a rule file may have at most {} MiB", MAX_FILE_SIZE >> 20));
     }
     let span = |start: usize, end: usize| Span { start: start as u32, end: end as u32 };
     let mut tokens: Vec<Token> = Vec::with_capacity(source.len() / 4);

@@ -6,6 +6,9 @@ mod lexer;
 
 pub(super) use items::parse;
 
+/// The most bytes that a rule file may have.
+pub(super) const MAX_FILE_SIZE: usize = 64 << 20;
+
 /// A range of bytes in a rule file.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
 pub(crate) struct Span {
@@ -57,6 +60,8 @@ pub(crate) struct Options {
     pub two_way: bool,
     pub greedy: bool,
     pub saturates: bool,
+    /// Its float results may differ as fast-math flags would allow.
+    pub inexact: bool,
 }
 
 pub(super) struct DefItem<'s> {

@@ -1,0 +1,175 @@
+//! The values that constants and inputs take: all of a small type, edge and random ones of any, and simpler ones.
+
+use fastrand::Rng;
+
+use crate::eval::Datum;
+use crate::num::{Float, FloatKind, Int, Sign};
+use crate::{Context, Type};
+
+/// The values of one constant or input.
+#[derive(Clone, Copy)]
+pub(super) struct Domain {
+    width: u32,
+    format: Option<FloatKind>,
+    lanes: usize,
+    has_poison: bool,
+}
+
+impl Domain {
+    pub fn new(cx: &Context, ty: Type, index_width: u32, has_poison: bool) -> Option<Self> {
+        let element = ty.element(cx);
+        let width = if element == Type::INDEX {
+            index_width
+        } else {
+            element.bit_width(cx).filter(|width| (1..=128).contains(width))?
+        };
+        let lanes = ty
+            .shape(cx)
+            .unwrap_or_default()
+            .iter()
+            .product::<i64>()
+            .try_into()
+            .ok()
+            .filter(|lanes| (1..=64).contains(lanes))?;
+        Some(Self { width, format: element.float_kind(cx), lanes, has_poison })
+    }
+
+    /// How many values there are, if they can be listed.
+    pub fn count(self) -> Option<usize> {
+        (self.lanes == 1 && self.width <= 16).then(|| (1 << self.width) + usize::from(self.has_poison))
+    }
+
+    /// One of those, from the smallest up.
+    pub fn nth(self, index: usize) -> Datum {
+        if index >> self.width == 0 { self.with_bits(index as u128) } else { Datum::Poison }
+    }
+
+    fn with_bits(self, bits: u128) -> Datum {
+        let int = Int::from_u128(self.width, bits);
+        self.format.zip(int.to_u128()).map_or(Datum::Int(int), |(kind, bits)| Float::from_bits(kind, bits).into())
+    }
+
+    /// An edge value, a random one, or one that is related to one of `others`.
+    pub fn draw(self, rng: &mut Rng, others: &[Datum]) -> Datum {
+        let mut lane = || match (rng.u8(..32), self.format) {
+            (0, _) if self.has_poison => Datum::Poison,
+            (1..9, _) if let Some(related) = rng.choice(others).and_then(|other| self.related(rng, other.lane(0))) => {
+                related
+            }
+            (9..13, _) => self.with_bits(rng.u128(..)),
+            (_, Some(kind)) => self.float(rng, kind),
+            (_, None) => self.with_bits(self.int(rng)),
+        };
+        if self.lanes == 1 { lane() } else { Datum::list((0..self.lanes).map(|_| lane()).collect()) }
+    }
+
+    fn int(self, rng: &mut Rng) -> u128 {
+        let (width, power) = (u128::from(self.width), 1_u128 << rng.u32(..self.width));
+        let (top, small) = (1_u128 << (self.width - 1), rng.u128(..=width.min(16)));
+        let shifted = rng.u128(..) >> rng.u32(128 - self.width..128);
+        let edges = [
+            0,
+            0,
+            1,
+            1,
+            2,
+            !0,
+            !0,
+            !1,
+            top,
+            top - 1,
+            top + 1,
+            width,
+            width - 1,
+            power,
+            power,
+            power - 1,
+            !(power - 1),
+            small,
+            small,
+            !small,
+            shifted,
+            rng.u128(..width),
+        ];
+        edges[rng.usize(..edges.len())]
+    }
+
+    fn float(self, rng: &mut Rng, kind: FloatKind) -> Datum {
+        let number = |number| Float::from_f64(kind, number);
+        let magnitude = match rng.u8(..20) {
+            0 => Float::nan(kind),
+            1 => Float::infinity(kind),
+            2 => Some(Float::largest(kind)),
+            3 => Some(Float::from_bits(kind, rng.u128(1..4))),
+            4 => Some(Float::from_bits(kind, 1 << (kind.precision() - 1))),
+            5..8 => None,
+            8..10 => Some(number(1.0)),
+            10..12 => Some(number(f64::from(rng.u8(..10)) / 2.0)),
+            12 => Some(number(2_f64.powi(rng.i32(-8..66)))),
+            13..16 => Some(number(rng.f64() * 2_f64.powi(rng.i32(-12..12)))),
+            _ => Some(number(rng.f64() * 4.0)),
+        };
+        let magnitude = magnitude.unwrap_or_else(|| number(0.0));
+        magnitude.with_sign(rng.u8(..5) < 2).unwrap_or(magnitude).into()
+    }
+
+    fn related(self, rng: &mut Rng, other: &Datum) -> Option<Datum> {
+        let bits = match (other, self.format) {
+            (Datum::Float(float), Some(kind)) => {
+                let other = float.to_f64();
+                return Some(Float::from_f64(kind, [other, other, -other, 1.0 / other][rng.usize(..4)]).into());
+            }
+            (Datum::Int(int), None) => int.resize(128, Sign::Signed).to_u128()?,
+            _ => return None,
+        };
+        let rest = u128::from(self.width).wrapping_sub(bits);
+        let forms = [
+            bits,
+            bits,
+            !bits,
+            bits.wrapping_neg(),
+            bits.wrapping_add(1),
+            bits.wrapping_sub(1),
+            bits << 1,
+            bits & rng.u128(..),
+            bits | rng.u128(..),
+            rest,
+        ];
+        Some(self.with_bits(forms[rng.usize(..forms.len())]))
+    }
+
+    /// Values that are simpler than `datum`, the simplest first.
+    pub fn simpler(self, datum: &Datum) -> Vec<Datum> {
+        match datum {
+            Datum::List(lanes) => lanes.to_vec(),
+            Datum::Poison => vec![self.with_bits(0), self.with_bits(1)],
+            Datum::Int(int) => {
+                let bits = int.to_u128().unwrap_or_default();
+                let cleared = (0..self.width).rev().map(|bit| bits & !(1 << bit));
+                (0..4)
+                    .chain([bits >> 1])
+                    .chain(cleared)
+                    .filter(|&other| other < bits)
+                    .map(|other| self.with_bits(other))
+                    .collect()
+            }
+            Datum::Float(float) => {
+                let plain = [0.0, -0.0, 1.0, -1.0, 2.0, 0.5, 3.0, float.to_f64().trunc()]
+                    .map(|number| Float::from_f64(float.kind(), number));
+                plain.into_iter().take_while(|other| other != float).map(Datum::from).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}
+
+pub(super) fn show(datum: &Datum) -> String {
+    match datum {
+        Datum::Int(int) if int.width() == 1 => int.is_one().to_string(),
+        Datum::Int(int) => int.to_string(),
+        Datum::Float(float) => format!("{:?}", float.to_f64()),
+        Datum::List(lanes) => format!("[{}]", Vec::from_iter(lanes.iter().map(show)).join(", ")),
+        Datum::Poison => "poison".into(),
+        _ => "a constant".into(),
+    }
+}

@@ -1,0 +1,116 @@
+//! A small program that a rule may match: its types and attributes are fixed, and its constants and inputs vary.
+
+use crate::eval::{self, Datum};
+use crate::verify::{Level, verify};
+use crate::{Attr, Body, Context, NewOp, OpId, OpKind, Point, Result, Type, Value, View};
+
+/// The op that uses the root's results. No dialect defines it, so nothing removes it.
+const SINK: &str = "check.results";
+
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub(super) struct Sample {
+    pub values: Vec<(Type, Origin)>,
+    /// The root is the last.
+    pub ops: Vec<Op>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum Origin {
+    Input,
+    Result,
+    /// A constant of the dialect of this op.
+    Constant(OpKind, Constant),
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum Constant {
+    Fixed(Datum),
+    /// A scalar that varies. Constants with one index are equal.
+    Variable(usize),
+}
+
+/// An op, whose operands and results are indices of values.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Op {
+    pub kind: OpKind,
+    pub attrs: Attr,
+    pub operands: Vec<usize>,
+    pub results: Vec<usize>,
+}
+
+/// A sample as IR. Its inputs are the arguments of its one block, and its last op uses the root's results.
+#[derive(Clone)]
+pub(super) struct Instance {
+    pub body: Body,
+    pub root: OpId,
+}
+
+impl Sample {
+    pub fn push(&mut self, ty: Type, origin: Origin) -> usize {
+        self.values.push((ty, origin));
+        self.values.len() - 1
+    }
+
+    /// The scalar type of each constant that varies.
+    pub fn constant_types(&self, cx: &Context) -> Vec<Type> {
+        let mut types = Vec::new();
+        for (ty, origin) in &self.values {
+            if matches!(*origin, Origin::Constant(_, Constant::Variable(index)) if index == types.len()) {
+                types.push(ty.element(cx));
+            }
+        }
+        types
+    }
+
+    pub fn input_types(&self) -> Vec<Type> {
+        self.values.iter().filter(|value| value.1 == Origin::Input).map(|value| value.0).collect()
+    }
+
+    /// A measure by which the first counterexample is the easiest to read.
+    pub fn size(&self, cx: &Context) -> (usize, bool, u32, usize) {
+        let types = || self.values.iter().map(|value| value.0);
+        let bits = types().map(|ty| ty.element(cx).bit_width(cx).unwrap_or(64)).sum();
+        let attrs = self.ops.iter().map(|op| op.attrs.entries(cx).len()).sum();
+        (self.ops.len(), types().any(|ty| ty.element(cx) != ty), bits, attrs)
+    }
+
+    /// The IR for these values of the constants, if their dialects can spell them.
+    pub fn instantiate(&self, cx: &Context, constants: &[Datum]) -> Option<Instance> {
+        let mut body = Body::new(cx);
+        let block = body.append_block(body.root(), &self.input_types());
+        let (mut inputs, end) = (body.args(block).to_vec().into_iter(), Point::End(block));
+        let mut values: Vec<Option<Value>> = Vec::with_capacity(self.values.len());
+        for (ty, origin) in &self.values {
+            values.push(match origin {
+                Origin::Input => inputs.next(),
+                Origin::Result => None,
+                Origin::Constant(user, constant) => {
+                    let datum = match constant {
+                        Constant::Fixed(datum) => datum,
+                        Constant::Variable(index) => &constants[*index],
+                    };
+                    let (kind, attrs) = eval::constant_op(cx, *user, datum, *ty)?;
+                    let op = body.create(end, NewOp::new(kind).attrs(attrs).result(*ty));
+                    Some(body.result(op, 0))
+                }
+            });
+        }
+        let mut root = None;
+        for op in &self.ops {
+            let operands: Vec<Value> = op.operands.iter().map(|&index| values[index]).collect::<Option<_>>()?;
+            let types = Vec::from_iter(op.results.iter().map(|&index| self.values[index].0));
+            let new =
+                *root.insert(body.create(end, NewOp::new(op.kind).operands(&operands).attrs(op.attrs).results(&types)));
+            op.results.iter().zip(body.results(new)).for_each(|(&index, result)| values[index] = Some(result));
+        }
+        let results = Vec::from_iter(body.results(root?));
+        body.create(end, NewOp::new(cx.op_kind(SINK)).operands(&results));
+        Some(Instance { body, root: root? })
+    }
+}
+
+impl Instance {
+    pub fn verify(&self) -> Result<()> {
+        verify(View::new(&self.body), Level::Typed)
+    }
+}

@@ -1,0 +1,59 @@
+//! Finds the rules that get in a rule's way, by trying them on the ops that it matched.
+
+use std::cmp::Reverse;
+
+use super::Checker;
+use super::sample::Instance;
+use crate::rules::program::Rule;
+use crate::{Greedy, Pattern};
+
+/// The greedy driver is run on one instance in so many.
+const CYCLE_STRIDE: usize = 16;
+
+pub(super) struct Warnings<'a> {
+    checker: &'a Checker,
+    greedy: Option<&'a Greedy>,
+    /// The rules that are tried first, and have applied to every instance so far.
+    rivals: Vec<Pattern>,
+    instances: usize,
+    cycle: Option<String>,
+}
+
+impl<'a> Warnings<'a> {
+    pub fn new(checker: &'a Checker, greedy: &'a Greedy, index: usize) -> Self {
+        let rules = &checker.rules.rules;
+        let Rule { root, options, .. } = *rules[index];
+        let competes = |other: &Rule| {
+            options.greedy && other.options.greedy && other.root == root && other.options.converts == options.converts
+        };
+        let is_first =
+            |other: usize| (Reverse(rules[other].options.benefit), other) < (Reverse(options.benefit), index);
+        let rivals = (0..rules.len())
+            .filter(|&other| competes(&rules[other]) && is_first(other))
+            .map(|other| rules[other].pattern());
+        Self {
+            checker,
+            greedy: (options.greedy && !options.converts).then_some(greedy),
+            rivals: rivals.collect(),
+            instances: 0,
+            cycle: None,
+        }
+    }
+
+    /// Takes an instance that the rule applies to.
+    pub fn observe(&mut self, instance: &Instance) {
+        let checker = self.checker;
+        self.rivals.retain(|rival| checker.apply(rival, &mut instance.clone(), false).is_ok());
+        let is_due = self.instances < 3 || self.instances.is_multiple_of(CYCLE_STRIDE);
+        if let Some(greedy) = self.greedy.filter(|_| is_due && self.cycle.is_none()) {
+            let outcome = checker.edit(&mut instance.body.clone(), |rw| greedy.run(rw));
+            self.cycle = outcome.err().map(|error| error.diagnostics()[0].message.clone());
+        }
+        self.instances += 1;
+    }
+
+    /// The rule that always applied first, and what the driver said if it did not end.
+    pub fn finish(self) -> (Option<String>, Option<String>) {
+        (self.rivals.first().filter(|_| self.instances > 0).map(|rival| rival.name().into()), self.cycle)
+    }
+}
