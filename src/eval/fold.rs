@@ -13,6 +13,7 @@ pub fn fold(rw: &mut Rewriter, op: OpId) -> bool {
     rw.operands(op).iter().all(|&operand| defining_constant(rw, operand).is_some())
         && !rw.has(op, Traits::CONSTANT)
         && rw.def(op).can_evaluate()
+        && crate::interfaces::Foldable::holds(rw.view(), op)
         && replace_by_constants(rw, op)
 }
 

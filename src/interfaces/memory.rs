@@ -8,6 +8,7 @@ pub struct Slot {
     pub(crate) content: fn(View, OpId) -> Option<Type>,
     pub(crate) initial: fn(&mut Rewriter, OpId) -> Value,
     pub(crate) can_merge: fn(View, Type) -> bool,
+    pub(crate) merged: fn(&mut Rewriter, OpId, Value) -> Value,
     pub(crate) part_count: fn(View, OpId) -> Option<usize>,
     pub(crate) part: Option<fn(&mut Rewriter, OpId, usize) -> Value>,
 }
@@ -16,7 +17,14 @@ impl Slot {
     /// `content` gives the type of the value that the memory holds, or `None` if it must stay in memory. `initial`
     /// builds the value that it holds before any store.
     pub fn new(content: fn(View, OpId) -> Option<Type>, initial: fn(&mut Rewriter, OpId) -> Value) -> Self {
-        Self { content, initial, can_merge: |_, _| true, part_count: |_, _| None, part: None }
+        Self {
+            content,
+            initial,
+            can_merge: |_, _| true,
+            merged: |_, _, argument| argument,
+            part_count: |_, _| None,
+            part: None,
+        }
     }
 
     /// Sets which types a block argument may have. By default all may.
@@ -24,9 +32,28 @@ impl Slot {
         Self { can_merge, ..self }
     }
 
+    /// Sets what the code uses in place of each block argument that the slot becomes, so that the argument can take
+    /// over something of the slot. `merged` builds at the start of that block.
+    pub fn merged(self, merged: fn(&mut Rewriter, OpId, Value) -> Value) -> Self {
+        Self { merged, ..self }
+    }
+
     /// Lets the slot be split: `count` says into how many parts, and `part` builds the slot for one of them.
     pub fn parts(self, count: fn(View, OpId) -> Option<usize>, part: fn(&mut Rewriter, OpId, usize) -> Value) -> Self {
         Self { part_count: count, part: Some(part), ..self }
+    }
+}
+
+/// A symbol table some of whose variables can become [`Slot`]s of the functions that use them.
+#[derive(Clone, Copy, Debug)]
+pub struct Globals {
+    pub(crate) localize: fn(&mut Rewriter),
+}
+
+impl Globals {
+    /// `localize` does that, in the table's body.
+    pub fn new(localize: fn(&mut Rewriter)) -> Self {
+        Self { localize }
     }
 }
 

@@ -1,4 +1,4 @@
-//! What a dialect says about its symbols and its debug information.
+//! What a dialect says about its symbols, its debug information and the modes that its ops run in.
 
 use crate::{OpId, Traits, View};
 
@@ -26,6 +26,26 @@ impl Linkage {
             discardable[op.index()] = true;
         }
         discardable
+    }
+}
+
+/// On a [`Dialect`](crate::Dialect): says where its ops may not be folded although they can be evaluated, as under a
+/// rounding mode that the module sets.
+#[derive(Clone, Copy, Debug)]
+pub struct Foldable {
+    allows: fn(View, OpId) -> bool,
+}
+
+impl Foldable {
+    /// `allows` is asked about an op whose operands are all constant.
+    pub fn new(allows: fn(View, OpId) -> bool) -> Self {
+        Self { allows }
+    }
+
+    /// Whether constants may take the place of the op's results.
+    pub fn holds(view: View, op: OpId) -> bool {
+        let hook = view.def(op).dialect(view.cx()).and_then(|dialect| dialect.interface::<Self>());
+        hook.is_none_or(|hook| (hook.allows)(view, op))
     }
 }
 

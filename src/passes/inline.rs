@@ -12,6 +12,8 @@ use crate::{BlockId, Body, Loc, LocKind, Mapping, Name, NewOp, OpId, Point, Rewr
 
 /// The most ops that a function may have to be copied just because it asks to be.
 const HINTED_SIZE_LIMIT: usize = 1 << 16;
+/// All the copies beyond the first of each function have at most this many times the size limit, together.
+const GROWTH_FACTOR: usize = 200;
 /// How many calls deep a location tells where an op was inlined.
 const LOCATION_DEPTH: usize = 32;
 
@@ -122,7 +124,7 @@ impl CallGraph {
         for (caller, function) in self.functions.iter().enumerate() {
             graph.extend_with_edges(function.callees.iter().map(|&to| (NodeIndex::new(caller), NodeIndex::new(to))));
         }
-        let mut order = Vec::new();
+        let (mut order, mut room) = (Vec::new(), size_limit.saturating_mul(GROWTH_FACTOR));
         for cycle in kosaraju_scc(&graph) {
             for index in cycle.iter().map(|node| node.index()) {
                 order.push(index);
@@ -141,7 +143,10 @@ impl CallGraph {
                     Inlining::BySize => size_limit,
                     Inlining::Always => size_limit.max(HINTED_SIZE_LIMIT),
                 };
-                function.is_inlined = function.size <= limit && rw.enter(function.op, |body| function.prepare(body));
+                let growth = function.size.saturating_mul(function.calls_to_it - 1);
+                function.is_inlined =
+                    function.size <= limit && growth <= room && rw.enter(function.op, |body| function.prepare(body));
+                room -= if function.is_inlined { growth } else { 0 };
             }
         }
         order

@@ -239,7 +239,8 @@ fn promote(rw: &mut Rewriter, tree: &mut Tree, op: OpId) -> Option<()> {
 
     let loc = rw.loc(op);
     for change in history.changes.iter_mut().filter(|change| change.incoming.is_some()) {
-        change.argument = Some(rw.add_arg(change.block, ty, loc));
+        let argument = rw.add_arg(change.block, ty, loc);
+        change.argument = Some((slot.merged)(rw.at(Point::Start(change.block)).located(loc), op, argument));
     }
     let mut initial = None;
     let mut content = |rw: &mut Rewriter, source| match source {

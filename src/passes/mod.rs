@@ -32,10 +32,21 @@ pub use sccp::sccp;
 pub use sroa::sroa;
 pub use symbol_dce::symbol_dce;
 
-use crate::{Pass, PassDef, Rewriter};
+use crate::interfaces::Globals;
+use crate::{Pass, PassDef, Result, Rewriter};
 
 /// The default for `--inline=size-limit=N`.
-const INLINE_SIZE_LIMIT: usize = 10_000;
+pub const INLINE_SIZE_LIMIT: usize = 10_000;
+
+/// Runs on this body and all inside it, once their [`Globals`] are local where they can be.
+pub fn with_globals(rw: &mut Rewriter, run: fn(&mut Rewriter)) -> Result<()> {
+    if let Some(globals) = rw.owner().and_then(|(outer, op)| outer.def(op).interface::<Globals>().copied()) {
+        (globals.localize)(rw);
+    }
+    rw.enter_all(&rw.isolated_ops(), |inner| with_globals(inner, run))?;
+    run(rw);
+    Ok(())
+}
 
 /// The general passes, under mlir-opt's names.
 pub fn all() -> Vec<PassDef> {
@@ -47,6 +58,9 @@ pub fn all() -> Vec<PassDef> {
             }))
         })
     };
+    let on_slots = |name, summary, run: fn(&mut Rewriter)| {
+        PassDef::new(name, summary, move |_, _| Ok(Pass::on_outermost_body(name, move |rw| with_globals(rw, run))))
+    };
     let inliner = PassDef::new("inline", "Put the bodies of functions in place of calls to them", |_, options| {
         let limit = options.get("size-limit")?.unwrap_or(INLINE_SIZE_LIMIT);
         Ok(Pass::on_bodies("inline", move |rw| {
@@ -56,7 +70,7 @@ pub fn all() -> Vec<PassDef> {
     });
     let dead_symbols = PassDef::new("symbol-dce", "Erase private symbols that nothing refers to", |_, _| {
         Ok(Pass::on_root("symbol-dce", |rw, op| {
-            rw.enter(op, symbol_dce);
+            rw.enter(op, |table| symbol_dce(table, &[]));
             Ok(())
         }))
     });
@@ -70,9 +84,9 @@ pub fn all() -> Vec<PassDef> {
         on_bodies("cse", "Compute each value once", cse),
         inliner.option("size-limit", "the most ops that a function may have to be copied to several calls (10000)"),
         on_bodies("loop-invariant-code-motion", "Move what does not vary out of loops", hoist_invariants),
-        on_bodies("mem2reg", "Turn local variables into values", mem2reg),
+        on_slots("mem2reg", "Turn local variables into values", mem2reg),
         on_bodies("sccp", "Propagate constants along the paths that can run", sccp),
-        on_bodies("sroa", "Split local aggregates into a variable for each part", sroa),
+        on_slots("sroa", "Split local aggregates into a variable for each part", sroa),
         locations,
         dead_symbols,
     ]

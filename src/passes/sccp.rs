@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use crate::eval::{Datum, Inputs, materialize};
-use crate::interfaces::{Branch, RegionBranch};
+use crate::interfaces::{Branch, Foldable, RegionBranch};
 use crate::rewrite::Constants;
 use crate::{BlockId, Edge, OpId, OpKind, Point, Rewriter, Traits, Type, Value, View};
 
@@ -164,11 +164,13 @@ impl<'a> Solver<'a> {
     fn evaluate(&mut self, op: OpId) {
         let body = self.view.body();
         let operands: Option<SmallVec<[Datum; 3]>> = body.operands(op).iter().map(|&value| self.datum(value)).collect();
-        let results = operands.and_then(|operands| {
-            let inputs: SmallVec<[Type; 4]> = body.operands(op).iter().map(|&value| body.ty(value)).collect();
-            let outputs: SmallVec<[Type; 4]> = body.results(op).map(|value| body.ty(value)).collect();
-            Inputs::new(body.cx(), body.kind(op), body.attrs(op), &inputs, &outputs, &operands).evaluate().ok()
-        });
+        let results = operands.filter(|_| body.has(op, Traits::CONSTANT) || Foldable::holds(self.view, op)).and_then(
+            |operands| {
+                let inputs: SmallVec<[Type; 4]> = body.operands(op).iter().map(|&value| body.ty(value)).collect();
+                let outputs: SmallVec<[Type; 4]> = body.results(op).map(|value| body.ty(value)).collect();
+                Inputs::new(body.cx(), body.kind(op), body.attrs(op), &inputs, &outputs, &operands).evaluate().ok()
+            },
+        );
         let Some(results) = results else { return self.give_up(op) };
         for (value, datum) in body.results(op).zip(results) {
             self.meet(value, Fact::Constant(Box::new((datum, body.kind(op)))));

@@ -6,8 +6,9 @@ use crate::interfaces::Linkage;
 use crate::{Attr, AttrKind, Context, Name, OpId, Param, Rewriter, Traits};
 
 /// Erases the private or internal symbols that nothing live refers to, in this symbol table and those inside it.
-pub fn symbol_dce(rw: &mut Rewriter) {
-    sweep(rw, &FxHashSet::default());
+/// Those named in `kept` count as live.
+pub fn symbol_dce(rw: &mut Rewriter, kept: &[Name]) {
+    sweep(rw, &kept.iter().copied().collect());
 }
 
 /// `reached` has the names that references such as `@table::@name` spell further out.

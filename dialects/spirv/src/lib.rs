@@ -3,6 +3,7 @@
 pub mod abi;
 pub mod attrs;
 pub mod constant;
+pub mod flow;
 pub mod grammar;
 pub mod keys;
 pub mod ops;
@@ -35,6 +36,7 @@ pub use binary::is_binary;
 pub use bridge::{from_rspirv, to_rspirv};
 pub use enums::*;
 pub use flatten::{flatten_regions, flattened};
+pub use interfaces::{declares, is_debug_info, is_plain_access};
 pub use legalize::convert_value;
 pub use read::read;
 pub use structure::check_structure;
@@ -50,5 +52,7 @@ const MAX_DEPTH: u32 = 300;
 
 /// The `spirv` dialect.
 pub fn dialect() -> Dialect {
-    syntax::attach_dialect(semantics::attach_dialect(Dialect::new("spirv").ops(declare::definitions())))
+    syntax::attach_dialect(semantics::attach_dialect(
+        interfaces::attach_dialect(Dialect::new("spirv")).ops(declare::definitions()),
+    ))
 }

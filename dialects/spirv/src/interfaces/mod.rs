@@ -1,5 +1,83 @@
-//! The interfaces through which the generic passes see the ops.
+//! The interfaces through which the general passes and the rules see the ops.
 
-pub(crate) fn attach(def: spirula::OpDef) -> spirula::OpDef {
-    def
+mod calls;
+mod debug;
+mod modes;
+mod private;
+mod returns;
+mod rules;
+mod slots;
+
+use spirula::eval::Datum;
+use spirula::interfaces::{Branch, Call, DebugAttrs, Foldable, Globals, Linkage, Loop, Return};
+use spirula::{Attr, Body, Dialect, OpDef, OpId, View};
+
+pub use debug::is_debug_info;
+pub use modes::declares;
+pub(crate) use modes::is_storage_only;
+
+use crate::{Capability, Decoration, MemoryAccess, keys, ops};
+
+pub(crate) fn attach_dialect(dialect: Dialect) -> Dialect {
+    dialect.with(DebugAttrs::new(&keys::DEBUG)).with(Foldable::new(modes::may_fold)).with(rules::inherit())
+}
+
+pub(crate) fn attach(def: OpDef) -> OpDef {
+    let def = slots::attach(rules::attach(def));
+    match def.kind() {
+        ops::MODULE => def.with(Linkage::new(internal_symbols)).with(Globals::new(private::localize)),
+        ops::FUNC => def.with(calls::callable()),
+        ops::FUNCTION_CALL => def.with(Call::new(keys::CALLEE)),
+        ops::RETURN | ops::RETURN_VALUE => def.with(Return),
+        ops::BRANCH_CONDITIONAL => def.with(Branch::new(|_, _, truth| Some(usize::from(!truth.as_bool()?)))),
+        ops::SWITCH => def.with(Branch::new(switch_case)),
+        ops::LOOP_MERGE => def.with(Loop),
+        _ => def,
+    }
+}
+
+fn switch_case(view: View, op: OpId, selector: &Datum) -> Option<usize> {
+    let selector = selector.as_int()?;
+    let Some(literals) = view.attr(op, "literals") else { return Some(0) };
+    let literals = Datum::from_attr(view.cx(), literals);
+    for (index, literal) in literals.lanes(view.edges(op).len() - 1).enumerate() {
+        if literal.as_int()?.resize(selector.width(), spirula::num::Sign::Signed) == *selector {
+            return Some(index + 1);
+        }
+    }
+    Some(0)
+}
+
+/// Whether the memory operands of a load, store or copy say no more than how it is aligned or cached.
+pub fn is_plain_access(body: &Body, op: OpId) -> bool {
+    if body.attrs(op) == Attr::EMPTY_DICT {
+        return true;
+    }
+    let hints = MemoryAccess::Aligned | MemoryAccess::Nontemporal;
+    let is_hint = |mask| MemoryAccess::of(body.cx(), mask).is_some_and(|mask| hints.contains(mask));
+    ["memory_access", "source_memory_access"].into_iter().filter_map(|key| body.attr(op, key)).all(is_hint)
+        && !Decoration::Volatile.is_in(body.cx(), body.attrs(op))
+}
+
+/// Once a module says what it offers, by entry points or by linkage, all its other symbols are its own business.
+fn internal_symbols(module: View) -> Vec<OpId> {
+    let cx = module.cx();
+    let is_entry = |op| matches!(module.kind(op), ops::ENTRY_POINT | ops::ARM_GRAPH_ENTRY_POINT);
+    if !module.walk().any(is_entry) && !declares(module, &[Capability::Linkage]) {
+        return Vec::new();
+    }
+    let is_internal = |&op: &OpId| {
+        let has = |decoration: Decoration| decoration.is_in(cx, module.attrs(op));
+        match module.kind(op) {
+            ops::FUNC => !has(Decoration::LinkageAttributes) && !has(Decoration::ReferencedIndirectlyINTEL),
+            ops::GLOBAL_VARIABLE | ops::GLOBAL_UNTYPED_VARIABLE_KHR => !has(Decoration::LinkageAttributes),
+            ops::GLOBAL_CONSTANT
+            | ops::SPEC_CONSTANT
+            | ops::SPEC_CONSTANT_COMPOSITE
+            | ops::SPEC_CONSTANT_OP
+            | ops::EXT_SPEC_CONSTANT_COMPOSITE_REPLICATE => !has(Decoration::BuiltIn),
+            _ => false,
+        }
+    };
+    module.walk().filter(is_internal).collect()
 }

@@ -5,7 +5,7 @@ use spirula::{Attr, Body, OpDef, OpId, OpKind, Traits};
 
 use crate::grammar::{Class, Instruction, Set};
 use crate::ops::*;
-use crate::{Decoration, ImageOperands, MemoryAccess};
+use crate::{Decoration, ImageOperands, MemoryAccess, StorageClass, types};
 
 const UNKNOWN: Traits = Traits::empty();
 /// Takes the difference between neighbouring invocations.
@@ -97,10 +97,22 @@ fn memory_access(body: &Body, op: OpId) -> Traits {
     };
     match body.kind(op) {
         _ if body.attrs(op) != Attr::EMPTY_DICT && is_ordered() => UNKNOWN,
-        LOAD => Traits::READS,
+        LOAD if is_unshared(body, op) => Traits::READS,
         STORE => Traits::WRITES,
         _ => Traits::READS | Traits::WRITES,
     }
+}
+
+/// Other memory, like a storage image, may be declared volatile or coherent at its variable, which cannot be seen from
+/// here. Reading it counts as a write, so that only `--spirv-forward-memory` and `--spirv-dead-code`, which look, touch it.
+fn is_unshared(body: &Body, load: OpId) -> bool {
+    let class = body.operands(load).first().and_then(|&pointer| types::storage_class(body.cx(), body.ty(pointer)));
+    matches!(
+        class,
+        Some(
+            StorageClass::Function | StorageClass::Private | StorageClass::UniformConstant | StorageClass::PushConstant
+        )
+    )
 }
 
 fn texel_access(body: &Body, op: OpId) -> Traits {
@@ -109,7 +121,7 @@ fn texel_access(body: &Body, op: OpId) -> Traits {
     match body.kind(op) {
         _ if mask.is_some_and(|mask| mask.0 & orders.0 != 0) => UNKNOWN,
         IMAGE_WRITE => Traits::WRITES,
-        IMAGE_READ | IMAGE_SPARSE_READ => Traits::READS,
+        IMAGE_READ | IMAGE_SPARSE_READ => Traits::READS | Traits::WRITES,
         _ => Traits::NO_EFFECT,
     }
 }

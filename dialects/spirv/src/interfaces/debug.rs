@@ -1,0 +1,126 @@
+//! Keeps the instructions of the debug-information sets true as variables become values and calls are inlined.
+
+use std::hash::{Hash, Hasher};
+
+use spirula::interfaces::{Inlined, Parts};
+use spirula::{Attr, Body, Mapping, NewOp, OpId, Point, Rewriter, Type, Value};
+
+use crate::grammar::Set;
+use crate::{PointerType, attrs, keys, ops, types};
+
+// The three sets number these alike.
+const SCOPE: u32 = 23;
+const NO_SCOPE: u32 = 24;
+const INLINED_AT: u32 = 25;
+const DECLARE: u32 = 28;
+const VALUE: u32 = 29;
+const FUNCTION_DEFINITION: u32 = 101;
+const LINE: u32 = 103;
+
+/// The most parts of a split variable that are each declared.
+const DECLARED_PARTS: usize = 16;
+
+/// Whether the op is an instruction of a debug-information set, which never changes what the code does.
+#[inline]
+pub fn is_debug_info(body: &Body, op: OpId) -> bool {
+    matches!(body.kind(op), ops::EXT_INST | ops::GLOBAL_EXT_INST) && set(body, op).is_some()
+}
+
+fn set(body: &Body, op: OpId) -> Option<Set> {
+    let name = body.attr(op, "set")?.as_str(body.cx())?;
+    [Set::ShaderDebugInfo, Set::OpenClDebugInfo, Set::DebugInfo].into_iter().find(|set| set.name() == name)
+}
+
+fn instruction(body: &Body, op: OpId) -> Option<u32> {
+    is_debug_info(body, op).then(|| attrs::as_word(body.cx(), body.attr(op, "instruction")?))?
+}
+
+fn arguments(body: &Body, op: OpId) -> &[Attr] {
+    body.attr(op, keys::ARGUMENTS).and_then(|list| list.as_array(body.cx())).unwrap_or_default()
+}
+
+/// The `DebugValue` that says that the variable of a `DebugDeclare` now holds `value`.
+pub(super) fn describe(rw: &mut Rewriter, note: OpId, value: Value) {
+    if instruction(rw, note) == Some(DECLARE) && rw.operands(note).len() == 1 && set(rw, note) != Some(Set::DebugInfo) {
+        let new = NewOp::new(ops::EXT_INST).attrs(rw.attrs(note)).attr("instruction", attrs::word(rw.cx(), VALUE));
+        rw.build(new.operands(&[value]));
+    }
+}
+
+/// Declares each part of a variable in its place. Only the shader set can say which part that is.
+pub(super) fn split(rw: &mut Rewriter, note: OpId, address: Value, parts: Parts) {
+    let cx = rw.cx();
+    let count = PointerType::of(cx, rw.ty(address)).and_then(|pointer| types::element_count(cx, pointer.pointee()));
+    let can_index = instruction(rw, note) == Some(DECLARE) && set(rw, note) == Some(Set::ShaderDebugInfo);
+    for index in 0..count.filter(|&count| can_index && count <= DECLARED_PARTS).unwrap_or(0) {
+        let arguments = [arguments(rw, note), &[attrs::word(cx, index as u32)]].concat();
+        let mut operands = rw.operands(note).to_vec();
+        operands[0] = parts(rw, index);
+        let new = NewOp::new(ops::EXT_INST).attrs(rw.attrs(note)).attr(keys::ARGUMENTS, cx.array_attr(&arguments));
+        rw.build(new.operands(&operands));
+    }
+    rw.erase(note);
+}
+
+/// Repeats the scope and the line in force just after each call, since an inlined body brings its own.
+pub(super) fn restate_after_calls(body: &mut Body) {
+    let (mut scope, mut line) = (None, None);
+    for op in body.walk().collect::<Vec<_>>() {
+        if body.prev_op(op).is_none() {
+            (scope, line) = (None, None);
+        }
+        match instruction(body, op) {
+            Some(SCOPE) => scope = Some(op),
+            Some(NO_SCOPE) => scope = None,
+            Some(LINE) => line = Some(op),
+            None if body.kind(op) == ops::FUNCTION_CALL && scope_after(body, op).is_none() => {
+                for stated in line.filter(|_| scope.is_some()).into_iter().chain(scope) {
+                    body.clone_op(None, stated, Point::After(op), &mut Mapping::default());
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+fn scope_after(body: &Body, call: OpId) -> Option<OpId> {
+    body.next_op(call).filter(|&op| instruction(body, op) == Some(SCOPE))
+}
+
+/// Says of each copied scope where it was inlined, and drops what ties the copy to its old function.
+pub(super) fn finish(rw: &mut Rewriter, inlined: &Inlined) {
+    let mut site = None;
+    for &op in inlined.ops {
+        match (instruction(rw, op), arguments(rw, op)) {
+            (Some(FUNCTION_DEFINITION), _) => rw.erase(op),
+            (Some(SCOPE), &[scope]) => {
+                if let Some(site) = *site.get_or_insert_with(|| request_site(rw, inlined.call)) {
+                    let arguments = rw.cx().array_attr(&[scope, site]);
+                    rw.set_attr(op, keys::ARGUMENTS, arguments);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+/// The `DebugInlinedAt` of a call. It is named by what it says, so that functions that run in parallel agree.
+fn request_site(rw: &mut Rewriter, call: OpId) -> Option<Attr> {
+    let (cx, scope) = (rw.cx(), scope_after(rw, call)?);
+    let stated = rw.next_op(scope).filter(|&op| instruction(rw, op) == Some(LINE));
+    let line = stated.and_then(|op| attrs::as_word(cx, *arguments(rw, op).get(1)?)).unwrap_or(0);
+    let mut hasher = std::hash::DefaultHasher::new();
+    line.hash(&mut hasher);
+    for reference in arguments(rw, scope) {
+        cx.str(reference.as_symbol(cx)?).hash(&mut hasher);
+    }
+    let name = format!("_{}", hasher.finish());
+    let new = NewOp::new(ops::GLOBAL_EXT_INST)
+        .attr(keys::SYM_NAME, cx.string_attr(&name))
+        .attr(keys::TYPE, cx.type_attr(Type::NONE))
+        .attr("set", rw.attr(scope, "set"))
+        .attr("instruction", attrs::word(cx, INLINED_AT))
+        .attr(keys::ARGUMENTS, cx.array_attr(&[&[attrs::word(cx, line)], arguments(rw, scope)].concat()));
+    rw.request_symbol(new);
+    Some(cx.symbol_attr(cx.name(&name)))
+}

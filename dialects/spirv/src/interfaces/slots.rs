@@ -1,0 +1,281 @@
+//! `spirv.Variable` as a slot, and the ops on its address, for `--sroa` and `--mem2reg`.
+
+use smallvec::SmallVec;
+use spirula::eval::scalar_constant;
+use spirula::interfaces::{Access, Parts, Slot, SlotUser};
+use spirula::{Attr, Body, NewOp, OpDef, OpId, Rewriter, Type, TypeKind, Value, View};
+
+use super::{debug, is_debug_info, is_plain_access};
+use crate::{ArrayType, Decoration, PointerType, StorageClass, StructType, attrs, constant, flow, keys, ops, types};
+
+pub(super) fn attach(def: OpDef) -> OpDef {
+    match def.kind() {
+        ops::VARIABLE => {
+            def.with(Slot::new(content, initial).can_merge(flow::can_merge).merged(merged).parts(part_count, part))
+        }
+        ops::LOAD => def.with(SlotUser::new(load).split(split_load).loaded(loaded)),
+        ops::STORE => def.with(SlotUser::new(store).split(split_store)),
+        ops::ACCESS_CHAIN | ops::IN_BOUNDS_ACCESS_CHAIN => {
+            def.with(SlotUser::new(chain).widen(can_widen, widen).split(split_chain))
+        }
+        ops::COPY_MEMORY => def.with(SlotUser::new(copy).widen(|_, _, _| true, widen_copy)),
+        ops::LIFETIME_START | ops::LIFETIME_STOP => {
+            def.with(SlotUser::new(|_, _, _| Some(Access::Note)).split(|rw, op, _, _| rw.erase(op)))
+        }
+        ops::EXT_INST => {
+            let note = SlotUser::new(|view, op, _| is_debug_info(&view, op).then_some(Access::Note));
+            def.with(note.split(debug::split).describe(debug::describe))
+        }
+        _ => def,
+    }
+}
+
+fn pointee(body: &Body, address: Value) -> Option<Type> {
+    PointerType::of(body.cx(), body.ty(address)).map(PointerType::pointee)
+}
+
+fn has(body: &Body, op: OpId, decoration: Decoration) -> bool {
+    body.attrs(op) != Attr::EMPTY_DICT && decoration.is_in(body.cx(), body.attrs(op))
+}
+
+fn content(view: View, op: OpId) -> Option<Type> {
+    pointee(&view, view.result(op, 0)).filter(|_| !has(&view, op, Decoration::Volatile))
+}
+
+fn initial(rw: &mut Rewriter, op: OpId) -> Value {
+    let ty = pointee(rw, rw.result(op, 0)).expect("a slot has content");
+    rw.operands(op).first().copied().unwrap_or_else(|| rw.emit(ops::UNDEF, &[], ty))
+}
+
+/// A variable of relaxed precision becomes phis of relaxed precision.
+fn merged(rw: &mut Rewriter, op: OpId, argument: Value) -> Value {
+    if !has(rw, op, Decoration::RelaxedPrecision) {
+        return argument;
+    }
+    let new = NewOp::new(ops::MLIR_DECORATE).attr(Decoration::RelaxedPrecision.key(), Attr::UNIT);
+    let ty = rw.ty(argument);
+    rw.value(new.operands(&[argument]).result(ty))
+}
+
+/// Vectors and matrices stay whole, since ops compute on them whole.
+fn part_count(view: View, op: OpId) -> Option<usize> {
+    let (cx, ty) = (view.cx(), content(view, op)?);
+    let count =
+        types::element_count(cx, ty).filter(|_| ArrayType::of(cx, ty).is_some() || StructType::of(cx, ty).is_some());
+    count.filter(|_| view.operands(op).is_empty() || initial_part(&view, op, 0).is_some())
+}
+
+fn initial_part(body: &Body, op: OpId, index: usize) -> Option<Attr> {
+    let initializer = *body.operands(op).first()?;
+    let value =
+        body.attr(body.defining_op(initializer).filter(|&def| body.kind(def) == ops::CONSTANT)?, keys::VALUE)?;
+    let names_symbol = |part: &Attr| part.as_symbol(body.cx()).is_some();
+    // Checked once, for the first part.
+    if index == 0 && value.as_array(body.cx()).is_some_and(|parts| parts.iter().any(names_symbol)) {
+        return None;
+    }
+    constant::element(body.cx(), value, body.ty(initializer), index)
+}
+
+fn part(rw: &mut Rewriter, op: OpId, index: usize) -> Value {
+    let cx = rw.cx();
+    let whole = pointee(rw, rw.result(op, 0)).expect("a slot has content");
+    let ty = types::element(cx, whole, index).expect("a part is in range");
+    let mut attrs = rw.attrs(op).with(cx, keys::NAME, None).with(cx, Decoration::Alignment.key(), None);
+    let member = StructType::of(cx, whole).and_then(|structure| structure.member(index));
+    if member.is_some_and(|member| Decoration::RelaxedPrecision.is_in(cx, member.decorations)) {
+        attrs = attrs.with(cx, Decoration::RelaxedPrecision.key(), Attr::UNIT);
+    }
+    let innermost = std::iter::successors(Some(ty), |&ty| Some(ArrayType::of(cx, ty)?.element())).last();
+    let holds_address =
+        innermost.and_then(|ty| types::storage_class(cx, ty)) == Some(StorageClass::PhysicalStorageBuffer);
+    if holds_address && !has(rw, op, Decoration::RestrictPointer) {
+        attrs = attrs.with(cx, Decoration::AliasedPointer.key(), Attr::UNIT);
+    }
+    let initializer = initial_part(rw, op, index).filter(|&value| value != constant::undef(cx));
+    let initializer = initializer.map(|value| flow::constant(rw, value, ty));
+    let pointer = PointerType::get(cx, ty, StorageClass::Function);
+    rw.value(NewOp::new(ops::VARIABLE).attrs(attrs).operands(initializer.as_slice()).result(pointer))
+}
+
+fn load(view: View, op: OpId, _: Value) -> Option<Access> {
+    is_plain_access(&view, op).then_some(Access::Load)
+}
+
+/// `NonUniform` says something of the value, so it outlives the load.
+fn loaded(rw: &mut Rewriter, op: OpId, value: Value) -> Value {
+    let is_marked = |def| rw.kind(def) == ops::CONSTANT || has(rw, def, Decoration::NonUniform);
+    if !has(rw, op, Decoration::NonUniform) || rw.defining_op(value).is_some_and(is_marked) {
+        return value;
+    }
+    let ty = rw.ty(value);
+    rw.value(NewOp::new(ops::COPY_OBJECT).attr(Decoration::NonUniform.key(), Attr::UNIT).operands(&[value]).result(ty))
+}
+
+fn part_types(body: &Body, address: Value) -> Vec<Type> {
+    let whole = pointee(body, address).unwrap_or(Type::NONE);
+    let count = types::element_count(body.cx(), whole).unwrap_or(0);
+    (0..count).filter_map(|index| types::element(body.cx(), whole, index)).collect()
+}
+
+fn split_load(rw: &mut Rewriter, op: OpId, address: Value, parts: Parts) {
+    let types = part_types(rw, address);
+    let load = |(index, ty)| {
+        let part = parts(rw, index);
+        rw.emit(ops::LOAD, &[part], ty)
+    };
+    let values: Vec<Value> = types.into_iter().enumerate().map(load).collect();
+    let ty = rw.ty(rw.result(op, 0));
+    let whole = rw.emit(ops::COMPOSITE_CONSTRUCT, &values, ty);
+    let whole = loaded(rw, op, whole);
+    rw.replace(op, &[whole]);
+}
+
+fn store(view: View, op: OpId, address: Value) -> Option<Access> {
+    let value = view.operand(op, 1);
+    (value != address && is_plain_access(&view, op)).then_some(Access::Store(value))
+}
+
+fn extract(rw: &mut Rewriter, whole: Value, path: &[u32], ty: Type) -> Value {
+    if path.is_empty() {
+        return whole;
+    }
+    let indices = attrs::words(rw.cx(), path);
+    rw.value(NewOp::new(ops::COMPOSITE_EXTRACT).attr("indices", indices).operands(&[whole]).result(ty))
+}
+
+fn split_store(rw: &mut Rewriter, op: OpId, address: Value, parts: Parts) {
+    let whole = rw.operand(op, 1);
+    for (index, ty) in part_types(rw, address).into_iter().enumerate() {
+        let operands = [parts(rw, index), extract(rw, whole, &[index as u32], ty)];
+        rw.build(NewOp::new(ops::STORE).operands(&operands));
+    }
+    rw.erase(op);
+}
+
+fn copy(view: View, op: OpId, _: Value) -> Option<Access> {
+    let [to, from] = [0, 1].map(|index| pointee(&view, view.operand(op, index)));
+    let is_bare = view.attr(op, "memory_access").is_none() && view.attr(op, "source_memory_access").is_none();
+    (is_bare && to.is_some() && to == from).then_some(Access::Within)
+}
+
+fn widen_copy(rw: &mut Rewriter, op: OpId, _: Value) {
+    let (to, from) = (rw.operand(op, 0), rw.operand(op, 1));
+    let ty = pointee(rw, from).expect("a copy that is widened has typed pointers");
+    let value = rw.emit(ops::LOAD, &[from], ty);
+    rw.build(NewOp::new(ops::STORE).operands(&[to, value]));
+    rw.erase(op);
+}
+
+pub(super) fn is_chain(body: &Body, op: OpId) -> bool {
+    matches!(body.kind(op), ops::ACCESS_CHAIN | ops::IN_BOUNDS_ACCESS_CHAIN)
+}
+
+fn index_of(body: &Body, index: Value) -> Option<u32> {
+    scalar_constant(body, index)?.as_int()?.to_u64()?.try_into().ok()
+}
+
+/// The ops other than chains that use an address which derives from this chain, each with that address.
+fn final_users(body: &Body, chain: OpId) -> SmallVec<[(OpId, Value); 4]> {
+    let (mut found, mut pending) = (SmallVec::new(), SmallVec::<[OpId; 4]>::from_elem(chain, 1));
+    while let Some(chain) = pending.pop() {
+        let address = body.result(chain, 0);
+        for user in body.users(address) {
+            if is_chain(body, user) { pending.push(user) } else { found.push((user, address)) }
+        }
+    }
+    found
+}
+
+/// Whether the address that an op gives, and all that derive from it, are only read and written through.
+pub(super) fn stays_within(body: &Body, op: OpId) -> bool {
+    final_users(body, op).into_iter().all(|(user, address)| match body.kind(user) {
+        ops::STORE => body.operand(user, 1) != address,
+        kind => {
+            matches!(kind, ops::LOAD | ops::COPY_MEMORY | ops::GL_MODF | ops::GL_FREXP) || is_debug_info(body, user)
+        }
+    })
+}
+
+fn chain(view: View, op: OpId, _: Value) -> Option<Access> {
+    let first = view.operands(op).get(1).and_then(|&index| index_of(&view, index));
+    let access = first.map_or(Access::Within, |index| Access::Part(index as usize));
+    stays_within(&view, op).then_some(access)
+}
+
+fn split_chain(rw: &mut Rewriter, op: OpId, _: Value, parts: Parts) {
+    let index = index_of(rw, rw.operand(op, 1)).expect("a chain that is split starts with a constant");
+    let operands = [&[parts(rw, index as usize)], &rw.operands(op)[2..]].concat();
+    if operands.len() == 1 { rw.replace(op, &operands) } else { rw.set_operands(op, &operands) }
+}
+
+/// The way from a slot to an address inside it: constants, and perhaps a lane of a vector that is picked at run time.
+struct Path {
+    constants: SmallVec<[u32; 4]>,
+    /// What the constants lead to.
+    ty: Type,
+    lane: Option<Value>,
+}
+
+fn path(body: &Body, slot: Value, mut address: Value) -> Option<Path> {
+    let (cx, mut indices) = (body.cx(), SmallVec::<[Value; 4]>::new());
+    while address != slot {
+        let (&base, rest) = body.operands(body.defining_op(address)?).split_first()?;
+        indices.extend(rest.iter().rev().copied());
+        address = base;
+    }
+    let mut path = Path { constants: SmallVec::new(), ty: pointee(body, slot)?, lane: None };
+    for &index in indices.iter().rev() {
+        let count = types::element_count(cx, path.ty)?;
+        match index_of(body, index) {
+            Some(index) if (index as usize) < count => {
+                path.constants.push(index);
+                path.ty = types::element(cx, path.ty, index as usize)?;
+            }
+            None if matches!(path.ty.kind(cx), TypeKind::Vector { .. }) => path.lane = Some(index),
+            _ => return None,
+        }
+    }
+    Some(path)
+}
+
+fn can_widen(view: View, op: OpId, slot: Value) -> bool {
+    final_users(&view, op).into_iter().all(|(user, address)| {
+        matches!(view.kind(user), ops::LOAD | ops::STORE)
+            && is_plain_access(&view, user)
+            && path(&view, slot, address).is_some()
+    })
+}
+
+fn widen(rw: &mut Rewriter, op: OpId, slot: Value) {
+    for (user, address) in final_users(rw, op) {
+        let path = path(rw, slot, address).expect("an access that is widened has a path");
+        let ty = pointee(rw, slot).expect("a slot has content");
+        let whole = rw.before(user).emit(ops::LOAD, &[slot], ty);
+        if rw.kind(user) == ops::LOAD {
+            let (mut value, wanted) = (extract(rw, whole, &path.constants, path.ty), rw.ty(rw.result(user, 0)));
+            if let Some(lane) = path.lane {
+                value = rw.emit(ops::VECTOR_EXTRACT_DYNAMIC, &[value, lane], wanted);
+            }
+            let value = loaded(rw, user, value);
+            rw.replace(user, &[value]);
+            continue;
+        }
+        let mut value = rw.operand(user, 1);
+        if let Some(lane) = path.lane {
+            let vector = extract(rw, whole, &path.constants, path.ty);
+            value = rw.emit(ops::VECTOR_INSERT_DYNAMIC, &[vector, value, lane], path.ty);
+        }
+        if !path.constants.is_empty() {
+            let insert = NewOp::new(ops::COMPOSITE_INSERT).attr("indices", attrs::words(rw.cx(), &path.constants));
+            value = rw.value(insert.operands(&[value, whole]).result(ty));
+        }
+        rw.build(NewOp::new(ops::STORE).operands(&[slot, value]));
+        rw.erase(user);
+    }
+    let mut chains = vec![op];
+    while let Some(chain) = chains.pop() {
+        chains.extend(rw.users(rw.result(chain, 0)));
+        rw.erase(chain);
+    }
+}
