@@ -96,7 +96,7 @@ pub struct Parser<'a> {
     /// The length of the aliases that were used, spelled out.
     expansion: usize,
     inside_type: bool,
-    open_types: Vec<Type>,
+    open_types: Vec<(Type, bool)>,
     current: Current<'a>,
     scope: Scope<'a>,
 }

@@ -10,7 +10,8 @@ use crate::ir::PROPERTIES;
 use crate::ops::OPERAND_SEGMENTS;
 use crate::text::segments;
 use crate::{
-    Attr, AttrKind, BlockId, Context, Error, Loc, NewOp, OpDef, OpId, OpKind, Point, Result, Traits, nearest_name,
+    Attr, AttrKind, BlockId, Context, Error, Loc, NewOp, OpDef, OpId, OpKind, Point, RegionId, Result, Traits, Type,
+    nearest_name,
 };
 
 /// The op that is being read, and what holds for it from the ops around it.
@@ -73,6 +74,22 @@ impl<'a> Parser<'a> {
             pending.op.get_or_insert(op);
         }
         self.bind_results(op, &names)
+    }
+
+    /// Reads an op in generic form, with no names for its results. Gives the types of those, and a region that holds the
+    /// op and a `terminator` that takes them.
+    pub fn wrapped_op(&mut self, terminator: OpKind) -> Result<(RegionId, Vec<Type>)> {
+        let (outer, start, def) = (self.current, self.pos, self.generic_name()?);
+        let mut new = NewOp::new(def.kind()).loc(outer.loc);
+        self.current = Current { def, start, is_custom: false, ..outer };
+        self.generic_op(&mut new)?;
+        self.current = outer;
+        let (region, types, body) = (self.empty_region(), new.results.to_vec(), &mut self.scope.body);
+        let end = Point::End(body.append_block(region, &[]));
+        let op = body.create(end, new);
+        let results: Vec<_> = body.results(op).collect();
+        body.create(end, NewOp::new(terminator).operands(&results).loc(outer.loc));
+        Ok((region, types))
     }
 
     #[inline]

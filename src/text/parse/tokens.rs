@@ -377,7 +377,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads the `x` after a dimension.
-    pub(super) fn times(&mut self) -> Result<()> {
+    pub fn times(&mut self) -> Result<()> {
         if self.peek() != b'x' {
             return Err(self.expected("'x' in dimension list"));
         }

@@ -258,17 +258,19 @@ impl Parser<'_> {
         *named.entry((mnemonic, self.cx.name(identifier))).or_insert_with(|| self.cx.declare_type(mnemonic))
     }
 
-    /// Whether the parser is inside [`Parser::within`] for `ty`.
-    pub fn is_open(&self, ty: Type) -> bool {
-        self.open_types.contains(&ty)
+    /// Notes a reference to `ty`, and tells whether the parser is [within](Self::within) its definition.
+    pub fn refer_to(&mut self, ty: Type) -> bool {
+        let position = self.open_types.iter().position(|open| open.0 == ty);
+        position.map(|first| self.open_types[first..].iter_mut().for_each(|open| open.1 = true)).is_some()
     }
 
-    /// Runs `read` with `ty` open, so that the hook of a recursive type can tell a reference from a definition.
-    pub fn within<T>(&mut self, ty: Type, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        self.open_types.push(ty);
+    /// Runs `read` on the definition of `ty`. Also tells whether that [referred](Self::refer_to) to `ty` or to a type
+    /// around it, which makes `ty` recursive.
+    pub fn within<T>(&mut self, ty: Type, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<(T, bool)> {
+        self.open_types.push((ty, false));
         let result = read(self);
-        self.open_types.pop();
-        result
+        let is_recursive = self.open_types.pop().is_some_and(|open| open.1);
+        Ok((result?, is_recursive))
     }
 }
 

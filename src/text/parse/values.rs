@@ -78,6 +78,11 @@ impl<'a> Parser<'a> {
         if self.scope.body.ty(value) == ty { Ok(value) } else { Err(self.other_type(operand, value, ty)) }
     }
 
+    /// The value that an operand names, if its definition has been read.
+    pub fn defined_value(&self, operand: Operand<'a>) -> Option<Value> {
+        self.nth(*self.scope.values.get(operand.name)?, operand).ok()
+    }
+
     fn placeholder(&mut self, operand: Operand<'a>, ty: Type) -> Value {
         let scope = &mut self.scope;
         let uses = scope.forward.entry(operand.name).or_default();

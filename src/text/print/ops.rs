@@ -85,6 +85,12 @@ impl Printer<'_> {
         }
     }
 
+    /// Writes an op that has no regions in generic form, without the names of its results.
+    pub fn wrapped_op(&mut self, view: View<'_>, op: OpId) -> Option<()> {
+        let is_leaf = view.regions(op).is_empty() && view.inner(op).is_none();
+        is_leaf.then(|| self.generic_op(view, op, view.body().def(op)))
+    }
+
     fn generic_op(&mut self, view: View<'_>, op: OpId, def: &OpDef) {
         let (properties, attrs) = self.split_attrs(&view, op, def);
         self.string(def.name()).text("(").separated(view.inputs(op), |p, value| _ = p.value(value)).text(")");

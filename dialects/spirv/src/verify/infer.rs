@@ -28,8 +28,8 @@ pub(crate) fn inference(kind: OpKind) -> Option<Inference> {
             Some(cx.vector_type(&[count as i64], types::element(cx, *operands.first()?, 0)?))
         },
         _ => match (rule.result, rule.operands) {
-            (_, [first, ..]) if first.is_like_result() => |_, operands, _| operands.first().copied(),
-            (_, [_, second, ..]) if second.is_like_result() => |_, operands, _| operands.get(1).copied(),
+            (_, [first, ..]) if first.model() == Some(RESULT) => |_, operands, _| operands.first().copied(),
+            (_, [_, second, ..]) if second.model() == Some(RESULT) => |_, operands, _| operands.get(1).copied(),
             (Want::PointeeOf(0), _) | (_, [Want::PointerTo(Want::Same(RESULT)), ..]) => {
                 |cx, operands, _| PointerType::of(cx, *operands.first()?).map(PointerType::pointee)
             }
@@ -38,4 +38,41 @@ pub(crate) fn inference(kind: OpKind) -> Option<Inference> {
             _ => return None,
         },
     })
+}
+
+/// The type of the result, or why the operands do not settle it. An operand whose type is not known has `none`.
+pub(crate) fn result_type(
+    cx: &Context,
+    kind: OpKind,
+    operands: &[Type],
+    indices: Option<Attr>,
+) -> Result<Type, String> {
+    match (kind, operands.first()) {
+        (COMPOSITE_EXTRACT, Some(&composite)) => composites::part_at(cx, composite, indices.unwrap_or(Attr::UNIT)),
+        (MLIR_DECORATE, Some(&only)) => Ok(only),
+        _ => inference(kind)
+            .and_then(|infer| infer(cx, operands, Attr::EMPTY_DICT))
+            .ok_or_else(|| "the type of the result does not follow from these".into()),
+    }
+}
+
+/// The type of an operand, where those of the earlier operands and of the result settle it.
+pub(crate) fn operand_type(cx: &Context, kind: OpKind, slot: usize, operands: &[Type], result: Type) -> Option<Type> {
+    let ty = |slot: usize| operands.get(slot).copied().unwrap_or(result);
+    let pointee = |slot| PointerType::of(cx, ty(slot)).map(PointerType::pointee);
+    let found = match (kind, slot, *rules::rule(kind)?.operands.get(slot)?) {
+        (I_ADD_CARRY | I_SUB_BORROW | U_MUL_EXTENDED | S_MUL_EXTENDED, 0, _) => types::element(cx, result, 0),
+        (ATOMIC_STORE | INTEL_SUBGROUP_BLOCK_WRITE, 1, _) => pointee(0),
+        (.., Want::PointeeOf(other)) => pointee(other),
+        (.., Want::ElementOf(other)) => types::element(cx, ty(other), 0),
+        (.., rules::TRUTH) => Some(Type::I1),
+        (.., want) => want.model().map(ty),
+    };
+    found.filter(|&found| found != Type::NONE)
+}
+
+/// Whether the op's first `count` operands are all like its result.
+pub(crate) fn has_one_type(kind: OpKind, count: usize) -> bool {
+    let wants = rules::rule(kind).and_then(|rule| rule.operands.get(..count));
+    wants.is_some_and(|wants| wants.iter().all(|want| want.model() == Some(RESULT)))
 }

@@ -9,6 +9,7 @@ mod memory;
 mod numbers;
 mod rules;
 mod structure;
+mod types;
 mod want;
 
 use std::fmt::Display;
@@ -16,8 +17,9 @@ use std::fmt::Display;
 use spirula::{Attr, Context, Error, OpDef, OpId, Result, Type, Value, View};
 
 pub(crate) use composites::logically_match;
-pub(crate) use infer::inference;
+pub(crate) use infer::{has_one_type, inference, operand_type, result_type};
 pub(crate) use numbers::bit_size;
+pub(crate) use types::{check_element, check_type};
 use want::{RESULT, Shape, Slot, Want};
 
 use crate::grammar::{Instruction, Place};

@@ -25,13 +25,20 @@ pub(crate) fn check_type(cx: &Context, ty: Type) -> Result<(), String> {
             });
             require(is_valid, "a matrix must have 2, 3 or 4 columns, each a vector of floats")
         }
-        ImageType::MNEMONIC => require(is_scalar || element == Type::NONE, "an image's sampled type must be a scalar or none"),
-        SampledImageType::MNEMONIC => require(ImageType::of(cx, element).is_some(), "a sampled image must be of an image type"),
+        ImageType::MNEMONIC => {
+            require(is_scalar || element == Type::NONE, "an image's sampled type must be a scalar or none")
+        }
+        SampledImageType::MNEMONIC => {
+            require(ImageType::of(cx, element).is_some(), "a sampled image must be of an image type")
+        }
         CooperativeMatrixType::MNEMONIC => require(is_scalar, "a cooperative matrix must be of scalars"),
         types::TENSOR => {
             let is_unknown = |size: &Param| *size == Param::Int(-1);
             require(!rest.contains(&Param::Int(0)), "a tensor's dimensions cannot be zero")?;
-            require(rest.iter().all(is_unknown) || !rest.iter().any(is_unknown), "a tensor's dimensions must be all known or all unknown")?;
+            require(
+                rest.iter().all(is_unknown) || !rest.iter().any(is_unknown),
+                "a tensor's dimensions must be all known or all unknown",
+            )?;
             require(is_scalar, "a tensor must be of scalars")
         }
         _ => Ok(()),
@@ -41,8 +48,10 @@ pub(crate) fn check_type(cx: &Context, ty: Type) -> Result<(), String> {
 /// Checks that a composite may hold `ty`, or a pointer point to it.
 pub(crate) fn check_element(cx: &Context, ty: Type) -> Result<(), String> {
     let is_valid = match ty.kind(cx) {
-        TypeKind::Dialect(parametric) => cx.type_def(parametric.mnemonic()).is_some_and(|def| def.name().starts_with("spirv.")),
-        TypeKind::Opaque(dialect, _) => cx.str(*dialect) == "spirv",
+        TypeKind::Dialect(parametric) => {
+            cx.type_def(parametric.mnemonic()).is_some_and(|def| def.name().starts_with("spirv."))
+        }
+        TypeKind::Opaque(dialect, ..) => cx.str(*dialect) == "spirv",
         TypeKind::Vector { shape, .. } => shape.len() == 1,
         _ => Shape::of(cx, ty).is_some(),
     };

@@ -114,9 +114,12 @@ impl Want {
         self.narrow(Some(Count::As(slot)), Some(Width::As(slot)))
     }
 
-    /// Whether this is the result's type, but for signedness.
-    pub fn is_like_result(&self) -> bool {
-        *self == Self::Same(RESULT) || *self == INT.like(RESULT)
+    /// The slot whose type this is, but for signedness.
+    pub fn model(&self) -> Option<Slot> {
+        match *self {
+            Self::Same(slot) | Self::Number(Number { width: Width::As(slot), .. }) => Some(slot),
+            _ => None,
+        }
     }
 
     #[inline]

@@ -1,0 +1,181 @@
+//! The syntax of structs: `<Identifier, (name: f32 [0, NonWritable], i32 [4]), Block>`.
+
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+use spirula::text::{Parser, Printer};
+use spirula::{Attr, Context, Name, Param, Result, Type, TypeKind};
+
+use super::{as_i32, parse_argument, parse_more, print_argument};
+use crate::grammar::EnumKind;
+use crate::{Decoration, Member, StructType, attrs, keys, verify};
+
+/// The keyword of a name that cannot stand in the usual place.
+const NAME: &str = "Name";
+/// A struct that is spelled with more types than this gets an alias, so that sharing cannot make the text explode.
+const MAX_SPELLED_TYPES: usize = 4096;
+
+pub(super) fn parse(p: &mut Parser<'_>) -> Result<Type> {
+    let (cx, start) = (p.cx(), p.pos());
+    p.expect("<")?;
+    if p.at("(") {
+        return parse_body(p).map(|(members, decorations)| StructType::get(cx, "", &members, decorations));
+    }
+    let identifier = p.keyword_or_string()?;
+    let declared = p.named_type(StructType::MNEMONIC, &identifier);
+    if p.eat(">") {
+        let why = "a struct is given by its identifier alone only inside its own definition";
+        return if p.refer_to(declared) { Ok(declared) } else { Err(p.error_at(start, why)) };
+    }
+    p.expect(",")?;
+    let ((members, decorations), is_recursive) = p.within(declared, parse_body)?;
+    let is_same =
+        |earlier: StructType<'_>| earlier.decorations() == decorations && earlier.members().eq(members.iter().copied());
+    if is_recursive && StructType::define(cx, declared, &identifier, &members, decorations)
+        || StructType::of(cx, declared).is_some_and(is_same)
+    {
+        Ok(declared)
+    } else if is_recursive {
+        Err(p.error_at(start, format_args!("the recursive struct '{identifier}' was defined differently before")))
+    } else {
+        Ok(StructType::get(cx, &identifier, &members, decorations))
+    }
+}
+
+fn parse_body(p: &mut Parser<'_>) -> Result<(Vec<Member>, Attr)> {
+    let members = p.list("(", ")", parse_member)?;
+    let decorations = p.cx().dict_attr(parse_more(p, parse_decoration)?);
+    p.expect(">").map(|()| (members, decorations))
+}
+
+fn parse_member(p: &mut Parser<'_>) -> Result<Member> {
+    let (cx, start) = (p.cx(), p.pos());
+    let name = if p.at("\"") { Some(p.string()?) } else { p.try_keyword().map(Into::into) };
+    let mut entries = Vec::new();
+    match name {
+        Some(name) if p.eat(":") => entries.push((cx.name(keys::NAME), cx.string_attr(&name))),
+        _ => p.reset(start),
+    }
+    let (start, ty) = (p.pos(), p.ty()?);
+    verify::check_element(cx, ty).map_err(|why| p.error_at(start, why))?;
+    if p.at("[") {
+        entries.extend(p.list("[", "]", |p| match p.at_integer() {
+            true => Ok((cx.name(Decoration::Offset.key()), attrs::word(cx, p.integer()?))),
+            false => parse_decoration(p),
+        })?);
+    }
+    Ok(Member { ty, decorations: cx.dict_attr(entries) })
+}
+
+/// `Block`, `MatrixStride=16`, `Name="a"`, or a quoted key that is no decoration's.
+fn parse_decoration(p: &mut Parser<'_>) -> Result<(Name, Attr)> {
+    let key = match () {
+        () if p.at("\"") => p.string()?,
+        () if p.eat(NAME) => keys::NAME.into(),
+        () => Decoration(super::enums::parse(p, EnumKind::Decoration)?).full_key(),
+    };
+    Ok((p.cx().name(&key), if p.eat("=") { parse_argument(p)? } else { Attr::UNIT }))
+}
+
+pub(super) fn print(p: &mut Printer<'_>, ty: Type) {
+    let cx = p.cx();
+    let Some(structure) = StructType::of(cx, ty) else { return };
+    p.text("<");
+    if !structure.identifier(cx).is_empty() {
+        p.keyword_or_string(structure.identifier(cx));
+        if p.is_open(ty) {
+            p.text(">");
+            return;
+        }
+        p.text(", ");
+    }
+    p.text("(").separated(structure.members(), print_member).text(")");
+    sorted(cx, structure.decorations()).into_iter().for_each(|entry| print_decoration(p.text(", "), entry));
+    p.text(">");
+}
+
+fn print_member(p: &mut Printer<'_>, member: Member) {
+    let cx = p.cx();
+    let (name, mut entries) = (member.name(cx), sorted(cx, member.decorations));
+    if let Some(name) = name {
+        p.keyword_or_string(name).text(": ");
+        entries.retain(|entry| entry.1 != keys::NAME);
+    }
+    p.ty(member.ty);
+    if entries.is_empty() {
+        return;
+    }
+    entries.sort_by_key(|entry| entry.0 != Some(Decoration::Offset));
+    p.text(" [").separated(entries, |p, entry| match as_i32(cx, entry.2) {
+        Some(offset) if entry.0 == Some(Decoration::Offset) => _ = p.integer(offset as u32),
+        _ => print_decoration(p, entry),
+    });
+    p.text("]");
+}
+
+/// The decoration that an entry of a dictionary holds, with its key and value.
+type Entry<'a> = (Option<Decoration>, &'a str, Attr);
+
+/// The entries of a dictionary, in the order of their decorations' numbers.
+fn sorted(cx: &Context, dict: Attr) -> SmallVec<[Entry<'_>; 4]> {
+    let entry = |&(key, value)| {
+        let key = cx.str(key);
+        (Decoration::from_key(key).filter(|decoration| decoration.key() == key), key, value)
+    };
+    let mut entries: SmallVec<[Entry<'_>; 4]> = dict.entries(cx).iter().map(entry).collect();
+    entries.sort_by_key(|entry| (entry.0.is_none(), entry.0));
+    entries
+}
+
+fn print_decoration(p: &mut Printer<'_>, (decoration, key, value): Entry<'_>) {
+    match decoration {
+        Some(decoration) => super::enums::print(p, EnumKind::Decoration, decoration.0),
+        None if key == keys::NAME => _ = p.text(NAME),
+        None => _ = p.string(key),
+    }
+    if value != Attr::UNIT {
+        print_argument(p.text("="), value);
+    }
+}
+
+/// A struct whose members have names is beyond MLIR, and too long to repeat at each use.
+pub(super) fn alias(cx: &Context, ty: Param) -> Option<String> {
+    let ty = ty.as_type()?;
+    let structure = StructType::of(cx, ty)?;
+    let identifier = Some(structure.identifier(cx)).filter(|identifier| !identifier.is_empty());
+    let is_wanted =
+        identifier.is_some_and(keys::is_anonymous) || structure.members().any(|member| member.name(cx).is_some());
+    // The definition of any other alias has to follow those of its parts.
+    let can_be_defined =
+        || matches!(ty.kind(cx), TypeKind::Dialect(it) if it.is_declared()) || !contains_itself(cx, ty);
+    ((is_wanted || is_huge(cx, ty)) && can_be_defined()).then(|| identifier.unwrap_or("struct").into())
+}
+
+/// The types that are spelled inside `ty`, as often as they are; `enter` tells whether to look inside one.
+fn inner_types(cx: &Context, ty: Type, mut enter: impl FnMut(Type) -> bool) -> impl Iterator<Item = Type> {
+    let parts = |ty: Type| match ty.kind(cx) {
+        TypeKind::Dialect(parametric) => parametric.params(),
+        _ => &[],
+    };
+    let mut pending = vec![parts(ty).iter()];
+    std::iter::from_fn(move || {
+        loop {
+            match pending.last_mut()?.find_map(|param| param.as_type()) {
+                None => _ = pending.pop(),
+                Some(inner) => {
+                    pending.extend((!parts(inner).is_empty() && enter(inner)).then(|| parts(inner).iter()));
+                    return Some(inner);
+                }
+            }
+        }
+    })
+}
+
+fn is_huge(cx: &Context, ty: Type) -> bool {
+    let is_plain = |inner: Type| matches!(inner.kind(cx), TypeKind::Dialect(it) if !it.is_declared());
+    inner_types(cx, ty, is_plain).nth(MAX_SPELLED_TYPES).is_some()
+}
+
+fn contains_itself(cx: &Context, ty: Type) -> bool {
+    let mut seen = FxHashSet::default();
+    inner_types(cx, ty, |inner| seen.insert(inner)).any(|inner| inner == ty)
+}
