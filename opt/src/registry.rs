@@ -5,13 +5,13 @@ use spirula::text::PrintOptions;
 use spirula::{Context, Dialect, Module, PassDef, Result};
 
 pub(crate) const DIALECTS: &[fn() -> Dialect] = &[
-    // spirula_arith::dialect,
-    // spirula_cf::dialect,
-    // spirula_func::dialect,
-    // spirula_index::dialect,
-    // spirula_math::dialect,
-    // spirula_scf::dialect,
-    // spirula_ub::dialect,
+    spirula_arith::dialect,
+    spirula_cf::dialect,
+    spirula_func::dialect,
+    spirula_index::dialect,
+    spirula_math::dialect,
+    spirula_scf::dialect,
+    spirula_ub::dialect,
     //
     spirula_spirv::dialect,
     //

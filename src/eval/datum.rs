@@ -85,6 +85,14 @@ impl Datum {
         }
     }
 
+    /// Whether this is poison, or has poison in it.
+    pub(super) fn has_poison(&self) -> bool {
+        match self {
+            Datum::List(elements) => elements.iter().any(Datum::has_poison),
+            scalar => *scalar == Datum::Poison,
+        }
+    }
+
     /// Zero, or the splat of zero, if `ty` or its element is a builtin number type.
     pub fn zero(cx: &Context, ty: Type) -> Option<Datum> {
         Datum::from_le_bytes(cx.type_kind(ty.element(cx)), &[])
@@ -159,7 +167,7 @@ impl Datum {
         }
     }
 
-    fn is_scalar(&self) -> bool {
+    pub(super) fn is_scalar(&self) -> bool {
         matches!(self, Datum::Int(_) | Datum::Float(_) | Datum::Poison)
     }
 

@@ -7,7 +7,8 @@ use super::{Datum, Inputs};
 use crate::{Attr, Body, NewOp, OpId, OpKind, Rewriter, Traits, Type, Value};
 
 /// Replaces an op whose operands are all constant by constants of its dialect, built just before it, and tells
-/// whether it did. An op that would have undefined behaviour stays.
+/// whether it did. An op that would have undefined behaviour stays, and so does one that would make poison from
+/// other values: the mistake remains where it was made.
 #[inline]
 pub fn fold(rw: &mut Rewriter, op: OpId) -> bool {
     rw.operands(op).iter().all(|&operand| defining_constant(rw, operand).is_some())
@@ -33,7 +34,11 @@ fn folded_results(body: &Body, op: OpId) -> Option<SmallVec<[(OpKind, Attr, Type
         body.operands(op).iter().map(|&value| constant(body, value)).collect::<Option<_>>()?;
     let operand_types: SmallVec<[Type; 4]> = body.operands(op).iter().map(|&value| body.ty(value)).collect();
     let result_types: SmallVec<[Type; 4]> = body.results(op).map(|value| body.ty(value)).collect();
-    let results = Inputs::new(cx, kind, body.attrs(op), &operand_types, &result_types, &operands).evaluate().ok()?;
+    let inputs = Inputs::new(cx, kind, body.attrs(op), &operand_types, &result_types, &operands);
+    let results = inputs.ignoring_flags().evaluate().ok()?;
+    if results.iter().any(Datum::has_poison) && !operands.iter().any(Datum::has_poison) {
+        return None;
+    }
     assert_eq!(
         results.len(),
         result_types.len(),

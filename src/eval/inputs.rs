@@ -44,6 +44,7 @@ pub struct Inputs<'a> {
     result_types: &'a [Type],
     operands: &'a [Datum],
     index_width: Option<u32>,
+    checks_flags: bool,
 }
 
 impl<'a> Inputs<'a> {
@@ -56,7 +57,7 @@ impl<'a> Inputs<'a> {
         result_types: &'a [Type],
         operands: &'a [Datum],
     ) -> Self {
-        Inputs { cx, kind, attrs, operand_types, result_types, operands, index_width: None }
+        Inputs { cx, kind, attrs, operand_types, result_types, operands, index_width: None, checks_flags: true }
     }
 
     /// Fixes the width of `index`, which operands of that type must then have.
@@ -64,6 +65,11 @@ impl<'a> Inputs<'a> {
     /// Without it they have 64 bits, and an op that promises to serve any target may decline to answer.
     pub fn with_index_width(self, width: u32) -> Self {
         Inputs { index_width: Some(width), ..self }
+    }
+
+    /// Lets an op give its plain result where a flag would make that poison, which any value may stand for.
+    pub(super) fn ignoring_flags(self) -> Self {
+        Inputs { checks_flags: false, ..self }
     }
 
     /// The same op on other operands.
@@ -95,6 +101,11 @@ impl<'a> Inputs<'a> {
     /// The attribute `name`.
     pub fn attr(&self, name: &str) -> Option<Attr> {
         self.attrs.get(self.cx, name)
+    }
+
+    /// The attribute `name`, for one that only makes more results poison. Folding does not see such flags.
+    pub fn flag(&self, name: &str) -> Option<Attr> {
+        self.attr(name).filter(|_| self.checks_flags)
     }
 
     /// The values of the operands.
@@ -153,6 +164,20 @@ impl<'a> Inputs<'a> {
         self.map_lanes(|lanes: [&Datum; N]| match all_of(lanes, Datum::as_int)? {
             Some(ints) => lane(ints).map(Into::into),
             None => Ok(Datum::Poison),
+        })
+    }
+
+    /// Like [`Inputs::map_ints`], for a division. A divisor that is zero or poison is undefined behaviour, and so is an
+    /// overflow, for which `lane` gives `None`.
+    pub fn map_divisions<T: Into<Datum>>(&self, lane: impl Fn(&Int, &Int) -> Option<T>) -> Result<Vec<Datum>, Stop> {
+        self.map_lanes(|lanes| match lanes {
+            [_, Datum::Poison] => Err(Stop::Undefined("the divisor is poison")),
+            [_, Datum::Int(divisor)] if divisor.is_zero() => Err(Stop::Undefined("division by zero")),
+            [Datum::Poison, Datum::Int(_)] => Ok(Datum::Poison),
+            [Datum::Int(a), Datum::Int(b)] => {
+                lane(a, b).map(Into::into).ok_or(Stop::Undefined("the quotient overflows"))
+            }
+            _ => Err(Stop::Unknown),
         })
     }
 

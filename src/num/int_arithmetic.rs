@@ -90,6 +90,16 @@ impl Int {
         self.checked(rhs, sign, i128::checked_rem, |a, b| (!rhs.is_zero()).then(|| a % b))
     }
 
+    /// The lesser of the signed or unsigned readings.
+    pub fn min(&self, rhs: &Int, sign: Sign) -> Int {
+        if self.compare(rhs, sign).is_le() { self } else { rhs }.clone()
+    }
+
+    /// The greater of the signed or unsigned readings.
+    pub fn max(&self, rhs: &Int, sign: Sign) -> Int {
+        if self.compare(rhs, sign).is_ge() { self } else { rhs }.clone()
+    }
+
     /// Bitwise and.
     pub fn and(&self, rhs: &Int) -> Int {
         self.wrapping(rhs, |a, b| a & b, |a, b| a & b)

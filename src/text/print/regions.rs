@@ -14,6 +14,15 @@ const BATCH_OPS: usize = 4096;
 impl Printer<'_> {
     /// Writes `{...}`. With `entry_args`, an entry block that has arguments gets a label that declares them.
     pub fn region(&mut self, view: View<'_>, region: RegionId, entry_args: bool) -> &mut Self {
+        self.blocks(view, region, entry_args, true)
+    }
+
+    /// Like [`region`](Self::region), but writes even a terminator that the op's syntax implies.
+    pub fn region_with_terminator(&mut self, view: View<'_>, region: RegionId, entry_args: bool) -> &mut Self {
+        self.blocks(view, region, entry_args, false)
+    }
+
+    fn blocks(&mut self, view: View<'_>, region: RegionId, entry_args: bool, may_imply: bool) -> &mut Self {
         self.text("{");
         let (owner, inner_names) = (self.current, self.inner_names.take());
         let syntax = owner.def.map(|def| &def.syntax).filter(|_| owner.is_custom);
@@ -30,7 +39,7 @@ impl Printer<'_> {
             }
             self.current.depth += 1;
             self.current.default_dialect = syntax.map_or("", |syntax| syntax.default_dialect);
-            let implicit = view.last_op(block).filter(is_implicit);
+            let implicit = view.last_op(block).filter(|op| may_imply && is_implicit(op));
             let ops = view.ops(block).take_while(|&op| Some(op) != implicit);
             let holds_symbols = owner.def.is_some_and(|def| def.has(Traits::SYMBOL_TABLE));
             stack::descend(self.current.depth, || {
