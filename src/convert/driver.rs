@@ -4,7 +4,7 @@ use super::target::Legality;
 use super::{Converter, Target, TypeConverter, reconcile_casts};
 use crate::ir::Change;
 use crate::rewrite::{Action, Candidates};
-use crate::{Error, Loc, Match, Observer, OpId, Pattern, PatternSet, Result, Rewriter, builtin};
+use crate::{Context, Error, Loc, Match, Observer, OpId, Pattern, PatternSet, Result, Rewriter, builtin};
 
 /// How many patterns in a row may each build the illegal op that the next one converts.
 const MAX_STEPS: u32 = 64;
@@ -65,17 +65,20 @@ impl Conversion {
         self.run(rw, true)?.map_or(Ok(()), Err)
     }
 
-    /// Gives the failures as a value, so that those of one function do not hide another's.
-    fn run(&self, rw: &mut Rewriter, full: bool) -> Result<Option<Error>> {
-        rw.setting::<Observer>()
-            .iter()
-            .for_each(|observer| observer.introduce(self.patterns.iter().map(Pattern::name)));
+    /// Converts as [`partial`](Self::partial) does, but only these ops of the body, and what the patterns build for
+    /// them. Each must come before those that it dominates.
+    pub fn partial_on(&self, rw: &mut Rewriter, ops: &[OpId]) -> Result<()> {
+        self.convert_ops(rw, ops, false)?.into_error(rw.cx()).map_or(Ok(()), Err)
+    }
+
+    fn convert_ops(&self, rw: &mut Rewriter, ops: &[OpId], full: bool) -> Result<Run<'_>> {
+        if let Some(observer) = rw.setting::<Observer>() {
+            observer.introduce(self.patterns.iter().map(Pattern::name));
+        }
         let outer_journal = rw.journal.replace(Vec::new());
         let mut run = Run { conversion: self, full, failures: None, failed: 0, exempt: Vec::new() };
         let mut converter = Converter::new(rw, &self.types);
-        for op in converter.ops_in_dominance_order() {
-            run.legalize(&mut converter, op)?;
-        }
+        ops.iter().try_for_each(|&op| run.legalize(&mut converter, op))?;
         converter.journal = None;
         converter.finish();
         reconcile_casts(rw);
@@ -83,13 +86,16 @@ impl Conversion {
         if full && run.failed == 0 {
             run.check_casts(rw);
         }
+        Ok(run)
+    }
+
+    /// Gives the failures as a value, so that those of one function do not hide another's.
+    fn run(&self, rw: &mut Rewriter, full: bool) -> Result<Option<Error>> {
+        let run = self.convert_ops(rw, &rw.ops_in_dominance_order(), full)?;
         let mut inner = rw.isolated_ops();
         inner.retain(|&op| !run.is_exempt(op));
-        let unlisted = run.failed.saturating_sub(MAX_LISTED);
-        let note = |error: Error| error.note(rw.cx(), Loc::UNKNOWN, format_args!("{unlisted} more ops are left"));
-        let own = run.failures.map(|error| if unlisted > 0 { note(error) } else { error });
         let inner = rw.enter_all(&inner, |inner| self.run(inner, full))?;
-        Ok(own.into_iter().chain(inner.into_iter().flatten()).reduce(Error::and))
+        Ok(run.into_error(rw.cx()).into_iter().chain(inner.into_iter().flatten()).reduce(Error::and))
     }
 }
 
@@ -132,6 +138,13 @@ fn first_match<'p>(patterns: &'p PatternSet, converter: &mut Converter, op: OpId
 }
 
 impl Run<'_> {
+    fn into_error(self, cx: &Context) -> Option<Error> {
+        match self.failed.saturating_sub(MAX_LISTED) {
+            0 => self.failures,
+            unlisted => Some(self.failures?.note(cx, Loc::UNKNOWN, format_args!("{unlisted} more ops are left"))),
+        }
+    }
+
     fn is_exempt(&self, op: OpId) -> bool {
         self.exempt.get(op.index()).is_some_and(|&exempt| exempt)
     }

@@ -9,7 +9,7 @@ use super::term::{Term, fit};
 use crate::num::Float;
 use crate::ops::{Arity, AttrRule, Group, OPERAND_SEGMENTS, TypeRule};
 use crate::text::{self, Enum};
-use crate::{Attr, Context, Mnemonic, OpDef, Param, Traits, Type, eval};
+use crate::{Attr, Body, Context, Mnemonic, OpDef, OpId, OpKind, Param, Traits, Type, eval};
 
 /// The place of an attribute on an op, or of a parameter in a type or attribute.
 #[derive(Clone, Copy)]
@@ -68,6 +68,29 @@ impl Slot {
             (Form::Keyword(_, cases), Param::Int(case)) => Term::Case(case, cases),
             (Form::Keyword(_, cases), Param::Attr(attr)) if let Some(case) = attr.as_int(cx) => Term::Case(case, cases),
             _ => held.into(),
+        }
+    }
+}
+
+impl Body {
+    /// The keyword that spells an op's attribute, if that is an enum: `slt` for the `predicate` of a comparison.
+    pub fn keyword(&self, op: OpId, key: &str) -> Option<&'static str> {
+        let slot = Slot::of_op(self.cx(), self.def(op), key)?;
+        let attr = self.attr(op, key).or(slot.default)?;
+        match slot.form {
+            Form::Enum(mnemonic, cases) => cases.keyword(attr.params(self.cx(), mnemonic)?.first()?.as_int()?),
+            _ => slot.cases()?.keyword(attr.as_int(self.cx())?),
+        }
+    }
+}
+
+impl Context {
+    /// The attribute that `keyword` spells under `key` on an op of this kind. See [`Body::keyword`].
+    pub fn keyword_attr(&self, kind: OpKind, key: &str, keyword: &str) -> Option<Attr> {
+        match Slot::of_op(self, self.op_def(kind)?, key)?.form {
+            Form::Keyword(ty, cases) => Some(self.int_attr(ty, cases.value(keyword)?)),
+            Form::Enum(mnemonic, cases) => Some(self.dialect_attr(mnemonic, &[Param::Int(cases.value(keyword)?)])),
+            _ => None,
         }
     }
 }

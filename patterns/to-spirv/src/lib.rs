@@ -1,1 +1,6 @@
-//! Lowerings from MLIR's dialects to Vulkan SPIR-V, for spirula.
+//! Lowers MLIR's dialects to Vulkan SPIR-V.
+
+#[expect(unused_imports)]
+mod library;
+
+pub use library::math_library;

@@ -1,0 +1,275 @@
+//! Builds the `arith` and `scf` ops that expansions are written in. The conversion lowers them like any others.
+
+use spirula::eval::Datum;
+use spirula::num::Float;
+use spirula::{
+    AttrKind, BlockId, Body, Mapping, NewOp, OpId, OpKind, Point, RegionId, Rewriter, Traits, Type, Value, builtin,
+};
+use spirula_arith as arith;
+use spirula_scf as scf;
+use spirula_ub as ub;
+use spirula_vector as vector;
+
+use crate::features::is_vector;
+
+/// The op that an `atomic_rmw` or a reduction names by `kind`, for numbers of type `ty`.
+pub(crate) fn combiner(body: &Body, kind: &str, ty: Type) -> Option<OpKind> {
+    let is_float = ty.element(body.cx()).float_kind(body.cx()).is_some();
+    Some(match kind {
+        "add" | "addf" if is_float => arith::ADDF,
+        "mul" | "mulf" if is_float => arith::MULF,
+        "add" | "addi" => arith::ADDI,
+        "mul" | "muli" => arith::MULI,
+        "and" | "andi" => arith::ANDI,
+        "or" | "ori" => arith::ORI,
+        "xor" | "xori" => arith::XORI,
+        "minsi" | "mins" => arith::MINSI,
+        "minui" | "minu" => arith::MINUI,
+        "maxsi" | "maxs" => arith::MAXSI,
+        "maxui" | "maxu" => arith::MAXUI,
+        "minnumf" => arith::MINNUMF,
+        "maxnumf" => arith::MAXNUMF,
+        "minimumf" => arith::MINIMUMF,
+        "maximumf" => arith::MAXIMUMF,
+        _ => return None,
+    })
+}
+
+/// The value of an integer constant of any dialect, read as signed.
+pub(crate) fn constant_int(body: &Body, value: Value) -> Option<i64> {
+    spirula::eval::scalar_constant(body, value).as_ref().and_then(Datum::as_int)?.to_i64()
+}
+
+/// The integers in an attribute of an op, be it `array<i64: ...>` or `[...]`.
+pub(crate) fn integers(body: &Body, op: OpId, key: &str) -> Vec<i64> {
+    let (cx, Some(attr)) = (body.cx(), body.attr(op, key)) else { return Vec::new() };
+    match attr.as_int_array(cx) {
+        Some(values) => values.collect(),
+        None => attr.as_array(cx).unwrap_or_default().iter().filter_map(|item| item.as_int(cx)).collect(),
+    }
+}
+
+pub(crate) fn types_of(body: &Body, values: impl IntoIterator<Item = Value>) -> Vec<Type> {
+    values.into_iter().map(|value| body.ty(value)).collect()
+}
+
+/// The last op of a region's first block.
+pub(crate) fn last_op(body: &Body, region: RegionId) -> Option<OpId> {
+    body.last_op(body.entry(region)?)
+}
+
+/// Ops at the rewriter's point.
+pub(crate) trait Build<'a> {
+    fn rw(&mut self) -> &mut Rewriter<'a>;
+
+    fn int(&mut self, ty: Type, value: i64) -> Value {
+        arith::int_constant(self.rw(), ty, value)
+    }
+
+    /// `ty` is a float type.
+    fn float(&mut self, ty: Type, value: f64) -> Value {
+        let (cx, rw) = (self.rw().cx(), self.rw());
+        let value = ty.float_kind(cx).map(|kind| cx.attr(AttrKind::Float(Float::from_f64(kind, value), ty)));
+        rw.value(NewOp::new(arith::CONSTANT).attr("value", value).result(ty))
+    }
+
+    fn poison(&mut self, ty: Type) -> Value {
+        self.rw().emit(ub::POISON, &[], ty)
+    }
+
+    /// An op whose result has the type of its last operand.
+    fn apply(&mut self, kind: OpKind, operands: &[Value]) -> Value {
+        let ty = self.rw().ty(operands[operands.len() - 1]);
+        self.rw().emit(kind, operands, ty)
+    }
+
+    fn with_int(&mut self, kind: OpKind, left: Value, right: i64) -> Value {
+        let ty = self.rw().ty(left);
+        let right = self.int(ty, right);
+        self.apply(kind, &[left, right])
+    }
+
+    /// `arith.cmpi` or `arith.cmpf` of two scalars.
+    fn compare(&mut self, predicate: &str, left: Value, right: Value) -> Value {
+        let (cx, rw) = (self.rw().cx(), self.rw());
+        let kind = if rw.ty(left).float_kind(cx).is_some() { arith::CMPF } else { arith::CMPI };
+        let predicate = cx.keyword_attr(kind, "predicate", predicate);
+        rw.value(NewOp::new(kind).operands(&[left, right]).attr("predicate", predicate).result(Type::I1))
+    }
+
+    fn compare_to(&mut self, predicate: &str, left: Value, right: i64) -> Value {
+        let ty = self.rw().ty(left);
+        let right = self.int(ty, right);
+        self.compare(predicate, left, right)
+    }
+
+    /// Takes a value across the seam between converted and unconverted code.
+    fn cast(&mut self, value: Value, ty: Type) -> Value {
+        self.convert_by(builtin::CAST, value, ty)
+    }
+
+    /// `value`, through an op of this kind unless it has the type already.
+    fn convert_by(&mut self, kind: OpKind, value: Value, ty: Type) -> Value {
+        if self.rw().ty(value) == ty { value } else { self.rw().emit(kind, &[value], ty) }
+    }
+
+    /// An integer or index, truncated or extended with zeros.
+    fn resize(&mut self, value: Value, ty: Type) -> Value {
+        let (cx, from) = (self.rw().cx(), self.rw().ty(value));
+        let kind = match (from.int_width(cx), ty.int_width(cx)) {
+            (Some(from), Some(to)) if from < to => arith::EXTUI,
+            (Some(_), Some(_)) => arith::TRUNCI,
+            _ => arith::INDEX_CASTUI,
+        };
+        self.convert_by(kind, value, ty)
+    }
+
+    /// A number as another type of the same width.
+    fn reinterpret(&mut self, value: Value, ty: Type) -> Value {
+        let (cx, types) = (self.rw().cx(), [self.rw().ty(value), ty]);
+        let kind = match types.iter().any(|ty| ty.float_kind(cx).is_some()) {
+            true => arith::BITCAST,
+            false if types.contains(&Type::INDEX) => arith::INDEX_CASTUI,
+            false => builtin::CAST,
+        };
+        self.convert_by(kind, value, ty)
+    }
+
+    /// The lanes of a vector, or a scalar itself.
+    fn split_lanes(&mut self, value: Value) -> Vec<Value> {
+        let (cx, rw) = (self.rw().cx(), self.rw());
+        let ty = rw.ty(value);
+        let Some(shape) = ty.shape(cx) else { return vec![value] };
+        let lanes = vec![ty.element(cx); shape.iter().product::<i64>() as usize];
+        let op = rw.build(NewOp::new(vector::TO_ELEMENTS).operands(&[value]).results(&lanes));
+        rw.results(op).collect()
+    }
+
+    fn join_lanes(&mut self, lanes: &[Value], ty: Type) -> Value {
+        if is_vector(self.rw().cx(), ty) { self.rw().emit(vector::FROM_ELEMENTS, lanes, ty) } else { lanes[0] }
+    }
+
+    /// Builds an op with a region for each list of argument types, and gives their empty blocks.
+    fn open(&mut self, mut new: NewOp, regions: &[&[Type]]) -> (OpId, Vec<BlockId>) {
+        let (rw, mut blocks) = (self.rw(), Vec::new());
+        for args in regions {
+            let region = rw.new_region();
+            blocks.push(rw.append_block(region, args));
+            new = new.region(region);
+        }
+        (rw.build(new), blocks)
+    }
+
+    /// An `scf.for`, whose body is yet to be filled.
+    fn open_loop(&mut self, bounds: [Value; 3], initial: &[Value]) -> (OpId, BlockId) {
+        let types = types_of(self.rw(), bounds[..1].iter().chain(initial).copied());
+        let (op, blocks) =
+            self.open(NewOp::new(scf::FOR).operands(&bounds).operands(initial).results(&types[1..]), &[&types]);
+        (op, blocks[0])
+    }
+
+    fn finish_block(&mut self, yielded: &[Value]) {
+        self.rw().build(NewOp::new(scf::YIELD).operands(yielded));
+    }
+
+    /// Goes on after an op whose regions are filled, and gives its results.
+    fn close(&mut self, op: OpId) -> Vec<Value> {
+        self.rw().at(Point::After(op)).results(op).collect()
+    }
+
+    /// What `then` gives if the condition holds, and else `otherwise`.
+    fn when<E>(
+        &mut self,
+        condition: Value,
+        otherwise: &[Value],
+        then: impl FnOnce(&mut Rewriter<'a>) -> Result<Vec<Value>, E>,
+    ) -> Result<Vec<Value>, E> {
+        let types = types_of(self.rw(), otherwise.iter().copied());
+        let (op, blocks) = self.open(NewOp::new(scf::IF).operands(&[condition]).results(&types), &[&[], &[]]);
+        let values = then(self.rw().at(Point::End(blocks[0])))?;
+        self.finish_block(&values);
+        self.rw().at(Point::End(blocks[1])).finish_block(otherwise);
+        Ok(self.close(op))
+    }
+
+    /// What `case` gives for the one of `cases` that the index `selector` equals.
+    fn switch<E>(
+        &mut self,
+        selector: Value,
+        cases: &[i64],
+        types: &[Type],
+        mut case: impl FnMut(&mut Rewriter<'a>, i64) -> Result<Vec<Value>, E>,
+    ) -> Result<Vec<Value>, E> {
+        let [_, numbered @ ..] = cases else { return Ok(types.iter().map(|&ty| self.poison(ty)).collect()) };
+        let numbers = self.rw().cx().int_array_attr(Type::I64, numbered.iter().copied());
+        let new = NewOp::new(scf::INDEX_SWITCH).operands(&[selector]).attr("cases", numbers).results(types);
+        let (op, blocks) = self.open(new, &vec![&[][..]; cases.len()]);
+        for (&number, block) in cases.iter().zip(blocks) {
+            let values = case(self.rw().at(Point::End(block)), number)?;
+            self.finish_block(&values);
+        }
+        Ok(self.close(op))
+    }
+
+    /// Repeats `step` on a state until the condition that it gives is false, and gives the last state.
+    fn iterate<const N: usize>(
+        &mut self,
+        initial: [Value; N],
+        step: impl FnOnce(&mut Rewriter<'a>, [Value; N]) -> (Value, [Value; N]),
+    ) -> [Value; N] {
+        let types = types_of(self.rw(), initial);
+        let (op, blocks) = self.open(NewOp::new(scf::WHILE).operands(&initial).results(&types), &[&types, &types]);
+        let rw = self.rw();
+        let [before, after] = [0, 1].map(|block| std::array::from_fn(|index| rw.args(blocks[block])[index]));
+        let (goes_on, next) = step(rw.at(Point::End(blocks[0])), before);
+        rw.build(NewOp::new(scf::CONDITION).operands(&[goes_on]).operands(&next));
+        rw.at(Point::End(blocks[1])).finish_block(&after);
+        let results = self.close(op);
+        std::array::from_fn(|index| results[index])
+    }
+
+    /// Runs a copy of a region, of this body or of `from`, on `args`. Gives what it returns, and the copied ops.
+    fn inline_copy(
+        &mut self,
+        from: Option<&Body>,
+        region: RegionId,
+        args: &[Value],
+        results: &[Type],
+    ) -> (Vec<Value>, Vec<OpId>) {
+        let rw = self.rw();
+        let blocks: Vec<BlockId> = from.unwrap_or(rw).blocks(region).collect();
+        let copy = rw.new_region();
+        let op = rw.build(NewOp::new(scf::EXECUTE_REGION).results(results).region(copy));
+        let blocks = rw.clone_blocks(from, &blocks, copy, None, &mut Mapping::default());
+        rw.args(blocks[0]).to_vec().into_iter().zip(args).for_each(|(param, &arg)| rw.replace_uses(param, arg));
+        rw.retain_args(blocks[0], |_| false);
+        let copied = rw.walk_region(copy).collect();
+        let exits = blocks.iter().filter_map(|&block| rw.last_op(block)).filter(|&op| rw.has(op, Traits::RETURN));
+        for exit in exits.collect::<Vec<_>>() {
+            let returned = rw.operands(exit).to_vec();
+            rw.at(Point::Before(exit)).finish_block(&returned);
+            rw.erase(exit);
+        }
+        let next = rw.next_op(op).map(Point::Before).or(rw.parent_block(op).map(Point::End));
+        let values = unwrap_region(rw, op).unwrap_or_else(|| rw.results(op).collect());
+        rw.at(next.expect("an op that was just built is in a block"));
+        (values, copied)
+    }
+}
+
+impl<'a> Build<'a> for Rewriter<'a> {
+    fn rw(&mut self) -> &mut Rewriter<'a> {
+        self
+    }
+}
+
+/// Puts the ops of an `scf.execute_region` in its place if they are one block that yields, and gives what it yields.
+pub(crate) fn unwrap_region(body: &mut Body, op: OpId) -> Option<Vec<Value>> {
+    let block = body.entry(body.regions(op)[0]).filter(|&block| body.next_block(block).is_none())?;
+    let exit = body.last_op(block).filter(|&exit| body.kind(exit) == scf::YIELD)?;
+    let yielded = body.operands(exit).to_vec();
+    body.erase(exit);
+    body.inline_block(block, Point::Before(op), &[]);
+    body.replace(op, &yielded);
+    Some(yielded)
+}

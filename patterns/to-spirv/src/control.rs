@@ -1,0 +1,300 @@
+//! `scf` as SPIR-V's structured regions, and `cf` as its branches. Values pass as block arguments throughout.
+
+use rustc_hash::FxHashSet;
+use spirula::convert::Converter;
+use spirula::eval::Datum;
+use spirula::num::{Int, Sign};
+use spirula::{BlockId, Match, NewOp, OpId, OpKind, Pattern, Point, Refusal, RegionId, Rewriter, Type, Value};
+use spirula_spirv::{LoopControl, SelectionControl, attrs, ops};
+use spirula_arith as arith;
+use spirula_cf as cf;
+use spirula_scf as scf;
+
+use crate::build::{Build, integers, last_op, types_of, unwrap_region};
+use crate::functions;
+
+pub(crate) fn patterns() -> impl Iterator<Item = Pattern> {
+    let unwrap = |rw: &mut Rewriter, op| unwrap_region(rw, op).map(drop).ok_or("it has several blocks".into());
+    [
+        Pattern::convert("for", scf::FOR, for_loop),
+        Pattern::convert("while", scf::WHILE, while_loop),
+        Pattern::new("parallel", scf::PARALLEL, parallel),
+        Pattern::convert("if", scf::IF, if_else),
+        Pattern::convert("index_switch", scf::INDEX_SWITCH, index_switch),
+        Pattern::new("single_block", scf::EXECUTE_REGION, unwrap),
+        Pattern::convert("execute_region", scf::EXECUTE_REGION, execute_region),
+        Pattern::convert("br", cf::BR, |cv, op| cv.rebuild(op, ops::BRANCH).map(drop)),
+        Pattern::convert("cond_br", cf::COND_BR, cond_br),
+        Pattern::convert("switch", cf::SWITCH, switch),
+        Pattern::convert("assert", cf::ASSERT, assert),
+    ]
+    .into_iter()
+}
+
+/// A `spirv.mlir.selection` or `spirv.mlir.loop` that takes the place of an op, and the blocks of its regions.
+struct Construct {
+    op: OpId,
+    region: RegionId,
+    entry: BlockId,
+    /// The first block of each region of the op, if it has one.
+    parts: Vec<Option<BlockId>>,
+    merge: BlockId,
+    /// The types that stand for each result.
+    results: Vec<Vec<Type>>,
+}
+
+impl Construct {
+    /// Refuses, if at all, before anything has changed.
+    fn new(cv: &mut Converter, op: OpId) -> Result<Self, Refusal> {
+        let (cx, types, regions) = (cv.cx(), cv.types(), cv.regions(op).to_vec());
+        let results = cv.results(op).map(|result| types.convert(cx, &[cv.ty(result)])).collect::<Result<_, _>>()?;
+        let args = regions.iter().flat_map(|&region| cv.blocks(region)).flat_map(|block| cv.args(block));
+        types.convert(cx, &types_of(cv, args.copied().chain(cv.inputs(op))))?;
+        let region = cv.new_region();
+        let entry = cv.append_block(region, &[]);
+        let parts = regions.iter().map(|&old| cv.entry(old)).collect();
+        regions.into_iter().for_each(|old| cv.move_blocks(old, region, None));
+        Ok(Self { op, region, entry, parts, merge: cv.append_block(region, &[]), results })
+    }
+
+    fn part(&self, index: usize) -> BlockId {
+        self.parts[index].expect("a loop's regions have a block")
+    }
+
+    fn add_block(&self, cv: &mut Converter, before: BlockId, args: &[Type]) -> BlockId {
+        let block = cv.append_block(self.region, args);
+        cv.move_block(block, self.region, Some(before));
+        block
+    }
+
+    /// Ends a selection, each of whose parts yields its results.
+    fn finish_selection(self, cv: &mut Converter) -> Match {
+        cv.types().convert_region(cv, self.region)?;
+        let loc = cv.loc(self.op);
+        let merged: Vec<Value> = self.results.concat().into_iter().map(|ty| cv.add_arg(self.merge, ty, loc)).collect();
+        let exits = cv.blocks(self.region).filter_map(|block| cv.last_op(block));
+        for exit in exits.filter(|&exit| cv.kind(exit) == scf::YIELD).collect::<Vec<_>>() {
+            let yielded = take_operands(cv, exit)?;
+            jump(cv, self.merge, &yielded);
+        }
+        self.finish(cv, &merged, selection(cv))
+    }
+
+    /// Ends a loop whose entry block passes `initial` to `header`, and whose block `last` passes `next`.
+    fn finish_loop(self, cv: &mut Converter, header: BlockId, trips: [(BlockId, &[Value]); 2], left: &[Value]) -> Match {
+        let [(entry, initial), (last, next)] = trips;
+        jump(cv.at(Point::End(entry)), header, initial);
+        let latch = self.add_block(cv, self.merge, &[]);
+        jump(cv.at(Point::End(last)), latch, &[]);
+        jump(cv.at(Point::End(latch)), header, next);
+        let new = NewOp::new(ops::LOOP).attr("loop_control", LoopControl::None.attr(cv.cx()));
+        self.finish(cv, left, new)
+    }
+
+    fn finish(self, cv: &mut Converter, results: &[Value], new: NewOp) -> Match {
+        cv.at(Point::End(self.merge)).build(NewOp::new(ops::MERGE).operands(results));
+        let new = cv.before(self.op).build(new.results(&self.results.concat()).region(self.region));
+        replace_results(cv, self.op, &self.results, cv.results(new));
+        Ok(())
+    }
+}
+
+/// Replaces each result of `op` by as many of `values` as it has types.
+pub(crate) fn replace_results(cv: &mut Converter, op: OpId, types: &[Vec<Type>], mut values: impl Iterator<Item = Value>) {
+    let groups: Vec<Vec<Value>> = types.iter().map(|types| values.by_ref().take(types.len()).collect()).collect();
+    cv.replace_with_groups(op, groups.iter().map(Vec::as_slice));
+}
+
+fn selection(rw: &Rewriter) -> NewOp {
+    NewOp::new(ops::SELECTION).attr("selection_control", SelectionControl::None.attr(rw.cx()))
+}
+
+fn jump(rw: &mut Rewriter, target: BlockId, args: &[Value]) {
+    rw.build(NewOp::new(ops::BRANCH).edge(target, args));
+}
+
+fn fork(rw: &mut Rewriter, condition: Value, yes: BlockId, no: BlockId) {
+    rw.build(NewOp::new(ops::BRANCH_CONDITIONAL).operands(&[condition]).edge(yes, &[]).edge(no, &[]));
+}
+
+/// Erases a terminator, moves the rewriter to its place, and gives its converted operands.
+fn take_operands(cv: &mut Converter, exit: OpId) -> Result<Vec<Value>, Refusal> {
+    let (operands, block) = (cv.operands(exit).to_vec(), cv.parent_block(exit).ok_or("a terminator is in no block")?);
+    let converted = cv.converted_all(&operands)?;
+    cv.erase(exit);
+    cv.at(Point::End(block));
+    Ok(converted)
+}
+
+fn take_yield(cv: &mut Converter, block: BlockId) -> Result<Vec<Value>, Refusal> {
+    take_operands(cv, cv.last_op(block).ok_or("a block has no terminator")?)
+}
+
+/// Puts `values` in place of a block's arguments.
+fn bind_args(rw: &mut Rewriter, block: BlockId, values: &[Value]) {
+    rw.args(block).to_vec().into_iter().zip(values).for_each(|(arg, &value)| rw.replace_uses(arg, value));
+    rw.retain_args(block, |_| false);
+}
+
+/// A block before `body` that takes over its arguments.
+fn add_header(cv: &mut Converter, construct: &Construct, body: BlockId) -> BlockId {
+    let header = construct.add_block(cv, body, &types_of(cv, cv.args(body).iter().copied()));
+    let args = cv.args(header).to_vec();
+    bind_args(cv, body, &args);
+    header
+}
+
+fn for_loop(cv: &mut Converter, op: OpId) -> Match {
+    let construct = Construct::new(cv, op)?;
+    let (operands, body) = (cv.operands(op).to_vec(), construct.part(0));
+    let header = add_header(cv, &construct, body);
+    let (counter, exit) = (cv.args(header)[0], cv.last_op(body).ok_or("it has no terminator")?);
+    let predicate = if scf::bound_sign(cv, op) == Sign::Unsigned { "ult" } else { "slt" };
+    let goes_on = cv.at(Point::End(header)).compare(predicate, counter, operands[1]);
+    fork(cv, goes_on, body, construct.merge);
+    let stepped = cv.at(Point::Before(exit)).apply(arith::ADDI, &[counter, operands[2]]);
+    cv.types().convert_region(cv, construct.region)?;
+    let initial = cv.converted_all(&[&operands[..1], &operands[3..]].concat())?;
+    let next = [vec![cv.converted(stepped)?], take_yield(cv, body)?].concat();
+    let (left, entry) = (cv.args(header)[1..].to_vec(), construct.entry);
+    construct.finish_loop(cv, header, [(entry, &initial), (body, &next)], &left)
+}
+
+/// The header holds only a branch, since a construct in the first region would split it.
+fn while_loop(cv: &mut Converter, op: OpId) -> Match {
+    let construct = Construct::new(cv, op)?;
+    let (operands, before, after) = (cv.operands(op).to_vec(), construct.part(0), construct.part(1));
+    let header = add_header(cv, &construct, before);
+    cv.types().convert_region(cv, construct.region)?;
+    jump(cv.at(Point::End(header)), before, &[]);
+    let passed = take_yield(cv, before)?;
+    fork(cv, passed[0], after, construct.merge);
+    bind_args(cv, after, &passed[1..]);
+    let (initial, next, entry) = (cv.converted_all(&operands)?, take_yield(cv, after)?, construct.entry);
+    construct.finish_loop(cv, header, [(entry, &initial), (after, &next)], &passed[1..])
+}
+
+/// One invocation runs all the iterations, in nested loops.
+fn parallel(rw: &mut Rewriter, op: OpId) -> Match {
+    let [low, high, steps, mut carried] =
+        ["lowerBound", "upperBound", "step", "initVals"].map(|group| rw.operand_group(op, group).to_vec());
+    let reduce = last_op(rw, rw.regions(op)[0]).ok_or("it has no terminator")?;
+    let (mut loops, mut counters) = (Vec::new(), Vec::new());
+    for axis in 0..low.len() {
+        let (nested, body) = rw.open_loop([low[axis], high[axis], steps[axis]], &carried);
+        counters.push(rw.args(body)[0]);
+        carried = rw.at(Point::End(body)).args(body)[1..].to_vec();
+        loops.push(nested);
+    }
+    let (body, point) = (rw.parent_block(reduce), rw.point());
+    rw.inline_block(body.ok_or("it has no block")?, point.ok_or("it has no place")?, &counters);
+    for (index, sum) in carried.iter_mut().enumerate() {
+        let (region, terms, ty) = (rw.regions(reduce)[index], [*sum, rw.operand(reduce, index)], rw.ty(*sum));
+        *sum = rw.inline_copy(None, region, &terms, &[ty]).0[0];
+    }
+    rw.erase(reduce);
+    for nested in loops.into_iter().rev() {
+        rw.finish_block(&carried);
+        carried = rw.close(nested);
+    }
+    rw.replace(op, &carried);
+    Ok(())
+}
+
+fn if_else(cv: &mut Converter, op: OpId) -> Match {
+    let construct = Construct::new(cv, op)?;
+    let condition = cv.converted(cv.operand(op, 0))?;
+    let [yes, no] = [0, 1].map(|part| construct.parts[part].unwrap_or(construct.merge));
+    fork(cv.at(Point::End(construct.entry)), condition, yes, no);
+    construct.finish_selection(cv)
+}
+
+/// A `spirv.Switch` on the converted `selector` that has a case for each of `literals`, but no successors yet.
+fn switch_on(rw: &Rewriter, selector: Value, literals: Vec<Datum>) -> NewOp {
+    let (cx, count) = (rw.cx(), literals.len() as i64);
+    let literals = (count > 0).then(|| Datum::list(literals).to_attr(cx, cx.vector_type(&[count], rw.ty(selector))));
+    NewOp::new(ops::SWITCH).operands(&[selector]).attr("literals", literals.flatten())
+}
+
+fn index_switch(cv: &mut Converter, op: OpId) -> Match {
+    let construct = Construct::new(cv, op)?;
+    let selector = cv.converted(cv.operand(op, 0))?;
+    let width = cv.ty(selector).int_width(cv.cx()).unwrap_or(64);
+    let (mut seen, mut literals, mut targets) = (FxHashSet::default(), Vec::new(), vec![construct.part(0)]);
+    for (index, case) in scf::switch_cases(cv, op).into_iter().enumerate() {
+        // No index of this width equals a case that needs more bits.
+        let fits = width == 64 || matches!(case >> 31, -1..=1);
+        if fits && seen.insert(Int::new(width, case)) {
+            literals.push(Int::new(width, case).into());
+            targets.push(construct.part(index + 1));
+        } else {
+            cv.erase_block(construct.part(index + 1));
+        }
+    }
+    let switch = targets.into_iter().fold(switch_on(cv, selector, literals), |new, target| new.edge(target, &[]));
+    cv.at(Point::End(construct.entry)).build(switch);
+    construct.finish_selection(cv)
+}
+
+/// A switch with only a default holds any blocks. The structurizer gives them their merges.
+fn execute_region(cv: &mut Converter, op: OpId) -> Match {
+    let construct = Construct::new(cv, op)?;
+    let zero = cv.at(Point::End(construct.entry)).int(Type::I32, 0);
+    let switch = switch_on(cv, zero, Vec::new()).edge(construct.part(0), &[]);
+    cv.build(switch);
+    construct.finish_selection(cv)
+}
+
+/// Replaces a branch by `new`, with the same successors.
+fn replace_branch(cv: &mut Converter, op: OpId, mut new: NewOp) -> Match {
+    for edge in cv.edges(op).to_vec() {
+        let args = cv.edge_args(edge).to_vec();
+        new = new.edge(cv.target(edge), &cv.converted_all(&args)?);
+    }
+    cv.build(new);
+    cv.erase(op);
+    Ok(())
+}
+
+fn cond_br(cv: &mut Converter, op: OpId) -> Match {
+    cv.convert_successors(op)?;
+    let weights: Vec<u32> = integers(cv, op, "branch_weights").into_iter().map(|weight| weight as u32).collect();
+    let weights = weights.iter().any(|&weight| weight != 0).then(|| attrs::words(cv.cx(), &weights));
+    let condition = cv.converted(cv.operand(op, 0))?;
+    replace_branch(cv, op, NewOp::new(ops::BRANCH_CONDITIONAL).operands(&[condition]).attr("branch_weights", weights))
+}
+
+fn switch(cv: &mut Converter, op: OpId) -> Match {
+    let (cx, flag) = (cv.cx(), cv.operand(op, 0));
+    let width = if cv.converted_type(cv.ty(flag))? == Type::I64 { 64 } else { 32 };
+    cv.convert_successors(op)?;
+    let selector = cv.resize(flag, cx.int_type(width));
+    let literals = cf::case_values(cv, op).iter().map(|case| case.resize(width, Sign::Unsigned).into()).collect();
+    let new = switch_on(cv, selector, literals);
+    replace_branch(cv, op, new)
+}
+
+/// A shader cannot abort its dispatch, so an invocation whose assertion fails returns.
+fn assert(cv: &mut Converter, op: OpId) -> Match {
+    let returned = functions::returned_type(cv)?;
+    let construct = Construct::new(cv, op)?;
+    let (failed, condition) = (construct.add_block(cv, construct.merge, &[]), cv.converted(cv.operand(op, 0))?);
+    fork(cv.at(Point::End(construct.entry)), condition, construct.merge, failed);
+    let value = returned.map(|ty| cv.at(Point::End(failed)).emit(ops::UNDEF, &[], ty));
+    functions::build_return(cv.at(Point::End(failed)), value);
+    construct.finish_selection(cv)
+}
+
+/// The ops that only hand values on to blocks.
+pub(crate) const CARRIERS: [OpKind; 10] = [
+    scf::FOR,
+    scf::WHILE,
+    scf::IF,
+    scf::INDEX_SWITCH,
+    scf::EXECUTE_REGION,
+    scf::YIELD,
+    scf::CONDITION,
+    cf::BR,
+    cf::COND_BR,
+    cf::SWITCH,
+];

@@ -1,0 +1,117 @@
+//! `--gpu-isolate-kernels`: leaves of a file one `gpu.module`, with every kernel and nothing of the host.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use spirula::{Attr, AttrKind, Body, Error, Mapping, Name, NewOp, OpId, Point, Result, Rewriter, Type, builtin};
+use spirula_spirv::{TargetEnv, keys};
+use spirula_gpu as gpu;
+use spirula_memref as memref;
+
+use super::{KNOWN_BLOCK_SIZE, inline, is_kernel, own_target, stated_size};
+use crate::build::constant_int;
+
+/// The size with which a kernel, by its module's name and its own, is launched; `None` unless it is one constant.
+type Launches = FxHashMap<(Name, Name), Option<[i64; 3]>>;
+
+/// The module that is being filled.
+struct Gathered {
+    body: Body,
+    /// The name and the target of the first `gpu.module`.
+    first: Option<(Option<Attr>, Option<Attr>)>,
+}
+
+pub(crate) fn isolate_kernels(rw: &mut Rewriter) -> Result<()> {
+    let mut gathered = Gathered { body: Body::new(rw.cx()), first: None };
+    gathered.body.append_block(gathered.body.root(), &[]);
+    gathered.add_modules(rw, None)?;
+    let has_kernel = gathered.body.walk().any(|op| is_kernel(&gathered.body, op));
+    let (Some((name, target)), Some(block), true) = (gathered.first, rw.entry(rw.root()), has_kernel) else {
+        let loc = rw.owner().map_or(spirula::Loc::UNKNOWN, |(outer, op)| outer.loc(op));
+        return Err(Error::at(rw.cx(), loc, "there is no kernel: a `gpu.func` marked `kernel` in a `gpu.module`"));
+    };
+    while let Some(op) = rw.last_op(block) {
+        rw.erase(op);
+    }
+    let module = NewOp::new(gpu::MODULE).attr(keys::SYM_NAME, name).attr(TargetEnv::KEY, target);
+    rw.at(Point::End(block)).build(module.inner(gathered.body));
+    Ok(())
+}
+
+fn launches(host: &Body) -> Launches {
+    let mut launches = Launches::default();
+    for body in host.isolated_ops().into_iter().filter_map(|function| host.inner(function)) {
+        for op in body.walk().filter(|&op| body.kind(op) == gpu::LAUNCH_FUNC) {
+            let Some(AttrKind::Symbol(module, path)) = body.attr(op, "kernel").map(|name| name.kind(body.cx())) else {
+                continue;
+            };
+            let sizes = ["blockSizeX", "blockSizeY", "blockSizeZ"].map(|axis| body.operand_group(op, axis).first());
+            let sizes: Option<Vec<i64>> = sizes.into_iter().map(|size| constant_int(body, *size?)).collect();
+            let size = sizes.and_then(|sizes| sizes.try_into().ok());
+            let known = launches.entry((*module, path.last().copied().unwrap_or(*module))).or_insert(size);
+            *known = known.filter(|_| *known == size);
+        }
+    }
+    launches
+}
+
+impl Gathered {
+    /// `target` is that of the nested modules around the body.
+    fn add_modules(&mut self, rw: &mut Rewriter, target: Option<Attr>) -> Result<()> {
+        let launches = launches(rw);
+        for op in rw.isolated_ops() {
+            let target = own_target(rw, op).or(target);
+            if rw.kind(op) == builtin::MODULE {
+                rw.enter(op, |inner| self.add_modules(inner, target))?;
+            } else if let (gpu::MODULE, Some(name)) = (rw.kind(op), rw.symbol_name(op)) {
+                let (_, first_target) = *self.first.get_or_insert((rw.attr(op, keys::SYM_NAME), target));
+                if first_target != target && rw.setting::<TargetEnv>().is_none() {
+                    return Err(rw.error(op, "has another target than the one before it; --target-env sets one for all"));
+                }
+                rw.enter(op, |module| self.add_kernels(module, name, &launches))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_kernels(&mut self, module: &mut Rewriter, module_name: Name, launches: &Launches) -> Result<()> {
+        let (cx, values) = (module.cx(), inline::function_values(module));
+        let kernels: Vec<OpId> = module.walk().filter(|&op| is_kernel(module, op)).collect();
+        module.enter_all(&kernels, |kernel| inline::inline_calls(kernel, &values))?;
+        let used: FxHashSet<Name> = kernels.iter().flat_map(|&kernel| module.referenced_symbols(kernel)).collect();
+        let is_used = |op| module.symbol_name(op).is_some_and(|name| used.contains(&name));
+        let globals: Vec<OpId> = module.walk().filter(|&op| module.kind(op) == memref::GLOBAL && is_used(op)).collect();
+        let mut renamed = FxHashMap::default();
+        for op in globals.into_iter().chain(kernels) {
+            let Some(name) = module.symbol_name(op) else { continue };
+            if let (None, Some(&Some(size))) = (stated_size(module, op), launches.get(&(module_name, name))) {
+                module.set_attr(op, KNOWN_BLOCK_SIZE, cx.int_array_attr(Type::I32, size));
+            }
+            if let Some(kernel) = module.inner_mut(op) {
+                rename_globals(kernel, &renamed);
+            }
+            let new_name = self.free_name(module, op, name, module_name);
+            renamed.insert(cx.symbol_attr(name), cx.symbol_attr(new_name));
+            module.set_attr(op, keys::SYM_NAME, cx.string_attr(cx.str(new_name)));
+            let end = Point::End(self.body.entry(self.body.root()).expect("the new module has a block"));
+            self.body.clone_op(Some(module), op, end, &mut Mapping::default());
+        }
+        Ok(())
+    }
+
+    /// Outlined kernels often share a name, which their modules do not. Globals make way for the names of kernels.
+    fn free_name(&self, module: &Body, op: OpId, name: Name, module_name: Name) -> Name {
+        let cx = module.cx();
+        match (is_kernel(module, op), self.body.symbol(name)) {
+            (true, None) => name,
+            (true, Some(_)) => self.body.fresh_symbol(cx.str(module_name)),
+            (false, _) => self.body.fresh_symbol(&format!("{}.{}", cx.str(module_name), cx.str(name))),
+        }
+    }
+}
+
+fn rename_globals(kernel: &mut Body, renamed: &FxHashMap<Attr, Attr>) {
+    for op in kernel.walk().filter(|&op| kernel.kind(op) == memref::GET_GLOBAL).collect::<Vec<_>>() {
+        if let Some(&name) = kernel.attr(op, "name").and_then(|name| renamed.get(&name)) {
+            kernel.set_attr(op, "name", name);
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! Kernels and their modules.
+
+mod inline;
+mod isolate;
+mod reductions;
+
+use spirula::{Attr, Body, Error, Name, NewOp, OpId, Param, Point, Refusal, Result, Rewriter, Type, TypeKind, Value, View};
+use spirula_spirv::{
+    AddressingModel, Capability, MemoryModel, PointerType, StorageClass, TargetEnv, abi, attrs, keys, ops,
+};
+use spirula_gpu as gpu;
+use spirula_memref as memref;
+
+use crate::build::integers;
+use crate::functions::{replace_function, signature};
+use crate::lowering::Lowering;
+pub(crate) use isolate::isolate_kernels;
+pub(crate) use reductions::butterfly;
+
+const KNOWN_BLOCK_SIZE: &str = "known_block_size";
+
+pub(crate) fn is_kernel(body: &Body, op: OpId) -> bool {
+    body.kind(op) == gpu::FUNC && body.attr(op, "gpu.kernel").is_some()
+}
+
+/// The workgroup size that a function's attributes state.
+pub(crate) fn stated_size(body: &Body, function: OpId) -> Option<[u32; 3]> {
+    let cx = body.cx();
+    let listed = body.attr(function, abi::ENTRY_POINT_KEY).and_then(|abi| abi::field(cx, abi, "workgroup_size"));
+    let mut sizes = match listed.and_then(|sizes| sizes.as_array(cx)) {
+        Some(sizes) => sizes.iter().filter_map(|size| size.as_int(cx)).collect(),
+        None => Some(integers(body, function, KNOWN_BLOCK_SIZE)).filter(|sizes| !sizes.is_empty())?,
+    };
+    sizes.resize(sizes.len().max(3), 1);
+    let sizes: Vec<u32> = sizes.into_iter().map(|size| u32::try_from(size).ok().filter(|&n| n > 0)).collect::<Option<_>>()?;
+    sizes.try_into().ok()
+}
+
+const NO_SIZE: &str = "Vulkan needs the size of a workgroup before it runs: give the kernel `spirv.entry_point_abi` \
+    or `known_block_size` with three positive sizes, or launch it with one constant size";
+
+/// The size of a workgroup of the kernel whose body this is.
+pub(crate) fn workgroup_size(view: View) -> Result<[u32; 3], Refusal> {
+    let kernel = view.owner().filter(|(outer, op)| is_kernel(outer, *op));
+    let (outer, kernel) = kernel.ok_or("only a kernel knows the size of its workgroup; --gpu-isolate-kernels inlines")?;
+    stated_size(&outer, kernel).ok_or(NO_SIZE.into())
+}
+
+/// The address of a variable of the module, which is added unless another op has asked for it.
+pub(crate) fn global_variable(rw: &mut Rewriter, name: &str, pointer: Type, built_in: Option<Attr>) -> Value {
+    let cx = rw.cx();
+    let is_ours = |(table, op): (View, OpId)| built_in.is_some() && table.attr(op, "built_in") == built_in;
+    let name = match rw.view().lookup(cx.name(name)) {
+        Some(found) if !is_ours(found) => found.0.fresh_symbol(name),
+        _ => cx.name(name),
+    };
+    let variable = NewOp::new(ops::GLOBAL_VARIABLE).attr(keys::SYM_NAME, cx.string_attr(cx.str(name)));
+    rw.request_symbol(variable.attr(keys::TYPE, cx.type_attr(pointer)).attr("built_in", built_in));
+    rw.value(NewOp::new(ops::ADDRESS_OF).attr(keys::VARIABLE, cx.symbol_attr(name)).result(pointer))
+}
+
+/// Reads a built-in input of type `ty`.
+pub(crate) fn built_in(rw: &mut Rewriter, name: Name, ty: Type) -> Value {
+    let (cx, name) = (rw.cx(), rw.cx().str(name));
+    let pointer = PointerType::get(cx, ty, StorageClass::Input);
+    let address = global_variable(rw, &format!("__builtin__{name}__"), pointer, Some(cx.string_attr(name)));
+    rw.emit(ops::LOAD, &[address], ty)
+}
+
+/// Puts what a function does with its workgroup, and with arguments that need unpacking, in terms of memrefs.
+pub(crate) fn prepare(rw: &mut Rewriter) -> Result<()> {
+    reductions::expand_all_reduces(rw)?;
+    let cx = rw.cx();
+    let Some((outer, kernel)) = rw.owner().filter(|(outer, op)| is_kernel(outer, *op)) else { return Ok(()) };
+    let Some(entry) = rw.entry(rw.root()) else { return Ok(()) };
+    for (index, &ty) in signature(outer, kernel).0.iter().enumerate() {
+        let is_plain = matches!(ty, Type::I32 | Type::I64 | Type::F32 | Type::F64 | Type::INDEX);
+        if !is_plain && !matches!(ty.kind(cx), TypeKind::MemRef { .. } | TypeKind::Dialect(_)) {
+            let arg = rw.args(entry)[index];
+            let load = rw.at(Point::Start(entry)).build(NewOp::new(memref::LOAD).result(ty));
+            let loaded = rw.result(load, 0);
+            rw.replace_uses(arg, loaded);
+            rw.set_operands(load, &[arg]);
+            rw.set_type(arg, cx.ty(TypeKind::MemRef { shape: Some([].into()), element: ty, layout: None, space: None }));
+        }
+    }
+    Ok(())
+}
+
+/// Puts a `spirv.func` of type `ty` in place of a `gpu.func`. That of a kernel says where its arguments are bound.
+pub(crate) fn replace_kernel(rw: &mut Rewriter, op: OpId, ty: Type) -> Result<()> {
+    let cx = rw.cx();
+    let mut kept = NewOp::new(ops::FUNC).attr(keys::SYM_NAME, rw.attr(op, keys::SYM_NAME));
+    if is_kernel(rw, op) {
+        let size = stated_size(rw, op).ok_or_else(|| rw.error(op, format_args!("has no workgroup size. {NO_SIZE}")))?;
+        let fields = Attr::EMPTY_DICT.with(cx, "workgroup_size", attrs::words(cx, &size));
+        let entry_point = rw.attr(op, abi::ENTRY_POINT_KEY).filter(|&abi| abi::field(cx, abi, "workgroup_size").is_some());
+        kept = kept.attr(abi::ENTRY_POINT_KEY, entry_point.unwrap_or(cx.dialect_attr(abi::ENTRY_POINT, &[fields.into()])));
+        kept = kept.attr(keys::ARG_ATTRS, bindings(rw, op, ty.as_function(cx).unwrap_or_default().0));
+    }
+    replace_function(rw, op, ty, kept);
+    Ok(())
+}
+
+/// Argument `i` is at set 0 and binding `i`, unless it says otherwise.
+fn bindings(rw: &Rewriter, kernel: OpId, inputs: &[Type]) -> Option<Attr> {
+    let cx = rw.cx();
+    let given = rw.attr(kernel, keys::ARG_ATTRS).and_then(|dicts| dicts.as_array(cx)).unwrap_or_default();
+    let binding = |(index, &ty): (usize, &Type)| {
+        let stated = given.get(index).and_then(|dict| abi::interface_variable(cx, dict.get(cx, abi::INTERFACE_VARIABLE_KEY)?));
+        let (set, binding, class) = stated.unwrap_or((0, index as u32, None));
+        let mut params = vec![Param::Int(set.into()), Param::Int(binding.into())];
+        if PointerType::of(cx, ty).is_none() {
+            params.push(class.unwrap_or(StorageClass::StorageBuffer).attr(cx).into());
+        }
+        Attr::EMPTY_DICT.with(cx, abi::INTERFACE_VARIABLE_KEY, cx.dialect_attr(abi::INTERFACE_VARIABLE, &params))
+    };
+    (!inputs.is_empty()).then(|| cx.array_attr(&inputs.iter().enumerate().map(binding).collect::<Vec<_>>()))
+}
+
+/// The target that a `gpu.module` names itself, as an attribute or among its `targets`.
+fn own_target(body: &Body, module: OpId) -> Option<Attr> {
+    let cx = body.cx();
+    let listed = body.attr(module, "targets").and_then(|targets| targets.as_array(cx)).unwrap_or_default();
+    listed.iter().copied().find(|&target| TargetEnv::of_attr(cx, target).is_some()).or(body.attr(module, TargetEnv::KEY))
+}
+
+/// Adds a `spirv.module` for each `gpu.module` in a body and in the modules inside it.
+pub(crate) fn convert_modules(rw: &mut Rewriter, lowering: &Lowering, keeps_source: bool) -> Result<()> {
+    let convert = |op| match rw.kind(op) {
+        gpu::MODULE => convert_module(rw, op, lowering, keeps_source).err(),
+        spirula::builtin::MODULE => rw.enter(op, |inner| convert_modules(inner, lowering, keeps_source)).err(),
+        _ => None,
+    };
+    let ops = rw.isolated_ops();
+    ops.into_iter().filter_map(convert).reduce(Error::and).map_or(Ok(()), Err)
+}
+
+fn convert_module(rw: &mut Rewriter, source: OpId, lowering: &Lowering, keeps_source: bool) -> Result<()> {
+    let cx = rw.cx();
+    let name = rw.fresh_symbol(&format!("__spv__{}", rw.symbol_name(source).map_or("", |name| cx.str(name))));
+    let body = if keeps_source { rw.inner(source).cloned() } else { rw.take_inner(source) };
+    let new = NewOp::new(ops::MODULE)
+        .attr(keys::SYM_NAME, cx.string_attr(cx.str(name)))
+        .attr("addressing_model", AddressingModel::Logical.attr(cx))
+        .attr("memory_model", MemoryModel::GLSL450.attr(cx))
+        .attr(TargetEnv::KEY, own_target(rw, source));
+    let module = rw.before(source).build(new.inner(body.expect("a module is isolated")));
+    if TargetEnv::of_op(rw, module).is_some_and(|target| !target.allows(Capability::Shader)) {
+        return Err(rw.error(source, "cannot become a Vulkan shader: the target lacks the capability Shader"));
+    }
+    if !keeps_source {
+        rw.erase(source);
+    }
+    rw.enter(module, |inner| lowering.run(inner))
+}

@@ -1,0 +1,210 @@
+//! Finds the memrefs that are whole buffers, and gives each a pointer.
+
+use rustc_hash::FxHashSet;
+use spirula::{Context, Error, Match, NewOp, OpId, Point, Refusal, Result, Rewriter, Type, TypeKind, Value, builtin};
+use spirula_spirv::{PointerType, RuntimeArrayType, StorageClass, attrs, keys, ops, types};
+use spirula_arith as arith;
+use spirula_gpu as gpu;
+use spirula_memref as memref;
+use spirula_scf as scf;
+
+use super::size::Size;
+use super::storage::{Storage, storage_class};
+use super::views::View;
+use super::{Memory, atomics, globals, is_derived, is_memref, is_packing};
+use crate::build::Build;
+use crate::functions::signature;
+
+pub(super) struct Buffer {
+    memref: Value,
+    ty: Type,
+    pub(super) pointer: Value,
+    pub(super) storage: Storage,
+    /// Whether control flow or a select may choose it.
+    escapes: bool,
+    /// Whether it stands for memory that all invocations share, of which each has only a copy.
+    pub(super) is_copy: bool,
+}
+
+/// What is done with a memref and with the views of it.
+#[derive(Default)]
+struct Usage {
+    escapes: bool,
+    needs_words: bool,
+}
+
+/// Whether two memrefs have the same element type and memory space, which no view changes.
+pub(super) fn are_akin(cx: &Context, types: [Type; 2]) -> bool {
+    let [a, b] = types.map(|ty| match *ty.kind(cx) {
+        TypeKind::MemRef { element, space, .. } => Some((element, space)),
+        _ => None,
+    });
+    a == b
+}
+
+fn is_allocation(rw: &Rewriter, op: OpId) -> bool {
+    matches!(rw.kind(op), memref::ALLOC | memref::ALLOCA)
+}
+
+/// Whether an op may run more than once in a call of its function.
+fn may_repeat(rw: &Rewriter, op: OpId) -> bool {
+    std::iter::successors(Some(op), |&op| rw.parent_op(op)).any(|op| {
+        matches!(rw.kind(op), scf::FOR | scf::WHILE | scf::PARALLEL)
+            || rw.parent_block(op).is_some_and(|block| rw.incoming(block).next().is_some())
+    })
+}
+
+impl Memory {
+    pub(super) fn find_buffers(&mut self, rw: &mut Rewriter, ops: &[OpId]) -> Result<()> {
+        let Some(entry) = rw.entry(rw.root()) else { return Ok(()) };
+        let regions = ops.iter().flat_map(|&op| rw.regions(op)).copied().chain([rw.root()]);
+        let args = regions.flat_map(|region| rw.blocks(region)).flat_map(|block| rw.args(block)).copied();
+        let results = ops.iter().filter(|&&op| !is_derived(rw, op)).flat_map(|&op| rw.results(op));
+        let memrefs: Vec<Value> = args.chain(results).filter(|&value| is_memref(rw, value)).collect();
+        let swapped = ops.iter().filter(|&&op| atomics::needs_words(rw, op, self.features));
+        let swapped: FxHashSet<Type> = swapped.map(|&op| rw.ty(rw.result(op, 0))).collect();
+        let mut start = Point::Start(entry);
+        for memref in memrefs {
+            let mut usage = self.usage(rw, memref);
+            usage.needs_words |= usage.escapes && swapped.contains(&rw.ty(memref).element(rw.cx()));
+            self.add_buffer(rw, memref, &usage, &mut start).map_err(|why| blame(rw, memref, &why))?;
+        }
+        Ok(())
+    }
+
+    fn usage(&self, rw: &Rewriter, memref: Value) -> Usage {
+        let (mut usage, mut pending) = (Usage::default(), vec![memref]);
+        while let Some(view) = pending.pop() {
+            for user in rw.users(view) {
+                if rw.kind(user) == arith::SELECT || is_packing(rw, user) {
+                    usage.escapes = true;
+                } else if is_derived(rw, user) {
+                    pending.extend(rw.results(user));
+                }
+                usage.needs_words |= atomics::needs_words(rw, user, self.features);
+            }
+        }
+        usage
+    }
+
+    /// What needs no operands goes to the `start` of the function, so that every access can reach it.
+    fn add_buffer(&mut self, rw: &mut Rewriter, memref: Value, usage: &Usage, start: &mut Point) -> Match {
+        let (cx, ty, def) = (rw.cx(), rw.ty(memref), rw.defining_op(memref));
+        let block = rw.defining_block(memref).ok_or("a memref has no definition")?;
+        let is_first_block = Some(block) == rw.entry(rw.root());
+        let is_hoisted = def.map_or(is_first_block, |op| is_allocation(rw, op) || rw.kind(op) == memref::GET_GLOBAL);
+        if usage.escapes && def.is_some_and(|op| is_allocation(rw, op) && may_repeat(rw, op)) {
+            return Err("it is in a loop that carries it on, so Vulkan cannot know how much memory it takes".into());
+        }
+        if usage.escapes && !is_hoisted && def.is_none_or(|op| rw.kind(op) != builtin::CAST || !is_first_block) {
+            return Err("control flow carries it on, and Vulkan cannot choose among pointers".into());
+        }
+        rw.located(rw.value_loc(memref)).at(if is_hoisted { *start } else { def.map_or(Point::Start(block), Point::After) });
+        let (pointer, is_copy) = match def {
+            Some(op) if rw.kind(op) == memref::GET_GLOBAL => globals::address_of(rw, op)?,
+            _ => (self.pointer_for(rw, memref, usage)?, false),
+        };
+        let storage = Storage::behind(cx, self.features, ty.element(cx), rw.ty(pointer))?;
+        let length = length(rw, pointer, storage);
+        let offset = if is_kernel(rw) { Size::Known(0) } else { Size::Unknown };
+        self.views.insert(memref, View::whole(rw, ty, self.buffers.len(), length, offset)?);
+        self.buffers.push(Buffer { memref, ty, pointer, storage, escapes: usage.escapes, is_copy });
+        *start = rw.point().filter(|_| is_hoisted).unwrap_or(*start);
+        Ok(())
+    }
+
+    fn pointer_for(&self, rw: &mut Rewriter, memref: Value, usage: &Usage) -> Result<Value, Refusal> {
+        let (cx, ty, def) = (rw.cx(), rw.ty(memref), rw.defining_op(memref));
+        let pointer = |class, in_words| Storage::choose(cx, self.features, ty.element(cx), class, in_words)?.pointer(cx, ty);
+        if let Some(&[source]) = def.filter(|&op| rw.kind(op) == builtin::CAST).map(|op| rw.operands(op))
+            && PointerType::of(cx, rw.ty(source)).is_some()
+        {
+            return Ok(source);
+        }
+        let class = storage_class(cx, ty)?;
+        let local = match def {
+            Some(op) if is_allocation(rw, op) && !rw.operands(op).is_empty() => {
+                return Err("its size is not known before it runs, and a shader cannot allocate".into());
+            }
+            Some(op) => is_allocation(rw, op).then_some(class),
+            None => attribution_class(rw, memref),
+        };
+        Ok(match local {
+            Some(class @ StorageClass::Workgroup) => {
+                let function = rw.owner().and_then(|(outer, op)| outer.symbol_name(op)).map_or("", |name| cx.str(name));
+                let name = format!("__workgroup_mem__{function}_{}", self.buffers.len());
+                crate::gpu::global_variable(rw, &name, pointer(class, usage.needs_words)?, None)
+            }
+            Some(_) => {
+                let class = StorageClass::Function;
+                rw.value(NewOp::new(ops::VARIABLE).attr("storage_class", class.attr(cx)).result(pointer(class, false)?))
+            }
+            None => rw.cast(memref, pointer(class, usage.needs_words && is_kernel(rw))?),
+        })
+    }
+
+    /// The buffers that a view may show, by number.
+    pub(super) fn candidates(&self, cx: &Context, view: &View) -> Vec<i64> {
+        let numbered = (0..).zip(&self.buffers);
+        numbered.filter(|(_, buffer)| buffer.escapes && are_akin(cx, [buffer.ty, view.ty])).map(|(n, _)| n).collect()
+    }
+
+    /// Erases what made the memrefs, and makes a kernel take pointers. An op that still uses one gets it by a cast.
+    pub(super) fn retire_buffers(&self, rw: &mut Rewriter) {
+        for &Buffer { memref, ty, pointer, .. } in &self.buffers {
+            let Some(source) = rw.defining_op(pointer).filter(|&op| !rw.is_erased(op)) else { continue };
+            let def = rw.defining_op(memref);
+            if rw.kind(source) != builtin::CAST {
+                let stand_in = rw.at(Point::After(source)).emit(builtin::CAST, &[pointer], ty);
+                rw.replace_uses(memref, stand_in);
+                def.into_iter().for_each(|op| rw.erase(op));
+            } else if is_kernel(rw) && rw.as_arg(memref).is_some() && rw.only_use(memref).is_some() {
+                let ty = rw.ty(pointer);
+                rw.replace(source, &[memref]);
+                rw.set_type(memref, ty);
+            }
+        }
+        if let Some((outer, function)) = rw.owner().filter(|(outer, op)| outer.kind(*op) == gpu::FUNC)
+            && let Some(entry) = rw.entry(rw.root())
+        {
+            rw.retain_args(entry, |index| index < signature(outer, function).0.len());
+        }
+    }
+}
+
+fn is_kernel(rw: &Rewriter) -> bool {
+    rw.owner().is_some_and(|(outer, function)| crate::gpu::is_kernel(&outer, function))
+}
+
+/// The storage class of a `gpu.func`'s argument that is an attribution.
+fn attribution_class(rw: &Rewriter, memref: Value) -> Option<StorageClass> {
+    let (outer, function) = rw.owner().filter(|(outer, op)| outer.kind(*op) == gpu::FUNC)?;
+    let (_, index) = rw.as_arg(memref).filter(|&(block, _)| Some(block) == rw.entry(rw.root()))?;
+    let index = index.checked_sub(signature(outer, function).0.len())?;
+    let shared = outer.attr(function, "workgroup_attributions").and_then(|count| count.as_int(rw.cx())).unwrap_or(0);
+    Some(if (index as i64) < shared { StorageClass::Workgroup } else { StorageClass::Function })
+}
+
+/// How many elements the buffer that the host bound has.
+fn length(rw: &mut Rewriter, pointer: Value, storage: Storage) -> Size {
+    let cx = rw.cx();
+    let array = PointerType::of(cx, rw.ty(pointer)).and_then(|pointer| types::element(cx, pointer.pointee(), 0));
+    if array.and_then(|array| RuntimeArrayType::of(cx, array)).is_none() {
+        return Size::Unknown;
+    }
+    let new = NewOp::new(ops::ARRAY_LENGTH).operands(&[pointer]).attr("array_member", attrs::word(cx, 0));
+    let units = rw.value(new.result(Type::I32));
+    let parts = Size::Computed(rw.resize(units, Type::INDEX)).times(rw, Size::Known(storage.parts_per_unit()));
+    parts.over(rw, Size::Known(storage.parts))
+}
+
+fn blame(rw: &Rewriter, memref: Value, why: &str) -> Error {
+    let ty = rw.cx().display(rw.ty(memref));
+    match (rw.defining_op(memref), rw.owner()) {
+        (Some(op), _) => rw.error(op, format_args!("cannot be lowered for '{ty}': {why}")),
+        (None, Some((outer, op))) if outer.attr(op, keys::FUNCTION_TYPE).is_some() => {
+            outer.error(op, format_args!("cannot take '{ty}': {why}"))
+        }
+        _ => Error::at(rw.cx(), rw.value_loc(memref), why),
+    }
+}

@@ -1,0 +1,125 @@
+//! Lowers memrefs and the ops that access them, a function at a time.
+//!
+//! Vulkan's pointers can be neither computed nor chosen at run time. So each memref is traced to the flat buffer that
+//! it shows part of, and the part is kept as integers. Where control flow decides the buffer, its number is one more
+//! integer, and each access switches on it.
+
+mod access;
+mod atomics;
+mod buffers;
+mod globals;
+mod size;
+mod storage;
+mod transfers;
+mod views;
+
+use rustc_hash::FxHashMap;
+use spirula::convert::{Conversion, Target, TypeConverter};
+use spirula::{Match, OpId, OpKind, Pattern, Result, Rewriter, Type, TypeKind, Value, builtin};
+use spirula_arith as arith;
+use spirula_memref as memref;
+use spirula_ub as ub;
+use spirula_vector as vector;
+
+use crate::control::CARRIERS;
+use crate::features::Features;
+use buffers::Buffer;
+pub(crate) use storage::default_pointer;
+use views::View;
+
+/// The ops whose result shows the buffer of their first operand.
+const VIEWS: [OpKind; 6] = [
+    memref::ASSUME_ALIGNMENT,
+    memref::CAST,
+    memref::COLLAPSE_SHAPE,
+    memref::EXPAND_SHAPE,
+    memref::REINTERPRET_CAST,
+    memref::SUBVIEW,
+];
+const TRANSFERS: [OpKind; 4] = [vector::LOAD, vector::STORE, vector::TRANSFER_READ, vector::TRANSFER_WRITE];
+
+/// Whether this module lowers the op, which is of the given dialect.
+pub(crate) fn handles(kind: OpKind, dialect: &str) -> bool {
+    dialect == "memref" || TRANSFERS.contains(&kind)
+}
+
+fn is_memref(rw: &Rewriter, value: Value) -> bool {
+    matches!(rw.ty(value).kind(rw.cx()), TypeKind::MemRef { .. })
+}
+
+/// The memory of one function.
+struct Memory {
+    features: Features,
+    buffers: Vec<Buffer>,
+    views: FxHashMap<Value, View>,
+}
+
+/// Replaces every access of a body by SPIR-V loads and stores, with `arith` and `scf` ops around them.
+pub(crate) fn lower(rw: &mut Rewriter, features: Features) -> Result<()> {
+    globals::lower(rw, features)?;
+    carry_as_integers(rw)?;
+    let ops = rw.ops_in_dominance_order();
+    let mut memory = Memory { features, buffers: Vec::new(), views: FxHashMap::default() };
+    memory.find_buffers(rw, &ops)?;
+    for &op in &ops {
+        if !rw.is_erased(op) && rw.operands(op).iter().copied().chain(rw.results(op)).any(|v| is_memref(rw, v)) {
+            memory.lower_op(rw.before(op), op).map_err(|why| rw.error(op, why))?;
+        }
+    }
+    for &op in ops.iter().rev().filter(|&&op| !rw.is_erased(op)).collect::<Vec<_>>() {
+        let is_unused = rw.results(op).all(|result| is_memref(rw, result) && !rw.has_uses(result));
+        if is_unused && rw.results(op).len() > 0 && is_derived(rw, op) {
+            rw.erase(op);
+        }
+    }
+    memory.retire_buffers(rw);
+    Ok(())
+}
+
+/// Whether the memref that an op gives has no buffer of its own.
+fn is_derived(rw: &Rewriter, op: OpId) -> bool {
+    match rw.kind(op) {
+        builtin::CAST => rw.operands(op).len() > 1 && rw.operands(op).iter().all(|&part| rw.ty(part) == Type::INDEX),
+        kind => VIEWS.contains(&kind) || kind == arith::SELECT || kind == ub::POISON,
+    }
+}
+
+/// Whether an op turns a memref into integers for control flow to carry.
+fn is_packing(rw: &Rewriter, op: OpId) -> bool {
+    rw.kind(op) == builtin::CAST && rw.results(op).len() > 1 && rw.results(op).all(|part| rw.ty(part) == Type::INDEX)
+}
+
+/// Makes loops and branches carry the integers of a [`View`] in place of a memref, with casts on both sides.
+fn carry_as_integers(rw: &mut Rewriter) -> Result<()> {
+    let carries = |&op: &OpId| CARRIERS.contains(&rw.kind(op)) && rw.inputs(op).chain(rw.results(op)).any(|v| is_memref(rw, v));
+    if !rw.walk().any(|op| carries(&op)) {
+        return Ok(());
+    }
+    let ops: Vec<OpId> = rw.ops_in_dominance_order().into_iter().filter(carries).collect();
+    let types = TypeConverter::one_to_many(|cx, ty| match ty.kind(cx) {
+        TypeKind::MemRef { .. } => Ok(vec![Type::INDEX; View::part_count(storage::shape(cx, ty)?.len())]),
+        _ => Ok(vec![ty]),
+    });
+    let check = types.clone();
+    let target = Target::new().others_legal_if(move |view, op| check.check(view, op));
+    Conversion::new(target, types, CARRIERS.map(Pattern::convert_types).into_iter().collect()).partial_on(rw, &ops)
+}
+
+impl Memory {
+    fn lower_op(&mut self, rw: &mut Rewriter, op: OpId) -> Match {
+        let results = match rw.kind(op) {
+            memref::LOAD => vec![self.load(rw, op)?],
+            memref::STORE => self.store(rw, op).map(|()| Vec::new())?,
+            memref::ATOMIC_RMW => self.atomic_rmw(rw, op)?,
+            memref::COPY => self.copy(rw, op).map(|()| Vec::new())?,
+            memref::DIM => vec![self.view(rw.operand(op, 0))?.dim(rw, rw.operand(op, 1))?],
+            memref::DEALLOC => Vec::new(),
+            kind if TRANSFERS.contains(&kind) => self.transfer(rw, op)?,
+            _ if is_packing(rw, op) => self.view(rw.operand(op, 0))?.pack(rw)?,
+            _ if is_derived(rw, op) => return self.derive(rw, op),
+            _ => return Ok(()),
+        };
+        rw.replace(op, &results);
+        Ok(())
+    }
+}

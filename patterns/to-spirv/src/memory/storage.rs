@@ -1,0 +1,173 @@
+//! How the elements of a memref lie in a buffer: a struct that holds one array of *units*.
+//!
+//! A unit is an element where the target can store one. Otherwise it is a lane of an element, or an integer that holds
+//! the bits of one or more lanes. The bytes are the same either way.
+
+use spirula::{Attr, Context, DYNAMIC, Refusal, Type, TypeKind};
+use spirula_spirv::{ArrayType, Capability, Member, PointerType, RuntimeArrayType, StorageClass, StructType, types};
+use spirula_gpu as gpu;
+use spirula_memref as memref;
+
+use crate::features::{Features, is_short_vector, is_vector, lane_count};
+
+/// The alignment of each element of an array in a uniform buffer, in bits.
+const UNIFORM_ROW: u32 = 128;
+
+pub(super) fn shape(cx: &Context, ty: Type) -> Result<&[i64], Refusal> {
+    ty.shape(cx).ok_or_else(|| "Vulkan has no unranked memrefs, since a buffer does not tell its rank".into())
+}
+
+pub(super) fn strides_and_offset(cx: &Context, ty: Type) -> Result<(Vec<i64>, i64), Refusal> {
+    shape(cx, ty)?;
+    memref::strides_and_offset(cx, ty).ok_or_else(|| "the layout of a memref must have strides".into())
+}
+
+/// The storage class for a memref's memory space. The numbers are MLIR's, but for 1, which is global memory on GPUs.
+pub(super) fn storage_class(cx: &Context, ty: Type) -> Result<StorageClass, Refusal> {
+    let &TypeKind::MemRef { space: Some(space), .. } = ty.kind(cx) else { return Ok(StorageClass::StorageBuffer) };
+    let class = match (space.as_int(cx), gpu::address_space(cx, space)) {
+        (Some(0 | 1), _) | (_, Some("global")) => Some(StorageClass::StorageBuffer),
+        (Some(3), _) | (_, Some("workgroup")) => Some(StorageClass::Workgroup),
+        (Some(4), _) => Some(StorageClass::Uniform),
+        (Some(5), _) | (_, Some("private")) => Some(StorageClass::Private),
+        (Some(6), _) => Some(StorageClass::Function),
+        (Some(7), _) => Some(StorageClass::PushConstant),
+        (Some(_), _) => None,
+        _ => StorageClass::of(cx, space).filter(|&class| is_bound(class) || is_own(class) || class == StorageClass::Workgroup),
+    };
+    class.ok_or_else(|| format!("Vulkan has no buffers in the memory space {}", cx.display(space)).into())
+}
+
+/// Whether the host sees the memory, so that it has an explicit layout.
+fn is_bound(class: StorageClass) -> bool {
+    matches!(class, StorageClass::StorageBuffer | StorageClass::Uniform | StorageClass::PushConstant)
+}
+
+/// Whether only one invocation sees the memory.
+pub(super) fn is_own(class: StorageClass) -> bool {
+    matches!(class, StorageClass::Function | StorageClass::Private)
+}
+
+/// How many elements a memref of this type reaches, if the type tells.
+fn extent(cx: &Context, ty: Type) -> Result<Option<u128>, Refusal> {
+    let (shape, (strides, offset)) = (shape(cx, ty)?, strides_and_offset(cx, ty)?);
+    if shape.iter().chain(&strides).chain([&offset]).any(|&number| number == DYNAMIC) {
+        return Ok(None);
+    }
+    let reach = |(&size, stride): (&i64, i64)| (size - 1).max(0) as u128 * stride.max(0) as u128;
+    Ok(Some(shape.iter().zip(strides).map(reach).fold(offset.max(0) as u128 + 1, u128::saturating_add)))
+}
+
+/// The pointer that stands for a memref at the boundary of a function.
+pub(crate) fn default_pointer(cx: &Context, features: Features, ty: Type) -> Result<Type, Refusal> {
+    Storage::choose(cx, features, ty.element(cx), storage_class(cx, ty)?, false)?.pointer(cx, ty)
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Storage {
+    pub(super) class: StorageClass,
+    pub(super) unit: Type,
+    /// The type, before conversion, of what is read or written at once: an element or a lane.
+    pub(super) part: Type,
+    /// How many parts an element takes.
+    pub(super) parts: i64,
+    /// How many bits a part takes, and a unit.
+    pub(super) bits: [u32; 2],
+    /// Whether a unit is simply a converted part.
+    pub(super) is_plain: bool,
+}
+
+/// The bits that a number takes in memory: a byte for `i1`, 2 or 4 if it has so many, and else a power of two in bytes.
+fn stored_bits(cx: &Context, features: Features, ty: Type) -> u32 {
+    match features.width(cx, ty) {
+        width @ (2 | 4) => width,
+        width => width.max(8).next_power_of_two(),
+    }
+}
+
+/// A vector's rows are padded to a power of two of lanes.
+pub(super) fn row_length(cx: &Context, element: Type) -> [i64; 2] {
+    let lanes = element.shape(cx).and_then(|shape| shape.last().copied()).unwrap_or(1);
+    [lanes, (lanes as u64).next_power_of_two() as i64]
+}
+
+impl Storage {
+    /// The storage for elements of a type. With `in_words`, units are integers that atomic ops can swap.
+    pub(super) fn choose(
+        cx: &Context,
+        features: Features,
+        element: Type,
+        class: StorageClass,
+        in_words: bool,
+    ) -> Result<Self, Refusal> {
+        let (converted, bits) = (features.scalar(cx, element.element(cx))?, stored_bits(cx, features, element));
+        let has_narrow_access = match (class, bits) {
+            (StorageClass::StorageBuffer, 8) => features.has(Capability::StorageBuffer8BitAccess),
+            (StorageClass::StorageBuffer, 16) => features.has(Capability::StorageBuffer16BitAccess),
+            (StorageClass::Workgroup, _) => converted.bit_width(cx) == Some(bits),
+            _ => false,
+        };
+        let is_exact = converted.bit_width(cx) == Some(bits) && features.width(cx, element) == bits;
+        let unit = match () {
+            () if is_own(class) => converted,
+            () if in_words || bits < 32 && !has_narrow_access => features.scalar(cx, cx.int_type(bits.max(32)))?,
+            () if is_exact => converted,
+            () => cx.int_type(bits),
+        };
+        let is_whole = is_short_vector(cx, element) && class != StorageClass::Uniform && !in_words;
+        let unit = if is_whole && (is_own(class) || is_exact && bits >= 32) { element.with_element(cx, unit) } else { unit };
+        Self::new(cx, features, element, class, unit)
+    }
+
+    /// The storage behind a pointer that [`Self::pointer`] gave.
+    pub(super) fn behind(cx: &Context, features: Features, element: Type, pointer: Type) -> Result<Self, Refusal> {
+        let parts = PointerType::of(cx, pointer).and_then(|pointer| {
+            Some((pointer.storage_class(), types::element(cx, types::element(cx, pointer.pointee(), 0)?, 0)?))
+        });
+        let (class, unit) = parts.ok_or("a memref stands for a pointer to something other than a struct of an array")?;
+        Self::new(cx, features, element, class, if class == StorageClass::Uniform { unit.element(cx) } else { unit })
+    }
+
+    fn new(cx: &Context, features: Features, element: Type, class: StorageClass, unit: Type) -> Result<Self, Refusal> {
+        let (scalar, bits, [row, padded]) = (element.element(cx), stored_bits(cx, features, element), row_length(cx, element));
+        let (converted, lanes) = (features.scalar(cx, scalar)?, lane_count(cx, element)? as i64 / row * padded);
+        if is_vector(cx, unit) {
+            return Ok(Self { class, unit, part: element, parts: 1, bits: [bits * lanes as u32; 2], is_plain: true });
+        }
+        let unit_bits = if is_own(class) { bits } else { unit.bit_width(cx).unwrap_or(0) };
+        let is_plain = unit == converted && (is_own(class) || unit_bits == bits && features.width(cx, scalar) == bits);
+        if !is_plain && (unit.int_width(cx).is_none() || unit_bits < bits || is_own(class)) {
+            return Err(format!("a buffer of '{}' cannot hold '{}'", cx.display(unit), cx.display(element)).into());
+        }
+        Ok(Self { class, unit, part: scalar, parts: lanes, bits: [bits, unit_bits], is_plain })
+    }
+
+    pub(super) fn parts_per_unit(self) -> i64 {
+        (self.bits[1] / self.bits[0]).into()
+    }
+
+    /// Units lie four to a vector in a uniform buffer, or two, so that its array has no gaps.
+    pub(super) fn units_per_row(self) -> i64 {
+        if self.class == StorageClass::Uniform { (UNIFORM_ROW / self.bits[1]).into() } else { 1 }
+    }
+
+    /// The pointer to a buffer that holds a memref of type `ty`.
+    pub(super) fn pointer(self, cx: &Context, ty: Type) -> Result<Type, Refusal> {
+        let per_row = self.units_per_row();
+        let row = if per_row > 1 { cx.vector_type(&[per_row], self.unit) } else { self.unit };
+        let array = match extent(cx, ty)? {
+            None if self.class == StorageClass::StorageBuffer => RuntimeArrayType::get(cx, row),
+            None => return Err(format!("Vulkan needs to know the size of {} memory before it runs", self.class).into()),
+            Some(elements) => {
+                let parts = u32::try_from(elements.saturating_mul(self.parts as u128));
+                let parts = parts.map_err(|_| "a buffer has more elements than 32 bits can count")?;
+                ArrayType::get(cx, row, parts.div_ceil((self.parts_per_unit() * per_row) as u32))
+            }
+        };
+        let member = match is_bound(self.class) {
+            true => Member::new(types::with_stride(cx, array, Some(self.bits[1] / 8 * per_row as u32))).at(cx, 0),
+            false => Member::new(array),
+        };
+        Ok(PointerType::get(cx, StructType::get(cx, "", &[member], Attr::EMPTY_DICT), self.class))
+    }
+}

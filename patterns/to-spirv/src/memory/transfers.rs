@@ -1,0 +1,109 @@
+//! The loads, stores and transfers of vectors, an element at a time.
+
+use spirula::{AffineExpr, Attr, AttrKind, OpId, Refusal, Rewriter, Value};
+use spirula_arith as arith;
+use spirula_vector as vector;
+
+use super::Memory;
+use super::size::Size;
+use super::views::View;
+use crate::build::Build;
+use crate::features::lane_count;
+use crate::vectors::{lane_at, positions};
+
+struct Transfer<'a> {
+    view: &'a View,
+    /// The indices of the first element.
+    corner: Vec<Size>,
+    /// The vector's dimensions, but for those of the memref's element.
+    shape: &'a [i64],
+    /// For each of them, the dimension of the memref that it runs along, unless it repeats one element.
+    axes: Vec<Option<usize>>,
+    in_bounds: Vec<bool>,
+    /// Its dimensions are in the memref's order.
+    mask: Option<Vec<Value>>,
+}
+
+impl<'a> Transfer<'a> {
+    fn new(rw: &mut Rewriter<'a>, op: OpId, view: &'a View, vector: Value) -> Result<Self, Refusal> {
+        let (cx, ty) = (rw.cx(), rw.ty(vector));
+        lane_count(cx, ty)?;
+        let (shape, element) = (ty.shape(cx).unwrap_or_default(), view.ty.element(cx));
+        let (shape, inner) = shape.split_at(shape.len().saturating_sub(element.shape(cx).map_or(0, <[_]>::len)));
+        if ty.element(cx) != element.element(cx) || inner != element.shape(cx).unwrap_or_default() {
+            return Err("takes a vector that is not made of the memref's elements".into());
+        }
+        let axes = match rw.attr(op, "permutation_map").map(|map| map.kind(cx)) {
+            Some(AttrKind::AffineMap(map)) => {
+                map.results.iter().map(|axis| if let AffineExpr::Dim(n) = axis { Some(*n as usize) } else { None }).collect()
+            }
+            _ => (0..shape.len()).map(|axis| (view.sizes.len() + axis).checked_sub(shape.len())).collect(),
+        };
+        let is_guarded = matches!(rw.kind(op), vector::TRANSFER_READ | vector::TRANSFER_WRITE);
+        let promises = rw.attr(op, "in_bounds").and_then(|promises| promises.as_array(cx)).unwrap_or_default();
+        let in_bounds = (0..shape.len()).map(|axis| !is_guarded || promises.get(axis) == Some(&Attr::TRUE)).collect();
+        let mask = if is_guarded { rw.operand_group(op, "mask").first().copied() } else { None };
+        let corner = Size::each_of(rw, rw.operand_group(op, "indices"));
+        Ok(Self { view, corner, shape, axes, in_bounds, mask: mask.map(|mask| rw.split_lanes(mask)) })
+    }
+
+    /// The indices for a position in the vector, and the condition under which they are accessed.
+    fn reach(&self, rw: &mut Rewriter, position: &[i64]) -> Result<(Vec<Size>, Option<Value>), Refusal> {
+        let (mut indices, mut conditions) = (self.corner.clone(), Vec::new());
+        let mut runs: Vec<(usize, usize)> = self.axes.iter().zip(0..).filter_map(|(&axis, own)| Some((axis?, own))).collect();
+        runs.sort_unstable();
+        for &(axis, own) in &runs {
+            indices[axis] = indices[axis].plus(rw, Size::Known(position[own]));
+            if !self.in_bounds[own] {
+                let (index, size) = (indices[axis].value(rw)?, self.view.sizes[axis].value(rw)?);
+                conditions.push(rw.compare("ult", index, size));
+            }
+        }
+        let (shape, position): (Vec<i64>, Vec<i64>) = runs.iter().map(|run| (self.shape[run.1], position[run.1])).unzip();
+        conditions.extend(self.mask.as_ref().map(|mask| mask[lane_at(&shape, position)]));
+        Ok((indices, conditions.into_iter().reduce(|all, condition| rw.apply(arith::ANDI, &[all, condition]))))
+    }
+}
+
+impl Memory {
+    pub(super) fn transfer(&self, rw: &mut Rewriter, op: OpId) -> Result<Vec<Value>, Refusal> {
+        match rw.kind(op) {
+            vector::LOAD | vector::TRANSFER_READ => Ok(vec![self.read_vector(rw, op)?]),
+            _ => self.write_vector(rw, op).map(|()| Vec::new()),
+        }
+    }
+
+    fn read_vector(&self, rw: &mut Rewriter, op: OpId) -> Result<Value, Refusal> {
+        let (view, result) = (self.view(rw.operand(op, 0))?, rw.result(op, 0));
+        let (transfer, mut lanes) = (Transfer::new(rw, op, view, result)?, Vec::new());
+        for position in positions(transfer.shape) {
+            let (indices, condition) = transfer.reach(rw, &position)?;
+            let read = |rw: &mut Rewriter| self.read(rw, view, &indices).map(|element| vec![element]);
+            let element = match condition {
+                Some(condition) => {
+                    let padding = rw.operand_group(op, "padding").to_vec();
+                    rw.when(condition, &padding, read)?
+                }
+                None => read(rw)?,
+            };
+            lanes.extend(rw.split_lanes(element[0]));
+        }
+        let ty = rw.ty(result);
+        Ok(rw.join_lanes(&lanes, ty))
+    }
+
+    fn write_vector(&self, rw: &mut Rewriter, op: OpId) -> Result<(), Refusal> {
+        let (source, view) = (rw.operand(op, 0), self.view(rw.operand(op, 1))?);
+        let (transfer, element) = (Transfer::new(rw, op, view, source)?, view.ty.element(rw.cx()));
+        let lanes = rw.split_lanes(source);
+        for (position, lanes) in positions(transfer.shape).zip(lanes.chunks(lane_count(rw.cx(), element)?)) {
+            let ((indices, condition), value) = (transfer.reach(rw, &position)?, rw.join_lanes(lanes, element));
+            let write = |rw: &mut Rewriter| self.write(rw, view, &indices, value).map(|()| Vec::new());
+            match condition {
+                Some(condition) => rw.when(condition, &[], write)?,
+                None => write(rw)?,
+            };
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,277 @@
+//! Vector ops of any shape, lane by lane. The rules cover those that are one SPIR-V op.
+
+use std::ops::Range;
+
+use spirula::convert::Converter;
+use spirula::{Context, DYNAMIC, Match, NewOp, OpId, Pattern, Refusal, Traits, Type, Value};
+use spirula_spirv::{attrs, ops};
+use spirula_arith as arith;
+use spirula_gpu as gpu;
+use spirula_vector as vector;
+
+use crate::build::{Build, combiner, integers, types_of};
+use crate::features::{Features, is_short_vector, is_vector, lane_count};
+
+/// The position that stands for a lane of no defined value.
+const POISON: i64 = -1;
+
+pub(crate) fn patterns(cx: &Context, features: Features) -> Vec<Pattern> {
+    let by_lanes: [(&str, _, fn(&mut Converter, OpId) -> Lanes); 10] = [
+        ("broadcast_lanes", vector::BROADCAST, broadcast),
+        ("extract_lanes", vector::EXTRACT, extract),
+        ("extract_slice", vector::EXTRACT_STRIDED_SLICE, extract_slice),
+        ("from_elements", vector::FROM_ELEMENTS, operand_lanes),
+        ("insert_lanes", vector::INSERT, insert),
+        ("insert_slice", vector::INSERT_STRIDED_SLICE, insert_slice),
+        ("reduction", vector::REDUCTION, reduction),
+        ("shape_cast", vector::SHAPE_CAST, operand_lanes),
+        ("shuffle_lanes", vector::SHUFFLE, shuffle),
+        ("step", vector::STEP, step),
+    ];
+    let mut patterns: Vec<Pattern> = by_lanes
+        .into_iter()
+        .map(|(name, kind, lanes)| Pattern::convert(name, kind, move |cv, op| replace_by(cv, op, lanes)))
+        .collect();
+    let bitcast = move |cv: &mut Converter, op| replace_by(cv, op, |cv, op| bitcast(cv, op, features));
+    patterns.push(Pattern::convert("bitcast_lanes", vector::BITCAST, bitcast));
+    patterns.push(Pattern::convert("to_elements", vector::TO_ELEMENTS, to_elements));
+
+    let elementwise = cx.op_defs().iter().filter(|def| def.has(Traits::ELEMENTWISE) && !def.name().starts_with("spirv."));
+    for kind in elementwise.map(|def| def.kind()).chain([gpu::SHUFFLE, gpu::SUBGROUP_REDUCE]) {
+        patterns.push(Pattern::convert("unroll_long", kind, |cv, op| unroll(cv, op, false)).benefit(3));
+        patterns.push(Pattern::convert("unroll_short", kind, |cv, op| unroll(cv, op, true)).benefit(0));
+    }
+    patterns
+}
+
+/// Scalars in row-major order, each either converted or of the original type.
+type Lanes = Result<Vec<Value>, Refusal>;
+
+/// Every position in a shape, in row-major order.
+pub(crate) fn positions(shape: &[i64]) -> impl Iterator<Item = Vec<i64>> {
+    (0..shape.iter().product()).map(move |mut lane: i64| {
+        let mut position = vec![0; shape.len()];
+        for (index, size) in position.iter_mut().zip(shape).rev() {
+            (lane, *index) = (lane / size, lane % size);
+        }
+        position
+    })
+}
+
+/// The number of the lane at a position.
+pub(crate) fn lane_at(shape: &[i64], position: impl IntoIterator<Item = i64>) -> usize {
+    shape.iter().zip(position).fold(0, |lane, (size, index)| lane * size + index) as usize
+}
+
+fn shape_of<'a>(cv: &Converter<'_, 'a>, value: Value) -> &'a [i64] {
+    cv.ty(value).shape(cv.cx()).unwrap_or_default()
+}
+
+fn lanes_of(cv: &mut Converter, value: Value) -> Lanes {
+    let (cx, parts) = (cv.cx(), cv.converted_all(&[value])?);
+    if !is_short_vector(cx, cv.ty(value)) {
+        return Ok(parts);
+    }
+    let (whole, count) = (parts[0], lane_count(cx, cv.ty(value))?);
+    let built = cv.defining_op(whole).filter(|&op| cv.kind(op) == ops::COMPOSITE_CONSTRUCT);
+    if let Some(lanes) = built.map(|op| cv.operands(op)).filter(|lanes| lanes.len() == count) {
+        return Ok(lanes.to_vec());
+    }
+    let extract = NewOp::new(ops::COMPOSITE_EXTRACT).operands(&[whole]).result(cv.ty(whole).element(cx));
+    Ok((0..count as u32).map(|lane| cv.value(extract.clone().attr("indices", attrs::words(cx, &[lane])))).collect())
+}
+
+/// The lanes with the original element type, for `arith` ops to use.
+fn original_lanes(cv: &mut Converter, value: Value) -> Lanes {
+    let element = cv.ty(value).element(cv.cx());
+    Ok(lanes_of(cv, value)?.into_iter().map(|lane| cv.cast(lane, element)).collect())
+}
+
+/// The stand-ins for a value of type `ty` that has these lanes.
+fn assemble(cv: &mut Converter, ty: Type, lanes: &[Value]) -> Lanes {
+    let lanes = cv.converted_all(lanes)?;
+    if !is_short_vector(cv.cx(), ty) {
+        return Ok(lanes);
+    }
+    let ty = cv.converted_type(ty)?;
+    Ok(vec![cv.emit(ops::COMPOSITE_CONSTRUCT, &lanes, ty)])
+}
+
+/// Refuses an op with a type that cannot be converted, before anything is built for it.
+fn check_types(cv: &Converter, op: OpId) -> Match {
+    cv.types().convert(cv.cx(), &types_of(cv, cv.inputs(op).chain(cv.results(op)))).map(drop)
+}
+
+fn replace_by(cv: &mut Converter, op: OpId, lanes: impl FnOnce(&mut Converter, OpId) -> Lanes) -> Match {
+    check_types(cv, op)?;
+    let (lanes, ty) = (lanes(cv, op)?, cv.ty(cv.result(op, 0)));
+    let parts = assemble(cv, ty, &lanes)?;
+    cv.replace_with_groups(op, [&parts[..]].into_iter());
+    Ok(())
+}
+
+/// Repeats the op for each lane. A scalar operand serves every lane, and a scalar result is the first lane's.
+fn unroll(cv: &mut Converter, op: OpId, short: bool) -> Match {
+    let (cx, ty) = (cv.cx(), cv.ty(cv.result(op, 0)));
+    if !is_vector(cx, ty) || is_short_vector(cx, ty) != short {
+        return Err(if short { "it has no vector of 2 to 4 lanes" } else { "it has no vector that SPIR-V lacks" }.into());
+    }
+    check_types(cv, op)?;
+    let operands = cv.operands(op).to_vec().into_iter().map(|operand| original_lanes(cv, operand));
+    let operands = operands.collect::<Result<Vec<_>, _>>()?;
+    let types = types_of(cv, cv.results(op));
+    let scalars: Vec<Type> = types.iter().map(|ty| ty.element(cx)).collect();
+    let model = NewOp::new(cv.kind(op)).attrs(cv.attrs(op)).results(&scalars);
+    let copy = |lane: usize| {
+        let operands: Vec<Value> = operands.iter().map(|lanes| lanes[lane % lanes.len()]).collect();
+        cv.build(model.clone().operands(&operands))
+    };
+    let copies: Vec<OpId> = (0..lane_count(cx, ty)?).map(copy).collect();
+    let mut groups = Vec::new();
+    for (index, ty) in types.into_iter().enumerate() {
+        let lanes: Vec<Value> = copies[..lane_count(cx, ty)?].iter().map(|&copy| cv.result(copy, index)).collect();
+        groups.push(assemble(cv, ty, &lanes)?);
+    }
+    cv.replace_with_groups(op, groups.iter().map(Vec::as_slice));
+    Ok(())
+}
+
+fn to_elements(cv: &mut Converter, op: OpId) -> Match {
+    let lanes = operand_lanes(cv, op)?;
+    cv.replace(op, &lanes);
+    Ok(())
+}
+
+fn operand_lanes(cv: &mut Converter, op: OpId) -> Lanes {
+    let mut lanes = Vec::new();
+    for operand in cv.operands(op).to_vec() {
+        lanes.extend(lanes_of(cv, operand)?);
+    }
+    Ok(lanes)
+}
+
+fn step(cv: &mut Converter, op: OpId) -> Lanes {
+    let ty = cv.ty(cv.result(op, 0));
+    Ok((0..lane_count(cv.cx(), ty)?).map(|lane| cv.int(ty.element(cv.cx()), lane as i64)).collect())
+}
+
+fn broadcast(cv: &mut Converter, op: OpId) -> Lanes {
+    let (from, to) = (shape_of(cv, cv.operand(op, 0)), shape_of(cv, cv.result(op, 0)));
+    let lanes = operand_lanes(cv, op)?;
+    let source = |position: Vec<i64>| {
+        lanes[lane_at(from, position[to.len() - from.len()..].iter().zip(from).map(|(index, size)| index % size))]
+    };
+    Ok(positions(to).map(source).collect())
+}
+
+fn shuffle(cv: &mut Converter, op: OpId) -> Lanes {
+    let row = shape_of(cv, cv.result(op, 0))[1..].iter().product::<i64>() as usize;
+    let (lanes, element) = (operand_lanes(cv, op)?, cv.ty(cv.result(op, 0)).element(cv.cx()));
+    let pick = |index| match index {
+        POISON => vec![cv.poison(element); row],
+        _ => lanes[index as usize * row..][..row].to_vec(),
+    };
+    Ok(integers(cv, op, "mask").into_iter().flat_map(pick).collect())
+}
+
+/// Each run of lanes that an extract or insert may mean, and when it does; `None` stands for always.
+fn places(cv: &mut Converter, op: OpId, shape: &[i64]) -> Vec<(Range<usize>, Option<Value>)> {
+    let position = integers(cv, op, "static_position");
+    let (outer, inner) = shape.split_at(position.len());
+    let length = inner.iter().product::<i64>() as usize;
+    let dynamic = cv.operand_group(op, "dynamic_position").to_vec();
+    let choices: Vec<i64> = outer.iter().zip(&position).filter(|(_, at)| **at == DYNAMIC).map(|(&n, _)| n).collect();
+    let place = |choice: Vec<i64>| {
+        let tests: Vec<Value> = dynamic.iter().zip(&choice).map(|(&at, &n)| cv.compare_to("eq", at, n)).collect();
+        let mut chosen = choice.into_iter();
+        // Any lanes serve for a position that is poison.
+        let known = position.iter().map(|&at| if at == DYNAMIC { chosen.next().unwrap_or(0) } else { at.max(0) });
+        let start = lane_at(outer, known) * length;
+        (start..start + length, tests.into_iter().reduce(|all, test| cv.apply(arith::ANDI, &[all, test])))
+    };
+    positions(&choices).map(place).collect()
+}
+
+/// Puts `new` in place of `old` if the condition holds. Both are converted.
+fn overwrite(cv: &mut Converter, condition: Option<Value>, old: &mut [Value], new: &[Value]) {
+    for (old, &new) in old.iter_mut().zip(new) {
+        *old = condition.map_or(new, |condition| cv.apply(ops::SELECT, &[condition, new, *old]));
+    }
+}
+
+fn extract(cv: &mut Converter, op: OpId) -> Lanes {
+    let source = cv.operand(op, 0);
+    let (lanes, shape) = (lanes_of(cv, source)?, shape_of(cv, source));
+    let places = places(cv, op, shape);
+    let mut result = lanes[places[0].0.clone()].to_vec();
+    places.into_iter().skip(1).for_each(|(run, condition)| overwrite(cv, condition, &mut result, &lanes[run]));
+    Ok(result)
+}
+
+fn insert(cv: &mut Converter, op: OpId) -> Lanes {
+    let (source, destination) = (cv.operand(op, 0), cv.operand(op, 1));
+    let (new, mut lanes, shape) = (lanes_of(cv, source)?, lanes_of(cv, destination)?, shape_of(cv, destination));
+    for (run, condition) in places(cv, op, shape) {
+        overwrite(cv, condition, &mut lanes[run], &new);
+    }
+    Ok(lanes)
+}
+
+/// The lanes of `whole` that a slice of this shape covers. Its strides are always 1.
+fn slice(cv: &Converter, op: OpId, whole: &[i64], part: &[i64]) -> Vec<usize> {
+    let mut corner = integers(cv, op, "offsets");
+    corner.resize(whole.len(), 0);
+    let lane = |position: Vec<i64>| {
+        let padded = std::iter::repeat_n(0, whole.len() - part.len()).chain(position);
+        lane_at(whole, padded.zip(&corner).map(|(index, offset)| index + offset))
+    };
+    positions(part).map(lane).collect()
+}
+
+fn extract_slice(cv: &mut Converter, op: OpId) -> Lanes {
+    let lanes = operand_lanes(cv, op)?;
+    let covered = slice(cv, op, shape_of(cv, cv.operand(op, 0)), shape_of(cv, cv.result(op, 0)));
+    Ok(covered.into_iter().map(|lane| lanes[lane]).collect())
+}
+
+fn insert_slice(cv: &mut Converter, op: OpId) -> Lanes {
+    let (source, destination) = (cv.operand(op, 0), cv.operand(op, 1));
+    let (new, mut lanes) = (lanes_of(cv, source)?, lanes_of(cv, destination)?);
+    let covered = slice(cv, op, shape_of(cv, destination), shape_of(cv, source));
+    covered.into_iter().zip(new).for_each(|(lane, new)| lanes[lane] = new);
+    Ok(lanes)
+}
+
+/// From the accumulator on through the lanes, in order, as floats need.
+fn reduction(cv: &mut Converter, op: OpId) -> Lanes {
+    let (source, ty) = (cv.operand(op, 0), cv.ty(cv.result(op, 0)));
+    let kind = combiner(cv, cv.keyword(op, "kind").unwrap_or_default(), ty).ok_or("its kind is unknown")?;
+    let flags = cv.attr(op, "fastmath").filter(|_| ty.float_kind(cv.cx()).is_some());
+    let terms = cv.operands(op).get(1).copied().into_iter().chain(original_lanes(cv, source)?);
+    let combine = |sum, term| cv.value(NewOp::new(kind).operands(&[sum, term]).attr("fastmath", flags).result(ty));
+    Ok(terms.reduce(combine).into_iter().collect())
+}
+
+/// Lane 0 holds the lowest bits.
+fn bitcast(cv: &mut Converter, op: OpId, features: Features) -> Lanes {
+    let (cx, source) = (cv.cx(), cv.operand(op, 0));
+    let element = cv.ty(cv.result(op, 0)).element(cx);
+    let (from, to) = (features.width(cx, cv.ty(source)), features.width(cx, element));
+    let (piece_type, lane_type) = (cx.int_type(from), cx.int_type(to));
+    cv.types().convert(cx, &[piece_type, lane_type])?;
+    let pieces: Vec<Value> = original_lanes(cv, source)?.iter().map(|&lane| cv.reinterpret(lane, piece_type)).collect();
+    let (from, to) = (i64::from(from), i64::from(to));
+    let mut lanes = Vec::new();
+    for start in (0..pieces.len() as i64 * from).step_by(to as usize) {
+        let mut placed = Vec::new();
+        for index in start / from..=(start + to - 1) / from {
+            let (piece, shift) = (pieces[index as usize], index * from - start);
+            let piece = if shift < 0 { cv.with_int(arith::SHRUI, piece, -shift) } else { piece };
+            let piece = cv.resize(piece, lane_type);
+            placed.push(if shift > 0 { cv.with_int(arith::SHLI, piece, shift) } else { piece });
+        }
+        let bits = placed.into_iter().reduce(|low, high| cv.apply(arith::ORI, &[low, high]));
+        lanes.extend(bits.map(|bits| cv.reinterpret(bits, element)));
+    }
+    Ok(lanes)
+}
