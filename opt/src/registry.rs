@@ -15,9 +15,9 @@ pub(crate) const DIALECTS: &[fn() -> Dialect] = &[
     //
     spirula_spirv::dialect,
     //
-    // spirula_gpu::dialect,
-    // spirula_memref::dialect,
-    // spirula_vector::dialect,
+    spirula_gpu::dialect,
+    spirula_memref::dialect,
+    spirula_vector::dialect,
 ];
 
 pub(crate) const PASSES: &[fn() -> Vec<PassDef>] = &[

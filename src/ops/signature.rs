@@ -110,6 +110,8 @@ pub(crate) struct AttrDecl {
     pub optional: bool,
     /// As MLIR text.
     pub default: Option<Box<str>>,
+    /// Whether an op may hold the default, so that generic form tells the two apart.
+    pub keeps_default: bool,
 }
 
 /// A declared region or successor.

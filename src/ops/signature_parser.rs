@@ -161,7 +161,8 @@ impl<'a> Reader<'a> {
             let (text, rest) = self.rest.split_once('"').ok_or("unclosed quote")?;
             (default, self.rest) = (Some(text.into()), rest);
         }
-        Ok(AttrDecl { name, rule, optional: self.eat("?") || default.is_some(), default })
+        let is_marked = self.eat("?");
+        Ok(AttrDecl { name, rule, optional: is_marked || default.is_some(), default, keeps_default: is_marked })
     }
 
     fn attr_rule(&mut self) -> Parsed<AttrRule> {

@@ -36,6 +36,8 @@ pub(crate) struct Syntax {
 pub(super) struct Compiled {
     pub format: Option<Format>,
     pub defaults: Vec<(Name, Attr)>,
+    /// The defaults that the IR leaves out, and generic form spells.
+    pub implied: Vec<(Name, Attr)>,
 }
 
 impl OpDef {
@@ -51,6 +53,7 @@ impl OpDef {
     /// | `attr-dict`, `attr-dict-with-keyword` | the attributes that nothing else shows; one of the two is required |
     /// | `qualified($name)` | a dialect's attribute with its mnemonic |
     /// | `symbol($name)` | a string attribute as `@name` |
+    /// | `custom<DynamicIndexList>($values, $numbers)` | `[4, %i]`: each [`DYNAMIC`](crate::DYNAMIC) is the next value |
     /// | `( ... X^ ... )?`, `( ... X^ ... ):( ... )?` | a group that is there if `X` is, and what is there otherwise |
     ///
     /// Types that the format leaves out follow from the signature. An op whose types differ from those is printed in
@@ -136,12 +139,14 @@ impl OpDef {
                 Ok(value) => Some((decl.name, value)),
                 Err(why) => panic!("a default in the signature of `{}` is wrong: {why}", self.name()),
             };
-            let defaults = self.compiled(cx).attrs.iter().filter_map(default).collect();
+            let decls = self.compiled(cx).attrs.iter();
+            let implied = decls.clone().filter(|decl| !decl.keeps_default).filter_map(default).collect();
+            let defaults = decls.filter_map(default).collect();
             let format = self.format_text().map(|text| {
                 Format::compile(cx, self, &text)
                     .unwrap_or_else(|why| panic!("the format of `{}` is wrong: {why}", self.name()))
             });
-            Box::new(Compiled { format, defaults })
+            Box::new(Compiled { format, defaults, implied })
         })
     }
 }

@@ -93,7 +93,7 @@ impl<'a> Compiler<'a> {
                     ((self.wants_space, self.after_punctuation), step.space) = (spacing, false);
                 }
             } else if let Element::Attr(AttrElement { style: style @ Style::Flag, .. }) = &mut step.element {
-                *style = Style::Full;
+                *style = Style::Full(Some("unit"));
             }
             steps.push(step);
         }
@@ -153,9 +153,15 @@ impl<'a> Compiler<'a> {
             self.expect(",")?;
             Element::FunctionalType(inputs, self.typed_part()?)
         } else if self.eat("qualified(") {
-            if self.rest.starts_with('$') { self.styled_attr(Style::Full)? } else { self.element()? }
+            if self.rest.starts_with('$') { self.styled_attr(Style::Full(None))? } else { self.element()? }
         } else if self.eat("symbol(") {
             self.styled_attr(Style::Symbol)?
+        } else if self.eat("custom<DynamicIndexList>(") {
+            let values = self.variable()?;
+            self.expect(",")?;
+            let numbers = self.variable()?;
+            let (part, attr) = self.part(values).zip(self.attr(numbers)).ok_or("it takes operands and an attribute")?;
+            Element::IndexList(part, attr.name)
         } else if self.eat("operands") {
             return Ok(Element::Operands(Part::AllOperands));
         } else {
@@ -215,7 +221,9 @@ impl<'a> Compiler<'a> {
                 "string" => Style::OfType(Type::NONE),
                 "i32_array" => Style::IntArray(Type::I32),
                 "i64_array" => Style::IntArray(Type::I64),
-                _ => Style::Full,
+                "array" => Style::Full(Some("[")),
+                "symbol" | "flat_symbol" => Style::Full(Some("@")),
+                _ => Style::Full(None),
             },
         };
         self.format.shown.push(decl.name);

@@ -31,6 +31,8 @@ enum Element {
     Types(Part),
     FunctionalType(Part, Part),
     Attr(AttrElement),
+    /// Operands, and the attribute whose dynamic entries they are.
+    IndexList(Part, Name),
     /// A slot of the signature.
     Region(usize),
     Successor(usize),
@@ -71,7 +73,8 @@ struct AttrElement {
 }
 
 enum Style {
-    Full,
+    /// With the token that it starts with, if only one can.
+    Full(Option<&'static str>),
     /// Its presence is that of the group that it anchors.
     Flag,
     Symbol,

@@ -6,7 +6,7 @@ use super::{AttrElement, Element, Format, Part, Step, Style};
 use crate::ops::{Arity, Bindings, Group, Signature, TypeRule, share_out};
 use crate::text::parse::Entries;
 use crate::text::{Operand, Parser};
-use crate::{Attr, NewOp, Result, Traits, Type};
+use crate::{Attr, DYNAMIC, NewOp, Result, Traits, Type};
 
 /// What has been read of one op. Types may come after their operands, so the two meet only at the end.
 struct Reader<'a, 'o> {
@@ -43,7 +43,7 @@ impl<'a> Reader<'a, '_> {
             match step.element {
                 Element::Literal(ref token) => p.expect(token)?,
                 Element::Newline => {}
-                Element::Operands(part) => self.operands(p, part)?,
+                Element::Operands(part) => self.operands(p, part, self.arity(part))?,
                 Element::Types(part) => self.types(p, part)?,
                 Element::FunctionalType(inputs, results) => {
                     let types = p.function_type()?;
@@ -53,6 +53,14 @@ impl<'a> Reader<'a, '_> {
                 }
                 Element::Attr(ref attr) if attr.is_optional && !attr.is_next(p) => {}
                 Element::Attr(ref attr) => self.attrs.push((attr.name, attr.parse(p)?)),
+                Element::IndexList(part, name) => {
+                    let entry = |p: &mut Parser<'a>| match p.at("%") {
+                        true => self.operands(p, part, Arity::One).map(|()| DYNAMIC),
+                        false => p.integer(),
+                    };
+                    let numbers = p.list("[", "]", entry)?;
+                    self.attrs.push((name, p.cx().int_array_attr(Type::I64, numbers)));
+                }
                 Element::Region(slot) => self.regions(p, slot)?,
                 Element::Successor(slot) => repeat(
                     p,
@@ -81,8 +89,8 @@ impl<'a> Reader<'a, '_> {
     }
 
     #[inline]
-    fn operands(&mut self, p: &mut Parser<'a>, part: Part) -> Result<()> {
-        repeat(p, self.arity(part), |p| p.at("%"), |p| p.operand().map(|operand| self.operands.push((part, operand))))
+    fn operands(&mut self, p: &mut Parser<'a>, part: Part, arity: Arity) -> Result<()> {
+        repeat(p, arity, |p| p.at("%"), |p| p.operand().map(|operand| self.operands.push((part, operand))))
     }
 
     #[inline]
@@ -197,6 +205,7 @@ fn starts(p: &Parser<'_>, group: &[Step]) -> bool {
         Element::Types(_) | Element::FunctionalType(..) => Some(p.at_type()),
         Element::Attr(attr) => Some(attr.is_next(p)),
         Element::Region(_) | Element::AttrDict { .. } => Some(p.at("{")),
+        Element::IndexList(..) => Some(p.at("[")),
         Element::Successor(_) => Some(p.at("^")),
         Element::Optional { then, .. } => Some(starts(p, then)),
     };
@@ -207,7 +216,7 @@ impl AttrElement {
     fn is_next(&self, p: &Parser<'_>) -> bool {
         match self.style {
             Style::Flag => true,
-            Style::Full => p.at_attr(),
+            Style::Full(first) => first.map_or_else(|| p.at_attr(), |first| p.at(first)),
             Style::Symbol => p.at("@"),
             Style::OfType(Type::NONE) => p.at("\""),
             Style::OfType(_) => p.at_integer(),
@@ -228,7 +237,7 @@ impl AttrElement {
                     |p: &mut Parser<'_>| if ty == Type::I32 { p.integer::<i32>().map(i64::from) } else { p.integer() };
                 p.list("[", "]", item).map(|values| p.cx().int_array_attr(ty, values))
             }
-            Style::Full | Style::IntArray(_) => p.attr(),
+            Style::Full(_) | Style::IntArray(_) => p.attr(),
             Style::Keyword(ty, cases, ref known) => {
                 let value = p.enum_value(cases)?;
                 Ok(known.iter().find(|case| case.0 == value).map_or_else(|| p.cx().int_attr(ty, value), |case| case.1))

@@ -6,7 +6,7 @@ use super::{AttrElement, Element, Format, Part, Step, Style};
 use crate::ops::{Arity, Bindings, Group, Signature, Slot, TypeRule, share_out};
 use crate::text::Printer;
 use crate::text::syntax::Parts;
-use crate::{Attr, Name, OpId, Traits, Type, View};
+use crate::{Attr, DYNAMIC, Name, OpId, Traits, Type, View};
 
 struct Writer<'a> {
     format: &'a Format,
@@ -91,6 +91,7 @@ impl Writer<'_> {
                     _ = p.functional_type(self.types(inputs), self.types(results))
                 }
                 Element::Attr(ref attr) => self.attr(p, attr)?,
+                Element::IndexList(part, name) => self.index_list(p, part, name)?,
                 Element::Region(_) if view.has(op, Traits::ISOLATED) => p.inside(view, op, |p, inner| {
                     p.region(inner, inner.root(), true);
                     Some(())
@@ -107,7 +108,9 @@ impl Writer<'_> {
                 }
                 Element::AttrDict { with_keyword } => {
                     let keyword = if with_keyword { " attributes " } else { " " };
-                    p.optional_dict(keyword, view.attrs(op), |key| self.format.shown.contains(&key));
+                    p.optional_dict(keyword, view.attrs(op), |entry| {
+                        self.format.shown.contains(&entry.0) || self.defaults.contains(&entry)
+                    });
                 }
                 Element::Optional { ref then, anchor, .. } if self.is_present(&then[anchor].element) => {
                     self.steps(p, then)?
@@ -123,6 +126,18 @@ impl Writer<'_> {
         Some(())
     }
 
+    fn index_list(&self, p: &mut Printer<'_>, part: Part, name: Name) -> Option<()> {
+        let numbers = self.held(name)?.as_int_array(self.view.cx())?;
+        let mut values = self.view.operands(self.op)[self.range(part)].iter();
+        (numbers.clone().filter(|&number| number == DYNAMIC).count() == values.len()).then_some(())?;
+        p.text("[").separated(numbers, |p, number| match (number == DYNAMIC).then(|| values.next()).flatten() {
+            Some(&value) => _ = p.value(value),
+            None => _ = p.integer(number),
+        });
+        p.text("]");
+        Some(())
+    }
+
     #[inline]
     fn held(&self, name: Name) -> Option<Attr> {
         self.view.attrs(self.op).entries(self.view.cx()).iter().find(|entry| entry.0 == name).map(|entry| entry.1)
@@ -133,7 +148,7 @@ impl Writer<'_> {
         let Self { view, op, signature, .. } = *self;
         match *element {
             Element::Operands(part) | Element::Types(part) => !self.range(part).is_empty(),
-            Element::Attr(AttrElement { name, .. }) => {
+            Element::Attr(AttrElement { name, .. }) | Element::IndexList(_, name) => {
                 self.held(name).is_some_and(|held| !self.defaults.contains(&(name, held)))
             }
             Element::Region(_) if let Some(inner) = view.inner(op) => inner.entry(inner.root()).is_some(),
@@ -156,7 +171,7 @@ impl Writer<'_> {
         let Some(attr) = self.held(element.name).or_else(default) else { return Some(()) };
         match element.style {
             Style::Flag => p,
-            Style::Full => p.attr(attr),
+            Style::Full(_) => p.attr(attr),
             Style::Symbol => p.symbol_name(attr.as_str(cx)?),
             Style::OfType(ty) => {
                 p.attr_without_type(Some(attr).filter(|attr| attr.ty(cx).unwrap_or(Type::NONE) == ty)?)

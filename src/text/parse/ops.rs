@@ -199,7 +199,7 @@ impl<'a> Parser<'a> {
         if attrs.is_empty() {
             return Attr::EMPTY_DICT;
         }
-        let defaults = &self.current.def.compiled_syntax(self.cx).defaults;
+        let defaults = &self.current.def.compiled_syntax(self.cx).implied;
         attrs.retain(|entry| !defaults.contains(entry));
         self.dict_of(attrs)
     }

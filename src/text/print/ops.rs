@@ -131,7 +131,7 @@ impl Printer<'_> {
         let (held, attrs): (Entries, Entries) = entries.partition(is_property);
         let counts = segments::passes_arguments(def, signature).then(|| segments::describe(body, op)).flatten();
         let mut properties: Entries = counts.into_iter().flatten().map(|(key, value)| (cx.name(key), value)).collect();
-        properties.extend(held.into_iter().chain(def.compiled_syntax(cx).defaults.iter().copied()));
+        properties.extend(held.into_iter().chain(def.compiled_syntax(cx).implied.iter().copied()));
         properties.sort_by_key(|entry| cx.str(entry.0));
         properties.dedup_by_key(|entry| entry.0);
         (properties, attrs)
@@ -152,13 +152,13 @@ impl Printer<'_> {
     /// Writes a space and the entries of `dict` that are not `elided`, unless there are none.
     pub fn attr_dict(&mut self, dict: Attr, elided: &[&str]) -> &mut Self {
         let cx = self.cx;
-        self.optional_dict(" ", dict, |key| elided.contains(&cx.str(key)))
+        self.optional_dict(" ", dict, |(key, _)| elided.contains(&cx.str(key)))
     }
 
     /// As [`attr_dict`](Self::attr_dict), after the word `attributes`.
     pub fn attr_dict_with_keyword(&mut self, dict: Attr, elided: &[&str]) -> &mut Self {
         let cx = self.cx;
-        self.optional_dict(" attributes ", dict, |key| elided.contains(&cx.str(key)))
+        self.optional_dict(" attributes ", dict, |(key, _)| elided.contains(&cx.str(key)))
     }
 
     #[inline]
@@ -166,9 +166,9 @@ impl Printer<'_> {
         &mut self,
         before: &str,
         dict: Attr,
-        is_elided: impl Fn(Name) -> bool,
+        is_elided: impl Fn((Name, Attr)) -> bool,
     ) -> &mut Self {
-        let mut kept = dict.entries(self.cx).iter().copied().filter(|entry| !is_elided(entry.0)).peekable();
+        let mut kept = dict.entries(self.cx).iter().copied().filter(|&entry| !is_elided(entry)).peekable();
         if kept.peek().is_some() { self.text(before).dict(kept) } else { self }
     }
 
