@@ -90,7 +90,9 @@ pub fn element(cx: &Context, value: Attr, ty: Type, index: usize) -> Option<Attr
         AttrKind::Array(elements) if count.is_none() && elements.len() == 1 => Some(elements[0]),
         AttrKind::Array(elements) => elements.get(index).copied(),
         AttrKind::Dense(shaped, bytes) => {
-            let (element, scalar) = (types::element(cx, ty, index)?, shaped.element(cx));
+            let element = types::element(cx, ty, index)?;
+            // The shaped type is a builtin one, or a cooperative matrix or tensor of this dialect.
+            let scalar = std::iter::successors(Some(shaped.element(cx)), |&ty| types::element(cx, ty, 0)).last()?;
             let size = scalar.bit_width(cx)?.div_ceil(8) as usize;
             let part = if bytes.len() == size { size } else { bytes.len().checked_div(count?)? };
             let start = if bytes.len() == size { 0 } else { index * part };
@@ -100,6 +102,7 @@ pub fn element(cx: &Context, value: Attr, ty: Type, index: usize) -> Option<Attr
             }
             let shaped = match element.kind(cx) {
                 TypeKind::Vector { .. } => element,
+                _ if *shaped == ty => element,
                 _ => {
                     let total = shaped.shape(cx)?.iter().try_fold(1_i64, |total, &size| total.checked_mul(size))?;
                     let shape = Some([total.checked_div(count? as i64)?].into());

@@ -108,13 +108,16 @@ pub(super) fn sanitize(name: &str) -> Cow<'_, str> {
     if !starts_with_digit && name.bytes().all(is_suffix_part) {
         return name.into();
     }
-    let mut clean = String::from(if starts_with_digit { "_" } else { "" });
+    let mut clean = String::new();
     for byte in name.bytes() {
         match byte {
             b' ' => clean.push('_'),
             _ if is_suffix_part(byte) => clean.push(char::from(byte)),
             _ => _ = write!(clean, "{byte:X}"),
         }
+    }
+    if clean.starts_with(|first: char| first.is_ascii_digit()) {
+        clean.insert(0, '_');
     }
     clean.into()
 }
