@@ -32,7 +32,7 @@ pub(crate) const PASSES: &[fn() -> Vec<PassDef>] = &[
     spirula_structurize::passes,
     // spirula_opencl::passes,
     //
-    // spirula_optimize::passes,
+    spirula_optimize::passes,
     //
     // spirula_to_spirv::passes,
 ];

@@ -198,7 +198,8 @@ pub fn export_values(rw: &mut Rewriter, blocks: &[BlockId], merge: BlockId) -> b
     let is_outside = |body: &Body, at| body.parent_block(body.user(at)).is_some_and(|block| !inside.contains(&block));
     let results = |block| rw.ops(block).flat_map(|op| rw.results(op));
     let values: Vec<Value> = blocks.iter().flat_map(|&b| rw.args(b).iter().copied().chain(results(b))).collect();
-    let edges: Vec<_> = rw.incoming(merge).collect();
+    let is_break = |edge| rw.parent_block(rw.edge_op(edge)).is_some_and(|block| inside.contains(&block));
+    let edges: Vec<_> = rw.incoming(merge).map(|edge| (edge, is_break(edge))).collect();
     for &value in values.iter().rev() {
         if !rw.uses(value).any(|at| is_outside(rw, at)) {
             continue;
@@ -209,7 +210,7 @@ pub fn export_values(rw: &mut Rewriter, blocks: &[BlockId], merge: BlockId) -> b
                 let (ty, loc) = (rw.ty(value), rw.value_loc(value));
                 let arg = rw.add_arg(merge, ty, loc);
                 rw.replace_uses_if(value, arg, is_outside);
-                edges.iter().for_each(|&edge| rw.push_edge_arg(edge, value));
+                edges.iter().for_each(|&(edge, is_break)| rw.push_edge_arg(edge, if is_break { value } else { arg }));
             }
             (Some(op), _) if can_repeat(rw, op) => {
                 for at in rw.uses(value).filter(|&at| is_outside(rw, at)).collect::<Vec<_>>() {

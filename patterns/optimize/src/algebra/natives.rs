@@ -1,0 +1,126 @@
+//! What the rule files ask that the standard natives cannot answer.
+
+use spirula::eval::{self, Datum};
+use spirula::num::Float;
+use spirula::rules::{Env, Natives};
+use spirula::{Attr, AttrKind, OpId, Type, Value};
+use spirula_spirv::{Capability, Decoration, FPFastMathMode, Version, declares, keys, ops, types};
+
+use super::words;
+
+pub(super) fn natives() -> Natives {
+    let mut natives = Natives::standard();
+    natives
+        .add("is_plain", is_plain)
+        .add("is_number", |env: &Env, ty: Type| ty.element(env.cx()).bit_width(env.cx()).is_some())
+        .add("is_normal", |_: &Env, value: Float| value.is_normal())
+        .add("is_shader", |env: &Env| declares(env.view(), &[Capability::Shader]))
+        .add("is_argument", |env: &Env, value: Value| env.view().as_arg(value).is_some())
+        .add("selects_composites", |env: &Env| Version::usable(env.view()) >= Version::V1_4)
+        .add("loose", is_loose)
+        .add("member_count", |env: &Env, ty: Type| types::element_count(env.cx(), ty))
+        .add("after_prefix", |_: &Env, path: Vec<u32>, prefix: Vec<u32>| {
+            path.strip_prefix(&prefix[..]).map(<[u32]>::to_vec)
+        })
+        .add("are_apart", |_: &Env, a: Vec<u32>, b: Vec<u32>| a.iter().zip(&b).any(|(a, b)| a != b))
+        .add("locate_lane", locate_lane)
+        .add("taken_from", taken_from)
+        .add("unit_lane", unit_lane)
+        .add("names_no_symbol", names_no_symbol);
+    natives
+}
+
+/// Whether the op has no decoration.
+fn is_plain(env: &Env, op: OpId) -> bool {
+    let cx = env.cx();
+    env.view()
+        .attrs(op)
+        .entries(cx)
+        .iter()
+        .map(|&(key, _)| cx.str(key))
+        .all(|key| keys::DEBUG.contains(&key) || Decoration::from_key(key).is_none())
+}
+
+/// Whether Vulkan's default rules for floats hold for the op.
+fn is_loose(env: &Env, op: OpId) -> bool {
+    const CONTROLS: &[Capability] = &[
+        Capability::Kernel,
+        Capability::DenormPreserve,
+        Capability::DenormFlushToZero,
+        Capability::SignedZeroInfNanPreserve,
+        Capability::RoundingModeRTE,
+        Capability::RoundingModeRTZ,
+    ];
+    let (view, cx) = (env.view(), env.cx());
+    let everything = FPFastMathMode::NotNaN
+        | FPFastMathMode::NotInf
+        | FPFastMathMode::NSZ
+        | FPFastMathMode::AllowRecip
+        | FPFastMathMode::AllowContract
+        | FPFastMathMode::AllowReassoc
+        | FPFastMathMode::AllowTransform;
+    let mode_allows = match view.attr(op, Decoration::FPFastMathMode.key()) {
+        Some(mode) => FPFastMathMode::of(cx, mode).is_some_and(|mode| mode.contains(everything)),
+        // The entry point may set a default that allows less.
+        None => !declares(view, &[Capability::FloatControls2]),
+    };
+    mode_allows
+        && !Decoration::NoContraction.is_in(cx, view.attrs(op))
+        && declares(view, &[Capability::Shader])
+        && !declares(view, CONTROLS)
+}
+
+/// Which of the scalars and vectors holds a lane of them all, followed by the lane within it if it is a vector.
+fn locate_lane(env: &Env, parts: Vec<Value>, lane: i64) -> Option<Vec<usize>> {
+    let mut lane = usize::try_from(lane).ok()?;
+    for (index, &part) in parts.iter().enumerate() {
+        match types::element_count(env.cx(), env.view().ty(part)) {
+            None if lane == 0 => return Some(vec![index]),
+            Some(size) if lane < size => return Some(vec![index, lane]),
+            size => lane -= size.unwrap_or(1),
+        }
+    }
+    None
+}
+
+/// The path to the member of type `ty`, of the composite that the first part is extracted from, whose members the parts
+/// are, in order.
+fn taken_from(env: &Env, parts: Vec<Value>, ty: Type) -> Option<Vec<u32>> {
+    let view = env.view();
+    let extract = |part| view.defining_op(part).filter(|&op| view.kind(op) == ops::COMPOSITE_EXTRACT);
+    let first = extract(*parts.first()?).filter(|_| types::element_count(env.cx(), ty) == Some(parts.len()))?;
+    let (whole, mut path) = (view.operand(first, 0), words(&view, first, "indices").collect::<Vec<_>>());
+    path.pop()?;
+    let is_member = |(&part, index)| {
+        extract(part).is_some_and(|op| {
+            view.operand(op, 0) == whole && words(&view, op, "indices").eq(path.iter().copied().chain([index]))
+        })
+    };
+    let taken = path.iter().try_fold(view.ty(whole), |ty, &index| types::element(env.cx(), ty, index as usize))?;
+    (taken == ty && parts.iter().zip(0..).all(is_member)).then_some(path)
+}
+
+/// The lane of a constant vector that is 1, if all others are 0.
+fn unit_lane(env: &Env, vector: Value) -> Option<usize> {
+    let Datum::List(lanes) = eval::constant(&env.view(), vector)? else { return None };
+    let mut others = lanes.iter().enumerate().filter(|(_, lane)| lane.as_float().is_none_or(|lane| !lane.is_zero()));
+    let (index, lane) = others.next()?;
+    (others.next().is_none() && lane.as_float()?.to_f64() == 1.0).then_some(index)
+}
+
+/// Whether a constant is small, and made of numbers alone.
+fn names_no_symbol(env: &Env, value: Attr) -> bool {
+    let mut pending = vec![value];
+    while let Some(value) = pending.pop() {
+        match value.kind(env.cx()) {
+            AttrKind::Symbol(..) => return false,
+            AttrKind::Array(parts) if parts.len() + pending.len() <= 256 => pending.extend(parts),
+            AttrKind::Array(_) => return false,
+            AttrKind::Dialect(parametric) => {
+                pending.extend(parametric.params().iter().filter_map(|param| param.as_attr()))
+            }
+            _ => {}
+        }
+    }
+    true
+}

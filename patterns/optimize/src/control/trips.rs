@@ -1,0 +1,69 @@
+//! How often a loop runs, found by running the ops that its exit depends on.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use spirula::eval::{self, Datum, Inputs};
+use spirula::interfaces::Foldable;
+use spirula::{BlockId, Edge, Type, Value, View};
+
+/// How many ops deep a counter or a condition may be computed.
+const DEPTH: u32 = 12;
+
+/// What is constant in one trip of a loop.
+pub(super) struct Trip<'a> {
+    view: View<'a>,
+    header: BlockId,
+    known: FxHashMap<Value, Option<Datum>>,
+}
+
+impl<'a> Trip<'a> {
+    /// The trip that the edge into the header starts.
+    pub(super) fn first(view: View<'a>, entering: &[Edge], header: BlockId) -> Self {
+        let mut trip = Self { view, header, known: FxHashMap::default() };
+        if let [edge] = *entering {
+            trip.advance(edge);
+        }
+        trip
+    }
+
+    /// Becomes the trip that this edge starts.
+    pub(super) fn advance(&mut self, edge: Edge) {
+        let body = self.view.body();
+        let passed: SmallVec<[Option<Datum>; 8]> =
+            body.edge_args(edge).iter().map(|&value| self.value(value)).collect();
+        self.known.clear();
+        self.known.extend(body.args(self.header).iter().copied().zip(passed));
+    }
+
+    pub(super) fn value(&mut self, value: Value) -> Option<Datum> {
+        self.evaluate(value, DEPTH)
+    }
+
+    fn evaluate(&mut self, value: Value, depth: u32) -> Option<Datum> {
+        let body = self.view.body();
+        if let Some(known) = self.known.get(&value) {
+            return known.clone();
+        }
+        if let Some(constant) = eval::constant(body, value) {
+            return Some(constant);
+        }
+        let op = body.defining_op(value).filter(|&op| depth > 0 && body.results(op).len() == 1)?;
+        let mut compute = || {
+            if body.kind(op) == spirula_spirv::ops::MLIR_DECORATE {
+                return self.evaluate(body.operand(op, 0), depth - 1);
+            }
+            let inputs = body.operands(op).iter().take_while(|_| body.def(op).can_evaluate());
+            let operands: SmallVec<[Datum; 3]> =
+                inputs.map(|&input| self.evaluate(input, depth - 1)).collect::<Option<_>>()?;
+            let types: SmallVec<[Type; 4]> = body.operands(op).iter().map(|&input| body.ty(input)).collect();
+            (body.def(op).can_evaluate() && Foldable::holds(self.view, op)).then_some(())?;
+            Inputs::new(body.cx(), body.kind(op), body.attrs(op), &types, &[body.ty(value)], &operands)
+                .evaluate()
+                .ok()?
+                .pop()
+        };
+        let result = compute();
+        self.known.insert(value, result.clone());
+        result
+    }
+}
