@@ -27,6 +27,7 @@ pub struct Compiler {
     allow_unregistered: bool,
     print: PrintOptions,
     format: Format,
+    target: Option<spirula_spirv::TargetEnv>,
 }
 
 impl Compiler {
@@ -61,6 +62,7 @@ impl Compiler {
                 .debug_info(options.debug_info)
                 .local_scope(options.local_scope),
             format: options.format.unwrap_or(Format::Mlir),
+            target: options.target.clone(),
         })
     }
 
@@ -104,8 +106,9 @@ impl Compiler {
         self.pipeline.run(module)
     }
 
-    /// Writes a module that [`run`](Self::run) has accepted.
+    /// Writes a module that [`run`](Self::run) has accepted. It is an error if it exceeds `--target-env`.
     pub fn emit(&self, module: &Module, format: Format) -> Result<Vec<u8>> {
+        self.target.iter().try_for_each(|target| target.check(module))?;
         registry::emit(module, format, &self.print)
     }
 }

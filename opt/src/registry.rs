@@ -25,7 +25,7 @@ pub(crate) const PASSES: &[fn() -> Vec<PassDef>] = &[
     //
     // spirula_canonicalize::passes,
     //
-    // spirula_spirv::passes,
+    spirula_spirv::passes,
     //
     spirula_layout::passes,
     //

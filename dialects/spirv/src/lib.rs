@@ -27,7 +27,7 @@ mod target;
 mod verify;
 mod write;
 
-use spirula::Dialect;
+use spirula::{Dialect, PassDef};
 
 pub use assembly::write_assembly;
 pub use attrs::Requirements;
@@ -37,10 +37,10 @@ pub use bridge::{from_rspirv, to_rspirv};
 pub use enums::*;
 pub use flatten::{flatten_regions, flattened};
 pub use interfaces::{declares, is_debug_info, is_plain_access};
-pub use legalize::convert_value;
+pub use legalize::{convert_value, legalize_types};
 pub use read::read;
 pub use structure::check_structure;
-pub use target::TargetEnv;
+pub use target::{TargetEnv, update_vce};
 pub use types::{
     ArrayType, CooperativeMatrixType, ImageDescription, ImageType, MatrixType, Member, PointerType, RuntimeArrayType,
     SampledImageType, StructType,
@@ -55,4 +55,16 @@ pub fn dialect() -> Dialect {
     syntax::attach_dialect(semantics::attach_dialect(
         interfaces::attach_dialect(Dialect::new("spirv")).ops(declare::definitions()),
     ))
+}
+
+/// The dialect's passes.
+pub fn passes() -> Vec<PassDef> {
+    vec![
+        PassDef::new("spirv-legalize-types", "Repair types that disagree, and widen odd integers", |_, _| {
+            Ok(legalize_types())
+        }),
+        PassDef::new("spirv-update-vce", "Declare the least version, capabilities and extensions", |_, _| {
+            Ok(update_vce())
+        }),
+    ]
 }

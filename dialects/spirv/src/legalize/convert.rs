@@ -3,7 +3,7 @@
 use spirula::{Context, NewOp, Rewriter, Type, Value};
 
 use crate::verify::{bit_size, logically_match};
-use crate::{ArrayType, StorageClass, StructType, Version, attrs, ops, target, types};
+use crate::{ArrayType, StorageClass, StructType, Version, attrs, constant, keys, ops, target, types};
 
 /// How many parts a copy member by member may have.
 const MAX_PARTS: usize = 1 << 20;
@@ -12,7 +12,7 @@ const MAX_PARTS: usize = 1 << 20;
 ///
 /// Arrays and structs that differ only in layout and identity take one `OpCopyLogical` from SPIR-V 1.4 (see
 /// [`Version::usable`]), and otherwise a copy member by member. Numbers of one size, and pointers that are addresses,
-/// are bitcast. A refusal builds nothing.
+/// are bitcast, and a truth value is the integer 0 or 1. A refusal builds nothing.
 pub fn convert_value(rw: &mut Rewriter, value: Value, to: Type) -> Result<Value, String> {
     let from = rw.ty(value);
     if from == to {
@@ -27,11 +27,21 @@ pub fn convert_value(rw: &mut Rewriter, value: Value, to: Type) -> Result<Value,
     Ok(copier.build(rw, value, to))
 }
 
+/// Builds the constant of an integer type, or of a vector of one, that has this number in each lane.
+pub(super) fn splat(rw: &mut Rewriter, ty: Type, number: u64) -> Value {
+    let cx = rw.cx();
+    let scalar = cx.int_attr(ty.element(cx), number as i64);
+    let value = types::element_count(cx, ty).map_or(scalar, |count| constant::composite(cx, ty, &vec![scalar; count]));
+    rw.value(NewOp::new(ops::CONSTANT).attr(keys::VALUE, value).result(ty))
+}
+
 /// One step from a type to another.
 enum Step {
     Nothing,
     Op(spirula::OpKind),
     Members(usize),
+    ToBool,
+    FromBool,
 }
 
 struct Copier<'a> {
@@ -59,6 +69,10 @@ impl Copier<'_> {
                 _ if self.casts_pointers || class == StorageClass::PhysicalStorageBuffer => Ok(Step::Op(ops::BITCAST)),
                 _ => Err("a logical pointer cannot be cast"),
             }
+        } else if both(&|ty| ty.element(cx).int_width(cx).is_some() && ty.shape(cx) == to.shape(cx))
+            && !both(&|ty| ty.element(cx) != Type::I1)
+        {
+            Ok(if to.element(cx) == Type::I1 { Step::ToBool } else { Step::FromBool })
         } else {
             match [from, to].map(|ty| bit_size(cx, ty)) {
                 [Some(size), Some(other)] if size == other => Ok(Step::Op(ops::BITCAST)),
@@ -94,6 +108,14 @@ impl Copier<'_> {
         match self.step(from, to).expect("every step was checked") {
             Step::Nothing => value,
             Step::Op(kind) => rw.emit(kind, &[value], to),
+            Step::ToBool => {
+                let zero = splat(rw, from, 0);
+                rw.emit(ops::I_NOT_EQUAL, &[value, zero], to)
+            }
+            Step::FromBool => {
+                let [one, zero] = [1, 0].map(|number| splat(rw, to, number));
+                rw.emit(ops::SELECT, &[value, one, zero], to)
+            }
             Step::Members(count) => {
                 let copy = |index| {
                     let [from, to] = self.parts(from, to, index);

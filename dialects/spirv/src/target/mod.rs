@@ -1,12 +1,19 @@
 //! The environment that a module is meant for, and what it allows.
 
+mod needs;
+mod operands;
+mod resolve;
+
 use std::fmt;
 use std::str::FromStr;
 
 use spirula::{Attr, Context, Error, Mnemonic, OpId, OpKind, Param, Rewriter, View};
 
-use crate::grammar::{self, Availability, EnumKind};
-use crate::{Capability, Requirements, Version, attrs, keys, ops};
+pub use resolve::update_vce;
+
+use self::needs::Need;
+use crate::grammar;
+use crate::{Capability, Requirements, Version, attrs, keys};
 
 /// `#spirv.target_env<vce, api=Vulkan, vendor:type:id, limits>`: two attributes, then a name, two more and a number.
 pub(crate) const ATTRIBUTE: Mnemonic = Mnemonic::named(TargetEnv::KEY);
@@ -107,10 +114,7 @@ impl TargetEnv {
             Offer::Listed(listed) => listed.has(capability),
             Offer::Named(_, Client::Vulkan) if NOT_IN_VULKAN.into_iter().any(implies) => false,
             Offer::Named(_, Client::OpenCl) if implies(Capability::Matrix) => false,
-            Offer::Named(..) => {
-                let row = EnumKind::Capability.table().get(capability.0);
-                row.is_none_or(|row| self.provides(row.availability))
-            }
+            Offer::Named(..) => self.provides(&Need::to_declare(capability)),
         }
     }
 
@@ -118,7 +122,7 @@ impl TargetEnv {
     pub fn allows_extension(&self, extension: &str) -> bool {
         match &self.offer {
             Offer::Listed(listed) => listed.extensions.iter().any(|listed| listed == extension),
-            Offer::Named(..) => true,
+            Offer::Named(..) => resolve::least_version(extension) <= self.version,
         }
     }
 
@@ -126,14 +130,19 @@ impl TargetEnv {
     pub fn allows_op(&self, kind: OpKind) -> bool {
         grammar::instruction(kind).is_some_and(|row| {
             let capabilities = row.availability.capabilities;
-            self.provides(row.availability) && (capabilities.is_empty() || capabilities.iter().any(|&c| self.allows(c)))
+            self.provides(&Need::of(row.availability))
+                && (capabilities.is_empty() || capabilities.iter().any(|&c| self.allows(c)))
         })
     }
 
     /// Whether the version or an extension has this. What the grammar gives neither comes with its capability.
-    fn provides(&self, availability: &Availability) -> bool {
-        availability.version.map_or(availability.extensions.is_empty(), |version| version <= self.version)
-            || availability.extensions.iter().any(|extension| self.allows_extension(extension))
+    fn provides(&self, need: &Need) -> bool {
+        need.version.map_or(need.extensions.is_empty(), |version| version <= self.version)
+            || need.extensions.iter().any(|extension| self.allows_extension(extension))
+    }
+
+    fn unlimited() -> Self {
+        Self { version: Version::V1_6, offer: Offer::Named("spv1.6", Client::Any) }
     }
 }
 
@@ -198,10 +207,10 @@ fn nearest(view: View, key: &str) -> Option<Attr> {
 
 /// Whether the pointers of the `spirv.module` around a body are addresses, which can be cast.
 pub(crate) fn has_physical_addressing(view: View) -> bool {
+    is_physical(view.cx(), nearest(view, "addressing_model"))
+}
+
+fn is_physical(cx: &Context, model: Option<Attr>) -> bool {
     use crate::AddressingModel as Model;
-    let mut owners = std::iter::successors(view.owner(), |(outer, _)| outer.owner());
-    let model = owners
-        .find(|(outer, op)| outer.kind(*op) == ops::MODULE)
-        .and_then(|(outer, op)| outer.attr(op, "addressing_model"));
-    matches!(model.and_then(|model| Model::of(view.cx(), model)), Some(Model::Physical32 | Model::Physical64))
+    matches!(model.and_then(|model| Model::of(cx, model)), Some(Model::Physical32 | Model::Physical64))
 }

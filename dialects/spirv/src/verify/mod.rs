@@ -16,8 +16,9 @@ use std::fmt::Display;
 
 use spirula::{Attr, Context, Error, OpDef, OpId, Result, Type, Value, View};
 
-pub(crate) use composites::logically_match;
+pub(crate) use composites::{logically_match, part_at};
 pub(crate) use infer::{has_one_type, inference, operand_type, result_type};
+pub(crate) use memory::derived_pointer;
 pub(crate) use numbers::bit_size;
 pub(crate) use types::{check_element, check_type};
 use want::{RESULT, Shape, Slot, Want};
@@ -34,7 +35,7 @@ pub(crate) fn attach(def: OpDef, row: &Instruction) -> OpDef {
     }
 }
 
-fn verify(view: View, op: OpId) -> Result<()> {
+pub(crate) fn verify(view: View, op: OpId) -> Result<()> {
     let kind = view.kind(op);
     let is_in_module = || view.ancestors(op).any(|(outer, op)| outer.kind(op) == ops::MODULE);
     let Some(rule) = rules::rule(kind) else { return Ok(()) };

@@ -23,6 +23,16 @@ pub(crate) use legal::lacks_block;
 ///
 /// It is an error if SPIR-V cannot express the module as it is: the message names the pass that mends it.
 pub fn write(module: &Module) -> Result<Vec<u32>> {
+    let found = spirv_modules(module);
+    match found[..] {
+        [(body, op)] => write_op(body, op),
+        [] => Err(Error::new("there is no 'spirv.module' to write; `--gpu-to-vulkan` makes one of a 'gpu.module'")),
+        [_, (body, op), ..] => Err(body.error(op, format_args!("is one of {}, but a binary holds one", found.len()))),
+    }
+}
+
+/// The `spirv.module` ops at any depth, each with the body that holds it.
+pub(crate) fn spirv_modules(module: &Module) -> Vec<(&Body, OpId)> {
     let (mut found, mut bodies) = (Vec::new(), vec![module.body()]);
     while let Some(body) = bodies.pop() {
         for op in body.isolated_ops() {
@@ -32,11 +42,7 @@ pub fn write(module: &Module) -> Result<Vec<u32>> {
             }
         }
     }
-    match found[..] {
-        [(body, op)] => write_op(body, op),
-        [] => Err(Error::new("there is no 'spirv.module' to write; `--gpu-to-vulkan` makes one of a 'gpu.module'")),
-        [_, (body, op), ..] => Err(body.error(op, format_args!("is one of {}, but a binary holds one", found.len()))),
-    }
+    found
 }
 
 /// Like [`write`], for one `spirv.module` op of `body`.
