@@ -30,7 +30,7 @@ pub(crate) const PASSES: &[fn() -> Vec<PassDef>] = &[
     spirula_layout::passes,
     //
     spirula_structurize::passes,
-    // spirula_opencl::passes,
+    spirula_opencl::passes,
     //
     spirula_optimize::passes,
     //

@@ -1,1 +1,149 @@
-//! Lowering of OpenCL kernels to Vulkan compute shaders, for spirula.
+//! Compiles OpenCL kernels, as SPIR-V of the `Kernel` model, to Vulkan compute shaders: `--opencl-to-vulkan`.
+//!
+//! `docs/opencl.md` gives the ABI, the limits and the accuracy of the built-in functions.
+
+mod arguments;
+mod build;
+mod builtins;
+mod constants;
+mod data;
+mod functions;
+mod images;
+mod module;
+mod options;
+mod pointers;
+mod reflection;
+mod sizes;
+mod types;
+
+use spirula::rules::RuleSet;
+use spirula::{Context, Error, OpId, Pass, PassDef, Result, Rewriter, passes};
+use spirula_spirv::ops;
+
+use options::{CONSTANTS, Declared, GLOBAL_OFFSET, NATIVE_MATH, PUSH_SIZE, REFLECTION, SIGNED_IMAGES};
+pub use options::{GlobalOffset, Options};
+
+/// The most ops that a function may have, with its own calls inlined, to be copied to several calls.
+const INLINE_SIZE_LIMIT: usize = 1 << 20;
+
+type Constructor = fn(&Context, Options) -> Result<Pass>;
+
+/// The passes of this crate.
+pub fn passes() -> Vec<PassDef> {
+    let table: [(&str, &str, &[Declared], Constructor); 8] = [
+        (
+            "opencl-to-vulkan",
+            "Compile OpenCL kernels to Vulkan compute shaders",
+            &[NATIVE_MATH, SIGNED_IMAGES, CONSTANTS, GLOBAL_OFFSET, PUSH_SIZE, REFLECTION],
+            opencl_to_vulkan,
+        ),
+        ("opencl-lower-functions", "Ready a kernel's functions for inlining", &[], |_, _| Ok(lower_functions())),
+        ("opencl-lower-builtins", "Turn OpenCL's built-ins into Vulkan's operations", &[NATIVE_MATH], lower_builtins),
+        ("opencl-lower-images", "Give images their texel types and uses", &[SIGNED_IMAGES, REFLECTION], |_, o| {
+            Ok(lower_images(o))
+        }),
+        ("opencl-lower-constants", "Move constant data to variables or a buffer", &[CONSTANTS, REFLECTION], |_, o| {
+            Ok(lower_constants(o))
+        }),
+        (
+            "opencl-lower-arguments",
+            "Pass kernel arguments as Vulkan does",
+            &[GLOBAL_OFFSET, PUSH_SIZE, REFLECTION],
+            |_, o| Ok(lower_arguments(o)),
+        ),
+        ("opencl-lower-pointers", "Turn physical pointers into logical ones", &[], |_, _| Ok(lower_pointers())),
+        ("opencl-lower-types", "Split long vectors and widen odd integers", &[], |_, _| Ok(lower_types())),
+    ];
+    let declare = |(name, summary, options, constructor): (_, _, &[Declared], Constructor)| {
+        let def = PassDef::new(name, summary, move |cx, given| constructor(cx, Options::read(given)?));
+        options.iter().fold(def, |def, &(option, help)| def.option(option, help))
+    };
+    table.into_iter().map(declare).collect()
+}
+
+/// The rules for the built-in functions, for checking and listing.
+pub fn rules(cx: &Context) -> Result<RuleSet> {
+    builtins::rules(cx, true)
+}
+
+/// `--opencl-to-vulkan`: every step, from the kernels that clang writes to optimized shaders.
+pub fn opencl_to_vulkan(cx: &Context, options: Options) -> Result<Pass> {
+    let on_modules = |name, run: fn(&mut Rewriter)| {
+        on_module(name, move |module| {
+            run(module);
+            Ok(())
+        })
+    };
+    let inline = on_modules("inline", |module| passes::inline(module, INLINE_SIZE_LIMIT));
+    let promote = Pass::on_functions("mem2reg", |rw| {
+        passes::mem2reg(rw);
+        Ok(())
+    });
+    let mut optimizer = spirula_optimize::Options::default();
+    optimizer.keep_interface = true;
+    let steps = [
+        Pass::on_root("opencl-find-kernels", require_module).repairs_types(),
+        lower_functions(),
+        inline,
+        promote.repairs_types(),
+        lower_builtins(cx, options)?,
+        lower_images(options),
+        lower_constants(options),
+        lower_arguments(options),
+        lower_pointers(),
+        lower_types(),
+        on_modules("symbol-dce", |module| passes::symbol_dce(module, &[])),
+        spirula_structurize::structurizer(),
+        spirula_layout::pass(cx, None)?,
+        spirula_optimize::optimize(cx, &optimizer)?,
+        spirula_spirv::update_vce(),
+    ];
+    Ok(Pass::sequence("opencl-to-vulkan", steps))
+}
+
+fn require_module(rw: &mut Rewriter, root: OpId) -> Result<()> {
+    let mut pending = vec![(&**rw, root)];
+    while let Some((body, op)) = pending.pop() {
+        if body.kind(op) == ops::MODULE {
+            return Ok(());
+        }
+        pending.extend(
+            body.inner(op).into_iter().flat_map(|inner| inner.isolated_ops().into_iter().map(move |op| (inner, op))),
+        );
+    }
+    Err(Error::new("the input has no `spirv.module`, and so no `Kernel` entry point"))
+}
+
+/// A step that edits the body of each `spirv.module`.
+fn on_module(name: &str, run: impl Fn(&mut Rewriter) -> Result<()> + Send + Sync + 'static) -> Pass {
+    Pass::on_op(name, ops::MODULE, move |rw, module| rw.enter(module, &run)).repairs_types()
+}
+
+fn lower_functions() -> Pass {
+    on_module("opencl-lower-functions", functions::lower)
+}
+
+fn lower_builtins(cx: &Context, options: Options) -> Result<Pass> {
+    let conversion = builtins::conversion(cx, &options)?;
+    Ok(on_module("opencl-lower-builtins", move |module| builtins::lower(module, &conversion, &options)))
+}
+
+fn lower_images(options: Options) -> Pass {
+    on_module("opencl-lower-images", move |module| images::lower(module, &options))
+}
+
+fn lower_constants(options: Options) -> Pass {
+    on_module("opencl-lower-constants", move |module| constants::lower(module, &options))
+}
+
+fn lower_arguments(options: Options) -> Pass {
+    Pass::on_op("opencl-lower-arguments", ops::MODULE, move |rw, op| arguments::lower(rw, op, &options)).repairs_types()
+}
+
+fn lower_pointers() -> Pass {
+    Pass::on_op("opencl-lower-pointers", ops::MODULE, pointers::lower).repairs_types()
+}
+
+fn lower_types() -> Pass {
+    on_module("opencl-lower-types", types::lower)
+}

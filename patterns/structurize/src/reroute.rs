@@ -2,9 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use spirula::analysis::Cfg;
-use spirula::{
-    Attr, BlockId, Body, Context, Edge, Mapping, NewOp, OpId, Point, RegionId, Rewriter, Traits, Type, Use, Value,
-};
+use spirula::{BlockId, Body, Edge, Mapping, NewOp, OpId, OpKind, Point, RegionId, Rewriter, Traits, Type, Use, Value};
 
 use crate::build::build;
 use crate::plan::{self, DominatorTree, ENTRY, Graph, Hints, NodeId, Style};
@@ -12,6 +10,7 @@ use crate::plan::{self, DominatorTree, ENTRY, Graph, Hints, NodeId, Style};
 /// The ops of a dialect that flow nodes are made of. Terminators are given without their edges.
 pub(crate) trait Vocabulary {
     const STYLE: Style;
+    const SWITCH: OpKind;
     fn constant(rw: &mut Rewriter, ty: Type, value: i64) -> Value;
     fn undefined(rw: &mut Rewriter, ty: Type) -> Value;
     fn equal(rw: &mut Rewriter, a: Value, b: Value) -> Value;
@@ -148,8 +147,20 @@ pub(crate) fn terminator(body: &Body, block: BlockId) -> OpId {
     body.last_op(block).expect("a block of a graph has a terminator")
 }
 
-/// The case values of a switch on a goal.
-pub(crate) fn literal_vector(cx: &Context, literals: &[i64]) -> Attr {
-    let elements: Vec<Attr> = literals.iter().map(|&literal| cx.int_attr(Type::I32, literal)).collect();
-    spirula_spirv::constant::composite(cx, cx.vector_type(&[literals.len() as i64], Type::I32), &elements)
+/// Gives a block of its own to each case that shares its target with another but passes other values.
+pub(crate) fn separate_switch_edges<V: Vocabulary>(body: &mut Body, region: RegionId) {
+    let ends = body.blocks(region).map(|block| terminator(body, block));
+    for switch in ends.filter(|&op| body.kind(op) == V::SWITCH).collect::<Vec<_>>() {
+        let mut first_edges = FxHashMap::default();
+        for edge in body.edges(switch).to_vec() {
+            let first = *first_edges.entry(body.target(edge)).or_insert(edge);
+            if body.edge_args(first) != body.edge_args(edge) {
+                let block = body.append_block(region, &[]);
+                let jump = V::jump().edge(body.target(edge), body.edge_args(edge)).loc(body.loc(switch));
+                body.create(Point::End(block), jump);
+                body.set_target(edge, block);
+                body.set_edge_args(edge, &[]);
+            }
+        }
+    }
 }

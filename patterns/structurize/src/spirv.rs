@@ -1,14 +1,14 @@
 //! Structures a `spirv.func`: drops its merge instructions, keeps what they asked for, and writes new ones.
 
 use rustc_hash::FxHashMap;
-use spirula::{Attr, BlockId, Body, NewOp, OpId, Point, Rewriter, Traits, Type, Value};
+use spirula::{Attr, BlockId, Body, NewOp, OpId, OpKind, Point, Rewriter, Traits, Type, Value};
 use spirula_spirv::{
     ImageType, LoopControl, SampledImageType, SelectionControl, StorageClass, check_structure, constant,
     flatten_regions, flattened, keys, ops, types,
 };
 
 use crate::plan::{Hints, NodeId, Style};
-use crate::reroute::{Region, Vocabulary, terminator};
+use crate::reroute::{Region, Vocabulary, separate_switch_edges, terminator};
 
 pub(crate) fn structure_function(rw: &mut Rewriter) {
     let is_spirv = rw.owner().is_some_and(|(outer, function)| outer.kind(function) == ops::FUNC);
@@ -20,7 +20,7 @@ pub(crate) fn structure_function(rw: &mut Rewriter) {
     let declared = take_merges(rw);
     Region::erase_unreachable(rw, root);
     hoist_variables(rw);
-    separate_switch_edges(rw);
+    separate_switch_edges::<Spirv>(rw, root);
     let names = block_names(rw);
 
     let mut region = Region::read(rw, root, |block, nodes| {
@@ -76,23 +76,6 @@ fn hoist_variables(body: &mut Body) {
             body.set_operands(variable, &[]);
         }
         body.move_op(variable, Point::Before(terminator(body, entry)));
-    }
-}
-
-/// Gives a block of its own to each case that shares its target with another but passes other values.
-fn separate_switch_edges(body: &mut Body) {
-    for switch in body.walk().filter(|&op| body.kind(op) == ops::SWITCH).collect::<Vec<_>>() {
-        let mut first_edges = FxHashMap::default();
-        for edge in body.edges(switch).to_vec() {
-            let first = *first_edges.entry(body.target(edge)).or_insert(edge);
-            if body.edge_args(first) != body.edge_args(edge) {
-                let block = body.append_block(body.root(), &[]);
-                let jump = Spirv::jump().edge(body.target(edge), body.edge_args(edge)).loc(body.loc(switch));
-                body.create(Point::End(block), jump);
-                body.set_target(edge, block);
-                body.set_edge_args(edge, &[]);
-            }
-        }
     }
 }
 
@@ -166,9 +149,8 @@ fn block_names(body: &Body) -> Vec<BlockNames> {
 }
 
 fn restore_block_names(rw: &mut Rewriter, names: Vec<BlockNames>) {
-    let unnamed = rw.cx().string_attr("");
     for (block, name, arguments) in names {
-        let arguments = rw.args(block).iter().map(|argument| arguments.get(argument).copied().unwrap_or(unnamed));
+        let arguments = rw.args(block).iter().map(|argument| arguments.get(argument).copied().unwrap_or(Attr::UNIT));
         let names = rw.cx().array_attr(&std::iter::once(name).chain(arguments).collect::<Vec<_>>());
         let branch = terminator(rw, block);
         rw.set_attr(branch, keys::BLOCK_NAMES, names);
@@ -179,6 +161,7 @@ struct Spirv;
 
 impl Vocabulary for Spirv {
     const STYLE: Style = Style::Jumps;
+    const SWITCH: OpKind = ops::SWITCH;
 
     fn constant(rw: &mut Rewriter, ty: Type, value: i64) -> Value {
         rw.value(NewOp::new(ops::CONSTANT).attr(keys::VALUE, rw.cx().int_attr(ty, value)).result(ty))
@@ -219,9 +202,10 @@ impl Vocabulary for Spirv {
     }
 
     fn switch(body: &Body, selector: Value, literals: &[i64]) -> NewOp {
-        NewOp::new(ops::SWITCH)
-            .operands(&[selector])
-            .attr("literals", crate::reroute::literal_vector(body.cx(), literals))
+        let cx = body.cx();
+        let elements: Vec<Attr> = literals.iter().map(|&literal| cx.int_attr(Type::I32, literal)).collect();
+        let vector = constant::composite(cx, cx.vector_type(&[literals.len() as i64], Type::I32), &elements);
+        NewOp::new(ops::SWITCH).operands(&[selector]).attr("literals", vector)
     }
 
     fn repeats(body: &Body, op: OpId) -> bool {

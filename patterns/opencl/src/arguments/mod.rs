@@ -1,0 +1,199 @@
+//! `--opencl-lower-arguments`: makes a global variable of each kernel argument, and a compute shader of the kernel.
+//!
+//! Memory is declared as bytes, and cast to the pointer type that the argument had. The types that it ends up with, and
+//! the logical addressing model, are left to `--opencl-lower-pointers`. `docs/opencl.md` gives the ABI.
+
+mod launch;
+mod values;
+
+use spirula::{Attr, Body, Name, NewOp, Result, Rewriter, Type, Value};
+use spirula_spirv::{
+    ArrayType, Capability, Dim, ExecutionModel, ImageType, MemoryModel, PointerType, Requirements, RuntimeArrayType,
+    StorageClass, StructType, Version, keys, ops,
+};
+
+use crate::Options;
+use crate::build::{address_of, at_entry, bitcast, pointee};
+use crate::images::is_sampler;
+use crate::module::{
+    Kernel, bound, declare, global_variable, is_by_value, parameter_attrs, retype_kernel, stated_alignment,
+};
+use crate::reflection::{Fact, Reflection};
+use crate::sizes::Sizes;
+use launch::Launch;
+
+pub(crate) fn lower(module: &mut Rewriter, op: spirula::OpId, options: &Options) -> Result<()> {
+    let cx = module.cx();
+    let lowered = module.enter(op, |module| -> Result<bool> {
+        let kernels = Kernel::all(module, ExecutionModel::Kernel)?;
+        let sizes = Sizes::new(module);
+        let arguments = kernels.iter().map(|kernel| classify(module, &sizes, kernel)).collect::<Result<Vec<_>>>()?;
+        let locals =
+            arguments.iter().map(|all| all.iter().filter(|one| matches!(one.kind, Kind::Local { .. })).count());
+        let launch = Launch::new(module, &kernels, locals.max().unwrap_or(0) as u32, options);
+        let mut lowering = Lowering { options, sizes, launch, reflection: Reflection::new(options.reflection) };
+        for (kernel, arguments) in kernels.iter().zip(arguments) {
+            lowering.lower_kernel(module, kernel, &arguments)?;
+        }
+        Ok(!kernels.is_empty())
+    })?;
+    if lowered {
+        let version = spirula_spirv::TargetEnv::of_op(module, op).map_or(Version::V1_4, |target| target.version());
+        module.set_attr(op, "memory_model", MemoryModel::GLSL450.attr(cx));
+        module.set_attr(op, keys::VCE_TRIPLE, Requirements::new(version, &[Capability::Shader], &[]).attr(cx));
+    }
+    Ok(())
+}
+
+#[derive(Clone, Copy)]
+enum Kind {
+    Buffer,
+    Local {
+        element_size: u32,
+    },
+    /// An image or a sampler.
+    Handle(Fact),
+    /// Passed by value: a scalar or vector, or a struct behind a pointer.
+    Value {
+        content: Type,
+        size: u64,
+        alignment: u64,
+    },
+}
+
+struct Argument {
+    ordinal: u32,
+    value: Value,
+    ty: Type,
+    name: Option<Attr>,
+    kind: Kind,
+}
+
+fn classify(module: &Body, sizes: &Sizes, kernel: &Kernel) -> Result<Vec<Argument>> {
+    let (cx, body) = (module.cx(), module.inner(kernel.function).expect("a kernel has a body"));
+    let values = body.entry(body.root()).map_or(&[][..], |entry| body.args(entry));
+    let argument = |(ordinal, &value): (usize, &Value)| {
+        let (ty, attrs) = (body.ty(value), parameter_attrs(module, kernel.function, ordinal));
+        let by_value = |content, stated: Option<u64>| {
+            let layout = sizes.layout(content).filter(|layout| layout.size < 1 << 24)?;
+            Some(Kind::Value { content, size: layout.size, alignment: stated.unwrap_or(layout.alignment) })
+        };
+        let kind = match PointerType::of(cx, ty).map(|pointer| (pointer.storage_class(), pointer.pointee())) {
+            Some((StorageClass::CrossWorkgroup | StorageClass::UniformConstant, _)) => Some(Kind::Buffer),
+            Some((StorageClass::Workgroup, _)) => {
+                Some(Kind::Local { element_size: local_element_size(body, sizes, value, attrs) })
+            }
+            Some((StorageClass::Function, content)) if is_by_value(cx, attrs) => {
+                by_value(content, stated_alignment(cx, attrs))
+            }
+            Some(_) => None,
+            None => handle_fact(cx, ty).map(Kind::Handle).or_else(|| by_value(ty, None)),
+        };
+        let why = || format!("takes argument {ordinal} as {}, which Vulkan cannot pass", cx.display(ty));
+        let kind = kind.ok_or_else(|| kernel.refuse(module, kernel.function, why()))?;
+        Ok(Argument { ordinal: ordinal as u32, value, ty, name: attrs.get(cx, keys::NAME), kind })
+    };
+    values.iter().enumerate().map(argument).collect()
+}
+
+fn handle_fact(cx: &spirula::Context, ty: Type) -> Option<Fact> {
+    if is_sampler(cx, ty) {
+        return Some(Fact::ArgumentSampler);
+    }
+    let image = ImageType::of(cx, ty)?.description();
+    Some(match (image.sampled?, image.dim == Dim::Buffer) {
+        (true, false) => Fact::ArgumentSampledImage,
+        (true, true) => Fact::ArgumentUniformTexelBuffer,
+        (false, false) => Fact::ArgumentStorageImage,
+        (false, true) => Fact::ArgumentStorageTexelBuffer,
+    })
+}
+
+/// The size of what a `local` pointer points to in the source. Its type does not tell, but its alignment is that of
+/// the element, which for a scalar or vector is the size too. A struct shows in the casts of the pointer.
+fn local_element_size(body: &Body, sizes: &Sizes, pointer: Value, attrs: Attr) -> u32 {
+    let cx = body.cx();
+    let natural = || Some(sizes.layout(pointee(body, pointer)?)?.alignment);
+    let alignment = stated_alignment(cx, attrs).or_else(natural).unwrap_or(1);
+    let casts = body.users(pointer).filter(|&op| body.kind(op) == ops::BITCAST).map(|cast| body.result(cast, 0));
+    let structs =
+        casts.chain([pointer]).filter_map(|cast| pointee(body, cast)).filter(|&ty| StructType::of(cx, ty).is_some());
+    let layouts =
+        structs.filter_map(|ty| sizes.layout(ty)).filter(|layout| layout.alignment == alignment && layout.size > 0);
+    layouts.filter_map(|layout| u32::try_from(layout.size).ok()).min().unwrap_or(alignment as u32)
+}
+
+struct Lowering<'a> {
+    options: &'a Options,
+    sizes: Sizes<'a>,
+    launch: Launch,
+    reflection: Reflection,
+}
+
+impl Lowering<'_> {
+    fn lower_kernel(&mut self, module: &mut Rewriter, kernel: &Kernel, arguments: &[Argument]) -> Result<()> {
+        let cx = module.cx();
+        let identity = [cx.symbol_attr(kernel.symbol), cx.string_attr(cx.str(kernel.name))];
+        let declaration = self.reflection.add(module, Fact::Kernel, &identity, &[arguments.len() as u32], None);
+        let (mut bindings, mut locals) = (0, 0);
+        for argument in arguments {
+            let (content, class, fact, place) = match argument.kind {
+                Kind::Buffer => (
+                    RuntimeArrayType::get(cx, Type::I8),
+                    StorageClass::StorageBuffer,
+                    Fact::ArgumentStorageBuffer,
+                    [0, bindings],
+                ),
+                Kind::Handle(fact) => (argument.ty, StorageClass::UniformConstant, fact, [0, bindings]),
+                Kind::Local { element_size } => {
+                    let (id, length) = self.launch.local_length(module, kernel, locals);
+                    let array =
+                        ArrayType::sized_by(cx, ArrayType::get(cx, Type::I8, element_size), cx.symbol_attr(length));
+                    (array, StorageClass::Workgroup, Fact::ArgumentWorkgroup, [id, element_size])
+                }
+                Kind::Value { .. } => continue,
+            };
+            let (mut variable, pointer) = global_variable(cx, content, class);
+            if class == StorageClass::Workgroup {
+                locals += 1;
+            } else {
+                variable = bound(cx, variable, place);
+                bindings += 1;
+            }
+            self.describe(module, fact, declaration, argument, &place);
+            replace_by_global(module, kernel, argument, variable, pointer);
+        }
+        let offset = self.pass_values(module, kernel, declaration, arguments, bindings);
+        self.launch.apply(module, kernel, declaration, offset, &mut self.reflection)?;
+
+        module.enter(kernel.function, |rw| rw.entry(rw.root()).map(|entry| rw.retain_args(entry, |_| false)));
+        module.set_attr(kernel.function, keys::ARG_ATTRS, None);
+        module.set_attr(kernel.entry_point, "execution_model", ExecutionModel::GLCompute.attr(cx));
+        retype_kernel(module, kernel.function);
+        Ok(())
+    }
+
+    fn describe(&mut self, module: &mut Rewriter, fact: Fact, declaration: Attr, argument: &Argument, place: &[u32]) {
+        let info = argument.name.map(|name| self.reflection.add(module, Fact::ArgumentInfo, &[name], &[], None));
+        self.reflection.add(module, fact, &[declaration], &[&[argument.ordinal], place].concat(), info);
+    }
+}
+
+fn declare_for(module: &mut Rewriter, kernel: &Kernel, part: &str, new: NewOp) -> Name {
+    declare(module, kernel.function, &format!("{}.{part}", module.cx().str(kernel.name)), new)
+}
+
+fn replace_by_global(module: &mut Rewriter, kernel: &Kernel, argument: &Argument, variable: NewOp, pointer: Type) {
+    let name = argument.name.and_then(|name| name.as_str(module.cx()));
+    let part = name.map_or_else(|| format!("arg{}", argument.ordinal), str::to_owned);
+    let global = declare_for(module, kernel, &part, variable);
+    module.enter(kernel.function, |rw| {
+        at_entry(rw);
+        let address = address_of(rw, global, pointer);
+        let value = match argument.kind {
+            Kind::Handle(_) => rw.emit(ops::LOAD, &[address], argument.ty),
+            _ => bitcast(rw, address, argument.ty),
+        };
+        rw.replace_uses(argument.value, value);
+    });
+}

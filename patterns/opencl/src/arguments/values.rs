@@ -1,0 +1,147 @@
+//! Gathers a kernel's by-value arguments in one block.
+
+use spirula::{Attr, Body, Name, NewOp, Rewriter, Type, Value};
+use spirula_spirv::{ArrayType, StorageClass, StructType, ops};
+
+use super::{Argument, Kind, Lowering, declare_for};
+use crate::GlobalOffset;
+use crate::build::{address_of, aligned, at_entry, bitcast, offset_by, private_copy};
+use crate::module::{Kernel, bound, global_variable};
+use crate::reflection::Fact;
+use crate::sizes::Sizes;
+
+/// What the global offset takes at the start of the push constants, if it is there.
+const OFFSET_BYTES: u64 = 16;
+
+/// A variable of bytes, and the type of its address.
+pub(super) type Block = (Name, Type);
+
+impl Lowering<'_> {
+    /// `binding` is the first that is free. Gives the push constants, if they hold the global offset.
+    pub(super) fn pass_values(
+        &mut self,
+        module: &mut Rewriter,
+        kernel: &Kernel,
+        declaration: Attr,
+        arguments: &[Argument],
+        binding: u32,
+    ) -> Option<Block> {
+        let cx = module.cx();
+        let reserved = if self.options.global_offset == GlobalOffset::PushConstant { OFFSET_BYTES } else { 0 };
+        let is_pushed = place(arguments, reserved).1 <= self.options.max_push_constant_size.into();
+        let (places, end) = place(arguments, if is_pushed { reserved } else { 0 });
+        let fits_uniform = |&(argument, ..): &(&Argument, u64, u64)| match argument.kind {
+            Kind::Value { content, .. } => suits_uniform_rules(module, &self.sizes, content),
+            _ => true,
+        };
+        let (class, fact) = match () {
+            _ if is_pushed => (StorageClass::PushConstant, Fact::ArgumentPodPushConstant),
+            _ if places.iter().all(fits_uniform) => (StorageClass::Uniform, Fact::ArgumentPodUniform),
+            _ => (StorageClass::StorageBuffer, Fact::ArgumentPodStorageBuffer),
+        };
+        let mut declare_block = |class, size: u64| {
+            let (variable, pointer) = global_variable(cx, ArrayType::get(cx, Type::I8, size.max(1) as u32), class);
+            let variable =
+                if class == StorageClass::PushConstant { variable } else { bound(cx, variable, [0, binding]) };
+            (declare_for(module, kernel, "values", variable), pointer)
+        };
+        let block = (!places.is_empty()).then(|| declare_block(class, end));
+        let pushed = (reserved > 0)
+            .then(|| block.filter(|_| is_pushed).unwrap_or_else(|| declare_block(StorageClass::PushConstant, 12)));
+
+        for (argument, offset, size) in places {
+            let place = [0, binding, offset as u32, size as u32];
+            self.describe(module, fact, declaration, argument, &place[if is_pushed { 2 } else { 0 }..]);
+            module
+                .enter(kernel.function, |rw| block.map(|block| read_argument(rw, argument, block, offset, is_pushed)));
+        }
+        pushed
+    }
+}
+
+/// Each by-value argument with its offset and size, and where the last ends.
+fn place(arguments: &[Argument], mut end: u64) -> (Vec<(&Argument, u64, u64)>, u64) {
+    let mut places = Vec::new();
+    for argument in arguments {
+        if let Kind::Value { size, alignment, .. } = argument.kind {
+            places.push((argument, end.next_multiple_of(alignment), size));
+            end = end.next_multiple_of(alignment) + size;
+        }
+    }
+    (places, end)
+}
+
+/// Whether the arrays and structs inside a type are at multiples of 16 bytes, as std140 needs. Padding may be anywhere.
+fn suits_uniform_rules(module: &Body, sizes: &Sizes, ty: Type) -> bool {
+    let cx = module.cx();
+    let (mut pending, mut seen) = (vec![ty], rustc_hash::FxHashSet::default());
+    while let Some(ty) = pending.pop() {
+        if let Some(array) = ArrayType::of(cx, ty) {
+            if sizes.size(array.element()).is_none_or(|stride| stride % 16 != 0) {
+                return false;
+            }
+            pending.push(array.element());
+        }
+        let Some((structure, layout)) = StructType::of(cx, ty).zip(sizes.layout(ty)).filter(|_| seen.insert(ty)) else {
+            continue;
+        };
+        for (member, &offset) in structure.members().zip(&*layout.offsets) {
+            let (array, Some(own)) = (ArrayType::of(cx, member.ty), sizes.layout(member.ty)) else { return false };
+            if array.is_some_and(|array| array.element() == Type::I8) && own.size < layout.alignment {
+                continue;
+            }
+            let is_aggregate = array.is_some() || StructType::of(cx, member.ty).is_some();
+            if offset % if is_aggregate { 16 } else { own.alignment.min(16) } != 0 {
+                return false;
+            }
+            pending.push(member.ty);
+        }
+    }
+    true
+}
+
+/// Loads a `content` from a block.
+pub(super) fn load_from(rw: &mut Rewriter, (block, pointer): Block, offset: u64, content: Type) -> Value {
+    let start = address_of(rw, block, pointer);
+    let address = offset_by(rw, start, offset as i64, content);
+    let alignment = 1 << (offset | 16).trailing_zeros();
+    rw.value(NewOp::new(ops::LOAD).operands(&[address]).attrs(aligned(rw.cx(), alignment, false)).result(content))
+}
+
+fn read_argument(rw: &mut Rewriter, argument: &Argument, block: Block, offset: u64, is_pushed: bool) {
+    let Kind::Value { content, size, alignment } = argument.kind else { return };
+    at_entry(rw);
+    let value = if argument.ty == content {
+        load_from(rw, block, offset, content)
+    } else {
+        let start = address_of(rw, block.0, block.1);
+        let address = offset_by(rw, start, offset as i64, content);
+        // Push constants may be indexed only by what is the same for every invocation.
+        if is_pushed || !is_only_read(rw, argument.value) {
+            private_copy(rw, address, content, size, alignment)
+        } else {
+            bitcast(rw, address, argument.ty)
+        }
+    };
+    rw.replace_uses(argument.value, value);
+}
+
+fn is_only_read(body: &Body, pointer: Value) -> bool {
+    let (mut pending, mut seen) = (vec![pointer], rustc_hash::FxHashSet::default());
+    while let Some(pointer) = pending.pop() {
+        for at in body.uses(pointer) {
+            let op = body.user(at);
+            let derived = match (body.kind(op), body.as_edge_arg(at)) {
+                (_, Some((edge, index))) => body.args(body.target(edge))[index],
+                (ops::LOAD, _) => continue,
+                (ops::COPY_MEMORY | ops::COPY_MEMORY_SIZED, _) if body.as_operand(at) == Some(1) => continue,
+                (kind, _) if matches!(kind, ops::BITCAST | ops::SELECT) || crate::pointers::is_chain(kind) => {
+                    body.result(op, 0)
+                }
+                _ => return false,
+            };
+            pending.extend(seen.insert(derived).then_some(derived));
+        }
+    }
+    true
+}

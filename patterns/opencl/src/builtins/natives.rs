@@ -1,0 +1,88 @@
+//! What the rules need from Rust: the parts of mangled names, and loops.
+
+use spirula::rules::{Env, Natives};
+use spirula::{Name, NewOp, Rewriter, Type, Value};
+use spirula_spirv::{BuiltIn, StorageClass, StructType, ops};
+
+use super::work_items::load_built_in;
+use crate::build::{
+    binary, binary_with, class_of, element_at, extract, for_each, from_lanes, int, lane_count, lanes, pointee, resize,
+    vector_of,
+};
+
+pub(super) fn natives() -> Natives {
+    let mut natives = Natives::standard();
+    natives
+        .add("pair", |env: &Env, a: Type, b: Type| -> Type { StructType::literal(env.cx(), &[a, b]) })
+        .add("function_name", |env: &Env, symbol: Name| -> Name { env.cx().name(imported_name(env, symbol)) })
+        .add("atomic_operation", |env: &Env, symbol: Name| -> Option<Name> {
+            let name = imported_name(env, symbol);
+            Some(env.cx().name(name.strip_prefix("atomic_").or_else(|| name.strip_prefix("atom_"))?))
+        })
+        .add("takes_signed", |env: &Env, symbol: Name| -> bool { env.cx().str(symbol).ends_with(['i', 'l']) })
+        .add_builder("long_division", long_division)
+        .add_builder("copy_as_group", copy_as_group);
+    natives
+}
+
+/// The name in OpenCL C of a function that the module does not define. It is empty for any other.
+fn imported_name<'a>(env: &Env<'a>, symbol: Name) -> &'a str {
+    let is_import = env.view().lookup(symbol).is_some_and(|(module, op)| !crate::module::is_defined(&module, op));
+    if is_import { demangle(env.cx().str(symbol)) } else { "" }
+}
+
+/// `atomic_min` for `_Z10atomic_minPU3AS1Vii`.
+pub(super) fn demangle(symbol: &str) -> &str {
+    let name = || {
+        let rest = symbol.strip_prefix("_Z")?;
+        let (length, name) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?);
+        name.get(..length.parse().ok()?)
+    };
+    name().unwrap_or(symbol)
+}
+
+/// Takes `steps` binary digits of `dividend / divisor`, which are floats within a factor of two. Gives twice the
+/// remainder, and the last digits. Every step is exact.
+fn long_division(rw: &mut Rewriter, dividend: Value, divisor: Value, steps: Value) -> Value {
+    let [dividends, divisors, counts] = [dividend, divisor, steps].map(|value| lanes(rw, value));
+    let (mut remainders, mut quotients) = (Vec::new(), Vec::new());
+    for ((dividend, divisor), count) in dividends.into_iter().zip(divisors).zip(counts) {
+        let [zero, one] = [0, 1].map(|number| int(rw, Type::I32, number));
+        let done = for_each(rw, [zero, count, one], &[dividend, zero], |rw, _, state| {
+            let fits = rw.emit(ops::F_ORD_GREATER_THAN_EQUAL, &[state[0], divisor], Type::I1);
+            let reduced = binary(rw, ops::F_SUB, state[0], divisor);
+            let left = rw.emit(ops::SELECT, &[fits, reduced, state[0]], rw.ty(reduced));
+            let (earlier, digit) = (
+                binary_with(rw, ops::SHIFT_LEFT_LOGICAL, state[1], 1),
+                rw.emit(ops::SELECT, &[fits, one, zero], Type::I32),
+            );
+            vec![binary(rw, ops::F_ADD, left, left), binary(rw, ops::BITWISE_OR, earlier, digit)]
+        });
+        remainders.push(done[0]);
+        quotients.push(done[1]);
+    }
+    let parts = [from_lanes(rw, &remainders), from_lanes(rw, &quotients)];
+    rw.emit(ops::COMPOSITE_CONSTRUCT, &parts, StructType::literal(rw.cx(), &parts.map(|part| rw.ty(part))))
+}
+
+/// Each invocation of the workgroup copies its share of `count` elements. `stride` applies to the global side.
+fn copy_as_group(rw: &mut Rewriter, target: Value, source: Value, count: Value, stride: Value) {
+    let cx = rw.cx();
+    let element = pointee(rw, target).unwrap_or(Type::I8);
+    let element = if lane_count(cx, element) == Some(3) { vector_of(cx, 4, element.element(cx)) } else { element };
+    let size = load_built_in(rw, BuiltIn::WorkgroupSize, 3);
+    let [x, y, z] = [0, 1, 2].map(|axis| extract(rw, size, axis));
+    let invocations = [y, z].into_iter().fold(x, |product, side| binary(rw, ops::I_MUL, product, side));
+    let first = load_built_in(rw, BuiltIn::LocalInvocationIndex, 1);
+    let [first, step, stride] = [first, invocations, stride].map(|value| resize(rw, value, rw.ty(count)));
+    for_each(rw, [first, count, step], &[], |rw, index, _| {
+        let [to, from] = [target, source].map(|pointer| {
+            let is_local = class_of(rw, pointer) == Some(StorageClass::Workgroup);
+            let index = if is_local { index } else { binary(rw, ops::I_MUL, index, stride) };
+            element_at(rw, pointer, element, index)
+        });
+        let value = rw.emit(ops::LOAD, &[from], element);
+        rw.build(NewOp::new(ops::STORE).operands(&[to, value]));
+        Vec::new()
+    });
+}

@@ -1,0 +1,340 @@
+//! `--opencl-lower-images`: gives each image a texel type and a use, and makes resources of literal samplers.
+//!
+//! Vulkan cannot choose between descriptors. So a value that may be one of several images or samplers becomes the
+//! number of the one that it is, and each use branches on that.
+
+use rustc_hash::FxHashMap;
+use spirula::{Attr, Body, Context, Mnemonic, Name, NewOp, OpId, Result, Rewriter, Type, Value};
+use spirula_spirv::{
+    AccessQualifier, Dim, EnumKind, ExecutionModel, ImageDescription, ImageOperands, ImageType, SampledImageType,
+    StorageClass, attrs, flatten_regions, keys, ops, types,
+};
+
+use crate::Options;
+use crate::build::{
+    self, address_of, at_entry, bitcast, convert, dispatch, from_lanes, int, lane_count, lanes, vector_of,
+};
+use crate::module::{Kernel, bound, declare, erase_unused, global_variable, named_by, ops_of, retype_kernel};
+use crate::reflection::{Fact, Reflection};
+
+const LITERAL_SAMPLER_SET: u32 = 1;
+
+pub(crate) fn is_sampler(cx: &Context, ty: Type) -> bool {
+    ty.params(cx, Mnemonic::named("spirv.sampler")).is_some()
+}
+
+fn is_handle(cx: &Context, ty: Type) -> bool {
+    is_sampler(cx, ty) || ImageType::of(cx, ty).is_some()
+}
+
+pub(crate) fn lower(module: &mut Rewriter, options: &Options) -> Result<()> {
+    let mut literals =
+        LiteralSamplers { by_mask: FxHashMap::default(), reflection: Reflection::new(options.reflection) };
+    for kernel in Kernel::all(module, ExecutionModel::Kernel)? {
+        literals.bind(module, &kernel);
+        module.enter(kernel.function, |rw| lower_kernel(rw, &kernel, options))?;
+        retype_kernel(module, kernel.function);
+    }
+    erase_unused(module, |module, op| module.kind(op) == ops::CONSTANT_SAMPLER);
+    Ok(())
+}
+
+struct LiteralSamplers {
+    by_mask: FxHashMap<u32, (Name, Type)>,
+    reflection: Reflection,
+}
+
+impl LiteralSamplers {
+    fn bind(&mut self, module: &mut Rewriter, kernel: &Kernel) {
+        let cx = module.cx();
+        let literal = |rw: &Rewriter, op| {
+            let (module, named) = named_by(rw.view(), op, keys::SPEC_CONST)?;
+            Some((op, rw.ty(rw.result(op, 0)), sampler_mask(module, named)?))
+        };
+        let found: Vec<_> = module.enter(kernel.function, |rw| {
+            ops_of(rw, ops::REFERENCE_OF).into_iter().filter_map(|op| literal(rw, op)).collect()
+        });
+        for (op, ty, mask) in found {
+            let place = [LITERAL_SAMPLER_SET, self.by_mask.len() as u32];
+            let (name, pointer) = *self.by_mask.entry(mask).or_insert_with(|| {
+                self.reflection.add(module, Fact::LiteralSampler, &[], &[place[0], place[1], mask], None);
+                let (variable, pointer) = global_variable(cx, ty, StorageClass::UniformConstant);
+                (declare(module, kernel.function, "literal_sampler", bound(cx, variable, place)), pointer)
+            });
+            module.enter(kernel.function, |rw| {
+                at_entry(rw);
+                let address = address_of(rw, name, pointer);
+                let sampler = rw.emit(ops::LOAD, &[address], ty);
+                rw.replace(op, &[sampler]);
+            });
+        }
+    }
+}
+
+/// The value that a `spirv.ConstantSampler` has in OpenCL C.
+fn sampler_mask(module: &Body, op: OpId) -> Option<u32> {
+    let (cx, arguments) =
+        (module.cx(), module.attr(op, keys::ARGUMENTS).filter(|_| module.kind(op) == ops::CONSTANT_SAMPLER)?);
+    let &[addressing, normalized, filter] = arguments.as_array(cx)? else { return None };
+    let addressing = EnumKind::SamplerAddressingMode.value(cx, addressing)?;
+    let is_linear = EnumKind::SamplerFilterMode.value(cx, filter)? != 0;
+    Some(attrs::as_word(cx, normalized)? & 1 | (addressing & 7) << 1 | if is_linear { 0x20 } else { 0x10 })
+}
+
+/// The images and samplers of one kernel.
+struct Handles {
+    /// The parameters and the literal samplers.
+    sources: Vec<Value>,
+    /// For each value, the sources that it may be, in order.
+    choices: FxHashMap<Value, Vec<usize>>,
+}
+
+impl Handles {
+    fn find(body: &Body) -> Self {
+        let parameters = body.entry(body.root()).map_or(&[][..], |entry| body.args(entry)).iter().copied();
+        let is_literal = |&op: &OpId| build::class_of(body, body.operand(op, 0)) == Some(StorageClass::UniformConstant);
+        let literals = ops_of(body, ops::LOAD).into_iter().filter(is_literal).map(|op| body.result(op, 0));
+        let sources: Vec<Value> =
+            parameters.chain(literals).filter(|&value| is_handle(body.cx(), body.ty(value))).collect();
+        let mut choices = FxHashMap::<Value, Vec<usize>>::default();
+        for (index, &source) in sources.iter().enumerate() {
+            let mut pending = vec![source];
+            while let Some(value) = pending.pop() {
+                let known = choices.entry(value).or_default();
+                if known.last() != Some(&index) {
+                    known.push(index);
+                    pending.extend(body.uses(value).filter_map(|at| forwarded_to(body, at)));
+                }
+            }
+        }
+        Handles { sources, choices }
+    }
+
+    fn choices(&self, value: Value) -> &[usize] {
+        self.choices.get(&value).map_or(&[], Vec::as_slice)
+    }
+
+    /// Runs `build` with the source that `value` is.
+    fn with_source(
+        &self,
+        rw: &mut Rewriter,
+        value: Value,
+        ty: Option<Type>,
+        build: &mut dyn FnMut(&mut Rewriter, Value) -> Option<Value>,
+    ) -> Option<Value> {
+        let precedes = |rw: &mut Rewriter, &source: &usize| {
+            let number = int(rw, Type::I32, source as i64);
+            rw.emit(ops::U_LESS_THAN, &[value, number], Type::I1)
+        };
+        dispatch(rw, self.choices(value), ty, &precedes, &mut |rw, &source| build(rw, self.sources[source]))
+    }
+
+    /// Lets selects and block arguments choose between numbers.
+    fn number_choices(&self, rw: &mut Rewriter) {
+        at_entry(rw);
+        for (index, &source) in self.sources.iter().enumerate() {
+            let forwarded: Vec<_> = rw.uses(source).filter(|&at| forwarded_to(rw, at).is_some()).collect();
+            if !forwarded.is_empty() {
+                let number = int(rw, Type::I32, index as i64);
+                forwarded.into_iter().for_each(|at| rw.set_use(at, number));
+            }
+        }
+        let undefined = ops_of(rw, ops::UNDEF).into_iter().map(|op| rw.result(op, 0));
+        let undefined: Vec<Value> = undefined.filter(|&value| is_handle(rw.cx(), rw.ty(value))).collect();
+        let chosen = self.choices.iter().filter(|&(&value, choices)| self.sources[choices[0]] != value);
+        chosen.map(|(&value, _)| value).chain(undefined).for_each(|value| rw.set_type(value, Type::I32));
+    }
+}
+
+/// The select's result or the block argument that a use may become.
+fn forwarded_to(body: &Body, at: spirula::Use) -> Option<Value> {
+    match body.as_edge_arg(at) {
+        Some((edge, index)) => Some(body.args(body.target(edge))[index]),
+        None => {
+            matches!(body.kind(body.user(at)), ops::SELECT | ops::COPY_OBJECT).then(|| body.result(body.user(at), 0))
+        }
+    }
+}
+
+/// An op that reads, writes or measures an image.
+struct Access {
+    op: OpId,
+    image: Value,
+    sampler: Option<Value>,
+}
+
+fn lower_kernel(rw: &mut Rewriter, kernel: &Kernel, options: &Options) -> Result<()> {
+    let handles = Handles::find(rw);
+    let accesses = find_accesses(rw, kernel, &handles)?;
+    let mut holds_floats = vec![None; handles.sources.len()];
+    for access in &accesses {
+        let Some(texel) = texel(rw, access.op) else { continue };
+        let is_float = rw.ty(texel).element(rw.cx()).float_kind(rw.cx()).is_some();
+        for &source in handles.choices(access.image) {
+            if *holds_floats[source].get_or_insert(is_float) != is_float {
+                return Err(kernel.refuse(rw, access.op, "uses an image as both floats and integers"));
+            }
+        }
+    }
+    for (&source, holds_floats) in handles.sources.iter().zip(holds_floats) {
+        let Some(old) = ImageType::of(rw.cx(), rw.ty(source)).map(ImageType::description) else { continue };
+        let component =
+            if holds_floats == Some(false) { types::integer(rw.cx(), 32, options.signed_images) } else { Type::F32 };
+        let mut new = ImageDescription::new(component, old.dim);
+        (new.arrayed, new.depth) = (old.arrayed, Some(old.depth == Some(true)));
+        new.sampled = Some(old.access.map_or(old.sampled != Some(false), |access| access == AccessQualifier::ReadOnly));
+        let ty = ImageType::get(rw.cx(), new);
+        rw.set_type(source, ty);
+    }
+
+    let combined = ops_of(rw, ops::SAMPLED_IMAGE);
+    for Access { op, image, sampler } in accesses {
+        let ty = rw.results(op).next().map(|result| rw.ty(result));
+        let value = handles.with_source(rw.before(op), image, ty, &mut |rw, image| match sampler {
+            Some(sampler) => {
+                handles.with_source(rw, sampler, ty, &mut |rw, sampler| Some(sample(rw, op, image, sampler)))
+            }
+            None => access_directly(rw, op, image),
+        });
+        rw.replace(op, value.as_slice());
+    }
+    combined.into_iter().for_each(|op| rw.erase(op));
+    handles.number_choices(rw);
+    flatten_regions(rw);
+    Ok(())
+}
+
+fn find_accesses(body: &Body, kernel: &Kernel, handles: &Handles) -> Result<Vec<Access>> {
+    let cx = body.cx();
+    let mut accesses = Vec::new();
+    for op in body.walk() {
+        let is_opaque =
+            |&value: &Value| is_handle(cx, body.ty(value)) || SampledImageType::of(cx, body.ty(value)).is_some();
+        let Some(handle) = body.operands(op).iter().copied().find(is_opaque) else { continue };
+        let combined = body.defining_op(handle).filter(|&op| body.kind(op) == ops::SAMPLED_IMAGE);
+        let (image, sampler) = match (body.kind(op), combined) {
+            (ops::SELECT | ops::COPY_OBJECT | ops::SAMPLED_IMAGE, None) => continue,
+            (ops::IMAGE_SAMPLE_EXPLICIT_LOD, Some(combined)) => {
+                (body.operand(combined, 0), Some(body.operand(combined, 1)))
+            }
+            (ops::IMAGE_READ | ops::IMAGE_WRITE | ops::IMAGE_QUERY_SIZE | ops::IMAGE_QUERY_SIZE_LOD, None) => {
+                (handle, None)
+            }
+            (ops::IMAGE_QUERY_FORMAT | ops::IMAGE_QUERY_ORDER, _) => {
+                return Err(kernel.refuse(
+                    body,
+                    op,
+                    "asks for an image's channel order or data type, which Vulkan cannot tell",
+                ));
+            }
+            _ => return Err(kernel.refuse(body, op, "uses an image or a sampler in a way that Vulkan cannot")),
+        };
+        let is_plain_image = ImageType::of(cx, body.ty(image)).is_some_and(|image| !image.description().multisampled);
+        if !is_plain_image || [image].iter().chain(&sampler).any(|&handle| handles.choices(handle).is_empty()) {
+            return Err(kernel.refuse(
+                body,
+                op,
+                "uses an image or a sampler that is multisampled, or is no argument or literal",
+            ));
+        }
+        accesses.push(Access { op, image, sampler });
+    }
+    Ok(accesses)
+}
+
+/// The texel that an op reads or writes.
+fn texel(body: &Body, op: OpId) -> Option<Value> {
+    match body.kind(op) {
+        ops::IMAGE_READ | ops::IMAGE_SAMPLE_EXPLICIT_LOD => body.results(op).next(),
+        ops::IMAGE_WRITE => body.operands(op).get(2).copied(),
+        _ => None,
+    }
+}
+
+fn description(body: &Body, image: Value) -> ImageDescription {
+    ImageType::of(body.cx(), body.ty(image)).expect("an access has an image").description()
+}
+
+fn convert_texel(rw: &mut Rewriter, texel: Value, ty: Type) -> Value {
+    let is_float = ty.element(rw.cx()).float_kind(rw.cx()).is_some();
+    if is_float { convert(rw, ops::F_CONVERT, texel, ty) } else { bitcast(rw, texel, ty) }
+}
+
+/// Builds a read of four components, and gives them as the result of the old `op` has them.
+fn read(rw: &mut Rewriter, op: OpId, image: Value, new: NewOp) -> Value {
+    let (cx, wanted) = (rw.cx(), rw.ty(rw.result(op, 0)));
+    let ty = vector_of(cx, 4, description(rw, image).sampled_type);
+    let texel = rw.value(new.result(ty));
+    let texel = if lane_count(cx, wanted).is_none() { build::extract(rw, texel, 0) } else { texel };
+    convert_texel(rw, texel, wanted)
+}
+
+fn sample(rw: &mut Rewriter, op: OpId, image: Value, sampler: Value) -> Value {
+    let cx = rw.cx();
+    let mut operands = rw.operands(op).to_vec();
+    operands[0] = rw.emit(ops::SAMPLED_IMAGE, &[image, sampler], SampledImageType::get(cx, rw.ty(image)));
+    if rw.ty(operands[1]).element(cx).int_width(cx).is_some() {
+        operands[1] = texel_centre(rw, operands[1], description(rw, image).dim);
+    }
+    let new =
+        NewOp::new(ops::IMAGE_SAMPLE_EXPLICIT_LOD).operands(&operands).attr("image_operands", image_operands(rw, op));
+    read(rw, op, image, new)
+}
+
+/// The `Lod` and `Grad` of an op. The other image operands that a kernel may have take no ids, and Vulkan needs none.
+fn image_operands(body: &Body, op: OpId) -> Option<Attr> {
+    let given = ImageOperands::of(body.cx(), body.attr(op, "image_operands")?)?;
+    let kept = ImageOperands(given.0 & (ImageOperands::Lod | ImageOperands::Grad).0);
+    (kept.0 != 0).then(|| kept.attr(body.cx()))
+}
+
+/// The middle of the texel at integer coordinates. The lanes after those of `dim` name a layer.
+fn texel_centre(rw: &mut Rewriter, coordinate: Value, dim: Dim) -> Value {
+    let cx = rw.cx();
+    let half = spirula_spirv::constant::from_bytes(cx, Type::F32, &0.5_f32.to_le_bytes()).expect("f32 is a number");
+    let half = build::constant(rw, Type::F32, half);
+    let corner = rw.emit(ops::CONVERT_S_TO_F, &[coordinate], rw.ty(coordinate).with_element(cx, Type::F32));
+    let mut lanes = lanes(rw, corner);
+    let axes = [Dim::Dim2D, Dim::Dim3D].iter().position(|&other| other == dim).map_or(1, |index| index + 2);
+    lanes.iter_mut().take(axes).for_each(|lane| *lane = build::binary(rw, ops::F_ADD, *lane, half));
+    from_lanes(rw, &lanes)
+}
+
+fn access_directly(rw: &mut Rewriter, op: OpId, image: Value) -> Option<Value> {
+    let (cx, about) = (rw.cx(), description(rw, image));
+    let has_levels = about.sampled == Some(true) && about.dim != Dim::Buffer;
+    let mut operands = rw.operands(op).to_vec();
+    operands[0] = image;
+    let mut mask = image_operands(rw, op);
+    Some(match rw.kind(op) {
+        ops::IMAGE_WRITE => {
+            let texel = if lane_count(cx, rw.ty(operands[2])).is_none() {
+                from_lanes(rw, &[operands[2]; 4])
+            } else {
+                operands[2]
+            };
+            operands[2] = convert_texel(rw, texel, vector_of(cx, 4, about.sampled_type));
+            rw.build(NewOp::new(ops::IMAGE_WRITE).operands(&operands).attr("image_operands", mask));
+            return None;
+        }
+        ops::IMAGE_READ => {
+            if has_levels && mask.is_none() {
+                operands.push(int(rw, Type::I32, 0));
+                mask = Some(ImageOperands::Lod.attr(cx));
+            }
+            let kind = if about.sampled == Some(true) { ops::IMAGE_FETCH } else { ops::IMAGE_READ };
+            read(rw, op, image, NewOp::new(kind).operands(&operands).attr("image_operands", mask))
+        }
+        _ => {
+            let wanted = rw.ty(rw.result(op, 0));
+            let ty = wanted.with_element(cx, Type::I32);
+            let size = if has_levels {
+                let level = operands.get(1).copied().unwrap_or_else(|| int(rw, Type::I32, 0));
+                rw.emit(ops::IMAGE_QUERY_SIZE_LOD, &[image, level], ty)
+            } else {
+                rw.emit(ops::IMAGE_QUERY_SIZE, &[image], ty)
+            };
+            build::resize(rw, size, wanted)
+        }
+    })
+}

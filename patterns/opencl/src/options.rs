@@ -1,0 +1,89 @@
+//! The choices that a user has, and their names on the command line.
+
+use std::str::FromStr;
+
+use spirula::{PassOptions, Result};
+
+/// How kernels are compiled. The default is the ABI that `docs/opencl.md` describes first.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// Use the device's own math instructions, and let it contract and reorder arithmetic.
+    pub native_math: bool,
+    /// Images of integers hold signed ones.
+    pub signed_images: bool,
+    /// Program-scope constants form one storage buffer, which the host fills from the reflection.
+    pub constants_in_storage_buffer: bool,
+    /// Where `get_global_offset` comes from.
+    pub global_offset: GlobalOffset,
+    /// The most bytes of push constants. Larger by-value arguments go in a buffer.
+    pub max_push_constant_size: u32,
+    /// Write `NonSemantic.ClspvReflection` instructions.
+    pub reflection: bool,
+}
+
+/// Where `get_global_offset` comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum GlobalOffset {
+    /// It is zero.
+    Zero,
+    /// Three specialization constants.
+    SpecConstants,
+    /// The first 12 bytes of the push constants.
+    PushConstant,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Options {
+            native_math: false,
+            signed_images: false,
+            constants_in_storage_buffer: false,
+            global_offset: GlobalOffset::Zero,
+            max_push_constant_size: 128,
+            reflection: true,
+        }
+    }
+}
+
+impl FromStr for GlobalOffset {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text {
+            "zero" => Ok(GlobalOffset::Zero),
+            "spec-constants" => Ok(GlobalOffset::SpecConstants),
+            "push-constant" => Ok(GlobalOffset::PushConstant),
+            _ => Err("expected zero, spec-constants or push-constant"),
+        }
+    }
+}
+
+/// An option's name and help.
+pub(crate) type Declared = (&'static str, &'static str);
+
+pub(crate) const NATIVE_MATH: Declared =
+    ("native-math", "use the device's own math instructions, whatever their accuracy");
+pub(crate) const SIGNED_IMAGES: Declared = ("signed-images", "images of integers hold signed ones");
+pub(crate) const CONSTANTS: Declared =
+    ("constants-in-storage-buffer", "program-scope constants form one buffer that the host fills");
+pub(crate) const GLOBAL_OFFSET: Declared =
+    ("global-offset", "where it comes from: zero (default), spec-constants or push-constant");
+pub(crate) const PUSH_SIZE: Declared =
+    ("max-push-constant-size", "by-value arguments of more bytes go in a buffer (128)");
+pub(crate) const REFLECTION: Declared = ("reflection", "false leaves out the ClspvReflection instructions");
+
+impl Options {
+    pub(crate) fn read(given: &PassOptions) -> Result<Self> {
+        let default = Options::default();
+        Ok(Options {
+            native_math: given.flag(NATIVE_MATH.0)?,
+            signed_images: given.flag(SIGNED_IMAGES.0)?,
+            constants_in_storage_buffer: given.flag(CONSTANTS.0)?,
+            global_offset: given.get(GLOBAL_OFFSET.0)?.unwrap_or(default.global_offset),
+            max_push_constant_size: given.get(PUSH_SIZE.0)?.unwrap_or(default.max_push_constant_size),
+            reflection: given.all(REFLECTION.0).next().is_none() || given.flag(REFLECTION.0)?,
+        })
+    }
+}

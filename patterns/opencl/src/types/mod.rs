@@ -1,0 +1,47 @@
+//! `--opencl-lower-types`: splits vectors of 8 and 16, makes scalars of one-lane vectors, and widens odd integers.
+//! Only values have such types by now, since memory is arrays of types that Vulkan has.
+
+mod integers;
+mod vectors;
+
+use spirula::{Attr, Body, Context, Result, Rewriter, Type, Value};
+use spirula_spirv::{ExecutionModel, constant, types};
+
+use crate::module::Kernel;
+
+pub(crate) fn lower(module: &mut Rewriter) -> Result<()> {
+    for kernel in Kernel::all(module, ExecutionModel::GLCompute)? {
+        module.enter(kernel.function, |rw| {
+            spirula_spirv::flatten_regions(rw);
+            spirula_spirv::flow::remove_unreachable_blocks(rw);
+            vectors::lower(rw, &kernel)?;
+            integers::lower(rw, &kernel)
+        })?;
+    }
+    Ok(())
+}
+
+fn block_arguments(body: &Body) -> Vec<Value> {
+    body.blocks(body.root()).flat_map(|block| body.args(block)).copied().collect()
+}
+
+/// A constant of type `old` as one of type `new`. `leaf` converts the parts that it can, and the rest are composites
+/// of the same shape.
+fn convert_constant(
+    cx: &Context,
+    value: Attr,
+    [old, new]: [Type; 2],
+    leaf: &impl Fn(Attr, [Type; 2]) -> Option<Attr>,
+) -> Option<Attr> {
+    if old == new || value == constant::null(cx) || value == constant::undef(cx) {
+        return Some(value);
+    }
+    leaf(value, [old, new]).or_else(|| {
+        let element = |index| {
+            let types = [types::element(cx, old, index)?, types::element(cx, new, index)?];
+            convert_constant(cx, constant::element(cx, value, old, index)?, types, leaf)
+        };
+        let elements = (0..types::element_count(cx, old)?).map(element).collect::<Option<Vec<_>>>()?;
+        Some(constant::composite(cx, new, &elements))
+    })
+}

@@ -1,0 +1,308 @@
+//! Turns the `cf` branches of a function into `scf` ops: structures each region's graph so that its constructs nest,
+//! and then moves each block's ops into the construct that holds it. Each op moves once.
+
+use std::collections::hash_map::Entry;
+
+use rustc_hash::FxHashMap;
+use spirula::num::{Int, Sign};
+use spirula::{Attr, BlockId, Body, Edge, NewOp, OpId, OpKind, Point, RegionId, Result, Rewriter, Type, Value};
+use spirula_arith::{self as arith, Predicate};
+use {spirula_cf as cf, spirula_scf as scf, spirula_ub as ub};
+
+use crate::plan::{ENTRY, Hints, Style};
+use crate::reroute::{Region, Vocabulary, separate_switch_edges, terminator};
+
+/// How deeply the new ops may nest, so that their text can be read back.
+const MAX_DEPTH: usize = 900;
+
+pub(crate) fn lift_function(rw: &mut Rewriter) -> Result<()> {
+    let nested = rw.walk().flat_map(|op| rw.regions(op)).copied();
+    let regions: Vec<RegionId> = std::iter::once(rw.root()).chain(nested).collect();
+    for region in regions.into_iter().rev() {
+        let is_cf = |block| rw.terminator(block).is_some_and(|op| is_branch(rw.kind(op)));
+        if rw.blocks(region).any(is_cf) {
+            lift_region(rw, region)?;
+        }
+    }
+    Ok(())
+}
+
+fn is_branch(kind: OpKind) -> bool {
+    matches!(kind, cf::BR | cf::COND_BR | cf::SWITCH)
+}
+
+fn lift_region(rw: &mut Rewriter, id: RegionId) -> Result<()> {
+    Region::erase_unreachable(rw, id);
+    let mut ends = rw.blocks(id).map(|block| terminator(rw, block));
+    if let Some(op) = ends.find(|&op| !is_branch(rw.kind(op)) && !rw.edges(op).is_empty()) {
+        return Err(rw.error(op, "branches in a way that only its own dialect knows, and so cannot be lifted to `scf`"));
+    }
+    drop(ends);
+    unite_exits(rw, id);
+    separate_switch_edges::<Cf>(rw, id);
+    let hints = |block, _: &_| Hints { multiway: rw.kind(terminator(rw, block)) == cf::SWITCH, ..Hints::default() };
+    let mut region = Region::read(rw, id, hints);
+    let order = region.structure::<Cf>(rw);
+    let construct = |&node: &usize| {
+        let (about, block) = (&region.graph.nodes[node], |node: usize| region.blocks[node]);
+        Some((block(node), Construct { merge: block(about.merge?), latch: about.latch.map(block) }))
+    };
+    let mut nester = Nester { constructs: order.iter().filter_map(construct).collect(), pending: Vec::new() };
+    let entry = region.blocks[ENTRY];
+    let outermost = Sequence { block: entry, merge: None, depth: 0 };
+    let first = nester.step(rw, outermost, entry)?;
+    nester.pending.extend(first.map(|jump| (outermost, jump)));
+    while let Some((sequence, jump)) = nester.pending.pop() {
+        nester.follow(rw, sequence, jump)?;
+    }
+    Ok(())
+}
+
+/// Leads the blocks that end the region in the same way to one that does so for all.
+fn unite_exits(rw: &mut Rewriter, region: RegionId) {
+    let exits = rw.blocks(region).map(|block| terminator(rw, block));
+    let exits: Vec<OpId> = exits.filter(|&op| rw.edges(op).is_empty() && rw.regions(op).is_empty()).collect();
+    let mut shared = FxHashMap::<(OpKind, Attr, Vec<Type>), (OpId, Option<BlockId>)>::default();
+    let jump_to = |rw: &mut Rewriter, op: OpId, block| {
+        let jump = Cf::jump().edge(block, rw.operands(op));
+        rw.before(op).build(jump);
+    };
+    for op in exits {
+        let types: Vec<Type> = rw.operands(op).iter().map(|&operand| rw.ty(operand)).collect();
+        let (first, block) = match shared.entry((rw.kind(op), rw.attrs(op), types.clone())) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
+                new.insert((op, None));
+                continue;
+            }
+        };
+        let block = *block.get_or_insert_with(|| {
+            let block = rw.append_block(region, &types);
+            jump_to(rw, *first, block);
+            let arguments = rw.args(block).to_vec();
+            rw.set_operands(*first, &arguments);
+            rw.move_op(*first, Point::End(block));
+            block
+        });
+        jump_to(rw, op, block);
+        rw.erase(op);
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Construct {
+    merge: BlockId,
+    latch: Option<BlockId>,
+}
+
+/// A block of an `scf` op that is being filled.
+#[derive(Clone, Copy)]
+struct Sequence {
+    block: BlockId,
+    /// It yields on the way to this block. Without one, it ends with the function or with the latch of a loop.
+    merge: Option<BlockId>,
+    depth: usize,
+}
+
+/// A block that control goes to, and its arguments.
+type Jump = (BlockId, Vec<Value>);
+
+fn jump_along(body: &Body, edge: Edge) -> Jump {
+    (body.target(edge), body.edge_args(edge).to_vec())
+}
+
+fn argument_types(body: &Body, values: &[Value]) -> Vec<Type> {
+    values.iter().map(|&value| body.ty(value)).collect()
+}
+
+struct Nester {
+    /// By header.
+    constructs: FxHashMap<BlockId, Construct>,
+    pending: Vec<(Sequence, Jump)>,
+}
+
+impl Nester {
+    /// Appends to `sequence` all that runs from `jump` on until it ends.
+    fn follow(&mut self, rw: &mut Rewriter, sequence: Sequence, mut jump: Jump) -> Result<()> {
+        while sequence.merge != Some(jump.0) {
+            let (block, arguments) = jump;
+            let next = match self.constructs.get(&block) {
+                Some(&Construct { merge, latch: Some(latch) }) => {
+                    Some(self.open_loop(rw, sequence, (block, arguments), [latch, merge])?)
+                }
+                _ => {
+                    rw.inline_block(block, Point::End(sequence.block), &arguments);
+                    self.step(rw, sequence, block)?
+                }
+            };
+            let Some(next) = next else { return Ok(()) };
+            jump = next;
+        }
+        rw.at(Point::End(sequence.block)).build(NewOp::new(scf::YIELD).operands(&jump.1));
+        Ok(())
+    }
+
+    /// Replaces the branch of `source`, which now ends `sequence`. Gives where control goes after that.
+    fn step(&mut self, rw: &mut Rewriter, sequence: Sequence, source: BlockId) -> Result<Option<Jump>> {
+        let branch = terminator(rw, sequence.block);
+        let jump = match (rw.kind(branch), self.constructs.get(&source).copied()) {
+            (cf::BR, _) => jump_along(rw, rw.edges(branch)[0]),
+            (_, Some(Construct { merge, .. })) => {
+                let (types, edges) = (argument_types(rw, rw.args(merge)), rw.edges(branch).to_vec());
+                let (mut new, arms) = match rw.kind(branch) {
+                    cf::COND_BR => (NewOp::new(scf::IF).operands(rw.operands(branch)), edges),
+                    _ => index_switch(rw.before(branch), branch),
+                };
+                for edge in arms {
+                    let region = rw.new_region();
+                    let block = rw.append_block(region, &[]);
+                    let arm = inside(rw, branch, sequence, block, Some(merge))?;
+                    self.pending.push((arm, jump_along(rw, edge)));
+                    new = new.region(region);
+                }
+                let op = rw.before(branch).build(new.results(&types));
+                (merge, rw.results(op).collect())
+            }
+            _ => return Ok(None),
+        };
+        rw.erase(branch);
+        Ok(Some(jump))
+    }
+
+    /// Builds an `scf.while` whose first region will hold the whole loop. Gives the way out of it.
+    fn open_loop(
+        &mut self,
+        rw: &mut Rewriter,
+        sequence: Sequence,
+        (header, initial): Jump,
+        [latch, merge]: [BlockId; 2],
+    ) -> Result<Jump> {
+        let branch = terminator(rw, latch);
+        let (mut edges, mut condition) = ([rw.edges(branch)[0], rw.edges(branch)[1]], rw.operand(branch, 0));
+        rw.before(branch);
+        if rw.target(edges[0]) != header {
+            let always = arith::int_constant(rw, Type::I1, 1);
+            condition = rw.emit(arith::XORI, &[condition, always], Type::I1);
+            edges.reverse();
+        }
+        // The condition passes each value once, whether it is for the next iteration, for after the loop or for both.
+        let (mut passed, mut places) = (vec![condition], FxHashMap::default());
+        let [again, out] = edges.map(|edge| {
+            let place = |&value: &Value| {
+                *places.entry(value).or_insert_with(|| {
+                    passed.push(value);
+                    passed.len() - 2
+                })
+            };
+            rw.edge_args(edge).iter().map(place).collect::<Vec<usize>>()
+        });
+        rw.build(NewOp::new(scf::CONDITION).operands(&passed));
+        rw.erase(branch);
+
+        let ([before, after], types) = ([rw.new_region(), rw.new_region()], argument_types(rw, &passed[1..]));
+        let initial_types = argument_types(rw, &initial);
+        let (body, repeat) = (rw.append_block(before, &initial_types), rw.append_block(after, &types));
+        let next: Vec<Value> = again.iter().map(|&place| rw.args(repeat)[place]).collect();
+        rw.at(Point::End(repeat)).build(NewOp::new(scf::YIELD).operands(&next));
+        let new = NewOp::new(scf::WHILE).operands(&initial).results(&types).region(before).region(after);
+        let op = rw.at(Point::End(sequence.block)).build(new);
+        self.constructs.remove(&header);
+        self.pending.push((inside(rw, op, sequence, body, None)?, (header, rw.args(body).to_vec())));
+        Ok((merge, out.iter().map(|&place| rw.result(op, place)).collect()))
+    }
+}
+
+fn inside(body: &Body, op: OpId, outer: Sequence, block: BlockId, merge: Option<BlockId>) -> Result<Sequence> {
+    if outer.depth == MAX_DEPTH {
+        return Err(body.error(op, format_args!("would be nested in more than {MAX_DEPTH} `scf` ops")));
+    }
+    Ok(Sequence { block, merge, depth: outer.depth + 1 })
+}
+
+/// The `scf.index_switch` for a `cf.switch`, and the edge for each of its regions. A region has one case value, so
+/// where cases share a target, a switch before this one maps their values to that of the first.
+fn index_switch(rw: &mut Rewriter, switch: OpId) -> (NewOp, Vec<Edge>) {
+    let cx = rw.cx();
+    let new = |selector, cases: Vec<i64>| {
+        NewOp::new(scf::INDEX_SWITCH).operands(&[selector]).attr("cases", cx.int_array_attr(Type::I64, cases))
+    };
+    let mut selector = rw.emit(arith::INDEX_CASTUI, &[rw.operand(switch, 0)], Type::INDEX);
+    let (default, edges) = (rw.edges(switch)[0], rw.edges(switch)[1..].to_vec());
+    let (mut firsts, mut arms, mut cases, mut aliases) = (FxHashMap::default(), vec![default], Vec::new(), Vec::new());
+    for (edge, value) in
+        edges.into_iter().zip(cf::case_values(rw, switch)).filter(|(edge, _)| rw.target(*edge) != rw.target(default))
+    {
+        let value = value.resize(64, Sign::Unsigned).to_u128().map_or(0, |value| value as i64);
+        match *firsts.entry(rw.target(edge)).or_insert(value) {
+            first if first == value => {
+                arms.push(edge);
+                cases.push(value);
+            }
+            first => aliases.push((value, first)),
+        }
+    }
+    if !aliases.is_empty() {
+        let mut mapping = new(selector, aliases.iter().map(|alias| alias.0).collect()).result(Type::INDEX);
+        for first in std::iter::once(None).chain(aliases.iter().map(|alias| Some(alias.1))) {
+            let region = rw.new_region();
+            let block = rw.append_block(region, &[]);
+            rw.at(Point::End(block));
+            let mapped = first.map_or(selector, |first| arith::int_constant(rw, Type::INDEX, first));
+            rw.build(NewOp::new(scf::YIELD).operands(&[mapped]));
+            mapping = mapping.region(region);
+        }
+        selector = rw.before(switch).value(mapping);
+    }
+    (new(selector, cases), arms)
+}
+
+struct Cf;
+
+impl Vocabulary for Cf {
+    const STYLE: Style = Style::Nested;
+    const SWITCH: OpKind = cf::SWITCH;
+
+    fn constant(rw: &mut Rewriter, ty: Type, value: i64) -> Value {
+        arith::int_constant(rw, ty, value)
+    }
+
+    fn undefined(rw: &mut Rewriter, ty: Type) -> Value {
+        rw.emit(ub::POISON, &[], ty)
+    }
+
+    fn equal(rw: &mut Rewriter, a: Value, b: Value) -> Value {
+        Predicate::Eq.build(rw, a, b)
+    }
+
+    fn or(rw: &mut Rewriter, a: Value, b: Value) -> Value {
+        rw.emit(arith::ORI, &[a, b], Type::I1)
+    }
+
+    fn select(rw: &mut Rewriter, condition: Value, a: Value, b: Value) -> Value {
+        rw.emit(arith::SELECT, &[condition, a, b], rw.ty(a))
+    }
+
+    fn unreachable() -> NewOp {
+        NewOp::new(ub::UNREACHABLE)
+    }
+
+    fn jump() -> NewOp {
+        NewOp::new(cf::BR)
+    }
+
+    fn fork(condition: Value) -> NewOp {
+        NewOp::new(cf::COND_BR).operands(&[condition])
+    }
+
+    fn switch(body: &Body, selector: Value, literals: &[i64]) -> NewOp {
+        cf::new_switch(
+            body,
+            selector,
+            &literals.iter().map(|&literal| Int::from_u128(32, literal as u128)).collect::<Vec<_>>(),
+        )
+    }
+
+    fn repeats(_: &Body, _: OpId) -> bool {
+        false
+    }
+}
