@@ -34,7 +34,7 @@ pub(crate) const PASSES: &[fn() -> Vec<PassDef>] = &[
     //
     spirula_optimize::passes,
     //
-    // spirula_to_spirv::passes,
+    spirula_to_spirv::passes,
 ];
 
 pub(crate) type Checkers = fn(&Context) -> Result<Vec<Checker>>;

@@ -16,7 +16,8 @@ pub(crate) fn lower_abi(rw: &mut Rewriter) -> Result<()> {
         if let (ops::FUNC, Some(name), Some(_)) =
             (rw.kind(function), rw.symbol_name(function), rw.attr(function, abi::ENTRY_POINT_KEY))
         {
-            let size = stated_size(rw, function).ok_or_else(|| rw.error(function, "needs a positive `workgroup_size`"))?;
+            let size =
+                stated_size(rw, function).ok_or_else(|| rw.error(function, "needs a positive `workgroup_size`"))?;
             bind_arguments(rw, function, name)?;
             declare_entry_point(rw, function, name, size);
         }
@@ -27,12 +28,13 @@ pub(crate) fn lower_abi(rw: &mut Rewriter) -> Result<()> {
 fn bind_arguments(rw: &mut Rewriter, function: OpId, name: Name) -> Result<()> {
     let cx = rw.cx();
     let (inputs, results) = signature(rw.view(), function);
+    let inputs = inputs.to_vec();
     if !results.is_empty() || rw.inner(function).is_none_or(|body| body.entry(body.root()).is_none()) {
         return Err(rw.error(function, "is an entry point, so it needs a body and can return nothing"));
     }
     let dicts = rw.attr(function, keys::ARG_ATTRS).and_then(|dicts| dicts.as_array(cx)).unwrap_or_default();
     let mut variables = Vec::new();
-    for (index, ty) in inputs.to_vec().into_iter().enumerate() {
+    for (index, ty) in inputs.into_iter().enumerate() {
         let symbol = rw.fresh_symbol(&format!("{}_arg_{index}", cx.str(name)));
         let (variable, pointer) = variable_for(rw, ty, dicts.get(index).copied().unwrap_or(Attr::EMPTY_DICT))
             .map_err(|why| rw.error(function, format_args!("cannot bind argument {index}: {why}")))?;
@@ -66,9 +68,10 @@ fn variable_for(body: &Body, ty: Type, dict: Attr) -> Result<(NewOp, Type), &'st
     let pointer = if PointerType::of(cx, ty).is_some() { ty } else { PointerType::get(cx, wrapped(), class) };
     let variable = NewOp::new(ops::GLOBAL_VARIABLE).attr(keys::TYPE, cx.type_attr(pointer));
     match class {
-        StorageClass::StorageBuffer | StorageClass::Uniform | StorageClass::UniformConstant => {
-            Ok((variable.attr("descriptor_set", attrs::word(cx, set)).attr("binding", attrs::word(cx, binding)), pointer))
-        }
+        StorageClass::StorageBuffer | StorageClass::Uniform | StorageClass::UniformConstant => Ok((
+            variable.attr("descriptor_set", attrs::word(cx, set)).attr("binding", attrs::word(cx, binding)),
+            pointer,
+        )),
         StorageClass::PushConstant | StorageClass::Workgroup => Ok((variable, pointer)),
         _ => Err("the host cannot provide memory of its storage class"),
     }
@@ -90,7 +93,9 @@ fn interface(module: &Body, function: OpId) -> Vec<Attr> {
             let Some(op) = module.symbol(name) else { continue };
             pending.extend(module.has(op, Traits::FUNCTION).then_some(op));
             let class = module.attr(op, keys::TYPE).and_then(|ty| types::storage_class(cx, ty.as_type(cx)?));
-            found.extend(matches!(class, Some(StorageClass::Input | StorageClass::Output)).then(|| cx.symbol_attr(name)));
+            found.extend(
+                matches!(class, Some(StorageClass::Input | StorageClass::Output)).then(|| cx.symbol_attr(name)),
+            );
         }
     }
     found

@@ -5,10 +5,10 @@ use spirula::convert::Converter;
 use spirula::eval::Datum;
 use spirula::num::{Int, Sign};
 use spirula::{BlockId, Match, NewOp, OpId, OpKind, Pattern, Point, Refusal, RegionId, Rewriter, Type, Value};
-use spirula_spirv::{LoopControl, SelectionControl, attrs, ops};
 use spirula_arith as arith;
 use spirula_cf as cf;
 use spirula_scf as scf;
+use spirula_spirv::{LoopControl, SelectionControl, attrs, ops};
 
 use crate::build::{Build, integers, last_op, types_of, unwrap_region};
 use crate::functions;
@@ -81,7 +81,13 @@ impl Construct {
     }
 
     /// Ends a loop whose entry block passes `initial` to `header`, and whose block `last` passes `next`.
-    fn finish_loop(self, cv: &mut Converter, header: BlockId, trips: [(BlockId, &[Value]); 2], left: &[Value]) -> Match {
+    fn finish_loop(
+        self,
+        cv: &mut Converter,
+        header: BlockId,
+        trips: [(BlockId, &[Value]); 2],
+        left: &[Value],
+    ) -> Match {
         let [(entry, initial), (last, next)] = trips;
         jump(cv.at(Point::End(entry)), header, initial);
         let latch = self.add_block(cv, self.merge, &[]);
@@ -100,7 +106,12 @@ impl Construct {
 }
 
 /// Replaces each result of `op` by as many of `values` as it has types.
-pub(crate) fn replace_results(cv: &mut Converter, op: OpId, types: &[Vec<Type>], mut values: impl Iterator<Item = Value>) {
+pub(crate) fn replace_results(
+    cv: &mut Converter,
+    op: OpId,
+    types: &[Vec<Type>],
+    mut values: impl Iterator<Item = Value>,
+) {
     let groups: Vec<Vec<Value>> = types.iter().map(|types| values.by_ref().take(types.len()).collect()).collect();
     cv.replace_with_groups(op, groups.iter().map(Vec::as_slice));
 }

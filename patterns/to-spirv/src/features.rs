@@ -10,8 +10,11 @@ use crate::memory;
 /// The most lanes that a vector may have, since each becomes a value.
 const MAX_LANES: i64 = 1 << 14;
 
-/// The optional capabilities that some lowering uses, each with the extension that it takes before a version.
-const OPTIONAL: [(Capability, Option<(&str, Option<Version>)>); 14] = [
+/// The name of an extension, and the version of SPIR-V that includes it.
+type Extension = (&'static str, Option<Version>);
+
+/// The optional capabilities that some lowering uses.
+const OPTIONAL: [(Capability, Option<Extension>); 14] = [
     (Capability::Int8, None),
     (Capability::Int16, None),
     (Capability::Int64, None),

@@ -2,9 +2,9 @@
 
 use spirula::convert::{Converter, TypeConverter};
 use spirula::{Context, Match, NewOp, OpId, Pattern, Refusal, Rewriter, Type, Value, View};
-use spirula_spirv::{FunctionControl, StructType, attrs, keys, ops};
 use spirula_func as func;
 use spirula_gpu as gpu;
+use spirula_spirv::{FunctionControl, StructType, attrs, keys, ops};
 
 use crate::build::types_of;
 use crate::control::replace_results;
@@ -85,8 +85,10 @@ pub(crate) fn convert_signature(rw: &mut Rewriter, types: &TypeConverter) -> Res
 pub(crate) fn replace_func(rw: &mut Rewriter, function: OpId, ty: Type) {
     let cx = rw.cx();
     let (old, new) = (signature(rw.view(), function), ty.as_function(cx).unwrap_or_default());
-    let stale = [(keys::ARG_ATTRS, old.0.len() != new.0.len()), ("res_attrs", old.1.len() != new.1.len()), (NO_INLINE, true)];
-    let attrs = stale.iter().filter(|entry| entry.1).fold(rw.attrs(function), |attrs, entry| attrs.with(cx, entry.0, None));
+    let stale =
+        [(keys::ARG_ATTRS, old.0.len() != new.0.len()), ("res_attrs", old.1.len() != new.1.len()), (NO_INLINE, true)];
+    let attrs =
+        stale.iter().filter(|entry| entry.1).fold(rw.attrs(function), |attrs, entry| attrs.with(cx, entry.0, None));
     replace_function(rw, function, ty, NewOp::new(ops::FUNC).attrs(attrs));
 }
 

@@ -34,6 +34,7 @@ pub fn math_library(cx: &Context) -> Result<RuleSet> {
 pub(crate) fn library_natives() -> Natives {
     let mut natives = Natives::standard();
     natives
+        .add("unit", |_: &Env| -> Attr { Attr::UNIT })
         .add("literals", |env: &Env, values: Vec<u32>| -> Attr { attrs::words(env.cx(), &values) })
         .add("power_of_two", |_: &Env, exponent: i64| -> f64 { f64::from_bits(((1023 + exponent) as u64) << 52) });
     natives

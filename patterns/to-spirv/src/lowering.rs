@@ -4,9 +4,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use spirula::convert::{Conversion, Target, TypeConverter, reconcile_casts};
 use spirula::{Context, Error, OpId, Result, Rewriter, Type, builtin};
-use spirula_spirv::{TargetEnv, ops};
 use spirula_func as func;
 use spirula_gpu as gpu_ops;
+use spirula_spirv::{TargetEnv, ops};
 
 use crate::features::Features;
 use crate::{control, functions, gpu, memory, rules, scalars, vectors};
@@ -126,7 +126,10 @@ impl Lowering {
                 func::RETURN => function_type.is_some(),
                 _ => self.scope.includes(dialect) || op.index() >= first_new,
             };
-            rules::OPTIONAL.iter().zip(&mut optional).for_each(|(&(name, _), flag)| *flag |= is_wanted && name == dialect);
+            rules::OPTIONAL
+                .iter()
+                .zip(&mut optional)
+                .for_each(|(&(name, _), flag)| *flag |= is_wanted && name == dialect);
             is_wanted
         });
         if !ops.is_empty() {

@@ -3,7 +3,7 @@
 use spirula::num::{Float, FloatKind};
 use spirula::rules::{Env, Natives, RuleSet};
 use spirula::{Context, Name, Result, Type};
-use spirula_spirv::{Capability, StructType};
+use spirula_spirv::{Capability, MemorySemantics, Scope, StructType};
 
 use crate::features::{Features, is_short_vector};
 use crate::gpu;
@@ -46,6 +46,11 @@ fn natives(features: Features) -> Natives {
         })
         .add("requires", move |env: &Env, name: Name| {
             capability(env, name).map(|wanted| features.require(wanted).map(|()| true).map_err(String::from))
+        })
+        .add("scope", |env: &Env, name: Name| Scope::named(env.cx().str(name)).map(|scope| scope.attr(env.cx())))
+        .add("semantics", |env: &Env, names: Vec<Name>| {
+            let add = |all, name| Some(all | MemorySemantics::named(env.cx().str(name))?);
+            names.into_iter().try_fold(MemorySemantics::None, add).map(|semantics| semantics.attr(env.cx()))
         })
         .add("workgroup_size", |env: &Env| gpu::workgroup_size(env.view()).map(Vec::from).map_err(String::from))
         .add_builder("built_in", gpu::built_in);

@@ -6,10 +6,10 @@ use spirula::convert::Converter;
 use spirula::eval::{self, Datum};
 use spirula::num::{Int, Sign};
 use spirula::{Context, Match, NewOp, OpId, Pattern, Rewriter, Type, Value};
-use spirula_spirv::{keys, ops};
 use spirula_arith as arith;
 use spirula_index as index;
 use spirula_math as math;
+use spirula_spirv::{keys, ops};
 use spirula_ub as ub;
 
 use crate::build::Build;

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use spirula::convert::Converter;
 use spirula::{Context, DYNAMIC, Match, NewOp, OpId, Pattern, Refusal, Traits, Type, Value};
-use spirula_spirv::{attrs, ops};
 use spirula_arith as arith;
 use spirula_gpu as gpu;
+use spirula_spirv::{attrs, ops};
 use spirula_vector as vector;
 
 use crate::build::{Build, combiner, integers, types_of};
@@ -16,8 +16,8 @@ use crate::features::{Features, is_short_vector, is_vector, lane_count};
 const POISON: i64 = -1;
 
 pub(crate) fn patterns(cx: &Context, features: Features) -> Vec<Pattern> {
-    let by_lanes: [(&str, _, fn(&mut Converter, OpId) -> Lanes); 10] = [
-        ("broadcast_lanes", vector::BROADCAST, broadcast),
+    let by_lanes = [
+        ("broadcast_lanes", vector::BROADCAST, broadcast as fn(&mut Converter, OpId) -> Lanes),
         ("extract_lanes", vector::EXTRACT, extract),
         ("extract_slice", vector::EXTRACT_STRIDED_SLICE, extract_slice),
         ("from_elements", vector::FROM_ELEMENTS, operand_lanes),
@@ -36,7 +36,8 @@ pub(crate) fn patterns(cx: &Context, features: Features) -> Vec<Pattern> {
     patterns.push(Pattern::convert("bitcast_lanes", vector::BITCAST, bitcast));
     patterns.push(Pattern::convert("to_elements", vector::TO_ELEMENTS, to_elements));
 
-    let elementwise = cx.op_defs().iter().filter(|def| def.has(Traits::ELEMENTWISE) && !def.name().starts_with("spirv."));
+    let elementwise =
+        cx.op_defs().iter().filter(|def| def.has(Traits::ELEMENTWISE) && !def.name().starts_with("spirv."));
     for kind in elementwise.map(|def| def.kind()).chain([gpu::SHUFFLE, gpu::SUBGROUP_REDUCE]) {
         patterns.push(Pattern::convert("unroll_long", kind, |cv, op| unroll(cv, op, false)).benefit(3));
         patterns.push(Pattern::convert("unroll_short", kind, |cv, op| unroll(cv, op, true)).benefit(0));
@@ -114,7 +115,9 @@ fn replace_by(cv: &mut Converter, op: OpId, lanes: impl FnOnce(&mut Converter, O
 fn unroll(cv: &mut Converter, op: OpId, short: bool) -> Match {
     let (cx, ty) = (cv.cx(), cv.ty(cv.result(op, 0)));
     if !is_vector(cx, ty) || is_short_vector(cx, ty) != short {
-        return Err(if short { "it has no vector of 2 to 4 lanes" } else { "it has no vector that SPIR-V lacks" }.into());
+        return Err(
+            if short { "it has no vector of 2 to 4 lanes" } else { "it has no vector that SPIR-V lacks" }.into()
+        );
     }
     check_types(cv, op)?;
     let operands = cv.operands(op).to_vec().into_iter().map(|operand| original_lanes(cv, operand));
@@ -152,7 +155,7 @@ fn operand_lanes(cv: &mut Converter, op: OpId) -> Lanes {
 
 fn step(cv: &mut Converter, op: OpId) -> Lanes {
     let ty = cv.ty(cv.result(op, 0));
-    Ok((0..lane_count(cv.cx(), ty)?).map(|lane| cv.int(ty.element(cv.cx()), lane as i64)).collect())
+    Ok((0..lane_count(cv.cx(), ty)?).map(|lane| cv.int(Type::INDEX, lane as i64)).collect())
 }
 
 fn broadcast(cv: &mut Converter, op: OpId) -> Lanes {
@@ -167,11 +170,12 @@ fn broadcast(cv: &mut Converter, op: OpId) -> Lanes {
 fn shuffle(cv: &mut Converter, op: OpId) -> Lanes {
     let row = shape_of(cv, cv.result(op, 0))[1..].iter().product::<i64>() as usize;
     let (lanes, element) = (operand_lanes(cv, op)?, cv.ty(cv.result(op, 0)).element(cv.cx()));
+    let mask = integers(cv, op, "mask");
     let pick = |index| match index {
         POISON => vec![cv.poison(element); row],
         _ => lanes[index as usize * row..][..row].to_vec(),
     };
-    Ok(integers(cv, op, "mask").into_iter().flat_map(pick).collect())
+    Ok(mask.into_iter().flat_map(pick).collect())
 }
 
 /// Each run of lanes that an extract or insert may mean, and when it does; `None` stands for always.

@@ -5,8 +5,8 @@
 
 use rustc_hash::FxHashSet;
 use spirula::{Attr, Body, Name, NewOp, OpId, Point, Result, Rewriter, Type, View};
-use spirula_spirv::keys;
 use spirula_func as func;
+use spirula_spirv::keys;
 
 use crate::build::{Build, types_of};
 

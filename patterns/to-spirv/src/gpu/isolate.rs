@@ -2,9 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirula::{Attr, AttrKind, Body, Error, Mapping, Name, NewOp, OpId, Point, Result, Rewriter, Type, builtin};
-use spirula_spirv::{TargetEnv, keys};
 use spirula_gpu as gpu;
 use spirula_memref as memref;
+use spirula_spirv::{TargetEnv, keys};
 
 use super::{KNOWN_BLOCK_SIZE, inline, is_kernel, own_target, stated_size};
 use crate::build::constant_int;
@@ -64,7 +64,9 @@ impl Gathered {
             } else if let (gpu::MODULE, Some(name)) = (rw.kind(op), rw.symbol_name(op)) {
                 let (_, first_target) = *self.first.get_or_insert((rw.attr(op, keys::SYM_NAME), target));
                 if first_target != target && rw.setting::<TargetEnv>().is_none() {
-                    return Err(rw.error(op, "has another target than the one before it; --target-env sets one for all"));
+                    return Err(
+                        rw.error(op, "has another target than the one before it; --target-env sets one for all")
+                    );
                 }
                 rw.enter(op, |module| self.add_kernels(module, name, &launches))?;
             }

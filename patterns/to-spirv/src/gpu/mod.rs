@@ -4,12 +4,14 @@ mod inline;
 mod isolate;
 mod reductions;
 
-use spirula::{Attr, Body, Error, Name, NewOp, OpId, Param, Point, Refusal, Result, Rewriter, Type, TypeKind, Value, View};
-use spirula_spirv::{
-    AddressingModel, Capability, MemoryModel, PointerType, StorageClass, TargetEnv, abi, attrs, keys, ops,
+use spirula::{
+    Attr, Body, Error, Name, NewOp, OpId, Param, Point, Refusal, Result, Rewriter, Type, TypeKind, Value, View,
 };
 use spirula_gpu as gpu;
 use spirula_memref as memref;
+use spirula_spirv::{
+    AddressingModel, Capability, MemoryModel, PointerType, StorageClass, TargetEnv, abi, attrs, keys, ops,
+};
 
 use crate::build::integers;
 use crate::functions::{replace_function, signature};
@@ -32,7 +34,8 @@ pub(crate) fn stated_size(body: &Body, function: OpId) -> Option<[u32; 3]> {
         None => Some(integers(body, function, KNOWN_BLOCK_SIZE)).filter(|sizes| !sizes.is_empty())?,
     };
     sizes.resize(sizes.len().max(3), 1);
-    let sizes: Vec<u32> = sizes.into_iter().map(|size| u32::try_from(size).ok().filter(|&n| n > 0)).collect::<Option<_>>()?;
+    let sizes: Vec<u32> =
+        sizes.into_iter().map(|size| u32::try_from(size).ok().filter(|&n| n > 0)).collect::<Option<_>>()?;
     sizes.try_into().ok()
 }
 
@@ -42,7 +45,8 @@ const NO_SIZE: &str = "Vulkan needs the size of a workgroup before it runs: give
 /// The size of a workgroup of the kernel whose body this is.
 pub(crate) fn workgroup_size(view: View) -> Result<[u32; 3], Refusal> {
     let kernel = view.owner().filter(|(outer, op)| is_kernel(outer, *op));
-    let (outer, kernel) = kernel.ok_or("only a kernel knows the size of its workgroup; --gpu-isolate-kernels inlines")?;
+    let (outer, kernel) =
+        kernel.ok_or("only a kernel knows the size of its workgroup; --gpu-isolate-kernels inlines")?;
     stated_size(&outer, kernel).ok_or(NO_SIZE.into())
 }
 
@@ -81,7 +85,10 @@ pub(crate) fn prepare(rw: &mut Rewriter) -> Result<()> {
             let loaded = rw.result(load, 0);
             rw.replace_uses(arg, loaded);
             rw.set_operands(load, &[arg]);
-            rw.set_type(arg, cx.ty(TypeKind::MemRef { shape: Some([].into()), element: ty, layout: None, space: None }));
+            rw.set_type(
+                arg,
+                cx.ty(TypeKind::MemRef { shape: Some([].into()), element: ty, layout: None, space: None }),
+            );
         }
     }
     Ok(())
@@ -94,8 +101,10 @@ pub(crate) fn replace_kernel(rw: &mut Rewriter, op: OpId, ty: Type) -> Result<()
     if is_kernel(rw, op) {
         let size = stated_size(rw, op).ok_or_else(|| rw.error(op, format_args!("has no workgroup size. {NO_SIZE}")))?;
         let fields = Attr::EMPTY_DICT.with(cx, "workgroup_size", attrs::words(cx, &size));
-        let entry_point = rw.attr(op, abi::ENTRY_POINT_KEY).filter(|&abi| abi::field(cx, abi, "workgroup_size").is_some());
-        kept = kept.attr(abi::ENTRY_POINT_KEY, entry_point.unwrap_or(cx.dialect_attr(abi::ENTRY_POINT, &[fields.into()])));
+        let entry_point =
+            rw.attr(op, abi::ENTRY_POINT_KEY).filter(|&abi| abi::field(cx, abi, "workgroup_size").is_some());
+        kept =
+            kept.attr(abi::ENTRY_POINT_KEY, entry_point.unwrap_or(cx.dialect_attr(abi::ENTRY_POINT, &[fields.into()])));
         kept = kept.attr(keys::ARG_ATTRS, bindings(rw, op, ty.as_function(cx).unwrap_or_default().0));
     }
     replace_function(rw, op, ty, kept);
@@ -107,7 +116,8 @@ fn bindings(rw: &Rewriter, kernel: OpId, inputs: &[Type]) -> Option<Attr> {
     let cx = rw.cx();
     let given = rw.attr(kernel, keys::ARG_ATTRS).and_then(|dicts| dicts.as_array(cx)).unwrap_or_default();
     let binding = |(index, &ty): (usize, &Type)| {
-        let stated = given.get(index).and_then(|dict| abi::interface_variable(cx, dict.get(cx, abi::INTERFACE_VARIABLE_KEY)?));
+        let stated =
+            given.get(index).and_then(|dict| abi::interface_variable(cx, dict.get(cx, abi::INTERFACE_VARIABLE_KEY)?));
         let (set, binding, class) = stated.unwrap_or((0, index as u32, None));
         let mut params = vec![Param::Int(set.into()), Param::Int(binding.into())];
         if PointerType::of(cx, ty).is_none() {
@@ -122,17 +132,21 @@ fn bindings(rw: &Rewriter, kernel: OpId, inputs: &[Type]) -> Option<Attr> {
 fn own_target(body: &Body, module: OpId) -> Option<Attr> {
     let cx = body.cx();
     let listed = body.attr(module, "targets").and_then(|targets| targets.as_array(cx)).unwrap_or_default();
-    listed.iter().copied().find(|&target| TargetEnv::of_attr(cx, target).is_some()).or(body.attr(module, TargetEnv::KEY))
+    listed
+        .iter()
+        .copied()
+        .find(|&target| TargetEnv::of_attr(cx, target).is_some())
+        .or(body.attr(module, TargetEnv::KEY))
 }
 
 /// Adds a `spirv.module` for each `gpu.module` in a body and in the modules inside it.
 pub(crate) fn convert_modules(rw: &mut Rewriter, lowering: &Lowering, keeps_source: bool) -> Result<()> {
+    let ops = rw.isolated_ops();
     let convert = |op| match rw.kind(op) {
         gpu::MODULE => convert_module(rw, op, lowering, keeps_source).err(),
         spirula::builtin::MODULE => rw.enter(op, |inner| convert_modules(inner, lowering, keeps_source)).err(),
         _ => None,
     };
-    let ops = rw.isolated_ops();
     ops.into_iter().filter_map(convert).reduce(Error::and).map_or(Ok(()), Err)
 }
 

@@ -3,10 +3,10 @@
 use std::convert::Infallible;
 
 use spirula::{Match, NewOp, OpId, Pattern, Point, Result, Rewriter, Type, TypeKind, Value};
-use spirula_spirv::Capability;
 use spirula_arith as arith;
 use spirula_gpu as gpu;
 use spirula_memref as memref;
+use spirula_spirv::Capability;
 
 use super::workgroup_size;
 use crate::build::{Build, combiner};
@@ -38,7 +38,11 @@ pub(super) fn expand_all_reduces(rw: &mut Rewriter) -> Result<()> {
 fn own_place(rw: &mut Rewriter, size: [u32; 3]) -> Value {
     let mut place = None;
     for (axis, size) in ["x", "y", "z"].into_iter().zip(size).rev().filter(|&(axis, size)| size > 1 || axis == "x") {
-        let id = rw.value(NewOp::new(gpu::THREAD_ID).attr("dimension", rw.cx().keyword_attr(gpu::THREAD_ID, "dimension", axis)).result(Type::INDEX));
+        let id = rw.value(
+            NewOp::new(gpu::THREAD_ID)
+                .attr("dimension", rw.cx().keyword_attr(gpu::THREAD_ID, "dimension", axis))
+                .result(Type::INDEX),
+        );
         let outer = place.map(|outer| rw.with_int(arith::MULI, outer, size.into()));
         place = Some(outer.map_or(id, |outer| rw.apply(arith::ADDI, &[outer, id])));
     }
@@ -95,7 +99,8 @@ pub(crate) fn butterfly(features: Features) -> Pattern {
         features.require(Capability::GroupNonUniformShuffle)?;
         for level in 0..size.max(1).ilog2() {
             let operands = [value, rw.int(Type::I32, stride.unwrap_or(1) << level), rw.int(Type::I32, i32::MAX.into())];
-            let shuffle = NewOp::new(gpu::SHUFFLE).operands(&operands).attr("mode", cx.keyword_attr(gpu::SHUFFLE, "mode", "xor"));
+            let shuffle =
+                NewOp::new(gpu::SHUFFLE).operands(&operands).attr("mode", cx.keyword_attr(gpu::SHUFFLE, "mode", "xor"));
             let shuffle = shuffle.results(&[rw.ty(value), Type::I1]);
             let other = rw.value(shuffle);
             value = combine(rw, op, [value, other]);

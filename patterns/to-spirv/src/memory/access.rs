@@ -1,8 +1,8 @@
 //! Reading and writing the elements of a view.
 
 use spirula::{Match, NewOp, OpId, Point, Refusal, Rewriter, Type, Value};
-use spirula_spirv::{MemorySemantics, PointerType, StorageClass, ops};
 use spirula_arith as arith;
+use spirula_spirv::{MemorySemantics, PointerType, StorageClass, ops};
 
 use super::buffers::Buffer;
 use super::size::Size;

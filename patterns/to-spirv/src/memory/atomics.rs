@@ -1,9 +1,9 @@
 //! `memref.atomic_rmw`: one instruction where the target has it, and else a loop that compares and swaps a word.
 
 use spirula::{Body, NewOp, OpId, OpKind, Refusal, Rewriter, Type, Value};
-use spirula_spirv::{Capability, MemorySemantics, Scope, StorageClass, ops};
 use spirula_arith as arith;
 use spirula_memref as memref;
+use spirula_spirv::{Capability, MemorySemantics, Scope, StorageClass, ops};
 
 use super::Memory;
 use super::access::Slot;
@@ -50,9 +50,9 @@ impl Slot {
         let (cx, semantics) = (rw.cx(), if order == MemorySemantics::None { order } else { order | memory });
         let new = NewOp::new(kind).operands(&[self.pointer]).operands(operands).attr("memory_scope", scope.attr(cx));
         let new = match kind {
-            ops::ATOMIC_COMPARE_EXCHANGE => {
-                new.attr("equal_semantics", semantics.attr(cx)).attr("unequal_semantics", MemorySemantics::None.attr(cx))
-            }
+            ops::ATOMIC_COMPARE_EXCHANGE => new
+                .attr("equal_semantics", semantics.attr(cx))
+                .attr("unequal_semantics", MemorySemantics::None.attr(cx)),
             _ => new.attr("semantics", semantics.attr(cx)),
         };
         rw.value(new.result(self.storage.unit))
@@ -69,7 +69,8 @@ impl Slot {
                 let kept = rw.apply(arith::ANDI, &[expected, neighbours]);
                 unit = rw.apply(arith::ORI, &[kept, unit]);
             }
-            let found = self.atomic(rw, ops::ATOMIC_COMPARE_EXCHANGE, &[unit, expected], MemorySemantics::AcquireRelease);
+            let found =
+                self.atomic(rw, ops::ATOMIC_COMPARE_EXCHANGE, &[unit, expected], MemorySemantics::AcquireRelease);
             (rw.compare("ne", found, expected), [found])
         });
         self.decode(rw, swapped)
@@ -80,7 +81,8 @@ impl Memory {
     pub(super) fn atomic_rmw(&self, rw: &mut Rewriter, op: OpId) -> Result<Vec<Value>, Refusal> {
         let (value, view) = (rw.operand(op, 0), self.view(rw.operand(op, 1))?);
         let (ty, indices) = (rw.ty(value), Size::each_of(rw, &rw.operands(op)[2..]));
-        let (place, combiner, instruction) = (view.locate(rw, &indices), combiner_of(rw, op), instruction(rw, op, self.features));
+        let (place, combiner, instruction) =
+            (view.locate(rw, &indices), combiner_of(rw, op), instruction(rw, op, self.features));
         let update = |rw: &mut Rewriter, old| combiner.map_or(value, |kind| rw.apply(kind, &[old, value]));
         self.in_buffer(rw, view, &[ty], |rw, buffer| {
             buffer.check_writable()?;

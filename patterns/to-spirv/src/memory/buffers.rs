@@ -2,14 +2,14 @@
 
 use rustc_hash::FxHashSet;
 use spirula::{Context, Error, Match, NewOp, OpId, Point, Refusal, Result, Rewriter, Type, TypeKind, Value, builtin};
-use spirula_spirv::{PointerType, RuntimeArrayType, StorageClass, attrs, keys, ops, types};
 use spirula_arith as arith;
 use spirula_gpu as gpu;
 use spirula_memref as memref;
 use spirula_scf as scf;
+use spirula_spirv::{PointerType, RuntimeArrayType, StorageClass, attrs, keys, ops, types};
 
 use super::size::Size;
-use super::storage::{Storage, storage_class};
+use super::storage::{Storage, extent, storage_class};
 use super::views::View;
 use super::{Memory, atomics, globals, is_derived, is_memref, is_packing};
 use crate::build::Build;
@@ -31,6 +31,8 @@ pub(super) struct Buffer {
 struct Usage {
     escapes: bool,
     needs_words: bool,
+    /// Then it may reach further than its type says.
+    is_reinterpreted: bool,
 }
 
 /// Whether two memrefs have the same element type and memory space, which no view changes.
@@ -81,6 +83,7 @@ impl Memory {
                 } else if is_derived(rw, user) {
                     pending.extend(rw.results(user));
                 }
+                usage.is_reinterpreted |= rw.kind(user) == memref::REINTERPRET_CAST;
                 usage.needs_words |= atomics::needs_words(rw, user, self.features);
             }
         }
@@ -99,7 +102,11 @@ impl Memory {
         if usage.escapes && !is_hoisted && def.is_none_or(|op| rw.kind(op) != builtin::CAST || !is_first_block) {
             return Err("control flow carries it on, and Vulkan cannot choose among pointers".into());
         }
-        rw.located(rw.value_loc(memref)).at(if is_hoisted { *start } else { def.map_or(Point::Start(block), Point::After) });
+        rw.located(rw.value_loc(memref)).at(if is_hoisted {
+            *start
+        } else {
+            def.map_or(Point::Start(block), Point::After)
+        });
         let (pointer, is_copy) = match def {
             Some(op) if rw.kind(op) == memref::GET_GLOBAL => globals::address_of(rw, op)?,
             _ => (self.pointer_for(rw, memref, usage)?, false),
@@ -115,7 +122,11 @@ impl Memory {
 
     fn pointer_for(&self, rw: &mut Rewriter, memref: Value, usage: &Usage) -> Result<Value, Refusal> {
         let (cx, ty, def) = (rw.cx(), rw.ty(memref), rw.defining_op(memref));
-        let pointer = |class, in_words| Storage::choose(cx, self.features, ty.element(cx), class, in_words)?.pointer(cx, ty);
+        let pointer = |class, is_ours: bool| {
+            let is_open = is_ours && usage.is_reinterpreted && class == StorageClass::StorageBuffer;
+            let storage = Storage::choose(cx, self.features, ty.element(cx), class, is_ours && usage.needs_words)?;
+            storage.pointer(cx, extent(cx, ty)?.filter(|_| !is_open))
+        };
         if let Some(&[source]) = def.filter(|&op| rw.kind(op) == builtin::CAST).map(|op| rw.operands(op))
             && PointerType::of(cx, rw.ty(source)).is_some()
         {
@@ -133,13 +144,13 @@ impl Memory {
             Some(class @ StorageClass::Workgroup) => {
                 let function = rw.owner().and_then(|(outer, op)| outer.symbol_name(op)).map_or("", |name| cx.str(name));
                 let name = format!("__workgroup_mem__{function}_{}", self.buffers.len());
-                crate::gpu::global_variable(rw, &name, pointer(class, usage.needs_words)?, None)
+                crate::gpu::global_variable(rw, &name, pointer(class, true)?, None)
             }
             Some(_) => {
                 let class = StorageClass::Function;
                 rw.value(NewOp::new(ops::VARIABLE).attr("storage_class", class.attr(cx)).result(pointer(class, false)?))
             }
-            None => rw.cast(memref, pointer(class, usage.needs_words && is_kernel(rw))?),
+            None => rw.cast(memref, pointer(class, is_kernel(rw))?),
         })
     }
 

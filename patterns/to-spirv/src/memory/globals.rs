@@ -1,13 +1,13 @@
 //! `memref.global` as a variable of the module.
 
 use spirula::eval::Datum;
-use spirula::{Attr, Context, NewOp, OpId, Point, Refusal, Result, Rewriter, Type, Value};
-use spirula_spirv::{PointerType, StorageClass, constant, keys, ops, types};
+use spirula::{Attr, Context, NewOp, OpId, Refusal, Result, Rewriter, Type, Value};
 use spirula_memref as memref;
+use spirula_spirv::{PointerType, StorageClass, constant, keys, ops, types};
 
 use super::atomics::needs_words;
 use super::buffers::are_akin;
-use super::storage::{Storage, is_own, storage_class};
+use super::storage::{Storage, extent, is_own, storage_class};
 use crate::features::Features;
 use crate::scalars::held_in;
 
@@ -16,7 +16,7 @@ use crate::scalars::held_in;
 pub(super) fn lower(rw: &mut Rewriter, features: Features) -> Result<()> {
     for op in rw.walk().filter(|&op| rw.kind(op) == memref::GLOBAL).collect::<Vec<_>>() {
         let new = variable(rw, op, features).map_err(|why| rw.error(op, format_args!("cannot be lowered: {why}")))?;
-        rw.create(Point::Before(op), new.loc(rw.loc(op)));
+        rw.before(op).build(new);
         rw.erase(op);
     }
     Ok(())
@@ -40,8 +40,9 @@ fn variable(rw: &Rewriter, op: OpId, features: Features) -> Result<NewOp, Refusa
             body.walk().any(|op| needs_words(body, op, features) && are_akin(cx, [ty, body.ty(body.operand(op, 1))]))
         });
     let storage = Storage::choose(cx, features, ty.element(cx), class, in_words)?;
-    let pointer = storage.pointer(cx, ty)?;
-    let initial = initial.map(|value| initializer(cx, value, storage, pointer).ok_or("its value is no list of numbers"));
+    let pointer = storage.pointer(cx, extent(cx, ty)?)?;
+    let initial =
+        initial.map(|value| initializer(cx, value, storage, pointer).ok_or("its value is no list of numbers"));
     let new = NewOp::new(ops::GLOBAL_VARIABLE).attr(keys::SYM_NAME, rw.attr(op, keys::SYM_NAME));
     Ok(new.attr(keys::TYPE, cx.type_attr(pointer)).attr("initializer", initial.transpose()?))
 }
@@ -54,15 +55,19 @@ fn initializer(cx: &Context, value: Attr, storage: Storage, pointer: Type) -> Op
     let block = PointerType::of(cx, pointer)?.pointee();
     let count = types::element_count(cx, types::element(cx, block, 0)?)?;
     let numbers = held_in(cx, &Datum::from_attr(cx, value), storage.unit);
-    let units: Vec<Attr> = numbers.lanes(count).map(|number| number.to_attr(cx, storage.unit)).collect::<Option<_>>()?;
+    let units: Vec<Attr> =
+        numbers.lanes(count).map(|number| number.to_attr(cx, storage.unit)).collect::<Option<_>>()?;
     Some(constant::reference(cx, cx.array_attr(&[cx.array_attr(&units)]), block))
 }
 
 /// The pointer for a `memref.get_global`, and whether it points to a copy.
 pub(super) fn address_of(rw: &mut Rewriter, op: OpId) -> Result<(Value, bool), Refusal> {
     let (cx, name) = (rw.cx(), rw.attr(op, "name"));
-    let variable = name.and_then(|name| rw.view().resolve(name)).filter(|(body, op)| body.kind(*op) == ops::GLOBAL_VARIABLE);
-    let ty = variable.and_then(|(body, op)| body.attr(op, keys::TYPE)?.as_type(cx)).ok_or("its global is not lowered")?;
-    let is_copy = types::storage_class(cx, ty).is_some_and(is_own) && !is_own(storage_class(cx, rw.ty(rw.result(op, 0)))?);
+    let variable =
+        name.and_then(|name| rw.view().resolve(name)).filter(|(body, op)| body.kind(*op) == ops::GLOBAL_VARIABLE);
+    let ty =
+        variable.and_then(|(body, op)| body.attr(op, keys::TYPE)?.as_type(cx)).ok_or("its global is not lowered")?;
+    let is_copy =
+        types::storage_class(cx, ty).is_some_and(is_own) && !is_own(storage_class(cx, rw.ty(rw.result(op, 0)))?);
     Ok((rw.value(NewOp::new(ops::ADDRESS_OF).attr(keys::VARIABLE, name).result(ty)), is_copy))
 }

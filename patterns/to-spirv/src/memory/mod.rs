@@ -91,7 +91,8 @@ fn is_packing(rw: &Rewriter, op: OpId) -> bool {
 
 /// Makes loops and branches carry the integers of a [`View`] in place of a memref, with casts on both sides.
 fn carry_as_integers(rw: &mut Rewriter) -> Result<()> {
-    let carries = |&op: &OpId| CARRIERS.contains(&rw.kind(op)) && rw.inputs(op).chain(rw.results(op)).any(|v| is_memref(rw, v));
+    let carries =
+        |&op: &OpId| CARRIERS.contains(&rw.kind(op)) && rw.inputs(op).chain(rw.results(op)).any(|v| is_memref(rw, v));
     if !rw.walk().any(|op| carries(&op)) {
         return Ok(());
     }

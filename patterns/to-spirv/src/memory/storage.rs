@@ -3,12 +3,14 @@
 //! A unit is an element where the target can store one. Otherwise it is a lane of an element, or an integer that holds
 //! the bits of one or more lanes. The bytes are the same either way.
 
-use spirula::{Attr, Context, DYNAMIC, Refusal, Type, TypeKind};
-use spirula_spirv::{ArrayType, Capability, Member, PointerType, RuntimeArrayType, StorageClass, StructType, types};
+use spirula::{Attr, Context, DYNAMIC, Mnemonic, Refusal, Type, TypeKind};
 use spirula_gpu as gpu;
 use spirula_memref as memref;
+use spirula_spirv::{ArrayType, Capability, Member, PointerType, RuntimeArrayType, StorageClass, StructType, types};
 
 use crate::features::{Features, is_short_vector, is_vector, lane_count};
+
+const ADDRESS_SPACE: Mnemonic = Mnemonic::named("gpu.address_space");
 
 /// The alignment of each element of an array in a uniform buffer, in bits.
 const UNIFORM_ROW: u32 = 128;
@@ -19,13 +21,15 @@ pub(super) fn shape(cx: &Context, ty: Type) -> Result<&[i64], Refusal> {
 
 pub(super) fn strides_and_offset(cx: &Context, ty: Type) -> Result<(Vec<i64>, i64), Refusal> {
     shape(cx, ty)?;
-    memref::strides_and_offset(cx, ty).ok_or_else(|| "the layout of a memref must have strides".into())
+    memref::strides(cx, ty).ok_or_else(|| "the layout of a memref must have strides".into())
 }
 
 /// The storage class for a memref's memory space. The numbers are MLIR's, but for 1, which is global memory on GPUs.
 pub(super) fn storage_class(cx: &Context, ty: Type) -> Result<StorageClass, Refusal> {
     let &TypeKind::MemRef { space: Some(space), .. } = ty.kind(cx) else { return Ok(StorageClass::StorageBuffer) };
-    let class = match (space.as_int(cx), gpu::address_space(cx, space)) {
+    let named =
+        space.params(cx, ADDRESS_SPACE).and_then(|params| gpu::ADDRESS_SPACES.keyword(params.first()?.as_int()?));
+    let class = match (space.as_int(cx), named) {
         (Some(0 | 1), _) | (_, Some("global")) => Some(StorageClass::StorageBuffer),
         (Some(3), _) | (_, Some("workgroup")) => Some(StorageClass::Workgroup),
         (Some(4), _) => Some(StorageClass::Uniform),
@@ -33,7 +37,8 @@ pub(super) fn storage_class(cx: &Context, ty: Type) -> Result<StorageClass, Refu
         (Some(6), _) => Some(StorageClass::Function),
         (Some(7), _) => Some(StorageClass::PushConstant),
         (Some(_), _) => None,
-        _ => StorageClass::of(cx, space).filter(|&class| is_bound(class) || is_own(class) || class == StorageClass::Workgroup),
+        _ => StorageClass::of(cx, space)
+            .filter(|&class| is_bound(class) || is_own(class) || class == StorageClass::Workgroup),
     };
     class.ok_or_else(|| format!("Vulkan has no buffers in the memory space {}", cx.display(space)).into())
 }
@@ -49,7 +54,7 @@ pub(super) fn is_own(class: StorageClass) -> bool {
 }
 
 /// How many elements a memref of this type reaches, if the type tells.
-fn extent(cx: &Context, ty: Type) -> Result<Option<u128>, Refusal> {
+pub(super) fn extent(cx: &Context, ty: Type) -> Result<Option<u128>, Refusal> {
     let (shape, (strides, offset)) = (shape(cx, ty)?, strides_and_offset(cx, ty)?);
     if shape.iter().chain(&strides).chain([&offset]).any(|&number| number == DYNAMIC) {
         return Ok(None);
@@ -60,7 +65,7 @@ fn extent(cx: &Context, ty: Type) -> Result<Option<u128>, Refusal> {
 
 /// The pointer that stands for a memref at the boundary of a function.
 pub(crate) fn default_pointer(cx: &Context, features: Features, ty: Type) -> Result<Type, Refusal> {
-    Storage::choose(cx, features, ty.element(cx), storage_class(cx, ty)?, false)?.pointer(cx, ty)
+    Storage::choose(cx, features, ty.element(cx), storage_class(cx, ty)?, false)?.pointer(cx, extent(cx, ty)?)
 }
 
 #[derive(Clone, Copy)]
@@ -115,7 +120,8 @@ impl Storage {
             () => cx.int_type(bits),
         };
         let is_whole = is_short_vector(cx, element) && class != StorageClass::Uniform && !in_words;
-        let unit = if is_whole && (is_own(class) || is_exact && bits >= 32) { element.with_element(cx, unit) } else { unit };
+        let unit =
+            if is_whole && (is_own(class) || is_exact && bits >= 32) { element.with_element(cx, unit) } else { unit };
         Self::new(cx, features, element, class, unit)
     }
 
@@ -124,12 +130,14 @@ impl Storage {
         let parts = PointerType::of(cx, pointer).and_then(|pointer| {
             Some((pointer.storage_class(), types::element(cx, types::element(cx, pointer.pointee(), 0)?, 0)?))
         });
-        let (class, unit) = parts.ok_or("a memref stands for a pointer to something other than a struct of an array")?;
+        let (class, unit) =
+            parts.ok_or("a memref stands for a pointer to something other than a struct of an array")?;
         Self::new(cx, features, element, class, if class == StorageClass::Uniform { unit.element(cx) } else { unit })
     }
 
     fn new(cx: &Context, features: Features, element: Type, class: StorageClass, unit: Type) -> Result<Self, Refusal> {
-        let (scalar, bits, [row, padded]) = (element.element(cx), stored_bits(cx, features, element), row_length(cx, element));
+        let (scalar, bits, [row, padded]) =
+            (element.element(cx), stored_bits(cx, features, element), row_length(cx, element));
         let (converted, lanes) = (features.scalar(cx, scalar)?, lane_count(cx, element)? as i64 / row * padded);
         if is_vector(cx, unit) {
             return Ok(Self { class, unit, part: element, parts: 1, bits: [bits * lanes as u32; 2], is_plain: true });
@@ -151,11 +159,11 @@ impl Storage {
         if self.class == StorageClass::Uniform { (UNIFORM_ROW / self.bits[1]).into() } else { 1 }
     }
 
-    /// The pointer to a buffer that holds a memref of type `ty`.
-    pub(super) fn pointer(self, cx: &Context, ty: Type) -> Result<Type, Refusal> {
+    /// The pointer to a buffer that holds so many elements, or as many as the host gives it.
+    pub(super) fn pointer(self, cx: &Context, extent: Option<u128>) -> Result<Type, Refusal> {
         let per_row = self.units_per_row();
         let row = if per_row > 1 { cx.vector_type(&[per_row], self.unit) } else { self.unit };
-        let array = match extent(cx, ty)? {
+        let array = match extent {
             None if self.class == StorageClass::StorageBuffer => RuntimeArrayType::get(cx, row),
             None => return Err(format!("Vulkan needs to know the size of {} memory before it runs", self.class).into()),
             Some(elements) => {

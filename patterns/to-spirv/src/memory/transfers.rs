@@ -25,7 +25,7 @@ struct Transfer<'a> {
 }
 
 impl<'a> Transfer<'a> {
-    fn new(rw: &mut Rewriter<'a>, op: OpId, view: &'a View, vector: Value) -> Result<Self, Refusal> {
+    fn new<'r: 'a>(rw: &mut Rewriter<'r>, op: OpId, view: &'a View, vector: Value) -> Result<Self, Refusal> {
         let (cx, ty) = (rw.cx(), rw.ty(vector));
         lane_count(cx, ty)?;
         let (shape, element) = (ty.shape(cx).unwrap_or_default(), view.ty.element(cx));
@@ -34,9 +34,11 @@ impl<'a> Transfer<'a> {
             return Err("takes a vector that is not made of the memref's elements".into());
         }
         let axes = match rw.attr(op, "permutation_map").map(|map| map.kind(cx)) {
-            Some(AttrKind::AffineMap(map)) => {
-                map.results.iter().map(|axis| if let AffineExpr::Dim(n) = axis { Some(*n as usize) } else { None }).collect()
-            }
+            Some(AttrKind::AffineMap(map)) => map
+                .results
+                .iter()
+                .map(|axis| if let AffineExpr::Dim(n) = axis { Some(*n as usize) } else { None })
+                .collect(),
             _ => (0..shape.len()).map(|axis| (view.sizes.len() + axis).checked_sub(shape.len())).collect(),
         };
         let is_guarded = matches!(rw.kind(op), vector::TRANSFER_READ | vector::TRANSFER_WRITE);
@@ -50,7 +52,8 @@ impl<'a> Transfer<'a> {
     /// The indices for a position in the vector, and the condition under which they are accessed.
     fn reach(&self, rw: &mut Rewriter, position: &[i64]) -> Result<(Vec<Size>, Option<Value>), Refusal> {
         let (mut indices, mut conditions) = (self.corner.clone(), Vec::new());
-        let mut runs: Vec<(usize, usize)> = self.axes.iter().zip(0..).filter_map(|(&axis, own)| Some((axis?, own))).collect();
+        let mut runs: Vec<(usize, usize)> =
+            self.axes.iter().zip(0..).filter_map(|(&axis, own)| Some((axis?, own))).collect();
         runs.sort_unstable();
         for &(axis, own) in &runs {
             indices[axis] = indices[axis].plus(rw, Size::Known(position[own]));
@@ -59,7 +62,8 @@ impl<'a> Transfer<'a> {
                 conditions.push(rw.compare("ult", index, size));
             }
         }
-        let (shape, position): (Vec<i64>, Vec<i64>) = runs.iter().map(|run| (self.shape[run.1], position[run.1])).unzip();
+        let (shape, position): (Vec<i64>, Vec<i64>) =
+            runs.iter().map(|run| (self.shape[run.1], position[run.1])).unzip();
         conditions.extend(self.mask.as_ref().map(|mask| mask[lane_at(&shape, position)]));
         Ok((indices, conditions.into_iter().reduce(|all, condition| rw.apply(arith::ANDI, &[all, condition]))))
     }

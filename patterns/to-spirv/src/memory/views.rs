@@ -41,7 +41,13 @@ fn groups(rw: &Rewriter, op: OpId) -> Vec<Vec<usize>> {
 
 impl View {
     /// All of a buffer of `length` elements, as a memref of type `ty`. A dynamic offset is taken to be `offset`.
-    pub(super) fn whole(rw: &mut Rewriter, ty: Type, buffer: usize, length: Size, offset: Size) -> Result<Self, Refusal> {
+    pub(super) fn whole(
+        rw: &mut Rewriter,
+        ty: Type,
+        buffer: usize,
+        length: Size,
+        offset: Size,
+    ) -> Result<Self, Refusal> {
         let (shape, (strides, stated_offset)) = (shape(rw.cx(), ty)?, strides_and_offset(rw.cx(), ty)?);
         let is_dense = matches!(ty.kind(rw.cx()), spirula::TypeKind::MemRef { layout: None, .. });
         let mut view = Self {

@@ -1,0 +1,25 @@
+//! `--gpu-to-vulkan`, judged by what its shaders compute on Vulkan.
+
+mod programs;
+
+use spirula_tests::{assert_valid, opt};
+
+/// A file with one `gpu.module`, for a Vulkan 1.1 device that has only these optional capabilities.
+fn module_for(capabilities: &[&str], kernels: &str) -> String {
+    let capabilities = [&["Shader"], capabilities].concat().join(", ");
+    format!(
+        "module attributes {{gpu.container_module, spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, \
+         [{capabilities}], [SPV_KHR_8bit_storage, SPV_EXT_shader_atomic_float_add]>, #spirv.resource_limits<>>}} \
+         {{ gpu.module @kernels {{ {kernels}\n}} }}"
+    )
+}
+
+fn compile(source: &str) -> Vec<u8> {
+    opt(&["--gpu-to-vulkan", "--emit=spirv"], source)
+}
+
+fn compile_and_validate(source: &str) -> Vec<u8> {
+    let shader = compile(source);
+    assert_valid(&shader, "vulkan1.1");
+    shader
+}
