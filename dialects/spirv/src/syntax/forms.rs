@@ -26,10 +26,12 @@ pub(super) enum Piece {
     Enums(&'static str, &'static str),
     /// `, <Value>` if the op has its optional enum; then `, 16` if it has an alignment.
     OptionalEnum,
-    /// ` ["Lod|Bias"]`, if the op has image operands.
+    /// `["Lod|Bias"]`, if the op has image operands.
     ImageOperands,
-    /// If the op has this memory access: the text, and ` ["Aligned", 4]`.
-    MemoryAccess(&'static str, &'static str),
+    /// ` ["Aligned", 4]`, if the op has this memory access.
+    MemoryAccess(&'static str),
+    /// A comma that a reader can do without.
+    OptionalComma,
     /// The attributes that no other piece shows.
     Dict,
     TypeOf(usize),
@@ -70,17 +72,17 @@ const CAST: &[Piece] = &[TypeOf(0), Text(" to "), Result];
 
 macro_rules! images {
     ($($operand:expr),*; $rest:literal) => {
-        &[SPACE, Operand(0), $(COMMA, Operand($operand),)* ImageOperands, Operands($rest, ", "), Dict, AllTypes]
+        &[SPACE, Operand(0), $(COMMA, Operand($operand),)* SPACE, ImageOperands, Operands($rest, ", "), Dict, AllTypes]
     };
 }
 
 #[rustfmt::skip]
 pub(super) fn form(row: &Instruction) -> Form {
     let (head, types): (&[Piece], &[Piece]) = match row.kind {
-        LOAD => (&[SPACE, StorageClass(0), Operand(0), MemoryAccess("memory_access", ""), Dict], &[Pointee]),
-        STORE => (&[SPACE, StorageClass(0), Operand(0), COMMA, Operand(1), MemoryAccess("memory_access", "")], &[Pointee]),
+        LOAD => (&[SPACE, StorageClass(0), Operand(0), MemoryAccess("memory_access"), Dict], &[Pointee]),
+        STORE => (&[SPACE, StorageClass(0), Operand(0), COMMA, Operand(1), MemoryAccess("memory_access")], &[Pointee]),
         COPY_MEMORY => (&[SPACE, SPACE, StorageClass(0), Operand(0), COMMA, SPACE, StorageClass(1), Operand(1),
-            MemoryAccess("memory_access", ""), MemoryAccess("source_memory_access", ", "), Dict], &[Pointee]),
+            MemoryAccess("memory_access"), OptionalComma, MemoryAccess("source_memory_access"), Dict], &[Pointee]),
         INTEL_SUBGROUP_BLOCK_WRITE => (&[SPACE, StorageClass(0), Operand(0), COMMA, Operand(1)], &[Pointee]),
         ACCESS_CHAIN | IN_BOUNDS_ACCESS_CHAIN => (&[SPACE, Operand(0), OPEN, Operands(1, ""), CLOSE, Dict], EACH_TO_RESULT),
         PTR_ACCESS_CHAIN | IN_BOUNDS_PTR_ACCESS_CHAIN => (&[SPACE, Operand(0), OPEN, Operand(1), Operands(2, " "), CLOSE, Dict], EACH_TO_RESULT),

@@ -163,8 +163,8 @@ impl<'a> Reading<'a> {
                 self.named.push((IMAGE_OPERANDS, enums::parse_attr(p, EnumKind::ImageOperands)?));
                 p.expect("]")?;
             }
-            Piece::MemoryAccess(mask, before) if eat_before(p, before, "[") => {
-                p.expect("[")?;
+            Piece::OptionalComma => _ = p.eat(","),
+            Piece::MemoryAccess(mask) if p.eat("[") => {
                 self.named.push((mask, enums::parse_attr(p, EnumKind::MemoryAccess)?));
                 self.alignment(p, alignment_of(mask))?;
                 p.expect("]")?;
@@ -340,7 +340,7 @@ impl Writing<'_> {
                 }
             }
             Piece::ImageOperands => self.shown.push(IMAGE_OPERANDS),
-            Piece::MemoryAccess(mask, _) if self.attr(mask).is_some() => self.shown.extend([mask, alignment_of(mask)]),
+            Piece::MemoryAccess(mask) if self.attr(mask).is_some() => self.shown.extend([mask, alignment_of(mask)]),
             _ => {}
         }
     }
@@ -398,10 +398,11 @@ impl Writing<'_> {
                 }
             }
             Piece::ImageOperands if let Some(mask) = self.attr(IMAGE_OPERANDS) => {
-                enums::print_attr(p, EnumKind::ImageOperands, mask, [" [\"", "\"]"])?;
+                enums::print_attr(p, EnumKind::ImageOperands, mask, ["[\"", "\"]"])?;
             }
-            Piece::MemoryAccess(name, before) if let Some(mask) = self.attr(name) => {
-                enums::print_attr(p.text(before), EnumKind::MemoryAccess, mask, [" [\"", "\""])?;
+            Piece::OptionalComma => _ = p.text(", "),
+            Piece::MemoryAccess(name) if let Some(mask) = self.attr(name) => {
+                enums::print_attr(p, EnumKind::MemoryAccess, mask, [" [\"", "\""])?;
                 self.alignment(p, alignment_of(name))?;
                 p.text("]");
             }

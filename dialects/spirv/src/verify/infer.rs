@@ -28,11 +28,11 @@ pub(crate) fn inference(kind: OpKind) -> Option<Inference> {
             Some(cx.vector_type(&[count as i64], types::element(cx, *operands.first()?, 0)?))
         },
         _ => match (rule.result, rule.operands) {
-            (_, [first, ..]) if first.model() == Some(RESULT) => |_, operands, _| operands.first().copied(),
-            (_, [_, second, ..]) if second.model() == Some(RESULT) => |_, operands, _| operands.get(1).copied(),
             (Want::PointeeOf(0), _) | (_, [Want::PointerTo(Want::Same(RESULT)), ..]) => {
                 |cx, operands, _| PointerType::of(cx, *operands.first()?).map(PointerType::pointee)
             }
+            (_, [first, ..]) if first.model() == Some(RESULT) => |_, operands, _| operands.first().copied(),
+            (_, [_, second, ..]) if second.model() == Some(RESULT) => |_, operands, _| operands.get(1).copied(),
             (BOOL, _) => |cx, operands, _| Some(operands.first()?.with_element(cx, Type::I1)),
             (rules::TRUTH, _) => |_, _, _| Some(Type::I1),
             _ => return None,
