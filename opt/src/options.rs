@@ -52,6 +52,9 @@ pub(crate) struct Options {
     pub(crate) trace: bool,
     pub(crate) rule_stats: bool,
     pub(crate) rewrite_limit: Option<u64>,
+    pub(crate) run: Option<String>,
+    pub(crate) args: Vec<String>,
+    pub(crate) step_limit: Option<u64>,
     pub(crate) query: Option<Query>,
     /// The first argument that means something to the command line only.
     command_only: Option<String>,
@@ -118,6 +121,12 @@ pub(crate) const COMMAND_FLAGS: &[Flag] = &[
     Flag("rule-stats", Switch(|o, on| o.rule_stats = on), "Counts the tries and hits of each rule"),
     Flag("rewrite-limit", Text("N", |o, text| number(&text).map(|count| o.rewrite_limit = Some(count as u64))),
         "Stops rewriting after N rewrites and prints the last, to find the one that breaks a program"),
+    Flag("run", Text("FUNC", |o, function| { o.run = Some(function); Ok(()) }),
+        "Interprets a function after the passes, and prints its results in place of the module"),
+    Flag("args", Text("VALUES", |o, values| { o.args.push(values); Ok(()) }),
+        "The arguments for --run, with commas or spaces between them: 7, -0.5, true, [1, 2]"),
+    Flag("step-limit", Text("N", |o, text| number(&text).map(|count| o.step_limit = Some(count as u64))),
+        "Lets --run execute at most N ops; the default is 10000000"),
     Flag("show-dialects", Switch(|o, on| o.query = on.then_some(Query::Dialects)), "Lists the dialects"),
     Flag("completions", Text("SHELL", |o, shell| { o.query = Some(Query::Completions(shell)); Ok(()) }),
         "Prints completions for bash, zsh or fish"),
@@ -136,6 +145,13 @@ fn number(text: &str) -> Result<usize> {
     text.parse().map_err(|_| Error::new(format_args!("`{text}` is no whole number")))
 }
 
+/// Whether what follows `--args` is one more value, and not a flag or a file.
+fn is_value(text: &str) -> bool {
+    let first = text.split(',').next().unwrap_or_default();
+    let is_hex = first.strip_prefix("0x").is_some_and(|digits| digits.bytes().all(|digit| digit.is_ascii_hexdigit()));
+    is_hex || first.starts_with('[') || first.parse::<f64>().is_ok() || matches!(first, "true" | "false" | "poison")
+}
+
 /// A flag as help and errors spell it.
 pub(crate) fn dashed(name: &str) -> String {
     format!("{}{name}", if name.len() == 1 { "-" } else { "--" })
@@ -144,8 +160,14 @@ pub(crate) fn dashed(name: &str) -> String {
 impl Options {
     pub(crate) fn parse(args: impl IntoIterator<Item = OsString>, passes: &[PassDef]) -> Result<Self> {
         let (mut options, mut args) = (Self::default(), args.into_iter());
+        let mut after_args = false;
         while let Some(arg) = args.next() {
             let text = arg.to_string_lossy();
+            if after_args && is_value(&text) {
+                options.args.push(text.into());
+                continue;
+            }
+            after_args = matches!(&*text, "--args" | "-args");
             if text == "--" {
                 options.inputs.extend(args.by_ref().map(PathBuf::from));
             } else if let Some(flag) =

@@ -23,7 +23,7 @@ pub(crate) const DIALECTS: &[fn() -> Dialect] = &[
 pub(crate) const PASSES: &[fn() -> Vec<PassDef>] = &[
     spirula::passes::all,
     //
-    // spirula_canonicalize::passes,
+    spirula_canonicalize::passes,
     //
     spirula_spirv::passes,
     //
@@ -40,7 +40,10 @@ pub(crate) const PASSES: &[fn() -> Vec<PassDef>] = &[
 pub(crate) type Checkers = fn(&Context) -> Result<Vec<Checker>>;
 
 /// Every set of rules that a pass loads.
-pub(crate) const CHECKERS: &[Checkers] = &[|cx| Ok(vec![Checker::new(&spirula_layout::rules(cx)?)])];
+pub(crate) const CHECKERS: &[Checkers] = &[
+    |cx| Ok(vec![Checker::new(&spirula_canonicalize::rules(cx)?)]),
+    |cx| Ok(vec![Checker::new(&spirula_layout::rules(cx)?)]),
+];
 
 /// A form of output.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

@@ -40,17 +40,29 @@ const WITNESSED: usize = 512;
 pub struct Greedy {
     patterns: PatternSet,
     clean_up: bool,
+    simplify_blocks: bool,
+    max_rewrites: Option<usize>,
 }
 
 impl Greedy {
     /// A driver for these patterns, which also cleans up.
     pub fn new(patterns: PatternSet) -> Self {
-        Self { patterns, clean_up: true }
+        Self { patterns, clean_up: true, simplify_blocks: true, max_rewrites: None }
     }
 
     /// Chooses whether to fold, merge constants, and remove dead ops, blocks and block arguments besides.
     pub fn clean_up(self, clean_up: bool) -> Self {
         Self { clean_up, ..self }
+    }
+
+    /// With `false`, cleaning up leaves blocks and their arguments as they are.
+    pub fn simplify_blocks(self, simplify_blocks: bool) -> Self {
+        Self { simplify_blocks, ..self }
+    }
+
+    /// Stops applying patterns to a body, without an error, once they have fired this many times in it.
+    pub fn max_rewrites(self, max_rewrites: Option<usize>) -> Self {
+        Self { max_rewrites, ..self }
     }
 
     /// Rewrites one body, without the bodies inside it. Returns whether anything changed.
@@ -87,7 +99,8 @@ struct Run<'g> {
     swept_at: Option<u64>,
     visits_since_sweep: usize,
     symbols_changed: bool,
-    rewrites_left: usize,
+    rewrites: usize,
+    budget: usize,
     witnessed: Vec<&'g str>,
 }
 
@@ -101,11 +114,12 @@ impl<'g> Run<'g> {
             worklist: Worklist::default(),
             constants: Constants::default(),
             reachable: Vec::new(),
-            removes_blocks: driver.clean_up,
+            removes_blocks: driver.clean_up && driver.simplify_blocks,
             swept_at: None,
             visits_since_sweep: 0,
             symbols_changed: true,
-            rewrites_left: BASE_REWRITES + REWRITES_PER_OP * rw.op_count(),
+            rewrites: 0,
+            budget: BASE_REWRITES + REWRITES_PER_OP * rw.op_count(),
             witnessed: Vec::new(),
         }
     }
@@ -145,7 +159,7 @@ impl<'g> Run<'g> {
                 return Ok(());
             }
         }
-        let (version, parent, loc) = (rw.version(), rw.parent_op(op), rw.loc(op));
+        let (version, parent, next, loc) = (rw.version(), rw.parent_op(op), rw.next_op(op), rw.loc(op));
         let is_symbol = rw.has(op, Traits::SYMBOL);
         let fired = if self.driver.clean_up && self.clean(rw, op) { None } else { self.apply(rw, op) };
         if rw.version() == version {
@@ -153,11 +167,12 @@ impl<'g> Run<'g> {
         }
         self.symbols_changed |= is_symbol;
         self.worklist.defer(parent);
+        self.worklist.notice_neighbour(rw, next);
         self.read_journal(rw);
         let Some(name) = fired else { return Ok(()) };
-        match self.rewrites_left.checked_sub(1) {
-            Some(left) => self.rewrites_left = left,
-            None => self.witnessed.push(name),
+        self.rewrites += 1;
+        if self.rewrites > self.budget {
+            self.witnessed.push(name);
         }
         if self.witnessed.len() < WITNESSED {
             return Ok(());
@@ -201,6 +216,9 @@ impl<'g> Run<'g> {
     /// The name of the pattern that applied.
     #[inline]
     fn apply(&self, rw: &mut Rewriter, op: OpId) -> Option<&'g str> {
+        if self.driver.max_rewrites == Some(self.rewrites) {
+            return None;
+        }
         let attempt = |pattern: &Pattern, rw: &mut Rewriter, op, explain| match &pattern.action {
             Action::Rewrite(rewrite) => rewrite(rw.before(op), op, explain),
             Action::Convert(_) => Err("it applies only in a conversion".into()),
@@ -252,7 +270,8 @@ impl<'g> Run<'g> {
             if self.removes_blocks {
                 blocks.iter().filter(|&&block| !self.is_reachable(block)).for_each(|&block| rw.erase_block(block));
             }
-            blocks.retain(|&block| self.is_reachable(block) && !rw.args(block).is_empty());
+            blocks
+                .retain(|&block| self.driver.simplify_blocks && self.is_reachable(block) && !rw.args(block).is_empty());
             if !blocks.is_empty() {
                 regions::forward_uniform_args(rw, &blocks);
                 regions::remove_dead_cycles(rw, &blocks);

@@ -96,6 +96,16 @@ impl Worklist {
         }
     }
 
+    /// Queues the op that followed a rewritten one, if its patterns may care what comes before it.
+    #[inline]
+    pub(super) fn notice_neighbour(&mut self, body: &Body, next: Option<OpId>) {
+        match next {
+            Some(next) if body.has(next, Traits::TERMINATOR) => self.push(next, 0),
+            Some(next) if !body.regions(next).is_empty() => self.defer(Some(next)),
+            _ => {}
+        }
+    }
+
     fn released(&mut self, body: &Body, value: Value) {
         let only_use = body.only_use(value);
         if body.has_uses(value) && only_use.is_none() {

@@ -56,7 +56,9 @@ fn without_type(cx: &Context, value: &Datum) -> String {
         Datum::Int(bit) if bit.width() == 1 => bit.is_one().to_string(),
         Datum::Int(int) => int.to_string(),
         Datum::Float(float) => float.to_string(),
-        Datum::List(members) => format!("[{}]", Vec::from_iter(members.iter().map(|member| without_type(cx, member))).join(", ")),
+        Datum::List(members) => {
+            format!("[{}]", Vec::from_iter(members.iter().map(|member| without_type(cx, member))).join(", "))
+        }
         Datum::Opaque(attr) => cx.display(*attr),
         Datum::Pointer(_) => "pointer".into(),
         _ => "poison".into(),

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use spirula::{Error, Module, PassEvent, Result};
 
-use super::{Status, expectations};
+use super::{Status, expectations, interpret};
 use crate::options::Options;
 use crate::{Compiler, Format};
 
@@ -86,7 +86,10 @@ impl Job<'_> {
             }
         })?;
         timings.lap("(verify)");
-        let output = self.compiler.emit(&module, self.format);
+        let output = match &self.options.run {
+            Some(function) => interpret::run(&module, function, self.options),
+            None => self.compiler.emit(&module, self.format),
+        };
         timings.lap("(write)");
         if leak {
             std::mem::forget(module);

@@ -5,6 +5,7 @@ mod batch;
 mod expectations;
 mod files;
 mod help;
+mod interpret;
 mod job;
 
 use std::ffi::OsString;
@@ -149,6 +150,9 @@ impl Tool {
                 ));
             }
             return authoring::check_rules(self, file.as_deref(), &options, console);
+        }
+        if options.run.is_none() && (!options.args.is_empty() || options.step_limit.is_some()) {
+            return Err(Failure::call("`--args` and `--step-limit` need `--run FUNC`"));
         }
         let mut compiler = Compiler::build(self.context(), &passes, &options).map_err(Failure::setup)?;
         let watch =

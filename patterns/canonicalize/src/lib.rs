@@ -1,1 +1,47 @@
-//! Canonicalization rules for spirula's dialects.
+//! `--canonicalize` and `--convert-scf-to-cf`.
+//!
+//! The algebra is in the `.rules` files of this crate, and constants are folded by each op's `evaluate`. Only the
+//! patterns that move blocks and regions are Rust.
+
+mod branches;
+mod driver;
+mod groups;
+mod natives;
+mod scf;
+mod values;
+
+pub use driver::Canonicalizer;
+use spirula::rules::RuleSet;
+use spirula::{Context, Error, Pass, PassDef, Result};
+
+/// The passes, under mlir-opt's names.
+pub fn passes() -> Vec<PassDef> {
+    let canonicalize = PassDef::new("canonicalize", "Fold constants, simplify, and remove dead code", |cx, options| {
+        let canonicalizer = Canonicalizer::from_options(cx, options)?;
+        let pass = Pass::on_outermost_body("canonicalize", move |rw| canonicalizer.run(rw).map(drop));
+        Ok(if options.all("rules").next().is_some() { pass.from_user_input() } else { pass })
+    });
+    let canonicalize = canonicalize
+        .option("rules", "a file of rules to apply besides the built-in ones")
+        .option("disable-patterns", "the names of rules to leave out, with commas between them")
+        .option("enable-patterns", "the names of the only rules to apply")
+        .option("region-simplify", "`disabled` keeps unreachable blocks and needless block arguments")
+        .option("max-num-rewrites", "how many times rules may fire in one function (-1: no limit)")
+        .option("max-iterations", "has no effect: the pass always reaches a fixed point")
+        .option("top-down", "has no effect: ops are always visited top-down")
+        .option("test-convergence", "has no effect: rules that do not converge are always an error");
+    let to_cf = PassDef::new("convert-scf-to-cf", "Turn structured control flow into branches", |cx, _| {
+        match ["cf", "arith"].into_iter().find(|name| cx.dialect(name).is_none()) {
+            Some(name) => Err(Error::new(format_args!("`convert-scf-to-cf` needs the dialect `{name}`"))),
+            None => Ok(Pass::on_bodies("convert-scf-to-cf", scf::convert_to_cf)),
+        }
+    });
+    vec![canonicalize, to_cf]
+}
+
+/// Every rule of this crate whose dialects are in `cx`.
+pub fn rules(cx: &Context) -> Result<RuleSet> {
+    let mut rules = RuleSet::new(cx, natives::natives());
+    groups::GROUPS.iter().try_for_each(|group| group.load_into(cx, &mut rules))?;
+    Ok(rules)
+}

@@ -7,6 +7,7 @@ mod composites;
 mod constants;
 mod conversions;
 mod effects;
+mod execute;
 mod floats;
 mod geometry;
 mod integers;
@@ -23,7 +24,7 @@ type Evaluate = fn(&Inputs<'_>) -> Outcome;
 
 pub(crate) fn attach(def: OpDef, row: &Instruction) -> OpDef {
     let kind = row.kind;
-    let mut def = effects::attach(verify::attach(def, row), row);
+    let mut def = execute::attach(effects::attach(verify::attach(def, row), row));
     if let Some(infer) = verify::inference(kind) {
         def = def.with(Infer(infer));
     }

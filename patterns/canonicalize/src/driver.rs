@@ -1,0 +1,87 @@
+//! `--canonicalize`: its options, and a greedy driver for each mix of dialects that it meets.
+
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use rustc_hash::FxHashMap;
+use spirula::rules::RuleSet;
+use spirula::{Context, Error, Greedy, PassOptions, Pattern, Result, Rewriter};
+
+use crate::groups::{GROUPS, Needs, needs};
+use crate::natives::natives;
+
+/// Brings bodies into canonical form. It loads each group of rules once, when a body first needs it.
+#[derive(Default)]
+pub struct Canonicalizer {
+    own: Vec<Pattern>,
+    enabled: Vec<String>,
+    disabled: Vec<String>,
+    keeps_blocks: bool,
+    max_rewrites: Option<usize>,
+    groups: [OnceLock<Result<Vec<Pattern>>>; GROUPS.len()],
+    drivers: Mutex<FxHashMap<Needs, Arc<Greedy>>>,
+}
+
+impl Canonicalizer {
+    /// A canonicalizer with the built-in patterns and these, which come first. It serves one context.
+    pub fn new(patterns: impl IntoIterator<Item = Pattern>) -> Self {
+        Self { own: patterns.into_iter().collect(), ..Self::default() }
+    }
+
+    pub(crate) fn from_options(cx: &Context, options: &PassOptions) -> Result<Self> {
+        let mut rules = RuleSet::new(cx, natives());
+        options.all("rules").try_for_each(|path| rules.load_file(path))?;
+        let names = |option| options.all(option).flat_map(|list| list.split(',')).map(str::to_owned).collect();
+        let keeps_blocks = match options.all("region-simplify").last() {
+            None | Some("normal" | "aggressive") => false,
+            Some("disabled") => true,
+            Some(other) => {
+                return Err(Error::new(format_args!(
+                    "`region-simplify` is `disabled`, `normal` or `aggressive`, not `{other}`"
+                )));
+            }
+        };
+        options.get::<i64>("max-iterations")?;
+        options.flag("top-down").and(options.flag("test-convergence"))?;
+        Ok(Self {
+            enabled: names("enable-patterns"),
+            disabled: names("disable-patterns"),
+            keeps_blocks,
+            max_rewrites: options.get::<i64>("max-num-rewrites")?.and_then(|limit| limit.try_into().ok()),
+            ..Self::new(rules.patterns())
+        })
+    }
+
+    /// Rewrites a body and then, in parallel, those inside it. Returns whether anything changed.
+    pub fn run(&self, rw: &mut Rewriter) -> Result<bool> {
+        let mut used = needs(rw);
+        let changed = self.driver(rw.cx(), used)?.run(rw)?;
+        // A user's patterns may build ops of any dialect.
+        while changed && !self.own.is_empty() && needs(rw) & !used != 0 {
+            used |= needs(rw);
+            self.driver(rw.cx(), used)?.run(rw)?;
+        }
+        let inner = rw.enter_all(&rw.isolated_ops(), |inner| self.run(inner))?;
+        Ok(changed || inner.contains(&true))
+    }
+
+    fn driver(&self, cx: &Context, needs: Needs) -> Result<Arc<Greedy>> {
+        let mut drivers = self.drivers.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(driver) = drivers.get(&needs) {
+            return Ok(driver.clone());
+        }
+        let mut patterns: Vec<&Pattern> = self.own.iter().collect();
+        for (index, group) in GROUPS.iter().enumerate().filter(|(index, _)| needs >> index & 1 == 1) {
+            patterns.extend(self.groups[index].get_or_init(|| group.patterns(cx)).as_ref().map_err(Error::clone)?);
+        }
+        let patterns = patterns.into_iter().filter(|pattern| self.allows(pattern.name())).cloned().collect();
+        let driver = Greedy::new(patterns).simplify_blocks(!self.keeps_blocks).max_rewrites(self.max_rewrites);
+        Ok(drivers.entry(needs).or_insert(Arc::new(driver)).clone())
+    }
+
+    /// The name of a family stands for all its members.
+    fn allows(&self, name: &str) -> bool {
+        let lists =
+            |names: &[String]| names.iter().any(|listed| listed == name || name.split('[').next() == Some(listed));
+        (self.enabled.is_empty() || lists(&self.enabled)) && !lists(&self.disabled)
+    }
+}

@@ -1,0 +1,169 @@
+//! The patterns of the ops that run a region at most once: `scf.if`, `scf.index_switch` and `scf.execute_region`.
+
+use spirula::eval::scalar_constant;
+use spirula::{Attr, Body, Match, NewOp, OpId, Pattern, Point, Rewriter, Traits, Type, Value, View};
+use spirula_arith as arith;
+use spirula_scf::{EXECUTE_REGION, IF, INDEX_SWITCH, YIELD, switch_cases};
+
+use super::to_cf::{holds_blocks, lower_execute_region};
+use super::{block, changed, end, forward, is_from_outside, is_idle, run_once, splice, try_block, types_of, yielded};
+use crate::values::{int_constant, negated, propagate_condition, replace_within, select, truth};
+
+/// How many ops deep a value is searched for a source of poison.
+const POISON_SEARCH_DEPTH: u32 = 4;
+
+pub(super) fn patterns() -> [Pattern; 9] {
+    [
+        Pattern::new("if_on_constant", IF, if_on_constant),
+        Pattern::new("idle_else", IF, idle_else),
+        Pattern::new("if_knows_condition", IF, if_knows_condition),
+        Pattern::new("if_to_select", IF, if_to_select),
+        Pattern::new("adjacent_ifs", IF, adjacent_ifs),
+        Pattern::new("if_on_negation", IF, if_on_negation),
+        Pattern::new("nested_ifs", IF, nested_ifs),
+        Pattern::new("index_switch_on_constant", INDEX_SWITCH, index_switch_on_constant),
+        Pattern::new("inline_region", EXECUTE_REGION, inline_region),
+    ]
+}
+
+fn if_on_constant(rw: &mut Rewriter, op: OpId) -> Match {
+    let condition = int_constant(rw, rw.operand(op, 0)).ok_or("the condition is not constant")?;
+    run_once(rw, op, condition.is_zero().into(), &[]);
+    Ok(())
+}
+
+fn idle_else(rw: &mut Rewriter, op: OpId) -> Match {
+    let otherwise = try_block(rw, op, 1).filter(|_| rw.results(op).len() == 0 && is_idle(rw, op, 1));
+    rw.erase_block(otherwise.ok_or("there is no `else` that does nothing")?);
+    Ok(())
+}
+
+fn if_knows_condition(rw: &mut Rewriter, op: OpId) -> Match {
+    propagate_condition(rw, rw.operand(op, 0), [0, 1].map(|region| try_block(rw, op, region)))
+}
+
+fn if_to_select(rw: &mut Rewriter, op: OpId) -> Match {
+    let mut did_change = false;
+    for ((result, yes), no) in rw.results(op).zip(yielded(rw, op, 0)).zip(yielded(rw, op, 1)) {
+        if is_from_outside(rw, op, yes) && is_from_outside(rw, op, no) {
+            did_change |= forward(rw, result, |rw| select(rw, rw.operand(op, 0), yes, no));
+        }
+    }
+    changed(did_change, "each result is computed inside")
+}
+
+fn if_on_negation(rw: &mut Rewriter, op: OpId) -> Match {
+    let condition = negated(rw, rw.operand(op, 0)).ok_or("the condition is no negation")?;
+    let (yes, no) = (block(rw, op, 0), try_block(rw, op, 1).ok_or("there is no `else`")?);
+    let (first, second) = (rw.regions(op)[0], rw.regions(op)[1]);
+    rw.move_block(yes, second, None);
+    rw.move_block(no, first, None);
+    rw.set_operand(op, 0, condition);
+    Ok(())
+}
+
+/// The condition of an `scf.if` without its negation, and the region that runs when that holds.
+fn tested(body: &Body, op: OpId) -> (Value, usize) {
+    negated(body, body.operand(op, 0)).map_or((body.operand(op, 0), 0), |condition| (condition, 1))
+}
+
+/// Joins a whole run of `scf.if`s on one condition at once, so that no op is moved twice.
+fn adjacent_ifs(rw: &mut Rewriter, op: OpId) -> Match {
+    let (condition, _) = tested(rw, op);
+    if rw.only_use(condition).is_some() && rw.only_use(rw.operand(op, 0)).is_some() {
+        return Err("nothing else uses the condition".into());
+    }
+    let alike = |step: fn(&Body, OpId) -> Option<OpId>| {
+        let ops = std::iter::successors(step(rw, op), |&op| step(rw, op)).filter(|&op| !rw.has(op, Traits::CONSTANT));
+        Vec::from_iter(ops.take_while(|&op| rw.kind(op) == IF && tested(rw, op).0 == condition))
+    };
+    let run: Vec<OpId> = alike(Body::prev_op).into_iter().rev().chain([op]).chain(alike(Body::next_op)).collect();
+    let [_, .., last] = run[..] else { return Err("no `scf.if` next to it has the same condition".into()) };
+    let old_results: Vec<Value> = run.iter().flat_map(|&op| rw.results(op)).collect();
+    let mut joined = NewOp::new(IF).operands(&[condition]).results(&types_of(rw, old_results.iter().copied()));
+    for side in [0, 1] {
+        let region = rw.new_region();
+        let (target, mut values) = (rw.append_block(region, &[]), Vec::new());
+        for &op in &run {
+            let part = try_block(rw, op, side ^ tested(rw, op).1);
+            values.extend(part.into_iter().flat_map(|part| splice(rw, part, Point::End(target), &[])));
+        }
+        let terminator = rw.at(Point::End(target)).build(NewOp::new(YIELD).operands(&values));
+        for (index, &old) in old_results.iter().enumerate() {
+            replace_within(rw, old, target, |rw| rw.operand(terminator, index));
+        }
+        joined = joined.region(region);
+    }
+    let joined = rw.before(last).build(joined);
+    old_results.into_iter().zip(rw.results(joined)).for_each(|(old, new)| rw.replace_uses(old, new));
+    run.into_iter().for_each(|op| rw.erase(op));
+    Ok(())
+}
+
+fn nested_ifs(rw: &mut Rewriter, op: OpId) -> Match {
+    let then = block(rw, op, 0);
+    let inner = rw.first_op(then).filter(|&inner| rw.kind(inner) == IF && rw.next_op(inner) == rw.last_op(then));
+    let inner =
+        inner.filter(|&inner| is_idle(rw, op, 1) && is_idle(rw, inner, 1)).ok_or("it holds more than an `scf.if`")?;
+    let inner_otherwise = yielded(rw, inner, 1);
+    let agrees = |(then, otherwise): (Value, Value)| {
+        rw.as_result(then).is_some_and(|(def, index)| def == inner && inner_otherwise[index] == otherwise)
+    };
+    if !yielded(rw, op, 0).into_iter().zip(yielded(rw, op, 1)).all(agrees) {
+        return Err("the two ways to fail give different results".into());
+    }
+    let (first, second) = (rw.operand(op, 0), rw.operand(inner, 0));
+    // The outer test may be what keeps a poison inner condition from being branched on.
+    let both = if may_be_poison(rw.view(), second, POISON_SEARCH_DEPTH) {
+        let no = truth(rw, false);
+        select(rw, first, second, no)
+    } else {
+        rw.emit(arith::ANDI, &[first, second], Type::I1)
+    };
+    rw.set_operand(op, 0, both);
+    run_once(rw, inner, 0, &[]);
+    Ok(())
+}
+
+/// Whether this function may have made poison of a value. What it gets from elsewhere is taken not to be poison.
+fn may_be_poison(view: View, value: Value, depth: u32) -> bool {
+    use arith::*;
+    let Some(op) = view.defining_op(value) else { return view.defining_block(value) != view.entry(view.root()) };
+    let has_no_flags = view.attrs(op).with(view.cx(), "predicate", None) == Attr::EMPTY_DICT;
+    match view.kind(op) {
+        CONSTANT => scalar_constant(&view, value).is_none(),
+        ADDI | SUBI | MULI | ANDI | ORI | XORI | CMPI | CMPF | SELECT | EXTSI | EXTUI | TRUNCI | INDEX_CAST => {
+            depth == 0
+                || !has_no_flags
+                || view.operands(op).iter().any(|&operand| may_be_poison(view, operand, depth - 1))
+        }
+        kind => kind != spirula_func::CALL && !view.has(op, Traits::UNREGISTERED),
+    }
+}
+
+fn index_switch_on_constant(rw: &mut Rewriter, op: OpId) -> Match {
+    let arg = int_constant(rw, rw.operand(op, 0)).and_then(|arg| arg.to_i64());
+    if arg.is_none() && rw.regions(op).len() > 1 {
+        return Err("the operand is not constant".into());
+    }
+    let case = switch_cases(rw, op).into_iter().position(|case| Some(case) == arg);
+    run_once(rw, op, case.map_or(0, |index| index + 1), &[]);
+    Ok(())
+}
+
+fn inline_region(rw: &mut Rewriter, op: OpId) -> Match {
+    if rw.attr(op, "no_inline").is_some() {
+        return Err("it is marked `no_inline`".into());
+    }
+    let first = block(rw, op, 0);
+    if rw.next_block(first).is_none() && rw.kind(end(rw, first)) == YIELD {
+        run_once(rw, op, 0, &[]);
+        return Ok(());
+    }
+    let is_registered = rw.view().parent(op).is_some_and(|(outer, parent)| !outer.has(parent, Traits::UNREGISTERED));
+    if !is_registered || !holds_blocks(rw.view(), op) || rw.cx().dialect("cf").is_none() {
+        return Err("the region around it cannot have more blocks".into());
+    }
+    lower_execute_region(rw, op);
+    Ok(())
+}

@@ -1,0 +1,189 @@
+//! Simplifies the values that an op passes to and from its regions: those that never vary, that another repeats, or that
+//! nothing needs.
+
+use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
+use spirula::{Body, Match, OpId, Pattern, Rewriter, Value};
+use spirula_scf::{EXECUTE_REGION, FOR, IF, INDEX_SWITCH, WHILE, YIELD};
+
+use super::{Values, block, end, forward, is_from_outside, types_of, with_results};
+
+pub(super) fn patterns() -> [Pattern; 5] {
+    [FOR, WHILE, IF, INDEX_SWITCH, EXECUTE_REGION].map(|kind| Pattern::new("passed_values", kind, simplify))
+}
+
+/// One position in the lists of values that go round: each receiver gets the value of whichever sender ran last.
+struct Lane {
+    /// Operands of the op and of its terminators.
+    senders: SmallVec<[(OpId, usize); 2]>,
+    /// Arguments of its regions, and its results.
+    receivers: SmallVec<[Value; 2]>,
+}
+
+/// What a lane can hold.
+#[derive(Clone, Copy, PartialEq)]
+enum Held {
+    Nothing,
+    Only(Value),
+    Several,
+}
+
+struct Lanes {
+    op: OpId,
+    lanes: Vec<Lane>,
+}
+
+fn simplify(rw: &mut Rewriter, op: OpId) -> Match {
+    let lanes = Lanes::of(rw, op);
+    let forwarded = lanes.forward_invariants(rw) || lanes.forward_repeats(rw);
+    super::changed(lanes.remove_dead(rw) || forwarded, "every passed value is needed")
+}
+
+impl Lanes {
+    fn of(body: &Body, op: OpId) -> Self {
+        let results = body.results(op).enumerate();
+        let lanes = match body.kind(op) {
+            FOR => {
+                let inner = block(body, op, 0);
+                let lane = |(i, result)| Lane {
+                    senders: smallvec![(op, i + 3), (end(body, inner), i)],
+                    receivers: smallvec![body.args(inner)[i + 1], result],
+                };
+                results.map(lane).collect()
+            }
+            WHILE => {
+                let (before, after) = (block(body, op, 0), block(body, op, 1));
+                let carried =
+                    |(i, &arg)| Lane { senders: smallvec![(op, i), (end(body, after), i)], receivers: smallvec![arg] };
+                let forwarded = |(i, result)| Lane {
+                    senders: smallvec![(end(body, before), i + 1)],
+                    receivers: smallvec![body.args(after)[i], result],
+                };
+                body.args(before).iter().enumerate().map(carried).chain(results.map(forwarded)).collect()
+            }
+            _ => {
+                let blocks = body.regions(op).iter().flat_map(|&region| body.blocks(region));
+                let yields = blocks.filter_map(|block| body.terminator(block)).filter(|&end| body.kind(end) == YIELD);
+                let lane = |(i, result)| Lane {
+                    senders: yields.clone().map(|end| (end, i)).collect(),
+                    receivers: smallvec![result],
+                };
+                results.map(lane).collect()
+            }
+        };
+        Self { op, lanes }
+    }
+
+    fn sent<'a>(&'a self, body: &'a Body, lane: usize) -> impl Iterator<Item = Value> + 'a {
+        self.lanes[lane].senders.iter().map(|&(op, index)| body.operand(op, index))
+    }
+
+    /// The lane that an argument of one of the op's regions receives.
+    fn lane_of(&self, body: &Body, value: Value) -> Option<usize> {
+        let (owner, index) = body.as_arg(value).filter(|_| !is_from_outside(body, self.op, value))?;
+        match body.kind(self.op) {
+            FOR => index.checked_sub(1),
+            WHILE if owner == block(body, self.op, 0) => Some(index),
+            WHILE => Some(body.operands(self.op).len() + index),
+            _ => None,
+        }
+    }
+
+    /// Assumes that a lane holds nothing until a sender shows otherwise, so that values which only go round in a
+    /// cycle are found too. Each lane changes at most twice.
+    fn forward_invariants(&self, rw: &mut Rewriter) -> bool {
+        let mut held: SmallVec<[Held; 4]> = smallvec![Held::Nothing; self.lanes.len()];
+        let mut feeds: SmallVec<[SmallVec<[usize; 2]>; 4]> = smallvec![SmallVec::new(); self.lanes.len()];
+        let mut pending: SmallVec<[(usize, Held); 8]> = SmallVec::new();
+        for lane in 0..self.lanes.len() {
+            for value in self.sent(rw, lane) {
+                match self.lane_of(rw, value) {
+                    Some(source) => feeds[source].push(lane),
+                    None if is_from_outside(rw, self.op, value) => pending.push((lane, Held::Only(value))),
+                    None => pending.push((lane, Held::Several)),
+                }
+            }
+        }
+        while let Some((lane, new)) = pending.pop() {
+            let joined = if held[lane] == Held::Nothing || held[lane] == new { new } else { Held::Several };
+            if std::mem::replace(&mut held[lane], joined) != joined {
+                pending.extend(feeds[lane].iter().map(|&fed| (fed, joined)));
+            }
+        }
+        let mut did_change = false;
+        for (lane, held) in self.lanes.iter().zip(held) {
+            let Held::Only(value) = held else { continue };
+            lane.receivers.iter().for_each(|&receiver| did_change |= forward(rw, receiver, |_| value));
+        }
+        did_change
+    }
+
+    fn forward_repeats(&self, rw: &mut Rewriter) -> bool {
+        let (mut first, mut did_change) = (FxHashMap::default(), false);
+        for (index, lane) in self.lanes.iter().enumerate().filter(|_| self.lanes.len() > 1) {
+            let Some(&(sender, _)) = lane.senders.first() else { continue };
+            let original: &Lane = first.entry((sender, Values::from_iter(self.sent(rw, index)))).or_insert(lane);
+            for (&old, &new) in lane.receivers.iter().zip(&original.receivers).filter(|(old, new)| old != new) {
+                did_change |= forward(rw, old, |_| new);
+            }
+        }
+        did_change
+    }
+
+    /// Which lanes have a receiver that is used for more than to feed dead lanes.
+    fn live(&self, body: &Body) -> SmallVec<[bool; 8]> {
+        let mut sends: SmallVec<[usize; 8]> = smallvec![0; self.lanes.len()];
+        let sources = |lane| self.sent(body, lane).filter_map(|value| self.lane_of(body, value));
+        (0..self.lanes.len()).flat_map(sources).for_each(|source| sends[source] += 1);
+        let uses = |lane: usize| self.lanes[lane].receivers.iter().flat_map(|&receiver| body.uses(receiver));
+        let mut pending: SmallVec<[usize; 8]> =
+            (0..self.lanes.len()).filter(|&lane| uses(lane).nth(sends[lane]).is_some()).collect();
+        let mut live: SmallVec<[bool; 8]> = smallvec![false; self.lanes.len()];
+        while let Some(lane) = pending.pop() {
+            if !std::mem::replace(&mut live[lane], true) {
+                pending.extend(sources(lane));
+            }
+        }
+        live
+    }
+
+    fn remove_dead(&self, rw: &mut Rewriter) -> bool {
+        let (op, live) = (self.op, self.live(rw));
+        if !live.contains(&false) {
+            return false;
+        }
+        let mut dropped: Vec<(OpId, usize)> = self
+            .lanes
+            .iter()
+            .zip(&live)
+            .filter(|(_, live)| !**live)
+            .flat_map(|(lane, _)| lane.senders.clone())
+            .collect();
+        dropped.sort_unstable_by_key(|&(sender, index)| (sender.index(), index));
+        for places in dropped.chunk_by(|a, b| a.0 == b.0) {
+            let is_kept = |index: &usize| places.binary_search_by_key(index, |place| place.1).is_err();
+            let operands = rw.operands(places[0].0);
+            let kept: Values = (0..operands.len()).filter(is_kept).map(|index| operands[index]).collect();
+            rw.set_operands(places[0].0, &kept);
+        }
+        let first_result = live.len() - rw.results(op).len();
+        match rw.kind(op) {
+            FOR => retain_args(rw, op, 0, |index| index == 0 || live[index - 1]),
+            WHILE => {
+                retain_args(rw, op, 0, |index| live[index]);
+                retain_args(rw, op, 1, |index| live[first_result + index]);
+            }
+            _ => {}
+        }
+        let kept: Values =
+            rw.results(op).zip(&live[first_result..]).filter(|(_, live)| **live).map(|(result, _)| result).collect();
+        let new = with_results(rw, op, &types_of(rw, kept.iter().copied()));
+        kept.into_iter().zip(rw.results(new)).for_each(|(old, new)| rw.replace_uses(old, new));
+        rw.erase(op);
+        true
+    }
+}
+
+fn retain_args(body: &mut Body, op: OpId, region: usize, keep: impl FnMut(usize) -> bool) {
+    body.retain_args(block(body, op, region), keep);
+}

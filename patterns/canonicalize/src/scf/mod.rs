@@ -1,0 +1,95 @@
+//! The patterns of `scf`, and the edits of regions that they share.
+
+mod conditionals;
+mod lanes;
+mod loops;
+mod to_cf;
+mod whiles;
+
+use smallvec::SmallVec;
+use spirula::{BlockId, Body, NewOp, OpId, Pattern, Point, RegionId, Rewriter, Type, Value};
+pub(crate) use to_cf::convert_to_cf;
+
+type Values = SmallVec<[Value; 4]>;
+
+pub(crate) fn patterns() -> impl Iterator<Item = Pattern> {
+    conditionals::patterns().into_iter().chain(loops::patterns()).chain(whiles::patterns()).chain(lanes::patterns())
+}
+
+/// The first block of one of the op's regions, unless that is empty.
+fn try_block(body: &Body, op: OpId, region: usize) -> Option<BlockId> {
+    body.entry(body.regions(op)[region])
+}
+
+fn block(body: &Body, op: OpId, region: usize) -> BlockId {
+    try_block(body, op, region).expect("the verifier has seen the block")
+}
+
+fn end(body: &Body, block: BlockId) -> OpId {
+    body.last_op(block).expect("the verifier has seen the terminator")
+}
+
+/// The operands of the terminator of one of the op's regions.
+fn yielded(body: &Body, op: OpId, region: usize) -> Values {
+    try_block(body, op, region).map_or_else(Values::new, |block| body.operands(end(body, block)).into())
+}
+
+/// Whether a region has nothing in it but a terminator.
+fn is_idle(body: &Body, op: OpId, region: usize) -> bool {
+    try_block(body, op, region).is_none_or(|block| body.first_op(block) == body.last_op(block))
+}
+
+/// Whether a value that the terminator of one of the op's regions can use is from outside the op.
+fn is_from_outside(body: &Body, op: OpId, value: Value) -> bool {
+    body.defining_block(value).and_then(|block| body.region_owner(body.block_region(block)?)) != Some(op)
+}
+
+/// Moves the ops of a block to a point, and gives the operands of its terminator in place of that.
+fn splice(rw: &mut Rewriter, block: BlockId, at: Point, args: &[Value]) -> Values {
+    let terminator = end(rw, block);
+    rw.inline_block(block, at, args);
+    let values = rw.operands(terminator).into();
+    rw.erase(terminator);
+    values
+}
+
+/// Replaces an op by one run of one of its regions.
+fn run_once(rw: &mut Rewriter, op: OpId, region: usize, args: &[Value]) {
+    let results =
+        try_block(rw, op, region).map_or_else(Values::new, |block| splice(rw, block, Point::Before(op), args));
+    rw.replace(op, &results);
+}
+
+/// A new region with the blocks of `old`.
+fn take_region(rw: &mut Rewriter, old: RegionId) -> RegionId {
+    let new = rw.new_region();
+    rw.move_blocks(old, new, None);
+    new
+}
+
+/// Builds a twin of `op` just before it, which takes over its regions and has results of these types.
+fn with_results(rw: &mut Rewriter, op: OpId, types: &[Type]) -> OpId {
+    let mut new = NewOp::new(rw.kind(op)).attrs(rw.attrs(op)).operands(rw.operands(op)).results(types);
+    for index in 0..rw.regions(op).len() {
+        new = new.region(take_region(rw, rw.regions(op)[index]));
+    }
+    rw.before(op).build(new)
+}
+
+fn types_of(body: &Body, values: impl IntoIterator<Item = Value>) -> Vec<Type> {
+    values.into_iter().map(|value| body.ty(value)).collect()
+}
+
+/// Puts `new` in place of each use of `old`, and tells whether there was one. `new` is built only then.
+fn forward(rw: &mut Rewriter, old: Value, new: impl FnOnce(&mut Rewriter) -> Value) -> bool {
+    let is_used = rw.has_uses(old);
+    if is_used {
+        let new = new(rw);
+        rw.replace_uses(old, new);
+    }
+    is_used
+}
+
+fn changed(did_change: bool, refusal: &'static str) -> spirula::Match {
+    if did_change { Ok(()) } else { Err(refusal.into()) }
+}

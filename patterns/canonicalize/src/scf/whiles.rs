@@ -1,0 +1,92 @@
+//! The patterns of `scf.while`.
+
+use rustc_hash::FxHashSet;
+use spirula::{Body, Match, OpId, Pattern, Point, Rewriter, Value};
+use spirula_arith::{CMPI, Predicate};
+use spirula_scf::{IF, WHILE};
+
+use super::{Values, block, changed, end, forward, is_idle, splice, types_of, with_results, yielded};
+use crate::values::{defined_by, int_constant, replace_within, truth};
+
+pub(super) fn patterns() -> [Pattern; 4] {
+    [
+        Pattern::new("while_false", WHILE, while_false),
+        Pattern::new("while_knows_condition", WHILE, while_knows_condition),
+        Pattern::new("while_knows_comparison", WHILE, while_knows_comparison),
+        Pattern::new("move_if_into_body", WHILE, move_if_into_body),
+    ]
+}
+
+/// The loop's condition, and the values that it forwards.
+fn condition(body: &Body, op: OpId) -> (Value, Values) {
+    let mut operands = yielded(body, op, 0);
+    (operands.remove(0), operands)
+}
+
+fn while_false(rw: &mut Rewriter, op: OpId) -> Match {
+    int_constant(rw, condition(rw, op).0).filter(|holds| holds.is_zero()).ok_or("the condition may be true")?;
+    let inits = Values::from(rw.operands(op));
+    let results = splice(rw, block(rw, op, 0), Point::Before(op), &inits);
+    rw.replace(op, &results[1..]);
+    Ok(())
+}
+
+fn while_knows_condition(rw: &mut Rewriter, op: OpId) -> Match {
+    let ((condition, forwarded), mut did_change) = (condition(rw, op), false);
+    for index in (0..forwarded.len()).filter(|&index| forwarded[index] == condition) {
+        did_change |= forward(rw, rw.args(block(rw, op, 1))[index], |rw| truth(rw, true));
+    }
+    changed(did_change, "the body does not use the condition")
+}
+
+/// The body may repeat the comparison that let it run, or its opposite.
+fn while_knows_comparison(rw: &mut Rewriter, op: OpId) -> Match {
+    let ((condition, forwarded), after) = (condition(rw, op), block(rw, op, 1));
+    let test = defined_by(rw, condition, CMPI).ok_or("the condition is no comparison")?;
+    let predicate = Predicate::of(rw, test).ok_or("the comparison has no predicate")?;
+    let original =
+        |value| rw.as_arg(value).filter(|&(owner, _)| owner == after).map_or(value, |(_, index)| forwarded[index]);
+    let outcome = |user: OpId| {
+        let other = Predicate::of(rw, user).filter(|&other| other == predicate || other == predicate.opposite())?;
+        let is_repeat = rw.operands(user).iter().map(|&value| original(value)).eq(rw.operands(test).iter().copied());
+        is_repeat.then(|| (rw.result(user, 0), other == predicate))
+    };
+    let known: Vec<(Value, bool)> = rw.args(after).iter().flat_map(|&arg| rw.users(arg)).filter_map(outcome).collect();
+    let mut did_change = false;
+    for (result, holds) in known {
+        did_change |= forward(rw, result, |rw| truth(rw, holds));
+    }
+    changed(did_change, "the body does not repeat the comparison")
+}
+
+/// An `scf.if` on the loop's own condition, just before the test, runs exactly when the body does.
+fn move_if_into_body(rw: &mut Rewriter, op: OpId) -> Match {
+    let (before, after) = (block(rw, op, 0), block(rw, op, 1));
+    let (test, (condition, forwarded)) = (end(rw, before), condition(rw, op));
+    let branch = rw.prev_op(test).filter(|&branch| rw.kind(branch) == IF && rw.operand(branch, 0) == condition);
+    let branch =
+        branch.filter(|&branch| is_idle(rw, branch, 1)).ok_or("no plain `scf.if` comes just before the test")?;
+    let then = block(rw, branch, 0);
+    let mut seen = FxHashSet::default();
+    let inputs = rw.walk_region(rw.regions(branch)[0]).flat_map(|op| rw.inputs(op));
+    let captured: Values =
+        inputs.filter(|&value| rw.defining_block(value) == Some(before) && seen.insert(value)).collect();
+    for &value in &captured {
+        replace_within(rw, value, then, |rw| {
+            let (ty, loc) = (rw.ty(value), rw.value_loc(value));
+            rw.add_arg(after, ty, loc)
+        });
+    }
+    let (otherwise, taken) = (yielded(rw, branch, 1), splice(rw, then, Point::Start(after), &[]));
+    for (index, &value) in forwarded.iter().enumerate() {
+        if let Some((_, result)) = rw.as_result(value).filter(|&(def, _)| def == branch) {
+            forward(rw, rw.args(after)[index], |_| taken[result]);
+        }
+    }
+    rw.set_operands(test, &[&[condition], &forwarded[..], &captured].concat());
+    rw.replace(branch, &otherwise);
+    let new = with_results(rw, op, &types_of(rw, rw.args(after).iter().copied()));
+    let results: Values = rw.results(new).take(forwarded.len()).collect();
+    rw.replace(op, &results);
+    Ok(())
+}

@@ -1,0 +1,85 @@
+//! Questions about values, and edits of their uses, that the patterns of `cf` and `scf` share.
+
+use spirula::eval::{Datum, scalar_constant};
+use spirula::num::Int;
+use spirula::{BlockId, Body, OpId, Rewriter, Type, Value};
+use spirula_arith as arith;
+
+/// With more uses than this, it is likely to be quicker to search a block for a value than the other way round.
+const FEW_USES: usize = 32;
+
+pub(crate) fn int_constant(body: &Body, value: Value) -> Option<Int> {
+    if let Datum::Int(int) = scalar_constant(body, value)? { Some(int) } else { None }
+}
+
+/// The op of the kind `kind` whose result `value` is.
+pub(crate) fn defined_by(body: &Body, value: Value, kind: spirula::OpKind) -> Option<OpId> {
+    body.defining_op(value).filter(|&op| body.kind(op) == kind)
+}
+
+/// The condition of which this one is the negation.
+pub(crate) fn negated(body: &Body, condition: Value) -> Option<Value> {
+    let xor = defined_by(body, condition, arith::XORI)?;
+    int_constant(body, body.operand(xor, 1))?.is_one().then(|| body.operand(xor, 0))
+}
+
+pub(crate) fn truth(rw: &mut Rewriter, holds: bool) -> Value {
+    arith::int_constant(rw, Type::I1, holds.into())
+}
+
+/// `yes` if the condition holds, and else `no`.
+pub(crate) fn select(rw: &mut Rewriter, condition: Value, yes: Value, no: Value) -> Value {
+    if yes == no { yes } else { rw.emit(arith::SELECT, &[condition, yes, no], rw.ty(yes)) }
+}
+
+/// The ops that use `value` in `block`, which does not define it, or anywhere inside the block's ops.
+fn users_within(body: &Body, value: Value, block: BlockId) -> Vec<OpId> {
+    if body.uses(value).nth(FEW_USES).is_some() {
+        let ops = body.ops(block).flat_map(|op| body.walk_op(op));
+        return ops.filter(|&op| body.inputs(op).any(|input| input == value)).collect();
+    }
+    let home = body.defining_block(value);
+    let blocks_around = |op| std::iter::successors(Some(op), |&op| body.parent_op(op)).map(|op| body.parent_block(op));
+    let is_within =
+        |&op: &OpId| blocks_around(op).take_while(|&around| around != home).any(|around| around == Some(block));
+    body.users(value).filter(is_within).collect()
+}
+
+/// Makes all that is inside `block` use what `new` builds in place of `old`, and tells whether there was such a use.
+pub(crate) fn replace_within(
+    rw: &mut Rewriter,
+    old: Value,
+    block: BlockId,
+    new: impl FnOnce(&mut Rewriter) -> Value,
+) -> bool {
+    let users = users_within(rw, old, block);
+    if users.is_empty() {
+        return false;
+    }
+    let new = new(rw);
+    let places = |values: &[Value]| Vec::from_iter((0..values.len()).filter(|&index| values[index] == old));
+    for user in users {
+        places(rw.operands(user)).into_iter().for_each(|index| rw.set_operand(user, index, new));
+        for edge in rw.edges(user).to_vec() {
+            places(rw.edge_args(edge)).into_iter().for_each(|index| rw.set_edge_arg(edge, index, new));
+        }
+    }
+    true
+}
+
+/// Puts `true` in place of a condition in the block `yes`, and `false` in the block `no`.
+pub(crate) fn propagate_condition(
+    rw: &mut Rewriter,
+    condition: Value,
+    [yes, no]: [Option<BlockId>; 2],
+) -> spirula::Match {
+    if rw.only_use(condition).is_some()
+        || rw.defining_op(condition).is_some_and(|op| rw.has(op, spirula::Traits::CONSTANT))
+    {
+        return Err("the condition is constant, or has no other use".into());
+    }
+    let mut assume = |block: Option<BlockId>, holds| {
+        block.is_some_and(|block| replace_within(rw, condition, block, |rw| truth(rw, holds)))
+    };
+    if assume(yes, true) | assume(no, false) { Ok(()) } else { Err("neither way uses the condition".into()) }
+}
