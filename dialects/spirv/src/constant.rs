@@ -43,6 +43,16 @@ pub fn replicate(cx: &Context, element: Attr) -> Attr {
     cx.dialect_attr(REPLICATE, &[element.into()])
 }
 
+/// The number of the float type `ty` that is nearest to `value`; `None` if `ty` is no float type.
+pub fn float(cx: &Context, ty: Type, value: f64) -> Option<Attr> {
+    Some(cx.attr(AttrKind::Float(Float::from_f64(ty.float_kind(cx)?, value), ty)))
+}
+
+/// The `spirv.Constant` of this value and type, for a rewriter to build.
+pub fn op(value: Attr, ty: Type) -> spirula::NewOp {
+    spirula::NewOp::new(ops::CONSTANT).attr(keys::VALUE, value).result(ty)
+}
+
 /// The number of an integer, boolean or float type that has these little-endian bytes, which may be too few or too many.
 pub fn from_bytes(cx: &Context, ty: Type, bytes: &[u8]) -> Option<Attr> {
     let width = ty.bit_width(cx)?;

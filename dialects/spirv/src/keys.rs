@@ -37,6 +37,9 @@ pub const ARG_ATTRS: &str = "arg_attrs";
 /// On a buffer variable, says that its struct is to be written without `Block`, as the binary had it.
 pub const NO_BLOCK: &str = "spirv.no_block";
 
+/// On `spirv.SizeOf`, says that the binary names the type of the operand in its place.
+pub(crate) const OF_TYPE: &str = "of_type";
+
 /// What is put before a decoration's key on a parameter, or where the op has an attribute of the same name.
 pub(crate) const PREFIX: &str = "spirv.";
 

@@ -42,8 +42,8 @@ pub use read::read;
 pub use structure::check_structure;
 pub use target::{TargetEnv, update_vce};
 pub use types::{
-    ArrayType, CooperativeMatrixType, ImageDescription, ImageType, MatrixType, Member, PointerType, RuntimeArrayType,
-    SampledImageType, StructType,
+    ArrayType, CooperativeMatrixType, ImageDescription, ImageType, MatrixType, Member, PipeType, PlainType,
+    PointerType, RuntimeArrayType, SampledImageType, StructType, TensorType, UntypedPointerType,
 };
 pub use write::{write, write_op};
 

@@ -54,6 +54,16 @@ impl Reader<'_> {
                 self.set(&mut parts.entries, keys::CALLEE, callee);
                 self.operands(f, &binary::ANY_IDS, &mut words, &mut parts)?;
             }
+            opcode::SizeOf
+                if let &[id] = words.0
+                    && !self.is_local(f, id)
+                    && !self.is_value(id)? =>
+            {
+                let undefined = NewOp::new(ops::UNDEF).result(self.ty(words.word()?)?);
+                let undefined = self.append(f, undefined)?;
+                parts.operands.push(f.body.result(undefined, 0));
+                self.set(&mut parts.entries, keys::OF_TYPE, Attr::UNIT);
+            }
             opcode::GenericCastToPtrExplicit => {
                 parts.operands.push(self.value(f, words.word()?)?);
                 if types::storage_class(cx, ty).map(|class| class.0) != Some(words.word()?) {

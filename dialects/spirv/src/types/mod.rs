@@ -15,12 +15,14 @@
 //! ```
 
 mod image;
+mod opaque;
 mod structure;
 
 use spirula::num::FloatKind;
 use spirula::{Attr, AttrKind, Context, Mnemonic, Param, Signedness, Type, TypeKind};
 
 pub use image::{ImageDescription, ImageType, SampledImageType};
+pub use opaque::{PipeType, PlainType, TensorType, UntypedPointerType};
 pub use structure::{Member, StructType};
 
 use crate::grammar::{self, Place, Set};
@@ -49,7 +51,8 @@ pub fn integer(cx: &Context, width: u32, signed: bool) -> Type {
     }
 }
 
-/// Any type that has no handle of its own, by its instruction's name: `declared_by(cx, "OpTypeSampler", &[])`.
+/// A type that has no handle of its own, by its instruction's name and operands. A cooperative vector is
+/// `declared_by(cx, "OpTypeVectorIdEXT", &[Type::F16.into(), Param::Int(64)])`.
 pub fn declared_by(cx: &Context, instruction: &str, params: &[Param]) -> Option<Type> {
     let row =
         Set::Core.instructions().iter().find(|row| row.place == Place::Type && row.khronos_name == instruction)?;
@@ -204,8 +207,7 @@ impl PointerType {
 
 /// The storage class of a pointer, typed or untyped.
 pub fn storage_class(cx: &Context, pointer: Type) -> Option<StorageClass> {
-    const UNTYPED: Mnemonic = Mnemonic::named("spirv.untyped_pointer_khr");
-    let untyped = || StorageClass::of(cx, pointer.params(cx, UNTYPED)?.first()?.as_attr()?);
+    let untyped = || UntypedPointerType::of(cx, pointer).map(UntypedPointerType::storage_class);
     PointerType::of(cx, pointer).map(PointerType::storage_class).or_else(untyped)
 }
 

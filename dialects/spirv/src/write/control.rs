@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
-use spirula::{BlockId, Body, Edge, NewOp, OpId, Point, Traits};
+use spirula::{BlockId, Body, Edge, Mapping, NewOp, OpId, Point, Traits, Use};
 
 use crate::flatten::{flatten_regions, is_construct};
 use crate::{SelectionControl, Version, constant, ops};
@@ -12,7 +12,8 @@ use crate::{SelectionControl, Version, constant, ops};
 /// The body itself if it can be written as it is, and else a mended copy.
 pub(super) fn writable(body: &Body, version: Version) -> Cow<'_, Body> {
     let needs_mending = |op| {
-        !body.regions(op).is_empty() && is_construct(body, op)
+        far_uses(body, op).next().is_some()
+            || !body.regions(op).is_empty() && is_construct(body, op)
             || !body.edges(op).is_empty() && (is_stray_merge(body, op) || !clashes(body, op, version).is_empty())
     };
     if !body.walk().any(needs_mending) {
@@ -30,7 +31,21 @@ pub(super) fn writable(body: &Body, version: Version) -> Cow<'_, Body> {
             separate(&mut body, branch, &edges);
         }
     }
+    for op in body.walk().collect::<Vec<_>>() {
+        far_uses(&body, op).collect::<Vec<_>>().into_iter().for_each(|at| repeat_before(&mut body, op, at));
+    }
     Cow::Owned(body)
+}
+
+/// The uses of an `OpSampledImage` in other blocks than its own, which SPIR-V forbids.
+fn far_uses(body: &Body, op: OpId) -> impl Iterator<Item = Use> {
+    let uses = (body.kind(op) == ops::SAMPLED_IMAGE).then(|| body.uses(body.result(op, 0))).into_iter().flatten();
+    uses.filter(move |&at| body.as_operand(at).is_some() && body.parent_block(body.user(at)) != body.parent_block(op))
+}
+
+fn repeat_before(body: &mut Body, op: OpId, at: Use) {
+    let copy = body.clone_op(None, op, Point::Before(body.user(at)), &mut Mapping::default());
+    body.set_use(at, body.result(copy, 0));
 }
 
 /// Whether this is a merge instruction that other ops have come between and its branch.

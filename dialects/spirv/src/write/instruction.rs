@@ -92,6 +92,9 @@ impl Writer<'_> {
                 self.values(f, values)?;
                 f.code.push(types::storage_class(self.cx, result_type()).ok_or("must give a pointer")?.0);
             }
+            ops::SIZE_OF if attrs.get(self.cx, keys::OF_TYPE).is_some() => {
+                f.code.push(self.ty(body.ty(next(&mut values)?))?);
+            }
             ops::EXT_INST => return self.any_extended(f, attrs, values),
             ops::MLIR_DECORATE => return self.values(f, values).map(|()| opcode::CopyObject),
             // Two types of the IR may be one in SPIR-V, and `OpCopyLogical` needs two.

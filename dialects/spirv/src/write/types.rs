@@ -8,8 +8,8 @@ use super::annotations::Target;
 use super::{MAX_OPERANDS, Section, Writer};
 use crate::binary::{self, Fault};
 use crate::grammar::{self, Count, Operand, OperandKind, opcode};
-use crate::types::{self, ArrayType, PointerType, StructType};
-use crate::{Capability, attrs, constant};
+use crate::types::{self, ArrayType, PointerType, StructType, TensorType};
+use crate::{Capability, attrs};
 
 #[derive(Default)]
 pub(super) struct Registry {
@@ -72,7 +72,7 @@ impl Writer<'_> {
             }
             _ if let Some(structure) = StructType::of(cx, ty) => return self.declare_struct(structure),
             _ if let Some(pointer) = PointerType::of(cx, ty) => return self.declare_pointer(ty, pointer),
-            _ if let Some(params) = ty.params(cx, types::TENSOR) => (opcode::TypeTensorARM, self.tensor(params)?),
+            _ if let Some(tensor) = TensorType::of(cx, ty) => (opcode::TypeTensorARM, self.tensor(tensor)?),
             TypeKind::Dialect(parametric) if let Some(row) = grammar::type_instruction(parametric.mnemonic()) => {
                 (row.opcode, self.type_operands(row.operands, types::split_decorations(cx, parametric.params()).0)?)
             }
@@ -129,16 +129,13 @@ impl Writer<'_> {
         Ok(operands)
     }
 
-    fn tensor(&mut self, params: &[Param]) -> Result<Vec<u32>, Fault> {
-        let cx = self.cx;
-        let [Param::Type(element), dimensions @ ..] = params else { return Err("has a tensor of no type".into()) };
-        let (mut operands, rank) = (vec![self.ty(*element)?], dimensions.len() as u32);
+    fn tensor(&mut self, tensor: TensorType) -> Result<Vec<u32>, Fault> {
+        let (cx, rank) = (self.cx, tensor.shape().len() as u32);
+        let mut operands = vec![self.ty(tensor.element())?];
         if rank > 0 {
             operands.push(self.word_constant(rank)?);
-            let size = |size: &Param| Some(attrs::word(cx, size.as_int().filter(|&n| n > 0)?.try_into().ok()?));
-            if let Some(sizes) = dimensions.iter().map(size).collect::<Option<Vec<_>>>() {
-                let shape = ArrayType::get(cx, Type::I32, rank);
-                operands.push(self.constant(constant::composite(cx, shape, &sizes), shape)?);
+            if let Some(sizes) = tensor.shape().collect::<Option<Vec<_>>>() {
+                operands.push(self.constant(attrs::words(cx, &sizes), ArrayType::get(cx, Type::I32, rank))?);
             }
         }
         Ok(operands)

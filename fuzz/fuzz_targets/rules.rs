@@ -1,0 +1,17 @@
+//! The reader of rules, and the greedy driver that applies them to a sample.
+#![no_main]
+
+use spirula_fuzz::{Bench, accept};
+use spirula_opt::spirula::Pipeline;
+use spirula_opt::spirula::rules::{Natives, RuleSet};
+
+fn apply(bench: &Bench, text: &str) -> Option<()> {
+    let mut rules = RuleSet::new(bench.compiler.cx(), Natives::standard());
+    accept(rules.load("input", text))?;
+    let mut module = bench.compiler.read("sample", include_bytes!("sample.mlir")).unwrap();
+    accept(Pipeline::new([rules.greedy_pass("rules").from_user_input()]).run(&mut module))?;
+    bench.check_outputs(&module);
+    Some(())
+}
+
+libfuzzer_sys::fuzz_target!(|text: &str| Bench::with(|bench| _ = apply(bench, text)));

@@ -1,0 +1,72 @@
+//! What the fuzz targets share. An input may be refused, but nothing may panic, no pass may break valid IR, and what
+//! is printed or written must read back.
+
+use std::cell::RefCell;
+
+use spirula_opt::spirula::{Module, Pipeline, Result};
+use spirula_opt::{Compiler, Format, Tool};
+
+/// A context keeps all that it interns, so it is replaced after this many inputs.
+const INPUTS_PER_CONTEXT: usize = 2000;
+
+/// A compiler with no passes, and a pipeline for each built-in pass.
+pub struct Bench {
+    pub compiler: Compiler,
+    passes: Vec<Pipeline>,
+    inputs: usize,
+}
+
+impl Bench {
+    fn new() -> Self {
+        let tool = Tool::default();
+        let compiler = tool.compiler(["--allow-unregistered-dialect"]).unwrap();
+        let passes = tool.pass_defs().iter().map(|def| Pipeline::new([def.build(compiler.cx(), "").unwrap()])).collect();
+        Self { compiler, passes, inputs: 0 }
+    }
+
+    /// Runs one input.
+    pub fn with(run: impl FnOnce(&Bench)) {
+        thread_local!(static BENCH: RefCell<Bench> = RefCell::new(Bench::new()));
+        BENCH.with_borrow_mut(|bench| {
+            bench.inputs += 1;
+            if bench.inputs > INPUTS_PER_CONTEXT {
+                *bench = Bench::new();
+            }
+            run(bench);
+        });
+    }
+
+    /// Reads a module and runs two passes on it. `choice` picks them; if it is the input's length, then most mutations
+    /// keep the passes and the others try new ones.
+    pub fn exercise(&self, input: &[u8], choice: usize) -> Option<()> {
+        let mut module = accept(self.compiler.read("input", input))?;
+        accept(self.compiler.run(&mut module))?;
+        self.check_outputs(&module);
+        let count = self.passes.len();
+        for index in [choice % count, choice / count % count] {
+            accept(self.passes[index].run(&mut module))?;
+        }
+        self.check_outputs(&module);
+        Some(())
+    }
+
+    /// Emits a verified module in every format.
+    pub fn check_outputs(&self, module: &Module) {
+        let emit = |module: &Module, format| accept(self.compiler.emit(module, format));
+        let text = emit(module, Format::Mlir).expect("every module can be printed");
+        let shown = String::from_utf8_lossy(&text);
+        let copy = self.compiler.read("printed", &text).unwrap_or_else(|error| panic!("{error}\nin\n{shown}"));
+        assert!(emit(&copy, Format::Mlir).as_ref() == Some(&text), "this does not read back:\n{shown}");
+        if let Some(binary) = emit(module, Format::Spirv) {
+            self.compiler.read("written", &binary).unwrap_or_else(|error| panic!("{error}\nfrom\n{shown}"));
+            emit(module, Format::Spvasm);
+        }
+        emit(module, Format::Layout);
+        emit(module, Format::Dot);
+    }
+}
+
+/// `None` for an error in the input.
+pub fn accept<T>(outcome: Result<T>) -> Option<T> {
+    outcome.inspect_err(|error| assert!(!error.is_internal(), "{error}")).ok()
+}

@@ -1,0 +1,92 @@
+//! Binaries that are cut, corrupt or absurd.
+
+use spirula_opt::{Tool, spirv};
+use spirula_tests::{opt, opt_error};
+
+use crate::assembler::{assemble, bytes_of, words};
+
+const PREAMBLE: &str = "OpCapability Shader\nOpCapability Linkage\nOpMemoryModel Logical GLSL450\n";
+
+/// Its words 12 to 15 are `OpTypeInt`, and 16 to 19 `OpConstant`.
+fn small() -> Vec<u32> {
+    words(&format!("{PREAMBLE}%1 = OpTypeInt 32 0\n%2 = OpConstant %1 7"))
+}
+
+#[track_caller]
+fn assert_refused(words: &[u32], message: &str) {
+    let said = opt_error(&["--emit=spirv"], bytes_of(words));
+    assert!(said.contains(message), "{said}");
+}
+
+#[test]
+fn errors_give_the_word_and_the_instruction() {
+    let changed = |offset: usize, word: u32| [&small()[..offset], &[word], &small()[offset + 1..]].concat();
+    assert_refused(&small()[..18], "word 16: error: OpConstant: the binary ends after 2 of its 4 words");
+    assert_refused(&small()[..3], "the header of a SPIR-V binary is missing or cut");
+    assert_refused(&changed(1, 0x1_0700), "the version word 0x10700 is none of SPIR-V 1.0 to 1.6");
+    assert_refused(&changed(12, 0x4_f000), "word 12: error: opcode 61440 is not in our grammar");
+    assert_refused(&changed(12, 21), "word 12: error: OpTypeInt: the word count is 0");
+    assert_refused(&changed(14, 0), "word 12: error: OpTypeInt: no integer has width 0");
+    assert_refused(&changed(17, 2), "OpConstant: %2 contains itself");
+    assert_refused(&changed(17, 9), "word 16: error: OpConstant: %9 is not defined");
+    assert_refused(&changed(18, 1), "word 16: error: OpConstant: %1 is already defined at word 12");
+    assert_refused(&changed(18, 3), "word 16: error: OpConstant: the id %3 is not between 0 and the module's bound");
+    let ragged = [bytes_of(&small()), vec![0]].concat();
+    assert!(opt_error(&[], ragged).contains("word 20: error: the binary ends inside a word"));
+}
+
+#[test]
+fn huge_ids_take_no_more_memory_than_small_ones() {
+    let mut huge = small();
+    (huge[3], huge[13], huge[17]) = (u32::MAX, u32::MAX - 1, u32::MAX - 1);
+    assert!(opt(&["--emit=spirv"], bytes_of(&huge)) == opt(&["--emit=spirv"], bytes_of(&small())));
+}
+
+fn nested_structs(depth: usize) -> Vec<u8> {
+    let structs = String::from_iter((1..depth).map(|n| format!("%{} = OpTypeStruct %{n}\n", n + 1)));
+    let uses = format!(
+        "%0 = OpTypePointer Private %{depth}\n%null = OpConstantNull %{depth}\n%v = OpVariable %0 Private %null"
+    );
+    assemble(&format!("{PREAMBLE}%1 = OpTypeFloat 32\n{structs}{uses}"))
+}
+
+#[test]
+fn types_nest_as_deeply_as_the_specification_allows_and_no_deeper_than_the_limit() {
+    let text = opt(&[], nested_structs(256));
+    assert!(opt(&["--emit=spirv"], text) == opt(&["--emit=spirv"], nested_structs(256)));
+    assert!(opt_error(&[], nested_structs(20_000)).contains("nests more than 300 levels deep"));
+}
+
+#[test]
+fn a_long_chain_of_globals_needs_no_stack() {
+    let link = |n| format!("%{} = OpSpecConstantOp %u32 IAdd %{n} %{n}\n", n + 1);
+    let backwards = String::from_iter((1..20_000).rev().map(link));
+    let source = format!("{PREAMBLE}%u32 = OpTypeInt 32 0\n{backwards}%1 = OpSpecConstant %u32 1");
+    let assembly = spirv::write_assembly(&crate::read(&crate::context(), &source)).unwrap();
+    assert!(assembly.find("OpSpecConstant ") < assembly.find("OpSpecConstantOp"));
+    assert_eq!(assembly.matches("OpSpecConstantOp").count(), 19_999);
+}
+
+#[test]
+fn garbled_modules_give_a_result_or_a_message() {
+    let compiler = Tool::default().compiler(["--emit=spirv"]).unwrap();
+    let mut rng = fastrand::Rng::with_seed(3);
+    let mut written = 0;
+    for (name, source) in crate::modules() {
+        let sound = words(&source);
+        for _ in 0..200 {
+            let (mut words, at) = (sound.clone(), rng.usize(5..sound.len()));
+            match rng.u8(..4) {
+                0 => words.truncate(at),
+                1 => words[at] = sound[rng.usize(5..sound.len())],
+                2 => words[at] ^= 1 << rng.u32(..32),
+                _ => words[at] = rng.u32(..sound[3]),
+            }
+            match compiler.compile(&name, &bytes_of(&words)) {
+                Ok(output) => written += compiler.compile(&name, &output).map(|_| 1).unwrap(),
+                Err(error) => assert!(!error.is_internal(), "{error}"),
+            }
+        }
+    }
+    assert!(written > 100, "only {written} were harmless");
+}
