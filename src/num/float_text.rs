@@ -34,13 +34,16 @@ impl Float {
         let start = out.len();
         if let Magnitude::Finite { significand, exponent } = self.magnitude() {
             let long_digits = 2 + self.kind().precision() * 59 / 196;
-            for (digits, write) in
-                [(SHORT_DIGITS, Decimal::write_short as fn(&_, &mut _)), (long_digits, Decimal::write_long)]
-            {
+            let decimal = |digits| Decimal::new(significand, exponent, digits);
+            // Reading goes through `f64`, which would hide that few digits miss a value of a wider format.
+            let is_short_wrong =
+                self.kind().precision() > 53 && decimal(SHORT_DIGITS).digits != decimal(long_digits).digits;
+            let forms = [(SHORT_DIGITS, Decimal::write_short as fn(&_, &mut _)), (long_digits, Decimal::write_long)];
+            for (digits, write) in forms.into_iter().skip(is_short_wrong.into()) {
                 if self.is_negative() {
                     out.push('-');
                 }
-                write(&Decimal::new(significand, exponent, digits), out);
+                write(&decimal(digits), out);
                 if out[start..].contains('.') && Float::parse(self.kind(), &out[start..]) == Some(self) {
                     return true;
                 }

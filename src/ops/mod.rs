@@ -3,6 +3,7 @@
 mod constraints;
 mod def;
 mod dialect;
+mod reference;
 mod signature;
 mod signature_parser;
 mod traits;

@@ -124,7 +124,13 @@ impl OpDef {
         self.syntax.keywords.iter().find(|entry| entry.0 == attr).map(|&(_, ty, cases)| (ty, cases))
     }
 
-    pub(crate) fn format_text(&self) -> Option<String> {
+    /// The text of the format, once it has compiled; or else which other syntax the op has.
+    pub(crate) fn checked_format(&self, cx: &Context) -> Result<String, &'static str> {
+        self.compiled_syntax(cx);
+        self.format_text().ok_or(if self.syntax.hooks.is_some() { "custom" } else { "generic" })
+    }
+
+    fn format_text(&self) -> Option<String> {
         match self.syntax.source {
             FormatSource::None => None,
             FormatSource::Text(text) => Some(text.to_owned()),

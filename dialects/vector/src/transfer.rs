@@ -46,9 +46,6 @@ pub(crate) fn parse(p: &mut Parser<'_>, mut op: NewOp) -> Result<NewOp> {
     let vector = Shape::of(cx, ty).ok_or_else(|| p.error_at(start, "requires vector type"))?;
     let map = match attrs.get(cx, "permutation_map") {
         Some(given) => as_map(cx, given).cloned(),
-        None if base_type.shape(cx) == Some(&[]) && vector.sizes == [1] => {
-            Some(AffineMap { dims: 0, symbols: 0, results: [AffineExpr::Constant(0)].into() })
-        }
         None => minor_identity(cx, base_type, vector),
     };
     let map = map.ok_or_else(|| {

@@ -11,7 +11,9 @@ use crate::text::resources::{Resource, Resources, Section};
 use crate::{Attr, Mnemonic, Name, Param, Result, Type};
 
 /// How many bytes longer than the source an alias may be once the aliases in it are spelled out.
-const MAX_EXPANSION: usize = 1 << 26;
+const MAX_EXPANSION: u64 = 1 << 26;
+/// The same for all the uses of aliases in ops.
+const MAX_TOTAL_EXPANSION: u64 = 1 << 32;
 
 #[derive(Default)]
 pub(super) struct Definitions<'a> {
@@ -33,7 +35,7 @@ pub(super) struct Alias {
     /// How deeply the value nests, through other aliases too.
     pub depth: usize,
     /// The length of the value's text with other aliases spelled out.
-    pub expansion: usize,
+    pub expansion: u64,
 }
 
 impl<'a> Parser<'a> {
@@ -54,9 +56,18 @@ impl<'a> Parser<'a> {
                 self.definitions_mut().ends.insert(pos, end);
             }
             self.definitions_mut().is_open = false;
+            self.expansion = 0;
         }
         self.pos = start;
         Ok(resources)
+    }
+
+    /// Refuses a file that would take too long to print.
+    pub(super) fn check_expansion(&self) -> Result<()> {
+        if self.expansion <= MAX_TOTAL_EXPANSION {
+            return Ok(());
+        }
+        Err(self.error(format_args!("the aliases in the file expand past the limit of {MAX_TOTAL_EXPANSION} bytes")))
     }
 
     fn definitions_mut(&mut self) -> &mut Definitions<'a> {
@@ -124,11 +135,11 @@ impl<'a> Parser<'a> {
         self.expect("=")?;
         (self.deepest, self.expansion) = (0, 0);
         let value = if sigil == b'#' { self.attr()?.into() } else { self.ty()?.into() };
-        if self.expansion > self.text.len() + MAX_EXPANSION {
+        if self.expansion > self.text.len() as u64 + MAX_EXPANSION {
             let message = format!("the aliases in '{name}' expand past the limit of {MAX_EXPANSION} bytes");
             return Err(self.error_at(start, message));
         }
-        let alias = Alias { value, start, depth: self.deepest, expansion: self.expansion + self.pos - start };
+        let alias = Alias { value, start, depth: self.deepest, expansion: self.expansion + (self.pos - start) as u64 };
         self.definitions_mut().aliases.insert(name, alias);
         Ok(())
     }

@@ -52,9 +52,10 @@ impl<'a> Parser<'a> {
         let read = cx.par_map(batches, bytes / BYTES_PER_OP, |batch: &[Pending<'a>]| {
             let (definitions, blank) = (Arc::clone(definitions), Parser::new(cx, "", "", &ParseOptions::default()));
             let mut p = Parser { text, file, allow_unregistered, definitions, ..blank };
-            batch.iter().map(|body| p.pending_body(body)).collect::<Result<Vec<_>>>()
+            Ok((batch.iter().map(|body| p.pending_body(body)).collect::<Result<Vec<_>>>()?, p.expansion))
         });
-        let bodies = read.into_iter().collect::<Result<Vec<_>>>()?;
+        let (bodies, expansions): (Vec<_>, Vec<_>) = read.into_iter().collect::<Result<_>>()?;
+        self.expansion = expansions.into_iter().fold(self.expansion, u64::saturating_add);
         for (body, Pending { op, .. }) in bodies.into_iter().flatten().zip(pending) {
             if let Some(inner) = op.and_then(|op| self.scope.body.inner_mut(op)) {
                 *inner = body;

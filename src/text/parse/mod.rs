@@ -94,7 +94,7 @@ pub struct Parser<'a> {
     depth: usize,
     deepest: usize,
     /// The length of the aliases that were used, spelled out.
-    expansion: usize,
+    expansion: u64,
     inside_type: bool,
     open_types: Vec<(Type, bool)>,
     current: Current<'a>,
@@ -105,7 +105,8 @@ pub struct Parser<'a> {
 #[derive(Default)]
 struct Caches<'a> {
     names: FxHashMap<&'a str, Name>,
-    types: FxHashMap<&'a str, Type>,
+    /// Each with the expansion of the aliases in it.
+    types: FxHashMap<&'a str, (Type, u64)>,
     numbers: FxHashMap<(&'a str, bool, Type), Attr>,
     /// The dictionaries of one entry.
     dicts: FxHashMap<(Name, Attr), Attr>,
@@ -153,6 +154,7 @@ impl<'a> Parser<'a> {
         }
         self.check_labels()?;
         self.finish_scope()?;
+        self.check_expansion()?;
         let mut top = self.scope.body;
         if top.op_count() != 1 || top.ops(block).any(|op| top.kind(op) != builtin::MODULE) {
             let inner = std::mem::replace(&mut top, Body::new(self.cx));

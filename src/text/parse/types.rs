@@ -40,12 +40,13 @@ impl Parser<'_> {
             _ => Some(name_end),
         };
         if let Some(end) = end
-            && let Some(&ty) = self.caches.types.get(&self.text[start..end])
+            && let Some(&(ty, expansion)) = self.caches.types.get(&self.text[start..end])
         {
             self.reset(end);
+            self.expansion = self.expansion.saturating_add(expansion);
             return Ok(ty);
         }
-        let inside_type = self.inside_type;
+        let (inside_type, expansion) = (self.inside_type, self.expansion);
         self.inside_type |= name_end > start;
         let ty = self.nested(Self::uncommon_type);
         self.inside_type = inside_type;
@@ -53,7 +54,7 @@ impl Parser<'_> {
             && self.pos == self.skip_trivia(end)
             && !self.definitions.is_open
         {
-            self.caches.types.insert(&self.text[start..end], *ty);
+            self.caches.types.insert(&self.text[start..end], (*ty, self.expansion - expansion));
         }
         ty
     }
@@ -237,7 +238,7 @@ impl Parser<'_> {
                 return Err("expected the number of strides to match the rank");
             }
             (Some(AttrKind::AffineMap(map)), _)
-                if map.symbols == 0 && map.results.iter().cloned().eq((0..map.dims).map(AffineExpr::Dim)) =>
+                if map.results.iter().cloned().eq((0..map.dims).map(AffineExpr::Dim)) =>
             {
                 None
             }

@@ -1,0 +1,51 @@
+//! Writes a dialect's page of reference documentation from its definitions.
+
+use std::fmt::Write;
+
+use crate::{Context, OpDef, Traits};
+
+impl Context {
+    /// A Markdown table of the ops of a dialect, by name: what each does, its [signature](OpDef#signatures), its
+    /// [traits](Traits) and its [format](OpDef::format).
+    ///
+    /// # Panics
+    /// If a signature or a format is wrong, which makes this a test of them all.
+    pub fn op_reference(&self, dialect: &str) -> String {
+        let is_member = |def: &&OpDef| def.dialect(self).is_some_and(|own| own.name() == dialect);
+        let mut defs: Vec<_> = self.op_defs().iter().filter(is_member).collect();
+        defs.sort_by_key(|def| def.name());
+        let mut table = String::from("| Op | Signature | Traits | Syntax |\n| --- | --- | --- | --- |\n");
+        for def in defs {
+            let summary = if def.summary.is_empty() { String::new() } else { format!("<br>{}", cell(def.summary)) };
+            let syntax = def.checked_format(self).map_or_else(str::to_owned, |format| code(&format));
+            _ = writeln!(
+                table,
+                "| `{}`{summary} | {} | {} | {syntax} |",
+                def.name(),
+                code(&def.signature_text()),
+                traits(def)
+            );
+        }
+        table
+    }
+}
+
+fn cell(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ").replace('|', "\\|")
+}
+
+fn code(text: &str) -> String {
+    match cell(text) {
+        text if text.is_empty() => text,
+        text if text.contains('`') => format!("``` {text} ```"),
+        text => format!("`{text}`"),
+    }
+}
+
+fn traits(def: &OpDef) -> String {
+    let is_pure = def.has(Traits::PURE);
+    let rest = if is_pure { def.traits - Traits::PURE } else { def.traits };
+    let names = is_pure.then_some("PURE").into_iter().chain(rest.iter_names().map(|(name, _)| name));
+    let names = names.chain(def.effects.map(|_| "EFFECTS_VARY"));
+    names.map(|name| name.to_lowercase().replace('_', " ")).collect::<Vec<_>>().join(", ")
+}

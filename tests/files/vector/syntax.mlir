@@ -1,0 +1,40 @@
+// Each vector op prints as MLIR prints it.
+// RUN: spirula-opt %s | diff - %S/syntax.out
+// RUN: spirula-opt %s --mlir-print-op-generic | spirula-opt | diff - %S/syntax.out
+
+func.func @lanes(%x: f32, %v: vector<4xf32>, %m: vector<2x4xf32>, %z: vector<f32>, %i: index) {
+  %a = vector.broadcast %x : f32 to vector<2x[4]xf32>
+  %b = vector.broadcast %v : vector<4xf32> to vector<2x4xf32>
+  %c = vector.extract %m[%i, 3] : f32 from vector<2x4xf32>
+  %d = vector.extract %m[-1] {note} : vector<4xf32> from vector<2x4xf32>
+  %e = vector.extract %z[] : f32 from vector<f32>
+  %f = vector.insert %x, %m[1, %i] : f32 into vector<2x4xf32>
+  %g = vector.extract_strided_slice %m {offsets = [1], sizes = [1], strides = [1]} : vector<2x4xf32> to vector<1x4xf32>
+  %h = vector.insert_strided_slice %v, %m {offsets = [1, 0], strides = [1]} : vector<4xf32> into vector<2x4xf32>
+  %j = vector.shuffle %m, %g [2, -1, 0] : vector<2x4xf32>, vector<1x4xf32>
+  %k = vector.shuffle %z, %z [0, 1] : vector<f32>, vector<f32>
+  %l:4 = vector.to_elements %v : vector<4xf32>
+  %n = vector.from_elements %l#3, %x : vector<2x1xf32>
+  %o = vector.shape_cast %m : vector<2x4xf32> to vector<8xf32>
+  %p = vector.bitcast %m : vector<2x4xf32> to vector<2x8xi16>
+  %q = vector.fma %v, %v, %v : vector<4xf32>
+  %r = vector.reduction <add>, %v, %x fastmath<reassoc,nnan> : vector<4xf32> into f32
+  %s = vector.step : vector<[4]xindex>
+  %t = vector.reduction <maxui>, %s : vector<[4]xindex> into index
+  return
+}
+
+func.func @memory(%m: memref<?x?xf32>, %t: tensor<?x?xf32>, %z: memref<f32>, %n: memref<?xvector<4xf32>>, %i: index, %pad: f32,
+                  %mask: vector<3x2xi1>, %row: vector<4xi1>) {
+  %a = vector.load %m[%i, %i] {alignment = 16} : memref<?x?xf32>, vector<4xf32>
+  vector.store %a, %n[%i] {nontemporal = true} : memref<?xvector<4xf32>>, vector<4xf32>
+  %b = vector.transfer_read %m[%i, %i], %pad {in_bounds = [false]} : memref<?x?xf32>, vector<4xf32>
+  %c = vector.transfer_read %t[%i, %i], %pad, %mask {permutation_map = affine_map<(i, j) -> (j, i)>} : tensor<?x?xf32>, vector<2x3xf32>
+  %d = vector.transfer_read %m[%i, %i], %pad, %row {in_bounds = [true, false], permutation_map = affine_map<(i, j) -> (0, i)>} : memref<?x?xf32>, vector<8x4xf32>
+  %e = vector.transfer_read %z[], %pad : memref<f32>, vector<f32>
+  %f = vector.transfer_read %z[], %pad {permutation_map = affine_map<() -> (0)>} : memref<f32>, vector<1xf32>
+  %g = vector.transfer_read %n[%i], %a : memref<?xvector<4xf32>>, vector<2x4xf32>
+  vector.transfer_write %a, %m[%i, %i], %row {in_bounds = [true]} : vector<4xf32>, memref<?x?xf32>
+  %h = vector.transfer_write %c, %t[%i, %i] : vector<2x3xf32>, tensor<?x?xf32>
+  return
+}
