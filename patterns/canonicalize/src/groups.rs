@@ -61,6 +61,11 @@ impl Group {
         self.dialects.iter().all(|name| cx.dialect(name).is_some())
     }
 
+    /// Whether the patterns belong to another crate.
+    pub fn is_borrowed(&self) -> bool {
+        self.dialects == ["spirv"]
+    }
+
     pub fn load_into(&self, cx: &Context, rules: &mut RuleSet) -> Result<()> {
         self.files.iter().filter(|_| self.fits(cx)).try_for_each(|(name, text)| rules.load(name, text))
     }

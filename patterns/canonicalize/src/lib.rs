@@ -12,7 +12,7 @@ mod values;
 
 pub use driver::Canonicalizer;
 use spirula::rules::RuleSet;
-use spirula::{Context, Error, Pass, PassDef, Result};
+use spirula::{Context, Error, Pass, PassDef, PatternSet, Result};
 
 /// The passes, under mlir-opt's names.
 pub fn passes() -> Vec<PassDef> {
@@ -44,4 +44,10 @@ pub fn rules(cx: &Context) -> Result<RuleSet> {
     let mut rules = RuleSet::new(cx, natives::natives());
     groups::GROUPS.iter().try_for_each(|group| group.load_into(cx, &mut rules))?;
     Ok(rules)
+}
+
+/// The [`rules`], and the patterns in Rust. [`Canonicalizer`] applies these, and to `spirv` ops those of its optimizer.
+pub fn patterns(cx: &Context) -> Result<PatternSet> {
+    let groups = groups::GROUPS.iter().filter(|group| !group.is_borrowed());
+    Ok(groups.map(|group| group.patterns(cx)).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
 }

@@ -1,0 +1,8 @@
+//! The scalar and control-flow dialects, the interpreter and `--canonicalize`, tested by what programs compute.
+
+mod evaluate;
+mod harness;
+mod interpreter;
+mod patterns;
+mod random;
+mod shapes;
