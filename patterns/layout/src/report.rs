@@ -1,5 +1,7 @@
 //! `--emit=layout`: what a host program needs to know to fill a module's buffers, as JSON.
 
+mod kernels;
+
 use rustc_hash::FxHashMap;
 use serde_json::{Map, Value as Json, json};
 use spirula::{Attr, Body, Context, Error, Module, OpId, Result, Signedness, Type, TypeKind};
@@ -17,7 +19,7 @@ const MAX_MEMBERS: usize = 1 << 18;
 /// The layout of every buffer of every `spirv.module` in `module`. `docs/layout.md` describes the fields.
 pub fn report(module: &Module) -> Result<String> {
     let mut report = Report { cx: module.cx(), pointees: Vec::new(), indices: FxHashMap::default(), members: 0 };
-    let (mut buffers, mut pointees) = (Vec::new(), Vec::new());
+    let (mut buffers, mut pointees, mut kernels) = (Vec::new(), Vec::new(), Vec::new());
     let (mut pending, mut found) = (vec![(module.body(), false)], false);
     while let Some((body, is_spirv)) = pending.pop() {
         let inner = body.isolated_ops().into_iter().rev().filter(|_| !is_spirv);
@@ -25,12 +27,16 @@ pub fn report(module: &Module) -> Result<String> {
         if is_spirv {
             found = true;
             report.describe_module(body, &mut buffers, &mut pointees)?;
+            kernels.extend(kernels::describe_kernels(body));
         }
     }
     if !found {
         return Err(Error::new("there is no `spirv.module` whose layout could be reported"));
     }
-    Ok(format!("{:#}\n", json!({"version": FORMAT_VERSION, "buffers": buffers, "pointees": pointees})))
+    Ok(format!(
+        "{:#}\n",
+        json!({"version": FORMAT_VERSION, "buffers": buffers, "pointees": pointees, "kernels": kernels})
+    ))
 }
 
 type Object = Map<String, Json>;

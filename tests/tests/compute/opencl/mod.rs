@@ -1,0 +1,9 @@
+//! `--opencl-to-vulkan` on what clang writes, run on Vulkan. Every test needs clang, spirv-val and a device.
+
+mod abi;
+mod host;
+mod integers;
+mod math;
+mod pointers;
+mod programs;
+mod refusals;

@@ -1,0 +1,44 @@
+//! What Vulkan cannot express ends in an error that names the kernel and the construct.
+
+use spirula_tests::{clang, opt_error};
+
+#[test]
+#[ignore = "needs clang"]
+fn each_is_refused_with_its_reason() {
+    let cases = [
+        ("int f(int n) { return n < 2 ? n : f(n - 1) + f(n - 2); }", "*out = f(*out);", "calls `f` recursively"),
+        ("int elsewhere(int);", "*out = elsewhere(1);", "calls `elsewhere`, which is neither defined nor"),
+        ("", r#"printf("%d", *out);"#, "prints"),
+        ("", "*out = **(global int *global *)out;", "read from a buffer or made from a number"),
+        ("", "*out = *(global int *)(size_t)out[1];", "read from a buffer or made from a number"),
+        (
+            "typedef struct { global int *next; int rest[9]; } Node;",
+            "Node n = ((global Node *)out)[1]; n.rest[out[0]] = 1; *out = *n.next + n.rest[out[1]];",
+            "read from a buffer or made from a number",
+        ),
+        ("", "*(global int *global *)out = other;", "writes a pointer to a buffer"),
+        ("", "*out = (size_t)other;", "uses an address as a number"),
+        ("", "*out = (size_t)other / 1000;", "uses an address as a number"),
+        ("", "*out = other - out;", "uses an address as a number"),
+        ("", "*out = get_image_channel_order(image);", "channel order"),
+        ("", "*out = read_imagef(image, (int2)0).x + read_imagei(image, (int2)1).x;", "as both floats and integers"),
+    ];
+    for (before, body, reason) in cases {
+        let source = format!(
+            "{before} kernel void culprit(global int *out, global int *other, read_only image2d_t image) {{ {body} }}"
+        );
+        for level in ["-O0", "-O2"] {
+            let message = opt_error(&["--opencl-to-vulkan"], clang(&source, &[level]));
+            assert!(
+                message.contains("in kernel `culprit`: 'spirv.") && message.contains(reason),
+                "{body} at {level}: {message}"
+            );
+        }
+    }
+    assert!(
+        opt_error(&["--opencl-to-vulkan"], clang("int f(void) { return 1; }", &[])).contains("no `Kernel` entry point")
+    );
+    let writable =
+        clang("global int total; kernel void culprit(global int *out) { *out = total++; }", &["-cl-std=CL2.0"]);
+    assert!(opt_error(&["--opencl-to-vulkan"], writable).contains("`total` is a writable program-scope variable"));
+}
