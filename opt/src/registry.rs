@@ -43,6 +43,7 @@ pub(crate) type Checkers = fn(&Context) -> Result<Vec<Checker>>;
 pub(crate) const CHECKERS: &[Checkers] = &[
     |cx| Ok(vec![Checker::new(&spirula_canonicalize::rules(cx)?)]),
     |cx| Ok(vec![Checker::new(&spirula_layout::rules(cx)?)]),
+    |cx| Ok(vec![spirula_optimize::checker(cx)?]),
 ];
 
 /// A form of output.

@@ -15,11 +15,13 @@ mod control;
 mod dead;
 mod memory;
 mod pipeline;
+mod specialize;
+mod strip;
 
 use spirula::{Greedy, Pass, PassDef, Result, Rewriter};
 use spirula_spirv::ops;
 
-pub use algebra::{patterns, rules};
+pub use algebra::{checker, patterns, rules};
 use control::{Shape, Steps};
 pub use pipeline::{Options, optimize};
 
@@ -50,6 +52,26 @@ pub fn passes() -> Vec<PassDef> {
                 Ok(())
             }))
         });
+    let set =
+        PassDef::new("spirv-set-spec-constants", "Sets the defaults of specialization constants", |_, options| {
+            let (values, freezes) =
+                (options.get::<specialize::Values>("values")?.unwrap_or_default(), options.flag("freeze")?);
+            Ok(on_modules("spirv-set-spec-constants", move |rw| {
+                specialize::set_defaults(rw, &values).inspect(|()| {
+                    if freezes {
+                        specialize::freeze(rw, Some(&values));
+                    }
+                })
+            }))
+        });
+    let on_module = |name, summary, run: fn(&mut Rewriter)| {
+        PassDef::new(name, summary, move |_, _| {
+            Ok(on_modules(name, move |rw| {
+                run(rw);
+                Ok(())
+            }))
+        })
+    };
     vec![
         all.option(KEEP_INTERFACE.0, KEEP_INTERFACE.1),
         algebra,
@@ -66,6 +88,9 @@ pub fn passes() -> Vec<PassDef> {
         simple("spirv-forward-memory", "Gives loads the values that are known to be in memory", |rw, _| {
             memory::forward_memory(rw)
         }),
+        on_module("spirv-freeze-spec-constants", "Makes specialization constants plain ones", |rw| {
+            specialize::freeze(rw, None)
+        }),
         simple("spirv-if-conversion", "Turns small selections into selects", |rw, shape| {
             control::simplify(rw, shape, Steps { convert_ifs: true, ..Steps::default() });
         }),
@@ -80,6 +105,9 @@ pub fn passes() -> Vec<PassDef> {
         simple("spirv-propagate-copies", "Reads constant memory in place of a local copy of it", |rw, _| {
             memory::propagate_copies(rw)
         }),
+        set.option("values", "each constant's SpecId and value, as in 0:5,1:true,7:0.5")
+            .option("freeze", "makes those constants plain ones"),
+        on_module("spirv-strip-debug", "Erases names, lines, sources and debug instructions", strip::strip_debug),
         simple("spirv-unroll", "Unrolls the loops that ask for it, or that get smaller by it", |rw, shape| {
             while control::unroll_loops(rw, shape) {}
         }),

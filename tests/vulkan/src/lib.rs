@@ -124,6 +124,8 @@ pub struct Sampler {
 #[derive(Clone, Debug)]
 enum Resource {
     Storage(Vec<u8>),
+    /// The storage buffer of an earlier binding of the same set.
+    Alias(u32),
     Uniform(Vec<u8>),
     StorageImage(Image),
     SampledImage(Image),
@@ -183,6 +185,11 @@ impl<'a> Dispatch<'a> {
     /// Binds a storage buffer, which can be read back.
     pub fn storage<T: Scalar>(self, binding: u32, data: &[T]) -> Self {
         self.bind(binding, Resource::Storage(to_bytes(data)))
+    }
+
+    /// Binds again the storage buffer that `earlier` has.
+    pub fn alias(self, binding: u32, earlier: u32) -> Self {
+        self.bind(binding, Resource::Alias(earlier))
     }
 
     /// Binds a uniform buffer.

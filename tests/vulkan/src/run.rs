@@ -32,6 +32,7 @@ macro_rules! create {
 }
 
 /// A buffer that the host can see.
+#[derive(Clone, Copy)]
 struct Mapped {
     buffer: vk::Buffer,
     bytes: *mut u8,
@@ -39,7 +40,7 @@ struct Mapped {
 }
 
 /// A resource as the device holds it. An image's texels travel through `mapped`.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Bound {
     kind: vk::DescriptorType,
     mapped: Option<Mapped>,
@@ -60,8 +61,10 @@ pub(crate) fn run(gpu: &'static Gpu, dispatch: &Dispatch) -> Result<Vec<(Slot, V
     let mut objects = Objects { gpu, destructors: Vec::new() };
     // SAFETY: each object outlives the submission, which is waited for; the shader's validity is the caller's promise.
     unsafe {
-        let bound = dispatch.resources.iter().map(|(slot, resource)| Ok((*slot, objects.bind(resource)?)));
-        let bound = bound.collect::<Result<Vec<_>, Error>>()?;
+        let mut bound = Vec::new();
+        for (slot, resource) in &dispatch.resources {
+            bound.push((*slot, objects.bind(resource, slot.0, &bound)?));
+        }
         objects.submit(dispatch, &bound)?;
         let contents = |mapped: &Mapped| std::slice::from_raw_parts(mapped.bytes, mapped.len).to_vec();
         Ok(bound.iter().filter_map(|(slot, bound)| Some((*slot, contents(bound.mapped.as_ref()?)))).collect())
@@ -69,13 +72,17 @@ pub(crate) fn run(gpu: &'static Gpu, dispatch: &Dispatch) -> Result<Vec<(Slot, V
 }
 
 impl Objects {
-    unsafe fn bind(&mut self, resource: &Resource) -> Result<Bound, Error> {
+    unsafe fn bind(&mut self, resource: &Resource, set: u32, earlier: &[(Slot, Bound)]) -> Result<Bound, Error> {
         use vk::{BufferUsageFlags as BufferUsage, DescriptorType as Kind, ImageUsageFlags as ImageUsage};
         unsafe {
             let mut buffer =
                 |kind, bytes, usage| Ok(Bound { kind, mapped: Some(self.buffer(bytes, usage)?), ..Bound::default() });
             match resource {
                 Resource::Storage(bytes) => buffer(Kind::STORAGE_BUFFER, bytes, BufferUsage::STORAGE_BUFFER),
+                Resource::Alias(binding) => match earlier.iter().find(|(slot, _)| *slot == (set, *binding)) {
+                    Some((_, bound)) => Ok(bound.clone()),
+                    None => Err(Error(format!("binding {binding} is not bound before its alias"))),
+                },
                 Resource::Uniform(bytes) => buffer(Kind::UNIFORM_BUFFER, bytes, BufferUsage::UNIFORM_BUFFER),
                 Resource::StorageImage(image) => self.image(Kind::STORAGE_IMAGE, image, ImageUsage::STORAGE),
                 Resource::SampledImage(image) => self.image(Kind::SAMPLED_IMAGE, image, ImageUsage::SAMPLED),

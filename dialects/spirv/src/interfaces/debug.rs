@@ -28,11 +28,18 @@ pub fn is_debug_info(body: &Body, op: OpId) -> bool {
 
 fn set(body: &Body, op: OpId) -> Option<Set> {
     let name = body.attr(op, "set")?.as_str(body.cx())?;
-    [Set::ShaderDebugInfo, Set::OpenClDebugInfo, Set::DebugInfo].into_iter().find(|set| set.name() == name)
+    // Later versions of the shader set only add to it.
+    let shader_set = name.starts_with("NonSemantic.Shader.DebugInfo.").then_some(Set::ShaderDebugInfo);
+    shader_set.or_else(|| Set::named(name).filter(|set| matches!(set, Set::OpenClDebugInfo | Set::DebugInfo)))
 }
 
 fn instruction(body: &Body, op: OpId) -> Option<u32> {
     is_debug_info(body, op).then(|| attrs::as_word(body.cx(), body.attr(op, "instruction")?))?
+}
+
+/// Whether the op is a `DebugFunctionDefinition`, which must be in the entry block.
+pub(super) fn defines_function(body: &Body, op: OpId) -> bool {
+    instruction(body, op) == Some(FUNCTION_DEFINITION)
 }
 
 fn arguments(body: &Body, op: OpId) -> &[Attr] {

@@ -6,6 +6,7 @@
 use smallvec::SmallVec;
 use spirula::{Attr, BlockId, Body, Loc, NewOp, OpId, Point, Rewriter, Type, Value};
 
+use super::debug;
 use crate::flow::{self, Constructs};
 use crate::{Capability, LoopControl, ops};
 
@@ -155,6 +156,8 @@ fn wrap(body: &mut Body, result: Option<Type>, as_loop: bool) -> BlockId {
     let entry = body.entry(root).expect("a function with a return has a block");
     let first = body.ops(entry).find(|&op| !flow::is_global(body, op)).expect("a block has a terminator");
     let code = body.split_block(first);
+    let definition = body.ops(code).find(|&op| debug::defines_function(body, op));
+    definition.into_iter().for_each(|op| body.move_op(op, Point::End(entry)));
     if !as_loop {
         flow::open_breakable(body, entry, code, exit);
         return exit;

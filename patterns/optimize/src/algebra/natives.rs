@@ -8,13 +8,16 @@ use spirula_spirv::{Capability, Decoration, FPFastMathMode, Version, declares, k
 
 use super::words;
 
+/// A setting that stands in for a module with the `Shader` capability.
+pub(super) struct InShader;
+
 pub(super) fn natives() -> Natives {
     let mut natives = Natives::standard();
     natives
         .add("is_plain", is_plain)
         .add("is_number", |env: &Env, ty: Type| ty.element(env.cx()).bit_width(env.cx()).is_some())
         .add("is_normal", |_: &Env, value: Float| value.is_normal())
-        .add("is_shader", |env: &Env| declares(env.view(), &[Capability::Shader]))
+        .add("is_shader", is_shader)
         .add("is_argument", |env: &Env, value: Value| env.view().as_arg(value).is_some())
         .add("selects_composites", |env: &Env| Version::usable(env.view()) >= Version::V1_4)
         .add("loose", is_loose)
@@ -28,6 +31,10 @@ pub(super) fn natives() -> Natives {
         .add("unit_lane", unit_lane)
         .add("names_no_symbol", names_no_symbol);
     natives
+}
+
+fn is_shader(env: &Env) -> bool {
+    declares(env.view(), &[Capability::Shader]) || env.view().setting::<InShader>().is_some()
 }
 
 /// Whether the op has no decoration.
@@ -64,10 +71,7 @@ fn is_loose(env: &Env, op: OpId) -> bool {
         // The entry point may set a default that allows less.
         None => !declares(view, &[Capability::FloatControls2]),
     };
-    mode_allows
-        && !Decoration::NoContraction.is_in(cx, view.attrs(op))
-        && declares(view, &[Capability::Shader])
-        && !declares(view, CONTROLS)
+    mode_allows && !Decoration::NoContraction.is_in(cx, view.attrs(op)) && is_shader(env) && !declares(view, CONTROLS)
 }
 
 /// Which of the scalars and vectors holds a lane of them all, followed by the lane within it if it is a vector.

@@ -8,7 +8,7 @@ use spirula::{BlockId, Body, Edge, OpId, Point, Rewriter};
 use spirula_spirv::flow::{self, Constructs};
 use spirula_spirv::{SelectionControl, ops};
 
-use super::{Sweep, asks, entering, is_exit, source, take_edge};
+use super::{Sweep, asks, branch_instead, entering, is_exit, jump, label, source, take_edge};
 
 #[derive(Default)]
 pub(super) struct Spine {
@@ -64,6 +64,34 @@ impl Sweep<'_> {
         }
         let fork = Spine::after(rw, self.constructs, header, merge).fork;
         self.hand_over(rw, mark, fork);
+    }
+
+    /// Where every way through a selection breaks from a construct that runs once, leads the breaks through the
+    /// selection's own merge block. They so become one break, from further out.
+    pub(super) fn gather_breaks(&self, rw: &mut Rewriter, header: BlockId) -> Option<()> {
+        let own = flow::merge_block(rw, header).filter(|_| flow::continue_target(rw, header).is_none())?;
+        let end =
+            rw.first_op(own).filter(|&op| rw.kind(op) == ops::UNREACHABLE && rw.incoming(own).next().is_none())?;
+        let direct =
+            self.constructs.between(header, own).iter().filter(|&&block| self.constructs.around(block) == Some(header));
+        let runs_once = |outer| match flow::continue_target(rw, outer) {
+            Some(target) => rw.incoming(target).next().is_none(),
+            None => rw.last_op(outer).is_some_and(|op| rw.kind(op) == ops::SWITCH && rw.edges(op).len() == 1),
+        };
+        let is_break = |&edge: &Edge| {
+            let outer = label(rw, rw.target(edge)).and_then(|label| source(rw, label));
+            outer.is_some_and(|outer| runs_once(outer) && flow::merge_block(rw, outer) == Some(rw.target(edge)))
+        };
+        let jumps = direct.filter(|&&block| flow::merge_op(rw, block).is_none()).filter_map(|&block| jump(rw, block));
+        let mut breaks: Vec<Edge> = jumps.filter(is_break).collect();
+        let target = rw.target(*breaks.first()?);
+        breaks.retain(|&edge| rw.target(edge) == target);
+        rw.retain_args(own, |_| false);
+        let params: Vec<_> = rw.args(target).iter().map(|&arg| (rw.ty(arg), rw.value_loc(arg))).collect();
+        let args: Vec<_> = params.into_iter().map(|(ty, loc)| rw.add_arg(own, ty, loc)).collect();
+        breaks.into_iter().for_each(|edge| rw.set_target(edge, own));
+        branch_instead(rw, end, target, &args);
+        Some(())
     }
 
     /// Moves a merge instruction to the fork that still needs one, or erases it.

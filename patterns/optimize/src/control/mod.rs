@@ -92,6 +92,9 @@ pub(crate) fn simplify(rw: &mut Rewriter, shape: Shape, steps: Steps) {
                 let arms: SmallVec<[BlockId; 4]> = rw.successors(block).filter(|&arm| is_arm(rw, arm)).collect();
                 arms.into_iter().for_each(|arm| sweep.absorb_successors(rw, arm));
             }
+            if steps.merge_blocks {
+                sweep.gather_breaks(rw, block);
+            }
             if steps.convert_ifs {
                 sweep.convert_if(rw, block);
             }

@@ -1,0 +1,5 @@
+//! `-O` and its passes, tested by what the code computes. What each pass does to a given input is in `files/optimize`.
+
+mod generate;
+mod random;
+mod shaders;
