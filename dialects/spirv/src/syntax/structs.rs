@@ -11,6 +11,9 @@ use crate::{Decoration, Member, StructType, attrs, keys, verify};
 
 /// The keyword of a name that cannot stand in the usual place.
 const NAME: &str = "Name";
+/// MLIR prints the decorations of an identified struct in the order in which it read them. Where that is not the order
+/// of their numbers, this key lists them. It means nothing, and is not printed.
+const ORDER: &str = "spirv.order";
 /// A struct that is spelled with more types than this gets an alias, so that sharing cannot make the text explode.
 const MAX_SPELLED_TYPES: usize = 4096;
 
@@ -18,7 +21,7 @@ pub(super) fn parse(p: &mut Parser<'_>) -> Result<Type> {
     let (cx, start) = (p.cx(), p.pos());
     p.expect("<")?;
     if p.at("(") {
-        return parse_body(p).map(|(members, decorations)| StructType::get(cx, "", &members, decorations));
+        return parse_body(p, false).map(|(members, decorations)| StructType::get(cx, "", &members, decorations));
     }
     let identifier = p.keyword_or_string()?;
     let declared = p.named_type(StructType::MNEMONIC, &identifier);
@@ -27,7 +30,7 @@ pub(super) fn parse(p: &mut Parser<'_>) -> Result<Type> {
         return if p.refer_to(declared) { Ok(declared) } else { Err(p.error_at(start, why)) };
     }
     p.expect(",")?;
-    let ((members, decorations), is_recursive) = p.within(declared, parse_body)?;
+    let ((members, decorations), is_recursive) = p.within(declared, |p| parse_body(p, true))?;
     let is_same =
         |earlier: StructType<'_>| earlier.decorations() == decorations && earlier.members().eq(members.iter().copied());
     if is_recursive && StructType::define(cx, declared, &identifier, &members, decorations)
@@ -41,13 +44,27 @@ pub(super) fn parse(p: &mut Parser<'_>) -> Result<Type> {
     }
 }
 
-fn parse_body(p: &mut Parser<'_>) -> Result<(Vec<Member>, Attr)> {
-    let members = p.list("(", ")", parse_member)?;
-    let decorations = p.cx().dict_attr(parse_more(p, parse_decoration)?);
+fn parse_body(p: &mut Parser<'_>, keeps_order: bool) -> Result<(Vec<Member>, Attr)> {
+    let members = p.list("(", ")", |p| parse_member(p, keeps_order))?;
+    let decorations = dictionary(p.cx(), parse_more(p, parse_decoration)?, keeps_order);
     p.expect(">").map(|()| (members, decorations))
 }
 
-fn parse_member(p: &mut Parser<'_>) -> Result<Member> {
+fn dictionary(cx: &Context, mut entries: Vec<(Name, Attr)>, keeps_order: bool) -> Attr {
+    let decorations =
+        entries.iter().filter_map(|entry| decoration_of(cx.str(entry.0))).filter(|&it| it != Decoration::Offset);
+    if keeps_order && !decorations.clone().is_sorted() {
+        let numbers: Vec<u32> = decorations.map(|decoration| decoration.0).collect();
+        entries.push((cx.name(ORDER), attrs::words(cx, &numbers)));
+    }
+    cx.dict_attr(entries)
+}
+
+fn decoration_of(key: &str) -> Option<Decoration> {
+    Decoration::from_key(key).filter(|decoration| decoration.key() == key)
+}
+
+fn parse_member(p: &mut Parser<'_>, keeps_order: bool) -> Result<Member> {
     let (cx, start) = (p.cx(), p.pos());
     let name = if p.at("\"") { Some(p.string()?) } else { p.try_keyword().map(Into::into) };
     let mut entries = Vec::new();
@@ -63,7 +80,7 @@ fn parse_member(p: &mut Parser<'_>) -> Result<Member> {
             false => parse_decoration(p),
         })?);
     }
-    Ok(Member { ty, decorations: cx.dict_attr(entries) })
+    Ok(Member { ty, decorations: dictionary(cx, entries, keeps_order) })
 }
 
 /// `Block`, `MatrixStride=16`, `Name="a"`, or a quoted key that is no decoration's.
@@ -115,14 +132,15 @@ fn print_member(p: &mut Printer<'_>, member: Member) {
 /// The decoration that an entry of a dictionary holds, with its key and value.
 type Entry<'a> = (Option<Decoration>, &'a str, Attr);
 
-/// The entries of a dictionary, in the order of their decorations' numbers.
+/// The entries of a dictionary, in the order in which they are printed.
 fn sorted(cx: &Context, dict: Attr) -> SmallVec<[Entry<'_>; 4]> {
-    let entry = |&(key, value)| {
-        let key = cx.str(key);
-        (Decoration::from_key(key).filter(|decoration| decoration.key() == key), key, value)
+    let entries = dict.entries(cx).iter().map(|&(key, value)| (decoration_of(cx.str(key)), cx.str(key), value));
+    let mut entries: SmallVec<[Entry<'_>; 4]> = entries.filter(|entry| entry.1 != ORDER).collect();
+    let order = dict.get(cx, ORDER).and_then(|order| order.as_array(cx)).unwrap_or_default();
+    let place = |decoration: Option<Decoration>| {
+        order.iter().position(|&it| attrs::as_word(cx, it).map(Decoration) == decoration)
     };
-    let mut entries: SmallVec<[Entry<'_>; 4]> = dict.entries(cx).iter().map(entry).collect();
-    entries.sort_by_key(|entry| (entry.0.is_none(), entry.0));
+    entries.sort_by_key(|entry| (entry.0.is_none(), place(entry.0).unwrap_or(usize::MAX), entry.0));
     entries
 }
 

@@ -8,7 +8,9 @@ use spirula::num::FloatKind;
 use spirula::{Attr, AttrKind, Body, Context, Loc, OpId, OpKind, Param, Type, TypeKind};
 
 use crate::grammar::{self, Availability, EnumKind, Instruction, Set, opcode};
-use crate::{BuiltIn, Capability as C, Decoration, Dim, ImageType, MemoryModel, MemorySemantics, Scope};
+use crate::{
+    BuiltIn, Capability as C, Decoration, Dim, ExecutionModel, ImageType, MemoryModel, MemorySemantics, Scope,
+};
 use crate::{PointerType, StorageClass, StructType, Version, constant, declare, keys, ops, types};
 
 /// One thing that a module needs.
@@ -74,6 +76,7 @@ pub(super) struct Collector<'a> {
     pub is_kernel: bool,
     pub has_addresses: bool,
     has_vulkan_memory: bool,
+    has_vertex_stage: bool,
     /// In the order of the module, each once.
     needs: Vec<(Need, Origin)>,
     known: FxHashSet<Need>,
@@ -93,6 +96,7 @@ pub(super) fn collect(outer: &Body, module: OpId) -> Vec<(Need, Origin)> {
         is_kernel: memory_model == Some(MemoryModel::OpenCL),
         has_addresses: super::is_physical(cx, outer.attr(module, "addressing_model")),
         has_vulkan_memory: memory_model == Some(MemoryModel::Vulkan),
+        has_vertex_stage: false,
         needs: Vec::new(),
         known: FxHashSet::default(),
         seen_types: FxHashSet::default(),
@@ -105,7 +109,12 @@ pub(super) fn collect(outer: &Body, module: OpId) -> Vec<(Need, Origin)> {
         .into_iter()
         .filter_map(|key| outer.attr(module, key))
         .for_each(|model| collector.attr(model));
+    collector.capability(if collector.is_kernel { &[C::Kernel] } else { &[C::Shader] }, "its memory model");
     if let Some(body) = outer.inner(module) {
+        let model = |op| ExecutionModel::of(cx, body.attr(op, "execution_model")?);
+        let mut models = body.walk().filter_map(model);
+        collector.has_vertex_stage =
+            models.any(|model| matches!(model, ExecutionModel::Vertex | ExecutionModel::TessellationEvaluation));
         body.walk().for_each(|op| collector.op(body, op));
     }
     collector.needs
@@ -186,6 +195,14 @@ impl Collector<'_> {
             Some(built_in) => {
                 let is_optional = is_member && matches!(built_in, BuiltIn::ClipDistance | BuiltIn::CullDistance);
                 self.enumerant(EnumKind::BuiltIn, built_in.0, is_optional);
+                let before_geometry: &[C] = match built_in {
+                    BuiltIn::Layer if self.has_vertex_stage => &[C::ShaderViewportIndexLayerEXT, C::ShaderLayer],
+                    BuiltIn::ViewportIndex if self.has_vertex_stage => {
+                        &[C::ShaderViewportIndexLayerEXT, C::ShaderViewportIndex]
+                    }
+                    _ => &[],
+                };
+                self.capability(before_geometry, "this built-in in a vertex stage");
             }
             None => self.attr(value),
         }
@@ -200,6 +217,12 @@ impl Collector<'_> {
                 Need { is_optional, ..Need::of(case.availability) },
                 format!("the {} {}", kind.table().name, case.spelling),
             );
+            match kind {
+                _ if !crate::write::takes_ids(case.parameters) => {}
+                EnumKind::Decoration => self.instruction(opcode::DecorateId),
+                EnumKind::ExecutionMode => self.instruction(opcode::ExecutionModeId),
+                _ => {}
+            }
         }
         if self.has_vulkan_memory && kind == EnumKind::Scope && value == Scope::Device.0 {
             self.capability(&[C::VulkanMemoryModelDeviceScope], "the Scope Device");

@@ -16,6 +16,11 @@ static AMD_SETS: [&str; 4] = [
     "SPV_AMD_shader_trinary_minmax",
 ];
 
+/// For a variable pointer that stays in one storage buffer.
+const ONE_BUFFER: &[C] = &[C::VariablePointersStorageBuffer, C::VariablePointers];
+/// For one that may not. A module that declares only the second capability promises that it does.
+const ANY_BUFFER: &[C] = &[C::VariablePointers, C::VariablePointersStorageBuffer];
+
 impl Collector<'_> {
     pub(super) fn operands(&mut self, body: &Body, op: OpId, row: &Instruction) {
         let cx = self.cx;
@@ -40,6 +45,12 @@ impl Collector<'_> {
             }
             GROUP_NON_UNIFORM_BROADCAST | GROUP_NON_UNIFORM_QUAD_BROADCAST if !is_constant(body, op, 1) => {
                 self.version(Some(Version::V1_5), &[], "an id that is no constant");
+            }
+            BITCAST
+                if [result, operand(0)].iter().any(|&ty| types::storage_class(cx, ty).is_some())
+                    && [result, operand(0)].iter().any(|ty| ty.shape(cx).is_some()) =>
+            {
+                self.version(Some(Version::V1_5), &["SPV_KHR_physical_storage_buffer"], "a vector opposite a pointer");
             }
             VARIABLE | GLOBAL_VARIABLE => self.variable(body, op, result),
             SPEC_CONSTANT_OP | SPEC_CONSTANT_OPERATION if !self.is_kernel && specializes_u_convert(body, op) => {
@@ -87,9 +98,13 @@ impl Collector<'_> {
     fn pointers(&mut self, body: &Body, op: OpId, result: Type) {
         match body.kind(op) {
             _ if self.has_addresses => {}
-            SELECT | LOAD | CONSTANT | SELECTION | LOOP | PTR_ACCESS_CHAIN => self.variable_pointer(result),
+            SELECT | LOAD | SELECTION | LOOP => self.variable_pointer(result, ANY_BUFFER),
+            CONSTANT | PTR_ACCESS_CHAIN => self.variable_pointer(result, ONE_BUFFER),
             STORE | RETURN_VALUE | PTR_DIFF | PTR_EQUAL | PTR_NOT_EQUAL => {
-                body.operands(op).last().into_iter().for_each(|&value| self.variable_pointer(body.ty(value)));
+                body.operands(op)
+                    .last()
+                    .into_iter()
+                    .for_each(|&value| self.variable_pointer(body.ty(value), ONE_BUFFER));
             }
             FUNCTION_CALL => {
                 for &argument in body.operands(op) {
@@ -98,7 +113,7 @@ impl Collector<'_> {
                     if class == Some(StorageClass::StorageBuffer)
                         || class == Some(StorageClass::Workgroup) && is_derived
                     {
-                        self.variable_pointer(body.ty(argument));
+                        self.variable_pointer(body.ty(argument), ONE_BUFFER);
                     }
                 }
             }
@@ -106,15 +121,13 @@ impl Collector<'_> {
                 .edges(op)
                 .iter()
                 .flat_map(|&edge| body.edge_args(edge))
-                .for_each(|&value| self.variable_pointer(body.ty(value))),
+                .for_each(|&value| self.variable_pointer(body.ty(value), ANY_BUFFER)),
         }
     }
 
-    fn variable_pointer(&mut self, ty: Type) {
+    fn variable_pointer(&mut self, ty: Type, in_buffers: &'static [C]) {
         match types::storage_class(self.cx, ty) {
-            Some(StorageClass::StorageBuffer) => {
-                self.capability(&[C::VariablePointersStorageBuffer], "a variable pointer")
-            }
+            Some(StorageClass::StorageBuffer) => self.capability(in_buffers, "a variable pointer"),
             None | Some(StorageClass::PhysicalStorageBuffer) => {}
             Some(_) => self.capability(&[C::VariablePointers], "a variable pointer"),
         }

@@ -136,7 +136,7 @@ impl Resolver<'_> {
     fn capabilities(&mut self) -> Result<()> {
         let mut needs = self.provisions.clone();
         needs.retain(|(need, _)| !need.capabilities.is_empty());
-        needs.sort_by_key(|(need, _)| need.capabilities.len());
+        needs.sort_by_key(|(need, _)| (need.capabilities.len(), need.capabilities[0] != Capability::VariablePointers));
         for (need, origin) in needs {
             // Listing it keeps what the module is from hanging on another capability.
             let is_basic = matches!(need.capabilities, [Capability::Shader | Capability::Kernel]);
@@ -144,7 +144,8 @@ impl Resolver<'_> {
                 continue;
             }
             let allowed = need.capabilities.iter().copied().filter(|&capability| self.target.allows(capability));
-            match allowed.min_by_key(|&capability| (!self.declared.has(capability), self.is_foreign(capability))) {
+            let is_listed = |capability| self.declared.capabilities.contains(&capability);
+            match allowed.min_by_key(|&it| (!is_listed(it), !self.declared.has(it), self.is_foreign(it))) {
                 Some(capability) if !need.is_optional || self.declared.has(capability) => {
                     self.declare(capability, &origin)
                 }

@@ -53,8 +53,8 @@ pub(super) fn is_laxer_in_mlir(kind: OpKind) -> bool {
     use crate::grammar::{Class, instruction};
     matches!(kind,
         U_DIV | U_MOD | U_CONVERT | CONVERT_F_TO_U | CONVERT_PTR_TO_U | I_ADD_CARRY | I_SUB_BORROW | U_MUL_EXTENDED | U_DOT
-        | U_DOT_ACC_SAT | SU_DOT | SU_DOT_ACC_SAT | GL_CROSS | BITCAST | PTR_CAST_TO_GENERIC | GENERIC_CAST_TO_PTR
-        | GENERIC_CAST_TO_PTR_EXPLICIT | EXT_EMIT_MESH_TASKS | EXT_SET_MESH_OUTPUTS | CONSTANT)
+        | U_DOT_ACC_SAT | SU_DOT | SU_DOT_ACC_SAT | GL_CROSS | PTR_CAST_TO_GENERIC | GENERIC_CAST_TO_PTR
+        | GENERIC_CAST_TO_PTR_EXPLICIT | EXT_EMIT_MESH_TASKS | EXT_SET_MESH_OUTPUTS)
         || instruction(kind).is_some_and(|row| matches!(row.class, Class::Image | Class::Group | Class::NonUniform))
 }
 

@@ -28,7 +28,7 @@ pub(super) enum Key {
 }
 
 /// Whether any of these parameters is an id, which takes the `Id` form of their instruction.
-pub(super) fn takes_ids(parameters: &[crate::grammar::Operand]) -> bool {
+pub(crate) fn takes_ids(parameters: &[crate::grammar::Operand]) -> bool {
     parameters.iter().any(|p| matches!(p.kind, OperandKind::Id | OperandKind::EnumId(_) | OperandKind::Type))
 }
 

@@ -17,6 +17,7 @@ use spirula::{Attr, Body, Context, Error, Module, Name, OpId, Result, Type};
 use crate::binary::{self, Fault, MAGIC};
 use crate::grammar::{EnumKind, opcode};
 use crate::{Capability, MAX_DEPTH, Requirements, keys, ops};
+pub(crate) use annotations::takes_ids;
 pub(crate) use legal::lacks_block;
 
 /// Writes the one `spirv.module` that a verified module holds, at any depth, as words in the host's byte order.
