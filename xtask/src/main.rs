@@ -1,18 +1,26 @@
-//! Table generation and benchmarks.
+//! Table generation, the benchmark, and the listing of the public API.
 
+mod api;
+mod bench;
 mod tables;
 
 use std::path::Path;
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 
 type Result<T, E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
 
-const USAGE: &str = "usage: cargo xtask tables GRAMMAR_FOLDER   (include/spirv/unified1 of SPIRV-Headers)";
+const USAGE: &str = "usage: cargo xtask tables GRAMMAR_FOLDER   (include/spirv/unified1 of SPIRV-Headers)
+       cargo xtask bench [FILTER]
+       cargo xtask api [--write]";
 
 fn main() -> ExitCode {
     let args: Vec<String> = std::env::args().skip(1).collect();
     let outcome = match *args.iter().map(String::as_str).collect::<Vec<_>>() {
         ["tables", folder] => tables::generate(Path::new(folder)),
+        ["bench"] => bench::run(""),
+        ["bench", filter] => bench::run(filter),
+        ["api"] => api::run(false),
+        ["api", "--write"] => api::run(true),
         _ => Err(USAGE.into()),
     };
     outcome.map_or_else(
@@ -22,4 +30,8 @@ fn main() -> ExitCode {
         },
         |()| ExitCode::SUCCESS,
     )
+}
+
+fn succeed(command: &mut Command) -> Result<()> {
+    if command.status()?.success() { Ok(()) } else { Err(format!("{command:?} failed").into()) }
 }

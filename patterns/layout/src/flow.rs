@@ -51,8 +51,9 @@ fn follow_senders(rw: &mut Rewriter) -> bool {
                 let changes = Vec::from_iter(results.zip(sent.iter().map(|&value| rw.ty(value))));
                 changes.into_iter().for_each(|(result, ty)| rw.set_type(result, ty));
             }
-            (ops::STORE, &[slot, sent, ..]) if pointee(rw.ty(sent)).is_some() && !is_literal(rw.view(), sent) => {
-                if rw.defining_op(slot).is_some_and(|def| rw.kind(def) == ops::VARIABLE) && led.insert(slot) {
+            (ops::STORE, &[slot, sent, ..]) if pointee(rw.ty(sent)).is_some() => {
+                let is_variable = rw.defining_op(slot).is_some_and(|def| rw.kind(def) == ops::VARIABLE);
+                if is_variable && !is_literal(rw.view(), sent) && led.insert(slot) {
                     let ty = types::with_element(cx, rw.ty(slot), rw.ty(sent));
                     rw.set_type(slot, ty);
                 }

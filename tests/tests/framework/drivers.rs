@@ -1,0 +1,129 @@
+//! The pass manager and the drivers, through the library.
+
+use spirula::convert::{Conversion, Target, TypeConverter};
+use spirula::text::{ParseOptions, parse};
+use spirula::{Context, Greedy, Module, NewOp, Pass, Pattern, PatternSet, Pipeline, Type};
+use spirula_opt::Tool;
+use spirula_tests::opt_text;
+
+fn read(text: &str) -> (Context, Module) {
+    let cx = Tool::default().context();
+    let module = parse(&cx, text, "in.mlir", &ParseOptions::default()).unwrap();
+    (cx, module)
+}
+
+fn many_functions() -> String {
+    let function = |n: usize| {
+        let steps = (0..20).map(|i| {
+            format!("%c{i} = arith.constant {} : i32\n%v{} = arith.muli %v{i}, %c{i} : i32\n", i * n % 7 + 1, i + 1)
+        });
+        format!("func.func @f{n}(%v0: i32) -> i32 {{\n{}return %v20 : i32\n}}\n", String::from_iter(steps))
+    };
+    (0..100).map(function).collect()
+}
+
+const SUM: &str = "func.func @sum(%a: i32) -> i32 {\n  %b = arith.addi %a, %a : i32\n  return %b : i32\n}";
+
+#[test]
+fn the_output_is_the_same_at_any_number_of_threads() {
+    let lower = ["--convert-arith-to-spirv", "--convert-func-to-spirv", "--reconcile-unrealized-casts"];
+    for passes in [&["--canonicalize", "--cse"][..], &lower] {
+        let run = |threads| opt_text(&[passes, &[threads]].concat(), many_functions());
+        let alone = run("--threads=1");
+        assert_ne!(alone, opt_text(&[], many_functions()));
+        assert_eq!(alone, run("--threads=2"));
+        assert_eq!(alone, run("--threads=8"));
+    }
+}
+
+#[test]
+fn symbols_that_functions_ask_for_come_in_function_order() {
+    let declare = Pass::on_functions("declare", |rw| {
+        let (cx, (outer, function)) = (rw.cx(), rw.owner().unwrap());
+        let name = format!("helper_of_{}", &cx.str(outer.symbol_name(function).unwrap())[..2]);
+        let helper = NewOp::new(cx.op_kind("func.func"))
+            .attr("sym_name", cx.string_attr(&name))
+            .attr("sym_visibility", cx.string_attr("private"))
+            .attr("function_type", cx.type_attr(cx.function_type(&[], &[])));
+        rw.request_symbol(helper);
+        Ok(())
+    });
+    let pipeline = Pipeline::new([declare]);
+    for threads in [1, 8] {
+        let (cx, mut module) = read(&many_functions());
+        cx.set_threads(threads);
+        pipeline.run(&mut module).unwrap();
+        let names = module.body().walk().map(|op| cx.str(module.body().symbol_name(op).unwrap()));
+        let expected = (0..10)
+            .flat_map(|n| [format!("helper_of_f{n}"), format!("f{n}")])
+            .chain((10..100).map(|n| format!("f{n}")));
+        assert_eq!(Vec::from_iter(names), Vec::from_iter(expected));
+    }
+}
+
+#[test]
+fn the_pattern_of_higher_benefit_wins() {
+    let (cx, mut module) = read(SUM);
+    let turn_into = |name: &'static str, benefit| {
+        let to = cx.op_kind(name);
+        let rewrite = move |rw: &mut spirula::Rewriter, op| {
+            let operands = rw.operands(op).to_vec();
+            let new = rw.emit(to, &operands, Type::I32);
+            rw.replace(op, &[new]);
+            Ok(())
+        };
+        Pattern::new(name, cx.op_kind("arith.addi"), rewrite).benefit(benefit)
+    };
+    let patterns =
+        PatternSet::from_iter([turn_into("arith.subi", 1), turn_into("arith.muli", 3), turn_into("arith.ori", 2)]);
+    Pipeline::new([Greedy::new(patterns).into_pass("turn")]).run(&mut module).unwrap();
+    assert!(module.to_string().contains("arith.muli"), "{module}");
+}
+
+#[test]
+fn a_pass_that_breaks_the_ir_is_named() {
+    let spoil = Pass::on_functions("spoil", |rw| {
+        let sum = rw.result(rw.walk().next().unwrap(), 0);
+        rw.set_type(sum, Type::F32);
+        Ok(())
+    });
+    let error = Pipeline::new([spoil]).run(&mut read(SUM).1).unwrap_err();
+    assert!(error.is_internal() && error.to_string().contains("after pass `spoil`"), "{error}");
+}
+
+#[test]
+fn one_value_may_become_several_across_calls_and_branches() {
+    let (cx, mut module) = read(
+        "func.func private @g(i64) -> i64
+         func.func @f(%a: i64, %c: i1) -> i64 {
+           %b = call @g(%a) : (i64) -> i64
+           cf.cond_br %c, ^end(%a : i64), ^end(%b : i64)
+         ^end(%r: i64):
+           return %r : i64
+         }",
+    );
+    let types = TypeConverter::one_to_many(|_, ty| Ok(if ty == Type::I64 { vec![Type::I32; 2] } else { vec![ty] }));
+    let kinds = ["func.func", "func.call", "func.return", "cf.cond_br"].map(|name| cx.op_kind(name));
+    let legal = types.clone();
+    let target = Target::new().others_legal_if(move |view, op| legal.check(view, op));
+    let conversion = Conversion::new(target, types, kinds.into_iter().map(Pattern::convert_types).collect());
+    module.edit(|rw| conversion.full(rw)).unwrap();
+    module.verify().unwrap();
+    let text = module.to_string();
+    assert!(text.contains("%0:2 = call @g(%arg0, %arg1) : (i32, i32) -> (i32, i32)"), "{text}");
+    assert!(text.contains("cf.cond_br %arg2, ^bb1(%arg0, %arg1 : i32, i32), ^bb1(%0#0, %0#1 : i32, i32)"), "{text}");
+    assert!(!text.contains("i64"), "{text}");
+}
+
+#[test]
+fn a_failed_conversion_says_why_each_pattern_refused() {
+    let (cx, mut module) = read(SUM);
+    let add = cx.op_kind("arith.addi");
+    let refusing = |name, why: &'static str| Pattern::convert(name, add, move |_, _| Err(why.into()));
+    let patterns = PatternSet::from_iter([refusing("wide", "it is too narrow"), refusing("lanes", "it is no vector")]);
+    let conversion = Conversion::new(Target::new().illegal(add), TypeConverter::new(|_, ty| Ok(ty)), patterns);
+    let error = module.edit(|rw| conversion.partial(rw)).unwrap_err().to_string();
+    let expected = "in.mlir:2:8: error: failed to legalize operation 'arith.addi' that was explicitly marked illegal\n\
+                    note: `wide` refused it: it is too narrow\nnote: `lanes` refused it: it is no vector";
+    assert_eq!(error, expected);
+}

@@ -1,0 +1,7 @@
+//! The framework's data structures and drivers, the command line, and the layout pass.
+
+mod analyses;
+mod command_line;
+mod drivers;
+mod edits;
+mod layout;
