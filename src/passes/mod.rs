@@ -87,6 +87,7 @@ pub fn all() -> Vec<PassDef> {
         on_slots("mem2reg", "Turn local variables into values", mem2reg),
         on_bodies("sccp", "Propagate constants along the paths that can run", sccp),
         on_slots("sroa", "Split local aggregates into a variable for each part", sroa),
+        crate::convert::reconcile_pass(),
         locations,
         dead_symbols,
     ]

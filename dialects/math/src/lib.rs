@@ -32,7 +32,7 @@ spirula::ops! {
     /// The inverse cosine.
     ACOS = "math.acos": real(libm::acos);
     /// The inverse hyperbolic cosine.
-    ACOSH = "math.acosh": real(libm::acosh);
+    ACOSH = "math.acosh": real(|x| if x < 1.0 { f64::NAN } else { libm::acosh(x) });
     /// The inverse sine.
     ASIN = "math.asin": real(libm::asin);
     /// The inverse hyperbolic sine.

@@ -4,7 +4,8 @@
 use rustc_hash::FxHashSet;
 use spirula::{Attr, Body, Name, NewOp, OpId, Point, Result, Rewriter, Traits, Type, Value};
 use spirula_spirv::{
-    ExecutionMode, ExecutionModel, Member, PointerType, StorageClass, StructType, abi, attrs, keys, ops, types,
+    Decoration, ExecutionMode, ExecutionModel, Member, PointerType, StorageClass, StructType, abi, attrs, keys, ops,
+    types,
 };
 
 use crate::functions::signature;
@@ -33,11 +34,12 @@ fn bind_arguments(rw: &mut Rewriter, function: OpId, name: Name) -> Result<()> {
         return Err(rw.error(function, "is an entry point, so it needs a body and can return nothing"));
     }
     let dicts = rw.attr(function, keys::ARG_ATTRS).and_then(|dicts| dicts.as_array(cx)).unwrap_or_default();
-    let mut variables = Vec::new();
+    let (coherent, mut variables) = (rw.inner(function).map(shared_buffers).unwrap_or_default(), Vec::new());
     for (index, ty) in inputs.into_iter().enumerate() {
         let symbol = rw.fresh_symbol(&format!("{}_arg_{index}", cx.str(name)));
         let (variable, pointer) = variable_for(rw, ty, dicts.get(index).copied().unwrap_or(Attr::EMPTY_DICT))
             .map_err(|why| rw.error(function, format_args!("cannot bind argument {index}: {why}")))?;
+        let variable = variable.attr(Decoration::Coherent.key(), coherent[index].then_some(Attr::UNIT));
         rw.before(function).build(variable.attr(keys::SYM_NAME, cx.string_attr(cx.str(symbol))));
         variables.push((symbol, pointer));
     }
@@ -56,6 +58,20 @@ fn bind_arguments(rw: &mut Rewriter, function: OpId, name: Name) -> Result<()> {
     rw.set_attr(function, keys::ARG_ATTRS, None);
     rw.set_attr(function, abi::ENTRY_POINT_KEY, None);
     Ok(())
+}
+
+/// For each argument, whether invocations may pass data through it: it is a buffer that is both read and written, in a
+/// function that synchronizes.
+fn shared_buffers(body: &Body) -> Vec<bool> {
+    let synchronizes = body.walk().any(|op| body.attr(op, "memory_scope").is_some());
+    let is_shared = |&arg: &Value| {
+        let accesses = || body.users(arg).flat_map(|chain| body.results(chain)).flat_map(|slot| body.users(slot));
+        synchronizes
+            && types::storage_class(body.cx(), body.ty(arg)) == Some(StorageClass::StorageBuffer)
+            && accesses().any(|op| body.kind(op) == ops::LOAD)
+            && accesses().any(|op| body.kind(op) != ops::LOAD)
+    };
+    body.entry(body.root()).map_or(&[][..], |entry| body.args(entry)).iter().map(is_shared).collect()
 }
 
 /// The variable for an argument, which has no name yet, and its type. A value is the one member of a struct.

@@ -200,7 +200,11 @@ pub(crate) trait Build<'a> {
         types: &[Type],
         mut case: impl FnMut(&mut Rewriter<'a>, i64) -> Result<Vec<Value>, E>,
     ) -> Result<Vec<Value>, E> {
-        let [_, numbered @ ..] = cases else { return Ok(types.iter().map(|&ty| self.poison(ty)).collect()) };
+        let numbered = match *cases {
+            [] => return Ok(types.iter().map(|&ty| self.poison(ty)).collect()),
+            [only] => return case(self.rw(), only),
+            [_, ref numbered @ ..] => numbered,
+        };
         let numbers = self.rw().cx().int_array_attr(Type::I64, numbered.iter().copied());
         let new = NewOp::new(scf::INDEX_SWITCH).operands(&[selector]).attr("cases", numbers).results(types);
         let (op, blocks) = self.open(new, &vec![&[][..]; cases.len()]);

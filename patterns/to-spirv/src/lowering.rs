@@ -8,6 +8,7 @@ use spirula_func as func;
 use spirula_gpu as gpu_ops;
 use spirula_spirv::{TargetEnv, ops};
 
+use crate::build::types_of;
 use crate::features::Features;
 use crate::{control, functions, gpu, memory, rules, scalars, vectors};
 
@@ -137,10 +138,10 @@ impl Lowering {
         } else if rw.version() != version {
             reconcile_casts(rw);
         }
-        match rw.walk().find(|&op| matches!(self.scope, Scope::Kernels) && rw.kind(op) == builtin::CAST) {
-            Some(cast) => Err(leftover_cast(rw, cast)),
-            None => Ok(function_type),
+        if let Scope::Kernels = self.scope {
+            lower_casts(rw)?;
         }
+        Ok(function_type)
     }
 
     fn lower_signature(&self, rw: &mut Rewriter, types: &TypeConverter) -> Result<Option<Type>> {
@@ -167,8 +168,26 @@ fn erase_scaffolding(rw: &mut Rewriter, first_new: usize) {
     }
 }
 
-fn leftover_cast(rw: &Rewriter, cast: OpId) -> Error {
-    let spell = |values: Vec<_>| values.iter().map(|&v| rw.cx().display(rw.ty(v))).collect::<Vec<_>>().join(", ");
-    let (from, to) = (spell(rw.inputs(cast).collect()), spell(rw.results(cast).collect()));
-    rw.error(cast, format_args!("from ({from}) to ({to}) is left, and SPIR-V has no such cast"))
+/// Lowers the casts that did not cancel, which can only be those that change the signedness of integers.
+fn lower_casts(rw: &mut Rewriter) -> Result<()> {
+    let cx = rw.cx();
+    for cast in rw.walk().filter(|&op| rw.kind(op) == builtin::CAST).collect::<Vec<_>>() {
+        let [from, to] = [types_of(rw, rw.inputs(cast)), types_of(rw, rw.results(cast))];
+        let signless = |ty: Type| ty.element(cx).int_width(cx).map(|width| ty.with_element(cx, cx.int_type(width)));
+        match (&from[..], &to[..]) {
+            (&[from], &[to]) if signless(from).is_some() && signless(from) == signless(to) => {
+                let source = rw.operand(cast, 0);
+                let value = rw.before(cast).emit(ops::BITCAST, &[source], to);
+                rw.replace(cast, &[value]);
+            }
+            _ => {
+                let [from, to] =
+                    [from, to].map(|types| types.iter().map(|&ty| cx.display(ty)).collect::<Vec<_>>().join(", "));
+                return Err(
+                    rw.error(cast, format_args!("from ({from}) to ({to}) is left, and SPIR-V has no such cast"))
+                );
+            }
+        }
+    }
+    Ok(())
 }

@@ -1,5 +1,6 @@
 //! `--gpu-to-vulkan`, judged by what its shaders compute on Vulkan.
 
+mod numbers;
 mod programs;
 
 use spirula_tests::{assert_valid, opt};

@@ -4,10 +4,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use spirula::{Attr, AttrKind, Body, Error, Mapping, Name, NewOp, OpId, Point, Result, Rewriter, Type, builtin};
 use spirula_gpu as gpu;
 use spirula_memref as memref;
-use spirula_spirv::{TargetEnv, keys};
+use spirula_spirv::{StorageClass, TargetEnv, keys};
 
 use super::{KNOWN_BLOCK_SIZE, inline, is_kernel, own_target, stated_size};
 use crate::build::constant_int;
+use crate::memory::storage_class;
 
 /// The size with which a kernel, by its module's name and its own, is launched; `None` unless it is one constant.
 type Launches = FxHashMap<(Name, Name), Option<[i64; 3]>>;
@@ -78,6 +79,7 @@ impl Gathered {
         let (cx, values) = (module.cx(), inline::function_values(module));
         let kernels: Vec<OpId> = module.walk().filter(|&op| is_kernel(module, op)).collect();
         module.enter_all(&kernels, |kernel| inline::inline_calls(kernel, &values))?;
+        fill_workgroup_globals(module, &kernels);
         let used: FxHashSet<Name> = kernels.iter().flat_map(|&kernel| module.referenced_symbols(kernel)).collect();
         let is_used = |op| module.symbol_name(op).is_some_and(|name| used.contains(&name));
         let globals: Vec<OpId> = module.walk().filter(|&op| module.kind(op) == memref::GLOBAL && is_used(op)).collect();
@@ -106,6 +108,37 @@ impl Gathered {
             (true, None) => name,
             (true, Some(_)) => self.body.fresh_symbol(cx.str(module_name)),
             (false, _) => self.body.fresh_symbol(&format!("{}.{}", cx.str(module_name), cx.str(name))),
+        }
+    }
+}
+
+/// Workgroup memory starts undefined. So a global's value moves to a table, which each kernel first copies from.
+fn fill_workgroup_globals(module: &mut Rewriter, kernels: &[OpId]) {
+    let (cx, mut tables) = (module.cx(), FxHashMap::default());
+    for op in module.walk().filter(|&op| module.kind(op) == memref::GLOBAL).collect::<Vec<_>>() {
+        if let (Some(name), Some(ty)) =
+            (module.symbol_name(op), module.attr(op, keys::TYPE).and_then(|ty| ty.as_type(cx)))
+            && storage_class(cx, ty) == Ok(StorageClass::Workgroup)
+            && module.attr(op, "initial_value").is_some_and(|value| value != Attr::UNIT)
+            && module.attr(op, "constant").is_none()
+        {
+            let table = module.fresh_symbol(&format!("{}.initial", cx.str(name)));
+            let copy = NewOp::new(memref::GLOBAL).attrs(module.attrs(op)).attr("constant", Attr::UNIT);
+            module.before(op).build(copy.attr(keys::SYM_NAME, cx.string_attr(cx.str(table))));
+            module.set_attr(op, "initial_value", Attr::UNIT);
+            tables.insert(name, (table, ty));
+        }
+    }
+    for &kernel in kernels {
+        for name in module.referenced_symbols(kernel) {
+            let Some(&(table, ty)) = tables.get(&name) else { continue };
+            module.enter(kernel, |rw| {
+                let entry = rw.entry(rw.root()).expect("a kernel has a body");
+                let address = |name| NewOp::new(memref::GET_GLOBAL).attr("name", cx.symbol_attr(name)).result(ty);
+                let ends = [rw.at(Point::Start(entry)).value(address(table)), rw.value(address(name))];
+                rw.build(NewOp::new(memref::COPY).operands(&ends));
+                rw.build(NewOp::new(gpu::BARRIER));
+            });
         }
     }
 }

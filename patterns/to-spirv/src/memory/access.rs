@@ -126,13 +126,11 @@ impl Memory {
         access: impl Fn(&mut Rewriter, &Buffer) -> Result<Vec<Value>, Refusal>,
     ) -> Result<Vec<Value>, Refusal> {
         let access = |rw: &mut Rewriter, number: i64| access(rw, &self.buffers[number as usize]);
-        match (view.buffer, &self.candidates(rw.cx(), view)[..]) {
-            (Size::Known(number @ 0..), _) | (_, &[number]) => access(rw, number),
-            (number, candidates) => {
-                let number = number.value(rw)?;
-                rw.switch(number, candidates, results, access)
-            }
+        if let Size::Known(number @ 0..) = view.buffer {
+            return access(rw, number);
         }
+        let (number, candidates) = (view.buffer.value(rw)?, self.candidates(rw.cx(), view));
+        rw.switch(number, &candidates, results, access)
     }
 
     /// The slot of each part of the element at `place`.

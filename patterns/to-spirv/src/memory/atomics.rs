@@ -40,6 +40,11 @@ pub(super) fn needs_words(body: &Body, op: OpId, features: Features) -> bool {
     body.kind(op) == memref::ATOMIC_RMW && instruction(body, op, features).is_none()
 }
 
+/// The types of the elements that a body updates by swapping words.
+pub(super) fn swapped_types(body: &Body, features: Features) -> impl Iterator<Item = Type> {
+    body.walk().filter(move |&op| needs_words(body, op, features)).map(|op| body.ty(body.operand(op, 0)))
+}
+
 impl Slot {
     /// An atomic instruction on the unit.
     pub(super) fn atomic(&self, rw: &mut Rewriter, kind: OpKind, operands: &[Value], order: MemorySemantics) -> Value {

@@ -1,14 +1,16 @@
 //! Finds the memrefs that are whole buffers, and gives each a pointer.
 
 use rustc_hash::FxHashSet;
-use spirula::{Context, Error, Match, NewOp, OpId, Point, Refusal, Result, Rewriter, Type, TypeKind, Value, builtin};
+use spirula::{
+    Context, DYNAMIC, Error, Match, NewOp, OpId, Point, Refusal, Result, Rewriter, Type, TypeKind, Value, builtin,
+};
 use spirula_arith as arith;
 use spirula_gpu as gpu;
 use spirula_memref as memref;
 use spirula_scf as scf;
 use spirula_spirv::{PointerType, RuntimeArrayType, StorageClass, attrs, keys, ops, types};
 
-use super::size::Size;
+use super::size::{FORESIGHT, Size, foreseen};
 use super::storage::{Storage, extent, storage_class};
 use super::views::View;
 use super::{Memory, atomics, globals, is_derived, is_memref, is_packing};
@@ -36,7 +38,7 @@ struct Usage {
 }
 
 /// Whether two memrefs have the same element type and memory space, which no view changes.
-pub(super) fn are_akin(cx: &Context, types: [Type; 2]) -> bool {
+fn are_akin(cx: &Context, types: [Type; 2]) -> bool {
     let [a, b] = types.map(|ty| match *ty.kind(cx) {
         TypeKind::MemRef { element, space, .. } => Some((element, space)),
         _ => None,
@@ -46,6 +48,18 @@ pub(super) fn are_akin(cx: &Context, types: [Type; 2]) -> bool {
 
 fn is_allocation(rw: &Rewriter, op: OpId) -> bool {
     matches!(rw.kind(op), memref::ALLOC | memref::ALLOCA)
+}
+
+/// The type of a memref, with the sizes that its allocation is given in place of the dynamic ones.
+fn settled_type(rw: &Rewriter, memref: Value) -> Result<Type, Refusal> {
+    let (ty, allocation) = (rw.ty(memref), rw.defining_op(memref).filter(|&op| is_allocation(rw, op)));
+    let mut kind = ty.kind(rw.cx()).clone();
+    let (Some(op), TypeKind::MemRef { shape: Some(shape), .. }) = (allocation, &mut kind) else { return Ok(ty) };
+    let mut given = rw.operands(op).iter().map(|&size| foreseen(rw, size, FORESIGHT).filter(|&size| size >= 0));
+    for size in shape.iter_mut().filter(|size| **size == DYNAMIC) {
+        *size = given.next().flatten().ok_or("its size is not known before it runs, and a shader cannot allocate")?;
+    }
+    Ok(rw.cx().ty(kind))
 }
 
 /// Whether an op may run more than once in a call of its function.
@@ -63,8 +77,7 @@ impl Memory {
         let args = regions.flat_map(|region| rw.blocks(region)).flat_map(|block| rw.args(block)).copied();
         let results = ops.iter().filter(|&&op| !is_derived(rw, op)).flat_map(|&op| rw.results(op));
         let memrefs: Vec<Value> = args.chain(results).filter(|&value| is_memref(rw, value)).collect();
-        let swapped = ops.iter().filter(|&&op| atomics::needs_words(rw, op, self.features));
-        let swapped: FxHashSet<Type> = swapped.map(|&op| rw.ty(rw.result(op, 0))).collect();
+        let swapped: FxHashSet<Type> = atomics::swapped_types(rw, self.features).collect();
         let mut start = Point::Start(entry);
         for memref in memrefs {
             let mut usage = self.usage(rw, memref);
@@ -92,7 +105,7 @@ impl Memory {
 
     /// What needs no operands goes to the `start` of the function, so that every access can reach it.
     fn add_buffer(&mut self, rw: &mut Rewriter, memref: Value, usage: &Usage, start: &mut Point) -> Match {
-        let (cx, ty, def) = (rw.cx(), rw.ty(memref), rw.defining_op(memref));
+        let (cx, ty, def) = (rw.cx(), settled_type(rw, memref)?, rw.defining_op(memref));
         let block = rw.defining_block(memref).ok_or("a memref has no definition")?;
         let is_first_block = Some(block) == rw.entry(rw.root());
         let is_hoisted = def.map_or(is_first_block, |op| is_allocation(rw, op) || rw.kind(op) == memref::GET_GLOBAL);
@@ -109,19 +122,19 @@ impl Memory {
         });
         let (pointer, is_copy) = match def {
             Some(op) if rw.kind(op) == memref::GET_GLOBAL => globals::address_of(rw, op)?,
-            _ => (self.pointer_for(rw, memref, usage)?, false),
+            _ => (self.pointer_for(rw, memref, ty, usage)?, false),
         };
         let storage = Storage::behind(cx, self.features, ty.element(cx), rw.ty(pointer))?;
         let length = length(rw, pointer, storage);
         let offset = if is_kernel(rw) { Size::Known(0) } else { Size::Unknown };
         self.views.insert(memref, View::whole(rw, ty, self.buffers.len(), length, offset)?);
-        self.buffers.push(Buffer { memref, ty, pointer, storage, escapes: usage.escapes, is_copy });
+        self.buffers.push(Buffer { memref, ty: rw.ty(memref), pointer, storage, escapes: usage.escapes, is_copy });
         *start = rw.point().filter(|_| is_hoisted).unwrap_or(*start);
         Ok(())
     }
 
-    fn pointer_for(&self, rw: &mut Rewriter, memref: Value, usage: &Usage) -> Result<Value, Refusal> {
-        let (cx, ty, def) = (rw.cx(), rw.ty(memref), rw.defining_op(memref));
+    fn pointer_for(&self, rw: &mut Rewriter, memref: Value, ty: Type, usage: &Usage) -> Result<Value, Refusal> {
+        let (cx, def) = (rw.cx(), rw.defining_op(memref));
         let pointer = |class, is_ours: bool| {
             let is_open = is_ours && usage.is_reinterpreted && class == StorageClass::StorageBuffer;
             let storage = Storage::choose(cx, self.features, ty.element(cx), class, is_ours && usage.needs_words)?;
@@ -134,9 +147,6 @@ impl Memory {
         }
         let class = storage_class(cx, ty)?;
         let local = match def {
-            Some(op) if is_allocation(rw, op) && !rw.operands(op).is_empty() => {
-                return Err("its size is not known before it runs, and a shader cannot allocate".into());
-            }
             Some(op) => is_allocation(rw, op).then_some(class),
             None => attribution_class(rw, memref),
         };

@@ -1,12 +1,12 @@
 //! `memref.global` as a variable of the module.
 
+use rustc_hash::FxHashSet;
 use spirula::eval::Datum;
 use spirula::{Attr, Context, NewOp, OpId, Refusal, Result, Rewriter, Type, Value};
 use spirula_memref as memref;
 use spirula_spirv::{PointerType, StorageClass, constant, keys, ops, types};
 
-use super::atomics::needs_words;
-use super::buffers::are_akin;
+use super::atomics::swapped_types;
 use super::storage::{Storage, extent, is_own, storage_class};
 use crate::features::Features;
 use crate::scalars::held_in;
@@ -14,31 +14,34 @@ use crate::scalars::held_in;
 /// Replaces the globals of a symbol table. A shader cannot fill a buffer before it starts, so each invocation has its
 /// own copy of one in device memory.
 pub(super) fn lower(rw: &mut Rewriter, features: Features) -> Result<()> {
-    for op in rw.walk().filter(|&op| rw.kind(op) == memref::GLOBAL).collect::<Vec<_>>() {
-        let new = variable(rw, op, features).map_err(|why| rw.error(op, format_args!("cannot be lowered: {why}")))?;
+    let globals: Vec<OpId> = rw.walk().filter(|&op| rw.kind(op) == memref::GLOBAL).collect();
+    if globals.is_empty() {
+        return Ok(());
+    }
+    let functions = rw.isolated_ops().into_iter().filter_map(|function| rw.inner(function));
+    let swapped: FxHashSet<Type> = functions.flat_map(|body| swapped_types(body, features)).collect();
+    for op in globals {
+        let new = variable(rw, op, features, &swapped)
+            .map_err(|why| rw.error(op, format_args!("cannot be lowered: {why}")))?;
         rw.before(op).build(new);
         rw.erase(op);
     }
     Ok(())
 }
 
-fn variable(rw: &Rewriter, op: OpId, features: Features) -> Result<NewOp, Refusal> {
+fn variable(rw: &Rewriter, op: OpId, features: Features, swapped: &FxHashSet<Type>) -> Result<NewOp, Refusal> {
     let cx = rw.cx();
     let ty = rw.attr(op, keys::TYPE).and_then(|ty| ty.as_type(cx)).ok_or("it has no type")?;
     let initial = rw.attr(op, "initial_value").filter(|&value| value != Attr::UNIT);
     let class = match (storage_class(cx, ty)?, initial) {
         (StorageClass::Workgroup, None) => StorageClass::Workgroup,
         (StorageClass::Workgroup, Some(_)) if rw.attr(op, "constant").is_none() => {
-            return Err("Vulkan cannot give workgroup memory an initial value".into());
+            return Err("only a kernel can fill workgroup memory, as --gpu-isolate-kernels arranges".into());
         }
         (class, None) if !is_own(class) => return Err(format!("it has no value, and {SHARED}").into()),
         _ => StorageClass::Private,
     };
-    let mut functions = rw.isolated_ops().into_iter().filter_map(|function| rw.inner(function));
-    let in_words = class == StorageClass::Workgroup
-        && functions.any(|body| {
-            body.walk().any(|op| needs_words(body, op, features) && are_akin(cx, [ty, body.ty(body.operand(op, 1))]))
-        });
+    let in_words = class == StorageClass::Workgroup && swapped.contains(&ty.element(cx));
     let storage = Storage::choose(cx, features, ty.element(cx), class, in_words)?;
     let pointer = storage.pointer(cx, extent(cx, ty)?)?;
     let initial =

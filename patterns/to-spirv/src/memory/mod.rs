@@ -24,7 +24,7 @@ use spirula_vector as vector;
 use crate::control::CARRIERS;
 use crate::features::Features;
 use buffers::Buffer;
-pub(crate) use storage::default_pointer;
+pub(crate) use storage::{default_pointer, storage_class};
 use views::View;
 
 /// The ops whose result shows the buffer of their first operand.

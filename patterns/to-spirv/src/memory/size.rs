@@ -1,9 +1,41 @@
 //! Offsets, sizes and strides, with arithmetic that builds ops only for what is not known already.
 
+use spirula::eval::{Datum, Inputs};
+use spirula::num::Int;
 use spirula::{Body, DYNAMIC, OpId, OpKind, Refusal, Rewriter, Type, Value};
 use spirula_arith as arith;
+use spirula_gpu as gpu;
+use spirula_memref as memref;
 
-use crate::build::{Build, constant_int, integers};
+use crate::build::{Build, constant_int, integers, types_of};
+
+/// How many ops deep [`foreseen`] looks.
+pub(super) const FORESIGHT: u32 = 8;
+
+/// The integer that a value is in every run: a constant, a static size of a memref or of the workgroup, or a
+/// computation on those that is at most `depth` ops deep.
+pub(super) fn foreseen(rw: &Rewriter, value: Value, depth: u32) -> Option<i64> {
+    let (cx, op) = (rw.cx(), rw.defining_op(value)?);
+    let operand = |&operand: &Value| foreseen(rw, operand, depth.checked_sub(1)?);
+    match (rw.kind(op), rw.operands(op)) {
+        (memref::DIM, [source, axis]) => {
+            rw.ty(*source).shape(cx)?.get(usize::try_from(operand(axis)?).ok()?).copied().filter(|&n| n != DYNAMIC)
+        }
+        (gpu::BLOCK_DIM, _) => {
+            let axis = gpu::DIMENSIONS.value(rw.keyword(op, "dimension")?)?;
+            Some(crate::gpu::workgroup_size(rw.view()).ok()?[axis as usize].into())
+        }
+        (kind, operands) if rw.results(op).len() == 1 && operands.len() <= 3 => {
+            let number =
+                |value: &Value| Some(Int::new(rw.ty(*value).int_width(cx).unwrap_or(64), operand(value)?).into());
+            let numbers: Vec<Datum> = operands.iter().map(number).collect::<Option<_>>()?;
+            let (types, result) = (types_of(rw, operands.iter().copied()), [rw.ty(value)]);
+            let inputs = Inputs::new(cx, kind, rw.attrs(op), &types, &result, &numbers);
+            inputs.evaluate().ok()?.first()?.as_int()?.to_i64()
+        }
+        _ => None,
+    }
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Size {

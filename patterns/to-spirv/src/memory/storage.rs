@@ -25,7 +25,7 @@ pub(super) fn strides_and_offset(cx: &Context, ty: Type) -> Result<(Vec<i64>, i6
 }
 
 /// The storage class for a memref's memory space. The numbers are MLIR's, but for 1, which is global memory on GPUs.
-pub(super) fn storage_class(cx: &Context, ty: Type) -> Result<StorageClass, Refusal> {
+pub(crate) fn storage_class(cx: &Context, ty: Type) -> Result<StorageClass, Refusal> {
     let &TypeKind::MemRef { space: Some(space), .. } = ty.kind(cx) else { return Ok(StorageClass::StorageBuffer) };
     let named =
         space.params(cx, ADDRESS_SPACE).and_then(|params| gpu::ADDRESS_SPACES.keyword(params.first()?.as_int()?));
@@ -90,6 +90,11 @@ fn stored_bits(cx: &Context, features: Features, ty: Type) -> u32 {
     }
 }
 
+fn converted_lane(cx: &Context, features: Features, element: Type) -> Result<Type, Refusal> {
+    lane_count(cx, element)?;
+    features.scalar(cx, if is_vector(cx, element) { element.element(cx) } else { element })
+}
+
 /// A vector's rows are padded to a power of two of lanes.
 pub(super) fn row_length(cx: &Context, element: Type) -> [i64; 2] {
     let lanes = element.shape(cx).and_then(|shape| shape.last().copied()).unwrap_or(1);
@@ -105,7 +110,7 @@ impl Storage {
         class: StorageClass,
         in_words: bool,
     ) -> Result<Self, Refusal> {
-        let (converted, bits) = (features.scalar(cx, element.element(cx))?, stored_bits(cx, features, element));
+        let (converted, bits) = (converted_lane(cx, features, element)?, stored_bits(cx, features, element));
         let has_narrow_access = match (class, bits) {
             (StorageClass::StorageBuffer, 8) => features.has(Capability::StorageBuffer8BitAccess),
             (StorageClass::StorageBuffer, 16) => features.has(Capability::StorageBuffer16BitAccess),
@@ -136,9 +141,10 @@ impl Storage {
     }
 
     fn new(cx: &Context, features: Features, element: Type, class: StorageClass, unit: Type) -> Result<Self, Refusal> {
+        let converted = converted_lane(cx, features, element)?;
         let (scalar, bits, [row, padded]) =
             (element.element(cx), stored_bits(cx, features, element), row_length(cx, element));
-        let (converted, lanes) = (features.scalar(cx, scalar)?, lane_count(cx, element)? as i64 / row * padded);
+        let lanes = lane_count(cx, element)? as i64 / row * padded;
         if is_vector(cx, unit) {
             return Ok(Self { class, unit, part: element, parts: 1, bits: [bits * lanes as u32; 2], is_plain: true });
         }

@@ -291,3 +291,49 @@ gpu.func @main(%bytes: memref<4xi8>, %halves: memref<2xf16>, %long: memref<i64>,
   memref.store %y, %out[%c1] : memref<2xf32>
   gpu.return
 }
+// -----
+// Allocations whose dynamic sizes are known all the same, and workgroup memory with a first value.
+// threads: 3, 1, 1
+// i32: 1 2 3 => 39 40 41
+memref.global "private" @counts : memref<2xi32, 3> = dense<[10, 20]>
+gpu.func @main(%w: memref<3xi32>) kernel {
+  %t = gpu.thread_id x
+  %size = gpu.block_dim x
+  %length = memref.dim %w, %c0 : memref<3xi32>
+  %twice = arith.addi %length, %length : index
+  %own = memref.alloca(%size, %twice) : memref<?x?xi32>
+  %counts = memref.get_global @counts : memref<2xi32, 3>
+  %v = memref.load %w[%t] : memref<3xi32>
+  memref.store %v, %own[%t, %c5] : memref<?x?xi32>
+  %old = memref.atomic_rmw addi %v, %counts[%c1] : (i32, memref<2xi32, 3>) -> i32
+  gpu.barrier
+  %columns = memref.dim %own, %c1 : memref<?x?xi32>
+  %six = arith.index_cast %columns : index to i32
+  %both = vector.load %counts[%c0] : memref<2xi32, 3>, vector<2xi32>
+  %back = memref.load %own[%t, %c5] : memref<?x?xi32>
+  %sum = vector.reduction <add>, %both, %back : vector<2xi32> into i32
+  %third = arith.constant 3 : i32
+  %two = arith.divui %six, %third : i32
+  %r = arith.addi %sum, %two : i32
+  memref.store %r, %w[%t] : memref<3xi32>
+  gpu.return
+}
+// -----
+// Integers with a sign in their type, through casts.
+// i32: -7 => -3
+// i8: 200 0 0 0 => 100 0 0 0
+gpu.func @main(%a: memref<si32>, %b: memref<ui8>) kernel {
+  %x = memref.load %a[] : memref<si32>
+  %y = memref.load %b[] : memref<ui8>
+  %p = builtin.unrealized_conversion_cast %x : si32 to i32
+  %q = builtin.unrealized_conversion_cast %y : ui8 to i8
+  %two = arith.constant 2 : i32
+  %one = arith.constant 1 : i8
+  %half = arith.divsi %p, %two : i32
+  %shifted = arith.shrui %q, %one : i8
+  %s = builtin.unrealized_conversion_cast %half : i32 to si32
+  %u = builtin.unrealized_conversion_cast %shifted : i8 to ui8
+  memref.store %s, %a[] : memref<si32>
+  memref.store %u, %b[] : memref<ui8>
+  gpu.return
+}
