@@ -1,8 +1,8 @@
 //! All that the tool has built in: its dialects, its passes and its output formats.
 
-use spirula::rules::Checker;
+use spirula::rules::{Checker, RuleSet};
 use spirula::text::PrintOptions;
-use spirula::{Context, Dialect, Module, PassDef, Result};
+use spirula::{Context, Dialect, Module, NewOp, PassDef, Result};
 
 pub(crate) const DIALECTS: &[fn() -> Dialect] = &[
     spirula_arith::dialect,
@@ -35,6 +35,8 @@ pub(crate) const PASSES: &[fn() -> Vec<PassDef>] = &[
     spirula_optimize::passes,
     //
     spirula_to_spirv::passes,
+    #[cfg(feature = "saturate")]
+    spirula_saturate::passes,
 ];
 
 pub(crate) type Checkers = fn(&Context) -> Result<Vec<Checker>>;
@@ -42,9 +44,17 @@ pub(crate) type Checkers = fn(&Context) -> Result<Vec<Checker>>;
 /// Every set of rules that a pass loads.
 pub(crate) const CHECKERS: &[Checkers] = &[
     |cx| Ok(vec![Checker::new(&spirula_canonicalize::rules(cx)?)]),
-    |cx| Ok(vec![Checker::new(&spirula_layout::rules(cx)?)]),
-    |cx| Ok(vec![spirula_optimize::checker(cx)?]),
+    |cx| Ok(vec![spirula_layout::checker(cx)?]),
+    |cx| Ok(vec![shader_checker(cx, &spirula_optimize::rules(cx)?)?]),
+    #[cfg(feature = "saturate")]
+    |cx| Ok(vec![shader_checker(cx, &spirula_saturate::rules(cx)?)?]),
 ];
+
+/// A checker that tries rules in a shader module, since only there is all of SPIR-V verified and all algebra allowed.
+pub(crate) fn shader_checker(cx: &Context, rules: &RuleSet) -> Result<Checker> {
+    let shader = spirula::text::parse_attr(cx, "#spirv.vce<v1.6, [Shader], []>")?;
+    Ok(Checker::new(rules).inside(NewOp::new(spirula_spirv::ops::MODULE).attr(spirula_spirv::keys::VCE_TRIPLE, shader)))
+}
 
 /// A form of output.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

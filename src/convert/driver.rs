@@ -167,7 +167,11 @@ impl Run<'_> {
                 Legality::Illegal(_) | Legality::Unknown => {}
             }
             let loc = converter.loc(op);
-            let Some(fired) = first_match(&self.conversion.patterns, converter, op) else {
+            let fired = first_match(&self.conversion.patterns, converter, op);
+            if let Some(error) = converter.runaway.take() {
+                return Err(error);
+            }
+            let Some(fired) = fired else {
                 self.give_up(converter, op, legality);
                 continue;
             };

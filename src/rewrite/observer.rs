@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Candidates, Match, Pattern, PatternSet};
 use crate::rules::Host;
-use crate::{Body, OpId, Traits, Use, Value, eval};
+use crate::{Attr, Body, Name, OpId, Traits, Use, Value, eval};
 
 /// The name under which constant folding is traced and counted.
 pub(crate) const FOLD: &str = "fold";
@@ -262,8 +262,12 @@ pub(crate) fn line(body: &Body, op: OpId) -> String {
     let operands = join(&mut body.operands(op).iter().map(|&value| operand(body, value)));
     let mut text =
         format!("{results}{}{}({operands})", if results.is_empty() { "" } else { " = " }, body.def(op).name());
-    if !body.attrs(op).entries(cx).is_empty() {
-        _ = write!(text, " {}", cx.display(body.attrs(op)));
+    let attr = |&(key, attr): &(Name, Attr)| match body.keyword(op, cx.str(key)) {
+        Some(keyword) => format!("{}: {keyword:?}", cx.str(key)),
+        None => format!("{}: {}", cx.str(key), cx.display(attr)),
+    };
+    if let entries @ [_, ..] = body.attrs(op).entries(cx) {
+        _ = write!(text, " {{{}}}", join(&mut entries.iter().map(attr)));
     }
     if !results.is_empty() {
         _ = write!(text, " : {}", join(&mut body.results(op).map(|result| cx.display(body.ty(result)).to_string())));

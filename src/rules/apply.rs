@@ -10,10 +10,12 @@ use super::program::{Part, ROOT, Register, Rule, Step, Test};
 use super::term::Term;
 use crate::convert::Converter;
 use crate::rewrite::{Action, Need};
-use crate::{Match, OpId, Pattern, Rewriter, Value};
+use crate::{Error, Match, OpId, Pattern, Rewriter, Value};
 
 /// How many ops below the root the index looks at.
 const INDEX_DEPTH: usize = 3;
+
+pub(super) const RUNAWAY: &str = "it nests too deep or computes too long";
 
 /// The driver's side of a rewrite: how it takes the values that a rule reads and the ones that it gives.
 pub(crate) trait Host<'a> {
@@ -61,16 +63,15 @@ impl Rule {
         let action = match self.options.converts {
             true => Action::Convert(Arc::new(move |converter, op, explain| {
                 Memory::with(|memory| {
-                    rule.plan(&Ir { view: converter.view(), converter: Some(converter) }, op, explain, memory)?;
-                    memory.commit(converter, op);
-                    Ok(())
+                    let planned =
+                        rule.plan(&Ir { view: converter.view(), converter: Some(converter) }, op, explain, memory);
+                    rule.conclude(planned, converter, op, memory)
                 })
             })),
             false => Action::Rewrite(Arc::new(move |rewriter, op, explain| {
                 Memory::with(|memory| {
-                    rule.plan(&Ir { view: rewriter.view(), converter: None }, op, explain, memory)?;
-                    memory.commit(rewriter, op);
-                    Ok(())
+                    let planned = rule.plan(&Ir { view: rewriter.view(), converter: None }, op, explain, memory);
+                    rule.conclude(planned, rewriter, op, memory)
                 })
             })),
         };
@@ -78,6 +79,21 @@ impl Rule {
             .benefit(self.options.benefit.try_into().unwrap_or(i32::MAX));
         pattern.needs = self.needs();
         pattern
+    }
+
+    #[inline]
+    fn conclude(&self, planned: Match, host: &mut dyn Host, op: OpId, memory: &mut Memory) -> Match {
+        match &planned {
+            Ok(()) => memory.commit(host, op),
+            Err(why) if why == RUNAWAY => {
+                let (rw, message) =
+                    (host.rewriter(), format!("rule `{}` nests too deep or computes too long", self.name));
+                let error = Error::at(rw.cx(), rw.loc(op), message);
+                rw.runaway = Some(error.note(rw.cx(), self.source.loc(rw.cx(), self.span), "it is defined here"));
+            }
+            Err(_) => {}
+        }
+        planned
     }
 
     /// Leaves in `memory` the plan of the first way that the rule applies to `op`.
@@ -88,10 +104,8 @@ impl Rule {
             return Ok(());
         }
         Err(match &machine.refusal {
+            _ if machine.is_spent() => RUNAWAY.into(),
             None => "".into(),
-            Some(_) if machine.is_spent() => {
-                format!("it nests too deep or computes too long ({})", self.source.place(self.span)).into()
-            }
             Some(refusal) => format!("{} ({})", refusal.reason, self.source.place(refusal.span)).into(),
         })
     }

@@ -15,7 +15,7 @@ use crate::{AttrKind, Context, OpId, Type, TypeKind};
 const MAX_DEPTH: u32 = 400;
 
 /// How many steps, expressions and list elements one attempt may take.
-const FUEL: usize = 1 << 24;
+const FUEL: usize = 1 << 23;
 
 /// What an attempt works in. It is kept between attempts for its capacity.
 #[derive(Default)]

@@ -51,7 +51,7 @@ impl Enum {
         self.keyword(value).is_some() || (self.separator.is_some() && value != 0 && covered() == value)
     }
 
-    pub(super) fn values(&self) -> impl Iterator<Item = i64> {
+    pub(crate) fn values(&self) -> impl Iterator<Item = i64> {
         self.cases.iter().map(|case| case.1)
     }
 

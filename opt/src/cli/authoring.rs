@@ -3,13 +3,14 @@
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use spirula::rules::{Checker, Report};
-use spirula::{Observer, Result};
+use spirula::Observer;
+use spirula::rules::Report;
 
 use super::{Console, Failure, Status};
 use crate::Tool;
 use crate::compiler::user_rules;
 use crate::options::Options;
+use crate::registry::shader_checker;
 
 /// How many inputs each built-in rule is run on. There are so many that the default would take minutes.
 const BUILT_IN_CASES: usize = 10_000;
@@ -24,7 +25,7 @@ pub(super) fn check_rules(
     let cx = tool.context();
     cx.set_threads(options.threads);
     let checkers = match file {
-        Some(file) => user_rules(&cx, file).map(|rules| vec![Checker::new(&rules)]),
+        Some(file) => user_rules(&cx, file).and_then(|rules| Ok(vec![shader_checker(&cx, &rules)?])),
         None => tool.checkers(&cx).map(|all| all.into_iter().map(|checker| checker.cases(BUILT_IN_CASES)).collect()),
     };
     let mut report = Report::default();

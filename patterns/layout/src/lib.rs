@@ -10,8 +10,8 @@ mod natives;
 mod report;
 mod variants;
 
-use spirula::rules::RuleSet;
-use spirula::{Context, Greedy, Pass, PassDef, Result, Rewriter};
+use spirula::rules::{Checker, RuleSet};
+use spirula::{Body, Context, Greedy, Pass, PassDef, Result, Rewriter};
 use spirula_spirv::{MemoryModel, Requirements, Version, ops};
 
 pub use measure::Packing;
@@ -32,9 +32,9 @@ pub fn passes() -> Vec<PassDef> {
     ]
 }
 
-/// The rules of the pass, for checking and listing. They run only within it.
-pub fn rules(cx: &Context) -> Result<RuleSet> {
-    load(cx, &[FOLLOW, CROSS])
+/// A checker of the pass's rules.
+pub fn checker(cx: &Context) -> Result<Checker> {
+    Ok(Checker::new(&load(cx, &[FOLLOW, CROSS])?).set(Variants::new(&Body::new(cx), None, true)))
 }
 
 fn load(cx: &Context, files: &[(&str, &str)]) -> Result<RuleSet> {

@@ -3,9 +3,11 @@
 use fastrand::Rng;
 use rustc_hash::FxHashMap;
 
+use super::Checker;
+use super::numbers::theme;
 use super::outline::Outline;
 use super::sample::{Constant, Op, Origin, Sample};
-use crate::num::FloatKind;
+use crate::eval::Datum;
 use crate::ops::{Arity, AttrDecl, AttrRule, Bindings, Group, Signature, TypeChoice, TypeRule, share_out};
 use crate::rules::Bits;
 use crate::rules::graph::Ir;
@@ -13,7 +15,7 @@ use crate::rules::machine::{Machine, Memory};
 use crate::rules::program::{ROOT, Register, Rule};
 use crate::rules::slots::{self, Form, Slot};
 use crate::rules::term::Term;
-use crate::{Attr, Body, Context, OpDef, OpId, OpKind, Signedness, Type, TypeKind, View, text};
+use crate::{Attr, Body, Context, OpDef, OpId, OpKind, Type, View, text};
 
 /// How many guesses one op gets.
 const GUESSES: usize = 24;
@@ -22,9 +24,12 @@ const GUESSES: usize = 24;
 type Guess = (OpKind, Attr, Vec<Type>, Vec<Type>);
 
 pub(super) struct Generator<'a> {
+    checker: &'a Checker,
     cx: &'a Context,
     rule: &'a Rule,
     rng: Rng,
+    /// Widths that the rule may be about.
+    widths: Vec<u32>,
     verified: FxHashMap<Guess, bool>,
     /// The types that the current sample draws on; the first three are the likeliest.
     theme: Vec<Type>,
@@ -37,62 +42,40 @@ pub(super) struct Generator<'a> {
 }
 
 impl<'a> Generator<'a> {
-    pub fn new(cx: &'a Context, rule: &'a Rule, rng: Rng) -> Self {
+    pub fn new(checker: &'a Checker, rule: &'a Rule, rng: Rng, mentioned: &[Datum]) -> Self {
+        let widths = mentioned
+            .iter()
+            .filter_map(|number| number.as_int()?.to_u64()?.try_into().ok())
+            .filter(|width| (2..=128).contains(width))
+            .collect();
         let (verified, theme, sample, values, types, attrs, constants) = Default::default();
-        Self { cx, rule, rng, verified, theme, sample, values, types, attrs, constants }
+        Self {
+            checker,
+            cx: &checker.rules.cx,
+            rule,
+            rng,
+            widths,
+            verified,
+            theme,
+            sample,
+            values,
+            types,
+            attrs,
+            constants,
+        }
     }
 
     pub fn draw(&mut self) -> Option<Sample> {
         (self.sample, self.values, self.types, self.attrs, self.constants) = Default::default();
         let outline = Outline::new(self.rule, &mut self.rng);
-        self.choose_theme();
-        self.op(&outline, self.rule.root, ROOT, 0)?;
+        self.theme = theme(self.cx, &mut self.rng, &self.widths);
+        let results = self.op(&outline, self.rule.root, ROOT, 0)?.len();
+        self.sample.unused = (results > 1 && self.rng.bool()).then(|| self.rng.usize(..results));
         Some(std::mem::take(&mut self.sample))
     }
 
     fn pick<T: Copy>(&mut self, items: &[T]) -> T {
         items[self.rng.usize(..items.len())]
-    }
-
-    fn choose_theme(&mut self) {
-        use FloatKind::*;
-        let cx = self.cx;
-        let int = |this: &mut Self, widths: &[u32]| match this.rng.u8(..16) {
-            0 => Type::INDEX,
-            1 => cx.ty(TypeKind::Int(this.pick(widths), this.pick(&[Signedness::Signed, Signedness::Unsigned]))),
-            _ => cx.int_type(this.pick(widths)),
-        };
-        let widths: &[u32] =
-            if self.rng.bool() { &[1, 2, 3, 3, 4, 4, 8] } else { &[7, 8, 8, 16, 24, 32, 32, 32, 48, 64, 64] };
-        let float = |this: &mut Self| {
-            let kind = if this.rng.u8(..8) == 0 {
-                this.pick(FloatKind::ALL)
-            } else {
-                this.pick(&[F16, BF16, F32, F32, F32, F64])
-            };
-            cx.ty(TypeKind::Float(kind))
-        };
-        let scalars = [
-            int(self, widths),
-            float(self),
-            Type::I1,
-            int(self, widths),
-            int(self, &[8, 16, 32, 64]),
-            float(self),
-            Type::I1,
-            Type::INDEX,
-        ];
-        self.theme = scalars.into();
-        let shaped = |lanes, element, kind| match kind {
-            0 => cx.ty(TypeKind::Tensor { shape: Some([lanes].into()), element, encoding: None }),
-            1 => cx.ty(TypeKind::MemRef { shape: Some([lanes].into()), element, layout: None, space: None }),
-            _ => cx.vector_type(&[lanes], element),
-        };
-        if self.rng.u8(..3) == 0 {
-            let (lanes, kind) = (self.pick(&[2, 2, 2, 3, 4]), self.rng.u8(..12));
-            self.theme = scalars[..6].iter().map(|&element| shaped(lanes, element, kind)).collect();
-            self.theme.extend([scalars[0], scalars[1], scalars[0], scalars[1], Type::I1, Type::I32, Type::INDEX]);
-        }
     }
 
     /// Adds an op and those below it, and gives its results.
@@ -214,7 +197,8 @@ impl<'a> Generator<'a> {
         let operands = guess.2.iter().map(|&ty| alone.push(ty, Origin::Input)).collect();
         let results = guess.3.iter().map(|&ty| alone.push(ty, Origin::Result)).collect();
         alone.ops.push(Op { kind: guess.0, attrs: guess.1, operands, results });
-        let verifies = alone.instantiate(self.cx, &[]).is_some_and(|instance| instance.verify().is_ok());
+        let verifies =
+            alone.instantiate(self.cx, &[]).is_some_and(|mut instance| self.checker.verify(&mut instance).is_ok());
         self.verified.insert(guess.clone(), verifies);
         verifies
     }
@@ -262,7 +246,7 @@ impl<'a> Generator<'a> {
     fn attribute(&mut self, slot: Slot, decl: Option<&AttrDecl>, length: Option<u32>) -> Option<Attr> {
         let cx = self.cx;
         if let Some(cases) = slot.cases() {
-            let values = Vec::from_iter(cases.keywords().filter_map(|keyword| cases.value(keyword)));
+            let values = Vec::from_iter(cases.values());
             let (one, other) = (self.pick(&values), self.pick(&values));
             let case = if self.rng.bool() && cases.spells(one | other) { one | other } else { one };
             return self.with_machine(|machine| machine.attribute(&Term::Case(case, cases), slot));
@@ -313,7 +297,7 @@ impl<'a> Generator<'a> {
     }
 
     fn constant(&mut self, user: &OpDef, scalar: Option<Register>, ty: Type) -> Option<usize> {
-        crate::eval::Datum::zero(self.cx, ty)?;
+        Datum::zero(self.cx, ty)?;
         let earlier = self.constants.iter().position(|&other| other.is_some() && other == scalar);
         if earlier.is_some_and(|index| self.sample.constant_types(self.cx)[index] != ty.element(self.cx)) {
             return None;

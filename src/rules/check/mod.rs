@@ -2,6 +2,7 @@
 //!
 //! This is testing, not proof: exhaustive at small widths, and on edge and seeded random values at the others.
 
+mod counterexample;
 mod generate;
 mod numbers;
 mod outline;
@@ -14,9 +15,12 @@ mod warnings;
 use std::any::Any;
 
 pub use self::report::{Report, Verdict};
+use self::sample::Instance;
 use super::RuleSet;
 use crate::convert::TypeConverter;
 use crate::ir::Settings;
+use crate::verify::{Level, verify};
+use crate::{Body, Match, NewOp, Pattern, Point, Result, Rewriter, convert};
 
 const DEFAULT_CASES: usize = 200_000;
 
@@ -49,6 +53,7 @@ pub struct Checker {
     cases: usize,
     types: TypeConverter,
     settings: Settings<'static>,
+    around: Option<NewOp>,
 }
 
 impl Checker {
@@ -59,6 +64,7 @@ impl Checker {
             cases: DEFAULT_CASES,
             types: TypeConverter::default(),
             settings: Settings::default(),
+            around: None,
         }
     }
 
@@ -79,10 +85,38 @@ impl Checker {
         self
     }
 
+    /// Puts the IR that rules are tried on inside an isolated op, for natives that look at the module around them.
+    pub fn inside(self, op: NewOp) -> Self {
+        Self { around: Some(op), ..self }
+    }
+
     /// Checks each rule.
     pub fn run(&self) -> Report {
         let (rules, greedy) = (&self.rules.rules, crate::Greedy::new(self.rules.patterns()));
         let indices = Vec::from_iter(0..rules.len());
         Report::new(self.rules.cx.par_map(indices, usize::MAX, |index| trial::check(self, &greedy, index)))
+    }
+
+    fn edit<T>(&self, body: &mut Body, edit: impl FnOnce(&mut Rewriter) -> T) -> T {
+        let cx = &self.rules.cx;
+        let mut rw = Rewriter::new(cx, body);
+        rw.settings = Some(&self.settings);
+        let Some(around) = self.around.clone() else { return edit(&mut rw) };
+        let inner = std::mem::replace(&mut *rw, Body::new(cx));
+        let root = rw.root();
+        let block = rw.append_block(root, &[]);
+        let op = rw.create(Point::End(block), around.inner(inner));
+        let result = rw.enter(op, edit);
+        *rw = rw.take_inner(op).expect("the op has the body that it was made with");
+        result
+    }
+
+    fn verify(&self, instance: &mut Instance) -> Result<()> {
+        self.edit(&mut instance.body, |rw| verify(rw.view(), Level::Typed))
+    }
+
+    /// Applies one pattern to the root.
+    fn apply(&self, pattern: &Pattern, instance: &mut Instance, explain: bool) -> Match {
+        self.edit(&mut instance.body, |rw| convert::apply_alone(rw, &self.types, pattern, instance.root, explain))
     }
 }

@@ -1,10 +1,49 @@
-//! The values that constants and inputs take: all of a small type, edge and random ones of any, and simpler ones.
+//! The types that samples draw on, and the values that constants and inputs take: all of a small type, edge and random ones of any, and simpler ones.
 
 use fastrand::Rng;
 
 use crate::eval::Datum;
 use crate::num::{Float, FloatKind, Int, Sign};
-use crate::{Context, Type};
+use crate::{Context, Signedness, Type, TypeKind};
+
+const SMALL_WIDTHS: &[u32] = &[1, 2, 3, 3, 4, 4, 8];
+const LARGE_WIDTHS: &[u32] = &[7, 8, 8, 16, 24, 32, 32, 32, 48, 64, 64];
+pub(super) const USUAL_FORMATS: &[FloatKind] =
+    &[FloatKind::F16, FloatKind::BF16, FloatKind::F32, FloatKind::F32, FloatKind::F32, FloatKind::F64];
+
+/// Types of one shape that go together. The first is an integer, the second a float, and the third `i1`.
+pub(super) fn theme(cx: &Context, rng: &mut Rng, mentioned_widths: &[u32]) -> Vec<Type> {
+    let int = |rng: &mut Rng, widths: &[u32]| {
+        let width = widths[rng.usize(..widths.len())];
+        match rng.u8(..32) {
+            0 | 1 => Type::INDEX,
+            2 => cx.ty(TypeKind::Int(width, Signedness::Signed)),
+            3 => cx.ty(TypeKind::Int(width, Signedness::Unsigned)),
+            4..7 => cx.int_type(rng.choice(mentioned_widths).map_or(width, |width| *width)),
+            _ => cx.int_type(width),
+        }
+    };
+    let float = |rng: &mut Rng| {
+        let formats = if rng.u8(..8) == 0 { FloatKind::ALL } else { USUAL_FORMATS };
+        // Random bits would give an f80 several encodings of one number.
+        cx.ty(TypeKind::Float(rng.choice(formats).copied().filter(|kind| kind.width() != 80).unwrap_or(FloatKind::F32)))
+    };
+    let widths = if rng.bool() { SMALL_WIDTHS } else { LARGE_WIDTHS };
+    let main = int(rng, widths);
+    let signedness = [Signedness::Signless, Signedness::Signed, Signedness::Unsigned][rng.usize(..3)];
+    let twin = main.int_width(cx).map_or(main, |width| cx.ty(TypeKind::Int(width, signedness)));
+    let scalars = [main, float(rng), Type::I1, int(rng, widths), int(rng, &[8, 16, 32, 64]), float(rng), twin];
+    if rng.u8(..3) > 0 {
+        return [&scalars[..], &[Type::I1, Type::INDEX]].concat();
+    }
+    let (shape, kind) = ([rng.i64(0..5).max(2)], rng.u8(..12));
+    let shaped = scalars.map(|element| match kind {
+        0 => cx.ty(TypeKind::Tensor { shape: Some(shape.into()), element, encoding: None }),
+        1 => cx.ty(TypeKind::MemRef { shape: Some(shape.into()), element, layout: None, space: None }),
+        _ => cx.vector_type(&shape, element),
+    });
+    [&shaped[..], &scalars[..3], &scalars[..2], &[Type::I32, Type::INDEX]].concat()
+}
 
 /// The values of one constant or input.
 #[derive(Clone, Copy)]
@@ -144,14 +183,11 @@ impl Domain {
             Datum::List(lanes) => lanes.to_vec(),
             Datum::Poison => vec![self.with_bits(0), self.with_bits(1)],
             Datum::Int(int) => {
-                let bits = int.to_u128().unwrap_or_default();
-                let cleared = (0..self.width).rev().map(|bit| bits & !(1 << bit));
-                (0..4)
-                    .chain([bits >> 1])
-                    .chain(cleared)
-                    .filter(|&other| other < bits)
-                    .map(|other| self.with_bits(other))
-                    .collect()
+                let size = |int: &Int| (int.wrapping_abs().to_u128(), int.is_negative());
+                let small = [0, 1, -1, 2, -2, 3, -3].map(|number| Int::new(self.width, number));
+                let cleared = (0..self.width).rev().map(|bit| int.xor(&Int::from_u128(self.width, 1 << bit)));
+                let all = small.into_iter().chain([int.shift_right(1, Sign::Signed)]).chain(cleared);
+                all.filter(|other| size(other) < size(int)).map(Datum::Int).collect()
             }
             Datum::Float(float) => {
                 let plain = [0.0, -0.0, 1.0, -1.0, 2.0, 0.5, 3.0, float.to_f64().trunc()]
@@ -161,6 +197,21 @@ impl Domain {
             _ => Vec::new(),
         }
     }
+}
+
+/// The numbers that `text` spells.
+pub(super) fn mentioned(text: &str) -> Vec<Datum> {
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '.' && c != '_');
+    let number = |word: String| {
+        let int = word.strip_prefix("0x").map_or_else(|| word.parse(), |digits| u128::from_str_radix(digits, 16));
+        int.map(|int| Int::from_u128(128, int).into())
+            .or_else(|_| word.parse().map(|real| Float::from_f64(FloatKind::F64, real).into()))
+            .ok()
+    };
+    words
+        .filter(|word| word.starts_with(|c: char| c.is_ascii_digit()))
+        .filter_map(|word| number(word.replace('_', "")))
+        .collect()
 }
 
 pub(super) fn show(datum: &Datum) -> String {

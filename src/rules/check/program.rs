@@ -119,6 +119,7 @@ impl<'a> Program<'a> {
         let operands: SmallVec<[Datum; 3]> =
             step.operands.iter().map(|value| self.values[value.index()].clone()).collect();
         if step.kind == builtin::CAST {
+            let noise = noise.rotate_left(step.results[0].index() as u32 * 37);
             self.values[step.results[0].index()] =
                 self.reinterpret(&operands[0], step.result_types[0].element(self.cx), noise).ok_or(Stop::Unknown)?;
             return Ok(());

@@ -1,8 +1,9 @@
 //! A small program that a rule may match: its types and attributes are fixed, and its constants and inputs vary.
 
+use super::numbers::USUAL_FORMATS;
 use crate::eval::{self, Datum};
-use crate::verify::{Level, verify};
-use crate::{Attr, Body, Context, NewOp, OpId, OpKind, Point, Result, Type, Value, View};
+use crate::num::Sign;
+use crate::{Attr, Body, Context, NewOp, OpId, OpKind, Point, Type, TypeKind, Value};
 
 /// The op that uses the root's results. No dialect defines it, so nothing removes it.
 const SINK: &str = "check.results";
@@ -12,6 +13,8 @@ pub(super) struct Sample {
     pub values: Vec<(Type, Origin)>,
     /// The root is the last.
     pub ops: Vec<Op>,
+    /// A result of the root that nothing uses.
+    pub unused: Option<usize>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -69,9 +72,53 @@ impl Sample {
     /// A measure by which the first counterexample is the easiest to read.
     pub fn size(&self, cx: &Context) -> (usize, bool, u32, usize) {
         let types = || self.values.iter().map(|value| value.0);
+        let is_unusual =
+            |ty: Type| ty.element(cx) != ty || ty.float_kind(cx).is_some_and(|kind| !USUAL_FORMATS.contains(&kind));
         let bits = types().map(|ty| ty.element(cx).bit_width(cx).unwrap_or(64)).sum();
         let attrs = self.ops.iter().map(|op| op.attrs.entries(cx).len()).sum();
-        (self.ops.len(), types().any(|ty| ty.element(cx) != ty), bits, attrs)
+        (self.ops.len(), types().any(is_unusual), bits, attrs)
+    }
+
+    /// This with one of its integer types at each width that can be tried in full.
+    pub fn narrowed(&self, cx: &Context) -> Vec<Sample> {
+        let mut elements = Vec::new();
+        for element in self.values.iter().map(|value| value.0.element(cx)) {
+            elements.extend((!elements.contains(&element)).then_some(element));
+        }
+        let variants = elements.into_iter().flat_map(|element| {
+            let (own, signedness) = if let TypeKind::Int(width, signedness) = *element.kind(cx) {
+                (width, signedness)
+            } else {
+                (0, crate::Signedness::Signless)
+            };
+            (1..own.min(5)).map(move |width| (element, width, cx.ty(TypeKind::Int(width, signedness))))
+        });
+        let narrow = |(old, width, new): (Type, u32, Type)| {
+            let mut sample = self.clone();
+            for (ty, origin) in sample.values.iter_mut().filter(|value| value.0.element(cx) == old) {
+                *ty = ty.with_element(cx, new);
+                if let Origin::Constant(_, Constant::Fixed(Datum::Int(int))) = origin {
+                    *int = int.resize(width, Sign::Unsigned);
+                }
+            }
+            sample
+        };
+        variants.map(narrow).collect()
+    }
+
+    /// This without its lanes, with fewer bits, or without one attribute. They need not be valid.
+    pub fn simpler(&self, cx: &Context) -> Vec<Sample> {
+        let values = self.values.iter().map(|(ty, origin)| (ty.element(cx), origin.clone())).collect();
+        let mut simpler = Vec::from_iter(Some(Sample { values, ..self.clone() }).filter(|scalar| scalar != self));
+        simpler.extend(self.narrowed(cx));
+        for (index, op) in self.ops.iter().enumerate() {
+            simpler.extend(op.attrs.entries(cx).iter().map(|&(key, _)| {
+                let mut sample = self.clone();
+                sample.ops[index].attrs = op.attrs.with(cx, cx.str(key), None);
+                sample
+            }));
+        }
+        simpler
     }
 
     /// The IR for these values of the constants, if their dialects can spell them.
@@ -103,14 +150,10 @@ impl Sample {
                 *root.insert(body.create(end, NewOp::new(op.kind).operands(&operands).attrs(op.attrs).results(&types)));
             op.results.iter().zip(body.results(new)).for_each(|(&index, result)| values[index] = Some(result));
         }
-        let results = Vec::from_iter(body.results(root?));
+        let results = Vec::from_iter(
+            body.results(root?).enumerate().filter(|result| Some(result.0) != self.unused).map(|result| result.1),
+        );
         body.create(end, NewOp::new(cx.op_kind(SINK)).operands(&results));
         Some(Instance { body, root: root? })
-    }
-}
-
-impl Instance {
-    pub fn verify(&self) -> Result<()> {
-        verify(View::new(&self.body), Level::Typed)
     }
 }

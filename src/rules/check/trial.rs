@@ -1,6 +1,6 @@
-//! Checks one rule: finds samples that it applies to, runs them from the smallest up, and shrinks the first failure.
+//! Checks one rule: finds samples that it applies to, and runs them from the smallest up.
 
-use std::fmt::Write;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use fastrand::Rng;
@@ -8,19 +8,21 @@ use rustc_hash::FxHashSet;
 
 use super::Checker;
 use super::generate::Generator;
-use super::numbers::{Domain, show};
+use super::numbers::{Domain, mentioned, show};
 use super::program::Program;
 use super::report::{Finding, Verdict};
 use super::sample::{Constant, Instance, Origin, Sample};
 use super::warnings::Warnings;
 use crate::eval::{DEFAULT_INDEX_WIDTH, Datum, Stop};
 use crate::parametric::hash_name;
-use crate::rewrite::{line, operand};
+use crate::rules::apply::RUNAWAY;
 use crate::rules::program::Rule;
-use crate::{Body, Context, Greedy, Match, Pattern, Rewriter, Traits, Type, convert};
+use crate::{Body, Context, Greedy, Pattern, Type};
 
 /// How many samples are drawn for a rule that has applied to none.
-const MAX_DRAWS: usize = 2000;
+const MAX_DRAWS: usize = 3000;
+
+const MAX_ROUNDS: usize = 6;
 
 /// How many sets of constants a sample gets to show that the rule applies to it.
 const FIRST_CONSTANTS: usize = 12;
@@ -30,12 +32,14 @@ const CASES_PER_SAMPLE: usize = 400;
 const REWRITE_COST: usize = 8;
 
 pub(super) struct Trial<'a> {
-    pub checker: &'a Checker,
+    checker: &'a Checker,
     pub cx: &'a Context,
     rule: &'a Arc<Rule>,
     pattern: Pattern,
     index_width: u32,
     rng: Rng,
+    /// The numbers in the rule's text, which its guards may be waiting for.
+    mentioned: Vec<Datum>,
     warnings: Warnings<'a>,
     compared: usize,
     /// Why the rule is unchecked, should it stay so.
@@ -44,139 +48,167 @@ pub(super) struct Trial<'a> {
 
 /// A sample, and values for all that varies in it.
 #[derive(Clone)]
-struct Case<'s> {
-    sample: &'s Sample,
-    constants: Vec<Datum>,
-    inputs: Vec<Datum>,
-    noise: u128,
+pub(super) struct Case {
+    pub sample: Rc<Sample>,
+    pub constants: Vec<Datum>,
+    pub inputs: Vec<Datum>,
+    pub noise: u128,
 }
 
 /// An instance before and after the rewrite.
-struct Rewrite<'a> {
-    instances: [Instance; 2],
+pub(super) struct Rewrite<'a> {
+    pub instances: [Instance; 2],
     /// The two sides, or why one cannot run.
-    programs: Result<[Program<'a>; 2], String>,
+    pub programs: Result<[Program<'a>; 2], String>,
     /// What is wrong with the new IR.
-    fault: Option<String>,
+    pub fault: Option<String>,
 }
 
 pub(super) fn check(checker: &Checker, greedy: &Greedy, index: usize) -> Finding {
     let (cx, rule) = (&checker.rules.cx, &checker.rules.rules[index]);
     let index_type = checker.types.convert(cx, &[Type::INDEX]).ok().filter(|_| rule.options.converts);
-    let index_width = index_type.and_then(|types| types.first()?.int_width(cx)).unwrap_or(DEFAULT_INDEX_WIDTH);
-    let (rng, warnings) = (Rng::with_seed(hash_name(&rule.name)), Warnings::new(checker, greedy, index));
-    let mut trial =
-        Trial { checker, cx, rule, pattern: rule.pattern(), index_width, rng, warnings, compared: 0, obstacle: None };
-    let samples = trial.find_samples();
-    let (verdict, detail) = match trial.find_failure(&samples) {
-        Some(case) => (Verdict::Wrong, trial.describe(&trial.shrink(case))),
-        None if trial.compared > 0 => (Verdict::Passed, String::new()),
-        None if samples.is_empty() => (
-            Verdict::NeverApplied,
-            trial.obstacle.unwrap_or_else(|| "no valid op could be made for its pattern".into()),
-        ),
-        None => (
-            Verdict::NotEvaluated,
-            trial.obstacle.unwrap_or_else(|| "what it matches had a known result on no input".into()),
-        ),
+    let mut trial = Trial {
+        checker,
+        cx,
+        rule,
+        pattern: rule.pattern(),
+        index_width: index_type.and_then(|types| types.first()?.int_width(cx)).unwrap_or(DEFAULT_INDEX_WIDTH),
+        rng: Rng::with_seed(hash_name(&rule.name)),
+        mentioned: mentioned(rule.span.to(rule.result_span).text(&rule.source.text)),
+        warnings: Warnings::new(checker, greedy, index),
+        compared: 0,
+        obstacle: None,
     };
+    let judged = checker.edit(&mut Body::new(cx), |rw| rw.catching_panics(|_| Ok(trial.judge())));
+    let (verdict, detail) =
+        judged.unwrap_or_else(|panic| (Verdict::Wrong, panic.diagnostics()[0].message.replace("internal fault: ", "")));
     let (shadowed_by, cycle) = trial.warnings.finish();
     Finding { name: rule.name.clone(), place: rule.source.place(rule.span), verdict, detail, shadowed_by, cycle }
 }
 
-impl Checker {
-    pub(super) fn edit<T>(&self, body: &mut Body, edit: impl FnOnce(&mut Rewriter) -> T) -> T {
-        let mut rw = Rewriter::new(&self.rules.cx, body);
-        rw.settings = Some(&self.settings);
-        edit(&mut rw)
-    }
-
-    /// Applies one pattern to the root.
-    pub(super) fn apply(&self, pattern: &Pattern, instance: &mut Instance, explain: bool) -> Match {
-        self.edit(&mut instance.body, |rw| convert::apply_alone(rw, &self.types, pattern, instance.root, explain))
-    }
-}
-
 impl<'a> Trial<'a> {
-    fn domains(&self, types: Vec<Type>, has_poison: bool) -> Option<Vec<Domain>> {
+    fn judge(&mut self) -> (Verdict, String) {
+        let mut generator = Generator::new(self.checker, self.rule, self.rng.fork(), &self.mentioned);
+        let mut has_applied = false;
+        // Samples that tell nothing, as those whose flags rule out every input, are followed by others.
+        for _ in 0..MAX_ROUNDS {
+            let witnesses = self.find_witnesses(&mut generator);
+            let (mut spare, share) = (self.checker.cases, self.checker.cases / witnesses.len().max(1));
+            if let Some(case) = witnesses.iter().find_map(|witness| self.find_failure(witness, share, &mut spare)) {
+                let case = self.shrink_sample(case);
+                return (Verdict::Wrong, self.describe(&self.shrink_numbers(case)));
+            }
+            has_applied |= !witnesses.is_empty();
+            if self.compared > 0 || !has_applied || self.obstacle.is_some() {
+                break;
+            }
+        }
+        if self.compared == 0 {
+            self.warnings.trust_no_types();
+        }
+        // A few samples may all be of a kind that an earlier rule takes, so that is not reported without many more.
+        for _ in 0..MAX_DRAWS {
+            if self.warnings.is_shadowed()
+                && let Some(witness) = generator.draw().and_then(|sample| self.witness(sample))
+                && let Some(instance) = witness.sample.instantiate(self.cx, &witness.constants)
+            {
+                self.warnings.observe(&instance);
+            }
+        }
+        let (verdict, obstacle) = match self.compared {
+            1.. => return (Verdict::Passed, String::new()),
+            0 if !has_applied => (Verdict::NeverApplied, "no valid op could be made for its pattern"),
+            0 => (Verdict::NotEvaluated, "what it matches had a known result on no input"),
+        };
+        (verdict, self.obstacle.take().unwrap_or_else(|| obstacle.into()))
+    }
+
+    pub fn domains(&self, types: Vec<Type>, has_poison: bool) -> Option<Vec<Domain>> {
         types.into_iter().map(|ty| Domain::new(self.cx, ty, self.index_width, has_poison)).collect()
     }
 
     fn draw(&mut self, domains: &[Domain], mut known: Vec<Datum>) -> Vec<Datum> {
+        known.extend(self.rng.choice(&self.mentioned).cloned());
         let start = known.len();
         domains.iter().for_each(|domain| known.push(domain.draw(&mut self.rng, &known)));
         known.split_off(start)
     }
 
-    /// Different samples that the rule applies to, each with constants for which it does, the smallest first.
-    fn find_samples(&mut self) -> Vec<(Sample, Vec<Datum>)> {
-        let mut generator = Generator::new(self.cx, self.rule, self.rng.fork());
-        let wanted = (self.checker.cases / CASES_PER_SAMPLE).max(3);
-        let (mut found, mut seen, mut misses) = (Vec::new(), FxHashSet::default(), 0);
-        while found.len() < wanted && misses < if found.is_empty() { MAX_DRAWS } else { 10 + wanted / 2 } {
+    /// Different samples that the rule applies to, the smallest first. The small widths are always among those tried.
+    fn find_witnesses(&mut self, generator: &mut Generator) -> Vec<Case> {
+        let (wanted, draws) =
+            ((self.checker.cases / CASES_PER_SAMPLE).max(2), (self.checker.cases * 2).clamp(MAX_DRAWS / 8, MAX_DRAWS));
+        let (mut found, mut seen, mut misses) = (Vec::<Case>::new(), FxHashSet::default(), 0);
+        let mut narrowed = Vec::new();
+        // What gives no sample at all is given up on sooner than a guard that is seldom met.
+        let patience = |found, has_sample| {
+            if found > 0 {
+                10 + wanted / 2
+            } else if has_sample {
+                draws
+            } else {
+                draws / 4
+            }
+        };
+        while !narrowed.is_empty() || found.len() < wanted && misses < patience(found.len(), self.obstacle.is_some()) {
             misses += 1;
-            let Some(sample) = generator.draw().filter(|sample| !seen.contains(sample)) else { continue };
-            let Some(domains) = self.domains(sample.constant_types(self.cx), false) else { continue };
-            for _ in 0..if domains.is_empty() { 1 } else { FIRST_CONSTANTS } {
-                let constants = self.draw(&domains, Vec::new());
-                let Some(mut instance) =
-                    sample.instantiate(self.cx, &constants).filter(|instance| instance.verify().is_ok())
-                else {
-                    break;
-                };
-                let explain = self.obstacle.is_none();
-                let Err(why) = self.checker.apply(&self.pattern, &mut instance, explain) else {
-                    seen.insert(sample.clone());
-                    found.push((sample, constants));
-                    misses = 0;
-                    break;
-                };
-                self.obstacle.get_or_insert_with(|| format!("it applied to nothing that was tried; for one, {why}"));
+            let (sample, is_drawn) =
+                narrowed.pop().map_or_else(|| (generator.draw(), true), |sample| (Some(sample), false));
+            if let Some(witness) =
+                sample.filter(|sample| !seen.contains(sample)).and_then(|sample| self.witness(sample))
+            {
+                if is_drawn && found.len() < wanted / 4 {
+                    narrowed = witness.sample.narrowed(self.cx);
+                }
+                seen.insert(witness.sample.clone());
+                found.push(witness);
+                misses = 0;
             }
         }
         self.obstacle.take_if(|_| !found.is_empty());
-        found.sort_by_key(|(sample, _)| sample.size(self.cx));
+        found.sort_by_key(|witness| witness.sample.size(self.cx));
         found
     }
 
-    fn find_failure<'s>(&mut self, samples: &'s [(Sample, Vec<Datum>)]) -> Option<Case<'s>> {
-        let (mut spare, share) = (self.checker.cases, self.checker.cases / samples.len().max(1));
-        samples.iter().find_map(|(sample, witness)| {
-            let constants = self.domains(sample.constant_types(self.cx), false)?;
-            let inputs = self.domains(sample.input_types(), true);
-            let all = inputs
-                .as_deref()
-                .and_then(count)
-                .zip(count(&constants))
-                .and_then(|(inputs, constants)| constants.checked_mul(inputs + REWRITE_COST));
-            let is_exhaustive = all.is_some_and(|all| all <= spare / 3);
-            spare -= all.filter(|_| is_exhaustive).unwrap_or(0);
-            let rewrites = if is_exhaustive {
-                count(&constants)?
-            } else if constants.is_empty() {
-                1
-            } else {
-                share.min(CASES_PER_SAMPLE * 8) / (3 * REWRITE_COST) + 1
+    /// The sample with constants for which the rule applies to it.
+    pub fn witness(&mut self, sample: Sample) -> Option<Case> {
+        let domains = self.domains(sample.constant_types(self.cx), false)?;
+        for attempt in 0..if domains.is_empty() { 1 } else { FIRST_CONSTANTS } {
+            let constants = self.draw(&domains, Vec::new());
+            let mut instance = sample.instantiate(self.cx, &constants)?;
+            if attempt == 0 {
+                self.checker.verify(&mut instance).ok()?;
+            }
+            let Err(why) = self.checker.apply(&self.pattern, &mut instance, self.obstacle.is_none()) else {
+                return Some(Case { sample: sample.into(), constants, inputs: Vec::new(), noise: 0 });
             };
-            (0..rewrites).find_map(|index| {
-                let constants = match index {
-                    _ if is_exhaustive => nth(&constants, index),
-                    0 => witness.clone(),
-                    _ => self.draw(&constants, Vec::new()),
-                };
-                let runs = (!is_exhaustive).then_some(share.min(CASES_PER_SAMPLE * 8) / rewrites);
-                self.try_constants(Case { sample, constants, inputs: Vec::new(), noise: 0 }, inputs.as_deref(), runs)
-            })
+            assert!(why != RUNAWAY, "{RUNAWAY}");
+            self.obstacle.get_or_insert_with(|| format!("it applied to nothing that was tried; for one, {why}"));
+        }
+        None
+    }
+
+    /// Tries all constants and inputs if `spare` can pay for that, and else about `share` random ones.
+    pub fn find_failure(&mut self, witness: &Case, share: usize, spare: &mut usize) -> Option<Case> {
+        let constants = self.domains(witness.sample.constant_types(self.cx), false)?;
+        let inputs = self.domains(witness.sample.input_types(), true);
+        let price = || count(&constants)?.checked_mul(count(inputs.as_deref()?)?.checked_add(REWRITE_COST)?);
+        let case = |constants| Case { constants, ..witness.clone() };
+        if let Some(price) = price().filter(|&price| price <= *spare / 3) {
+            *spare -= price;
+            return (0..count(&constants)?)
+                .find_map(|index| self.try_constants(case(nth(&constants, index)), inputs.as_deref(), None));
+        }
+        let share = share.clamp(1, CASES_PER_SAMPLE * 8);
+        let rewrites = if constants.is_empty() { 1 } else { share / (3 * REWRITE_COST) + 1 };
+        (0..rewrites).find_map(|index| {
+            let constants = if index == 0 { witness.constants.clone() } else { self.draw(&constants, Vec::new()) };
+            self.try_constants(case(constants), inputs.as_deref(), Some(share / rewrites))
         })
     }
 
     /// Runs a case on so many random inputs, or on all.
-    fn try_constants<'s>(
-        &mut self,
-        mut case: Case<'s>,
-        domains: Option<&[Domain]>,
-        runs: Option<usize>,
-    ) -> Option<Case<'s>> {
+    fn try_constants(&mut self, mut case: Case, domains: Option<&[Domain]>, runs: Option<usize>) -> Option<Case> {
         let mut rewrite = self.rewrite(&case)?;
         self.warnings.observe(&rewrite.instances[0]);
         let (programs, domains) = match (&mut rewrite.programs, domains) {
@@ -203,100 +235,30 @@ impl<'a> Trial<'a> {
         None
     }
 
-    fn rewrite(&self, case: &Case) -> Option<Rewrite<'a>> {
-        let before = case.sample.instantiate(self.cx, &case.constants)?;
+    pub fn rewrite(&self, case: &Case) -> Option<Rewrite<'a>> {
+        let mut before = case.sample.instantiate(self.cx, &case.constants)?;
         let mut after = before.clone();
         self.checker.apply(&self.pattern, &mut after, false).ok()?;
-        let fault = after
-            .verify()
+        let fault = self
+            .checker
+            .verify(&mut after)
             .err()
-            .filter(|_| before.verify().is_ok())
+            .filter(|_| self.checker.verify(&mut before).is_ok())
             .map(|error| error.diagnostics()[0].message.clone());
         let program =
             |instance: &Instance| Program::new(self.cx, &instance.body, self.index_width, self.rule.options.inexact);
         let programs = program(&before).and_then(|first| Ok([first, program(&after)?]));
         Some(Rewrite { instances: [before, after], programs, fault })
     }
-
-    /// What is wrong in this case.
-    fn failure(&self, case: &Case) -> Option<String> {
-        let Rewrite { programs, fault, .. } = self.rewrite(case)?;
-        let differ = || {
-            compare(&mut programs.ok().filter(|_| case.inputs.len() == case.sample.input_types().len())?, case)?.err()
-        };
-        fault.map(|fault| format!("it builds invalid IR: {fault}")).or_else(differ)
-    }
-
-    /// Makes one number after another simpler, for as long as the case still fails.
-    fn shrink<'s>(&self, mut case: Case<'s>) -> Case<'s> {
-        let types = case.sample.constant_types(self.cx).into_iter().chain(case.sample.input_types());
-        let domains =
-            self.domains(types.take(case.constants.len() + case.inputs.len()).collect(), true).unwrap_or_default();
-        let simpler = |case: &Case<'s>| {
-            let numbers = case.constants.iter().chain(&case.inputs).zip(&domains).enumerate();
-            let changes = numbers.flat_map(|(place, (datum, domain))| {
-                domain.simpler(datum).into_iter().map(move |datum| (place, datum))
-            });
-            let changed = changes.map(|(place, datum)| {
-                let mut case = case.clone();
-                case.constants
-                    .iter_mut()
-                    .chain(&mut case.inputs)
-                    .skip(place)
-                    .take(1)
-                    .for_each(|old| *old = datum.clone());
-                case
-            });
-            (case.noise != 0)
-                .then(|| Case { noise: 0, ..case.clone() })
-                .into_iter()
-                .chain(changed)
-                .find(|case| self.failure(case).is_some())
-        };
-        while let Some(next) = simpler(&case) {
-            case = next;
-        }
-        case
-    }
-
-    fn describe(&self, case: &Case) -> String {
-        let (Some(mut text), Some(Rewrite { instances: [before, after], .. })) =
-            (self.failure(case), self.rewrite(case))
-        else {
-            return "it does not give the same result twice".into();
-        };
-        let typed = case.inputs.iter().zip(case.sample.input_types()).enumerate();
-        let inputs = Vec::from_iter(
-            typed.map(|(index, (input, ty))| format!("%{index} = {} : {}", show(input), self.cx.display(ty))),
-        );
-        if !inputs.is_empty() {
-            _ = write!(
-                text,
-                "\n  for {}{}",
-                inputs.join(", "),
-                if case.noise == 0 { "" } else { ", with other bits than zeros to spare" }
-            );
-        }
-        for (sign, Instance { body, .. }) in [('-', &before), ('+', &after)] {
-            let mut ops = Vec::from_iter(body.walk().filter(|&op| !body.has(op, Traits::CONSTANT)));
-            let results = ops.pop().map_or(&[][..], |sink| body.operands(sink));
-            ops.retain(|&op| sign == '-' || op.index() >= before.body.op_bound() || op == before.root);
-            ops.iter().for_each(|&op| _ = write!(text, "\n  {sign} {}", line(body, op)));
-            if ops.is_empty() {
-                _ = write!(
-                    text,
-                    "\n  {sign} {}",
-                    Vec::from_iter(results.iter().map(|&value| operand(body, value))).join(", ")
-                );
-            }
-        }
-        text
-    }
 }
 
 /// Runs both sides. `None` means that the case tells nothing.
-fn compare([before, after]: &mut [Program; 2], case: &Case) -> Option<Result<(), String>> {
-    before.run(&case.inputs, 0).ok()?;
+pub(super) fn compare([before, after]: &mut [Program; 2], case: &Case) -> Option<Result<(), String>> {
+    match before.run(&case.inputs, 0) {
+        Ok(()) => {}
+        Err(Stop::Undefined(_)) => return Some(Ok(())),
+        Err(_) => return None,
+    }
     let tolerance = before.tolerance()?;
     let results = |program: &Program| Vec::from_iter(program.outputs().map(show)).join(", ");
     Some(match after.run(&case.inputs, case.noise) {

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::Checker;
 use super::sample::Instance;
-use crate::rules::program::Rule;
+use crate::rules::program::{Part, Rule, Step, Test};
 use crate::{Greedy, Pattern};
 
 /// The greedy driver is run on one instance in so many.
@@ -14,7 +14,7 @@ pub(super) struct Warnings<'a> {
     checker: &'a Checker,
     greedy: Option<&'a Greedy>,
     /// The rules that are tried first, and have applied to every instance so far.
-    rivals: Vec<Pattern>,
+    rivals: Vec<(&'a Rule, Pattern)>,
     instances: usize,
     cycle: Option<String>,
 }
@@ -30,7 +30,7 @@ impl<'a> Warnings<'a> {
             |other: usize| (Reverse(rules[other].options.benefit), other) < (Reverse(options.benefit), index);
         let rivals = (0..rules.len())
             .filter(|&other| competes(&rules[other]) && is_first(other))
-            .map(|other| rules[other].pattern());
+            .map(|other| (&*rules[other], rules[other].pattern()));
         Self {
             checker,
             greedy: (options.greedy && !options.converts).then_some(greedy),
@@ -43,7 +43,7 @@ impl<'a> Warnings<'a> {
     /// Takes an instance that the rule applies to.
     pub fn observe(&mut self, instance: &Instance) {
         let checker = self.checker;
-        self.rivals.retain(|rival| checker.apply(rival, &mut instance.clone(), false).is_ok());
+        self.rivals.retain(|rival| checker.apply(&rival.1, &mut instance.clone(), false).is_ok());
         let is_due = self.instances < 3 || self.instances.is_multiple_of(CYCLE_STRIDE);
         if let Some(greedy) = self.greedy.filter(|_| is_due && self.cycle.is_none()) {
             let outcome = checker.edit(&mut instance.body.clone(), |rw| greedy.run(rw));
@@ -52,8 +52,23 @@ impl<'a> Warnings<'a> {
         self.instances += 1;
     }
 
+    /// Clears the rivals that have guards or look at types, for ops that may take types which no sample has.
+    pub fn trust_no_types(&mut self) {
+        let is_picky = |step: &Step| {
+            matches!(
+                step.test,
+                Test::Check(_) | Test::Let(..) | Test::Project { part: Part::Type { .. } | Part::ResultTypes, .. }
+            )
+        };
+        self.rivals.retain(|rival| !rival.0.steps.iter().any(is_picky));
+    }
+
+    pub fn is_shadowed(&self) -> bool {
+        self.instances > 0 && !self.rivals.is_empty()
+    }
+
     /// The rule that always applied first, and what the driver said if it did not end.
     pub fn finish(self) -> (Option<String>, Option<String>) {
-        (self.rivals.first().filter(|_| self.instances > 0).map(|rival| rival.name().into()), self.cycle)
+        (self.rivals.first().filter(|_| self.is_shadowed()).map(|rival| rival.0.name.clone()), self.cycle)
     }
 }

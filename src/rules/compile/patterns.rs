@@ -234,7 +234,7 @@ impl<'a, 's> Compiler<'a, 's> {
             .attrs
             .iter()
             .map(|attr| self.cx.str(attr.name))
-            .find(|name| name.len() > 3 && !name.contains(key) && strsim::damerau_levenshtein(key, name) <= 1)
+            .find(|name| name.len() > 3 && strsim::damerau_levenshtein(key, name) <= 1)
         {
             Some(near) => span.fault(format!("`{}` has no attribute `{key}`; did you mean `{near}`?", def.name())),
             None => Ok(Slot::FREE),

@@ -22,6 +22,7 @@ use crate::{Body, Greedy, Observer, OpDef, Pass, PatternSet, Result, Rewriter};
 const SHARED_NODES: usize = 400_000;
 const NODES: std::ops::RangeInclusive<usize> = 4..=300;
 
+type CleanUpFn = dyn Fn(&mut Rewriter) -> Result<()> + Send + Sync;
 type CostFn = dyn Fn(&OpDef) -> u32 + Send + Sync;
 
 /// Applies rules in every order at once, and keeps the cheapest form of each value.
@@ -43,13 +44,18 @@ pub struct Saturation {
     rules: Index,
     cost: Arc<CostFn>,
     nodes: Option<usize>,
-    clean_up: Greedy,
+    clean_up: Arc<CleanUpFn>,
 }
 
 impl Saturation {
     /// Saturates with the rules of `rules` that are not marked `greedy`, at a cost of 1 for every op.
     pub fn new(rules: &RuleSet) -> Self {
-        Self { rules: Index::new(rules), cost: Arc::new(|_| 1), nodes: None, clean_up: Greedy::new(PatternSet::new()) }
+        Self {
+            rules: Index::new(rules),
+            cost: Arc::new(|_| 1),
+            nodes: None,
+            clean_up: Arc::new(|rw| Greedy::new(PatternSet::new()).run(rw).map(drop)),
+        }
     }
 
     /// Sets what each kind of op costs.
@@ -63,10 +69,10 @@ impl Saturation {
         Self { nodes: Some(nodes), ..self }
     }
 
-    /// Gives patterns to apply greedily after each round, such as those that remove a branch whose condition has become
-    /// constant. What they do is kept if it costs no more.
-    pub fn clean_up(self, patterns: PatternSet) -> Self {
-        Self { clean_up: Greedy::new(patterns), ..self }
+    /// Sets what runs on a function after each round, in place of folding alone: a driver that removes a branch whose
+    /// condition has become constant, say. What it does is kept if that costs no more.
+    pub fn clean_up(self, clean_up: impl Fn(&mut Rewriter) -> Result<()> + Send + Sync + 'static) -> Self {
+        Self { clean_up: Arc::new(clean_up), ..self }
     }
 
     /// A pass that saturates each function.
@@ -92,7 +98,7 @@ impl Saturation {
                 break;
             }
             let (saturated, cost) = (Body::clone(rw), self.total_cost(rw));
-            self.clean_up.run(rw)?;
+            (self.clean_up)(rw)?;
             if self.total_cost(rw) > cost {
                 **rw = saturated;
             }

@@ -21,7 +21,7 @@ impl Span {
         &source[self.start as usize..self.end as usize]
     }
 
-    fn to(self, last: Span) -> Span {
+    pub fn to(self, last: Span) -> Span {
         Span { start: self.start.min(last.start), end: self.end.max(last.end) }
     }
 

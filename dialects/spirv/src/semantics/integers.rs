@@ -30,8 +30,10 @@ pub(super) fn lanewise(kind: OpKind) -> Option<Evaluate> {
         S_REM => |inputs| divide(inputs, Signed, remainder),
         S_MOD => |inputs| divide(inputs, Signed, modulus),
 
-        BITWISE_AND | LOGICAL_AND => ints!(a, b => a.and(b)),
-        BITWISE_OR | LOGICAL_OR => ints!(a, b => a.or(b)),
+        LOGICAL_AND => |inputs| logical(inputs, false),
+        LOGICAL_OR => |inputs| logical(inputs, true),
+        BITWISE_AND => ints!(a, b => a.and(b)),
+        BITWISE_OR => ints!(a, b => a.or(b)),
         BITWISE_XOR => ints!(a, b => a.xor(b)),
         NOT | LOGICAL_NOT => ints!(a => a.not()),
         SHIFT_LEFT_LOGICAL => ints!(a, n => n.to_shift_amount(a.width()).map(|n| a.shift_left(n))),
@@ -218,4 +220,11 @@ fn dot(inputs: &Inputs<'_>, left: Sign, right: Sign) -> Outcome {
     let accumulator = accumulator.as_int().ok_or(Stop::Unknown)?.resize(wide, left);
     let fits = products.iter().chain([&sum]).all(|part| part.checked_resize(width, left).is_some());
     Ok(vec![fits.then(|| saturate(&sum.wrapping_add(&accumulator), width, left)).into()])
+}
+
+/// An operand that is `decisive` settles the result, whatever value the other has if it is undefined.
+fn logical(inputs: &Inputs<'_>, decisive: bool) -> Outcome {
+    inputs.map_lanes(|[a, b]| {
+        Ok(if a.as_bool() == Some(!decisive) || b.as_bool() == Some(decisive) { b.clone() } else { a.clone() })
+    })
 }

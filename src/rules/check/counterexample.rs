@@ -1,0 +1,102 @@
+//! Makes a failing case as small as it will go, and puts it into words.
+
+use std::fmt::Write;
+
+use super::numbers::show;
+use super::sample::Instance;
+use super::trial::{Case, Rewrite, Trial, compare};
+use crate::Traits;
+use crate::rewrite::{line, operand};
+
+/// How many inputs a simpler sample gets, at random and if there are few enough to try all.
+const SHARE: usize = 1000;
+const EXHAUSTIVE: usize = 15_000;
+
+impl Trial<'_> {
+    /// Takes away lanes, bits and attributes, for as long as some case still fails.
+    pub fn shrink_sample(&mut self, mut case: Case) -> Case {
+        loop {
+            let mut simpler = case.sample.simpler(self.cx).into_iter();
+            let failing = simpler.find_map(|sample| {
+                self.witness(sample).and_then(|witness| self.find_failure(&witness, SHARE, &mut { EXHAUSTIVE }))
+            });
+            let Some(failing) = failing else { return case };
+            case = failing;
+        }
+    }
+
+    /// What is wrong in this case.
+    fn failure(&self, case: &Case) -> Option<String> {
+        let Rewrite { programs, fault, .. } = self.rewrite(case)?;
+        let differ = || {
+            compare(&mut programs.ok().filter(|_| case.inputs.len() == case.sample.input_types().len())?, case)?.err()
+        };
+        fault.map(|fault| format!("it builds invalid IR: {fault}")).or_else(differ)
+    }
+
+    /// Makes one number after another simpler, for as long as the case still fails.
+    pub fn shrink_numbers(&self, mut case: Case) -> Case {
+        let types = case.sample.constant_types(self.cx).into_iter().chain(case.sample.input_types());
+        let domains =
+            self.domains(types.take(case.constants.len() + case.inputs.len()).collect(), true).unwrap_or_default();
+        let simpler = |case: &Case| {
+            let numbers = case.constants.iter().chain(&case.inputs).zip(&domains).enumerate();
+            let changes = numbers.flat_map(|(place, (datum, domain))| {
+                domain.simpler(datum).into_iter().map(move |datum| (place, datum))
+            });
+            let changed = changes.map(|(place, datum)| {
+                let mut case = case.clone();
+                case.constants
+                    .iter_mut()
+                    .chain(&mut case.inputs)
+                    .skip(place)
+                    .take(1)
+                    .for_each(|old| *old = datum.clone());
+                case
+            });
+            (case.noise != 0)
+                .then(|| Case { noise: 0, ..case.clone() })
+                .into_iter()
+                .chain(changed)
+                .find(|case| self.failure(case).is_some())
+        };
+        while let Some(next) = simpler(&case) {
+            case = next;
+        }
+        case
+    }
+
+    pub fn describe(&self, case: &Case) -> String {
+        let (Some(mut text), Some(Rewrite { instances: [before, after], .. })) =
+            (self.failure(case), self.rewrite(case))
+        else {
+            return "it does not give the same result twice".into();
+        };
+        let typed = case.inputs.iter().zip(case.sample.input_types()).enumerate();
+        let inputs = Vec::from_iter(
+            typed.map(|(index, (input, ty))| format!("%{index} = {} : {}", show(input), self.cx.display(ty))),
+        );
+        if !inputs.is_empty() {
+            _ = write!(
+                text,
+                "\n  for {}{}",
+                inputs.join(", "),
+                if case.noise == 0 { "" } else { ", with other bits than zeros to spare" }
+            );
+        }
+        for (sign, Instance { body, .. }) in [('-', &before), ('+', &after)] {
+            let mut ops = Vec::from_iter(body.walk().filter(|&op| !body.has(op, Traits::CONSTANT)));
+            let results = ops.pop().map_or(&[][..], |sink| body.operands(sink));
+            ops.retain(|&op| sign == '-' || op.index() >= before.body.op_bound() || op == before.root);
+            ops.iter().for_each(|&op| _ = write!(text, "\n  {sign} {}", line(body, op)));
+            if ops.is_empty() {
+                _ = write!(
+                    text,
+                    "\n  {sign} {}",
+                    Vec::from_iter(results.iter().map(|&value| operand(body, value))).join(", ")
+                );
+            }
+        }
+        text
+    }
+}

@@ -1,0 +1,102 @@
+//! The checker catches planted faults of every kind, and passes the right rules next to them.
+
+use spirula::Type;
+use spirula::convert::TypeConverter;
+use spirula::rules::{Checker, Report, Verdict};
+
+use crate::load;
+
+fn check(text: &str) -> Report {
+    Checker::new(&load(text).unwrap()).cases(10_000).run()
+}
+
+#[track_caller]
+fn assert_all(report: &Report, wanted: Verdict) {
+    assert!(report.verdicts().len() > 0 && report.verdicts().all(|(_, verdict)| verdict == wanted), "{report}");
+}
+
+#[test]
+fn wrong_rules_are_caught() {
+    let report = check(
+        r#"
+        rule operand_order [saturate]: arith.subi(x, y) => arith.subi(y, x);
+        rule rounding: arith.divsi(x, const(c)) if signed(c) > 0, let k = exact_log2(c) => arith.shrsi(x, k);
+        rule overflow: arith.divui(arith.muli(x, y), y) => x;
+        rule keeps_flag: arith.addi(arith.addi(x, const(a)) {overflowFlags: f}, const(b)) {overflowFlags: f}
+            => arith.addi(x, a + b) {overflowFlags: f};
+        rule more_poison: arith.select(c, x, false) => arith.andi(c, x);
+        rule long_shift: arith.shli(arith.shli(x, const(a)), const(b)) => arith.shli(x, a + b);
+        rule divides_by_zero: arith.xori(x, x) => arith.remui(x, x);
+        rule one_predicate: arith.cmpi(x, x) {predicate: p} if p != "ne" => true;
+        rule one_width: arith.andi(x, const(c)) if width(x) == 64, unsigned(c) == 0xffffffff => x;
+        rule one_constant: arith.muli(x : i32, const(c)) if unsigned(c) == 123456789 => x;
+        rule known_bits: arith.andi(x, const(c)) if known_zeros(x) & c != 0 => 0;
+        rule signed_zero: arith.addf(x, 0.0) => x;
+        rule nan: arith.subf(x, x) {fastmath: f} if has_flag(f, "ninf") => 0.0;
+        rule infinity: arith.mulf(x, 0.0) {fastmath: f} if has_flag(f, "nsz") => 0.0;
+        rule subnormal: arith.mulf(arith.mulf(x, 0.5), 2.0) => x;
+        rule regroups [saturate]: arith.addf(arith.addf(x, y), z) => arith.addf(x, arith.addf(y, z));
+        rule far_off [inexact]: arith.divf(x, 3.0) => arith.mulf(x, 0.25);
+        rule vectors_only: arith.ori(x : vector<_, _>, y) => x;
+        rule second_result: arith.addui_extended(x, y) => (arith.addi(x, y), false);
+        rule invalid_ir: arith.extui(x) : t => arith.trunci(x) : t;
+        rule in_spirv: spirv.SDiv(x, 2) => spirv.ShiftRightArithmetic(x, 1);
+        convert lowering: arith.remsi(x : i32, y) => spirv.SMod(x, y);
+        "#,
+    );
+    assert_all(&report, Verdict::Wrong);
+    assert!(!report.is_ok());
+}
+
+#[test]
+fn right_rules_pass_even_if_they_are_more_defined() {
+    let report = check(
+        r#"
+        rule drops_poison: arith.muli(_, 0) => 0;
+        rule drops_division: arith.divui(x, x) => 1;
+        rule uses_flag: arith.divui(arith.muli(x, y) {overflowFlags: f}, y) if has_flag(f, "nuw") => x;
+        rule known_bits: arith.andi(x, const(c)) if known_zeros(x) & c == c => 0;
+        rule negative_zero: arith.addf(x, -0.0) => x;
+        rule any_zero: arith.addf(x, 0.0) {fastmath: f} if has_flag(f, "nsz") => x;
+        rule finite: arith.subf(x, x) {fastmath: f} if has_flag(f, "nnan") => 0.0;
+        rule near [inexact]: arith.divf(x, 3.0) => arith.mulf(x, 1.0 / 3.0);
+        rule both_ways: arith.subi(0, x) <=> arith.muli(x, -1);
+        convert lowering: arith.divsi(x, y) if width(x) == 32, is_scalar(x) => spirv.SDiv(x, y);
+        "#,
+    );
+    assert_all(&report, Verdict::Passed);
+}
+
+#[test]
+fn a_lowering_may_not_trust_spare_bits() {
+    let rules = load(
+        "convert sum: arith.addi(x : i3, y) => arith.addi(x, y);
+         convert masked: arith.maxui(x : i3, y) => arith.maxui(arith.andi(x, 7), arith.andi(y, 7));
+         convert trusting: arith.minui(x : i3, y) => arith.minui(x, y);",
+    );
+    let widen = TypeConverter::new(|cx, ty| Ok(if ty.int_width(cx).is_some() { Type::I32 } else { ty }));
+    let report = Checker::new(&rules.unwrap()).converting(widen).cases(4_000).run();
+    assert_eq!(
+        Vec::from_iter(report.verdicts().map(|(_, verdict)| verdict)),
+        [Verdict::Passed, Verdict::Passed, Verdict::Wrong]
+    );
+}
+
+#[test]
+fn what_was_not_compared_has_not_passed() {
+    assert_all(&check("rule never: arith.addi(x, const(c)) if c != c => x;"), Verdict::NeverApplied);
+    assert_all(
+        &check("rule unknown: spirv.DPdx(spirv.FNegate(x)) => spirv.FNegate(spirv.DPdx(x) : type(x));"),
+        Verdict::NotEvaluated,
+    );
+}
+
+#[test]
+fn a_counterexample_at_one_width_is_shrunk() {
+    let report = check("rule wide: arith.muli(x : i32, const(c)) if unsigned(c) >= 4096 => 0;").to_string();
+    assert!(
+        report
+            .contains("it gives 0 in place of 4096\n  for %0 = 1 : i32\n  - %2 = arith.muli(%0, 4096) : i32\n  + 0\n"),
+        "{report}"
+    );
+}

@@ -1,0 +1,16 @@
+//! The rule language, its checker, and saturation.
+
+mod built_in;
+mod checker;
+mod language;
+mod reader;
+mod saturate;
+
+use spirula::Result;
+use spirula::rules::{Natives, RuleSet};
+use spirula_opt::Tool;
+
+fn load(text: &str) -> Result<RuleSet> {
+    let mut rules = RuleSet::new(&Tool::default().context(), Natives::standard());
+    rules.load("test.rules", text).map(|()| rules)
+}
