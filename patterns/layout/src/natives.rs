@@ -106,7 +106,7 @@ fn enclosing_stride(view: View, pointer: Value) -> Option<u32> {
             (ops::ACCESS_CHAIN | ops::IN_BOUNDS_ACCESS_CHAIN | ops::COPY_OBJECT, [base, indices @ ..]) => {
                 (*base, indices)
             }
-            (ops::PTR_ACCESS_CHAIN | ops::IN_BOUNDS_PTR_ACCESS_CHAIN, [base, _, indices @ ..]) => (*base, indices),
+            (ops::PTR_ACCESS_CHAIN, [base, _, indices @ ..]) => (*base, indices),
             (ops::SELECT, [_, choices @ ..]) => {
                 pending.extend(choices);
                 continue;

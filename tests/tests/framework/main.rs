@@ -5,3 +5,4 @@ mod command_line;
 mod drivers;
 mod edits;
 mod layout;
+mod released;
