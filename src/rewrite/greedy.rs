@@ -128,7 +128,10 @@ impl<'g> Run<'g> {
         loop {
             // A symbol has no use list, so after one changes every op may have a new match.
             if std::mem::take(&mut self.symbols_changed) {
-                let ops = rw.ops_in_dominance_order();
+                let mut ops = rw.ops_in_dominance_order();
+                if self.driver.clean_up {
+                    self.tidy(rw, &mut ops);
+                }
                 self.removes_blocks &= ops.iter().all(|&op| !rw.has(op, Traits::LABELS));
                 self.worklist.push_all(&ops);
             }
@@ -146,6 +149,18 @@ impl<'g> Run<'g> {
                 next = self.worklist.pop(rw);
             }
         }
+    }
+
+    /// Merges constants and erases dead ops. All that is left is about to be queued, so no journal is needed.
+    fn tidy(&mut self, rw: &mut Rewriter, ops: &mut Vec<OpId>) {
+        let journal = rw.journal.take();
+        ops.retain(|&op| !rw.has(op, Traits::CONSTANT) || !self.constants.merge(rw, op));
+        for &op in ops.iter().rev() {
+            if !rw.is_erased(op) && rw.is_dead(op) {
+                rw.erase(op);
+            }
+        }
+        rw.journal = journal;
     }
 
     fn is_reachable(&self, block: BlockId) -> bool {

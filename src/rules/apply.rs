@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::graph::{Graph, Ir};
 use super::machine::{Machine, Memory};
 use super::program::{Part, ROOT, Register, Rule, Step, Test};
+use super::screen::Screen;
 use super::term::Term;
 use crate::convert::Converter;
 use crate::rewrite::{Action, Need};
@@ -59,7 +60,7 @@ impl<'a> Host<'a> for Converter<'_, 'a> {
 
 impl Rule {
     pub(super) fn pattern(self: &Arc<Self>) -> Pattern {
-        let rule = self.clone();
+        let (rule, screen) = (self.clone(), Screen::new(self.certain_steps()));
         let action = match self.options.converts {
             true => Action::Convert(Arc::new(move |converter, op, explain| {
                 Memory::with(|memory| {
@@ -69,6 +70,9 @@ impl Rule {
                 })
             })),
             false => Action::Rewrite(Arc::new(move |rewriter, op, explain| {
+                if !explain && !screen.admits(rewriter, op) {
+                    return Err("".into());
+                }
                 Memory::with(|memory| {
                     let planned = rule.plan(&Ir { view: rewriter.view(), converter: None }, op, explain, memory);
                     rule.conclude(planned, rewriter, op, memory)

@@ -19,6 +19,7 @@ mod plan;
 mod program;
 #[cfg(feature = "saturate")]
 mod saturate;
+mod screen;
 mod slots;
 mod standard;
 mod syntax;

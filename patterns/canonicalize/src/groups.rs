@@ -1,7 +1,7 @@
 //! The built-in patterns in groups, each of which is loaded when a body first has an op that needs it.
 
 use spirula::rules::RuleSet;
-use spirula::{Body, Context, OpId, Pattern, Result};
+use spirula::{Body, Context, OpId, Pattern, Result, Type};
 
 use crate::natives::natives;
 
@@ -80,14 +80,17 @@ impl Group {
 /// The groups that have a say on an op, or on the ops that their patterns may turn it into.
 fn needs_of(body: &Body, op: OpId) -> Needs {
     let cx = body.cx();
-    let is_float = |value| body.ty(value).element(cx).float_kind(cx).is_some();
+    let is_float =
+        |ty: Type| ![Type::I32, Type::I1, Type::INDEX].contains(&ty) && ty.element(cx).float_kind(cx).is_some();
     match body.kind(op) {
         spirula::builtin::CAST => CASTS,
         spirula_func::CALL_INDIRECT => CALLS,
         spirula_scf::EXECUTE_REGION => SCF | CF | INTEGERS,
         spirula_arith::CONSTANT => 0,
         _ => match body.def(op).dialect(cx).map(|dialect| dialect.name()) {
-            Some("arith") if body.operands(op).iter().copied().chain(body.results(op)).any(is_float) => {
+            Some("arith")
+                if body.operands(op).iter().copied().chain(body.results(op)).any(|value| is_float(body.ty(value))) =>
+            {
                 FLOATS | INTEGERS
             }
             Some("arith") => INTEGERS,
