@@ -49,7 +49,7 @@ impl Body {
         self.incoming(block).filter_map(|edge| self.parent_block(self.edge_op(edge)))
     }
 
-    /// Every edge that names the block, those of ops with [`Traits::LABELS`] included.
+    /// Every edge that names the block, those of ops with [`Traits::LABELS`] first.
     pub fn references(&self, block: BlockId) -> impl Iterator<Item = Edge> + Clone {
         std::iter::successors(self.blocks[block].first_edge, |&edge| self.edges[edge].next)
     }
@@ -111,8 +111,13 @@ impl Body {
     }
 
     fn link_edge(&mut self, edge: Edge, target: BlockId) {
-        let next = self.blocks[target].first_edge.replace(edge);
-        self.edges[edge] = EdgeData { target, prev: None, next, ..self.edges[edge] };
+        let is_label = |edge: Edge| self.has(self.edge_op(edge), Traits::LABELS);
+        let prev = self.references(target).take_while(|&other| is_label(other) && !is_label(edge)).last();
+        let next = match prev {
+            Some(prev) => self.edges[prev].next.replace(edge),
+            None => self.blocks[target].first_edge.replace(edge),
+        };
+        self.edges[edge] = EdgeData { target, prev, next, ..self.edges[edge] };
         if let Some(next) = next {
             self.edges[next].prev = Some(edge);
         }

@@ -21,7 +21,7 @@ mod strip;
 use spirula::{Greedy, Pass, PassDef, Result, Rewriter};
 use spirula_spirv::ops;
 
-pub use algebra::{checker, patterns, rules};
+pub use algebra::{patterns, rules};
 use control::{Shape, Steps};
 pub use pipeline::{Options, optimize};
 

@@ -12,6 +12,9 @@ use crate::{dead, memory, on_functions, on_modules};
 /// loops that are unrolled from the inside out.
 const ROUNDS: usize = 12;
 
+/// A round that shrinks a function by less than one part in this many is the last.
+const WORTH_A_ROUND: usize = 128;
+
 /// The options of [`optimize`].
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -61,7 +64,7 @@ fn callees(rw: &Rewriter) -> Vec<spirula::OpId> {
     rw.walk().filter(|&op| has_body(op) && !entries.contains(&op)).collect()
 }
 
-/// Sweeps until a round leaves the function no smaller.
+/// Sweeps until a round leaves the function hardly smaller.
 pub(crate) fn simplify(rw: &mut Rewriter, shape: Shape, algebra: &Greedy, rounds: usize) -> Result<()> {
     for round in 1..=rounds {
         let size = rw.op_count();
@@ -81,7 +84,7 @@ pub(crate) fn simplify(rw: &mut Rewriter, shape: Shape, algebra: &Greedy, rounds
         dead::remove_dead_lanes(rw);
         dead::remove_dead_code(rw, shape);
         let has_unrolled = round < rounds && control::unroll_loops(rw, shape);
-        if rw.op_count() >= size && round > 1 && !has_unrolled {
+        if rw.op_count() + size / WORTH_A_ROUND >= size && round > 1 && !has_unrolled {
             break;
         }
     }

@@ -28,6 +28,21 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.3, [Shader], []> {
     spirv.ReturnValue %0 : i32
   }
 
+  spirv.func @marks(%i: i32 {spirv.non_uniform}) -> i32 "None" {
+    %0 = spirv.IAdd %i, %i : i32
+    spirv.ReturnValue %0 : i32
+  }
+
+  // CHECK-LABEL: @non_uniform
+  // CHECK-NEXT:    %[[IN:.*]] = spirv.CopyObject %arg0 : i32 {non_uniform}
+  // CHECK-NEXT:    %[[SUM:.*]] = spirv.IAdd %[[IN]], %[[IN]] :
+  // CHECK-NEXT:    %[[OUT:.*]] = spirv.CopyObject %[[SUM]] : i32 {non_uniform}
+  // CHECK-NEXT:    spirv.ReturnValue %[[OUT]]
+  spirv.func @non_uniform(%x: i32) -> i32 "None" {
+    %0 = spirv.FunctionCall @marks(%x) {non_uniform} : (i32) -> i32
+    spirv.ReturnValue %0 : i32
+  }
+
   // The header keeps its merge instruction, the variable starts afresh in each trip, and the continue construct gets no
   // other way out.
   // CHECK-LABEL: @in_a_loop

@@ -1,11 +1,11 @@
 //! Inlining in structured control flow.
 
 use spirula::interfaces::{CallSite, Callable, Inlining};
-use spirula::{Attr, BlockId, Body, NewOp, OpId, Point, RegionId, Rewriter, View};
+use spirula::{Attr, BlockId, Body, Context, NewOp, OpId, Point, RegionId, Rewriter, Value, View};
 
 use super::{debug, returns};
 use crate::flow::{self, Constructs};
-use crate::{FunctionControl, keys, ops};
+use crate::{Decoration, FunctionControl, FunctionParameterAttribute, keys, ops, types};
 
 pub(super) fn callable() -> Callable {
     Callable::new(ops::BRANCH)
@@ -19,10 +19,8 @@ fn inlining(view: View, function: OpId) -> Inlining {
     let cx = view.cx();
     let control = view.attr(function, "function_control").and_then(|control| FunctionControl::of(cx, control));
     let control = control.unwrap_or(FunctionControl::None);
-    // Such a parameter is a copy that the call makes.
-    let copies = |dict: &Attr| dict.get(cx, "spirv.func_param_attr").is_some_and(|how| is_by_value(view, how));
-    let parameters = view.attr(function, keys::ARG_ATTRS).and_then(|list| list.as_array(cx)).unwrap_or_default();
-    if control.contains(FunctionControl::DontInline) || parameters.iter().any(copies) {
+    let needs_call = |&decorations: &Attr| needs_call(view.cx(), decorations);
+    if control.contains(FunctionControl::DontInline) || parameters(view, function).iter().any(needs_call) {
         Inlining::Never
     } else if control.contains(FunctionControl::Inline) {
         Inlining::Always
@@ -31,10 +29,33 @@ fn inlining(view: View, function: OpId) -> Inlining {
     }
 }
 
-fn is_by_value(view: View, how: Attr) -> bool {
-    use crate::FunctionParameterAttribute as Passing;
-    let all = how.as_array(view.cx()).unwrap_or(std::slice::from_ref(&how));
-    all.iter().any(|&how| Passing::of(view.cx(), how) == Some(Passing::ByVal))
+/// The decorations of each parameter.
+fn parameters<'a>(view: View<'a>, function: OpId) -> &'a [Attr] {
+    view.attr(function, keys::ARG_ATTRS).and_then(|list| list.as_array(view.cx())).unwrap_or_default()
+}
+
+fn find(cx: &Context, decorations: Attr, wanted: Decoration) -> Option<Attr> {
+    let mut entries = decorations.entries(cx).iter().filter(|&&(key, _)| cx.str(key) != keys::NAME);
+    entries.find(|&&(key, _)| Decoration::from_key(cx.str(key)) == Some(wanted)).map(|&(_, value)| value)
+}
+
+/// Whether a parameter is more than its argument: a copy that the call makes, or a volatile or coherent view of it.
+fn needs_call(cx: &Context, decorations: Attr) -> bool {
+    let is_copy = |&how: &Attr| FunctionParameterAttribute::of(cx, how) == Some(FunctionParameterAttribute::ByVal);
+    let passing = find(cx, decorations, Decoration::FuncParamAttr);
+    passing.is_some_and(|how| how.as_array(cx).unwrap_or(&[how]).iter().any(is_copy))
+        || [Decoration::Volatile, Decoration::Coherent].into_iter().any(|mark| find(cx, decorations, mark).is_some())
+}
+
+/// Repeats the `NonUniform` of a parameter or a call, which inlining erases, on a copy that the code uses instead.
+fn keep_non_uniform(rw: &mut Rewriter, value: Value, at: Point) {
+    let (ty, key) = (rw.ty(value), Decoration::NonUniform.key());
+    let is_marked_copy = |user| rw.kind(user) == ops::COPY_OBJECT && rw.attr(user, key).is_some();
+    if types::storage_class(rw.cx(), ty).is_none() && !rw.users(value).all(is_marked_copy) {
+        let copy = rw.create(at, NewOp::new(ops::COPY_OBJECT).attr(key, Attr::UNIT).operands(&[value]).result(ty));
+        let marked = rw.result(copy, 0);
+        rw.replace_uses_if(value, marked, |body, at| body.user(at) != copy);
+    }
 }
 
 fn prepare_callee(rw: &mut Rewriter, _: RegionId) -> bool {
@@ -47,11 +68,23 @@ fn prepare_callee(rw: &mut Rewriter, _: RegionId) -> bool {
         rw.set_operands(op, &[]);
         rw.before(op).at(Point::After(op)).build(NewOp::new(ops::STORE).operands(&[address, value]));
     }
+    if let Some(((module, function), entry)) = rw.owner().zip(rw.entry(rw.root())) {
+        for (arg, &decorations) in rw.args(entry).to_vec().into_iter().zip(parameters(module, function)) {
+            if find(rw.cx(), decorations, Decoration::NonUniform).is_some() {
+                keep_non_uniform(rw, arg, Point::Start(entry));
+            }
+        }
+    }
     returns::return_once(rw)
 }
 
 fn prepare_caller(rw: &mut Rewriter, _: RegionId) -> Vec<(OpId, CallSite)> {
     let calls: Vec<OpId> = rw.walk().filter(|&op| rw.kind(op) == ops::FUNCTION_CALL).collect();
+    for &call in &calls {
+        if Decoration::NonUniform.is_in(rw.cx(), rw.attrs(call)) {
+            rw.results(call).for_each(|result| keep_non_uniform(rw, result, Point::After(call)));
+        }
+    }
     debug::restate_after_calls(rw);
     sample_at_uses(rw);
     for &call in &calls {

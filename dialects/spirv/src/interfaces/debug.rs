@@ -100,6 +100,15 @@ pub(super) fn finish(rw: &mut Rewriter, inlined: &Inlined) {
     for &op in inlined.ops {
         match (instruction(rw, op), arguments(rw, op)) {
             (Some(FUNCTION_DEFINITION), _) => rw.erase(op),
+            // What was a parameter may now be any value, and only a variable or a parameter can be declared.
+            (Some(DECLARE), _)
+                if let Some(&value) = rw.operands(op).first().filter(|&&value| !is_variable(rw, value)) =>
+            {
+                if types::storage_class(rw.cx(), rw.ty(value)).is_none() {
+                    describe(rw.before(op), op, value);
+                }
+                rw.erase(op);
+            }
             (Some(SCOPE), &[scope]) => {
                 if let Some(site) = *site.get_or_insert_with(|| request_site(rw, inlined.call)) {
                     let arguments = rw.cx().array_attr(&[scope, site]);
@@ -109,6 +118,10 @@ pub(super) fn finish(rw: &mut Rewriter, inlined: &Inlined) {
             _ => {}
         }
     }
+}
+
+fn is_variable(body: &Body, value: Value) -> bool {
+    body.defining_op(value).is_some_and(|op| matches!(body.kind(op), ops::VARIABLE | ops::ADDRESS_OF))
 }
 
 /// The `DebugInlinedAt` of a call. It is named by what it says, so that functions that run in parallel agree.

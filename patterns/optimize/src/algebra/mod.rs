@@ -3,7 +3,7 @@
 mod lanes;
 mod natives;
 
-use spirula::rules::{Checker, RuleSet};
+use spirula::rules::RuleSet;
 use spirula::{Body, Context, OpId, PatternSet, Result};
 use spirula_spirv::attrs;
 
@@ -27,11 +27,6 @@ pub fn patterns(cx: &Context) -> Result<PatternSet> {
     let mut patterns = rules(cx)?.patterns();
     patterns.extend(lanes::patterns());
     Ok(patterns)
-}
-
-/// A checker of the [`rules`], as they apply in a shader.
-pub fn checker(cx: &Context) -> Result<Checker> {
-    Ok(Checker::new(&rules(cx)?).set(natives::InShader))
 }
 
 /// The literals of an op, such as its `indices`.

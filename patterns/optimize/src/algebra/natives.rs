@@ -8,9 +8,6 @@ use spirula_spirv::{Capability, Decoration, FPFastMathMode, Version, declares, k
 
 use super::words;
 
-/// A setting that stands in for a module with the `Shader` capability.
-pub(super) struct InShader;
-
 pub(super) fn natives() -> Natives {
     let mut natives = Natives::standard();
     natives
@@ -34,7 +31,7 @@ pub(super) fn natives() -> Natives {
 }
 
 fn is_shader(env: &Env) -> bool {
-    declares(env.view(), &[Capability::Shader]) || env.view().setting::<InShader>().is_some()
+    declares(env.view(), &[Capability::Shader])
 }
 
 /// Whether the op has no decoration.

@@ -121,8 +121,8 @@ struct Sweep<'a> {
 
 /// The edge by which a merge instruction of another block names this one.
 fn label(body: &Body, block: BlockId) -> Option<Edge> {
-    let names = |op| body.has(op, Traits::LABELS) && body.parent_block(op) != Some(block);
-    body.references(block).find(|&edge| names(body.edge_op(edge)))
+    let mut labels = body.references(block).take_while(|&edge| body.has(body.edge_op(edge), Traits::LABELS));
+    labels.find(|&edge| source(body, edge) != Some(block))
 }
 
 /// Whether the block is a merge block or a continue target.
