@@ -45,6 +45,11 @@ pub(crate) type Checkers = fn(&Context) -> Result<Vec<Checker>>;
 pub(crate) const CHECKERS: &[Checkers] = &[
     |cx| Ok(vec![Checker::new(&spirula_canonicalize::rules(cx)?)]),
     |cx| Ok(vec![spirula_layout::checker(cx)?]),
+    |cx| {
+        Ok(vec![
+            Checker::new(&spirula_opencl::rules(cx)?).converting(spirula::convert::TypeConverter::new(|_, ty| Ok(ty))),
+        ])
+    },
     |cx| Ok(vec![shader_checker(cx, &spirula_optimize::rules(cx)?)?]),
     #[cfg(feature = "saturate")]
     |cx| Ok(vec![shader_checker(cx, &spirula_saturate::rules(cx)?)?]),

@@ -1,7 +1,8 @@
 //! Checks a function against the rules for structured control flow, in section 2.11 of the specification.
 //!
 //! Each block is given its innermost construct in one walk of the structural dominator tree, and then each edge is
-//! judged by the constructs at its two ends. Like `spirv-val`, it ignores blocks that are not structurally reachable.
+//! judged by the constructs at its two ends. Like `spirv-val`, it only looks for cycles in blocks that are not
+//! structurally reachable.
 
 use rustc_hash::FxHashMap;
 use spirula::analysis::{Cfg, Dominators, Graph};
@@ -170,7 +171,26 @@ impl<'a> Function<'a> {
                 self.check_case_order(node, &falls_to)?;
             }
         }
+        self.check_unreachable_cycles()?;
         self.check_branches_have_merges()
+    }
+
+    /// Peels off the unreachable blocks that nothing leads to. What stays is on a cycle without a loop header.
+    fn check_unreachable_cycles(&self) -> Result<(), Fault> {
+        let is_judged = |node: u32| !self.dominators.contains(node) && self.block(node).continue_target.is_none();
+        let judged = (0..self.blocks.len() as u32).filter(|&node| is_judged(node));
+        let waits_for = |node| self.graph.predecessors(node).iter().filter(|&&from| is_judged(from)).count();
+        let mut waiting: FxHashMap<u32, usize> = judged.clone().map(|node| (node, waits_for(node))).collect();
+        let mut free: Vec<u32> = judged.clone().filter(|node| waiting[node] == 0).collect();
+        while let Some(node) = free.pop() {
+            for to in self.graph.successors(node) {
+                let Some(count) = waiting.get_mut(to) else { continue };
+                *count -= 1;
+                free.extend((*count == 0).then_some(to));
+            }
+        }
+        let left = { judged }.find(|node| waiting[node] > 0);
+        left.map_or(Ok(()), |node| Err((node, "it is unreachable, and follows a cycle that has no loop header")))
     }
 
     /// Checks a forward edge. If it falls through, returns the case that it leaves.

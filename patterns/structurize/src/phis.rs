@@ -12,6 +12,9 @@ use crate::reroute::Region;
 /// How many phis of a node a new one is compared with, in the hope of sharing one.
 const SHARING_ATTEMPTS: usize = 16;
 
+/// How many flow nodes a flag may pass through. Beyond that, comparing the goal takes fewer ops.
+const FLAG_REACH: usize = 3;
+
 /// Where a value comes from.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Source {
@@ -102,15 +105,21 @@ impl<'a> Phis<'a> {
     pub fn flag(&mut self, flow: NodeId) -> Option<Source> {
         let graph = &self.region.graph;
         self.first_goals.extend(graph.edges[graph.nodes[flow].edges[0]].goals.iter().map(|&goal| (flow, goal)));
-        let mut join = flow;
-        if let [edge] = self.tree.incoming[flow][..]
-            && graph.nodes[graph.edges[edge].from].latch.is_some()
-            && !graph.is_block(graph.edges[edge].from)
-        {
-            join = graph.edges[edge].from;
-        }
-        let settled = self.tree.incoming[join].iter().all(|&edge| self.settled_flag(flow, edge).is_some());
-        settled.then(|| self.phi(join, Variable::Flag(flow), Type::I1))
+        self.is_settled(flow, flow, &mut { FLAG_REACH }).then(|| self.phi(flow, Variable::Flag(flow), Type::I1))
+    }
+
+    /// Whether each way into `node` settles the flag of `flow`, perhaps before some flow nodes that only pass it on.
+    fn is_settled(&self, flow: NodeId, node: NodeId, reach: &mut usize) -> bool {
+        let graph = &self.region.graph;
+        self.tree.incoming[node].iter().all(|&edge| {
+            let from = graph.edges[edge].from;
+            let passes_on = !graph.is_block(from) && graph.nodes[from].edges.len() == 1 && *reach > 0;
+            self.settled_flag(flow, edge).is_some()
+                || passes_on && {
+                    *reach -= 1;
+                    self.is_settled(flow, from, reach)
+                }
+        })
     }
 
     fn settled_flag(&self, flow: NodeId, edge: EdgeId) -> Option<bool> {
@@ -124,7 +133,8 @@ impl<'a> Phis<'a> {
         let from = graph.edges[edge].from;
         match (variable, &graph.edges[edge].goals[..]) {
             (Variable::Carried(value), _) => self.carried(body, value, from),
-            (Variable::Flag(flow), _) => self.settled_flag(flow, edge).map_or(Source::Undefined, Source::Flag),
+            (Variable::Flag(flow), _) if let Some(flag) = self.settled_flag(flow, edge) => Source::Flag(flag),
+            (Variable::Flag(_), _) => self.phi(from, variable, ty),
             (Variable::Goal, &[goal]) => Source::Goal(goal),
             (Variable::Argument(..), &[goal]) => match self.known.get(&(goal, variable)) {
                 None => Source::Undefined,

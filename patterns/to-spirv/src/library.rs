@@ -26,15 +26,19 @@ pub(crate) fn load_files<'a>(
 }
 
 /// Definitions, for other rules to use, of the math functions on SPIR-V's f32, f64 and vectors of them: `exp`, `erf`,
-/// `copy_sign` and the rest of `rules/library`. It has no rules, and needs only the `spirv` dialect.
+/// `copy_sign` and the rest of `rules/library`. It has no rules, needs only the `spirv` dialect, and leaves no
+/// function to the device.
 pub fn math_library(cx: &Context) -> Result<RuleSet> {
-    load_files(cx, library_natives(), &[BASICS, FUNCTIONS])
+    let mut natives = library_natives();
+    natives.add("wants_precision", |_: &Env| -> bool { true });
+    load_files(cx, natives, &[BASICS, FUNCTIONS])
 }
 
 pub(crate) fn library_natives() -> Natives {
     let mut natives = Natives::standard();
     natives
         .add("unit", |_: &Env| -> Attr { Attr::UNIT })
+        .add("wants_precision", |_: &Env| -> bool { false })
         .add("literals", |env: &Env, values: Vec<u32>| -> Attr { attrs::words(env.cx(), &values) })
         .add("power_of_two", |_: &Env, exponent: i64| -> f64 { f64::from_bits(((1023 + exponent) as u64) << 52) });
     natives

@@ -3,6 +3,7 @@
 //! The functions are the rules in `rules/`. This file runs them, and refuses whatever is left that Vulkan lacks.
 
 mod natives;
+mod radians;
 mod synchronization;
 mod work_items;
 
@@ -111,6 +112,9 @@ fn check_call(rw: &Rewriter, kernel: &Kernel, call: OpId) -> Result<()> {
     let (name, why) = (
         symbol_of(module, callee),
         match is_defined(module, callee) {
+            _ if natives::demangle(symbol_of(module, callee)).starts_with("get_image_channel") => {
+                "but Vulkan cannot tell an image's channel order or data type"
+            }
             true => "which is not inlined: run `--inline` first, and keep a kernel under a million instructions",
             false => "which is neither defined nor a built-in function that Vulkan can compute",
         },

@@ -7,6 +7,7 @@
 
 mod access;
 mod copies;
+mod lengths;
 mod numbers;
 mod offsets;
 mod provenance;
@@ -56,10 +57,11 @@ fn lower_kernel(module: &mut Rewriter, kernel: &Kernel, sizes: &Sizes, globals: 
         expand_constant_addresses(rw, sizes);
         let untyped = copies::expand(rw, kernel, sizes)?;
         flatten_regions(rw);
-        let roots = Roots::find(rw.view(), kernel, sizes, globals)?;
+        let mut roots = Roots::find(rw.view(), kernel, sizes, globals)?;
         let offsets = Offsets::new(rw, kernel, sizes, &roots)?;
         let provenance = Provenance::new(rw, sizes, &roots, &offsets);
         numbers::check(rw, kernel, &provenance)?;
+        lengths::restore(rw, kernel, sizes, &mut roots, &offsets, &provenance)?;
         let accesses = access::find(rw, kernel, sizes, &roots, &provenance, &untyped)?;
         Ok((roots, offsets, provenance, accesses))
     })?;

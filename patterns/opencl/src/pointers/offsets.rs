@@ -58,6 +58,11 @@ impl Sum {
         Sum { terms: self.terms.clone(), constant: self.constant.wrapping_add(bytes as i64) }
     }
 
+    /// The largest factor of an index.
+    pub fn stride(&self) -> u64 {
+        self.terms.iter().map(|&(_, factor)| factor as u64).max().unwrap_or(0)
+    }
+
     pub fn as_constant(&self) -> Option<i64> {
         self.terms.is_empty().then_some(self.constant)
     }

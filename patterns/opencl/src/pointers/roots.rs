@@ -26,6 +26,8 @@ pub(super) struct Root {
     /// The module's variable, or else the `spirv.Variable` of the function.
     pub global: Option<Name>,
     pub attrs: Attr,
+    /// Whether it is a global that is declared as an array of one element.
+    pub is_one_element: bool,
     /// What a constant holds.
     pub data: Option<Rc<Data>>,
 }
@@ -84,6 +86,7 @@ impl Roots {
                         extent,
                         global: None,
                         attrs: view.attrs(op),
+                        is_one_element: false,
                         data: None,
                     });
                 }
@@ -139,8 +142,9 @@ impl Roots {
             }
         };
         let extent = extent(module, sizes, ty.pointee()).ok_or("names a variable of no known size")?;
+        let is_one_element = ArrayType::of(module.cx(), ty.pointee()).and_then(ArrayType::length) == Some(1);
         self.by_name.insert(name, self.all.len());
-        self.all.push(Root { class, extent, global: Some(name), attrs: module.attrs(global), data });
+        self.all.push(Root { class, extent, global: Some(name), attrs: module.attrs(global), is_one_element, data });
         Ok(self.all.len() - 1)
     }
 

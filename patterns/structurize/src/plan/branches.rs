@@ -300,9 +300,10 @@ impl Closer<'_> {
 
         // One target may be the merge. Each of the others needs a case of its own, which jumps or sets the goal.
         let all_continue = bundles.iter().all(|bundle| bundle.is_empty() || self.only_continues(bundle));
+        let staying = skips.iter().filter(|&&(_, target)| !matches!(self.route(target), Route::LeaveLoop(_))).count();
         let direct = skips.iter().position(|&(_, target)| match self.route(target) {
             Route::LeaveLoop(_) => false,
-            Route::Continue => all_continue && skips.len() == 1,
+            Route::Continue => all_continue && staying == 1,
             Route::LeaveSwitch(_) | Route::Onward => true,
         });
         for (index, (group, target)) in skips.into_iter().enumerate() {

@@ -20,8 +20,8 @@ pub(crate) struct DominatorTree {
 }
 
 impl DominatorTree {
-    /// With `closed_loops`, no node of a loop counts as dominating its merge, as if the loop were a region.
-    pub fn new(graph: &Graph, order: Vec<NodeId>, closed_loops: bool) -> Self {
+    /// With `is_closed`, no node inside a construct counts as dominating its merge, as if the construct were a region.
+    pub fn new(graph: &Graph, order: Vec<NodeId>, is_closed: bool) -> Self {
         let zeros = || vec![0; graph.nodes.len()];
         let mut tree = DominatorTree {
             incoming: graph.incoming(&order),
@@ -41,7 +41,8 @@ impl DominatorTree {
             }
             let forward = tree.incoming[node].iter().map(|&edge| &graph.edges[edge]).filter(|edge| !edge.back);
             let parent = match declared_by[node] {
-                Some(header) if closed_loops && graph.nodes[header].latch.is_some() => Some(tree.parent[header]),
+                Some(header) if is_closed && graph.nodes[header].latch.is_some() => Some(tree.parent[header]),
+                Some(header) if is_closed => Some(header),
                 header => forward.map(|edge| edge.from).reduce(|a, b| tree.common_ancestor(a, b)).or(header),
             };
             if let Some(parent) = parent {

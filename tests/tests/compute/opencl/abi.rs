@@ -183,12 +183,14 @@ fn async_copies_and_fences() {
     let source = "kernel void k(global const int3 *in, global short *out, local int3 *tile) {
           local short sums[10];
           prefetch(in, 20);
-          event_t events[2] = {async_work_group_copy(tile, in, 10, 0), async_work_group_strided_copy(tile + 10, in + 1, 10, 2, 0)};
+          event_t events[2];
+          events[0] = async_work_group_copy(tile, in, 10, 0);
+          events[1] = async_work_group_strided_copy(tile + 10, in + 1, 10, 2, events[0]);
           wait_group_events(2, events);
           for (int i = get_local_id(1) * 2 + get_local_id(0); i < 10; i += 6) sums[i] = tile[i].x + tile[i + 10].z;
           mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
           barrier(CLK_LOCAL_MEM_FENCE);
-          event_t done = async_work_group_strided_copy(out, sums, 10, 3, 0);
+          event_t done = async_work_group_strided_copy(out, sums, 10, 3, events[1]);
           wait_group_events(1, &done);
         }";
     let input: Vec<i32> = (0..80).collect();

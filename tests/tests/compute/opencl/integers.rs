@@ -111,7 +111,7 @@ fn integer_functions_are_exact() {
 fn functions_of_one_width_and_saturated_integers() {
     let source = "kernel void k(global long *out, int x, int y) {
           long each[] = {mul24(x, y), mad24(x, y, 1), mul24((uint)y, 2u), mad24((uint)y, 2u, 1u), upsample(x, (uint)y), upsample((uchar)x, (uchar)y),
-                        convert_uchar_sat(x), convert_uchar_sat(y), convert_char_sat((uint)y), convert_uchar_sat((uint)x), convert_uint_sat(x),
+                        convert_uchar_sat(x), convert_uchar_sat(y), convert_char_sat((uint)y), convert_ushort_sat(y << 8), convert_uint_sat(x),
                         convert_int_sat((uint)x), select(x, y, y), any(x), all((int2)(x, y))};
           for (int i = 0; i < 15; i++) out[i] = each[i];
         }";
@@ -123,11 +123,13 @@ fn functions_of_one_width_and_saturated_integers() {
     );
     assert_eq!(
         results.read::<i64>(0),
-        [-900, -899, 600, 601, (-3 << 32) + 300, 0xfd2c, 0, 255, 127, 255, 0, 0x7fff_ffff, 300, 1, 0]
+        [-900, -899, 600, 601, (-3 << 32) + 300, 0xfd2c, 0, 255, 127, 65535, 0, 0x7fff_ffff, 300, 1, 0]
     );
 }
 
-const MODES: [(&str, fn(f64) -> f64); 4] =
+type Round = fn(f64) -> f64;
+
+const MODES: [(&str, Round); 4] =
     [("rte", f64::round_ties_even), ("rtz", f64::trunc), ("rtp", f64::ceil), ("rtn", f64::floor)];
 
 #[test]
@@ -166,7 +168,7 @@ fn floats_become_integers_by_each_mode() {
 }
 
 /// `x` rounded to so many significant bits, and to a multiple of `least`.
-fn rounded(x: f64, bits: i32, least: f64, round: fn(f64) -> f64) -> f64 {
+fn rounded(x: f64, bits: i32, least: f64, round: Round) -> f64 {
     let unit = libm::ldexp(1.0, libm::frexp(x).1 - bits).max(least);
     round(x / unit) * unit
 }

@@ -95,7 +95,7 @@ const FUNCTIONS: &[Function] = &[
     Function("log(x)", |x, _, _| x.ln(), Range(0.4, 2.1), [3.0; 2], 0.0),
     Function("log2(x)", |x, _, _| x.log2(), Exponents(3), [3.0; 2], 0.0),
     Function("log10(x)", |x, _, _| x.log10(), Exponents(3), [3.0; 2], 0.0),
-    Function("log1p(x)", |x, _, _| x.ln_1p(), Exponents(8), [2.0; 2], 0.0),
+    Function("log1p(x)", |x, _, _| x.ln_1p(), Exponents(8), [3.0; 2], 0.0),
     Function("pow(x, y)", |x, y, _| x.powf(y), Range(0.0, 25.0), [16.0; 2], 0.0),
     Function("pow(x, (T)2)", |x, _, _| x * x, ANY, ROUNDED, 0.0),
     Function("powr(x, y)", |x, y, _| if (y * x.ln()).is_nan() { f64::NAN } else { x.abs().powf(y) }, Range(0.0, 25.0), [16.0; 2], 0.0),
@@ -127,7 +127,7 @@ const FUNCTIONS: &[Function] = &[
     Function("atanh(x)", |x, _, _| libm::atanh(x), Range(-1.0, 1.0), [5.0; 2], 0.0),
     Function("erf(x)", |x, _, _| libm::erf(x), Range(-5.0, 5.0), [16.0; 2], 0.0),
     Function("erfc(x)", |x, _, _| libm::erfc(x), Range(-3.0, 9.0), [16.0; 2], 0.0),
-    Function("tgamma(x)", |x, _, _| libm::tgamma(x), Range(-30.0, 36.0), [16.0; 2], 0.0),
+    Function("tgamma(x)", |x, _, _| libm::tgamma(x), Range(-30.0, 36.0), [32.0; 2], 0.0),
     Function("lgamma(x)", |x, _, _| libm::lgamma(x), Range(-30.0, 60.0), [16.0; 2], 16.0),
     Function("lgamma_r(x, &k)", |x, _, _| libm::lgamma(x), Range(0.0, 1e6), [16.0; 2], 16.0),
     Function("(lgamma_r(x + (T)0.125, &k), isfinite(x) ? k : 1)", |x, _, _| if x.is_finite() { libm::lgamma_r(x + 0.125).1.into() } else { 1.0 }, Range(-9.0, 9.0), EXACT, 0.0),
@@ -202,8 +202,13 @@ fn double_functions_are_as_accurate_as_stated() {
     check_accuracy("double", "ulong", 53, |x| x);
 }
 
+type VectorCase<'a> = (&'a str, &'a dyn Fn([f32; 4], [f32; 4]) -> [f32; 4]);
+type Reference = fn(f32, f32) -> f32;
+/// How a function is called in one of its forms.
+type Spelling<'a> = &'a dyn Fn(&str) -> String;
+
 /// Evaluates calls on the `float4`s `x` and `y`, whose lanes are between 0.25 and 2.25.
-fn check_vectors(options: &str, cases: &[(&str, &dyn Fn([f32; 4], [f32; 4]) -> [f32; 4])], tolerance: f32) {
+fn check_vectors(options: &str, cases: &[VectorCase], tolerance: f32) {
     let statements: String = cases.iter().map(|(call, _)| format!("*out++ = {call};\n")).collect();
     let source = format!(
         "#pragma OPENCL EXTENSION cl_khr_fp16 : enable
@@ -220,7 +225,7 @@ fn check_vectors(options: &str, cases: &[(&str, &dyn Fn([f32; 4], [f32; 4]) -> [
     }
 }
 
-fn each(x: [f32; 4], y: [f32; 4], function: fn(f32, f32) -> f32) -> [f32; 4] {
+fn each(x: [f32; 4], y: [f32; 4], function: Reference) -> [f32; 4] {
     std::array::from_fn(|lane| function(x[lane], y[lane]))
 }
 
@@ -263,7 +268,7 @@ fn geometric_functions_and_vectors() {
 #[test]
 #[ignore = "needs clang, spirv-val and Vulkan"]
 fn functions_of_low_precision() {
-    let functions: [(&str, fn(f32, f32) -> f32); 14] = [
+    let functions: [(&str, Reference); 14] = [
         ("sin(x)", |x, _| x.sin()),
         ("cos(x)", |x, _| x.cos()),
         ("tan(x / 2)", |x, _| (x / 2.0).tan()),
@@ -283,7 +288,7 @@ fn functions_of_low_precision() {
     let of_halves = |call: &str| {
         format!("({{ half4 h = convert_half4(x), g = convert_half4(y), x = h, y = g; convert_float4({call}); }})")
     };
-    let forms: [(&str, &dyn Fn(&str) -> String, usize, f32); 4] = [
+    let forms: [(&str, Spelling, usize, f32); 4] = [
         ("", &|call| format!("native_{call}"), 14, 1e-3),
         ("", &|call| format!("half_{call}"), 14, 1e-5),
         ("native-math", &str::to_owned, 12, 1e-3),

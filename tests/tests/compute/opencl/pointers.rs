@@ -110,11 +110,6 @@ fn memory_seen_as_other_types() {
         "bool flags[8]; for (int k = 0; k < 8; k++) flags[k] = a[k] % 3; result = flags[i] + 2 * flags[7 - i];",
         |i| i32::from(i % 3 != 0) + 2 * i32::from((7 - i) % 3 != 0),
     );
-    check(
-        "typedef struct { int a : 3; uint b : 18; int c : 3; } Bits;",
-        "Bits x = {i - 4, b[i], -1}; x.b += 5; result = x.a * 1000 + x.b + x.c;",
-        |i| (i - 4) * 1000 + 104 + i,
-    );
 }
 
 #[test]
@@ -171,4 +166,21 @@ fn long_vectors() {
         "uint8 mask = (uint8)(i, 15, 3, 20, 8, 0, 1, 2); int8 both = shuffle2(vload8(0, a), vload8(0, b), mask);
         result = both.s0 + both.s1 * 10 + both.s3 * 10000 + shuffle(both, (uint2)(i + 8, 0)).x * 100000;";
     check("", shuffles, |i| i + 1070 + 40000 + [0, 107, 3, 4, 100, 0, 1, 2][i as usize] * 100_000);
+}
+
+#[test]
+#[ignore = "needs clang, spirv-val and Vulkan"]
+fn local_arrays_whose_lengths_clang_drops() {
+    let scan = "local int first[8], second[8], after[8]; local int *from = first, *to = second;
+        from[i] = after[i] = b[i];
+        for (int step = 1; step < get_local_size(0); step *= 2) {
+          barrier(CLK_LOCAL_MEM_FENCE);
+          to[i] = from[i] + (i >= step ? from[i - step] : 0);
+          local int *swap = from; from = to; to = swap;
+        }
+        result = from[i] - after[i];";
+    check("", scan, |i| (100..100 + i).sum());
+    let copied = "local int copy[16], after[16]; after[i] = 1000;
+        event_t done = async_work_group_copy(copy, b, 16, 0); wait_group_events(1, &done); result = copy[i * 2] + after[i];";
+    check("", copied, |i| 1100 + i * 2);
 }

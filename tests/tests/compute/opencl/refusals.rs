@@ -20,6 +20,11 @@ fn each_is_refused_with_its_reason() {
         ("", "*out = (size_t)other;", "uses an address as a number"),
         ("", "*out = (size_t)other / 1000;", "uses an address as a number"),
         ("", "*out = other - out;", "uses an address as a number"),
+        (
+            "",
+            "local int a[9], b[9]; local int *p = *out ? a : b; p[out[1]] = 1; *out = p[out[2]];",
+            "whose length clang has dropped",
+        ),
         ("", "*out = get_image_channel_order(image);", "channel order"),
         ("", "*out = read_imagef(image, (int2)0).x + read_imagei(image, (int2)1).x;", "as both floats and integers"),
     ];

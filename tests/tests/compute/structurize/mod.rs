@@ -43,7 +43,7 @@ fn for_random_graphs(pass: &str, dialect: Dialect, count: u64, check: impl Fn(&C
         let graph = Graph::random(seed, true);
         let before = compiler.read("graph", function(&graph, dialect).as_bytes()).unwrap();
         let mut after = before.clone();
-        compiler.run(&mut after).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+        compiler.run(&mut after).unwrap_or_else(|error| panic!("seed {seed}, {:?}: {error}", graph.targets));
         for input in (0..4).map(|index| fastrand::Rng::with_seed(seed * 4 + index).u32(..)) {
             assert_eq!(call(&before, "f", &[word(input)]), graph.evaluate(input), "seed {seed}, before");
             assert_eq!(call(&after, "f", &[word(input)]), graph.evaluate(input), "seed {seed}");

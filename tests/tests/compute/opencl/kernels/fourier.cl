@@ -7,8 +7,13 @@ Complex times(Complex a, Complex b) { return (Complex){a.re * b.re - a.im * b.im
 kernel void fourier(global Complex *signals) {
   global Complex *signal = signals + 16 * get_global_id(0);
   Complex x[16];
-  for (int i = 0; i < 16; i++)
-    x[(i & 1) << 3 | (i & 2) << 1 | (i & 4) >> 1 | (i & 8) >> 3] = signal[i];
+  for (int i = 0, reversed = 0; i < 16; i++) {
+    x[reversed] = signal[i];
+    int bit = 8;
+    for (; reversed & bit; bit >>= 1)
+      reversed ^= bit;
+    reversed |= bit;
+  }
   for (int span = 1; span < 16; span *= 2)
     for (int i = 0; i < 16; i++) {
       if (i & span)

@@ -1,0 +1,61 @@
+// RUN: spirula-opt %s --opencl-lower-functions --split-input-file --verify-diagnostics | FileCheck %s
+
+!pair = !spirv.ptr<!spirv.struct<(i32, i32)>, Function>
+!bytes = !spirv.ptr<i8, CrossWorkgroup>
+!ints = !spirv.ptr<i32, CrossWorkgroup>
+spirv.module Physical32 OpenCL requires #spirv.vce<v1.4, [Kernel, Addresses, Linkage], []> {
+  spirv.EntryPoint "Kernel" @k
+  // CHECK-NOT: @dead_twin
+  spirv.func @dead_twin() "None" attributes {linkage_attributes = #spirv.linkage_attributes<linkage_name = "dead_twin", linkage_type = <Export>>} {
+    spirv.Return
+  }
+  // CHECK:      spirv.func @helper(%[[PAIR:.*]]: !spirv.ptr<{{.*}}>) "None" {
+  // CHECK-NEXT:   %[[COPY:.*]] = spirv.Variable
+  // CHECK:        spirv.CopyMemorySized %[[COPY]], %[[PAIR]]
+  // CHECK-NEXT:   spirv.Load "Function" %[[COPY]]
+  spirv.func @helper(%p: !pair {spirv.func_param_attr = #spirv.function_parameter_attribute<ByVal>}) "DontInline"
+      attributes {linkage_attributes = #spirv.linkage_attributes<linkage_name = "helper", linkage_type = <Export>>} {
+    %both = spirv.Load "Function" %p : !spirv.struct<(i32, i32)>
+    spirv.Return
+  }
+  // CHECK:      spirv.func @k
+  // CHECK-NEXT:   %[[SLOT:.*]] = spirv.Variable
+  // CHECK-NOT:    Lifetime
+  // CHECK:        %[[HELD:.*]] = spirv.Load "Function" %[[SLOT]]
+  // CHECK-NEXT:   spirv.Bitcast %[[HELD]]
+  spirv.func @k(%out: !bytes) "None" {
+    %slot = spirv.Variable : !spirv.ptr<!bytes, Function>
+    %pair = spirv.Variable : !pair
+    "spirv.LifetimeStart"(%pair) {size = 0 : i32} : (!pair) -> ()
+    spirv.Store "Function" %slot, %out : !bytes
+    %cast = spirv.Bitcast %slot : !spirv.ptr<!bytes, Function> to !spirv.ptr<!ints, Function>
+    %ints = spirv.Load "Function" %cast : !ints
+    spirv.FunctionCall @helper(%pair) : (!pair) -> ()
+    spirv.Return
+  }
+}
+
+// -----
+
+spirv.module Physical32 OpenCL requires #spirv.vce<v1.4, [Kernel, Addresses, Linkage], []> {
+  spirv.EntryPoint "Kernel" @k
+  spirv.func @even() "None" {
+    spirv.FunctionCall @odd() : () -> ()
+    spirv.Return
+  }
+  spirv.func @odd() "None" {
+    // expected-error @+1 {{in kernel `k`: 'spirv.FunctionCall' op calls `even` recursively}}
+    spirv.FunctionCall @even() : () -> ()
+    spirv.Return
+  }
+  spirv.func @k() "None" {
+    spirv.FunctionCall @even() : () -> ()
+    spirv.Return
+  }
+}
+
+// -----
+
+// expected-error @+1 {{has no `Kernel` entry point}}
+spirv.module Physical32 OpenCL requires #spirv.vce<v1.4, [Kernel, Addresses, Linkage], []> {
+}

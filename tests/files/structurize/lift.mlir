@@ -1,0 +1,88 @@
+// RUN: spirula-opt %s --lift-cf-to-scf --allow-unregistered-dialect --split-input-file --verify-diagnostics | FileCheck %s
+
+// CHECK-LABEL: @two_returns
+// CHECK-NEXT:    %[[R:.*]] = scf.if %arg0 -> (i32) {
+// CHECK:         } else {
+// CHECK:         return %[[R]]
+func.func @two_returns(%c: i1, %a: i32) -> i32 {
+  cf.cond_br %c, ^yes, ^no
+^yes:
+  %b = arith.addi %a, %a : i32
+  return %b : i32
+^no:
+  return %a : i32
+}
+
+// CHECK-LABEL: @do_while
+// CHECK-NEXT:    %[[R:.*]] = scf.while (%[[X:.*]] = %arg0) : (i32) -> i32 {
+// CHECK-NEXT:      %[[Y:.*]] = arith.addi %[[X]], %[[X]]
+// CHECK-NEXT:      %[[C:.*]] = arith.cmpi
+// CHECK-NEXT:      scf.condition(%[[C]]) %[[Y]] : i32
+// CHECK:         return %[[R]]
+func.func @do_while(%a: i32, %limit: i32) -> i32 {
+  cf.br ^body(%a : i32)
+^body(%x: i32):
+  %y = arith.addi %x, %x : i32
+  %more = arith.cmpi slt, %y, %limit : i32
+  cf.cond_br %more, ^body(%y : i32), ^end
+^end:
+  return %y : i32
+}
+
+// No code is copied for the cases that share it.
+// CHECK-LABEL: @shared_cases
+// CHECK:         %[[CASE:.*]] = scf.index_switch
+// CHECK-NEXT:    case 255 {
+// CHECK:         scf.index_switch %[[CASE]]
+// CHECK-NEXT:    case 1 {
+// CHECK-NEXT:      "test.work"
+// CHECK-NOT:       "test.work"
+func.func @shared_cases(%x: i8) {
+  cf.switch %x : i8, [default: ^end, 1: ^work, -1: ^work]
+^work:
+  "test.work"() : () -> ()
+  cf.br ^end
+^end:
+  return
+}
+
+// -----
+
+// Exits of different kinds cannot be united, so one branch chooses between them.
+// CHECK-LABEL: @different_exits
+// CHECK:         cf.cond_br
+// CHECK-DAG:     return
+// CHECK-DAG:     ub.unreachable
+func.func @different_exits(%c: i1) {
+  cf.cond_br %c, ^yes, ^no
+^yes:
+  return
+^no:
+  ub.unreachable
+}
+
+// CHECK-LABEL: @inside_a_region
+// CHECK-NEXT:    scf.execute_region
+// CHECK-NEXT:      scf.if
+func.func @inside_a_region(%c: i1) {
+  scf.execute_region {
+    cf.cond_br %c, ^work, ^end
+  ^work:
+    "test.work"() : () -> ()
+    cf.br ^end
+  ^end:
+    scf.yield
+  }
+  return
+}
+
+// -----
+
+func.func @unknown_branch() {
+  cf.br ^first
+^first:
+  // expected-error @+1 {{branches in a way that only its own dialect knows}}
+  "test.jump"()[^end] : () -> ()
+^end:
+  return
+}
