@@ -208,6 +208,7 @@ impl Attr {
     }
 
     /// The parameters of this attribute, if it is the dialect attribute `mnemonic`.
+    #[inline]
     pub fn params(self, cx: &Context, mnemonic: Mnemonic) -> Option<&[Param]> {
         match self.kind(cx) {
             AttrKind::Dialect(parametric) if parametric.mnemonic() == mnemonic => Some(parametric.params()),

@@ -91,8 +91,7 @@ fn the_writer_completes_the_module() -> Result<()> {
 #[test]
 #[ignore = "needs spirv-val and Vulkan"]
 fn the_shader_scales_its_buffer() -> Result<()> {
-    let words = spirv::write(&build(&Context::new([spirv::dialect()]))?)?;
-    let binary: Vec<u8> = words.into_iter().flat_map(u32::to_le_bytes).collect();
+    let binary = spirv::write_bytes(&build(&Context::new([spirv::dialect()]))?)?;
     spirula_tests::assert_valid(&binary, "vulkan1.1");
     let run = spirula_vulkan::Dispatch::new(&binary).groups([3, 1, 1]).storage(0, &[2.0_f32, -4.0, 1.0, 7.0]).run();
     assert_eq!(run.expect("a device").read::<f32>(0), [5.0, -10.0, 2.5, 7.0]);

@@ -90,7 +90,7 @@ pub(crate) fn emit(module: &Module, format: Format, text: &PrintOptions) -> Resu
     Ok(match format {
         Format::Mlir => spirula::text::print(module, text).into_bytes(),
 
-        Format::Spirv => spirula_spirv::write(module)?.into_iter().flat_map(u32::to_le_bytes).collect(),
+        Format::Spirv => spirula_spirv::write_bytes(module)?,
         Format::Spvasm => spirula_spirv::write_assembly(module)?.into_bytes(),
 
         Format::Layout => spirula_layout::report(module)?.into_bytes(),

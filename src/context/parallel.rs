@@ -28,7 +28,7 @@ impl Context {
 
     /// Maps `items` in order, on several threads if they hold enough `ops` between them.
     #[cfg_attr(not(feature = "threads"), allow(unused_variables))]
-    pub(crate) fn par_map<T: Send, U: Send>(&self, items: Vec<T>, ops: usize, map: impl Fn(T) -> U + Sync) -> Vec<U> {
+    pub fn par_map<T: Send, U: Send>(&self, items: Vec<T>, ops: usize, map: impl Fn(T) -> U + Sync) -> Vec<U> {
         #[cfg(feature = "threads")]
         if items.len() > 1
             && ops >= WORTH_THREADS

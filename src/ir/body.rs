@@ -175,6 +175,31 @@ impl Body {
         self.uses.0.shrink_to_fit();
     }
 
+    /// Moves all that the body holds into a new one with no room to spare, and leaves this one empty with its room.
+    /// A reader that builds each function in one body and takes it out spends no time or memory on growth.
+    pub fn take(&mut self) -> Body {
+        /// Above this many ops, a copy costs more than the room is worth.
+        const WORTH_COPYING: usize = 1 << 14;
+        /// Gives the allocation of `full` to `fresh`.
+        fn keep_room<T>(full: &mut Vec<T>, fresh: &mut Vec<T>) {
+            let mut exact = Vec::with_capacity(full.len());
+            exact.append(full);
+            full.append(fresh);
+            *fresh = std::mem::replace(full, exact);
+        }
+        let mut taken = std::mem::replace(self, Body::new(&self.cx));
+        if taken.op_bound() <= WORTH_COPYING {
+            keep_room(&mut taken.ops.0, &mut self.ops.0);
+            keep_room(&mut taken.extras, &mut self.extras);
+            keep_room(&mut taken.blocks.0, &mut self.blocks.0);
+            keep_room(&mut taken.values.0, &mut self.values.0);
+            keep_room(&mut taken.used.0, &mut self.used.0);
+            keep_room(&mut taken.uses.0, &mut self.uses.0);
+            keep_room(&mut taken.edges.0, &mut self.edges.0);
+        }
+        taken
+    }
+
     /// The context of the body's types and attributes.
     #[inline]
     pub fn cx(&self) -> &Context {

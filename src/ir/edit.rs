@@ -3,7 +3,7 @@
 use super::body::{ERASED, Extra, OpData, Origin, ValueData};
 use super::handles::{Handle, Span};
 use super::{Body, Change};
-use crate::{Attr, BlockId, Loc, NewOp, OpId, Traits, Use, Value};
+use crate::{Attr, BlockId, Loc, NewOp, OpId, OpKind, Traits, Type, Use, Value};
 
 /// The gap in `order` between ops that are appended.
 const STRIDE: u64 = 1 << 32;
@@ -27,30 +27,8 @@ impl Body {
     /// # Panics
     /// If the op's dialect is not in the context.
     pub fn create(&mut self, at: Point, new: NewOp) -> OpId {
-        let def = self.cx.op_index(new.kind).expect("the dialect of an op that is created is in the context");
-        let traits = self.cx.op_def_at(def).traits;
-        let op = self.ops.next_handle();
-        let results = Span { start: self.values.0.len() as u32, len: new.results.len() as u32 };
-        for &ty in &new.results {
-            self.values.push(ValueData { ty, origin: Origin::Result(op), first_use: None });
-        }
-        let data = OpData {
-            kind: new.kind,
-            order: 0,
-            loc: new.loc.unwrap_or(Loc::UNKNOWN),
-            def,
-            traits,
-            attrs: new.dict(&self.cx),
-            parent: None,
-            prev: None,
-            next: None,
-            operands: self.new_uses(op, None, &new.operands),
-            results,
-            extra: 0,
-        };
-        self.ops.push(data);
-        self.live_ops += 1;
-        self.record(Change::Created(op));
+        let (attrs, loc) = (new.dict(&self.cx), new.loc.unwrap_or(Loc::UNKNOWN));
+        let op = self.create_plain(at, new.kind, &new.operands, &new.results, attrs, loc);
         for (target, args) in &new.edges {
             self.add_edge(op, *target, args);
         }
@@ -59,8 +37,48 @@ impl Body {
             assert!(owner.is_none() && region != self.root(), "a region has one owner; move its blocks instead");
             self.extra_mut(op).regions.push(region);
         }
+        if let Some(inner) = new.inner.filter(|_| self.has(op, Traits::ISOLATED)) {
+            self.extra_mut(op).inner = Some(inner);
+        }
+        op
+    }
+
+    /// Like [`create`](Self::create) for an op without regions or successors, and quicker: for a reader's inner loop.
+    pub fn create_plain(
+        &mut self,
+        at: Point,
+        kind: OpKind,
+        operands: &[Value],
+        results: &[Type],
+        attrs: Attr,
+        loc: Loc,
+    ) -> OpId {
+        let def = self.cx.op_index(kind).expect("the dialect of an op that is created is in the context");
+        let (op, traits) = (self.ops.next_handle(), self.cx.op_def_at(def).traits);
+        let span = Span { start: self.values.0.len() as u32, len: results.len() as u32 };
+        for &ty in results {
+            self.values.0.push(ValueData { ty, origin: Origin::Result(op), first_use: None });
+        }
+        let (operands, results) = (self.new_uses(op, None, operands), span);
+        let (parent, prev, next) = (None, None, None);
+        self.ops.0.push(OpData {
+            kind,
+            order: 0,
+            loc,
+            def,
+            traits,
+            attrs,
+            parent,
+            prev,
+            next,
+            operands,
+            results,
+            extra: 0,
+        });
+        self.live_ops += 1;
+        self.record(Change::Created(op));
         if traits.contains(Traits::ISOLATED) {
-            self.extra_mut(op).inner = Some(new.inner.unwrap_or_else(|| Box::new(Body::new(&self.cx))));
+            self.extra_mut(op).inner = Some(Box::new(Body::new(&self.cx)));
         }
         self.link(op, at);
         op
@@ -180,7 +198,7 @@ impl Body {
         self.record(Change::Modified(op));
     }
 
-    #[inline]
+    #[inline(always)]
     fn link(&mut self, op: OpId, at: Point) {
         let block_of = |anchor: OpId| self.ops[anchor].parent.expect("an op is not placed next to an erased one");
         let (block, prev, next) = match at {
@@ -199,13 +217,15 @@ impl Body {
             Some(next) => self.ops[next].prev = Some(op),
             None => self.blocks[block].last = Some(op),
         }
-        self.number(op);
+        match (prev, next) {
+            (Some(prev), None) => self.ops[op].order = self.ops[prev].order + STRIDE,
+            _ => self.number(op),
+        }
         self.remember_symbol(op);
     }
 
     /// Gives a linked op its `order`, after Dietz and Sleator, "Two Algorithms for Maintaining Order in a List"
     /// (1987): spreads out the shortest run of `n` ops whose range exceeds `n * n`. Amortized O(log ops).
-    #[inline]
     fn number(&mut self, op: OpId) {
         let low = self.ops[op].prev.map_or(0, |prev| self.ops[prev].order);
         let (mut count, mut after) = (1, self.ops[op].next);

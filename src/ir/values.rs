@@ -173,13 +173,16 @@ impl Body {
     }
 
     /// New slots that use `values`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn new_uses(&mut self, op: OpId, edge: Option<Edge>, values: &[Value]) -> Span {
         let start = self.used.0.len() as u32;
         for &value in values {
             let at = self.used.push(value);
-            self.uses.push(UseData { op, edge, prev: None, next: None });
-            self.link_use(at, value);
+            let next = self.values[value].first_use.replace(at);
+            self.uses.0.push(UseData { op, edge, prev: None, next });
+            if let Some(next) = next {
+                self.uses[next].prev = Some(at);
+            }
         }
         Span { start, len: values.len() as u32 }
     }

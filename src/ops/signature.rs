@@ -43,6 +43,10 @@ pub(crate) enum TypeChoice {
 pub(crate) struct TypeSet(pub Vec<TypeChoice>);
 
 impl TypeSet {
+    pub fn is_any(&self) -> bool {
+        matches!(self.0[..], [] | [TypeChoice::Named(Constraint { name: "any", .. })])
+    }
+
     #[inline]
     pub fn contains(&self, cx: &Context, ty: Type) -> bool {
         self.0.is_empty()
@@ -135,6 +139,30 @@ pub(crate) struct Signature {
     pub vars: Vec<TypeVar>,
     /// Whether the op needs [`OPERAND_SEGMENTS`].
     pub segmented: bool,
+    /// How many operands, results, regions and successors an op may have.
+    pub counts: [Counts; 4],
+    /// Whether operands and results may have any types, and only their numbers are to be checked.
+    pub is_untyped: bool,
+    pub requires_attrs: bool,
+}
+
+/// The least and the greatest number of things that some declarations stand for.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Counts(pub usize, pub usize);
+
+impl Counts {
+    pub fn of(arities: impl Iterator<Item = Arity>) -> Self {
+        arities.fold(Self(0, 0), |Self(least, most), arity| match arity {
+            Arity::One => Self(least + 1, most.saturating_add(1)),
+            Arity::Optional => Self(least, most.saturating_add(1)),
+            Arity::Variadic => Self(least, usize::MAX),
+        })
+    }
+
+    #[inline]
+    pub fn allow(self, count: usize) -> bool {
+        (self.0..=self.1).contains(&count)
+    }
 }
 
 /// Which values each group stands for.

@@ -1,7 +1,9 @@
 //! Compiles the text of a signature; [`OpDef`] documents the syntax.
 
 use super::constraints::{ATTRS, FIXED_TYPES, TYPE_FUNCTIONS, TYPES};
-use super::{Arity, AttrDecl, AttrRule, Group, MAX_TYPE_VARS, Signature, Slot, TypeChoice, TypeRule, TypeSet, TypeVar};
+use super::{
+    Arity, AttrDecl, AttrRule, Counts, Group, MAX_TYPE_VARS, Signature, Slot, TypeChoice, TypeRule, TypeSet, TypeVar,
+};
 use crate::{Context, Dialect, Mnemonic, OpDef, Traits};
 
 type Parsed<T> = Result<T, String>;
@@ -19,6 +21,13 @@ impl Signature {
         reader.parts().map_err(|why| format!("{why}, at `{}`", reader.rest))?;
         let mut signature = reader.signature;
         signature.segmented = signature.operands.iter().filter(|group| group.arity != Arity::One).count() > 1;
+        let of_groups = |groups: &[Group]| Counts::of(groups.iter().map(|group| group.arity));
+        let of_slots = |slots: &[Slot]| Counts::of(slots.iter().map(|slot| slot.arity));
+        let Self { ref operands, ref results, ref regions, ref successors, ref attrs, .. } = signature;
+        let takes_any = |group: &Group| matches!(&group.rule, TypeRule::In(set) if set.is_any());
+        signature.counts = [of_groups(operands), of_groups(results), of_slots(regions), of_slots(successors)];
+        signature.is_untyped = !signature.segmented && operands.iter().chain(results).all(takes_any);
+        signature.requires_attrs = attrs.iter().any(|attr| !attr.optional);
         if def.has(Traits::ISOLATED) && signature.regions.len() != 1 {
             return Err("an isolated op has exactly one region".into());
         }

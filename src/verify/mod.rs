@@ -26,7 +26,7 @@ fn is_stale(body: &Body) -> bool {
 /// `forced`: something around the body changed, which its ops may refer to.
 fn verify_changed(view: View, level: Level, forced: bool) -> Result<()> {
     let stale = forced || is_stale(&view);
-    let mut hooked = Vec::new();
+    let mut hooked = Vec::with_capacity(if stale { view.op_count() } else { 0 });
     if stale {
         structure::verify(view, level, &mut hooked)?;
     }
@@ -40,10 +40,12 @@ fn verify_changed(view: View, level: Level, forced: bool) -> Result<()> {
     };
     view.cx().par_map(isolated.clone(), size, verify_isolated).into_iter().collect::<Result<()>>()?;
     // A hook may rely on every op having its parts, and on the ops inside its own being right.
-    let (outer, leaves): (Vec<OpId>, Vec<OpId>) = hooked.into_iter().partition(|&op| !view.regions(op).is_empty());
-    leaves.into_iter().chain(outer.into_iter().rev()).try_for_each(|op| run_hook(view, op))
+    let is_leaf = |op: &&OpId| view.regions(**op).is_empty();
+    hooked.iter().filter(is_leaf).try_for_each(|&op| run_hook(view, op))?;
+    hooked.iter().rev().filter(|op| !is_leaf(op)).try_for_each(|&op| run_hook(view, op))
 }
 
+#[inline(always)]
 fn run_hook(view: View, op: OpId) -> Result<()> {
     if view.has(op, Traits::FUNCTION) {
         structure::verify_function(view, op)?;

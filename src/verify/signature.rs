@@ -1,46 +1,52 @@
 //! Checks one op against the signature in its definition.
 
 use super::Level;
-use crate::ops::{Arity, Bindings, Group, OPERAND_SEGMENTS, Signature, Slot, TypeRule, share_out};
-use crate::{Error, OpDef, OpId, Result, Traits, Type, Value, View, ensure};
+use crate::ops::{Bindings, Counts, Group, OPERAND_SEGMENTS, Signature, TypeRule};
+use crate::{Attr, Error, OpDef, OpId, Result, Traits, Type, Value, View, ensure};
 
 #[inline]
-pub(super) fn verify(view: View, op: OpId, def: &OpDef, level: Level) -> Result<()> {
+pub(super) fn verify(view: &View, op: OpId, def: &OpDef, level: Level) -> Result<()> {
     let signature = def.compiled(view.cx());
     let regions = view.regions(op).len() + usize::from(view.has(op, Traits::ISOLATED));
-    slots(view, op, "regions", &signature.regions, regions)?;
-    slots(view, op, "successors", &signature.successors, view.edges(op).len())?;
-    if !signature.attrs.is_empty() {
-        attrs(view, op, signature)?;
+    let found = [view.operands(op).len(), view.results(op).len(), regions, view.edges(op).len()];
+    let check_count = |part: usize| match signature.counts[part] {
+        counts if counts.allow(found[part]) => Ok(()),
+        counts => {
+            Err(count_error(*view, op, ["operands", "results", "regions", "successors"][part], counts, found[part]))
+        }
+    };
+    check_count(2)?;
+    check_count(3)?;
+    if signature.requires_attrs || view.attrs(op) != Attr::EMPTY_DICT {
+        attrs(*view, op, signature)?;
     }
     if !def.parents.is_empty() {
-        parent(view, op, def)?;
+        parent(*view, op, def)?;
     }
+    if !signature.segmented {
+        check_count(0)?;
+    }
+    check_count(1)?;
+    if signature.is_untyped { Ok(()) } else { types(*view, op, signature, level) }
+}
+
+#[cold]
+fn count_error(view: View, op: OpId, what: &str, Counts(least, most): Counts, found: usize) -> Error {
+    let wanted = match most {
+        usize::MAX => format!("{least} or more"),
+        _ if most == least => least.to_string(),
+        _ => format!("{least} to {most}"),
+    };
+    view.error(op, format_args!("expected {wanted} {what}, but found {found}"))
+}
+
+fn types(view: View, op: OpId, signature: &Signature, level: Level) -> Result<()> {
     let mut types = Types { view, op, signature, bindings: Bindings::default(), derived: false };
     if level == Level::WellFormed {
         return types.each(|_, _, _| Ok(()));
     }
     types.each(Types::bind)?;
     if types.derived { types.each(Types::check_derived) } else { Ok(()) }
-}
-
-fn count_error(view: View, op: OpId, what: &str, arities: impl Iterator<Item = Arity> + Clone, found: usize) -> Error {
-    let least = arities.clone().filter(|&arity| arity == Arity::One).count();
-    let wanted = match arities.clone().count() {
-        all if all == least => least.to_string(),
-        _ if arities.clone().any(|arity| arity == Arity::Variadic) => format!("{least} or more"),
-        all => format!("{least} to {all}"),
-    };
-    view.error(op, format_args!("expected {wanted} {what}, but found {found}"))
-}
-
-#[inline]
-fn slots(view: View, op: OpId, what: &str, slots: &[Slot], found: usize) -> Result<()> {
-    let arities = slots.iter().map(|slot| slot.arity);
-    if (found == 0 && slots.is_empty()) || share_out(arities.clone(), found).is_some() {
-        return Ok(());
-    }
-    Err(count_error(view, op, what, arities, found))
 }
 
 fn attrs(view: View, op: OpId, signature: &Signature) -> Result<()> {
@@ -87,15 +93,15 @@ struct Types<'a> {
 }
 
 impl<'a> Types<'a> {
-    /// Checks the numbers of operands and results, and calls `check` on each.
+    /// Calls `check` on each operand and result, whose numbers are known to be allowed.
     #[inline]
     fn each(&mut self, check: impl Fn(&mut Self, Place<'a>, Value) -> Result<()>) -> Result<()> {
         let Self { view, op, signature, .. } = *self;
         let operands = view.body().operands(op);
         let results = view.results(op);
-        let all_single =
-            |groups: &[Group], count| groups.len() == count && groups.iter().all(|g| g.arity == Arity::One);
-        if all_single(&signature.operands, operands.len()) && all_single(&signature.results, results.len()) {
+        let [Counts(fixed_operands, _), Counts(fixed_results, _), ..] = signature.counts;
+        let all_single = signature.operands.len() == fixed_operands && signature.results.len() == fixed_results;
+        if all_single {
             for (index, (group, &value)) in signature.operands.iter().zip(operands).enumerate() {
                 check(self, Place { what: "operand", index, group }, value)?;
             }
@@ -104,26 +110,17 @@ impl<'a> Types<'a> {
             }
             return Ok(());
         }
-        let arities = |groups: &'a [Group]| groups.iter().map(|group| group.arity);
         let Some(ranges) = signature.operand_ranges(view.cx(), view.attrs(op), operands.len()) else {
             let (groups, count) = (signature.operands.len(), operands.len());
-            ensure!(
-                view,
-                op,
-                !signature.segmented,
-                "needs '{OPERAND_SEGMENTS}' to share {count} operands among {groups} groups"
-            );
-            return Err(count_error(view, op, "operands", arities(&signature.operands), count));
+            let message = format!("needs '{OPERAND_SEGMENTS}' to share {count} operands among {groups} groups");
+            return Err(view.error(op, message));
         };
         for (group, range) in signature.operands.iter().zip(ranges) {
             range
                 .into_iter()
                 .try_for_each(|index| check(self, Place { what: "operand", index, group }, operands[index]))?;
         }
-        let Some(ranges) = signature.result_ranges(results.len()) else {
-            return Err(count_error(view, op, "results", arities(&signature.results), results.len()));
-        };
-        for (group, range) in signature.results.iter().zip(ranges) {
+        for (group, range) in signature.results.iter().zip(signature.result_ranges(results.len()).unwrap_or_default()) {
             range
                 .into_iter()
                 .try_for_each(|index| check(self, Place { what: "result", index, group }, view.result(op, index)))?;

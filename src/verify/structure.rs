@@ -11,12 +11,14 @@ use crate::{BlockId, Error, OpId, RegionId, Result, Traits, Value, View, ensure}
 struct Checker<'a> {
     view: View<'a>,
     level: Level,
+    /// The first block of the body, which dominates all the others.
+    entry: Option<BlockId>,
     dominance: OnceCell<Dominance>,
 }
 
 /// Checks one body, and lists the ops whose own verifiers are still to run.
 pub(super) fn verify(view: View, level: Level, hooked: &mut Vec<OpId>) -> Result<()> {
-    let checker = Checker { view, level, dominance: OnceCell::new() };
+    let checker = Checker { view, level, entry: view.entry(view.root()), dominance: OnceCell::new() };
     if let Some((outer, owner)) = view.owner() {
         checker.region(view.root(), outer, owner)?;
         if outer.has(owner, Traits::SYMBOL_TABLE) {
@@ -26,7 +28,7 @@ pub(super) fn verify(view: View, level: Level, hooked: &mut Vec<OpId>) -> Result
     for op in view.walk() {
         if !view.has(op, Traits::UNREGISTERED) {
             let def = view.def(op);
-            signature::verify(view, op, def, level)?;
+            signature::verify(&view, op, def, level)?;
             if def.verifier.is_some() && level == Level::Typed && !view.has(op, Traits::ISOLATED) {
                 hooked.push(op);
             }
@@ -39,7 +41,7 @@ pub(super) fn verify(view: View, level: Level, hooked: &mut Vec<OpId>) -> Result
 impl Checker<'_> {
     #[inline]
     fn op(&self, op: OpId) -> Result<()> {
-        let view = self.view;
+        let view = &self.view;
         let block = view.parent_block(op);
         for (index, &value) in view.operands(op).iter().enumerate() {
             self.operand(op, block, index, value)?;
@@ -56,17 +58,24 @@ impl Checker<'_> {
             ensure!(view, op, may_branch, "has block successors, and so must terminate its parent block");
             self.edges(op, block)?;
         }
-        view.regions(op).iter().try_for_each(|&region| self.region(region, view, op))
+        view.regions(op).iter().try_for_each(|&region| self.region(region, *view, op))
     }
 
-    #[inline]
+    #[inline(always)]
     fn operand(&self, op: OpId, block: Option<BlockId>, index: usize, value: Value) -> Result<()> {
-        let view = self.view;
-        let plainly = match view.defining_op(value) {
-            Some(def) => view.parent_block(def) == block && view.is_before(def, op),
-            None => view.defining_block(value) == block,
+        let view = &self.view;
+        let home = view.defining_block(value);
+        let plainly = if home == block {
+            view.defining_op(value).is_none_or(|def| view.is_before(def, op))
+        } else {
+            home == self.entry && block.and_then(|block| view.block_region(block)) == Some(view.root())
         };
-        if plainly || self.is_available(value, op) {
+        if plainly { Ok(()) } else { self.far_operand(op, block, index, value) }
+    }
+
+    fn far_operand(&self, op: OpId, block: Option<BlockId>, index: usize, value: Value) -> Result<()> {
+        let view = self.view;
+        if self.is_available(value, op) {
             return Ok(());
         }
         let cx = view.cx();

@@ -8,7 +8,7 @@ use spirula::{Error, Module, Result};
 
 use crate::StorageClass;
 use crate::binary::{self, Fault, HEADER_WORDS, Inst, Item, Words};
-use crate::grammar::{Operand, ResultKind, Set, opcode};
+use crate::grammar::{Count, EnumKind, Operand, OperandKind, ResultKind, Set, opcode};
 
 /// The column at which opcodes start.
 const INDENT: usize = 15;
@@ -115,6 +115,12 @@ impl<'a> Printer<'a> {
                 self.operands(row.operands, &mut words)?;
             }
             opcode::ExtInst | opcode::ExtInstWithForwardRefsKHR => self.extended(&mut words)?,
+            // Where a memory access is not optional, `spirv-as` takes no more than one bit by name.
+            _ if let Some(mask) = inst.row.operands.iter().position(is_required_access) => {
+                self.operands(&inst.row.operands[..mask], &mut words)?;
+                self.is_raw = words.0.first().is_some_and(|bits| bits.count_ones() > 1);
+                self.operands(&inst.row.operands[mask..], &mut words)?;
+            }
             _ => self.operands(inst.row.operands, &mut words)?,
         }
         self.raw(words.rest());
@@ -195,6 +201,10 @@ impl<'a> Printer<'a> {
             _ => self.put(format_args!("{:?}", float.to_f64() as f32)),
         }
     }
+}
+
+fn is_required_access(operand: &Operand) -> bool {
+    (operand.kind, operand.count) == (OperandKind::Enum(EnumKind::MemoryAccess), Count::One)
 }
 
 fn join(words: &[u32]) -> u64 {

@@ -1,5 +1,7 @@
 //! The physical layout of a binary: its header, its instructions, and their operands as the grammar divides them.
 
+use std::borrow::Cow;
+
 use crate::grammar::{Count, EnumKind, Instruction, Operand, OperandKind, ResultKind, Set, opcode};
 use crate::{ExecutionMode, Version};
 
@@ -17,7 +19,10 @@ pub fn is_binary(bytes: &[u8]) -> bool {
 }
 
 /// The whole words of a binary, in the host's byte order.
-pub(crate) fn words_of(bytes: &[u8]) -> Vec<u32> {
+pub(crate) fn words_of(bytes: &[u8]) -> Cow<'_, [u32]> {
+    if let Ok(words @ [MAGIC, ..]) = bytemuck::try_cast_slice(bytes) {
+        return Cow::Borrowed(words);
+    }
     let chunks = bytes.as_chunks().0.iter().copied();
     if bytes.starts_with(&MAGIC.to_be_bytes()) {
         chunks.map(u32::from_be_bytes).collect()
@@ -62,19 +67,35 @@ pub(crate) struct Inst<'a> {
 
 impl<'a> Inst<'a> {
     /// The instruction that starts at `offset`.
-    #[inline]
+    #[inline(always)]
     pub fn at(words: &'a [u32], offset: usize) -> Result<Self, Fault> {
-        let first = *words.get(offset).ok_or("the binary ends too early")?;
-        let (count, number) = ((first >> 16) as usize, first & 0xffff);
-        let row = Set::Core.instruction(number).ok_or_else(|| format!("opcode {number} is not in our grammar"))?;
-        let mut operands = match words.get(offset + 1..offset + count) {
-            Some(operands) => Words(operands),
-            None if count == 0 => return Err("the word count is 0".into()),
-            None => return Err(format!("the binary ends after {} of its {count} words", words.len() - offset)),
+        Self::framed(words, offset).ok_or_else(|| Self::misframed(words, offset))
+    }
+
+    #[inline(always)]
+    fn framed(words: &'a [u32], offset: usize) -> Option<Self> {
+        let first = *words.get(offset)?;
+        let (row, end) = (Set::Core.instruction(first & 0xffff)?, offset + (first >> 16) as usize);
+        let (ty, id, operands) = match (row.result, words.get(offset + 1..end)?) {
+            (ResultKind::Typed, &[ty, id, ref operands @ ..]) => (ty, id, operands),
+            (ResultKind::Untyped, &[id, ref operands @ ..]) => (0, id, operands),
+            (ResultKind::Nothing, operands) => (0, 0, operands),
+            _ => return None,
         };
-        let ty = if row.result == ResultKind::Typed { operands.word()? } else { 0 };
-        let id = if row.result == ResultKind::Nothing { 0 } else { operands.word()? };
-        Ok(Self { row, end: offset + count, ty, id, operands })
+        Some(Self { row, end, ty, id, operands: Words(operands) })
+    }
+
+    #[cold]
+    fn misframed(words: &[u32], offset: usize) -> Fault {
+        let Some(first) = words.get(offset) else { return "the binary ends too early".into() };
+        match ((first >> 16) as usize, first & 0xffff, words.len() - offset) {
+            (_, number, _) if Set::Core.instruction(number).is_none() => {
+                format!("opcode {number} is not in our grammar")
+            }
+            (0, ..) => "the word count is 0".into(),
+            (count, _, left) if count > left => format!("the binary ends after {left} of its {count} words"),
+            _ => "its result is missing".into(),
+        }
     }
 }
 
@@ -148,11 +169,9 @@ impl<'a> Words<'a> {
     }
 
     pub fn bytes(&mut self) -> Result<Vec<u8>, Fault> {
-        let bytes = || self.0.iter().flat_map(|word| word.to_le_bytes());
-        let length = bytes().position(|byte| byte == 0).ok_or("a string has no end")?;
-        let mut text = Vec::with_capacity(length);
-        text.extend(bytes().take(length));
-        self.take(length / 4 + 1)?;
+        let last = self.0.iter().position(|word| word.to_le_bytes().contains(&0)).ok_or("a string has no end")?;
+        let mut text = Vec::from_iter(self.take(last + 1)?.iter().map(|word| word.to_le_bytes())).into_flattened();
+        text.truncate(4 * last + text[4 * last..].iter().take_while(|&&byte| byte != 0).count());
         Ok(text)
     }
 

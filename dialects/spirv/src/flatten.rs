@@ -33,7 +33,7 @@ pub fn flatten_regions(body: &mut Body) {
     }
 }
 
-pub(crate) fn is_construct(body: &Body, op: OpId) -> bool {
+fn is_construct(body: &Body, op: OpId) -> bool {
     matches!(body.kind(op), ops::SELECTION | ops::LOOP)
 }
 

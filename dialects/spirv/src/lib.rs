@@ -45,7 +45,7 @@ pub use types::{
     ArrayType, CooperativeMatrixType, ImageDescription, ImageType, MatrixType, Member, PipeType, PlainType,
     PointerType, RuntimeArrayType, SampledImageType, StructType, TensorType, UntypedPointerType,
 };
-pub use write::{write, write_op};
+pub use write::{write, write_bytes, write_op};
 
 /// How deeply the types and constants of a binary may nest.
 const MAX_DEPTH: u32 = 300;

@@ -34,6 +34,16 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.6, [Shader, Linkage], []> {
     spirv.Branch ^second
   }
 
+  // A negative index is valid only as a constant of an unsigned type.
+  // CHECK-LABEL: %before_the_start = OpFunction
+  // CHECK:       OpAccessChain %{{.*}} %{{[0-9]+}} %all_ones
+  spirv.func @before_the_start(%array: !spirv.ptr<!spirv.array<2 x f32>, Function>) "None" {
+    %index = spirv.Constant -1 : si32
+    %slot = spirv.AccessChain %array[%index] : !spirv.ptr<!spirv.array<2 x f32>, Function>, si32 -> !spirv.ptr<f32, Function>
+    spirv.Return
+  }
+  "spirv.Name"() <{arguments = [-1 : i32, "all_ones"]}> : () -> ()
+
   // Two edges to one block: one goes through a block of its own.
   // CHECK-LABEL: %selection = OpFunction
   // CHECK:       %[[A:[0-9]+]] = OpFunctionParameter %u32

@@ -72,6 +72,8 @@ impl Operands {
                 let cases = match kind {
                     EnumKind::StorageClass => &cases[7..8],
                     _ if !kind.table().is_mask => &cases[..1],
+                    // Assembly has no names for several bits of such a mask.
+                    EnumKind::MemoryAccess if operand.count == Count::One => &cases[2..3],
                     _ if self.all_bits => &cases[usize::from(cases[0].value == 0)..],
                     EnumKind::ImageOperands if operand.count == Count::One => &cases[2..3],
                     _ => &cases[..1],

@@ -93,6 +93,30 @@ fn rspirv_reads_what_we_write_and_hands_it_back() {
 }
 
 #[test]
+fn a_debug_instruction_may_follow_a_terminator() {
+    let source = include_str!("modules/debug_info.spvasm");
+    let trailing = source.replace("OpReturn", "OpReturn\n%9 = OpExtInst %void %1 DebugNoScope");
+    assert_same(&opt_text(&["--emit=spvasm"], assemble(&trailing)), source, "a scope that ends late");
+}
+
+#[test]
+fn many_functions_give_the_same_at_any_number_of_threads() {
+    let function = |n| {
+        let steps =
+            String::from_iter((0..20).map(|k| format!("%v{n}_{} = OpIAdd %u32 %v{n}_{k} %c{}\n", k + 1, (n + k) % 50)));
+        format!("%f{n} = OpFunction %u32 None %type\n%v{n}_0 = OpFunctionParameter %u32\n%b{n} = OpLabel\n{steps}")
+            + &format!("OpReturnValue %v{n}_20\nOpFunctionEnd\n")
+    };
+    let source = "OpCapability Shader\nOpMemoryModel Logical GLSL450\n%u32 = OpTypeInt 32 0\n".to_owned()
+        + "%type = OpTypeFunction %u32 %u32\n"
+        + &String::from_iter((0..50).map(|n| format!("%c{n} = OpConstant %u32 {n}\n")).chain((0..150).map(function)));
+    let outputs =
+        ["--threads=1", "--threads=2", "--threads=8"].map(|flag| opt_text(&[flag, "--emit=spvasm"], assemble(&source)));
+    assert!(outputs.iter().all(|output| *output == outputs[0]));
+    assert_same(&outputs[0], &source, "many functions");
+}
+
+#[test]
 fn decoration_groups_are_flattened() {
     let module = |decorations: &str| {
         format!(

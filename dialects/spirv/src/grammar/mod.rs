@@ -42,6 +42,10 @@ pub struct Instruction {
     pub availability: &'static Availability,
     /// The operands after the result.
     pub operands: &'static [Operand],
+    /// How many of its operand words are ids of values, before anything else: at least, and at most.
+    pub(crate) leading_ids: (u16, u16),
+    /// Whether those ids are all that it must have.
+    pub(crate) needs_only_ids: bool,
 }
 
 /// A set of instructions.

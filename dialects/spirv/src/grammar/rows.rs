@@ -65,7 +65,37 @@ const fn row(
     operands: &'static [Operand],
 ) -> Instruction {
     let kind = OpKind::named(name);
-    Instruction { name, khronos_name, kind, set, opcode, class, place, result, availability, operands }
+    let (leading_ids, needs_only_ids) = count_leading_ids(operands);
+    Instruction {
+        name,
+        khronos_name,
+        kind,
+        set,
+        opcode,
+        class,
+        place,
+        result,
+        availability,
+        operands,
+        leading_ids,
+        needs_only_ids,
+    }
+}
+
+const fn count_leading_ids(mut operands: &[Operand]) -> ((u16, u16), bool) {
+    let (mut least, mut most) = (0, 0);
+    while let [Operand { kind: Id, count, .. }, rest @ ..] = operands {
+        (least, most) = match count {
+            Count::One => (least + 1, most + 1),
+            Count::Optional => (least, most + 1),
+            Count::Many => (least, u16::MAX),
+        };
+        operands = rest;
+    }
+    while let [Operand { count: Count::Optional | Count::Many, .. }, rest @ ..] = operands {
+        operands = rest;
+    }
+    ((least, most), operands.is_empty())
 }
 
 const fn one(name: &'static str, kind: OperandKind) -> Operand {

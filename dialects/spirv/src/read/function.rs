@@ -4,21 +4,44 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use spirula::{Attr, BlockId, Body, NewOp, OpId, Point, Type, Value};
+use spirula::{Attr, BlockId, Body, Context, NewOp, OpId, OpKind, Point, Traits, Type, Value};
 
 use super::Reader;
 use super::annotations::Entries;
 use super::globals::Meaning;
-use super::index::{Binding, belongs_in_function};
+use super::index::{Declaration, belongs_in_function};
 use crate::binary::{Fault, Inst};
 use crate::grammar::opcode;
-use crate::{FunctionControl, attrs, constant, declare, keys, ops, types};
+use crate::{FunctionControl, attrs, constant, keys, ops, types};
 
-/// The state of the function that is being read.
+/// What an id of the function has become.
+#[derive(Clone, Copy)]
+enum Binding {
+    None,
+    Value(Value),
+    /// A stand-in for a value that is used before its definition is read.
+    Forward(Value),
+    Block(BlockId),
+}
+
+/// The op by which functions use a module-level id.
+#[derive(Clone, Copy)]
+struct Proxy {
+    kind: OpKind,
+    attrs: Attr,
+    ty: Type,
+    /// Its result in the last function that used it, and the offset of that function.
+    last: (Value, usize),
+}
+
+/// The state of the function that is being read. One serves many in turn, and keeps its allocations.
 pub(super) struct Function {
     pub body: Body,
     /// The offsets of its instructions.
     extent: Range<usize>,
+    /// By the offset of each definition, which takes two words at least.
+    bindings: Vec<Binding>,
+    proxies: FxHashMap<u32, Proxy>,
     /// The block that is open, and its id.
     pub block: Option<(BlockId, u32)>,
     /// Where the next op that stands for something of the module goes.
@@ -27,47 +50,107 @@ pub(super) struct Function {
     incoming: FxHashMap<(u32, u32), SmallVec<[u32; 4]>>,
     pub line: Option<Attr>,
     /// The names of the open block and of its phis so far.
-    pub block_names: Vec<Option<Attr>>,
+    pub block_names: Vec<Attr>,
+    /// Whether any of those is not `unit`, which stands for no name.
+    pub has_block_names: bool,
     /// How many values are used and not yet defined.
     forward: usize,
 }
 
-impl Reader<'_> {
-    /// Reads the function or graph that `header` starts. Its attributes are added to `entries`.
-    pub(super) fn function(&mut self, header: Inst, entries: &mut Entries) -> Result<NewOp, Fault> {
-        let (cx, start) = (self.cx, self.at);
+impl Function {
+    pub fn new(cx: &Context) -> Self {
+        let (extent, bindings, proxies, block, prologue, incoming, line, block_names, has_block_names, forward) =
+            Default::default();
+        Self {
+            body: Body::new(cx),
+            extent,
+            bindings,
+            proxies,
+            block,
+            prologue,
+            incoming,
+            line,
+            block_names,
+            has_block_names,
+            forward,
+        }
+    }
+
+    /// What the instruction at `offset` has defined, if it is one of this function's.
+    #[inline]
+    fn binding(&mut self, offset: usize) -> Option<&mut Binding> {
+        self.bindings.get_mut(offset.wrapping_sub(self.extent.start) / 2).filter(|_| offset < self.extent.end)
+    }
+
+    fn push_block_name(&mut self, name: Option<Attr>) {
+        self.has_block_names |= name.is_some();
+        self.block_names.push(name.unwrap_or(Attr::UNIT));
+    }
+
+    /// Records the value that the instruction at `offset` defines.
+    #[inline]
+    pub fn define(&mut self, offset: usize, value: Value) {
+        let before = self.binding(offset).map(|binding| std::mem::replace(binding, Binding::Value(value)));
+        if let Some(Binding::Forward(stand_in)) = before {
+            self.body.replace_uses(stand_in, value);
+            self.forward -= 1;
+        }
+    }
+}
+
+impl<'a> Reader<'a> {
+    /// Reads a function or graph.
+    pub(super) fn function(&mut self, f: &mut Function, declaration: Declaration) -> Result<NewOp, Fault> {
+        self.at = declaration.offset as usize;
+        let (header, loc) = (Inst::at(self.words, self.at)?, self.loc());
+        let Meaning::Symbol(name) = self.meaning(header.id)? else { return Err("it has no symbol".into()) };
+        let mut entries = self.symbol_entries(header.id, name, declaration.line)?;
+        let ty = self.signature(header, &mut entries)?;
+        let (inputs, _) = ty.as_function(self.cx).ok_or("its type is not that of a function")?;
+
+        f.extent = header.end..declaration.end as usize;
+        f.bindings.clear();
+        f.bindings.resize(f.extent.len().div_ceil(2), Binding::None);
+        f.incoming = FxHashMap::default();
+        f.line = entries.iter().find(|entry| self.cx.str(entry.0) == keys::LINE).map(|entry| entry.1);
         let is_graph = header.row.opcode == opcode::GraphARM;
-        let ty = if is_graph {
+        f.block = is_graph.then(|| (f.body.append_block(f.body.root(), inputs), 0));
+        self.create_blocks(f, inputs)?;
+        let arg_attrs = self.instructions(f, inputs, is_graph)?;
+        if arg_attrs.iter().any(|&dictionary| dictionary != Attr::EMPTY_DICT) {
+            self.set(&mut entries, keys::ARG_ATTRS, self.cx.array_attr(&arg_attrs));
+        }
+        let new = NewOp::new(if is_graph { ops::ARM_GRAPH } else { ops::FUNC });
+        Ok(new.attrs(self.cx.dict_attr(entries)).inner(f.body.take()).loc(loc))
+    }
+
+    /// Adds the attributes that the first instruction of a function gives, and returns its type.
+    fn signature(&mut self, header: Inst, entries: &mut Entries) -> Result<Type, Fault> {
+        let cx = self.cx;
+        let ty = if header.row.opcode == opcode::GraphARM {
+            if self.index.graph_entry_points.contains(&header.id) {
+                self.set(entries, "entry_point", Attr::TRUE);
+            }
             self.graph_type(header.ty)?
         } else {
             let mut operands = header.operands;
             self.set(entries, "function_control", FunctionControl(operands.word()?).attr(cx));
-            self.ty(operands.word()?)?
+            let (ty, result) = (self.ty(operands.word()?)?, self.ty(header.ty)?);
+            if ty.as_function(cx).is_some_and(|(_, results)| *results.first().unwrap_or(&Type::NONE) != result) {
+                return Err("its result type is not that of its function type".into());
+            }
+            ty
         };
-        let (inputs, results) = ty.as_function(cx).ok_or("its type is not that of a function")?;
-        if !is_graph && self.ty(header.ty)? != results.first().copied().unwrap_or(Type::NONE) {
-            return Err("its result type is not that of its function type".into());
-        }
         self.set(entries, keys::FUNCTION_TYPE, cx.type_attr(ty));
+        Ok(ty)
+    }
 
-        let mut f = Function {
-            body: Body::new(cx),
-            extent: start..start,
-            block: None,
-            prologue: None,
-            incoming: FxHashMap::default(),
-            line: entries.iter().find(|entry| cx.str(entry.0) == keys::LINE).map(|entry| entry.1),
-            block_names: Vec::new(),
-            forward: 0,
-        };
-        if is_graph {
-            f.block = Some((f.body.append_block(f.body.root(), inputs), 0));
-        }
-        self.create_blocks(&mut f, header.end, inputs)?;
-        let entry = f.body.entry(f.body.root());
+    /// Fills the function's blocks, and returns the annotations of its parameters.
+    fn instructions(&mut self, f: &mut Function, inputs: &[Type], is_graph: bool) -> Result<Vec<Attr>, Fault> {
+        let (cx, entry) = (self.cx, f.body.entry(f.body.root()));
         f.prologue = entry.map(Point::Start);
         let (mut arg_attrs, mut outputs) = (Vec::new(), Vec::new());
-        let mut offset = header.end;
+        let mut offset = f.extent.start;
         while offset < f.extent.end {
             self.at = offset;
             let inst = Inst::at(self.words, offset)?;
@@ -80,28 +163,28 @@ impl Reader<'_> {
                         return Err("the function's type has no such parameter".into());
                     }
                     if let Some(entry) = entry {
-                        self.index.slot(inst.id).binding = Binding::Value(f.body.args(entry)[arg_attrs.len()]);
+                        f.define(self.at, f.body.args(entry)[arg_attrs.len()]);
                     }
                     let mut entries = Entries::new();
                     self.annotate(inst.id, &mut entries, |_| true)?;
                     arg_attrs.push(cx.dict_attr(entries));
                 }
-                opcode::Label => self.label(&mut f, inst)?,
-                opcode::Phi => self.phi(&mut f, inst)?,
-                opcode::GraphInputARM if let Some(&arg) = self.whole_graph_input(&f, inst)? => {
-                    self.index.slot(inst.id).binding = Binding::Value(arg);
+                opcode::Label => self.label(f, inst)?,
+                opcode::Phi => self.phi(f, inst)?,
+                opcode::GraphInputARM if let Some(&arg) = self.whole_graph_input(f, inst)? => {
+                    f.define(self.at, arg);
                 }
                 opcode::GraphSetOutputARM if self.is_graph_output(inst, outputs.len())? => {
-                    outputs.push(self.value(&mut f, inst.operands.0[0])?);
+                    outputs.push(self.value(f, inst.operands.0[0])?);
                 }
-                _ if belongs_in_function(&inst) => self.instruction(&mut f, inst)?,
+                _ if belongs_in_function(&inst) => self.instruction(f, inst)?,
                 // The first pass has given the rest to the module.
                 _ => {}
             }
         }
         self.at = f.extent.end;
         if is_graph {
-            self.append(&mut f, NewOp::new(ops::ARM_GRAPH_OUTPUTS).operands(&outputs))?;
+            self.append(f, ops::ARM_GRAPH_OUTPUTS, &outputs, None, Attr::EMPTY_DICT)?;
         } else if f.block.is_some() {
             return Err("the last block has no terminator".into());
         } else if arg_attrs.len() != inputs.len() {
@@ -110,29 +193,21 @@ impl Reader<'_> {
         if f.forward != 0 {
             return Err("the function uses an id that is no value".into());
         }
-        if arg_attrs.iter().any(|&dictionary| dictionary != Attr::EMPTY_DICT) {
-            self.set(entries, keys::ARG_ATTRS, cx.array_attr(&arg_attrs));
-        }
-        if is_graph && self.index.graph_entry_points.contains(&header.id) {
-            self.set(entries, "entry_point", Attr::TRUE);
-        }
-        self.at = start;
-        Ok(NewOp::new(if is_graph { ops::ARM_GRAPH } else { ops::FUNC }).inner(f.body))
+        Ok(arg_attrs)
     }
 
-    /// Finds the function's end, and gives it all its blocks and their arguments, so that branches can name them.
-    fn create_blocks(&mut self, f: &mut Function, mut offset: usize, inputs: &[Type]) -> Result<(), Fault> {
-        let mut open = None;
-        loop {
+    /// Gives the function all its blocks and their arguments, so that branches can name them.
+    fn create_blocks(&mut self, f: &mut Function, inputs: &[Type]) -> Result<(), Fault> {
+        let (mut open, mut offset) = (None, f.extent.start);
+        while offset < f.extent.end {
             self.at = offset;
             let first = self.words[offset];
             match first as u16 {
-                opcode::FunctionEnd | opcode::GraphEndARM => break,
                 opcode::Label => {
                     let id = Inst::at(self.words, offset)?.id;
                     let is_entry = f.body.entry(f.body.root()).is_none();
                     let block = f.body.append_block(f.body.root(), if is_entry { inputs } else { &[] });
-                    self.index.slot(id).binding = Binding::Block(block);
+                    f.binding(offset).into_iter().for_each(|binding| *binding = Binding::Block(block));
                     open = (!is_entry).then_some((block, id));
                 }
                 opcode::Phi => {
@@ -154,18 +229,19 @@ impl Reader<'_> {
             }
             offset += (first >> 16) as usize;
         }
-        f.extent.end = offset;
         Ok(())
     }
 
     fn label(&mut self, f: &mut Function, inst: Inst) -> Result<(), Fault> {
-        if f.block.replace((self.block(f, inst.id)?, inst.id)).is_some() {
+        let block = self.block(f, inst.id)?;
+        if f.block.replace((block, inst.id)).is_some() {
             return Err("the block before it has no terminator".into());
         }
         let mut entries = Entries::new();
         self.annotate(inst.id, &mut entries, |_| false)?;
         f.block_names.clear();
-        f.block_names.push(entries.iter().find(|entry| entry.0 == self.name_key).map(|entry| entry.1));
+        f.has_block_names = false;
+        f.push_block_name(entries.iter().find(|entry| entry.0 == self.name_key).map(|entry| entry.1));
         Ok(())
     }
 
@@ -175,105 +251,102 @@ impl Reader<'_> {
         let mut entries = Entries::new();
         self.annotate(inst.id, &mut entries, |_| false)?;
         match entries[..] {
-            [] => f.block_names.push(None),
-            [(key, name)] if key == self.name_key => f.block_names.push(Some(name)),
+            [] => f.push_block_name(None),
+            [(key, name)] if key == self.name_key => f.push_block_name(Some(name)),
             _ => {
-                f.block_names.push(None);
-                let new = NewOp::new(ops::MLIR_DECORATE).operands(&[value]).result(f.body.ty(value));
-                let op = self.append(f, new.attrs(self.cx.dict_attr(entries)))?;
+                f.push_block_name(None);
+                let ty = Some(f.body.ty(value));
+                let op = self.append(f, ops::MLIR_DECORATE, &[value], ty, self.cx.dict_attr(entries))?;
                 value = f.body.result(op, 0);
             }
         }
-        self.define(f, inst.id, value);
+        f.define(self.at, value);
         Ok(())
     }
 
     /// Adds an op to the open block.
     #[inline]
-    pub(super) fn append(&self, f: &mut Function, new: NewOp) -> Result<OpId, Fault> {
+    pub(super) fn append(
+        &self,
+        f: &mut Function,
+        kind: OpKind,
+        operands: &[Value],
+        result: Option<Type>,
+        attrs: Attr,
+    ) -> Result<OpId, Fault> {
         let (block, _) = f.block.ok_or("it is in no block")?;
-        let op = f.body.create(Point::End(block), new.loc(self.loc()));
-        if declare::is_terminator(f.body.kind(op)) {
+        let op = f.body.create_plain(Point::End(block), kind, operands, result.as_slice(), attrs, self.loc());
+        if f.body.has(op, Traits::TERMINATOR) {
             (f.block, f.line) = (None, None);
         }
         Ok(op)
-    }
-
-    #[inline]
-    pub(super) fn define(&mut self, f: &mut Function, id: u32, value: Value) {
-        if let Binding::Forward(stand_in) = std::mem::replace(&mut self.index.slot(id).binding, Binding::Value(value)) {
-            f.body.replace_uses(stand_in, value);
-            f.forward -= 1;
-        }
     }
 
     /// Whether `id` is defined in this function.
     #[inline]
     pub(super) fn is_local(&self, f: &Function, id: u32) -> bool {
         let slot = self.index.get(id);
-        f.extent.contains(&(slot.offset as usize)) && !matches!(slot.binding, Binding::Global(_))
+        slot.global == 0 && f.extent.contains(&(slot.offset as usize))
     }
 
-    pub(super) fn block(&self, f: &Function, id: u32) -> Result<BlockId, Fault> {
-        match self.index.get(id).binding {
-            Binding::Block(block) if self.is_local(f, id) => Ok(block),
+    #[inline]
+    pub(super) fn block(&self, f: &mut Function, id: u32) -> Result<BlockId, Fault> {
+        match f.binding(self.index.get(id).offset as usize) {
+            Some(&mut Binding::Block(block)) => Ok(block),
             _ => Err(format!("%{id} is not a block of this function")),
         }
     }
 
-    /// Gives a branch from the open block its edge to the block `id`.
-    pub(super) fn edge(&mut self, f: &mut Function, branch: NewOp, id: u32) -> Result<NewOp, Fault> {
-        let (target, (_, from)) = (self.block(f, id)?, f.block.ok_or("it is in no block")?);
+    /// Gives a branch that ends the block `from` its edge to the block `id`.
+    pub(super) fn edge(&mut self, f: &mut Function, branch: OpId, from: u32, id: u32) -> Result<(), Fault> {
+        let (target, mut args) = (self.block(f, id)?, SmallVec::<[Value; 4]>::new());
         let wanted = f.body.args(target).len();
-        if wanted == 0 {
-            return Ok(branch.edge(target, &[]));
+        if wanted > 0 && !f.body.has(branch, Traits::LABELS) {
+            let ids = f.incoming.get(&(from, id)).filter(|ids| ids.len() == wanted).cloned();
+            for id in ids.ok_or_else(|| format!("a phi of %{id} has no value for this block, %{from}"))? {
+                args.push(self.value(f, id)?);
+            }
         }
-        let ids = f.incoming.get(&(from, id)).filter(|ids| ids.len() == wanted).cloned();
-        let ids = ids.ok_or_else(|| format!("a phi of %{id} has no value for this block, %{from}"))?;
-        let args = ids.into_iter().map(|id| self.value(f, id)).collect::<Result<SmallVec<[Value; 4]>, _>>()?;
-        Ok(branch.edge(target, &args))
+        f.body.add_edge(branch, target, &args);
+        Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn value(&mut self, f: &mut Function, id: u32) -> Result<Value, Fault> {
-        let slot = self.index.get(id);
-        match (slot.binding, f.extent.contains(&(slot.offset as usize))) {
-            (Binding::Value(value) | Binding::Forward(value), true) => Ok(value),
-            (Binding::None, true) if slot.offset as usize > self.at => {
-                let ty = match self.definition(id)?.ty {
-                    0 => return Err(format!("%{id} is not a value")),
-                    ty => self.ty(ty)?,
-                };
-                let stand_in = f.body.placeholder(ty);
-                self.index.slot(id).binding = Binding::Forward(stand_in);
-                f.forward += 1;
-                Ok(stand_in)
-            }
-            _ => {
-                let index = self.global(id)?;
-                match self.globals[index].local {
-                    Some((function, value)) if function == f.extent.start => Ok(value),
-                    _ => self.materialize(f, id, index),
-                }
-            }
+        match f.binding(self.index.get(id).offset as usize) {
+            Some(&mut (Binding::Value(value) | Binding::Forward(value))) => Ok(value),
+            _ => match f.proxies.get(&id) {
+                Some(&Proxy { last: (value, function), .. }) if function == f.extent.start => Ok(value),
+                _ => self.new_value(f, id),
+            },
         }
     }
 
-    /// Builds the op by which a function uses a module-level id.
-    fn materialize(&mut self, f: &mut Function, id: u32, index: usize) -> Result<Value, Fault> {
-        let (kind, attrs, ty) = match self.globals[index].op {
-            Some(op) => op,
+    /// The value for the first use of a module-level id, or for a use that precedes its definition.
+    fn new_value(&mut self, f: &mut Function, id: u32) -> Result<Value, Fault> {
+        let offset = self.index.get(id).offset as usize;
+        if self.is_local(f, id) {
+            let ty = match self.definition(id)?.ty {
+                ty if ty != 0 && offset > self.at => self.ty(ty)?,
+                _ => return Err(format!("%{id} is not a value that can be used here")),
+            };
+            let stand_in = f.body.placeholder(ty);
+            f.binding(offset).into_iter().for_each(|binding| *binding = Binding::Forward(stand_in));
+            f.forward += 1;
+            return Ok(stand_in);
+        }
+        let (kind, attrs, ty) = match f.proxies.get(&id) {
+            Some(proxy) => (proxy.kind, proxy.attrs, proxy.ty),
             None => self.op_for_global(id)?,
         };
-        let new = NewOp::new(kind).attrs(attrs).result(ty).loc(self.loc());
-        let op = f.body.create(f.prologue.ok_or("it is in no block")?, new);
+        let op = f.body.create_plain(f.prologue.ok_or("it is in no block")?, kind, &[], &[ty], attrs, self.loc());
+        let value = f.body.result(op, 0);
         f.prologue = Some(Point::After(op));
-        let (global, value) = (&mut self.globals[index], f.body.result(op, 0));
-        (global.op, global.local) = (Some((kind, attrs, ty)), Some((f.extent.start, value)));
+        f.proxies.insert(id, Proxy { kind, attrs, ty, last: (value, f.extent.start) });
         Ok(value)
     }
 
-    fn op_for_global(&mut self, id: u32) -> Result<(spirula::OpKind, Attr, Type), Fault> {
+    fn op_for_global(&mut self, id: u32) -> Result<(OpKind, Attr, Type), Fault> {
         let (cx, mut inst) = (self.cx, self.definition(id)?);
         let only = |key, value| Attr::EMPTY_DICT.with(cx, key, value);
         Ok(match (self.meaning(id)?, inst.row.opcode) {

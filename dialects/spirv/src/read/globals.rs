@@ -2,11 +2,10 @@
 
 use smallvec::SmallVec;
 use spirula::num::FloatKind;
-use spirula::{Attr, AttrKind, Mnemonic, Name, OpKind, Param, Type, TypeKind, Value};
+use spirula::{Attr, AttrKind, Mnemonic, Name, Param, Type, TypeKind};
 
 use super::Reader;
 use super::annotations::Entries;
-use super::index::Binding;
 use crate::binary::{self, Fault, Inst, Item, Words};
 use crate::grammar::{Operand, Place, Set, opcode};
 use crate::types::{self, Member, PointerType, StructType};
@@ -18,8 +17,6 @@ const MAX_WIDTH: u32 = 1 << 23;
 #[derive(Clone, Copy)]
 pub(super) enum Meaning {
     Type(Type),
-    /// A struct that is being read, with its declaration if it has turned out to be recursive.
-    OpenStruct(Option<Type>),
     Constant(Attr, Type),
     Symbol(Name),
     /// An `OpString`, as an attribute.
@@ -28,14 +25,11 @@ pub(super) enum Meaning {
     GraphConstant,
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Global {
-    pub meaning: Meaning,
+    meaning: Meaning,
     /// How deeply types and constants nest in it.
     depth: u32,
-    /// The value that stands for it in a function, and the offset of that function.
-    pub local: Option<(usize, Value)>,
-    /// The op that makes such a value: its kind, attributes and type.
-    pub op: Option<(OpKind, Attr, Type)>,
 }
 
 pub(super) fn is_constant(number: u16) -> bool {
@@ -59,41 +53,32 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Records what `id` means, and returns its index in `globals`.
-    pub(super) fn bind(&mut self, id: u32, meaning: Meaning, depth: u32) -> usize {
-        let global = Global { meaning, depth, local: None, op: None };
-        if let Binding::Global(index) = self.index.get(id).binding {
-            self.globals[index as usize] = global;
-            return index as usize;
-        }
-        self.index.slot(id).binding = Binding::Global(self.globals.len() as u32);
-        self.globals.push(global);
-        self.globals.len() - 1
+    /// Records what a module-level id means. Any thread that comes second has found the same.
+    pub(super) fn bind(&self, id: u32, meaning: Meaning, depth: u32) {
+        _ = self.index.globals[self.index.get(id).global as usize - 1].set(Global { meaning, depth });
     }
 
-    /// The index in `globals` of a module-level id.
+    /// What a module-level id means, if it has been read.
     #[inline]
-    pub(super) fn global(&mut self, id: u32) -> Result<usize, Fault> {
-        let index = match self.index.get(id).binding {
-            Binding::Global(index) => index as usize,
-            _ => self.read_global(id)?,
-        };
-        self.deepest_part = self.deepest_part.max(self.globals[index].depth);
-        Ok(index)
+    pub(super) fn known(&self, id: u32) -> Option<&'a Global> {
+        self.index.globals.get((self.index.get(id).global as usize).wrapping_sub(1))?.get()
     }
 
+    #[inline]
     pub(super) fn meaning(&mut self, id: u32) -> Result<Meaning, Fault> {
-        let index = self.global(id)?;
-        let meaning = &mut self.globals[index].meaning;
-        Ok(match meaning {
-            Meaning::OpenStruct(declared) => {
-                Meaning::Type(*declared.get_or_insert_with(|| StructType::declare(self.cx)))
-            }
-            _ => *meaning,
-        })
+        let global = match self.known(id) {
+            Some(&global) => global,
+            None => self.read_global(id)?,
+        };
+        self.deepest_part = self.deepest_part.max(global.depth);
+        Ok(global.meaning)
     }
 
-    fn read_global(&mut self, id: u32) -> Result<usize, Fault> {
+    fn read_global(&mut self, id: u32) -> Result<Global, Fault> {
+        if let Some(declared) = self.open_structs.get_mut(&id) {
+            let ty = *declared.get_or_insert_with(|| StructType::declare(self.cx));
+            return Ok(Global { meaning: Meaning::Type(ty), depth: 0 });
+        }
         let inst = self.definition(id)?;
         let too_deep = || format!("%{id} contains itself, or nests more than {MAX_DEPTH} levels deep");
         if self.open_globals == MAX_DEPTH {
@@ -103,7 +88,9 @@ impl<'a> Reader<'a> {
         self.open_globals += 1;
         let mut operands = inst.operands;
         let offset = self.index.get(id).offset as usize;
+        let misplaced = || Err(format!("%{id}, an {}, cannot be used here", inst.row.khronos_name));
         let meaning = match inst.row.opcode {
+            _ if self.index.get(id).global == 0 => return misplaced(),
             opcode::String => Meaning::String(self.string_attr(operands.bytes()?)),
             opcode::ExtInstImport => {
                 let name = operands.string()?;
@@ -119,7 +106,7 @@ impl<'a> Reader<'a> {
                 let ty = self.ty(inst.ty)?;
                 Meaning::Constant(self.read_constant(inst, ty)?, ty)
             }
-            _ => return Err(format!("%{id}, an {}, cannot be used here", inst.row.khronos_name)),
+            _ => return misplaced(),
         };
         let depth = self.deepest_part + 1;
         if depth > MAX_DEPTH {
@@ -127,7 +114,8 @@ impl<'a> Reader<'a> {
         }
         self.open_globals -= 1;
         (self.at, self.deepest_part) = outer;
-        Ok(self.bind(id, meaning, depth))
+        self.bind(id, meaning, depth);
+        Ok(Global { meaning, depth })
     }
 
     #[inline]
@@ -279,7 +267,7 @@ impl<'a> Reader<'a> {
     fn read_struct(&mut self, inst: Inst) -> Result<Type, Fault> {
         let cx = self.cx;
         let identifier = self.struct_names.claim(cx, self.name_of(inst.id)?.as_deref());
-        let index = self.bind(inst.id, Meaning::OpenStruct(None), 0);
+        self.open_structs.insert(inst.id, None);
         let mut members = Vec::new();
         for id in self.constituents(inst)? {
             if self.index.get(id).offset >= self.at as u32 && self.definition(id)?.row.opcode == opcode::TypeStruct {
@@ -299,8 +287,8 @@ impl<'a> Reader<'a> {
                 decorations = cx.dict_attr(entries);
             }
         }
-        Ok(match self.globals[index].meaning {
-            Meaning::OpenStruct(Some(declared)) => {
+        Ok(match self.open_structs.remove(&inst.id).flatten() {
+            Some(declared) => {
                 StructType::define(cx, declared, cx.str(identifier), &members, decorations);
                 declared
             }

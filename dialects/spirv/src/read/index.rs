@@ -1,25 +1,13 @@
 //! The first pass over a binary: where each id is defined and annotated, and which instructions belong to the module.
 //! Invariant: memory is in proportion to the number of words, whatever the id bound says.
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use spirula::{BlockId, Value};
+use std::sync::OnceLock;
 
-use super::Reader;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::globals::Global;
 use crate::binary::{Fault, HEADER_WORDS, Inst};
 use crate::grammar::{Place, ResultKind, Set, opcode};
-
-/// What an id has become.
-#[derive(Clone, Copy, Default)]
-pub(super) enum Binding {
-    #[default]
-    None,
-    /// An index into [`Reader::globals`].
-    Global(u32),
-    Value(Value),
-    /// A stand-in for a value that is used before its definition is read.
-    Forward(Value),
-    Block(BlockId),
-}
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Slot {
@@ -27,13 +15,8 @@ pub(super) struct Slot {
     pub offset: u32,
     /// One more than the index of its last note; 0 if it has none.
     pub notes: u32,
-    pub binding: Binding,
-}
-
-impl Slot {
-    pub fn is_bound(self) -> bool {
-        !matches!(self.binding, Binding::None)
-    }
+    /// One more than its index in [`Index::globals`]; 0 if it belongs to a function.
+    pub global: u32,
 }
 
 /// An instruction that names or decorates an id, in a list that runs backwards.
@@ -50,6 +33,8 @@ pub(super) struct Note {
 pub(super) struct Declaration {
     pub offset: u32,
     pub line: u32,
+    /// Of a function, the offset of its last instruction; else 0.
+    pub end: u32,
 }
 
 #[derive(Default)]
@@ -59,6 +44,9 @@ pub(super) struct Index {
     sparse: FxHashMap<u32, Slot>,
     pub notes: Vec<Note>,
     pub declarations: Vec<Declaration>,
+    pub functions: Vec<Declaration>,
+    /// What each module-level id means, from when it is first read.
+    pub globals: Vec<OnceLock<Global>>,
     /// The ids that instructions of sets other than GLSL.std.450 and OpenCL.std use in functions.
     pub used_by_extended: FxHashSet<u32>,
     pub graph_entry_points: FxHashSet<u32>,
@@ -71,10 +59,18 @@ impl Index {
     }
 
     #[inline]
-    pub fn slot(&mut self, id: u32) -> &mut Slot {
+    fn slot(&mut self, id: u32) -> &mut Slot {
         match self.dense.get_mut(id as usize) {
             Some(slot) => slot,
             None => self.sparse.entry(id).or_default(),
+        }
+    }
+
+    /// Gives `id`, unless it is 0, a place among the globals.
+    fn add_global(&mut self, id: u32) {
+        if id != 0 {
+            self.globals.push(OnceLock::new());
+            self.slot(id).global = self.globals.len() as u32;
         }
     }
 
@@ -86,6 +82,7 @@ impl Index {
 }
 
 /// Whether an instruction can stand between `OpFunction` and `OpFunctionEnd` and is read there.
+#[inline]
 pub(super) fn belongs_in_function(inst: &Inst) -> bool {
     match inst.row.opcode {
         opcode::Constant | opcode::ConstantCompositeReplicateEXT | opcode::GraphConstantARM => false,
@@ -94,16 +91,15 @@ pub(super) fn belongs_in_function(inst: &Inst) -> bool {
     }
 }
 
-impl Reader<'_> {
-    /// Checks the framing of every instruction, and fills the index.
-    pub(super) fn scan(&mut self, bound: u32) -> Result<(), Fault> {
-        let (words, index) = (self.words, &mut self.index);
-        index.dense = vec![Slot::default(); words.len().min(bound as usize)];
+impl Index {
+    /// Checks the framing of every instruction. `at` follows the one in hand, for a fault to be blamed on.
+    pub fn new(words: &[u32], bound: u32, at: &mut usize) -> Result<Self, Fault> {
+        let mut index = Self { dense: vec![Slot::default(); words.len().min(bound as usize)], ..Self::default() };
         let mut other_sets = FxHashSet::default();
-        let (mut function, mut line) = (None, 0);
+        let (mut function, mut line): (Option<Declaration>, _) = (None, 0);
         let mut offset = HEADER_WORDS;
         while offset < words.len() {
-            self.at = offset;
+            *at = offset;
             let inst = Inst::at(words, offset)?;
             let (id, mut operands) = (inst.id, inst.operands);
             if inst.row.result != ResultKind::Nothing {
@@ -134,13 +130,18 @@ impl Reader<'_> {
                 opcode::NoLine if function.is_none() => line = 0,
                 opcode::Line | opcode::NoLine | opcode::DecorationGroup => {}
                 opcode::Function | opcode::GraphARM => {
-                    if let Some(start) = function.replace(offset) {
-                        return Err(format!("the function at word {start} has no end"));
+                    let header = Declaration { offset: offset as u32, line: std::mem::take(&mut line), end: 0 };
+                    if let Some(open) = function.replace(header) {
+                        return Err(format!("the function at word {} has no end", open.offset));
                     }
-                    index.declarations.push(Declaration { offset: offset as u32, line: std::mem::take(&mut line) });
+                    index.add_global(id);
                 }
-                opcode::FunctionEnd | opcode::GraphEndARM => drop(function.take().ok_or("no function has begun")?),
+                opcode::FunctionEnd | opcode::GraphEndARM => {
+                    let header = function.take().ok_or("no function has begun")?;
+                    index.functions.push(Declaration { end: offset as u32, ..header });
+                }
                 opcode::ExtInstImport => {
+                    index.add_global(id);
                     if !matches!(Set::named(&operands.string()?), Some(Set::Glsl | Set::OpenCl)) {
                         other_sets.insert(id);
                     }
@@ -152,17 +153,20 @@ impl Reader<'_> {
                     }
                 }
                 _ if function.is_some() && belongs_in_function(&inst) => {}
-                _ => index.declarations.push(Declaration { offset: offset as u32, line }),
-            }
-            if inst.row.opcode == opcode::GraphEntryPointARM {
-                index.graph_entry_points.insert(operands.word()?);
+                number => {
+                    index.add_global(id);
+                    index.declarations.push(Declaration { offset: offset as u32, line, end: 0 });
+                    if number == opcode::GraphEntryPointARM {
+                        index.graph_entry_points.insert(operands.word()?);
+                    }
+                }
             }
             offset = inst.end;
         }
-        if let Some(start) = function {
-            self.at = start;
+        if let Some(open) = function {
+            *at = open.offset as usize;
             return Err("the binary ends inside this function".into());
         }
-        Ok(())
+        Ok(index)
     }
 }

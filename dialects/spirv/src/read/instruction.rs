@@ -1,14 +1,14 @@
 //! The instructions of a block. All but branches, calls and extended instructions follow the grammar.
 
 use smallvec::SmallVec;
-use spirula::{Attr, NewOp, Type, Value};
+use spirula::{Attr, Context, Name, OpKind, Type, Value};
 
 use super::Reader;
 use super::annotations::Entries;
 use super::function::Function;
 use super::globals::Meaning;
 use crate::binary::{self, Fault, Inst, Item, Words};
-use crate::grammar::{Count, EnumKind, Instruction, Operand, OperandKind, Place, ResultKind, opcode};
+use crate::grammar::{Count, EnumKind, Instruction, Operand, OperandKind, Place, ResultKind, Set, opcode};
 use crate::{LoopControl, MemoryAccess, SelectionControl, attrs, constant, declare, keys, ops, types};
 
 /// The parts of the op that is being read.
@@ -20,120 +20,208 @@ struct Parts {
     entries: Entries,
 }
 
-impl Reader<'_> {
-    pub(super) fn instruction(&mut self, f: &mut Function, inst: Inst) -> Result<(), Fault> {
-        let (cx, mut words, mut row) = (self.cx, inst.operands, inst.row);
-        let mut parts = Parts::default();
-        let mut new = NewOp::new(row.kind);
+impl Parts {
+    /// Completes the operands, and gives the attributes.
+    fn finish(&mut self, cx: &Context) -> Attr {
+        self.operands.append(&mut self.added);
+        cx.dict_attr(self.entries.drain(..))
+    }
+}
+
+impl<'a> Reader<'a> {
+    #[inline]
+    pub(super) fn instruction(&mut self, f: &mut Function, inst: Inst<'a>) -> Result<(), Fault> {
+        let (mut words, mut row) = (inst.operands, inst.row);
+        let (mut parts, mut targets) = (Parts::default(), SmallVec::<[u32; 4]>::new());
         let ty = if row.result == ResultKind::Typed { self.ty(inst.ty)? } else { Type::NONE };
         let mut has_result = ty != Type::NONE;
+        let attrs = match row.opcode {
+            opcode::Branch
+            | opcode::BranchConditional
+            | opcode::Switch
+            | opcode::SelectionMerge
+            | opcode::LoopMerge => self.branch(f, row, words, &mut parts, &mut targets)?,
+            opcode::FunctionCall | opcode::GenericCastToPtrExplicit | opcode::SizeOf => {
+                self.irregular(f, row, ty, words, &mut parts)?
+            }
+            opcode::ExtInst | opcode::ExtInstWithForwardRefsKHR => {
+                let ((name, set), number) = (self.import(words.word()?)?, words.word()?);
+                if let Some(known) =
+                    set.and_then(|set| set.instruction(number)).filter(|row| row.place == Place::Function)
+                {
+                    row = known;
+                    self.regular(f, row, words, &mut parts)?
+                } else if f.block.is_none() && self.only_describes(name) {
+                    // spirv-opt closes a debug scope after the terminator, where it has ended anyway.
+                    return Ok(());
+                } else {
+                    row = Set::Core.instruction(opcode::ExtInst.into()).unwrap_or(row);
+                    has_result |= self.index.used_by_extended.contains(&inst.id);
+                    self.extended(f, inst, (name, number), words, &mut parts)?
+                }
+            }
+            _ => self.regular(f, row, words, &mut parts)?,
+        };
+        let is_named = f.line.is_some() || self.index.get(inst.id).notes != 0 || f.has_block_names;
+        let attrs = if is_named { self.annotated(f, inst.id, row, attrs)? } else { attrs };
+        let from = f.block.map_or(0, |block| block.1);
+        let op = self.append(f, row.kind, &parts.operands, has_result.then_some(ty), attrs)?;
+        if has_result {
+            f.define(self.at, f.body.result(op, 0));
+        }
+        targets.iter().try_for_each(|&target| self.edge(f, op, from, target))
+    }
+
+    /// Adds the names, decorations and line of an instruction to its attributes.
+    fn annotated(&mut self, f: &Function, id: u32, row: &Instruction, attrs: Attr) -> Result<Attr, Fault> {
+        let (cx, mut entries) = (self.cx, Entries::new());
+        if id != 0 {
+            self.annotate(id, &mut entries, |key| declare::has_attribute(row, key))?;
+        }
+        if let Some(line) = f.line {
+            self.set(&mut entries, keys::LINE, line);
+        }
+        if f.has_block_names && declare::is_terminator(row.kind) {
+            self.set(&mut entries, keys::BLOCK_NAMES, cx.array_attr(&f.block_names));
+        }
+        Ok(if entries.is_empty() { attrs } else { cx.dict_attr(attrs.entries(cx).iter().copied().chain(entries)) })
+    }
+
+    /// The attributes that `read` makes of the last words of an instruction, which few differ in.
+    #[inline]
+    fn remembering(
+        &mut self,
+        key: (OpKind, &'a [u32]),
+        parts: &mut Parts,
+        read: impl FnOnce(&mut Self, Words, &mut Parts) -> Result<(), Fault>,
+    ) -> Result<Attr, Fault> {
+        if let Some(&attrs) = self.tails.get(&key) {
+            return Ok(attrs);
+        }
+        let before = parts.operands.len();
+        read(self, Words(key.1), parts)?;
+        let attrs = parts.finish(self.cx);
+        if parts.operands.len() == before {
+            self.tails.insert(key, attrs);
+        }
+        Ok(attrs)
+    }
+
+    /// Reads an instruction that follows the grammar.
+    #[inline(always)]
+    fn regular(
+        &mut self,
+        f: &mut Function,
+        row: &Instruction,
+        words: Words<'a>,
+        parts: &mut Parts,
+    ) -> Result<Attr, Fault> {
+        let (least, most) = row.leading_ids;
+        let (ids, tail) = words.0.split_at(words.0.len().min(most.into()));
+        if ids.len() < least.into() {
+            return Err("an operand is missing".into());
+        }
+        for &id in ids {
+            parts.operands.push(self.value(f, id)?);
+        }
+        if tail.is_empty() && row.needs_only_ids {
+            return Ok(Attr::EMPTY_DICT);
+        }
+        self.remembering((row.kind, tail), parts, |reader, mut words, parts| {
+            let first = row.operands.iter().take_while(|operand| operand.kind == OperandKind::Id).count();
+            reader.operands(f, &row.operands[first..], &mut words, parts)?;
+            words.finish()
+        })
+    }
+
+    /// Reads a branch or a merge instruction. The ids of the blocks that it names are added to `targets`.
+    fn branch(
+        &mut self,
+        f: &mut Function,
+        row: &Instruction,
+        mut words: Words<'a>,
+        parts: &mut Parts,
+        targets: &mut SmallVec<[u32; 4]>,
+    ) -> Result<Attr, Fault> {
+        let cx = self.cx;
+        if matches!(row.opcode, opcode::BranchConditional | opcode::Switch) {
+            parts.operands.push(self.value(f, words.word()?)?);
+        }
+        targets.push(words.word()?);
+        if matches!(row.opcode, opcode::BranchConditional | opcode::LoopMerge) {
+            targets.push(words.word()?);
+        }
         match row.opcode {
-            opcode::Branch => new = self.edge(f, new, words.word()?)?,
-            opcode::BranchConditional => {
-                parts.operands.push(self.value(f, words.word()?)?);
-                new = self.edge(f, new, words.word()?)?;
-                new = self.edge(f, new, words.word()?)?;
-                if !words.is_empty() {
-                    self.set(&mut parts.entries, "branch_weights", attrs::words(cx, words.rest()));
+            opcode::SelectionMerge | opcode::LoopMerge => {
+                return self.remembering((row.kind, words.0), parts, |reader, mut words, parts| {
+                    if row.opcode == opcode::SelectionMerge {
+                        reader.set(&mut parts.entries, "selection_control", SelectionControl(words.word()?).attr(cx));
+                        return words.finish();
+                    }
+                    reader.set(&mut parts.entries, "loop_control", LoopControl(words.word()?).attr(cx));
+                    if !words.is_empty() {
+                        reader.set(&mut parts.entries, "loop_parameters", attrs::words(cx, words.rest()));
+                    }
+                    Ok(())
+                });
+            }
+            _ if words.is_empty() => return Ok(Attr::EMPTY_DICT),
+            opcode::BranchConditional => self.set(&mut parts.entries, "branch_weights", attrs::words(cx, words.rest())),
+            opcode::Switch => {
+                let (ty, mut literals) = (f.body.ty(parts.operands[0]), Vec::new());
+                while !words.is_empty() {
+                    literals.push(self.number(ty, &mut words)?);
+                    targets.push(words.word()?);
                 }
+                let vector = cx.vector_type(&[literals.len() as i64], ty);
+                self.set(&mut parts.entries, "literals", constant::composite(cx, vector, &literals));
             }
-            opcode::Switch => new = self.switch(f, new, &mut words, &mut parts)?,
-            opcode::SelectionMerge => {
-                new = new.edge(self.block(f, words.word()?)?, &[]);
-                self.set(&mut parts.entries, "selection_control", SelectionControl(words.word()?).attr(cx));
-            }
-            opcode::LoopMerge => {
-                new = new.edge(self.block(f, words.word()?)?, &[]).edge(self.block(f, words.word()?)?, &[]);
-                self.set(&mut parts.entries, "loop_control", LoopControl(words.word()?).attr(cx));
-                if !words.is_empty() {
-                    self.set(&mut parts.entries, "loop_parameters", attrs::words(cx, words.rest()));
-                }
-            }
+            _ => {}
+        }
+        words.finish().map(|()| parts.finish(cx))
+    }
+
+    /// Reads a call, or an instruction with an operand that its op does not hold as the grammar has it.
+    fn irregular(
+        &mut self,
+        f: &mut Function,
+        row: &Instruction,
+        ty: Type,
+        mut words: Words<'a>,
+        parts: &mut Parts,
+    ) -> Result<Attr, Fault> {
+        let first = words.word()?;
+        match row.opcode {
             opcode::FunctionCall => {
-                let callee = self.symbol(words.word()?)?;
+                let callee = self.symbol(first)?;
                 self.set(&mut parts.entries, keys::CALLEE, callee);
-                self.operands(f, &binary::ANY_IDS, &mut words, &mut parts)?;
+                self.operands(f, &binary::ANY_IDS, &mut words, parts)?;
             }
-            opcode::SizeOf
-                if let &[id] = words.0
-                    && !self.is_local(f, id)
-                    && !self.is_value(id)? =>
-            {
-                let undefined = NewOp::new(ops::UNDEF).result(self.ty(words.word()?)?);
-                let undefined = self.append(f, undefined)?;
+            opcode::SizeOf if !self.is_local(f, first) && !self.is_value(first)? => {
+                let named = Some(self.ty(first)?);
+                let undefined = self.append(f, ops::UNDEF, &[], named, Attr::EMPTY_DICT)?;
                 parts.operands.push(f.body.result(undefined, 0));
                 self.set(&mut parts.entries, keys::OF_TYPE, Attr::UNIT);
             }
-            opcode::GenericCastToPtrExplicit => {
-                parts.operands.push(self.value(f, words.word()?)?);
-                if types::storage_class(cx, ty).map(|class| class.0) != Some(words.word()?) {
-                    return Err("its storage class is not that of its type".into());
-                }
-            }
-            opcode::ExtInst | opcode::ExtInstWithForwardRefsKHR => {
-                match self.extended(f, inst, &mut words, &mut parts)? {
-                    Some(known) => (row, new) = (known, NewOp::new(known.kind)),
-                    None => {
-                        new = NewOp::new(ops::EXT_INST);
-                        has_result |= self.index.used_by_extended.contains(&inst.id);
-                    }
-                }
-            }
-            _ => self.operands(f, row.operands, &mut words, &mut parts)?,
+            _ => parts.operands.push(self.value(f, first)?),
         }
-        words.finish()?;
-
-        if inst.id != 0 {
-            self.annotate(inst.id, &mut parts.entries, |key| declare::has_attribute(row, key))?;
+        let class = || types::storage_class(self.cx, ty).map(|class| class.0);
+        if row.opcode == opcode::GenericCastToPtrExplicit && class() != Some(words.word()?) {
+            return Err("its storage class is not that of its type".into());
         }
-        if let Some(line) = f.line {
-            self.set(&mut parts.entries, keys::LINE, line);
-        }
-        if declare::is_terminator(row.kind) && f.block_names.iter().any(Option::is_some) {
-            let names: Vec<Attr> = f.block_names.iter().map(|name| name.unwrap_or(Attr::UNIT)).collect();
-            self.set(&mut parts.entries, keys::BLOCK_NAMES, cx.array_attr(&names));
-        }
-        if !parts.entries.is_empty() {
-            new = new.attrs(cx.dict_attr(parts.entries));
-        }
-        new = new.operands(&parts.operands).operands(&parts.added);
-        let op = self.append(f, if has_result { new.result(ty) } else { new })?;
-        if has_result {
-            self.define(f, inst.id, f.body.result(op, 0));
-        }
-        Ok(())
+        words.finish().map(|()| parts.finish(self.cx))
     }
 
-    fn switch(&mut self, f: &mut Function, new: NewOp, words: &mut Words, parts: &mut Parts) -> Result<NewOp, Fault> {
-        let selector = self.value(f, words.word()?)?;
-        let ty = f.body.ty(selector);
-        parts.operands.push(selector);
-        let mut new = self.edge(f, new, words.word()?)?;
-        let mut literals = Vec::new();
-        while !words.is_empty() {
-            literals.push(self.number(ty, words)?);
-            new = self.edge(f, new, words.word()?)?;
-        }
-        if !literals.is_empty() {
-            let vector = self.cx.vector_type(&[literals.len() as i64], ty);
-            self.set(&mut parts.entries, "literals", constant::composite(self.cx, vector, &literals));
-        }
-        Ok(new)
-    }
-
-    /// Reads an extended instruction, and returns its row if it has an op of its own.
+    /// Reads an extended instruction that has no op of its own.
     fn extended(
         &mut self,
         f: &mut Function,
         inst: Inst,
-        words: &mut Words,
+        (name, number): (Name, u32),
+        mut words: Words,
         parts: &mut Parts,
-    ) -> Result<Option<&'static Instruction>, Fault> {
-        let ((name, set), number) = (self.import(words.word()?)?, words.word()?);
-        if let Some(row) = set.and_then(|set| set.instruction(number)).filter(|row| row.place == Place::Function) {
-            return self.operands(f, row.operands, words, parts).map(|()| Some(row));
-        }
-        let only_describes = set.is_some() || binary::is_non_semantic(self.cx.str(name));
+    ) -> Result<Attr, Fault> {
+        let only_describes = self.only_describes(name);
         let mut arguments = SmallVec::<[Attr; 8]>::new();
         words.operands(binary::extended_operands(self.cx.str(name), number), &mut |item| {
             arguments.push(match item {
@@ -147,14 +235,18 @@ impl Reader<'_> {
         })?;
         self.name_extended(inst, name, number, &mut parts.entries);
         self.set(&mut parts.entries, keys::ARGUMENTS, self.cx.array_attr(&arguments));
-        Ok(None)
+        words.finish().map(|()| parts.finish(self.cx))
+    }
+
+    /// Whether the instructions of this set that have no op of their own compute nothing.
+    fn only_describes(&self, set: Name) -> bool {
+        Set::named(self.cx.str(set)).is_some() || binary::is_non_semantic(self.cx.str(set))
     }
 
     fn is_value(&mut self, id: u32) -> Result<bool, Fault> {
         Ok(!matches!(self.meaning(id)?, Meaning::Type(_) | Meaning::String(_)))
     }
 
-    #[inline]
     fn operands(
         &mut self,
         f: &mut Function,

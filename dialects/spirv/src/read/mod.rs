@@ -1,4 +1,4 @@
-//! Reads a SPIR-V binary: one pass to index it, and one to build the ops of the module in the binary's order.
+//! Reads a SPIR-V binary: one pass to index it, one to build what is outside functions, and then those, in parallel.
 
 mod annotations;
 mod function;
@@ -6,15 +6,17 @@ mod globals;
 mod index;
 mod instruction;
 
-use spirula::{Attr, Body, Context, Error, Loc, Module, Name, NewOp, OpKind, Param, Point, Result};
+use rustc_hash::FxHashMap;
+use spirula::{Attr, AttrKind, Body, Context, Error, Loc, Module, Name, NewOp, OpKind, Param, Point, Result, Type};
 
 use crate::binary::{self, Fault, HEADER_WORDS, Inst, Words};
 use crate::grammar::{Place, ResultKind, Set, opcode};
 use crate::types::{self, PointerType, StructType};
-use crate::{AddressingModel, Capability, ExecutionMode, ExecutionModel, MemoryModel, Requirements};
+use crate::{AddressingModel, Capability, ExecutionMode, ExecutionModel, MemoryModel, Requirements, Version};
 use crate::{attrs, keys, ops};
 use annotations::{Entries, Namespace};
-use globals::{Global, Meaning};
+use function::Function;
+use globals::Meaning;
 use index::{Declaration, Index};
 
 /// Reads a binary of either byte order. `file` is what locations and errors call it.
@@ -48,42 +50,63 @@ pub(crate) fn read_words(cx: &Context, words: &[u32], file: &str) -> Result<Modu
     if cx.op_def(ops::MODULE).is_none() {
         return Err(Error::new("the context lacks the spirv dialect"));
     }
-    let mut reader = Reader {
-        cx,
-        words,
-        file: cx.name(file),
-        at: 1,
-        index: Index::default(),
-        globals: Vec::new(),
-        open_globals: 0,
-        deepest_part: 0,
-        struct_names: Namespace::default(),
-        name_key: cx.name(keys::NAME),
-    };
-    let op =
-        reader.module().map_err(|fault| Error::at(cx, reader.loc(), binary::describe(words, reader.at, &fault)))?;
+    let (file, mut at) = (cx.name(file), 1);
+    let indexed = binary::header(words).and_then(|(version, bound)| Ok((version, Index::new(words, bound, &mut at)?)));
+    let (version, index) = indexed.map_err(|fault| blame(cx, words, file, at, &fault))?;
+    let op = Reader::new(cx, words, file, &index).module(version)?;
     let mut module = Module::new(cx);
     module.edit(|rw| rw.build(op));
     Ok(module)
 }
 
+#[cold]
+fn blame(cx: &Context, words: &[u32], file: Name, at: usize, fault: &str) -> Error {
+    Error::at(cx, Loc::file(cx, file, at as u32, 0), binary::describe(words, at, fault))
+}
+
+/// One thread's reader.
 struct Reader<'a> {
     cx: &'a Context,
     words: &'a [u32],
     file: Name,
     /// The offset of the instruction that is being read, which a fault is blamed on.
     at: usize,
-    index: Index,
-    globals: Vec<Global>,
+    index: &'a Index,
     /// How many types and constants are being read, one inside the other.
     open_globals: u32,
     /// The greatest depth among the parts of the innermost of those.
     deepest_part: u32,
+    /// The structs that are being read, each with its declaration if it has turned out to be recursive.
+    open_structs: FxHashMap<u32, Option<Type>>,
     struct_names: Namespace,
     name_key: Name,
+    /// The attributes that the last operands of an instruction have given before.
+    tails: FxHashMap<(OpKind, &'a [u32]), Attr>,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    fn new(cx: &'a Context, words: &'a [u32], file: Name, index: &'a Index) -> Self {
+        let (open_structs, struct_names, tails) = Default::default();
+        let name_key = cx.name(keys::NAME);
+        Self {
+            cx,
+            words,
+            file,
+            at: 0,
+            index,
+            open_globals: 0,
+            deepest_part: 0,
+            open_structs,
+            struct_names,
+            name_key,
+            tails,
+        }
+    }
+
+    fn error(&self, fault: Fault) -> Error {
+        blame(self.cx, self.words, self.file, self.at, &fault)
+    }
+
     #[inline]
     fn loc(&self) -> Loc {
         Loc::file(self.cx, self.file, self.at as u32, 0)
@@ -93,17 +116,36 @@ impl Reader<'_> {
         entries.push((self.cx.name(key), value));
     }
 
-    fn module(&mut self) -> Result<NewOp, Fault> {
-        let (cx, (version, bound)) = (self.cx, binary::header(self.words)?);
-        self.scan(bound)?;
-        let declarations = std::mem::take(&mut self.index.declarations);
-        self.name_symbols(&declarations)?;
-
-        let mut body = Body::new(cx);
+    fn module(&mut self, version: Version) -> Result<NewOp> {
+        let mut body = Body::new(self.cx);
         let end = Point::End(body.append_block(body.root(), &[]));
+        let mut build = |new| _ = body.create(end, new);
+        let module = self.declarations(version, &mut build).map_err(|fault| self.error(fault))?;
+        for functions in self.functions() {
+            functions?.into_iter().for_each(&mut build);
+        }
+        self.leftovers(&mut build).map_err(|fault| self.error(fault))?;
+        Ok(module.inner(body))
+    }
+
+    /// Reads the functions in batches, each of which is worth a reader of its own.
+    fn functions(&self) -> Vec<Result<Vec<NewOp>>> {
+        const WORDS_PER_OP: usize = 4;
+        let span = (self.words.len() / 64).max(4096) as u32;
+        let batches = self.index.functions.chunk_by(|a, b| a.offset / span == b.offset / span).collect();
+        self.cx.par_map(batches, self.words.len() / WORDS_PER_OP, |batch: &[Declaration]| {
+            let (mut reader, mut f) = (Reader::new(self.cx, self.words, self.file, self.index), Function::new(self.cx));
+            batch.iter().map(|&header| reader.function(&mut f, header).map_err(|fault| reader.error(fault))).collect()
+        })
+    }
+
+    /// Builds all that is outside functions, and returns the module's op without its body.
+    fn declarations(&mut self, version: Version, build: &mut dyn FnMut(NewOp)) -> Result<NewOp, Fault> {
+        let cx = self.cx;
+        self.name_symbols()?;
         let mut requirements = Requirements::new(version, &[], &[]);
         let mut models = None;
-        for &declaration in &declarations {
+        for declaration in &self.index.declarations {
             self.at = declaration.offset as usize;
             let inst = Inst::at(self.words, self.at)?;
             let mut operands = inst.operands;
@@ -114,28 +156,37 @@ impl Reader<'_> {
                 opcode::MemoryModel => {
                     models = Some((AddressingModel(operands.word()?), MemoryModel(operands.word()?)))
                 }
-                _ => self.declaration(inst, declaration.line, &mut |new| _ = body.create(end, new))?,
+                _ => self.declaration(inst, declaration.line, build)?,
             }
         }
-        for declaration in &declarations {
-            self.at = declaration.offset as usize;
-            let mut inst = Inst::at(self.words, self.at)?;
-            if inst.row.opcode == opcode::String && !self.index.get(inst.id).is_bound() {
-                let text = cx.array_attr(&[self.string_attr(inst.operands.bytes()?)]);
-                body.create(end, NewOp::new(ops::STRING).attr(keys::ARGUMENTS, text).loc(self.loc()));
-            }
-        }
-        self.check_annotated_ids()?;
-
         self.at = HEADER_WORDS - 1;
         let (addressing, memory) = models.ok_or("the module has no OpMemoryModel")?;
         let module = NewOp::new(ops::MODULE).attr(keys::VCE_TRIPLE, requirements.attr(cx)).loc(self.loc());
-        Ok(module.attr("addressing_model", addressing.attr(cx)).attr("memory_model", memory.attr(cx)).inner(body))
+        Ok(module.attr("addressing_model", addressing.attr(cx)).attr("memory_model", memory.attr(cx)))
     }
 
-    fn name_symbols(&mut self, declarations: &[Declaration]) -> Result<(), Fault> {
+    /// Builds the strings that nothing has used, and checks that each annotation has a target.
+    fn leftovers(&mut self, build: &mut dyn FnMut(NewOp)) -> Result<(), Fault> {
+        for declaration in &self.index.declarations {
+            self.at = declaration.offset as usize;
+            let mut inst = Inst::at(self.words, self.at)?;
+            if inst.row.opcode == opcode::String && self.known(inst.id).is_none() {
+                let text = self.cx.array_attr(&[self.string_attr(inst.operands.bytes()?)]);
+                build(NewOp::new(ops::STRING).attr(keys::ARGUMENTS, text).loc(self.loc()));
+            }
+        }
+        for note in &self.index.notes {
+            self.at = note.offset as usize;
+            if self.index.get(note.target).offset == 0 {
+                return Err(format!("%{} is not defined", note.target));
+            }
+        }
+        Ok(())
+    }
+
+    fn name_symbols(&mut self) -> Result<(), Fault> {
         let mut names = Namespace::default();
-        for declaration in declarations {
+        for declaration in self.index.declarations.iter().chain(&self.index.functions) {
             self.at = declaration.offset as usize;
             let inst = Inst::at(self.words, self.at)?;
             let is_symbol = match inst.row.opcode {
@@ -165,21 +216,25 @@ impl Reader<'_> {
                 let Meaning::Symbol(name) = self.meaning(inst.id)? else {
                     return self.loose_annotations(inst.id, build);
                 };
-                self.annotate(inst.id, &mut entries, |_| false)?;
-                self.drop_implied_name(name, &mut entries);
-                self.set(&mut entries, keys::SYM_NAME, cx.string_attr(cx.str(name)));
-                if line != 0 {
-                    let line = self.line(Inst::at(self.words, line as usize)?.operands)?;
-                    self.set(&mut entries, keys::LINE, line);
-                }
+                entries = self.symbol_entries(inst.id, name, line)?;
             }
         }
-        let new = match inst.row.opcode {
-            opcode::Function | opcode::GraphARM => self.function(inst, &mut entries)?,
-            _ => NewOp::new(self.global_op(inst, &mut entries)?),
-        };
+        let new = NewOp::new(self.global_op(inst, &mut entries)?);
         build(new.attrs(cx.dict_attr(entries)).loc(loc));
         Ok(())
+    }
+
+    /// The identifier, annotations and line of a symbol.
+    fn symbol_entries(&mut self, id: u32, name: Name, line: u32) -> Result<Entries, Fault> {
+        let mut entries = Entries::new();
+        self.annotate(id, &mut entries, |_| false)?;
+        self.drop_implied_name(name, &mut entries);
+        self.set(&mut entries, keys::SYM_NAME, self.cx.attr(AttrKind::String(name)));
+        if line != 0 {
+            let line = self.line(Inst::at(self.words, line as usize)?.operands)?;
+            self.set(&mut entries, keys::LINE, line);
+        }
+        Ok(entries)
     }
 
     /// Builds an op for each name and decoration that the type or constant `id` cannot hold itself.
@@ -205,7 +260,7 @@ impl Reader<'_> {
     /// The kind of the op for a module-level instruction; its attributes are added to `entries`.
     fn global_op(&mut self, inst: Inst, entries: &mut Entries) -> Result<OpKind, Fault> {
         let (cx, mut operands) = (self.cx, inst.operands);
-        let ty = if inst.row.result == ResultKind::Typed { self.ty(inst.ty)? } else { spirula::Type::NONE };
+        let ty = if inst.row.result == ResultKind::Typed { self.ty(inst.ty)? } else { Type::NONE };
         let mut set = |key: &str, value: Attr| entries.push((cx.name(key), value));
         if matches!(inst.row.opcode, opcode::SpecConstant | opcode::SpecConstantTrue | opcode::SpecConstantFalse) {
             set("default_value", self.read_constant(inst, ty)?);
@@ -282,20 +337,10 @@ impl Reader<'_> {
 
     /// Adds the attributes that tell which extended instruction `inst` is.
     fn name_extended(&self, inst: Inst, set: Name, number: u32, entries: &mut Entries) {
-        self.set(entries, "set", self.cx.attr(spirula::AttrKind::String(set)));
+        self.set(entries, "set", self.cx.attr(AttrKind::String(set)));
         self.set(entries, "instruction", attrs::word(self.cx, number));
         if inst.row.opcode == opcode::ExtInstWithForwardRefsKHR {
             self.set(entries, "forward_refs", Attr::UNIT);
         }
-    }
-
-    fn check_annotated_ids(&mut self) -> Result<(), Fault> {
-        for note in &self.index.notes {
-            self.at = note.offset as usize;
-            if self.index.get(note.target).offset == 0 {
-                return Err(format!("%{} is not defined", note.target));
-            }
-        }
-        Ok(())
     }
 }

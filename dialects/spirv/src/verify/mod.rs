@@ -14,7 +14,7 @@ mod want;
 
 use std::fmt::Display;
 
-use spirula::{Attr, Context, Error, OpDef, OpId, Result, Type, Value, View};
+use spirula::{Attr, Context, Error, OpDef, OpId, OpKind, Param, Result, Type, Value, View};
 
 pub(crate) use composites::{logically_match, part_at};
 pub(crate) use infer::{has_one_type, inference, operand_type, result_type};
@@ -24,7 +24,7 @@ pub(crate) use types::{check_element, check_type};
 use want::{RESULT, Shape, Slot, Want};
 
 use crate::grammar::{Instruction, Place};
-use crate::ops;
+use crate::{PointerType, ops};
 
 /// Gives an op its verifier.
 pub(crate) fn attach(def: OpDef, row: &Instruction) -> OpDef {
@@ -37,10 +37,30 @@ pub(crate) fn attach(def: OpDef, row: &Instruction) -> OpDef {
 
 pub(crate) fn verify(view: View, op: OpId) -> Result<()> {
     let kind = view.kind(op);
+    if is_plainly_typed(&view, op, kind) {
+        return Ok(());
+    }
     let is_in_module = || view.ancestors(op).any(|(outer, op)| outer.kind(op) == ops::MODULE);
     let Some(rule) = rules::rule(kind) else { return Ok(()) };
     let outcome = Typing::new(view, op).follow(rule);
     if outcome.is_err() && rules::is_laxer_in_mlir(kind) && !is_in_module() { Ok(()) } else { outcome }
+}
+
+/// A short cut for the forms that make up most of a shader. It accepts nothing that their rules refuse.
+#[inline]
+fn is_plainly_typed(view: &View, op: OpId, kind: OpKind) -> bool {
+    let result = || view.results(op).next().map(|value| view.ty(value));
+    let (pointer, accessed) = match (kind, view.operands(op)) {
+        (ops::LOAD, &[pointer]) => (pointer, result()),
+        (ops::STORE, &[pointer, value]) => (pointer, Some(view.ty(value))),
+        (ops::I_ADD | ops::I_SUB | ops::I_MUL | ops::BITWISE_AND | ops::BITWISE_OR | ops::BITWISE_XOR, &[a, b]) => {
+            return [Some(view.ty(a)), Some(view.ty(b)), result()] == [Some(Type::I32); 3];
+        }
+        _ => return false,
+    };
+    let params = view.ty(pointer).params(view.cx(), PointerType::MNEMONIC);
+    view.attrs(op) == Attr::EMPTY_DICT
+        && params.is_some_and(|params| params.first().copied() == accessed.map(Param::Type))
 }
 
 /// An op whose types are being checked.
@@ -88,7 +108,11 @@ impl<'a> Typing<'a> {
 
     #[inline]
     fn expect(&self, slot: Slot, want: Want) -> Result<()> {
-        if want.accepts(self, self.ty(slot)) { Ok(()) } else { Err(self.must_be(slot, want.describe(self))) }
+        if matches!(want, Want::Any) || want.accepts(self, self.ty(slot)) {
+            Ok(())
+        } else {
+            Err(self.must_be(slot, want.describe(self)))
+        }
     }
 
     #[inline]

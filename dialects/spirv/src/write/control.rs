@@ -4,21 +4,48 @@
 use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
-use spirula::{BlockId, Body, Edge, Mapping, NewOp, OpId, Point, Traits, Use};
+use spirula::{BlockId, Body, Edge, Mapping, NewOp, OpId, Point, Result, Traits, Use};
 
-use crate::flatten::{flatten_regions, is_construct};
-use crate::{SelectionControl, Version, constant, ops};
+use crate::{SelectionControl, Version, check_structure, constant, flatten_regions, ops};
 
-/// The body itself if it can be written as it is, and else a mended copy.
-pub(super) fn writable(body: &Body, version: Version) -> Cow<'_, Body> {
-    let needs_mending = |op| {
-        far_uses(body, op).next().is_some()
-            || !body.regions(op).is_empty() && is_construct(body, op)
-            || !body.edges(op).is_empty() && (is_stray_merge(body, op) || !clashes(body, op, version).is_empty())
-    };
-    if !body.walk().any(needs_mending) {
-        return Cow::Borrowed(body);
+/// A function whose control flow can be written as it is.
+pub(super) struct Prepared<'a> {
+    pub op: OpId,
+    pub body: Cow<'a, Body>,
+    /// The blocks, each after its dominators.
+    pub order: Vec<BlockId>,
+    /// The ops that must come first in the binary.
+    pub variables: Vec<OpId>,
+}
+
+impl<'a> Prepared<'a> {
+    /// The body is copied only if it must be mended.
+    pub fn new(module: &'a Body, op: OpId, version: Version) -> Result<Self> {
+        let mut body = Cow::Borrowed(module.inner(op).ok_or_else(|| module.error(op, "has no body"))?);
+        let (mut variables, mut needs_mending) = (Vec::new(), false);
+        for op in body.walk() {
+            match body.kind(op) {
+                ops::VARIABLE | ops::UNTYPED_VARIABLE_KHR => variables.push(op),
+                ops::SELECTION | ops::LOOP => needs_mending = true,
+                ops::SAMPLED_IMAGE => needs_mending |= far_uses(&body, op).next().is_some(),
+                _ if body.edges(op).is_empty() => {}
+                _ => needs_mending |= is_stray_merge(&body, op) || !clashes(&body, op, version).is_empty(),
+            }
+        }
+        if needs_mending {
+            body = Cow::Owned(mended(&body, version));
+        }
+        Ok(Self { op, order: block_order(&body), body, variables })
     }
+
+    pub fn check_structure(&self) -> Result<()> {
+        let branches = self.order.iter().any(|&block| self.body.successors(block).next().is_some());
+        if branches { check_structure(&self.body) } else { Ok(()) }
+    }
+}
+
+/// A copy of the body, in which its ops keep their handles.
+fn mended(body: &Body, version: Version) -> Body {
     let mut body = body.clone();
     flatten_regions(&mut body);
     for op in body.walk().filter(|&op| is_stray_merge(&body, op)).collect::<Vec<_>>() {
@@ -34,7 +61,7 @@ pub(super) fn writable(body: &Body, version: Version) -> Cow<'_, Body> {
     for op in body.walk().collect::<Vec<_>>() {
         far_uses(&body, op).collect::<Vec<_>>().into_iter().for_each(|at| repeat_before(&mut body, op, at));
     }
-    Cow::Owned(body)
+    body
 }
 
 /// The uses of an `OpSampledImage` in other blocks than its own, which SPIR-V forbids.
@@ -131,7 +158,7 @@ fn choose_arguments(body: &mut Body, branch: OpId, edges: &[(usize, Edge)]) -> B
 }
 
 /// The blocks in an order in which each follows its dominators: their own order, if that is one.
-pub(super) fn block_order(body: &Body) -> Vec<BlockId> {
+fn block_order(body: &Body) -> Vec<BlockId> {
     let mut order: Vec<BlockId> = body.blocks(body.root()).collect();
     for follow_merges in [true, false] {
         if follows_dominators(body, &order) {

@@ -4,7 +4,8 @@ use smallvec::SmallVec;
 use spirula::{Attr, BlockId, Body, Edge, Error, OpId, Param, Result, Type, Value};
 
 use super::annotations::Target;
-use super::{Section, Writer, control, push, seal};
+use super::control::Prepared;
+use super::{Section, Writer, push, seal};
 use crate::binary::Fault;
 use crate::grammar::{EnumKind, opcode};
 use crate::{constant, keys, ops, types};
@@ -27,15 +28,9 @@ pub(super) struct Function<'b> {
 
 impl Writer<'_> {
     /// Writes a `spirv.func` or `spirv.ARM.Graph`.
-    pub(super) fn function(&mut self, op: OpId) -> Result<()> {
-        let module = self.module;
+    pub(super) fn function(&mut self, prepared: &Prepared) -> Result<()> {
+        let (module, &Prepared { op, ref body, ref order, .. }) = (self.module, prepared);
         let blame = |fault| module.error(op, fault);
-        let body = module.inner(op).ok_or_else(|| blame("has no body".into()))?;
-        let body = &*control::writable(body, self.requirements.version);
-        let order = control::block_order(body);
-        if self.is_shader && order.iter().any(|&block| body.successors(block).next().is_some()) {
-            crate::structure::check_structure(body)?;
-        }
         let section = match module.kind(op) {
             ops::ARM_GRAPH => Section::Graphs,
             _ if order.is_empty() => Section::FunctionDeclarations,
@@ -56,7 +51,7 @@ impl Writer<'_> {
             opcode::GraphEndARM
         } else {
             self.header(&mut f, op).map_err(blame)?;
-            self.blocks(&mut f, &order)?;
+            self.blocks(&mut f, prepared)?;
             opcode::FunctionEnd
         };
         push(&mut f.code, end, &[]).map_err(blame)?;
@@ -110,8 +105,8 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn blocks(&mut self, f: &mut Function, order: &[BlockId]) -> Result<()> {
-        let body = f.body;
+    fn blocks(&mut self, f: &mut Function, prepared: &Prepared) -> Result<()> {
+        let (body, order) = (f.body, &prepared.order);
         for &block in order {
             f.labels[block.index()] = self.fresh_id();
         }
@@ -119,8 +114,7 @@ impl Writer<'_> {
         for (position, &block) in order.iter().enumerate() {
             self.label(f, block, position == 0).map_err(blame(block))?;
             if position == 0 {
-                let ops = order.iter().flat_map(|&block| body.ops(block));
-                for op in ops.filter(|&op| matches!(body.kind(op), ops::VARIABLE | ops::UNTYPED_VARIABLE_KHR)) {
+                for &op in &prepared.variables {
                     self.variable_declaration(f, op).map_err(|fault| body.error(op, fault))?;
                 }
             }
@@ -135,7 +129,10 @@ impl Writer<'_> {
 
     fn instructions(&mut self, f: &mut Function, block: BlockId) -> Result<()> {
         let body = f.body;
-        body.ops(block).try_for_each(|op| self.instruction(f, op).map_err(|fault| body.error(op, fault)))
+        for op in body.ops(block) {
+            self.instruction(f, op).map_err(|fault| body.error(op, fault))?;
+        }
+        Ok(())
     }
 
     /// Writes a block's label and phis, and their names.
@@ -183,7 +180,7 @@ impl Writer<'_> {
         if std::mem::replace(&mut f.line, line) == line { Ok(()) } else { self.line(line, &mut f.code) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn value(&mut self, f: &mut Function, value: Value) -> Result<u32, Fault> {
         match f.ids[value.index()] {
             0 => self.outside_value(f, value),

@@ -25,7 +25,7 @@ pub(super) struct Symbol {
 
 #[cold]
 pub(super) fn not_spirv() -> Fault {
-    "is no instruction of SPIR-V; convert it first, with `--convert-to-spirv`".into()
+    "is no instruction of SPIR-V; convert it first, with its dialect's `--convert-*-to-spirv`".into()
 }
 
 impl Writer<'_> {

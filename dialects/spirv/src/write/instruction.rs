@@ -1,6 +1,6 @@
 //! The ops of a block. All but branches, calls, variables and extended instructions follow the grammar.
 
-use spirula::{Attr, OpId, Traits, Type, Value};
+use spirula::{Attr, AttrKind, OpId, Traits, Type, Value};
 
 use super::annotations::Target;
 use super::function::{Function, stands_for_global};
@@ -8,7 +8,7 @@ use super::globals::not_spirv;
 use super::{Writer, push, seal};
 use crate::binary::{self, Fault};
 use crate::grammar::{self, Count, EnumKind, Instruction, Operand, OperandKind, Place, ResultKind, Set, opcode};
-use crate::{constant, keys, ops, types};
+use crate::{StorageClass, constant, keys, ops, types};
 
 /// The operands of an op that are yet to be written.
 struct Operands<'b> {
@@ -52,7 +52,8 @@ impl Writer<'_> {
         let (body, attrs) = (f.body, f.body.attrs(op));
         let row = grammar::instruction(body.kind(op)).ok_or_else(not_spirv)?;
         // Nothing may come between a merge instruction and its branch.
-        if body.next_op(op).is_some() || !body.prev_op(op).is_some_and(|before| body.has(before, Traits::LABELS)) {
+        let follows_merge = || body.prev_op(op).is_some_and(|before| body.has(before, Traits::LABELS));
+        if (attrs != Attr::EMPTY_DICT || f.line.is_some()) && !follows_merge() {
             self.set_line(f, attrs)?;
         }
         let (start, result) = (f.code.len(), body.results(op).next());
@@ -95,6 +96,9 @@ impl Writer<'_> {
             ops::SIZE_OF if attrs.get(self.cx, keys::OF_TYPE).is_some() => {
                 f.code.push(self.ty(body.ty(next(&mut values)?))?);
             }
+            ops::ACCESS_CHAIN | ops::IN_BOUNDS_ACCESS_CHAIN => {
+                values.iter().try_for_each(|&value| self.index(f, value, result_type()).map(|id| f.code.push(id)))?;
+            }
             ops::EXT_INST => return self.any_extended(f, attrs, values),
             ops::MLIR_DECORATE => return self.values(f, values).map(|()| opcode::CopyObject),
             // Two types of the IR may be one in SPIR-V, and `OpCopyLogical` needs two.
@@ -106,23 +110,42 @@ impl Writer<'_> {
                 if row.kind == ops::SELECT {
                     self.check_choice(result_type())?;
                 }
-                self.operands(f, row.operands, attrs, values)?;
+                self.regular(f, row, attrs, values)?;
             }
             _ => {
                 f.code.extend([self.import(row.set.name())?, row.opcode.into()]);
-                return self.operands(f, row.operands, attrs, values).map(|()| opcode::ExtInst);
+                return self.regular(f, row, attrs, values).map(|()| opcode::ExtInst);
             }
         }
         Ok(row.opcode)
     }
 
-    #[inline]
+    #[inline(always)]
     fn values(&mut self, f: &mut Function, values: &[Value]) -> Result<(), Fault> {
         for &value in values {
             let id = self.value(f, value)?;
             f.code.push(id);
         }
         Ok(())
+    }
+
+    /// The id of an index. Folding may leave a negative one in code that never runs, which a logical pointer takes only
+    /// in an unsigned type. An index is read as signed either way.
+    #[inline]
+    fn index(&mut self, f: &mut Function, index: Value, pointer: Type) -> Result<u32, Fault> {
+        let (cx, body) = (self.cx, f.body);
+        let constant =
+            body.defining_op(index).filter(|&op| body.kind(op) == ops::CONSTANT && body.ty(index) != Type::I32);
+        match constant.and_then(|op| body.attr(op, keys::VALUE)).map(|value| value.kind(cx)) {
+            Some(AttrKind::Int(bits, _))
+                if bits.is_negative()
+                    && types::storage_class(cx, pointer) != Some(StorageClass::PhysicalStorageBuffer) =>
+            {
+                let unsigned = cx.int_type(bits.width());
+                self.constant(cx.attr(AttrKind::Int(bits.clone(), unsigned)), unsigned)
+            }
+            _ => self.value(f, index),
+        }
     }
 
     fn words(&self, attrs: &[Attr], out: &mut Vec<u32>) -> Result<(), Fault> {
@@ -188,7 +211,16 @@ impl Writer<'_> {
         grammar.iter().map(added_by).sum()
     }
 
-    #[inline]
+    /// Appends the operands of an instruction that follows the grammar.
+    #[inline(always)]
+    fn regular(&mut self, f: &mut Function, row: &Instruction, attrs: Attr, values: &[Value]) -> Result<(), Fault> {
+        let (least, most) = row.leading_ids;
+        if attrs == Attr::EMPTY_DICT && row.needs_only_ids && (least.into()..=most.into()).contains(&values.len()) {
+            return self.values(f, values);
+        }
+        self.operands(f, row.operands, attrs, values)
+    }
+
     fn operands(&mut self, f: &mut Function, grammar: &[Operand], attrs: Attr, values: &[Value]) -> Result<(), Fault> {
         let added = if attrs == Attr::EMPTY_DICT { 0 } else { self.count_added(grammar, attrs) };
         let (own, added) = values.split_at(values.len().checked_sub(added).ok_or("has too few operands")?);

@@ -18,15 +18,30 @@ use crate::binary::{self, Fault, MAGIC};
 use crate::grammar::{EnumKind, opcode};
 use crate::{Capability, MAX_DEPTH, Requirements, keys, ops};
 pub(crate) use annotations::takes_ids;
+use control::Prepared;
 pub(crate) use legal::lacks_block;
 
 /// Writes the one `spirv.module` that a verified module holds, at any depth, as words in the host's byte order.
 ///
 /// It is an error if SPIR-V cannot express the module as it is: the message names the pass that mends it.
 pub fn write(module: &Module) -> Result<Vec<u32>> {
+    let (body, op) = only_module(module)?;
+    write_op(body, op)
+}
+
+/// Like [`write`], as the little-endian bytes of a `.spv` file.
+pub fn write_bytes(module: &Module) -> Result<Vec<u8>> {
+    let (body, op) = only_module(module)?;
+    let sections = write_sections(body, op)?;
+    let mut bytes = Vec::with_capacity(sections.0.iter().map(Vec::len).sum());
+    sections.0.iter().for_each(|words| bytes.extend(words.iter().map(|word| word.to_le_bytes())));
+    Ok(bytes.into_flattened())
+}
+
+fn only_module(module: &Module) -> Result<(&Body, OpId)> {
     let found = spirv_modules(module);
     match found[..] {
-        [(body, op)] => write_op(body, op),
+        [only] => Ok(only),
         [] => Err(Error::new("there is no 'spirv.module' to write; `--gpu-to-vulkan` makes one of a 'gpu.module'")),
         [_, (body, op), ..] => Err(body.error(op, format_args!("is one of {}, but a binary holds one", found.len()))),
     }
@@ -48,6 +63,10 @@ pub(crate) fn spirv_modules(module: &Module) -> Vec<(&Body, OpId)> {
 
 /// Like [`write`], for one `spirv.module` op of `body`.
 pub fn write_op(body: &Body, op: OpId) -> Result<Vec<u32>> {
+    Ok(write_sections(body, op)?.0.concat())
+}
+
+fn write_sections(body: &Body, op: OpId) -> Result<Sections> {
     let cx = body.cx();
     let module = body.inner(op).filter(|_| body.kind(op) == ops::MODULE);
     let module = module.ok_or_else(|| body.error(op, "is not a 'spirv.module'"))?;
@@ -62,6 +81,7 @@ pub fn write_op(body: &Body, op: OpId) -> Result<Vec<u32>> {
 /// The parts of a binary, in their order.
 #[derive(Clone, Copy, PartialEq)]
 enum Section {
+    Header,
     Capabilities,
     Extensions,
     Imports,
@@ -224,9 +244,7 @@ impl<'a> Writer<'a> {
                 _ => self.declare(op).map_err(blame(op))?,
             }
         }
-        for op in all().filter(|&op| matches!(module.kind(op), ops::FUNC | ops::ARM_GRAPH)) {
-            self.function(op)?;
-        }
+        self.functions(all().filter(|&op| matches!(module.kind(op), ops::FUNC | ops::ARM_GRAPH)).collect())?;
         // These depend on what the functions use.
         for op in all().filter(|&op| module.kind(op) == ops::ENTRY_POINT) {
             self.entry_point(op).map_err(blame(op))?;
@@ -240,13 +258,28 @@ impl<'a> Writer<'a> {
         self.check_blocks_are_outermost()
     }
 
-    fn finish(mut self) -> Vec<u32> {
+    /// Ids are handed out in order, so one thread writes the functions. The others check their structure meanwhile.
+    fn functions(&mut self, functions: Vec<OpId>) -> Result<()> {
+        let (cx, module, version) = (self.cx, self.module, self.requirements.version);
+        let size = functions.iter().filter_map(|&op| module.inner(op)).map(Body::op_count).sum();
+        let prepared = cx.par_map(functions, size, |op| Prepared::new(module, op, version));
+        let prepared = prepared.into_iter().collect::<Result<Vec<_>>>()?;
+        let checked = if self.is_shader { &prepared[..] } else { &[] };
+        let checks = checked.chunks(checked.len().div_ceil(8).max(1)).map(|batch| (None, batch));
+        let tasks = [(Some(self), &prepared[..])].into_iter().chain(checks).collect();
+        let run = |(writer, batch): (Option<&mut Self>, &[Prepared])| match writer {
+            Some(writer) => batch.iter().try_for_each(|function| writer.function(function)),
+            None => batch.iter().try_for_each(Prepared::check_structure),
+        };
+        cx.par_map(tasks, size, run).into_iter().collect()
+    }
+
+    fn finish(mut self) -> Sections {
         if self.global_line.is_some() {
             self.sections[Section::Globals].push(1 << 16 | u32::from(opcode::NoLine));
         }
-        let header = [MAGIC, self.requirements.version.word(), 0, self.last_id + 1, 0];
-        let parts: Vec<&[u32]> = [&header[..]].into_iter().chain(self.sections.0.iter().map(Vec::as_slice)).collect();
-        parts.concat()
+        self.sections[Section::Header] = vec![MAGIC, self.requirements.version.word(), 0, self.last_id + 1, 0];
+        self.sections
     }
 
     /// An attribute that must be there.
