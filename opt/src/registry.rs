@@ -51,6 +51,7 @@ pub(crate) const CHECKERS: &[Checkers] = &[
         ])
     },
     |cx| Ok(vec![shader_checker(cx, &spirula_optimize::rules(cx)?)?]),
+    spirula_to_spirv::checkers,
     #[cfg(feature = "saturate")]
     |cx| Ok(vec![shader_checker(cx, &spirula_saturate::rules(cx)?)?]),
 ];

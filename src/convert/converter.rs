@@ -1,6 +1,6 @@
 //! What a conversion pattern works with: the rewriter, and the record of which values stand for which.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ops::{Deref, DerefMut};
 
 use rustc_hash::FxHashMap;
@@ -19,6 +19,8 @@ pub struct Converter<'r, 'a> {
     pub(super) rw: &'r mut Rewriter<'a>,
     pub(super) types: &'r TypeConverter,
     type_cache: RefCell<FxHashMap<Type, Result<Types, Refusal>>>,
+    /// The last type that converted to one, and that one.
+    last_type: Cell<Option<(Type, Type)>>,
     /// By value: the range of `stand_ins` that replaces it.
     replacements: Vec<Option<(u32, u32)>>,
     stand_ins: Vec<Value>,
@@ -46,8 +48,17 @@ impl<'a> DerefMut for Converter<'_, 'a> {
 
 impl<'r, 'a> Converter<'r, 'a> {
     pub(super) fn new(rw: &'r mut Rewriter<'a>, types: &'r TypeConverter) -> Self {
-        let (type_cache, casts) = Default::default();
-        Self { rw, types, type_cache, replacements: Vec::new(), stand_ins: Vec::new(), casts, replaced: Vec::new() }
+        let (type_cache, last_type, casts) = Default::default();
+        Self {
+            rw,
+            types,
+            type_cache,
+            last_type,
+            replacements: Vec::new(),
+            stand_ins: Vec::new(),
+            casts,
+            replaced: Vec::new(),
+        }
     }
 
     /// The conversion's type converter.
@@ -61,16 +72,30 @@ impl<'r, 'a> Converter<'r, 'a> {
     }
 
     /// The one type that stands for `ty`.
+    #[inline]
     pub fn converted_type(&self, ty: Type) -> Result<Type, Refusal> {
+        match self.last_type.get() {
+            Some((last, converted)) if last == ty => Ok(converted),
+            _ => self.look_up_type(ty),
+        }
+    }
+
+    fn look_up_type(&self, ty: Type) -> Result<Type, Refusal> {
         let cx = self.rw.cx();
         match *self.cached_types(ty)? {
-            [converted] => Ok(converted),
+            [converted] => {
+                self.last_type.set(Some((ty, converted)));
+                Ok(converted)
+            }
             ref types => Err(format!("'{}' converts to {} types, not to one", cx.display(ty), types.len()).into()),
         }
     }
 
     /// The type of what [`converted`](Self::converted) would give, without making a cast.
     pub(crate) fn stand_in_type(&self, value: Value) -> Result<Type, Refusal> {
+        if let Some(ready) = self.ready(value) {
+            return Ok(self.rw.ty(ready));
+        }
         match *self.latest(value) {
             [only] if self.rw.ty(only) != self.rw.ty(value) => Ok(self.rw.ty(only)),
             [_] => self.converted_type(self.rw.ty(value)),
@@ -80,6 +105,9 @@ impl<'r, 'a> Converter<'r, 'a> {
 
     /// The one value that stands for `value`.
     pub fn converted(&mut self, value: Value) -> Result<Value, Refusal> {
+        if let Some(ready) = self.ready(value) {
+            return Ok(ready);
+        }
         match *self.group(value)? {
             [converted] => Ok(converted),
             ref group => Err(format!("an operand converts to {} values, not to one", group.len()).into()),
@@ -93,6 +121,18 @@ impl<'r, 'a> Converter<'r, 'a> {
             all.extend(self.group(value)?);
             Ok(all)
         })
+    }
+
+    /// The stand-in in the usual case: one value, at most one step away, that needs no cast.
+    #[inline]
+    fn ready(&self, value: Value) -> Option<Value> {
+        let latest = match self.replacement(value) {
+            None => value,
+            Some(&[only]) if self.replacement(only).is_none() => only,
+            Some(_) => return None,
+        };
+        let ty = self.rw.ty(value);
+        (self.rw.ty(latest) != ty || self.last_type.get() == Some((ty, ty))).then_some(latest)
     }
 
     fn group(&mut self, value: Value) -> Result<Group, Refusal> {
@@ -142,10 +182,14 @@ impl<'r, 'a> Converter<'r, 'a> {
             "each result of `{}` needs a group",
             self.rw.def(op).name()
         );
-        self.replacements.resize(self.rw.value_bound(), None);
+        self.make_room();
         for (result, group) in self.rw.results(op).zip(groups) {
             let start = self.stand_ins.len() as u32;
             for &value in group {
+                if value != result && self.replacement(value).is_none() {
+                    self.stand_ins.push(value);
+                    continue;
+                }
                 let latest = self.latest(value);
                 assert!(!latest.contains(&result), "a result of `{}` replaces itself", self.rw.def(op).name());
                 self.stand_ins.extend(latest);
@@ -163,11 +207,18 @@ impl<'r, 'a> Converter<'r, 'a> {
         }
     }
 
+    /// Gives each value a place among the replacements, and as many again, so that this is seldom needed.
+    fn make_room(&mut self) {
+        if self.replacements.len() < self.rw.value_bound() {
+            self.replacements.resize(2 * self.rw.value_bound(), None);
+        }
+    }
+
     /// Notes that a pattern put `new` in place of `old` at once. If `old` is gone, it can stand in for nothing now.
     pub(super) fn forward(&mut self, old: Value, new: Value) {
         let is_gone = self.rw.defining_block(old).and_then(|block| self.rw.block_region(block)).is_none();
         if is_gone && self.replacement(old).is_none() && !self.latest(new).contains(&old) {
-            self.replacements.resize(self.rw.value_bound(), None);
+            self.make_room();
             self.replacements[old.index()] = Some((self.stand_ins.len() as u32, self.stand_ins.len() as u32 + 1));
             self.stand_ins.push(new);
         }

@@ -181,7 +181,7 @@ impl Run<'_> {
                 return Err(Error::at(converter.cx(), loc, message));
             }
             // An op of which the target says nothing is done once a pattern has changed it in place.
-            if !matches!(legality, Legality::Unknown) {
+            if !matches!(legality, Legality::Unknown) && !converter.is_gone(op) {
                 pending.push((op, steps + 1));
             }
             let mut changes = converter.journal.take().unwrap_or_default();

@@ -1,9 +1,10 @@
 //! A rule as a [`Pattern`] for the greedy and the conversion driver.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use smallvec::SmallVec;
 
+use super::direct::Direct;
 use super::graph::{Graph, Ir};
 use super::machine::{Machine, Memory};
 use super::program::{Part, ROOT, Register, Rule, Step, Test};
@@ -60,9 +61,15 @@ impl<'a> Host<'a> for Converter<'_, 'a> {
 
 impl Rule {
     pub(super) fn pattern(self: &Arc<Self>) -> Pattern {
-        let (rule, screen) = (self.clone(), Screen::new(self.certain_steps()));
+        let (rule, screen, direct) = (self.clone(), Screen::new(self.certain_steps()), OnceLock::new());
         let action = match self.options.converts {
             true => Action::Convert(Arc::new(move |converter, op, explain| {
+                let direct = direct.get_or_init(|| Direct::of(converter.cx(), &rule)).as_ref();
+                match direct.and_then(|direct| direct.apply(converter, op)) {
+                    Some(true) => return Ok(()),
+                    Some(false) if !explain => return Err("".into()),
+                    _ => {}
+                }
                 Memory::with(|memory| {
                     let planned =
                         rule.plan(&Ir { view: converter.view(), converter: Some(converter) }, op, explain, memory);

@@ -9,6 +9,7 @@ mod check;
 mod coerce;
 mod compile;
 mod describe;
+mod direct;
 mod evaluate;
 mod graph;
 mod interfaces;

@@ -17,8 +17,8 @@ mod scalars;
 mod vectors;
 
 use spirula::rules::Checker;
-use spirula::{Context, Greedy, Pass, PassDef, PassOptions, PatternSet, Result, Type};
-use spirula_spirv::{Capability, Requirements, TargetEnv, Version, ops};
+use spirula::{Context, Greedy, NewOp, Pass, PassDef, PassOptions, PatternSet, Result, Type};
+use spirula_spirv::{Capability, Requirements, TargetEnv, Version, keys, ops};
 
 use features::Features;
 pub use library::math_library;
@@ -109,8 +109,9 @@ pub fn checkers(cx: &Context) -> Result<Vec<Checker>> {
     let wide_only =
         Requirements::new(Version::V1_3, &[Capability::Shader, Capability::Int64, Capability::Float64], &[]);
     let checker = |target: Option<TargetEnv>| {
-        let features = Features::new(target.as_ref(), Type::I32);
-        Ok(Checker::new(&rules::load(cx, features, [true; 2])?).converting(features.type_converter()))
+        let features = Features::new(target.as_ref(), Type::I64);
+        let module = NewOp::new(ops::MODULE).attr(keys::VCE_TRIPLE, wide_only.attr(cx));
+        Ok(Checker::new(&rules::load(cx, features, [true; 2])?).converting(features.type_converter()).inside(module))
     };
-    [None, Some(wide_only.into())].into_iter().map(checker).collect()
+    [None, Some(wide_only.clone().into())].into_iter().map(checker).collect()
 }

@@ -1,9 +1,10 @@
 //! What every `--convert-X-to-spirv` does. They share one set of patterns, and differ in the ops that they start from.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use spirula::convert::{Conversion, Target, TypeConverter, reconcile_casts};
-use spirula::{Context, Error, OpId, Result, Rewriter, Type, builtin};
+use rustc_hash::FxHashMap;
+use spirula::convert::{Conversion, Target, reconcile_casts};
+use spirula::{Context, Error, OpDef, OpId, OpKind, Result, Rewriter, Type, builtin};
 use spirula_func as func;
 use spirula_gpu as gpu_ops;
 use spirula_spirv::{TargetEnv, ops};
@@ -49,19 +50,33 @@ fn dialect_of(name: &str) -> &str {
     name.split_once('.').map_or(name, |(dialect, _)| dialect)
 }
 
+bitflags::bitflags! {
+    /// What a pass has to do about an op.
+    #[derive(Clone, Copy)]
+    struct Work: u8 {
+        const CONVERT = 1;
+        const MEMORY = 2;
+        /// It needs the rule files of its dialect.
+        const MATH = 4;
+        const GPU = 8;
+    }
+}
+
 /// A target, and which optional rule files its conversion has.
 type Setup = (Features, [bool; 2]);
 
 pub(crate) struct Lowering {
     scope: Scope,
     index: Type,
+    /// For each kind of op that is in the scope.
+    work: OnceLock<FxHashMap<OpKind, Work>>,
     /// Each is made when it is first needed.
     conversions: Mutex<Vec<(Setup, Arc<Conversion>)>>,
 }
 
 impl Lowering {
     pub(crate) fn new(scope: Scope, index: Type) -> Self {
-        Self { scope, index, conversions: Mutex::default() }
+        Self { scope, index, work: OnceLock::new(), conversions: Mutex::default() }
     }
 
     fn conversion(&self, cx: &Context, setup: Setup) -> Result<Arc<Conversion>> {
@@ -102,55 +117,58 @@ impl Lowering {
         errors.into_iter().reduce(Error::and).map_or(Ok(function_type), Err)
     }
 
+    fn work_for(&self, cx: &Context) -> &FxHashMap<OpKind, Work> {
+        let work = |def: &OpDef| {
+            let dialect = Some(dialect_of(def.name())).filter(|dialect| self.scope.includes(dialect))?;
+            let mut work = Work::CONVERT;
+            work.set(Work::MEMORY, memory::handles(def.kind(), dialect));
+            work.set(Work::MATH, dialect == "math");
+            work.set(Work::GPU, dialect == "gpu");
+            Some((def.kind(), work))
+        };
+        self.work.get_or_init(|| cx.op_defs().iter().filter_map(work).collect())
+    }
+
     fn lower_ops(&self, rw: &mut Rewriter, features: Features) -> Result<Option<Type>> {
-        let (first_new, version) = (rw.op_bound(), rw.version());
-        if let Scope::Kernels = self.scope {
+        let (first_new, table, is_kernel) =
+            (rw.op_bound(), self.work_for(rw.cx()), matches!(self.scope, Scope::Kernels));
+        if is_kernel {
             gpu::prepare(rw)?;
         }
-        let lowers_memory = |op| {
-            let dialect = dialect_of(rw.def(op).name());
-            memory::handles(rw.kind(op), dialect) && self.scope.includes(dialect)
-        };
-        if self.scope.includes("gpu") || rw.walk().any(lowers_memory) {
+        let work: Work = rw.walk().filter_map(|op| table.get(&rw.kind(op)).copied()).collect();
+        if is_kernel || work.contains(Work::MEMORY) {
             memory::lower(rw, features)?;
-        }
-        if rw.version() != version {
             erase_scaffolding(rw, first_new);
         }
-        let function_type = self.lower_signature(rw, &features.type_converter())?;
-
-        let (mut ops, mut optional) = (rw.ops_in_dominance_order(), [false; 2]);
-        ops.retain(|&op| {
-            let dialect = dialect_of(rw.def(op).name());
-            let is_wanted = match rw.kind(op) {
-                func::FUNC | gpu_ops::FUNC | builtin::CAST => false,
-                func::RETURN => function_type.is_some(),
-                _ => self.scope.includes(dialect) || op.index() >= first_new,
-            };
-            rules::OPTIONAL
-                .iter()
-                .zip(&mut optional)
-                .for_each(|(&(name, _), flag)| *flag |= is_wanted && name == dialect);
-            is_wanted
-        });
-        if !ops.is_empty() {
-            self.conversion(rw.cx(), (features, optional))?.partial_on(rw, &ops)?;
-        } else if rw.version() != version {
-            reconcile_casts(rw);
+        let function_type = self.lower_signature(rw, features)?;
+        if work.is_empty() && !is_kernel && function_type.is_none() {
+            return Ok(None);
         }
-        if let Scope::Kernels = self.scope {
+        let mut ops = rw.ops_in_dominance_order();
+        ops.retain(|&op| match rw.kind(op) {
+            func::FUNC | gpu_ops::FUNC | builtin::CAST => false,
+            func::RETURN => function_type.is_some(),
+            kind => is_kernel || op.index() >= first_new || table.contains_key(&kind),
+        });
+        if ops.is_empty() {
+            reconcile_casts(rw);
+        } else {
+            let optional = [Work::MATH, Work::GPU].map(|file| work.contains(file));
+            self.conversion(rw.cx(), (features, optional))?.partial_on(rw, &ops)?;
+        }
+        if is_kernel {
             lower_casts(rw)?;
         }
         Ok(function_type)
     }
 
-    fn lower_signature(&self, rw: &mut Rewriter, types: &TypeConverter) -> Result<Option<Type>> {
+    fn lower_signature(&self, rw: &mut Rewriter, features: Features) -> Result<Option<Type>> {
         let Some((outer, function)) = rw.owner() else { return Ok(None) };
         let dialect = dialect_of(outer.def(function).name());
         if !matches!(outer.kind(function), func::FUNC | gpu_ops::FUNC) || !self.scope.includes(dialect) {
             return Ok(None);
         }
-        match functions::convert_signature(rw, types) {
+        match functions::convert_signature(rw, &features.type_converter()) {
             Ok(ty) => Ok(Some(ty)),
             Err(why) if self.scope.insists_on(dialect) => Err(outer.error(function, why)),
             Err(_) => Ok(None),

@@ -11,13 +11,12 @@ use crate::library::{BASICS, FUNCTIONS, Files, files, library_natives, load_file
 
 const ARITHMETIC: Files = files!("integers.rules", "float_formats.rules", "floats.rules", "vectors.rules");
 
-/// The dialects with files that are loaded only where they have ops.
-pub(crate) const OPTIONAL: [(&str, &[Files]); 2] =
-    [("math", &[FUNCTIONS, files!("math.rules")]), ("gpu", &[files!("gpu.rules")])];
+/// The files for `math` and for `gpu`, which are loaded only where those have ops.
+const OPTIONAL: [&[Files]; 2] = [&[FUNCTIONS, files!("math.rules")], &[files!("gpu.rules")]];
 
-/// The rules for a target, with those of the [`OPTIONAL`] dialects that are wanted.
+/// The rules for a target, with those of `math` and `gpu` if they are wanted.
 pub(crate) fn load(cx: &Context, features: Features, wanted: [bool; 2]) -> Result<RuleSet> {
-    let optional = OPTIONAL.iter().zip(wanted).filter(|entry| entry.1).flat_map(|(entry, _)| entry.1);
+    let optional = OPTIONAL.iter().zip(wanted).filter(|entry| entry.1).flat_map(|entry| *entry.0);
     load_files(cx, natives(features), [BASICS, ARITHMETIC].iter().chain(optional))
 }
 

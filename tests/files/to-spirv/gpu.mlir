@@ -8,6 +8,9 @@
 // CHECK-SAME: StorageBuffer> {spirv.interface_var_abi = #spirv.interface_var_abi<(2, 5)>}
 // CHECK-SAME: spirv.entry_point_abi = #spirv.entry_point_abi<workgroup_size = [4, 2, 1]>
 // CHECK: spirv.FunctionCall @lane()
+// CHECK-NEXT: spirv.Constant 4 : i32
+// CHECK-NEXT: spirv.Constant 2 : i32
+// CHECK-NEXT: spirv.Constant 1 : i32
 // CHECK: gpu.module @kernels
 
 // ABI: spirv.GlobalVariable @fill_arg_0 bind(0, 0) : !spirv.ptr<!spirv.struct<(f32 [0])>, StorageBuffer>
@@ -25,6 +28,9 @@ gpu.module @kernels {
   gpu.func @fill(%v: f32, %m: memref<4xf32> {spirv.interface_var_abi = #spirv.interface_var_abi<(2, 5)>})
       kernel attributes {known_block_size = array<i32: 4, 2, 1>} {
     %i = func.call @lane() : () -> index
+    %x = gpu.block_dim x
+    %y = gpu.block_dim y
+    %z = gpu.block_dim z
     memref.store %v, %m[%i] : memref<4xf32>
     gpu.return
   }

@@ -18,6 +18,15 @@ func.func @short(%v: vector<4xf32>, %w: vector<2xf32>) -> vector<3xi32> {
   return %r : vector<3xi32>
 }
 
+// CHECK-LABEL: func.func @computed_lane(
+// CHECK: %[[X:.*]] = spirv.VectorExtractDynamic %{{.*}}[%{{.*}}] : vector<4xf32>, i32
+// CHECK-NEXT: spirv.VectorInsertDynamic %[[X]], %{{.*}} : vector<2xf32>, i32
+func.func @computed_lane(%v: vector<4xf32>, %w: vector<2xf32>, %i: index) -> vector<2xf32> {
+  %x = vector.extract %v[%i] : f32 from vector<4xf32>
+  %u = vector.insert %x, %w[%i] : f32 into vector<2xf32>
+  return %u : vector<2xf32>
+}
+
 // What the expansion is written in is converted too.
 // CHECK-LABEL: func.func @padded_sum(
 // CHECK-COUNT-2: spirv.mlir.selection -> i32

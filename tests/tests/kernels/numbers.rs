@@ -26,9 +26,11 @@ const ROUNDINGS: &str = "to_nearest_even downward upward toward_zero to_nearest_
 const INTEGERS: [&str; 9] = ["i1", "i4", "i8", "i13", "i16", "i24", "i32", "i40", "i64"];
 const FLOATS: [&str; 7] = ["f8E4M3FN", "f8E5M2", "f4E2M1FN", "bf16", "f16", "f32", "f64"];
 
+type Bound = fn(f64, f64) -> f64;
+
 /// The ops of `math` that are not exact, and by how many units in the last place an f32 or f64 may be off, given the
 /// operands. `docs/kernels.md` states these.
-const INEXACT: [(&str, fn(f64, f64) -> f64); 8] = [
+const INEXACT: [(&str, Bound); 8] = [
     ("sqrt rsqrt cbrt fma", |_, _| 2.0),
     ("log1p asinh acosh atanh asin acos atan atan2 erf tanh", |_, _| 5.0),
     ("log log2 log10", |_, _| 8.0),
@@ -402,6 +404,6 @@ fn narrow_types_that_the_target_lacks() {
 #[test]
 #[ignore = "needs spirv-val and Vulkan"]
 fn vectors() {
-    check(FULL, &["i1", "i13", "i64", "f16", "f32", "f64"], "2x");
+    check(FULL, &["i1", "i13", "i64", "f8E5M2", "f16", "f32", "f64"], "2x");
     check(WIDE_ONLY, &["i8"], "5x");
 }
