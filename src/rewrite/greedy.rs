@@ -125,6 +125,7 @@ impl<'g> Run<'g> {
     }
 
     fn run(mut self, rw: &mut Rewriter) -> Result<()> {
+        let mut branches_queued_at = None;
         loop {
             // A symbol has no use list, so after one changes every op may have a new match.
             if std::mem::take(&mut self.symbols_changed) {
@@ -136,6 +137,11 @@ impl<'g> Run<'g> {
                 self.worklist.push_all(&ops);
             }
             self.sweep(rw);
+            // The patterns of a branch read the blocks that it leads to, whose changes do not wake it.
+            if branches_queued_at.replace(rw.version()).is_some_and(|version| version != rw.version()) {
+                let ends = rw.placed_blocks().filter_map(|(block, _)| rw.terminator(block));
+                self.worklist.push_all(&Vec::from_iter(ends.filter(|&op| !rw.edges(op).is_empty())));
+            }
             let Some(first) = self.worklist.pop(rw) else { return Ok(()) };
             let mut next = Some(first);
             while let Some(op) = next {
@@ -188,6 +194,8 @@ impl<'g> Run<'g> {
         self.worklist.notice_neighbour(rw, next);
         self.read_journal(rw);
         let Some(name) = fired else { return Ok(()) };
+        // A pattern that edited only what is inside or around the op has kept the later ones from being tried.
+        self.worklist.push_all(&[op]);
         self.rewrites += 1;
         if self.rewrites > self.budget {
             self.witnessed.push(name);

@@ -10,6 +10,11 @@ const DEFERRED: u8 = 2;
 const WAKES_USERS: u8 = 4;
 /// The same for the users of its users.
 const WAKES_FURTHER: u8 = 8;
+/// The op was deferred, and its turn has come.
+const DUE: u8 = 16;
+
+/// An op with more operands and edges than this is costly to visit, so it waits until they have all settled.
+const WIDE: usize = 32;
 
 /// A value with more users than this does not pass on a change that happened further up.
 const FAN_OUT: usize = 16;
@@ -62,7 +67,7 @@ impl Worklist {
                 waiting.first()?;
                 for op in waiting {
                     self.flags[op.index()] &= !DEFERRED;
-                    self.push(op, WAKES_USERS);
+                    self.push(op, WAKES_USERS | DUE);
                     self.defer(body.parent_op(op));
                 }
                 continue;
@@ -70,6 +75,10 @@ impl Worklist {
             let flags = self.flags[op.index()];
             self.flags[op.index()] &= DEFERRED;
             if body.is_erased(op) {
+                continue;
+            }
+            if flags & DUE == 0 && body.operands(op).len() + body.edges(op).len() > WIDE {
+                self.defer(Some(op));
                 continue;
             }
             if flags & WAKES_FURTHER != 0 {
@@ -85,6 +94,7 @@ impl Worklist {
     #[inline]
     pub(super) fn notice(&mut self, body: &Body, change: Change) {
         match change {
+            Change::Created(op) if !body.regions(op).is_empty() => self.defer(Some(op)),
             Change::Created(op) | Change::Modified(op) if !body.is_erased(op) => {
                 self.push(op, WAKES_FURTHER);
                 if body.has(op, Traits::TERMINATOR) {

@@ -42,7 +42,9 @@ fn users_within(body: &Body, value: Value, block: BlockId) -> Vec<OpId> {
     let blocks_around = |op| std::iter::successors(Some(op), |&op| body.parent_op(op)).map(|op| body.parent_block(op));
     let is_within =
         |&op: &OpId| blocks_around(op).take_while(|&around| around != home).any(|around| around == Some(block));
-    body.users(value).filter(is_within).collect()
+    let mut users: Vec<OpId> = body.users(value).filter(is_within).collect();
+    users.dedup();
+    users
 }
 
 /// Makes all that is inside `block` use what `new` builds in place of `old`, and tells whether there was such a use.
@@ -57,14 +59,18 @@ pub(crate) fn replace_within(
         return false;
     }
     let new = new(rw);
-    let places = |values: &[Value]| Vec::from_iter((0..values.len()).filter(|&index| values[index] == old));
-    for user in users {
-        places(rw.operands(user)).into_iter().for_each(|index| rw.set_operand(user, index, new));
-        for edge in rw.edges(user).to_vec() {
-            places(rw.edge_args(edge)).into_iter().for_each(|index| rw.set_edge_arg(edge, index, new));
-        }
-    }
+    users.into_iter().for_each(|user| substitute(rw, user, |value| (value == old).then_some(new)));
     true
+}
+
+/// Replaces each value that an op uses, as an operand or on an edge, for which `new` gives another.
+pub(crate) fn substitute(body: &mut Body, op: OpId, new: impl Fn(Value) -> Option<Value>) {
+    let changes =
+        |values: &[Value]| Vec::from_iter((0..values.len()).filter_map(|index| Some((index, new(values[index])?))));
+    changes(body.operands(op)).into_iter().for_each(|(index, value)| body.set_operand(op, index, value));
+    for edge in body.edges(op).to_vec() {
+        changes(body.edge_args(edge)).into_iter().for_each(|(index, value)| body.set_edge_arg(edge, index, value));
+    }
 }
 
 /// Puts `true` in place of a condition in the block `yes`, and `false` in the block `no`.

@@ -1,4 +1,4 @@
-// RUN: spirula-opt %s --convert-scf-to-cf --split-input-file --verify-diagnostics | FileCheck %s
+// RUN: spirula-opt %s --convert-scf-to-cf --allow-unregistered-dialect --split-input-file --verify-diagnostics | FileCheck %s
 
 // CHECK-LABEL: @loop(
 // CHECK-SAME: %[[LOW:.*]]: index, %[[HIGH:.*]]: index, %[[STEP:.*]]: index, %[[INIT:.*]]: f32)
@@ -9,14 +9,14 @@
 // CHECK-NEXT: ^bb2:
 // CHECK-NEXT: %[[Y:.*]] = arith.negf %[[X]]
 // CHECK-NEXT: %[[NEXT:.*]] = arith.addi %[[I]], %[[STEP]]
-// CHECK-NEXT: cf.br ^bb1(%[[NEXT]], %[[Y]] : index, f32)
+// CHECK-NEXT: cf.br ^bb1(%[[NEXT]], %[[Y]] : index, f32) {hint = #llvm.loop_annotation<mustProgress = true>}
 // CHECK-NEXT: ^bb3:
 // CHECK-NEXT: return %[[X]]
 func.func @loop(%low: index, %high: index, %step: index, %init: f32) -> f32 {
   %0 = scf.for %i = %low to %high step %step iter_args(%x = %init) -> f32 {
     %y = arith.negf %x : f32
     scf.yield %y : f32
-  }
+  } {hint = #llvm.loop_annotation<mustProgress = true>, note}
   return %0 : f32
 }
 

@@ -206,12 +206,10 @@ fn check(seeds: std::ops::Range<u64>) {
     let mut defined = 0;
     for seed in seeds.clone() {
         let source = Writer::function(seed);
-        defined += assert_same(
-            &parse(&source),
-            &compilers.each_ref().map(|compiler| compile(compiler, &source)),
-            "f",
-            &inputs,
-        );
+        let after = compilers.each_ref().map(|compiler| compile(compiler, &source));
+        defined += assert_same(&parse(&source), &after, "f", &inputs);
+        let once = after[0].to_string();
+        assert_eq!(compile(&compilers[0], &once).to_string(), once, "a second run changed more of seed {seed}");
     }
     assert!(defined > seeds.count() * inputs.len() / 2, "most runs should be defined, not {defined}");
 }

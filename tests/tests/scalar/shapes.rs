@@ -17,7 +17,8 @@ fn repeated(size: usize, part: &str) -> String {
     text + &format!("%sum = log.sum %log : none\nreturn %x{size}, %sum : i32, i64\n}}")
 }
 
-const PARTS: [&str; 7] = [
+const PARTS: [&str; 8] = [
+    "%x# = arith.addi %x$, %zero : i32\nscf.if %c { log.add %log, %x# : none, i32 }",
     "%x# = arith.addi %x$, %one : i32",
     "%x# = scf.if %c -> i32 { log.add %log, %x$ : none, i32\n scf.yield %one : i32 } else { scf.yield %x$ : i32 }",
     "%x# = scf.for %i = %zero to %one step %one iter_args(%y = %x$) -> i32 : i32 {

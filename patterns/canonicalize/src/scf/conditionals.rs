@@ -1,13 +1,16 @@
 //! The patterns of the ops that run a region at most once: `scf.if`, `scf.index_switch` and `scf.execute_region`.
 
+use rustc_hash::FxHashMap;
 use spirula::eval::scalar_constant;
 use spirula::{Attr, Body, Match, NewOp, OpId, Pattern, Point, Rewriter, Traits, Type, Value, View};
 use spirula_arith as arith;
 use spirula_scf::{EXECUTE_REGION, IF, INDEX_SWITCH, YIELD, switch_cases};
 
 use super::to_cf::{holds_blocks, lower_execute_region};
-use super::{block, changed, end, forward, is_from_outside, is_idle, run_once, splice, try_block, types_of, yielded};
-use crate::values::{int_constant, negated, propagate_condition, replace_within, select, truth};
+use super::{
+    Values, block, changed, end, forward, is_from_outside, is_idle, run_once, splice, try_block, types_of, yielded,
+};
+use crate::values::{int_constant, negated, propagate_condition, select, substitute, truth};
 
 /// How many ops deep a value is searched for a source of poison.
 const POISON_SEARCH_DEPTH: u32 = 4;
@@ -78,26 +81,46 @@ fn adjacent_ifs(rw: &mut Rewriter, op: OpId) -> Match {
         Vec::from_iter(ops.take_while(|&op| rw.kind(op) == IF && tested(rw, op).0 == condition))
     };
     let run: Vec<OpId> = alike(Body::prev_op).into_iter().rev().chain([op]).chain(alike(Body::next_op)).collect();
-    let [_, .., last] = run[..] else { return Err("no `scf.if` next to it has the same condition".into()) };
+    changed(run.len() > 1, "no `scf.if` next to it has the same condition")?;
+    join(rw, condition, &run);
+    Ok(())
+}
+
+/// The ops of the first stay in their blocks, so that to add one more to a long run costs little.
+fn join(rw: &mut Rewriter, condition: Value, run: &[OpId]) {
     let old_results: Vec<Value> = run.iter().flat_map(|&op| rw.results(op)).collect();
-    let mut joined = NewOp::new(IF).operands(&[condition]).results(&types_of(rw, old_results.iter().copied()));
-    for side in [0, 1] {
+    let sides = [0, 1].map(|side| {
         let region = rw.new_region();
-        let (target, mut values) = (rw.append_block(region, &[]), Vec::new());
-        for &op in &run {
-            let part = try_block(rw, op, side ^ tested(rw, op).1);
-            values.extend(part.into_iter().flat_map(|part| splice(rw, part, Point::End(target), &[])));
+        let part = |body: &Body, op| try_block(body, op, side ^ tested(body, op).1);
+        let target = part(rw, run[0]).unwrap_or_else(|| rw.new_block());
+        rw.move_block(target, region, None);
+        let mut values = Values::new();
+        if let Some(terminator) = rw.last_op(target) {
+            values.extend_from_slice(rw.operands(terminator));
+            rw.erase(terminator);
         }
-        let terminator = rw.at(Point::End(target)).build(NewOp::new(YIELD).operands(&values));
-        for (index, &old) in old_results.iter().enumerate() {
-            replace_within(rw, old, target, |rw| rw.operand(terminator, index));
+        let mut known: FxHashMap<Value, Value> = old_results.iter().copied().zip(values.iter().copied()).collect();
+        for &op in &run[1..] {
+            let Some(part) = part(rw, op) else { continue };
+            let users: Vec<OpId> = rw.ops(part).flat_map(|op| rw.walk_op(op)).collect();
+            users.into_iter().for_each(|user| substitute(rw, user, |value| known.get(&value).copied()));
+            let results = splice(rw, part, Point::End(target), &[]);
+            known.extend(rw.results(op).zip(results.iter().copied()));
+            values.extend(results);
         }
+        (region, target, values)
+    });
+    let kept: Vec<usize> = (0..old_results.len()).filter(|&index| rw.has_uses(old_results[index])).collect();
+    let mut joined =
+        NewOp::new(IF).operands(&[condition]).results(&types_of(rw, kept.iter().map(|&index| old_results[index])));
+    for (region, target, values) in sides {
+        rw.at(Point::End(target))
+            .build(NewOp::new(YIELD).operands(&Values::from_iter(kept.iter().map(|&index| values[index]))));
         joined = joined.region(region);
     }
-    let joined = rw.before(last).build(joined);
-    old_results.into_iter().zip(rw.results(joined)).for_each(|(old, new)| rw.replace_uses(old, new));
-    run.into_iter().for_each(|op| rw.erase(op));
-    Ok(())
+    let joined = rw.before(run[run.len() - 1]).build(joined);
+    kept.into_iter().zip(rw.results(joined)).for_each(|(index, new)| rw.replace_uses(old_results[index], new));
+    run.iter().for_each(|&op| rw.erase(op));
 }
 
 fn nested_ifs(rw: &mut Rewriter, op: OpId) -> Match {
@@ -164,6 +187,9 @@ fn inline_region(rw: &mut Rewriter, op: OpId) -> Match {
     if !is_registered || !holds_blocks(rw.view(), op) || rw.cx().dialect("cf").is_none() {
         return Err("the region around it cannot have more blocks".into());
     }
-    lower_execute_region(rw, op);
+    // Each splits the block, which costs as much as the ops after it. So all go at once, from the last.
+    let may_inline = |&op: &OpId| rw.kind(op) == EXECUTE_REGION && rw.attr(op, "no_inline").is_none();
+    let rest = Vec::from_iter(std::iter::successors(Some(op), |&op| rw.next_op(op)).filter(may_inline));
+    rest.into_iter().rev().for_each(|op| lower_execute_region(rw, op));
     Ok(())
 }
