@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::tokens::string_end;
 use super::{Parser, brackets_end};
+use crate::text::print::keeps_alias;
 use crate::text::resources::{Resource, Resources, Section};
 use crate::{Attr, Mnemonic, Name, Param, Result, Type};
 
@@ -139,7 +140,9 @@ impl<'a> Parser<'a> {
             let message = format!("the aliases in '{name}' expand past the limit of {MAX_EXPANSION} bytes");
             return Err(self.error_at(start, message));
         }
-        let alias = Alias { value, start, depth: self.deepest, expansion: self.expansion + (self.pos - start) as u64 };
+        // What its dialect prints as an alias again does not grow.
+        let expansion = if keeps_alias(self.cx, value) { 0 } else { self.expansion + (self.pos - start) as u64 };
+        let alias = Alias { value, start, depth: self.deepest, expansion };
         self.definitions_mut().aliases.insert(name, alias);
         Ok(())
     }

@@ -91,6 +91,11 @@ impl Item {
     }
 }
 
+/// Whether this is a type that is printed as an alias.
+pub(in crate::text) fn keeps_alias(cx: &Context, param: Param) -> bool {
+    param.as_type().is_some_and(|ty| Item::Type(ty).alias_stem(cx).is_some())
+}
+
 /// An item that the ops of a file reach.
 struct Visit {
     item: Item,
@@ -103,7 +108,8 @@ struct Visit {
 
 #[derive(Default)]
 pub(super) struct Aliases {
-    names: FxHashMap<Item, Box<str>>,
+    /// Each name, with the place of its item in `order`.
+    names: FxHashMap<Item, (Box<str>, usize)>,
     /// Each item after its parts, with whether it is defined after the ops.
     order: Vec<(Item, bool)>,
 }
@@ -125,7 +131,7 @@ impl Aliases {
             let count = counts.entry(stem.clone()).or_default();
             let name = if *count == 0 { format!("{sigil}{stem}") } else { format!("{sigil}{stem}{count}") };
             *count += 1;
-            aliases.names.insert(visit.item, name.into());
+            aliases.names.insert(visit.item, (name.into(), aliases.order.len()));
             aliases.order.push((visit.item, visit.is_deferred));
         }
         aliases
@@ -196,19 +202,18 @@ impl Printer<'_> {
     /// Writes the alias of `item`, if it has one.
     pub(super) fn alias(&mut self, item: Item) -> bool {
         let name = self.file.aliases.as_ref().and_then(|aliases| aliases.names.get(&item));
-        name.filter(|_| !self.in_recursive_alias).map(|name| self.out.push_str(name)).is_some()
+        name.filter(|name| name.1 < self.defined_aliases).map(|name| self.out.push_str(&name.0)).is_some()
     }
 
     /// Writes the definitions that go before the ops, or those that go after.
     pub(super) fn alias_definitions(&mut self, after_ops: bool) {
         let Some(aliases) = &self.file.aliases else { return };
         for &(item, _) in aliases.order.iter().filter(|&&(_, is_deferred)| is_deferred == after_ops) {
-            self.text(&aliases.names[&item]).text(" = ");
-            // A type that may contain itself cannot wait for the aliases of its parts to be defined.
-            self.in_recursive_alias =
-                matches!(item, Item::Type(ty) if matches!(ty.kind(self.cx), TypeKind::Dialect(it) if it.is_declared()));
+            let (name, place) = &aliases.names[&item];
+            // A type that contains itself cannot wait for the aliases of all its parts to be defined.
+            self.text(name).text(" = ").defined_aliases = *place;
             self.spell(item, Elide::Never);
-            self.in_recursive_alias = false;
+            self.defined_aliases = usize::MAX;
             self.text("\n");
         }
     }

@@ -15,8 +15,9 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+pub(super) use self::aliases::keeps_alias;
 use self::aliases::{Aliases, Item};
 use self::attrs::Elide;
 use self::names::Names;
@@ -28,6 +29,8 @@ use crate::{Context, Module, Name, OpId, Param, Type, View};
 
 /// Longer text is not worth keeping a second copy of.
 const MAX_CACHED: usize = 4096;
+/// Where there are no aliases, a type that is longer than this has `...` for the parts that would have one.
+const MAX_UNALIASED: usize = 1 << 20;
 
 /// How [`print`] writes.
 #[derive(Clone, Copy, Debug, Default)]
@@ -165,8 +168,13 @@ pub struct Printer<'a> {
     cached_text: String,
     /// How many types and attributes are open.
     depth: usize,
+    /// Where the outermost of those starts in `out`.
+    item_start: usize,
     open_types: Vec<Type>,
-    in_recursive_alias: bool,
+    /// The declared types that the outermost open item has spelled, and how often in all.
+    spelled: (FxHashSet<Type>, usize),
+    /// How many aliases may be used, of those in the order of their definitions.
+    defined_aliases: usize,
     current: Current<'a>,
     names: Arc<Names>,
     /// The names inside the current op, if it is isolated and has been entered.
@@ -183,8 +191,10 @@ impl<'a> Printer<'a> {
             cache: FxHashMap::default(),
             cached_text: String::new(),
             depth: 0,
+            item_start: 0,
             open_types: Vec::new(),
-            in_recursive_alias: false,
+            spelled: Default::default(),
+            defined_aliases: usize::MAX,
             current: Current::default(),
             names: Arc::default(),
             inner_names: None,
@@ -278,6 +288,14 @@ impl<'a> Printer<'a> {
     }
 
     fn spell(&mut self, item: Item, elide: Elide) {
+        if self.depth == 0 {
+            self.item_start = self.out.len();
+        } else if self.file.options.local_scope
+            && self.out.len() - self.item_start > MAX_UNALIASED
+            && matches!(item, Item::Type(ty) if keeps_alias(self.cx, ty.into()))
+        {
+            return self.out.push_str("...");
+        }
         self.depth += 1;
         stack::descend(self.depth, || match item {
             Item::Type(ty) => self.spell_type(ty),
@@ -285,5 +303,8 @@ impl<'a> Printer<'a> {
             Item::Loc(loc) => _ = self.text("loc(").spell_location(loc).text(")"),
         });
         self.depth -= 1;
+        if self.depth == 0 && self.spelled.1 > 0 {
+            self.spelled = Default::default();
+        }
     }
 }

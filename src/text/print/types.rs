@@ -8,6 +8,9 @@ use crate::text::PART_MARK;
 use crate::text::parse::brackets_end;
 use crate::{AttrKind, DYNAMIC, Name, Param, Signedness, Type, TypeKind};
 
+/// How many declared types one type spells out before it refers to those that it has spelled.
+const MAX_RESPELLED: usize = 64;
+
 impl Printer<'_> {
     /// Writes a type.
     #[inline]
@@ -52,9 +55,12 @@ impl Printer<'_> {
         }
     }
 
-    /// Whether `ty` is being written further out, so that the hook of a recursive type should write a reference.
+    /// Whether the hook of a recursive type should write a reference to `ty`, because it is being written further out.
+    /// Types that all refer to each other would be spelled exponentially often, so in a long type, one that has been
+    /// spelled before counts too.
     pub fn is_open(&self, ty: Type) -> bool {
         self.open_types.split_last().is_some_and(|(_, outer)| outer.contains(&ty))
+            || self.spelled.1 > MAX_RESPELLED && self.spelled.0.contains(&ty)
     }
 
     pub(super) fn spell_type(&mut self, ty: Type) {
@@ -100,6 +106,10 @@ impl Printer<'_> {
                     def.map(|def| def.print(p, ty.into(), parametric.params()))
                 });
                 self.open_types.pop();
+                if parametric.is_declared() && !self.open_types.contains(&ty) {
+                    self.spelled.0.insert(ty);
+                    self.spelled.1 += 1;
+                }
                 self
             }
             TypeKind::Opaque(dialect, text, parts) => self.opaque('!', *dialect, text, parts),

@@ -35,7 +35,7 @@ func.func private @f(!spirv.matrix<5 x vector<2xf32>>)
 
 // -----
 
-// expected-error @below {{only inside its own definition}}
+// expected-error @below {{not before its definition}}
 func.func private @f(!spirv.struct<A>)
 
 // -----

@@ -3,4 +3,5 @@
 mod evaluate;
 mod mlir_ops;
 mod odd_widths;
+mod shared_types;
 mod update_vce;

@@ -26,8 +26,18 @@ pub(super) fn parse(p: &mut Parser<'_>) -> Result<Type> {
     let identifier = p.keyword_or_string()?;
     let declared = p.named_type(StructType::MNEMONIC, &identifier);
     if p.eat(">") {
-        let why = "a struct is given by its identifier alone only inside its own definition";
-        return if p.refer_to(declared) { Ok(declared) } else { Err(p.error_at(start, why)) };
+        if !p.refer_to(declared) {
+            let why =
+                "a struct is given by its identifier alone only if it is recursive, and not before its definition";
+            StructType::of(cx, declared).ok_or_else(|| p.error_at(start, why))?;
+            let mut seen = FxHashSet::default();
+            // What is being defined has no parts yet, so the walk ends at each such struct.
+            let is_pending = |inner: &Type| is_declared(cx, *inner) && StructType::of(cx, *inner).is_none();
+            inner_types(cx, declared, |inner| seen.insert(inner))
+                .filter(is_pending)
+                .for_each(|inner| _ = p.refer_to(inner));
+        }
+        return Ok(declared);
     }
     p.expect(",")?;
     let ((members, decorations), is_recursive) = p.within(declared, |p| parse_body(p, true))?;
@@ -163,9 +173,12 @@ pub(super) fn alias(cx: &Context, ty: Param) -> Option<String> {
     let is_wanted =
         identifier.is_some_and(keys::is_anonymous) || structure.members().any(|member| member.name(cx).is_some());
     // The definition of any other alias has to follow those of its parts.
-    let can_be_defined =
-        || matches!(ty.kind(cx), TypeKind::Dialect(it) if it.is_declared()) || !contains_itself(cx, ty);
+    let can_be_defined = || is_declared(cx, ty) || !contains_itself(cx, ty);
     ((is_wanted || is_huge(cx, ty)) && can_be_defined()).then(|| identifier.unwrap_or("struct").into())
+}
+
+fn is_declared(cx: &Context, ty: Type) -> bool {
+    matches!(ty.kind(cx), TypeKind::Dialect(parametric) if parametric.is_declared())
 }
 
 /// The types that are spelled inside `ty`, as often as they are; `enter` tells whether to look inside one.
@@ -189,8 +202,7 @@ fn inner_types(cx: &Context, ty: Type, mut enter: impl FnMut(Type) -> bool) -> i
 }
 
 fn is_huge(cx: &Context, ty: Type) -> bool {
-    let is_plain = |inner: Type| matches!(inner.kind(cx), TypeKind::Dialect(it) if !it.is_declared());
-    inner_types(cx, ty, is_plain).nth(MAX_SPELLED_TYPES).is_some()
+    inner_types(cx, ty, |inner| !is_declared(cx, inner)).nth(MAX_SPELLED_TYPES).is_some()
 }
 
 fn contains_itself(cx: &Context, ty: Type) -> bool {

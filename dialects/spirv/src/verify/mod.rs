@@ -43,7 +43,10 @@ pub(crate) fn verify(view: View, op: OpId) -> Result<()> {
     let is_in_module = || view.ancestors(op).any(|(outer, op)| outer.kind(op) == ops::MODULE);
     let Some(rule) = rules::rule(kind) else { return Ok(()) };
     let outcome = Typing::new(view, op).follow(rule);
-    if outcome.is_err() && rules::is_laxer_in_mlir(kind) && !is_in_module() { Ok(()) } else { outcome }
+    match outcome.as_ref().err().and_then(|_| rules::laxer_in_mlir(kind)).filter(|_| !is_in_module()) {
+        Some(laxer) => Typing::new(view, op).follow(laxer),
+        None => outcome,
+    }
 }
 
 /// A short cut for the forms that make up most of a shader. It accepts nothing that their rules refuse.

@@ -32,7 +32,7 @@ const WORD: Want = INT.scalar().bits(32);
 const UNSIGNED_WORD: Want = UNSIGNED.scalar().bits(32);
 const F32: Want = FLOAT.scalar().bits(32);
 const VEC3: Want = FLOAT.lanes(3).bits(32);
-const BALLOT: Want = UNSIGNED.lanes(4).bits(32);
+const BALLOT: Want = UNSIGNED.lanes(4);
 const POINTER: Want = PointerTo(&Any);
 const MATRIX: Want = Named("spirv.matrix");
 const IMAGE_TYPE: Want = Named("spirv.image");
@@ -47,15 +47,20 @@ const DEVICE_EVENT: Want = Named("spirv.device_event");
 const QUEUE: Want = Named("spirv.queue");
 const NAMED_BARRIER: Want = Named("spirv.named_barrier");
 
-/// Whether MLIR takes types for this op that the specification refuses. Outside a `spirv.module`, so do we.
-#[rustfmt::skip]
-pub(super) fn is_laxer_in_mlir(kind: OpKind) -> bool {
+/// The rule of an op for which MLIR takes types that the specification refuses. It holds outside a `spirv.module`.
+pub(super) fn laxer_in_mlir(kind: OpKind) -> Option<&'static Rule> {
     use crate::grammar::{Class, instruction};
-    matches!(kind,
-        U_DIV | U_MOD | U_CONVERT | CONVERT_F_TO_U | CONVERT_PTR_TO_U | I_ADD_CARRY | I_SUB_BORROW | U_MUL_EXTENDED | U_DOT
-        | U_DOT_ACC_SAT | SU_DOT | SU_DOT_ACC_SAT | GL_CROSS | PTR_CAST_TO_GENERIC | GENERIC_CAST_TO_PTR
-        | GENERIC_CAST_TO_PTR_EXPLICIT | EXT_EMIT_MESH_TASKS | EXT_SET_MESH_OUTPUTS)
-        || instruction(kind).is_some_and(|row| matches!(row.class, Class::Image | Class::Group | Class::NonUniform))
+    match kind {
+        U_DIV | U_MOD => rule(S_DIV),
+        U_CONVERT => rule(S_CONVERT),
+        CONVERT_F_TO_U => rule(CONVERT_F_TO_S),
+        I_ADD_CARRY | I_SUB_BORROW | U_MUL_EXTENDED => rule(S_MUL_EXTENDED),
+        U_DOT | U_DOT_ACC_SAT => rule(S_DOT),
+        GL_CROSS => rule(GL_REFLECT),
+        CONVERT_PTR_TO_U => Some(rule!(INDEX => POINTER)),
+        EXT_EMIT_MESH_TASKS | EXT_SET_MESH_OUTPUTS => Some(rule!(Any => WORD, WORD)),
+        _ => matches!(instruction(kind)?.class, Class::Image | Class::Group | Class::NonUniform).then_some(rule!(Any)),
+    }
 }
 
 #[inline]
@@ -175,8 +180,8 @@ pub(super) fn rule(kind: OpKind) -> Option<&'static Rule> {
         IMAGE_GATHER | IMAGE_SPARSE_GATHER => rule!(Any => SAMPLED, FLOAT, WORD; |op| images::access(op, NUMERIC.lanes(4))),
         IMAGE_DREF_GATHER | IMAGE_SPARSE_DREF_GATHER => rule!(Any => SAMPLED, FLOAT, F32; |op| images::access(op, NUMERIC.lanes(4))),
         IMAGE_FETCH | IMAGE_SPARSE_FETCH => rule!(Any => IMAGE_TYPE, INT; |op| images::access(op, NUMERIC.lanes(4))),
-        IMAGE_READ | IMAGE_SPARSE_READ => rule!(Any => IMAGE_TYPE, INT; |op| images::access(op, NUMERIC)),
-        IMAGE_WRITE => rule!(Any => IMAGE_TYPE, INT; |op| images::access(op, NUMERIC)),
+        IMAGE_READ | IMAGE_SPARSE_READ => rule!(Any => IMAGE_TYPE, NUMERIC; |op| images::access(op, NUMERIC)),
+        IMAGE_WRITE => rule!(Any => IMAGE_TYPE, NUMERIC; |op| images::access(op, NUMERIC)),
         IMAGE_TEXEL_POINTER => rule!(PointerTo(&NUMERIC) => PointerTo(&IMAGE_TYPE), INT, INDEX),
         IMAGE_QUERY_FORMAT | IMAGE_QUERY_ORDER | IMAGE_QUERY_LEVELS | IMAGE_QUERY_SAMPLES => rule!(INDEX => IMAGE_TYPE),
         IMAGE_QUERY_SIZE | IMAGE_QUERY_SIZE_LOD => rule!(INT => IMAGE_TYPE, INDEX; images::size),
@@ -205,8 +210,8 @@ pub(super) fn rule(kind: OpKind) -> Option<&'static Rule> {
         GROUP_NON_UNIFORM_ALL_EQUAL | SUBGROUP_ALL_EQUAL_KHR => rule!(TRUTH => NUMERIC_OR_BOOL),
         GROUP_BROADCAST => rule!(NUMERIC_OR_BOOL => SAME, INT),
         GROUP_NON_UNIFORM_BROADCAST | GROUP_NON_UNIFORM_SHUFFLE | GROUP_NON_UNIFORM_SHUFFLE_XOR | GROUP_NON_UNIFORM_SHUFFLE_UP
-        | GROUP_NON_UNIFORM_SHUFFLE_DOWN | GROUP_NON_UNIFORM_QUAD_BROADCAST | GROUP_NON_UNIFORM_QUAD_SWAP
-        | GROUP_NON_UNIFORM_ROTATE_KHR | GROUP_NON_UNIFORM_BROADCAST_FIRST | SUBGROUP_FIRST_INVOCATION_KHR
+        | GROUP_NON_UNIFORM_SHUFFLE_DOWN | GROUP_NON_UNIFORM_QUAD_BROADCAST => rule!(NUMERIC_OR_BOOL => SAME, UNSIGNED.scalar()),
+        GROUP_NON_UNIFORM_QUAD_SWAP | GROUP_NON_UNIFORM_ROTATE_KHR | GROUP_NON_UNIFORM_BROADCAST_FIRST | SUBGROUP_FIRST_INVOCATION_KHR
         | SUBGROUP_READ_INVOCATION_KHR => rule!(NUMERIC_OR_BOOL => SAME, INDEX, INDEX),
         GROUP_NON_UNIFORM_BALLOT => rule!(BALLOT => TRUTH),
         KHR_SUBGROUP_BALLOT => rule!(INT.lanes(4).bits(32) => TRUTH),
