@@ -58,6 +58,14 @@ fn types_nest_as_deeply_as_the_specification_allows_and_no_deeper_than_the_limit
 }
 
 #[test]
+fn a_constant_that_doubles_at_each_level_is_refused() {
+    let level = |n| format!("%t{0} = OpTypeArray %t{n} %c0\n%c{0} = OpConstantComposite %t{0} %c{n} %c{n}\n", n + 1);
+    let source =
+        format!("{PREAMBLE}%t0 = OpTypeInt 32 0\n%c0 = OpConstant %t0 2\n{}", String::from_iter((0..40).map(level)));
+    assert_refused(&words(&source), "holds more than 16777216 values");
+}
+
+#[test]
 fn a_long_chain_of_globals_needs_no_stack() {
     let link = |n| format!("%{} = OpSpecConstantOp %u32 IAdd %{n} %{n}\n", n + 1);
     let backwards = String::from_iter((1..20_000).rev().map(link));

@@ -13,6 +13,8 @@ use crate::{FPEncoding, MAX_DEPTH, StorageClass, attrs, constant, keys};
 
 /// The widest integer that is read, as in LLVM.
 const MAX_WIDTH: u32 = 1 << 23;
+/// The most values in one constant. Parts can be shared, so a few words may stand for more than text can hold.
+const MAX_CONSTANT_SIZE: u32 = 1 << 24;
 
 #[derive(Clone, Copy)]
 pub(super) enum Meaning {
@@ -30,6 +32,14 @@ pub(super) struct Global {
     meaning: Meaning,
     /// How deeply types and constants nest in it.
     depth: u32,
+    /// How many values a constant holds once all its parts are spelled out.
+    size: u32,
+}
+
+impl Global {
+    pub fn leaf(meaning: Meaning) -> Self {
+        Self { meaning, depth: 0, size: 1 }
+    }
 }
 
 pub(super) fn is_constant(number: u16) -> bool {
@@ -54,8 +64,8 @@ impl<'a> Reader<'a> {
     }
 
     /// Records what a module-level id means. Any thread that comes second has found the same.
-    pub(super) fn bind(&self, id: u32, meaning: Meaning, depth: u32) {
-        _ = self.index.globals[self.index.get(id).global as usize - 1].set(Global { meaning, depth });
+    pub(super) fn bind(&self, id: u32, global: Global) {
+        _ = self.index.globals[self.index.get(id).global as usize - 1].set(global);
     }
 
     /// What a module-level id means, if it has been read.
@@ -77,7 +87,7 @@ impl<'a> Reader<'a> {
     fn read_global(&mut self, id: u32) -> Result<Global, Fault> {
         if let Some(declared) = self.open_structs.get_mut(&id) {
             let ty = *declared.get_or_insert_with(|| StructType::declare(self.cx));
-            return Ok(Global { meaning: Meaning::Type(ty), depth: 0 });
+            return Ok(Global::leaf(Meaning::Type(ty)));
         }
         let inst = self.definition(id)?;
         let too_deep = || format!("%{id} contains itself, or nests more than {MAX_DEPTH} levels deep");
@@ -114,8 +124,22 @@ impl<'a> Reader<'a> {
         }
         self.open_globals -= 1;
         (self.at, self.deepest_part) = outer;
-        self.bind(id, meaning, depth);
-        Ok(Global { meaning, depth })
+        let global = Global { meaning, depth, size: self.constant_size(inst)? };
+        self.bind(id, global);
+        Ok(global)
+    }
+
+    /// The size of a constant whose parts have been read; 1 for anything else.
+    pub(super) fn constant_size(&self, inst: Inst) -> Result<u32, Fault> {
+        if !matches!(
+            inst.row.opcode,
+            opcode::ConstantComposite | opcode::SpecConstantComposite | opcode::ConstantCompositeReplicateEXT
+        ) {
+            return Ok(1);
+        }
+        let sizes = self.constituents(inst)?.into_iter().filter_map(|id| self.known(id)).map(|part| part.size);
+        let size = Some(sizes.fold(0, u32::saturating_add)).filter(|&size| size <= MAX_CONSTANT_SIZE);
+        size.ok_or_else(|| format!("the constant %{} holds more than {MAX_CONSTANT_SIZE} values", inst.id))
     }
 
     #[inline]

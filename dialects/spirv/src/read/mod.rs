@@ -16,7 +16,7 @@ use crate::{AddressingModel, Capability, ExecutionMode, ExecutionModel, MemoryMo
 use crate::{attrs, keys, ops};
 use annotations::{Entries, Namespace};
 use function::Function;
-use globals::Meaning;
+use globals::{Global, Meaning};
 use index::{Declaration, Index};
 
 /// Reads a binary of either byte order. `file` is what locations and errors call it.
@@ -196,7 +196,7 @@ impl<'a> Reader<'a> {
             };
             if is_symbol {
                 let name = names.claim(self.cx, self.name_of(inst.id)?.as_deref());
-                self.bind(inst.id, Meaning::Symbol(name), 0);
+                self.bind(inst.id, Global::leaf(Meaning::Symbol(name)));
             }
         }
         Ok(())
@@ -220,6 +220,7 @@ impl<'a> Reader<'a> {
             }
         }
         let new = NewOp::new(self.global_op(inst, &mut entries)?);
+        self.constant_size(inst)?;
         build(new.attrs(cx.dict_attr(entries)).loc(loc));
         Ok(())
     }
