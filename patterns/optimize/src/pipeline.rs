@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use spirula::{Context, Greedy, Pass, Result, Rewriter, passes};
-use spirula_spirv::ops;
+use rustc_hash::FxHashSet;
+use spirula::{Context, Greedy, OpId, Pass, Result, Rewriter, passes};
+use spirula_spirv::{keys, ops};
 
 use crate::control::{self, Shape, Steps};
-use crate::{dead, memory, on_functions, on_modules};
+use crate::{dead, memory};
 
 /// How often a function is swept at most. A sweep finds more only where one pass makes work for an earlier one, as in
 /// loops that are unrolled from the inside out.
@@ -26,46 +27,61 @@ pub struct Options {
 /// `-O`, for each `spirv.module`.
 pub fn optimize(cx: &Context, options: &Options) -> Result<Pass> {
     let (algebra, keeps) = (Arc::new(Greedy::new(crate::patterns(cx)?)), options.keep_interface);
-    let dead_globals = || {
-        on_modules("spirv-dead-globals", move |rw| {
-            dead::remove_dead_globals(rw, keeps);
+    let shared = algebra.clone();
+    // A function that is copied is made small first, and that in parallel.
+    let before = on_modules("spirv-simplify-callees", move |rw| {
+        dead::remove_dead_globals(rw, keeps);
+        let prepare = |rw: &mut Rewriter| {
+            let shape = Shape::settle(rw);
+            simplify(rw, shape, &shared, 1);
             Ok(())
-        })
-    };
-    let simplify_functions = |rounds| {
-        let algebra = algebra.clone();
-        on_functions("spirv-simplify", move |rw, shape| simplify(rw, shape, &algebra, rounds))
-    };
+        };
+        rw.enter_all(&callees(rw), prepare).map(drop)
+    });
     let inline = on_modules("inline", move |rw| {
         passes::inline(rw, passes::INLINE_SIZE_LIMIT);
         dead::remove_dead_globals(rw, keeps);
         passes::with_globals(rw, |_| {})
     });
-    // A function that is copied is made small first, and that in parallel.
-    let algebra = algebra.clone();
-    let callees = on_modules("spirv-simplify-callees", move |rw| {
+    let after = on_functions("spirv-simplify", move |rw, shape| simplify(rw, shape, &algebra, ROUNDS));
+    Ok(Pass::sequence("O", [before, inline, after, dead_globals(options)]))
+}
+
+pub(crate) fn dead_globals(options: &Options) -> Pass {
+    let keeps = options.keep_interface;
+    on_modules("spirv-dead-globals", move |rw| {
         dead::remove_dead_globals(rw, keeps);
-        let callees = callees(rw);
-        let prepare = |rw: &mut Rewriter| {
+        Ok(())
+    })
+}
+
+/// A pass on each `spirv.func`, flat and without unreachable code.
+pub(crate) fn on_functions(name: &str, run: impl Fn(&mut Rewriter, Shape) + Send + Sync + 'static) -> Pass {
+    Pass::on_functions(name, move |rw| {
+        if rw.owner().is_some_and(|(outer, op)| outer.kind(op) == ops::FUNC) {
             let shape = Shape::settle(rw);
-            simplify(rw, shape, &algebra, 1)
-        };
-        rw.enter_all(&callees, prepare).map(drop)
-    });
-    Ok(Pass::sequence("O", [callees, inline, simplify_functions(ROUNDS), dead_globals()]))
+            run(rw, shape);
+        }
+        Ok(())
+    })
+}
+
+/// A pass on the body of each `spirv.module`.
+pub(crate) fn on_modules(name: &str, run: impl Fn(&mut Rewriter) -> Result<()> + Send + Sync + 'static) -> Pass {
+    Pass::on_op(name, ops::MODULE, move |rw, module| rw.enter(module, &run))
 }
 
 /// The functions with a body that are no entry points.
-fn callees(rw: &Rewriter) -> Vec<spirula::OpId> {
+fn callees(rw: &Rewriter) -> Vec<OpId> {
     let entry_points = rw.walk().filter(|&op| rw.kind(op) == ops::ENTRY_POINT);
-    let entries: rustc_hash::FxHashSet<_> =
-        entry_points.filter_map(|op| rw.symbol(rw.attr(op, spirula_spirv::keys::FN)?.as_symbol(rw.cx())?)).collect();
+    let entries: FxHashSet<OpId> =
+        entry_points.filter_map(|op| rw.symbol(rw.attr(op, keys::FN)?.as_symbol(rw.cx())?)).collect();
     let has_body = |op| rw.kind(op) == ops::FUNC && rw.inner(op).is_some_and(|body| body.entry(body.root()).is_some());
     rw.walk().filter(|&op| has_body(op) && !entries.contains(&op)).collect()
 }
 
 /// Sweeps until a round leaves the function hardly smaller.
-pub(crate) fn simplify(rw: &mut Rewriter, shape: Shape, algebra: &Greedy, rounds: usize) -> Result<()> {
+fn simplify(rw: &mut Rewriter, shape: Shape, algebra: &Greedy, rounds: usize) {
     for round in 1..=rounds {
         let size = rw.op_count();
         passes::sroa(rw);
@@ -74,7 +90,8 @@ pub(crate) fn simplify(rw: &mut Rewriter, shape: Shape, algebra: &Greedy, rounds
         if round == 2 {
             passes::sccp(rw);
         }
-        algebra.run(rw)?;
+        // The driver fails only by spending its budget of rewrites. Each was sound, so that is one more limit.
+        let is_spent = algebra.run(rw).is_err();
         control::propagate_conditions(rw);
         control::simplify(rw, shape, Steps::ALL);
         passes::cse(rw);
@@ -84,9 +101,8 @@ pub(crate) fn simplify(rw: &mut Rewriter, shape: Shape, algebra: &Greedy, rounds
         dead::remove_dead_lanes(rw);
         dead::remove_dead_code(rw, shape);
         let has_unrolled = round < rounds && control::unroll_loops(rw, shape);
-        if rw.op_count() + size / WORTH_A_ROUND >= size && round > 1 && !has_unrolled {
+        if is_spent || rw.op_count() + size / WORTH_A_ROUND >= size && round > 1 && !has_unrolled {
             break;
         }
     }
-    Ok(())
 }

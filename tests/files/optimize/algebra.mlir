@@ -22,6 +22,15 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.3, [Shader], []> {
     spirv.ReturnValue %3 : vector<3xf32>
   }
 
+  // CHECK-LABEL: @beside_inserts
+  // CHECK-NEXT:    spirv.CompositeExtract %arg0[2 : i32]
+  spirv.func @beside_inserts(%a: !spirv.array<3 x f32>, %x: f32) -> f32 "None" {
+    %0 = spirv.CompositeInsert %x, %a[0 : i32] : f32 into !spirv.array<3 x f32>
+    %1 = spirv.CompositeInsert %x, %0[1 : i32] : f32 into !spirv.array<3 x f32>
+    %2 = spirv.CompositeExtract %1[2 : i32] : !spirv.array<3 x f32>
+    spirv.ReturnValue %2 : f32
+  }
+
   // Only what was relaxed throughout stays so, and what is marked is not looked through.
   // CHECK-LABEL: @decorations
   // CHECK:         %[[A:.*]] = spirv.IAdd %arg0, %cst2_i32 {relaxed_precision}

@@ -53,6 +53,26 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.3, [Shader], []> {
     spirv.Return
   }
 
+  spirv.GlobalVariable @input : !spirv.ptr<vector<2xi32>, Input>
+
+  // CHECK-LABEL: @lanes_of_an_input
+  // CHECK:         %[[WHOLE:.*]] = spirv.Load "Input" %input_addr
+  // CHECK-NEXT:    spirv.CompositeExtract %[[WHOLE]][0 : i32]
+  // CHECK-NEXT:    spirv.CompositeExtract %[[WHOLE]][1 : i32]
+  // CHECK-NEXT:    spirv.Load
+  spirv.func @lanes_of_an_input(%i: i32) "None" {
+    %c0 = spirv.Constant 0 : i32
+    %c1 = spirv.Constant 1 : i32
+    %v = spirv.mlir.addressof @input : !spirv.ptr<vector<2xi32>, Input>
+    %x = spirv.AccessChain %v[%c0] : !spirv.ptr<vector<2xi32>, Input>, i32 -> !spirv.ptr<i32, Input>
+    %y = spirv.AccessChain %v[%c1] : !spirv.ptr<vector<2xi32>, Input>, i32 -> !spirv.ptr<i32, Input>
+    %any = spirv.AccessChain %v[%i] : !spirv.ptr<vector<2xi32>, Input>, i32 -> !spirv.ptr<i32, Input>
+    %0 = spirv.Load "Input" %x : i32
+    %1 = spirv.Load "Input" %y : i32
+    %2 = spirv.Load "Input" %any : i32
+    spirv.Return
+  }
+
   // The store of a later trip comes between the first load and the second.
   // CHECK-LABEL: @around_a_loop
   // CHECK:         spirv.Load

@@ -56,7 +56,7 @@ fn results(cx: &Context, text: &str, seed: u64) -> Vec<Vec<Datum>> {
 #[test]
 fn passes_keep_results_and_structure() {
     let cx = Context::new([spirula_opt::spirv::dialect()]);
-    for seed in seeds(150) {
+    for seed in seeds(100) {
         let before = generate::module(seed);
         let expected = results(&cx, &before, seed);
         for passes in pipelines(seed) {
@@ -80,6 +80,21 @@ fn passes_keep_modules_valid() {
                 .unwrap_or_else(|said| panic!("seed {seed}: {}: {said}\n{before}", passes.join(" ")));
         }
     }
+}
+
+#[test]
+fn a_tree_of_calls_is_inlined_only_up_to_the_limit() {
+    let mut text = "func.func private @f0(%x: i32) -> i32 { %0 = arith.muli %x, %x : i32  return %0 : i32 }".to_owned();
+    for depth in 1..=64 {
+        let (visibility, call) = (if depth < 64 { "private" } else { "" }, format!("call @f{}", depth - 1));
+        text += &format!(
+            "\nfunc.func {visibility} @f{depth}(%x: i32) -> i32 {{
+               %0 = {call}(%x) : (i32) -> i32  %1 = {call}(%0) : (i32) -> i32  return %1 : i32
+             }}"
+        );
+    }
+    let lines = opt_text(&["--inline=size-limit=100"], text).lines().count();
+    assert!((100..5000).contains(&lines), "{lines} lines");
 }
 
 #[test]

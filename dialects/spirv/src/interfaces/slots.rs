@@ -74,7 +74,7 @@ fn initial_part(body: &Body, op: OpId, index: usize) -> Option<Attr> {
     if index == 0 && value.as_array(body.cx()).is_some_and(|parts| parts.iter().any(names_symbol)) {
         return None;
     }
-    constant::element(body.cx(), value, body.ty(initializer), index)
+    constant::element(body.cx(), value, body.ty(initializer), index).filter(|part| !names_symbol(part))
 }
 
 fn part(rw: &mut Rewriter, op: OpId, index: usize) -> Value {

@@ -4,9 +4,12 @@ use spirula::eval::{self, Datum};
 use spirula::num::Float;
 use spirula::rules::{Env, Natives};
 use spirula::{Attr, AttrKind, OpId, Type, Value};
-use spirula_spirv::{Capability, Decoration, FPFastMathMode, Version, declares, keys, ops, types};
+use spirula_spirv::{Capability, Decoration, FPFastMathMode, Version, constant, declares, keys, ops, types};
 
 use super::words;
+
+/// The most inserts that an extract looks past.
+const INSERT_RUN: usize = 256;
 
 pub(super) fn natives() -> Natives {
     let mut natives = Natives::standard();
@@ -22,11 +25,11 @@ pub(super) fn natives() -> Natives {
         .add("after_prefix", |_: &Env, path: Vec<u32>, prefix: Vec<u32>| {
             path.strip_prefix(&prefix[..]).map(<[u32]>::to_vec)
         })
-        .add("are_apart", |_: &Env, a: Vec<u32>, b: Vec<u32>| a.iter().zip(&b).any(|(a, b)| a != b))
+        .add("before_other_inserts", before_other_inserts)
         .add("locate_lane", locate_lane)
         .add("taken_from", taken_from)
         .add("unit_lane", unit_lane)
-        .add("names_no_symbol", names_no_symbol);
+        .add("is_made_of_numbers", is_made_of_numbers);
     natives
 }
 
@@ -71,6 +74,19 @@ fn is_loose(env: &Env, op: OpId) -> bool {
     mode_allows && !Decoration::NoContraction.is_in(cx, view.attrs(op)) && is_shader(env) && !declares(view, CONTROLS)
 }
 
+/// The composite that a run of inserts beside `path` starts from. It skips them all at once, and none of a very long run,
+/// so that reading each member of a large array takes linear time.
+fn before_other_inserts(env: &Env, last: Value, path: Vec<u32>) -> Option<Value> {
+    let view = env.view();
+    let is_beside = |&op: &OpId| {
+        view.kind(op) == ops::COMPOSITE_INSERT && words(&view, op, "indices").zip(&path).any(|(a, &b)| a != b)
+    };
+    let run =
+        std::iter::successors(Some(last), |&whole| Some(view.operand(view.defining_op(whole).filter(is_beside)?, 1)));
+    let (count, first) = run.take(INSERT_RUN + 1).enumerate().last()?;
+    (1..INSERT_RUN).contains(&count).then_some(first)
+}
+
 /// Which of the scalars and vectors holds a lane of them all, followed by the lane within it if it is a vector.
 fn locate_lane(env: &Env, parts: Vec<Value>, lane: i64) -> Option<Vec<usize>> {
     let mut lane = usize::try_from(lane).ok()?;
@@ -110,11 +126,12 @@ fn unit_lane(env: &Env, vector: Value) -> Option<usize> {
 }
 
 /// Whether a constant is small, and made of numbers alone.
-fn names_no_symbol(env: &Env, value: Attr) -> bool {
+fn is_made_of_numbers(env: &Env, value: Attr) -> bool {
     let mut pending = vec![value];
     while let Some(value) = pending.pop() {
         match value.kind(env.cx()) {
             AttrKind::Symbol(..) => return false,
+            _ if value.params(env.cx(), constant::UNDEF).is_some() => return false,
             AttrKind::Array(parts) if parts.len() + pending.len() <= 256 => pending.extend(parts),
             AttrKind::Array(_) => return false,
             AttrKind::Dialect(parametric) => {

@@ -21,40 +21,40 @@ struct Source {
 pub(crate) fn propagate_copies(rw: &mut Rewriter) {
     let (mut memory, mut dominance) = (Memory::default(), None);
     for variable in rw.walk().filter(|&op| rw.kind(op) == ops::VARIABLE).collect::<Vec<_>>() {
-        let address = rw.result(variable, 0);
-        if memory.root(rw.view(), address).sharing != Sharing::Local {
-            continue;
-        }
-        let (stores, mut loads): (Vec<_>, Vec<_>) =
-            accesses(rw, address).into_iter().partition(|&(op, _)| rw.kind(op) == ops::STORE);
-        loads.retain(|&(op, _)| !is_debug_info(rw, op));
-        let &[(store, to)] = &stores[..] else { continue };
-        let Some(source) = source(rw, rw.operand(store, 1), &mut { BUDGET }, DEPTH).filter(|_| to == address) else {
-            continue;
-        };
-        let is_plain = !Decoration::NonUniform.is_in(rw.cx(), rw.attrs(source.load))
-            && !is_non_uniform(rw, rw.operand(source.load, 0));
-        if !is_plain || memory.root_of_access(rw.view(), source.load).sharing != Sharing::Constant {
-            continue;
-        }
-        let dominance = dominance.get_or_insert_with(|| Dominance::new(rw));
-        let follows_store = |op| match rw.parent_block(store).zip(rw.parent_block(op)) {
-            Some((first, second)) if first != second => dominance.dominates(first, second),
-            _ => rw.is_before(store, op),
-        };
-        let fits = |&(op, from): &(OpId, Value)| {
-            follows_store(op) && type_at(rw, &source, from) == Some(rw.ty(rw.result(op, 0)))
-        };
-        if loads.iter().all(fits) {
-            loads.into_iter().for_each(|(load, from)| redirect(rw, &source, load, from));
-            rw.erase(store);
-        }
+        propagate(rw, &mut memory, &mut dominance, variable);
     }
 }
 
-/// Whether the address may pick a descriptor that is not the same for all invocations.
-fn is_non_uniform(body: &Body, address: Value) -> bool {
-    let derived = std::iter::successors(body.defining_op(address), |&op| body.defining_op(*body.operands(op).first()?));
+/// Gives `None` if the variable stays.
+fn propagate(rw: &mut Rewriter, memory: &mut Memory, dominance: &mut Option<Dominance>, variable: OpId) -> Option<()> {
+    let address = rw.result(variable, 0);
+    (memory.root(rw.view(), address).sharing == Sharing::Local).then_some(())?;
+    let users = accesses(rw, address).into_iter().filter(|&(op, _)| !is_debug_info(rw, op));
+    let (stores, loads): (Vec<_>, Vec<_>) = users.partition(|&(op, _)| rw.kind(op) == ops::STORE);
+    let &[(store, to)] = &stores[..] else { return None };
+    let source = source(rw, rw.operand(store, 1), &mut { BUDGET }, DEPTH).filter(|_| to == address)?;
+    let (root, original) = (memory.root_of_access(rw.view(), source.load), rw.operand(source.load, 0));
+    let picks_binding = root.is_binding_array && indices(rw, original).is_empty();
+    (root.sharing == Sharing::Constant && !picks_binding && !is_non_uniform(rw, source.load)).then_some(())?;
+    let dominance = dominance.get_or_insert_with(|| Dominance::new(rw));
+    let follows_store = |op| match rw.parent_block(store).zip(rw.parent_block(op)) {
+        Some((first, second)) if first != second => dominance.dominates(first, second),
+        _ => rw.is_before(store, op),
+    };
+    let fits = |&(op, from): &(OpId, Value)| {
+        follows_store(op)
+            && rw.attr(op, "memory_access").is_none()
+            && type_at(rw, &source, from) == Some(rw.ty(rw.result(op, 0)))
+    };
+    loads.iter().all(fits).then_some(())?;
+    loads.into_iter().for_each(|(load, from)| redirect(rw, &source, load, from));
+    rw.erase(store);
+    Some(())
+}
+
+/// Whether the load may pick a descriptor that is not the same for all invocations.
+fn is_non_uniform(body: &Body, load: OpId) -> bool {
+    let derived = std::iter::successors(Some(load), |&op| body.defining_op(*body.operands(op).first()?));
     derived.take(DEPTH).any(|op| Decoration::NonUniform.is_in(body.cx(), body.attrs(op)))
 }
 

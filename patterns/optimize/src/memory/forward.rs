@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spirula::analysis::Dominance;
 use spirula::{BlockId, NewOp, OpId, Rewriter, Traits, Value, View};
-use spirula_spirv::{Decoration, attrs, flow, is_debug_info, ops, types};
+use spirula_spirv::{Decoration, PointerType, StorageClass, attrs, flow, is_debug_info, keys, ops, types};
 
-use super::places::{Index, Memory, Place, Root, Sharing, Space, may_be_out_of_buffer};
+use super::places::{Index, Memory, Place, Root, Sharing, Space, is_chain, may_be_out_of_buffer, number};
 
 /// One for each [`Space`], and the rest shared among local variables.
 const LANES: usize = 32;
@@ -157,6 +157,7 @@ impl Forwarder {
     ) -> Option<(Value, usize)> {
         if let Write::Store { op: store, place: stored, .. } = &self.writes[key.version as usize]
             && stored.covers(place)
+            && place.path[stored.path.len()..].iter().all(|index| index.base.is_none())
             && !key.marks[1]
             && (view.kind(op) == ops::STORE || !may_be_out_of_buffer(&view, view.operand(op, 0)))
         {
@@ -181,7 +182,15 @@ impl Forwarder {
         let marks =
             [Decoration::RelaxedPrecision, Decoration::NonUniform].map(|mark| mark.is_in(rw.cx(), rw.attrs(op)));
         let mut key = Key { root: place.root.id, path: place.path.clone(), version: self.version(&place), marks };
-        let known = self.known(rw.view(), dominance, op, &place, &mut key);
+        let mut known = self.known(rw.view(), dominance, op, &place, &mut key);
+        if known.is_none()
+            && place.root.sharing == Sharing::Constant
+            && !marks[1]
+            && let Some(whole) = load_whole_input(rw, op)
+        {
+            self.loads.insert(Key { path: SmallVec::new(), ..key }, whole);
+            known = Some((rw.result(whole, 0), 0));
+        }
         match known.and_then(|(whole, depth)| part_of(rw, op, whole, &place.path[depth..])) {
             Some(value) => rw.replace(op, &[value]),
             None => _ = self.loads.insert(Key { path: place.path, ..key }, op),
@@ -204,6 +213,21 @@ impl Forwarder {
         let before = std::mem::replace(&mut self.latest[lane(place.root)], self.writes.len() as Version);
         self.writes.push(Write::Store { op, place, before });
     }
+}
+
+/// For a load of one lane of an input vector, builds a load of the vector, which then serves its other lanes too.
+fn load_whole_input(rw: &mut Rewriter, load: OpId) -> Option<OpId> {
+    let chain = rw.defining_op(rw.operand(load, 0)).filter(|&op| is_chain(rw, op))?;
+    let &[variable, lane] = rw.operands(chain) else { return None };
+    let pointer =
+        PointerType::of(rw.cx(), rw.ty(variable)).filter(|pointer| pointer.storage_class() == StorageClass::Input)?;
+    let (vector, lane) = (pointer.pointee(), number(rw, lane)?);
+    let is_wanted = vector.shape(rw.cx()).is_some_and(|shape| lane < shape[0] as u64)
+        && rw.defining_op(variable).is_some_and(|op| rw.kind(op) == ops::ADDRESS_OF)
+        && rw.attr(load, "memory_access").is_none()
+        && flow::can_merge(rw.view(), vector);
+    let new = NewOp::new(ops::LOAD).attrs(rw.attrs(load).with(rw.cx(), keys::NAME, None)).operands(&[variable]);
+    is_wanted.then(|| rw.before(load).build(new.result(vector)))
 }
 
 /// What a load gives, if the place that `path` leads to it from holds `whole`.

@@ -60,7 +60,7 @@ pub(crate) struct Root {
     pub sharing: Sharing,
     pub(super) space: Option<Space>,
     /// Whether its first index picks one of several buffers, which may be the same.
-    is_binding_array: bool,
+    pub(super) is_binding_array: bool,
 }
 
 /// An index as a value, if any, plus a constant.

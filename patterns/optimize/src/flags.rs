@@ -1,0 +1,99 @@
+//! Each pass under its flag.
+
+use spirula::{Context, Greedy, Pass, PassDef, PassOptions, Result, Rewriter};
+
+use crate::control::{self, Shape, Steps};
+use crate::pipeline::{dead_globals, on_functions, on_modules};
+use crate::specialize::{self, Values};
+use crate::{Options, dead, memory, optimize, patterns, strip};
+
+const KEEP_INTERFACE: &str = "keep-interface";
+const KEEPS: &str = "keeps the bindings, inputs, push constants and specialization constants that are not used";
+const ALGEBRA: &str = "spirv-algebra";
+const SET: &str = "spirv-set-spec-constants";
+
+/// The passes of this crate.
+pub fn passes() -> Vec<PassDef> {
+    vec![
+        PassDef::new("O", "Optimizes shaders", |cx, given| optimize(cx, &options(given)?))
+            .option(KEEP_INTERFACE, KEEPS),
+        PassDef::new(ALGEBRA, "Folds constants and applies the algebra of -O", algebra),
+        function_pass("spirv-dead-branches", "Erases the branches that are never taken", dead_branches),
+        function_pass("spirv-dead-code", "Erases the ops, loops and vector lanes that no effect depends on", dead_code),
+        PassDef::new("spirv-dead-globals", "Erases unused functions, variables and constants", |_, given| {
+            Ok(dead_globals(&options(given)?))
+        })
+        .option(KEEP_INTERFACE, KEEPS),
+        function_pass("spirv-dead-stores", "Erases the stores that no load sees", memory::remove_dead_stores),
+        function_pass("spirv-forward-memory", "Gives loads the values that are known to be in memory", |rw, _| {
+            memory::forward_memory(rw)
+        }),
+        module_pass("spirv-freeze-spec-constants", "Makes specialization constants plain ones", |rw| {
+            specialize::freeze(rw, None)
+        }),
+        function_pass("spirv-if-conversion", "Turns small selections into selects", |rw, shape| {
+            control::simplify(rw, shape, Steps { convert_ifs: true, ..Steps::default() })
+        }),
+        function_pass(
+            "spirv-merge-blocks",
+            "Merges blocks, and erases empty ones and needless block arguments",
+            merge_blocks,
+        ),
+        function_pass("spirv-propagate-copies", "Reads constant memory in place of a local copy of it", |rw, _| {
+            memory::propagate_copies(rw)
+        }),
+        PassDef::new(SET, "Sets the defaults of specialization constants", set_spec_constants)
+            .option("values", "each constant's SpecId and value, as in 0:5,1:true,7:0.5")
+            .option("freeze", "makes those constants plain ones"),
+        module_pass("spirv-strip-debug", "Erases names, lines, sources and debug instructions", strip::strip_debug),
+        function_pass("spirv-unroll", "Unrolls the loops that ask for it, or that get smaller by it", |rw, shape| {
+            while control::unroll_loops(rw, shape) {}
+        }),
+    ]
+}
+
+fn function_pass(name: &'static str, summary: &'static str, run: fn(&mut Rewriter, Shape)) -> PassDef {
+    PassDef::new(name, summary, move |_, _| Ok(on_functions(name, run)))
+}
+
+fn module_pass(name: &'static str, summary: &'static str, run: fn(&mut Rewriter)) -> PassDef {
+    let run = move |rw: &mut Rewriter| {
+        run(rw);
+        Ok(())
+    };
+    PassDef::new(name, summary, move |_, _| Ok(on_modules(name, run)))
+}
+
+fn options(given: &PassOptions) -> Result<Options> {
+    Ok(Options { keep_interface: given.flag(KEEP_INTERFACE)? })
+}
+
+fn algebra(cx: &Context, _: &PassOptions) -> Result<Pass> {
+    Ok(Greedy::new(patterns(cx)?).into_pass(ALGEBRA))
+}
+
+fn dead_branches(rw: &mut Rewriter, shape: Shape) {
+    control::propagate_conditions(rw);
+    control::simplify(rw, shape, Steps { fold_branches: true, ..Steps::default() });
+}
+
+fn dead_code(rw: &mut Rewriter, shape: Shape) {
+    dead::remove_dead_lanes(rw);
+    dead::remove_dead_code(rw, shape);
+}
+
+fn merge_blocks(rw: &mut Rewriter, shape: Shape) {
+    control::simplify_arguments(rw);
+    control::simplify(rw, shape, Steps { merge_blocks: true, ..Steps::default() });
+}
+
+fn set_spec_constants(_: &Context, given: &PassOptions) -> Result<Pass> {
+    let (values, freezes) = (given.get::<Values>("values")?.unwrap_or_default(), given.flag("freeze")?);
+    Ok(on_modules(SET, move |rw| {
+        specialize::set_defaults(rw, &values)?;
+        if freezes {
+            specialize::freeze(rw, Some(&values));
+        }
+        Ok(())
+    }))
+}
