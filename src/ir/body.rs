@@ -167,14 +167,6 @@ impl Body {
         body
     }
 
-    /// Gives back the room that was kept for growth.
-    pub(crate) fn shrink_to_fit(&mut self) {
-        self.ops.0.shrink_to_fit();
-        self.values.0.shrink_to_fit();
-        self.used.0.shrink_to_fit();
-        self.uses.0.shrink_to_fit();
-    }
-
     /// Moves all that the body holds into a new one with no room to spare, and leaves this one empty with its room.
     /// A reader that builds each function in one body and takes it out spends no time or memory on growth.
     pub fn take(&mut self) -> Body {

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use super::format::Format;
 use super::{Enum, Parser, Printer, function, parse_attr};
-use crate::ops::{Arity, AttrDecl, Ranges, Signature, share_out};
+use crate::ops::{AttrDecl, Signature};
 use crate::{Attr, Body, Context, Name, NewOp, OpDef, OpId, OpKind, Result, Traits, Type, View};
 
 type ParseHook = fn(&mut Parser<'_>, NewOp) -> Result<NewOp>;
@@ -35,6 +35,8 @@ pub(crate) struct Syntax {
 /// What is worked out from a [`Syntax`] on first use.
 pub(super) struct Compiled {
     pub format: Option<Format>,
+    /// The op's dialect and the rest of its name, if that can stand alone.
+    pub short_name: Option<(&'static str, Box<str>)>,
     pub defaults: Vec<(Name, Attr)>,
     /// The defaults that the IR leaves out, and generic form spells.
     pub implied: Vec<(Name, Attr)>,
@@ -152,35 +154,27 @@ impl OpDef {
                 Format::compile(cx, self, &text)
                     .unwrap_or_else(|why| panic!("the format of `{}` is wrong: {why}", self.name()))
             });
-            Box::new(Compiled { format, defaults, implied })
+            let short = self.name().split_once('.').filter(|(_, short)| !short.contains('.'));
+            let short_name = self.dialect(cx).zip(short).map(|(dialect, (_, short))| (dialect.name(), short.into()));
+            Box::new(Compiled { format, short_name, defaults, implied })
         })
     }
 }
 
-/// Which operands and results of one op each group of its signature stands for.
-pub(super) struct Parts {
-    pub operands: Ranges,
-    pub results: Ranges,
-}
-
-impl Parts {
-    /// `None` unless the op has all that its signature lists, and no more.
-    #[inline]
-    pub fn of(body: &Body, op: OpId, signature: &Signature) -> Option<Self> {
-        let (cx, attrs) = (body.cx(), body.attrs(op));
-        let regions = body.regions(op).len() + usize::from(body.has(op, Traits::ISOLATED));
-        for (slots, count) in [(&signature.regions, regions), (&signature.successors, body.edges(op).len())] {
-            if count != slots.len() || slots.iter().any(|slot| slot.arity != Arity::One) {
-                share_out(slots.iter().map(|slot| slot.arity), count)?;
-            }
-        }
-        let entries = attrs.entries(cx);
-        let is_right = |decl: &AttrDecl| match entries.iter().find(|entry| entry.0 == decl.name) {
-            Some(entry) => decl.rule.accepts(cx, entry.1),
-            None => decl.optional,
-        };
-        signature.attrs.iter().all(is_right).then_some(())?;
-        let operands = signature.operand_ranges(cx, attrs, body.operands(op).len())?;
-        Some(Self { operands, results: signature.result_ranges(body.results(op).len())? })
-    }
+/// Whether the op has all that its signature lists, and no more.
+#[inline]
+pub(super) fn fits(body: &Body, op: OpId, signature: &Signature) -> bool {
+    let (cx, attrs, operands) = (body.cx(), body.attrs(op), body.operands(op).len());
+    let regions = body.regions(op).len() + usize::from(body.has(op, Traits::ISOLATED));
+    let (entries, counts) = (attrs.entries(cx), &signature.counts);
+    let is_right = |decl: &AttrDecl| match entries.iter().find(|entry| entry.0 == decl.name) {
+        Some(entry) => decl.rule.accepts(cx, entry.1),
+        None => decl.optional,
+    };
+    counts[0].allow(operands)
+        && counts[1].allow(body.results(op).len())
+        && counts[2].allow(regions)
+        && counts[3].allow(body.edges(op).len())
+        && if entries.is_empty() { !signature.requires_attrs } else { signature.attrs.iter().all(is_right) }
+        && (!signature.segmented || signature.operand_ranges(cx, attrs, operands).is_some())
 }

@@ -64,6 +64,11 @@ fn name(body: &Body, op: OpId, _: usize, name: &mut String) {
     _ = match body.attr(op, "value").map(|value| value.kind(cx)) {
         Some(AttrKind::Int(value, Type::I1)) => write!(name, "{}", value.is_one()),
         Some(AttrKind::Int(value, Type::INDEX)) => write!(name, "c{value}"),
+        Some(AttrKind::Int(value, _)) if let Some(small) = value.to_i64() => {
+            // A third of a typical file is such constants, and `write!` would be a large part of printing them.
+            name.extend(["c", itoa::Buffer::new().format(small), "_i", itoa::Buffer::new().format(value.width())]);
+            Ok(())
+        }
         Some(AttrKind::Int(value, _)) => write!(name, "c{value}_i{}", value.width()),
         _ => name.write_str("cst"),
     };

@@ -82,7 +82,8 @@ spirula::ops! {
         .result_names(mnemonic).traits(Traits::PURE).verify(views::expand);
     /// The buffer of a global.
     GET_GLOBAL = "memref.get_global": signature("{name: flat_symbol} -> (result: ranked_memref)")
-        .format("$name `:` type($result) attr-dict").traits(Traits::PURE).verify(global::verify_use);
+        .format("$name `:` type($result) attr-dict").traits(Traits::PURE)
+        .verify(|view, op| view.unless_symbols_are_hidden(op, global::verify_use(view, op)));
     /// Declares or defines a buffer that lives as long as the program.
     GLOBAL = "memref.global":
         signature("{sym_name: string, sym_visibility: string?, type: type, initial_value: any?, constant: unit?, alignment: alignment?}")

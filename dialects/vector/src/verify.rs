@@ -94,7 +94,8 @@ pub(crate) fn extract(view: View, op: OpId) -> Result<()> {
     let [source, result] = sides(view, op)?;
     let is_vector = Shape::of(view.cx(), view.ty(view.result(op, 0))).is_some();
     ensure!(view, op, result.rank() > 0 || !is_vector, "expected a scalar instead of a 0-d vector as the result type");
-    position(view, op, source, result)
+    let is_lone_lane = result.sizes == [1] && numbers(view, op, "static_position")?.len() == source.rank();
+    position(view, op, source, if is_lone_lane { Shape::or_scalar(view.cx(), result.element) } else { result })
 }
 
 pub(crate) fn insert(view: View, op: OpId) -> Result<()> {

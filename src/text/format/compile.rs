@@ -1,7 +1,7 @@
 //! Compiles the text of a format; [`OpDef::format`] documents the syntax.
 
-use super::{AttrElement, Element, Format, Part, Step, Style};
-use crate::ops::{AttrRule, OPERAND_SEGMENTS, Signature, TypeRule};
+use super::{AttrElement, Element, Format, Part, Place, Source, Step, Style};
+use crate::ops::{Arity, AttrRule, Group, OPERAND_SEGMENTS, Signature, TypeRule};
 use crate::{Context, OpDef, Type};
 
 type Compiled<T> = Result<T, String>;
@@ -12,6 +12,8 @@ struct Compiler<'a> {
     signature: &'a Signature,
     rest: &'a str,
     format: Format,
+    /// The ids of the parts whose types are written.
+    typed: Vec<u16>,
     has_dict: bool,
     /// What MLIR's rules for spacing remember of the element before.
     wants_space: bool,
@@ -22,13 +24,14 @@ impl Format {
     pub fn compile(cx: &Context, def: &OpDef, text: &str) -> Compiled<Self> {
         let signature = def.compiled(cx);
         let shown = Vec::from_iter(signature.segmented.then(|| cx.name(OPERAND_SEGMENTS)));
-        let format = Format { steps: Vec::new(), shown, typed: Vec::new(), inferred: Vec::new() };
+        let format = Format { steps: Vec::new(), shown, groups: Vec::new(), spreads: false };
         let mut compiler = Compiler {
             cx,
             def,
             signature,
             rest: text,
             format,
+            typed: Vec::new(),
             has_dict: false,
             wants_space: true,
             after_punctuation: false,
@@ -37,33 +40,62 @@ impl Format {
         if !compiler.rest.is_empty() || !compiler.has_dict {
             return Err("it must have `attr-dict`, and no unmatched `)`".into());
         }
-        let mut format = Format { steps, ..compiler.format };
-        format.settle_types(signature)?;
-        Ok(format)
-    }
-
-    /// Spreads `type(operands)` and `type(results)` over the groups, and checks that all other types can be inferred.
-    fn settle_types(&mut self, signature: &Signature) -> Compiled<()> {
-        let operands = (0..signature.operands.len()).map(|index| (Part::Operand(index as u8), Part::AllOperands));
-        let results = (0..signature.results.len()).map(|index| (Part::Result(index as u8), Part::AllResults));
-        let written = std::mem::take(&mut self.typed);
-        for (part, all) in operands.chain(results) {
-            if written.contains(&part) || written.contains(&all) { &mut self.typed } else { &mut self.inferred }
-                .push(part);
-        }
-        let groups = |parts: &[Part]| parts.iter().filter_map(|part| part.group(signature)).collect::<Vec<_>>();
-        let is_bound =
-            |var| groups(&self.typed).iter().any(|group| matches!(group.rule, TypeRule::Var(own) if own == var));
-        let unknown = groups(&self.inferred).into_iter().find(|group| match group.rule {
-            TypeRule::Var(var) | TypeRule::Of(_, var) => !is_bound(var),
-            TypeRule::In(_) => true,
-            TypeRule::Fixed(_) | TypeRule::OfAttr(_) => false,
-        });
-        unknown.map_or(Ok(()), |group| Err(format!("the type of `{}` is neither written nor inferred", group.name)))
+        let groups =
+            parts(signature).map(|(part, group)| Ok((part, compiler.source(part, group)?))).collect::<Compiled<_>>()?;
+        Ok(Format { steps, groups, ..compiler.format })
     }
 }
 
+/// The groups of operands, and then those of results.
+fn parts(signature: &Signature) -> impl Iterator<Item = (Part, &Group)> {
+    let sides = [(&signature.operands, false, 0), (&signature.results, true, signature.operands.len() as u16)];
+    sides.into_iter().flat_map(|(groups, is_result, first_id)| {
+        let fixed = groups.iter().take_while(|group| group.arity == Arity::One).count();
+        groups.iter().zip(0_u16..).map(move |(group, index)| {
+            let place = match usize::from(index) {
+                early if early < fixed => Place::At(index),
+                _ if fixed + 1 == groups.len() => Place::From(index),
+                _ => Place::Shared(index),
+            };
+            (Part { id: first_id + index, is_result, arity: group.arity, place }, group)
+        })
+    })
+}
+
 impl<'a> Compiler<'a> {
+    fn source(&self, part: Part, group: &Group) -> Compiled<Source> {
+        let is_written = |part: Part| {
+            self.typed.contains(&part.id)
+                || self.typed.contains(if part.is_result { &Part::ALL_RESULTS } else { &Part::ALL_OPERANDS })
+        };
+        let binder = |var| {
+            let binds = |&(part, group): &(Part, &Group)| {
+                is_written(part) && matches!(group.rule, TypeRule::Var(own) if own == var)
+            };
+            parts(self.signature).filter(binds).map(|(part, _)| part).min_by_key(|part| part.arity != Arity::One)
+        };
+        let source = match group.rule {
+            _ if is_written(part) => Some(Source::Written),
+            TypeRule::Fixed(ty) => Some(Source::Fixed(ty)),
+            TypeRule::Var(var) => binder(var).map(Source::Same),
+            TypeRule::Of(function, var) => binder(var).map(|binder| Source::Of(function, binder)),
+            TypeRule::OfAttr(index) => Some(Source::OfAttr(self.signature.attrs[index].name)),
+            TypeRule::In(_) => None,
+        };
+        source.ok_or_else(|| format!("the type of `{}` is neither written nor inferred", group.name))
+    }
+
+    /// All the operands or all the results.
+    fn whole(&mut self, is_result: bool) -> Part {
+        let mut side = parts(self.signature).filter(|(part, _)| part.is_result == is_result);
+        if let (Some((only, _)), None) = (side.next(), side.next()) {
+            return only;
+        }
+        self.format.spreads = true;
+        let id = if is_result { Part::ALL_RESULTS } else { Part::ALL_OPERANDS };
+        Part { id, is_result, arity: Arity::Variadic, place: Place::From(0) }
+    }
+
     fn eat(&mut self, token: &str) -> bool {
         self.rest = self.rest.trim_ascii_start();
         self.rest.strip_prefix(token).map(|rest| self.rest = rest).is_some()
@@ -129,7 +161,10 @@ impl<'a> Compiler<'a> {
         };
         self.wants_space = !matches!(text, "<" | "(" | "{" | "[");
         self.after_punctuation = !text.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_');
-        Step { space, element: Element::Literal(text.into()) }
+        match *text.as_bytes() {
+            [only] if self.after_punctuation => Step { space, element: Element::Punctuation(only) },
+            _ => Step { space, element: Element::Literal(text.into()) },
+        }
     }
 
     fn optional_group(&mut self) -> Compiled<Element> {
@@ -142,7 +177,10 @@ impl<'a> Compiler<'a> {
             self.expect(")")?;
         }
         self.expect("?")?;
-        Ok(Element::Optional { then, otherwise, anchor: anchor.ok_or("the group has no anchor")? })
+        let shows_more =
+            |step: &Step| !matches!(step.element, Element::Literal(_) | Element::Punctuation(_) | Element::Types(_));
+        let is_lossy = then.iter().enumerate().any(|(index, step)| Some(index) != anchor && shows_more(step));
+        Ok(Element::Optional { then, otherwise, anchor: anchor.ok_or("the group has no anchor")?, is_lossy })
     }
 
     fn element(&mut self) -> Compiled<Element> {
@@ -163,7 +201,7 @@ impl<'a> Compiler<'a> {
             let (part, attr) = self.part(values).zip(self.attr(numbers)).ok_or("it takes operands and an attribute")?;
             Element::IndexList(part, attr.name)
         } else if self.eat("operands") {
-            return Ok(Element::Operands(Part::AllOperands));
+            return Ok(Element::Operands(self.whole(false)));
         } else {
             let name = self.variable()?;
             return self.named(name).ok_or_else(|| format!("the signature has no `{name}`"));
@@ -173,7 +211,7 @@ impl<'a> Compiler<'a> {
 
     fn named(&mut self, name: &str) -> Option<Element> {
         let Signature { regions, successors, .. } = self.signature;
-        let operands = self.part(name).filter(|part| matches!(part, Part::Operand(_))).map(Element::Operands);
+        let operands = self.part(name).filter(|part| !part.is_result).map(Element::Operands);
         operands
             .or_else(|| regions.iter().position(|slot| *slot.name == *name).map(Element::Region))
             .or_else(|| successors.iter().position(|slot| *slot.name == *name).map(Element::Successor))
@@ -181,21 +219,19 @@ impl<'a> Compiler<'a> {
     }
 
     fn part(&self, name: &str) -> Option<Part> {
-        let Signature { operands, results, .. } = self.signature;
-        let [operand, result] = [operands, results].map(|groups| groups.iter().position(|group| *group.name == *name));
-        operand.map(|index| Part::Operand(index as u8)).or(result.map(|index| Part::Result(index as u8)))
+        parts(self.signature).find(|(_, group)| *group.name == *name).map(|(part, _)| part)
     }
 
     fn typed_part(&mut self) -> Compiled<Part> {
         let part = if self.eat("operands") {
-            Part::AllOperands
+            self.whole(false)
         } else if self.eat("results") {
-            Part::AllResults
+            self.whole(true)
         } else {
             let name = self.variable()?;
             self.part(name).ok_or_else(|| format!("the signature has no operand or result `{name}`"))?
         };
-        self.format.typed.push(part);
+        self.typed.push(part.id);
         Ok(part)
     }
 

@@ -5,16 +5,17 @@ mod parse;
 mod print;
 
 use super::Enum;
-use crate::ops::{Group, Signature};
+use crate::ops::{Arity, TypeFunction};
 use crate::{Attr, Mnemonic, Name, Type};
 
 pub(super) struct Format {
     steps: Vec<Step>,
     /// The attributes that `attr-dict` leaves out.
     shown: Vec<Name>,
-    /// The groups whose types are written, and those whose types follow from the signature.
-    typed: Vec<Part>,
-    inferred: Vec<Part>,
+    /// The groups of operands and then those of results, each with where its types come from.
+    groups: Vec<(Part, Source)>,
+    /// Whether `operands` or `results` stands for several groups.
+    spreads: bool,
 }
 
 struct Step {
@@ -26,6 +27,7 @@ struct Step {
 enum Element {
     /// A token; an empty one is only there for its space.
     Literal(Box<str>),
+    Punctuation(u8),
     Newline,
     Operands(Part),
     Types(Part),
@@ -43,27 +45,42 @@ enum Element {
         then: Vec<Step>,
         otherwise: Vec<Step>,
         anchor: usize,
+        /// Whether leaving the group out may lose more than its anchor.
+        is_lossy: bool,
     },
 }
 
-/// A group of the signature, or all on one side of it.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Part {
-    Operand(u8),
-    Result(u8),
-    AllOperands,
-    AllResults,
+/// A group of the signature's operands or results, or all of them.
+#[derive(Clone, Copy)]
+struct Part {
+    /// An index into [`Format::groups`], or else [`Part::ALL_OPERANDS`] or [`Part::ALL_RESULTS`].
+    id: u16,
+    is_result: bool,
+    arity: Arity,
+    place: Place,
 }
 
 impl Part {
-    #[inline]
-    fn group(self, signature: &Signature) -> Option<&Group> {
-        match self {
-            Self::Operand(index) => signature.operands.get(usize::from(index)),
-            Self::Result(index) => signature.results.get(usize::from(index)),
-            _ => None,
-        }
-    }
+    const ALL_OPERANDS: u16 = u16::MAX;
+    const ALL_RESULTS: u16 = u16::MAX - 1;
+}
+
+/// Where the values of a part are among the op's operands or results.
+#[derive(Clone, Copy)]
+enum Place {
+    At(u16),
+    From(u16),
+    /// It depends on the op, in which this group of that side must be found.
+    Shared(u16),
+}
+
+#[derive(Clone, Copy)]
+enum Source {
+    Written,
+    Fixed(Type),
+    Same(Part),
+    Of(TypeFunction, Part),
+    OfAttr(Name),
 }
 
 struct AttrElement {

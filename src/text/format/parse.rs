@@ -2,19 +2,19 @@
 
 use smallvec::SmallVec;
 
-use super::{AttrElement, Element, Format, Part, Step, Style};
-use crate::ops::{Arity, Bindings, Group, Signature, TypeRule, share_out};
+use super::{AttrElement, Element, Format, Part, Source, Step, Style};
+use crate::ops::{Arity, Group, Signature, share_out};
 use crate::text::parse::Entries;
 use crate::text::{Operand, Parser};
 use crate::{Attr, DYNAMIC, NewOp, Result, Traits, Type};
 
-/// What has been read of one op. Types may come after their operands, so the two meet only at the end.
+/// What has been read of one op, by the id of its part. Types may come after their operands, so they meet at the end.
 struct Reader<'a, 'o> {
     signature: &'o Signature,
     op: &'o mut NewOp,
     attrs: &'o mut Entries,
-    operands: SmallVec<[(Part, Operand<'a>); 3]>,
-    types: SmallVec<[(Part, Type); 4]>,
+    operands: SmallVec<[(u16, Operand<'a>); 3]>,
+    types: SmallVec<[(u16, Type); 4]>,
 }
 
 impl Format {
@@ -29,10 +29,10 @@ impl Format {
 }
 
 /// Gives each of the `items` that stand for `all` to its group. False if they do not fit the groups.
-fn spread<T>(items: &mut [(Part, T)], all: Part, groups: &[Group], part: fn(u8) -> Part) -> bool {
+fn spread<T>(items: &mut [(u16, T)], all: u16, groups: &[Group], first_id: usize) -> bool {
     let count = items.iter().filter(|item| item.0 == all).count();
     let Some(ranges) = share_out(groups.iter().map(|group| group.arity), count) else { return count == 0 };
-    let owners = ranges.into_iter().zip(0..).flat_map(|(range, index)| range.map(move |_| part(index)));
+    let owners = ranges.into_iter().zip(first_id as u16..).flat_map(|(range, id)| range.map(move |_| id));
     items.iter_mut().filter(|item| item.0 == all).zip(owners).for_each(|(item, owner)| item.0 = owner);
     true
 }
@@ -42,13 +42,14 @@ impl<'a> Reader<'a, '_> {
         for step in steps {
             match step.element {
                 Element::Literal(ref token) => p.expect(token)?,
+                Element::Punctuation(byte) => p.expect_byte(byte)?,
                 Element::Newline => {}
-                Element::Operands(part) => self.operands(p, part, self.arity(part))?,
+                Element::Operands(part) => self.operands(p, part, part.arity)?,
                 Element::Types(part) => self.types(p, part)?,
                 Element::FunctionalType(inputs, results) => {
                     let types = p.function_type()?;
                     for (part, types) in [(inputs, types.0), (results, types.1)] {
-                        self.types.extend(types.into_iter().map(|ty| (part, ty)));
+                        self.types.extend(types.into_iter().map(|ty| (part.id, ty)));
                     }
                 }
                 Element::Attr(ref attr) if attr.is_optional && !attr.is_next(p) => {}
@@ -75,27 +76,26 @@ impl<'a> Reader<'a, '_> {
                 }
                 Element::Optional { ref then, .. } if starts(p, then) => self.steps(p, then)?,
                 Element::Optional { ref then, ref otherwise, .. } => {
-                    self.absent_regions(p, then);
-                    self.steps(p, otherwise)?;
+                    if !self.signature.regions.is_empty() {
+                        self.absent_regions(p, then);
+                    }
+                    if !otherwise.is_empty() {
+                        self.steps(p, otherwise)?;
+                    }
                 }
             }
         }
         Ok(())
     }
 
-    #[inline]
-    fn arity(&self, part: Part) -> Arity {
-        part.group(self.signature).map_or(Arity::Variadic, |group| group.arity)
-    }
-
-    #[inline]
+    #[inline(always)]
     fn operands(&mut self, p: &mut Parser<'a>, part: Part, arity: Arity) -> Result<()> {
-        repeat(p, arity, |p| p.at("%"), |p| p.operand().map(|operand| self.operands.push((part, operand))))
+        repeat(p, arity, |p| p.at("%"), |p| p.operand().map(|operand| self.operands.push((part.id, operand))))
     }
 
-    #[inline]
+    #[inline(always)]
     fn types(&mut self, p: &mut Parser<'a>, part: Part) -> Result<()> {
-        repeat(p, self.arity(part), Parser::at_type, |p| p.ty().map(|ty| self.types.push((part, ty))))
+        repeat(p, part.arity, Parser::at_type, |p| p.ty().map(|ty| self.types.push((part.id, ty))))
     }
 
     fn regions(&mut self, p: &mut Parser<'a>, slot: usize) -> Result<()> {
@@ -111,6 +111,7 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// An op has its regions even where its text leaves them out.
+    #[cold]
     fn absent_regions(&mut self, p: &mut Parser<'a>, skipped: &[Step]) {
         for step in skipped {
             if let Element::Region(slot) = step.element
@@ -126,51 +127,51 @@ impl<'a> Reader<'a, '_> {
     #[inline]
     fn resolve(&mut self, p: &mut Parser<'a>, format: &Format, start: usize) -> Result<()> {
         let Signature { operands, results, .. } = self.signature;
-        let is_whole = |part| matches!(part, Part::AllOperands | Part::AllResults);
-        if (self.operands.iter().any(|item| is_whole(item.0)) || self.types.iter().any(|item| is_whole(item.0)))
-            && !(spread(&mut self.operands, Part::AllOperands, operands, Part::Operand)
-                && spread(&mut self.types, Part::AllOperands, operands, Part::Operand)
-                && spread(&mut self.types, Part::AllResults, results, Part::Result))
+        if format.spreads
+            && !(spread(&mut self.operands, Part::ALL_OPERANDS, operands, 0)
+                && spread(&mut self.types, Part::ALL_OPERANDS, operands, 0)
+                && spread(&mut self.types, Part::ALL_RESULTS, results, operands.len()))
         {
             return Err(p.error_at(start, "the number of operands or types does not fit the op"));
         }
-        let mut bindings = Bindings::default();
-        for &(part, ty) in &self.types {
-            if let Some(Group { rule: TypeRule::Var(var), .. }) = part.group(self.signature) {
-                bindings[*var].get_or_insert(ty);
-            }
-        }
-        let infer = |p: &Parser<'_>, group: &Group| {
-            let ty = match group.rule {
-                TypeRule::OfAttr(index) => self
-                    .attrs
-                    .iter()
-                    .find(|entry| entry.0 == self.signature.attrs[index].name)
-                    .and_then(|it| it.1.ty(p.cx())),
-                ref rule => self.signature.resolve(p.cx(), rule, &bindings, Attr::EMPTY_DICT),
+        let (names, types) = (&*self.operands, &*self.types);
+        let written = |part: Part| types.iter().filter(move |item| item.0 == part.id).map(|item| item.1);
+        let infer = |p: &Parser<'_>, part: Part, source| {
+            let ty = match source {
+                Source::Written => None,
+                Source::Fixed(ty) => Some(ty),
+                Source::Same(other) => written(other).next(),
+                Source::Of(function, other) => written(other).next().and_then(|ty| function(p.cx(), ty)),
+                Source::OfAttr(name) => {
+                    self.attrs.iter().find(|entry| entry.0 == name).and_then(|entry| entry.1.ty(p.cx()))
+                }
             };
-            ty.ok_or_else(|| p.error_at(start, format_args!("cannot infer the type of '{}'", group.name)))
+            let name = || operands.iter().chain(results).nth(part.id.into()).map_or("", |group| &group.name);
+            ty.ok_or_else(|| p.error_at(start, format_args!("cannot infer the type of '{}'", name())))
         };
-        let written = |part| self.types.iter().filter(move |item| item.0 == part).map(|item| item.1);
-        for (group, part) in operands.iter().zip((0..).map(Part::Operand)) {
-            let (before, is_typed, mut types) = (self.op.operands.len(), format.typed.contains(&part), written(part));
-            let names = self.operands.iter().filter(|item| item.0 == part);
+        for &(part, source) in &format.groups {
+            let (before, mut types) = (self.op.operands.len(), written(part));
+            let names = names.iter().filter(|item| item.0 == part.id);
             let mismatch = |p: &Parser<'_>| p.count_mismatch(start, names.clone().count(), written(part).count());
-            for &(_, operand) in names.clone() {
-                let ty = if is_typed { types.next().ok_or_else(|| mismatch(p))? } else { infer(p, group)? };
-                self.op.operands.push(p.resolve(operand, ty)?);
+            match (part.is_result, source) {
+                (true, Source::Written) => types.for_each(|ty| self.op.results.push(ty)),
+                (true, _) if part.arity == Arity::One => self.op.results.push(infer(p, part, source)?),
+                (true, _) => {}
+                (false, Source::Written) => {
+                    for &(_, operand) in names.clone() {
+                        let ty = types.next().ok_or_else(|| mismatch(p))?;
+                        self.op.operands.push(p.resolve(operand, ty)?);
+                    }
+                    types.next().map_or(Ok(()), |_| Err(mismatch(p)))?;
+                }
+                (false, _) => {
+                    for &(_, operand) in names {
+                        self.op.operands.push(p.resolve(operand, infer(p, part, source)?)?);
+                    }
+                }
             }
-            if types.next().is_some() {
-                return Err(mismatch(p));
-            } else if self.signature.segmented {
+            if self.signature.segmented && !part.is_result {
                 self.op.segments.push((self.op.operands.len() - before) as i64);
-            }
-        }
-        for (group, part) in results.iter().zip((0..).map(Part::Result)) {
-            if format.typed.contains(&part) {
-                written(part).for_each(|ty| self.op.results.push(ty));
-            } else if group.arity == Arity::One {
-                self.op.results.push(infer(p, group)?);
             }
         }
         Ok(())
@@ -178,7 +179,7 @@ impl<'a> Reader<'a, '_> {
 }
 
 /// Reads as many items as `arity` allows. A comma that no item follows is left for the next element.
-#[inline]
+#[inline(always)]
 fn repeat<'a>(
     p: &mut Parser<'a>,
     arity: Arity,
@@ -197,9 +198,11 @@ fn repeat<'a>(
 }
 
 /// Whether the first element of a group is next.
+#[inline]
 fn starts(p: &Parser<'_>, group: &[Step]) -> bool {
     let is_next = |step: &Step| match &step.element {
         Element::Literal(token) => (!token.is_empty()).then(|| p.at(token)),
+        Element::Punctuation(byte) => Some(p.peek() == *byte),
         Element::Newline | Element::Attr(AttrElement { style: Style::Flag, .. }) => None,
         Element::Operands(_) => Some(p.at("%")),
         Element::Types(_) | Element::FunctionalType(..) => Some(p.at_type()),

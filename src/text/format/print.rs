@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
-use super::{AttrElement, Element, Format, Part, Step, Style};
-use crate::ops::{Arity, Bindings, Group, Signature, Slot, TypeRule, share_out};
+use super::{AttrElement, Element, Format, Part, Place, Source, Step, Style};
+use crate::ops::{Arity, Signature, Slot, share_out};
 use crate::text::Printer;
-use crate::text::syntax::Parts;
-use crate::{Attr, DYNAMIC, Name, OpId, Traits, Type, View};
+use crate::{Attr, DYNAMIC, Name, OpId, Traits, Type, Value, View};
 
 struct Writer<'a> {
     format: &'a Format,
@@ -14,21 +13,23 @@ struct Writer<'a> {
     defaults: &'a [(Name, Attr)],
     view: View<'a>,
     op: OpId,
-    parts: &'a Parts,
+    operands: &'a [Value],
+    attrs: &'a [(Name, Attr)],
 }
 
 impl Format {
+    /// `op` [fits](crate::text::syntax::fits) the signature.
     #[inline]
-    pub fn print(&self, p: &mut Printer<'_>, view: View<'_>, op: OpId, parts: &Parts) -> Option<()> {
-        let (cx, def) = (view.cx(), view.body().def(op));
-        let writer = Writer {
-            format: self,
-            signature: def.compiled(cx),
-            defaults: &def.compiled_syntax(cx).defaults,
-            view,
-            op,
-            parts,
-        };
+    pub fn print(
+        &self,
+        p: &mut Printer<'_>,
+        view: View<'_>,
+        op: OpId,
+        signature: &Signature,
+        defaults: &[(Name, Attr)],
+    ) -> Option<()> {
+        let (operands, attrs) = (view.body().operands(op), view.attrs(op).entries(view.cx()));
+        let writer = Writer { format: self, signature, defaults, view, op, operands, attrs };
         writer.check_inferred()?;
         writer.steps(p, &self.steps)
     }
@@ -39,39 +40,50 @@ fn slot_range(slots: &[Slot], slot: usize, count: usize) -> Range<usize> {
 }
 
 impl Writer<'_> {
-    #[inline]
+    #[inline(always)]
     fn range(&self, part: Part) -> Range<usize> {
-        match part {
-            Part::Operand(index) => self.parts.operands[usize::from(index)].clone(),
-            Part::Result(index) => self.parts.results[usize::from(index)].clone(),
-            Part::AllOperands => 0..self.view.operands(self.op).len(),
-            Part::AllResults => 0..self.view.results(self.op).len(),
+        match part.place {
+            Place::At(index) => index.into()..usize::from(index) + 1,
+            Place::From(index) if part.is_result => index.into()..self.view.results(self.op).len(),
+            Place::From(index) => index.into()..self.operands.len(),
+            Place::Shared(group) => self.shared_range(part.is_result, group.into()),
         }
     }
 
-    #[inline]
+    fn shared_range(&self, is_result: bool, group: usize) -> Range<usize> {
+        let ranges = match is_result {
+            true => self.signature.result_ranges(self.view.results(self.op).len()),
+            false => self.signature.operand_ranges(self.view.cx(), self.view.attrs(self.op), self.operands.len()),
+        };
+        ranges.map_or(0..0, |ranges| ranges[group].clone())
+    }
+
+    #[inline(always)]
+    fn ty(&self, part: Part, index: usize) -> Type {
+        self.view.ty(if part.is_result { self.view.result(self.op, index) } else { self.operands[index] })
+    }
+
+    #[inline(always)]
     fn types(&self, part: Part) -> impl Iterator<Item = Type> {
-        let (view, op, is_result) = (self.view, self.op, matches!(part, Part::Result(_) | Part::AllResults));
-        self.range(part)
-            .map(move |index| view.ty(if is_result { view.result(op, index) } else { view.operand(op, index) }))
+        self.range(part).map(move |index| self.ty(part, index))
     }
 
     /// Checks that the types which are left out are those that a reader infers.
     #[inline]
     fn check_inferred(&self) -> Option<()> {
-        let mut bindings = Bindings::default();
-        for &part in &self.format.typed {
-            if let Some(Group { rule: TypeRule::Var(var), .. }) = part.group(self.signature) {
-                for ty in self.types(part) {
-                    (*bindings[*var].get_or_insert(ty) == ty).then_some(())?;
-                }
+        let cx = self.view.cx();
+        for &(part, source) in &self.format.groups {
+            let inferred = match source {
+                Source::Written => continue,
+                _ if part.is_result && part.arity != Arity::One => None,
+                Source::Fixed(ty) => Some(ty),
+                Source::Same(other) => self.types(other).next(),
+                Source::Of(function, other) => self.types(other).next().and_then(|ty| function(cx, ty)),
+                Source::OfAttr(name) => self.held(name).and_then(|attr| attr.ty(cx)),
+            };
+            for index in self.range(part) {
+                (Some(self.ty(part, index)) == inferred).then_some(())?;
             }
-        }
-        for &part in &self.format.inferred {
-            let group = part.group(self.signature)?;
-            let is_counted = group.arity == Arity::One || matches!(part, Part::Operand(_));
-            let inferred = self.signature.resolve(self.view.cx(), &group.rule, &bindings, self.view.attrs(self.op));
-            self.types(part).all(|ty| is_counted && Some(ty) == inferred).then_some(())?;
         }
         Some(())
     }
@@ -80,12 +92,13 @@ impl Writer<'_> {
         let Self { view, op, .. } = *self;
         for step in steps {
             if step.space {
-                p.text(" ");
+                p.byte(b' ');
             }
             match step.element {
                 Element::Literal(ref text) => _ = p.text(text),
+                Element::Punctuation(byte) => p.byte(byte),
                 Element::Newline => _ = p.newline(),
-                Element::Operands(part) => _ = p.values(&view.operands(op)[self.range(part)]),
+                Element::Operands(part) => _ = p.values(&self.operands[self.range(part)]),
                 Element::Types(part) => _ = p.types(self.types(part)),
                 Element::FunctionalType(inputs, results) => {
                     _ = p.functional_type(self.types(inputs), self.types(results))
@@ -106,6 +119,7 @@ impl Writer<'_> {
                     let edges = &edges[slot_range(&self.signature.successors, slot, edges.len())];
                     p.separated(edges, |p, &edge| _ = p.successor(&view, edge));
                 }
+                Element::AttrDict { .. } if self.attrs.is_empty() => {}
                 Element::AttrDict { with_keyword } => {
                     let keyword = if with_keyword { " attributes " } else { " " };
                     p.optional_dict(keyword, view.attrs(op), |entry| {
@@ -115,11 +129,13 @@ impl Writer<'_> {
                 Element::Optional { ref then, anchor, .. } if self.is_present(&then[anchor].element) => {
                     self.steps(p, then)?
                 }
-                Element::Optional { ref then, ref otherwise, .. } => {
-                    let would_lose =
+                Element::Optional { ref then, ref otherwise, is_lossy, .. } => {
+                    let is_lost =
                         |step: &Step| !matches!(step.element, Element::Types(_)) && self.is_present(&step.element);
-                    (!otherwise.is_empty() || !then.iter().any(would_lose)).then_some(())?;
-                    self.steps(p, otherwise)?;
+                    match otherwise.is_empty() {
+                        true => (!is_lossy || !then.iter().any(is_lost)).then_some(())?,
+                        false => self.steps(p, otherwise)?,
+                    }
                 }
             }
         }
@@ -128,7 +144,7 @@ impl Writer<'_> {
 
     fn index_list(&self, p: &mut Printer<'_>, part: Part, name: Name) -> Option<()> {
         let numbers = self.held(name)?.as_int_array(self.view.cx())?;
-        let mut values = self.view.operands(self.op)[self.range(part)].iter();
+        let mut values = self.operands[self.range(part)].iter();
         (numbers.clone().filter(|&number| number == DYNAMIC).count() == values.len()).then_some(())?;
         p.text("[").separated(numbers, |p, number| match (number == DYNAMIC).then(|| values.next()).flatten() {
             Some(&value) => _ = p.value(value),
@@ -140,7 +156,7 @@ impl Writer<'_> {
 
     #[inline]
     fn held(&self, name: Name) -> Option<Attr> {
-        self.view.attrs(self.op).entries(self.view.cx()).iter().find(|entry| entry.0 == name).map(|entry| entry.1)
+        self.attrs.iter().find(|entry| entry.0 == name).map(|entry| entry.1)
     }
 
     #[inline]

@@ -17,6 +17,7 @@ pub(super) struct Pending<'a> {
     /// Known once the rest of the op is read.
     pub op: Option<OpId>,
     cursor: LineCursor,
+    start: usize,
     end: usize,
     args: Vec<Argument<'a>>,
     current: Current<'a>,
@@ -32,11 +33,12 @@ impl<'a> Parser<'a> {
         let Some(end) = (self.defers && self.at("{")).then(|| self.braces_end(self.pos)).flatten() else {
             return Ok(op.inner(self.isolated_region(args)?));
         };
-        let cursor = self.move_cursor(self.pos);
+        let (start, cursor) = (self.pos, self.move_cursor(self.pos));
         self.reset(end);
         self.scope.pending.push(Pending {
             op: None,
             cursor,
+            start,
             end: self.pos,
             args: args.to_vec(),
             current: self.current,
@@ -46,8 +48,8 @@ impl<'a> Parser<'a> {
 
     pub(super) fn read_pending(&mut self) -> Result<()> {
         let pending = std::mem::take(&mut self.scope.pending);
-        let bytes: usize = pending.iter().map(|body| body.end - body.cursor.pos).sum();
-        let batches = pending.chunk_by(|a, b| a.cursor.pos / BATCH_BYTES == b.cursor.pos / BATCH_BYTES).collect();
+        let bytes: usize = pending.iter().map(|body| body.end - body.start).sum();
+        let batches = pending.chunk_by(|a, b| a.start / BATCH_BYTES == b.start / BATCH_BYTES).collect();
         let Self { cx, text, file, allow_unregistered, ref definitions, .. } = *self;
         let read = cx.par_map(batches, bytes / BYTES_PER_OP, |batch: &[Pending<'a>]| {
             let (definitions, blank) = (Arc::clone(definitions), Parser::new(cx, "", "", &ParseOptions::default()));
@@ -65,7 +67,7 @@ impl<'a> Parser<'a> {
     }
 
     fn pending_body(&mut self, pending: &Pending<'a>) -> Result<Body> {
-        (self.pos, self.cursor, self.current) = (pending.cursor.pos, Cell::new(pending.cursor), pending.current);
+        (self.pos, self.cursor, self.current) = (pending.start, Cell::new(pending.cursor), pending.current);
         let body = self.isolated_region(&pending.args)?;
         if self.pos == pending.end { Ok(body) } else { Err(self.error("the body does not end at its closing brace")) }
     }

@@ -99,6 +99,8 @@ pub struct Parser<'a> {
     open_types: Vec<(Type, bool)>,
     current: Current<'a>,
     scope: Scope<'a>,
+    /// An empty scope that has room from the last isolated op.
+    spare: Option<Box<Scope<'a>>>,
 }
 
 /// What spares the context's locks and tables.
@@ -120,7 +122,7 @@ impl<'a> Parser<'a> {
             text,
             pos: 0,
             file: cx.name(file_name),
-            cursor: Cell::new(LineCursor { pos: 0, line: options.lines_before.saturating_add(1), line_start: 0 }),
+            cursor: Cell::new(LineCursor::starting(text.as_bytes(), 0, options.lines_before.saturating_add(1))),
             allow_unregistered: options.allow_unregistered,
             defers: false,
             definitions: Arc::default(),
@@ -132,6 +134,7 @@ impl<'a> Parser<'a> {
             open_types: Vec::new(),
             current: Current::top(cx),
             scope: Scope::new(cx),
+            spare: None,
         };
         parser.reset(0);
         parser

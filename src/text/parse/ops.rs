@@ -14,6 +14,9 @@ use crate::{
     nearest_name,
 };
 
+/// What files from before MLIR 17 call [`OPERAND_SEGMENTS`].
+const OLD_OPERAND_SEGMENTS: &str = "operand_segment_sizes";
+
 /// The op that is being read, and what holds for it from the ops around it.
 #[derive(Clone, Copy)]
 pub(super) struct Current<'a> {
@@ -68,8 +71,12 @@ impl<'a> Parser<'a> {
         } else {
             self.generic_op(&mut new)?
         }
-        new.loc = Some(self.trailing_location()?.unwrap_or(loc));
-        let op = self.scope.body.create(Point::End(block), new);
+        let (loc, end) = (self.trailing_location()?.unwrap_or(loc), Point::End(block));
+        let op = if new.edges.is_empty() && new.regions.is_empty() && new.inner.is_none() {
+            self.scope.body.create_plain(end, new.kind, &new.operands, &new.results, new.dict(self.cx), loc)
+        } else {
+            self.scope.body.create(end, new.loc(loc))
+        };
         if let Some(pending) = self.scope.pending.last_mut() {
             pending.op.get_or_insert(op);
         }
@@ -139,6 +146,7 @@ impl<'a> Parser<'a> {
         def.ok_or_else(|| self.unknown_op(self.pos_of(name), name, "custom op"))
     }
 
+    #[inline(never)]
     fn generic_name(&mut self) -> Result<&'a OpDef> {
         let (start, name) = (self.pos, self.string()?);
         if let Some(def) = self.registered(&name) {
@@ -204,6 +212,7 @@ impl<'a> Parser<'a> {
         self.dict_of(attrs)
     }
 
+    #[inline(never)]
     fn generic_op(&mut self, op: &mut NewOp) -> Result<()> {
         let (cx, Current { def, start, .. }) = (self.cx, self.current);
         let operands = self.list("(", ")", Self::operand)?;
@@ -230,6 +239,11 @@ impl<'a> Parser<'a> {
             ));
         }
         (op.operands, op.results) = (self.resolve_all(&operands, &inputs)?.into(), results.into());
+        if !def.has(Traits::UNREGISTERED)
+            && let Some(entry) = attrs.iter_mut().find(|entry| cx.str(entry.0) == OLD_OPERAND_SEGMENTS)
+        {
+            entry.0 = cx.name(OPERAND_SEGMENTS);
+        }
         op.attrs = self.op_dict(&mut attrs);
         if !op.edges.is_empty() && segments::passes_arguments(def, def.compiled(cx)) {
             let message = format_args!("has operands and successors that do not fit it or its '{OPERAND_SEGMENTS}'");

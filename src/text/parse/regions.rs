@@ -14,6 +14,9 @@ use crate::{BlockId, Body, Context, NewOp, Point, RegionId, Result, Traits, Valu
 const MAX_REGION_DEPTH: usize = 1000;
 const MAX_ISOLATED_DEPTH: usize = 64;
 
+/// Larger tables are not used again, because clearing them would slow down each small function.
+const MAX_SPARE_ROOM: usize = 8192;
+
 /// The body that is being built, and the names that are visible in it.
 pub(super) struct Scope<'a> {
     pub body: Body,
@@ -64,13 +67,20 @@ impl<'a> Parser<'a> {
                 self.error(format_args!("isolated ops nest deeper than the limit of {MAX_ISOLATED_DEPTH} levels"))
             );
         }
-        let outer = Box::new(std::mem::replace(&mut self.scope, Scope::new(self.cx)));
+        let mut other = self.spare.take().unwrap_or_else(|| Box::new(Scope::new(self.cx)));
+        std::mem::swap(&mut self.scope, &mut other);
         self.current.isolated_depth += 1;
         let read = self.fill_region(self.scope.body.root(), args).and_then(|()| self.finish_scope());
         self.current.isolated_depth -= 1;
-        let mut body = std::mem::replace(&mut self.scope, *outer).body;
-        body.shrink_to_fit();
-        read.map(|()| body)
+        std::mem::swap(&mut self.scope, &mut other);
+        let body = read.map(|()| other.body.take())?;
+        if other.values.capacity() + other.labels.capacity() <= MAX_SPARE_ROOM {
+            other.values.clear();
+            other.defined.clear();
+            other.labels.clear();
+            self.spare = Some(other);
+        }
+        Ok(body)
     }
 
     pub(super) fn finish_scope(&mut self) -> Result<()> {

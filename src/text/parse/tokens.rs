@@ -11,6 +11,7 @@ const KEYWORD_START: u8 = 1;
 const KEYWORD_PART: u8 = 2;
 /// A byte of the name after `%`, `^`, `#` or `!`.
 const SUFFIX_PART: u8 = 4;
+const SPACE: u8 = 8;
 
 static CLASSES: [u8; 256] = {
     let mut classes = [0; 256];
@@ -20,6 +21,7 @@ static CLASSES: [u8; 256] = {
             b'a'..=b'z' | b'A'..=b'Z' | b'_' => KEYWORD_START | KEYWORD_PART | SUFFIX_PART,
             b'0'..=b'9' | b'$' | b'.' => KEYWORD_PART | SUFFIX_PART,
             b'-' => SUFFIX_PART,
+            b' ' | b'\n' | b'\t' | b'\r' => SPACE,
             _ => 0,
         };
         byte += 1u8;
@@ -42,12 +44,36 @@ pub(crate) fn is_suffix_part(byte: u8) -> bool {
     CLASSES[usize::from(byte)] & SUFFIX_PART != 0
 }
 
-/// A position whose line is known, so that the line of a position near it is cheap to find.
+#[inline]
+fn is_space(byte: u8) -> bool {
+    CLASSES[usize::from(byte)] & SPACE != 0
+}
+
+/// A line whose number is known, so that the line of a position near it is cheap to find.
 #[derive(Clone, Copy)]
 pub(super) struct LineCursor {
-    pub pos: usize,
-    pub line: u32,
-    pub line_start: usize,
+    line: u32,
+    start: usize,
+    /// Where its line feed is, or the end of the text.
+    end: usize,
+}
+
+impl LineCursor {
+    #[inline]
+    pub fn starting(bytes: &[u8], start: usize, line: u32) -> Self {
+        Self { line, start, end: memchr::memchr(b'\n', &bytes[start..]).map_or(bytes.len(), |length| start + length) }
+    }
+
+    fn far_line(self, bytes: &[u8], pos: usize) -> Self {
+        let pos = pos.min(bytes.len());
+        let start = memchr::memrchr(b'\n', &bytes[..pos]).map_or(0, |newline| newline + 1);
+        let passed = memchr::memchr_iter(b'\n', &bytes[start.min(self.start)..start.max(self.start)]).count() as u32;
+        Self::starting(
+            bytes,
+            start,
+            if start < self.start { self.line.wrapping_sub(passed) } else { self.line.wrapping_add(passed) },
+        )
+    }
 }
 
 /// A number as it is written.
@@ -112,27 +138,25 @@ impl<'a> Parser<'a> {
         }
     }
 
+    #[inline]
     pub(super) fn loc_at(&self, pos: usize) -> Loc {
-        let LineCursor { line, line_start, .. } = self.move_cursor(pos);
-        Loc::file(self.cx, self.file, line, (pos.saturating_sub(line_start) + 1) as u32)
+        let LineCursor { line, start, .. } = self.move_cursor(pos);
+        Loc::file(self.cx, self.file, line, (pos - start + 1) as u32)
     }
 
+    #[inline]
     pub(super) fn move_cursor(&self, pos: usize) -> LineCursor {
-        let (bytes, mut cursor) = (self.text.as_bytes(), self.cursor.get());
-        let pos = pos.min(bytes.len());
-        if pos >= cursor.pos {
-            let passed = &bytes[cursor.pos..pos];
-            if let Some(last) = memchr::memrchr(b'\n', passed) {
-                cursor.line += 1 + memchr::memchr_iter(b'\n', &passed[..last]).count() as u32;
-                cursor.line_start = cursor.pos + last + 1;
-            }
-        } else if pos < cursor.line_start {
-            cursor.line -= memchr::memchr_iter(b'\n', &bytes[pos..cursor.pos]).count() as u32;
-            cursor.line_start = memchr::memrchr(b'\n', &bytes[..pos]).map_or(0, |newline| newline + 1);
+        let (bytes, cursor) = (self.text.as_bytes(), self.cursor.get());
+        if (cursor.start..=cursor.end).contains(&pos) {
+            return cursor;
         }
-        cursor.pos = pos;
-        self.cursor.set(cursor);
-        cursor
+        let next = bytes
+            .get(cursor.end + 1..)
+            .map(|_| LineCursor::starting(bytes, cursor.end + 1, cursor.line.wrapping_add(1)));
+        let found =
+            next.filter(|next| (next.start..=next.end).contains(&pos)).unwrap_or_else(|| cursor.far_line(bytes, pos));
+        self.cursor.set(found);
+        found
     }
 
     /// The byte at `pos`, or zero past the end.
@@ -151,23 +175,26 @@ impl<'a> Parser<'a> {
         self.pos >= self.text.len()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn skip_while(&self, mut pos: usize, accept: impl Fn(u8) -> bool) -> usize {
-        while accept(self.byte(pos)) {
+        let bytes = self.text.as_bytes();
+        while pos < bytes.len() && accept(bytes[pos]) {
             pos += 1;
         }
         pos
     }
 
-    #[inline]
-    pub(super) fn skip_trivia(&self, mut pos: usize) -> usize {
-        loop {
-            match self.byte(pos) {
-                b' ' | b'\n' | b'\t' | b'\r' => pos += 1,
-                b'/' if self.byte(pos + 1) == b'/' => pos = self.line_end(pos),
-                _ => return pos,
-            }
+    #[inline(always)]
+    pub(super) fn skip_trivia(&self, pos: usize) -> usize {
+        let pos = self.skip_while(pos, is_space);
+        if self.byte(pos) == b'/' { self.skip_comments(pos) } else { pos }
+    }
+
+    fn skip_comments(&self, mut pos: usize) -> usize {
+        while self.text.as_bytes()[pos..].starts_with(b"//") {
+            pos = self.skip_while(self.line_end(pos), is_space);
         }
+        pos
     }
 
     pub(super) fn line_end(&self, pos: usize) -> usize {
@@ -175,7 +202,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Consumes the text up to `end`, and returns it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn take(&mut self, end: usize) -> &'a str {
         let token = &self.text[self.pos..end];
         self.pos = self.skip_trivia(end);
@@ -183,22 +210,24 @@ impl<'a> Parser<'a> {
     }
 
     /// Whether `token` is next: punctuation, a whole keyword, or the first character of a token, such as `%`.
-    #[inline]
+    #[inline(always)]
     pub fn at(&self, token: &str) -> bool {
         match token.as_bytes() {
             [] => true,
-            &[only] if !is_keyword_part(only) => self.peek() == only,
-            token @ &[.., last] => {
-                self.text.as_bytes()[self.pos..].starts_with(token)
-                    && !(is_keyword_start(token[0])
-                        && is_keyword_part(last)
-                        && is_keyword_part(self.byte(self.pos + token.len())))
-            }
+            &[first, ..] if first != self.peek() => false,
+            &[only] if !is_keyword_start(only) => true,
+            token => self.at_long(token),
         }
     }
 
+    fn at_long(&self, token: &[u8]) -> bool {
+        let is_word = is_keyword_start(token[0]) && is_keyword_part(token[token.len() - 1]);
+        self.text.as_bytes()[self.pos..].starts_with(token)
+            && !(is_word && is_keyword_part(self.byte(self.pos + token.len())))
+    }
+
     /// Consumes `token` if it is next.
-    #[inline]
+    #[inline(always)]
     pub fn eat(&mut self, token: &str) -> bool {
         let found = self.at(token);
         if found {
@@ -208,9 +237,23 @@ impl<'a> Parser<'a> {
     }
 
     /// Consumes `token`, which must be next.
-    #[inline]
+    #[inline(always)]
     pub fn expect(&mut self, token: &str) -> Result<()> {
-        if self.eat(token) { Ok(()) } else { Err(self.expected(format_args!("'{token}'"))) }
+        if self.eat(token) { Ok(()) } else { Err(self.missing(token)) }
+    }
+
+    #[inline(always)]
+    pub(in crate::text) fn expect_byte(&mut self, byte: u8) -> Result<()> {
+        if self.peek() != byte {
+            return Err(self.missing(char::from(byte)));
+        }
+        self.pos = self.skip_trivia(self.pos + 1);
+        Ok(())
+    }
+
+    #[cold]
+    fn missing(&self, token: impl Display) -> Error {
+        self.expected(format_args!("'{token}'"))
     }
 
     /// The keyword that is next, or nothing.
@@ -240,7 +283,7 @@ impl<'a> Parser<'a> {
     }
 
     /// The end of the name that follows the sigil at `pos`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn suffix_end(&self, pos: usize) -> usize {
         if self.byte(pos + 1).is_ascii_digit() {
             self.skip_while(pos + 1, |byte| byte.is_ascii_digit())
@@ -250,7 +293,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads `sigil` and the name after it, and returns both.
-    #[inline]
+    #[inline(always)]
     pub(super) fn prefixed(&mut self, sigil: u8, what: &str) -> Result<&'a str> {
         let end = self.suffix_end(self.pos);
         if self.peek() == sigil && end > self.pos + 1 { Ok(self.take(end)) } else { Err(self.expected(what)) }
@@ -397,6 +440,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads one or more items with commas between them.
+    #[inline]
     pub fn separated(&mut self, mut item: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
         loop {
             item(self)?;

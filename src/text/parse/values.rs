@@ -48,7 +48,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads `%name` or `%name#number`.
-    #[inline]
+    #[inline(always)]
     pub fn operand(&mut self) -> Result<Operand<'a>> {
         let name = self.prefixed(b'%', "SSA operand")?;
         if self.peek() != b'#' || !self.byte(self.pos + 1).is_ascii_digit() {
@@ -83,6 +83,7 @@ impl<'a> Parser<'a> {
         self.nth(*self.scope.values.get(operand.name)?, operand).ok()
     }
 
+    #[cold]
     fn placeholder(&mut self, operand: Operand<'a>, ty: Type) -> Value {
         let scope = &mut self.scope;
         let uses = scope.forward.entry(operand.name).or_default();
@@ -164,6 +165,7 @@ impl<'a> Parser<'a> {
         if self.scope.forward.is_empty() { Ok(()) } else { self.settle_earlier_uses(name, binding) }
     }
 
+    #[cold]
     fn settle_earlier_uses(&mut self, name: &'a str, binding: Binding) -> Result<()> {
         for (operand, placeholder) in self.scope.forward.remove(name).unwrap_or_default().into_values() {
             let (cx, value) = (self.cx, self.nth(binding, operand)?);

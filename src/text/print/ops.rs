@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Item, Names, Printer};
 use crate::ir::PROPERTIES;
 use crate::ops::OPERAND_SEGMENTS;
 use crate::text::segments;
-use crate::text::syntax::Parts;
+use crate::text::syntax::{Compiled, fits};
 use crate::{Attr, Body, Name, OpDef, OpId, Traits, Value, View};
 
 /// The op that is being written, and what holds for it from the ops around it.
@@ -74,13 +75,15 @@ impl Printer<'_> {
 
     #[inline]
     fn custom_op(&mut self, view: View<'_>, op: OpId, def: &OpDef) -> Option<()> {
-        let format = def.compiled_syntax(self.cx).format.as_ref();
-        (format.is_some() || def.syntax.hooks.is_some()).then_some(())?;
-        let parts = Parts::of(&view, op, def.compiled(self.cx))?;
-        let short = def.name().strip_prefix(self.current.default_dialect).and_then(|rest| rest.strip_prefix('.'));
-        self.text(short.filter(|short| !short.contains('.')).unwrap_or(def.name()));
+        let (Compiled { format, short_name, defaults, .. }, signature) =
+            (def.compiled_syntax(self.cx), def.compiled(self.cx));
+        ((format.is_some() || def.syntax.hooks.is_some()) && fits(&view, op, signature)).then_some(())?;
+        match short_name {
+            Some((dialect, short)) if *dialect == self.current.default_dialect => self.text(short),
+            _ => self.text(def.name()),
+        };
         match format {
-            Some(format) => format.print(self, view, op, &parts),
+            Some(format) => format.print(self, view, op, signature, defaults),
             None => def.syntax.hooks?.1(self, view, op),
         }
     }
@@ -91,6 +94,7 @@ impl Printer<'_> {
         is_leaf.then(|| self.generic_op(view, op, view.body().def(op)))
     }
 
+    #[inline(never)]
     fn generic_op(&mut self, view: View<'_>, op: OpId, def: &OpDef) {
         let (properties, attrs) = self.split_attrs(&view, op, def);
         self.string(def.name()).text("(").separated(view.inputs(op), |p, value| _ = p.value(value)).text(")");
@@ -112,8 +116,10 @@ impl Printer<'_> {
         }
         late.extend(self.findings.roots.drain(roots..));
         if late.len() > 1 && !properties.is_empty() {
-            let (cx, entries) = (self.cx, view.attrs(op).entries(self.cx));
-            late.sort_by_key(|root| entries.iter().position(|entry| Item::of(cx, entry.1.into()) == Some(root.0)));
+            let entries = view.attrs(op).entries(self.cx).iter().enumerate().rev();
+            let places: FxHashMap<_, _> =
+                entries.map(|(place, entry)| (Item::Attr(entry.1).normalized(self.cx), place)).collect();
+            late.sort_by_key(|root| places.get(&root.0));
         }
         let ty = |value| view.ty(value);
         self.text(" : ").functional_type(view.inputs(op).map(ty), view.results(op).map(ty));
@@ -182,7 +188,10 @@ impl Printer<'_> {
     /// Writes the names of values with commas between them.
     #[inline]
     pub fn values(&mut self, values: &[Value]) -> &mut Self {
-        self.separated(values, |p, &value| _ = p.value(value))
+        match *values {
+            [only] => self.value(only),
+            _ => self.separated(values, |p, &value| _ = p.value(value)),
+        }
     }
 
     /// Writes the types of values with commas between them.

@@ -9,7 +9,10 @@ use crate::text::stack;
 use crate::{Attr, BlockId, Body, Edge, OpId, RegionId, Traits, Value, View};
 
 /// About how many ops one thread takes at a time.
-const BATCH_OPS: usize = 4096;
+const BATCH_OPS: usize = 1024;
+const BYTES_PER_OP: usize = 64;
+/// Bounds the text that is held twice.
+const BATCHES_AT_ONCE: usize = 64;
 
 impl Printer<'_> {
     /// Writes `{...}`. With `entry_args`, an entry block that has arguments gets a label that declares them.
@@ -70,14 +73,17 @@ impl Printer<'_> {
         if batches.len() < 2 || !self.cx.has_threads() {
             return self.ops(view, ops);
         }
+        batches.chunks(BATCHES_AT_ONCE).for_each(|wave| self.fork(view, wave));
+    }
+
+    fn fork(&mut self, view: View<'_>, batches: &[&[OpId]]) {
         let Self { cx, file, current, ref names, .. } = *self;
-        let written = cx.par_map(batches, size, |batch| {
+        let written = cx.par_map(batches.to_vec(), batches.len() * BATCH_OPS, |batch| {
             let mut p = Printer { current, names: Arc::clone(names), ..Printer::new(cx, file) };
+            p.out.reserve(BATCH_OPS * BYTES_PER_OP);
             p.ops(view, batch.iter().copied());
-            p.out.shrink_to_fit();
             (p.out, p.findings)
         });
-        self.out.reserve(written.iter().map(|(text, _)| text.len()).sum::<usize>() + BATCH_OPS);
         for (text, findings) in written {
             self.out.push_str(&text);
             self.findings.reach |= findings.reach | Reach::FORKED;

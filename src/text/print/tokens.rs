@@ -22,6 +22,12 @@ impl Printer<'_> {
         self
     }
 
+    /// Writes an ASCII character.
+    #[inline(always)]
+    pub(in crate::text) fn byte(&mut self, byte: u8) {
+        self.out.push(char::from(byte & 0x7F));
+    }
+
     /// Writes an integer in decimal.
     #[inline]
     pub fn integer(&mut self, value: impl Into<i128>) -> &mut Self {

@@ -17,3 +17,7 @@ func.func @second(%buffer: memref<4xf32, affine_map<(i) -> (i * 2)>>, %i: index)
   scf.for %j = %i to %i step %i {}
   return
 }
+func.func @old_spelling() {
+  %0 = "memref.alloc"() {operand_segment_sizes = array<i32: 0, 0>} : () -> memref<f32>
+  return
+}

@@ -8,6 +8,7 @@ func.func @lanes(%x: f32, %v: vector<4xf32>, %m: vector<2x4xf32>, %z: vector<f32
   %c = vector.extract %m[%i, 3] : f32 from vector<2x4xf32>
   %d = vector.extract %m[-1] {note} : vector<4xf32> from vector<2x4xf32>
   %e = vector.extract %z[] : f32 from vector<f32>
+  %lone = vector.extract %v[2] : vector<1xf32> from vector<4xf32>
   %f = vector.insert %x, %m[1, %i] : f32 into vector<2x4xf32>
   %g = vector.extract_strided_slice %m {offsets = [1], sizes = [1], strides = [1]} : vector<2x4xf32> to vector<1x4xf32>
   %h = vector.insert_strided_slice %v, %m {offsets = [1, 0], strides = [1]} : vector<4xf32> into vector<2x4xf32>
