@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::TypeConverter;
 use super::casts::{Group, cast_back, cast_from};
-use crate::{OpId, Point, Refusal, Rewriter, Type, Value};
+use crate::{OpId, Point, Refusal, Rewriter, Type, Value, builtin};
 
 type Types = SmallVec<[Type; 4]>;
 
@@ -190,9 +190,14 @@ impl<'r, 'a> Converter<'r, 'a> {
                     self.stand_ins.push(value);
                     continue;
                 }
-                let latest = self.latest(value);
-                assert!(!latest.contains(&result), "a result of `{}` replaces itself", self.rw.def(op).name());
-                self.stand_ins.extend(latest);
+                for mut latest in self.latest(value) {
+                    // Unreachable code may define a value by itself, and then any will do.
+                    if latest == result {
+                        let ty = self.rw.ty(result);
+                        latest = self.rw.before(op).emit(builtin::CAST, &[], ty);
+                    }
+                    self.stand_ins.push(latest);
+                }
             }
             self.replacements[result.index()] = Some((start, self.stand_ins.len() as u32));
         }

@@ -32,6 +32,8 @@ bitflags::bitflags! {
         const LABELS = 1 << 12;
         /// No dialect defines it.
         const UNREGISTERED = 1 << 13;
+        /// The places of its blocks give them roles, so even one that control cannot reach must stay.
+        const FIXED_BLOCKS = 1 << 14;
 
         /// Touches no memory.
         const NO_EFFECT = 1 << 16;

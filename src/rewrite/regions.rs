@@ -1,5 +1,7 @@
 //! Simplifies regions of several blocks: unreachable blocks, and block arguments that are dead or always the same.
 
+use rustc_hash::FxHashSet;
+
 use crate::{BlockId, Body, OpId, Traits, Value};
 
 /// For each block, whether the entry of its region reaches it.
@@ -15,9 +17,18 @@ pub(super) fn reachable(body: &Body) -> Vec<bool> {
     reached
 }
 
-/// The blocks that are not the entry of their region.
+/// The blocks that may be simplified or removed: all but the entries, and but those around one that must stay although
+/// it is unreachable, since it may use their values.
 pub(super) fn inner_blocks(body: &Body) -> Vec<BlockId> {
-    body.placed_blocks().filter(|&(block, region)| body.entry(region) != Some(block)).map(|(block, _)| block).collect()
+    let inner = || body.placed_blocks().filter(|&(block, region)| body.entry(region) != Some(block));
+    let is_fixed = |region| body.region_owner(region).is_some_and(|op| body.has(op, Traits::FIXED_BLOCKS));
+    let mut frozen = FxHashSet::default();
+    if inner().any(|(_, region)| is_fixed(region)) {
+        let reached = reachable(body);
+        frozen
+            .extend(inner().filter(|&(block, region)| !reached[block.index()] && is_fixed(region)).map(|pair| pair.1));
+    }
+    inner().filter(|(_, region)| !frozen.contains(region)).map(|(block, _)| block).collect()
 }
 
 /// Whether we know what each way into the block passes to each of its arguments.

@@ -39,6 +39,7 @@ fn structural_traits(row: &Instruction) -> Traits {
             Traits::TERMINATOR | Traits::RETURN
         }
         ops::SELECTION_MERGE | ops::LOOP_MERGE => Traits::LABELS,
+        ops::SELECTION | ops::LOOP => Traits::FIXED_BLOCKS,
         ops::SPEC_CONSTANT_OPERATION => Traits::SINGLE_BLOCK,
         ops::CONSTANT => Traits::CONSTANT,
         ops::STRING => Traits::empty(),

@@ -42,3 +42,16 @@ func.func @long_vector(%a: vector<5xi32>, %b: vector<5xi32>) -> vector<5xi32> {
   %r = arith.subi %a, %b : vector<5xi32>
   return %r : vector<5xi32>
 }
+
+// -----
+
+// CHECK-LABEL: func.func @unreachable_cycle(
+// CHECK: %[[ANY:.*]] = builtin.unrealized_conversion_cast to i32
+// CHECK-NEXT: return %[[ANY]]
+func.func @unreachable_cycle(%a: i32) -> i32 {
+  return %a : i32
+^dead:
+  %x = arith.index_cast %y : i32 to index
+  %y = arith.index_cast %x : index to i32
+  return %y : i32
+}

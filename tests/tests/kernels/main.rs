@@ -3,6 +3,7 @@
 mod numbers;
 mod programs;
 
+use spirula_tests::vulkan::Dispatch;
 use spirula_tests::{assert_valid, opt};
 
 /// A file with one `gpu.module`, for a Vulkan 1.1 device that has only these optional capabilities.
@@ -23,4 +24,14 @@ fn compile_and_validate(source: &str) -> Vec<u8> {
     let shader = compile(source);
     assert_valid(&shader, "vulkan1.1");
     shader
+}
+
+#[test]
+#[ignore = "needs spirv-val and Vulkan"]
+fn a_loop_that_runs_zero_times_gives_its_initial_value() {
+    let shader = compile_and_validate(include_str!("zero_trip_loop.mlir"));
+    for (trips, result) in [(0, 9), (3, 72), (-1, 9)] {
+        let outputs = Dispatch::new(&shader).storage(0, &[trips, 9, 0, 0]).run().unwrap();
+        assert_eq!(outputs.read::<i32>(0), [trips, 9, result, 0]);
+    }
 }

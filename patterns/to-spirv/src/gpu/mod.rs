@@ -4,8 +4,10 @@ mod inline;
 mod isolate;
 mod reductions;
 
+use spirula::analysis::Dominance;
 use spirula::{
-    Attr, Body, Error, Name, NewOp, OpId, Param, Point, Refusal, Result, Rewriter, Type, TypeKind, Value, View,
+    Attr, BlockId, Body, Error, Name, NewOp, OpId, Param, Point, Refusal, Result, Rewriter, Traits, Type, TypeKind,
+    Value, View,
 };
 use spirula_gpu as gpu;
 use spirula_memref as memref;
@@ -71,8 +73,21 @@ pub(crate) fn built_in(rw: &mut Rewriter, name: Name, ty: Type) -> Value {
     rw.emit(ops::LOAD, &[address], ty)
 }
 
+/// No buffer stands behind the memrefs of a block that control cannot reach.
+fn erase_unreachable_blocks(body: &mut Body) {
+    let regions = body.walk().filter(|&op| !body.has(op, Traits::FIXED_BLOCKS)).flat_map(|op| body.regions(op));
+    let later = regions.copied().chain([body.root()]).flat_map(|region| body.blocks(region).skip(1));
+    let mut blocks: Vec<BlockId> = later.collect();
+    if !blocks.is_empty() && !body.walk().any(|op| body.has(op, Traits::LABELS)) {
+        let dominance = Dominance::new(body);
+        blocks.retain(|&block| !dominance.is_reachable(block));
+        blocks.into_iter().for_each(|block| body.erase_block(block));
+    }
+}
+
 /// Puts what a function does with its workgroup, and with arguments that need unpacking, in terms of memrefs.
 pub(crate) fn prepare(rw: &mut Rewriter) -> Result<()> {
+    erase_unreachable_blocks(rw);
     reductions::expand_all_reduces(rw)?;
     let cx = rw.cx();
     let Some((outer, kernel)) = rw.owner().filter(|(outer, op)| is_kernel(outer, *op)) else { return Ok(()) };

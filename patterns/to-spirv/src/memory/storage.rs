@@ -3,7 +3,7 @@
 //! A unit is an element where the target can store one. Otherwise it is a lane of an element, or an integer that holds
 //! the bits of one or more lanes. The bytes are the same either way.
 
-use spirula::{Attr, Context, DYNAMIC, Mnemonic, Refusal, Type, TypeKind};
+use spirula::{AffineExpr, Attr, AttrKind, Context, DYNAMIC, Mnemonic, Refusal, Type, TypeKind};
 use spirula_gpu as gpu;
 use spirula_memref as memref;
 use spirula_spirv::{ArrayType, Capability, Member, PointerType, RuntimeArrayType, StorageClass, StructType, types};
@@ -21,7 +21,22 @@ pub(super) fn shape(cx: &Context, ty: Type) -> Result<&[i64], Refusal> {
 
 pub(super) fn strides_and_offset(cx: &Context, ty: Type) -> Result<(Vec<i64>, i64), Refusal> {
     shape(cx, ty)?;
-    memref::strides(cx, ty).ok_or_else(|| "the layout of a memref must have strides".into())
+    let strides = memref::strides(cx, ty).or_else(|| Some((permuted_strides(cx, ty)?, 0)));
+    strides.ok_or_else(|| "the layout of a memref must have strides, or permute a static shape".into())
+}
+
+/// The strides of a layout such as `(i, j) -> (j, i)`.
+fn permuted_strides(cx: &Context, ty: Type) -> Option<Vec<i64>> {
+    let TypeKind::MemRef { shape: Some(shape), layout: Some(layout), .. } = ty.kind(cx) else { return None };
+    let AttrKind::AffineMap(map) = layout.kind(cx) else { return None };
+    let (mut strides, mut stride) = (vec![None; shape.len()], 1_i64);
+    for result in map.results.iter().rev() {
+        let &AffineExpr::Dim(axis) = result else { return None };
+        let size = shape.get(axis as usize).filter(|&&size| size != DYNAMIC && strides[axis as usize].is_none())?;
+        strides[axis as usize] = Some(stride);
+        stride = stride.checked_mul(*size)?;
+    }
+    strides.into_iter().collect()
 }
 
 /// The storage class for a memref's memory space. The numbers are MLIR's, but for 1, which is global memory on GPUs.

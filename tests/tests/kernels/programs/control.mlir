@@ -1,19 +1,3 @@
-// A loop that runs zero times gives back its initial value.
-// i32: 0 9 3 9 -1 9 => 0 9 3 72 -1 9
-// threads: 3, 1, 1
-gpu.func @main(%w: memref<3x2xi32>) kernel {
-  %t = gpu.thread_id x
-  %raw = memref.load %w[%t, %c0] : memref<3x2xi32>
-  %seed = memref.load %w[%t, %c1] : memref<3x2xi32>
-  %count = arith.index_cast %raw : i32 to index
-  %r = scf.for %i = %c0 to %count step %c1 iter_args(%v = %seed) -> i32 {
-    %twice = arith.addi %v, %v : i32
-    scf.yield %twice : i32
-  }
-  memref.store %r, %w[%t, %c1] : memref<3x2xi32>
-  gpu.return
-}
-// -----
 // Carried values that trade places, and a narrow counter, signed and unsigned.
 // i32: 253 3 200 0 0 0 0 => 253 3 200 8 13 66 0
 gpu.func @main(%w: memref<7xi32>) kernel {
@@ -202,5 +186,29 @@ gpu.func @main(%w: memref<i32>) kernel {
   %back = vector.extract %set[4] : i32 from vector<5xi32>
   %twice = arith.addi %back, %v : i32
   memref.store %twice, %w[] : memref<i32>
+  gpu.return
+}
+// -----
+// A helper that never returns, and a block that nothing reaches, whose values define one another.
+// i32: 5 => 10
+func.func private @never() -> i32 {
+  ub.unreachable
+}
+gpu.func @main(%w: memref<i32>) kernel {
+  %v = memref.load %w[] : memref<i32>
+  %odd = arith.trunci %v : i32 to i1
+  %r = scf.if %odd -> i32 {
+    %twice = arith.addi %v, %v : i32
+    scf.yield %twice : i32
+  } else {
+    %none = func.call @never() : () -> i32
+    scf.yield %none : i32
+  }
+  memref.store %r, %w[] : memref<i32>
+  gpu.return
+^dead(%m: memref<i32>):
+  %x = arith.index_cast %y : i32 to index
+  %y = arith.index_cast %x : index to i32
+  memref.store %y, %m[] : memref<i32>
   gpu.return
 }

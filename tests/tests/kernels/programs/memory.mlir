@@ -337,3 +337,11 @@ gpu.func @main(%a: memref<si32>, %b: memref<ui8>) kernel {
   memref.store %u, %b[] : memref<ui8>
   gpu.return
 }
+// -----
+// A layout that permutes the dimensions.
+// i32: 0..6
+// i32: 0*6 => 0 3 1 4 2 5
+gpu.func @main(%in: memref<2x3xi32>, %out: memref<2x3xi32, affine_map<(i, j) -> (j, i)>>) kernel {
+  memref.copy %in, %out : memref<2x3xi32> to memref<2x3xi32, affine_map<(i, j) -> (j, i)>>
+  gpu.return
+}
