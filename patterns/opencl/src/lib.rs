@@ -18,7 +18,7 @@ mod types;
 
 use spirula::rules::RuleSet;
 use spirula::{Context, Error, OpId, Pass, PassDef, Result, Rewriter, passes};
-use spirula_spirv::ops;
+use spirula_spirv::{Requirements, TargetEnv, keys, ops};
 
 use options::{CONSTANTS, Declared, GLOBAL_OFFSET, NATIVE_MATH, PUSH_SIZE, REFLECTION, SIGNED_IMAGES};
 pub use options::{GlobalOffset, Options};
@@ -97,6 +97,7 @@ pub fn opencl_to_vulkan(cx: &Context, options: Options) -> Result<Pass> {
         spirula_layout::pass(cx, None)?,
         spirula_optimize::optimize(cx, &optimizer)?,
         spirula_spirv::update_vce(),
+        Pass::on_op("opencl-check-capabilities", ops::MODULE, refuse_kernel_capabilities),
     ];
     Ok(Pass::sequence("opencl-to-vulkan", steps))
 }
@@ -112,6 +113,23 @@ fn require_module(rw: &mut Rewriter, root: OpId) -> Result<()> {
         );
     }
     Err(Error::new("the input has no `spirv.module`, and so no `Kernel` entry point"))
+}
+
+/// All that a shader may use on some device.
+fn vulkan() -> TargetEnv {
+    "vulkan1.3".parse().expect("this is the name of a target")
+}
+
+/// The steps refuse what they know Vulkan to lack. This catches the rest, such as the decorations of an extension.
+fn refuse_kernel_capabilities(rw: &mut Rewriter, module: OpId) -> Result<()> {
+    let declared = rw.attr(module, keys::VCE_TRIPLE).and_then(|triple| Requirements::of(rw.cx(), triple));
+    let (vulkan, mut needed) = (vulkan(), declared.into_iter().flat_map(|declared| declared.capabilities));
+    needed.find(|&capability| !vulkan.allows(capability)).map_or(Ok(()), |capability| {
+        Err(rw.error(
+            module,
+            format_args!("needs the capability {capability}, which Vulkan lacks; `--target-env=vulkan1.3` shows where"),
+        ))
+    })
 }
 
 /// A step that edits the body of each `spirv.module`.

@@ -46,7 +46,10 @@ pub(crate) fn build<V: Vocabulary>(
         }
     }
     builder.pass_arguments::<V>(rw, own_arguments);
-    tree.order.iter().copied().filter(|&node| builder.collapse::<V>(rw, node)).collect()
+    let collapsed = tree.order.iter().copied().filter(|&node| builder.collapse::<V>(rw, node)).collect();
+    let unused = builder.constants.values().filter(|&&constant| !rw.has_uses(constant));
+    unused.filter_map(|&constant| rw.defining_op(constant)).collect::<Vec<_>>().into_iter().for_each(|op| rw.erase(op));
+    collapsed
 }
 
 struct Builder<'a> {

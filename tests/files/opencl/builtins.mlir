@@ -34,6 +34,10 @@ spirv.module Physical64 OpenCL requires #spirv.vce<v1.4, [Kernel, Addresses, Lin
     // CHECK-NOT: spirv.SRem
     // CHECK:     spirv.UMod
     %rest = spirv.SRem %a, %b : i32
+    // Some drivers saturate whether asked to or not, so that running this proves little.
+    // CHECK-DAG: spirv.Constant 1.280000e+02 : f32
+    // CHECK-DAG: spirv.Constant 127 : i8
+    %byte = "spirv.ConvertFToS"(%x) {saturated_conversion} : (f32) -> i8
     // CHECK-NOT: spirv.GL.Sin
     // NATIVE:    spirv.GL.Sin
     %sine = spirv.CL.sin %x : f32

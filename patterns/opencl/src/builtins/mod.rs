@@ -69,8 +69,7 @@ fn decorate(rw: &mut Rewriter, is_exact: bool) -> Vec<u32> {
     for op in rw.walk().collect::<Vec<_>>() {
         let (kind, mut attrs) = (rw.kind(op), rw.attrs(op));
         let states_alignment = matches!(kind, ops::LOAD | ops::STORE | ops::COPY_MEMORY | ops::COPY_MEMORY_SIZED);
-        let hints = [D::FPFastMathMode, D::NoSignedWrap, D::NoUnsignedWrap, D::MaxByteOffset, D::SaturatedConversion]
-            .map(D::key);
+        let hints = [D::FPFastMathMode, D::NoSignedWrap, D::NoUnsignedWrap, D::MaxByteOffset].map(D::key);
         for key in hints.into_iter().chain([if states_alignment { "spirv.alignment" } else { "alignment" }]) {
             attrs = if attrs.get(cx, key).is_some() { attrs.with(cx, key, None) } else { attrs };
         }
@@ -93,7 +92,7 @@ fn decorate(rw: &mut Rewriter, is_exact: bool) -> Vec<u32> {
 }
 
 fn refuse_leftovers(rw: &Rewriter, kernel: &Kernel) -> Result<()> {
-    let vulkan: TargetEnv = "vulkan1.3".parse().expect("this is the name of a target");
+    let vulkan = crate::vulkan();
     let mut allowed = FxHashSet::default();
     for op in rw.walk() {
         if rw.kind(op) == ops::FUNCTION_CALL {

@@ -1,8 +1,8 @@
 //! What the rules need from Rust: the parts of mangled names, and loops.
 
 use spirula::rules::{Env, Natives};
-use spirula::{Name, NewOp, Rewriter, Type, Value};
-use spirula_spirv::{ArrayType, BuiltIn, StorageClass, StructType, ops, types};
+use spirula::{Attr, Name, NewOp, Rewriter, Type, Value};
+use spirula_spirv::{ArrayType, BuiltIn, FPRoundingMode, StorageClass, StructType, ops, types};
 
 use super::work_items::load_built_in;
 use crate::build::{
@@ -19,7 +19,14 @@ pub(super) fn natives() -> Natives {
             let name = imported_name(env, symbol);
             Some(env.cx().name(name.strip_prefix("atomic_").or_else(|| name.strip_prefix("atom_"))?))
         })
-        .add("takes_signed", |env: &Env, symbol: Name| -> bool { env.cx().str(symbol).ends_with(['i', 'l']) })
+        .add("takes_signed", |env: &Env, symbol: Name| -> bool {
+            env.cx().str(symbol).ends_with(['a', 'c', 's', 'i', 'l'])
+        })
+        .add("conversion_mode", |env: &Env, symbol: Name| -> Option<Attr> {
+            let rounding =
+                imported_name(env, symbol).strip_prefix("convert_")?.split_once('_').map_or("rte", |parts| parts.1);
+            Some(FPRoundingMode::named(&rounding.to_ascii_uppercase())?.attr(env.cx()))
+        })
         .add_builder("long_division", long_division)
         .add_builder("times_two_over_pi", super::radians::times_two_over_pi)
         .add_builder("copy_as_group", copy_as_group);

@@ -1,7 +1,7 @@
 //! Breaks copies, fills and accesses of aggregates into loads and stores of scalars and of vectors that Vulkan has.
 
 use rustc_hash::FxHashSet;
-use spirula::{Body, NewOp, OpId, Result, Rewriter, Type, Value};
+use spirula::{Body, NewOp, OpId, Point, Result, Rewriter, Type, Value};
 use spirula_spirv::{keys, ops, types};
 
 use super::offsets::Sum;
@@ -11,7 +11,7 @@ use crate::build::{
     offset_by, pointee, vector_of,
 };
 use crate::functions::MEMSET;
-use crate::module::Kernel;
+use crate::module::{Kernel, ops_of};
 use crate::sizes::Sizes;
 
 /// The most pieces of a copy that are spelled out, which lets a private variable become values. More make a loop.
@@ -23,6 +23,13 @@ const WIDEST: u32 = 4;
 
 /// Gives the loads and stores that only move bytes, and so say nothing of what the memory holds.
 pub(super) fn expand(rw: &mut Rewriter, kernel: &Kernel, sizes: &Sizes) -> Result<FxHashSet<OpId>> {
+    for variable in ops_of(rw, ops::VARIABLE) {
+        if let &[initial] = rw.operands(variable) {
+            let store = NewOp::new(ops::STORE).operands(&[rw.result(variable, 0), initial]);
+            rw.at(Point::After(variable)).build(store);
+            rw.set_operands(variable, &[]);
+        }
+    }
     let moves: Vec<OpId> = rw.walk().filter(|&op| moves_bytes(rw, op)).collect();
     let zeros = if moves.is_empty() { Vec::new() } else { trailing_zeros(rw, sizes) };
     let mut untyped = FxHashSet::default();

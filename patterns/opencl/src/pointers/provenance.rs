@@ -43,7 +43,7 @@ impl Provenance {
         for (index, root) in roots.all.iter().enumerate() {
             let addresses = root.data.iter().flat_map(|data| &data.addresses);
             let held = addresses.map(|(_, address)| Origin::Root(roots.named(address.variable)));
-            held.for_each(|origin| solver.store_anywhere(index, origin));
+            held.for_each(|origin| solver.add(Node::Scattered(index), origin));
         }
         for op in body.walk() {
             match roots.at(op) {
@@ -53,10 +53,14 @@ impl Provenance {
             }
         }
         solver.solve();
-        let conjured = body
-            .walk()
-            .filter(|&op| body.kind(op) == ops::LOAD || is_cast(body, op) && !is_pointer(body, body.operand(op, 0)));
-        for pointer in conjured.map(|op| body.result(op, 0)).filter(|&value| is_pointer(body, value)) {
+        let is_conjured = |&op: &OpId| match body.kind(op) {
+            ops::UNDEF => false,
+            ops::LOAD => true,
+            _ => !body.operands(op).iter().any(|&operand| is_pointer(body, operand)),
+        };
+        for pointer in
+            body.walk().filter(is_conjured).flat_map(|op| body.results(op)).filter(|&value| is_pointer(body, value))
+        {
             if !solver.origins.contains_key(&Node::Value(pointer)) {
                 solver.add(Node::Value(pointer), Origin::Unknown);
             }
@@ -139,10 +143,6 @@ impl Solver<'_> {
             self.origins.entry(node).or_default().push(origin);
             self.pending.push((node, origin));
         }
-    }
-
-    fn store_anywhere(&mut self, root: usize, origin: Origin) {
-        self.add(Node::Scattered(root), origin);
     }
 
     fn connect(&mut self, from: Node, to: Node) {

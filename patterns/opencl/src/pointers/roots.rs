@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use spirula::{Attr, Body, Name, NewOp, OpId, Param, Result, Rewriter, Type, View};
-use spirula_spirv::{ArrayType, RuntimeArrayType, StorageClass, keys, ops};
+use spirula_spirv::{ArrayType, RuntimeArrayType, StorageClass, constant, keys, ops};
 
 use crate::build::pointee;
 use crate::data::Data;
@@ -90,6 +90,9 @@ impl Roots {
                         data: None,
                     });
                 }
+                ops::CONSTANT | ops::REFERENCE_OF if may_hide_address(&view, op) => {
+                    return Err(refuse("is a constant that is made from addresses in a way that cannot be followed"));
+                }
                 ops::ADDRESS_OF => {
                     let global = named_by(view, op, keys::VARIABLE).map(|(_, global)| global);
                     let is_loaded = view.users(view.result(op, 0)).all(|user| view.kind(user) == ops::LOAD);
@@ -125,12 +128,17 @@ impl Roots {
         if let Some(&root) = self.by_name.get(&name) {
             return Ok(root);
         }
-        let class = ty.storage_class();
+        let (cx, class) = (module.cx(), ty.storage_class());
+        let is_undefined =
+            |given| constant::dereference(cx, given).is_some_and(|(value, _)| value == constant::undef(cx));
         let data = match class {
             StorageClass::Private => Some(match globals.data.get(&name) {
                 Some(data) => data.clone(),
                 None => globals.data.entry(name).or_insert(Rc::new(Data::of(module, sizes, global)?)).clone(),
             }),
+            StorageClass::Workgroup if module.attr(global, "initializer").is_some_and(|given| !is_undefined(given)) => {
+                return Err("names a `local` variable with an initializer, which OpenCL does not allow");
+            }
             StorageClass::StorageBuffer
             | StorageClass::Uniform
             | StorageClass::PushConstant
@@ -156,6 +164,16 @@ impl Roots {
     pub fn named(&self, global: Name) -> usize {
         self.by_name[&global]
     }
+}
+
+/// The constant addresses that can be followed are instructions by now.
+fn may_hide_address(view: &View, op: OpId) -> bool {
+    let is_plain = |name| {
+        view.lookup(name).is_some_and(|(module, named)| {
+            module.referenced_symbols(named).is_empty() && module.kind(named) != ops::GLOBAL_VARIABLE
+        })
+    };
+    !view.referenced_symbols(op).into_iter().all(is_plain)
 }
 
 /// Whether a variable is a built-in, an image or a sampler, which are as Vulkan has them already.

@@ -187,7 +187,7 @@ fn numbers_become_floats_by_each_mode() {
               int i = get_global_id(0);
               vstore_half_{mode}(in[i], 2 * i, halves);
               vstore_half_{mode}((float)in[i], 2 * i + 1, halves);
-              out[i] = (float4)(convert_float_{mode}(in[i]), convert_float_{mode}((int)in[i]), vload_half2(i, halves));
+              out[i] = (float4)(convert_float_{mode}(convert_double(in[i])), convert_float_{mode}((int)convert_double_{mode}((long)in[i])), vload_half2(i, halves));
             }}"
         );
         let arguments = [buffer(&[0_f32; COUNT * 4]), buffer(&inputs), buffer(&[0_u16; COUNT * 2])];
