@@ -45,7 +45,7 @@ impl Display for Diagnostic {
 
 /// Why something failed, and where.
 #[derive(Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{}", self.render(|_| None))]
+#[error("{}", self.render(|_, _| None))]
 pub struct Error(Box<Report>);
 
 #[derive(Clone, PartialEq, Eq)]
@@ -106,16 +106,16 @@ impl Error {
         &self.0.diagnostics
     }
 
-    /// The diagnostics as a compiler shows them, each with its source line if `source` has the text of its file.
-    pub fn render<'s>(&self, source: impl Fn(&str) -> Option<&'s str>) -> String {
+    /// The diagnostics as a compiler shows them, each with its source line if `source` has it. That takes a file's
+    /// name and the index of a line, from 0.
+    pub fn render<'s>(&self, source: impl Fn(&str, usize) -> Option<&'s str>) -> String {
         let mut out = String::new();
         for diagnostic in self.diagnostics() {
             _ = writeln!(out, "{diagnostic}");
             if let Some((file, line @ 1.., column @ 1..)) = &diagnostic.position
-                && let Some(text) = source(file).map(|text| text.trim_start_matches('\u{feff}'))
-                && let Some(text) = text.lines().nth(*line as usize - 1)
+                && let Some(text) = source(file, *line as usize - 1)
             {
-                write_excerpt(&mut out, text, *column as usize - 1);
+                write_excerpt(&mut out, text.trim_start_matches('\u{feff}'), *column as usize - 1);
             }
         }
         out.pop();

@@ -1,5 +1,6 @@
 //! Compiles one input for the command line: its parts, its expected diagnostics, and its dumps and timings.
 
+use std::cell::LazyCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
@@ -22,6 +23,7 @@ impl Job<'_> {
     /// Gives the output of the parts that compiled, and sends all that is meant for standard error to `report`.
     pub(super) fn run(&self, input: &[u8], report: &mut dyn FnMut(&str)) -> (Status, Vec<u8>) {
         let text = || str::from_utf8(input).ok();
+        let lines = LazyCell::new(|| Vec::from_iter(text().unwrap_or_default().lines()));
         let marker = self.options.split_marker.as_deref().filter(|marker| !marker.is_empty());
         let parts = match marker.and_then(|marker| Some(split(text()?, marker))) {
             Some(parts) => parts,
@@ -54,7 +56,7 @@ impl Job<'_> {
                 .err();
             }
             if let Some(error) = error {
-                report(&error.render(|file| text().filter(|_| file == self.name)));
+                report(&error.render(|file, line| lines.get(line).copied().filter(|_| file == self.name)));
                 status = status.max(if error.is_internal() { Status::Internal } else { Status::BadInput });
             }
         }

@@ -100,7 +100,7 @@ impl Failure {
             Some(_) => Status::BadInput,
             None => Status::WrongCall,
         };
-        Self(status, error.render(|name| text.as_deref().filter(|_| Some(name) == file)))
+        Self(status, error.render(|name, line| text.as_deref().filter(|_| Some(name) == file)?.lines().nth(line)))
     }
 }
 

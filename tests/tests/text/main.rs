@@ -70,7 +70,7 @@ fn line_ends_and_byte_order_marks_change_nothing() {
 #[test]
 fn an_error_shows_its_line() {
     let source = "module {\r\n  %0 = arith.adddi %a, %a : i32\r\n}";
-    let shown = read(&context(), source).err().unwrap().render(|_| Some(source));
+    let shown = read(&context(), source).err().unwrap().render(|_, line| source.lines().nth(line));
     let message = "in.mlir:2:8: error: custom op 'arith.adddi' is unknown; did you mean 'arith.addi'?";
     assert_eq!(shown, format!("{message}\n  %0 = arith.adddi %a, %a : i32\n       ^"));
 }
