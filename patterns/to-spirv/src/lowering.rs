@@ -135,7 +135,10 @@ impl Lowering {
         if is_kernel {
             gpu::prepare(rw)?;
         }
-        let work: Work = rw.walk().filter_map(|op| table.get(&rw.kind(op)).copied()).collect();
+        // The memory of a `gpu.func` is tied to its signature, and so is lowered only together with that.
+        let keeps_memory = !is_kernel && rw.owner().is_some_and(|(outer, op)| outer.kind(op) == gpu_ops::FUNC);
+        let work_of = |kind| table.get(&kind).copied().filter(|work| !keeps_memory || !work.contains(Work::MEMORY));
+        let work: Work = rw.walk().filter_map(|op| work_of(rw.kind(op))).collect();
         if is_kernel || work.contains(Work::MEMORY) {
             memory::lower(rw, features)?;
             erase_scaffolding(rw, first_new);
@@ -148,7 +151,7 @@ impl Lowering {
         ops.retain(|&op| match rw.kind(op) {
             func::FUNC | gpu_ops::FUNC | builtin::CAST => false,
             func::RETURN => function_type.is_some(),
-            kind => is_kernel || op.index() >= first_new || table.contains_key(&kind),
+            kind => is_kernel || op.index() >= first_new || work_of(kind).is_some(),
         });
         if ops.is_empty() {
             reconcile_casts(rw);

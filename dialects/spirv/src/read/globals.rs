@@ -1,5 +1,6 @@
 //! What module-level ids stand for: types, constants, strings and symbols. Each is worked out on first use.
 
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use spirula::num::FloatKind;
 use spirula::{Attr, AttrKind, Mnemonic, Name, Param, Type, TypeKind};
@@ -311,13 +312,36 @@ impl<'a> Reader<'a> {
                 decorations = cx.dict_attr(entries);
             }
         }
-        Ok(match self.open_structs.remove(&inst.id).flatten() {
+        // As in the text, every struct of a cycle is a declared type, not only the one that the cycle was entered at.
+        let declared = self.open_structs.remove(&inst.id).flatten();
+        Ok(match declared.or_else(|| self.reach_open_struct(&members).then(|| StructType::declare(cx))) {
             Some(declared) => {
                 StructType::define(cx, declared, cx.str(identifier), &members, decorations);
                 declared
             }
             _ => StructType::get(cx, cx.str(identifier), &members, decorations),
         })
+    }
+
+    /// Whether these members lead to a struct that is still being read.
+    fn reach_open_struct(&mut self, members: &[Member]) -> bool {
+        if self.open_structs.values().all(Option::is_none) {
+            return false;
+        }
+        let (mut pending, mut seen) = (Vec::from_iter(members.iter().map(|member| member.ty)), FxHashSet::default());
+        while let Some(ty) = pending.pop() {
+            match ty.kind(self.cx) {
+                _ if self.closed_types.contains(&ty) || !seen.insert(ty) => {}
+                TypeKind::Dialect(parametric) if parametric.is_declared() && parametric.params().is_empty() => {
+                    return true;
+                }
+                TypeKind::Dialect(parametric) => pending.extend(parametric.params().iter().filter_map(|p| p.as_type())),
+                TypeKind::Function(inputs, results) => pending.extend(inputs.iter().chain(results)),
+                _ => {}
+            }
+        }
+        self.closed_types.extend(seen);
+        false
     }
 
     /// The value of a constant, or the default of a scalar specialization constant.

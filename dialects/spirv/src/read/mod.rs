@@ -6,7 +6,7 @@ mod globals;
 mod index;
 mod instruction;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use spirula::{Attr, AttrKind, Body, Context, Error, Loc, Module, Name, NewOp, OpKind, Param, Point, Result, Type};
 
 use crate::binary::{self, Fault, HEADER_WORDS, Inst, Words};
@@ -78,6 +78,8 @@ struct Reader<'a> {
     deepest_part: u32,
     /// The structs that are being read, each with its declaration if it has turned out to be recursive.
     open_structs: FxHashMap<u32, Option<Type>>,
+    /// Types that are known to lead to none of those.
+    closed_types: FxHashSet<Type>,
     struct_names: Namespace,
     name_key: Name,
     /// The attributes that the last operands of an instruction have given before.
@@ -86,7 +88,7 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn new(cx: &'a Context, words: &'a [u32], file: Name, index: &'a Index) -> Self {
-        let (open_structs, struct_names, tails) = Default::default();
+        let (open_structs, closed_types, struct_names, tails) = Default::default();
         let name_key = cx.name(keys::NAME);
         Self {
             cx,
@@ -97,6 +99,7 @@ impl<'a> Reader<'a> {
             open_globals: 0,
             deepest_part: 0,
             open_structs,
+            closed_types,
             struct_names,
             name_key,
             tails,
