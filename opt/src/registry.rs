@@ -41,11 +41,15 @@ pub(crate) const PASSES: &[fn() -> Vec<PassDef>] = &[
 
 pub(crate) type Checkers = fn(&Context) -> Result<Vec<Checker>>;
 
-/// Every set of rules that a pass loads, but that of OpenCL's built-ins: few of those ops have type rules, so the
-/// checker would give them operands that OpenCL does not define them for.
+/// Every set of rules that a pass loads.
 pub(crate) const CHECKERS: &[Checkers] = &[
     |cx| Ok(vec![Checker::new(&spirula_canonicalize::rules(cx)?)]),
     |cx| Ok(vec![spirula_layout::checker(cx)?]),
+    |cx| {
+        Ok(vec![
+            Checker::new(&spirula_opencl::rules(cx)?).converting(spirula::convert::TypeConverter::new(|_, ty| Ok(ty))),
+        ])
+    },
     |cx| Ok(vec![shader_checker(cx, &spirula_optimize::rules(cx)?)?]),
     spirula_to_spirv::checkers,
     #[cfg(feature = "saturate")]
