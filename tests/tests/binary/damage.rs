@@ -36,6 +36,15 @@ fn errors_give_the_word_and_the_instruction() {
 }
 
 #[test]
+fn a_type_that_the_text_refuses_is_refused_in_a_binary() {
+    let with =
+        |ty: &str| words(&format!("{PREAMBLE}%1 = OpTypeFloat 32\n%2 = OpTypeVector %1 2\n%3 = OpTypeVoid\n%4 = {ty}"));
+    assert_refused(&with("OpTypeMatrix %2 1073741826"), "OpTypeMatrix: a matrix must have 2, 3 or 4 columns");
+    assert_refused(&with("OpTypeSampledImage %1"), "OpTypeSampledImage: a sampled image must be of an image type");
+    assert_refused(&with("OpTypeStruct %3"), "OpTypeStruct: cannot use 'none' to compose SPIR-V types");
+}
+
+#[test]
 fn huge_ids_take_no_more_memory_than_small_ones() {
     let mut huge = small();
     (huge[3], huge[13], huge[17]) = (u32::MAX, u32::MAX - 1, u32::MAX - 1);

@@ -10,7 +10,7 @@ use super::annotations::Entries;
 use crate::binary::{self, Fault, Inst, Item, Words};
 use crate::grammar::{Operand, Place, Set, opcode};
 use crate::types::{self, Member, PointerType, StructType};
-use crate::{FPEncoding, MAX_DEPTH, StorageClass, attrs, constant, keys};
+use crate::{FPEncoding, MAX_DEPTH, StorageClass, attrs, constant, keys, verify};
 
 /// The widest integer that is read, as in LLVM.
 const MAX_WIDTH: u32 = 1 << 23;
@@ -251,6 +251,7 @@ impl<'a> Reader<'a> {
             }
         };
         operands.finish()?;
+        verify::check_type(cx, ty)?;
         if !matches!(ty.kind(cx), TypeKind::Dialect(_)) || self.index.get(inst.id).notes == 0 {
             return Ok(ty);
         }
@@ -298,7 +299,9 @@ impl<'a> Reader<'a> {
             if self.index.get(id).offset >= self.at as u32 && self.definition(id)?.row.opcode == opcode::TypeStruct {
                 return Err(format!("the member type %{id} is not declared before this struct"));
             }
-            members.push(Member::new(self.ty(id)?));
+            let ty = self.ty(id)?;
+            verify::check_element(cx, ty)?;
+            members.push(Member::new(ty));
         }
         let mut decorations = Attr::EMPTY_DICT;
         for annotations in self.annotations(inst.id)?.chunk_by(|a, b| a.member == b.member) {
