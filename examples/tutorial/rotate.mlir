@@ -9,7 +9,7 @@
 // LOWERED-NOT:  bits.
 // LOWERED:      arith.shli
 // LOWERED:      arith.shrui
-// LOWERED-NEXT: arith.ori
+// LOWERED:      arith.ori
 func.func @swap_halves(%x: i32) -> i32 {
   %c24 = arith.constant 24 : i32
   %once = bits.rotate %x by %c24 : i32

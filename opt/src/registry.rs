@@ -1,6 +1,6 @@
 //! All that the tool has built in: its dialects, its passes and its output formats.
 
-use spirula::rules::{Checker, RuleSet};
+use spirula::rules::Checker;
 use spirula::text::PrintOptions;
 use spirula::{Context, Dialect, Module, NewOp, PassDef, Result};
 
@@ -45,21 +45,17 @@ pub(crate) type Checkers = fn(&Context) -> Result<Vec<Checker>>;
 pub(crate) const CHECKERS: &[Checkers] = &[
     |cx| Ok(vec![Checker::new(&spirula_canonicalize::rules(cx)?)]),
     |cx| Ok(vec![spirula_layout::checker(cx)?]),
-    |cx| {
-        Ok(vec![
-            Checker::new(&spirula_opencl::rules(cx)?).converting(spirula::convert::TypeConverter::new(|_, ty| Ok(ty))),
-        ])
-    },
-    |cx| Ok(vec![shader_checker(cx, &spirula_optimize::rules(cx)?)?]),
+    |cx| spirula_opencl::checkers(cx)?.into_iter().map(|checker| in_shader(cx, checker)).collect(),
+    |cx| Ok(vec![in_shader(cx, Checker::new(&spirula_optimize::rules(cx)?))?]),
     spirula_to_spirv::checkers,
     #[cfg(feature = "saturate")]
-    |cx| Ok(vec![shader_checker(cx, &spirula_saturate::rules(cx)?)?]),
+    |cx| Ok(vec![in_shader(cx, Checker::new(&spirula_saturate::rules(cx)?))?]),
 ];
 
-/// A checker that tries rules in a shader module, since only there is all of SPIR-V verified and all algebra allowed.
-pub(crate) fn shader_checker(cx: &Context, rules: &RuleSet) -> Result<Checker> {
+/// Has a checker try rules in a shader module, since only there is all of SPIR-V verified and all algebra allowed.
+pub(crate) fn in_shader(cx: &Context, checker: Checker) -> Result<Checker> {
     let shader = spirula::text::parse_attr(cx, "#spirv.vce<v1.6, [Shader], []>")?;
-    Ok(Checker::new(rules).inside(NewOp::new(spirula_spirv::ops::MODULE).attr(spirula_spirv::keys::VCE_TRIPLE, shader)))
+    Ok(checker.inside(NewOp::new(spirula_spirv::ops::MODULE).attr(spirula_spirv::keys::VCE_TRIPLE, shader)))
 }
 
 /// A form of output.

@@ -4,13 +4,13 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use spirula::Observer;
-use spirula::rules::Report;
+use spirula::rules::{Checker, Report};
 
 use super::{Console, Failure, Status};
 use crate::Tool;
 use crate::compiler::user_rules;
 use crate::options::Options;
-use crate::registry::shader_checker;
+use crate::registry::in_shader;
 
 /// How many inputs each built-in rule is run on. There are so many that the default would take minutes.
 const BUILT_IN_CASES: usize = 10_000;
@@ -25,7 +25,7 @@ pub(super) fn check_rules(
     let cx = tool.context();
     cx.set_threads(options.threads);
     let checkers = match file {
-        Some(file) => user_rules(&cx, file).and_then(|rules| Ok(vec![shader_checker(&cx, &rules)?])),
+        Some(file) => user_rules(&cx, file).and_then(|rules| Ok(vec![in_shader(&cx, Checker::new(&rules))?])),
         None => tool.checkers(&cx).map(|all| all.into_iter().map(|checker| checker.cases(BUILT_IN_CASES)).collect()),
     };
     let mut report = Report::default();

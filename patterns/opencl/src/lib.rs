@@ -16,8 +16,9 @@ mod reflection;
 mod sizes;
 mod types;
 
-use spirula::rules::RuleSet;
-use spirula::{Context, Error, OpId, Pass, PassDef, Result, Rewriter, passes};
+use spirula::convert::TypeConverter;
+use spirula::rules::Checker;
+use spirula::{Context, Error, OpId, Pass, PassDef, Result, Rewriter, Type, passes};
 use spirula_spirv::{Requirements, TargetEnv, keys, ops};
 
 use options::{CONSTANTS, Declared, GLOBAL_OFFSET, NATIVE_MATH, PUSH_SIZE, REFLECTION, SIGNED_IMAGES};
@@ -61,9 +62,14 @@ pub fn passes() -> Vec<PassDef> {
     table.into_iter().map(declare).collect()
 }
 
-/// The rules for the built-in functions, for checking and listing.
-pub fn rules(cx: &Context) -> Result<RuleSet> {
-    builtins::rules(cx, true)
+/// Checkers of the rules for the built-in functions, without `native-math` and with it, on the types that OpenCL has.
+pub fn checkers(cx: &Context) -> Result<Vec<Checker>> {
+    let types = TypeConverter::new(|cx, ty| match ty.element(cx) {
+        Type::I1 | Type::I8 | Type::I16 | Type::I32 | Type::I64 | Type::F16 | Type::F32 | Type::F64 => Ok(ty),
+        _ => Err("OpenCL has no such type".into()),
+    });
+    let checker = |native_math| Ok(Checker::new(&builtins::rules(cx, native_math)?).converting(types.clone()));
+    [false, true].into_iter().map(checker).collect()
 }
 
 /// `--opencl-to-vulkan`: every step, from the kernels that clang writes to optimized shaders.

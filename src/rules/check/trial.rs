@@ -14,6 +14,7 @@ use super::report::{Finding, Verdict};
 use super::sample::{Constant, Instance, Origin, Sample};
 use super::warnings::Warnings;
 use crate::eval::{DEFAULT_INDEX_WIDTH, Datum, Stop};
+use crate::ops::{Group, TypeRule};
 use crate::parametric::hash_name;
 use crate::rules::apply::RUNAWAY;
 use crate::rules::program::Rule;
@@ -245,6 +246,15 @@ impl<'a> Trial<'a> {
             .err()
             .filter(|_| self.checker.verify(&mut before).is_ok())
             .map(|error| error.diagnostics()[0].message.clone());
+        // An op that checks none of its types may have been given ones that it does not take.
+        let is_unchecked = |op| {
+            let def = before.body.def(op);
+            let takes_any = |group: &Group| matches!(&group.rule, TypeRule::In(set) if set.is_any());
+            def.verifier.is_none() && def.compiled(self.cx).operands.iter().any(takes_any)
+        };
+        if fault.is_some() && before.body.walk().any(is_unchecked) {
+            return None;
+        }
         let program =
             |instance: &Instance| Program::new(self.cx, &instance.body, self.index_width, self.rule.options.inexact);
         let programs = program(&before).and_then(|first| Ok([first, program(&after)?]));

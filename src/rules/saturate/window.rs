@@ -10,6 +10,9 @@ use super::egraph::{self, EGraph, Facts, Label};
 use super::function::Function;
 use crate::{Attr, Body, OpId, Traits, Value};
 
+/// An op with more is a leaf, so that a window stays small.
+const MAX_OPERANDS: usize = 16;
+
 pub(super) struct Window {
     /// The root, the other own ops with each before its operands, and then the shared ones.
     ops: SmallVec<[OpId; 32]>,
@@ -24,6 +27,7 @@ pub(super) type Originals = SmallVec<[(Value, Id); 32]>;
 /// Whether an op can be a node: it computes one value from its operands alone.
 pub(super) fn is_node(body: &Body, op: OpId) -> bool {
     body.results(op).len() == 1
+        && body.operands(op).len() <= MAX_OPERANDS
         && body.regions(op).is_empty()
         && body.edges(op).is_empty()
         && [Traits::ISOLATED, Traits::SYMBOL, Traits::TERMINATOR].iter().all(|&kind| !body.has(op, kind))

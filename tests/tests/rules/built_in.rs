@@ -46,7 +46,6 @@ fn fired_by(path: &Path) -> Vec<String> {
 }
 
 #[test]
-#[ignore = "needs the file tests of every pass"]
 fn every_rule_fires_in_the_checker_or_in_a_file_test() {
     let mut unfired =
         BTreeSet::from_iter(REPORT.verdicts().filter(|rule| rule.1 == Verdict::NeverApplied).map(|rule| rule.0));
