@@ -15,6 +15,9 @@ pub(crate) fn check_type(cx: &Context, ty: Type) -> Result<(), String> {
     match parametric.mnemonic() {
         PointerType::MNEMONIC if matches!(element.kind(cx), TypeKind::None | TypeKind::Function(..)) => Ok(()),
         PointerType::MNEMONIC | RuntimeArrayType::MNEMONIC => check_element(cx, element),
+        ArrayType::MNEMONIC | CooperativeMatrixType::MNEMONIC if rest.iter().any(|size| size.as_type().is_some()) => {
+            Err("a size must be a constant, not a type".into())
+        }
         ArrayType::MNEMONIC => {
             require(rest.first() != Some(&Param::Int(0)), "an array's length must be greater than 0")?;
             check_element(cx, element)
