@@ -8,9 +8,9 @@ use spirula_opt::{arith, func, gpu, memref, scf, spirv};
 use crate::nn;
 
 /// The rows and columns of a workgroup.
-pub const TILE: u32 = 8;
+pub(crate) const TILE: u32 = 8;
 
-pub fn pass() -> Pass {
+pub(crate) fn pass() -> Pass {
     Pass::on_outermost_body("nn-to-gpu", |rw| {
         let cx = rw.cx();
         let mut kernels = Body::new(cx);

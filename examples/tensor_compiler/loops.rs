@@ -6,7 +6,7 @@ use spirula_opt::{arith, scf};
 
 use crate::nn;
 
-pub fn pass(cx: &Context) -> Result<Pass> {
+pub(crate) fn pass(cx: &Context) -> Result<Pass> {
     let mut natives = Natives::standard();
     natives.add_builder("accumulate", accumulate);
     let mut rules = RuleSet::new(cx, natives);

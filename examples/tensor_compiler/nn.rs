@@ -34,7 +34,7 @@ spirula::ops! {
         .format("$input `[` $row `,` $column `]` attr-dict `:` type($input)").traits(Traits::NO_EFFECT);
 }
 
-pub fn dialect() -> Dialect {
+pub(crate) fn dialect() -> Dialect {
     Dialect::new("nn")
         .ops(definitions())
         .type_constraint("matrix", "a tensor of f32 with two known dimensions", |cx, ty| size(cx, ty).is_some())
@@ -54,7 +54,7 @@ impl Families for OpDef {
 }
 
 /// The rows and columns of a matrix.
-pub fn size(cx: &Context, ty: Type) -> Option<[i64; 2]> {
+pub(crate) fn size(cx: &Context, ty: Type) -> Option<[i64; 2]> {
     let TypeKind::Tensor { shape: Some(shape), element: Type::F32, .. } = ty.kind(cx) else { return None };
     <[i64; 2]>::try_from(&**shape).ok().filter(|size| size.iter().all(|&count| count > 0))
 }

@@ -23,6 +23,6 @@ fn rotate(value: &Int, amount: &Int) -> Option<Int> {
     Some(value.shift_left(amount).or(&value.shift_right(width - amount, Sign::Unsigned)))
 }
 
-pub fn dialect() -> Dialect {
+pub(crate) fn dialect() -> Dialect {
     Dialect::new("bits").ops(definitions()).constants(spirula_opt::arith::constant_op)
 }

@@ -13,7 +13,7 @@ fn load(cx: &Context, (file, text): (&str, &str)) -> Result<RuleSet> {
     Ok(rules)
 }
 
-pub fn passes() -> Vec<PassDef> {
+pub(crate) fn passes() -> Vec<PassDef> {
     let simplify = PassDef::new("simplify-bits", "Simplifies bit tricks", |cx, _| {
         Ok(load(cx, SIMPLIFY)?.greedy_pass("simplify-bits"))
     });
@@ -25,6 +25,6 @@ pub fn passes() -> Vec<PassDef> {
     vec![simplify, lower]
 }
 
-pub fn checkers(cx: &Context) -> Result<Vec<Checker>> {
+pub(crate) fn checkers(cx: &Context) -> Result<Vec<Checker>> {
     Ok(vec![Checker::new(&load(cx, SIMPLIFY)?), Checker::new(&load(cx, LOWER)?)])
 }

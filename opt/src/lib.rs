@@ -17,6 +17,7 @@ mod compiler;
 #[cfg(feature = "file-tests")]
 mod file_tests;
 mod input;
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line reads the help of a flag"))]
 mod options;
 mod pass_pipeline;
 mod registry;

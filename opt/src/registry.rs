@@ -12,9 +12,7 @@ pub(crate) const DIALECTS: &[fn() -> Dialect] = &[
     spirula_math::dialect,
     spirula_scf::dialect,
     spirula_ub::dialect,
-    //
     spirula_spirv::dialect,
-    //
     spirula_gpu::dialect,
     spirula_memref::dialect,
     spirula_vector::dialect,
@@ -22,18 +20,12 @@ pub(crate) const DIALECTS: &[fn() -> Dialect] = &[
 
 pub(crate) const PASSES: &[fn() -> Vec<PassDef>] = &[
     spirula::passes::all,
-    //
     spirula_canonicalize::passes,
-    //
     spirula_spirv::passes,
-    //
     spirula_layout::passes,
-    //
     spirula_structurize::passes,
     spirula_opencl::passes,
-    //
     spirula_optimize::passes,
-    //
     spirula_to_spirv::passes,
     #[cfg(feature = "saturate")]
     spirula_saturate::passes,

@@ -51,7 +51,7 @@ impl Dominance {
     }
 
     /// Whether `op` may use `value`: it is defined on every path there, in the op's region or one around it.
-    pub fn is_available(&self, body: &Body, value: Value, op: OpId) -> bool {
+    pub(crate) fn is_available(&self, body: &Body, value: Value, op: OpId) -> bool {
         let Some(home) = body.defining_block(value) else { return false };
         let Some(region) = body.block_region(home) else { return false };
         let mut around = std::iter::successors(Some(op), |&op| body.parent_op(op));

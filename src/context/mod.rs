@@ -173,7 +173,7 @@ impl Context {
     }
 
     /// The definition of a dialect's attribute.
-    pub fn attr_def(&self, mnemonic: Mnemonic) -> Option<&ParametricDef> {
+    pub(crate) fn attr_def(&self, mnemonic: Mnemonic) -> Option<&ParametricDef> {
         self.0.attr_defs.get(&mnemonic)
     }
 

@@ -36,11 +36,11 @@ enum Action {
 }
 
 impl<'a> Machine<'a> {
-    pub fn new(options: &'a Interpreter, table: &'a View<'a>) -> Self {
+    pub(super) fn new(options: &'a Interpreter, table: &'a View<'a>) -> Self {
         Self { options, table, memory: Memory::default() }
     }
 
-    pub fn run(mut self, function: OpId, args: Vec<Datum>) -> Result<Vec<Datum>, Halt> {
+    pub(super) fn run(mut self, function: OpId, args: Vec<Datum>) -> Result<Vec<Datum>, Halt> {
         let no_body = |view: View, op| Halt::Unsupported(view.error(op, "cannot be run: the function has no body"));
         let mut frame = self.frame(function, args).ok_or_else(|| no_body(*self.table, function))?;
         let mut callers: Vec<Frame> = Vec::new();

@@ -29,18 +29,18 @@ pub(super) struct Memory {
 }
 
 impl Memory {
-    pub fn allocate(&mut self, content: Datum) -> Pointer {
+    pub(super) fn allocate(&mut self, content: Datum) -> Pointer {
         self.cells.push(content);
         Pointer { cell: self.cells.len() - 1, path: Arc::default() }
     }
 
-    pub fn load(&self, pointer: &Pointer) -> Result<Datum, Stop> {
+    pub(super) fn load(&self, pointer: &Pointer) -> Result<Datum, Stop> {
         let whole = self.cells.get(pointer.cell).ok_or(Stop::Unknown)?;
         Ok(pointer.path.iter().fold(whole, |outer, &(index, _)| outer.lane(index as usize)).clone().collapsed())
     }
 
     /// In place, so a cell may hold a list of equal scalars; `load` gives the splat for it.
-    pub fn store(&mut self, pointer: &Pointer, content: Datum) -> Result<(), Stop> {
+    pub(super) fn store(&mut self, pointer: &Pointer, content: Datum) -> Result<(), Stop> {
         let mut place = self.cells.get_mut(pointer.cell).ok_or(Stop::Unknown)?;
         for &(index, count) in pointer.path.iter() {
             if place.is_scalar() && count <= MAX_MEMBERS {

@@ -15,7 +15,7 @@ impl Call {
     }
 
     /// The symbol that `op` calls, if it is a call of one in the nearest symbol table.
-    pub fn callee_of(view: View, op: OpId) -> Option<Name> {
+    pub(crate) fn callee_of(view: View, op: OpId) -> Option<Name> {
         let call = view.def(op).interface::<Self>()?;
         view.attr(op, call.callee)?.as_symbol(view.cx())
     }

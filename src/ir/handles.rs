@@ -98,7 +98,7 @@ pub(super) struct Span {
 
 impl Span {
     #[inline(always)]
-    pub fn range(self) -> std::ops::Range<usize> {
+    pub(super) fn range(self) -> std::ops::Range<usize> {
         self.start as usize..self.start as usize + self.len as usize
     }
 }
@@ -107,20 +107,30 @@ impl Span {
 pub(super) struct Arena<H, T>(pub Vec<T>, PhantomData<H>);
 
 impl<H: Handle, T> Arena<H, T> {
-    pub fn new() -> Self {
+    pub(super) fn new() -> Self {
         Self(Vec::new(), PhantomData)
     }
 
     #[inline(always)]
-    pub fn next_handle(&self) -> H {
+    pub(super) fn next_handle(&self) -> H {
         H::at(self.0.len())
     }
 
     #[inline(always)]
-    pub fn push(&mut self, item: T) -> H {
+    pub(super) fn push(&mut self, item: T) -> H {
         let handle = self.next_handle();
+        if self.0.len() == self.0.capacity() {
+            self.grow();
+        }
         self.0.push(item);
         handle
+    }
+
+    /// A body that was cut to size is whole, and most passes add little to it, so it does not double.
+    #[cold]
+    fn grow(&mut self) {
+        let len = self.0.len();
+        self.0.reserve_exact(if len == 0 || len.is_power_of_two() { len.max(4) } else { len / 3 + 4 });
     }
 }
 

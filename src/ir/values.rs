@@ -65,7 +65,7 @@ impl Body {
     }
 
     /// Changes the location of a block's argument.
-    pub fn set_arg_loc(&mut self, value: Value, loc: Loc) {
+    pub(crate) fn set_arg_loc(&mut self, value: Value, loc: Loc) {
         if let Origin::Arg(arg) = self.values[value].origin {
             self.args[arg as usize].loc = loc;
         }

@@ -30,7 +30,7 @@ impl Float {
 
     /// Appends the literal that MLIR prints, and tells whether it is decimal. If not, it is the bits in hexadecimal,
     /// which cannot be told from an integer without the type.
-    pub fn write_literal(self, out: &mut String) -> bool {
+    pub(crate) fn write_literal(self, out: &mut String) -> bool {
         let start = out.len();
         if let Magnitude::Finite { significand, exponent } = self.magnitude() {
             let long_digits = 2 + self.kind().precision() * 59 / 196;

@@ -240,7 +240,7 @@ impl Int {
     }
 
     /// The signed or unsigned reading in decimal.
-    pub fn decimal(&self, sign: Sign) -> impl fmt::Display {
+    pub(crate) fn decimal(&self, sign: Sign) -> impl fmt::Display {
         fmt::from_fn(move |f| match (self.narrow(sign), self.to_i64()) {
             (Some(value), _) if value >= 0 => f.write_str(itoa::Buffer::new().format(value as u64)),
             (_, Some(value)) if sign == Sign::Signed => f.write_str(itoa::Buffer::new().format(value)),

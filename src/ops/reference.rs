@@ -17,7 +17,7 @@ impl Context {
         let mut table = String::from("| Op | Signature | Traits | Syntax |\n| --- | --- | --- | --- |\n");
         for def in defs {
             let summary = if def.summary.is_empty() { String::new() } else { format!("<br>{}", cell(def.summary)) };
-            let syntax = def.checked_format(self).map_or_else(str::to_owned, |format| code(&format));
+            let syntax = def.checked_format(self).map_or_else(str::to_owned, code);
             _ = writeln!(
                 table,
                 "| `{}`{summary} | {} | {} | {syntax} |",

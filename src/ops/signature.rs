@@ -43,12 +43,12 @@ pub(crate) enum TypeChoice {
 pub(crate) struct TypeSet(pub Vec<TypeChoice>);
 
 impl TypeSet {
-    pub fn is_any(&self) -> bool {
+    pub(crate) fn is_any(&self) -> bool {
         matches!(self.0[..], [] | [TypeChoice::Named(Constraint { name: "any", .. })])
     }
 
     #[inline]
-    pub fn contains(&self, cx: &Context, ty: Type) -> bool {
+    pub(crate) fn contains(&self, cx: &Context, ty: Type) -> bool {
         self.0.is_empty()
             || self.0.iter().any(|choice| match choice {
                 TypeChoice::Fixed(_, fixed) => *fixed == ty,
@@ -57,7 +57,7 @@ impl TypeSet {
             })
     }
 
-    pub fn description(&self) -> String {
+    pub(crate) fn description(&self) -> String {
         let words = self.0.iter().map(|choice| match choice {
             TypeChoice::Fixed(name, _) => *name,
             TypeChoice::Named(constraint) => constraint.description,
@@ -91,14 +91,14 @@ pub(crate) enum AttrRule {
 
 impl AttrRule {
     #[inline]
-    pub fn accepts(&self, cx: &Context, attr: Attr) -> bool {
+    pub(crate) fn accepts(&self, cx: &Context, attr: Attr) -> bool {
         match self {
             Self::Named(constraint) => (constraint.check)(cx, attr),
             Self::Dialect(_, mnemonic) => attr.params(cx, *mnemonic).is_some(),
         }
     }
 
-    pub fn description(&self) -> &str {
+    pub(crate) fn description(&self) -> &str {
         match self {
             Self::Named(constraint) => constraint.description,
             Self::Dialect(name, _) => name,
@@ -151,7 +151,7 @@ pub(crate) struct Signature {
 pub(crate) struct Counts(pub usize, pub usize);
 
 impl Counts {
-    pub fn of(arities: impl Iterator<Item = Arity>) -> Self {
+    pub(crate) fn of(arities: impl Iterator<Item = Arity>) -> Self {
         arities.fold(Self(0, 0), |Self(least, most), arity| match arity {
             Arity::One => Self(least + 1, most.saturating_add(1)),
             Arity::Optional => Self(least, most.saturating_add(1)),
@@ -160,7 +160,7 @@ impl Counts {
     }
 
     #[inline]
-    pub fn allow(self, count: usize) -> bool {
+    pub(crate) fn allow(self, count: usize) -> bool {
         (self.0..=self.1).contains(&count)
     }
 }
@@ -188,7 +188,7 @@ pub(crate) fn share_out(arities: impl ExactSizeIterator<Item = Arity> + Clone, c
 
 impl Signature {
     /// The operands of each group, or `None` if `count` operands do not fit the signature.
-    pub fn operand_ranges(&self, cx: &Context, attrs: Attr, count: usize) -> Option<Ranges> {
+    pub(crate) fn operand_ranges(&self, cx: &Context, attrs: Attr, count: usize) -> Option<Ranges> {
         if !self.segmented {
             return share_out(self.operands.iter().map(|group| group.arity), count);
         }
@@ -205,13 +205,13 @@ impl Signature {
     }
 
     /// The results of each group, or `None` if `count` results do not fit the signature.
-    pub fn result_ranges(&self, count: usize) -> Option<Ranges> {
+    pub(crate) fn result_ranges(&self, count: usize) -> Option<Ranges> {
         share_out(self.results.iter().map(|group| group.arity), count)
     }
 
     /// The one type that `rule` allows, if the bindings and attributes settle it.
     #[inline]
-    pub fn resolve(&self, cx: &Context, rule: &TypeRule, bindings: &Bindings, attrs: Attr) -> Option<Type> {
+    pub(crate) fn resolve(&self, cx: &Context, rule: &TypeRule, bindings: &Bindings, attrs: Attr) -> Option<Type> {
         match *rule {
             TypeRule::Fixed(ty) => Some(ty),
             TypeRule::Var(var) => bindings[var],
@@ -224,7 +224,7 @@ impl Signature {
     }
 
     /// The result types that follow from these operand types and attributes, if the signature settles them all.
-    pub fn infer_results(&self, cx: &Context, operands: &[Type], attrs: Attr) -> Option<SmallVec<[Type; 2]>> {
+    pub(crate) fn infer_results(&self, cx: &Context, operands: &[Type], attrs: Attr) -> Option<SmallVec<[Type; 2]>> {
         let mut bindings = Bindings::default();
         for (group, range) in self.operands.iter().zip(self.operand_ranges(cx, attrs, operands.len())?) {
             if let (TypeRule::Var(var), Some(&ty)) = (&group.rule, operands[range].first()) {

@@ -12,13 +12,13 @@ pub(super) struct Stripper {
 }
 
 impl Stripper {
-    pub fn new(cx: &Context) -> Self {
+    pub(super) fn new(cx: &Context) -> Self {
         let keys = cx.dialects().iter().filter_map(|dialect| dialect.interface::<DebugAttrs>()).flat_map(|d| d.keys);
         Self { keys: keys.map(|key| cx.name(key)).collect(), stripped: FxHashMap::default() }
     }
 
     #[inline]
-    pub fn strip(&mut self, cx: &Context, dict: Attr) -> Attr {
+    pub(super) fn strip(&mut self, cx: &Context, dict: Attr) -> Attr {
         let is_debug = |entry: &(Name, Attr)| self.keys.contains(&entry.0);
         let entries = dict.entries(cx);
         if !entries.iter().any(is_debug) {

@@ -49,7 +49,7 @@ pub(super) struct References {
 }
 
 impl References {
-    pub fn find(&mut self, cx: &Context, attr: Attr, mut found: impl FnMut(Name, &[Name])) {
+    pub(super) fn find(&mut self, cx: &Context, attr: Attr, mut found: impl FnMut(Name, &[Name])) {
         self.pending.extend((attr != Attr::EMPTY_DICT).then_some(attr));
         while let Some(attr) = self.pending.pop() {
             match attr.kind(cx) {

@@ -58,12 +58,12 @@ fn low_bits(count: u32) -> u128 {
 
 impl KnownBits {
     /// Nothing known, for a type whose bits can be followed. The width of `index` is the target's, so it is not one.
-    pub fn unknown(cx: &Context, ty: Type) -> Option<Self> {
+    pub(crate) fn unknown(cx: &Context, ty: Type) -> Option<Self> {
         let width = ty.element(cx).int_width(cx).filter(|width| (1..=128).contains(width))?;
         Some(Self { width, zeros: 0, ones: 0 })
     }
 
-    pub fn of(body: &Body, value: Value) -> Option<Self> {
+    pub(crate) fn of(body: &Body, value: Value) -> Option<Self> {
         Self::search(body, value, SEARCH_DEPTH)
     }
 
@@ -82,26 +82,26 @@ impl KnownBits {
     }
 
     /// All the bits of `constant`, which is of this width.
-    pub fn exactly(self, constant: &Int) -> Self {
+    pub(crate) fn exactly(self, constant: &Int) -> Self {
         constant.to_u128().map_or(self, |bits| self.with(!bits, bits))
     }
 
-    pub fn zeros(self) -> Int {
+    pub(crate) fn zeros(self) -> Int {
         Int::from_u128(self.width, self.zeros)
     }
 
-    pub fn ones(self) -> Int {
+    pub(crate) fn ones(self) -> Int {
         Int::from_u128(self.width, self.ones)
     }
 
     /// The value, if every bit is known.
-    pub fn value(self) -> Option<u128> {
+    pub(crate) fn value(self) -> Option<u128> {
         (self.zeros | self.ones == low_bits(self.width)).then_some(self.ones)
     }
 
     /// What either knows. If they disagree the value is poison, and the first stands.
     #[cfg(feature = "saturate")]
-    pub fn and(self, other: Self) -> Self {
+    pub(crate) fn and(self, other: Self) -> Self {
         let both = self.with(self.zeros | other.zeros, self.ones | other.ones);
         if both.zeros & both.ones == 0 { both } else { self }
     }
@@ -119,7 +119,7 @@ impl KnownBits {
     }
 
     /// What is known of a result of this width, given the op's effect and what is known of its operands.
-    pub fn after(self, effect: Bits, operands: &[Option<KnownBits>]) -> Self {
+    pub(crate) fn after(self, effect: Bits, operands: &[Option<KnownBits>]) -> Self {
         match (effect, operands) {
             (Bits::Not, &[Some(a)]) => self.with(a.ones, a.zeros),
             (Bits::Resize(sign), &[Some(a)]) => a.filled_above(a.width, sign, self),

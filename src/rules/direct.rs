@@ -22,7 +22,7 @@ pub(super) struct Direct {
 
 impl Direct {
     /// The short cut for a rule that tests only its root's keywords and its operands' types, and builds one plain op.
-    pub fn of(cx: &Context, rule: &Rule) -> Option<Self> {
+    pub(super) fn of(cx: &Context, rule: &Rule) -> Option<Self> {
         let (Expr::Build(new), mut steps) = (&rule.result, rule.steps.iter().map(|step| &step.test)) else {
             return None;
         };
@@ -67,7 +67,7 @@ impl Direct {
     }
 
     /// Whether the rule applied. `None` leaves the question to the machine.
-    pub fn apply(&self, converter: &mut Converter, op: OpId) -> Option<bool> {
+    pub(super) fn apply(&self, converter: &mut Converter, op: OpId) -> Option<bool> {
         let (cx, old_attrs) = (converter.cx(), converter.attrs(op));
         if !self.attrs.iter().all(|wanted| old_attrs.entries(cx).contains(wanted)) {
             return Some(false);

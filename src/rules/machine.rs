@@ -28,7 +28,7 @@ pub(crate) struct Memory {
 
 impl Memory {
     /// Lends the thread's memory, or a new one if a builder has come back to run other rules.
-    pub fn with<T>(work: impl FnOnce(&mut Memory) -> T) -> T {
+    pub(crate) fn with<T>(work: impl FnOnce(&mut Memory) -> T) -> T {
         thread_local!(static MEMORY: RefCell<Memory> = RefCell::default());
         MEMORY.with(|memory| match memory.try_borrow_mut() {
             Ok(mut memory) => work(&mut memory),
@@ -63,7 +63,13 @@ pub(crate) struct Machine<'a> {
 }
 
 impl<'a> Machine<'a> {
-    pub fn new(cx: &'a Context, graph: &'a dyn Graph, rule: &'a Rule, root: OpId, memory: &'a mut Memory) -> Self {
+    pub(crate) fn new(
+        cx: &'a Context,
+        graph: &'a dyn Graph,
+        rule: &'a Rule,
+        root: OpId,
+        memory: &'a mut Memory,
+    ) -> Self {
         memory.stack.clear();
         memory.stack.push(Term::Op(root));
         memory.stack.resize(rule.registers as usize, Term::None);
@@ -73,12 +79,12 @@ impl<'a> Machine<'a> {
     }
 
     #[cfg(feature = "saturate")]
-    pub fn with_fuel(self, fuel: usize) -> Self {
+    pub(crate) fn with_fuel(self, fuel: usize) -> Self {
         Self { fuel, ..self }
     }
 
     /// Hands each way that the rule applies to `accept`, with the plan complete, until that returns true.
-    pub fn search(&mut self, accept: &mut dyn FnMut(&mut Self) -> bool) -> bool {
+    pub(crate) fn search(&mut self, accept: &mut dyn FnMut(&mut Self) -> bool) -> bool {
         let rule = self.rule;
         self.run(&rule.steps, 0, &mut |machine| {
             if machine.plan_result().is_some() && !machine.is_spent() {
@@ -90,7 +96,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Whether the attempt ran into a limit, so that its answer cannot be trusted.
-    pub fn is_spent(&self) -> bool {
+    pub(crate) fn is_spent(&self) -> bool {
         self.fuel == 0
     }
 

@@ -25,7 +25,7 @@ impl Plan {
     }
 
     /// Whether the root is changed in place.
-    pub fn keeps_root(&self) -> bool {
+    pub(crate) fn keeps_root(&self) -> bool {
         self.actions.iter().any(|action| matches!(action.effect, Effect::Update))
     }
 }
@@ -50,23 +50,23 @@ pub(crate) enum Effect {
 pub(super) type Values = SmallVec<[Value; 4]>;
 
 impl Memory {
-    pub fn items(&self, list: List) -> &[Term] {
+    pub(crate) fn items(&self, list: List) -> &[Term] {
         &self.lists[list.range()]
     }
 
-    pub fn type_at(&self, types: List, index: u32) -> Type {
+    pub(crate) fn type_at(&self, types: List, index: u32) -> Type {
         let Term::Type(ty) = self.items(types)[index as usize] else {
             unreachable!("a list of types holds only types")
         };
         ty
     }
 
-    pub fn types(&self, types: List) -> SmallVec<[Type; 4]> {
+    pub(crate) fn types(&self, types: List) -> SmallVec<[Type; 4]> {
         (0..types.len).map(|index| self.type_at(types, index)).collect()
     }
 
     /// Carries out the plan for `root`.
-    pub fn commit(&mut self, host: &mut dyn Host, root: OpId) {
+    pub(crate) fn commit(&mut self, host: &mut dyn Host, root: OpId) {
         let (rewriter, keeps_root) = (host.rewriter().before(root), self.plan.keeps_root());
         let mut old_uses: Vec<Vec<Use>> = Vec::new();
         if keeps_root && !self.items(self.plan.replacements).iter().all(|value| self.is_root_result(value)) {

@@ -21,19 +21,19 @@ pub(crate) struct Source {
 
 impl Source {
     /// The line and column where `span` starts.
-    pub fn position(&self, span: Span) -> (u32, u32) {
+    pub(crate) fn position(&self, span: Span) -> (u32, u32) {
         let before = &self.text[..span.start as usize];
         let line = before.rsplit('\n').next().unwrap_or_default().trim_start_matches('\u{feff}');
         (memchr::memchr_iter(b'\n', before.as_bytes()).count() as u32 + 1, line.len() as u32 + 1)
     }
 
-    pub fn loc(&self, cx: &Context, span: Span) -> Loc {
+    pub(crate) fn loc(&self, cx: &Context, span: Span) -> Loc {
         let (line, column) = self.position(span);
         Loc::file(cx, cx.name(&self.name), line, column)
     }
 
     /// `file:line:column`
-    pub fn place(&self, span: Span) -> String {
+    pub(crate) fn place(&self, span: Span) -> String {
         let (line, column) = self.position(span);
         format!("{}:{line}:{column}", self.name)
     }
@@ -54,6 +54,7 @@ pub(crate) struct Rule {
     pub registers: u32,
     pub variables: Box<[(Span, Register)]>,
     /// Whether it needs real IR, so that an e-graph cannot run it.
+    #[cfg_attr(not(feature = "saturate"), expect(dead_code))]
     pub needs_ir: bool,
     /// Whether it gives values to natives, which may look at what defines them.
     pub inspects_values: bool,

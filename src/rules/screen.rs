@@ -31,7 +31,7 @@ struct Registers {
 
 impl Screen {
     /// The screen for the steps that every match takes.
-    pub fn new<'a>(steps: impl Iterator<Item = &'a Step>) -> Self {
+    pub(super) fn new<'a>(steps: impl Iterator<Item = &'a Step>) -> Self {
         let mut holds = [Holds::Unknown; REGISTERS];
         holds[ROOT as usize] = Holds::Op;
         let mut check = |step: &Step| {
@@ -62,7 +62,7 @@ impl Screen {
     }
 
     #[inline]
-    pub fn admits(&self, body: &Body, op: OpId) -> bool {
+    pub(super) fn admits(&self, body: &Body, op: OpId) -> bool {
         Registers { ops: [op; REGISTERS], values: [None; REGISTERS] }.pass(body, &self.0)
     }
 }

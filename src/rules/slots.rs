@@ -32,10 +32,10 @@ pub(crate) enum Form {
 }
 
 impl Slot {
-    pub const FREE: Slot = Slot { form: Form::Any, default: None };
+    pub(crate) const FREE: Slot = Slot { form: Form::Any, default: None };
 
     /// The slot that `def` declares for `key`.
-    pub fn of_op(cx: &Context, def: &OpDef, key: &str) -> Option<Slot> {
+    pub(crate) fn of_op(cx: &Context, def: &OpDef, key: &str) -> Option<Slot> {
         if key == OPERAND_SEGMENTS {
             return Some(Slot { form: Form::IntArray(Type::I32), default: None });
         }
@@ -58,12 +58,12 @@ impl Slot {
         Some(Slot { form, default: declared.default.as_deref().and_then(|default| text::parse_attr(cx, default).ok()) })
     }
 
-    pub fn cases(self) -> Option<&'static Enum> {
+    pub(crate) fn cases(self) -> Option<&'static Enum> {
         if let Form::Keyword(_, cases) | Form::Enum(_, cases) = self.form { Some(cases) } else { None }
     }
 
     /// The term for what this slot holds.
-    pub fn read(self, cx: &Context, held: Param) -> Term {
+    pub(crate) fn read(self, cx: &Context, held: Param) -> Term {
         match (self.form, held) {
             (Form::Keyword(_, cases), Param::Int(case)) => Term::Case(case, cases),
             (Form::Keyword(_, cases), Param::Attr(attr)) if let Some(case) = attr.as_int(cx) => Term::Case(case, cases),

@@ -14,17 +14,17 @@ pub(super) struct Element {
 }
 
 impl Element {
-    pub fn of(cx: &Context, ty: Type) -> Option<Self> {
+    pub(super) fn of(cx: &Context, ty: Type) -> Option<Self> {
         let scalar = if let TypeKind::Complex(part) = *ty.kind(cx) { part } else { ty };
         let width = if scalar == Type::INDEX { 64 } else { scalar.bit_width(cx)? };
         Some(Self { scalar, width, is_complex: scalar != ty })
     }
 
-    pub fn scalar_size(self) -> usize {
+    pub(super) fn scalar_size(self) -> usize {
         self.width.div_ceil(8) as usize
     }
 
-    pub fn size(self) -> usize {
+    pub(super) fn size(self) -> usize {
         self.scalar_size() * (1 + usize::from(self.is_complex))
     }
 
@@ -34,7 +34,7 @@ impl Element {
     }
 
     /// An attribute's bytes from those of the hexadecimal form, if they are `count` elements or one.
-    pub fn unpack(self, mut raw: Vec<u8>, count: usize) -> Option<Vec<u8>> {
+    pub(super) fn unpack(self, mut raw: Vec<u8>, count: usize) -> Option<Vec<u8>> {
         if self.is_packed() {
             return match raw[..] {
                 [only @ (0 | 0xFF)] => Some(vec![only & 1]),
@@ -54,7 +54,7 @@ impl Element {
     }
 
     /// The bytes of the hexadecimal form.
-    pub fn pack(self, bytes: &[u8]) -> Cow<'_, [u8]> {
+    pub(super) fn pack(self, bytes: &[u8]) -> Cow<'_, [u8]> {
         if !self.is_packed() {
             return Cow::Borrowed(bytes);
         }

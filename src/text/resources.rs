@@ -25,9 +25,9 @@ pub(super) enum Section {
 }
 
 impl Section {
-    pub const ALL: [Section; 2] = [Section::Dialect, Section::External];
+    pub(super) const ALL: [Section; 2] = [Section::Dialect, Section::External];
 
-    pub fn key(self) -> &'static str {
+    pub(super) fn key(self) -> &'static str {
         match self {
             Self::Dialect => "dialect_resources",
             Self::External => "external_resources",

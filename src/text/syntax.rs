@@ -11,18 +11,10 @@ type ParseHook = fn(&mut Parser<'_>, NewOp) -> Result<NewOp>;
 type PrintHook = fn(&mut Printer<'_>, View<'_>, OpId) -> Option<()>;
 type NameHook = fn(&Body, OpId, usize, &mut String);
 
-#[derive(Default)]
-enum FormatSource {
-    #[default]
-    None,
-    Text(&'static str),
-    Lazy(fn(&OpDef) -> Option<String>),
-}
-
 /// The part of an [`OpDef`] that concerns text.
 #[derive(Default)]
 pub(crate) struct Syntax {
-    source: FormatSource,
+    source: Option<&'static str>,
     compiled: OnceLock<Box<Compiled>>,
     keywords: Vec<(&'static str, Type, &'static Enum)>,
     pub(super) hooks: Option<(ParseHook, PrintHook)>,
@@ -61,13 +53,7 @@ impl OpDef {
     /// Types that the format leaves out follow from the signature. An op whose types differ from those is printed in
     /// generic form. The format is compiled on first use, and a mistake in it panics then.
     pub fn format(mut self, format: &'static str) -> Self {
-        self.syntax.source = FormatSource::Text(format);
-        self
-    }
-
-    /// Gives a function that writes the [format](Self::format) on first use, for ops that come from a table.
-    pub fn format_with(mut self, write: fn(&OpDef) -> Option<String>) -> Self {
-        self.syntax.source = FormatSource::Lazy(write);
+        self.syntax.source = Some(format);
         self
     }
 
@@ -127,17 +113,9 @@ impl OpDef {
     }
 
     /// The text of the format, once it has compiled; or else which other syntax the op has.
-    pub(crate) fn checked_format(&self, cx: &Context) -> Result<String, &'static str> {
+    pub(crate) fn checked_format(&self, cx: &Context) -> Result<&'static str, &'static str> {
         self.compiled_syntax(cx);
-        self.format_text().ok_or(if self.syntax.hooks.is_some() { "custom" } else { "generic" })
-    }
-
-    fn format_text(&self) -> Option<String> {
-        match self.syntax.source {
-            FormatSource::None => None,
-            FormatSource::Text(text) => Some(text.to_owned()),
-            FormatSource::Lazy(write) => write(self),
-        }
+        self.syntax.source.ok_or(if self.syntax.hooks.is_some() { "custom" } else { "generic" })
     }
 
     #[inline]
@@ -150,8 +128,8 @@ impl OpDef {
             let decls = self.compiled(cx).attrs.iter();
             let implied = decls.clone().filter(|decl| !decl.keeps_default).filter_map(default).collect();
             let defaults = decls.filter_map(default).collect();
-            let format = self.format_text().map(|text| {
-                Format::compile(cx, self, &text)
+            let format = self.syntax.source.map(|text| {
+                Format::compile(cx, self, text)
                     .unwrap_or_else(|why| panic!("the format of `{}` is wrong: {why}", self.name()))
             });
             let short = self.name().split_once('.').filter(|(_, short)| !short.contains('.'));

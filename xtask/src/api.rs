@@ -29,7 +29,7 @@ pub(crate) fn run(write: bool) -> Result<()> {
         let name = path.file_stem().unwrap_or_default().to_string_lossy().replace('_', "-");
         let api = public_api::Builder::from_rustdoc_json(&path).omit_blanket_impls(true).omit_auto_trait_impls(true);
         let mut lines = Vec::from_iter(api.omit_auto_derived_impls(true).build()?.items().map(ToString::to_string));
-        // An item is listed under each of its impl blocks, which say nothing themselves.
+        // The header of an inherent impl says nothing, and comes and goes as files are split.
         lines.retain(|line| !line.starts_with("impl") || line.contains(" for "));
         lines.dedup();
         println!("{name}: {} lines", lines.len());

@@ -68,7 +68,7 @@ pub(crate) struct Inst<'a> {
 impl<'a> Inst<'a> {
     /// The instruction that starts at `offset`.
     #[inline(always)]
-    pub fn at(words: &'a [u32], offset: usize) -> Result<Self, Fault> {
+    pub(crate) fn at(words: &'a [u32], offset: usize) -> Result<Self, Fault> {
         Self::framed(words, offset).ok_or_else(|| Self::misframed(words, offset))
     }
 
@@ -151,24 +151,24 @@ pub(crate) fn continuation(first: u16) -> Option<u16> {
 }
 
 impl<'a> Words<'a> {
-    pub fn is_empty(self) -> bool {
+    pub(crate) fn is_empty(self) -> bool {
         self.0.is_empty()
     }
 
     #[inline]
-    pub fn word(&mut self) -> Result<u32, Fault> {
+    pub(crate) fn word(&mut self) -> Result<u32, Fault> {
         Ok(*self.0.split_off_first().ok_or("an operand is missing")?)
     }
 
-    pub fn take(&mut self, count: usize) -> Result<&'a [u32], Fault> {
+    pub(crate) fn take(&mut self, count: usize) -> Result<&'a [u32], Fault> {
         Ok(self.0.split_off(..count).ok_or("an operand is missing")?)
     }
 
-    pub fn rest(&mut self) -> &'a [u32] {
+    pub(crate) fn rest(&mut self) -> &'a [u32] {
         std::mem::take(&mut self.0)
     }
 
-    pub fn bytes(&mut self) -> Result<Vec<u8>, Fault> {
+    pub(crate) fn bytes(&mut self) -> Result<Vec<u8>, Fault> {
         let last = self.0.iter().position(|word| word.to_le_bytes().contains(&0)).ok_or("a string has no end")?;
         let mut text = Vec::from_iter(self.take(last + 1)?.iter().map(|word| word.to_le_bytes())).into_flattened();
         text.truncate(4 * last + text[4 * last..].iter().take_while(|&&byte| byte != 0).count());
@@ -176,18 +176,18 @@ impl<'a> Words<'a> {
     }
 
     /// A string, with U+FFFD for what is not UTF-8.
-    pub fn string(&mut self) -> Result<String, Fault> {
+    pub(crate) fn string(&mut self) -> Result<String, Fault> {
         Ok(String::from_utf8(self.bytes()?).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into()))
     }
 
     /// Checks that nothing is left.
     #[inline]
-    pub fn finish(self) -> Result<(), Fault> {
+    pub(crate) fn finish(self) -> Result<(), Fault> {
         if self.is_empty() { Ok(()) } else { Err(format!("{} words follow the last operand", self.0.len())) }
     }
 
     /// Reads the operands that `grammar` lists, each enum with its parameters.
-    pub fn operands(
+    pub(crate) fn operands(
         &mut self,
         grammar: &[Operand],
         visit: &mut dyn FnMut(Item) -> Result<(), Fault>,

@@ -13,30 +13,30 @@ pub(crate) struct Shape<'a> {
 }
 
 impl<'a> Shape<'a> {
-    pub fn of(cx: &'a Context, ty: Type) -> Option<Self> {
+    pub(crate) fn of(cx: &'a Context, ty: Type) -> Option<Self> {
         let TypeKind::Vector { shape, scalable, element } = ty.kind(cx) else { return None };
         Some(Self { sizes: shape, scalable, element: *element })
     }
 
     /// Any type that is no vector counts as one of rank zero.
-    pub fn or_scalar(cx: &'a Context, ty: Type) -> Self {
+    pub(crate) fn or_scalar(cx: &'a Context, ty: Type) -> Self {
         Self::of(cx, ty).unwrap_or(Self { sizes: &[], scalable: &[], element: ty })
     }
 
-    pub fn rank(self) -> usize {
+    pub(crate) fn rank(self) -> usize {
         self.sizes.len()
     }
 
-    pub fn dimensions(self) -> impl DoubleEndedIterator<Item = Dimension> + ExactSizeIterator {
+    pub(crate) fn dimensions(self) -> impl DoubleEndedIterator<Item = Dimension> + ExactSizeIterator {
         self.sizes.iter().copied().zip(self.scalable.iter().copied())
     }
 
-    pub fn is_fixed(self) -> bool {
+    pub(crate) fn is_fixed(self) -> bool {
         !self.scalable.contains(&true)
     }
 
     /// The number of lanes at a scale of one; it saturates.
-    pub fn lanes(self) -> i64 {
+    pub(crate) fn lanes(self) -> i64 {
         self.sizes.iter().fold(1, |lanes, &size| lanes.saturating_mul(size))
     }
 }

@@ -62,15 +62,15 @@ impl Group {
     }
 
     /// Whether the patterns belong to another crate.
-    pub fn is_borrowed(&self) -> bool {
+    pub(crate) fn is_borrowed(&self) -> bool {
         self.dialects == ["spirv"]
     }
 
-    pub fn load_into(&self, cx: &Context, rules: &mut RuleSet) -> Result<()> {
+    pub(crate) fn load_into(&self, cx: &Context, rules: &mut RuleSet) -> Result<()> {
         self.files.iter().filter(|_| self.fits(cx)).try_for_each(|(name, text)| rules.load(name, text))
     }
 
-    pub fn patterns(&self, cx: &Context) -> Result<Vec<Pattern>> {
+    pub(crate) fn patterns(&self, cx: &Context) -> Result<Vec<Pattern>> {
         let mut rules = RuleSet::new(cx, natives());
         self.load_into(cx, &mut rules)?;
         Ok(rules.patterns().into_iter().chain(if self.fits(cx) { (self.patterns)(cx)? } else { Vec::new() }).collect())

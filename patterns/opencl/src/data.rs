@@ -28,7 +28,7 @@ pub(crate) struct Data {
 
 impl Data {
     /// What a global variable holds at first, or why that is not known.
-    pub fn of(module: &Body, sizes: &Sizes, global: OpId) -> Result<Data, &'static str> {
+    pub(crate) fn of(module: &Body, sizes: &Sizes, global: OpId) -> Result<Data, &'static str> {
         let cx = module.cx();
         let initializer = module.attr(global, "initializer").ok_or("has no initializer")?;
         let content = crate::module::global_type(module, global).ok_or("is no variable")?.pointee();

@@ -16,7 +16,7 @@ pub(crate) struct Kernel {
 
 impl Kernel {
     /// The entry points of one execution model.
-    pub fn all(module: &Body, model: ExecutionModel) -> Result<Vec<Kernel>> {
+    pub(crate) fn all(module: &Body, model: ExecutionModel) -> Result<Vec<Kernel>> {
         let cx = module.cx();
         let has_model = |&op: &OpId| module.attr(op, "execution_model") == Some(model.attr(cx));
         let kernel = |entry_point| {
@@ -30,7 +30,7 @@ impl Kernel {
     }
 
     /// The error for an op, of this kernel or of a function that it calls, that Vulkan cannot express.
-    pub fn refuse(&self, body: &Body, op: OpId, why: impl Display) -> Error {
+    pub(crate) fn refuse(&self, body: &Body, op: OpId, why: impl Display) -> Error {
         let (kernel, instruction) = (body.cx().str(self.name), body.def(op).name());
         Error::at(body.cx(), body.loc(op), format_args!("in kernel `{kernel}`: '{instruction}' op {why}"))
     }

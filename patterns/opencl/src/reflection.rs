@@ -35,12 +35,12 @@ pub(crate) struct Reflection {
 }
 
 impl Reflection {
-    pub fn new(is_wanted: bool) -> Self {
+    pub(crate) fn new(is_wanted: bool) -> Self {
         Reflection { is_wanted, next_symbol: 0 }
     }
 
     /// Adds an instruction whose operands are `first`, `numbers` and `last`, and gives a reference to it.
-    pub fn add(
+    pub(crate) fn add(
         &mut self,
         module: &mut Rewriter,
         fact: Fact,

@@ -29,13 +29,13 @@ pub(crate) struct Sizes<'a> {
 
 impl<'a> Sizes<'a> {
     /// `module` edits the body of a `spirv.module`.
-    pub fn new(module: &Rewriter<'a>) -> Self {
+    pub(crate) fn new(module: &Rewriter<'a>) -> Self {
         let address = if addressing_model(module) == Some(AddressingModel::Physical64) { Type::I64 } else { Type::I32 };
         Sizes { cx: module.cx(), address, known: RefCell::default() }
     }
 
     /// `None` for a type that has no size, such as an image.
-    pub fn layout(&self, ty: Type) -> Option<Layout> {
+    pub(crate) fn layout(&self, ty: Type) -> Option<Layout> {
         if let Some(known) = self.known.borrow().get(&ty) {
             return known.clone();
         }
@@ -44,12 +44,12 @@ impl<'a> Sizes<'a> {
         layout
     }
 
-    pub fn size(&self, ty: Type) -> Option<u64> {
+    pub(crate) fn size(&self, ty: Type) -> Option<u64> {
         Some(self.layout(ty)?.size)
     }
 
     /// The type of an element of a composite, and where it is.
-    pub fn element(&self, composite: Type, index: i64) -> Option<(Type, i64)> {
+    pub(crate) fn element(&self, composite: Type, index: i64) -> Option<(Type, i64)> {
         let ty = types::element(self.cx, composite, index as usize)?;
         match StructType::of(self.cx, composite) {
             Some(_) => Some((ty, *self.layout(composite)?.offsets.get(index as usize)? as i64)),
@@ -107,11 +107,11 @@ pub(crate) struct Substitution<'a> {
 }
 
 impl<'a> Substitution<'a> {
-    pub fn new(cx: &'a Context, replace: impl Fn(Type) -> Option<Type> + 'a) -> Self {
+    pub(crate) fn new(cx: &'a Context, replace: impl Fn(Type) -> Option<Type> + 'a) -> Self {
         Substitution { cx, replace: Box::new(replace), known: FxHashMap::default() }
     }
 
-    pub fn apply(&mut self, ty: Type) -> Type {
+    pub(crate) fn apply(&mut self, ty: Type) -> Type {
         if let Some(&known) = self.known.get(&ty) {
             return known;
         }

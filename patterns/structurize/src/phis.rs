@@ -60,7 +60,7 @@ pub(crate) struct Phis<'a> {
 
 impl<'a> Phis<'a> {
     /// Starts with a phi for each argument of the blocks.
-    pub fn new(body: &Body, region: &'a Region, tree: &'a DominatorTree) -> Self {
+    pub(crate) fn new(body: &Body, region: &'a Region, tree: &'a DominatorTree) -> Self {
         let at = vec![Vec::new(); region.graph.nodes.len()];
         let (known, first_goals) = Default::default();
         let mut phis = Phis { region, tree, all: Vec::new(), at, known, first_goals };
@@ -78,7 +78,7 @@ impl<'a> Phis<'a> {
         phis
     }
 
-    pub fn phi(&mut self, node: NodeId, variable: Variable, ty: Type) -> Source {
+    pub(crate) fn phi(&mut self, node: NodeId, variable: Variable, ty: Type) -> Source {
         Source::Phi(*self.known.entry((node, variable)).or_insert_with(|| {
             self.at[node].push(self.all.len());
             self.all.push(Phi { node, ty, operands: Vec::new(), value: None, replacement: None, variable });
@@ -87,7 +87,7 @@ impl<'a> Phis<'a> {
     }
 
     /// What stands for `value` at the end of `node`.
-    pub fn carried(&mut self, body: &Body, value: Value, node: NodeId) -> Source {
+    pub(crate) fn carried(&mut self, body: &Body, value: Value, node: NodeId) -> Source {
         let tree = self.tree;
         let Some(home) = self.region.defining_node(body, value) else { return Source::Value(value) };
         if tree.dominates(home, node) {
@@ -102,7 +102,7 @@ impl<'a> Phis<'a> {
     }
 
     /// The condition of a two-way flow node, if each edge that leads there settles it.
-    pub fn flag(&mut self, flow: NodeId) -> Option<Source> {
+    pub(crate) fn flag(&mut self, flow: NodeId) -> Option<Source> {
         let graph = &self.region.graph;
         self.first_goals.extend(graph.edges[graph.nodes[flow].edges[0]].goals.iter().map(|&goal| (flow, goal)));
         self.is_settled(flow, flow, &mut { FLAG_REACH }).then(|| self.phi(flow, Variable::Flag(flow), Type::I1))
@@ -149,7 +149,7 @@ impl<'a> Phis<'a> {
     }
 
     /// Gives every phi its operands, which may call for more phis, and then drops those that are not needed.
-    pub fn complete(&mut self, body: &Body) {
+    pub(crate) fn complete(&mut self, body: &Body) {
         let mut next = 0;
         while let Some(&Phi { node, variable, ty, .. }) = self.all.get(next) {
             let edges = &self.tree.incoming[node];
@@ -169,7 +169,7 @@ impl<'a> Phis<'a> {
         }
     }
 
-    pub fn resolve(&self, mut source: Source) -> Source {
+    pub(crate) fn resolve(&self, mut source: Source) -> Source {
         while let Source::Phi(phi) = source
             && let Some(replacement) = self.all[phi].replacement
         {

@@ -38,7 +38,7 @@ pub(crate) struct Region {
 
 impl Region {
     /// Erases the blocks that the entry does not reach. No op of the others may name them.
-    pub fn erase_unreachable(body: &mut Body, id: RegionId) {
+    pub(crate) fn erase_unreachable(body: &mut Body, id: RegionId) {
         let cfg = Cfg::new(body, id);
         let mut reached = vec![false; cfg.graph().nodes()];
         for node in cfg.graph().reverse_post_order() {
@@ -50,7 +50,11 @@ impl Region {
     }
 
     /// Every block must be reachable and have a terminator.
-    pub fn read(body: &Body, id: RegionId, hints: impl Fn(BlockId, &FxHashMap<BlockId, NodeId>) -> Hints) -> Self {
+    pub(crate) fn read(
+        body: &Body,
+        id: RegionId,
+        hints: impl Fn(BlockId, &FxHashMap<BlockId, NodeId>) -> Hints,
+    ) -> Self {
         let blocks: Vec<BlockId> = body.blocks(id).collect();
         let nodes = blocks.iter().enumerate().map(|(node, &block)| (block, node)).collect();
         let mut graph = Graph::new(blocks.iter().map(|&block| hints(block, &nodes)));
@@ -65,7 +69,7 @@ impl Region {
     }
 
     /// The node that defines `value`, unless that is outside the region.
-    pub fn defining_node(&self, body: &Body, value: Value) -> Option<NodeId> {
+    pub(crate) fn defining_node(&self, body: &Body, value: Value) -> Option<NodeId> {
         self.nodes.get(&body.defining_block(value)?).copied()
     }
 
@@ -76,7 +80,7 @@ impl Region {
     }
 
     /// Structures the graph, and rebuilds the region's blocks, branches and values to match. Returns the nodes in order.
-    pub fn structure<V: Vocabulary>(&mut self, rw: &mut Rewriter) -> Vec<NodeId> {
+    pub(crate) fn structure<V: Vocabulary>(&mut self, rw: &mut Rewriter) -> Vec<NodeId> {
         let order = plan::structure(&mut self.graph, V::STYLE);
         let tree = DominatorTree::new(&self.graph, order, V::STYLE == Style::Nested);
         let stranded = self.stranded_operands::<V>(rw, &tree);

@@ -14,7 +14,7 @@ const EXHAUSTIVE: usize = 15_000;
 
 impl Trial<'_> {
     /// Takes away lanes, bits and attributes, for as long as some case still fails.
-    pub fn shrink_sample(&mut self, mut case: Case) -> Case {
+    pub(super) fn shrink_sample(&mut self, mut case: Case) -> Case {
         loop {
             let mut simpler = case.sample.simpler(self.cx).into_iter();
             let failing = simpler.find_map(|sample| {
@@ -35,7 +35,7 @@ impl Trial<'_> {
     }
 
     /// Makes one number after another simpler, for as long as the case still fails.
-    pub fn shrink_numbers(&self, mut case: Case) -> Case {
+    pub(super) fn shrink_numbers(&self, mut case: Case) -> Case {
         let types = case.sample.constant_types(self.cx).into_iter().chain(case.sample.input_types());
         let domains =
             self.domains(types.take(case.constants.len() + case.inputs.len()).collect(), true).unwrap_or_default();
@@ -66,7 +66,7 @@ impl Trial<'_> {
         case
     }
 
-    pub fn describe(&self, case: &Case) -> String {
+    pub(super) fn describe(&self, case: &Case) -> String {
         let (Some(mut text), Some(Rewrite { instances: [before, after], .. })) =
             (self.failure(case), self.rewrite(case))
         else {

@@ -42,7 +42,7 @@ pub(super) struct Generator<'a> {
 }
 
 impl<'a> Generator<'a> {
-    pub fn new(checker: &'a Checker, rule: &'a Rule, rng: Rng, mentioned: &[Datum]) -> Self {
+    pub(super) fn new(checker: &'a Checker, rule: &'a Rule, rng: Rng, mentioned: &[Datum]) -> Self {
         let widths = mentioned
             .iter()
             .filter_map(|number| number.as_int()?.to_u64()?.try_into().ok())
@@ -65,7 +65,7 @@ impl<'a> Generator<'a> {
         }
     }
 
-    pub fn draw(&mut self) -> Option<Sample> {
+    pub(super) fn draw(&mut self) -> Option<Sample> {
         (self.sample, self.values, self.types, self.attrs, self.constants) = Default::default();
         let outline = Outline::new(self.rule, &mut self.rng);
         self.theme = theme(self.cx, &mut self.rng, &self.widths);

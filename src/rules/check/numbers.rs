@@ -55,7 +55,7 @@ pub(super) struct Domain {
 }
 
 impl Domain {
-    pub fn new(cx: &Context, ty: Type, index_width: u32, has_poison: bool) -> Option<Self> {
+    pub(super) fn new(cx: &Context, ty: Type, index_width: u32, has_poison: bool) -> Option<Self> {
         let element = ty.element(cx);
         let width = if element == Type::INDEX {
             index_width
@@ -74,12 +74,12 @@ impl Domain {
     }
 
     /// How many values there are, if they can be listed.
-    pub fn count(self) -> Option<usize> {
+    pub(super) fn count(self) -> Option<usize> {
         (self.lanes == 1 && self.width <= 16).then(|| (1 << self.width) + usize::from(self.has_poison))
     }
 
     /// One of those, from the smallest up.
-    pub fn nth(self, index: usize) -> Datum {
+    pub(super) fn nth(self, index: usize) -> Datum {
         if index >> self.width == 0 { self.with_bits(index as u128) } else { Datum::Poison }
     }
 
@@ -89,7 +89,7 @@ impl Domain {
     }
 
     /// An edge value, a random one, or one that is related to one of `others`.
-    pub fn draw(self, rng: &mut Rng, others: &[Datum]) -> Datum {
+    pub(super) fn draw(self, rng: &mut Rng, others: &[Datum]) -> Datum {
         let mut lane = || match (rng.u8(..32), self.format) {
             (0, _) if self.has_poison => Datum::Poison,
             (1..9, _) if let Some(related) = rng.choice(others).and_then(|other| self.related(rng, other.lane(0))) => {
@@ -178,7 +178,7 @@ impl Domain {
     }
 
     /// Values that are simpler than `datum`, the simplest first.
-    pub fn simpler(self, datum: &Datum) -> Vec<Datum> {
+    pub(super) fn simpler(self, datum: &Datum) -> Vec<Datum> {
         match datum {
             Datum::List(lanes) => lanes.to_vec(),
             Datum::Poison => vec![self.with_bits(0), self.with_bits(1)],

@@ -27,7 +27,7 @@ pub(super) struct Outline {
 }
 
 impl Outline {
-    pub fn new(rule: &Rule, rng: &mut Rng) -> Self {
+    pub(super) fn new(rule: &Rule, rng: &mut Rng) -> Self {
         let (mut taken, mut next) = (Vec::new(), 0);
         while let Some(step) = rule.steps.get(next) {
             next = match step.test {
@@ -71,14 +71,14 @@ impl Outline {
     }
 
     /// The first of the registers that must equal this one.
-    pub fn leader(&self, mut register: Register) -> Register {
+    pub(super) fn leader(&self, mut register: Register) -> Register {
         while self.leaders[register as usize] != register {
             register = self.leaders[register as usize];
         }
         register
     }
 
-    pub fn of(&self, register: Register) -> &Demands {
+    pub(super) fn of(&self, register: Register) -> &Demands {
         &self.demands[self.leader(register) as usize]
     }
 

@@ -67,7 +67,7 @@ pub(super) struct Program<'a> {
 
 impl<'a> Program<'a> {
     /// The error names an op that cannot be evaluated. If `is_inexact`, every op has every liberty.
-    pub fn new(cx: &'a Context, body: &Body, index_width: u32, is_inexact: bool) -> Result<Self, String> {
+    pub(super) fn new(cx: &'a Context, body: &Body, index_width: u32, is_inexact: bool) -> Result<Self, String> {
         let mut ops = Vec::from_iter(body.walk());
         let outputs = ops.pop().map_or(&[][..], |sink| body.operands(sink)).to_vec();
         let inputs = body.entry(body.root()).map_or(&[][..], |block| body.args(block)).to_vec();
@@ -107,7 +107,7 @@ impl<'a> Program<'a> {
     }
 
     /// Runs on `inputs`. The bits that a conversion has to spare are taken from `noise`.
-    pub fn run(&mut self, inputs: &[Datum], noise: u128) -> Result<(), Stop> {
+    pub(super) fn run(&mut self, inputs: &[Datum], noise: u128) -> Result<(), Stop> {
         self.inputs.iter().zip(inputs).for_each(|(value, input)| self.values[value.index()] = input.clone());
         let steps = std::mem::take(&mut self.steps);
         let outcome = steps.iter().try_for_each(|step| self.step(step, noise));
@@ -155,7 +155,7 @@ impl<'a> Program<'a> {
         Some(if let Some(kind) = format { Float::from_bits(kind, int.to_u128()?).into() } else { int.into() })
     }
 
-    pub fn outputs(&self) -> impl Iterator<Item = &Datum> {
+    pub(super) fn outputs(&self) -> impl Iterator<Item = &Datum> {
         self.outputs.iter().map(|value| &self.values[value.index()])
     }
 
@@ -164,7 +164,7 @@ impl<'a> Program<'a> {
     }
 
     /// After a run: how near a replacement has to come, or `None` if the flags promise that such a run does not happen.
-    pub fn tolerance(&self) -> Option<Tolerance> {
+    pub(super) fn tolerance(&self) -> Option<Tolerance> {
         if self.steps.iter().any(|step| self.touched(step).any(|datum| step.liberties.rule_out(datum))) {
             return None;
         }
@@ -191,7 +191,7 @@ pub(super) struct Tolerance {
 }
 
 impl Tolerance {
-    pub fn accepts(self, new: &Datum, old: &Datum) -> bool {
+    pub(super) fn accepts(self, new: &Datum, old: &Datum) -> bool {
         match (new, old) {
             _ if new.refines(old) => true,
             (Datum::List(lanes), _) | (_, Datum::List(lanes)) => {

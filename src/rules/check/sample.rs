@@ -49,13 +49,13 @@ pub(super) struct Instance {
 }
 
 impl Sample {
-    pub fn push(&mut self, ty: Type, origin: Origin) -> usize {
+    pub(super) fn push(&mut self, ty: Type, origin: Origin) -> usize {
         self.values.push((ty, origin));
         self.values.len() - 1
     }
 
     /// The scalar type of each constant that varies.
-    pub fn constant_types(&self, cx: &Context) -> Vec<Type> {
+    pub(super) fn constant_types(&self, cx: &Context) -> Vec<Type> {
         let mut types = Vec::new();
         for (ty, origin) in &self.values {
             if matches!(*origin, Origin::Constant(_, Constant::Variable(index)) if index == types.len()) {
@@ -65,12 +65,12 @@ impl Sample {
         types
     }
 
-    pub fn input_types(&self) -> Vec<Type> {
+    pub(super) fn input_types(&self) -> Vec<Type> {
         self.values.iter().filter(|value| value.1 == Origin::Input).map(|value| value.0).collect()
     }
 
     /// A measure by which the first counterexample is the easiest to read.
-    pub fn size(&self, cx: &Context) -> (usize, bool, u32, usize) {
+    pub(super) fn size(&self, cx: &Context) -> (usize, bool, u32, usize) {
         let types = || self.values.iter().map(|value| value.0);
         let is_unusual =
             |ty: Type| ty.element(cx) != ty || ty.float_kind(cx).is_some_and(|kind| !USUAL_FORMATS.contains(&kind));
@@ -80,7 +80,7 @@ impl Sample {
     }
 
     /// This with one of its integer types at each width that can be tried in full.
-    pub fn narrowed(&self, cx: &Context) -> Vec<Sample> {
+    pub(super) fn narrowed(&self, cx: &Context) -> Vec<Sample> {
         let mut elements = Vec::new();
         for element in self.values.iter().map(|value| value.0.element(cx)) {
             elements.extend((!elements.contains(&element)).then_some(element));
@@ -107,7 +107,7 @@ impl Sample {
     }
 
     /// This without its lanes, with fewer bits, or without one attribute. They need not be valid.
-    pub fn simpler(&self, cx: &Context) -> Vec<Sample> {
+    pub(super) fn simpler(&self, cx: &Context) -> Vec<Sample> {
         let values = self.values.iter().map(|(ty, origin)| (ty.element(cx), origin.clone())).collect();
         let mut simpler = Vec::from_iter(Some(Sample { values, ..self.clone() }).filter(|scalar| scalar != self));
         simpler.extend(self.narrowed(cx));
@@ -122,7 +122,7 @@ impl Sample {
     }
 
     /// The IR for these values of the constants, if their dialects can spell them.
-    pub fn instantiate(&self, cx: &Context, constants: &[Datum]) -> Option<Instance> {
+    pub(super) fn instantiate(&self, cx: &Context, constants: &[Datum]) -> Option<Instance> {
         let mut body = Body::new(cx);
         let block = body.append_block(body.root(), &self.input_types());
         let (mut inputs, end) = (body.args(block).to_vec().into_iter(), Point::End(block));

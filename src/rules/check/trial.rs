@@ -124,7 +124,7 @@ impl<'a> Trial<'a> {
         (verdict, self.obstacle.take().unwrap_or_else(|| obstacle.into()))
     }
 
-    pub fn domains(&self, types: Vec<Type>, has_poison: bool) -> Option<Vec<Domain>> {
+    pub(super) fn domains(&self, types: Vec<Type>, has_poison: bool) -> Option<Vec<Domain>> {
         types.into_iter().map(|ty| Domain::new(self.cx, ty, self.index_width, has_poison)).collect()
     }
 
@@ -172,7 +172,7 @@ impl<'a> Trial<'a> {
     }
 
     /// The sample with constants for which the rule applies to it.
-    pub fn witness(&mut self, sample: Sample) -> Option<Case> {
+    pub(super) fn witness(&mut self, sample: Sample) -> Option<Case> {
         let domains = self.domains(sample.constant_types(self.cx), false)?;
         for attempt in 0..if domains.is_empty() { 1 } else { FIRST_CONSTANTS } {
             let constants = self.draw(&domains, Vec::new());
@@ -190,7 +190,7 @@ impl<'a> Trial<'a> {
     }
 
     /// Tries all constants and inputs if `spare` can pay for that, and else about `share` random ones.
-    pub fn find_failure(&mut self, witness: &Case, share: usize, spare: &mut usize) -> Option<Case> {
+    pub(super) fn find_failure(&mut self, witness: &Case, share: usize, spare: &mut usize) -> Option<Case> {
         let constants = self.domains(witness.sample.constant_types(self.cx), false)?;
         let inputs = self.domains(witness.sample.input_types(), true);
         let price = || count(&constants)?.checked_mul(count(inputs.as_deref()?)?.checked_add(REWRITE_COST)?);
@@ -236,7 +236,7 @@ impl<'a> Trial<'a> {
         None
     }
 
-    pub fn rewrite(&self, case: &Case) -> Option<Rewrite<'a>> {
+    pub(super) fn rewrite(&self, case: &Case) -> Option<Rewrite<'a>> {
         let mut before = case.sample.instantiate(self.cx, &case.constants)?;
         let mut after = before.clone();
         self.checker.apply(&self.pattern, &mut after, false).ok()?;

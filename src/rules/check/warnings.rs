@@ -20,7 +20,7 @@ pub(super) struct Warnings<'a> {
 }
 
 impl<'a> Warnings<'a> {
-    pub fn new(checker: &'a Checker, greedy: &'a Greedy, index: usize) -> Self {
+    pub(super) fn new(checker: &'a Checker, greedy: &'a Greedy, index: usize) -> Self {
         let rules = &checker.rules.rules;
         let Rule { root, options, .. } = *rules[index];
         let competes = |other: &Rule| {
@@ -41,7 +41,7 @@ impl<'a> Warnings<'a> {
     }
 
     /// Takes an instance that the rule applies to.
-    pub fn observe(&mut self, instance: &Instance) {
+    pub(super) fn observe(&mut self, instance: &Instance) {
         let checker = self.checker;
         self.rivals.retain(|rival| checker.apply(&rival.1, &mut instance.clone(), false).is_ok());
         let is_due = self.instances < 3 || self.instances.is_multiple_of(CYCLE_STRIDE);
@@ -53,7 +53,7 @@ impl<'a> Warnings<'a> {
     }
 
     /// Clears the rivals that have guards or look at types, for ops that may take types which no sample has.
-    pub fn trust_no_types(&mut self) {
+    pub(super) fn trust_no_types(&mut self) {
         let is_picky = |step: &Step| {
             matches!(
                 step.test,
@@ -63,12 +63,12 @@ impl<'a> Warnings<'a> {
         self.rivals.retain(|rival| !rival.0.steps.iter().any(is_picky));
     }
 
-    pub fn is_shadowed(&self) -> bool {
+    pub(super) fn is_shadowed(&self) -> bool {
         self.instances > 0 && !self.rivals.is_empty()
     }
 
     /// The rule that always applied first, and what the driver said if it did not end.
-    pub fn finish(self) -> (Option<String>, Option<String>) {
+    pub(super) fn finish(self) -> (Option<String>, Option<String>) {
         (self.rivals.first().filter(|_| self.is_shadowed()).map(|rival| rival.0.name.clone()), self.cycle)
     }
 }

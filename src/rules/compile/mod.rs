@@ -31,7 +31,7 @@ pub(super) struct FileScope<'a> {
 }
 
 impl FileScope<'_> {
-    pub fn define(&mut self, item: &DefItem) -> Parsed<()> {
+    pub(super) fn define(&mut self, item: &DefItem) -> Parsed<()> {
         let own = if let DefName::Word(name) = item.name { Some((name, item.params.len())) } else { None };
         let mut compiler = Compiler::new(self, own);
         for &name in &item.params {
@@ -59,7 +59,7 @@ impl FileScope<'_> {
     }
 
     /// The rule from left to right, or from right to left.
-    pub fn rule(&self, item: &RuleItem, reversed: bool) -> Parsed<Rule> {
+    pub(super) fn rule(&self, item: &RuleItem, reversed: bool) -> Parsed<Rule> {
         let (left, right) = if reversed { (&item.right, &item.left) } else { (&item.left, &item.right) };
         let options = Options { greedy: item.options.greedy && !reversed, ..item.options };
         let mut compiler = Compiler::new(self, None);

@@ -62,7 +62,7 @@ pub(super) struct Facts {
 }
 
 impl Facts {
-    pub fn new(cx: &Context, ty: Type, constant: Option<Datum>, bits: Option<KnownBits>) -> Self {
+    pub(super) fn new(cx: &Context, ty: Type, constant: Option<Datum>, bits: Option<KnownBits>) -> Self {
         let bits = match constant.as_ref().and_then(Datum::as_int) {
             Some(int) => KnownBits::unknown(cx, ty).map(|unknown| unknown.exactly(int)),
             None => bits,
@@ -82,11 +82,11 @@ pub(super) struct Labels<'c> {
 }
 
 impl<'c> Labels<'c> {
-    pub fn new(cx: &'c Context) -> Self {
+    pub(super) fn new(cx: &'c Context) -> Self {
         Self { cx, all: Vec::new(), indices: FxHashMap::default(), leaf: None }
     }
 
-    pub fn get(&self, index: u32) -> (Label, &'c OpDef) {
+    pub(super) fn get(&self, index: u32) -> (Label, &'c OpDef) {
         self.all[index as usize]
     }
 }

@@ -34,7 +34,7 @@ pub(super) struct Index(FxHashMap<OpKind, [Vec<Entry>; 2]>);
 type Entry = (Arc<Rule>, Option<Need>);
 
 impl Index {
-    pub fn new(rules: &RuleSet) -> Self {
+    pub(super) fn new(rules: &RuleSet) -> Self {
         let mut index = Self::default();
         for rule in rules.rules.iter().filter(|rule| rule.options.saturates && !rule.needs_ir) {
             let entry = (rule.clone(), rule.needs().first().copied());
@@ -43,11 +43,11 @@ impl Index {
         index
     }
 
-    pub fn names(&self) -> impl Iterator<Item = &str> {
+    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
         self.0.values().flatten().flatten().map(|entry| entry.0.name.as_str())
     }
 
-    pub fn has_rules(&self, kind: OpKind) -> bool {
+    pub(super) fn has_rules(&self, kind: OpKind) -> bool {
         self.0.contains_key(&kind)
     }
 }
@@ -64,7 +64,7 @@ pub(super) struct Explorer<'a, 'c> {
 
 impl<'c> Explorer<'_, 'c> {
     /// Adds about `nodes` nodes at most, and gives the e-graph as it ends up.
-    pub fn run(mut self, nodes: usize, memory: &mut Memory) -> Snapshot<'c> {
+    pub(super) fn run(mut self, nodes: usize, memory: &mut Memory) -> Snapshot<'c> {
         let start = self.egraph.nodes().len();
         let mut matches = nodes.saturating_mul(MATCHES_PER_NODE);
         let mut snapshot = self.snapshot();

@@ -37,7 +37,7 @@ pub(super) struct Function<'a> {
 }
 
 impl<'a> Function<'a> {
-    pub fn new(
+    pub(super) fn new(
         saturation: &'a Saturation,
         rw: &Rewriter<'a>,
         effort: Effort,
@@ -56,7 +56,7 @@ impl<'a> Function<'a> {
         }
     }
 
-    pub fn improve(mut self, rw: &mut Rewriter) {
+    pub(super) fn improve(mut self, rw: &mut Rewriter) {
         let observer = rw.setting::<Observer>();
         let mut memory = Memory::default();
         for op in rw.ops_in_dominance_order() {
@@ -178,22 +178,22 @@ impl<'a> Function<'a> {
     }
 
     /// The result of such an op, if there is one that `user` may use.
-    pub fn find(&self, body: &Body, label: Label, operands: &[Value], user: OpId) -> Option<Value> {
+    pub(super) fn find(&self, body: &Body, label: Label, operands: &[Value], user: OpId) -> Option<Value> {
         let op = *self.passed.get(&self.key(label, operands)).filter(|&&op| !body.is_erased(op))?;
         let value = body.result(op, 0);
         (self.dominance.is_available(body, value, user) && constant_home(body, op) == constant_home(body, user))
             .then_some(value)
     }
 
-    pub fn cost(&self, def: &OpDef) -> u64 {
+    pub(super) fn cost(&self, def: &OpDef) -> u64 {
         (self.saturation.cost)(def).into()
     }
 
-    pub fn depth(&self, value: Value) -> u32 {
+    pub(super) fn depth(&self, value: Value) -> u32 {
         self.summaries.get(value.index()).map_or(0, |summary| summary.0.saturating_sub(1))
     }
 
-    pub fn bits(&self, body: &Body, value: Value) -> Option<KnownBits> {
+    pub(super) fn bits(&self, body: &Body, value: Value) -> Option<KnownBits> {
         self.summaries
             .get(value.index())
             .and_then(|summary| summary.1)
@@ -201,7 +201,7 @@ impl<'a> Function<'a> {
     }
 
     /// Whether the two are in the same loop, so that the work of one may move to the other.
-    pub fn runs_as_often(&self, body: &Body, a: OpId, b: OpId) -> bool {
+    pub(super) fn runs_as_often(&self, body: &Body, a: OpId, b: OpId) -> bool {
         let loop_of = |op| body.parent_block(op).map(|block| self.loops[block.index()]);
         loop_of(a) == loop_of(b)
     }

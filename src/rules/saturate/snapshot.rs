@@ -47,7 +47,7 @@ fn hides_lanes(cx: &Context, def: &OpDef, operand: Type) -> bool {
 }
 
 impl<'a> Snapshot<'a> {
-    pub fn new(view: View<'a>, egraph: &EGraph<'a>, root: Id, originals: &Originals) -> Self {
+    pub(super) fn new(view: View<'a>, egraph: &EGraph<'a>, root: Id, originals: &Originals) -> Self {
         let mut snapshot = Self { view, classes: Vec::with_capacity(egraph.number_of_classes()), ops: Vec::new() };
         let mut indices: Vec<Option<Id>> = vec![None; egraph.nodes().len()];
         let mut index_of = |classes: &mut Vec<Class>, id: Id| {
@@ -98,7 +98,7 @@ impl<'a> Snapshot<'a> {
         }
     }
 
-    pub fn class(&self, value: Value) -> &Class {
+    pub(super) fn class(&self, value: Value) -> &Class {
         &self.classes[value.index()]
     }
 
@@ -107,7 +107,7 @@ impl<'a> Snapshot<'a> {
     }
 
     /// Whether one of the op's operands has what a rule needs.
-    pub fn meets(&self, op: &Op, need: Need) -> bool {
+    pub(super) fn meets(&self, op: &Op, need: Need) -> bool {
         op.operands.iter().map(|&operand| Value::from_index(operand.into())).any(|operand| match need {
             Need::Op(kind) => self.ops_of(operand, kind).next().is_some(),
             Need::Constant | Need::Number(_) => self.class(operand).facts.constant.is_some(),

@@ -39,7 +39,7 @@ pub(super) fn label(body: &Body, op: OpId) -> Label {
 }
 
 impl Window {
-    pub fn new(function: &Function, body: &Body, root: OpId) -> Self {
+    pub(super) fn new(function: &Function, body: &Body, root: OpId) -> Self {
         let mut window = Self { ops: SmallVec::new(), own: 0, float_attrs: None };
         window.admit(body, root);
         window.grow(body, function.effort.own_ops - 1, |window, op| {
@@ -74,21 +74,21 @@ impl Window {
         is_admitted
     }
 
-    pub fn root(&self) -> OpId {
+    pub(super) fn root(&self) -> OpId {
         self.ops[0]
     }
 
-    pub fn own_ops(&self) -> &[OpId] {
+    pub(super) fn own_ops(&self) -> &[OpId] {
         &self.ops[..self.own]
     }
 
     /// Whether the value goes if the root does.
-    pub fn owns(&self, body: &Body, value: Value) -> bool {
+    pub(super) fn owns(&self, body: &Body, value: Value) -> bool {
         body.defining_op(value).is_some_and(|op| self.own_ops().contains(&op))
     }
 
     /// A hash that changes when anything in the window does.
-    pub fn fingerprint(&self, body: &Body) -> u64 {
+    pub(super) fn fingerprint(&self, body: &Body) -> u64 {
         let mut hasher = std::hash::DefaultHasher::new();
         self.own.hash(&mut hasher);
         self.ops.iter().for_each(|&op| (op, body.operands(op)).hash(&mut hasher));
@@ -96,7 +96,7 @@ impl Window {
     }
 
     /// Adds `value`, and all of the window that it depends on, to the e-graph.
-    pub fn add<'c>(
+    pub(super) fn add<'c>(
         &self,
         function: &Function<'c>,
         body: &Body,

@@ -111,39 +111,39 @@ pub(super) struct Cursor<'t, 's> {
 }
 
 impl<'s> Cursor<'_, 's> {
-    pub fn peek(&self) -> Token<'s> {
+    pub(super) fn peek(&self) -> Token<'s> {
         self.tokens[self.position]
     }
 
-    pub fn peek_second(&self) -> Token<'s> {
+    pub(super) fn peek_second(&self) -> Token<'s> {
         self.tokens[(self.position + 1).min(self.tokens.len() - 1)]
     }
 
-    pub fn next(&mut self) -> Token<'s> {
+    pub(super) fn next(&mut self) -> Token<'s> {
         let token = self.peek();
         self.position += usize::from(token.kind != TokenKind::End);
         token
     }
 
-    pub fn at(&self, text: &str) -> bool {
+    pub(super) fn at(&self, text: &str) -> bool {
         self.tokens[self.position].text == text
     }
 
-    pub fn eat(&mut self, text: &str) -> bool {
+    pub(super) fn eat(&mut self, text: &str) -> bool {
         let found = self.at(text);
         self.position += usize::from(found);
         found
     }
 
-    pub fn expect(&mut self, text: &str) -> Parsed<()> {
+    pub(super) fn expect(&mut self, text: &str) -> Parsed<()> {
         if self.eat(text) { Ok(()) } else { self.expected(&format!("`{text}`")) }
     }
 
-    pub fn expect_kind(&mut self, kind: TokenKind, what: &str) -> Parsed<Token<'s>> {
+    pub(super) fn expect_kind(&mut self, kind: TokenKind, what: &str) -> Parsed<Token<'s>> {
         if self.peek().kind == kind { Ok(self.next()) } else { self.expected(what) }
     }
 
-    pub fn expected<T>(&self, what: &str) -> Parsed<T> {
+    pub(super) fn expected<T>(&self, what: &str) -> Parsed<T> {
         let Token { kind, text, span } = self.peek();
         span.fault(match kind {
             TokenKind::End => format!("expected {what}, found nothing more"),
@@ -153,12 +153,12 @@ impl<'s> Cursor<'_, 's> {
     }
 
     /// From `start` to the last token read.
-    pub fn since(&self, start: Span) -> Span {
+    pub(super) fn since(&self, start: Span) -> Span {
         start.to(self.tokens[self.position.saturating_sub(1)].span)
     }
 
     /// Items with commas between them, up to and including `close`.
-    pub fn list<T>(&mut self, close: &str, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+    pub(super) fn list<T>(&mut self, close: &str, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
         let mut items = Vec::new();
         while !self.eat(close) {
             items.push(item(self)?);

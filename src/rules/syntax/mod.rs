@@ -17,11 +17,11 @@ pub(crate) struct Span {
 }
 
 impl Span {
-    pub fn text(self, source: &str) -> &str {
+    pub(crate) fn text(self, source: &str) -> &str {
         &source[self.start as usize..self.end as usize]
     }
 
-    pub fn to(self, last: Span) -> Span {
+    pub(crate) fn to(self, last: Span) -> Span {
         Span { start: self.start.min(last.start), end: self.end.max(last.end) }
     }
 
@@ -140,7 +140,7 @@ pub(super) struct OpParts<'s> {
 }
 
 impl OpParts<'_> {
-    pub fn is_empty(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         self.operands.is_none() && self.successors.is_none() && self.attrs.is_empty() && self.base.is_none()
     }
 }
@@ -200,15 +200,15 @@ impl Operator {
     }
 
     /// Whether the result depends on reading an integer as signed or unsigned.
-    pub fn needs_sign(self) -> bool {
+    pub(crate) fn needs_sign(self) -> bool {
         matches!(self, Self::Div | Self::Rem | Self::Shr) || self.orders()
     }
 
-    pub fn orders(self) -> bool {
+    pub(crate) fn orders(self) -> bool {
         matches!(self, Self::Lt | Self::Le | Self::Gt | Self::Ge)
     }
 
-    pub fn gives_bool(self) -> bool {
+    pub(crate) fn gives_bool(self) -> bool {
         self.orders() || matches!(self, Self::Eq | Self::Ne | Self::And | Self::Or | Self::Not)
     }
 }

@@ -21,7 +21,7 @@ struct Compiler<'a> {
 }
 
 impl Format {
-    pub fn compile(cx: &Context, def: &OpDef, text: &str) -> Compiled<Self> {
+    pub(crate) fn compile(cx: &Context, def: &OpDef, text: &str) -> Compiled<Self> {
         let signature = def.compiled(cx);
         let shown = Vec::from_iter(signature.segmented.then(|| cx.name(OPERAND_SEGMENTS)));
         let format = Format { steps: Vec::new(), shown, groups: Vec::new(), spreads: false };

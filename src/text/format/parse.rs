@@ -20,7 +20,7 @@ struct Reader<'a, 'o> {
 impl Format {
     /// Fills `op` with all but its attributes, which go to `attrs`.
     #[inline]
-    pub fn parse(&self, p: &mut Parser<'_>, op: &mut NewOp, attrs: &mut Entries) -> Result<()> {
+    pub(crate) fn parse(&self, p: &mut Parser<'_>, op: &mut NewOp, attrs: &mut Entries) -> Result<()> {
         let (start, signature) = (p.pos(), p.op_def().compiled(p.cx()));
         let mut reader = Reader { signature, op, attrs, operands: SmallVec::new(), types: SmallVec::new() };
         reader.steps(p, &self.steps)?;

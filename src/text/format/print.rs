@@ -20,7 +20,7 @@ struct Writer<'a> {
 impl Format {
     /// `op` [fits](crate::text::syntax::fits) the signature.
     #[inline]
-    pub fn print(
+    pub(crate) fn print(
         &self,
         p: &mut Printer<'_>,
         view: View<'_>,

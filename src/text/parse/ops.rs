@@ -32,7 +32,7 @@ pub(super) struct Current<'a> {
 }
 
 impl<'a> Current<'a> {
-    pub fn top(cx: &'a Context) -> Self {
+    pub(super) fn top(cx: &'a Context) -> Self {
         let def = &cx.op_defs()[0];
         Self {
             def,

@@ -31,7 +31,7 @@ pub(super) struct Scope<'a> {
 }
 
 impl Scope<'_> {
-    pub fn new(cx: &Context) -> Self {
+    pub(super) fn new(cx: &Context) -> Self {
         Self {
             body: Body::new(cx),
             values: FxHashMap::default(),

@@ -60,7 +60,7 @@ pub(super) struct LineCursor {
 
 impl LineCursor {
     #[inline]
-    pub fn starting(bytes: &[u8], start: usize, line: u32) -> Self {
+    pub(super) fn starting(bytes: &[u8], start: usize, line: u32) -> Self {
         Self { line, start, end: memchr::memchr(b'\n', &bytes[start..]).map_or(bytes.len(), |length| start + length) }
     }
 
@@ -87,7 +87,7 @@ pub(super) struct Number<'a> {
 }
 
 impl Number<'_> {
-    pub fn to_i128(self) -> Option<i128> {
+    pub(super) fn to_i128(self) -> Option<i128> {
         let magnitude = match self.digits.strip_prefix("0x") {
             Some(digits) => u64::from_str_radix(digits, 16),
             None => self.digits.parse(),

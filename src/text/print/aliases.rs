@@ -22,7 +22,7 @@ pub(super) enum Item {
 }
 
 impl Item {
-    pub fn of(cx: &Context, param: Param) -> Option<Self> {
+    pub(super) fn of(cx: &Context, param: Param) -> Option<Self> {
         match param {
             Param::Type(ty) => Some(Self::Type(ty)),
             Param::Attr(attr) => Some(Self::Attr(attr).normalized(cx)),
@@ -31,7 +31,7 @@ impl Item {
     }
 
     /// A location is one item, whether or not it is held as an attribute.
-    pub fn normalized(self, cx: &Context) -> Self {
+    pub(super) fn normalized(self, cx: &Context) -> Self {
         match self {
             Self::Attr(attr) if let AttrKind::Location(kind) = attr.kind(cx) => Self::Loc(Loc::new(cx, kind.clone())),
             _ => self,
@@ -39,7 +39,7 @@ impl Item {
     }
 
     /// The name from which this item's alias is made, if it gets one.
-    pub fn alias_stem(self, cx: &Context) -> Option<Cow<'static, str>> {
+    pub(super) fn alias_stem(self, cx: &Context) -> Option<Cow<'static, str>> {
         match self {
             Self::Loc(_) => Some("loc".into()),
             Self::Type(ty) => match ty.kind(cx) {
@@ -116,7 +116,7 @@ pub(super) struct Aliases {
 
 impl Aliases {
     /// `roots` are the items that the ops hold, each with whether it is an op's own location.
-    pub fn choose(cx: &Context, roots: &[(Item, bool)]) -> Self {
+    pub(super) fn choose(cx: &Context, roots: &[(Item, bool)]) -> Self {
         let mut visits = visit_all(cx, roots);
         visits.retain(|visit| visit.stem.is_some());
         let key = |visit: &Visit| (visit.depth, !matches!(visit.item, Item::Type(_)));

@@ -32,7 +32,7 @@ const MAX_CACHED: usize = 4096;
 /// Where there are no aliases, a type that is longer than this has `...` for the parts that would have one.
 const MAX_UNALIASED: usize = 1 << 20;
 
-/// How [`print`] writes.
+/// How [`print()`] writes.
 #[derive(Clone, Copy, Debug, Default)]
 #[must_use]
 pub struct PrintOptions {

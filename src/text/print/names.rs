@@ -43,12 +43,12 @@ struct Counters {
 }
 
 impl Names {
-    pub fn of(body: &Body, is_generic: bool) -> Self {
+    pub(super) fn of(body: &Body, is_generic: bool) -> Self {
         Namer { is_generic, ..Namer::default() }.body(body)
     }
 
     /// The names in `inner`, the body of `op`.
-    pub fn inside(&self, op: OpId, inner: &Body) -> Option<Arc<Names>> {
+    pub(super) fn inside(&self, op: OpId, inner: &Body) -> Option<Arc<Names>> {
         Some(match self.inner.get(&op)? {
             Inner::Later(next) => Arc::new(Namer { next: *next, ..Namer::default() }.body(inner)),
             Inner::Named(names) => Arc::clone(names),
@@ -56,7 +56,7 @@ impl Names {
     }
 
     #[inline]
-    pub fn value(&self, value: Value) -> &str {
+    pub(super) fn value(&self, value: Value) -> &str {
         match self.values.get(value.index()) {
             Some(label) if label.end > 0 => &self.text[label.start as usize..label.end as usize],
             _ => "<<UNKNOWN SSA VALUE>>",
@@ -65,12 +65,12 @@ impl Names {
 
     /// How many results share the name of `value`, or zero if one before it has that name.
     #[inline]
-    pub fn group(&self, value: Value) -> u32 {
+    pub(super) fn group(&self, value: Value) -> u32 {
         self.values.get(value.index()).map_or(1, |label| label.group)
     }
 
     /// The block's place in its region.
-    pub fn block(&self, block: BlockId) -> u32 {
+    pub(super) fn block(&self, block: BlockId) -> u32 {
         self.blocks.get(block.index()).copied().unwrap_or(u32::MAX)
     }
 

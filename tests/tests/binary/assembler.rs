@@ -5,17 +5,17 @@ use std::collections::HashMap;
 
 use spirula_opt::spirv::grammar::{Count, Instruction, Operand, OperandKind, ResultKind, Set};
 
-pub fn bytes_of(words: &[u32]) -> Vec<u8> {
+pub(crate) fn bytes_of(words: &[u32]) -> Vec<u8> {
     words.iter().flat_map(|word| word.to_le_bytes()).collect()
 }
 
 /// The minor version in a `; Version: 1.N` line, or else 3.
-pub fn minor_version(source: &str) -> u32 {
+pub(crate) fn minor_version(source: &str) -> u32 {
     source.split_once("; Version: 1.").map_or(3, |(_, rest)| rest[..1].parse().unwrap())
 }
 
 /// The instructions of a source, each as its tokens.
-pub fn lines(source: &str) -> Vec<Vec<&str>> {
+pub(crate) fn lines(source: &str) -> Vec<Vec<&str>> {
     source.lines().map(tokens).filter(|line| !line.is_empty()).collect()
 }
 
@@ -45,11 +45,11 @@ fn string(text: &str) -> Vec<u32> {
     bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect()
 }
 
-pub fn assemble(source: &str) -> Vec<u8> {
+pub(crate) fn assemble(source: &str) -> Vec<u8> {
     bytes_of(&words(source))
 }
 
-pub fn words(source: &str) -> Vec<u32> {
+pub(crate) fn words(source: &str) -> Vec<u32> {
     let lines = lines(source);
     let defined = lines.iter().filter(|line| line.get(1) == Some(&"="));
     let definitions: HashMap<&str, (u32, &[&str])> =

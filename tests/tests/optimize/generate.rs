@@ -11,7 +11,7 @@ const ARRAY: &str = "!spirv.ptr<!spirv.array<4 x i32>, Function>";
 const VECTOR: &str = "!spirv.ptr<vector<4xi32>, Function>";
 
 /// A module that exports `@main(i32, i32) -> i32`.
-pub fn module(seed: u64) -> String {
+pub(crate) fn module(seed: u64) -> String {
     let mut rng = Rng::with_seed(seed);
     let version = if rng.bool() { "v1.3" } else { "v1.5" };
     let mut text = format!("spirv.module Logical GLSL450 requires #spirv.vce<{version}, [Shader, Linkage], []> {{\n");

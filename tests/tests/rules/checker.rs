@@ -93,7 +93,7 @@ fn what_was_not_compared_has_not_passed() {
 
 #[test]
 fn a_counterexample_at_one_width_is_shrunk() {
-    let report = check("rule wide: arith.muli(x : i32, const(c)) if unsigned(c) >= 4096 => 0;").to_string();
+    let report = check("rule wide: arith.muli(x : i32, const(c)) if signed(c) >= 4096 => 0;").to_string();
     assert!(
         report
             .contains("it gives 0 in place of 4096\n  for %0 = 1 : i32\n  - %2 = arith.muli(%0, 4096) : i32\n  + 0\n"),

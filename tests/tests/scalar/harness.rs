@@ -34,30 +34,30 @@ fn add_to_log(step: &mut Step) -> Result<Flow, Stop> {
     step.store(&values[0], sum.into()).map(|()| Flow::Done(Vec::new()))
 }
 
-pub fn compiler(flags: &[&str]) -> Compiler {
+pub(crate) fn compiler(flags: &[&str]) -> Compiler {
     Tool::default().dialect(log).compiler(flags).unwrap()
 }
 
 /// The module in `source` after the compiler's passes.
 #[track_caller]
-pub fn compile(compiler: &Compiler, source: &str) -> Module {
+pub(crate) fn compile(compiler: &Compiler, source: &str) -> Module {
     let module =
         compiler.read("test.mlir", source.as_bytes()).and_then(|mut module| compiler.run(&mut module).map(|()| module));
     module.unwrap_or_else(|error| panic!("{error}\nin\n{source}"))
 }
 
 #[track_caller]
-pub fn parse(source: &str) -> Module {
+pub(crate) fn parse(source: &str) -> Module {
     static PLAIN: LazyLock<Compiler> = LazyLock::new(|| compiler(&[]));
     compile(&PLAIN, source)
 }
 
-pub fn int(width: u32, value: i64) -> Datum {
+pub(crate) fn int(width: u32, value: i64) -> Datum {
     Int::new(width, value).into()
 }
 
 /// Calls `function` with each number at the width of its parameter.
-pub fn call(module: &Module, function: &str, args: &[i64]) -> Result<Vec<Datum>, Halt> {
+pub(crate) fn call(module: &Module, function: &str, args: &[i64]) -> Result<Vec<Datum>, Halt> {
     let cx = module.cx();
     let (inputs, _) = Interpreter::function_type(module, function)?.as_function(cx).unwrap();
     let args: Vec<Datum> = args.iter().zip(inputs).map(|(&arg, ty)| int(ty.int_width(cx).unwrap_or(64), arg)).collect();
@@ -66,7 +66,7 @@ pub fn call(module: &Module, function: &str, args: &[i64]) -> Result<Vec<Datum>,
 
 /// Checks that each of `after` computes what `before` does, and gives the number of inputs on which that is defined.
 #[track_caller]
-pub fn assert_same(before: &Module, after: &[Module], function: &str, inputs: &[Vec<i64>]) -> usize {
+pub(crate) fn assert_same(before: &Module, after: &[Module], function: &str, inputs: &[Vec<i64>]) -> usize {
     let mut defined = 0;
     for args in inputs {
         let expected = match call(before, function, args) {

@@ -180,7 +180,7 @@ impl Generator<'_> {
 }
 
 /// Rewrites the files under `dialects/spirv/src/grammar/generated` from the grammar files in `folder`.
-pub fn generate(folder: &Path) -> Result<()> {
+pub(crate) fn generate(folder: &Path) -> Result<()> {
     let load = |name: &str| -> Result<Value> {
         let path = folder.join(format!("{name}.grammar.json"));
         let source = std::fs::read_to_string(&path).map_err(|error| format!("{}: {error}", path.display()))?;

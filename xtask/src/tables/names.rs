@@ -70,7 +70,7 @@ fn listed(list: &str, name: &str) -> bool {
 }
 
 /// `FPFastMathMode` as `fp_fast_math_mode`, which is also how MLIR names decorations.
-pub fn snake_case(name: &str) -> String {
+pub(super) fn snake_case(name: &str) -> String {
     let chars: Vec<char> = name.chars().collect();
     let mut spaced = String::new();
     for (i, &c) in chars.iter().enumerate() {
@@ -86,7 +86,7 @@ pub fn snake_case(name: &str) -> String {
 }
 
 /// The IR's name for the core instruction `Op{name}`, without the dialect. A type has its mnemonic.
-pub fn op_name(name: &str) -> String {
+pub(super) fn op_name(name: &str) -> String {
     match name {
         "TypePointer" => return "ptr".into(),
         "TypeRuntimeArray" => return "rtarray".into(),
@@ -103,7 +103,7 @@ pub fn op_name(name: &str) -> String {
 }
 
 /// The variant of `Place` for the core instruction `Op{name}`.
-pub fn place(name: &str) -> &'static str {
+pub(super) fn place(name: &str) -> &'static str {
     match name {
         "TypeForwardPointer" | "TypeStructContinuedINTEL" => "Nowhere",
         "Constant" | "ConstantCompositeReplicateEXT" => "Function",
@@ -115,7 +115,7 @@ pub fn place(name: &str) -> &'static str {
 }
 
 /// The mnemonic of an enum's attribute.
-pub fn enum_mnemonic(kind: &str) -> String {
+pub(super) fn enum_mnemonic(kind: &str) -> String {
     match kind {
         "FPFastMathMode" => "fastmath_mode".into(),
         "FPEncoding" => "f_p_encoding".into(),
@@ -127,14 +127,14 @@ pub fn enum_mnemonic(kind: &str) -> String {
 }
 
 /// How the text spells an enumerant.
-pub fn spelling(kind: &str, name: &str, aliases: &[&str]) -> String {
+pub(super) fn spelling(kind: &str, name: &str, aliases: &[&str]) -> String {
     let listed = SPELLINGS.lines().find_map(|line| line.trim().strip_prefix(&format!("{kind} {name} ")));
     let intel = aliases.iter().copied().find(|alias| name.ends_with("ALTERA") && alias.ends_with("INTEL"));
     listed.or(intel).unwrap_or(name).into()
 }
 
 /// An operand's name and kind where they are not the grammar's own. `repeated` tells that the name is already taken.
-pub fn operand(
+pub(super) fn operand(
     instruction: &str,
     kind: &str,
     name: &str,

@@ -17,7 +17,7 @@ include!("generated/tables.rs");
 )]
 pub(crate) mod opcode {
     macro_rules! opcodes {
-        ($($name:ident = $value:literal,)*) => { $(pub const $name: u16 = $value;)* };
+        ($($name:ident = $value:literal,)*) => { $(pub(crate) const $name: u16 = $value;)* };
     }
     include!("generated/opcodes.rs");
 }

@@ -68,7 +68,7 @@ impl Survey {
 
 impl Widths {
     /// `None` if the module has no odd integer.
-    pub fn plan(module: &Rewriter) -> Result<Option<Self>> {
+    pub(super) fn plan(module: &Rewriter) -> Result<Option<Self>> {
         let (cx, mut survey) = (module.cx(), Survey::default());
         for op in module.walk() {
             survey.add_op(module, op);
@@ -139,12 +139,12 @@ impl Widths {
         params.iter().map(|param| *self.widened.get(param).unwrap_or(param)).collect()
     }
 
-    pub fn ty(&self, ty: Type) -> Type {
+    pub(super) fn ty(&self, ty: Type) -> Type {
         self.widened.get(&ty.into()).and_then(|wide| wide.as_type()).unwrap_or(ty)
     }
 
     /// Its integers are extended with zeros.
-    pub fn attr(&self, attr: Attr) -> Attr {
+    pub(super) fn attr(&self, attr: Attr) -> Attr {
         self.widened.get(&attr.into()).and_then(|wide| wide.as_attr()).unwrap_or(attr)
     }
 
@@ -181,7 +181,7 @@ impl Widths {
         }
     }
 
-    pub fn widen_globals(&self, module: &mut Rewriter) -> Result<()> {
+    pub(super) fn widen_globals(&self, module: &mut Rewriter) -> Result<()> {
         let cx = module.cx();
         for op in module.walk().collect::<Vec<_>>() {
             let (attrs, widened) = (module.attrs(op), self.attr(module.attrs(op)));

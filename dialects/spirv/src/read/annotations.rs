@@ -35,7 +35,7 @@ pub(super) struct Namespace {
 
 impl Namespace {
     /// A new identifier for something that has the `OpName` `name`.
-    pub fn claim(&mut self, cx: &Context, name: Option<&str>) -> Name {
+    pub(super) fn claim(&mut self, cx: &Context, name: Option<&str>) -> Name {
         let Some(name) = name.filter(|name| !keys::is_anonymous(name)) else {
             self.anonymous += 1;
             return cx.name(&format!("_{}", self.anonymous - 1));

@@ -58,7 +58,7 @@ pub(super) struct Function {
 }
 
 impl Function {
-    pub fn new(cx: &Context) -> Self {
+    pub(super) fn new(cx: &Context) -> Self {
         let (extent, bindings, proxies, block, prologue, incoming, line, block_names, has_block_names, forward) =
             Default::default();
         Self {
@@ -89,7 +89,7 @@ impl Function {
 
     /// Records the value that the instruction at `offset` defines.
     #[inline]
-    pub fn define(&mut self, offset: usize, value: Value) {
+    pub(super) fn define(&mut self, offset: usize, value: Value) {
         let before = self.binding(offset).map(|binding| std::mem::replace(binding, Binding::Value(value)));
         if let Some(Binding::Forward(stand_in)) = before {
             self.body.replace_uses(stand_in, value);

@@ -38,7 +38,7 @@ pub(super) struct Global {
 }
 
 impl Global {
-    pub fn leaf(meaning: Meaning) -> Self {
+    pub(super) fn leaf(meaning: Meaning) -> Self {
         Self { meaning, depth: 0, size: 1 }
     }
 }

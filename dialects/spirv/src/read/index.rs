@@ -54,7 +54,7 @@ pub(super) struct Index {
 
 impl Index {
     #[inline]
-    pub fn get(&self, id: u32) -> Slot {
+    pub(super) fn get(&self, id: u32) -> Slot {
         self.dense.get(id as usize).or_else(|| self.sparse.get(&id)).copied().unwrap_or_default()
     }
 
@@ -93,7 +93,7 @@ pub(super) fn belongs_in_function(inst: &Inst) -> bool {
 
 impl Index {
     /// Checks the framing of every instruction. `at` follows the one in hand, for a fault to be blamed on.
-    pub fn new(words: &[u32], bound: u32, at: &mut usize) -> Result<Self, Fault> {
+    pub(super) fn new(words: &[u32], bound: u32, at: &mut usize) -> Result<Self, Fault> {
         let mut index = Self { dense: vec![Slot::default(); words.len().min(bound as usize)], ..Self::default() };
         let mut other_sets = FxHashSet::default();
         let (mut function, mut line): (Option<Declaration>, _) = (None, 0);

@@ -31,7 +31,7 @@ impl Need {
     const NOTHING: Self =
         Self { version: None, last_version: None, extensions: &[], capabilities: &[], is_optional: false };
 
-    pub fn of(availability: &'static Availability) -> Self {
+    pub(super) fn of(availability: &'static Availability) -> Self {
         let &Availability { version, last_version, capabilities, extensions } = availability;
         // What came into a version along with its capability comes earlier with that capability's extension.
         let comes_along = |&capability| {
@@ -43,7 +43,7 @@ impl Need {
     }
 
     /// What declaring a capability takes.
-    pub fn to_declare(capability: C) -> Self {
+    pub(super) fn to_declare(capability: C) -> Self {
         EnumKind::Capability.table().get(capability.0).map_or(Self::NOTHING, |row| Self {
             version: row.availability.version,
             extensions: row.availability.extensions,
@@ -121,22 +121,27 @@ pub(super) fn collect(outer: &Body, module: OpId) -> Vec<(Need, Origin)> {
 }
 
 impl Collector<'_> {
-    pub fn add(&mut self, need: Need, part: impl Into<Cow<'static, str>>) {
+    pub(super) fn add(&mut self, need: Need, part: impl Into<Cow<'static, str>>) {
         if self.known.insert(need.clone()) {
             self.needs.push((need, Origin { kind: self.current.0, loc: self.current.1, part: part.into() }));
         }
     }
 
     /// Needs one of these capabilities.
-    pub fn capability(&mut self, capabilities: &'static [C], part: &'static str) {
+    pub(super) fn capability(&mut self, capabilities: &'static [C], part: &'static str) {
         self.add(Need { capabilities, ..Need::NOTHING }, part);
     }
 
-    pub fn version(&mut self, version: Option<Version>, extensions: &'static [&'static str], part: &'static str) {
+    pub(super) fn version(
+        &mut self,
+        version: Option<Version>,
+        extensions: &'static [&'static str],
+        part: &'static str,
+    ) {
         self.add(Need { version, extensions, ..Need::NOTHING }, part);
     }
 
-    pub fn instruction(&mut self, number: u16) {
+    pub(super) fn instruction(&mut self, number: u16) {
         Set::Core
             .instruction(number.into())
             .into_iter()
@@ -233,7 +238,7 @@ impl Collector<'_> {
         self.walk(attr.into());
     }
 
-    pub fn ty(&mut self, ty: Type) {
+    pub(super) fn ty(&mut self, ty: Type) {
         if !matches!(ty, Type::I1 | Type::I32 | Type::F32) && !self.seen_types.contains(&ty) {
             self.walk(ty.into());
         }
@@ -402,7 +407,7 @@ impl Collector<'_> {
 
     /// Notes a value that is more than loaded, stored or converted.
     #[inline]
-    pub fn computes_with(&mut self, ty: Type) {
+    pub(super) fn computes_with(&mut self, ty: Type) {
         if !matches!(ty, Type::I1 | Type::I32 | Type::F32) {
             let narrow = self.narrow(ty);
             self.compute(narrow);

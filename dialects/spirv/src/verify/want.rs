@@ -81,41 +81,41 @@ impl Want {
         Self::Number(number)
     }
 
-    pub const fn scalar(self) -> Self {
+    pub(super) const fn scalar(self) -> Self {
         self.lanes(1)
     }
 
-    pub const fn vector(self) -> Self {
+    pub(super) const fn vector(self) -> Self {
         self.narrow(Some(Count::Vector), None)
     }
 
-    pub const fn lanes(self, count: u32) -> Self {
+    pub(super) const fn lanes(self, count: u32) -> Self {
         self.narrow(Some(Count::Exactly(count)), None)
     }
 
-    pub const fn lanes_as(self, slot: Slot) -> Self {
+    pub(super) const fn lanes_as(self, slot: Slot) -> Self {
         self.narrow(Some(Count::As(slot)), None)
     }
 
-    pub const fn or_matrix(self) -> Self {
+    pub(super) const fn or_matrix(self) -> Self {
         self.narrow(Some(Count::AnyOrMatrix), None)
     }
 
-    pub const fn bits(self, width: u32) -> Self {
+    pub(super) const fn bits(self, width: u32) -> Self {
         self.narrow(None, Some(Width::Exactly(width)))
     }
 
-    pub const fn bits_at_most(self, width: u32) -> Self {
+    pub(super) const fn bits_at_most(self, width: u32) -> Self {
         self.narrow(None, Some(Width::AtMost(width)))
     }
 
     /// With the count and the width of another slot.
-    pub const fn like(self, slot: Slot) -> Self {
+    pub(super) const fn like(self, slot: Slot) -> Self {
         self.narrow(Some(Count::As(slot)), Some(Width::As(slot)))
     }
 
     /// The slot whose type this is, but for signedness.
-    pub fn model(&self) -> Option<Slot> {
+    pub(super) fn model(&self) -> Option<Slot> {
         match *self {
             Self::Same(slot) | Self::Number(Number { width: Width::As(slot), .. }) => Some(slot),
             _ => None,
@@ -123,7 +123,7 @@ impl Want {
     }
 
     #[inline]
-    pub fn accepts(&self, op: &Typing<'_>, ty: Type) -> bool {
+    pub(super) fn accepts(&self, op: &Typing<'_>, ty: Type) -> bool {
         let cx = op.cx;
         match *self {
             Self::Any => true,
@@ -141,7 +141,7 @@ impl Want {
 
     /// Completes "must be ...".
     #[cold]
-    pub fn describe(&self, op: &Typing<'_>) -> String {
+    pub(super) fn describe(&self, op: &Typing<'_>) -> String {
         let related = |relation, slot| format!("{relation} of {}, '{}'", op.name_of(slot), op.cx.display(op.ty(slot)));
         match *self {
             Self::Any => "any type".into(),
@@ -175,7 +175,7 @@ pub(super) struct Shape {
 
 impl Shape {
     #[inline]
-    pub fn of(cx: &Context, ty: Type) -> Option<Self> {
+    pub(super) fn of(cx: &Context, ty: Type) -> Option<Self> {
         const VECTOR_ID: Mnemonic = Mnemonic::named("spirv.vector_id_ext");
         const MATRIX_NV: Mnemonic = Mnemonic::named("spirv.cooperative_matrix_nv");
         let (element, lanes) = match ty {
@@ -211,7 +211,7 @@ impl Shape {
     }
 
     /// How many components it has, if that is known.
-    pub fn count(self) -> Option<u32> {
+    pub(super) fn count(self) -> Option<u32> {
         match self.lanes {
             Lanes::Scalar => Some(1),
             Lanes::Vector(count) => count,
@@ -219,7 +219,7 @@ impl Shape {
         }
     }
 
-    pub fn has_lanes_of(self, other: Self) -> bool {
+    pub(super) fn has_lanes_of(self, other: Self) -> bool {
         match (self.lanes, other.lanes) {
             (Lanes::Vector(None), Lanes::Vector(_)) | (Lanes::Vector(_), Lanes::Vector(None)) => true,
             (ours, theirs) => ours == theirs,

@@ -20,7 +20,7 @@ pub(super) struct Prepared<'a> {
 
 impl<'a> Prepared<'a> {
     /// The body is copied only if it must be mended.
-    pub fn new(module: &'a Body, op: OpId, version: Version) -> Result<Self> {
+    pub(super) fn new(module: &'a Body, op: OpId, version: Version) -> Result<Self> {
         let mut body = Cow::Borrowed(module.inner(op).ok_or_else(|| module.error(op, "has no body"))?);
         let (mut variables, mut needs_mending) = (Vec::new(), false);
         for op in body.walk() {
@@ -38,7 +38,7 @@ impl<'a> Prepared<'a> {
         Ok(Self { op, order: block_order(&body), body, variables })
     }
 
-    pub fn check_structure(&self) -> Result<()> {
+    pub(super) fn check_structure(&self) -> Result<()> {
         let branches = self.order.iter().any(|&block| self.body.successors(block).next().is_some());
         if branches { check_structure(&self.body) } else { Ok(()) }
     }

@@ -29,7 +29,7 @@ pub fn write(module: &Module) -> Result<Vec<u32>> {
     write_op(body, op)
 }
 
-/// Like [`write`], as the little-endian bytes of a `.spv` file.
+/// Like [`write()`], as the little-endian bytes of a `.spv` file.
 pub fn write_bytes(module: &Module) -> Result<Vec<u8>> {
     let (body, op) = only_module(module)?;
     let sections = write_sections(body, op)?;
@@ -61,7 +61,7 @@ pub(crate) fn spirv_modules(module: &Module) -> Vec<(&Body, OpId)> {
     found
 }
 
-/// Like [`write`], for one `spirv.module` op of `body`.
+/// Like [`write()`], for one `spirv.module` op of `body`.
 pub fn write_op(body: &Body, op: OpId) -> Result<Vec<u32>> {
     Ok(write_sections(body, op)?.0.concat())
 }

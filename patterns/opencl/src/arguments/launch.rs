@@ -26,7 +26,7 @@ pub(super) struct Launch {
 
 impl Launch {
     /// Takes the execution modes that Vulkan lacks off the kernels, which have at most `locals` `local` arguments.
-    pub fn new(module: &mut Rewriter, kernels: &[Kernel], locals: u32, options: &Options) -> Self {
+    pub(super) fn new(module: &mut Rewriter, kernels: &[Kernel], locals: u32, options: &Options) -> Self {
         let cx = module.cx();
         let mut required_sizes = FxHashMap::default();
         for op in ops_of(module, ops::EXECUTION_MODE).into_iter().filter(|_| !kernels.is_empty()) {
@@ -47,7 +47,7 @@ impl Launch {
     }
 
     /// The specialization id and the constant for the length of a kernel's `index`th `local` argument.
-    pub fn local_length(&mut self, module: &mut Rewriter, kernel: &Kernel, index: u32) -> (u32, Name) {
+    pub(super) fn local_length(&mut self, module: &mut Rewriter, kernel: &Kernel, index: u32) -> (u32, Name) {
         let id = FIRST_LOCAL_ID + index;
         (id, self.constant(module, kernel, id, &format!("local_length_{index}"), 1))
     }
@@ -79,7 +79,7 @@ impl Launch {
     }
 
     /// Gives a kernel its workgroup size, and values in place of the built-in variables that Vulkan lacks.
-    pub fn apply(
+    pub(super) fn apply(
         &mut self,
         module: &mut Rewriter,
         kernel: &Kernel,

@@ -38,12 +38,12 @@ impl Access {
     }
 
     /// The size of the aligned pieces that each lane is made of.
-    pub fn grain(&self, cx: &Context) -> u64 {
+    pub(super) fn grain(&self, cx: &Context) -> u64 {
         1 << (self.lane_size(cx) | self.alignment | 8).trailing_zeros()
     }
 
     /// How many lanes it has, if it is a vector of whole `size`-byte scalars that is aligned to its own size.
-    pub fn whole_lanes(&self, cx: &Context, size: u64) -> Option<usize> {
+    pub(super) fn whole_lanes(&self, cx: &Context, size: u64) -> Option<usize> {
         let fits = |&lanes: &usize| lanes != 3 && self.alignment >= size * lanes as u64;
         lane_count(cx, self.ty).filter(fits).filter(|_| self.ty.element(cx).bit_width(cx) == Some(size as u32 * 8))
     }
@@ -199,7 +199,7 @@ impl Place<'_> {
         }
     }
 
-    pub fn load(&self, rw: &mut Rewriter) -> Value {
+    pub(super) fn load(&self, rw: &mut Rewriter) -> Value {
         let (cx, ty) = (rw.cx(), self.access.ty);
         if let Some((pointer, element)) = self.whole_element(rw) {
             let loaded = rw.value(self.memory_op(cx, ops::LOAD, &[pointer]).result(element));
@@ -218,7 +218,7 @@ impl Place<'_> {
         from_lanes(rw, &lanes)
     }
 
-    pub fn store(&self, rw: &mut Rewriter, value: Value) {
+    pub(super) fn store(&self, rw: &mut Rewriter, value: Value) {
         let cx = rw.cx();
         if let Some((pointer, element)) = self.whole_element(rw) {
             let value = bitcast(rw, value, element);
@@ -262,7 +262,7 @@ impl Place<'_> {
     }
 
     /// The array's scalars have the type of the atomics on it.
-    pub fn atomic(&self, rw: &mut Rewriter, op: OpId) -> Option<Value> {
+    pub(super) fn atomic(&self, rw: &mut Rewriter, op: OpId) -> Option<Value> {
         let index = self.offset.divided(rw, self.array.scalar_size, self.address);
         let mut operands = rw.operands(op).to_vec();
         operands[0] = self.scalar_at(rw, &index);

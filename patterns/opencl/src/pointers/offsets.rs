@@ -22,12 +22,12 @@ pub(super) struct Sum {
 }
 
 impl Sum {
-    pub fn of(bytes: Value) -> Self {
+    pub(super) fn of(bytes: Value) -> Self {
         Sum { terms: [(bytes, 1)].into_iter().collect(), constant: 0 }
     }
 
     /// What an access chain adds to its base.
-    pub fn of_chain(body: &Body, sizes: &Sizes, chain: OpId) -> Option<Self> {
+    pub(super) fn of_chain(body: &Body, sizes: &Sizes, chain: OpId) -> Option<Self> {
         let (&base, mut indices) = body.operands(chain).split_first()?;
         let (mut ty, mut sum) = (pointee(body, base)?, Sum::default());
         if matches!(body.kind(chain), ops::PTR_ACCESS_CHAIN | ops::IN_BOUNDS_PTR_ACCESS_CHAIN) {
@@ -54,26 +54,26 @@ impl Sum {
         Some(())
     }
 
-    pub fn plus(&self, bytes: u64) -> Self {
+    pub(super) fn plus(&self, bytes: u64) -> Self {
         Sum { terms: self.terms.clone(), constant: self.constant.wrapping_add(bytes as i64) }
     }
 
     /// The largest factor of an index.
-    pub fn stride(&self) -> u64 {
+    pub(super) fn stride(&self) -> u64 {
         self.terms.iter().map(|&(_, factor)| factor as u64).max().unwrap_or(0)
     }
 
-    pub fn as_constant(&self) -> Option<i64> {
+    pub(super) fn as_constant(&self) -> Option<i64> {
         self.terms.is_empty().then_some(self.constant)
     }
 
-    pub fn trailing_zeros(&self, known: &dyn Fn(Value) -> u32) -> u32 {
+    pub(super) fn trailing_zeros(&self, known: &dyn Fn(Value) -> u32) -> u32 {
         let terms = self.terms.iter().map(|&(index, factor)| known(index) + factor.trailing_zeros());
         terms.fold(self.constant.trailing_zeros(), u32::min)
     }
 
     /// The sum, plus `start`, as an integer of type `ty`.
-    pub fn add_to(&self, rw: &mut Rewriter, mut start: Option<Value>, ty: Type) -> Value {
+    pub(super) fn add_to(&self, rw: &mut Rewriter, mut start: Option<Value>, ty: Type) -> Value {
         for &(index, factor) in &self.terms {
             let index = convert(rw, ops::S_CONVERT, index, ty);
             let term = binary_with(rw, ops::I_MUL, index, factor);
@@ -90,7 +90,7 @@ impl Sum {
     }
 
     /// How many whole runs of `size` bytes, a power of two, the sum holds. `address` is the type to add it up in.
-    pub fn divided(&self, rw: &mut Rewriter, size: u64, address: Type) -> Sum {
+    pub(super) fn divided(&self, rw: &mut Rewriter, size: u64, address: Type) -> Sum {
         let shift = size.trailing_zeros();
         if self.has_factors_of(size) {
             let terms = self.terms.iter().map(|&(index, factor)| (index, factor >> shift)).collect();
@@ -101,7 +101,7 @@ impl Sum {
     }
 
     /// What [`divided`](Self::divided) leaves over, as an `i32`.
-    pub fn remainder(&self, rw: &mut Rewriter, size: u64, address: Type) -> Value {
+    pub(super) fn remainder(&self, rw: &mut Rewriter, size: u64, address: Type) -> Value {
         if self.has_factors_of(size) {
             return int(rw, Type::I32, self.constant & (size as i64 - 1));
         }
@@ -118,7 +118,7 @@ pub(super) struct Offsets {
 }
 
 impl Offsets {
-    pub fn new(body: &Body, kernel: &Kernel, sizes: &Sizes, roots: &Roots) -> Result<Self> {
+    pub(super) fn new(body: &Body, kernel: &Kernel, sizes: &Sizes, roots: &Roots) -> Result<Self> {
         let (mut steps, mut exact) = (FxHashMap::default(), FxHashMap::<Value, (usize, Sum)>::default());
         for op in body.ops_in_dominance_order() {
             let kind = body.kind(op);
@@ -146,11 +146,11 @@ impl Offsets {
         Ok(Offsets { steps, exact })
     }
 
-    pub fn step(&self, chain: OpId) -> &Sum {
+    pub(super) fn step(&self, chain: OpId) -> &Sum {
         &self.steps[&chain]
     }
 
-    pub fn in_root(&self, pointer: Value) -> Option<&(usize, Sum)> {
+    pub(super) fn in_root(&self, pointer: Value) -> Option<&(usize, Sum)> {
         self.exact.get(&pointer)
     }
 }

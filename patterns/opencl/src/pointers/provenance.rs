@@ -37,7 +37,7 @@ pub(super) struct Provenance {
 }
 
 impl Provenance {
-    pub fn new(body: &Body, sizes: &Sizes, roots: &Roots, offsets: &Offsets) -> Self {
+    pub(super) fn new(body: &Body, sizes: &Sizes, roots: &Roots, offsets: &Offsets) -> Self {
         let (origins, known, flows, pending) = Default::default();
         let mut solver = Solver { body, sizes, roots, offsets, origins, known, flows, pending };
         for (index, root) in roots.all.iter().enumerate() {
@@ -69,16 +69,16 @@ impl Provenance {
         Provenance { origins: solver.origins }
     }
 
-    pub fn origins(&self, value: Value) -> &[Origin] {
+    pub(super) fn origins(&self, value: Value) -> &[Origin] {
         self.origins.get(&Node::Value(value)).map_or(&[], |origins| origins)
     }
 
-    pub fn roots(&self, value: Value) -> impl Iterator<Item = usize> + Clone {
+    pub(super) fn roots(&self, value: Value) -> impl Iterator<Item = usize> + Clone {
         self.origins(value).iter().filter_map(|origin| if let Origin::Root(root) = origin { Some(*root) } else { None })
     }
 
     /// The roots whose addresses must differ from those of all others, and from null. The rest may all start at 0.
-    pub fn compared_roots(&self, body: &Body, count: usize) -> Vec<bool> {
+    pub(super) fn compared_roots(&self, body: &Body, count: usize) -> Vec<bool> {
         let mut compared = vec![false; count];
         for (node, origins) in &self.origins {
             let is_seen = match *node {

@@ -34,21 +34,21 @@ pub(super) struct Root {
 
 impl Root {
     /// Whether no other invocation can write to it.
-    pub fn is_unshared(&self) -> bool {
+    pub(super) fn is_unshared(&self) -> bool {
         !matches!(self.class, StorageClass::StorageBuffer | StorageClass::Workgroup)
     }
 
     /// Whether its contents come from the host, or go there.
-    pub fn is_external(&self) -> bool {
+    pub(super) fn is_external(&self) -> bool {
         matches!(self.class, StorageClass::StorageBuffer | StorageClass::Uniform | StorageClass::PushConstant)
     }
 
-    pub fn is_writable(&self) -> bool {
+    pub(super) fn is_writable(&self) -> bool {
         matches!((self.class, self.extent), (StorageClass::Function | StorageClass::Workgroup, _) | (_, Extent::Bound))
     }
 
     /// Whether a pointer of an OpenCL address space can point here.
-    pub fn is_in(&self, space: StorageClass) -> bool {
+    pub(super) fn is_in(&self, space: StorageClass) -> bool {
         match space {
             StorageClass::Workgroup => self.class == space,
             StorageClass::Function => !matches!(
@@ -71,7 +71,7 @@ pub(super) struct Roots {
 }
 
 impl Roots {
-    pub fn find(view: View, kernel: &Kernel, sizes: &Sizes, globals: &mut Globals) -> Result<Self> {
+    pub(super) fn find(view: View, kernel: &Kernel, sizes: &Sizes, globals: &mut Globals) -> Result<Self> {
         let (mut roots, module) = (Roots::default(), view.symbol_table());
         for op in view.walk() {
             let refuse = |why: &str| kernel.refuse(&view, op, why);
@@ -157,11 +157,11 @@ impl Roots {
     }
 
     /// The root whose address an op gives.
-    pub fn at(&self, op: OpId) -> Option<usize> {
+    pub(super) fn at(&self, op: OpId) -> Option<usize> {
         self.by_op.get(&op).copied()
     }
 
-    pub fn named(&self, global: Name) -> usize {
+    pub(super) fn named(&self, global: Name) -> usize {
         self.by_name[&global]
     }
 }
@@ -207,7 +207,7 @@ pub(super) struct Globals {
 
 impl Globals {
     /// The variable that stands for `original` and has the dictionary `attrs`.
-    pub fn declare(&mut self, module: &mut Rewriter, kernel: &Kernel, original: Name, attrs: Attr) -> Name {
+    pub(super) fn declare(&mut self, module: &mut Rewriter, kernel: &Kernel, original: Name, attrs: Attr) -> Name {
         *self.by_attrs.entry(attrs).or_insert_with(|| {
             if *self.first.entry(original).or_insert(attrs) == attrs {
                 return original;
@@ -218,7 +218,7 @@ impl Globals {
     }
 
     /// Gives the originals their new types. Those that no kernel accesses are left for `--symbol-dce`.
-    pub fn replace_originals(self, module: &mut Rewriter) {
+    pub(super) fn replace_originals(self, module: &mut Rewriter) {
         for op in ops_of(module, ops::GLOBAL_VARIABLE) {
             if let Some(&attrs) = module.symbol_name(op).and_then(|name| self.first.get(&name)) {
                 module.set_attrs(op, attrs);

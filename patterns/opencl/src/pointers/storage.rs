@@ -43,7 +43,7 @@ pub(super) struct Array {
 
 impl Array {
     /// The `size` bytes of a constant that are `index` such runs from its start.
-    pub fn known(&self, index: &Sum, size: u64) -> Option<&[u8]> {
+    pub(super) fn known(&self, index: &Sum, size: u64) -> Option<&[u8]> {
         let data = self.data.as_ref()?;
         let start = usize::try_from(index.as_constant()?.checked_mul(size as i64)?).ok()?;
         data.bytes.get(start..).map(|rest| &rest[..rest.len().min(size as usize)])
@@ -87,7 +87,7 @@ pub(super) struct Storage<'a> {
 }
 
 impl<'a> Storage<'a> {
-    pub fn plan(
+    pub(super) fn plan(
         module: &Body,
         kernel: &Kernel,
         sizes: &Sizes,
@@ -132,7 +132,7 @@ impl<'a> Storage<'a> {
     }
 
     /// Declares the module's variables.
-    pub fn declare(&mut self, module: &mut Rewriter, kernel: &Kernel, globals: &mut Globals) {
+    pub(super) fn declare(&mut self, module: &mut Rewriter, kernel: &Kernel, globals: &mut Globals) {
         let cx = module.cx();
         for index in 0..self.placed.len() {
             self.placed[index].array.data =
@@ -181,7 +181,7 @@ impl<'a> Storage<'a> {
     }
 
     /// Builds each root's variable and its address at the start of the function.
-    pub fn open(&mut self, rw: &mut Rewriter) {
+    pub(super) fn open(&mut self, rw: &mut Rewriter) {
         let cx = rw.cx();
         at_entry(rw);
         let mut next = int(rw, self.address, self.end as i64);
@@ -214,24 +214,24 @@ impl<'a> Storage<'a> {
     }
 
     /// Whether [`open`](Self::open) built this `spirv.Variable`.
-    pub fn owns(&self, op: OpId) -> bool {
+    pub(super) fn owns(&self, op: OpId) -> bool {
         self.variables.contains(&op)
     }
 
-    pub fn array(&self, root: usize) -> &Array {
+    pub(super) fn array(&self, root: usize) -> &Array {
         &self.placed[root].array
     }
 
-    pub fn base(&self, root: usize) -> Value {
+    pub(super) fn base(&self, root: usize) -> Value {
         self.placed[root].address.expect("the roots have been opened")
     }
 
     /// Sorts roots by their addresses.
-    pub fn rank(&self, root: usize) -> (bool, usize) {
+    pub(super) fn rank(&self, root: usize) -> (bool, usize) {
         (matches!(self.placed[root].base, Base::AfterBuffers), root)
     }
 
-    pub fn offset_in(&self, rw: &mut Rewriter, root: usize, address: Value) -> Value {
+    pub(super) fn offset_in(&self, rw: &mut Rewriter, root: usize, address: Value) -> Value {
         if matches!(self.placed[root].base, Base::Zero) {
             address
         } else {

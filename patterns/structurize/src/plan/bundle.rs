@@ -18,16 +18,16 @@ pub(super) struct Bundle {
 }
 
 impl Bundle {
-    pub fn of_edges(edges: &[EdgeId]) -> Self {
+    pub(super) fn of_edges(edges: &[EdgeId]) -> Self {
         Bundle { edges: edges.into(), ..Bundle::default() }
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         self.edges.is_empty()
     }
 
     /// Records `count` more edges to `destination`, which is ready once it has `needed[destination]`.
-    pub fn lead_to(&mut self, destination: NodeId, count: usize, needed: &[usize]) {
+    pub(super) fn lead_to(&mut self, destination: NodeId, count: usize, needed: &[usize]) {
         let total = self.destinations.entry(destination).or_default();
         *total += count;
         if *total == needed[destination] {
@@ -36,7 +36,7 @@ impl Bundle {
     }
 
     /// Moves the smaller bundle into the larger, so that an edge moves O(log edges) times.
-    pub fn absorb(&mut self, mut other: Bundle, needed: &[usize]) {
+    pub(super) fn absorb(&mut self, mut other: Bundle, needed: &[usize]) {
         if self.destinations.len() < other.destinations.len() {
             std::mem::swap(&mut self.destinations, &mut other.destinations);
             std::mem::swap(&mut self.ready, &mut other.ready);
@@ -50,26 +50,26 @@ impl Bundle {
         }
     }
 
-    pub fn destination_count(&self) -> usize {
+    pub(super) fn destination_count(&self) -> usize {
         self.destinations.len()
     }
 
-    pub fn sole_destination(&self) -> Option<NodeId> {
+    pub(super) fn sole_destination(&self) -> Option<NodeId> {
         if self.destinations.len() == 1 { self.destinations.keys().next().copied() } else { None }
     }
 
-    pub fn ready_count(&self) -> usize {
+    pub(super) fn ready_count(&self) -> usize {
         self.ready.len()
     }
 
-    pub fn take_ready(&mut self) -> Option<NodeId> {
+    pub(super) fn take_ready(&mut self) -> Option<NodeId> {
         let ready = self.ready.pop()?;
         self.destinations.remove(&ready);
         Some(ready)
     }
 
     /// Removes every destination, and returns them with their counts in a fixed order.
-    pub fn take_destinations(&mut self) -> Vec<(NodeId, usize)> {
+    pub(super) fn take_destinations(&mut self) -> Vec<(NodeId, usize)> {
         let mut destinations: Vec<_> = std::mem::take(&mut self.destinations).into_iter().collect();
         destinations.sort_unstable();
         self.ready.clear();

@@ -55,49 +55,49 @@ pub(crate) struct Graph {
 
 impl Graph {
     /// A graph of blocks, without edges yet.
-    pub fn new(blocks: impl IntoIterator<Item = Hints>) -> Self {
+    pub(crate) fn new(blocks: impl IntoIterator<Item = Hints>) -> Self {
         let node = |(block, hints)| Node { hints, goals: smallvec![block], ..Node::default() };
         let nodes: Vec<Node> = blocks.into_iter().enumerate().map(node).collect();
         Graph { blocks: nodes.len(), nodes, edges: Vec::new() }
     }
 
-    pub fn is_block(&self, node: NodeId) -> bool {
+    pub(crate) fn is_block(&self, node: NodeId) -> bool {
         node < self.blocks
     }
 
-    pub fn add_flow(&mut self) -> NodeId {
+    pub(crate) fn add_flow(&mut self) -> NodeId {
         self.nodes.push(Node::default());
         self.nodes.len() - 1
     }
 
     /// Adds an edge with the goals of `to`.
-    pub fn connect(&mut self, from: NodeId, to: NodeId) -> EdgeId {
+    pub(crate) fn connect(&mut self, from: NodeId, to: NodeId) -> EdgeId {
         self.add_edge(from, to, self.nodes[to].goals.clone())
     }
 
     /// Adds an edge whose target is yet to be chosen.
-    pub fn dangle(&mut self, from: NodeId, goals: Goals) -> EdgeId {
+    pub(crate) fn dangle(&mut self, from: NodeId, goals: Goals) -> EdgeId {
         self.add_edge(from, from, goals)
     }
 
-    pub fn add_edge(&mut self, from: NodeId, to: NodeId, goals: Goals) -> EdgeId {
+    pub(crate) fn add_edge(&mut self, from: NodeId, to: NodeId, goals: Goals) -> EdgeId {
         self.nodes[from].edges.push(self.edges.len());
         self.edges.push(Edge { from, to, goals, back: false });
         self.edges.len() - 1
     }
 
-    pub fn point(&mut self, edges: &[EdgeId], to: NodeId) {
+    pub(crate) fn point(&mut self, edges: &[EdgeId], to: NodeId) {
         for &edge in edges {
             self.edges[edge].to = to;
         }
     }
 
-    pub fn successors(&self, node: NodeId) -> impl DoubleEndedIterator<Item = NodeId> {
+    pub(crate) fn successors(&self, node: NodeId) -> impl DoubleEndedIterator<Item = NodeId> {
         self.nodes[node].edges.iter().map(|&edge| self.edges[edge].to)
     }
 
     /// For each node, the edges that lead to it from `sources`.
-    pub fn incoming(&self, sources: &[NodeId]) -> Vec<SmallVec<[EdgeId; 2]>> {
+    pub(crate) fn incoming(&self, sources: &[NodeId]) -> Vec<SmallVec<[EdgeId; 2]>> {
         let mut incoming = vec![SmallVec::new(); self.nodes.len()];
         for &edge in sources.iter().flat_map(|&source| &self.nodes[source].edges) {
             incoming[self.edges[edge].to].push(edge);
@@ -106,7 +106,7 @@ impl Graph {
     }
 
     /// The reachable nodes in reverse postorder, with each construct's nodes before its latch and its merge.
-    pub fn order(&self) -> Vec<NodeId> {
+    pub(crate) fn order(&self) -> Vec<NodeId> {
         let mut seen = vec![false; self.nodes.len()];
         let mut order = Vec::with_capacity(self.nodes.len());
         let mut stack = vec![(ENTRY, false)];

@@ -20,7 +20,7 @@ pub(super) struct LoopNest {
 }
 
 impl LoopNest {
-    pub fn build(graph: &mut Graph, style: Style) -> Self {
+    pub(super) fn build(graph: &mut Graph, style: Style) -> Self {
         let (headers, mut home) = add_headers(graph);
         let mut tree = DominatorTree::new(graph, graph.order(), false);
         if !headers.is_empty() {

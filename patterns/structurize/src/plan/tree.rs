@@ -21,7 +21,7 @@ pub(crate) struct DominatorTree {
 
 impl DominatorTree {
     /// With `is_closed`, no node inside a construct counts as dominating its merge, as if the construct were a region.
-    pub fn new(graph: &Graph, order: Vec<NodeId>, is_closed: bool) -> Self {
+    pub(crate) fn new(graph: &Graph, order: Vec<NodeId>, is_closed: bool) -> Self {
         let zeros = || vec![0; graph.nodes.len()];
         let mut tree = DominatorTree {
             incoming: graph.incoming(&order),
@@ -84,19 +84,19 @@ impl DominatorTree {
     }
 
     /// The highest ancestor of `node` that `holds` for, given that it then holds for all between them.
-    pub fn climb_while(&self, mut node: NodeId, holds: impl Fn(NodeId) -> bool) -> NodeId {
+    pub(crate) fn climb_while(&self, mut node: NodeId, holds: impl Fn(NodeId) -> bool) -> NodeId {
         while node != ENTRY && holds(self.parent[node]) {
             node = if holds(self.jump[node]) { self.jump[node] } else { self.parent[node] };
         }
         node
     }
 
-    pub fn dominates(&self, above: NodeId, below: NodeId) -> bool {
+    pub(crate) fn dominates(&self, above: NodeId, below: NodeId) -> bool {
         self.preorder[below].wrapping_sub(self.preorder[above]) < self.size[above]
     }
 
     /// What each node and the nodes that it dominates do, taken together.
-    pub fn subtrees(&self, graph: &Graph) -> Vec<Subtree> {
+    pub(crate) fn subtrees(&self, graph: &Graph) -> Vec<Subtree> {
         let mut subtrees = vec![Subtree::default(); graph.nodes.len()];
         for &node in self.order.iter().rev() {
             let mut subtree = std::mem::take(&mut subtrees[node]);

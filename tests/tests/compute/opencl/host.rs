@@ -5,10 +5,10 @@ use spirula_tests::vulkan::{Addressing, Dispatch, Image, Outputs, Sampler, Scala
 use spirula_tests::{clang, opt, spirv_val};
 
 /// How clang is asked to compile each kernel that is run at every level.
-pub const LEVELS: [&[&str]; 4] = [&["-O0"], &["-O2"], &["-O3"], &["-O2", "--target=spirv64"]];
+pub(super) const LEVELS: [&[&str]; 4] = [&["-O0"], &["-O2"], &["-O3"], &["-O2", "--target=spirv64"]];
 
 #[derive(Clone)]
-pub enum Argument {
+pub(super) enum Argument {
     Buffer(Vec<u8>),
     Value(Vec<u8>),
     /// So many bytes of local memory.
@@ -17,49 +17,49 @@ pub enum Argument {
     Sampler(Sampler),
 }
 
-pub fn bytes<T: Scalar>(data: &[T]) -> Vec<u8> {
+pub(super) fn bytes<T: Scalar>(data: &[T]) -> Vec<u8> {
     let mut bytes = Vec::new();
     data.iter().for_each(|scalar| scalar.write(&mut bytes));
     bytes
 }
 
-pub fn buffer<T: Scalar>(data: &[T]) -> Argument {
+pub(super) fn buffer<T: Scalar>(data: &[T]) -> Argument {
     Argument::Buffer(bytes(data))
 }
 
-pub fn value<T: Scalar>(scalar: T) -> Argument {
+pub(super) fn value<T: Scalar>(scalar: T) -> Argument {
     Argument::Value(bytes(&[scalar]))
 }
 
 /// `count` numbers that are the same in every run.
-pub fn random<T>(seed: u64, count: usize, mut make: impl FnMut(&mut fastrand::Rng) -> T) -> Vec<T> {
+pub(super) fn random<T>(seed: u64, count: usize, mut make: impl FnMut(&mut fastrand::Rng) -> T) -> Vec<T> {
     let mut rng = fastrand::Rng::with_seed(seed);
     (0..count).map(|_| make(&mut rng)).collect()
 }
 
-pub fn floats(seed: u64, count: usize) -> Vec<f32> {
+pub(super) fn floats(seed: u64, count: usize) -> Vec<f32> {
     random(seed, count, |rng| rng.f32() * 2.0 - 1.0)
 }
 
 #[track_caller]
-pub fn assert_close(actual: &[f32], expected: &[f32]) {
+pub(super) fn assert_close(actual: &[f32], expected: &[f32]) {
     assert_eq!(actual.len(), expected.len());
     for (index, (actual, expected)) in actual.iter().zip(expected).enumerate() {
         assert!((actual - expected).abs() <= 2e-5 * expected.abs().max(1.0), "at {index}: {actual}, not {expected}");
     }
 }
 
-pub struct Program {
+pub(super) struct Program {
     pub binary: Vec<u8>,
     pub layout: Json,
     pub global_offset: [u32; 3],
 }
 
 /// What a kernel's arguments hold after it has run.
-pub struct Results(Outputs, Vec<Json>);
+pub(super) struct Results(Outputs, Vec<Json>);
 
 impl Results {
-    pub fn read<T: Scalar>(&self, ordinal: usize) -> Vec<T> {
+    pub(super) fn read<T: Scalar>(&self, ordinal: usize) -> Vec<T> {
         self.0.read(number(&self.1[ordinal]["binding"]))
     }
 }
@@ -69,7 +69,7 @@ fn number(json: &Json) -> u32 {
 }
 
 /// Runs `test` on the program at each of [`LEVELS`].
-pub fn at_every_level(source: &str, test: impl Fn(&Program)) {
+pub(super) fn at_every_level(source: &str, test: impl Fn(&Program)) {
     for level in LEVELS {
         println!("clang {}", level.join(" "));
         test(&Program::new(source, level, ""));
@@ -77,14 +77,14 @@ pub fn at_every_level(source: &str, test: impl Fn(&Program)) {
 }
 
 impl Program {
-    pub fn new(source: &str, clang_flags: &[&str], options: &str) -> Self {
+    pub(super) fn new(source: &str, clang_flags: &[&str], options: &str) -> Self {
         let binary = opt(&[&format!("--opencl-to-vulkan={options}"), "--emit=spirv"], clang(source, clang_flags));
         spirv_val(&binary, "vulkan1.3").unwrap_or_else(|said| panic!("{said}"));
         let layout = serde_json::from_slice(&opt(&["--emit=layout"], &binary)).unwrap();
         Program { binary, layout, global_offset: [0; 3] }
     }
 
-    pub fn kernel(&self, name: &str) -> &Json {
+    pub(super) fn kernel(&self, name: &str) -> &Json {
         self.layout["kernels"]
             .as_array()
             .unwrap()
@@ -94,11 +94,11 @@ impl Program {
     }
 
     /// Runs a kernel in one dimension.
-    pub fn run(&self, name: &str, arguments: &[Argument], groups: u32, group_size: u32) -> Results {
+    pub(super) fn run(&self, name: &str, arguments: &[Argument], groups: u32, group_size: u32) -> Results {
         self.run_3d(name, arguments, [groups, 1, 1], [group_size, 1, 1])
     }
 
-    pub fn run_3d(&self, name: &str, arguments: &[Argument], groups: [u32; 3], group_size: [u32; 3]) -> Results {
+    pub(super) fn run_3d(&self, name: &str, arguments: &[Argument], groups: [u32; 3], group_size: [u32; 3]) -> Results {
         let kernel = self.kernel(name);
         let places = kernel["arguments"].as_array().unwrap();
         assert_eq!(places.len(), arguments.len());

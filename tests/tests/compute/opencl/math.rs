@@ -133,7 +133,7 @@ const FUNCTIONS: &[Function] = &[
     Function("(lgamma_r(x + (T)0.125, &k), isfinite(x) ? k : 1)", |x, _, _| if x.is_finite() { libm::lgamma_r(x + 0.125).1.into() } else { 1.0 }, Range(-9.0, 9.0), EXACT, 0.0),
 ];
 
-pub fn half_to_float(bits: u16) -> f32 {
+pub(super) fn half_to_float(bits: u16) -> f32 {
     f32::from_bits(u32::from(bits & 0x8000) << 16 | u32::from(bits & 0x7fff) << 13) * 2_f32.powi(112)
 }
 

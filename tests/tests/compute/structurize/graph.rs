@@ -7,23 +7,23 @@ use std::fmt::Write;
 
 use spirula::analysis::{self, Dominators};
 
-pub const FUEL: u32 = 24;
+pub(super) const FUEL: u32 = 24;
 
-pub struct Graph {
+pub(super) struct Graph {
     /// A block without targets is an exit.
     pub targets: Vec<Vec<usize>>,
     dominators: Vec<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Dialect {
+pub(super) enum Dialect {
     Spirv,
     Cf,
 }
 
 impl Graph {
     /// With `is_wild`, there may be several exits, and loops that never end.
-    pub fn random(seed: u64, is_wild: bool) -> Self {
+    pub(super) fn random(seed: u64, is_wild: bool) -> Self {
         let mut rng = fastrand::Rng::with_seed(seed);
         let (size, reach_back) = ([3, 5, 8, 13, 22][rng.usize(..5)], [0, 2, 7][rng.usize(..3)]);
         let block = |block: usize| match rng.u8(..40) {
@@ -45,7 +45,7 @@ impl Graph {
     }
 
     /// What the graph computes from `x`, if it ends.
-    pub fn evaluate(&self, mut x: u32) -> Option<u32> {
+    pub(super) fn evaluate(&self, mut x: u32) -> Option<u32> {
         let (mut block, mut last) = (0, vec![0; self.targets.len()]);
         for step in 1..1000 {
             let inherited = if block == 0 { x } else { last[self.dominators[block]] };
@@ -61,14 +61,14 @@ impl Graph {
     }
 
     /// The constants that [`blocks`](Self::blocks) uses: `%c0` and so on.
-    pub fn constants(dialect: Dialect) -> String {
+    pub(super) fn constants(dialect: Dialect) -> String {
         let op = if dialect == Dialect::Spirv { "spirv.Constant" } else { "arith.constant" };
         (0..32).map(|number| format!("%c{number} = {op} {number} : i32\n")).collect()
     }
 
     /// The blocks, the first without a label. They start from `%{name}in0`, and `exit` ends those without targets.
     /// In SPIR-V the values pass through pointers into `%slots`, which are made in the dominators.
-    pub fn blocks(&self, dialect: Dialect, name: &str, exit: impl Fn(&str) -> String) -> String {
+    pub(super) fn blocks(&self, dialect: Dialect, name: &str, exit: impl Fn(&str) -> String) -> String {
         let [mul, add, sub, shift, modulo, positive, zero] = match dialect {
             Dialect::Spirv => ["IMul", "IAdd", "ISub", "ShiftRightLogical", "UMod", "SGreaterThan", "IEqual"]
                 .map(|op| format!("spirv.{op}")),
@@ -131,4 +131,4 @@ impl Graph {
     }
 }
 
-pub const SLOTS: &str = "!spirv.ptr<!spirv.array<32 x i32>, Function>";
+pub(super) const SLOTS: &str = "!spirv.ptr<!spirv.array<32 x i32>, Function>";
