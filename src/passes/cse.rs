@@ -1,4 +1,4 @@
-//! `--cse`: value numbering down the dominator tree. O(ops), and once more for each region around an op.
+//! `--cse`: value numbering down the dominator tree. O(ops).
 
 use std::hash::{Hash, Hasher};
 
@@ -10,6 +10,9 @@ use smallvec::SmallVec;
 use super::debug_info::Stripper;
 use crate::analysis::Dominance;
 use crate::{Attr, BlockId, Body, OpId, Rewriter, Traits, Value};
+
+/// An op that holds more ops with regions than this is not looked into, or each level of a nest would read all below it.
+const MAX_NESTED: usize = 64;
 
 /// Replaces each op by an equal one that dominates it, and erases ops that are dead.
 ///
@@ -94,6 +97,12 @@ impl Numbering {
 
     fn number(&mut self, body: &mut Body, op: OpId, scope: Scope) {
         let Some(block) = body.parent_block(op).filter(|_| body.edges(op).is_empty()) else { return };
+        if !body.regions(op).is_empty()
+            && body.walk_op(op).filter(|&op| !body.regions(op).is_empty()).nth(MAX_NESTED).is_some()
+        {
+            self.last_write[block.index()] = Some(op);
+            return self.dead.extend(body.results(op).all(|value| !body.has_uses(value)).then_some(op));
+        }
         let effects = body.effects(op);
         if effects.intersects(Traits::WRITES | Traits::FREES) {
             self.last_write[block.index()] = Some(op);

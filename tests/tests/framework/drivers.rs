@@ -127,3 +127,17 @@ fn a_failed_conversion_says_why_each_pattern_refused() {
                     note: `wide` refused it: it is too narrow\nnote: `lanes` refused it: it is no vector";
     assert_eq!(error, expected);
 }
+
+#[test]
+fn a_load_is_not_merged_across_a_store_deep_in_a_nest() {
+    let nest = format!("{}memref.store %a, %m[] : memref<i32>\n{}", "scf.if %c {\n".repeat(100), "}\n".repeat(100));
+    let load = |name| format!("%{name} = memref.load %m[] : memref<i32>\n");
+    let function = format!(
+        "func.func @f(%m: memref<i32>, %a: i32, %c: i1) -> (i32, i32, i32) {{\n{}{nest}{}{}return %x, %y, %z : i32, i32, i32\n}}",
+        load("x"),
+        load("y"),
+        load("z")
+    );
+    let text = opt_text(&["--cse"], function);
+    assert!(text.contains("memref.store") && text.contains("return %0, %1, %1"), "{text}");
+}
