@@ -4,7 +4,6 @@ mod peers;
 
 pub use peers::{assert_valid, clang, glslang, mlir_opt, spirv_as, spirv_dis, spirv_val, tool};
 use spirula_opt::Tool;
-pub use spirula_vulkan as vulkan;
 
 /// Runs `spirula-opt` in this process on `input`, and gives its output.
 #[track_caller]

@@ -1,7 +1,7 @@
 //! The Vulkan harness passes every kind of resource, judged by a shader that glslang compiles.
 
 use spirula_tests::glslang;
-use spirula_tests::vulkan::{Dispatch, Format, Image, Sampler};
+use spirula_vulkan::{Dispatch, Format, Image, Sampler};
 
 #[test]
 #[ignore = "needs glslang and Vulkan"]

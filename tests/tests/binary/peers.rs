@@ -1,7 +1,7 @@
 //! What outside tools make of our output.
 
-use spirula_tests::vulkan::Dispatch;
 use spirula_tests::{assert_valid, glslang, opt, opt_text, spirv_as, spirv_dis};
+use spirula_vulkan::Dispatch;
 
 use crate::assembler::{assemble, minor_version};
 use crate::{assert_same, modules};

@@ -3,8 +3,8 @@
 use std::fs;
 
 use serde_json::{Value, json};
-use spirula_tests::vulkan::Dispatch;
 use spirula_tests::{assert_valid, glslang, opt, opt_error, opt_text, spirv_as, spirv_dis};
+use spirula_vulkan::Dispatch;
 
 const LAYOUT: &str = "--decorate-spirv-composite-type-layout";
 

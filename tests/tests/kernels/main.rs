@@ -3,8 +3,8 @@
 mod numbers;
 mod programs;
 
-use spirula_tests::vulkan::Dispatch;
 use spirula_tests::{assert_valid, opt};
+use spirula_vulkan::Dispatch;
 
 /// A file with one `gpu.module`, for a Vulkan 1.1 device that has only these optional capabilities.
 fn module_for(capabilities: &[&str], kernels: &str) -> String {

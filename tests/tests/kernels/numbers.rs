@@ -9,7 +9,7 @@ use spirula::eval::{Datum, Inputs};
 use spirula::num::{Float, FloatKind, Int};
 use spirula::{Body, Context, OpId, Type};
 use spirula_opt::Compiler;
-use spirula_tests::vulkan::Dispatch;
+use spirula_vulkan::Dispatch;
 
 use crate::{compile, compile_and_validate, module_for};
 

@@ -12,7 +12,7 @@
 //! The kernel starts with the indices `%c0` to `%c9` defined.
 
 use spirula::num::{Float, FloatKind};
-use spirula_tests::vulkan::Dispatch;
+use spirula_vulkan::Dispatch;
 
 use crate::{compile, compile_and_validate, module_for};
 

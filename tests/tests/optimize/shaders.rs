@@ -1,7 +1,7 @@
 //! GLSL shaders on Vulkan, before and after `-O`.
 
-use spirula_tests::vulkan::{Dispatch, Format, Image, Outputs, Sampler};
 use spirula_tests::{assert_valid, glslang, opt, spirv_dis};
+use spirula_vulkan::{Dispatch, Format, Image, Outputs, Sampler};
 
 fn optimized(module: &[u8], env: &str, flags: &[&str]) -> Vec<u8> {
     let after = opt(&[flags, &["--emit=spirv"]].concat(), module);

@@ -1,7 +1,7 @@
 //! Each kind of argument, and each option that moves one.
 
 use serde_json::json;
-use spirula_tests::vulkan::{Addressing, Format, Image, Sampler};
+use spirula_vulkan::{Addressing, Format, Image, Sampler};
 
 use super::host::{Argument, Program, assert_close, at_every_level, buffer, bytes, floats, value};
 

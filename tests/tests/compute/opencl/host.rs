@@ -1,8 +1,8 @@
 //! A small OpenCL host: compiles with clang and `--opencl-to-vulkan`, and binds arguments as `--emit=layout` says.
 
 use serde_json::Value as Json;
-use spirula_tests::vulkan::{Addressing, Dispatch, Image, Outputs, Sampler, Scalar};
 use spirula_tests::{clang, opt, spirv_val};
+use spirula_vulkan::{Addressing, Dispatch, Image, Outputs, Sampler, Scalar};
 
 /// How clang is asked to compile each kernel that is run at every level.
 pub(super) const LEVELS: [&[&str]; 4] = [&["-O0"], &["-O2"], &["-O3"], &["-O2", "--target=spirv64"]];

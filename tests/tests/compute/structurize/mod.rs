@@ -9,7 +9,8 @@ use spirula::Module;
 use spirula::eval::{Datum, Interpreter};
 use spirula::num::Int;
 use spirula_opt::{Compiler, Format};
-use spirula_tests::{assert_valid, opt, opt_error, opt_text, vulkan::Dispatch};
+use spirula_tests::{assert_valid, opt, opt_error, opt_text};
+use spirula_vulkan::Dispatch;
 
 fn call(module: &Module, function: &str, arguments: &[Int]) -> Option<u32> {
     let arguments: Vec<Datum> = arguments.iter().cloned().map(Datum::from).collect();
