@@ -49,7 +49,7 @@ pub enum AttrKind {
     IntegerSet(AffineMap, Box<[bool]>),
     /// `strided<[strides], offset: n>`
     Strided(Box<[i64]>, i64),
-    /// `distinct[n]<attr>`, with a number from [`Context::fresh_id`].
+    /// `distinct[n]<attr>`, with a number that no other in the context has.
     Distinct(u32, Attr),
     /// `loc(...)`
     Location(LocKind),

@@ -1,6 +1,6 @@
 //! Defines a dialect of matrices and rules for it, and simplifies a function. Run it with `cargo run --example matrix`.
 
-use spirula::rules::{Natives, RuleSet};
+use spirula::rules::RuleSet;
 use spirula::{Context, Dialect, ParametricDef, Pipeline, Result, Traits, text};
 
 spirula::ops! {
@@ -39,7 +39,7 @@ fn simplify(input: &str) -> Result<String> {
     let square = ParametricDef::new("mat.square").template("<$int x $type>");
     let cx = Context::new([Dialect::new("mat").ops(definitions()).types([square]), spirula_opt::func::dialect()]);
 
-    let mut rules = RuleSet::new(&cx, Natives::standard());
+    let mut rules = RuleSet::new(&cx);
     rules.load("mat.rules", RULES)?;
 
     let mut module = text::parse(&cx, input, "input.mlir", &Default::default())?;

@@ -11,7 +11,7 @@ use crate::nn;
 pub(crate) const TILE: u32 = 8;
 
 pub(crate) fn pass() -> Pass {
-    Pass::on_outermost_body("nn-to-gpu", |rw| {
+    Pass::on_root("nn-to-gpu", |rw| {
         let cx = rw.cx();
         let mut kernels = Body::new(cx);
         let block = kernels.append_block(kernels.root(), &[]);

@@ -1,15 +1,14 @@
 //! `--nn-to-loops`: replaces each `nn.element` by scalar arithmetic, and a product's by an `scf.for`.
 
-use spirula::rules::{Natives, RuleSet};
+use spirula::rules::RuleSet;
 use spirula::{Context, NewOp, Pass, Point, Result, Rewriter, Type, Value};
 use spirula_opt::{arith, scf};
 
 use crate::nn;
 
 pub(crate) fn pass(cx: &Context) -> Result<Pass> {
-    let mut natives = Natives::standard();
-    natives.add_builder("accumulate", accumulate);
-    let mut rules = RuleSet::new(cx, natives);
+    let mut rules = RuleSet::new(cx);
+    rules.builder("accumulate", accumulate);
     rules.load("elements.rules", include_str!("elements.rules"))?;
     Ok(rules.greedy_pass("nn-to-loops"))
 }

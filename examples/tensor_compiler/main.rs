@@ -15,7 +15,7 @@ mod nn;
 use std::error::Error;
 use std::process::ExitCode;
 
-use spirula::rules::{Natives, RuleSet};
+use spirula::rules::RuleSet;
 use spirula::{Context, PassDef};
 use spirula_opt::Tool;
 use spirula_vulkan::Dispatch;
@@ -41,7 +41,7 @@ fn passes() -> Vec<PassDef> {
 }
 
 fn rules(cx: &Context, file: &str, text: &str) -> spirula::Result<RuleSet> {
-    let mut rules = RuleSet::new(cx, Natives::standard());
+    let mut rules = RuleSet::new(cx);
     rules.load(file, text).map(|()| rules)
 }
 

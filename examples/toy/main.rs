@@ -5,7 +5,7 @@
 use std::process::ExitCode;
 
 use spirula::convert::{Conversion, Target, TypeConverter};
-use spirula::rules::{Natives, RuleSet};
+use spirula::rules::RuleSet;
 use spirula::{Context, Dialect, Mnemonic, ParametricDef, Pass, PassDef, Pattern, Result, Traits, Type};
 use spirula_opt::{Tool, cf, func};
 
@@ -38,16 +38,16 @@ fn dialect() -> Dialect {
 fn lower(cx: &Context) -> Result<Pass> {
     let types = TypeConverter::new(|cx, ty| Ok(if ty.params(cx, FIXED).is_some() { Type::I32 } else { ty }));
 
-    let mut rules = RuleSet::new(cx, Natives::standard());
+    let mut rules = RuleSet::new(cx);
     rules.load("lower.rules", include_str!("lower.rules"))?;
     let mut patterns = rules.patterns();
     // These ops only carry values, so they stay what they are with other types.
     patterns.extend([func::FUNC, func::CALL, func::RETURN, cf::BR, cf::COND_BR].map(Pattern::convert_types));
 
     let converted = types.clone();
-    let target = Target::new().illegal_dialect("toy").others_legal_if(move |view, op| converted.check(view, op));
+    let target = Target::default().illegal_dialect("toy").others_legal_if(move |view, op| converted.check(view, op));
     let conversion = Conversion::new(target, types, patterns);
-    Ok(Pass::on_outermost_body("lower-toy", move |rw| conversion.full(rw)))
+    Ok(Pass::on_root("lower-toy", move |rw| conversion.full(rw)))
 }
 
 fn tool() -> Tool {

@@ -19,7 +19,7 @@ spirula::ops! {
 
 fn rotate(value: &Int, amount: &Int) -> Option<Int> {
     let width = value.width();
-    let amount = amount.checked_rem(&Int::from_u64(width, width.into()), Sign::Unsigned)?.to_shift_amount(width)?;
+    let amount = amount.checked_rem(&Int::from_u128(width, width.into()), Sign::Unsigned)?.to_shift_amount(width)?;
     Some(value.shift_left(amount).or(&value.shift_right(width - amount, Sign::Unsigned)))
 }
 

@@ -8,7 +8,7 @@ mod tests;
 use spirula_opt::Tool;
 
 fn tool() -> Tool {
-    Tool::default().named("bits-opt").dialect(dialect::dialect).passes(passes::passes).checks(passes::checkers)
+    Tool::default().named("bits-opt").dialect(dialect::dialect).passes(passes::passes).rules_to_check(passes::checkers)
 }
 
 fn main() -> std::process::ExitCode {

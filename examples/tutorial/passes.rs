@@ -1,14 +1,14 @@
 //! The passes of the `bits` dialect.
 
 use spirula::convert::{Conversion, Target, TypeConverter};
-use spirula::rules::{Checker, Natives, RuleSet};
+use spirula::rules::{Checker, RuleSet};
 use spirula::{Context, Pass, PassDef, Result};
 
 const SIMPLIFY: (&str, &str) = ("simplify.rules", include_str!("simplify.rules"));
 const LOWER: (&str, &str) = ("lower.rules", include_str!("lower.rules"));
 
 fn load(cx: &Context, (file, text): (&str, &str)) -> Result<RuleSet> {
-    let mut rules = RuleSet::new(cx, Natives::standard());
+    let mut rules = RuleSet::new(cx);
     rules.load(file, text)?;
     Ok(rules)
 }
@@ -18,7 +18,7 @@ pub(crate) fn passes() -> Vec<PassDef> {
         Ok(load(cx, SIMPLIFY)?.greedy_pass("simplify-bits"))
     });
     let lower = PassDef::new("lower-bits", "Lowers bit tricks to arith", |cx, _| {
-        let target = Target::new().illegal_dialect("bits");
+        let target = Target::default().illegal_dialect("bits");
         let conversion = Conversion::new(target, TypeConverter::default(), load(cx, LOWER)?.patterns());
         Ok(Pass::on_functions("lower-bits", move |rw| conversion.partial(rw)))
     });

@@ -3,10 +3,10 @@
 
 use spirula_fuzz::{Bench, accept};
 use spirula_opt::spirula::Pipeline;
-use spirula_opt::spirula::rules::{Natives, RuleSet};
+use spirula_opt::spirula::rules::RuleSet;
 
 fn apply(bench: &Bench, text: &str) -> Option<()> {
-    let mut rules = RuleSet::new(bench.compiler.cx(), Natives::standard());
+    let mut rules = RuleSet::new(bench.compiler.cx());
     accept(rules.load("input", text))?;
     let mut module = bench.compiler.read("sample", include_bytes!("sample.mlir")).unwrap();
     accept(Pipeline::new([rules.greedy_pass("rules").from_user_input()]).run(&mut module))?;

@@ -20,7 +20,8 @@ impl Bench {
     fn new() -> Self {
         let tool = Tool::default();
         let compiler = tool.compiler(["--allow-unregistered-dialect"]).unwrap();
-        let passes = tool.pass_defs().iter().map(|def| Pipeline::new([def.build(compiler.cx(), "").unwrap()])).collect();
+        let passes =
+            tool.pass_defs().iter().map(|def| Pipeline::new([def.build(compiler.cx(), "").unwrap()])).collect();
         Self { compiler, passes, inputs: 0 }
     }
 

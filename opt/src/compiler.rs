@@ -1,6 +1,6 @@
 //! Reading, running passes and writing, set up once for any number of inputs.
 
-use spirula::rules::{Natives, RuleSet};
+use spirula::rules::RuleSet;
 use spirula::text::{ParseOptions, PrintOptions};
 use spirula::{Context, Module, Observer, PassDef, Pipeline, Result};
 
@@ -115,6 +115,6 @@ impl Compiler {
 
 /// The rules in a user's file, which may call the standard natives.
 pub(crate) fn user_rules(cx: &Context, path: &std::path::Path) -> Result<RuleSet> {
-    let mut rules = RuleSet::new(cx, Natives::standard());
+    let mut rules = RuleSet::new(cx);
     rules.load_file(path).map(|()| rules)
 }

@@ -36,7 +36,7 @@ pub(crate) type Checkers = fn(&Context) -> Result<Vec<Checker>>;
 /// Every set of rules that a pass loads.
 pub(crate) const CHECKERS: &[Checkers] = &[
     |cx| Ok(vec![Checker::new(&spirula_canonicalize::rules(cx)?)]),
-    |cx| Ok(vec![spirula_layout::checker(cx)?]),
+    spirula_layout::checkers,
     |cx| spirula_opencl::checkers(cx)?.into_iter().map(|checker| in_shader(cx, checker)).collect(),
     |cx| Ok(vec![in_shader(cx, Checker::new(&spirula_optimize::rules(cx)?))?]),
     spirula_to_spirv::checkers,
@@ -78,12 +78,9 @@ pub(crate) const FORMATS: [(Format, &str, &str); 5] = [
 pub(crate) fn emit(module: &Module, format: Format, text: &PrintOptions) -> Result<Vec<u8>> {
     Ok(match format {
         Format::Mlir => spirula::text::print(module, text).into_bytes(),
-
         Format::Spirv => spirula_spirv::write_bytes(module)?,
         Format::Spvasm => spirula_spirv::write_assembly(module)?.into_bytes(),
-
         Format::Layout => spirula_layout::report(module)?.into_bytes(),
-
         Format::Dot => spirula_structurize::to_dot(module).into_bytes(),
     })
 }

@@ -48,7 +48,7 @@ impl Tool {
     }
 
     /// The program's name.
-    pub fn name(&self) -> &'static str {
+    pub(crate) fn name(&self) -> &'static str {
         self.name
     }
 
@@ -65,7 +65,7 @@ impl Tool {
     }
 
     /// Adds rules for `--check-rules` to check.
-    pub fn checks(mut self, checkers: fn(&Context) -> Result<Vec<Checker>>) -> Self {
+    pub fn rules_to_check(mut self, checkers: fn(&Context) -> Result<Vec<Checker>>) -> Self {
         self.checkers.push(checkers);
         self
     }

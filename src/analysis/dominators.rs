@@ -1,4 +1,4 @@
-//! Dominator and post-dominator trees of a [`Graph`].
+//! The dominator tree of a [`Graph`].
 
 use super::Graph;
 use super::graph::Lists;
@@ -6,18 +6,8 @@ use super::graph::Lists;
 const NONE: u32 = u32::MAX;
 
 /// A dominator tree, in which "does `a` dominate `b`" is O(1).
-///
-/// ```
-/// use spirula::analysis::{Dominators, Graph};
-///
-/// let diamond = Graph::new(4, &[(0, 1), (0, 2), (1, 3), (2, 3)]);
-/// assert_eq!(Dominators::new(&diamond).parent(3), Some(0));
-/// assert_eq!(Dominators::post(&diamond).parent(0), Some(3));
-/// ```
 #[derive(Clone, Debug)]
-pub struct Dominators {
-    /// The number of nodes in the graph. Post-dominators have one more, the common exit.
-    nodes: u32,
+pub(crate) struct Dominators {
     parents: Vec<u32>,
     children: Lists,
     /// When a walk of the tree enters and leaves each node; [`NONE`] outside the tree.
@@ -26,29 +16,13 @@ pub struct Dominators {
 
 impl Dominators {
     /// The dominators from node 0.
-    pub fn new(graph: &Graph) -> Self {
-        Self::from_root(&graph.forward, &graph.backward, 0, graph.nodes())
-    }
-
-    /// The post-dominators, towards one exit that follows every node without successors. A node that reaches no such
-    /// node is outside the tree.
-    pub fn post(graph: &Graph) -> Self {
-        let exit = graph.nodes() as u32;
-        let mut edges = Vec::new();
-        for node in 0..exit {
-            edges.extend(graph.successors(node).iter().map(|&next| (next, node)));
-            edges.extend(graph.successors(node).is_empty().then_some((exit, node)));
-        }
-        let reversed = Graph::new(graph.nodes() + 1, &edges);
-        Self::from_root(&reversed.forward, &reversed.backward, exit, graph.nodes())
-    }
-
-    fn from_root(forward: &Lists, backward: &Lists, root: u32, nodes: usize) -> Self {
+    pub(crate) fn new(graph: &Graph) -> Self {
+        let (forward, backward, root) = (&graph.forward, &graph.backward, 0);
         let count = forward.nodes();
         let mut parents = vec![NONE; count];
         let mut intervals = vec![(NONE, NONE); count];
         if count == 0 {
-            return Self { nodes: 0, parents, children: Lists::new(0, std::iter::empty()), intervals };
+            return Self { parents, children: Lists::new(0, std::iter::empty()), intervals };
         }
         let mut post_order = Vec::with_capacity(count);
         for (node, parent) in immediate_dominators(forward, backward, root, &mut post_order) {
@@ -63,29 +37,29 @@ impl Dominators {
             |node, _| cell(node).set((clock.replace(clock.get() + 1), 0)),
             |node| cell(node).set((cell(node).get().0, clock.get())),
         );
-        Self { nodes: nodes as u32, parents, children, intervals }
+        Self { parents, children, intervals }
     }
 
-    /// Whether the node is in the tree: for dominators, whether the entry reaches it.
+    /// Whether the entry reaches the node.
     #[inline]
-    pub fn contains(&self, node: u32) -> bool {
+    pub(crate) fn contains(&self, node: u32) -> bool {
         self.intervals[node as usize].0 != NONE
     }
 
-    /// The node's immediate dominator, if it has one among the graph's nodes.
+    /// The node's immediate dominator.
     #[inline]
-    pub fn parent(&self, node: u32) -> Option<u32> {
-        Some(self.parents[node as usize]).filter(|&parent| parent < self.nodes)
+    pub(crate) fn parent(&self, node: u32) -> Option<u32> {
+        Some(self.parents[node as usize]).filter(|&parent| parent != NONE)
     }
 
     /// The nodes that this one immediately dominates, in reverse post order.
-    pub fn children(&self, node: u32) -> &[u32] {
+    pub(crate) fn children(&self, node: u32) -> &[u32] {
         self.children.of(node)
     }
 
     /// Whether both are in the tree, and `a` is `b` or above it.
     #[inline]
-    pub fn dominates(&self, a: u32, b: u32) -> bool {
+    pub(crate) fn dominates(&self, a: u32, b: u32) -> bool {
         let ((enter, leave), (at, _)) = (self.intervals[a as usize], self.intervals[b as usize]);
         enter <= at && at < leave
     }

@@ -94,6 +94,17 @@ impl Graph {
         order.reverse();
         order
     }
+
+    /// Each node's immediate dominator. The entry has none, and neither has a node that it does not reach.
+    ///
+    /// ```
+    /// let diamond = spirula::analysis::Graph::new(4, &[(0, 1), (0, 2), (1, 3), (2, 3)]);
+    /// assert_eq!(diamond.immediate_dominators(), [None, Some(0), Some(0), Some(0)]);
+    /// ```
+    pub fn immediate_dominators(&self) -> Vec<Option<u32>> {
+        let tree = super::Dominators::new(self);
+        (0..self.nodes() as u32).map(|node| tree.parent(node)).collect()
+    }
 }
 
 /// The control-flow graph of one region. Node `n` is its `n`th block.

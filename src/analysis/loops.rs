@@ -4,25 +4,23 @@ use super::{Dominators, Graph};
 
 /// The natural loops of a graph, each named by its header. A cycle with several entries is no loop here.
 #[derive(Clone, Debug)]
-pub struct LoopNest {
+pub(crate) struct LoopNest {
     innermost: Vec<Option<u32>>,
     outer: Vec<Option<u32>>,
-    headers: Vec<u32>,
 }
 
 impl LoopNest {
     /// Finds the loops from the inside out, after Tarjan, "Testing Flow Graph Reducibility" (1974): a finished loop is
     /// merged into its header, so each edge is followed once. O(edges log nodes).
-    pub fn new(graph: &Graph, dominators: &Dominators) -> Self {
+    pub(crate) fn new(graph: &Graph, dominators: &Dominators) -> Self {
         let nodes = graph.nodes();
-        let mut nest = Self { innermost: vec![None; nodes], outer: vec![None; nodes], headers: Vec::new() };
+        let mut nest = Self { innermost: vec![None; nodes], outer: vec![None; nodes] };
         let mut merged_into: Vec<u32> = (0..nodes as u32).collect();
         let mut pending = Vec::new();
         for header in graph.reverse_post_order().into_iter().rev() {
             pending.extend(graph.predecessors(header).iter().filter(|&&from| dominators.dominates(header, from)));
             if !pending.is_empty() {
                 nest.innermost[header as usize] = Some(header);
-                nest.headers.push(header);
             }
             while let Some(node) = pending.pop() {
                 let node = find(&mut merged_into, node);
@@ -35,22 +33,16 @@ impl LoopNest {
                 }
             }
         }
-        nest.headers.reverse();
         nest
     }
 
-    /// Every loop's header, outer loops before those inside them.
-    pub fn headers(&self) -> &[u32] {
-        &self.headers
-    }
-
     /// The header of the innermost loop that holds the node.
-    pub fn innermost(&self, node: u32) -> Option<u32> {
+    pub(crate) fn innermost(&self, node: u32) -> Option<u32> {
         self.innermost[node as usize]
     }
 
     /// The header of the loop directly around this header's loop.
-    pub fn outer(&self, header: u32) -> Option<u32> {
+    pub(crate) fn outer(&self, header: u32) -> Option<u32> {
         self.outer[header as usize]
     }
 }

@@ -1,11 +1,13 @@
-//! Analyses of control flow: graphs, dominators, post-dominators and loop nests.
+//! Analyses of control flow: graphs and dominance.
 
 mod dominance;
 mod dominators;
 mod graph;
 mod loops;
+#[cfg(test)]
+mod tests;
 
 pub use dominance::Dominance;
-pub use dominators::Dominators;
+pub(crate) use dominators::Dominators;
 pub use graph::{Cfg, Graph};
-pub use loops::LoopNest;
+pub(crate) use loops::LoopNest;

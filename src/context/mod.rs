@@ -142,7 +142,7 @@ impl Context {
     }
 
     /// A number that this context has not given before. It depends on timing, so it must never be printed.
-    pub fn fresh_id(&self) -> u32 {
+    pub(crate) fn fresh_id(&self) -> u32 {
         self.0.next_id.fetch_add(1, Ordering::Relaxed)
     }
 
@@ -178,7 +178,7 @@ impl Context {
     }
 
     /// The kind of the op called `name`. One that no dialect defines gets the trait [`Traits::UNREGISTERED`].
-    pub fn op_kind(&self, name: &str) -> OpKind {
+    pub(crate) fn op_kind(&self, name: &str) -> OpKind {
         let mut kind = OpKind::named(name);
         if self.op_def(kind).is_some_and(|def| def.name() == name) {
             return kind;

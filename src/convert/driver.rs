@@ -3,8 +3,8 @@
 use super::target::Legality;
 use super::{Converter, Target, TypeConverter, reconcile_casts};
 use crate::ir::Change;
-use crate::rewrite::{Action, Candidates};
-use crate::{Context, Error, Loc, Match, Observer, OpId, Pattern, PatternSet, Result, Rewriter, builtin};
+use crate::rewrite::{Action, Candidates, PatternSet};
+use crate::{Context, Error, Loc, Match, Observer, OpId, Pattern, Result, Rewriter, builtin};
 
 /// How many patterns in a row may each build the illegal op that the next one converts.
 const MAX_STEPS: u32 = 64;
@@ -19,7 +19,7 @@ const MAX_LISTED: usize = 50;
 ///
 /// ```
 /// use spirula::convert::{Conversion, Target, TypeConverter};
-/// use spirula::{Context, Dialect, Module, Pattern, PatternSet, Type};
+/// use spirula::{Context, Dialect, Module, Pattern, Type};
 ///
 /// spirula::ops! {
 ///     fn definitions;
@@ -31,7 +31,7 @@ const MAX_LISTED: usize = 50;
 ///
 /// let types = TypeConverter::new(|_, ty| Ok(if ty == Type::INDEX { Type::I32 } else { ty }));
 /// let lower = Pattern::convert("lower", OLD, |converter, op| converter.rebuild(op, NEW).map(drop));
-/// let conversion = Conversion::new(Target::new().legal(NEW), types, PatternSet::from_iter([lower]));
+/// let conversion = Conversion::new(Target::default().legal(NEW), types, [lower]);
 ///
 /// let mut module = Module::new(&Context::new([Dialect::new("toy").ops(definitions())]));
 /// module.edit(|rw| {
@@ -50,8 +50,8 @@ pub struct Conversion {
 
 impl Conversion {
     /// A conversion with these parts.
-    pub fn new(target: Target, types: TypeConverter, patterns: PatternSet) -> Self {
-        Self { target, types, patterns }
+    pub fn new(target: Target, types: TypeConverter, patterns: impl IntoIterator<Item = Pattern>) -> Self {
+        Self { target, types, patterns: PatternSet::new(patterns) }
     }
 
     /// Converts a body and those inside it. Ops of which the target says nothing are converted if a pattern applies,
@@ -76,7 +76,7 @@ impl Conversion {
             observer.introduce(self.patterns.iter().map(Pattern::name));
         }
         let outer_journal = rw.journal.replace(Vec::new());
-        let mut run = Run { conversion: self, full, failures: None, failed: 0, exempt: Vec::new() };
+        let mut run = Run { conversion: self, full, failures: None, failed: 0 };
         let mut converter = Converter::new(rw, &self.types);
         ops.iter().try_for_each(|&op| run.legalize(&mut converter, op))?;
         converter.journal = None;
@@ -92,9 +92,7 @@ impl Conversion {
     /// Gives the failures as a value, so that those of one function do not hide another's.
     fn run(&self, rw: &mut Rewriter, full: bool) -> Result<Option<Error>> {
         let run = self.convert_ops(rw, &rw.ops_in_dominance_order(), full)?;
-        let mut inner = rw.isolated_ops();
-        inner.retain(|&op| !run.is_exempt(op));
-        let inner = rw.enter_all(&inner, |inner| self.run(inner, full))?;
+        let inner = rw.enter_all(&rw.isolated_ops(), |inner| self.run(inner, full))?;
         Ok(run.into_error(rw.cx()).into_iter().chain(inner.into_iter().flatten()).reduce(Error::and))
     }
 }
@@ -104,8 +102,6 @@ struct Run<'c> {
     full: bool,
     failures: Option<Error>,
     failed: usize,
-    /// By op: whether it is, or is inside, one that is legal throughout.
-    exempt: Vec<bool>,
 }
 
 fn attempt(pattern: &Pattern, converter: &mut Converter, op: OpId, explain: bool) -> Match {
@@ -145,26 +141,16 @@ impl Run<'_> {
         }
     }
 
-    fn is_exempt(&self, op: OpId) -> bool {
-        self.exempt.get(op.index()).is_some_and(|&exempt| exempt)
-    }
-
     fn legalize(&mut self, converter: &mut Converter, op: OpId) -> Result<()> {
         let mut pending = smallvec::SmallVec::<[(OpId, u32); 8]>::from_slice(&[(op, 0)]);
         let mut rewrites = 0;
         while let Some((op, steps)) = pending.pop() {
-            if converter.is_gone(op) || converter.kind(op) == builtin::CAST || self.is_exempt(op) {
+            if converter.is_gone(op) || converter.kind(op) == builtin::CAST {
                 continue;
             }
             let legality = self.conversion.target.legality(converter.view(), op);
-            match legality {
-                Legality::Legal => continue,
-                Legality::LegalThroughout => {
-                    self.exempt.resize(converter.op_bound(), false);
-                    converter.walk_op(op).for_each(|op| self.exempt[op.index()] = true);
-                    continue;
-                }
-                Legality::Illegal(_) | Legality::Unknown => {}
+            if matches!(legality, Legality::Legal) {
+                continue;
             }
             let loc = converter.loc(op);
             let fired = first_match(&self.conversion.patterns, converter, op);
@@ -220,8 +206,7 @@ impl Run<'_> {
 
     fn check_casts(&mut self, rw: &Rewriter) {
         let is_legal = |op| matches!(self.conversion.target.legality(rw.view(), op), Legality::Legal);
-        let left: Vec<OpId> =
-            rw.walk().filter(|&op| rw.kind(op) == builtin::CAST && !is_legal(op) && !self.is_exempt(op)).collect();
+        let left: Vec<OpId> = rw.walk().filter(|&op| rw.kind(op) == builtin::CAST && !is_legal(op)).collect();
         self.failed += left.len();
         for &cast in left.iter().take(MAX_LISTED) {
             let spell = |values: &mut dyn Iterator<Item = crate::Value>| {

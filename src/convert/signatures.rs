@@ -54,7 +54,7 @@ fn spread(cx: &Context, dicts: Option<Attr>, types: &[Vec<Type>]) -> Option<Attr
 
 impl Converter<'_, '_> {
     /// Converts a function's type and blocks in place. A refusal changes nothing.
-    pub fn convert_signature(&mut self, function: OpId) -> Match {
+    pub(crate) fn convert_signature(&mut self, function: OpId) -> Match {
         let (cx, types) = (self.cx(), self.types);
         let ty = self.attr(function, "function_type").and_then(|ty| ty.as_type(cx)?.as_function(cx));
         let (inputs, results) = ty.ok_or("it has no function type")?;

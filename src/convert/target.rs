@@ -11,21 +11,19 @@ type Check = Arc<dyn Fn(View, OpId) -> Match + Send + Sync>;
 #[derive(Clone)]
 enum Rule {
     Legal,
-    LegalThroughout,
     Illegal,
     Dynamic(Check),
 }
 
 pub(super) enum Legality {
     Legal,
-    /// So is all inside it.
-    LegalThroughout,
     /// With the reason of a dynamic check.
     Illegal(Option<Refusal>),
     Unknown,
 }
 
-/// Says which ops are legal. What is said of an op counts over what is said of its dialect.
+/// Says which ops are legal. The default says nothing of any. What is said of an op counts over what is said of its
+/// dialect.
 #[derive(Clone, Default)]
 pub struct Target {
     ops: FxHashMap<OpKind, Rule>,
@@ -34,11 +32,6 @@ pub struct Target {
 }
 
 impl Target {
-    /// A target that says nothing of any op.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
     fn op(mut self, kind: OpKind, rule: Rule) -> Self {
         self.ops.insert(kind, rule);
         self
@@ -52,11 +45,6 @@ impl Target {
     /// Ops of this kind may stay.
     pub fn legal(self, kind: OpKind) -> Self {
         self.op(kind, Rule::Legal)
-    }
-
-    /// Ops of this kind may stay, and so may all inside them.
-    pub fn legal_throughout(self, kind: OpKind) -> Self {
-        self.op(kind, Rule::LegalThroughout)
     }
 
     /// Ops of this kind must go.
@@ -93,7 +81,6 @@ impl Target {
         match self.ops.get(&view.kind(op)).or_else(of_dialect).or(self.others.as_ref()) {
             None => Legality::Unknown,
             Some(Rule::Legal) => Legality::Legal,
-            Some(Rule::LegalThroughout) => Legality::LegalThroughout,
             Some(Rule::Illegal) => Legality::Illegal(None),
             Some(Rule::Dynamic(check)) => {
                 check(view, op).map_or_else(|why| Legality::Illegal(Some(why)), |()| Legality::Legal)

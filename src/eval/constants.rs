@@ -19,7 +19,7 @@ impl OpDef {
     }
 
     /// The value of a constant op of this kind that has the dictionary `attrs` and the type `ty`.
-    pub fn constant_value(&self, cx: &Context, attrs: Attr, ty: Type) -> Option<Datum> {
+    pub(crate) fn constant_value(&self, cx: &Context, attrs: Attr, ty: Type) -> Option<Datum> {
         self.interface::<Constant>()?.0(cx, attrs, ty)
     }
 }
@@ -68,7 +68,7 @@ pub fn constant_op(cx: &Context, user: OpKind, datum: &Datum, ty: Type) -> Optio
 }
 
 /// Builds the op from [`constant_op`] at the rewriter's point.
-pub fn materialize(rw: &mut Rewriter, user: OpKind, datum: &Datum, ty: Type) -> Option<Value> {
+pub(crate) fn materialize(rw: &mut Rewriter, user: OpKind, datum: &Datum, ty: Type) -> Option<Value> {
     let (kind, attrs) = constant_op(rw.cx(), user, datum, ty)?;
     Some(rw.value(NewOp::new(kind).attrs(attrs).result(ty)))
 }

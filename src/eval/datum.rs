@@ -8,7 +8,7 @@ use crate::num::{Float, Int};
 use crate::{Attr, AttrKind, Context, Type, TypeKind};
 
 /// The width of `index` in attributes, and wherever no other is given.
-pub const DEFAULT_INDEX_WIDTH: u32 = 64;
+pub(crate) const DEFAULT_INDEX_WIDTH: u32 = 64;
 
 /// A value of some IR type.
 ///
@@ -217,7 +217,7 @@ impl From<Float> for Datum {
 
 impl From<bool> for Datum {
     fn from(value: bool) -> Datum {
-        Datum::Int(Int::from_bool(value))
+        Datum::Int(Int::new(1, value.into()))
     }
 }
 

@@ -1,21 +1,29 @@
 //! Constant folding of one op.
 
+use crate::interfaces::FoldIf;
 use smallvec::SmallVec;
 
 use super::constants::{constant, constant_op, defining_constant};
 use super::{Datum, Inputs};
-use crate::{Attr, Body, NewOp, OpId, OpKind, Rewriter, Traits, Type, Value};
+use crate::{Attr, Body, NewOp, OpId, OpKind, Rewriter, Traits, Type, Value, View};
 
 /// Replaces an op whose operands are all constant by constants of its dialect, built just before it, and tells
 /// whether it did. An op that would have undefined behaviour stays, and so does one that would make poison from
 /// other values: the mistake remains where it was made.
 #[inline]
-pub fn fold(rw: &mut Rewriter, op: OpId) -> bool {
+pub(crate) fn fold(rw: &mut Rewriter, op: OpId) -> bool {
     rw.operands(op).iter().all(|&operand| defining_constant(rw, operand).is_some())
         && !rw.has(op, Traits::CONSTANT)
-        && rw.def(op).can_evaluate()
-        && crate::interfaces::Foldable::holds(rw.view(), op)
+        && can_fold(rw.view(), op)
         && replace_by_constants(rw, op)
+}
+
+/// Whether what [`Inputs::evaluate`] gives for an op may take the place of its results.
+#[inline]
+pub fn can_fold(view: View, op: OpId) -> bool {
+    let def = view.def(op);
+    let hook = || def.dialect(view.cx())?.interface::<FoldIf>();
+    def.can_evaluate() && (def.has(Traits::CONSTANT) || hook().is_none_or(|hook| hook.0(view, op)))
 }
 
 fn replace_by_constants(rw: &mut Rewriter, op: OpId) -> bool {

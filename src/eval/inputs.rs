@@ -29,7 +29,7 @@ impl OpDef {
     }
 
     /// Whether [`Inputs::evaluate`] can work on this op.
-    pub fn can_evaluate(&self) -> bool {
+    pub(crate) fn can_evaluate(&self) -> bool {
         self.interface::<Evaluate>().is_some() || self.interface::<super::constants::Constant>().is_some()
     }
 }
@@ -85,17 +85,12 @@ impl<'a> Inputs<'a> {
         }
         let ty = self.result_type(0);
         let value = def.constant_value(self.cx, self.attrs, ty).ok_or(Stop::Unknown)?;
-        Ok(vec![if ty.element(self.cx) == Type::INDEX { value.resize_ints(self.index_width()) } else { value }])
+        Ok(vec![if ty.element(self.cx) == Type::INDEX { value.resize_ints(self.index_bits()) } else { value }])
     }
 
     /// The context.
     pub fn cx(&self) -> &'a Context {
         self.cx
-    }
-
-    /// Which op this is.
-    pub fn kind(&self) -> OpKind {
-        self.kind
     }
 
     /// The attribute `name`.
@@ -123,20 +118,19 @@ impl<'a> Inputs<'a> {
         self.result_types.get(index).copied().unwrap_or(Type::NONE)
     }
 
-    /// The width of `index`.
-    pub fn index_width(&self) -> u32 {
-        self.index_width.unwrap_or(DEFAULT_INDEX_WIDTH)
+    /// The width of `index` on the target, if that is known. Otherwise operands of that type have 64 bits.
+    pub fn index_width(&self) -> Option<u32> {
+        self.index_width
     }
 
-    /// Whether the width of `index` is the target's own, and not just the default.
-    pub fn knows_index_width(&self) -> bool {
-        self.index_width.is_some()
+    fn index_bits(&self) -> u32 {
+        self.index_width.unwrap_or(DEFAULT_INDEX_WIDTH)
     }
 
     /// The width of the integer or `index` elements of the first result.
     pub fn result_width(&self) -> Result<u32, Stop> {
         match self.result_type(0).element(self.cx) {
-            Type::INDEX => Ok(self.index_width()),
+            Type::INDEX => Ok(self.index_bits()),
             element => element.int_width(self.cx).ok_or(Stop::Unknown),
         }
     }

@@ -31,7 +31,7 @@ impl From<Halt> for Error {
     }
 }
 
-/// Runs the functions of a verified module.
+/// Runs the functions of a verified module: by default for at most ten million ops, with an `index` of 64 bits.
 ///
 /// It knows no dialect. An op runs by its [`execute`](crate::OpDef::execute) hook, its
 /// [`evaluate`](crate::OpDef::evaluate) hook, or its [`interfaces`](crate::interfaces) for calls and control flow.
@@ -48,11 +48,6 @@ impl Default for Interpreter {
 }
 
 impl Interpreter {
-    /// An interpreter that runs at most ten million ops, with an `index` of 64 bits.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
     /// Sets how many ops one run may execute.
     pub fn step_limit(self, step_limit: u64) -> Self {
         Self { step_limit, ..self }

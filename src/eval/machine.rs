@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::memory::Memory;
 use super::step::Execute;
 use super::{Datum, Flow, Halt, Inputs, Interpreter, Step, Stop};
-use crate::interfaces::{Branch, Call, RegionBranch, Return};
+use crate::interfaces::{RegionBranch, callee_of, taken_successor};
 use crate::{BlockId, OpId, RegionId, Traits, Type, Value, View};
 
 const MAX_CALL_DEPTH: usize = 100_000;
@@ -87,16 +87,16 @@ impl<'a> Machine<'a> {
         if def.can_evaluate() {
             return self.evaluate(view, op, &operands).map(|results| Action::Flow(Flow::Done(results)));
         }
-        if let Some(callee) = Call::callee_of(view, op) {
+        if let Some(callee) = callee_of(view, op) {
             return Ok(Action::Flow(Flow::Call(callee, operands)));
         }
-        if def.interface::<Return>().is_some() {
+        if def.has(Traits::RETURNS) {
             return Ok(Action::Return(operands));
         }
         if def.has(Traits::LABELS) {
             return Ok(Action::Flow(Flow::Done(Vec::new())));
         }
-        if def.has(Traits::RETURN) {
+        if def.has(Traits::YIELDS) {
             let (owner, state) = frame.open.pop().ok_or(Stop::Unknown)?;
             frame.at = owner;
             return self.control(frame, state, Some(op)).map(Action::Flow);
@@ -104,7 +104,7 @@ impl<'a> Machine<'a> {
         let taken = match (view.edges(op), operands.first()) {
             ([_], None) if def.has(Traits::TERMINATOR) => 0,
             ([_, ..], Some(Datum::Poison)) => return Err(BRANCH_ON_POISON),
-            ([_, ..], Some(selector)) => Branch::taken_by(view, op, selector).ok_or(Stop::Unknown)?,
+            ([_, ..], Some(selector)) => taken_successor(view, op, selector).ok_or(Stop::Unknown)?,
             _ => return Err(Stop::Unknown),
         };
         let edge = view.edges(op)[taken];
@@ -141,7 +141,7 @@ fn follow_transfer(step: &mut Step) -> Result<Flow, Stop> {
     let from = view.regions(op).iter().position(|&region| Some(region) == left);
     let mut operands = step.values(view.operands(step.ended().unwrap_or(op)));
     let known: Vec<Option<Datum>> = operands.iter().cloned().map(Some).collect();
-    let [transfer] = (branch.transfers)(view, op, from, &known)[..] else {
+    let [transfer] = branch.0(view, op, from, &known)[..] else {
         return Err(if operands.first() == Some(&Datum::Poison) { BRANCH_ON_POISON } else { Stop::Unknown });
     };
     let passed = operands.split_off(transfer.first_operand.min(operands.len()));

@@ -9,9 +9,12 @@ mod machine;
 mod memory;
 mod step;
 
-pub use constants::{constant, constant_op, materialize, scalar_constant, value_attr};
-pub use datum::{DEFAULT_INDEX_WIDTH, Datum};
-pub use fold::fold;
+pub(crate) use constants::materialize;
+pub use constants::{constant, constant_op, scalar_constant, value_attr};
+pub(crate) use datum::DEFAULT_INDEX_WIDTH;
+pub use datum::Datum;
+pub use fold::can_fold;
+pub(crate) use fold::fold;
 pub use inputs::{Inputs, Stop};
 pub use interpreter::{Halt, Interpreter};
 pub use memory::Pointer;

@@ -1,29 +1,22 @@
 //! Calls, functions and returns, and what a dialect has to say when one function is copied into another.
 
-use crate::{Name, OpId, OpKind, RegionId, Rewriter, View};
+use crate::{Name, OpDef, OpId, OpKind, RegionId, Rewriter, View};
 
-/// A direct call. Its operands are the arguments, and its results are what the callee returns.
-#[derive(Clone, Copy, Debug)]
-pub struct Call {
-    callee: &'static str,
-}
+/// The attribute that names the callee.
+struct Call(&'static str);
 
-impl Call {
-    /// A call of the symbol in the attribute named `callee`.
-    pub fn new(callee: &'static str) -> Self {
-        Self { callee }
-    }
-
-    /// The symbol that `op` calls, if it is a call of one in the nearest symbol table.
-    pub(crate) fn callee_of(view: View, op: OpId) -> Option<Name> {
-        let call = view.def(op).interface::<Self>()?;
-        view.attr(op, call.callee)?.as_symbol(view.cx())
+impl OpDef {
+    /// Makes this a direct call of the symbol in the attribute `callee`. Its operands are the arguments, and its
+    /// results are what the callee returns.
+    pub fn call(self, callee: &'static str) -> Self {
+        self.with(Call(callee))
     }
 }
 
-/// A terminator that leaves the function. Its operands are the results.
-#[derive(Clone, Copy, Debug)]
-pub struct Return;
+/// The symbol that `op` calls, if it is a call of one in the nearest symbol table.
+pub(crate) fn callee_of(view: View, op: OpId) -> Option<Name> {
+    view.attr(op, view.def(op).interface::<Call>()?.0)?.as_symbol(view.cx())
+}
 
 /// Whether a function wants to be inlined.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -51,16 +44,6 @@ pub enum CallSite {
     Fixed,
 }
 
-/// The copy of a function that has taken the place of a call.
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct Inlined<'a> {
-    /// The call, which is still there, just after the copy. It is erased next.
-    pub call: OpId,
-    /// The copied ops, without those nested in them.
-    pub ops: &'a [OpId],
-}
-
 /// A function: an isolated symbol whose first region is its body, or empty for a declaration.
 #[derive(Clone, Copy, Debug)]
 pub struct Callable {
@@ -68,7 +51,7 @@ pub struct Callable {
     pub(crate) inlining: fn(View, OpId) -> Inlining,
     pub(crate) prepare_callee: fn(&mut Rewriter, RegionId) -> bool,
     pub(crate) prepare_caller: fn(&mut Rewriter, RegionId) -> Vec<(OpId, CallSite)>,
-    pub(crate) finish: fn(&mut Rewriter, &Inlined),
+    pub(crate) finish: fn(&mut Rewriter, OpId, &[OpId]),
 }
 
 impl Callable {
@@ -79,7 +62,7 @@ impl Callable {
             inlining: |_, _| Inlining::BySize,
             prepare_callee: |_, _| true,
             prepare_caller: |_, _| Vec::new(),
-            finish: |_, _| {},
+            finish: |_, _, _| {},
         }
     }
 
@@ -99,8 +82,9 @@ impl Callable {
         Self { prepare_caller, ..self }
     }
 
-    /// Sets what adjusts each copy to its new place.
-    pub fn finish(self, finish: fn(&mut Rewriter, &Inlined)) -> Self {
+    /// Sets what adjusts each copy to its new place. It gets the call, which is erased next, and the copied ops, which
+    /// stand just before it.
+    pub fn finish(self, finish: fn(&mut Rewriter, OpId, &[OpId])) -> Self {
         Self { finish, ..self }
     }
 }

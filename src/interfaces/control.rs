@@ -1,27 +1,35 @@
 //! Where control goes: between blocks, and between an op and its regions.
 
 use crate::eval::Datum;
-use crate::{OpId, View};
+use crate::{OpDef, OpId, View};
 
-/// A terminator that picks one of its successors by its first operand.
-#[derive(Clone, Copy, Debug)]
-pub struct Branch {
-    taken: fn(View, OpId, &Datum) -> Option<usize>,
-}
+pub(crate) struct Branch(fn(View, OpId, &Datum) -> Option<usize>);
 
-impl Branch {
-    /// `taken` gives the index of the successor for a constant first operand, or `None` if it cannot tell.
-    pub fn new(taken: fn(View, OpId, &Datum) -> Option<usize>) -> Self {
-        Self { taken }
+pub(crate) struct RegionBranch(pub Transfers);
+
+impl OpDef {
+    /// Makes this a terminator that picks a successor by its first operand. `taken` gives the successor's index for a
+    /// constant, or `None` if it cannot tell.
+    pub fn branch(self, taken: fn(View, OpId, &Datum) -> Option<usize>) -> Self {
+        self.with(Branch(taken))
     }
 
-    /// The index of the successor that `op` takes when its first operand is `selector`.
-    pub fn taken_by(view: View, op: OpId, selector: &Datum) -> Option<usize> {
-        (view.def(op).interface::<Self>()?.taken)(view, op, selector)
+    /// Makes this an op that passes control and values to its regions and takes them back.
+    ///
+    /// `transfers(view, op, from, constants)` lists where control may go when it enters `op` (`from` is `None`) or
+    /// reaches the end of the region `from`. The operands that go along are those of `op` or of that region's
+    /// terminator, and `constants` has what is known of each.
+    pub fn region_branch(self, transfers: Transfers) -> Self {
+        self.with(RegionBranch(transfers))
     }
 }
 
-/// One way that control may take inside a [`RegionBranch`] op, with the values that go along.
+/// The index of the successor that a [branch](OpDef::branch) takes when its first operand is `selector`.
+pub fn taken_successor(view: View, op: OpId, selector: &Datum) -> Option<usize> {
+    view.def(op).interface::<Branch>()?.0(view, op, selector)
+}
+
+/// One way that control may take inside a [region branch](OpDef::region_branch), with the values that go along.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Transfer {
     pub(crate) region: Option<usize>,
@@ -48,24 +56,3 @@ impl Transfer {
 }
 
 type Transfers = fn(View, OpId, Option<usize>, &[Option<Datum>]) -> Vec<Transfer>;
-
-/// An op that passes control and values to its regions and takes them back.
-#[derive(Clone, Copy, Debug)]
-pub struct RegionBranch {
-    pub(crate) transfers: Transfers,
-}
-
-impl RegionBranch {
-    /// `transfers(view, op, from, constants)` lists where control may go when it enters `op` (`from` is `None`) or
-    /// reaches the end of the region `from`. The operands that go along are those of `op` or of that region's
-    /// terminator, and `constants` has what is known of each.
-    pub fn new(transfers: Transfers) -> Self {
-        Self { transfers }
-    }
-}
-
-/// An op that runs its regions any number of times, so that what does not vary in them may move in front of it.
-///
-/// On an op with [`Traits::LABELS`](crate::Traits::LABELS), it says that of the loop which the op's block heads.
-#[derive(Clone, Copy, Debug)]
-pub struct Loop;

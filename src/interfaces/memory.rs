@@ -44,19 +44,6 @@ impl Slot {
     }
 }
 
-/// A symbol table some of whose variables can become [`Slot`]s of the functions that use them.
-#[derive(Clone, Copy, Debug)]
-pub struct Globals {
-    pub(crate) localize: fn(&mut Rewriter),
-}
-
-impl Globals {
-    /// `localize` does that, in the table's body.
-    pub fn new(localize: fn(&mut Rewriter)) -> Self {
-        Self { localize }
-    }
-}
-
 /// What an op does with the address of a [`Slot`].
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 #[non_exhaustive]

@@ -1,22 +1,29 @@
-//! What an op tells the general passes beyond its traits. Attach each with [`OpDef::with`](crate::OpDef::with).
+//! What ops tell the general passes beyond their [`Traits`](crate::Traits).
+//!
+//! An interface of one hook is a method of [`OpDef`] or [`Dialect`]. One of several is a type here, which
+//! [`OpDef::with`] attaches.
 //!
 //! | Interface | On | Serves |
 //! | --- | --- | --- |
-//! | [`Call`], [`Callable`], [`Return`] | calls, functions, returns | `--inline` |
-//! | [`Branch`], [`RegionBranch`] | conditional branches, ops that run their regions | `--sccp` |
-//! | [`Loop`] | ops that repeat their regions | `--loop-invariant-code-motion` |
+//! | [`OpDef::call`], [`Callable`] | calls, functions | `--inline` |
+//! | [`OpDef::branch`], [`OpDef::region_branch`] | conditional branches, ops that run their regions | `--sccp` |
 //! | [`Slot`], [`SlotUser`] | local variables and the ops on their addresses | `--mem2reg`, `--sroa` |
-//! | [`Globals`] | symbol tables | `--mem2reg`, `--sroa` |
-//! | [`Linkage`] | symbol tables | `--symbol-dce`, `--inline` |
-//! | [`Foldable`] | dialects | folding, `--sccp` |
-//! | [`DebugAttrs`] | dialects | `--cse`, `--strip-debuginfo` |
+//! | [`OpDef::localize_globals`] | symbol tables | `--mem2reg`, `--sroa` |
+//! | [`OpDef::internal_symbols`] | symbol tables | `--symbol-dce`, `--inline` |
+//! | [`Dialect::fold_if`] | dialects | folding, `--sccp` |
+//! | [`Dialect::debug_attrs`] | dialects | `--cse`, `--strip-debuginfo` |
 
 mod calls;
 mod control;
 mod memory;
 mod symbols;
 
-pub use calls::{Call, CallSite, Callable, Inlined, Inlining, Return};
-pub use control::{Branch, Loop, RegionBranch, Transfer};
-pub use memory::{Access, Globals, Parts, Slot, SlotUser};
-pub use symbols::{DebugAttrs, Foldable, Linkage};
+pub(crate) use calls::callee_of;
+pub use calls::{CallSite, Callable, Inlining};
+pub(crate) use control::{Branch, RegionBranch};
+pub use control::{Transfer, taken_successor};
+pub use memory::{Access, Parts, Slot, SlotUser};
+pub(crate) use symbols::{DebugAttrs, FoldIf, Globals, discardable};
+
+#[cfg(doc)]
+use crate::{Dialect, OpDef};

@@ -1,63 +1,51 @@
 //! What a dialect says about its symbols, its debug information and the modes that its ops run in.
 
-use crate::{OpId, Traits, View};
+use crate::{Dialect, OpDef, OpId, Rewriter, Traits, View};
 
-/// A symbol table that has its own idea of which symbols are visible outside it.
-#[derive(Clone, Copy, Debug)]
-pub struct Linkage {
-    internal: fn(View) -> Vec<OpId>,
-}
+struct Linkage(fn(View) -> Vec<OpId>);
 
-impl Linkage {
-    /// `internal` lists the symbols in the table's body that may go once nothing in it refers to them.
-    pub fn new(internal: fn(View) -> Vec<OpId>) -> Self {
-        Self { internal }
+pub(crate) struct Globals(pub fn(&mut Rewriter));
+
+impl OpDef {
+    /// Gives a symbol table its own idea of what is visible outside it. `internal` lists the symbols in its body that
+    /// may go once nothing there refers to them.
+    pub fn internal_symbols(self, internal: fn(View) -> Vec<OpId>) -> Self {
+        self.with(Linkage(internal))
     }
 
-    /// For each op of a symbol table's body, by its index, whether it is private or internal.
-    pub(crate) fn discardable(table: View) -> Vec<bool> {
-        let mut discardable = vec![false; table.op_bound()];
-        for op in table.blocks(table.root()).flat_map(|block| table.body().ops(block)) {
-            let visibility = table.attr(op, "sym_visibility").and_then(|attr| attr.as_str(table.cx()));
-            discardable[op.index()] = table.has(op, Traits::SYMBOL) && visibility == Some("private");
-        }
-        let linkage = table.owner().and_then(|(outer, op)| outer.def(op).interface::<Self>().copied());
-        for op in linkage.map_or_else(Vec::new, |linkage| (linkage.internal)(table)) {
-            discardable[op.index()] = true;
-        }
-        discardable
+    /// Says that some variables of a symbol table can become [`Slot`](super::Slot)s of the functions that use them.
+    /// `localize` does that, in the table's body.
+    pub fn localize_globals(self, localize: fn(&mut Rewriter)) -> Self {
+        self.with(Globals(localize))
     }
 }
 
-/// On a [`Dialect`](crate::Dialect): says where its ops may not be folded although they can be evaluated, as under a
-/// rounding mode that the module sets.
-#[derive(Clone, Copy, Debug)]
-pub struct Foldable {
-    allows: fn(View, OpId) -> bool,
+/// For each op of a symbol table's body, by its index, whether it is private or internal.
+pub(crate) fn discardable(table: View) -> Vec<bool> {
+    let mut discardable = vec![false; table.op_bound()];
+    for op in table.blocks(table.root()).flat_map(|block| table.body().ops(block)) {
+        let visibility = table.attr(op, "sym_visibility").and_then(|attr| attr.as_str(table.cx()));
+        discardable[op.index()] = table.has(op, Traits::SYMBOL) && visibility == Some("private");
+    }
+    let linkage = table.owner().and_then(|(outer, op)| outer.body().def(op).interface::<Linkage>());
+    for op in linkage.map_or_else(Vec::new, |linkage| linkage.0(table)) {
+        discardable[op.index()] = true;
+    }
+    discardable
 }
 
-impl Foldable {
-    /// `allows` is asked about an op whose operands are all constant.
-    pub fn new(allows: fn(View, OpId) -> bool) -> Self {
-        Self { allows }
+pub(crate) struct FoldIf(pub fn(View, OpId) -> bool);
+
+pub(crate) struct DebugAttrs(pub &'static [&'static str]);
+
+impl Dialect {
+    /// Keeps ops from being folded where `allows` refuses, as under a rounding mode that the module sets.
+    pub fn fold_if(self, allows: fn(View, OpId) -> bool) -> Self {
+        self.with(FoldIf(allows))
     }
 
-    /// Whether constants may take the place of the op's results.
-    pub fn holds(view: View, op: OpId) -> bool {
-        let hook = view.def(op).dialect(view.cx()).and_then(|dialect| dialect.interface::<Self>());
-        hook.is_none_or(|hook| (hook.allows)(view, op))
-    }
-}
-
-/// On a [`Dialect`](crate::Dialect): attributes, such as names and lines, that never change what its ops mean.
-#[derive(Clone, Copy, Debug)]
-pub struct DebugAttrs {
-    pub(crate) keys: &'static [&'static str],
-}
-
-impl DebugAttrs {
-    /// The attributes with these names.
-    pub fn new(keys: &'static [&'static str]) -> Self {
-        Self { keys }
+    /// Names the attributes, such as names and lines, that never change what an op means.
+    pub fn debug_attrs(self, keys: &'static [&'static str]) -> Self {
+        self.with(DebugAttrs(keys))
     }
 }

@@ -6,11 +6,8 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::handles::{Arena, Handle, Span, Values};
+use super::handles::{Arena, Handle, Span};
 use crate::{Attr, BlockId, Context, Edge, Error, Loc, Name, OpDef, OpId, OpKind, RegionId, Traits, Type, Use, Value};
-
-/// Marks an erased op, in a bit that no trait uses.
-pub(super) const ERASED: Traits = Traits::from_bits_retain(1 << 31);
 
 #[derive(Clone)]
 pub(super) struct OpData {
@@ -250,13 +247,13 @@ impl Body {
     /// Whether the op has all of these traits. For effects, ask [`effects`](Self::effects).
     #[inline(always)]
     pub fn has(&self, op: OpId, traits: Traits) -> bool {
-        self.ops[op].traits.bits() & traits.bits() == traits.bits()
+        self.ops[op].traits.contains(traits)
     }
 
     /// Whether the op was erased.
     #[inline(always)]
     pub fn is_erased(&self, op: OpId) -> bool {
-        self.has(op, ERASED)
+        self.has(op, Traits::ERASED)
     }
 
     /// Where the op came from.
@@ -309,11 +306,10 @@ impl Body {
         self.operands(op).iter().chain(self.edges(op).iter().flat_map(|&edge| self.edge_args(edge))).copied()
     }
 
-    /// The op's results.
+    /// The op's results. The iterator borrows nothing, so the body can be edited meanwhile.
     #[inline(always)]
-    pub fn results(&self, op: OpId) -> Values {
-        let Span { start, len } = self.ops[op].results;
-        Values(start..start + len)
+    pub fn results(&self, op: OpId) -> impl ExactSizeIterator<Item = Value> + DoubleEndedIterator + Clone + use<> {
+        self.ops[op].results.range().map(Value::at)
     }
 
     /// One result.

@@ -25,7 +25,7 @@ impl Mapping {
     }
 
     /// Makes `new` stand for `old`.
-    pub fn set_block(&mut self, old: BlockId, new: BlockId) {
+    pub(crate) fn set_block(&mut self, old: BlockId, new: BlockId) {
         self.blocks.insert(old, new);
     }
 

@@ -1,6 +1,6 @@
 //! Creating, moving, changing and erasing ops.
 
-use super::body::{ERASED, Extra, OpData, Origin, ValueData};
+use super::body::{Extra, OpData, Origin, ValueData};
 use super::handles::{Handle, Span};
 use super::{Body, Change};
 use crate::{Attr, BlockId, Loc, NewOp, OpId, OpKind, Traits, Type, Use, Value};
@@ -107,7 +107,7 @@ impl Body {
 
     fn bury(&mut self, op: OpId) {
         let data = &mut self.ops[op];
-        data.traits |= ERASED;
+        data.traits = data.traits | Traits::ERASED;
         (data.parent, data.prev, data.next) = (None, None, None);
         let (operands, extra) = (std::mem::take(&mut data.operands), std::mem::take(&mut data.extra));
         self.live_ops -= 1;
@@ -167,7 +167,7 @@ impl Body {
     }
 
     /// Changes the op's location.
-    pub fn set_loc(&mut self, op: OpId, loc: Loc) {
+    pub(crate) fn set_loc(&mut self, op: OpId, loc: Loc) {
         self.ops[op].loc = loc;
     }
 

@@ -59,36 +59,6 @@ handles! {
     Edge "edge";
 }
 
-/// The results of an op. It borrows nothing, so the body can be edited meanwhile.
-#[derive(Clone, Debug)]
-pub struct Values(pub(super) std::ops::Range<u32>);
-
-impl Iterator for Values {
-    type Item = Value;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<Value> {
-        self.0.next().map(|index| Value::at(index as usize))
-    }
-
-    #[inline]
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        self.0.size_hint()
-    }
-
-    fn nth(&mut self, n: usize) -> Option<Value> {
-        self.0.nth(n).map(|index| Value::at(index as usize))
-    }
-}
-
-impl DoubleEndedIterator for Values {
-    fn next_back(&mut self) -> Option<Value> {
-        self.0.next_back().map(|index| Value::at(index as usize))
-    }
-}
-
-impl ExactSizeIterator for Values {}
-
 /// A run of neighbouring slots.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Span {

@@ -21,7 +21,7 @@ pub use body::Body;
 pub(crate) use body::Change;
 pub use clone::Mapping;
 pub use edit::Point;
-pub use handles::{BlockId, Edge, OpId, RegionId, Use, Value, Values};
+pub use handles::{BlockId, Edge, OpId, RegionId, Use, Value};
 pub use module::Module;
 pub use new_op::NewOp;
 pub(crate) use new_op::PROPERTIES;

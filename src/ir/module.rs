@@ -33,7 +33,7 @@ impl Module {
     }
 
     /// The `builtin.module` op, and a view of the body that holds it.
-    pub fn op(&self) -> (View<'_>, OpId) {
+    pub(crate) fn op(&self) -> (View<'_>, OpId) {
         (View::new(&self.top), self.top.walk().next().expect("a module keeps its op"))
     }
 
@@ -48,7 +48,7 @@ impl Module {
     }
 
     /// Edits the `builtin.module` op itself, with a rewriter for the body that holds it.
-    pub fn edit_op<T>(&mut self, edit: impl FnOnce(&mut Rewriter, OpId) -> T) -> T {
+    pub(crate) fn edit_op<T>(&mut self, edit: impl FnOnce(&mut Rewriter, OpId) -> T) -> T {
         let op = self.op().1;
         edit(&mut Rewriter::new(&self.cx, &mut self.top), op)
     }

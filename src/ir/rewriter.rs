@@ -73,7 +73,7 @@ impl<'a> Rewriter<'a> {
     }
 
     /// The value of type `T` that [`Pipeline::set`](crate::Pipeline::set) gave for this run.
-    pub fn setting<T: Any>(&self) -> Option<&'a T> {
+    pub(crate) fn setting<T: Any>(&self) -> Option<&'a T> {
         self.settings?.get()
     }
 

@@ -54,7 +54,7 @@ impl<'a> View<'a> {
         self.body.cx()
     }
 
-    /// What [`Rewriter::setting`](crate::Rewriter::setting) gives, for natives and targets.
+    /// The value of type `T` that [`Pipeline::set`](crate::Pipeline::set) gave for this run.
     pub fn setting<T: Any>(&self) -> Option<&'a T> {
         self.settings?.get()
     }

@@ -28,7 +28,7 @@ impl Body {
     }
 
     /// Whether `op` is `outer` or lies inside it.
-    pub fn contains(&self, outer: OpId, op: OpId) -> bool {
+    pub(crate) fn contains(&self, outer: OpId, op: OpId) -> bool {
         std::iter::successors(Some(op), |&op| self.parent_op(op)).any(|op| op == outer)
     }
 

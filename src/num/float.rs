@@ -109,7 +109,7 @@ impl Float {
     }
 
     /// Positive infinity.
-    pub fn infinity(kind: FloatKind) -> Option<Float> {
+    pub(crate) fn infinity(kind: FloatKind) -> Option<Float> {
         Float::encode(kind, false, Magnitude::Infinite, Rounding::NearestEven)
     }
 

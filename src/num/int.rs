@@ -50,20 +50,8 @@ impl Int {
 
     /// `value`, zero-extended or wrapped to `width` bits.
     #[inline]
-    pub fn from_u64(width: u32, value: u64) -> Int {
-        Int::from_u128(width, value.into())
-    }
-
-    /// `value`, zero-extended or wrapped to `width` bits.
-    #[inline]
     pub fn from_u128(width: u32, value: u128) -> Int {
         if width <= 64 { Int::new(width, value as i64) } else { Int::from_big(width, value.into()) }
-    }
-
-    /// The one-bit integer for a truth value.
-    #[inline]
-    pub fn from_bool(value: bool) -> Int {
-        Int::new(1, value.into())
     }
 
     /// Little-endian bytes, zero-extended or wrapped to `width` bits.
@@ -77,11 +65,6 @@ impl Int {
     /// Zero.
     pub fn zero(width: u32) -> Int {
         Int::new(width, 0)
-    }
-
-    /// The integer with every bit set: -1, and the greatest unsigned value.
-    pub fn all_ones(width: u32) -> Int {
-        Int::new(width, -1)
     }
 
     /// The least value of a width.
@@ -108,7 +91,7 @@ impl Int {
         }
         let magnitude = if width <= 64 {
             let value = u64::from_str_radix(digits, radix).ok()?;
-            (64 - value.leading_zeros() <= width).then(|| Int::from_u64(width, value))?
+            (64 - value.leading_zeros() <= width).then(|| Int::from_u128(width, value.into()))?
         } else {
             // Conversion is quadratic, so refuse by length first: each digit after the first adds over three bits.
             if digits.trim_start_matches('0').len() > width as usize / 3 + 1 {
@@ -214,7 +197,7 @@ impl Int {
     }
 
     /// `k`, if the unsigned reading is two to the power of `k`.
-    pub fn exact_log2(&self) -> Option<u32> {
+    pub(crate) fn exact_log2(&self) -> Option<u32> {
         (self.count_ones() == 1).then(|| self.trailing_zeros())
     }
 

@@ -117,7 +117,7 @@ impl Int {
 
     /// Every bit inverted.
     pub fn not(&self) -> Int {
-        self.xor(&Int::all_ones(self.width()))
+        self.xor(&Int::new(self.width(), -1))
     }
 
     /// Shifts left. An amount of the width or more gives zero.

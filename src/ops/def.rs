@@ -97,7 +97,7 @@ impl OpDef {
             interfaces: TypeMap::default(),
             syntax: Syntax::default(),
             summary: "",
-            traits: Traits::empty(),
+            traits: Traits::NONE,
             parents: &[],
             verifier: None,
             effects: None,
@@ -125,10 +125,8 @@ impl OpDef {
 
     /// Adds traits. A function or a symbol table is isolated too.
     pub fn traits(mut self, traits: Traits) -> Self {
-        self.traits |= traits;
-        if traits.intersects(Traits::FUNCTION | Traits::SYMBOL_TABLE) {
-            self.traits |= Traits::ISOLATED;
-        }
+        let is_isolated = traits.intersects(Traits::FUNCTION | Traits::SYMBOL_TABLE);
+        self.traits = self.traits | traits | if is_isolated { Traits::ISOLATED } else { Traits::NONE };
         self
     }
 

@@ -92,15 +92,15 @@ impl Dialect {
         self
     }
 
-    /// Adds an interface. Any type can be one; passes find it by that type.
-    pub fn with<I: Any + Send + Sync>(mut self, interface: I) -> Self {
+    /// Adds an interface, which is found by its type.
+    pub(crate) fn with<I: Any + Send + Sync>(mut self, interface: I) -> Self {
         self.interfaces.insert(interface);
         self
     }
 
     /// The dialect's interface of type `I`.
     #[inline]
-    pub fn interface<I: Any>(&self) -> Option<&I> {
+    pub(crate) fn interface<I: Any>(&self) -> Option<&I> {
         self.interfaces.get()
     }
 }
@@ -123,14 +123,14 @@ impl ParametricDef {
         self.name
     }
 
-    /// Adds an interface. Any type can be one; passes find it by that type.
-    pub fn with<I: Any + Send + Sync>(mut self, interface: I) -> Self {
+    /// Adds an interface, which is found by its type.
+    pub(crate) fn with<I: Any + Send + Sync>(mut self, interface: I) -> Self {
         self.interfaces.insert(interface);
         self
     }
 
     /// The interface of type `I`.
-    pub fn interface<I: Any>(&self) -> Option<&I> {
+    pub(crate) fn interface<I: Any>(&self) -> Option<&I> {
         self.interfaces.get()
     }
 }

@@ -44,8 +44,8 @@ fn code(text: &str) -> String {
 
 fn traits(def: &OpDef) -> String {
     let is_pure = def.has(Traits::PURE);
-    let rest = if is_pure { def.traits - Traits::PURE } else { def.traits };
-    let names = is_pure.then_some("PURE").into_iter().chain(rest.iter_names().map(|(name, _)| name));
+    let rest = def.traits.members().filter(|named| !is_pure || !Traits::PURE.contains(named.1));
+    let names = is_pure.then_some("PURE").into_iter().chain(rest.map(|(name, _)| name));
     let names = names.chain(def.effects.map(|_| "EFFECTS_VARY"));
     names.map(|name| name.to_lowercase().replace('_', " ")).collect::<Vec<_>>().join(", ")
 }

@@ -1,62 +1,132 @@
 //! The facts about an op that passes ask for, in place of its name.
 
-bitflags::bitflags! {
-    /// What is true of every op of one kind. An op with none of the effect traits has unknown effects.
-    #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
-    pub struct Traits: u32 {
-        /// Ends a block.
-        const TERMINATOR = 1;
-        /// A terminator that gives its operands to the op around it.
-        const RETURN = 1 << 1;
-        /// Its one region uses no value from outside, and lives in a [`Body`](crate::Body) of its own.
-        const ISOLATED = 1 << 2;
-        /// An isolated op whose ops are found by name.
-        const SYMBOL_TABLE = 1 << 3;
-        /// Defines the symbol in its `sym_name` attribute.
-        const SYMBOL = 1 << 4;
-        /// An isolated op with a `function_type` attribute that matches its entry block. Function passes run on it.
-        const FUNCTION = 1 << 5;
-        /// Gives a constant.
-        const CONSTANT = 1 << 6;
-        /// Its first two operands may trade places.
-        const COMMUTATIVE = 1 << 7;
-        /// Works lane by lane on vectors and tensors.
-        const ELEMENTWISE = 1 << 8;
-        /// Its blocks need no terminator.
-        const NO_TERMINATOR = 1 << 9;
-        /// Each of its regions has at most one block.
-        const SINGLE_BLOCK = 1 << 10;
-        /// In its regions a use may come before its definition.
-        const GRAPH_REGION = 1 << 11;
-        /// Its successors only name blocks: it is no terminator, and control does not go there.
-        const LABELS = 1 << 12;
-        /// No dialect defines it.
-        const UNREGISTERED = 1 << 13;
-        /// The places of its blocks give them roles, so even one that control cannot reach must stay.
-        const FIXED_BLOCKS = 1 << 14;
+use std::fmt;
+use std::ops::{BitAnd, BitOr};
 
-        /// Touches no memory.
-        const NO_EFFECT = 1 << 16;
-        /// Reads memory.
-        const READS = 1 << 17;
-        /// Writes memory.
-        const WRITES = 1 << 18;
-        /// Its result is new memory.
-        const ALLOCATES = 1 << 19;
-        /// Frees memory.
-        const FREES = 1 << 20;
-        /// Its effects are those of the ops in its regions.
-        const RECURSIVE_EFFECTS = 1 << 21;
-        /// May run where it did not before: it ends, and has no undefined behaviour.
-        const SPECULATABLE = 1 << 22;
-        /// Depends on which other invocations run it too, so the control flow around it must stay.
-        const CONVERGENT = 1 << 23;
-        /// Has no effect and is speculatable.
-        const PURE = Self::NO_EFFECT.bits() | Self::SPECULATABLE.bits();
-    }
+/// What is true of every op of one kind: a set, built with `|`. An op with no effect trait has unknown effects.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Default)]
+pub struct Traits(u32);
+
+macro_rules! traits {
+    ($($(#[$doc:meta])* $name:ident;)*) => {
+        #[expect(non_camel_case_types, clippy::upper_case_acronyms)]
+        enum Bit { $($name),* }
+
+        impl Traits {
+            $($(#[$doc])* pub const $name: Self = Self(1 << Bit::$name as u32);)*
+
+            /// Each trait of the set, with its name.
+            pub(super) fn members(self) -> impl Iterator<Item = (&'static str, Self)> {
+                [$((stringify!($name), Self::$name)),*].into_iter().filter(move |named| self.contains(named.1))
+            }
+        }
+    };
+}
+
+traits! {
+    /// Ends a block.
+    TERMINATOR;
+    /// A terminator that gives its operands to the op around it.
+    YIELDS;
+    /// Its one region uses no value from outside, and lives in a [`Body`](crate::Body) of its own.
+    ISOLATED;
+    /// An isolated op whose ops are found by name.
+    SYMBOL_TABLE;
+    /// Defines the symbol in its `sym_name` attribute.
+    SYMBOL;
+    /// An isolated op with a `function_type` attribute that matches its entry block. Function passes run on it.
+    FUNCTION;
+    /// Gives a constant.
+    CONSTANT;
+    /// Its first two operands may trade places.
+    COMMUTATIVE;
+    /// Works lane by lane on vectors and tensors.
+    ELEMENTWISE;
+    /// Its blocks need no terminator.
+    NO_TERMINATOR;
+    /// Each of its regions has at most one block.
+    SINGLE_BLOCK;
+    /// In its regions a use may come before its definition.
+    GRAPH_REGION;
+    /// Its successors only name blocks: it is no terminator, and control does not go there.
+    LABELS;
+    /// No dialect defines it.
+    UNREGISTERED;
+    /// The places of its blocks give them roles, so even one that control cannot reach must stay.
+    FIXED_BLOCKS;
+    /// A terminator that leaves the function. Its operands are the results.
+    RETURNS;
+    /// Runs its regions any number of times, so that what does not vary in them may move in front of it. With
+    /// [`LABELS`](Self::LABELS), it says that of the loop which the op's block heads.
+    LOOP;
+
+    /// Touches no memory.
+    NO_EFFECT;
+    /// Reads memory.
+    READS;
+    /// Writes memory.
+    WRITES;
+    /// Its result is new memory.
+    ALLOCATES;
+    /// Frees memory.
+    FREES;
+    /// Its effects are those of the ops in its regions.
+    RECURSIVE_EFFECTS;
+    /// May run where it did not before: it ends, and has no undefined behaviour.
+    SPECULATABLE;
+    /// Depends on which other invocations run it too, so the control flow around it must stay.
+    CONVERGENT;
 }
 
 impl Traits {
+    /// The empty set.
+    pub const NONE: Self = Self(0);
+    /// Has no effect and is speculatable.
+    pub const PURE: Self = Self::NO_EFFECT.union(Self::SPECULATABLE);
+
     /// Every way to touch memory.
     pub(crate) const MEMORY: Self = Self::READS.union(Self::WRITES).union(Self::ALLOCATES).union(Self::FREES);
+    /// A body's mark on an erased op.
+    pub(crate) const ERASED: Self = Self(1 << 31);
+
+    /// `self | other`, for a constant.
+    pub const fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    /// Whether this has all of `other`.
+    #[inline(always)]
+    pub const fn contains(self, other: Self) -> bool {
+        self.0 & other.0 == other.0
+    }
+
+    /// Whether this has any of `other`.
+    #[inline(always)]
+    pub const fn intersects(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+}
+
+impl BitOr for Traits {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitor(self, other: Self) -> Self {
+        self.union(other)
+    }
+}
+
+impl BitAnd for Traits {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl fmt::Debug for Traits {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_set().entries(self.members().map(|named| named.0)).finish()
+    }
 }

@@ -62,7 +62,7 @@ impl Pass {
     }
 
     /// Runs on the body of the op that the pipeline is run on, and leaves the bodies inside it to `run`.
-    pub fn on_outermost_body(name: &str, run: impl Fn(&mut Rewriter) -> Result<()> + Send + Sync + 'static) -> Self {
+    pub fn on_root(name: &str, run: impl Fn(&mut Rewriter) -> Result<()> + Send + Sync + 'static) -> Self {
         Self::new(name, Action::Outermost(Box::new(run)))
     }
 
@@ -76,7 +76,10 @@ impl Pass {
     }
 
     /// Runs once, on the op that the pipeline is run on, with a rewriter for the body that holds that op.
-    pub fn on_root(name: &str, run: impl Fn(&mut Rewriter, OpId) -> Result<()> + Send + Sync + 'static) -> Self {
+    pub(crate) fn on_root_op(
+        name: &str,
+        run: impl Fn(&mut Rewriter, OpId) -> Result<()> + Send + Sync + 'static,
+    ) -> Self {
         Self::new(name, Action::Root(Box::new(run)))
     }
 
@@ -106,7 +109,7 @@ impl Pass {
     }
 
     /// Runs the pass on isolated ops of the rewriter's body, without verifying: for a pass that is made of others.
-    pub fn run(&self, rw: &mut Rewriter, ops: &[OpId]) -> Result<()> {
+    pub(crate) fn run(&self, rw: &mut Rewriter, ops: &[OpId]) -> Result<()> {
         match &self.action {
             Action::Functions(run) | Action::Bodies(run) => {
                 let everywhere = matches!(self.action, Action::Bodies(_));

@@ -43,7 +43,7 @@ impl Pipeline {
         Self { passes: passes.into_iter().collect(), settings: Settings::default(), verify_each: true }
     }
 
-    /// Gives the passes a value, such as a target, which [`Rewriter::setting`] finds by its type.
+    /// Gives the passes a value, such as a target, which [`View::setting`] finds by its type.
     pub fn set<T: Any + Send + Sync>(&mut self, setting: T) -> &mut Self {
         self.settings.values.insert(setting);
         self

@@ -13,7 +13,7 @@ pub(super) struct Stripper {
 
 impl Stripper {
     pub(super) fn new(cx: &Context) -> Self {
-        let keys = cx.dialects().iter().filter_map(|dialect| dialect.interface::<DebugAttrs>()).flat_map(|d| d.keys);
+        let keys = cx.dialects().iter().filter_map(|dialect| dialect.interface::<DebugAttrs>()).flat_map(|d| d.0);
         Self { keys: keys.map(|key| cx.name(key)).collect(), stripped: FxHashMap::default() }
     }
 
@@ -29,7 +29,7 @@ impl Stripper {
 }
 
 /// Makes the location of `op` and of all inside it unknown, and erases the attributes that [`DebugAttrs`] names.
-pub fn strip_debug_info(body: &mut Body, op: OpId) {
+pub(crate) fn strip_debug_info(body: &mut Body, op: OpId) {
     let ops: Vec<OpId> = body.walk_op(op).collect();
     strip_ops(body, &ops, &mut Stripper::new(body.cx()));
 }

@@ -7,11 +7,12 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::symbol_dce::References;
-use crate::interfaces::{Call, CallSite, Callable, Inlined, Inlining, Linkage, Return};
+use crate::interfaces::{CallSite, Callable, Inlining, callee_of, discardable};
 use crate::{BlockId, Body, Loc, LocKind, Mapping, Name, NewOp, OpId, Point, Rewriter, Traits, Value, View};
 
 /// The most ops that a function may have to be copied just because it asks to be.
 const HINTED_SIZE_LIMIT: usize = 1 << 16;
+const DEFAULT_SIZE_LIMIT: usize = 10_000;
 /// All the copies beyond the first of each function have at most this many times the size limit, together.
 const GROWTH_FACTOR: usize = 200;
 /// How many calls deep a location tells where an op was inlined.
@@ -19,14 +20,14 @@ const LOCATION_DEPTH: usize = 32;
 
 /// Inlines the calls among the functions of a symbol table, and erases the discardable ones that this leaves unused.
 ///
-/// A function is inlined if it is discardable and called once, or has at most `size_limit` ops with its own calls
-/// inlined. One that is recursive, or holds an unregistered op, never is.
-pub fn inline(rw: &mut Rewriter, size_limit: usize) {
+/// A function is inlined if it is discardable and called once, or has at most `size_limit` ops (by default 10,000) with
+/// its own calls inlined. One that is recursive, or holds an unregistered op, never is.
+pub fn inline(rw: &mut Rewriter, size_limit: Option<usize>) {
     if rw.owner().is_some_and(|(outer, op)| !outer.has(op, Traits::SYMBOL_TABLE)) {
         return;
     }
     let mut graph = CallGraph::new(rw.view());
-    let callees_first = graph.choose(rw, size_limit);
+    let callees_first = graph.choose(rw, size_limit.unwrap_or(DEFAULT_SIZE_LIMIT));
     let mut unused = Vec::new();
     for &index in callees_first.iter().rev() {
         let function = &graph.functions[index];
@@ -72,7 +73,7 @@ struct Pending {
 impl CallGraph {
     fn new(table: View) -> Self {
         let mut graph = Self { functions: Vec::new(), by_name: FxHashMap::default() };
-        let discardable = Linkage::discardable(table);
+        let discardable = discardable(table);
         for op in table.isolated_ops() {
             if let (Some(&hooks), Some(name)) = (table.def(op).interface::<Callable>(), table.symbol_name(op))
                 && table.inner(op).is_some_and(|body| body.entry(body.root()).is_some())
@@ -114,7 +115,7 @@ impl CallGraph {
     }
 
     fn callee(&self, body: &Body, op: OpId) -> Option<usize> {
-        self.by_name.get(&Call::callee_of(View::new(body), op)?).copied()
+        self.by_name.get(&callee_of(View::new(body), op)?).copied()
     }
 
     /// Settles which functions are inlined, and readies them. Gives all functions, each before its callers.
@@ -238,7 +239,7 @@ fn code_size(body: &Body) -> usize {
 }
 
 fn is_return(body: &Body, op: OpId) -> bool {
-    body.has(op, Traits::TERMINATOR) && body.def(op).interface::<Return>().is_some()
+    body.has(op, Traits::TERMINATOR | Traits::RETURNS)
 }
 
 fn ops_in(body: &Body, blocks: &[BlockId]) -> Vec<OpId> {
@@ -280,6 +281,6 @@ fn splice(rw: &mut Rewriter, call: OpId, copies: &[BlockId], hooks: &Callable) {
         }
     }
     rw.results(call).zip(results).for_each(|(old, new)| rw.replace_uses(old, new));
-    (hooks.finish)(rw.before(call), &Inlined { call, ops: &ops });
+    (hooks.finish)(rw.before(call), call, &ops);
     rw.erase(call);
 }

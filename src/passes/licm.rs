@@ -1,12 +1,11 @@
 //! `--loop-invariant-code-motion`, for loops that are ops and for loops of blocks whose header says that it is one.
 
 use crate::analysis::{Cfg, Dominators, LoopNest};
-use crate::interfaces::Loop;
 use crate::{BlockId, Body, OpId, Point, RegionId, Rewriter, Traits, Value};
 
 /// Moves in front of each [`Loop`] the pure ops that use nothing defined in it.
-pub fn hoist_invariants(rw: &mut Rewriter) {
-    let loops: Vec<OpId> = rw.walk().filter(|&op| rw.def(op).interface::<Loop>().is_some()).collect();
+pub(crate) fn hoist_invariants(rw: &mut Rewriter) {
+    let loops: Vec<OpId> = rw.walk().filter(|&op| rw.has(op, Traits::LOOP)).collect();
     let (marks, loops): (Vec<OpId>, Vec<OpId>) = loops.into_iter().partition(|&op| rw.has(op, Traits::LABELS));
     loops.into_iter().rev().for_each(|op| hoist_from_regions(rw, op));
     let mut regions: Vec<RegionId> = marks.iter().filter_map(|&op| rw.block_region(rw.parent_block(op)?)).collect();
@@ -51,7 +50,7 @@ fn hoist_from_blocks(body: &mut Body, region: RegionId) {
             let loops = std::iter::successors(nest.innermost(node), |&header| nest.outer(header));
             let fronts = loops.map_while(|header| {
                 let mark = label(body, cfg.block(header))?;
-                let front = dominators.parent(header).filter(|_| body.def(mark).interface::<Loop>().is_some())?;
+                let front = dominators.parent(header).filter(|_| body.has(mark, Traits::LOOP))?;
                 homes.iter().all(|&home| dominators.dominates(home, front)).then_some(front)
             });
             let front = fronts.last().map(|front| cfg.block(front));

@@ -24,9 +24,9 @@ mod sroa;
 mod symbol_dce;
 
 pub use cse::cse;
-pub use debug_info::strip_debug_info;
+use debug_info::strip_debug_info;
 pub use inline::inline;
-pub use licm::hoist_invariants;
+use licm::hoist_invariants;
 pub use mem2reg::mem2reg;
 pub use sccp::sccp;
 pub use sroa::sroa;
@@ -35,14 +35,16 @@ pub use symbol_dce::symbol_dce;
 use crate::interfaces::Globals;
 use crate::{Pass, PassDef, Result, Rewriter};
 
-/// The default for `--inline=size-limit=N`.
-pub const INLINE_SIZE_LIMIT: usize = 10_000;
-
-/// Runs on this body and all inside it, once their [`Globals`] are local where they can be.
-pub fn with_globals(rw: &mut Rewriter, run: fn(&mut Rewriter)) -> Result<()> {
-    if let Some(globals) = rw.owner().and_then(|(outer, op)| outer.def(op).interface::<Globals>().copied()) {
-        (globals.localize)(rw);
+/// Turns the variables of a symbol table into slots of the functions that use them, where its dialect can.
+pub fn localize_globals(rw: &mut Rewriter) {
+    if let Some(globals) = rw.owner().and_then(|(outer, op)| outer.body().def(op).interface::<Globals>()) {
+        globals.0(rw);
     }
+}
+
+/// Runs on this body and all inside it, once their globals are local where they can be.
+fn with_globals(rw: &mut Rewriter, run: fn(&mut Rewriter)) -> Result<()> {
+    localize_globals(rw);
     rw.enter_all(&rw.isolated_ops(), |inner| with_globals(inner, run))?;
     run(rw);
     Ok(())
@@ -59,23 +61,23 @@ pub fn all() -> Vec<PassDef> {
         })
     };
     let on_slots = |name, summary, run: fn(&mut Rewriter)| {
-        PassDef::new(name, summary, move |_, _| Ok(Pass::on_outermost_body(name, move |rw| with_globals(rw, run))))
+        PassDef::new(name, summary, move |_, _| Ok(Pass::on_root(name, move |rw| with_globals(rw, run))))
     };
     let inliner = PassDef::new("inline", "Put the bodies of functions in place of calls to them", |_, options| {
-        let limit = options.get("size-limit")?.unwrap_or(INLINE_SIZE_LIMIT);
+        let limit = options.get("size-limit")?;
         Ok(Pass::on_bodies("inline", move |rw| {
             inline(rw, limit);
             Ok(())
         }))
     });
     let dead_symbols = PassDef::new("symbol-dce", "Erase private symbols that nothing refers to", |_, _| {
-        Ok(Pass::on_root("symbol-dce", |rw, op| {
+        Ok(Pass::on_root_op("symbol-dce", |rw, op| {
             rw.enter(op, |table| symbol_dce(table, &[]));
             Ok(())
         }))
     });
     let locations = PassDef::new("strip-debuginfo", "Erase locations, and the names and lines of values", |_, _| {
-        Ok(Pass::on_root("strip-debuginfo", |rw, op| {
+        Ok(Pass::on_root_op("strip-debuginfo", |rw, op| {
             strip_debug_info(rw, op);
             Ok(())
         }))

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use crate::eval::{Datum, Inputs, materialize};
-use crate::interfaces::{Branch, Foldable, RegionBranch};
+use crate::interfaces::{Branch, RegionBranch, taken_successor};
 use crate::rewrite::Constants;
 use crate::{BlockId, Edge, OpId, OpKind, Point, Rewriter, Traits, Type, Value, View};
 
@@ -146,7 +146,7 @@ impl<'a> Solver<'a> {
             && let Some(parent) = body.parent_op(op).filter(|&op| body.def(op).interface::<RegionBranch>().is_some())
         {
             let region = body.parent_block(op).and_then(|block| body.block_region(block));
-            if !body.has(op, Traits::RETURN) {
+            if !body.has(op, Traits::YIELDS) {
                 self.give_up(parent);
             } else if is_ready {
                 self.transfer(parent, body.regions(parent).iter().position(|&r| Some(r) == region), op);
@@ -164,13 +164,11 @@ impl<'a> Solver<'a> {
     fn evaluate(&mut self, op: OpId) {
         let body = self.view.body();
         let operands: Option<SmallVec<[Datum; 3]>> = body.operands(op).iter().map(|&value| self.datum(value)).collect();
-        let results = operands.filter(|_| body.has(op, Traits::CONSTANT) || Foldable::holds(self.view, op)).and_then(
-            |operands| {
-                let inputs: SmallVec<[Type; 4]> = body.operands(op).iter().map(|&value| body.ty(value)).collect();
-                let outputs: SmallVec<[Type; 4]> = body.results(op).map(|value| body.ty(value)).collect();
-                Inputs::new(body.cx(), body.kind(op), body.attrs(op), &inputs, &outputs, &operands).evaluate().ok()
-            },
-        );
+        let results = operands.filter(|_| crate::eval::can_fold(self.view, op)).and_then(|operands| {
+            let inputs: SmallVec<[Type; 4]> = body.operands(op).iter().map(|&value| body.ty(value)).collect();
+            let outputs: SmallVec<[Type; 4]> = body.results(op).map(|value| body.ty(value)).collect();
+            Inputs::new(body.cx(), body.kind(op), body.attrs(op), &inputs, &outputs, &operands).evaluate().ok()
+        });
         let Some(results) = results else { return self.give_up(op) };
         for (value, datum) in body.results(op).zip(results) {
             self.meet(value, Fact::Constant(Box::new((datum, body.kind(op)))));
@@ -182,7 +180,7 @@ impl<'a> Solver<'a> {
         let selector = body.operands(op).first().filter(|_| body.def(op).interface::<Branch>().is_some());
         let only = match selector.map(|value| &self.facts[value.index()]) {
             Some(Fact::Unseen) => return,
-            Some(Fact::Constant(known)) => Branch::taken_by(self.view, op, &known.0),
+            Some(Fact::Constant(known)) => taken_successor(self.view, op, &known.0),
             _ => None,
         };
         for &edge in only.map_or(body.edges(op), |index| &body.edges(op)[index..=index]) {
@@ -197,7 +195,7 @@ impl<'a> Solver<'a> {
         let body = self.view.body();
         let Some(hooks) = body.def(op).interface::<RegionBranch>() else { return };
         let known: Vec<Option<Datum>> = body.operands(sender).iter().map(|&value| self.datum(value)).collect();
-        for transfer in (hooks.transfers)(self.view, op, from, &known) {
+        for transfer in hooks.0(self.view, op, from, &known) {
             let passed = body.operands(sender).get(transfer.first_operand..).unwrap_or_default();
             match transfer.region.and_then(|index| body.entry(body.regions(op)[index])) {
                 Some(entry) => self.enter(entry, transfer.first_input, passed),

@@ -1,8 +1,8 @@
 //! `--symbol-dce`: erases the discardable symbols that no other op reaches.
 
+use crate::interfaces::discardable;
 use rustc_hash::FxHashSet;
 
-use crate::interfaces::Linkage;
 use crate::{Attr, AttrKind, Context, Name, OpId, Param, Rewriter, Traits};
 
 /// Erases the private or internal symbols that nothing live refers to, in this symbol table and those inside it.
@@ -14,7 +14,7 @@ pub fn symbol_dce(rw: &mut Rewriter, kept: &[Name]) {
 /// `reached` has the names that references such as `@table::@name` spell further out.
 fn sweep(rw: &mut Rewriter, reached: &FxHashSet<Name>) {
     if rw.owner().is_none_or(|(outer, op)| outer.has(op, Traits::SYMBOL_TABLE)) {
-        let mut is_dead = Linkage::discardable(rw.view());
+        let mut is_dead = discardable(rw.view());
         let ops: Vec<OpId> = rw.blocks(rw.root()).flat_map(|block| rw.ops(block)).collect();
         let is_reached = |op| rw.symbol_name(op).is_some_and(|name| reached.contains(&name));
         let mut pending: Vec<OpId> = ops.iter().copied().filter(|&op| !is_dead[op.index()] || is_reached(op)).collect();

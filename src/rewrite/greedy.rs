@@ -5,7 +5,7 @@ use super::observer::FOLD;
 use super::worklist::Worklist;
 use super::{Action, Candidates, Observer, Pattern, PatternSet, regions};
 use crate::ir::Change;
-use crate::{BlockId, Error, OpId, Pass, Result, Rewriter, Traits};
+use crate::{BlockId, Error, OpId, Result, Rewriter, Traits};
 
 /// A body may be rewritten this many times, and [`REWRITES_PER_OP`] more for each op that it starts with.
 const BASE_REWRITES: usize = 20_000;
@@ -19,13 +19,13 @@ const WITNESSED: usize = 512;
 /// It always ends: patterns that keep undoing each other spend a budget, and the error names them.
 ///
 /// ```
-/// use spirula::{Context, Greedy, Module, Pattern, PatternSet, Type, builtin};
+/// use spirula::{Context, Greedy, Module, Pattern, Type, builtin};
 ///
 /// let same_type = Pattern::new("same_type", builtin::CAST, |rw, op| match *rw.operands(op) {
 ///     [input] if rw.ty(input) == rw.ty(rw.result(op, 0)) => Ok(rw.replace(op, &[input])),
 ///     _ => Err("the types differ".into()),
 /// });
-/// let greedy = Greedy::new(PatternSet::from_iter([same_type])).clean_up(false);
+/// let greedy = Greedy::new([same_type]).clean_up(false);
 ///
 /// let mut module = Module::new(&Context::new([]));
 /// module.edit(|rw| {
@@ -45,9 +45,9 @@ pub struct Greedy {
 }
 
 impl Greedy {
-    /// A driver for these patterns, which also cleans up.
-    pub fn new(patterns: PatternSet) -> Self {
-        Self { patterns, clean_up: true, simplify_blocks: true, max_rewrites: None }
+    /// A driver for these patterns, which also cleans up. Of those with equal benefit, the first is tried first.
+    pub fn new(patterns: impl IntoIterator<Item = Pattern>) -> Self {
+        Self { patterns: PatternSet::new(patterns), clean_up: true, simplify_blocks: true, max_rewrites: None }
     }
 
     /// Chooses whether to fold, merge constants, and remove dead ops, blocks and block arguments besides.
@@ -79,11 +79,6 @@ impl Greedy {
         let changed = self.run(rw)?;
         let inner = rw.enter_all(&rw.isolated_ops(), |inner| self.run_nested(inner))?;
         Ok(changed || inner.contains(&true))
-    }
-
-    /// A pass that runs this driver on all that is inside the pipeline's op.
-    pub fn into_pass(self, name: &str) -> Pass {
-        Pass::on_outermost_body(name, move |rw| self.run_nested(rw).map(drop))
     }
 }
 

@@ -22,7 +22,7 @@ type Indices = SmallVec<[u32; 32]>;
 
 /// Patterns, indexed by their root and by the ops and constants that they need below it.
 #[derive(Clone, Default)]
-pub struct PatternSet {
+pub(crate) struct PatternSet {
     patterns: Vec<Pattern>,
     by_root: FxHashMap<OpKind, Node>,
 }
@@ -61,13 +61,14 @@ impl Node {
 }
 
 impl PatternSet {
-    /// An empty set.
-    pub fn new() -> Self {
-        Self::default()
+    /// Of patterns with equal benefit, the first is tried first.
+    pub(crate) fn new(patterns: impl IntoIterator<Item = Pattern>) -> Self {
+        let mut set = Self::default();
+        patterns.into_iter().for_each(|pattern| set.add(pattern));
+        set
     }
 
-    /// Adds a pattern. Of those with equal benefit, the first added is tried first.
-    pub fn add(&mut self, pattern: Pattern) -> &mut Self {
+    fn add(&mut self, pattern: Pattern) {
         let mut node = self.by_root.entry(pattern.root).or_default();
         for &need in &pattern.needs {
             node.has_numbers |= matches!(need, Need::Number(_));
@@ -76,7 +77,6 @@ impl PatternSet {
         let place = node.patterns.partition_point(|&other| self.patterns[other as usize].benefit >= pattern.benefit);
         node.patterns.insert(place, self.patterns.len() as u32);
         self.patterns.push(pattern);
-        self
     }
 
     /// Adds the patterns that may match `op` to `found`.
@@ -99,28 +99,5 @@ impl PatternSet {
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &Pattern> {
         self.patterns.iter()
-    }
-}
-
-impl Extend<Pattern> for PatternSet {
-    fn extend<I: IntoIterator<Item = Pattern>>(&mut self, patterns: I) {
-        patterns.into_iter().for_each(|pattern| _ = self.add(pattern));
-    }
-}
-
-impl FromIterator<Pattern> for PatternSet {
-    fn from_iter<I: IntoIterator<Item = Pattern>>(patterns: I) -> Self {
-        let mut set = Self::new();
-        set.extend(patterns);
-        set
-    }
-}
-
-impl IntoIterator for PatternSet {
-    type Item = Pattern;
-    type IntoIter = std::vec::IntoIter<Pattern>;
-
-    fn into_iter(self) -> Self::IntoIter {
-        self.patterns.into_iter()
     }
 }

@@ -10,8 +10,7 @@ mod worklist;
 
 pub(crate) use constants::Constants;
 pub use greedy::Greedy;
-pub use index::PatternSet;
-pub(crate) use index::{Candidates, Need};
+pub(crate) use index::{Candidates, Need, PatternSet};
 pub use observer::Observer;
 pub(crate) use observer::{line, operand};
 pub(crate) use pattern::Action;

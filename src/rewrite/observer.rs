@@ -18,11 +18,11 @@ pub(crate) const FOLD: &str = "fold";
 /// While one watches, functions are rewritten one after another, so that the report is the same on every run.
 ///
 /// ```
-/// use spirula::rules::{Natives, RuleSet};
+/// use spirula::rules::{RuleSet};
 /// use spirula::{Context, Module, Observer, Pipeline};
 ///
 /// let cx = Context::new([]);
-/// let mut rules = RuleSet::new(&cx, Natives::standard());
+/// let mut rules = RuleSet::new(&cx);
 /// rules.load("casts.rules", "rule same_type: builtin.unrealized_conversion_cast(x : t) : t => x;")?;
 ///
 /// let observer = Observer::new(|line| eprintln!("{line}")).trace(true).explain("same_type");
@@ -75,14 +75,6 @@ impl Observer {
     /// The name, tries and hits of each pattern that a driver was given, in the order of the names.
     pub fn counts(&self) -> Vec<(String, u64, u64)> {
         self.state().counts.iter().map(|(name, &(tries, hits))| (name.clone(), tries, hits)).collect()
-    }
-
-    /// Reports the counts as a table, with the most hits first.
-    pub fn report_counts(&self) {
-        let mut counts = self.counts();
-        counts.sort_by_key(|&(_, tries, hits)| std::cmp::Reverse((hits, tries)));
-        let rows = counts.iter().map(|(name, tries, hits)| format!("\n{hits:>8} {tries:>9}  {name}"));
-        (self.report)(&format!("{:>8} {:>9}  rule{}", "hits", "tries", rows.collect::<String>()));
     }
 
     /// After a run, reports each rule that was to be explained and never met an op.

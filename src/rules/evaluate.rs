@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::machine::Machine;
-use super::natives::{Code, Env, Native};
+use super::natives::{Code, Native};
 use super::program::{Constructor, Def, Element, Expr, Map, Step};
 use super::slots::parameter;
 use super::syntax::Operator;
@@ -243,7 +243,7 @@ impl<'a> Machine<'a> {
         }
         let answer = match &native.code {
             Code::Standard(function) => function(self, &arguments).ok_or(None),
-            Code::Function(function) => function(&Env { view: self.graph.view() }, &arguments, &mut self.memory.lists),
+            Code::Function(function) => function(self.graph.view(), &arguments, &mut self.memory.lists),
             Code::Builder(_) => unreachable!("a builder is planned, not called"),
         };
         answer.map(Some).unwrap_or_else(|reason| {

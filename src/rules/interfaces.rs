@@ -1,43 +1,53 @@
 //! What a dialect can tell the rules beyond its signatures.
 
 use crate::text::Enum;
-use crate::{Attr, Context, Mnemonic, OpKind, Type};
+use crate::{Attr, Context, Dialect, Mnemonic, OpDef, OpKind, ParametricDef, Type};
 
-/// An op's interface that gives the type of its one result, where the signature does not settle it.
-///
-/// It takes the operands' types and the op's dictionary. An op that a rule builds inside another needs no `: type` then.
-pub struct Infer(pub fn(&Context, &[Type], Attr) -> Option<Type>);
+pub(super) struct Infer(pub fn(&Context, &[Type], Attr) -> Option<Type>);
 
-/// An attribute's interface that gives the keywords of its one integer parameter, if no template does.
-pub struct Keywords(pub(super) Box<dyn Fn() -> &'static Enum + Send + Sync>);
-
-impl Keywords {
-    /// The keywords that `cases` gives. It is called on each use, so a table can be built on the first.
-    pub fn new(cases: impl Fn() -> &'static Enum + Send + Sync + 'static) -> Self {
-        Self(Box::new(cases))
+impl OpDef {
+    /// Gives the type of the op's one result from its operands' types and its dictionary, where the signature does not
+    /// settle it. An op that a rule builds inside another then needs no `: type`.
+    pub fn infer_result(self, infer: fn(&Context, &[Type], Attr) -> Option<Type>) -> Self {
+        self.with(Infer(infer))
     }
 }
 
-/// A type's or an attribute's interface that lists which of its parameters are enum attributes, and of which kind.
-/// Rules can then spell those as keywords.
-pub struct EnumParams(pub &'static [(usize, Mnemonic)]);
+pub(super) struct Keywords(pub Box<dyn Fn() -> &'static Enum + Send + Sync>);
 
-/// A dialect's interface that keeps rules from losing what its attributes demand, such as exact arithmetic.
-pub struct Inherit {
-    pub(super) inherit: fn(&Context, &[Attr], OpKind, Attr, bool) -> Attr,
-    pub(super) may_match: fn(&Context, OpKind, Attr) -> bool,
+pub(super) struct EnumParams(pub &'static [(usize, Mnemonic)]);
+
+impl ParametricDef {
+    /// Gives rules the keywords of an attribute's one integer parameter, if no template does. `cases` is called on each
+    /// use, so a table can be built on the first.
+    pub fn keywords(self, cases: impl Fn() -> &'static Enum + Send + Sync + 'static) -> Self {
+        self.with(Keywords(Box::new(cases)))
+    }
+
+    /// Lists which parameters are enum attributes, and of which kind, so that rules can spell them as keywords.
+    pub fn enum_params(self, params: &'static [(usize, Mnemonic)]) -> Self {
+        self.with(EnumParams(params))
+    }
 }
 
-impl Inherit {
+pub(super) struct Inherit {
+    pub inherit: fn(&Context, &[Attr], OpKind, Attr, bool) -> Attr,
+    pub may_match: fn(&Context, OpKind, Attr) -> bool,
+}
+
+impl Dialect {
+    /// Keeps rules from losing what the dialect's attributes demand, such as exact arithmetic.
+    ///
     /// `inherit` gives the dictionary of each op of the dialect that a rule builds. It takes the dictionaries of the
     /// matched ops, the outermost first; the new op's kind and dictionary; and whether its result replaces an old one.
-    pub fn new(inherit: fn(&Context, &[Attr], OpKind, Attr, bool) -> Attr) -> Self {
-        Self { inherit, may_match: |_, _, _| true }
-    }
-
-    /// Keeps rules from replacing or looking through the ops that `may_match` refuses, given their kind and
-    /// dictionary. It does not bind `convert` rules, nor rules that change an op in place.
-    pub fn matching(self, may_match: fn(&Context, OpKind, Attr) -> bool) -> Self {
-        Self { may_match, ..self }
+    ///
+    /// Rules neither replace nor look through an op whose kind and dictionary `may_match` refuses. That does not bind
+    /// `convert` rules, nor rules that change an op in place.
+    pub fn inherit_attrs(
+        self,
+        inherit: fn(&Context, &[Attr], OpKind, Attr, bool) -> Attr,
+        may_match: fn(&Context, OpKind, Attr) -> bool,
+    ) -> Self {
+        self.with(Inherit { inherit, may_match })
     }
 }

@@ -37,24 +37,24 @@ pub(crate) use apply::Host;
 pub use bits::Bits;
 pub use check::{Checker, Report, Verdict};
 use compile::FileScope;
-pub use interfaces::{EnumParams, Infer, Inherit, Keywords};
-pub use natives::{Answer, Argument, BuilderFn, Env, NativeFn, Natives};
+use natives::Natives;
+pub use natives::{Answer, Argument, BuilderFn, NativeFn};
 use program::{Def, Rule, Source};
 #[cfg(feature = "saturate")]
 pub use saturate::Saturation;
 use syntax::{Item, MAX_FILE_SIZE, Span};
 
 use crate::convert::{Conversion, Target, TypeConverter};
-use crate::{Context, Error, Greedy, Pass, PatternSet, Result, Rewriter};
+use crate::{Context, Error, Greedy, Pass, Pattern, Result, Rewriter};
 
 /// Rules that have been loaded and checked, and the natives and defs that further files may use.
 ///
 /// ```
-/// use spirula::rules::{Natives, RuleSet};
+/// use spirula::rules::{RuleSet};
 /// use spirula::{Context, Greedy, Module, Type, builtin};
 ///
 /// let cx = Context::new([]);
-/// let mut rules = RuleSet::new(&cx, Natives::standard());
+/// let mut rules = RuleSet::new(&cx);
 /// rules.load("casts.rules", "rule same_type: builtin.unrealized_conversion_cast(x : t) : t => x;")?;
 ///
 /// let mut module = Module::new(&cx);
@@ -75,9 +75,9 @@ pub struct RuleSet {
 }
 
 impl RuleSet {
-    /// An empty set, whose rules may name the ops of `cx` and call `natives`.
-    pub fn new(cx: &Context, natives: Natives) -> Self {
-        Self { cx: cx.clone(), natives, defs: FxHashMap::default(), rules: Vec::new() }
+    /// An empty set, whose rules may name the ops of `cx` and call the standard natives.
+    pub fn new(cx: &Context) -> Self {
+        Self { cx: cx.clone(), natives: Natives::standard(), defs: FxHashMap::default(), rules: Vec::new() }
     }
 
     /// Adds the rules in `text`. Errors name their place in `file`, and leave the set as it was.
@@ -140,7 +140,7 @@ impl RuleSet {
     }
 
     /// The rules as patterns for the greedy or the conversion driver, without those that are for saturation only.
-    pub fn patterns(&self) -> PatternSet {
+    pub fn patterns(&self) -> Vec<Pattern> {
         self.rules.iter().filter(|rule| rule.options.greedy).map(Rule::pattern).collect()
     }
 
@@ -149,14 +149,14 @@ impl RuleSet {
     pub fn greedy_pass(&self, name: &str) -> Pass {
         let (converts, rewrites): (Vec<_>, Vec<_>) =
             self.rules.iter().filter(|rule| rule.options.greedy).partition(|rule| rule.options.converts);
-        let patterns = |rules: Vec<&Arc<Rule>>| rules.into_iter().map(Rule::pattern).collect();
+        let patterns = |rules: Vec<&Arc<Rule>>| Vec::from_iter(rules.into_iter().map(Rule::pattern));
         let conversion = (!converts.is_empty())
-            .then(|| Conversion::new(Target::new(), TypeConverter::default(), patterns(converts)));
+            .then(|| Conversion::new(Target::default(), TypeConverter::default(), patterns(converts)));
         let greedy = Greedy::new(patterns(rewrites));
         let run = move |rw: &mut Rewriter| {
             conversion.iter().try_for_each(|conversion| conversion.partial(rw))?;
             greedy.run_nested(rw).map(drop)
         };
-        Pass::on_outermost_body(name, run).from_user_input()
+        Pass::on_root(name, run).from_user_input()
     }
 }

@@ -1,5 +1,6 @@
 //! Rust functions that rules call by name. Their signatures tell the loader what to check and the machine what to pass.
 
+use super::RuleSet;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -9,53 +10,36 @@ use super::term::{List, Sort, Term};
 use crate::num::{Float, Int};
 use crate::{Attr, Context, Name, OpId, Rewriter, Type, Value, View};
 
-/// What a native may read.
-pub struct Env<'a> {
-    pub(super) view: View<'a>,
-}
-
-impl<'a> Env<'a> {
-    /// The context that holds the types and attributes.
-    pub fn cx(&self) -> &'a Context {
-        self.view.cx()
-    }
-
-    /// The body that holds the matched op, and the bodies around it.
-    pub fn view(&self) -> View<'a> {
-        self.view
-    }
-}
-
-/// The functions that a [`RuleSet`](super::RuleSet) may call.
+/// The functions that a [`RuleSet`] may call.
 #[derive(Clone)]
-pub struct Natives {
+pub(super) struct Natives {
     by_name: FxHashMap<&'static str, Arc<Native>>,
+}
+
+impl RuleSet {
+    /// Lets the rules that are loaded from now on call a function that takes a [`View`] of the matched op's body and up
+    /// to six [`Argument`]s, and returns an [`Answer`]. It replaces an earlier one of that name.
+    pub fn native<Signature>(&mut self, name: &'static str, function: impl NativeFn<Signature>) -> &mut Self {
+        self.natives.by_name.insert(name, Arc::new(function.into_native(name)));
+        self
+    }
+
+    /// The same for a function that takes `&mut Rewriter` and up to six [`Argument`]s, builds ops, and returns a
+    /// [`Value`] or nothing. It runs once the rule is sure to apply.
+    pub fn builder<Signature>(&mut self, name: &'static str, function: impl BuilderFn<Signature>) -> &mut Self {
+        self.natives.by_name.insert(name, Arc::new(function.into_native(name)));
+        self
+    }
 }
 
 impl Natives {
     /// The natives for types, integers, floats, values and lists that the language's reference lists.
-    pub fn standard() -> Self {
+    pub(super) fn standard() -> Self {
         Self { by_name: super::standard::natives().map(|native| (native.name, Arc::new(native))).collect() }
     }
 
-    /// Adds a function that takes [`&Env`](Env) and up to six [`Argument`]s, and returns an [`Answer`].
-    /// It replaces an earlier one of that name.
-    pub fn add<Signature>(&mut self, name: &'static str, function: impl NativeFn<Signature>) -> &mut Self {
-        self.by_name.insert(name, Arc::new(function.into_native(name)));
-        self
-    }
-
-    /// Adds a function that takes `&mut Rewriter` and up to six [`Argument`]s, builds ops, and returns a [`Value`] or
-    /// nothing. It runs once the rule is sure to apply.
-    pub fn add_builder<Signature>(&mut self, name: &'static str, function: impl BuilderFn<Signature>) -> &mut Self {
-        self.by_name.insert(name, Arc::new(function.into_native(name)));
-        self
-    }
-
-    /// Adds all of `other`.
-    pub fn extend(&mut self, other: &Natives) -> &mut Self {
+    pub(super) fn extend(&mut self, other: &Natives) {
         self.by_name.extend(other.by_name.iter().map(|(&name, native)| (name, native.clone())));
-        self
     }
 
     pub(super) fn get(&self, name: &str) -> Option<&Arc<Native>> {
@@ -76,7 +60,7 @@ pub struct Native {
 
 /// Why a native has no answer, if it says.
 type Reason = Option<String>;
-type Function = dyn Fn(&Env, &[Term], &mut Vec<Term>) -> Result<Term, Reason> + Send + Sync;
+type Function = dyn Fn(View, &[Term], &mut Vec<Term>) -> Result<Term, Reason> + Send + Sync;
 type Builder = dyn Fn(&mut Rewriter, &[Term], &[Term]) -> Option<Value> + Send + Sync;
 
 /// Each takes arguments that have been brought to the sorts of the parameters.
@@ -212,13 +196,13 @@ impl Built for () {
     }
 }
 
-/// A function that [`Natives::add`] takes.
+/// A function that [`RuleSet::native`] takes.
 pub trait NativeFn<Signature> {
     #[doc(hidden)]
     fn into_native(self, name: &'static str) -> Native;
 }
 
-/// A function that [`Natives::add_builder`] takes.
+/// A function that [`RuleSet::builder`] takes.
 pub trait BuilderFn<Signature> {
     #[doc(hidden)]
     fn into_native(self, name: &'static str) -> Native;
@@ -228,11 +212,11 @@ macro_rules! arities {
     ($(($($param:ident $index:tt)*))*) => {$(
         impl<F, R: Answer, $($param: Argument),*> NativeFn<fn($($param),*) -> R> for F
         where
-            F: Fn(&Env, $($param),*) -> R + Send + Sync + 'static,
+            F: Fn(View, $($param),*) -> R + Send + Sync + 'static,
         {
             fn into_native(self, name: &'static str) -> Native {
-                let code = Code::Function(Box::new(move |env, _arguments, lists| {
-                    self(env, $($param::from_term(&_arguments[$index], lists)),*).into_term(env.cx(), lists)
+                let code = Code::Function(Box::new(move |view, _arguments, lists| {
+                    self(view, $($param::from_term(&_arguments[$index], lists)),*).into_term(view.cx(), lists)
                 }));
                 Native { name, params: const { &[$($param::SORT),*] }, result: R::SORT, code }
             }

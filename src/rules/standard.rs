@@ -58,7 +58,7 @@ natives! { m;
     "wrap"(n: Any, t: Type) -> Int = wrapped(m, n, *t);
     "smin"(t: Type) -> Int = Some(Int::min_value(m.width(*t)?, Sign::Signed));
     "smax"(t: Type) -> Int = Some(Int::max_value(m.width(*t)?, Sign::Signed));
-    "umax"(t: Type) -> Int = Some(Int::all_ones(m.width(*t)?));
+    "umax"(t: Type) -> Int = Some(Int::new(m.width(*t)?, -1));
     "exact_log2"(c: Any) -> Number = bits(m, c)?.exact_log2().map(i128::from);
     "popcount"(c: Any) -> Number = Some(bits(m, c)?.count_ones().into());
     "leading_zeros"(c: Int) -> Number = Some(c.leading_zeros().into());

@@ -62,7 +62,7 @@ impl Enum {
 
 impl Parser<'_> {
     /// Reads one of `cases`, or several flags, bare or in quotes.
-    pub fn enum_value(&mut self, cases: &Enum) -> Result<i64> {
+    pub(super) fn enum_value(&mut self, cases: &Enum) -> Result<i64> {
         let mut bits = 0;
         loop {
             let start = self.pos();
@@ -87,7 +87,7 @@ impl Parser<'_> {
 
 impl Printer<'_> {
     /// Writes the keywords of `value`, or the number if it has none.
-    pub fn enum_value(&mut self, cases: &Enum, value: i64) -> &mut Self {
+    pub(super) fn enum_value(&mut self, cases: &Enum, value: i64) -> &mut Self {
         if let Some(keyword) = cases.keyword(value) {
             return self.keyword_or_string(keyword);
         }

@@ -29,13 +29,13 @@ mod syntax;
 
 pub use keywords::Enum;
 pub use parse::{Argument, Operand, ParseOptions, Parser, parse, parse_attr, parse_type};
-pub use print::{PrintOptions, Printer, print, print_op};
+pub use print::{PrintOptions, Printer, print};
 pub(crate) use resources::Resources;
 pub(crate) use spelling::Spelling;
 pub(crate) use syntax::Syntax;
 
 /// How deeply types and attributes may nest in the text that is read.
-pub const MAX_NESTING: usize = 256;
+pub(crate) const MAX_NESTING: usize = 256;
 
 /// Stands in the text of an opaque type or attribute for its next part.
 const PART_MARK: char = '\0';

@@ -6,11 +6,11 @@ use spirula::text::Enum;
 use spirula::{Attr, Body, Context, Mnemonic, OpId, ParametricDef};
 
 /// `#arith.overflow<...>`, whose one parameter has the bits `nsw` (1) and `nuw` (2).
-pub const OVERFLOW: Mnemonic = Mnemonic::named("arith.overflow");
+pub(crate) const OVERFLOW: Mnemonic = Mnemonic::named("arith.overflow");
 
 /// `#arith.fastmath<...>`, whose one parameter has the bits `reassoc` (1), `nnan`, `ninf`, `nsz`, `arcp`, `contract`
 /// and `afn` (64).
-pub const FASTMATH: Mnemonic = Mnemonic::named("arith.fastmath");
+pub(crate) const FASTMATH: Mnemonic = Mnemonic::named("arith.fastmath");
 
 const NSW: i64 = 1;
 const NUW: i64 = 2;

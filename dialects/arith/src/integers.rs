@@ -56,7 +56,7 @@ spirula::ops! {
         signature("(lhs: T, rhs: T) -> (sum: T, overflow: bool_like(T)) where T: int_like")
         .format("$lhs `,` $rhs attr-dict `:` type($sum) `,` type($overflow)")
         .result_names(|_, _, index, name| name.push_str(["sum", "overflow"][index.min(1)]))
-        .pair(Int::wrapping_add, |a, b| Int::from_bool(a.checked_add(b, Unsigned).is_none()));
+        .pair(Int::wrapping_add, |a, b| Int::new(1, a.checked_add(b, Unsigned).is_none().into()));
     /// Both halves of the signed product.
     MULSI_EXTENDED = "arith.mulsi_extended": halves().pair(Int::wrapping_mul, |a, b| a.mul_high(b, Signed));
     /// Both halves of the unsigned product.

@@ -3,7 +3,6 @@
 mod switch;
 
 use spirula::eval::{Datum, Flow, Step, Stop};
-use spirula::interfaces::Branch;
 use spirula::{Dialect, OpId, Result, Traits, View, ensure};
 pub use switch::{case_values, new_switch};
 
@@ -18,14 +17,14 @@ spirula::ops! {
         .traits(BRANCH)
         .format("$condition (`weights` `(` $branch_weights^ `)`)? `,` $trueDest `,` $falseDest attr-dict")
         .verify(verify_weights)
-        .with(Branch::new(|_, _, condition| Some(usize::from(!condition.as_bool()?))));
+        .branch(|_, _, condition| Some(usize::from(!condition.as_bool()?)));
     /// Goes on at the block of the first case that equals the flag, or else at the default.
     SWITCH = "cf.switch": signature("(flag: any_int) {case_values: typed?} successors(default, cases*)")
         .traits(BRANCH)
         .edge_segments("case_operand_segments")
         .syntax(switch::parse, switch::print)
         .verify(switch::verify)
-        .with(Branch::new(switch::taken));
+        .branch(switch::taken);
     /// Ends the program with a message unless the condition is true.
     ASSERT = "cf.assert": signature("(arg: i1) {msg: string}")
         .traits(Traits::WRITES)

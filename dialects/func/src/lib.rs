@@ -3,7 +3,7 @@
 mod verify;
 
 use spirula::eval::{Datum, Flow, Step, Stop, value_attr};
-use spirula::interfaces::{Call, CallSite, Callable, Inlining, Return};
+use spirula::interfaces::{CallSite, Callable, Inlining};
 use spirula::text::{Parser, Printer};
 use spirula::{Attr, Context, Dialect, NewOp, OpId, OpKind, RegionId, Result, Rewriter, Traits, Type, View};
 
@@ -21,11 +21,11 @@ spirula::ops! {
         .with(Callable::new(spirula_cf::BR).inlining(inlining).prepare_caller(fixed_calls));
     /// Leaves the function with its results.
     RETURN = "func.return": signature("(operands: any*)")
-        .traits(Traits::TERMINATOR | Traits::RETURN | Traits::PURE)
+        .traits(Traits::TERMINATOR | Traits::YIELDS | Traits::PURE)
         .inside(&[FUNC])
         .format("attr-dict ($operands^ `:` type($operands))?")
         .verify(verify::returned)
-        .with(Return);
+        .traits(Traits::RETURNS);
     /// Calls a function by its name.
     CALL = "func.call": signature(
         "(operands: any*) {callee: flat_symbol, arg_attrs: dicts?, res_attrs: dicts?, no_inline: unit?} \
@@ -33,7 +33,7 @@ spirula::ops! {
     )
         .format("$callee `(` $operands `)` attr-dict `:` functional-type($operands, results)")
         .verify(|view, op| view.unless_symbols_are_hidden(op, verify::call(view, op)))
-        .with(Call::new("callee"));
+        .call("callee");
     /// Calls a function value.
     CALL_INDIRECT = "func.call_indirect": signature(
         "(callee: function, callee_operands: any*) {arg_attrs: dicts?, res_attrs: dicts?} -> (results: any*)"

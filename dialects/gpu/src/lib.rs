@@ -6,7 +6,6 @@ mod function;
 mod launch;
 mod reduce;
 
-use spirula::interfaces::Return;
 use spirula::text::{Enum, Parser, Printer};
 use spirula::{Attr, Body, Context, Dialect, Mnemonic, OpDef, OpId, Param, ParametricDef, Traits, Type, TypeKind};
 
@@ -17,10 +16,10 @@ pub static DIMENSIONS: Enum = Enum::new(&[("x", 0), ("y", 1), ("z", 2)]);
 pub static ADDRESS_SPACES: Enum = Enum::new(&[("global", 1), ("workgroup", 2), ("private", 3)]);
 
 /// The keywords of `#gpu<shuffle_mode xor>`.
-pub static SHUFFLE_MODES: Enum = Enum::new(&[("xor", 0), ("down", 1), ("up", 2), ("idx", 3)]);
+pub(crate) static SHUFFLE_MODES: Enum = Enum::new(&[("xor", 0), ("down", 1), ("up", 2), ("idx", 3)]);
 
 /// The keywords of `#gpu<all_reduce_op add>`.
-pub static REDUCTIONS: Enum = Enum::new(&[
+pub(crate) static REDUCTIONS: Enum = Enum::new(&[
     ("add", 0),
     ("mul", 1),
     ("minui", 2),
@@ -85,7 +84,7 @@ spirula::ops! {
     NUM_SUBGROUPS = "gpu.num_subgroups": signature(BOUNDED).format(BOUNDED_FORMAT).traits(Traits::PURE);
     /// Leaves a `gpu.func`.
     RETURN = "gpu.return": signature("(operands: any*)").format(TERMINATOR_FORMAT)
-        .traits(Traits::TERMINATOR | Traits::RETURN | Traits::PURE).inside(&[FUNC]).with(Return).verify(function::verify_return);
+        .traits(Traits::TERMINATOR | Traits::YIELDS | Traits::PURE).inside(&[FUNC]).traits(Traits::RETURNS).verify(function::verify_return);
     /// The value of another invocation of the subgroup, and whether that is among the first `width`.
     SHUFFLE = "gpu.shuffle":
         signature("(value: T, offset: i32, width: i32) {mode: #gpu.shuffle_mode} -> (shuffleResult: T, valid: i1) where T: lanes")
@@ -108,7 +107,7 @@ spirula::ops! {
     THREAD_ID = "gpu.thread_id": along_dimension();
     /// Gives values to the op around it.
     YIELD = "gpu.yield": signature("(values: any*)").format(TERMINATOR_FORMAT)
-        .traits(Traits::TERMINATOR | Traits::RETURN | Traits::PURE);
+        .traits(Traits::TERMINATOR | Traits::YIELDS | Traits::PURE);
 }
 
 /// The dialect, for [`Context::new`].

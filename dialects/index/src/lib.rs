@@ -129,7 +129,7 @@ impl IndexOp for OpDef {}
 
 fn on_every_target(inputs: &Inputs, evaluate: &dyn Fn(&Inputs) -> Evaluated) -> Evaluated {
     let wide = evaluate(inputs);
-    if inputs.knows_index_width() {
+    if inputs.index_width().is_some() {
         return wide;
     }
     let narrowed = |value: &Datum, ty: Type| if ty == Type::INDEX { value.resize_ints(NARROW) } else { value.clone() };
@@ -147,7 +147,8 @@ fn compare(inputs: &Inputs) -> Evaluated {
 }
 
 fn size(inputs: &Inputs) -> Evaluated {
-    Ok(vec![Int::new(inputs.index_width(), inputs.index_width().into()).into()])
+    let width = inputs.result_width()?;
+    Ok(vec![Int::new(width, width.into()).into()])
 }
 
 fn verify_cast(view: View, op: OpId) -> Result<()> {

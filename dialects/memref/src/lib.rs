@@ -13,7 +13,7 @@ use spirula::text::Enum;
 use spirula::{Body, Dialect, OpId, Traits, Type, TypeKind};
 
 /// The keywords of the `kind` of [`ATOMIC_RMW`].
-pub static ATOMIC_KINDS: Enum = Enum::new(&[
+pub(crate) static ATOMIC_KINDS: Enum = Enum::new(&[
     ("addf", 0),
     ("addi", 1),
     ("andi", 2),

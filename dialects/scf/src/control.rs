@@ -11,7 +11,7 @@ pub fn bound_sign(body: &Body, op: OpId) -> Sign {
 }
 
 /// The value of each case of an `scf.index_switch`, in the order of its regions after the default.
-pub fn switch_cases(body: &Body, op: OpId) -> Vec<i64> {
+pub fn case_values(body: &Body, op: OpId) -> Vec<i64> {
     body.attr(op, "cases").and_then(|cases| cases.as_int_array(body.cx())).into_iter().flatten().collect()
 }
 
@@ -23,7 +23,7 @@ pub(crate) fn region_args(body: &Body, region: RegionId) -> &[Value] {
 /// With a step of one, the loop is sure to end.
 pub(crate) fn for_effects(body: &Body, op: OpId) -> Traits {
     let step = body.operands(op).get(2).and_then(|&step| scalar_constant(body, step));
-    if matches!(step, Some(Datum::Int(step)) if step.is_one()) { Traits::SPECULATABLE } else { Traits::empty() }
+    if matches!(step, Some(Datum::Int(step)) if step.is_one()) { Traits::SPECULATABLE } else { Traits::NONE }
 }
 
 /// Those of two ways that a condition leaves open.
@@ -68,7 +68,7 @@ pub(crate) fn switch_transfers(
     match known_int(constants, 0) {
         _ if from.is_some() => vec![Transfer::to_results()],
         Some(arg) => {
-            let case = switch_cases(&view, op).into_iter().position(|case| Int::new(arg.width(), case) == *arg);
+            let case = case_values(&view, op).into_iter().position(|case| Int::new(arg.width(), case) == *arg);
             vec![enter(case.map_or(0, |index| index + 1))]
         }
         None => (0..view.regions(op).len()).map(enter).collect(),

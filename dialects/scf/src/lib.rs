@@ -5,12 +5,12 @@ mod parse;
 mod print;
 mod verify;
 
-pub use control::{bound_sign, switch_cases};
-use spirula::interfaces::{Loop, RegionBranch, Transfer};
+pub use control::{bound_sign, case_values};
+use spirula::interfaces::Transfer;
 use spirula::{Dialect, Traits};
 
 const NESTS: Traits = Traits::RECURSIVE_EFFECTS.union(Traits::SINGLE_BLOCK);
-const ENDS: Traits = Traits::TERMINATOR.union(Traits::RETURN);
+const ENDS: Traits = Traits::TERMINATOR.union(Traits::YIELDS);
 
 spirula::ops! {
     fn definitions;
@@ -25,22 +25,22 @@ spirula::ops! {
         .implicit_terminator(YIELD)
         .verify(verify::for_loop)
         .execute(control::run_for)
-        .with(RegionBranch::new(control::for_transfers))
-        .with(Loop);
+        .region_branch(control::for_transfers)
+        .traits(Traits::LOOP);
     /// Runs one of two regions. The second may be empty if there are no results.
     IF = "scf.if": signature("(condition: i1) -> (results: any*) regions(thenRegion, elseRegion)")
         .traits(NESTS | Traits::SPECULATABLE)
         .syntax(parse::branch, print::branch)
         .implicit_terminator(YIELD)
         .verify(verify::branch)
-        .with(RegionBranch::new(control::if_transfers));
+        .region_branch(control::if_transfers);
     /// Runs two regions in turn until the first ends with a false condition.
     WHILE = "scf.while": signature("(inits: any*) -> (results: any*) regions(before, after)")
         .traits(NESTS)
         .syntax(parse::while_loop, print::while_loop)
         .verify(verify::while_loop)
-        .with(RegionBranch::new(control::while_transfers))
-        .with(Loop);
+        .region_branch(control::while_transfers)
+        .traits(Traits::LOOP);
     /// Runs the region of the case that equals the operand, or else the default.
     INDEX_SWITCH = "scf.index_switch":
         signature("(arg: index) {cases: i64_array} -> (results: any*) regions(defaultRegion, caseRegions*)")
@@ -48,13 +48,13 @@ spirula::ops! {
         .syntax(parse::switch, print::switch)
         .implicit_terminator(YIELD)
         .verify(verify::switch)
-        .with(RegionBranch::new(control::switch_transfers));
+        .region_branch(control::switch_transfers);
     /// Runs a region of any number of blocks once.
     EXECUTE_REGION = "scf.execute_region": signature("{no_inline: unit?} -> (results: any*) regions(region)")
         .traits(Traits::RECURSIVE_EFFECTS)
         .syntax(parse::execute_region, print::execute_region)
         .verify(verify::execute_region)
-        .with(RegionBranch::new(|_, _, from, _| vec![from.map_or(Transfer::to_region(0), |_| Transfer::to_results())]));
+        .region_branch(|_, _, from, _| vec![from.map_or(Transfer::to_region(0), |_| Transfer::to_results())]);
     /// Runs its body, in any order, for each point of a grid, and reduces what the runs give.
     PARALLEL = "scf.parallel": signature(
         "(lowerBound: index*, upperBound: index*, step: index*, initVals: any*) -> (results: any*) regions(region)"
@@ -64,7 +64,7 @@ spirula::ops! {
         .implicit_terminator(REDUCE)
         .verify(verify::parallel)
         .execute(control::run_parallel)
-        .with(Loop);
+        .traits(Traits::LOOP);
     /// Ends a region, and gives values to the op around it.
     YIELD = "scf.yield": signature("(results: any*)")
         .traits(ENDS | Traits::PURE)

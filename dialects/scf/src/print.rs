@@ -5,7 +5,7 @@ use spirula::text::Printer;
 use spirula::{OpId, Type, Value, View};
 
 use crate::control::region_args;
-use crate::{switch_cases, verify};
+use crate::{case_values, verify};
 
 fn result_types(view: View, op: OpId) -> Vec<Type> {
     view.results(op).map(|result| view.ty(result)).collect()
@@ -75,7 +75,7 @@ pub(crate) fn switch(p: &mut Printer, view: View, op: OpId) -> Option<()> {
         p.text(" -> ").value_types(&view, view.results(op));
     }
     p.text(" ");
-    for (case, &region) in switch_cases(&view, op).into_iter().zip(regions) {
+    for (case, &region) in case_values(&view, op).into_iter().zip(regions) {
         p.newline().text("case ").integer(case).text(" ").region_with_terminator(view, region, false);
     }
     p.newline().text("default ").region(view, default, false);

@@ -6,7 +6,7 @@ use spirula::eval::{Datum, scalar_constant};
 use spirula::{BlockId, OpId, OpKind, Result, Value, View, ensure};
 
 use crate::control::region_args;
-use crate::{CONDITION, REDUCE, REDUCE_RETURN, YIELD, switch_cases};
+use crate::{CONDITION, REDUCE, REDUCE_RETURN, YIELD, case_values};
 
 /// Checks that `given`, called `from`, can be passed to `wanted`, called `to`.
 fn passes(
@@ -83,7 +83,7 @@ pub(crate) fn while_loop(view: View, op: OpId) -> Result<()> {
 }
 
 pub(crate) fn switch(view: View, op: OpId) -> Result<()> {
-    let (cases, regions) = (switch_cases(&view, op), view.regions(op).len());
+    let (cases, regions) = (case_values(&view, op), view.regions(op).len());
     ensure!(view, op, cases.len() == regions - 1, "has {} case regions but {} case values", regions - 1, cases.len());
     let mut seen = HashSet::new();
     for case in cases {

@@ -20,13 +20,13 @@ use spirula::{Attr, AttrKind, Context, Mnemonic, Param, Traits, Type, TypeKind, 
 use crate::{attrs, keys, ops, types};
 
 /// `#spirv.null`
-pub const NULL: Mnemonic = Mnemonic::named("spirv.null");
+pub(crate) const NULL: Mnemonic = Mnemonic::named("spirv.null");
 /// `#spirv.undef`
 pub const UNDEF: Mnemonic = Mnemonic::named("spirv.undef");
 /// `#spirv.replicate<value>`
-pub const REPLICATE: Mnemonic = Mnemonic::named("spirv.replicate");
+pub(crate) const REPLICATE: Mnemonic = Mnemonic::named("spirv.replicate");
 /// `#spirv.constant<value : type>`
-pub const TYPED: Mnemonic = Mnemonic::named("spirv.constant");
+pub(crate) const TYPED: Mnemonic = Mnemonic::named("spirv.constant");
 
 /// The value of `OpConstantNull`, of any type.
 pub fn null(cx: &Context) -> Attr {

@@ -36,16 +36,16 @@ fn structural_traits(row: &Instruction) -> Traits {
         ops::MODULE => Traits::SYMBOL_TABLE | Traits::SYMBOL | Traits::NO_TERMINATOR | Traits::SINGLE_BLOCK,
         ops::FUNC | ops::ARM_GRAPH => Traits::FUNCTION | Traits::SYMBOL,
         ops::RETURN | ops::RETURN_VALUE | ops::MERGE | ops::YIELD | ops::ARM_GRAPH_OUTPUTS => {
-            Traits::TERMINATOR | Traits::RETURN
+            Traits::TERMINATOR | Traits::YIELDS
         }
         ops::SELECTION_MERGE | ops::LOOP_MERGE => Traits::LABELS,
         ops::SELECTION | ops::LOOP => Traits::FIXED_BLOCKS,
         ops::SPEC_CONSTANT_OPERATION => Traits::SINGLE_BLOCK,
         ops::CONSTANT => Traits::CONSTANT,
-        ops::STRING => Traits::empty(),
+        ops::STRING => Traits::NONE,
         kind if is_terminator(kind) => Traits::TERMINATOR,
         _ if row.place == Place::Module && (row.set == Set::Ir || row.result != ResultKind::Nothing) => Traits::SYMBOL,
-        _ => Traits::empty(),
+        _ => Traits::NONE,
     }
 }
 

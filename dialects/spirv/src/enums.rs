@@ -25,12 +25,12 @@ impl Version {
     pub const V1_6: Self = Self(0x1_0600);
 
     /// The version that a binary's header states, if it is one of those above.
-    pub fn from_word(word: u32) -> Option<Self> {
+    pub(crate) fn from_word(word: u32) -> Option<Self> {
         ((Self::V1_0.0..=Self::V1_6.0).contains(&word) && word & 0xff == 0).then_some(Self(word))
     }
 
     /// The word in a binary's header.
-    pub fn word(self) -> u32 {
+    pub(crate) fn word(self) -> u32 {
         self.0
     }
 }

@@ -74,7 +74,7 @@ fn splice(body: &mut Body, construct: OpId) {
     let outer = body.block_region(head).expect("a walk gives blocks that are in regions");
     body.move_blocks(inner, outer, body.next_block(head));
 
-    let end = body.last_op(last).filter(|&op| body.has(op, Traits::RETURN));
+    let end = body.last_op(last).filter(|&op| body.has(op, Traits::YIELDS));
     let results = end.map_or_else(Vec::new, |end| body.operands(end).to_vec());
     end.into_iter().for_each(|end| body.erase(end));
     while let Some(op) = body.next_op(construct) {

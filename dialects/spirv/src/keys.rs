@@ -35,7 +35,7 @@ pub const FUNCTION_TYPE: &str = "function_type";
 pub const ARG_ATTRS: &str = "arg_attrs";
 
 /// On a buffer variable, says that its struct is to be written without `Block`, as the binary had it.
-pub const NO_BLOCK: &str = "spirv.no_block";
+pub(crate) const NO_BLOCK: &str = "spirv.no_block";
 
 /// On `spirv.SizeOf`, says that the binary names the type of the operand in its place.
 pub(crate) const OF_TYPE: &str = "of_type";

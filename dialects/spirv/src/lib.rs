@@ -20,6 +20,7 @@ mod flatten;
 mod interfaces;
 mod legalize;
 mod read;
+mod requirements;
 mod semantics;
 mod structure;
 mod syntax;
@@ -27,10 +28,9 @@ mod target;
 mod verify;
 mod write;
 
-use spirula::{Dialect, PassDef};
+use spirula::{Body, Dialect, OpId, PassDef};
 
 pub use assembly::write_assembly;
-pub use attrs::Requirements;
 pub use binary::is_binary;
 #[cfg(feature = "rspirv")]
 pub use bridge::{from_rspirv, to_rspirv};
@@ -39,12 +39,13 @@ pub use flatten::{flatten_regions, flattened};
 pub use interfaces::{declares, is_debug_info, is_plain_access};
 pub use legalize::{convert_value, legalize_types};
 pub use read::read;
+pub use requirements::Requirements;
 pub use structure::check_structure;
 pub use target::{TargetEnv, update_vce};
-pub use types::{
-    ArrayType, CooperativeMatrixType, ImageDescription, ImageType, MatrixType, Member, PipeType, PlainType,
-    PointerType, RuntimeArrayType, SampledImageType, StructType, TensorType, UntypedPointerType,
-};
+pub use types::composite::{ArrayType, CooperativeMatrixType, MatrixType, PointerType, RuntimeArrayType};
+pub use types::image::{ImageDescription, ImageType, SampledImageType};
+pub use types::opaque::{PipeType, PlainType, TensorType, UntypedPointerType};
+pub use types::structure::{Member, StructType};
 pub use write::{write, write_bytes, write_op};
 
 /// How deeply the types and constants of a binary may nest.
@@ -55,6 +56,20 @@ pub fn dialect() -> Dialect {
     syntax::attach_dialect(semantics::attach_dialect(
         interfaces::attach_dialect(Dialect::new("spirv")).ops(declare::definitions()),
     ))
+}
+
+/// The `spirv.module` ops in a body at any depth, in order, each with the body that holds it.
+pub fn modules(body: &Body) -> Vec<(&Body, OpId)> {
+    let (mut found, mut pending) =
+        (Vec::new(), Vec::from_iter(body.isolated_ops().into_iter().rev().map(|op| (body, op))));
+    while let Some((body, op)) = pending.pop() {
+        match body.inner(op) {
+            _ if body.kind(op) == ops::MODULE => found.push((body, op)),
+            Some(inner) => pending.extend(inner.isolated_ops().into_iter().rev().map(|op| (inner, op))),
+            None => {}
+        }
+    }
+    found
 }
 
 /// The dialect's passes.

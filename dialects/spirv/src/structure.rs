@@ -5,7 +5,7 @@
 //! structurally reachable.
 
 use rustc_hash::FxHashMap;
-use spirula::analysis::{Cfg, Dominators, Graph};
+use spirula::analysis::{Cfg, Graph};
 use spirula::{Body, Error, OpId, Result, Traits};
 
 use crate::ops;
@@ -64,7 +64,7 @@ struct Function<'a> {
     graph: &'a Graph,
     blocks: Vec<Block>,
     /// Dominance and order count the edges from a header to its merge block and continue target.
-    dominators: Dominators,
+    dominators: Vec<Option<u32>>,
     order: Vec<u32>,
 }
 
@@ -92,7 +92,16 @@ impl<'a> Function<'a> {
             edges.extend(graph.successors(node).iter().map(|&to| (node, to)));
         }
         let structural = Graph::new(graph.nodes(), &edges);
-        Ok(Function { graph, blocks, dominators: Dominators::new(&structural), order: structural.reverse_post_order() })
+        Ok(Function {
+            graph,
+            blocks,
+            dominators: structural.immediate_dominators(),
+            order: structural.reverse_post_order(),
+        })
+    }
+
+    fn is_reached(&self, node: u32) -> bool {
+        node == 0 || self.dominators[node as usize].is_some()
     }
 
     fn block(&self, node: u32) -> &Block {
@@ -118,10 +127,10 @@ impl<'a> Function<'a> {
             let node = self.order[index];
             let Block { merge, continue_target, .. } = *self.block(node);
             let declared = merge.into_iter().chain(continue_target.filter(|&target| target != node));
-            if declared.into_iter().any(|named| self.dominators.parent(named) != Some(node)) {
+            if declared.into_iter().any(|named| self.dominators[named as usize] != Some(node)) {
                 return Err((node, "its merge block or continue target can be reached from outside its construct"));
             }
-            let Some(parent) = self.dominators.parent(node) else { continue };
+            let Some(parent) = self.dominators[node as usize] else { continue };
             let header = self.block(parent);
             self.blocks[node as usize].around = if header.merge == Some(node) {
                 header.around
@@ -177,7 +186,7 @@ impl<'a> Function<'a> {
 
     /// Peels off the unreachable blocks that nothing leads to. What stays is on a cycle without a loop header.
     fn check_unreachable_cycles(&self) -> Result<(), Fault> {
-        let is_judged = |node: u32| !self.dominators.contains(node) && self.block(node).continue_target.is_none();
+        let is_judged = |node: u32| !self.is_reached(node) && self.block(node).continue_target.is_none();
         let judged = (0..self.blocks.len() as u32).filter(|&node| is_judged(node));
         let waits_for = |node| self.graph.predecessors(node).iter().filter(|&&from| is_judged(from)).count();
         let mut waiting: FxHashMap<u32, usize> = judged.clone().map(|node| (node, waits_for(node))).collect();
@@ -198,12 +207,12 @@ impl<'a> Function<'a> {
         let (from, target) = (self.inside(node), self.block(to));
         let allowed = match (from.construct, target.merges, target.around.construct) {
             _ if self.block(node).is_switch && self.block(node).merge.is_some() => {
-                self.dominators.parent(to) == Some(node)
+                self.dominators[to as usize] == Some(node)
             }
             (Construct::Continue(header), Some(merged), _) if merged == header => {
                 self.graph.successors(node).contains(&header)
             }
-            (construct, Some(header), _) if self.dominators.contains(header) => {
+            (construct, Some(header), _) if self.is_reached(header) => {
                 construct == Construct::Selection(header) || [from.open_loop, from.open_switch].contains(&Some(header))
             }
             (_, _, Construct::Continue(header)) if self.block(header).continue_target == Some(to) => {

@@ -14,7 +14,7 @@ use spirula::{Dialect, ParametricDef, Traits, Type, TypeKind};
 use crate::shape::Shape;
 
 /// The keywords of `#vector.kind<...>`, which says how [`REDUCTION`] combines.
-pub static COMBINING_KINDS: Enum = Enum::new(&[
+pub(crate) static COMBINING_KINDS: Enum = Enum::new(&[
     ("add", 0),
     ("mul", 1),
     ("minui", 2),

@@ -62,9 +62,12 @@ impl Watch {
 
     pub(super) fn finish(self, console: &mut Console) {
         self.observer.report_unexplained();
-        if self.counts {
-            self.observer.report_counts();
-        }
         console.report(&self.held.lock().unwrap_or_else(PoisonError::into_inner));
+        if self.counts {
+            let mut counts = self.observer.counts();
+            counts.sort_by_key(|&(_, tries, hits)| std::cmp::Reverse((hits, tries)));
+            let rows = counts.iter().map(|(name, tries, hits)| format!("{hits:>8} {tries:>9}  {name}\n"));
+            console.report(&format!("{:>8} {:>9}  rule\n{}", "hits", "tries", rows.collect::<String>()));
+        }
     }
 }

@@ -17,7 +17,7 @@ pub(super) fn run(module: &Module, function: &str, options: &Options) -> Result<
         return Err(Error::new(format_args!("`{function}` takes {wanted} arguments, but `--args` gives {given}")));
     }
     let args: Vec<Datum> = texts.iter().zip(inputs).map(|(text, &ty)| read(cx, text, ty)).collect::<Result<_>>()?;
-    let interpreter = options.step_limit.into_iter().fold(Interpreter::new(), Interpreter::step_limit);
+    let interpreter = options.step_limit.into_iter().fold(Interpreter::default(), Interpreter::step_limit);
     let values = interpreter.run(module, function, &args)?;
     Ok(values.iter().zip(results).map(|(value, &ty)| show(cx, value, ty) + "\n").collect::<String>().into_bytes())
 }

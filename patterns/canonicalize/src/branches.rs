@@ -1,7 +1,7 @@
 //! The patterns of `cf` that edit blocks and edges.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use spirula::interfaces::Branch;
+use spirula::interfaces::taken_successor;
 use spirula::num::Int;
 use spirula::{BlockId, Body, Edge, Match, NewOp, OpId, Pattern, Point, Rewriter, Value};
 use spirula_cf::{BR, COND_BR, SWITCH, case_values, new_switch};
@@ -122,7 +122,7 @@ fn branch_knows_condition(rw: &mut Rewriter, op: OpId) -> Match {
 }
 
 fn switch_on(rw: &mut Rewriter, op: OpId, flag: Int) -> Match {
-    let taken = Branch::taken_by(rw.view(), op, &flag.into()).ok_or("the cases cannot be read")?;
+    let taken = taken_successor(rw.view(), op, &flag.into()).ok_or("the cases cannot be read")?;
     take(rw, op, rw.edges(op)[taken])
 }
 

@@ -3,13 +3,13 @@
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
-use spirula::rules::RuleSet;
 use spirula::{Context, Error, Greedy, PassOptions, Pattern, Result, Rewriter};
 
 use crate::groups::{GROUPS, Needs, needs};
-use crate::natives::natives;
+use crate::natives::rule_set;
 
-/// Brings bodies into canonical form. It loads each group of rules once, when a body first needs it.
+/// Brings bodies into canonical form. It loads each group of rules once, when a body first needs it, and so
+/// serves one context.
 #[derive(Default)]
 pub struct Canonicalizer {
     own: Vec<Pattern>,
@@ -22,13 +22,8 @@ pub struct Canonicalizer {
 }
 
 impl Canonicalizer {
-    /// A canonicalizer with the built-in patterns and these, which come first. It serves one context.
-    pub fn new(patterns: impl IntoIterator<Item = Pattern>) -> Self {
-        Self { own: patterns.into_iter().collect(), ..Self::default() }
-    }
-
     pub(crate) fn from_options(cx: &Context, options: &PassOptions) -> Result<Self> {
-        let mut rules = RuleSet::new(cx, natives());
+        let mut rules = rule_set(cx);
         options.all("rules").try_for_each(|path| rules.load_file(path))?;
         let names = |option| options.all(option).flat_map(|list| list.split(',')).map(str::to_owned).collect();
         let keeps_blocks = match options.all("region-simplify").last() {
@@ -47,7 +42,8 @@ impl Canonicalizer {
             disabled: names("disable-patterns"),
             keeps_blocks,
             max_rewrites: options.get::<i64>("max-num-rewrites")?.and_then(|limit| limit.try_into().ok()),
-            ..Self::new(rules.patterns())
+            own: rules.patterns(),
+            ..Self::default()
         })
     }
 
@@ -73,7 +69,7 @@ impl Canonicalizer {
         for (index, group) in GROUPS.iter().enumerate().filter(|(index, _)| needs >> index & 1 == 1) {
             patterns.extend(self.groups[index].get_or_init(|| group.patterns(cx)).as_ref().map_err(Error::clone)?);
         }
-        let patterns = patterns.into_iter().filter(|pattern| self.allows(pattern.name())).cloned().collect();
+        let patterns = patterns.into_iter().filter(|pattern| self.allows(pattern.name())).cloned();
         let driver = Greedy::new(patterns).simplify_blocks(!self.keeps_blocks).max_rewrites(self.max_rewrites);
         Ok(drivers.entry(needs).or_insert(Arc::new(driver)).clone())
     }

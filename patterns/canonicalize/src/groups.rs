@@ -3,7 +3,7 @@
 use spirula::rules::RuleSet;
 use spirula::{Body, Context, OpId, Pattern, Result, Type};
 
-use crate::natives::natives;
+use crate::natives::rule_set;
 
 pub(crate) struct Group {
     /// The dialects whose ops the group names or builds. In a context that lacks one, the group is empty.
@@ -45,11 +45,7 @@ pub(crate) const GROUPS: [Group; 10] = [
         patterns: |_| Ok(crate::branches::patterns().into()),
     },
     Group { dialects: &["scf", "arith"], files: &[], patterns: |_| Ok(crate::scf::patterns().collect()) },
-    Group {
-        dialects: &["spirv"],
-        files: &[],
-        patterns: |cx| Ok(spirula_optimize::patterns(cx)?.into_iter().collect()),
-    },
+    Group { dialects: &["spirv"], files: &[], patterns: spirula_optimize::patterns },
 ];
 
 fn none(_: &Context) -> Result<Vec<Pattern>> {
@@ -61,17 +57,12 @@ impl Group {
         self.dialects.iter().all(|name| cx.dialect(name).is_some())
     }
 
-    /// Whether the patterns belong to another crate.
-    pub(crate) fn is_borrowed(&self) -> bool {
-        self.dialects == ["spirv"]
-    }
-
     pub(crate) fn load_into(&self, cx: &Context, rules: &mut RuleSet) -> Result<()> {
         self.files.iter().filter(|_| self.fits(cx)).try_for_each(|(name, text)| rules.load(name, text))
     }
 
     pub(crate) fn patterns(&self, cx: &Context) -> Result<Vec<Pattern>> {
-        let mut rules = RuleSet::new(cx, natives());
+        let mut rules = rule_set(cx);
         self.load_into(cx, &mut rules)?;
         Ok(rules.patterns().into_iter().chain(if self.fits(cx) { (self.patterns)(cx)? } else { Vec::new() }).collect())
     }

@@ -1,7 +1,7 @@
 //! `--canonicalize` and `--convert-scf-to-cf`.
 //!
 //! The algebra is in the `.rules` files of this crate, and constants are folded by each op's `evaluate`. Only the
-//! patterns that move blocks and regions are Rust.
+//! patterns that read or edit blocks, edges and regions are Rust.
 
 mod branches;
 mod driver;
@@ -12,13 +12,13 @@ mod values;
 
 pub use driver::Canonicalizer;
 use spirula::rules::RuleSet;
-use spirula::{Context, Error, Pass, PassDef, PatternSet, Result};
+use spirula::{Context, Error, Pass, PassDef, Result};
 
 /// The passes, under mlir-opt's names.
 pub fn passes() -> Vec<PassDef> {
     let canonicalize = PassDef::new("canonicalize", "Fold constants, simplify, and remove dead code", |cx, options| {
         let canonicalizer = Canonicalizer::from_options(cx, options)?;
-        let pass = Pass::on_outermost_body("canonicalize", move |rw| canonicalizer.run(rw).map(drop));
+        let pass = Pass::on_root("canonicalize", move |rw| canonicalizer.run(rw).map(drop));
         Ok(if options.all("rules").next().is_some() { pass.from_user_input() } else { pass })
     });
     let canonicalize = canonicalize
@@ -41,13 +41,7 @@ pub fn passes() -> Vec<PassDef> {
 
 /// Every rule of this crate whose dialects are in `cx`.
 pub fn rules(cx: &Context) -> Result<RuleSet> {
-    let mut rules = RuleSet::new(cx, natives::natives());
+    let mut rules = natives::rule_set(cx);
     groups::GROUPS.iter().try_for_each(|group| group.load_into(cx, &mut rules))?;
     Ok(rules)
-}
-
-/// The [`rules`], and the patterns in Rust. [`Canonicalizer`] applies these, and to `spirv` ops those of its optimizer.
-pub fn patterns(cx: &Context) -> Result<PatternSet> {
-    let groups = groups::GROUPS.iter().filter(|group| !group.is_borrowed());
-    Ok(groups.map(|group| group.patterns(cx)).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
 }

@@ -1,36 +1,38 @@
 //! The natives that the rules call beyond the standard ones.
 
+use spirula::Context;
+use spirula::View;
 use spirula::num::{Float, Int, Rounding, Sign};
-use spirula::rules::{Env, Natives};
+use spirula::rules::RuleSet;
 use spirula::{Attr, OpId, Signedness, Type, TypeKind, Value};
 use spirula_arith::Predicate;
 
-pub(crate) fn natives() -> Natives {
-    let mut natives = Natives::standard();
-    natives.add("definition", |env: &Env, value: Value| -> Option<OpId> { env.view().defining_op(value) });
-    natives.add("sum_wraps", |_: &Env, a: Int, b: Int| a.checked_add(&b, Sign::Signed).is_none());
-    natives.add("product_wraps", |_: &Env, a: Int, b: Int| a.checked_mul(&b, Sign::Signed).is_none());
-    natives.add("is_signless", is_signless);
-    natives.add("holds_all", holds_all);
-    natives.add("run_of_ints", run_of_ints);
-    natives.add("bounded_comparison", bounded_comparison);
-    natives
+pub(crate) fn rule_set(cx: &Context) -> RuleSet {
+    let mut rules = RuleSet::new(cx);
+    rules.native("definition", |view: View, value: Value| -> Option<OpId> { view.defining_op(value) });
+    rules.native("sum_wraps", |_: View, a: Int, b: Int| a.checked_add(&b, Sign::Signed).is_none());
+    rules.native("product_wraps", |_: View, a: Int, b: Int| a.checked_mul(&b, Sign::Signed).is_none());
+    rules.native("is_signless", is_signless);
+    rules.native("holds_all", holds_all);
+    rules.native("run_of_ints", run_of_ints);
+    rules.native("bounded_comparison", bounded_comparison);
+    rules
 }
 
-fn is_signless(env: &Env, ty: Type) -> bool {
-    matches!(ty.element(env.cx()).kind(env.cx()), TypeKind::Int(_, Signedness::Signless))
+fn is_signless(view: View, ty: Type) -> bool {
+    matches!(ty.element(view.cx()).kind(view.cx()), TypeKind::Int(_, Signedness::Signless))
 }
 
 /// Whether every float of the type `narrow` is one of the type `wide`.
-fn holds_all(env: &Env, wide: Type, narrow: Type) -> Option<bool> {
-    let kind = |ty: Type| ty.element(env.cx()).float_kind(env.cx());
+fn holds_all(view: View, wide: Type, narrow: Type) -> Option<bool> {
+    let kind = |ty: Type| ty.element(view.cx()).float_kind(view.cx());
     Some(kind(wide)?.contains(kind(narrow)?))
 }
 
 /// Four signed numbers about the integers of type `ty`: the least, the first whose float is at least `limit`, the first
 /// whose float is above it, and one more than the greatest. The last also stands for "there is none".
-fn run_of_ints(env: &Env, limit: Float, ty: Type, is_signed: bool) -> Option<Vec<Int>> {
-    let width = ty.element(env.cx()).int_width(env.cx()).filter(|width| (1..=64).contains(width))?;
+fn run_of_ints(view: View, limit: Float, ty: Type, is_signed: bool) -> Option<Vec<Int>> {
+    let width = ty.element(view.cx()).int_width(view.cx()).filter(|width| (1..=64).contains(width))?;
     let least = if is_signed { -1_i128 << (width - 1) } else { 0 };
     let end = least + (1 << width);
     let wide = |number: i128| Int::from_u128(128, number as u128);
@@ -51,7 +53,7 @@ fn run_of_ints(env: &Env, limit: Float, ty: Type, is_signed: bool) -> Option<Vec
 /// The answer of `index.cmp` on `constant` and any index that is at least, or else at most, `bound`, if it is the same
 /// for all of them and at both widths.
 fn bounded_comparison(
-    env: &Env,
+    view: View,
     predicate: Attr,
     bound: Int,
     is_signed: bool,
@@ -59,7 +61,7 @@ fn bounded_comparison(
     constant: Int,
     constant_first: bool,
 ) -> Option<bool> {
-    let predicate = Predicate::from_number(predicate.params(env.cx(), spirula_index::PREDICATE)?.first()?.as_int()?)?;
+    let predicate = Predicate::from_number(predicate.params(view.cx(), spirula_index::PREDICATE)?.first()?.as_int()?)?;
     let sign = if is_signed { Sign::Signed } else { Sign::Unsigned };
     let at_width = |width: u32| {
         let (bound, constant) = (bound.resize(width, sign), constant.resize(width, sign));

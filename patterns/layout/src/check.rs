@@ -2,21 +2,21 @@
 //! confirms that nothing without a layout is left.
 
 use spirula::convert::{Conversion, Target, TypeConverter};
-use spirula::{Match, OpId, Pattern, PatternSet, Refusal, Rewriter, Type, View};
+use spirula::{Match, OpId, Pattern, Refusal, Rewriter, Type, View};
 use spirula_spirv::{PointerType, Version, convert_value, keys, ops, types};
 
 use crate::measure::Fault;
 use crate::natives::{signature, variable_layout, variants};
 
 pub(crate) fn conversion() -> Conversion {
-    let target = Target::new()
+    let target = Target::default()
         .legal_if(ops::GLOBAL_VARIABLE, check_variable)
         .legal_if(ops::GLOBAL_UNTYPED_VARIABLE_KHR, check_untyped_variable)
         .legal_if(ops::FUNC, check_function)
         .legal_if(ops::COPY_LOGICAL, check_copy)
         .legal(ops::ADDRESS_OF)
         .others_legal_if(check_results);
-    let patterns = PatternSet::from_iter([Pattern::new("copy_members", ops::COPY_LOGICAL, copy_members)]);
+    let patterns = [Pattern::new("copy_members", ops::COPY_LOGICAL, copy_members)];
     Conversion::new(target, TypeConverter::new(|_, ty| Ok(ty)), patterns)
 }
 

@@ -25,29 +25,29 @@ const CROSS: (&str, &str) = ("cross.rules", include_str!("../rules/cross.rules")
 /// The passes of this crate.
 pub fn passes() -> Vec<PassDef> {
     let summary = "Gives buffers their offsets and strides, and makes every use follow";
-    let build = |cx: &Context, options: &spirula::PassOptions| pass(cx, options.get("rules")?);
+    let build = |cx: &Context, options: &spirula::PassOptions| lay_out(cx, options.get("rules")?);
     vec![
         PassDef::new(NAME, summary, build)
             .option("rules", "std140, std430 or scalar, in place of each storage class's own"),
     ]
 }
 
-/// A checker of the pass's rules.
-pub fn checker(cx: &Context) -> Result<Checker> {
-    Ok(Checker::new(&load(cx, &[FOLLOW, CROSS])?).set(Variants::new(&Body::new(cx), None, true)))
+/// Checkers of the pass's rules.
+pub fn checkers(cx: &Context) -> Result<Vec<Checker>> {
+    Ok(vec![Checker::new(&load(cx, &[FOLLOW, CROSS])?).set(Variants::new(&Body::new(cx), None, true))])
 }
 
 fn load(cx: &Context, files: &[(&str, &str)]) -> Result<RuleSet> {
-    let mut rules = RuleSet::new(cx, natives::natives());
+    let mut rules = natives::rule_set(cx);
     files.iter().try_for_each(|(name, text)| rules.load(name, text))?;
     Ok(rules)
 }
 
 /// `--decorate-spirv-composite-type-layout`. Without a `packing`, each storage class has its usual one.
-pub fn pass(cx: &Context, packing: Option<Packing>) -> Result<Pass> {
+pub fn lay_out(cx: &Context, packing: Option<Packing>) -> Result<Pass> {
     let driver = |file| load(cx, &[file]).map(|rules| Greedy::new(rules.patterns()).clean_up(false));
     let (follow, cross, check) = (driver(FOLLOW)?, driver(CROSS)?, check::conversion());
-    let lay_out = move |rw: &mut Rewriter| {
+    let run = move |rw: &mut Rewriter| {
         follow.run(rw)?;
         rw.enter_all(&rw.isolated_ops(), |function| flow::follow(function, &follow))?;
         calls::specialize(rw, &follow)?;
@@ -65,7 +65,7 @@ pub fn pass(cx: &Context, packing: Option<Packing>) -> Result<Pass> {
         rw.enter(module, |rw| {
             // Without a version, what is valid in all of them.
             let strips_locals = Requirements::around(rw.view()).is_none_or(|needs| needs.version >= Version::V1_5);
-            rw.with_setting(Variants::new(rw, packing, strips_locals), &lay_out)
+            rw.with_setting(Variants::new(rw, packing, strips_locals), &run)
         })
     }))
 }

@@ -1,44 +1,44 @@
 //! What the layout rules ask of Rust: arithmetic on types, and the two halves of a memory copy.
 
 use rustc_hash::FxHashSet;
-use spirula::rules::{Env, Natives};
+use spirula::rules::RuleSet;
 use spirula::{Attr, Context, NewOp, OpId, Rewriter, Type, Value, View};
 use spirula_spirv::{MemoryAccess, PointerType, StructType, constant, keys, ops, types};
 
 use crate::measure::Fault;
 use crate::variants::Variants;
 
-pub(crate) fn natives() -> Natives {
-    let mut natives = Natives::standard();
-    natives
-        .add("layout", |env: &Env, ty: Type| explained(variants(env.view()).of_value(ty)))
-        .add("variable_layout", |env: &Env, ty: Type| explained(variable_layout(env.view(), ty)))
-        .add("untyped_variable_layout", |env: &Env, pointer: Type, content: Type| {
-            variants(env.view()).of_variable(types::storage_class(env.cx(), pointer)?, content).ok()
+pub(crate) fn rule_set(cx: &Context) -> RuleSet {
+    let mut rules = RuleSet::new(cx);
+    rules
+        .native("layout", |view: View, ty: Type| explained(variants(view).of_value(ty)))
+        .native("variable_layout", |view: View, ty: Type| explained(variable_layout(view, ty)))
+        .native("untyped_variable_layout", |view: View, pointer: Type, content: Type| {
+            variants(view).of_variable(types::storage_class(view.cx(), pointer)?, content).ok()
         })
-        .add("layout_behind", |env: &Env, pointer: Type, seen: Type| {
+        .native("layout_behind", |view: View, pointer: Type, seen: Type| {
             let class =
-                types::storage_class(env.cx(), pointer).filter(|_| PointerType::of(env.cx(), pointer).is_none())?;
-            variants(env.view()).of_pointee(class, seen).ok()
+                types::storage_class(view.cx(), pointer).filter(|_| PointerType::of(view.cx(), pointer).is_none())?;
+            variants(view).of_pointee(class, seen).ok()
         })
-        .add("reach", |env: &Env, base: Value, indices: Vec<Value>, result: Type| {
-            Some(types::with_element(env.cx(), result, reach(env.view(), base, &indices)?))
+        .native("reach", |view: View, base: Value, indices: Vec<Value>, result: Type| {
+            Some(types::with_element(view.cx(), result, reach(view, base, &indices)?))
         })
-        .add("strided", |env: &Env, base: Value| strided(env.view(), base))
-        .add("part", |env: &Env, whole: Type, path: Vec<usize>| {
-            path.into_iter().try_fold(whole, |ty, index| types::element(env.cx(), ty, index))
+        .native("strided", |view: View, base: Value| strided(view, base))
+        .native("part", |view: View, whole: Type, path: Vec<usize>| {
+            path.into_iter().try_fold(whole, |ty, index| types::element(view.cx(), ty, index))
         })
-        .add("parts", |env: &Env, whole: Type| parts(env.cx(), whole))
-        .add("inputs", |env: &Env, function: Type| Some(function.as_function(env.cx())?.0.to_vec()))
-        .add("outputs", |env: &Env, function: Type| Some(function.as_function(env.cx())?.1.to_vec()))
-        .add("own_signature", |env: &Env| env.view().owner().and_then(|(outer, function)| signature(outer, function)))
-        .add("differ", |env: &Env, values: Vec<Value>, wanted: Vec<Type>| {
-            values.len() == wanted.len() && values.into_iter().map(|value| env.view().ty(value)).ne(wanted)
+        .native("parts", |view: View, whole: Type| parts(view.cx(), whole))
+        .native("inputs", |view: View, function: Type| Some(function.as_function(view.cx())?.0.to_vec()))
+        .native("outputs", |view: View, function: Type| Some(function.as_function(view.cx())?.1.to_vec()))
+        .native("own_signature", |view: View| view.owner().and_then(|(outer, function)| signature(outer, function)))
+        .native("differ", |view: View, values: Vec<Value>, wanted: Vec<Type>| {
+            values.len() == wanted.len() && values.into_iter().map(|value| view.ty(value)).ne(wanted)
         })
-        .add("is_literal", |env: &Env, value: Value| is_literal(env.view(), value))
-        .add_builder("load_like", load_like)
-        .add_builder("store_like", store_like);
-    natives
+        .native("is_literal", |view: View, value: Value| is_literal(view, value))
+        .builder("load_like", load_like)
+        .builder("store_like", store_like);
+    rules
 }
 
 /// The variants of the module that the pass is working on.

@@ -20,17 +20,12 @@ const MAX_MEMBERS: usize = 1 << 18;
 pub fn report(module: &Module) -> Result<String> {
     let mut report = Report { cx: module.cx(), pointees: Vec::new(), indices: FxHashMap::default(), members: 0 };
     let (mut buffers, mut pointees, mut kernels) = (Vec::new(), Vec::new(), Vec::new());
-    let (mut pending, mut found) = (vec![(module.body(), false)], false);
-    while let Some((body, is_spirv)) = pending.pop() {
-        let inner = body.isolated_ops().into_iter().rev().filter(|_| !is_spirv);
-        pending.extend(inner.filter_map(|op| Some((body.inner(op)?, body.kind(op) == ops::MODULE))));
-        if is_spirv {
-            found = true;
-            report.describe_module(body, &mut buffers, &mut pointees)?;
-            kernels.extend(kernels::describe_kernels(body));
-        }
+    let modules = spirula_spirv::modules(module.body());
+    for body in modules.iter().filter_map(|&(outer, op)| outer.inner(op)) {
+        report.describe_module(body, &mut buffers, &mut pointees)?;
+        kernels.extend(kernels::describe_kernels(body));
     }
-    if !found {
+    if modules.is_empty() {
         return Err(Error::new("there is no `spirv.module` whose layout could be reported"));
     }
     Ok(format!(

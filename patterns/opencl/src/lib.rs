@@ -22,7 +22,7 @@ use spirula::{Context, Error, OpId, Pass, PassDef, Result, Rewriter, Type, passe
 use spirula_spirv::{Requirements, TargetEnv, keys, ops};
 
 use options::{CONSTANTS, Declared, GLOBAL_OFFSET, NATIVE_MATH, PUSH_SIZE, REFLECTION, SIGNED_IMAGES};
-pub use options::{GlobalOffset, Options};
+use options::{GlobalOffset, Options};
 
 /// The most ops that a function may have, with its own calls inlined, to be copied to several calls.
 const INLINE_SIZE_LIMIT: usize = 1 << 20;
@@ -73,14 +73,14 @@ pub fn checkers(cx: &Context) -> Result<Vec<Checker>> {
 }
 
 /// `--opencl-to-vulkan`: every step, from the kernels that clang writes to optimized shaders.
-pub fn opencl_to_vulkan(cx: &Context, options: Options) -> Result<Pass> {
+fn opencl_to_vulkan(cx: &Context, options: Options) -> Result<Pass> {
     let on_modules = |name, run: fn(&mut Rewriter)| {
         on_module(name, move |module| {
             run(module);
             Ok(())
         })
     };
-    let inline = on_modules("inline", |module| passes::inline(module, INLINE_SIZE_LIMIT));
+    let inline = on_modules("inline", |module| passes::inline(module, Some(INLINE_SIZE_LIMIT)));
     let promote = Pass::on_functions("mem2reg", |rw| {
         passes::mem2reg(rw);
         Ok(())
@@ -100,7 +100,7 @@ pub fn opencl_to_vulkan(cx: &Context, options: Options) -> Result<Pass> {
         lower_types(),
         on_modules("symbol-dce", |module| passes::symbol_dce(module, &[])),
         spirula_structurize::structurizer(),
-        spirula_layout::pass(cx, None)?,
+        spirula_layout::lay_out(cx, None)?,
         spirula_optimize::optimize(cx, &optimizer)?,
         spirula_spirv::update_vce(),
         Pass::on_op("opencl-check-capabilities", ops::MODULE, refuse_kernel_capabilities),
@@ -108,17 +108,12 @@ pub fn opencl_to_vulkan(cx: &Context, options: Options) -> Result<Pass> {
     Ok(Pass::sequence("opencl-to-vulkan", steps))
 }
 
-fn require_module(rw: &mut Rewriter, root: OpId) -> Result<()> {
-    let mut pending = vec![(&**rw, root)];
-    while let Some((body, op)) = pending.pop() {
-        if body.kind(op) == ops::MODULE {
-            return Ok(());
-        }
-        pending.extend(
-            body.inner(op).into_iter().flat_map(|inner| inner.isolated_ops().into_iter().map(move |op| (inner, op))),
-        );
+fn require_module(rw: &mut Rewriter) -> Result<()> {
+    let is_root = rw.owner().is_some_and(|(outer, op)| outer.kind(op) == ops::MODULE);
+    match is_root || !spirula_spirv::modules(rw).is_empty() {
+        true => Ok(()),
+        false => Err(Error::new("the input has no `spirv.module`, and so no `Kernel` entry point")),
     }
-    Err(Error::new("the input has no `spirv.module`, and so no `Kernel` entry point"))
 }
 
 /// All that a shader may use on some device.

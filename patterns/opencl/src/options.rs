@@ -6,8 +6,7 @@ use spirula::{PassOptions, Result};
 
 /// How kernels are compiled. The default is the ABI that `docs/opencl.md` describes first.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Options {
+pub(crate) struct Options {
     /// Use the device's own math instructions, and let it contract and reorder arithmetic.
     pub native_math: bool,
     /// Images of integers hold signed ones.
@@ -24,8 +23,7 @@ pub struct Options {
 
 /// Where `get_global_offset` comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum GlobalOffset {
+pub(crate) enum GlobalOffset {
     /// It is zero.
     Zero,
     /// Three specialization constants.

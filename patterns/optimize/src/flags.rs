@@ -69,7 +69,8 @@ fn options(given: &PassOptions) -> Result<Options> {
 }
 
 fn algebra(cx: &Context, _: &PassOptions) -> Result<Pass> {
-    Ok(Greedy::new(patterns(cx)?).into_pass(ALGEBRA))
+    let greedy = Greedy::new(patterns(cx)?);
+    Ok(Pass::on_root(ALGEBRA, move |rw| greedy.run_nested(rw).map(drop)))
 }
 
 fn dead_branches(rw: &mut Rewriter, shape: Shape) {

@@ -39,9 +39,10 @@ pub fn optimize(cx: &Context, options: &Options) -> Result<Pass> {
         rw.enter_all(&callees(rw), prepare).map(drop)
     });
     let inline = on_modules("inline", move |rw| {
-        passes::inline(rw, passes::INLINE_SIZE_LIMIT);
+        passes::inline(rw, None);
         dead::remove_dead_globals(rw, keeps);
-        passes::with_globals(rw, |_| {})
+        passes::localize_globals(rw);
+        Ok(())
     });
     let after = on_functions("spirv-simplify", move |rw, shape| simplify(rw, shape, &algebra, ROUNDS));
     Ok(Pass::sequence("O", [before, inline, after, dead_globals(options)]))

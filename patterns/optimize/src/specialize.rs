@@ -118,8 +118,12 @@ fn evaluate(rw: &Rewriter, op: OpId, ty: Type) -> Option<Attr> {
         .get(ids.len())
         .map_or(Attr::EMPTY_DICT, |rest| Attr::EMPTY_DICT.with(cx, rest.name, cx.array_attr(literals)));
     let (values, inputs): (Vec<Attr>, Vec<Type>) = ids.iter().map(|&id| resolve(rw, id)).collect::<Option<_>>()?;
-    let read =
-        |(&value, &ty)| cx.op_def(ops::CONSTANT)?.constant_value(cx, Attr::EMPTY_DICT.with(cx, keys::VALUE, value), ty);
+    let read = |(&value, &ty)| {
+        Inputs::new(cx, ops::CONSTANT, Attr::EMPTY_DICT.with(cx, keys::VALUE, value), &[], &[ty], &[])
+            .evaluate()
+            .ok()?
+            .pop()
+    };
     let operands: Vec<Datum> = values.iter().zip(&inputs).map(read).collect::<Option<_>>()?;
     // The module's float controls apply to these too, so only what merely moves a float is evaluated.
     let is_exact = |ty: &Type| ty.element(cx).float_kind(cx).is_none();

@@ -1,7 +1,7 @@
 //! `--saturate`: equality saturation with spirula's rules for `arith` and `spirv`, and with laws such as associativity
 //! that no greedy driver can use.
 
-use spirula::rules::{Natives, RuleSet, Saturation};
+use spirula::rules::{RuleSet, Saturation};
 use spirula::{Context, Error, OpDef, OpKind, Pass, PassDef, PassOptions, Result, nearest_name};
 use spirula_canonicalize::Canonicalizer;
 
@@ -26,7 +26,7 @@ pub fn passes() -> Vec<PassDef> {
 
 /// The rules that only saturation applies.
 pub fn rules(cx: &Context) -> Result<RuleSet> {
-    let mut rules = RuleSet::new(cx, Natives::standard());
+    let mut rules = RuleSet::new(cx);
     FILES.iter().try_for_each(|(name, text)| rules.load(name, text))?;
     Ok(rules)
 }

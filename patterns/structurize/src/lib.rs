@@ -21,15 +21,12 @@ pub fn structurizer() -> Pass {
     })
 }
 
-/// `--lift-cf-to-scf`: turns `cf` branches into `scf.if`, `scf.index_switch` and `scf.while`.
-pub fn lift_cf_to_scf() -> Pass {
-    Pass::on_functions("lift-cf-to-scf", lift::lift_function)
-}
-
 /// The passes of this crate.
 pub fn passes() -> Vec<PassDef> {
     vec![
         PassDef::new("spirv-structurizer", "Structure any control flow for Vulkan", |_, _| Ok(structurizer())),
-        PassDef::new("lift-cf-to-scf", "Turn cf branches into scf ops", |_, _| Ok(lift_cf_to_scf())),
+        PassDef::new("lift-cf-to-scf", "Turn cf branches into scf ops", |_, _| {
+            Ok(Pass::on_functions("lift-cf-to-scf", lift::lift_function))
+        }),
     ]
 }

@@ -248,7 +248,7 @@ pub(crate) trait Build<'a> {
         rw.args(blocks[0]).to_vec().into_iter().zip(args).for_each(|(param, &arg)| rw.replace_uses(param, arg));
         rw.retain_args(blocks[0], |_| false);
         let copied = rw.walk_region(copy).collect();
-        let exits = blocks.iter().filter_map(|&block| rw.last_op(block)).filter(|&op| rw.has(op, Traits::RETURN));
+        let exits = blocks.iter().filter_map(|&block| rw.last_op(block)).filter(|&op| rw.has(op, Traits::YIELDS));
         for exit in exits.collect::<Vec<_>>() {
             let returned = rw.operands(exit).to_vec();
             rw.at(Point::Before(exit)).finish_block(&returned);

@@ -232,7 +232,7 @@ fn index_switch(cv: &mut Converter, op: OpId) -> Match {
     let selector = cv.converted(cv.operand(op, 0))?;
     let width = cv.ty(selector).int_width(cv.cx()).unwrap_or(64);
     let (mut seen, mut literals, mut targets) = (FxHashSet::default(), Vec::new(), vec![construct.part(0)]);
-    for (index, case) in scf::switch_cases(cv, op).into_iter().enumerate() {
+    for (index, case) in scf::case_values(cv, op).into_iter().enumerate() {
         // No index of this width equals a case that needs more bits.
         let fits = width == 64 || matches!(case >> 31, -1..=1);
         if fits && seen.insert(Int::new(width, case)) {

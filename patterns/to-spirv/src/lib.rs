@@ -17,7 +17,7 @@ mod scalars;
 mod vectors;
 
 use spirula::rules::Checker;
-use spirula::{Context, Greedy, NewOp, Pass, PassDef, PassOptions, PatternSet, Result, Type};
+use spirula::{Context, Greedy, NewOp, Pass, PassDef, PassOptions, Result, Type};
 use spirula_spirv::{Capability, Requirements, TargetEnv, Version, keys, ops};
 
 use features::Features;
@@ -53,7 +53,7 @@ pub fn passes() -> Vec<PassDef> {
     let dialects = CONVERSIONS.map(|(name, summary, scope)| {
         PassDef::new(name, summary, move |_, options| {
             let lowering = Lowering::new(scope, index_type(options)?);
-            Ok(Pass::on_outermost_body(name, move |rw| lowering.run(rw)))
+            Ok(Pass::on_root(name, move |rw| lowering.run(rw)))
         })
     });
     let kernels = [
@@ -77,12 +77,12 @@ pub fn passes() -> Vec<PassDef> {
 }
 
 fn isolate() -> Pass {
-    Pass::on_outermost_body(ISOLATE, gpu::isolate_kernels)
+    Pass::on_root(ISOLATE, gpu::isolate_kernels)
 }
 
 fn convert_gpu(index: Type, keeps_source: bool) -> Pass {
     let lowering = Lowering::new(Scope::Kernels, index);
-    Pass::on_outermost_body(CONVERT_GPU, move |rw| gpu::convert_modules(rw, &lowering, keeps_source))
+    Pass::on_root(CONVERT_GPU, move |rw| gpu::convert_modules(rw, &lowering, keeps_source))
 }
 
 fn lower_abi() -> Pass {
@@ -90,7 +90,7 @@ fn lower_abi() -> Pass {
 }
 
 fn fold() -> Pass {
-    let greedy = Greedy::new(PatternSet::new());
+    let greedy = Greedy::new([]);
     Pass::on_op(FOLD, ops::MODULE, move |rw, module| rw.enter(module, |rw| greedy.run_nested(rw).map(drop)))
 }
 
@@ -100,7 +100,7 @@ fn gpu_to_vulkan(cx: &Context, index: Type) -> Result<Pass> {
         Ok(())
     });
     let lowerings = [isolate(), convert_gpu(index, false), lower_abi()];
-    let finish = [spirula_structurize::structurizer(), spirula_layout::pass(cx, None)?, spirula_spirv::update_vce()];
+    let finish = [spirula_structurize::structurizer(), spirula_layout::lay_out(cx, None)?, spirula_spirv::update_vce()];
     Ok(Pass::sequence(GPU_TO_VULKAN, lowerings.into_iter().chain([fold(), cse]).chain(finish)))
 }
 

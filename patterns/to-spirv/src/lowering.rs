@@ -36,7 +36,7 @@ impl Scope {
 
     fn target(self) -> Target {
         let host_only = |_: spirula::View, _| Err("only the host can launch a kernel".into());
-        let target = Target::new().legal_dialect("spirv");
+        let target = Target::default().legal_dialect("spirv");
         match self {
             Self::Dialect(own, _) => target.illegal_dialect(own),
             Self::Kernels => target

@@ -29,7 +29,7 @@ const DEFAULT_CASES: usize = 200_000;
 /// The result may be more defined than what it replaces, never less. The same rules always give the same report.
 ///
 /// ```
-/// use spirula::rules::{Checker, Natives, RuleSet, Verdict};
+/// use spirula::rules::{Checker, RuleSet, Verdict};
 /// use spirula::{Context, Dialect, Traits};
 ///
 /// spirula::ops! {
@@ -41,7 +41,7 @@ const DEFAULT_CASES: usize = 200_000;
 /// }
 ///
 /// let cx = Context::new([Dialect::new("toy").ops(definitions())]);
-/// let mut rules = RuleSet::new(&cx, Natives::standard());
+/// let mut rules = RuleSet::new(&cx);
 /// rules.load("toy.rules", "rule right: toy.sub(x, toy.sub(x, y)) => y; rule wrong: toy.sub(toy.sub(x, y), x) => y;")?;
 ///
 /// let report = Checker::new(&rules).cases(1000).run();

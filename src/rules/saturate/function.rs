@@ -11,7 +11,6 @@ use super::extract::{Form, Source, extract};
 use super::window::{Originals, Window, is_node, label};
 use super::{Effort, Saturation};
 use crate::analysis::{Cfg, Dominance, Dominators, LoopNest};
-use crate::interfaces::Loop;
 use crate::rewrite::constant_home;
 use crate::rules::Bits;
 use crate::rules::bits::KnownBits;
@@ -224,9 +223,9 @@ fn innermost_loops(body: &Body) -> Vec<Option<BlockId>> {
     let mut loops = vec![None; body.block_bound()];
     for region in std::iter::once(body.root()).chain(body.walk().flat_map(|op| body.regions(op).iter().copied())) {
         let Some(entry) = body.entry(region) else { continue };
-        let around = body.region_owner(region).and_then(|owner| match body.def(owner).interface::<Loop>() {
-            None if !body.has(owner, Traits::UNREGISTERED) => loops[body.parent_block(owner)?.index()],
-            _ => Some(entry),
+        let around = body.region_owner(region).and_then(|owner| {
+            let repeats = body.has(owner, Traits::LOOP) || body.has(owner, Traits::UNREGISTERED);
+            if repeats { Some(entry) } else { loops[body.parent_block(owner)?.index()] }
         });
         loops[entry.index()] = around;
         if body.next_block(entry).is_some() {

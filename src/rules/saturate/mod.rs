@@ -16,7 +16,7 @@ use std::sync::Arc;
 use self::explore::Index;
 use self::function::Function;
 use super::RuleSet;
-use crate::{Body, Greedy, Observer, OpDef, Pass, PatternSet, Result, Rewriter};
+use crate::{Body, Greedy, Observer, OpDef, Pass, Result, Rewriter};
 
 /// The e-nodes that a run shares out among its ops, and the least and the most that one window gets.
 const SHARED_NODES: usize = 400_000;
@@ -30,11 +30,11 @@ type CostFn = dyn Fn(&OpDef) -> u32 + Send + Sync;
 /// Its limits count nodes, never time, so the same input gives the same output. A function never comes out dearer.
 ///
 /// ```
-/// use spirula::rules::{Natives, RuleSet, Saturation};
+/// use spirula::rules::{RuleSet, Saturation};
 /// use spirula::{Context, Module, Pipeline};
 ///
 /// let cx = Context::new([]);
-/// let rules = RuleSet::new(&cx, Natives::standard());
+/// let rules = RuleSet::new(&cx);
 /// let saturation = Saturation::new(&rules).cost(|op| if op.name().ends_with("div") { 20 } else { 1 });
 /// Pipeline::new([saturation.into_pass("saturate")]).run(&mut Module::new(&cx))?;
 /// # Ok::<(), spirula::Error>(())
@@ -54,7 +54,7 @@ impl Saturation {
             rules: Index::new(rules),
             cost: Arc::new(|_| 1),
             nodes: None,
-            clean_up: Arc::new(|rw| Greedy::new(PatternSet::new()).run(rw).map(drop)),
+            clean_up: Arc::new(|rw| Greedy::new([]).run(rw).map(drop)),
         }
     }
 
@@ -78,7 +78,7 @@ impl Saturation {
     /// A pass that saturates each function.
     pub fn into_pass(self, name: &str) -> Pass {
         let (saturation, own_name) = (Arc::new(self), name.to_owned());
-        Pass::on_root(name, move |rw, op| {
+        Pass::on_root_op(name, move |rw, op| {
             let shared = || (SHARED_NODES / rw.inner(op).map_or(1, size).max(1)).clamp(*NODES.start(), *NODES.end());
             let (saturation, effort) = (saturation.clone(), Effort::new(saturation.nodes.unwrap_or_else(shared)));
             Pass::on_functions(&own_name, move |rw| saturation.run(rw, effort)).run(rw, &[op])

@@ -131,7 +131,7 @@ impl<'a> Parser<'a> {
 
     fn add_argument(&mut self, block: BlockId, arg: Argument<'a>) -> Result<()> {
         let loc = arg.loc.unwrap_or_else(|| self.loc_at(self.pos_of(arg.name.name)));
-        let first = self.scope.body.add_arg(block, arg.ty(), loc);
+        let first = self.scope.body.add_arg(block, arg.ty, loc);
         self.define(arg.name.name, Binding { first, count: 1 })
     }
 

@@ -17,7 +17,7 @@ pub struct Operand<'a> {
 #[derive(Clone, Copy, Debug)]
 pub struct Argument<'a> {
     pub(super) name: Operand<'a>,
-    ty: Type,
+    pub(super) ty: Type,
     pub(super) loc: Option<Loc>,
 }
 
@@ -25,11 +25,6 @@ impl<'a> Argument<'a> {
     /// The argument with this name and type.
     pub fn new(name: Operand<'a>, ty: Type) -> Self {
         Self { name, ty, loc: None }
-    }
-
-    /// The argument's type.
-    pub fn ty(&self) -> Type {
-        self.ty
     }
 }
 
@@ -140,7 +135,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads `%name: type`, and a location if one follows.
-    pub fn argument(&mut self) -> Result<Argument<'a>> {
+    pub(crate) fn argument(&mut self) -> Result<Argument<'a>> {
         let (name, ty) = (self.operand()?, self.colon_type()?);
         self.located(name, ty)
     }

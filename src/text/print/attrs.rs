@@ -28,7 +28,7 @@ impl Printer<'_> {
     }
 
     /// Writes only what follows the mnemonic of a dialect's attribute. Any other attribute is written in full.
-    pub fn stripped_attr(&mut self, attr: Attr) -> &mut Self {
+    pub(crate) fn stripped_attr(&mut self, attr: Attr) -> &mut Self {
         let start = self.out.len();
         if let AttrKind::Dialect(parametric) = attr.kind(self.cx)
             && let Some(def) = self.cx.attr_def(parametric.mnemonic())

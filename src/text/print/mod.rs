@@ -25,7 +25,7 @@ use self::ops::Current;
 use self::tokens::sanitize;
 pub(super) use self::tokens::{push_hex_string, push_string};
 use super::stack;
-use crate::{Context, Module, Name, OpId, Param, Type, View};
+use crate::{Context, Module, Name, Param, Type};
 
 /// Longer text is not worth keeping a second copy of.
 const MAX_CACHED: usize = 4096;
@@ -72,14 +72,6 @@ pub fn print(module: &Module, options: &PrintOptions) -> String {
         (text, _) = file.pass(module);
     }
     text
-}
-
-/// The text of one op and all inside it, with no aliases. It takes time in proportion to the op's body.
-pub fn print_op(view: View<'_>, op: OpId, options: &PrintOptions) -> String {
-    let file = File::new(options.local_scope(true));
-    let mut p = Printer::new(view.cx(), &file);
-    p.outermost_op(view, op);
-    p.out
 }
 
 impl fmt::Display for Module {

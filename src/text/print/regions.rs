@@ -127,7 +127,7 @@ impl Printer<'_> {
     }
 
     /// Writes `%arg0: i32`, and its location if locations are printed.
-    pub fn argument(&mut self, body: &Body, value: Value) -> &mut Self {
+    pub(crate) fn argument(&mut self, body: &Body, value: Value) -> &mut Self {
         self.argument_with(body, value, Attr::EMPTY_DICT)
     }
 

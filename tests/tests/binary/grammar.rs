@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use spirula::text::{ParseOptions, PrintOptions, parse, print};
-use spirula::{Context, Module, Rewriter, Type, Value};
-use spirula_opt::spirv::grammar::{Count, EnumKind, Instruction, Operand, OperandKind, Place, ResultKind, Set};
-use spirula_opt::spirv::{self, keys, ops};
+use spirula::{Context, Module, NewOp, Rewriter, Type, Value, builtin};
+use spirula_opt::spirv::grammar::{Count, Instruction, Operand, OperandKind, Place, ResultKind, Set};
+use spirula_opt::spirv::{self, EnumKind, keys, ops};
 
 use crate::{assert_same, context, lines, read};
 
@@ -202,9 +202,10 @@ fn every_enumerant_reads_back_from_text() {
     let values = |kind: &EnumKind| kind.table().enumerants.iter().map(|case| case.value).chain([1 << 30]);
     let all = Vec::from_iter(EnumKind::ALL.iter().flat_map(|kind| values(kind).map(|value| kind.attr(&cx, value))));
     let mut module = Module::new(&cx);
-    module.edit_op(|rw, op| rw.set_attr(op, "test.all", cx.array_attr(&all)));
+    module.edit(|rw| rw.build(NewOp::new(builtin::CAST).result(Type::I32).attr("test.all", cx.array_attr(&all))));
     let copy = through_text(&module, false);
-    assert_eq!(copy.op().0.attr(copy.op().1, "test.all"), Some(cx.array_attr(&all)));
+    let holder = copy.body().walk().next().unwrap();
+    assert_eq!(copy.body().attr(holder, "test.all"), Some(cx.array_attr(&all)));
 }
 
 /// Types among which each instruction finds some that it accepts.
@@ -262,10 +263,7 @@ fn find_types(module: &mut Module, types: &[Type], rng: &mut fastrand::Rng, atte
 #[test]
 fn every_op_has_types_that_verify_and_survives_its_custom_form() {
     let (cx, mut rng) = (context(), fastrand::Rng::with_seed(1));
-    let holder =
-        parse(&cx, &format!("module attributes {{test.types = [{TYPES}]}} {{}}"), "", &ParseOptions::default())
-            .unwrap();
-    let types = holder.op().0.attr(holder.op().1, "test.types").unwrap().as_array(&cx).unwrap();
+    let types = spirula::text::parse_attr(&cx, &format!("[{TYPES}]")).unwrap().as_array(&cx).unwrap();
     let types = Vec::from_iter(types.iter().map(|ty| ty.as_type(&cx).unwrap()));
     let mut untyped = Vec::new();
     for row in regular_rows().filter(|row| row.place == Place::Function && row.kind != ops::RETURN_VALUE) {

@@ -1,8 +1,9 @@
 //! The pass manager and the drivers, through the library.
 
+use spirula::OpKind;
 use spirula::convert::{Conversion, Target, TypeConverter};
 use spirula::text::{ParseOptions, parse};
-use spirula::{Context, Greedy, Module, NewOp, Pass, Pattern, PatternSet, Pipeline, Type};
+use spirula::{Context, Greedy, Module, NewOp, Pass, Pattern, Pipeline, Type};
 use spirula_opt::Tool;
 use spirula_tests::opt_text;
 
@@ -41,7 +42,7 @@ fn symbols_that_functions_ask_for_come_in_function_order() {
     let declare = Pass::on_functions("declare", |rw| {
         let (cx, (outer, function)) = (rw.cx(), rw.owner().unwrap());
         let name = format!("helper_of_{}", &cx.str(outer.symbol_name(function).unwrap())[..2]);
-        let helper = NewOp::new(cx.op_kind("func.func"))
+        let helper = NewOp::new(OpKind::named("func.func"))
             .attr("sym_name", cx.string_attr(&name))
             .attr("sym_visibility", cx.string_attr("private"))
             .attr("function_type", cx.type_attr(cx.function_type(&[], &[])));
@@ -63,20 +64,19 @@ fn symbols_that_functions_ask_for_come_in_function_order() {
 
 #[test]
 fn the_pattern_of_higher_benefit_wins() {
-    let (cx, mut module) = read(SUM);
+    let (_, mut module) = read(SUM);
     let turn_into = |name: &'static str, benefit| {
-        let to = cx.op_kind(name);
+        let to = OpKind::named(name);
         let rewrite = move |rw: &mut spirula::Rewriter, op| {
             let operands = rw.operands(op).to_vec();
             let new = rw.emit(to, &operands, Type::I32);
             rw.replace(op, &[new]);
             Ok(())
         };
-        Pattern::new(name, cx.op_kind("arith.addi"), rewrite).benefit(benefit)
+        Pattern::new(name, OpKind::named("arith.addi"), rewrite).benefit(benefit)
     };
-    let patterns =
-        PatternSet::from_iter([turn_into("arith.subi", 1), turn_into("arith.muli", 3), turn_into("arith.ori", 2)]);
-    Pipeline::new([Greedy::new(patterns).into_pass("turn")]).run(&mut module).unwrap();
+    let patterns = [turn_into("arith.subi", 1), turn_into("arith.muli", 3), turn_into("arith.ori", 2)];
+    module.edit(|rw| Greedy::new(patterns).run_nested(rw)).unwrap();
     assert!(module.to_string().contains("arith.muli"), "{module}");
 }
 
@@ -93,7 +93,7 @@ fn a_pass_that_breaks_the_ir_is_named() {
 
 #[test]
 fn one_value_may_become_several_across_calls_and_branches() {
-    let (cx, mut module) = read(
+    let (_, mut module) = read(
         "func.func private @g(i64) -> i64
          func.func @f(%a: i64, %c: i1) -> i64 {
            %b = call @g(%a) : (i64) -> i64
@@ -103,10 +103,10 @@ fn one_value_may_become_several_across_calls_and_branches() {
          }",
     );
     let types = TypeConverter::one_to_many(|_, ty| Ok(if ty == Type::I64 { vec![Type::I32; 2] } else { vec![ty] }));
-    let kinds = ["func.func", "func.call", "func.return", "cf.cond_br"].map(|name| cx.op_kind(name));
+    let kinds = ["func.func", "func.call", "func.return", "cf.cond_br"].map(|name| OpKind::named(name));
     let legal = types.clone();
-    let target = Target::new().others_legal_if(move |view, op| legal.check(view, op));
-    let conversion = Conversion::new(target, types, kinds.into_iter().map(Pattern::convert_types).collect());
+    let target = Target::default().others_legal_if(move |view, op| legal.check(view, op));
+    let conversion = Conversion::new(target, types, kinds.into_iter().map(Pattern::convert_types));
     module.edit(|rw| conversion.full(rw)).unwrap();
     module.verify().unwrap();
     let text = module.to_string();
@@ -117,11 +117,11 @@ fn one_value_may_become_several_across_calls_and_branches() {
 
 #[test]
 fn a_failed_conversion_says_why_each_pattern_refused() {
-    let (cx, mut module) = read(SUM);
-    let add = cx.op_kind("arith.addi");
+    let (_, mut module) = read(SUM);
+    let add = OpKind::named("arith.addi");
     let refusing = |name, why: &'static str| Pattern::convert(name, add, move |_, _| Err(why.into()));
-    let patterns = PatternSet::from_iter([refusing("wide", "it is too narrow"), refusing("lanes", "it is no vector")]);
-    let conversion = Conversion::new(Target::new().illegal(add), TypeConverter::new(|_, ty| Ok(ty)), patterns);
+    let patterns = [refusing("wide", "it is too narrow"), refusing("lanes", "it is no vector")];
+    let conversion = Conversion::new(Target::default().illegal(add), TypeConverter::new(|_, ty| Ok(ty)), patterns);
     let error = module.edit(|rw| conversion.partial(rw)).unwrap_err().to_string();
     let expected = "in.mlir:2:8: error: failed to legalize operation 'arith.addi' that was explicitly marked illegal\n\
                     note: `wide` refused it: it is too narrow\nnote: `lanes` refused it: it is no vector";

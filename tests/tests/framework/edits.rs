@@ -1,5 +1,6 @@
 //! Random edits keep use lists, op order and the verifier consistent, and a clone prints like its original.
 
+use spirula::OpKind;
 use std::collections::HashMap;
 
 use fastrand::Rng;
@@ -30,7 +31,7 @@ fn values_before(body: &Body, op: OpId) -> Vec<Value> {
 }
 
 fn edit(rw: &mut Rewriter, rng: &mut Rng) {
-    let (add, branch) = (rw.cx().op_kind("arith.addi"), rw.cx().op_kind("cf.br"));
+    let (add, branch) = (OpKind::named("arith.addi"), OpKind::named("cf.br"));
     let op = rng.choice(Vec::from_iter(rw.walk())).unwrap();
     let (block, available) = (rw.parent_block(op).unwrap(), values_before(rw, op));
     let [x, y] = [(); 2].map(|()| available[rng.usize(..available.len())]);

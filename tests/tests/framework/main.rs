@@ -1,6 +1,5 @@
 //! The framework's data structures and drivers, the command line, and the layout pass.
 
-mod analyses;
 mod command_line;
 mod drivers;
 mod edits;

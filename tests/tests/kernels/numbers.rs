@@ -248,7 +248,7 @@ fn inputs(ty: &str, count: usize) -> Vec<u64> {
 fn datum(cx: &Context, ty: Type, bits: u64) -> Datum {
     match ty.float_kind(cx) {
         Some(kind) => Float::from_bits(kind, (bits & !u64::MAX.unbounded_shl(kind.width())).into()).into(),
-        None => Int::from_u64(ty.int_width(cx).unwrap_or(32), bits).into(),
+        None => Int::from_u128(ty.int_width(cx).unwrap_or(32), bits.into()).into(),
     }
 }
 

@@ -47,8 +47,8 @@ fn pipelines(seed: u64) -> [Vec<&'static str>; 2] {
 fn results(cx: &Context, text: &str, seed: u64) -> Vec<Vec<Datum>> {
     let (module, mut rng) = (parse(cx, text, "random.mlir", &ParseOptions::default()).unwrap(), Rng::with_seed(seed));
     let mut run = |limit| {
-        let args = [(); 2].map(|()| Datum::Int(Int::from_u64(32, rng.u64(..limit))));
-        Interpreter::new().run(&module, "main", &args).unwrap_or_else(|halt| panic!("seed {seed}: {halt}\n{text}"))
+        let args = [(); 2].map(|()| Datum::Int(Int::from_u128(32, rng.u64(..limit).into())));
+        Interpreter::default().run(&module, "main", &args).unwrap_or_else(|halt| panic!("seed {seed}: {halt}\n{text}"))
     };
     [4, 4, 8, 8, 300, 1 << 32].map(&mut run).into()
 }

@@ -1,7 +1,8 @@
 //! Natives and the index, as a library uses them. The language's syntax is tested in `files/rules`.
 
+use spirula::View;
 use spirula::num::Int;
-use spirula::rules::{Env, Natives, RuleSet};
+use spirula::rules::RuleSet;
 use spirula::{Module, Observer, Pipeline, Rewriter, Value, text};
 use spirula_opt::{Tool, arith};
 
@@ -12,17 +13,16 @@ fn function(body: &str) -> Module {
 
 #[test]
 fn natives_compute_refuse_and_build() {
-    let mut natives = Natives::standard();
-    natives.add("third", |_: &Env, c: Int| {
+    let mut module = function("%c = arith.constant 15 : i32  %y = arith.muli %x, %c : i32");
+    let mut rules = RuleSet::new(module.cx());
+    rules.native("third", |_: View, c: Int| {
         c.to_i64().filter(|c| c % 3 == 0).map(|c| c / 3).ok_or(format!("{c} has no third"))
     });
-    natives.add_builder("thrice", |rw: &mut Rewriter, x: Value| {
+    rules.builder("thrice", |rw: &mut Rewriter, x: Value| {
         let ty = rw.ty(x);
         let twice = rw.emit(arith::ADDI, &[x, x], ty);
         rw.emit(arith::ADDI, &[twice, x], ty)
     });
-    let mut module = function("%c = arith.constant 15 : i32  %y = arith.muli %x, %c : i32");
-    let mut rules = RuleSet::new(module.cx(), natives);
     rules
         .load("test.rules", "rule split: arith.muli(x, const(c)) if let k = third(c) => thrice(arith.muli(x, k));")
         .unwrap();
@@ -39,7 +39,7 @@ fn natives_compute_refuse_and_build() {
 fn of_a_thousand_rules_only_the_one_that_fits_is_tried() {
     let mut module = function("%c = arith.constant 777 : i32  %y = arith.muli %x, %c : i32");
     let numbers = Vec::from_iter((2..1002).map(|number| number.to_string())).join(", ");
-    let mut rules = RuleSet::new(module.cx(), Natives::standard());
+    let mut rules = RuleSet::new(module.cx());
     rules
         .load("test.rules", &format!("for $n in [{numbers}] {{ rule swap: arith.muli(x, $n) => arith.addi(x, $n); }}"))
         .unwrap();

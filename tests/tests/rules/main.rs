@@ -7,10 +7,10 @@ mod reader;
 mod saturate;
 
 use spirula::Result;
-use spirula::rules::{Natives, RuleSet};
+use spirula::rules::RuleSet;
 use spirula_opt::Tool;
 
 fn load(text: &str) -> Result<RuleSet> {
-    let mut rules = RuleSet::new(&Tool::default().context(), Natives::standard());
+    let mut rules = RuleSet::new(&Tool::default().context());
     rules.load("test.rules", text).map(|()| rules)
 }

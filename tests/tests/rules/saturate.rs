@@ -65,8 +65,8 @@ fn random_functions_compute_the_same_and_do_not_grow() {
     let mut compared = 0;
     for name in (0..COUNT).flat_map(|name| [name; 40]).map(|name| format!("f{name}")) {
         let args = [(); 2].map(|()| Datum::from(Int::new(8, if rng.bool() { rng.i64(-2..8) } else { rng.i64(..) })));
-        let Ok(before) = Interpreter::new().run(&original, &name, &args) else { continue };
-        let after = Interpreter::new().run(&saturated, &name, &args);
+        let Ok(before) = Interpreter::default().run(&original, &name, &args) else { continue };
+        let after = Interpreter::default().run(&saturated, &name, &args);
         assert!(
             after.as_ref().is_ok_and(|after| after[0].refines(&before[0])),
             "@{name}{args:?} gave {after:?} for {before:?}"

@@ -61,7 +61,7 @@ const FLOATS: [f32; 10] = [0.0, -0.0, 1.0, -2.5, 0.1, 1e-45, f32::MAX, f32::INFI
 fn check_floats(op: &str, ty: &str, model: impl Fn(f32, f32) -> Datum) {
     let module = parse(&format!("func.func @f(%a: f32, %b: f32) -> {ty} {{ %r = {op} : f32\n return %r : {ty} }}"));
     for (a, b) in FLOATS.into_iter().flat_map(|a| FLOATS.map(|b| (a, b))) {
-        let found = &Interpreter::new().run(&module, "f", &[a, b].map(|x| Float::from(x).into())).unwrap()[0];
+        let found = &Interpreter::default().run(&module, "f", &[a, b].map(|x| Float::from(x).into())).unwrap()[0];
         assert!(found.refines(&model(a, b)) && model(a, b).refines(found), "{op} on {a}, {b} gave {found:?}");
     }
 }

@@ -61,7 +61,7 @@ pub(crate) fn call(module: &Module, function: &str, args: &[i64]) -> Result<Vec<
     let cx = module.cx();
     let (inputs, _) = Interpreter::function_type(module, function)?.as_function(cx).unwrap();
     let args: Vec<Datum> = args.iter().zip(inputs).map(|(&arg, ty)| int(ty.int_width(cx).unwrap_or(64), arg)).collect();
-    Interpreter::new().step_limit(20_000).run(module, function, &args)
+    Interpreter::default().step_limit(20_000).run(module, function, &args)
 }
 
 /// Checks that each of `after` computes what `before` does, and gives the number of inputs on which that is defined.

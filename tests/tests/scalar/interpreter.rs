@@ -23,7 +23,7 @@ const RECURSIVE: &str = "
 
 #[test]
 fn deep_recursion_needs_no_native_stack() {
-    let results = Interpreter::new().run(&parse(RECURSIVE), "sum", &[int(32, 20_000)]);
+    let results = Interpreter::default().run(&parse(RECURSIVE), "sum", &[int(32, 20_000)]);
     assert_eq!(results, Ok(vec![int(32, 20_000 * 20_001 / 2)]));
 }
 
@@ -33,9 +33,9 @@ fn endless_programs_meet_a_limit() {
         "func.func @spin() {\n cf.br ^top\n^top:\n cf.br ^top\n}
          func.func @dive() {\n call @dive() : () -> ()\n return\n}",
     );
-    let spun = Interpreter::new().step_limit(100).run(&module, "spin", &[]).unwrap_err();
+    let spun = Interpreter::default().step_limit(100).run(&module, "spin", &[]).unwrap_err();
     assert!(matches!(&spun, Halt::Limit(error) if error.to_string().contains("100 steps")), "{spun}");
-    let dived = Interpreter::new().run(&module, "dive", &[]).unwrap_err();
+    let dived = Interpreter::default().run(&module, "dive", &[]).unwrap_err();
     assert!(matches!(&dived, Halt::Limit(error) if error.to_string().contains("100000 deep")), "{dived}");
 }
 
@@ -67,7 +67,7 @@ fn each_way_to_halt_is_told_apart() {
     assert!(matches!(halt(&[4, 0]), Halt::Unsupported(error) if error.to_string().contains("no body")));
     assert!(matches!(halt(&[4]), Halt::Unsupported(error) if error.to_string().contains("takes 2 arguments")));
     assert!(matches!(call(&module, "g", &[]), Err(Halt::Unsupported(_))));
-    assert!(matches!(Interpreter::new().run(&module, "f", &[int(64, 0), int(8, 0)]), Err(Halt::Unsupported(_))));
+    assert!(matches!(Interpreter::default().run(&module, "f", &[int(64, 0), int(8, 0)]), Err(Halt::Unsupported(_))));
 }
 
 #[test]
@@ -79,7 +79,7 @@ fn index_has_the_width_that_is_asked_for() {
            return %bits, %square : index, index
          }",
     );
-    let run = |width| Interpreter::new().index_width(width).run(&module, "f", &[int(64, 1 << 16)]);
+    let run = |width| Interpreter::default().index_width(width).run(&module, "f", &[int(64, 1 << 16)]);
     assert_eq!(run(64), Ok(vec![int(64, 64), int(64, 1 << 32)]));
     assert_eq!(run(32), Ok(vec![int(32, 32), int(32, 0)]));
 }

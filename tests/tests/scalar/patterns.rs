@@ -65,11 +65,14 @@ fn patterns_fire_and_keep_results() {
 
 #[test]
 fn every_rust_pattern_has_a_program() {
-    let compiler = compiler(&[]);
+    let (mut compiler, observer) = (compiler(&["--canonicalize"]), Observer::new(|_| {}));
+    // This op loads every group that has patterns in Rust.
+    let source = b"func.func @f() { scf.execute_region { scf.yield } return }";
+    compiler.observe(observer.clone()).compile("all.mlir", source).unwrap();
     let rules = spirula_canonicalize::rules(compiler.cx()).unwrap();
     let known: BTreeSet<&str> = parts().map(|(heading, _)| heading).chain(rules.names()).collect();
-    let patterns = spirula_canonicalize::patterns(compiler.cx()).unwrap();
-    let missing: Vec<String> =
-        patterns.into_iter().map(|pattern| pattern.name().to_owned()).filter(|name| !known.contains(&**name)).collect();
+    let loaded = Vec::from_iter(observer.counts().into_iter().map(|count| count.0).filter(|name| name != "fold"));
+    assert!(parts().all(|(heading, _)| loaded.iter().any(|name| heading.ends_with(name))));
+    let missing = Vec::from_iter(loaded.into_iter().filter(|name| !known.contains(&**name)));
     assert_eq!(missing, [""; 0]);
 }

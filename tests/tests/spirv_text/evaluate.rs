@@ -69,12 +69,15 @@ fn the_interpreter_agrees_with_a_device() {
     let dispatch = Dispatch::new(&module).storage(0, &args).storage(1, &vec![0_u32; 4 * count * SAMPLES]);
     let device = dispatch.groups([SAMPLES as u32, 1, 1]).run().unwrap().read::<u32>(1);
     let program = Compiler::new([""; 0]).unwrap().read("ops.spv", &module).unwrap();
-    let vector = |words: &[u32]| Datum::list(words.iter().map(|&word| Int::from_u64(32, word.into()).into()).collect());
+    let vector =
+        |words: &[u32]| Datum::list(words.iter().map(|&word| Int::from_u128(32, word.into()).into()).collect());
     for (index, code) in INTEGERS.iter().chain(FLOATS).enumerate() {
         let mut compared = 0;
         for (args, wanted) in args.chunks(8).zip(device.chunks(4).skip(index).step_by(count)) {
             let args = [vector(&args[..4]), vector(&args[4..])];
-            let Ok(results) = Interpreter::new().run(&program, &format!("f{index}(vu4;vu4;"), &args) else { continue };
+            let Ok(results) = Interpreter::default().run(&program, &format!("f{index}(vu4;vu4;"), &args) else {
+                continue;
+            };
             for (ours, &theirs) in results[0]
                 .lanes(4)
                 .zip(wanted)

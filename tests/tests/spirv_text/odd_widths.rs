@@ -66,7 +66,7 @@ fn widening_keeps_every_result() {
             for _ in 0..24 {
                 let numbers = [0, 1, -1, 1 << (width - 1), random.i64(..), random.i64(..), random.i64(-9..9)];
                 let args = [(); 2].map(|()| Datum::Int(Int::new(64, numbers[random.usize(..numbers.len())])));
-                let run = |module| Interpreter::new().run(module, &format!("f{index}"), &args);
+                let run = |module| Interpreter::default().run(module, &format!("f{index}"), &args);
                 if let Ok(wanted) = run(&before) {
                     assert!(run(&after).unwrap()[0].refines(&wanted[0]), "i{width}, {args:?}:\n{body}");
                     compared += 1;

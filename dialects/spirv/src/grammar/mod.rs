@@ -14,7 +14,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 use spirula::{Mnemonic, OpKind};
 
-pub use crate::enums::EnumKind;
+pub(crate) use crate::enums::EnumKind;
 use crate::{Capability, Version};
 pub(crate) use rows::opcode;
 
@@ -266,7 +266,7 @@ impl Set {
 }
 
 /// Every op of the dialect.
-pub fn ops() -> impl Iterator<Item = &'static Instruction> {
+pub(crate) fn ops() -> impl Iterator<Item = &'static Instruction> {
     let rows = [Set::Ir, Set::Core, Set::Glsl, Set::OpenCl].into_iter().flat_map(Set::instructions);
     rows.filter(|row| matches!(row.place, Place::Function | Place::Module))
 }
@@ -280,7 +280,7 @@ pub fn instruction(kind: OpKind) -> Option<&'static Instruction> {
 }
 
 /// The row of a type of this dialect.
-pub fn type_instruction(mnemonic: Mnemonic) -> Option<&'static Instruction> {
+pub(crate) fn type_instruction(mnemonic: Mnemonic) -> Option<&'static Instruction> {
     static BY_MNEMONIC: LazyLock<FxHashMap<Mnemonic, &Instruction>> = LazyLock::new(|| {
         rows::CORE.iter().filter(|row| row.place == Place::Type).map(|row| (Mnemonic::named(row.name), row)).collect()
     });
@@ -300,14 +300,14 @@ impl EnumKind {
     }
 
     /// The enum whose attribute has this mnemonic.
-    pub fn of_mnemonic(mnemonic: Mnemonic) -> Option<EnumKind> {
+    pub(crate) fn of_mnemonic(mnemonic: Mnemonic) -> Option<EnumKind> {
         EnumKind::ALL.iter().copied().find(|kind| kind.table().mnemonic == mnemonic)
     }
 }
 
 impl EnumTable {
     /// The enumerant of exactly this value.
-    pub fn get(&self, value: u32) -> Option<&'static Enumerant> {
+    pub(crate) fn get(&self, value: u32) -> Option<&'static Enumerant> {
         self.position(value).map(|index| &self.enumerants[index])
     }
 
@@ -321,7 +321,7 @@ impl EnumTable {
     }
 
     /// The known enumerants that `value` holds: one for an enum, and one for each bit of a mask, lowest first.
-    pub fn parts(&self, value: u32) -> impl Iterator<Item = &'static Enumerant> + Clone + use<> {
+    pub(crate) fn parts(&self, value: u32) -> impl Iterator<Item = &'static Enumerant> + Clone + use<> {
         let is_mask = self.is_mask;
         let candidates = match self.position(value) {
             Some(index) => &self.enumerants[index..=index],

@@ -2,7 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use spirula::interfaces::{Inlined, Parts};
+use spirula::interfaces::Parts;
 use spirula::{Attr, Body, Mapping, NewOp, OpId, Point, Rewriter, Type, Value};
 
 use crate::grammar::Set;
@@ -95,9 +95,9 @@ fn scope_after(body: &Body, call: OpId) -> Option<OpId> {
 }
 
 /// Says of each copied scope where it was inlined, and drops what ties the copy to its old function.
-pub(super) fn finish(rw: &mut Rewriter, inlined: &Inlined) {
+pub(super) fn finish(rw: &mut Rewriter, call: OpId, copied: &[OpId]) {
     let mut site = None;
-    for &op in inlined.ops {
+    for &op in copied {
         match (instruction(rw, op), arguments(rw, op)) {
             (Some(FUNCTION_DEFINITION), _) => rw.erase(op),
             // What was a parameter may now be any value, and only a variable or a parameter can be declared.
@@ -110,7 +110,7 @@ pub(super) fn finish(rw: &mut Rewriter, inlined: &Inlined) {
                 rw.erase(op);
             }
             (Some(SCOPE), &[scope]) => {
-                if let Some(site) = *site.get_or_insert_with(|| request_site(rw, inlined.call)) {
+                if let Some(site) = *site.get_or_insert_with(|| request_site(rw, call)) {
                     let arguments = rw.cx().array_attr(&[scope, site]);
                     rw.set_attr(op, keys::ARGUMENTS, arguments);
                 }

@@ -9,8 +9,7 @@ mod rules;
 mod slots;
 
 use spirula::eval::Datum;
-use spirula::interfaces::{Branch, Call, DebugAttrs, Foldable, Globals, Linkage, Loop, Return};
-use spirula::{Attr, Body, Dialect, OpDef, OpId, View};
+use spirula::{Attr, Body, Dialect, OpDef, OpId, Traits, View};
 
 pub use debug::is_debug_info;
 pub use modes::declares;
@@ -19,19 +18,19 @@ pub(crate) use modes::is_storage_only;
 use crate::{Capability, Decoration, MemoryAccess, keys, ops};
 
 pub(crate) fn attach_dialect(dialect: Dialect) -> Dialect {
-    dialect.with(DebugAttrs::new(&keys::DEBUG)).with(Foldable::new(modes::may_fold)).with(rules::inherit())
+    dialect.debug_attrs(&keys::DEBUG).fold_if(modes::may_fold).inherit_attrs(rules::inherited, rules::may_match)
 }
 
 pub(crate) fn attach(def: OpDef) -> OpDef {
     let def = slots::attach(rules::attach(def));
     match def.kind() {
-        ops::MODULE => def.with(Linkage::new(internal_symbols)).with(Globals::new(private::localize)),
+        ops::MODULE => def.internal_symbols(internal_symbols).localize_globals(private::localize),
         ops::FUNC => def.with(calls::callable()),
-        ops::FUNCTION_CALL => def.with(Call::new(keys::CALLEE)),
-        ops::RETURN | ops::RETURN_VALUE => def.with(Return),
-        ops::BRANCH_CONDITIONAL => def.with(Branch::new(|_, _, truth| Some(usize::from(!truth.as_bool()?)))),
-        ops::SWITCH => def.with(Branch::new(switch_case)),
-        ops::LOOP_MERGE => def.with(Loop),
+        ops::FUNCTION_CALL => def.call(keys::CALLEE),
+        ops::RETURN | ops::RETURN_VALUE => def.traits(Traits::RETURNS),
+        ops::BRANCH_CONDITIONAL => def.branch(|_, _, truth| Some(usize::from(!truth.as_bool()?))),
+        ops::SWITCH => def.branch(switch_case),
+        ops::LOOP_MERGE => def.traits(Traits::LOOP),
         _ => def,
     }
 }

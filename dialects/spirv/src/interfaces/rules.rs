@@ -1,7 +1,7 @@
 //! What rules know of the ops: their bits, and how decorations pass from matched ops to new ones.
 
 use spirula::num::Sign;
-use spirula::rules::{Bits, Inherit};
+use spirula::rules::Bits;
 use spirula::{Attr, Context, OpDef, OpKind};
 
 use crate::grammar::{self, Class, Set};
@@ -31,10 +31,6 @@ pub(super) fn attach(def: OpDef) -> OpDef {
     def.with(bits)
 }
 
-pub(super) fn inherit() -> Inherit {
-    Inherit::new(inherited).matching(may_match)
-}
-
 /// The class of an op that computes a value from its operands alone.
 fn computation(kind: OpKind) -> Option<Class> {
     let row = grammar::instruction(kind)?;
@@ -48,7 +44,7 @@ fn computation(kind: OpKind) -> Option<Class> {
 }
 
 /// A new op is exact if any matched op was, and relaxed only if all were.
-fn inherited(cx: &Context, matched: &[Attr], kind: OpKind, mut attrs: Attr, is_outermost: bool) -> Attr {
+pub(super) fn inherited(cx: &Context, matched: &[Attr], kind: OpKind, mut attrs: Attr, is_outermost: bool) -> Attr {
     let (Some(class), Some(&root)) = (computation(kind), matched.first()) else { return attrs };
     let mut keep =
         |key| attrs = attrs.with(cx, key, attrs.get(cx, key).or(matched.iter().find_map(|m| m.get(cx, key))));
@@ -66,7 +62,7 @@ fn inherited(cx: &Context, matched: &[Attr], kind: OpKind, mut attrs: Attr, is_o
 }
 
 /// Any other decoration, such as `NonUniform` or a rounding mode, says something of the op that its algebra does not.
-fn may_match(cx: &Context, kind: OpKind, attrs: Attr) -> bool {
+pub(super) fn may_match(cx: &Context, kind: OpKind, attrs: Attr) -> bool {
     let is_understood = |key: &str| {
         matches!(key, "indices" | "components" | keys::NAME | keys::LINE)
             || matches!(

@@ -7,14 +7,14 @@ use crate::grammar::{Class, Instruction, Set};
 use crate::ops::*;
 use crate::{Decoration, ImageOperands, MemoryAccess, StorageClass, types};
 
-const UNKNOWN: Traits = Traits::empty();
+const UNKNOWN: Traits = Traits::NONE;
 /// Takes the difference between neighbouring invocations.
 const DERIVATIVE: Traits = Traits::NO_EFFECT.union(Traits::CONVERGENT);
 /// Depends on which invocations are active, which an op with unknown effects, such as a demotion, may change.
 const COLLECTIVE: Traits = Traits::READS.union(Traits::CONVERGENT);
 
 pub(super) fn attach(def: OpDef, row: &Instruction) -> OpDef {
-    let def = def.traits(if is_commutative(row.kind) { Traits::COMMUTATIVE } else { Traits::empty() });
+    let def = def.traits(if is_commutative(row.kind) { Traits::COMMUTATIVE } else { Traits::NONE });
     match row.kind {
         U_DIV | U_MOD | S_DIV | S_REM | S_MOD => def.traits(Traits::NO_EFFECT).effects(division),
         LOAD | STORE | COPY_MEMORY | COPY_MEMORY_SIZED => def.effects(memory_access),

@@ -94,7 +94,7 @@ pub(super) fn other(kind: OpKind) -> Option<Evaluate> {
     Some(match kind {
         // A scalar offset or count stands for its splat.
         BIT_FIELD_INSERT => ints!(base, insert, offset, count => field(base, offset, count).map(|(offset, count)| {
-            let mask = Int::all_ones(base.width()).shift_left(count).not().shift_left(offset);
+            let mask = Int::new(base.width(), -1).shift_left(count).not().shift_left(offset);
             base.and(&mask.not()).or(&insert.shift_left(offset).and(&mask))
         })),
         BIT_FIELD_U_EXTRACT => ints!(base, offset, count => extract(base, offset, count, Unsigned)),

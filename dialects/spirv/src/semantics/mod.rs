@@ -13,7 +13,6 @@ mod geometry;
 mod integers;
 
 use spirula::eval::{Datum, Inputs, Stop};
-use spirula::rules::Infer;
 use spirula::{Dialect, OpDef, Traits, Type};
 
 use crate::grammar::Instruction;
@@ -26,7 +25,7 @@ pub(crate) fn attach(def: OpDef, row: &Instruction) -> OpDef {
     let kind = row.kind;
     let mut def = execute::attach(effects::attach(verify::attach(def, row), row));
     if let Some(infer) = verify::inference(kind) {
-        def = def.with(Infer(infer));
+        def = def.infer_result(infer);
     }
     if let Some(evaluate) =
         integers::lanewise(kind).or_else(|| floats::lanewise(kind)).or_else(|| conversions::lanewise(kind))

@@ -2,7 +2,6 @@
 
 use std::sync::OnceLock;
 
-use spirula::rules::Keywords;
 use spirula::text::{Enum, Parser, Printer};
 use spirula::{Attr, Context, ParametricDef, Result, nearest_name};
 
@@ -13,7 +12,7 @@ pub(super) fn definitions() -> impl Iterator<Item = ParametricDef> {
         let print = move |p: &mut Printer<'_>, attr| print_bracketed(p, kind, attr);
         ParametricDef::new(kind.table().attr_name)
             .attr_syntax(move |p| parse_bracketed(p, kind), print)
-            .with(Keywords::new(move || keywords(kind)))
+            .keywords(move || keywords(kind))
     })
 }
 

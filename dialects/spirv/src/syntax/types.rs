@@ -1,7 +1,6 @@
 //! The syntax of the dialect's types other than structs: `<parameters, stride=4, {decorations}>`.
 
 use smallvec::{SmallVec, smallvec};
-use spirula::rules::EnumParams;
 use spirula::text::{Enum, Parser, Printer};
 use spirula::{Attr, Context, DYNAMIC, Mnemonic, Param, ParametricDef, Result, Type};
 
@@ -91,10 +90,10 @@ pub(super) fn definitions() -> impl Iterator<Item = ParametricDef> {
             StructType::MNEMONIC => {
                 ParametricDef::new(row.name).type_syntax(structs::parse, structs::print).alias(structs::alias)
             }
-            PointerType::MNEMONIC => def.with(EnumParams(const { &[(1, Mnemonic::named("spirv.storage_class"))] })),
-            ImageType::MNEMONIC => def.with(EnumParams(
+            PointerType::MNEMONIC => def.enum_params(const { &[(1, Mnemonic::named("spirv.storage_class"))] }),
+            ImageType::MNEMONIC => def.enum_params(
                 const { &[(1, Mnemonic::named("spirv.dim")), (6, Mnemonic::named("spirv.image_format"))] },
-            )),
+            ),
             CooperativeMatrixType::MNEMONIC => def.shaped(matrix_shape),
             _ => def,
         }
@@ -178,7 +177,12 @@ fn parse_slot(p: &mut Parser<'_>, slot: Slot) -> Result<Param> {
         Slot::Enum(kind) => enums::parse_attr(p, kind)?.into(),
         _ if p.at("\"") => p.cx().name(&p.string()?).into(),
         Slot::EnumId(kind) if !(p.at_integer() || p.at("@") || p.at("#")) => Param::Int(enums::parse(p, kind)?.into()),
-        Slot::Keyword(cases) if !p.at_integer() => Param::Int(p.enum_value(cases)?),
+        Slot::Keyword(cases) if !p.at_integer() => {
+            let (start, keyword) = (p.pos(), p.keyword()?);
+            Param::Int(
+                cases.value(keyword).ok_or_else(|| p.error_at(start, format_args!("unknown keyword '{keyword}'")))?,
+            )
+        }
         _ => id_param(p.cx(), parse_argument(p)?),
     })
 }

@@ -88,12 +88,12 @@ impl TargetEnv {
     /// The target for the rewriter's body: the one that the pipeline was given, or else the nearest `spirv.target_env`
     /// around it. What a `spirv.module` already declares is [`Requirements::around`].
     pub fn of(rw: &Rewriter) -> Option<Self> {
-        rw.setting::<Self>().cloned().or_else(|| Self::of_attr(rw.cx(), nearest(rw.view(), Self::KEY)?))
+        rw.view().setting::<Self>().cloned().or_else(|| Self::of_attr(rw.cx(), nearest(rw.view(), Self::KEY)?))
     }
 
     /// Like [`Self::of`], for an op of the rewriter's body, which may have a `spirv.target_env` itself.
     pub fn of_op(rw: &Rewriter, op: OpId) -> Option<Self> {
-        let own = rw.attr(op, Self::KEY).filter(|_| rw.setting::<Self>().is_none());
+        let own = rw.attr(op, Self::KEY).filter(|_| rw.view().setting::<Self>().is_none());
         own.and_then(|attr| Self::of_attr(rw.cx(), attr)).or_else(|| Self::of(rw))
     }
 

@@ -55,7 +55,7 @@ pub fn update_vce() -> Pass {
 impl TargetEnv {
     /// Checks that no `spirv.module` needs or declares more than this target allows.
     pub fn check(&self, module: &Module) -> Result<()> {
-        crate::write::spirv_modules(module).into_iter().try_for_each(|(outer, op)| self.check_op(outer, op))
+        crate::modules(module.body()).into_iter().try_for_each(|(outer, op)| self.check_op(outer, op))
     }
 
     fn check_op(&self, outer: &Body, module: OpId) -> Result<()> {

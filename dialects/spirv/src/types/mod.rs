@@ -1,5 +1,6 @@
-//! SPIR-V's types, behind typed handles.
+//! What SPIR-V's types have in common: elements, strides and decorations.
 //!
+//! Each kind has a handle at the crate's root, such as [`ArrayType`].
 //! `get` gives the type, making it on first use; `of` gives the handle if a type is of that kind. Scalars, vectors and
 //! functions are builtin types.
 //!
@@ -14,22 +15,23 @@
 //! assert_eq!(ArrayType::of(&cx, array).unwrap().length(), Some(4));
 //! ```
 
-mod image;
-mod opaque;
-mod structure;
+pub(crate) mod composite;
+pub(crate) mod image;
+pub(crate) mod opaque;
+pub(crate) mod structure;
 
 use spirula::num::FloatKind;
 use spirula::{Attr, AttrKind, Context, Mnemonic, Param, Signedness, Type, TypeKind};
 
-pub use image::{ImageDescription, ImageType, SampledImageType};
-pub use opaque::{PipeType, PlainType, TensorType, UntypedPointerType};
-pub use structure::{Member, StructType};
+pub(crate) use composite::{ArrayType, CooperativeMatrixType, MatrixType, PointerType, RuntimeArrayType};
+pub(crate) use opaque::{TensorType, UntypedPointerType};
+pub(crate) use structure::{Member, StructType};
 
 use crate::grammar::{self, Place, Set};
-use crate::{CooperativeMatrixUse, Decoration, Scope, StorageClass, attrs};
+use crate::{Decoration, StorageClass, attrs};
 
 /// `!spirv.arm.tensor`: the element type, then each dimension, or -1 where it is unknown.
-pub const TENSOR: Mnemonic = Mnemonic::named("spirv.arm.tensor");
+pub(crate) const TENSOR: Mnemonic = Mnemonic::named("spirv.arm.tensor");
 
 /// `!spirv.graph_arm`: the number of inputs, then the types of the inputs and outputs.
 pub(crate) const GRAPH: Mnemonic = Mnemonic::named("spirv.graph_arm");
@@ -81,7 +83,7 @@ pub fn decorations(cx: &Context, ty: Type) -> Attr {
 }
 
 /// The same type with these decorations in place of its own. A builtin type has none, and is returned as it is.
-pub fn with_decorations(cx: &Context, ty: Type, dictionary: Attr) -> Type {
+pub(crate) fn with_decorations(cx: &Context, ty: Type, dictionary: Attr) -> Type {
     let TypeKind::Dialect(parametric) = ty.kind(cx) else { return ty };
     if decorations(cx, ty) == dictionary {
         return ty;
@@ -171,91 +173,6 @@ fn constant_of(cx: &Context, param: Param) -> Option<i64> {
     param.as_int().or_else(|| param.as_attr()?.as_int(cx))
 }
 
-/// `!spirv.ptr<pointee, StorageClass>`
-#[derive(Clone, Copy, Debug)]
-pub struct PointerType {
-    pointee: Type,
-    storage_class: StorageClass,
-}
-
-impl PointerType {
-    /// `spirv.ptr`
-    pub const MNEMONIC: Mnemonic = Mnemonic::named("spirv.ptr");
-
-    /// The pointer to `pointee`.
-    pub fn get(cx: &Context, pointee: Type, storage_class: StorageClass) -> Type {
-        cx.dialect_type(Self::MNEMONIC, &[pointee.into(), storage_class.attr(cx).into()])
-    }
-
-    /// The handle of `ty`, if it is a pointer.
-    #[inline]
-    pub fn of(cx: &Context, ty: Type) -> Option<Self> {
-        let &[Param::Type(pointee), Param::Attr(class), ..] = ty.params(cx, Self::MNEMONIC)? else { return None };
-        Some(Self { pointee, storage_class: StorageClass::of(cx, class)? })
-    }
-
-    /// What it points to.
-    pub fn pointee(self) -> Type {
-        self.pointee
-    }
-
-    /// Where it points.
-    pub fn storage_class(self) -> StorageClass {
-        self.storage_class
-    }
-}
-
-/// The storage class of a pointer, typed or untyped.
-pub fn storage_class(cx: &Context, pointer: Type) -> Option<StorageClass> {
-    let untyped = || UntypedPointerType::of(cx, pointer).map(UntypedPointerType::storage_class);
-    PointerType::of(cx, pointer).map(PointerType::storage_class).or_else(untyped)
-}
-
-/// `!spirv.array<4 x element>`
-#[derive(Clone, Copy, Debug)]
-pub struct ArrayType {
-    element: Type,
-    length: Option<u64>,
-    stride: Option<u32>,
-}
-
-impl ArrayType {
-    /// `spirv.array`
-    pub const MNEMONIC: Mnemonic = Mnemonic::named("spirv.array");
-
-    /// The array of `length` elements. [`with_stride`] gives it a layout.
-    pub fn get(cx: &Context, element: Type, length: u32) -> Type {
-        cx.dialect_type(Self::MNEMONIC, &[element.into(), Param::Int(length.into())])
-    }
-
-    /// The array whose length is a reference, such as the symbol of a specialization constant.
-    pub fn sized_by(cx: &Context, element: Type, length: Attr) -> Type {
-        cx.dialect_type(Self::MNEMONIC, &[element.into(), id_param(cx, length)])
-    }
-
-    /// The handle of `ty`, if it is an array.
-    pub fn of(cx: &Context, ty: Type) -> Option<Self> {
-        let (&[Param::Type(element), length], decorations) = parts(cx, ty, Self::MNEMONIC)? else { return None };
-        let length = constant_of(cx, length).map(|length| length as u64);
-        Some(Self { element, length, stride: Decoration::ArrayStride.word_in(cx, decorations) })
-    }
-
-    /// The type of an element.
-    pub fn element(self) -> Type {
-        self.element
-    }
-
-    /// The number of elements, unless a symbol gives it. That symbol is the type's second parameter.
-    pub fn length(self) -> Option<u64> {
-        self.length
-    }
-
-    /// Its `ArrayStride`.
-    pub fn stride(self) -> Option<u32> {
-        self.stride
-    }
-}
-
 /// The parameter by which a type holds a reference.
 pub(crate) fn id_param(cx: &Context, reference: Attr) -> Param {
     match reference.kind(cx) {
@@ -265,125 +182,8 @@ pub(crate) fn id_param(cx: &Context, reference: Attr) -> Param {
     }
 }
 
-/// `!spirv.rtarray<element>`
-#[derive(Clone, Copy, Debug)]
-pub struct RuntimeArrayType {
-    element: Type,
-    stride: Option<u32>,
-}
-
-impl RuntimeArrayType {
-    /// `spirv.rtarray`
-    pub const MNEMONIC: Mnemonic = Mnemonic::named("spirv.rtarray");
-
-    /// The runtime array of `element`. [`with_stride`] gives it a layout.
-    pub fn get(cx: &Context, element: Type) -> Type {
-        cx.dialect_type(Self::MNEMONIC, &[element.into()])
-    }
-
-    /// The handle of `ty`, if it is a runtime array.
-    pub fn of(cx: &Context, ty: Type) -> Option<Self> {
-        let (&[Param::Type(element)], decorations) = parts(cx, ty, Self::MNEMONIC)? else { return None };
-        Some(Self { element, stride: Decoration::ArrayStride.word_in(cx, decorations) })
-    }
-
-    /// The type of an element.
-    pub fn element(self) -> Type {
-        self.element
-    }
-
-    /// Its `ArrayStride`.
-    pub fn stride(self) -> Option<u32> {
-        self.stride
-    }
-}
-
-/// `!spirv.matrix<4 x vector<3xf32>>`
-#[derive(Clone, Copy, Debug)]
-pub struct MatrixType {
-    column: Type,
-    columns: u32,
-    rows: u32,
-}
-
-impl MatrixType {
-    /// `spirv.matrix`
-    pub const MNEMONIC: Mnemonic = Mnemonic::named("spirv.matrix");
-
-    /// The matrix of `columns` vectors.
-    pub fn get(cx: &Context, column: Type, columns: u32) -> Type {
-        cx.dialect_type(Self::MNEMONIC, &[column.into(), Param::Int(columns.into())])
-    }
-
-    /// The handle of `ty`, if it is a matrix.
-    pub fn of(cx: &Context, ty: Type) -> Option<Self> {
-        let &[Param::Type(column), Param::Int(columns), ..] = ty.params(cx, Self::MNEMONIC)? else { return None };
-        Some(Self { column, columns: columns.try_into().ok()?, rows: element_count(cx, column)?.try_into().ok()? })
-    }
-
-    /// The vector type of a column.
-    pub fn column(self) -> Type {
-        self.column
-    }
-
-    /// The number of columns.
-    pub fn columns(self) -> u32 {
-        self.columns
-    }
-
-    /// The number of rows.
-    pub fn rows(self) -> u32 {
-        self.rows
-    }
-}
-
-/// `!spirv.coopmatrix<8x16xf16, Subgroup, MatrixA>`
-#[derive(Clone, Copy, Debug)]
-pub struct CooperativeMatrixType {
-    element: Type,
-    numbers: [Option<u32>; 4],
-}
-
-impl CooperativeMatrixType {
-    /// `spirv.coopmatrix`
-    pub const MNEMONIC: Mnemonic = Mnemonic::named("spirv.coopmatrix");
-
-    /// The cooperative matrix of `[rows, columns]` elements.
-    pub fn get(cx: &Context, element: Type, shape: [u32; 2], scope: Scope, usage: CooperativeMatrixUse) -> Type {
-        let [scope, rows, columns, usage] = [scope.0, shape[0], shape[1], usage.0].map(|n| Param::Int(n.into()));
-        cx.dialect_type(Self::MNEMONIC, &[element.into(), scope, rows, columns, usage])
-    }
-
-    /// The handle of `ty`, if it is a cooperative matrix. Where a symbol gives a number, its accessor has `None`.
-    pub fn of(cx: &Context, ty: Type) -> Option<Self> {
-        let &[Param::Type(element), scope, rows, columns, usage, ..] = ty.params(cx, Self::MNEMONIC)? else {
-            return None;
-        };
-        Some(Self { element, numbers: [scope, rows, columns, usage].map(|p| constant_of(cx, p).map(|n| n as u32)) })
-    }
-
-    /// The type of an element.
-    pub fn element(self) -> Type {
-        self.element
-    }
-
-    /// The invocations that share it.
-    pub fn scope(self) -> Option<Scope> {
-        self.numbers[0].map(Scope)
-    }
-
-    /// The number of rows.
-    pub fn rows(self) -> Option<u32> {
-        self.numbers[1]
-    }
-
-    /// The number of columns.
-    pub fn columns(self) -> Option<u32> {
-        self.numbers[2]
-    }
-
-    /// Its part in a multiplication.
-    pub fn usage(self) -> Option<CooperativeMatrixUse> {
-        self.numbers[3].map(CooperativeMatrixUse)
-    }
+/// The storage class of a pointer, typed or untyped.
+pub fn storage_class(cx: &Context, pointer: Type) -> Option<StorageClass> {
+    let untyped = || UntypedPointerType::of(cx, pointer).map(UntypedPointerType::storage_class);
+    PointerType::of(cx, pointer).map(PointerType::storage_class).or_else(untyped)
 }

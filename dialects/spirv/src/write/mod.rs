@@ -39,26 +39,12 @@ pub fn write_bytes(module: &Module) -> Result<Vec<u8>> {
 }
 
 fn only_module(module: &Module) -> Result<(&Body, OpId)> {
-    let found = spirv_modules(module);
+    let found = crate::modules(module.body());
     match found[..] {
         [only] => Ok(only),
         [] => Err(Error::new("there is no 'spirv.module' to write; `--gpu-to-vulkan` makes one of a 'gpu.module'")),
         [_, (body, op), ..] => Err(body.error(op, format_args!("is one of {}, but a binary holds one", found.len()))),
     }
-}
-
-/// The `spirv.module` ops at any depth, each with the body that holds it.
-pub(crate) fn spirv_modules(module: &Module) -> Vec<(&Body, OpId)> {
-    let (mut found, mut bodies) = (Vec::new(), vec![module.body()]);
-    while let Some(body) = bodies.pop() {
-        for op in body.isolated_ops() {
-            match body.kind(op) {
-                ops::MODULE => found.push((body, op)),
-                _ => bodies.extend(body.inner(op)),
-            }
-        }
-    }
-    found
 }
 
 /// Like [`write()`], for one `spirv.module` op of `body`.

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use spirula::eval::scalar_constant;
 use spirula::{Attr, Body, Match, NewOp, OpId, Pattern, Point, Rewriter, Traits, Type, Value, View};
 use spirula_arith as arith;
-use spirula_scf::{EXECUTE_REGION, IF, INDEX_SWITCH, YIELD, switch_cases};
+use spirula_scf::{EXECUTE_REGION, IF, INDEX_SWITCH, YIELD, case_values};
 
 use super::to_cf::{holds_blocks, lower_execute_region};
 use super::{
@@ -169,7 +169,7 @@ fn index_switch_on_constant(rw: &mut Rewriter, op: OpId) -> Match {
     if arg.is_none() && rw.regions(op).len() > 1 {
         return Err("the operand is not constant".into());
     }
-    let case = switch_cases(rw, op).into_iter().position(|case| Some(case) == arg);
+    let case = case_values(rw, op).into_iter().position(|case| Some(case) == arg);
     run_once(rw, op, case.map_or(0, |index| index + 1), &[]);
     Ok(())
 }

@@ -7,7 +7,7 @@ use spirula::num::{Int, Sign};
 use spirula::{BlockId, Body, NewOp, OpId, Point, Result, Rewriter, Traits, Type, View};
 use spirula_arith::{self as arith, Predicate};
 use spirula_cf::{BR, COND_BR, new_switch};
-use spirula_scf::{EXECUTE_REGION, FOR, IF, INDEX_SWITCH, PARALLEL, WHILE, YIELD, bound_sign, switch_cases};
+use spirula_scf::{EXECUTE_REGION, FOR, IF, INDEX_SWITCH, PARALLEL, WHILE, YIELD, bound_sign, case_values};
 
 use super::loops::{Range, grid, inline_reductions};
 use super::{Values, block, end, try_block, types_of};
@@ -109,7 +109,7 @@ fn lower_switch(rw: &mut Rewriter, op: OpId) {
     let targets: Vec<BlockId> = (0..rw.regions(op).len()).map(|region| block(rw, op, region)).collect();
     let default_last: Vec<usize> = (1..targets.len()).chain([0]).collect();
     lower_alternatives(rw, op, &default_last, |rw, _| {
-        let cases: Vec<Int> = switch_cases(rw, op).into_iter().map(|case| Int::new(64, case)).collect();
+        let cases: Vec<Int> = case_values(rw, op).into_iter().map(|case| Int::new(64, case)).collect();
         let flag = rw.emit(arith::INDEX_CAST, &[rw.operand(op, 0)], Type::I64);
         targets.iter().fold(new_switch(rw, flag, &cases), |switch, &target| switch.edge(target, &[]))
     });

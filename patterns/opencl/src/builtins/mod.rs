@@ -24,7 +24,7 @@ macro_rules! rule_files {
 }
 
 pub(crate) fn rules(cx: &Context, native_math: bool) -> Result<RuleSet> {
-    let mut rules = RuleSet::new(cx, natives::natives());
+    let mut rules = natives::rule_set(cx);
     rules.extend(&spirula_to_spirv::math_library(cx)?);
     let always = rule_files!("integers.rules", "floats.rules", "functions.rules", "conversions.rules", "memory.rules");
     let asked = rule_files!("native.rules").into_iter().filter(|_| native_math);
@@ -33,7 +33,11 @@ pub(crate) fn rules(cx: &Context, native_math: bool) -> Result<RuleSet> {
 }
 
 pub(crate) fn conversion(cx: &Context, options: &Options) -> Result<Conversion> {
-    Ok(Conversion::new(Target::new(), TypeConverter::new(|_, ty| Ok(ty)), rules(cx, options.native_math)?.patterns()))
+    Ok(Conversion::new(
+        Target::default(),
+        TypeConverter::new(|_, ty| Ok(ty)),
+        rules(cx, options.native_math)?.patterns(),
+    ))
 }
 
 pub(crate) fn lower(module: &mut Rewriter, conversion: &Conversion, options: &Options) -> Result<()> {

@@ -1,6 +1,8 @@
 //! What the rules need from Rust: the parts of mangled names, and loops.
 
-use spirula::rules::{Env, Natives};
+use spirula::Context;
+use spirula::View;
+use spirula::rules::RuleSet;
 use spirula::{Attr, Name, NewOp, Rewriter, Type, Value};
 use spirula_spirv::{ArrayType, BuiltIn, FPRoundingMode, StorageClass, StructType, ops, types};
 
@@ -10,33 +12,33 @@ use crate::build::{
     pointee, resize, vector_of,
 };
 
-pub(super) fn natives() -> Natives {
-    let mut natives = Natives::standard();
-    natives
-        .add("pair", |env: &Env, a: Type, b: Type| -> Type { StructType::literal(env.cx(), &[a, b]) })
-        .add("function_name", |env: &Env, symbol: Name| -> Name { env.cx().name(imported_name(env, symbol)) })
-        .add("atomic_operation", |env: &Env, symbol: Name| -> Option<Name> {
-            let name = imported_name(env, symbol);
-            Some(env.cx().name(name.strip_prefix("atomic_").or_else(|| name.strip_prefix("atom_"))?))
+pub(super) fn rule_set(cx: &Context) -> RuleSet {
+    let mut rules = RuleSet::new(cx);
+    rules
+        .native("pair", |view: View, a: Type, b: Type| -> Type { StructType::literal(view.cx(), &[a, b]) })
+        .native("function_name", |view: View, symbol: Name| -> Name { view.cx().name(imported_name(view, symbol)) })
+        .native("atomic_operation", |view: View, symbol: Name| -> Option<Name> {
+            let name = imported_name(view, symbol);
+            Some(view.cx().name(name.strip_prefix("atomic_").or_else(|| name.strip_prefix("atom_"))?))
         })
-        .add("takes_signed", |env: &Env, symbol: Name| -> bool {
-            env.cx().str(symbol).ends_with(['a', 'c', 's', 'i', 'l'])
+        .native("takes_signed", |view: View, symbol: Name| -> bool {
+            view.cx().str(symbol).ends_with(['a', 'c', 's', 'i', 'l'])
         })
-        .add("conversion_mode", |env: &Env, symbol: Name| -> Option<Attr> {
+        .native("conversion_mode", |view: View, symbol: Name| -> Option<Attr> {
             let rounding =
-                imported_name(env, symbol).strip_prefix("convert_")?.split_once('_').map_or("rte", |parts| parts.1);
-            Some(FPRoundingMode::named(&rounding.to_ascii_uppercase())?.attr(env.cx()))
+                imported_name(view, symbol).strip_prefix("convert_")?.split_once('_').map_or("rte", |parts| parts.1);
+            Some(FPRoundingMode::named(&rounding.to_ascii_uppercase())?.attr(view.cx()))
         })
-        .add_builder("long_division", long_division)
-        .add_builder("times_two_over_pi", super::radians::times_two_over_pi)
-        .add_builder("copy_as_group", copy_as_group);
-    natives
+        .builder("long_division", long_division)
+        .builder("times_two_over_pi", super::radians::times_two_over_pi)
+        .builder("copy_as_group", copy_as_group);
+    rules
 }
 
 /// The name in OpenCL C of a function that the module does not define. It is empty for any other.
-fn imported_name<'a>(env: &Env<'a>, symbol: Name) -> &'a str {
-    let is_import = env.view().lookup(symbol).is_some_and(|(module, op)| !crate::module::is_defined(&module, op));
-    if is_import { demangle(env.cx().str(symbol)) } else { "" }
+fn imported_name<'a>(view: View<'a>, symbol: Name) -> &'a str {
+    let is_import = view.lookup(symbol).is_some_and(|(module, op)| !crate::module::is_defined(&module, op));
+    if is_import { demangle(view.cx().str(symbol)) } else { "" }
 }
 
 /// `atomic_min` for `_Z10atomic_minPU3AS1Vii`.

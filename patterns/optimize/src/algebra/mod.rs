@@ -4,7 +4,7 @@ mod lanes;
 mod natives;
 
 use spirula::rules::RuleSet;
-use spirula::{Body, Context, OpId, PatternSet, Result};
+use spirula::{Body, Context, OpId, Pattern, Result};
 use spirula_spirv::attrs;
 
 const FILES: [(&str, &str); 5] = [
@@ -17,13 +17,13 @@ const FILES: [(&str, &str); 5] = [
 
 /// The algebra of the spirv dialect, as rules.
 pub fn rules(cx: &Context) -> Result<RuleSet> {
-    let mut rules = RuleSet::new(cx, natives::natives());
+    let mut rules = natives::rule_set(cx);
     FILES.iter().try_for_each(|(name, text)| rules.load(name, text))?;
     Ok(rules)
 }
 
 /// The algebra for the greedy driver: the [`rules`], and the regrouping of vector lanes.
-pub fn patterns(cx: &Context) -> Result<PatternSet> {
+pub fn patterns(cx: &Context) -> Result<Vec<Pattern>> {
     let mut patterns = rules(cx)?.patterns();
     patterns.extend(lanes::patterns());
     Ok(patterns)

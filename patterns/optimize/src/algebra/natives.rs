@@ -1,8 +1,10 @@
 //! What the rule files ask that the standard natives cannot answer.
 
+use spirula::Context;
+use spirula::View;
 use spirula::eval::{self, Datum};
 use spirula::num::Float;
-use spirula::rules::{Env, Natives};
+use spirula::rules::RuleSet;
 use spirula::{Attr, AttrKind, OpId, Type, Value};
 use spirula_spirv::{Capability, Decoration, FPFastMathMode, Version, constant, declares, keys, ops, types};
 
@@ -11,37 +13,36 @@ use super::words;
 /// The most inserts that an extract looks past.
 const INSERT_RUN: usize = 256;
 
-pub(super) fn natives() -> Natives {
-    let mut natives = Natives::standard();
-    natives
-        .add("is_plain", is_plain)
-        .add("is_number", |env: &Env, ty: Type| ty.element(env.cx()).bit_width(env.cx()).is_some())
-        .add("is_normal", |_: &Env, value: Float| value.is_normal())
-        .add("is_shader", is_shader)
-        .add("is_argument", |env: &Env, value: Value| env.view().as_arg(value).is_some())
-        .add("selects_composites", |env: &Env| Version::usable(env.view()) >= Version::V1_4)
-        .add("loose", is_loose)
-        .add("member_count", |env: &Env, ty: Type| types::element_count(env.cx(), ty))
-        .add("after_prefix", |_: &Env, path: Vec<u32>, prefix: Vec<u32>| {
+pub(super) fn rule_set(cx: &Context) -> RuleSet {
+    let mut rules = RuleSet::new(cx);
+    rules
+        .native("is_plain", is_plain)
+        .native("is_number", |view: View, ty: Type| ty.element(view.cx()).bit_width(view.cx()).is_some())
+        .native("is_normal", |_: View, value: Float| value.is_normal())
+        .native("is_shader", is_shader)
+        .native("is_argument", |view: View, value: Value| view.as_arg(value).is_some())
+        .native("selects_composites", |view: View| Version::usable(view) >= Version::V1_4)
+        .native("loose", is_loose)
+        .native("member_count", |view: View, ty: Type| types::element_count(view.cx(), ty))
+        .native("after_prefix", |_: View, path: Vec<u32>, prefix: Vec<u32>| {
             path.strip_prefix(&prefix[..]).map(<[u32]>::to_vec)
         })
-        .add("before_other_inserts", before_other_inserts)
-        .add("locate_lane", locate_lane)
-        .add("taken_from", taken_from)
-        .add("unit_lane", unit_lane)
-        .add("is_made_of_numbers", is_made_of_numbers);
-    natives
+        .native("before_other_inserts", before_other_inserts)
+        .native("locate_lane", locate_lane)
+        .native("taken_from", taken_from)
+        .native("unit_lane", unit_lane)
+        .native("is_made_of_numbers", is_made_of_numbers);
+    rules
 }
 
-fn is_shader(env: &Env) -> bool {
-    declares(env.view(), &[Capability::Shader])
+fn is_shader(view: View) -> bool {
+    declares(view, &[Capability::Shader])
 }
 
 /// Whether the op has no decoration.
-fn is_plain(env: &Env, op: OpId) -> bool {
-    let cx = env.cx();
-    env.view()
-        .attrs(op)
+fn is_plain(view: View, op: OpId) -> bool {
+    let cx = view.cx();
+    view.attrs(op)
         .entries(cx)
         .iter()
         .map(|&(key, _)| cx.str(key))
@@ -49,7 +50,7 @@ fn is_plain(env: &Env, op: OpId) -> bool {
 }
 
 /// Whether Vulkan's default rules for floats hold for the op.
-fn is_loose(env: &Env, op: OpId) -> bool {
+fn is_loose(view: View, op: OpId) -> bool {
     const CONTROLS: &[Capability] = &[
         Capability::Kernel,
         Capability::DenormPreserve,
@@ -58,7 +59,7 @@ fn is_loose(env: &Env, op: OpId) -> bool {
         Capability::RoundingModeRTE,
         Capability::RoundingModeRTZ,
     ];
-    let (view, cx) = (env.view(), env.cx());
+    let (view, cx) = (view, view.cx());
     let everything = FPFastMathMode::NotNaN
         | FPFastMathMode::NotInf
         | FPFastMathMode::NSZ
@@ -71,13 +72,13 @@ fn is_loose(env: &Env, op: OpId) -> bool {
         // The entry point may set a default that allows less.
         None => !declares(view, &[Capability::FloatControls2]),
     };
-    mode_allows && !Decoration::NoContraction.is_in(cx, view.attrs(op)) && is_shader(env) && !declares(view, CONTROLS)
+    mode_allows && !Decoration::NoContraction.is_in(cx, view.attrs(op)) && is_shader(view) && !declares(view, CONTROLS)
 }
 
 /// The composite that a run of inserts beside `path` starts from. It skips them all at once, and none of a very long run,
 /// so that reading each member of a large array takes linear time.
-fn before_other_inserts(env: &Env, last: Value, path: Vec<u32>) -> Option<Value> {
-    let view = env.view();
+fn before_other_inserts(view: View, last: Value, path: Vec<u32>) -> Option<Value> {
+    let view = view;
     let is_beside = |&op: &OpId| {
         view.kind(op) == ops::COMPOSITE_INSERT && words(&view, op, "indices").zip(&path).any(|(a, &b)| a != b)
     };
@@ -88,10 +89,10 @@ fn before_other_inserts(env: &Env, last: Value, path: Vec<u32>) -> Option<Value>
 }
 
 /// Which of the scalars and vectors holds a lane of them all, followed by the lane within it if it is a vector.
-fn locate_lane(env: &Env, parts: Vec<Value>, lane: i64) -> Option<Vec<usize>> {
+fn locate_lane(view: View, parts: Vec<Value>, lane: i64) -> Option<Vec<usize>> {
     let mut lane = usize::try_from(lane).ok()?;
     for (index, &part) in parts.iter().enumerate() {
-        match types::element_count(env.cx(), env.view().ty(part)) {
+        match types::element_count(view.cx(), view.ty(part)) {
             None if lane == 0 => return Some(vec![index]),
             Some(size) if lane < size => return Some(vec![index, lane]),
             size => lane -= size.unwrap_or(1),
@@ -102,10 +103,10 @@ fn locate_lane(env: &Env, parts: Vec<Value>, lane: i64) -> Option<Vec<usize>> {
 
 /// The path to the member of type `ty`, of the composite that the first part is extracted from, whose members the parts
 /// are, in order.
-fn taken_from(env: &Env, parts: Vec<Value>, ty: Type) -> Option<Vec<u32>> {
-    let view = env.view();
+fn taken_from(view: View, parts: Vec<Value>, ty: Type) -> Option<Vec<u32>> {
+    let view = view;
     let extract = |part| view.defining_op(part).filter(|&op| view.kind(op) == ops::COMPOSITE_EXTRACT);
-    let first = extract(*parts.first()?).filter(|_| types::element_count(env.cx(), ty) == Some(parts.len()))?;
+    let first = extract(*parts.first()?).filter(|_| types::element_count(view.cx(), ty) == Some(parts.len()))?;
     let (whole, mut path) = (view.operand(first, 0), words(&view, first, "indices").collect::<Vec<_>>());
     path.pop()?;
     let is_member = |(&part, index)| {
@@ -113,25 +114,25 @@ fn taken_from(env: &Env, parts: Vec<Value>, ty: Type) -> Option<Vec<u32>> {
             view.operand(op, 0) == whole && words(&view, op, "indices").eq(path.iter().copied().chain([index]))
         })
     };
-    let taken = path.iter().try_fold(view.ty(whole), |ty, &index| types::element(env.cx(), ty, index as usize))?;
+    let taken = path.iter().try_fold(view.ty(whole), |ty, &index| types::element(view.cx(), ty, index as usize))?;
     (taken == ty && parts.iter().zip(0..).all(is_member)).then_some(path)
 }
 
 /// The lane of a constant vector that is 1, if all others are 0.
-fn unit_lane(env: &Env, vector: Value) -> Option<usize> {
-    let Datum::List(lanes) = eval::constant(&env.view(), vector)? else { return None };
+fn unit_lane(view: View, vector: Value) -> Option<usize> {
+    let Datum::List(lanes) = eval::constant(&view, vector)? else { return None };
     let mut others = lanes.iter().enumerate().filter(|(_, lane)| lane.as_float().is_none_or(|lane| !lane.is_zero()));
     let (index, lane) = others.next()?;
     (others.next().is_none() && lane.as_float()?.to_f64() == 1.0).then_some(index)
 }
 
 /// Whether a constant is small, and made of numbers alone.
-fn is_made_of_numbers(env: &Env, value: Attr) -> bool {
+fn is_made_of_numbers(view: View, value: Attr) -> bool {
     let mut pending = vec![value];
     while let Some(value) = pending.pop() {
-        match value.kind(env.cx()) {
+        match value.kind(view.cx()) {
             AttrKind::Symbol(..) => return false,
-            _ if value.params(env.cx(), constant::UNDEF).is_some() => return false,
+            _ if value.params(view.cx(), constant::UNDEF).is_some() => return false,
             AttrKind::Array(parts) if parts.len() + pending.len() <= 256 => pending.extend(parts),
             AttrKind::Array(_) => return false,
             AttrKind::Dialect(parametric) => {

@@ -2,7 +2,7 @@
 
 use spirula::analysis::Dominance;
 use spirula::eval::scalar_constant;
-use spirula::interfaces::Branch;
+use spirula::interfaces::taken_successor;
 use spirula::{Attr, Body, Edge, NewOp, OpId, Rewriter, Type, View};
 use spirula_spirv::flow::{self, Constructs};
 use spirula_spirv::{attrs, ops};
@@ -21,7 +21,7 @@ pub(super) fn known_edge(view: View, op: OpId) -> Option<Edge> {
     if others.iter().all(is_like_first) {
         return Some(first);
     }
-    Branch::taken_by(view, op, &scalar_constant(&view, selector)?).map(|index| edges[index])
+    taken_successor(view, op, &scalar_constant(&view, selector)?).map(|index| edges[index])
 }
 
 /// Removes the edges that are never taken, and tells whether there were any. A loop keeps its back edge. The header of

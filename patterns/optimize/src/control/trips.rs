@@ -3,7 +3,6 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spirula::eval::{self, Datum, Inputs};
-use spirula::interfaces::Foldable;
 use spirula::{BlockId, Edge, Type, Value, View};
 
 /// How many ops deep a counter or a condition may be computed.
@@ -52,11 +51,12 @@ impl<'a> Trip<'a> {
             if body.kind(op) == spirula_spirv::ops::MLIR_DECORATE {
                 return self.evaluate(body.operand(op, 0), depth - 1);
             }
-            let inputs = body.operands(op).iter().take_while(|_| body.def(op).can_evaluate());
+            let can_fold = spirula::eval::can_fold(self.view, op);
+            let inputs = body.operands(op).iter().take_while(|_| can_fold);
             let operands: SmallVec<[Datum; 3]> =
                 inputs.map(|&input| self.evaluate(input, depth - 1)).collect::<Option<_>>()?;
             let types: SmallVec<[Type; 4]> = body.operands(op).iter().map(|&input| body.ty(input)).collect();
-            (body.def(op).can_evaluate() && Foldable::holds(self.view, op)).then_some(())?;
+            can_fold.then_some(())?;
             Inputs::new(body.cx(), body.kind(op), body.attrs(op), &types, &[body.ty(value)], &operands)
                 .evaluate()
                 .ok()?

@@ -64,7 +64,7 @@ impl Gathered {
                 rw.enter(op, |inner| self.add_modules(inner, target))?;
             } else if let (gpu::MODULE, Some(name)) = (rw.kind(op), rw.symbol_name(op)) {
                 let (_, first_target) = *self.first.get_or_insert((rw.attr(op, keys::SYM_NAME), target));
-                if first_target != target && rw.setting::<TargetEnv>().is_none() {
+                if first_target != target && rw.view().setting::<TargetEnv>().is_none() {
                     return Err(
                         rw.error(op, "has another target than the one before it; --target-env sets one for all")
                     );

@@ -102,8 +102,8 @@ fn carry_as_integers(rw: &mut Rewriter) -> Result<()> {
         _ => Ok(vec![ty]),
     });
     let check = types.clone();
-    let target = Target::new().others_legal_if(move |view, op| check.check(view, op));
-    Conversion::new(target, types, CARRIERS.map(Pattern::convert_types).into_iter().collect()).partial_on(rw, &ops)
+    let target = Target::default().others_legal_if(move |view, op| check.check(view, op));
+    Conversion::new(target, types, CARRIERS.map(Pattern::convert_types)).partial_on(rw, &ops)
 }
 
 impl Memory {

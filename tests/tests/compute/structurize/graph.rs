@@ -5,7 +5,7 @@
 
 use std::fmt::Write;
 
-use spirula::analysis::{self, Dominators};
+use spirula::analysis;
 
 pub(super) const FUEL: u32 = 24;
 
@@ -40,8 +40,8 @@ impl Graph {
         let targets: Vec<Vec<usize>> = (0..size).map(block).collect();
         let edges =
             targets.iter().enumerate().flat_map(|(from, to)| to.iter().map(move |&to| (from as u32, to as u32)));
-        let tree = Dominators::new(&analysis::Graph::new(size, &edges.collect::<Vec<_>>()));
-        Graph { targets, dominators: (0..size as u32).map(|block| tree.parent(block).unwrap_or(0) as usize).collect() }
+        let tree = analysis::Graph::new(size, &edges.collect::<Vec<_>>()).immediate_dominators();
+        Graph { targets, dominators: tree.iter().map(|parent| parent.unwrap_or(0) as usize).collect() }
     }
 
     /// What the graph computes from `x`, if it ends.

@@ -14,7 +14,7 @@ use spirula_vulkan::Dispatch;
 
 fn call(module: &Module, function: &str, arguments: &[Int]) -> Option<u32> {
     let arguments: Vec<Datum> = arguments.iter().cloned().map(Datum::from).collect();
-    let results = Interpreter::new().step_limit(3000).run(module, function, &arguments).ok()?;
+    let results = Interpreter::default().step_limit(3000).run(module, function, &arguments).ok()?;
     Some(results[0].as_int().expect("the result is not poison").to_u128()? as u32)
 }
 

@@ -1,6 +1,6 @@
 //! Dominators and loops of random graphs, against their definitions.
 
-use spirula::analysis::{Dominators, Graph, LoopNest};
+use super::{Dominators, Graph, LoopNest};
 
 fn random_graph(seed: u64) -> Graph {
     let mut rng = fastrand::Rng::with_seed(seed);
@@ -35,20 +35,6 @@ fn a_dominator_is_on_every_path_from_the_entry() {
             if live[a as usize] && live[b as usize] {
                 assert_eq!(tree.dominates(a, b), !reached(&graph, 0, Some(a))[b as usize], "seed {seed}: {a}, {b}");
             }
-        }
-    }
-}
-
-#[test]
-fn a_post_dominator_is_on_every_path_to_an_exit() {
-    for seed in 0..300 {
-        let graph = random_graph(seed);
-        let exits = |from, without| {
-            (0..).zip(reached(&graph, from, without)).any(|(node, seen)| seen && graph.successors(node).is_empty())
-        };
-        let tree = Dominators::post(&graph);
-        for (a, b) in pairs(&graph).filter(|&(a, b)| exits(a, None) && exits(b, None)) {
-            assert_eq!(tree.dominates(a, b), !exits(b, Some(a)), "seed {seed}: {a}, {b}");
         }
     }
 }
