@@ -13,6 +13,7 @@ pub(crate) fn sniff<'a>(name: &str, bytes: &'a [u8]) -> Result<Input<'a>> {
         return Ok(Input::Binary(bytes));
     }
     let what = match bytes {
+        [] if name.ends_with(".spv") => "empty".into(),
         [b'M', b'L', 0xef, b'R', ..] => "MLIR bytecode; turn it into text with `mlir-opt FILE -o FILE.mlir`".into(),
         [b'B', b'C', 0xc0, 0xde, ..] => "LLVM bitcode; have clang write SPIR-V with `--target=spirv32`".into(),
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..0x80, 0, 1..0x80, 0, ..] | [0, 1..0x80, 0, 1..0x80, ..] => {
@@ -47,11 +48,17 @@ fn other_language(text: &str) -> Option<&'static str> {
     match words[..] {
         [_, "=", opcode] if is_opcode(opcode) => Some(ASSEMBLY),
         [_, "=", ..] => None,
+        [";", "ModuleID", ..] => Some("LLVM IR; have clang write SPIR-V with `--target=spirv32`"),
         [first, ..] if first.starts_with(';') || is_opcode(first) => Some(ASSEMBLY),
-        [first, ..] if ["#version", "#extension", "layout"].contains(&first) || first.starts_with("layout(") => {
+        [first, ..]
+            if ["#version", "#extension", "layout", "precision"].contains(&first) || first.starts_with("layout(") =>
+        {
             Some("GLSL source; turn it into SPIR-V with `glslang -V FILE -o FILE.spv`")
         }
-        ["kernel" | "__kernel", ..] => {
+        ["#define" | "#if" | "#ifdef" | "#ifndef" | "#include" | "#pragma", ..] => {
+            Some("GLSL, HLSL or OpenCL C source; turn it into SPIR-V with glslang or clang")
+        }
+        [first, ..] if ["kernel", "__kernel"].contains(&first) || first.starts_with("__attribute__") => {
             Some("OpenCL C source; turn it into SPIR-V with `clang --target=spirv32 -cl-std=CL1.2 -c FILE -o FILE.spv`")
         }
         _ => None,

@@ -131,7 +131,7 @@ pub(crate) const COMMAND_FLAGS: &[Flag] = &[
     Flag("completions", Text("SHELL", |o, shell| { o.query = Some(Query::Completions(shell)); Ok(()) }),
         "Prints completions for bash, zsh or fish"),
     Flag("version", Switch(|o, on| o.query = on.then_some(Query::Version)), "Prints the version"),
-    Flag("help", Switch(|o, on| o.query = on.then_some(Query::Help)), "Prints this"),
+    Flag("help", Switch(|o, on| o.query = on.then_some(Query::Help)), "Prints this; so does -h"),
 ];
 
 fn set_format(options: &mut Options, text: String) -> Result<()> {
@@ -167,7 +167,7 @@ impl Options {
                 options.args.push(text.into());
                 continue;
             }
-            after_args = matches!(&*text, "--args" | "-args");
+            after_args = matches!(text.split('=').next(), Some("--args" | "-args"));
             if text == "--" {
                 options.inputs.extend(args.by_ref().map(PathBuf::from));
             } else if let Some(flag) =

@@ -80,7 +80,7 @@ pub fn reconcile_casts(body: &mut Body) {
 /// `--reconcile-unrealized-casts`
 pub(crate) fn reconcile_pass() -> PassDef {
     const NAME: &str = "reconcile-unrealized-casts";
-    PassDef::new(NAME, "Remove the casts that conversions left and that cancel", |_, _| {
+    PassDef::new(NAME, "Removes the casts that conversions left and that cancel", |_, _| {
         Ok(Pass::on_bodies(NAME, |rw| {
             reconcile_casts(rw);
             Ok(())

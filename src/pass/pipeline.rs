@@ -75,7 +75,10 @@ impl Pipeline {
             let is_last = index + 1 == steps.len();
             if self.verify_each || is_last {
                 let typed = !repairs(index + 1) && (!is_last || !repairs(index));
-                check(module, typed).map_err(|error| blame(error, module, pass, was_typed || !typed))?;
+                // Of the passes since the last check, one that runs a user's rules is the likeliest to be at fault.
+                let suspect = steps.iter().map(|step| step.0).find(|pass| !self.verify_each && pass.from_user);
+                check(module, typed)
+                    .map_err(|error| blame(error, module, suspect.unwrap_or(*pass), was_typed || !typed))?;
                 was_typed |= typed;
                 if !is_last {
                     compact(module)?;

@@ -63,32 +63,32 @@ pub fn all() -> Vec<PassDef> {
     let on_slots = |name, summary, run: fn(&mut Rewriter)| {
         PassDef::new(name, summary, move |_, _| Ok(Pass::on_root(name, move |rw| with_globals(rw, run))))
     };
-    let inliner = PassDef::new("inline", "Put the bodies of functions in place of calls to them", |_, options| {
+    let inliner = PassDef::new("inline", "Puts the bodies of functions in place of calls to them", |_, options| {
         let limit = options.get("size-limit")?;
         Ok(Pass::on_bodies("inline", move |rw| {
             inline(rw, limit);
             Ok(())
         }))
     });
-    let dead_symbols = PassDef::new("symbol-dce", "Erase private symbols that nothing refers to", |_, _| {
+    let dead_symbols = PassDef::new("symbol-dce", "Erases private symbols that nothing refers to", |_, _| {
         Ok(Pass::on_root_op("symbol-dce", |rw, op| {
             rw.enter(op, |table| symbol_dce(table, &[]));
             Ok(())
         }))
     });
-    let locations = PassDef::new("strip-debuginfo", "Erase locations, and the names and lines of values", |_, _| {
+    let locations = PassDef::new("strip-debuginfo", "Erases locations, and the names and lines of values", |_, _| {
         Ok(Pass::on_root_op("strip-debuginfo", |rw, op| {
             strip_debug_info(rw, op);
             Ok(())
         }))
     });
     vec![
-        on_bodies("cse", "Compute each value once", cse),
+        on_bodies("cse", "Computes each value once", cse),
         inliner.option("size-limit", "the most ops that a function may have to be copied to several calls (10000)"),
-        on_bodies("loop-invariant-code-motion", "Move what does not vary out of loops", hoist_invariants),
-        on_slots("mem2reg", "Turn local variables into values", mem2reg),
-        on_bodies("sccp", "Propagate constants along the paths that can run", sccp),
-        on_slots("sroa", "Split local aggregates into a variable for each part", sroa),
+        on_bodies("loop-invariant-code-motion", "Moves what does not vary out of loops", hoist_invariants),
+        on_slots("mem2reg", "Turns local variables into values", mem2reg),
+        on_bodies("sccp", "Propagates constants along the paths that can run", sccp),
+        on_slots("sroa", "Splits local aggregates into a variable for each part", sroa),
         crate::convert::reconcile_pass(),
         locations,
         dead_symbols,

@@ -18,7 +18,7 @@ pub(crate) const FOLD: &str = "fold";
 /// While one watches, functions are rewritten one after another, so that the report is the same on every run.
 ///
 /// ```
-/// use spirula::rules::{RuleSet};
+/// use spirula::rules::RuleSet;
 /// use spirula::{Context, Module, Observer, Pipeline};
 ///
 /// let cx = Context::new([]);
@@ -68,7 +68,7 @@ impl Observer {
     }
 
     /// Stops rewriting and folding after `count` rewrites, and traces the last. Conversions are not stopped.
-    pub fn limit(self, count: u64) -> Self {
+    pub fn rewrite_limit(self, count: u64) -> Self {
         Self { limit: Some(count), ..self }
     }
 

@@ -17,6 +17,7 @@ use crate::{Error, Match, OpId, Pattern, Rewriter, Value};
 /// How many ops below the root the index looks at.
 const INDEX_DEPTH: usize = 3;
 
+const LIMITS: &str = "the limits are 400 levels and 8 million steps";
 pub(super) const RUNAWAY: &str = "it nests too deep or computes too long";
 
 /// The driver's side of a rewrite: how it takes the values that a rule reads and the ones that it gives.
@@ -98,7 +99,7 @@ impl Rule {
             Ok(()) => memory.commit(host, op),
             Err(why) if why == RUNAWAY => {
                 let (rw, message) =
-                    (host.rewriter(), format!("rule `{}` nests too deep or computes too long", self.name));
+                    (host.rewriter(), format!("rule `{}` nests too deep or computes too long: {LIMITS}", self.name));
                 let error = Error::at(rw.cx(), rw.loc(op), message);
                 rw.runaway = Some(error.note(rw.cx(), self.source.loc(rw.cx(), self.span), "it is defined here"));
             }

@@ -50,7 +50,7 @@ use crate::{Context, Error, Greedy, Pass, Pattern, Result, Rewriter};
 /// Rules that have been loaded and checked, and the natives and defs that further files may use.
 ///
 /// ```
-/// use spirula::rules::{RuleSet};
+/// use spirula::rules::RuleSet;
 /// use spirula::{Context, Greedy, Module, Type, builtin};
 ///
 /// let cx = Context::new([]);
@@ -117,6 +117,12 @@ impl RuleSet {
         let (name, mut bytes) = (path.as_ref().display().to_string(), Vec::new());
         let read = File::open(path).and_then(|file| file.take(MAX_FILE_SIZE as u64 + 1).read_to_end(&mut bytes));
         read.map_err(|error| Error::new(format_args!("cannot read the rules in {name}: {error}")))?;
+        if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..0x80, 0, 1..0x80, 0, ..] | [0, 1..0x80, 0, 1..0x80, ..] =
+            bytes[..]
+        {
+            let start = crate::Loc::file(&self.cx, self.cx.name(&name), 1, 1);
+            return Err(Error::at(&self.cx, start, "a rule file must be UTF-8, and this one is UTF-16"));
+        }
         match str::from_utf8(&bytes) {
             Err(error) if bytes.len() <= MAX_FILE_SIZE => {
                 let source = Source { name: name.into(), text: String::from_utf8_lossy(&bytes).into() };

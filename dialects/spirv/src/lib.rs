@@ -75,10 +75,10 @@ pub fn modules(body: &Body) -> Vec<(&Body, OpId)> {
 /// The dialect's passes.
 pub fn passes() -> Vec<PassDef> {
     vec![
-        PassDef::new("spirv-legalize-types", "Repair types that disagree, and widen odd integers", |_, _| {
+        PassDef::new("spirv-legalize-types", "Repairs types that disagree, and widens odd integers", |_, _| {
             Ok(legalize_types())
         }),
-        PassDef::new("spirv-update-vce", "Declare the least version, capabilities and extensions", |_, _| {
+        PassDef::new("spirv-update-vce", "Declares the least version, capabilities and extensions", |_, _| {
             Ok(update_vce())
         }),
     ]

@@ -56,7 +56,7 @@ impl Watch {
         });
         let observer =
             options.explained.iter().fold(observer.trace(options.trace), |observer, rule| observer.explain(rule));
-        let observer = options.rewrite_limit.into_iter().fold(observer, Observer::limit);
+        let observer = options.rewrite_limit.into_iter().fold(observer, Observer::rewrite_limit);
         Some(Self { observer, counts: options.rule_stats, held })
     }
 

@@ -81,13 +81,21 @@ fn plan(options: &Options, out_dir: &Path) -> Result<Vec<Task>, Failure> {
     if options.output.is_some() {
         return Err(Failure::call("`-o` and `--out-dir` exclude each other"));
     }
+    if options.run.is_some() {
+        return Err(Failure::call("`--run` and `--out-dir` exclude each other"));
+    }
     let real = |path: &Path| fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let mut tasks = Vec::new();
     let mut add = |input: &Path, relative: &Path| {
         let format =
             options.format.or(format_of(input).filter(|format| *format == Format::Spirv)).unwrap_or(Format::Mlir);
         let extension = FORMATS.iter().find(|(known, ..)| *known == format).map_or("", |(.., extension)| extension);
-        tasks.push(Task { input: input.to_owned(), output: out_dir.join(relative).with_extension(extension), format });
+        // An extension that is not ours, such as `.vert`, may be all that tells two inputs apart.
+        let output = match format_of(input) {
+            Some(_) => out_dir.join(relative).with_extension(extension),
+            None => out_dir.join(relative).with_added_extension(extension),
+        };
+        tasks.push(Task { input: input.to_owned(), output, format });
     };
     for input in &options.inputs {
         if input.is_dir() {

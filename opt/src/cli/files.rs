@@ -22,21 +22,59 @@ pub(super) fn replace(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
 }
 
 fn write_and_rename(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    // The shell opened these, and may have asked to append.
+    if ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|stream| path.starts_with(stream)) {
+        return fs::File::options().append(true).open(path)?.write_all(bytes);
+    }
     let existing = fs::metadata(path).ok();
     if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
         // A device or a pipe is written to, never replaced.
         return fs::write(path, bytes);
     }
-    // A link keeps pointing at the file.
-    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    // Opened like any new file, the draft gets the permissions that the umask allows.
-    let mut draft = tempfile::Builder::new()
-        .make_in(path.parent().unwrap_or(Path::new(".")), |draft| fs::File::create_new(draft))?;
-    draft.as_file_mut().write_all(bytes)?;
-    if let Some(metadata) = existing {
-        draft.as_file().set_permissions(metadata.permissions())?;
+    let path = behind_links(path);
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    // Opened like any new file, a draft gets the permissions that the umask allows.
+    let fill = |mut draft: &fs::File| -> io::Result<()> {
+        if let Some(metadata) = &existing {
+            draft.set_permissions(metadata.permissions())?;
+        }
+        draft.write_all(bytes)
+    };
+    #[cfg(target_os = "linux")]
+    if let Some(draft) = draft_named_when_whole(folder, &fill)? {
+        return draft.persist(&path).map_err(|failure| failure.error);
     }
-    draft.persist(path).map(drop).map_err(|failure| failure.error)
+    let draft = tempfile::Builder::new().make_in(folder, |draft| fs::File::create_new(draft))?;
+    fill(draft.as_file())?;
+    draft.persist(&path).map(drop).map_err(|failure| failure.error)
+}
+
+/// The file that links lead to, which need not exist yet. Replacing that one keeps the links.
+fn behind_links(path: &Path) -> PathBuf {
+    const MAX_LINKS: usize = 40;
+    let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    std::iter::successors(Some(path.to_owned()), follow).take(MAX_LINKS).last().unwrap_or_default()
+}
+
+/// A draft that has no name while it is filled, so that a signal leaves nothing behind; `None` if the file system
+/// has no such files.
+#[cfg(target_os = "linux")]
+fn draft_named_when_whole(
+    folder: &Path,
+    fill: &dyn Fn(&fs::File) -> io::Result<()>,
+) -> io::Result<Option<tempfile::TempPath>> {
+    use std::os::fd::AsRawFd;
+
+    use rustix::fs::{AtFlags, CWD, Mode, OFlags, linkat, open};
+
+    let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
+    let Ok(draft) = open(folder, flags, Mode::from_raw_mode(0o666)).map(fs::File::from) else { return Ok(None) };
+    fill(&draft)?;
+    let handle = format!("/proc/self/fd/{}", draft.as_raw_fd());
+    let named = tempfile::Builder::new().make_in(folder, |name| {
+        linkat(CWD, handle.as_str(), CWD, name, AtFlags::SYMLINK_FOLLOW).map_err(io::Error::from)
+    });
+    Ok(named.ok().map(tempfile::NamedTempFile::into_temp_path))
 }
 
 /// The files under a folder, sorted, in those subfolders that `enter` accepts. Links to folders are not followed.

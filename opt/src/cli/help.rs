@@ -62,9 +62,9 @@ fn completions(program: &str, passes: &[PassDef], shell: &str) -> Result<String,
     Ok(match shell {
         "bash" => format!(
             r#"_{program}() {{
-    local word=${{COMP_WORDS[COMP_CWORD]}}
+    local word=${{COMP_WORDS[COMP_CWORD]#=}}
     case ${{COMP_LINE:0:COMP_POINT}} in
-        *-emit[=\ ]"${{word#=}}") COMPREPLY=($(compgen -W "{formats}" -- "${{word#=}}")) ;;
+        *-emit[=\ ]"$word") COMPREPLY=($(compgen -W "{formats}" -- "$word")) ;;
         *) [[ $word == -* ]] && COMPREPLY=($(compgen -W "{words}" -- "$word")) ;;
     esac
 }}

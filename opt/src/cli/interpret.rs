@@ -22,14 +22,14 @@ pub(super) fn run(module: &Module, function: &str, options: &Options) -> Result<
     Ok(values.iter().zip(results).map(|(value, &ty)| show(cx, value, ty) + "\n").collect::<String>().into_bytes())
 }
 
-/// What stands between the commas that are outside all brackets.
+/// What stands between the commas and spaces that are outside all brackets.
 fn items(list: &str) -> impl Iterator<Item = &str> {
     let mut depth = 0_isize;
-    let is_separator = move |c| {
+    let is_separator = move |c: char| {
         depth += isize::from(c == '[') - isize::from(c == ']');
-        c == ',' && depth == 0
+        (c == ',' || c.is_whitespace()) && depth == 0
     };
-    list.split(is_separator).map(str::trim).filter(|item| !item.is_empty())
+    list.split(is_separator).filter(|item| !item.is_empty())
 }
 
 fn read(cx: &Context, text: &str, ty: Type) -> Result<Datum> {

@@ -29,6 +29,10 @@ impl Job<'_> {
             Some(parts) => parts,
             None => vec![(1, input)],
         };
+        if parts.len() > 1 && self.format == Format::Spirv && !self.options.verify_diagnostics {
+            report(&format!("error: {} has {} parts, and a binary holds one module", self.name, parts.len()));
+            return (Status::WrongCall, Vec::new());
+        }
         let (mut status, mut output, mut timings) = (Status::Success, Vec::new(), Timings::new());
         for (index, &(first_line, part)) in parts.iter().enumerate() {
             let compile =

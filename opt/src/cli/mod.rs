@@ -144,9 +144,10 @@ impl Tool {
             return console.print(help::answer(self, &passes, query)?.as_bytes()).map(|()| Status::Success);
         }
         if let Some(file) = &options.check_rules {
-            if !options.inputs.is_empty() || !options.steps.is_empty() {
+            let has_output = options.output.is_some() || options.out_dir.is_some() || options.format.is_some();
+            if !options.inputs.is_empty() || !options.steps.is_empty() || has_output {
                 return Err(Failure::call(
-                    "`--check-rules` takes no input or pass; name a file as in `--check-rules=FILE`",
+                    "`--check-rules` takes no input, pass or output; name a file as in `--check-rules=FILE`",
                 ));
             }
             return authoring::check_rules(self, file.as_deref(), &options, console);
@@ -193,6 +194,13 @@ fn run_one(compiler: &Compiler, options: &Options, console: &mut Console) -> Res
             ("<stdin>".into(), bytes)
         }
     };
+    let real = |path: Option<&std::path::PathBuf>| std::fs::canonicalize(path?).ok();
+    let is_guess = options.format.is_none() && output.is_some_and(|path| format_of(path).is_none());
+    if is_guess && spirula_spirv::is_binary(&bytes) && real(input).is_some_and(|path| Some(path) == real(output)) {
+        return Err(Failure::call(format_args!(
+            "text would replace the binary {name}; choose with `--emit=spirv` or `--emit=mlir`"
+        )));
+    }
     let job = Job { compiler, options, format, name: &name, is_last: console.is_process };
     let (status, result) = job.run(&bytes, &mut |text| console.report(text));
     match output {

@@ -16,11 +16,12 @@ use spirula::{Context, Error, Pass, PassDef, Result};
 
 /// The passes, under mlir-opt's names.
 pub fn passes() -> Vec<PassDef> {
-    let canonicalize = PassDef::new("canonicalize", "Fold constants, simplify, and remove dead code", |cx, options| {
-        let canonicalizer = Canonicalizer::from_options(cx, options)?;
-        let pass = Pass::on_root("canonicalize", move |rw| canonicalizer.run(rw).map(drop));
-        Ok(if options.all("rules").next().is_some() { pass.from_user_input() } else { pass })
-    });
+    let canonicalize =
+        PassDef::new("canonicalize", "Folds constants, simplifies, and removes dead code", |cx, options| {
+            let canonicalizer = Canonicalizer::from_options(cx, options)?;
+            let pass = Pass::on_root("canonicalize", move |rw| canonicalizer.run(rw).map(drop));
+            Ok(if options.all("rules").next().is_some() { pass.from_user_input() } else { pass })
+        });
     let canonicalize = canonicalize
         .option("rules", "a file of rules to apply besides the built-in ones")
         .option("disable-patterns", "the names of rules to leave out, with commas between them")
@@ -30,7 +31,7 @@ pub fn passes() -> Vec<PassDef> {
         .option("max-iterations", "has no effect: the pass always reaches a fixed point")
         .option("top-down", "has no effect: ops are always visited top-down")
         .option("test-convergence", "has no effect: rules that do not converge are always an error");
-    let to_cf = PassDef::new("convert-scf-to-cf", "Turn structured control flow into branches", |cx, _| {
+    let to_cf = PassDef::new("convert-scf-to-cf", "Turns structured control flow into branches", |cx, _| {
         match ["cf", "arith"].into_iter().find(|name| cx.dialect(name).is_none()) {
             Some(name) => Err(Error::new(format_args!("`convert-scf-to-cf` needs the dialect `{name}`"))),
             None => Ok(Pass::on_bodies("convert-scf-to-cf", scf::convert_to_cf)),

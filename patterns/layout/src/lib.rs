@@ -14,7 +14,7 @@ use spirula::rules::{Checker, RuleSet};
 use spirula::{Body, Context, Greedy, Pass, PassDef, Result, Rewriter};
 use spirula_spirv::{MemoryModel, Requirements, Version, ops};
 
-pub use measure::Packing;
+pub use measure::LayoutRules;
 pub use report::report;
 use variants::Variants;
 
@@ -43,9 +43,9 @@ fn load(cx: &Context, files: &[(&str, &str)]) -> Result<RuleSet> {
     Ok(rules)
 }
 
-/// `--decorate-spirv-composite-type-layout`. Without a `packing`, each storage class has its usual one.
-pub fn lay_out(cx: &Context, packing: Option<Packing>) -> Result<Pass> {
-    let driver = |file| load(cx, &[file]).map(|rules| Greedy::new(rules.patterns()).clean_up(false));
+/// `--decorate-spirv-composite-type-layout`. Without `rules`, each storage class has its usual one.
+pub fn lay_out(cx: &Context, rules: Option<LayoutRules>) -> Result<Pass> {
+    let driver = |file| load(cx, &[file]).map(|set| Greedy::new(set.patterns()).clean_up(false));
     let (follow, cross, check) = (driver(FOLLOW)?, driver(CROSS)?, check::conversion());
     let run = move |rw: &mut Rewriter| {
         follow.run(rw)?;
@@ -65,7 +65,7 @@ pub fn lay_out(cx: &Context, packing: Option<Packing>) -> Result<Pass> {
         rw.enter(module, |rw| {
             // Without a version, what is valid in all of them.
             let strips_locals = Requirements::around(rw.view()).is_none_or(|needs| needs.version >= Version::V1_5);
-            rw.with_setting(Variants::new(rw, packing, strips_locals), &run)
+            rw.with_setting(Variants::new(rw, rules, strips_locals), &run)
         })
     }))
 }

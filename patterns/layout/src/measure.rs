@@ -14,7 +14,7 @@ pub(crate) const MAX_DEPTH: u32 = 300;
 /// A way to place the members of a block.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 #[non_exhaustive]
-pub enum Packing {
+pub enum LayoutRules {
     /// Arrays, matrices and structs are aligned to 16 bytes at least.
     Std140,
     /// Vectors of three are aligned like vectors of four.
@@ -23,7 +23,7 @@ pub enum Packing {
     Scalar,
 }
 
-impl Packing {
+impl LayoutRules {
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Std140 => "std140",
@@ -38,7 +38,7 @@ impl Packing {
     }
 }
 
-impl FromStr for Packing {
+impl FromStr for LayoutRules {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
@@ -50,13 +50,13 @@ impl FromStr for Packing {
 /// All that a type's layout depends on, beside the type.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Style {
-    pub(crate) packing: Packing,
+    pub(crate) packing: LayoutRules,
     pub(crate) row_major: bool,
     pub(crate) matrix_stride: Option<u32>,
 }
 
 impl Style {
-    pub(crate) fn new(packing: Packing) -> Self {
+    pub(crate) fn new(packing: LayoutRules) -> Self {
         Self { packing, row_major: false, matrix_stride: None }
     }
 }
@@ -122,15 +122,15 @@ impl Extent {
     }
 
     /// That of `count` of these, `stride` apart.
-    fn repeated(self, packing: Packing, count: u64, stride: u64) -> Self {
+    fn repeated(self, packing: LayoutRules, count: u64, stride: u64) -> Self {
         let up_to_last = stride.saturating_mul(count.saturating_sub(1));
-        let last = if packing == Packing::Scalar { self.size } else { stride };
+        let last = if packing == LayoutRules::Scalar { self.size } else { stride };
         let (size, end) = (up_to_last.saturating_add(last), up_to_last.saturating_add(self.end));
         Self { size, end, align: packing.aggregate(self.align), ..self }
     }
 
     /// The stride of an array of these, or the fault of the one that is given.
-    fn stride(self, packing: Packing, given: Option<u32>, what: &str) -> Result<u32, Fault> {
+    fn stride(self, packing: LayoutRules, given: Option<u32>, what: &str) -> Result<u32, Fault> {
         let Some(stride) = given else {
             return narrow(self.size.max(1).next_multiple_of(packing.aggregate(self.align)));
         };
@@ -243,10 +243,10 @@ impl Ruler {
         }
     }
 
-    fn vector_extent(&self, element: Type, count: u64, packing: Packing) -> Result<Extent, Fault> {
+    fn vector_extent(&self, element: Type, count: u64, packing: LayoutRules) -> Result<Extent, Fault> {
         let scalar = self.scalar_extent(element)?;
         let size = scalar.size.saturating_mul(count);
-        let lanes = if packing == Packing::Scalar { 1 } else { count.min(4).next_power_of_two() };
+        let lanes = if packing == LayoutRules::Scalar { 1 } else { count.min(4).next_power_of_two() };
         Ok(Extent { size, end: size, align: scalar.align * lanes, ..scalar })
     }
 
@@ -330,7 +330,7 @@ impl Ruler {
             placements.push(placement);
         }
         check_overlap(cx, spans)?;
-        if outer.packing != Packing::Scalar {
+        if outer.packing != LayoutRules::Scalar {
             whole.size = whole.size.next_multiple_of(whole.align);
         }
         Ok((placements, whole))

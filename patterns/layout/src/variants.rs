@@ -11,7 +11,7 @@ use spirula_spirv::{
     Decoration, Member, PointerType, RuntimeArrayType, StorageClass, StructType, attrs, keys, ops, types,
 };
 
-use crate::measure::{Fault, MAX_DEPTH, Packing, Placement, Ruler, Style, array_element, innermost};
+use crate::measure::{Fault, LayoutRules, MAX_DEPTH, Placement, Ruler, Style, array_element, innermost};
 
 /// What a use asks of a type. Pointers inside it are laid out in every case.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -23,7 +23,7 @@ enum Mode {
     /// It lies in a buffer, as the buffer's block or as a part.
     Laid { style: Style, block: bool },
     /// It is a block, or arrays of descriptors around one.
-    Descriptors(Packing),
+    Descriptors(LayoutRules),
 }
 
 impl Mode {
@@ -46,7 +46,7 @@ type Key = (Type, Mode);
 pub(crate) struct Variants {
     cx: Context,
     /// Overrides what each storage class would choose.
-    packing: Option<Packing>,
+    packing: Option<LayoutRules>,
     /// Whether Function and Private memory may have no layout.
     strips_locals: bool,
     state: Mutex<State>,
@@ -71,7 +71,7 @@ pub(crate) fn ruler_for(module: &Body) -> Ruler {
 }
 
 impl Variants {
-    pub(crate) fn new(module: &Body, packing: Option<Packing>, strips_locals: bool) -> Self {
+    pub(crate) fn new(module: &Body, packing: Option<LayoutRules>, strips_locals: bool) -> Self {
         let state = Mutex::new(State { ruler: ruler_for(module), known: FxHashMap::default() });
         Self { cx: module.cx().clone(), packing, strips_locals, state }
     }
@@ -113,7 +113,8 @@ impl Variants {
         let last = structure.and_then(|structure| structure.members().next_back());
         let needs_block = is_block || last.is_some_and(|last| RuntimeArrayType::of(cx, last.ty).is_some());
         let is_storage = structure.is_some_and(|structure| Decoration::BufferBlock.is_in(cx, structure.decorations()));
-        let usual = if class == StorageClass::Uniform && !is_storage { Packing::Std140 } else { Packing::Std430 };
+        let usual =
+            if class == StorageClass::Uniform && !is_storage { LayoutRules::Std140 } else { LayoutRules::Std430 };
         let packing = self.packing.unwrap_or(usual);
         let laid = |block| Mode::Laid { style: Style::new(packing), block };
         match class {

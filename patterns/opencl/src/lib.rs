@@ -34,26 +34,26 @@ pub fn passes() -> Vec<PassDef> {
     let table: [(&str, &str, &[Declared], Constructor); 8] = [
         (
             "opencl-to-vulkan",
-            "Compile OpenCL kernels to Vulkan compute shaders",
+            "Compiles OpenCL kernels to Vulkan compute shaders",
             &[NATIVE_MATH, SIGNED_IMAGES, CONSTANTS, GLOBAL_OFFSET, PUSH_SIZE, REFLECTION],
             opencl_to_vulkan,
         ),
-        ("opencl-lower-functions", "Ready a kernel's functions for inlining", &[], |_, _| Ok(lower_functions())),
-        ("opencl-lower-builtins", "Turn OpenCL's built-ins into Vulkan's operations", &[NATIVE_MATH], lower_builtins),
-        ("opencl-lower-images", "Give images their texel types and uses", &[SIGNED_IMAGES, REFLECTION], |_, o| {
+        ("opencl-lower-functions", "Readies a kernel's functions for inlining", &[], |_, _| Ok(lower_functions())),
+        ("opencl-lower-builtins", "Turns OpenCL's built-ins into Vulkan's operations", &[NATIVE_MATH], lower_builtins),
+        ("opencl-lower-images", "Gives images their texel types and uses", &[SIGNED_IMAGES, REFLECTION], |_, o| {
             Ok(lower_images(o))
         }),
-        ("opencl-lower-constants", "Move constant data to variables or a buffer", &[CONSTANTS, REFLECTION], |_, o| {
+        ("opencl-lower-constants", "Moves constant data to variables or a buffer", &[CONSTANTS, REFLECTION], |_, o| {
             Ok(lower_constants(o))
         }),
         (
             "opencl-lower-arguments",
-            "Pass kernel arguments as Vulkan does",
+            "Passes kernel arguments as Vulkan does",
             &[GLOBAL_OFFSET, PUSH_SIZE, REFLECTION],
             |_, o| Ok(lower_arguments(o)),
         ),
-        ("opencl-lower-pointers", "Turn physical pointers into logical ones", &[], |_, _| Ok(lower_pointers())),
-        ("opencl-lower-types", "Split long vectors and widen odd integers", &[], |_, _| Ok(lower_types())),
+        ("opencl-lower-pointers", "Turns physical pointers into logical ones", &[], |_, _| Ok(lower_pointers())),
+        ("opencl-lower-types", "Splits long vectors and widens odd integers", &[], |_, _| Ok(lower_types())),
     ];
     let declare = |(name, summary, options, constructor): (_, _, &[Declared], Constructor)| {
         let def = PassDef::new(name, summary, move |cx, given| constructor(cx, Options::read(given)?));

@@ -62,7 +62,7 @@ impl FromStr for GlobalOffset {
 pub(crate) type Declared = (&'static str, &'static str);
 
 pub(crate) const NATIVE_MATH: Declared =
-    ("native-math", "use the device's own math instructions, whatever their accuracy");
+    ("native-math", "uses the device's own math instructions, whatever their accuracy");
 pub(crate) const SIGNED_IMAGES: Declared = ("signed-images", "images of integers hold signed ones");
 pub(crate) const CONSTANTS: Declared =
     ("constants-in-storage-buffer", "program-scope constants form one buffer that the host fills");

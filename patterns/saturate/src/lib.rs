@@ -14,13 +14,17 @@ const FILES: [(&str, &str); 3] = [
 /// The pass of this crate.
 pub fn passes() -> Vec<PassDef> {
     vec![
-        PassDef::new("saturate", "Apply rules in every order at once, and keep the cheapest form of each value", pass)
-            .option("rules", "a file of rules to apply besides; may be repeated")
-            .option("costs", "what ops cost, as in arith.muli:4,arith.divui:20; every other op costs 1")
-            .option(
-                "nodes",
-                "how many nodes rules may add to the e-graph of one value (300, and fewer on large input)",
-            ),
+        PassDef::new(
+            "saturate",
+            "Applies rules in every order at once, and keeps the cheapest form of each value",
+            pass,
+        )
+        .option("rules", "a file of rules to apply besides; may be repeated")
+        .option("costs", "what ops cost, as in arith.muli:4,arith.divui:20; every other op costs 1")
+        .option(
+            "node-limit",
+            "how many nodes rules may add to the e-graph of one value (300, and fewer on large input)",
+        ),
     ]
 }
 
@@ -44,7 +48,7 @@ fn pass(cx: &Context, options: &PassOptions) -> Result<Pass> {
     let saturation = Saturation::new(&all)
         .clean_up(move |rw| canonicalizer.run(rw).map(drop))
         .cost(move |op| costs.iter().rfind(|cost| cost.0 == op.kind()).map_or(1, |cost| cost.1));
-    let pass = options.get("nodes")?.into_iter().fold(saturation, Saturation::nodes).into_pass("saturate");
+    let pass = options.get("node-limit")?.into_iter().fold(saturation, Saturation::node_limit).into_pass("saturate");
     Ok(if options.all("rules").next().is_some() { pass.from_user_input() } else { pass })
 }
 

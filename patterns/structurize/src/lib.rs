@@ -24,8 +24,8 @@ pub fn structurizer() -> Pass {
 /// The passes of this crate.
 pub fn passes() -> Vec<PassDef> {
     vec![
-        PassDef::new("spirv-structurizer", "Structure any control flow for Vulkan", |_, _| Ok(structurizer())),
-        PassDef::new("lift-cf-to-scf", "Turn cf branches into scf ops", |_, _| {
+        PassDef::new("spirv-structurizer", "Structures any control flow for Vulkan", |_, _| Ok(structurizer())),
+        PassDef::new("lift-cf-to-scf", "Turns cf branches into scf ops", |_, _| {
             Ok(Pass::on_functions("lift-cf-to-scf", lift::lift_function))
         }),
     ]

@@ -28,7 +28,7 @@ use lowering::{Lowering, Scope};
 macro_rules! conversions {
     ($($dialect:literal $(with $($other:literal)+)?),*) => {[$((
         concat!("convert-", $dialect, "-to-spirv"),
-        concat!("Lower the ", $dialect, " dialect to SPIR-V" $(, ", and with it" $(, " ", $other)+)?),
+        concat!("Lowers the ", $dialect, " dialect to SPIR-V" $(, ", and with it" $(, " ", $other)+)?),
         Scope::Dialect($dialect, &[$($($other),+)?]),
     )),*]};
 }
@@ -37,7 +37,7 @@ const CONVERSIONS: [(&str, &str, Scope); 9] = conversions!(
     "arith", "cf", "func", "index", "math", "memref", "scf" with "arith" "func" "index" "memref", "ub", "vector"
 );
 
-const WIDE_INDEX: (&str, &str) = ("use-64bit-index", "make index an i64, not an i32");
+const WIDE_INDEX: (&str, &str) = ("use-64bit-index", "makes index an i64, not an i32");
 const ISOLATE: &str = "gpu-isolate-kernels";
 const CONVERT_GPU: &str = "convert-gpu-to-spirv";
 const LOWER_ABI: &str = "spirv-lower-abi-attrs";
@@ -57,21 +57,21 @@ pub fn passes() -> Vec<PassDef> {
         })
     });
     let kernels = [
-        PassDef::new(CONVERT_GPU, "Add a spirv.module for each gpu.module", |_, options| {
+        PassDef::new(CONVERT_GPU, "Adds a spirv.module for each gpu.module", |_, options| {
             Ok(convert_gpu(index_type(options)?, !options.flag("replace")?))
         })
-        .option("replace", "erase the gpu.module"),
-        PassDef::new(GPU_TO_VULKAN, "Compile the kernels of a file into one Vulkan shader module", |cx, options| {
+        .option("replace", "erases the gpu.module"),
+        PassDef::new(GPU_TO_VULKAN, "Compiles the kernels of a file into one Vulkan shader module", |cx, options| {
             gpu_to_vulkan(cx, index_type(options)?)
         }),
     ];
     let converting = dialects.into_iter().chain(kernels).map(|def| def.option(WIDE_INDEX.0, WIDE_INDEX.1));
     let others = [
-        PassDef::new(ISOLATE, "Keep only the kernels, in one gpu.module, with their calls inlined", |_, _| {
+        PassDef::new(ISOLATE, "Keeps only the kernels, in one gpu.module, with their calls inlined", |_, _| {
             Ok(isolate())
         }),
-        PassDef::new(LOWER_ABI, "Turn the ABI attributes into entry points and variables", |_, _| Ok(lower_abi())),
-        PassDef::new(FOLD, "Fold constants and erase dead ops in each spirv.module", |_, _| Ok(fold())),
+        PassDef::new(LOWER_ABI, "Turns the ABI attributes into entry points and variables", |_, _| Ok(lower_abi())),
+        PassDef::new(FOLD, "Folds constants and erases dead ops in each spirv.module", |_, _| Ok(fold())),
     ];
     converting.chain(others).collect()
 }

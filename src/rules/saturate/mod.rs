@@ -65,7 +65,7 @@ impl Saturation {
 
     /// Sets how many nodes rules may add to the e-graph of one value. By default that is 300, and down to 4 as the
     /// input grows.
-    pub fn nodes(self, nodes: usize) -> Self {
+    pub fn node_limit(self, nodes: usize) -> Self {
         Self { nodes: Some(nodes), ..self }
     }
 

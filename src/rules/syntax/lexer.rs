@@ -67,7 +67,7 @@ pub(super) fn tokenize(source: &str) -> Parsed<Vec<Token<'_>>> {
                 continue;
             }
             [b'/', b'/', ..] => {
-                at += memchr::memchr(b'\n', rest).unwrap_or(rest.len());
+                at += memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
                 continue;
             }
             [b'0'..=b'9', ..] => (TokenKind::Number, number_length(rest)),

@@ -53,7 +53,7 @@ fn random_functions_compute_the_same_and_do_not_grow() {
     let mut rng = Rng::with_seed(8);
     let source = String::from_iter((0..COUNT).map(|name| function(&mut rng, name, 12)));
     let [plain, saturating] =
-        [&["--canonicalize", "--cse"][..], &["--saturate=nodes=40"]].map(|flags| Compiler::new(flags).unwrap());
+        [&["--canonicalize", "--cse"][..], &["--saturate=node-limit=40"]].map(|flags| Compiler::new(flags).unwrap());
     let original = saturating.read("random.mlir", source.as_bytes()).unwrap();
     let mut saturated = original.clone();
     saturating.run(&mut saturated).unwrap();
@@ -80,7 +80,7 @@ fn random_functions_compute_the_same_and_do_not_grow() {
 fn the_output_is_the_same_on_any_number_of_threads() {
     let mut rng = Rng::with_seed(9);
     let source = String::from_iter((0..30).map(|name| function(&mut rng, name, 20)));
-    let [one, four] =
-        ["--threads=1", "--threads=4"].map(|threads| spirula_tests::opt(&["--saturate=nodes=6", threads], &source));
+    let [one, four] = ["--threads=1", "--threads=4"]
+        .map(|threads| spirula_tests::opt(&["--saturate=node-limit=6", threads], &source));
     assert!(one == four);
 }
