@@ -17,6 +17,7 @@ pub(crate) fn lower(module: &mut Rewriter) -> Result<()> {
         return Err(outer.error(op, "has no `Kernel` entry point"));
     }
     let callers = called_functions(module, &kernels)?;
+    crate::pointers::mark_doubtful_lengths(module);
     let (cx, sizes) = (module.cx(), Sizes::new(module));
     for kernel in &kernels {
         module.set_attr(kernel.entry_point, "interface", cx.array_attr(&[]));

@@ -14,6 +14,7 @@ mod options;
 mod pointers;
 mod reflection;
 mod sizes;
+mod substitution;
 mod types;
 
 use spirula::convert::TypeConverter;

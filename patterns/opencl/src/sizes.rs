@@ -1,11 +1,11 @@
-//! OpenCL C's layout of types, and a walk that replaces the types inside others.
+//! OpenCL C's layout of types.
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use spirula::{Context, Mnemonic, Rewriter, Type};
-use spirula_spirv::{AddressingModel, ArrayType, Decoration, Member, StructType, types};
+use spirula_spirv::{AddressingModel, ArrayType, Decoration, StructType, types};
 
 use crate::build::lane_count;
 
@@ -97,40 +97,4 @@ pub(crate) fn addressing_model(module: &Rewriter) -> Option<AddressingModel> {
 /// Whether a value of this type becomes an integer as wide as a pointer. An event does, and is never looked at.
 pub(crate) fn is_address(cx: &Context, ty: Type) -> bool {
     types::storage_class(cx, ty).is_some() || ty.params(cx, Mnemonic::named("spirv.event")).is_some()
-}
-
-/// Replaces types wherever they are in arrays and structs. The structs that it gives are never `CPacked`.
-pub(crate) struct Substitution<'a> {
-    cx: &'a Context,
-    replace: Box<dyn Fn(Type) -> Option<Type> + 'a>,
-    known: FxHashMap<Type, Type>,
-}
-
-impl<'a> Substitution<'a> {
-    pub(crate) fn new(cx: &'a Context, replace: impl Fn(Type) -> Option<Type> + 'a) -> Self {
-        Substitution { cx, replace: Box::new(replace), known: FxHashMap::default() }
-    }
-
-    pub(crate) fn apply(&mut self, ty: Type) -> Type {
-        if let Some(&known) = self.known.get(&ty) {
-            return known;
-        }
-        let new = (self.replace)(ty).unwrap_or_else(|| self.apply_inside(ty));
-        self.known.insert(ty, new);
-        new
-    }
-
-    fn apply_inside(&mut self, ty: Type) -> Type {
-        let cx = self.cx;
-        if let Some(array) = ArrayType::of(cx, ty) {
-            return types::with_element(cx, ty, self.apply(array.element()));
-        }
-        let Some(structure) = StructType::of(cx, ty) else { return ty };
-        let members: Vec<Member> = structure.members().map(|member| Member::new(self.apply(member.ty))).collect();
-        let is_same = members.iter().zip(structure.members()).all(|(new, old)| new.ty == old.ty);
-        if is_same && !Decoration::CPacked.is_in(cx, structure.decorations()) {
-            return ty;
-        }
-        StructType::get(cx, structure.identifier(cx), &members, spirula::Attr::EMPTY_DICT)
-    }
 }

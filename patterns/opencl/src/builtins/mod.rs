@@ -12,7 +12,9 @@ use spirula::convert::{Conversion, Target, TypeConverter};
 use spirula::rules::RuleSet;
 use spirula::{Attr, Body, Context, NewOp, OpId, Point, Result, Rewriter};
 use spirula_spirv::grammar::{self, Class, Set};
-use spirula_spirv::{Decoration, ExecutionMode, ExecutionModel, TargetEnv, attrs, flatten_regions, keys, ops};
+use spirula_spirv::{
+    Decoration, ExecutionMode, ExecutionModel, FPFastMathMode, TargetEnv, attrs, flatten_regions, keys, ops,
+};
 
 use crate::Options;
 use crate::functions::MEMSET;
@@ -77,14 +79,17 @@ fn decorate(rw: &mut Rewriter, is_exact: bool) -> Vec<u32> {
         for key in hints.into_iter().chain([if states_alignment { "spirv.alignment" } else { "alignment" }]) {
             attrs = if attrs.get(cx, key).is_some() { attrs.with(cx, key, None) } else { attrs };
         }
-        let is_loosened = D::FPFastMathMode.is_in(cx, rw.attrs(op));
+        // Without `NoContraction` a driver may regroup, which the modes on NaNs, infinities and zeros do not allow.
+        let mode = rw.attr(op, D::FPFastMathMode.key()).and_then(|mode| FPFastMathMode::of(cx, mode));
+        let is_loosened =
+            mode.is_some_and(|mode| mode.contains(FPFastMathMode::Fast) || mode.contains(FPFastMathMode::AllowReassoc));
         if is_exact && !is_loosened && matches!(kind, ops::F_ADD | ops::F_SUB | ops::F_MUL | ops::F_DIV) {
             attrs = attrs.with(cx, D::NoContraction.key(), Attr::UNIT);
         }
         if attrs != rw.attrs(op) {
             rw.set_attrs(op, attrs);
         }
-        let floats = rw.results(op).filter_map(|result| rw.ty(result).element(cx).float_kind(cx));
+        let floats = rw.inputs(op).chain(rw.results(op)).filter_map(|value| rw.ty(value).element(cx).float_kind(cx));
         for width in floats.map(|kind| kind.width()) {
             if !widths.contains(&width) {
                 widths.push(width);

@@ -4,12 +4,12 @@ use spirula::Context;
 use spirula::View;
 use spirula::rules::RuleSet;
 use spirula::{Attr, Name, NewOp, Rewriter, Type, Value};
-use spirula_spirv::{ArrayType, BuiltIn, FPRoundingMode, StorageClass, StructType, ops, types};
+use spirula_spirv::{BuiltIn, FPRoundingMode, StorageClass, StructType, ops, types};
 
 use super::work_items::load_built_in;
 use crate::build::{
-    binary, binary_with, class_of, element_at, extract, for_each, from_lanes, int, int_of, lane_count, lanes, point_to,
-    pointee, resize, vector_of,
+    binary, binary_with, class_of, element_at, extract, for_each, from_lanes, int, lane_count, lanes, pointee, resize,
+    vector_of,
 };
 
 pub(super) fn rule_set(cx: &Context) -> RuleSet {
@@ -82,10 +82,6 @@ fn copy_as_group(rw: &mut Rewriter, target: Value, source: Value, count: Value, 
     let first_part = |&ty: &Type| types::element(cx, ty, 0).filter(|_| lane_count(cx, ty).is_none());
     let element = std::iter::successors(pointee(rw, target), first_part).last().unwrap_or(Type::I8);
     let element = if lane_count(cx, element) == Some(3) { vector_of(cx, 4, element.element(cx)) } else { element };
-    // The cast tells the length of a `local` array, which clang may have dropped.
-    let whole = int_of(rw, count).and_then(|count| u32::try_from(count).ok().filter(|&count| count > 0));
-    let [target, source] = [target, source]
-        .map(|pointer| whole.map_or(pointer, |count| point_to(rw, pointer, ArrayType::get(cx, element, count))));
     let size = load_built_in(rw, BuiltIn::WorkgroupSize, 3);
     let [x, y, z] = [0, 1, 2].map(|axis| extract(rw, size, axis));
     let invocations = [y, z].into_iter().fold(x, |product, side| binary(rw, ops::I_MUL, product, side));

@@ -2,13 +2,13 @@
 
 use rustc_hash::FxHashSet;
 use spirula::{Body, NewOp, OpId, Point, Result, Rewriter, Type, Value};
-use spirula_spirv::{keys, ops, types};
+use spirula_spirv::{StorageClass, keys, ops, types};
 
 use super::offsets::Sum;
 use super::{is_cast, is_chain, memory_access};
 use crate::build::{
-    aligned, binary_with, element_at, extract, for_each, from_lanes, int, int_of, join_bits, lane_count, lanes,
-    offset_by, pointee, vector_of,
+    aligned, binary, binary_with, class_of, element_at, extract, for_each, from_lanes, int, int_of, join_bits,
+    lane_count, lanes, offset_by, pointee, vector_of,
 };
 use crate::functions::MEMSET;
 use crate::module::{Kernel, ops_of};
@@ -134,31 +134,64 @@ fn expand_move(rw: &mut Rewriter, op: OpId, sizes: &Sizes, zeros: &[u32], untype
         Some(byte) => int(rw, piece, (byte & 0xff) * 0x0101_0101),
         None => join_bits(rw, &vec![source; size as usize], size as u32 * 8),
     });
-    let mut move_piece = |rw: &mut Rewriter, index: Value| {
-        let attrs = aligned(cx, size, is_volatile);
-        let value = pattern.unwrap_or_else(|| {
-            let address = element_at(rw, source, piece, index);
-            let load = rw.build(NewOp::new(ops::LOAD).operands(&[address]).attrs(attrs).result(piece));
-            untyped.insert(load);
-            rw.result(load, 0)
-        });
-        let address = element_at(rw, target, piece, index);
-        untyped.insert(rw.build(NewOp::new(ops::STORE).operands(&[address, value]).attrs(attrs)));
-    };
-    if let Some(count) = fixed.map(|length| length / size).filter(|&count| count <= MAX_UNROLLED) {
-        for index in 0..count {
-            let index = int(rw, Type::I32, index as i64);
-            move_piece(rw, index);
+    let attrs = aligned(cx, size, is_volatile);
+    // Reads all of these pieces before it writes any, since clang's `memmove` is a copy whose ends may overlap.
+    let mut move_pieces = |rw: &mut Rewriter, indices: &[Value]| {
+        let read = |&index: &Value| {
+            pattern.unwrap_or_else(|| {
+                let address = element_at(rw, source, piece, index);
+                let load = rw.build(NewOp::new(ops::LOAD).operands(&[address]).attrs(attrs).result(piece));
+                untyped.insert(load);
+                rw.result(load, 0)
+            })
+        };
+        let values: Vec<Value> = indices.iter().map(read).collect();
+        for (&index, value) in indices.iter().zip(values) {
+            let address = element_at(rw, target, piece, index);
+            untyped.insert(rw.build(NewOp::new(ops::STORE).operands(&[address, value]).attrs(attrs)));
         }
+    };
+    let overlaps = !is_fill && may_overlap(rw, [target, source]);
+    if let Some(count) = fixed.map(|length| length / size).filter(|&count| count <= MAX_UNROLLED) {
+        let indices: Vec<Value> = (0..count).map(|index| int(rw, Type::I32, index as i64)).collect();
+        indices.chunks(if overlaps { MAX_UNROLLED as usize } else { 1 }).for_each(|run| move_pieces(rw, run));
     } else {
         let count = binary_with(rw, ops::SHIFT_RIGHT_LOGICAL, length, size.trailing_zeros().into());
         let [start, step] = [0, 1].map(|number| int(rw, rw.ty(count), number));
-        for_each(rw, [start, count, step], &[], |rw, index, _| {
-            move_piece(rw, index);
+        let backwards = overlaps.then(|| {
+            let addresses = [source, target].map(|pointer| rw.emit(ops::CONVERT_PTR_TO_U, &[pointer], sizes.address));
+            (rw.emit(ops::U_LESS_THAN, &addresses, Type::I1), binary(rw, ops::I_SUB, count, step))
+        });
+        for_each(rw, [start, count, step], &[], |rw, trip, _| {
+            let index = backwards.map_or(trip, |(is_backwards, last)| {
+                let mirrored = binary(rw, ops::I_SUB, last, trip);
+                rw.emit(ops::SELECT, &[is_backwards, mirrored, trip], rw.ty(trip))
+            });
+            move_pieces(rw, &[index]);
             Vec::new()
         });
     }
     Some(())
+}
+
+/// Whether two pointers may point into one variable.
+fn may_overlap(body: &Body, pointers: [Value; 2]) -> bool {
+    let variable = |pointer| {
+        let base = |&op: &OpId| {
+            (is_chain(body.kind(op)) || is_cast(body, op)).then(|| body.defining_op(body.operand(op, 0))).flatten()
+        };
+        let first = std::iter::successors(body.defining_op(pointer), base).last()?;
+        match body.kind(first) {
+            ops::VARIABLE => Some((Some(first), None)),
+            ops::ADDRESS_OF => Some((None, body.attr(first, keys::VARIABLE))),
+            _ => None,
+        }
+    };
+    if let [Some(a), Some(b)] = pointers.map(variable) {
+        return a == b;
+    }
+    let [a, b] = pointers.map(|pointer| class_of(body, pointer));
+    a == b || [a, b].contains(&Some(StorageClass::Generic))
 }
 
 fn is_aggregate(body: &Body, ty: Type) -> bool {

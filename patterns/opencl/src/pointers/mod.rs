@@ -20,7 +20,10 @@ use spirula_spirv::{AddressingModel, ExecutionModel, MemoryAccess, attrs, flatte
 use crate::build::{self, binary, binary_with, bitcast, class_of, convert, dispatch, pointee, resize};
 use crate::data::expand_constant_addresses;
 use crate::module::{Kernel, erase_unused};
-use crate::sizes::{Sizes, Substitution, addressing_model, is_address};
+use crate::sizes::{Sizes, addressing_model, is_address};
+use crate::substitution::Substitution;
+use lengths::Lengths;
+pub(crate) use lengths::mark_doubtful_lengths;
 use offsets::Offsets;
 use provenance::Provenance;
 use roots::{Globals, Roots};
@@ -61,8 +64,9 @@ fn lower_kernel(module: &mut Rewriter, kernel: &Kernel, sizes: &Sizes, globals: 
         let offsets = Offsets::new(rw, kernel, sizes, &roots)?;
         let provenance = Provenance::new(rw, sizes, &roots, &offsets);
         numbers::check(rw, kernel, &provenance)?;
-        lengths::restore(rw, kernel, sizes, &mut roots, &offsets, &provenance)?;
         let accesses = access::find(rw, kernel, sizes, &roots, &provenance, &untyped)?;
+        Lengths { body: rw, sizes, offsets: &offsets, provenance: &provenance }
+            .restore(kernel, &mut roots, &accesses)?;
         Ok((roots, offsets, provenance, accesses))
     })?;
     let mut storage = Storage::plan(module, kernel, sizes, &roots, &provenance, &accesses)?;
@@ -176,10 +180,14 @@ impl Rewrite<'_> {
         roots.sort_by_key(|&root| self.storage.rank(root));
         let stored = (rw.kind(op) == ops::STORE).then(|| self.number(rw, rw.operand(op, 1)));
         dispatch(rw, &roots, ty, &precedes, &mut |rw, &root| {
-            let offset = match self.offsets.in_root(access.pointer) {
+            let mut offset = match self.offsets.in_root(access.pointer) {
                 Some((_, offset)) => offset.clone(),
                 None => offsets::Sum::of(self.storage.offset_in(rw, root, address)),
             };
+            if let Some(spare) = self.roots.all[root].spare.filter(|_| access.writes) {
+                let bytes = offset.add_to(rw, None, self.sizes.address);
+                offset = offsets::Sum::of(binary_with(rw, ops::GL_U_MIN, bytes, spare as i64));
+            }
             let place = access::Place { array: self.storage.array(root), offset, access, address: self.sizes.address };
             match (rw.kind(op), stored) {
                 (ops::LOAD, _) => Some(place.load(rw)),

@@ -17,8 +17,8 @@ const MAX_TERMS: usize = 6;
 #[derive(Clone, Default)]
 pub(super) struct Sum {
     /// Signed integers, each with its factor.
-    terms: SmallVec<[(Value, i64); 2]>,
-    constant: i64,
+    pub terms: SmallVec<[(Value, i64); 2]>,
+    pub constant: i64,
 }
 
 impl Sum {
@@ -58,9 +58,9 @@ impl Sum {
         Sum { terms: self.terms.clone(), constant: self.constant.wrapping_add(bytes as i64) }
     }
 
-    /// The largest factor of an index.
-    pub(super) fn stride(&self) -> u64 {
-        self.terms.iter().map(|&(_, factor)| factor as u64).max().unwrap_or(0)
+    pub(super) fn and(mut self, other: &Sum) -> Self {
+        self.terms.extend_from_slice(&other.terms);
+        Sum { constant: self.constant.wrapping_add(other.constant), ..self }
     }
 
     pub(super) fn as_constant(&self) -> Option<i64> {
@@ -129,11 +129,7 @@ impl Offsets {
                 let may_wrap =
                     matches!(kind, ops::PTR_ACCESS_CHAIN) && step.terms.iter().any(|&(_, factor)| factor != 1);
                 let base = base.filter(|(_, base)| !may_wrap && base.terms.len() + step.terms.len() <= MAX_TERMS);
-                let found = base.map(|(root, base)| {
-                    let mut sum = base.plus(step.constant as u64);
-                    sum.terms.extend_from_slice(&step.terms);
-                    (*root, sum)
-                });
+                let found = base.map(|(root, base)| (*root, base.clone().and(&step)));
                 steps.insert(op, step);
                 found
             } else if is_cast(body, op) && is_pointer(body, body.result(op, 0)) {

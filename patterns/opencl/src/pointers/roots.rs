@@ -26,8 +26,8 @@ pub(super) struct Root {
     /// The module's variable, or else the `spirv.Variable` of the function.
     pub global: Option<Name>,
     pub attrs: Attr,
-    /// Whether it is a global that is declared as an array of one element.
-    pub is_one_element: bool,
+    /// The offset of a place that takes the writes past the last byte that is read.
+    pub spare: Option<u64>,
     /// What a constant holds.
     pub data: Option<Rc<Data>>,
 }
@@ -86,7 +86,7 @@ impl Roots {
                         extent,
                         global: None,
                         attrs: view.attrs(op),
-                        is_one_element: false,
+                        spare: None,
                         data: None,
                     });
                 }
@@ -150,9 +150,8 @@ impl Roots {
             }
         };
         let extent = extent(module, sizes, ty.pointee()).ok_or("names a variable of no known size")?;
-        let is_one_element = ArrayType::of(module.cx(), ty.pointee()).and_then(ArrayType::length) == Some(1);
         self.by_name.insert(name, self.all.len());
-        self.all.push(Root { class, extent, global: Some(name), attrs: module.attrs(global), is_one_element, data });
+        self.all.push(Root { class, extent, global: Some(name), attrs: module.attrs(global), spare: None, data });
         Ok(self.all.len() - 1)
     }
 

@@ -8,7 +8,7 @@ use spirula_spirv::{keys, ops};
 use super::{block_arguments, convert_constant};
 use crate::build::{binary_with, lane_count};
 use crate::module::Kernel;
-use crate::sizes::Substitution;
+use crate::substitution::Substitution;
 
 fn odd_width(cx: &Context, ty: Type) -> Option<u32> {
     ty.element(cx).int_width(cx).filter(|width| ![1, 8, 16, 32, 64].contains(width))

@@ -10,7 +10,7 @@ use spirula_spirv::{Member, StructType, Version, attrs, constant, flow, keys, op
 use super::{block_arguments, convert_constant};
 use crate::build::{self, binary, bitcast, extract, from_lanes, int, join_bits, lane_count, take_bits, vector_of};
 use crate::module::Kernel;
-use crate::sizes::Substitution;
+use crate::substitution::Substitution;
 
 const PIECE: usize = 4;
 /// OpenCL has 16, but a cast of a vector to bytes may have more.

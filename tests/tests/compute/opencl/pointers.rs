@@ -184,3 +184,42 @@ fn local_arrays_whose_lengths_clang_drops() {
         event_t done = async_work_group_copy(copy, b, 16, 0); wait_group_events(1, &done); result = copy[i * 2] + after[i];";
     check("", copied, |i| 1100 + i * 2);
 }
+
+#[test]
+#[ignore = "needs clang, spirv-val and Vulkan"]
+fn a_local_array_that_clang_gives_the_length_of_another() {
+    let masked = "local int small[2], big[64], after[64]; small[i & 1] = 0; after[i] = 1000;
+        local int *p = a[0] ? small : big; p[a[i * 8] & 63] = i; barrier(CLK_LOCAL_MEM_FENCE); result = p[56 - i * 8] + after[i];";
+    check("", masked, |i| 1007 - i);
+    let scalars =
+        "local int x, y; local int *p = a[0] ? &x : &y; if (i == 3) *p = 9; barrier(CLK_LOCAL_MEM_FENCE); result = *p;";
+    check("", scalars, |_| 9);
+    let partly_read = "local int stage[64], after[64]; after[i] = 1000;
+        for (int k = i; k < a[64]; k += 8) stage[k] = k;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        event_t done = async_work_group_copy(b, stage, 16, 0); wait_group_events(1, &done); result = b[i * 2] + after[i];";
+    check("", partly_read, |i| 1000 + i * 2);
+    let passed_through = "local int stage[16];
+        event_t done = async_work_group_copy(stage, b, 16, 0); wait_group_events(1, &done);
+        done = async_work_group_copy(a, stage, 16, done); wait_group_events(1, &done); result = a[i * 2];";
+    check("", passed_through, |i| 100 + i * 2);
+}
+
+#[test]
+#[ignore = "needs clang, spirv-val and Vulkan"]
+fn overlapping_moves() {
+    for (to, from, count) in [(1, 0, 7), (0, 1, 7), (3, 0, 200), (0, 3, 200)] {
+        let source = format!(
+            "kernel void k(global int *a, global int *b, int n) {{
+              __builtin_memmove(a + {to}, a + {from}, {count} * 4);
+              __builtin_memmove(b + n * {to}, b + n * {from}, n * {count} * 4);
+            }}"
+        );
+        let (numbers, mut moved) = (Vec::from_iter(0..256), Vec::from_iter(0..256));
+        moved.copy_within(from..from + count, to);
+        at_every_level(&source, |program| {
+            let results = program.run("k", &[buffer(&numbers), buffer(&numbers), value(1)], 1, 1);
+            assert_eq!([results.read::<i32>(0), results.read(1)], [&moved[..]; 2]);
+        });
+    }
+}

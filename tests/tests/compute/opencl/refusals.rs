@@ -25,6 +25,11 @@ fn each_is_refused_with_its_reason() {
             "local int a[9], b[9]; local int *p = *out ? a : b; p[out[1]] = 1; *out = p[out[2]];",
             "whose length clang has dropped",
         ),
+        (
+            "",
+            "local int a[4], b[64]; a[*out] = 1; local int *p = *other ? a : b; p[out[1]] = 1; *out = p[out[2]];",
+            "whose length clang has dropped",
+        ),
         ("", "*out = get_image_channel_order(image);", "channel order"),
         ("", "*out = read_imagef(image, (int2)0).x + read_imagei(image, (int2)1).x;", "as both floats and integers"),
     ];
