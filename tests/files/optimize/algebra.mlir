@@ -106,3 +106,22 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.3, [Shader, StorageBuffer16B
     spirv.Return
   }
 }
+
+// The squares of these lanes are beyond the range of a double.
+spirv.module Logical GLSL450 requires #spirv.vce<v1.3, [Shader, Float64], []> {
+  // CHECK-LABEL: @tiny_length
+  // CHECK-NEXT:    spirv.Constant 9.9999999999999998E-201 : f64
+  spirv.func @tiny_length() -> f64 "None" {
+    %v = spirv.Constant dense<[0.0, -1.0e-200]> : vector<2xf64>
+    %0 = spirv.GL.Length %v : vector<2xf64> -> f64
+    spirv.ReturnValue %0 : f64
+  }
+
+  // CHECK-LABEL: @huge_direction
+  // CHECK-NEXT:    spirv.Constant dense<[1.000000e+00, 0.000000e+00]>
+  spirv.func @huge_direction() -> vector<2xf64> "None" {
+    %v = spirv.Constant dense<[1.0e+200, 0.0]> : vector<2xf64>
+    %0 = spirv.GL.Normalize %v : vector<2xf64>
+    spirv.ReturnValue %0 : vector<2xf64>
+  }
+}

@@ -28,7 +28,7 @@ pub(super) fn evaluator(kind: OpKind) -> Option<Evaluate> {
         DOT => |inputs| on_vectors(inputs, |[a, b]| Some(vec![dot(&a, &b)])),
         GL_LENGTH | CL_LENGTH => |inputs| on_vectors(inputs, |[a]| Some(vec![length(&a)])),
         GL_DISTANCE | CL_DISTANCE => |inputs| on_vectors(inputs, |[a, b]| Some(vec![length(&less(&a, 1.0, &b))])),
-        GL_NORMALIZE | CL_NORMALIZE => |inputs| on_vectors(inputs, |[a]| Some(a.iter().map(|x| x / length(&a)).collect())),
+        GL_NORMALIZE | CL_NORMALIZE => |inputs| on_vectors(inputs, |[a]| Some(normalized(&a))),
         GL_CROSS | CL_CROSS => |inputs| on_vectors(inputs, |[a, b]| cross(&a, &b)),
         GL_FACE_FORWARD => |inputs| on_vectors(inputs, |[n, i, other]| Some(scaled(&n, if dot(&other, &i) < 0.0 { 1.0 } else { -1.0 }))),
         GL_REFLECT => |inputs| on_vectors(inputs, |[i, n]| Some(less(&i, 2.0 * dot(&n, &i), &n))),
@@ -79,8 +79,21 @@ fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
+/// A power of two, and the vector in units of it, whose squares neither overflow nor all underflow.
+fn in_units(a: &[f64]) -> (f64, Vector) {
+    let largest = a.iter().fold(f64::MIN_POSITIVE, |largest, a| largest.max(a.abs()));
+    let unit = f64::from_bits(largest.to_bits() & f64::INFINITY.to_bits());
+    (unit, a.iter().map(|a| a / unit).collect())
+}
+
 fn length(a: &[f64]) -> f64 {
-    dot(a, a).sqrt()
+    let (unit, a) = in_units(a);
+    dot(&a, &a).sqrt() * unit
+}
+
+fn normalized(a: &[f64]) -> Vector {
+    let (_, a) = in_units(a);
+    a.iter().map(|x| x / length(&a)).collect()
 }
 
 fn scaled(a: &[f64], factor: f64) -> Vector {
@@ -127,5 +140,5 @@ fn determinant(matrix: &[Vector]) -> f64 {
 fn inverse(matrix: &[Vector]) -> Option<Columns> {
     let (size, whole) = (matrix.len(), determinant(matrix));
     let column = |column| (0..size).map(|row| cofactor(matrix, row, column) / whole).collect();
-    (whole != 0.0).then(|| (0..size).map(column).collect())
+    whole.is_normal().then(|| (0..size).map(column).collect())
 }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use spirula::analysis::Dominance;
 use spirula::{Body, NewOp, OpId, Rewriter, Type, Value};
-use spirula_spirv::{Decoration, PointerType, attrs, flow, is_debug_info, ops, types};
+use spirula_spirv::{Decoration, PointerType, StorageClass, attrs, flow, is_debug_info, ops, types};
 
 use super::places::{Memory, Sharing, accesses, indices, number};
 
@@ -41,8 +41,11 @@ fn propagate(rw: &mut Rewriter, memory: &mut Memory, dominance: &mut Option<Domi
         Some((first, second)) if first != second => dominance.dominates(first, second),
         _ => rw.is_before(store, op),
     };
+    // Vulkan lets push constants be indexed only by what is the same for every invocation.
+    let is_pushed = types::storage_class(rw.cx(), rw.ty(original)) == Some(StorageClass::PushConstant);
     let fits = |&(op, from): &(OpId, Value)| {
         follows_store(op)
+            && (!is_pushed || indices(rw, from).into_iter().all(|index| number(rw, index).is_some()))
             && rw.attr(op, "memory_access").is_none()
             && type_at(rw, &source, from) == Some(rw.ty(rw.result(op, 0)))
     };
