@@ -38,6 +38,10 @@ fn lift_region(rw: &mut Rewriter, id: RegionId) -> Result<()> {
         return Err(rw.error(op, "branches in a way that only its own dialect knows, and so cannot be lifted to `scf`"));
     }
     drop(ends);
+    let is_too_wide = |&op: &OpId| rw.kind(op) == cf::SWITCH && rw.ty(rw.operand(op, 0)).int_width(rw.cx()) > Some(64);
+    if let Some(op) = rw.blocks(id).map(|block| terminator(rw, block)).find(is_too_wide) {
+        return Err(rw.error(op, "has a flag of over 64 bits, which the `index` of `scf.index_switch` cannot hold"));
+    }
     unite_exits(rw, id);
     separate_switch_edges::<Cf>(rw, id);
     let hints = |block, _: &_| Hints { multiway: rw.kind(terminator(rw, block)) == cf::SWITCH, ..Hints::default() };

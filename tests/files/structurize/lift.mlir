@@ -86,3 +86,14 @@ func.func @unknown_branch() {
 ^end:
   return
 }
+
+// -----
+
+func.func @wide_switch(%flag: i128) {
+  // expected-error @below {{has a flag of over 64 bits}}
+  cf.switch %flag : i128, [default: ^end, 1: ^one]
+^one:
+  cf.br ^end
+^end:
+  return
+}
