@@ -173,7 +173,7 @@ impl CallGraph {
                 continue;
             };
             let blocks: Vec<BlockId> = source.blocks(source.root()).collect();
-            let copies = copy_before(rw, call, source, &blocks);
+            let copies = copy_after_block(rw, call, source, &blocks);
             for (op, copy) in source.walk().zip(ops_in(rw, &copies)) {
                 if self.callee(source, op).is_some() {
                     let site = callee.sites.get(&op).map_or(site, |&inner| inner.max(site));
@@ -223,7 +223,9 @@ impl Function {
             _ => site,
         };
         let given = caller.operands(call).iter().map(|&value| caller.ty(value));
-        given.eq(source.args(entry).iter().map(|&value| source.ty(value)))
+        // In a block that nothing reaches, a call may take its own result, which then has nothing to stand for it.
+        !caller.operands(call).iter().any(|&value| caller.defining_op(value) == Some(call))
+            && given.eq(source.args(entry).iter().map(|&value| source.ty(value)))
             && match site {
                 CallSite::Free => true,
                 CallSite::MustReturn => self.only_returns,
@@ -247,7 +249,7 @@ fn ops_in(body: &Body, blocks: &[BlockId]) -> Vec<OpId> {
 }
 
 /// Copies the callee's blocks to just after the block of the call.
-fn copy_before(rw: &mut Rewriter, call: OpId, source: &Body, blocks: &[BlockId]) -> Vec<BlockId> {
+fn copy_after_block(rw: &mut Rewriter, call: OpId, source: &Body, blocks: &[BlockId]) -> Vec<BlockId> {
     let head = rw.parent_block(call).expect("a call is in a block");
     let (region, next) = (rw.block_region(head).expect("a block is in a region"), rw.next_block(head));
     rw.clone_blocks(Some(source), blocks, region, next, &mut Mapping::default())

@@ -60,3 +60,19 @@ func.func @what_stays() {
   call @unknown() : () -> ()
   return
 }
+
+// -----
+
+// A call that nothing reaches may take its own result, here once the other is inlined.
+// CHECK-LABEL: @own_result
+// CHECK:         %[[R:.*]] = call @same(%[[R]])
+func.func private @same(%x: i32) -> i32 {
+  return %x : i32
+}
+func.func @own_result() {
+  return
+^unreached:
+  %0 = call @same(%1) : (i32) -> i32
+  %1 = call @same(%0) : (i32) -> i32
+  return
+}
