@@ -1,8 +1,8 @@
 //! Makes functions follow the pointers that they are passed and that they return. A function that is passed pointers
 //! to several layouts is copied, once for each.
 
-use rustc_hash::FxHashMap;
-use spirula::{Greedy, Mapping, OpId, Point, Result, Rewriter, Type, View};
+use rustc_hash::{FxHashMap, FxHashSet};
+use spirula::{Body, Greedy, Mapping, OpId, Point, Result, Rewriter, Type, View};
 use spirula_spirv::{Decoration, PointerType, keys, ops, types};
 
 use crate::flow;
@@ -17,23 +17,118 @@ struct Site {
 
 /// Works on the body of a `spirv.module`, whose functions have each been through [`flow::follow`].
 pub(crate) fn specialize(rw: &mut Rewriter, rules: &Greedy) -> Result<()> {
-    // Each function, and the one that it is a copy of or else itself.
-    let mut functions = Vec::from_iter(rw.isolated_ops().into_iter().map(|function| (function, function)));
-    // A type moves one call further with each round, down and then up. Only recursion, which SPIR-V forbids, could go
-    // on for longer, and the target refuses what it leaves.
-    for _ in 0..2 * functions.len() + 1 {
-        let version = rw.version();
-        let mut retargeted = false;
-        for (callee, sites) in sites_by_callee(rw, &functions) {
-            retargeted |= suit(rw, callee, &sites, &mut functions);
-        }
-        functions.iter().for_each(|&(function, _)| follow_result(rw, function));
-        if rw.version() == version && !retargeted {
+    let mut calls = Calls::default();
+    // A round takes types all the way down and back up, so another is needed only where a result is passed on. Only
+    // recursion, which SPIR-V forbids, could go on for longer than this, and the target refuses what it leaves.
+    for _ in 0..2 * rw.isolated_ops().len() + 1 {
+        if !calls.round(rw, rules)? {
             break;
         }
-        rw.enter_all(&rw.isolated_ops(), |inner| flow::follow(inner, rules))?;
     }
     Ok(())
+}
+
+#[derive(Default)]
+struct Calls {
+    /// For a copy, the function that it was made from.
+    origins: FxHashMap<OpId, OpId>,
+    /// For a function, the copies of it.
+    copies: FxHashMap<OpId, Vec<OpId>>,
+    /// The functions whose values have yet to follow a change.
+    stale: FxHashSet<OpId>,
+    has_changed: bool,
+}
+
+/// The functions that have a body, each before those that it calls.
+fn callers_first(module: &Body) -> Vec<OpId> {
+    let has_body = |&function: &OpId| module.inner(function).is_some_and(|body| body.entry(body.root()).is_some());
+    let (mut order, mut seen) = (Vec::new(), FxHashSet::default());
+    let mut pending: Vec<(OpId, bool)> = module.isolated_ops().into_iter().map(|function| (function, false)).collect();
+    while let Some((function, is_done)) = pending.pop() {
+        if is_done {
+            order.push(function);
+        } else if has_body(&function) && seen.insert(function) {
+            pending.push((function, true));
+            let named = module.referenced_symbols(function).into_iter().filter_map(|name| module.symbol(name));
+            pending.extend(named.map(|callee| (callee, false)));
+        }
+    }
+    order.reverse();
+    order
+}
+
+impl Calls {
+    /// Tells whether anything changed.
+    fn round(&mut self, rw: &mut Rewriter, rules: &Greedy) -> Result<bool> {
+        let (order, mut visited) = (callers_first(rw), Vec::new());
+        let mut sites = FxHashMap::<OpId, Vec<Site>>::default();
+        for &callee in &order {
+            let copies = self.suit(rw, callee, sites.remove(&callee).unwrap_or_default());
+            for function in std::iter::once(callee).chain(copies) {
+                self.refresh(rw, function, rules)?;
+                sites_in(rw.view(), function).for_each(|(callee, site)| sites.entry(callee).or_default().push(site));
+                visited.push(function);
+            }
+        }
+        // Only recursion leaves calls here.
+        for &callee in &order {
+            visited.extend(self.suit(rw, callee, sites.remove(&callee).unwrap_or_default()));
+        }
+        let mut callers = FxHashMap::<OpId, Vec<OpId>>::default();
+        for (callee, site) in visited.iter().flat_map(|&function| sites_in(rw.view(), function)) {
+            callers.entry(callee).or_default().push(site.caller);
+        }
+        for &function in visited.iter().rev() {
+            self.refresh(rw, function, rules)?;
+            if follow_result(rw, function) {
+                self.stale.extend(callers.remove(&function).into_iter().flatten().chain([function]));
+            }
+        }
+        visited.into_iter().try_for_each(|function| self.refresh(rw, function, rules))?;
+        Ok(std::mem::take(&mut self.has_changed))
+    }
+
+    fn refresh(&mut self, rw: &mut Rewriter, function: OpId, rules: &Greedy) -> Result<()> {
+        if !self.stale.remove(&function) {
+            return Ok(());
+        }
+        self.has_changed = true;
+        rw.enter(function, |inner| flow::follow(inner, rules))
+    }
+
+    /// Gives each call a callee that suits it. Returns the copies that this takes.
+    fn suit(&mut self, rw: &mut Rewriter, callee: OpId, mut sites: Vec<Site>) -> Vec<OpId> {
+        let cx = rw.cx();
+        let inputs_of = |ty: Option<Type>| ty.and_then(|ty| ty.as_function(cx)).map(|(inputs, _)| inputs);
+        let fits = |rw: &Rewriter, function, site: &Site| {
+            inputs_of(signature(rw.view(), function)) == inputs_of(Some(site.wanted))
+        };
+        sites.sort_by_key(|site| site.caller.index());
+        let is_exported = Decoration::LinkageAttributes.is_in(cx, rw.attrs(callee));
+        if let Some(first) = sites.first().filter(|_| !is_exported && !sites.iter().any(|site| fits(rw, callee, site)))
+        {
+            rw.set_attr(callee, keys::FUNCTION_TYPE, cx.type_attr(first.wanted));
+            self.stale.insert(callee);
+        }
+        sites.retain(|site| !fits(rw, callee, site));
+        let (origin, mut made) = (self.origins.get(&callee).copied().unwrap_or(callee), Vec::new());
+        for site in sites {
+            let copies = self.copies.entry(origin).or_default();
+            let known = [origin].iter().chain(copies.iter()).copied().find(|&function| fits(rw, function, &site));
+            let suited = known.unwrap_or_else(|| {
+                let new = copy(rw, callee, site.wanted);
+                copies.push(new);
+                made.push(new);
+                self.origins.insert(new, origin);
+                new
+            });
+            let name = rw.symbol_name(suited).map(|name| cx.symbol_attr(name));
+            rw.enter(site.caller, |inner| inner.set_attr(site.call, keys::CALLEE, name));
+            self.stale.insert(site.caller);
+        }
+        self.stale.extend(&made);
+        made
+    }
 }
 
 /// `wanted`, with the pointee of `given` if both are pointers.
@@ -44,52 +139,19 @@ fn pointing_like(view: View, wanted: Type, given: spirula::Value) -> Type {
     }
 }
 
-/// The calls of each function that has a body, in the order of the functions.
-fn sites_by_callee(rw: &Rewriter, functions: &[(OpId, OpId)]) -> Vec<(OpId, Vec<Site>)> {
-    let (cx, module, mut sites) = (rw.cx(), rw.view(), FxHashMap::<OpId, Vec<Site>>::default());
-    for &(caller, _) in functions {
-        let Some(body) = module.enter(caller) else { continue };
-        let site = |call| {
-            let callee = module.symbol(body.attr(call, keys::CALLEE)?.as_symbol(cx)?)?;
-            let (inputs, results) = signature(module, callee)?.as_function(cx)?;
-            let inputs = inputs.iter().zip(body.operands(call)).map(|(&ty, &value)| pointing_like(body, ty, value));
-            Some((callee, Site { caller, call, wanted: cx.function_type(&Vec::from_iter(inputs), results) }))
-        };
-        for (callee, site) in body.walk().filter(|&op| body.kind(op) == ops::FUNCTION_CALL).filter_map(site) {
-            sites.entry(callee).or_default().push(site);
-        }
-    }
-    let has_body = |function| rw.inner(function).is_some_and(|body| body.entry(body.root()).is_some());
-    functions.iter().filter(|entry| has_body(entry.0)).filter_map(|entry| sites.remove_entry(&entry.0)).collect()
-}
-
-/// Gives each call a callee that suits it. Returns whether a call now names another.
-fn suit(rw: &mut Rewriter, callee: OpId, sites: &[Site], functions: &mut Vec<(OpId, OpId)>) -> bool {
-    let cx = rw.cx();
-    let inputs_of = |ty: Option<Type>| ty.and_then(|ty| ty.as_function(cx)).map(|(inputs, _)| inputs);
-    let fits = |rw: &Rewriter, function, site: &Site| {
-        inputs_of(signature(rw.view(), function)) == inputs_of(Some(site.wanted))
+/// The calls in a function, each with its callee.
+fn sites_in(module: View, caller: OpId) -> impl Iterator<Item = (OpId, Site)> + use<> {
+    let cx = module.cx();
+    let site = |body: View, call| {
+        let callee = module.symbol(body.attr(call, keys::CALLEE)?.as_symbol(cx)?)?;
+        let (inputs, results) = signature(module, callee)?.as_function(cx)?;
+        let inputs = inputs.iter().zip(body.operands(call)).map(|(&ty, &value)| pointing_like(body, ty, value));
+        Some((callee, Site { caller, call, wanted: cx.function_type(&Vec::from_iter(inputs), results) }))
     };
-    let is_exported = Decoration::LinkageAttributes.is_in(cx, rw.attrs(callee));
-    if !is_exported && !sites.iter().any(|site| fits(rw, callee, site)) {
-        rw.set_attr(callee, keys::FUNCTION_TYPE, cx.type_attr(sites[0].wanted));
-    }
-    let mut retargeted = false;
-    for site in sites {
-        if fits(rw, callee, site) {
-            continue;
-        }
-        let origin = functions.iter().find(|entry| entry.0 == callee).map_or(callee, |entry| entry.1);
-        let known = functions.iter().find(|entry| entry.1 == origin && fits(rw, entry.0, site)).map(|entry| entry.0);
-        let suited = known.unwrap_or_else(|| {
-            functions.push((copy(rw, callee, site.wanted), origin));
-            functions[functions.len() - 1].0
-        });
-        let name = rw.symbol_name(suited).map(|name| cx.symbol_attr(name));
-        rw.enter(site.caller, |inner| inner.set_attr(site.call, keys::CALLEE, name));
-        retargeted = true;
-    }
-    retargeted
+    let sites = module.enter(caller).map(|body| {
+        Vec::from_iter(body.walk().filter(|&op| body.kind(op) == ops::FUNCTION_CALL).filter_map(|op| site(body, op)))
+    });
+    sites.into_iter().flatten()
 }
 
 fn copy(rw: &mut Rewriter, function: OpId, signature: Type) -> OpId {
@@ -111,15 +173,16 @@ fn copy(rw: &mut Rewriter, function: OpId, signature: Type) -> OpId {
     copy
 }
 
-/// A function that returns a pointer takes the type of the first that it returns.
-fn follow_result(rw: &mut Rewriter, function: OpId) {
+/// A function that returns a pointer takes the type of the first that it returns. Tells whether that is a change.
+fn follow_result(rw: &mut Rewriter, function: OpId) -> bool {
     let (cx, module) = (rw.cx(), rw.view());
-    let Some((inputs, &[result])) = signature(module, function).and_then(|ty| ty.as_function(cx)) else { return };
-    let Some(body) = module.enter(function).filter(|_| PointerType::of(cx, result).is_some()) else { return };
-    let returns = body.walk().filter(|&op| body.kind(op) == ops::RETURN_VALUE);
-    let first = returns.map(|op| body.operand(op, 0)).find(|&value| !is_literal(body, value));
-    if let Some(first) = first {
-        let ty = cx.function_type(inputs, &[pointing_like(body, result, first)]);
-        rw.set_attr(function, keys::FUNCTION_TYPE, cx.type_attr(ty));
-    }
+    let changed = || {
+        let (inputs, &[result]) = signature(module, function)?.as_function(cx)? else { return None };
+        let body = module.enter(function).filter(|_| PointerType::of(cx, result).is_some())?;
+        let returns = body.walk().filter(|&op| body.kind(op) == ops::RETURN_VALUE);
+        let first = returns.map(|op| body.operand(op, 0)).find(|&value| !is_literal(body, value))?;
+        let wanted = pointing_like(body, result, first);
+        (wanted != result).then(|| cx.function_type(inputs, &[wanted]))
+    };
+    changed().inspect(|&ty| rw.set_attr(function, keys::FUNCTION_TYPE, cx.type_attr(ty))).is_some()
 }

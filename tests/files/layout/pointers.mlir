@@ -73,3 +73,32 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.5, [Shader, VariablePointers
   spirv.EntryPoint "GLCompute" @main, @cell, @outer
   spirv.ExecutionMode @main "LocalSize", 1, 1, 1
 }
+
+// -----
+
+// A type goes down a chain of calls and back up, in whatever order the functions are.
+// CHECK: spirv.func @middle({{.*}}Block>, StorageBuffer>) -> {{.*}}Block>
+// CHECK: spirv.func @leaf({{.*}}Block>, StorageBuffer>) -> {{.*}}Block>
+// CHECK: spirv.func @after({{.*}}Block>, StorageBuffer>)
+!cell = !spirv.ptr<!spirv.struct<(f32)>, StorageBuffer>
+spirv.module Logical GLSL450 requires #spirv.vce<v1.5, [Shader, VariablePointersStorageBuffer], []> {
+  spirv.GlobalVariable @cell bind(0, 0) : !cell
+  spirv.func @middle(%pointer: !cell) -> !cell "None" {
+    %0 = spirv.FunctionCall @leaf(%pointer) : (!cell) -> !cell
+    spirv.ReturnValue %0 : !cell
+  }
+  spirv.func @leaf(%pointer: !cell) -> !cell "None" {
+    spirv.ReturnValue %pointer : !cell
+  }
+  spirv.func @after(%pointer: !cell) "None" {
+    spirv.Return
+  }
+  spirv.func @main() "None" {
+    %cell = spirv.mlir.addressof @cell : !cell
+    %0 = spirv.FunctionCall @middle(%cell) : (!cell) -> !cell
+    spirv.FunctionCall @after(%0) : (!cell) -> ()
+    spirv.Return
+  }
+  spirv.EntryPoint "GLCompute" @main, @cell
+  spirv.ExecutionMode @main "LocalSize", 1, 1, 1
+}
