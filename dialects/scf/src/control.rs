@@ -10,6 +10,21 @@ pub fn bound_sign(body: &Body, op: OpId) -> Sign {
     if body.attr(op, "unsignedCmp").is_some() { Sign::Unsigned } else { Sign::Signed }
 }
 
+/// Whether the last step of an `scf.for` may carry the induction variable past the end of its type, and so back below
+/// the upper bound. An `index` counts what is in memory, so it is taken to stay within `index_width` bits unless
+/// constants say otherwise.
+pub fn may_wrap(body: &Body, op: OpId, index_width: u32) -> bool {
+    let (sign, width) = (bound_sign(body, op), body.ty(body.operand(op, 2)).int_width(body.cx()));
+    let constant = |operand| {
+        Some(scalar_constant(body, body.operand(op, operand))?.as_int()?.resize(width.unwrap_or(index_width), sign))
+    };
+    match (constant(1), constant(2).map(|step| step.wrapping_sub(&Int::new(step.width(), 1)))) {
+        (_, Some(excess)) if excess.is_zero() => false,
+        (Some(upper), Some(excess)) => upper.checked_add(&excess, sign).is_none(),
+        _ => width.is_some(),
+    }
+}
+
 /// The value of each case of an `scf.index_switch`, in the order of its regions after the default.
 pub fn case_values(body: &Body, op: OpId) -> Vec<i64> {
     body.attr(op, "cases").and_then(|cases| cases.as_int_array(body.cx())).into_iter().flatten().collect()

@@ -5,7 +5,7 @@ mod parse;
 mod print;
 mod verify;
 
-pub use control::{bound_sign, case_values};
+pub use control::{bound_sign, case_values, may_wrap};
 use spirula::interfaces::Transfer;
 use spirula::{Dialect, Traits};
 

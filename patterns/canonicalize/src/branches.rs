@@ -135,15 +135,26 @@ fn switch_after_switch(rw: &mut Rewriter, op: OpId) -> Match {
     let edge =
         rw.parent_block(op).and_then(|block| only_edge(rw, block)).ok_or("the block has several predecessors")?;
     let earlier = rw.edge_op(edge);
-    if earlier == op || rw.kind(earlier) != SWITCH || rw.operands(earlier) != rw.operands(op) {
+    if !is_on_same_flag(rw, earlier, op) {
         return Err("the predecessor is no switch on the same flag".into());
     }
-    let mut cases = case_values(rw, earlier);
-    if let Some(index) = rw.edges(earlier)[1..].iter().position(|&other| other == edge) {
-        return switch_on(rw, op, cases.swap_remove(index));
+    let cases = case_values(rw, earlier);
+    if rw.edges(earlier)[0] == edge {
+        let ruled_out: FxHashSet<Int> = cases.into_iter().collect();
+        return drop_cases(rw, op, |_, case, _| ruled_out.contains(case));
     }
-    let ruled_out: FxHashSet<Int> = cases.into_iter().collect();
-    drop_cases(rw, op, |_, case, _| ruled_out.contains(case))
+    // The switches after all the cases go at once, so that the cases are not read again for each.
+    for (case, edge) in cases.into_iter().zip(rw.edges(earlier)[1..].to_vec()) {
+        let later = only_edge(rw, rw.target(edge)).and_then(|_| rw.terminator(rw.target(edge)));
+        if let Some(later) = later.filter(|&later| is_on_same_flag(rw, earlier, later)) {
+            switch_on(rw.before(later), later, case)?;
+        }
+    }
+    Ok(())
+}
+
+fn is_on_same_flag(body: &Body, a: OpId, b: OpId) -> bool {
+    a != b && [a, b].iter().all(|&op| body.kind(op) == SWITCH) && body.operands(a) == body.operands(b)
 }
 
 fn cases_like_default(rw: &mut Rewriter, op: OpId) -> Match {

@@ -147,11 +147,40 @@ impl Lanes {
         live
     }
 
+    /// Cuts off what the dead lanes are sent, and erases the ops that only computed that. The lanes that only fed those
+    /// ops die too, which would otherwise take one rebuilding of the op for each.
+    fn release(&self, rw: &mut Rewriter, live: &mut [bool]) {
+        let mut dead: Vec<usize> = (0..live.len()).filter(|&lane| !live[lane]).collect();
+        let mut released = Vec::new();
+        while let Some(lane) = dead.pop() {
+            for &(sender, index) in &self.lanes[lane].senders {
+                let sent = rw.operand(sender, index);
+                let ty = rw.ty(sent);
+                let nothing = rw.placeholder(ty);
+                rw.set_operand(sender, index, nothing);
+                released.push(sent);
+            }
+            while let Some(value) = released.pop() {
+                if let Some(source) = self.lane_of(rw, value).filter(|&source| live[source]) {
+                    live[source] = self.lanes[source].receivers.iter().any(|&receiver| rw.has_uses(receiver));
+                    dead.extend((!live[source]).then_some(source));
+                } else if let Some(def) = rw.defining_op(value).filter(|&def| !rw.is_erased(def))
+                    && !is_from_outside(rw, self.op, value)
+                    && rw.is_dead(def)
+                {
+                    released.extend(rw.walk_op(def).flat_map(|inner| rw.inputs(inner)));
+                    rw.erase(def);
+                }
+            }
+        }
+    }
+
     fn remove_dead(&self, rw: &mut Rewriter) -> bool {
-        let (op, live) = (self.op, self.live(rw));
+        let (op, mut live) = (self.op, self.live(rw));
         if !live.contains(&false) {
             return false;
         }
+        self.release(rw, &mut live);
         let mut dropped: Vec<(OpId, usize)> = self
             .lanes
             .iter()

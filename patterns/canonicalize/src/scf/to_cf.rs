@@ -7,11 +7,11 @@ use spirula::num::{Int, Sign};
 use spirula::{BlockId, Body, NewOp, OpId, Point, Result, Rewriter, Traits, Type, View};
 use spirula_arith::{self as arith, Predicate};
 use spirula_cf::{BR, COND_BR, new_switch};
-use spirula_scf::{EXECUTE_REGION, FOR, IF, INDEX_SWITCH, PARALLEL, WHILE, YIELD, bound_sign, case_values};
+use spirula_scf::{EXECUTE_REGION, FOR, IF, INDEX_SWITCH, PARALLEL, WHILE, YIELD, bound_sign, case_values, may_wrap};
 
-use super::loops::{Range, grid, inline_reductions};
+use super::loops::{grid, inline_reductions};
 use super::{Values, block, end, try_block, types_of};
-use crate::values::{int_constant, select};
+use crate::values::select;
 
 pub(crate) fn convert_to_cf(rw: &mut Rewriter) -> Result<()> {
     let mut pending: Vec<OpId> = rw.blocks(rw.root()).flat_map(|block| rw.ops(block)).collect();
@@ -134,7 +134,7 @@ fn lower_for(rw: &mut Rewriter, op: OpId) {
     let goes_on = less.build(rw.at(Point::End(header)), args[0], range[1]);
     rw.build(NewOp::new(COND_BR).operands(&[goes_on]).edge(inner, &[]).edge(rest, &[]));
     let mut next = rw.at(Point::Before(terminator)).value(NewOp::new(arith::ADDI).operands(&[args[0], range[2]]));
-    if may_wrap(rw, range, sign) {
+    if may_wrap(rw, op, 64) {
         let wrapped = less.build(rw, next, args[0]);
         next = select(rw, wrapped, range[1], next);
     }
@@ -142,16 +142,6 @@ fn lower_for(rw: &mut Rewriter, op: OpId) {
         NewOp::new(BR).attrs(loop_annotations(rw, op)).edge(header, &[&[next], rw.operands(terminator)].concat());
     replace_terminator(rw, terminator, back);
     rw.replace(op, &args[1..]);
-}
-
-/// Whether the last step may carry the induction variable past the end of its type, and so back below the upper bound.
-/// An `index` counts what is in memory, and is taken to stay clear of that.
-fn may_wrap(body: &Body, [_, upper, step]: Range, sign: Sign) -> bool {
-    let is_safe = |step: Int| {
-        let excess = step.wrapping_sub(&Int::new(step.width(), 1));
-        excess.is_zero() || int_constant(body, upper).is_some_and(|upper| upper.checked_add(&excess, sign).is_some())
-    };
-    body.ty(step) != Type::INDEX && !int_constant(body, step).is_some_and(is_safe)
 }
 
 /// A loop whose second region only hands its arguments back branches straight to its own start.
