@@ -9,7 +9,7 @@ use spirula_spirv::{
 };
 
 use crate::functions::signature;
-use crate::gpu::stated_size;
+use crate::gpu::{Binding, stated_binding, stated_size};
 
 /// Lowers the entry points in the body of a `spirv.module`.
 pub(crate) fn lower_abi(rw: &mut Rewriter) -> Result<()> {
@@ -33,12 +33,18 @@ fn bind_arguments(rw: &mut Rewriter, function: OpId, name: Name) -> Result<()> {
     if !results.is_empty() || rw.inner(function).is_none_or(|body| body.entry(body.root()).is_none()) {
         return Err(rw.error(function, "is an entry point, so it needs a body and can return nothing"));
     }
-    let dicts = rw.attr(function, keys::ARG_ATTRS).and_then(|dicts| dicts.as_array(cx)).unwrap_or_default();
     let (coherent, mut variables) = (rw.inner(function).map(shared_buffers).unwrap_or_default(), Vec::new());
+    let mut pushed = None;
     for (index, ty) in inputs.into_iter().enumerate() {
         let symbol = rw.fresh_symbol(&format!("{}_arg_{index}", cx.str(name)));
-        let (variable, pointer) = variable_for(rw, ty, dicts.get(index).copied().unwrap_or(Attr::EMPTY_DICT))
+        let (variable, pointer) = variable_for(rw, ty, stated_binding(rw, function, index))
             .map_err(|why| rw.error(function, format_args!("cannot bind argument {index}: {why}")))?;
+        if types::storage_class(cx, pointer) == Some(StorageClass::PushConstant)
+            && let Some(first) = pushed.replace(index)
+        {
+            let why = format!("argument {first} is a push constant too, and Vulkan gives an entry point only one");
+            return Err(rw.error(function, format_args!("cannot bind argument {index}: {why}")));
+        }
         let variable = variable.attr(Decoration::Coherent.key(), coherent[index].then_some(Attr::UNIT));
         rw.before(function).build(variable.attr(keys::SYM_NAME, cx.string_attr(cx.str(symbol))));
         variables.push((symbol, pointer));
@@ -75,9 +81,8 @@ fn shared_buffers(body: &Body) -> Vec<bool> {
 }
 
 /// The variable for an argument, which has no name yet, and its type. A value is the one member of a struct.
-fn variable_for(body: &Body, ty: Type, dict: Attr) -> Result<(NewOp, Type), &'static str> {
+fn variable_for(body: &Body, ty: Type, stated: Option<Binding>) -> Result<(NewOp, Type), &'static str> {
     let cx = body.cx();
-    let stated = dict.get(cx, abi::INTERFACE_VARIABLE_KEY).and_then(|attr| abi::interface_variable(cx, attr));
     let (set, binding, class) = stated.ok_or("it has no `spirv.interface_var_abi`")?;
     let class = types::storage_class(cx, ty).or(class).ok_or("a value needs a storage class")?;
     let wrapped = || StructType::get(cx, "", &[Member::new(ty).at(cx, 0)], Attr::EMPTY_DICT);

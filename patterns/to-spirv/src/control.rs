@@ -4,7 +4,10 @@ use rustc_hash::FxHashSet;
 use spirula::convert::Converter;
 use spirula::eval::Datum;
 use spirula::num::{Int, Sign};
-use spirula::{BlockId, Match, NewOp, OpId, OpKind, Pattern, Point, Refusal, RegionId, Rewriter, Type, Value};
+use spirula::{
+    BlockId, Body, Edge, Match, NewOp, OpId, OpKind, Pattern, Point, Refusal, RegionId, Rewriter, Traits, Type, Use,
+    Value,
+};
 use spirula_arith as arith;
 use spirula_cf as cf;
 use spirula_scf as scf;
@@ -156,6 +159,7 @@ fn add_header(cv: &mut Converter, construct: &Construct, body: BlockId) -> Block
 }
 
 fn for_loop(cv: &mut Converter, op: OpId) -> Match {
+    let index_width = cv.converted_type(Type::INDEX)?.int_width(cv.cx()).unwrap_or(64);
     let construct = Construct::new(cv, op)?;
     let (operands, body) = (cv.operands(op).to_vec(), construct.part(0));
     let header = add_header(cv, &construct, body);
@@ -163,7 +167,11 @@ fn for_loop(cv: &mut Converter, op: OpId) -> Match {
     let predicate = if scf::bound_sign(cv, op) == Sign::Unsigned { "ult" } else { "slt" };
     let goes_on = cv.at(Point::End(header)).compare(predicate, counter, operands[1]);
     fork(cv, goes_on, body, construct.merge);
-    let stepped = cv.at(Point::Before(exit)).apply(arith::ADDI, &[counter, operands[2]]);
+    let mut stepped = cv.at(Point::Before(exit)).apply(arith::ADDI, &[counter, operands[2]]);
+    if scf::may_wrap(cv, op, index_width) {
+        let wrapped = cv.compare(predicate, stepped, counter);
+        stepped = cv.apply(arith::SELECT, &[wrapped, operands[1], stepped]);
+    }
     cv.types().convert_region(cv, construct.region)?;
     let initial = cv.converted_all(&[&operands[..1], &operands[3..]].concat())?;
     let next = [vec![cv.converted(stepped)?], take_yield(cv, body)?].concat();
@@ -256,9 +264,9 @@ fn execute_region(cv: &mut Converter, op: OpId) -> Match {
     construct.finish_selection(cv)
 }
 
-/// Replaces a branch by `new`, with the same successors.
-fn replace_branch(cv: &mut Converter, op: OpId, mut new: NewOp) -> Match {
-    for edge in cv.edges(op).to_vec() {
+/// Replaces a branch by `new`, which gets a copy of each of `edges`.
+fn replace_branch(cv: &mut Converter, op: OpId, mut new: NewOp, edges: Vec<Edge>) -> Match {
+    for edge in edges {
         let args = cv.edge_args(edge).to_vec();
         new = new.edge(cv.target(edge), &cv.converted_all(&args)?);
     }
@@ -272,7 +280,8 @@ fn cond_br(cv: &mut Converter, op: OpId) -> Match {
     let weights: Vec<u32> = integers(cv, op, "branch_weights").into_iter().map(|weight| weight as u32).collect();
     let weights = weights.iter().any(|&weight| weight != 0).then(|| attrs::words(cv.cx(), &weights));
     let condition = cv.converted(cv.operand(op, 0))?;
-    replace_branch(cv, op, NewOp::new(ops::BRANCH_CONDITIONAL).operands(&[condition]).attr("branch_weights", weights))
+    let new = NewOp::new(ops::BRANCH_CONDITIONAL).operands(&[condition]).attr("branch_weights", weights);
+    replace_branch(cv, op, new, cv.edges(op).to_vec())
 }
 
 fn switch(cv: &mut Converter, op: OpId) -> Match {
@@ -280,9 +289,17 @@ fn switch(cv: &mut Converter, op: OpId) -> Match {
     let width = if cv.converted_type(cv.ty(flag))? == Type::I64 { 64 } else { 32 };
     cv.convert_successors(op)?;
     let selector = cv.resize(flag, cx.int_type(width));
-    let literals = cf::case_values(cv, op).iter().map(|case| case.resize(width, Sign::Unsigned).into()).collect();
+    let (mut seen, mut literals, mut edges) = (FxHashSet::default(), Vec::new(), vec![cv.edges(op)[0]]);
+    for (case, &edge) in cf::case_values(cv, op).into_iter().zip(&cv.edges(op)[1..]) {
+        // Of several cases with one value the first counts, and SPIR-V allows only one.
+        let literal = case.resize(width, Sign::Unsigned);
+        if seen.insert(literal.clone()) {
+            literals.push(literal.into());
+            edges.push(edge);
+        }
+    }
     let new = switch_on(cv, selector, literals);
-    replace_branch(cv, op, new)
+    replace_branch(cv, op, new, edges)
 }
 
 /// A shader cannot abort its dispatch, so an invocation whose assertion fails returns.
@@ -309,3 +326,22 @@ pub(crate) const CARRIERS: [OpKind; 10] = [
     cf::COND_BR,
     cf::SWITCH,
 ];
+
+/// The block arguments and results that get a value which one of the [`CARRIERS`] uses.
+pub(crate) fn receivers(body: &Body, at: Use) -> [Option<Value>; 2] {
+    if let Some((edge, index)) = body.as_edge_arg(at) {
+        return [body.args(body.target(edge)).get(index).copied(), None];
+    }
+    let (user, Some(index)) = (body.user(at), body.as_operand(at)) else { return [None; 2] };
+    let op = if body.has(user, Traits::TERMINATOR) { body.parent_op(user).unwrap_or(user) } else { user };
+    let arg = |region: usize, index: usize| body.args(body.entry(body.regions(op)[region])?).get(index).copied();
+    let result = |index| body.results(op).nth(index);
+    match (body.kind(op), body.kind(user)) {
+        (scf::FOR, scf::FOR) if index >= 3 => [arg(0, index - 2), result(index - 3)],
+        (scf::FOR, scf::YIELD) => [arg(0, index + 1), result(index)],
+        (scf::WHILE, scf::WHILE | scf::YIELD) => [arg(0, index), None],
+        (scf::WHILE, scf::CONDITION) if index >= 1 => [arg(1, index - 1), result(index - 1)],
+        (_, scf::YIELD) => [result(index), None],
+        _ => [None; 2],
+    }
+}

@@ -24,6 +24,8 @@ pub(crate) fn patterns() -> impl Iterator<Item = Pattern> {
 fn constant(cv: &mut Converter, op: OpId) -> Match {
     let (cx, result) = (cv.cx(), cv.result(op, 0));
     let ty = cv.ty(result);
+    let datum = eval::constant(cv, result).filter(|datum| !matches!(datum, Datum::Opaque(_)));
+    let datum = datum.ok_or("its value is neither a number nor `dense` numbers")?;
     if cv.kind(op) == arith::CONSTANT && matches!(ty, Type::I1 | Type::I32 | Type::F32) {
         let value = cv.attr(op, keys::VALUE);
         let only_value = Some(cv.attrs(op)).filter(|attrs| attrs.entries(cx).len() == 1);
@@ -33,7 +35,6 @@ fn constant(cv: &mut Converter, op: OpId) -> Match {
         return Ok(());
     }
     let types = cv.types().convert(cx, &[ty])?;
-    let datum = eval::constant(cv, result).unwrap_or(Datum::Poison);
     let part = |(lane, &ty): (usize, &Type)| {
         held_in(cx, if is_vector(cx, ty) { &datum } else { datum.lane(lane) }, ty.element(cx)).to_attr(cx, ty)
     };

@@ -260,6 +260,9 @@ fn reduction(cv: &mut Converter, op: OpId) -> Lanes {
 fn bitcast(cv: &mut Converter, op: OpId, features: Features) -> Lanes {
     let (cx, source) = (cv.cx(), cv.operand(op, 0));
     let element = cv.ty(cv.result(op, 0)).element(cx);
+    if [element, cv.ty(source).element(cx)].contains(&Type::INDEX) && cv.ty(source).element(cx) != element {
+        return Err("the bits of an `index` depend on the target; use `arith.index_cast`".into());
+    }
     let (from, to) = (features.width(cx, cv.ty(source)), features.width(cx, element));
     let (piece_type, lane_type) = (cx.int_type(from), cx.int_type(to));
     cv.types().convert(cx, &[piece_type, lane_type])?;

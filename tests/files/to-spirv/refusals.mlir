@@ -208,3 +208,55 @@ gpu.module @m {
     gpu.return
   }
 }
+
+// -----
+
+gpu.module @m {
+  gpu.func @k(%n: index, %first: memref<f32>, %again: i1) kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
+    cf.br ^loop(%first : memref<f32>)
+  ^loop(%old: memref<f32>):
+    cf.br ^body
+  ^body:
+    // expected-error @below {{it is in a loop that carries it on}}
+    %new = memref.alloc() : memref<f32>
+    memref.copy %old, %new : memref<f32> to memref<f32>
+    cf.cond_br %again, ^loop(%new : memref<f32>), ^end
+  ^end:
+    gpu.return
+  }
+}
+
+// -----
+
+gpu.module @m {
+  gpu.func @k(%v: vector<2xindex>) kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
+    // expected-error @below {{failed to legalize operation 'vector.bitcast'}}
+    // expected-note @unknown {{the bits of an `index` depend on the target}}
+    %0 = vector.bitcast %v : vector<2xindex> to vector<4xf32>
+    gpu.return
+  }
+}
+
+// -----
+
+gpu.module @m {
+  gpu.func @k() kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
+    // expected-error @below {{failed to legalize operation 'arith.constant'}}
+    // expected-note @unknown {{its value is neither a number nor `dense` numbers}}
+    %0 = arith.constant dense_resource<blob> : vector<4xi32>
+    // expected-error @below {{failed to legalize operation 'arith.constant'}}
+    // expected-note @unknown {{its value is neither a number nor `dense` numbers}}
+    %1 = arith.constant sparse<[[1]], [2.0]> : vector<4xf32>
+    gpu.return
+  }
+}
+
+// -----
+
+gpu.module @m {
+  // expected-error @below {{cannot bind argument 1: argument 0 is a push constant too}}
+  gpu.func @k(%a: memref<f32, 7>, %b: f32 {spirv.interface_var_abi = #spirv.interface_var_abi<(0, 1), PushConstant>})
+      kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
+    gpu.return
+  }
+}

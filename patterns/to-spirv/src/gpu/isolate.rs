@@ -6,7 +6,7 @@ use spirula_gpu as gpu;
 use spirula_memref as memref;
 use spirula_spirv::{StorageClass, TargetEnv, keys};
 
-use super::{KNOWN_BLOCK_SIZE, inline, is_kernel, own_target, stated_size};
+use super::{KNOWN_BLOCK_SIZE, erase_unreachable_blocks, inline, is_kernel, own_target, stated_size};
 use crate::build::constant_int;
 use crate::memory::storage_class;
 
@@ -76,6 +76,9 @@ impl Gathered {
     }
 
     fn add_kernels(&mut self, module: &mut Rewriter, module_name: Name, launches: &Launches) -> Result<()> {
+        for function in module.isolated_ops() {
+            module.enter(function, |body| erase_unreachable_blocks(body));
+        }
         let (cx, values) = (module.cx(), inline::function_values(module));
         let kernels: Vec<OpId> = module.walk().filter(|&op| is_kernel(module, op)).collect();
         module.enter_all(&kernels, |kernel| inline::inline_calls(kernel, &values))?;

@@ -73,7 +73,7 @@ pub(crate) fn built_in(rw: &mut Rewriter, name: Name, ty: Type) -> Value {
     rw.emit(ops::LOAD, &[address], ty)
 }
 
-/// No buffer stands behind the memrefs of a block that control cannot reach.
+/// In a block that control cannot reach, an op may use its own result, and no buffer stands behind a memref.
 fn erase_unreachable_blocks(body: &mut Body) {
     let regions = body.walk().filter(|&op| !body.has(op, Traits::FIXED_BLOCKS)).flat_map(|op| body.regions(op));
     let later = regions.copied().chain([body.root()]).flat_map(|region| body.blocks(region).skip(1));
@@ -100,10 +100,8 @@ pub(crate) fn prepare(rw: &mut Rewriter) -> Result<()> {
             let loaded = rw.result(load, 0);
             rw.replace_uses(arg, loaded);
             rw.set_operands(load, &[arg]);
-            rw.set_type(
-                arg,
-                cx.ty(TypeKind::MemRef { shape: Some([].into()), element: ty, layout: None, space: None }),
-            );
+            let space = stated_binding(&outer, kernel, index).and_then(|(_, _, class)| Some(class?.attr(cx)));
+            rw.set_type(arg, cx.ty(TypeKind::MemRef { shape: Some([].into()), element: ty, layout: None, space }));
         }
     }
     Ok(())
@@ -126,14 +124,21 @@ pub(crate) fn replace_kernel(rw: &mut Rewriter, op: OpId, ty: Type) -> Result<()
     Ok(())
 }
 
+/// A set, a binding, and for a value its storage class.
+pub(crate) type Binding = (u32, u32, Option<StorageClass>);
+
+/// What an argument's `spirv.interface_var_abi` says.
+pub(crate) fn stated_binding(body: &Body, function: OpId, index: usize) -> Option<Binding> {
+    let cx = body.cx();
+    let dict = body.attr(function, keys::ARG_ATTRS)?.as_array(cx)?.get(index)?;
+    abi::interface_variable(cx, dict.get(cx, abi::INTERFACE_VARIABLE_KEY)?)
+}
+
 /// Argument `i` is at set 0 and binding `i`, unless it says otherwise.
 fn bindings(rw: &Rewriter, kernel: OpId, inputs: &[Type]) -> Option<Attr> {
     let cx = rw.cx();
-    let given = rw.attr(kernel, keys::ARG_ATTRS).and_then(|dicts| dicts.as_array(cx)).unwrap_or_default();
     let binding = |(index, &ty): (usize, &Type)| {
-        let stated =
-            given.get(index).and_then(|dict| abi::interface_variable(cx, dict.get(cx, abi::INTERFACE_VARIABLE_KEY)?));
-        let (set, binding, class) = stated.unwrap_or((0, index as u32, None));
+        let (set, binding, class) = stated_binding(rw, kernel, index).unwrap_or((0, index as u32, None));
         let mut params = vec![Param::Int(set.into()), Param::Int(binding.into())];
         if PointerType::of(cx, ty).is_none() {
             params.push(class.unwrap_or(StorageClass::StorageBuffer).attr(cx).into());

@@ -129,8 +129,8 @@ impl Memory {
         if let Size::Known(number @ 0..) = view.buffer {
             return access(rw, number);
         }
-        let (number, candidates) = (view.buffer.value(rw)?, self.candidates(rw.cx(), view));
-        rw.switch(number, &candidates, results, access)
+        let number = view.buffer.value(rw)?;
+        rw.switch(number, &view.candidates, results, access)
     }
 
     /// The slot of each part of the element at `place`.

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use spirula::{
-    Context, DYNAMIC, Error, Match, NewOp, OpId, Point, Refusal, Result, Rewriter, Type, TypeKind, Value, builtin,
+    BlockId, DYNAMIC, Error, Match, NewOp, OpId, Point, Refusal, Result, Rewriter, Type, TypeKind, Value, builtin,
 };
 use spirula_arith as arith;
 use spirula_gpu as gpu;
@@ -15,6 +15,7 @@ use super::storage::{Storage, extent, storage_class};
 use super::views::View;
 use super::{Memory, atomics, globals, is_derived, is_memref, is_packing};
 use crate::build::Build;
+use crate::control::receivers;
 use crate::functions::signature;
 
 pub(super) struct Buffer {
@@ -22,8 +23,6 @@ pub(super) struct Buffer {
     ty: Type,
     pub(super) pointer: Value,
     pub(super) storage: Storage,
-    /// Whether control flow or a select may choose it.
-    escapes: bool,
     /// Whether it stands for memory that all invocations share, of which each has only a copy.
     pub(super) is_copy: bool,
 }
@@ -31,19 +30,13 @@ pub(super) struct Buffer {
 /// What is done with a memref and with the views of it.
 #[derive(Default)]
 struct Usage {
+    /// The memrefs that may show its buffer.
+    views: Vec<Value>,
+    /// Whether control flow or a select may choose it.
     escapes: bool,
     needs_words: bool,
     /// Then it may reach further than its type says.
     is_reinterpreted: bool,
-}
-
-/// Whether two memrefs have the same element type and memory space, which no view changes.
-fn are_akin(cx: &Context, types: [Type; 2]) -> bool {
-    let [a, b] = types.map(|ty| match *ty.kind(cx) {
-        TypeKind::MemRef { element, space, .. } => Some((element, space)),
-        _ => None,
-    });
-    a == b
 }
 
 fn is_allocation(rw: &Rewriter, op: OpId) -> bool {
@@ -66,8 +59,16 @@ fn settled_type(rw: &Rewriter, memref: Value) -> Result<Type, Refusal> {
 fn may_repeat(rw: &Rewriter, op: OpId) -> bool {
     std::iter::successors(Some(op), |&op| rw.parent_op(op)).any(|op| {
         matches!(rw.kind(op), scf::FOR | scf::WHILE | scf::PARALLEL)
-            || rw.parent_block(op).is_some_and(|block| rw.incoming(block).next().is_some())
+            || rw.parent_block(op).is_some_and(|block| is_on_cycle(rw, block))
     })
+}
+
+fn is_on_cycle(rw: &Rewriter, block: BlockId) -> bool {
+    let (mut pending, mut seen) = (vec![block], FxHashSet::default());
+    while let Some(next) = pending.pop() {
+        pending.extend(rw.predecessors(next).filter(|&earlier| seen.insert(earlier)));
+    }
+    seen.contains(&block)
 }
 
 impl Memory {
@@ -77,24 +78,33 @@ impl Memory {
         let args = regions.flat_map(|region| rw.blocks(region)).flat_map(|block| rw.args(block)).copied();
         let results = ops.iter().filter(|&&op| !is_derived(rw, op)).flat_map(|&op| rw.results(op));
         let memrefs: Vec<Value> = args.chain(results).filter(|&value| is_memref(rw, value)).collect();
-        let swapped: FxHashSet<Type> = atomics::swapped_types(rw, self.features).collect();
         let mut start = Point::Start(entry);
         for memref in memrefs {
-            let mut usage = self.usage(rw, memref);
-            usage.needs_words |= usage.escapes && swapped.contains(&rw.ty(memref).element(rw.cx()));
+            let (usage, number) = (self.usage(rw, memref), self.buffers.len() as i64);
+            for &view in usage.views.iter().filter(|_| usage.escapes) {
+                self.candidates.entry(view).or_default().push(number);
+            }
             self.add_buffer(rw, memref, &usage, &mut start).map_err(|why| blame(rw, memref, &why))?;
         }
         Ok(())
     }
 
+    /// Follows a memref into its views, and through control flow, which carries the number of its buffer.
     fn usage(&self, rw: &Rewriter, memref: Value) -> Usage {
-        let (mut usage, mut pending) = (Usage::default(), vec![memref]);
-        while let Some(view) = pending.pop() {
-            for user in rw.users(view) {
-                if rw.kind(user) == arith::SELECT || is_packing(rw, user) {
-                    usage.escapes = true;
-                } else if is_derived(rw, user) {
-                    pending.extend(rw.results(user));
+        let (mut usage, mut pending, mut seen) = (Usage::default(), vec![memref], FxHashSet::default());
+        while let Some(value) = pending.pop() {
+            if !seen.insert(value) {
+                continue;
+            }
+            usage.views.extend(is_memref(rw, value).then_some(value));
+            for at in rw.uses(value) {
+                let user = rw.user(at);
+                let is_packed = is_packing(rw, user);
+                usage.escapes |= is_packed || rw.kind(user) == arith::SELECT;
+                if is_packed || is_derived(rw, user) {
+                    pending.push(rw.result(user, 0));
+                } else if !is_memref(rw, value) {
+                    pending.extend(receivers(rw, at).into_iter().flatten());
                 }
                 usage.is_reinterpreted |= rw.kind(user) == memref::REINTERPRET_CAST;
                 usage.needs_words |= atomics::needs_words(rw, user, self.features);
@@ -128,7 +138,7 @@ impl Memory {
         let length = length(rw, pointer, storage);
         let offset = if is_kernel(rw) { Size::Known(0) } else { Size::Unknown };
         self.views.insert(memref, View::whole(rw, ty, self.buffers.len(), length, offset)?);
-        self.buffers.push(Buffer { memref, ty: rw.ty(memref), pointer, storage, escapes: usage.escapes, is_copy });
+        self.buffers.push(Buffer { memref, ty: rw.ty(memref), pointer, storage, is_copy });
         *start = rw.point().filter(|_| is_hoisted).unwrap_or(*start);
         Ok(())
     }
@@ -162,12 +172,6 @@ impl Memory {
             }
             None => rw.cast(memref, pointer(class, is_kernel(rw))?),
         })
-    }
-
-    /// The buffers that a view may show, by number.
-    pub(super) fn candidates(&self, cx: &Context, view: &View) -> Vec<i64> {
-        let numbered = (0..).zip(&self.buffers);
-        numbered.filter(|(_, buffer)| buffer.escapes && are_akin(cx, [buffer.ty, view.ty])).map(|(n, _)| n).collect()
     }
 
     /// Erases what made the memrefs, and makes a kernel take pointers. An op that still uses one gets it by a cast.

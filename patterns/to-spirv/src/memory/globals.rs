@@ -7,9 +7,10 @@ use spirula_memref as memref;
 use spirula_spirv::{PointerType, StorageClass, constant, keys, ops, types};
 
 use super::atomics::swapped_types;
-use super::storage::{Storage, extent, is_own, storage_class};
+use super::storage::{Storage, extent, is_own, shape, storage_class, strides_and_offset};
 use crate::features::Features;
 use crate::scalars::held_in;
+use crate::vectors::positions;
 
 /// Replaces the globals of a symbol table. A shader cannot fill a buffer before it starts, so each invocation has its
 /// own copy of one in device memory.
@@ -44,8 +45,7 @@ fn variable(rw: &Rewriter, op: OpId, features: Features, swapped: &FxHashSet<Typ
     let in_words = class == StorageClass::Workgroup && swapped.contains(&ty.element(cx));
     let storage = Storage::choose(cx, features, ty.element(cx), class, in_words)?;
     let pointer = storage.pointer(cx, extent(cx, ty)?)?;
-    let initial =
-        initial.map(|value| initializer(cx, value, storage, pointer).ok_or("its value is no list of numbers"));
+    let initial = initial.map(|value| initializer(cx, value, ty, storage, pointer));
     let new = NewOp::new(ops::GLOBAL_VARIABLE).attr(keys::SYM_NAME, rw.attr(op, keys::SYM_NAME));
     Ok(new.attr(keys::TYPE, cx.type_attr(pointer)).attr("initializer", initial.transpose()?))
 }
@@ -54,13 +54,22 @@ fn variable(rw: &Rewriter, op: OpId, features: Features, swapped: &FxHashSet<Typ
 pub(super) const SHARED: &str =
     "Vulkan has no memory that all invocations share but the buffers that the host binds; make it an argument";
 
-fn initializer(cx: &Context, value: Attr, storage: Storage, pointer: Type) -> Option<Attr> {
-    let block = PointerType::of(cx, pointer)?.pointee();
-    let count = types::element_count(cx, types::element(cx, block, 0)?)?;
+/// Puts each number where the layout of the memref type `ty` has it, and zeros in the gaps.
+fn initializer(cx: &Context, value: Attr, ty: Type, storage: Storage, pointer: Type) -> Result<Attr, Refusal> {
+    const NO_NUMBERS: &str = "its value is no list of numbers";
+    let block = PointerType::of(cx, pointer).ok_or(NO_NUMBERS)?.pointee();
+    let count = types::element(cx, block, 0).and_then(|array| types::element_count(cx, array)).ok_or(NO_NUMBERS)?;
     let numbers = held_in(cx, &Datum::from_attr(cx, value), storage.unit);
-    let units: Vec<Attr> =
-        numbers.lanes(count).map(|number| number.to_attr(cx, storage.unit)).collect::<Option<_>>()?;
-    Some(constant::reference(cx, cx.array_attr(&[cx.array_attr(&units)]), block))
+    let unit = |number: &Datum| number.to_attr(cx, storage.unit).ok_or(NO_NUMBERS);
+    let mut units = vec![unit(&Datum::zero(cx, storage.unit).ok_or(NO_NUMBERS)?)?; count];
+    let ((strides, offset), parts) = (strides_and_offset(cx, ty)?, storage.parts as usize);
+    for (element, position) in positions(shape(cx, ty)?).enumerate() {
+        let steps = position.iter().zip(&strides).map(|(index, &stride)| index.saturating_mul(stride));
+        let place = usize::try_from(steps.fold(offset, i64::saturating_add));
+        let place = place.map_err(|_| "its layout puts an element before the start of its memory")?;
+        units[place * parts..][..parts].fill(unit(numbers.lane(element))?);
+    }
+    Ok(constant::reference(cx, cx.array_attr(&[cx.array_attr(&units)]), block))
 }
 
 /// The pointer for a `memref.get_global`, and whether it points to a copy.

@@ -52,6 +52,8 @@ struct Memory {
     features: Features,
     buffers: Vec<Buffer>,
     views: FxHashMap<Value, View>,
+    /// For a memref whose buffer is chosen at run time, the numbers of those that it may show.
+    candidates: FxHashMap<Value, Vec<i64>>,
 }
 
 /// Replaces every access of a body by SPIR-V loads and stores, with `arith` and `scf` ops around them.
@@ -59,7 +61,8 @@ pub(crate) fn lower(rw: &mut Rewriter, features: Features) -> Result<()> {
     globals::lower(rw, features)?;
     carry_as_integers(rw)?;
     let ops = rw.ops_in_dominance_order();
-    let mut memory = Memory { features, buffers: Vec::new(), views: FxHashMap::default() };
+    let mut memory =
+        Memory { features, buffers: Vec::new(), views: FxHashMap::default(), candidates: FxHashMap::default() };
     memory.find_buffers(rw, &ops)?;
     for &op in &ops {
         if !rw.is_erased(op) && rw.operands(op).iter().copied().chain(rw.results(op)).any(|v| is_memref(rw, v)) {

@@ -17,6 +17,8 @@ pub(super) struct View {
     pub(super) ty: Type,
     /// An index into the function's buffers.
     pub(super) buffer: Size,
+    /// The buffers that it may be, where that is not known.
+    pub(super) candidates: Vec<i64>,
     offset: Size,
     pub(super) sizes: Vec<Size>,
     strides: Vec<Size>,
@@ -53,6 +55,7 @@ impl View {
         let mut view = Self {
             ty,
             buffer: Size::Known(buffer as i64),
+            candidates: Vec::new(),
             offset: offset.or_stated(stated_offset),
             sizes: shape.iter().copied().map(Size::stated).collect(),
             strides: strides.into_iter().map(Size::stated).collect(),
@@ -115,7 +118,8 @@ impl View {
 
     fn from_parts(ty: Type, parts: &[Size]) -> Self {
         let (sizes, strides) = parts[2..].split_at(parts.len() / 2 - 1);
-        Self { ty, buffer: parts[0], offset: parts[1], sizes: sizes.into(), strides: strides.into() }
+        let (buffer, offset) = (parts[0], parts[1]);
+        Self { ty, buffer, candidates: Vec::new(), offset, sizes: sizes.into(), strides: strides.into() }
     }
 
     pub(super) fn pack(&self, rw: &mut Rewriter) -> Result<Vec<Value>, Refusal> {
@@ -132,7 +136,8 @@ impl View {
 
     fn subview(&self, rw: &mut Rewriter, op: OpId, shape: &[i64]) -> Self {
         let [offsets, sizes, steps] = ["offsets", "sizes", "strides"].map(|name| Size::mixed(rw, op, name));
-        let mut view = Self { offset: self.locate(rw, &offsets), sizes: Vec::new(), strides: Vec::new(), ..*self };
+        let mut view =
+            Self { offset: self.locate(rw, &offsets), sizes: Vec::new(), strides: Vec::new(), ..self.clone() };
         // Of several dimensions of size 1 it does not matter which are dropped, since their index is always 0.
         for (axis, stated) in crate::build::integers(rw, op, "static_sizes").into_iter().enumerate() {
             if shape.get(view.sizes.len()) == Some(&stated) {
@@ -150,7 +155,7 @@ impl View {
             strides.extend(dense_strides(rw, &sizes[strides.len()..][..group.len()], stride));
         }
         strides.resize(sizes.len(), Size::Known(1));
-        Self { sizes, strides, ..*self }
+        Self { sizes, strides, ..self.clone() }
     }
 
     /// A group has the stride of its innermost dimension whose size is not 1.
@@ -167,7 +172,7 @@ impl View {
                 _ => self.strides[axis],
             }));
         }
-        Self { sizes, strides, ..*self }
+        Self { sizes, strides, ..self.clone() }
     }
 }
 
@@ -197,7 +202,8 @@ impl Memory {
             memref::COLLAPSE_SHAPE => self.view(operands[0])?.collapsed(rw, op),
             _ => self.view(operands[0])?.clone(),
         };
-        self.views.insert(result, view.typed(cx, ty)?);
+        let candidates = self.candidates.remove(&result).unwrap_or_default();
+        self.views.insert(result, View { candidates, ..view.typed(cx, ty)? });
         Ok(())
     }
 }

@@ -212,3 +212,71 @@ gpu.func @main(%w: memref<i32>) kernel {
   memref.store %y, %m[] : memref<i32>
   gpu.return
 }
+// -----
+// Counters whose last step would pass the end of their type.
+// i32: 127 250 2147483647 0 0 0 0 => 127 250 2147483647 2 3 2 2
+gpu.func @main(%w: memref<7xi32>) kernel {
+  %zero = arith.constant 0 : i32
+  %one = arith.constant 1 : i32
+  %large = arith.constant 1073741824 : i32
+  %first = arith.constant 0 : i8
+  %hundred = arith.constant 100 : i8
+  %far = arith.constant 2147483647 : index
+  %stride = arith.constant 1073741824 : index
+  %words = vector.load %w[%c0] : memref<7xi32>, vector<2xi32>
+  %bytes = arith.trunci %words : vector<2xi32> to vector<2xi8>
+  %signed, %unsigned = vector.to_elements %bytes : vector<2xi8>
+  %wide = memref.load %w[%c2] : memref<7xi32>
+  %a = scf.for %i = %first to %signed step %hundred iter_args(%n = %zero) -> i32 : i8 {
+    %next = arith.addi %n, %one : i32
+    scf.yield %next : i32
+  }
+  %b = scf.for unsigned %i = %first to %unsigned step %hundred iter_args(%n = %zero) -> i32 : i8 {
+    %next = arith.addi %n, %one : i32
+    scf.yield %next : i32
+  }
+  %c = scf.for %i = %zero to %wide step %large iter_args(%n = %zero) -> i32 : i32 {
+    %next = arith.addi %n, %one : i32
+    scf.yield %next : i32
+  }
+  %d = scf.for %i = %c0 to %far step %stride iter_args(%n = %zero) -> i32 {
+    %next = arith.addi %n, %one : i32
+    scf.yield %next : i32
+  }
+  %all = vector.from_elements %a, %b, %c, %d : vector<4xi32>
+  vector.store %all, %w[%c3] : memref<7xi32>, vector<4xi32>
+  gpu.return
+}
+// -----
+// The first of two cases with one value counts.
+// i32: 5 => 1
+gpu.func @main(%w: memref<index>) kernel {
+  %0 = memref.load %w[] : memref<index>
+  %flag = arith.index_cast %0 : index to i32
+  cf.switch %flag : i32, [default: ^end(%c0 : index), 5: ^end(%c1 : index), 6: ^end(%c2 : index), 5: ^other]
+^other:
+  cf.br ^end(%c3 : index)
+^end(%r: index):
+  memref.store %r, %w[] : memref<index>
+  gpu.return
+}
+// -----
+// Calls that take their own results, where nothing reaches them.
+// i32: 0 => 4
+func.func @same(%x: index) -> index {
+  return %x : index
+^unreached:
+  %0 = call @other(%0) : (index) -> index
+  return %0 : index
+}
+func.func @other(%x: index) -> index {
+  return %x : index
+}
+gpu.func @main(%w: memref<index>) kernel {
+  %0 = func.call @same(%c4) : (index) -> index
+  memref.store %0, %w[] : memref<index>
+  gpu.return
+^unreached:
+  %1 = func.call @other(%1) : (index) -> index
+  gpu.return
+}

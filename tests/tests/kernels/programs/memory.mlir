@@ -345,3 +345,53 @@ gpu.func @main(%in: memref<2x3xi32>, %out: memref<2x3xi32, affine_map<(i, j) -> 
   memref.copy %in, %out : memref<2x3xi32> to memref<2x3xi32, affine_map<(i, j) -> (j, i)>>
   gpu.return
 }
+// -----
+// The value of a global lists its elements by index, whatever its layout.
+// i32: 0*6 => 1..7
+memref.global constant @table : memref<2x3xi32, strided<[1, 4], offset: 2>> = dense<[[1, 2, 3], [4, 5, 6]]>
+gpu.func @main(%w: memref<2x3xi32>) kernel {
+  %table = memref.get_global @table : memref<2x3xi32, strided<[1, 4], offset: 2>>
+  memref.copy %table, %w : memref<2x3xi32, strided<[1, 4], offset: 2>> to memref<2x3xi32>
+  gpu.return
+}
+// -----
+// Control flow chooses a table to read and, apart from that, a buffer to write, which is reinterpreted.
+// i32: 1
+// i32: 0*4
+// i32: 0*4 => 0 0 0 8
+memref.global constant @table : memref<2xi32> = dense<[7, 8]>
+gpu.func @main(%n: index, %a: memref<2xi32>, %b: memref<2xi32>) kernel {
+  %table = memref.get_global @table : memref<2xi32>
+  %odd = arith.cmpi eq, %n, %c1 : index
+  %from = arith.select %odd, %table, %a : memref<2xi32>
+  %to:2 = scf.for %i = %c0 to %n step %c1 iter_args(%x = %a, %y = %b) -> (memref<2xi32>, memref<2xi32>) {
+    scf.yield %y, %x : memref<2xi32>, memref<2xi32>
+  }
+  %whole = memref.reinterpret_cast %to#0 to offset: [0], sizes: [4], strides: [1] : memref<2xi32> to memref<4xi32>
+  %v = memref.load %from[%c1] : memref<2xi32>
+  memref.store %v, %whole[%c3] : memref<4xi32>
+  gpu.return
+}
+// -----
+// An allocation after a branch, but in no loop, that a while loop then carries.
+// i32: 1 => 5
+gpu.func @main(%w: memref<index>) kernel {
+  %n = memref.load %w[] : memref<index>
+  %set = arith.cmpi ne, %n, %c0 : index
+  cf.cond_br %set, ^own, ^end(%w : memref<index>)
+^own:
+  %own = memref.alloca() : memref<index>
+  memref.store %c5, %own[] : memref<index>
+  %last:2 = scf.while (%more = %set, %m = %w) : (i1, memref<index>) -> (memref<index>, i1) {
+    scf.condition(%more) %m, %more : memref<index>, i1
+  } do {
+  ^bb0(%m: memref<index>, %more: i1):
+    %no = arith.constant false
+    scf.yield %no, %own : i1, memref<index>
+  }
+  cf.br ^end(%last#0 : memref<index>)
+^end(%chosen: memref<index>):
+  %v = memref.load %chosen[] : memref<index>
+  memref.store %v, %w[] : memref<index>
+  gpu.return
+}
