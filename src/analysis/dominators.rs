@@ -74,7 +74,8 @@ fn immediate_dominators(
     post_order: &mut Vec<u32>,
 ) -> impl Iterator<Item = (u32, u32)> + use<> {
     // From here on a node is its number in the search.
-    let (mut number, mut vertex, mut parent) = (vec![NONE; forward.nodes()], Vec::new(), Vec::new());
+    let mut number = vec![NONE; forward.nodes()];
+    let (mut vertex, mut parent) = (Vec::with_capacity(number.len()), Vec::with_capacity(number.len()));
     let enter = |node: u32, from: u32| {
         number[node as usize] = vertex.len() as u32;
         vertex.push(node);

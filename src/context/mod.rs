@@ -199,8 +199,12 @@ impl Context {
     /// A dense number for an op's definition: its place in [`op_defs`](Self::op_defs), or above if unregistered.
     #[inline]
     pub(crate) fn op_index(&self, kind: OpKind) -> Option<u32> {
-        let unregistered = || self.0.unregistered_indices.lock().ok()?.get(&kind).copied();
-        self.0.op_indices.get(&kind).copied().or_else(unregistered)
+        self.0.op_indices.get(&kind).copied().or_else(|| self.unregistered_index(kind))
+    }
+
+    #[cold]
+    fn unregistered_index(&self, kind: OpKind) -> Option<u32> {
+        self.0.unregistered_indices.lock().ok()?.get(&kind).copied()
     }
 
     #[inline]

@@ -96,6 +96,7 @@ impl Body {
         if before == Some(block) {
             return;
         }
+        self.moves += 1;
         self.unlink_block(block);
         let prev = match before {
             Some(next) => self.blocks[next].prev.replace(block),

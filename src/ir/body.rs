@@ -128,6 +128,10 @@ pub struct Body {
     pub(super) edges: Arena<Edge, EdgeData>,
     pub(super) symbols: OnceLock<FxHashMap<Name, OpId>>,
     pub(super) live_ops: usize,
+    /// Whether an op of no known dialect was ever created here.
+    pub(crate) had_unknown_ops: bool,
+    /// Rises when a block, or an op that is no constant, is moved.
+    pub(super) moves: u64,
     pub(super) version: u64,
     /// Rises when a block or an edge changes.
     pub(crate) cfg_version: u64,
@@ -154,6 +158,8 @@ impl Body {
             edges: Arena::new(),
             symbols: OnceLock::new(),
             live_ops: 0,
+            had_unknown_ops: false,
+            moves: 0,
             version: 0,
             cfg_version: 0,
             verified: None,

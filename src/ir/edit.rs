@@ -44,6 +44,7 @@ impl Body {
     }
 
     /// Like [`create`](Self::create) for an op without regions or successors, and quicker: for a reader's inner loop.
+    #[inline(always)]
     pub fn create_plain(
         &mut self,
         at: Point,
@@ -57,11 +58,11 @@ impl Body {
         let (op, traits) = (self.ops.next_handle(), self.cx.op_def_at(def).traits);
         let span = Span { start: self.values.0.len() as u32, len: results.len() as u32 };
         for &ty in results {
-            self.values.0.push(ValueData { ty, origin: Origin::Result(op), first_use: None });
+            self.values.push(ValueData { ty, origin: Origin::Result(op), first_use: None });
         }
         let (operands, results) = (self.new_uses(op, None, operands), span);
         let (parent, prev, next) = (None, None, None);
-        self.ops.0.push(OpData {
+        self.ops.push(OpData {
             kind,
             order: 0,
             loc,
@@ -76,18 +77,25 @@ impl Body {
             extra: 0,
         });
         self.live_ops += 1;
+        self.had_unknown_ops |= traits.contains(Traits::UNREGISTERED);
         self.record(Change::Created(op));
         if traits.contains(Traits::ISOLATED) {
-            self.extra_mut(op).inner = Some(Box::new(Body::new(&self.cx)));
+            self.give_empty_body(op);
         }
         self.link(op, at);
         op
+    }
+
+    #[cold]
+    fn give_empty_body(&mut self, op: OpId) {
+        self.extra_mut(op).inner = Some(Box::new(Body::new(&self.cx)));
     }
 
     /// Moves an op to a point.
     pub fn move_op(&mut self, op: OpId, to: Point) {
         if to != Point::Before(op) && to != Point::After(op) {
             self.modified(op);
+            self.moves += u64::from(!self.has(op, Traits::CONSTANT));
             self.unlink(op);
             self.link(op, to);
         }
@@ -219,6 +227,7 @@ impl Body {
         }
         match (prev, next) {
             (Some(prev), None) => self.ops[op].order = self.ops[prev].order + STRIDE,
+            (None, None) => self.ops[op].order = STRIDE,
             _ => self.number(op),
         }
         self.remember_symbol(op);

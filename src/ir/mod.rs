@@ -21,6 +21,7 @@ pub use body::Body;
 pub(crate) use body::Change;
 pub use clone::Mapping;
 pub use edit::Point;
+pub(crate) use effects::DeadOps;
 pub use handles::{BlockId, Edge, OpId, RegionId, Use, Value};
 pub use module::Module;
 pub use new_op::NewOp;

@@ -94,8 +94,14 @@ impl Body {
         self.symbol_name(op).filter(|_| self.parent_block(op).and_then(|b| self.block_region(b)) == Some(self.root()))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn remember_symbol(&mut self, op: OpId) {
+        if self.symbols.get().is_some() {
+            self.add_to_table(op);
+        }
+    }
+
+    fn add_to_table(&mut self, op: OpId) {
         if let Some(name) = self.table_entry(op)
             && let Some(table) = self.symbols.get_mut()
         {

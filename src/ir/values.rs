@@ -1,5 +1,7 @@
 //! Values and their use lists, which are doubly linked so that each edit of a use is O(1).
 
+use std::borrow::Borrow;
+
 use super::body::{Origin, UseData, ValueData};
 use super::handles::{Handle, Span};
 use super::{Body, Change};
@@ -10,6 +12,11 @@ impl Body {
     #[inline(always)]
     pub fn ty(&self, value: Value) -> Type {
         self.values[value].ty
+    }
+
+    /// The type of each of these values.
+    pub fn types_of(&self, values: impl IntoIterator<Item: Borrow<Value>>) -> Vec<Type> {
+        values.into_iter().map(|value| self.ty(*value.borrow())).collect()
     }
 
     /// Changes the type of a value in place.
@@ -179,7 +186,7 @@ impl Body {
         for &value in values {
             let at = self.used.push(value);
             let next = self.values[value].first_use.replace(at);
-            self.uses.0.push(UseData { op, edge, prev: None, next });
+            self.uses.push(UseData { op, edge, prev: None, next });
             if let Some(next) = next {
                 self.uses[next].prev = Some(at);
             }

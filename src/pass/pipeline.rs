@@ -4,7 +4,7 @@ use std::any::Any;
 
 use super::Action;
 use crate::ir::Settings;
-use crate::verify::{Level, mark_verified, verify};
+use crate::verify::{Level, mark_verified, symbol_at_fault, verify};
 use crate::{Error, Loc, Module, OpKind, Pass, Result, Rewriter, View};
 
 /// A moment in a pipeline's run, as [`Pipeline::run_observed`] reports it.
@@ -78,7 +78,7 @@ impl Pipeline {
                 // Of the passes since the last check, one that runs a user's rules is the likeliest to be at fault.
                 let suspect = steps.iter().map(|step| step.0).find(|pass| !self.verify_each && pass.from_user);
                 check(module, typed)
-                    .map_err(|error| blame(error, module, suspect.unwrap_or(*pass), was_typed || !typed))?;
+                    .map_err(|error| blame(error, module, suspect.unwrap_or(*pass), typed, was_typed || !typed))?;
                 was_typed |= typed;
                 if !is_last {
                     compact(module)?;
@@ -96,16 +96,22 @@ impl Pipeline {
     }
 }
 
+fn level(typed: bool) -> Level {
+    if typed { Level::Typed } else { Level::WellFormed }
+}
+
 fn check(module: &mut Module, typed: bool) -> Result<()> {
-    verify(View::new(&module.top), if typed { Level::Typed } else { Level::WellFormed })?;
+    verify(View::new(&module.top), level(typed))?;
     if typed {
         mark_verified(&mut module.top);
     }
     Ok(())
 }
 
-fn blame(error: Error, module: &Module, pass: &Pass, input_was_valid: bool) -> Error {
-    let error = error.note(module.cx(), Loc::UNKNOWN, format_args!("the IR is invalid after pass `{}`", pass.name));
+fn blame(error: Error, module: &Module, pass: &Pass, typed: bool, input_was_valid: bool) -> Error {
+    let (cx, symbol) = (module.cx(), symbol_at_fault(View::new(&module.top), level(typed)));
+    let place = symbol.map_or(String::new(), |name| format!(", in @{}", cx.str(name)));
+    let error = error.note(cx, Loc::UNKNOWN, format_args!("the IR is invalid after pass `{}`{place}", pass.name));
     if input_was_valid && !pass.from_user { error.internal() } else { error }
 }
 

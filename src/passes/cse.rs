@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 
 use super::debug_info::Stripper;
 use crate::analysis::Dominance;
+use crate::ir::DeadOps;
 use crate::{Attr, BlockId, Body, OpId, Rewriter, Traits, Value};
 
 /// An op that holds more ops with regions than this is not looked into, or each level of a nest would read all below it.
@@ -31,8 +32,9 @@ pub fn cse(rw: &mut Rewriter) {
     while let Some(step) = numbering.steps.pop() {
         numbering.take(rw, step);
     }
+    let mut dead = DeadOps::default();
     for op in numbering.dead {
-        if !rw.is_erased(op) && rw.is_dead(op) {
+        if !rw.is_erased(op) && dead.is_dead(rw, op) {
             rw.erase(op);
         }
     }

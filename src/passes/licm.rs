@@ -1,22 +1,29 @@
 //! `--loop-invariant-code-motion`, for loops that are ops and for loops of blocks whose header says that it is one.
 
+use std::collections::BTreeSet;
+
 use crate::analysis::{Cfg, Dominators, LoopNest};
 use crate::{BlockId, Body, OpId, Point, RegionId, Rewriter, Traits, Value};
 
-/// Moves in front of each [`Loop`] the pure ops that use nothing defined in it.
+/// Moves in front of each loop the pure ops that use nothing defined in it.
 pub(crate) fn hoist_invariants(rw: &mut Rewriter) {
     let loops: Vec<OpId> = rw.walk().filter(|&op| rw.has(op, Traits::LOOP)).collect();
     let (marks, loops): (Vec<OpId>, Vec<OpId>) = loops.into_iter().partition(|&op| rw.has(op, Traits::LABELS));
-    loops.into_iter().rev().for_each(|op| hoist_from_regions(rw, op));
+    if !loops.is_empty() {
+        hoist_from_regions(rw);
+    }
     let mut regions: Vec<RegionId> = marks.iter().filter_map(|&op| rw.block_region(rw.parent_block(op)?)).collect();
     regions.sort_unstable();
     regions.dedup();
     regions.into_iter().for_each(|region| hoist_from_blocks(rw, region));
 }
 
+fn is_pure(effects: Traits) -> bool {
+    effects.contains(Traits::PURE) && !effects.intersects(Traits::CONVERGENT | Traits::MEMORY)
+}
+
 fn may_move(body: &Body, op: OpId) -> bool {
-    let effects = body.effects(op);
-    effects.contains(Traits::PURE) && !effects.contains(Traits::CONVERGENT) && body.is_removable(op)
+    !body.is_pinned(op) && is_pure(body.effects(op))
 }
 
 /// The values that an op and those inside it take from the region that holds it, or from further out.
@@ -28,13 +35,56 @@ fn inputs(body: &Body, op: OpId) -> impl Iterator<Item = Value> {
     body.walk_op(op).flat_map(|op| body.inputs(op)).filter(move |&value| !is_inside(value))
 }
 
-fn hoist_from_regions(body: &mut Body, outer: OpId) {
-    let blocks = body.regions(outer).iter().flat_map(|&region| body.blocks(region));
-    for op in blocks.flat_map(|block| body.ops(block)).collect::<Vec<_>>() {
-        let owner = |value| body.region_owner(body.block_region(body.defining_block(value)?)?);
-        if may_move(body, op) && inputs(body, op).all(|value| owner(value) != Some(outer)) {
-            body.move_op(op, Point::Before(outer));
+/// An op whose regions the walk is in, and what is known of the ops that stay in them.
+struct Level {
+    op: OpId,
+    /// The least depth that an op directly inside can reach by leaving only loops.
+    reach: usize,
+    /// The depths at which the values that are used inside are defined.
+    needs: BTreeSet<usize>,
+    is_pure: bool,
+}
+
+/// Takes each op after those inside it, and moves it once, as far out as it can go. O(ops × log depth).
+fn hoist_from_regions(body: &mut Body) {
+    let (mut levels, mut depths) = (Vec::<Level>::new(), vec![0; body.block_bound()]);
+    for next in body.walk().map(Some).chain([None]).collect::<Vec<_>>() {
+        let parent = next.and_then(|op| body.parent_op(op));
+        while let Some(left) = levels.pop_if(|level| Some(level.op) != parent) {
+            settle(body, left, &mut levels, &depths);
         }
+        let Some(op) = next else { break };
+        let depth = levels.len();
+        let reach = if body.has(op, Traits::LOOP) { levels.last().map_or(0, |level| level.reach) } else { depth + 1 };
+        let level = Level { op, reach, needs: BTreeSet::new(), is_pure: true };
+        if body.regions(op).is_empty() {
+            settle(body, level, &mut levels, &depths);
+        } else {
+            let blocks = body.regions(op).iter().flat_map(|&region| body.blocks(region));
+            blocks.for_each(|block| depths[block.index()] = depth + 1);
+            levels.push(level);
+        }
+    }
+}
+
+/// Moves an op whose regions are done, and tells the level that it ends up in.
+fn settle(body: &mut Body, mut done: Level, levels: &mut [Level], depths: &[usize]) {
+    let (op, mut depth) = (done.op, levels.len());
+    let Some(reach) = levels.last().map(|level| level.reach) else { return };
+    done.needs.remove(&(depth + 1));
+    let depth_of = |body: &Body, value| body.defining_block(value).map_or(0, |block| depths[block.index()]);
+    let is_itself_pure = is_pure(body.own_effects(op));
+    if is_itself_pure && !body.is_pinned(op) && (done.is_pure || !body.has(op, Traits::RECURSIVE_EFFECTS)) {
+        let needs = body.inputs(op).map(|value| depth_of(body, value)).chain(done.needs.last().copied());
+        depth = needs.fold(reach, usize::max);
+        levels.get(depth).into_iter().for_each(|left| body.move_op(op, Point::Before(left.op)));
+    }
+    if let Some(home) = depth.checked_sub(1).and_then(|index| levels.get_mut(index)) {
+        if done.needs.len() > home.needs.len() {
+            std::mem::swap(&mut done.needs, &mut home.needs);
+        }
+        home.needs.extend(done.needs.into_iter().chain(body.inputs(op).map(|value| depth_of(body, value))));
+        home.is_pure &= is_itself_pure && done.is_pure;
     }
 }
 

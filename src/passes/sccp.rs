@@ -11,6 +11,10 @@ use crate::interfaces::{Branch, RegionBranch, taken_successor};
 use crate::rewrite::Constants;
 use crate::{BlockId, Edge, OpId, OpKind, Point, Rewriter, Traits, Type, Value, View};
 
+/// An op with more operands than this is given up after as many visits. Each visit reads them all, and a loop may pass
+/// a change from one carried value to the next.
+const PATIENCE: u8 = 32;
+
 /// Replaces each value that is the same constant on all paths that can run, and erases the ops that this leaves dead.
 pub fn sccp(rw: &mut Rewriter) {
     let mut facts = Solver::solve(rw.view());
@@ -46,6 +50,7 @@ struct Solver<'a> {
     runs: Vec<bool>,
     taken: FxHashSet<Edge>,
     is_queued: Vec<bool>,
+    visits: Vec<u8>,
     ops: VecDeque<OpId>,
     changed: Vec<Value>,
 }
@@ -58,6 +63,7 @@ impl<'a> Solver<'a> {
             runs: vec![false; view.block_bound()],
             taken: FxHashSet::default(),
             is_queued: vec![false; view.op_bound()],
+            visits: vec![0; view.op_bound()],
             ops: VecDeque::new(),
             changed: Vec::new(),
         };
@@ -129,6 +135,17 @@ impl<'a> Solver<'a> {
         let body = self.view.body();
         if body.has(op, Traits::LABELS) {
             return;
+        }
+        if body.operands(op).len() > PATIENCE.into() && body.edges(op).is_empty() {
+            let visits = self.visits[op.index()];
+            self.visits[op.index()] = visits.saturating_add(1);
+            if visits == PATIENCE {
+                self.give_up(op);
+                body.parent_op(op).filter(|_| body.next_op(op).is_none()).into_iter().for_each(|op| self.give_up(op));
+            }
+            if visits >= PATIENCE {
+                return;
+            }
         }
         let is_ready = body.operands(op).iter().all(|value| self.facts[value.index()] != Fact::Unseen);
         if body.def(op).can_evaluate() && body.regions(op).is_empty() {

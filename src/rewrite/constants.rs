@@ -12,6 +12,9 @@ pub(crate) struct Constants {
 /// The entry block of the body, or of the nearest unknown op, which might be isolated.
 pub(crate) fn home(body: &Body, op: OpId) -> Option<BlockId> {
     let mut region = body.block_region(body.parent_block(op)?)?;
+    if !body.had_unknown_ops {
+        return body.entry(body.root());
+    }
     while let Some(owner) = body.region_owner(region).filter(|&owner| !body.has(owner, Traits::UNREGISTERED)) {
         region = body.block_region(body.parent_block(owner)?)?;
     }
@@ -27,8 +30,7 @@ impl Constants {
         let is_kept = |body: &Body, op| body.parent_block(op) == Some(home) && key_of(body, op) == key;
         // A pattern may have built ops in front of the kept one, or changed it.
         if let Some(kept) = self.kept.get(&key).copied().filter(|&kept| kept != op && is_kept(body, kept)) {
-            let mut around = std::iter::successors(Some(op), |&op| body.parent_op(op));
-            if around.find(|&op| body.parent_block(op) == Some(home)).is_some_and(|at| body.is_before(at, kept)) {
+            if comes_before(body, op, kept) {
                 hoist(body, kept, home);
             }
             body.replace(op, &[body.result(kept, 0)]);
@@ -46,6 +48,26 @@ impl Constants {
         self.kept.insert(key, op);
         false
     }
+}
+
+/// Whether `op`, or an op around it, is before `kept` in that one's block. Searching from both ends at once costs the
+/// lesser of the depth of one and the position of the other.
+fn comes_before(body: &Body, op: OpId, kept: OpId) -> bool {
+    let around = std::iter::successors(Some(op), |&op| body.parent_op(op));
+    let earlier = std::iter::successors(body.prev_op(kept), |&op| body.prev_op(op));
+    let mut has_nest = false;
+    let steps = around.zip(earlier.map(Some).chain(std::iter::repeat(None)));
+    for (outer, earlier) in steps {
+        if body.parent_block(outer) == body.parent_block(kept) {
+            return body.is_before(outer, kept);
+        }
+        match earlier {
+            Some(earlier) => has_nest |= !body.regions(earlier).is_empty(),
+            None if !has_nest => break,
+            None => {}
+        }
+    }
+    false
 }
 
 /// Where a constant stands matters to no pattern, so the driver is not told.

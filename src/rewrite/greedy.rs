@@ -4,7 +4,7 @@ use super::constants::Constants;
 use super::observer::FOLD;
 use super::worklist::Worklist;
 use super::{Action, Candidates, Observer, Pattern, PatternSet, regions};
-use crate::ir::Change;
+use crate::ir::{Change, DeadOps};
 use crate::{BlockId, Error, OpId, Result, Rewriter, Traits};
 
 /// A body may be rewritten this many times, and [`REWRITES_PER_OP`] more for each op that it starts with.
@@ -87,6 +87,7 @@ struct Run<'g> {
     observer: Option<Observer>,
     worklist: Worklist,
     constants: Constants,
+    dead: DeadOps,
     /// By block; a block past its end is new, and counts as reachable.
     reachable: Vec<bool>,
     /// Labels tie blocks together in ways that only their dialect knows, so no block is removed where they occur.
@@ -108,6 +109,7 @@ impl<'g> Run<'g> {
             observer,
             worklist: Worklist::default(),
             constants: Constants::default(),
+            dead: DeadOps::default(),
             reachable: Vec::new(),
             removes_blocks: driver.clean_up && driver.simplify_blocks,
             swept_at: None,
@@ -157,7 +159,7 @@ impl<'g> Run<'g> {
         let journal = rw.journal.take();
         ops.retain(|&op| !rw.has(op, Traits::CONSTANT) || !self.constants.merge(rw, op));
         for &op in ops.iter().rev() {
-            if !rw.is_erased(op) && rw.is_dead(op) {
+            if !rw.is_erased(op) && self.dead.is_dead(rw, op) {
                 rw.erase(op);
             }
         }
@@ -212,7 +214,7 @@ impl<'g> Run<'g> {
     /// Whether the op is gone.
     #[inline]
     fn clean(&mut self, rw: &mut Rewriter, op: OpId) -> bool {
-        if rw.is_dead(op) {
+        if self.dead.is_dead(rw, op) {
             rw.erase(op);
             return true;
         }

@@ -25,6 +25,8 @@ pub(super) struct Worklist {
     stack: Vec<OpId>,
     /// Ops whose regions changed. Their patterns may read all of the regions, so they wait until the rest is done.
     deferred: Vec<OpId>,
+    /// Ops that had their turn. Those around them get one last of all, so that a deep nest is climbed once.
+    climbing: Vec<OpId>,
 }
 
 impl Worklist {
@@ -63,13 +65,8 @@ impl Worklist {
     pub(super) fn pop(&mut self, body: &Body) -> Option<OpId> {
         loop {
             let Some(op) = self.stack.pop() else {
-                let waiting = std::mem::take(&mut self.deferred);
-                waiting.first()?;
-                for op in waiting {
-                    self.flags[op.index()] &= !DEFERRED;
-                    self.push(op, WAKES_USERS | DUE);
-                    self.defer(body.parent_op(op));
-                }
+                self.refill(body);
+                self.stack.first()?;
                 continue;
             };
             let flags = self.flags[op.index()];
@@ -87,6 +84,23 @@ impl Worklist {
                 body.results(op).flat_map(|value| body.users(value)).take(FAN_OUT).for_each(|user| self.push(user, 0));
             }
             return Some(op);
+        }
+    }
+
+    fn refill(&mut self, body: &Body) {
+        for op in std::mem::take(&mut self.deferred) {
+            self.flags[op.index()] &= !DEFERRED;
+            self.push(op, WAKES_USERS | DUE);
+            self.climbing.extend(body.parent_op(op));
+        }
+        if self.stack.is_empty() {
+            for first in std::mem::take(&mut self.climbing) {
+                let mut next = Some(first);
+                while let Some(op) = next.filter(|&op| self.mark(op, 0) & QUEUED == 0) {
+                    self.push(op, WAKES_USERS | DUE);
+                    next = body.parent_op(op);
+                }
+            }
         }
     }
 

@@ -3,7 +3,7 @@
 mod signature;
 mod structure;
 
-use crate::{Body, OpId, Result, Traits, View};
+use crate::{Body, Name, OpId, Result, Traits, View};
 
 /// How much must hold.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -40,9 +40,15 @@ fn verify_changed(view: View, level: Level, forced: bool) -> Result<()> {
     };
     view.cx().par_map(isolated.clone(), size, verify_isolated).into_iter().collect::<Result<()>>()?;
     // A hook may rely on every op having its parts, and on the ops inside its own being right.
-    let is_leaf = |op: &&OpId| view.regions(**op).is_empty();
-    hooked.iter().filter(is_leaf).try_for_each(|&op| run_hook(view, op))?;
-    hooked.iter().rev().filter(|op| !is_leaf(op)).try_for_each(|&op| run_hook(view, op))
+    let mut outer = Vec::new();
+    for op in hooked {
+        if view.regions(op).is_empty() {
+            run_hook(view, op)?;
+        } else {
+            outer.push(op);
+        }
+    }
+    outer.into_iter().rev().try_for_each(|op| run_hook(view, op))
 }
 
 #[inline(always)]
@@ -51,6 +57,13 @@ fn run_hook(view: View, op: OpId) -> Result<()> {
         structure::verify_function(view, op)?;
     }
     view.def(op).verifier.map_or(Ok(()), |verifier| verifier(view, op))
+}
+
+/// The innermost symbol, such as a function, around the first fault in a body that does not verify.
+pub(crate) fn symbol_at_fault(view: View, level: Level) -> Option<Name> {
+    let is_faulty = |&op: &OpId| view.enter(op).is_some_and(|inner| verify_changed(inner, level, true).is_err());
+    let op = view.isolated_ops().into_iter().find(is_faulty)?;
+    symbol_at_fault(view.enter(op)?, level).or(view.symbol_name(op))
 }
 
 /// Notes that a body and those inside it passed at [`Level::Typed`].

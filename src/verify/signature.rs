@@ -4,7 +4,22 @@ use super::Level;
 use crate::ops::{Bindings, Counts, Group, OPERAND_SEGMENTS, Signature, TypeRule};
 use crate::{Attr, Error, OpDef, OpId, Result, Traits, Type, Value, View, ensure};
 
-#[inline]
+/// A short cut for an op of which the signature asks only the numbers of its parts.
+#[inline(always)]
+pub(super) fn plainly_fits(view: &View, op: OpId, def: &OpDef) -> bool {
+    let (body, signature) = (view.body(), def.compiled(view.cx()));
+    let regions = body.regions(op).len() + usize::from(body.has(op, Traits::ISOLATED));
+    signature.is_untyped
+        && !signature.requires_attrs
+        && body.attrs(op) == Attr::EMPTY_DICT
+        && def.parents.is_empty()
+        && signature.counts[0].allow(body.operands(op).len())
+        && signature.counts[1].allow(body.results(op).len())
+        && signature.counts[2].allow(regions)
+        && signature.counts[3].allow(body.edges(op).len())
+}
+
+#[inline(never)]
 pub(super) fn verify(view: &View, op: OpId, def: &OpDef, level: Level) -> Result<()> {
     let signature = def.compiled(view.cx());
     let regions = view.regions(op).len() + usize::from(view.has(op, Traits::ISOLATED));

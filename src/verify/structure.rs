@@ -14,11 +14,16 @@ struct Checker<'a> {
     /// The first block of the body, which dominates all the others.
     entry: Option<BlockId>,
     dominance: OnceCell<Dominance>,
+    /// The ops that the walk went into, outermost first. Those that it has left are dropped only when it matters.
+    entered: Vec<OpId>,
+    /// For each region that holds one of `entered`, that op.
+    entered_in: FxHashMap<RegionId, OpId>,
 }
 
 /// Checks one body, and lists the ops whose own verifiers are still to run.
 pub(super) fn verify(view: View, level: Level, hooked: &mut Vec<OpId>) -> Result<()> {
-    let checker = Checker { view, level, entry: view.entry(view.root()), dominance: OnceCell::new() };
+    let (entry, dominance) = (view.entry(view.root()), OnceCell::new());
+    let mut checker = Checker { view, level, entry, dominance, entered: Vec::new(), entered_in: FxHashMap::default() };
     if let Some((outer, owner)) = view.owner() {
         checker.region(view.root(), outer, owner)?;
         if outer.has(owner, Traits::SYMBOL_TABLE) {
@@ -26,23 +31,45 @@ pub(super) fn verify(view: View, level: Level, hooked: &mut Vec<OpId>) -> Result
         }
     }
     for op in view.walk() {
-        if !view.has(op, Traits::UNREGISTERED) {
-            let def = view.def(op);
+        let def = view.def(op);
+        let is_registered = !view.has(op, Traits::UNREGISTERED);
+        if is_registered && !signature::plainly_fits(&view, op, def) {
             signature::verify(&view, op, def, level)?;
-            if def.verifier.is_some() && level == Level::Typed && !view.has(op, Traits::ISOLATED) {
-                hooked.push(op);
-            }
         }
-        checker.op(op)?;
+        if !checker.is_plainly_placed(op) {
+            checker.op(op)?;
+        }
+        if def.verifier.is_some() && level == Level::Typed && !view.has(op, Traits::ISOLATED) {
+            hooked.push(op);
+        }
     }
     Ok(())
 }
 
+fn region_of(view: View, op: OpId) -> Option<RegionId> {
+    view.block_region(view.parent_block(op)?)
+}
+
 impl Checker<'_> {
-    #[inline]
-    fn op(&self, op: OpId) -> Result<()> {
-        let view = &self.view;
+    /// A short cut that makes no call, for most ops. It accepts nothing that [`op`](Self::op) refuses.
+    #[inline(always)]
+    fn is_plainly_placed(&self, op: OpId) -> bool {
+        let body = self.view.body();
+        let block = body.parent_block(op);
+        body.edges(op).is_empty()
+            && body.regions(op).is_empty()
+            && !body.has(op, Traits::TERMINATOR)
+            && body.operands(op).iter().all(|&value| self.is_plainly_available(op, block, value))
+    }
+
+    #[inline(never)]
+    fn op(&mut self, op: OpId) -> Result<()> {
+        let view = self.view;
         let block = view.parent_block(op);
+        let parent = view.parent_op(op);
+        while let Some(left) = self.entered.pop_if(|last| Some(*last) != parent) {
+            region_of(view, left).inspect(|region| _ = self.entered_in.remove(region));
+        }
         for (index, &value) in view.operands(op).iter().enumerate() {
             self.operand(op, block, index, value)?;
         }
@@ -58,19 +85,31 @@ impl Checker<'_> {
             ensure!(view, op, may_branch, "has block successors, and so must terminate its parent block");
             self.edges(op, block)?;
         }
-        view.regions(op).iter().try_for_each(|&region| self.region(region, *view, op))
+        if !view.regions(op).is_empty() {
+            self.entered.push(op);
+            self.entered_in.extend(region_of(view, op).map(|region| (region, op)));
+        }
+        view.regions(op).iter().try_for_each(|&region| self.region(region, view, op))
+    }
+
+    #[inline(always)]
+    fn is_plainly_available(&self, op: OpId, block: Option<BlockId>, value: Value) -> bool {
+        let body = self.view.body();
+        let home = body.defining_block(value);
+        if home == block {
+            body.defining_op(value).is_none_or(|def| body.is_before(def, op))
+        } else if home == self.entry {
+            let outermost = || self.entered.first().copied().filter(|&outer| body.parent_block(outer) == home);
+            block.and_then(|block| body.block_region(block)) == Some(body.root())
+                || body.defining_op(value).is_none_or(|def| outermost().is_some_and(|outer| body.is_before(def, outer)))
+        } else {
+            false
+        }
     }
 
     #[inline(always)]
     fn operand(&self, op: OpId, block: Option<BlockId>, index: usize, value: Value) -> Result<()> {
-        let view = &self.view;
-        let home = view.defining_block(value);
-        let plainly = if home == block {
-            view.defining_op(value).is_none_or(|def| view.is_before(def, op))
-        } else {
-            home == self.entry && block.and_then(|block| view.block_region(block)) == Some(view.root())
-        };
-        if plainly { Ok(()) } else { self.far_operand(op, block, index, value) }
+        if self.is_plainly_available(op, block, value) { Ok(()) } else { self.far_operand(op, block, index, value) }
     }
 
     fn far_operand(&self, op: OpId, block: Option<BlockId>, index: usize, value: Value) -> Result<()> {
@@ -90,15 +129,17 @@ impl Checker<'_> {
     fn is_available(&self, value: Value, op: OpId) -> bool {
         let view = self.view;
         let Some(home) = view.defining_block(value) else { return false };
+        let region = view.block_region(home);
+        let user = if region == region_of(view, op) { Some(&op) } else { region.and_then(|r| self.entered_in.get(&r)) };
+        let Some(&user) = user else { return false };
         // Structured code uses values from the blocks around it, which takes no dominator tree.
-        let mut around = std::iter::successors(Some(op), |&op| view.parent_op(op));
-        if let Some(user) = around.find(|&op| view.parent_block(op) == Some(home)) {
+        if view.parent_block(user) == Some(home) {
             let in_graph = || view.parent(user).is_some_and(|(outer, owner)| outer.has(owner, Traits::GRAPH_REGION));
             if view.defining_op(value).is_none_or(|def| view.is_before(def, user)) || in_graph() {
                 return true;
             }
         }
-        self.dominance.get_or_init(|| Dominance::new(&view)).is_available(&view, value, op)
+        self.dominance.get_or_init(|| Dominance::new(&view)).is_available(&view, value, user)
     }
 
     fn edges(&self, op: OpId, block: Option<BlockId>) -> Result<()> {

@@ -49,10 +49,6 @@ pub(crate) fn integers(body: &Body, op: OpId, key: &str) -> Vec<i64> {
     }
 }
 
-pub(crate) fn types_of(body: &Body, values: impl IntoIterator<Item = Value>) -> Vec<Type> {
-    values.into_iter().map(|value| body.ty(value)).collect()
-}
-
 /// The last op of a region's first block.
 pub(crate) fn last_op(body: &Body, region: RegionId) -> Option<OpId> {
     body.last_op(body.entry(region)?)
@@ -162,7 +158,7 @@ pub(crate) trait Build<'a> {
 
     /// An `scf.for`, whose body is yet to be filled.
     fn open_loop(&mut self, bounds: [Value; 3], initial: &[Value]) -> (OpId, BlockId) {
-        let types = types_of(self.rw(), bounds[..1].iter().chain(initial).copied());
+        let types = self.rw().types_of(bounds[..1].iter().chain(initial).copied());
         let (op, blocks) =
             self.open(NewOp::new(scf::FOR).operands(&bounds).operands(initial).results(&types[1..]), &[&types]);
         (op, blocks[0])
@@ -184,7 +180,7 @@ pub(crate) trait Build<'a> {
         otherwise: &[Value],
         then: impl FnOnce(&mut Rewriter<'a>) -> Result<Vec<Value>, E>,
     ) -> Result<Vec<Value>, E> {
-        let types = types_of(self.rw(), otherwise.iter().copied());
+        let types = self.rw().types_of(otherwise.iter().copied());
         let (op, blocks) = self.open(NewOp::new(scf::IF).operands(&[condition]).results(&types), &[&[], &[]]);
         let values = then(self.rw().at(Point::End(blocks[0])))?;
         self.finish_block(&values);
@@ -221,7 +217,7 @@ pub(crate) trait Build<'a> {
         initial: [Value; N],
         step: impl FnOnce(&mut Rewriter<'a>, [Value; N]) -> (Value, [Value; N]),
     ) -> [Value; N] {
-        let types = types_of(self.rw(), initial);
+        let types = self.rw().types_of(initial);
         let (op, blocks) = self.open(NewOp::new(scf::WHILE).operands(&initial).results(&types), &[&types, &types]);
         let rw = self.rw();
         let [before, after] = [0, 1].map(|block| std::array::from_fn(|index| rw.args(blocks[block])[index]));

@@ -13,7 +13,7 @@ use spirula_cf as cf;
 use spirula_scf as scf;
 use spirula_spirv::{LoopControl, SelectionControl, attrs, ops};
 
-use crate::build::{Build, integers, last_op, types_of, unwrap_region};
+use crate::build::{Build, integers, last_op, unwrap_region};
 use crate::functions;
 
 pub(crate) fn patterns() -> impl Iterator<Item = Pattern> {
@@ -52,7 +52,7 @@ impl Construct {
         let (cx, types, regions) = (cv.cx(), cv.types(), cv.regions(op).to_vec());
         let results = cv.results(op).map(|result| types.convert(cx, &[cv.ty(result)])).collect::<Result<_, _>>()?;
         let args = regions.iter().flat_map(|&region| cv.blocks(region)).flat_map(|block| cv.args(block));
-        types.convert(cx, &types_of(cv, args.copied().chain(cv.inputs(op))))?;
+        types.convert(cx, &cv.types_of(args.copied().chain(cv.inputs(op))))?;
         let region = cv.new_region();
         let entry = cv.append_block(region, &[]);
         let parts = regions.iter().map(|&old| cv.entry(old)).collect();
@@ -152,7 +152,7 @@ fn bind_args(rw: &mut Rewriter, block: BlockId, values: &[Value]) {
 
 /// A block before `body` that takes over its arguments.
 fn add_header(cv: &mut Converter, construct: &Construct, body: BlockId) -> BlockId {
-    let header = construct.add_block(cv, body, &types_of(cv, cv.args(body).iter().copied()));
+    let header = construct.add_block(cv, body, &cv.types_of(cv.args(body).iter().copied()));
     let args = cv.args(header).to_vec();
     bind_args(cv, body, &args);
     header

@@ -6,7 +6,6 @@ use spirula_func as func;
 use spirula_gpu as gpu;
 use spirula_spirv::{FunctionControl, StructType, attrs, keys, ops};
 
-use crate::build::types_of;
 use crate::control::replace_results;
 
 const NO_INLINE: &str = "no_inline";
@@ -75,7 +74,7 @@ pub(crate) fn convert_signature(rw: &mut Rewriter, types: &TypeConverter) -> Res
     let (declared, results) = signature(outer, function);
     let results = types.convert(cx, results)?;
     let root = rw.root();
-    let inputs = rw.entry(root).map_or(declared.to_vec(), |entry| types_of(rw, rw.args(entry).iter().copied()));
+    let inputs = rw.entry(root).map_or(declared.to_vec(), |entry| rw.types_of(rw.args(entry).iter().copied()));
     let inputs = types.convert(cx, &inputs)?;
     types.convert_region(rw, root)?;
     Ok(cx.function_type(&inputs, packed(cx, &results).as_slice()))

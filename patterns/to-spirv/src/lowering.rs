@@ -9,7 +9,6 @@ use spirula_func as func;
 use spirula_gpu as gpu_ops;
 use spirula_spirv::{TargetEnv, ops};
 
-use crate::build::types_of;
 use crate::features::Features;
 use crate::{control, functions, gpu, memory, rules, scalars, vectors};
 
@@ -193,7 +192,7 @@ fn erase_scaffolding(rw: &mut Rewriter, first_new: usize) {
 fn lower_casts(rw: &mut Rewriter) -> Result<()> {
     let cx = rw.cx();
     for cast in rw.walk().filter(|&op| rw.kind(op) == builtin::CAST).collect::<Vec<_>>() {
-        let [from, to] = [types_of(rw, rw.inputs(cast)), types_of(rw, rw.results(cast))];
+        let [from, to] = [rw.types_of(rw.inputs(cast)), rw.types_of(rw.results(cast))];
         let signless = |ty: Type| ty.element(cx).int_width(cx).map(|width| ty.with_element(cx, cx.int_type(width)));
         match (&from[..], &to[..]) {
             (&[from], &[to]) if signless(from).is_some() && signless(from) == signless(to) => {

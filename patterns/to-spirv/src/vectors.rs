@@ -9,7 +9,7 @@ use spirula_gpu as gpu;
 use spirula_spirv::{attrs, ops};
 use spirula_vector as vector;
 
-use crate::build::{Build, combiner, integers, types_of};
+use crate::build::{Build, combiner, integers};
 use crate::features::{Features, is_short_vector, is_vector, lane_count};
 
 /// The position that stands for a lane of no defined value.
@@ -100,7 +100,7 @@ fn assemble(cv: &mut Converter, ty: Type, lanes: &[Value]) -> Lanes {
 
 /// Refuses an op with a type that cannot be converted, before anything is built for it.
 fn check_types(cv: &Converter, op: OpId) -> Match {
-    cv.types().convert(cv.cx(), &types_of(cv, cv.inputs(op).chain(cv.results(op)))).map(drop)
+    cv.types().convert(cv.cx(), &cv.types_of(cv.inputs(op).chain(cv.results(op)))).map(drop)
 }
 
 fn replace_by(cv: &mut Converter, op: OpId, lanes: impl FnOnce(&mut Converter, OpId) -> Lanes) -> Match {
@@ -122,7 +122,7 @@ fn unroll(cv: &mut Converter, op: OpId, short: bool) -> Match {
     check_types(cv, op)?;
     let operands = cv.operands(op).to_vec().into_iter().map(|operand| original_lanes(cv, operand));
     let operands = operands.collect::<Result<Vec<_>, _>>()?;
-    let types = types_of(cv, cv.results(op));
+    let types = cv.types_of(cv.results(op));
     let scalars: Vec<Type> = types.iter().map(|ty| ty.element(cx)).collect();
     let model = NewOp::new(cv.kind(op)).attrs(cv.attrs(op)).results(&scalars);
     let copy = |lane: usize| {

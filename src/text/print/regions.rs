@@ -70,6 +70,7 @@ impl Printer<'_> {
             size / BATCH_OPS > before
         });
         let batches: Vec<_> = batches.collect();
+        self.out.reserve(size * BYTES_PER_OP);
         if batches.len() < 2 || !self.cx.has_threads() {
             return self.ops(view, ops);
         }

@@ -35,3 +35,49 @@ spirv.func @blocks(%x: f32, %again: i1) -> f32 "None" {
 ^done:
   spirv.ReturnValue %2 : f32
 }
+
+// An op with regions leaves as far as the values that are used inside it allow, and nothing leaves an `scf.if`.
+// CHECK-LABEL: @regions
+// CHECK-NEXT:    arith.subi
+// CHECK-NEXT:    scf.if
+// CHECK-NEXT:      scf.if
+// CHECK-NEXT:        arith.xori
+// CHECK:         scf.for
+// CHECK-NEXT:      scf.if
+// CHECK-NEXT:        arith.muli
+// CHECK:           scf.for
+// CHECK-NEXT:        scf.if
+// CHECK-NEXT:          arith.ori
+// CHECK-NEXT:          scf.for
+// CHECK-NEXT:            memref.store
+func.func @regions(%x: index, %c: i1, %m: memref<?xindex>) {
+  %zero = arith.subi %x, %x : index
+  scf.for %i = %x to %x step %x {
+    scf.for %j = %x to %x step %x {
+      %0 = scf.if %c -> index {
+        %all = scf.if %c -> index {
+          %next = arith.xori %zero, %x : index
+          scf.yield %next : index
+        } else {
+          scf.yield %x : index
+        }
+        scf.yield %all : index
+      } else {
+        scf.yield %x : index
+      }
+      %1 = scf.if %c -> index {
+        %inner = arith.muli %i, %0 : index
+        scf.yield %inner : index
+      } else {
+        scf.yield %x : index
+      }
+      scf.if %c {
+        scf.for %k = %x to %x step %x {
+          %2 = arith.ori %x, %1 : index
+          memref.store %2, %m[%k] : memref<?xindex>
+        }
+      }
+    }
+  }
+  return
+}

@@ -25,7 +25,8 @@ fn names_in(folder: &Path) -> Vec<String> {
 fn files_as_people_save_them_read_like_clean_ones() {
     let folder = tempfile::tempdir().unwrap();
     let (input, rules) = (folder.path().join("ein größerer Test.mlir"), folder.path().join("meine Regeln.rules"));
-    let savings: [fn(&str) -> String; 4] = [
+    let savings: [fn(&str) -> String; 5] = [
+        |text| text.replace('\n', "\r"),
         str::to_owned,
         |text| text.replace('\n', "\r\n"),
         |text| format!("\u{feff}{text}"),
@@ -192,4 +193,58 @@ fn expected_errors_must_come_and_no_others() {
         opt_error(&["--verify-diagnostics"], format!("// expected-error @+1 {{{{no}}}}\n{SUM}"))
             .contains("was not produced")
     );
+}
+
+#[test]
+fn invalid_output_of_a_pass_names_it_and_the_function() {
+    fn careless(rw: &mut spirula::Rewriter) -> spirula::Result<()> {
+        let first = rw.walk().next().unwrap();
+        if rw.op_count() > 1 {
+            rw.erase(first);
+        }
+        Ok(())
+    }
+    let passes = || vec![PassDef::new("careless", "Erases", |_, _| Ok(Pass::on_functions("careless", careless)))];
+    let input = format!("func.func @fine() {{\n  return\n}}\n{SUM}");
+    let outcome = Tool::default().passes(passes).run(["--careless"], input.as_bytes());
+    assert_eq!(outcome.status, 70);
+    assert!(outcome.stderr.contains("invalid after pass `careless`, in @größe"), "{}", outcome.stderr);
+}
+
+const SHADER: &str = "spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader, Linkage], []> {}\n";
+
+#[test]
+fn text_replaces_a_binary_only_when_asked_to() {
+    let folder = tempfile::tempdir().unwrap();
+    let (file, binary) = (folder.path().join("shader.comp"), opt(&["--emit=spirv"], SHADER));
+    fs::write(&file, &binary).unwrap();
+    assert_eq!(run(&[&file, &"-o", &file]).status, 2);
+    assert_eq!(fs::read(&file).unwrap(), binary);
+    assert_eq!(run(&[&file, &"--emit=mlir", &"-o", &file]).status, 0);
+    assert!(fs::read_to_string(&file).unwrap().contains("spirv.module"));
+}
+
+#[test]
+fn flags_that_would_lose_output_are_refused() {
+    let two = format!("{SHADER}// -----\n{SHADER}");
+    let calls: [(&[&str], &str); 3] = [
+        (&["--split-input-file", "--emit=spirv"], "a binary holds one module"),
+        (&["--check-rules", "-o", "report.txt"], "takes no input, pass or output"),
+        (&["in.mlir", "--run", "f", "--out-dir", "out"], "--run"),
+    ];
+    for (flags, expected) in calls {
+        let outcome = Tool::default().run(flags, two.as_bytes());
+        assert!(outcome.status == 2 && outcome.stderr.contains(expected), "{flags:?}: {}", outcome.stderr);
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_link_is_written_through_even_if_its_file_is_new() {
+    let folder = tempfile::tempdir().unwrap();
+    let [input, link, file] = ["in.mlir", "link.mlir", "file.mlir"].map(|name| folder.path().join(name));
+    fs::write(&input, SUM).unwrap();
+    std::os::unix::fs::symlink("file.mlir", &link).unwrap();
+    assert_eq!(run(&[&input, &"-o", &link]).status, 0);
+    assert!(link.is_symlink() && fs::read(file).unwrap() == opt(&[], SUM));
 }

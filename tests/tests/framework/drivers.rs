@@ -103,7 +103,7 @@ fn one_value_may_become_several_across_calls_and_branches() {
          }",
     );
     let types = TypeConverter::one_to_many(|_, ty| Ok(if ty == Type::I64 { vec![Type::I32; 2] } else { vec![ty] }));
-    let kinds = ["func.func", "func.call", "func.return", "cf.cond_br"].map(|name| OpKind::named(name));
+    let kinds = ["func.func", "func.call", "func.return", "cf.cond_br"].map(OpKind::named);
     let legal = types.clone();
     let target = Target::default().others_legal_if(move |view, op| legal.check(view, op));
     let conversion = Conversion::new(target, types, kinds.into_iter().map(Pattern::convert_types));

@@ -7,9 +7,7 @@ use spirula_arith as arith;
 use spirula_scf::{EXECUTE_REGION, IF, INDEX_SWITCH, YIELD, case_values};
 
 use super::to_cf::{holds_blocks, lower_execute_region};
-use super::{
-    Values, block, changed, end, forward, is_from_outside, is_idle, run_once, splice, try_block, types_of, yielded,
-};
+use super::{Values, block, changed, end, forward, is_from_outside, is_idle, run_once, splice, try_block, yielded};
 use crate::values::{int_constant, negated, propagate_condition, select, substitute, truth};
 
 /// How many ops deep a value is searched for a source of poison.
@@ -112,7 +110,7 @@ fn join(rw: &mut Rewriter, condition: Value, run: &[OpId]) {
     });
     let kept: Vec<usize> = (0..old_results.len()).filter(|&index| rw.has_uses(old_results[index])).collect();
     let mut joined =
-        NewOp::new(IF).operands(&[condition]).results(&types_of(rw, kept.iter().map(|&index| old_results[index])));
+        NewOp::new(IF).operands(&[condition]).results(&rw.types_of(kept.iter().map(|&index| old_results[index])));
     for (region, target, values) in sides {
         rw.at(Point::End(target))
             .build(NewOp::new(YIELD).operands(&Values::from_iter(kept.iter().map(|&index| values[index]))));

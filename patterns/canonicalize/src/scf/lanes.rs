@@ -6,7 +6,7 @@ use smallvec::{SmallVec, smallvec};
 use spirula::{Body, Match, OpId, Pattern, Rewriter, Value};
 use spirula_scf::{EXECUTE_REGION, FOR, IF, INDEX_SWITCH, WHILE, YIELD};
 
-use super::{Values, block, end, forward, is_from_outside, types_of, with_results};
+use super::{Values, block, end, forward, is_from_outside, with_results};
 
 pub(super) fn patterns() -> [Pattern; 5] {
     [FOR, WHILE, IF, INDEX_SWITCH, EXECUTE_REGION].map(|kind| Pattern::new("passed_values", kind, simplify))
@@ -206,7 +206,7 @@ impl Lanes {
         }
         let kept: Values =
             rw.results(op).zip(&live[first_result..]).filter(|(_, live)| **live).map(|(result, _)| result).collect();
-        let new = with_results(rw, op, &types_of(rw, kept.iter().copied()));
+        let new = with_results(rw, op, &rw.types_of(kept.iter().copied()));
         kept.into_iter().zip(rw.results(new)).for_each(|(old, new)| rw.replace_uses(old, new));
         rw.erase(op);
         true

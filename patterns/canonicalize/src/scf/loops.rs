@@ -5,7 +5,7 @@ use spirula::{Attr, Body, Match, NewOp, OpId, Pattern, Point, Rewriter, Type, Va
 use spirula_arith as arith;
 use spirula_scf::{FOR, PARALLEL, bound_sign};
 
-use super::{Values, block, changed, end, forward, is_from_outside, run_once, splice, take_region, types_of, yielded};
+use super::{Values, block, changed, end, forward, is_from_outside, run_once, splice, take_region, yielded};
 use crate::values::{defined_by, int_constant};
 
 pub(super) fn patterns() -> [Pattern; 3] {
@@ -75,7 +75,7 @@ pub(super) fn grid(body: &Body, op: OpId) -> (Vec<Range>, Values) {
 /// Replaces an `scf.parallel` by one over `ranges`, which takes over its body.
 fn set_grid(rw: &mut Rewriter, op: OpId, ranges: &[Range], inits: &[Value]) {
     let group = |index: usize| Vec::from_iter(ranges.iter().map(|range| range[index]));
-    let new = NewOp::new(PARALLEL).attrs(rw.attrs(op)).results(&types_of(rw, inits.iter().copied()));
+    let new = NewOp::new(PARALLEL).attrs(rw.attrs(op)).results(&rw.types_of(inits.iter().copied()));
     let new = (0..3).fold(new, |new, index| new.operand_group(&group(index))).operand_group(inits);
     let new = new.region(take_region(rw, rw.regions(op)[0]));
     let new = rw.before(op).build(new);

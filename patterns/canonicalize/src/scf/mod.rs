@@ -76,10 +76,6 @@ fn with_results(rw: &mut Rewriter, op: OpId, types: &[Type]) -> OpId {
     rw.before(op).build(new)
 }
 
-fn types_of(body: &Body, values: impl IntoIterator<Item = Value>) -> Vec<Type> {
-    values.into_iter().map(|value| body.ty(value)).collect()
-}
-
 /// Puts `new` in place of each use of `old`, and tells whether there was one. `new` is built only then.
 fn forward(rw: &mut Rewriter, old: Value, new: impl FnOnce(&mut Rewriter) -> Value) -> bool {
     let is_used = rw.has_uses(old);

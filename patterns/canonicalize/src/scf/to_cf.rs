@@ -10,7 +10,7 @@ use spirula_cf::{BR, COND_BR, new_switch};
 use spirula_scf::{EXECUTE_REGION, FOR, IF, INDEX_SWITCH, PARALLEL, WHILE, YIELD, bound_sign, case_values, may_wrap};
 
 use super::loops::{grid, inline_reductions};
-use super::{Values, block, end, try_block, types_of};
+use super::{Values, block, end, try_block};
 use crate::values::select;
 
 pub(crate) fn convert_to_cf(rw: &mut Rewriter) -> Result<()> {
@@ -83,7 +83,7 @@ fn lower_alternatives(
         blocks.filter_map(|block| rw.terminator(block)).filter(|&end| rw.kind(end) == YIELD).collect();
     let rest = open(rw, op, order.iter().copied());
     let loc = rw.loc(op);
-    let results: Values = types_of(rw, rw.results(op)).into_iter().map(|ty| rw.add_arg(rest, ty, loc)).collect();
+    let results: Values = rw.types_of(rw.results(op)).into_iter().map(|ty| rw.add_arg(rest, ty, loc)).collect();
     let enter = enter(rw, rest);
     rw.build(enter);
     rw.replace(op, &results);
@@ -167,7 +167,7 @@ fn lower_while(rw: &mut Rewriter, op: OpId) {
 /// Replaces an `scf.parallel` by a nest of `scf.for`, and gives the outermost.
 fn parallel_to_loops(rw: &mut Rewriter, op: OpId) -> OpId {
     let ((ranges, mut carried), inner) = (grid(rw, op), block(rw, op, 0));
-    let types = types_of(rw, carried.iter().copied());
+    let types = rw.types_of(carried.iter().copied());
     let (mut nest, mut indices) = (Vec::new(), Vec::new());
     rw.before(op);
     for range in ranges {

@@ -5,7 +5,7 @@ use spirula::{Body, Match, OpId, Pattern, Point, Rewriter, Value};
 use spirula_arith::{CMPI, Predicate};
 use spirula_scf::{IF, WHILE};
 
-use super::{Values, block, changed, end, forward, is_idle, splice, types_of, with_results, yielded};
+use super::{Values, block, changed, end, forward, is_idle, splice, with_results, yielded};
 use crate::values::{defined_by, int_constant, replace_within, truth};
 
 pub(super) fn patterns() -> [Pattern; 4] {
@@ -85,7 +85,7 @@ fn move_if_into_body(rw: &mut Rewriter, op: OpId) -> Match {
     }
     rw.set_operands(test, &[&[condition], &forwarded[..], &captured].concat());
     rw.replace(branch, &otherwise);
-    let new = with_results(rw, op, &types_of(rw, rw.args(after).iter().copied()));
+    let new = with_results(rw, op, &rw.types_of(rw.args(after).iter().copied()));
     let results: Values = rw.results(new).take(forwarded.len()).collect();
     rw.replace(op, &results);
     Ok(())

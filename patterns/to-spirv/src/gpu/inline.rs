@@ -8,7 +8,7 @@ use spirula::{Attr, Body, Name, NewOp, OpId, Point, Result, Rewriter, Type, View
 use spirula_func as func;
 use spirula_spirv::keys;
 
-use crate::build::{Build, types_of};
+use crate::build::Build;
 
 /// The most ops that a kernel may grow to.
 const MAX_OPS: usize = 1 << 21;
@@ -48,7 +48,7 @@ pub(super) fn inline_calls(rw: &mut Rewriter, values: &[FunctionValue]) -> Resul
             Step::Visit(op) if rw.kind(op) == func::CALL_INDIRECT => pending.extend(make_direct(rw, op, values)),
             Step::Visit(op) if rw.kind(op) == func::CALL => {
                 let (name, callee) = callee(rw, module, op, &active)?;
-                let (args, results) = (rw.operands(op).to_vec(), types_of(rw, rw.results(op)));
+                let (args, results) = (rw.operands(op).to_vec(), rw.types_of(rw.results(op)));
                 let (returned, copied) = rw.before(op).inline_copy(Some(callee), callee.root(), &args, &results);
                 rw.replace(op, &returned);
                 active.insert(name);
@@ -80,7 +80,7 @@ fn callee<'a>(rw: &Rewriter, module: View<'a>, call: OpId, active: &FxHashSet<Na
 
 /// Switches between direct calls of the functions that the callee may be, and gives those calls.
 fn make_direct(rw: &mut Rewriter, op: OpId, values: &[FunctionValue]) -> Vec<Step> {
-    let (callee, args, results) = (rw.operand(op, 0), rw.operands(op)[1..].to_vec(), types_of(rw, rw.results(op)));
+    let (callee, args, results) = (rw.operand(op, 0), rw.operands(op)[1..].to_vec(), rw.types_of(rw.results(op)));
     let known = rw.defining_op(callee).and_then(|def| function_value(rw, def));
     let may_be = |value: &FunctionValue| known.map_or(value.1 == rw.ty(callee), |known| known == *value);
     let cases: Vec<i64> = (0..).zip(values).filter(|(_, value)| may_be(value)).map(|(number, _)| number).collect();

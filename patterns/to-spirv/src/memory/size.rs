@@ -7,7 +7,7 @@ use spirula_arith as arith;
 use spirula_gpu as gpu;
 use spirula_memref as memref;
 
-use crate::build::{Build, constant_int, integers, types_of};
+use crate::build::{Build, constant_int, integers};
 
 /// How many ops deep [`foreseen`] looks.
 pub(super) const FORESIGHT: u32 = 8;
@@ -29,7 +29,7 @@ pub(super) fn foreseen(rw: &Rewriter, value: Value, depth: u32) -> Option<i64> {
             let number =
                 |value: &Value| Some(Int::new(rw.ty(*value).int_width(cx).unwrap_or(64), operand(value)?).into());
             let numbers: Vec<Datum> = operands.iter().map(number).collect::<Option<_>>()?;
-            let (types, result) = (types_of(rw, operands.iter().copied()), [rw.ty(value)]);
+            let (types, result) = (rw.types_of(operands.iter().copied()), [rw.ty(value)]);
             let inputs = Inputs::new(cx, kind, rw.attrs(op), &types, &result, &numbers);
             inputs.evaluate().ok()?.first()?.as_int()?.to_i64()
         }
