@@ -4,22 +4,23 @@
 //! judged by the constructs at its two ends. Like `spirv-val`, it only looks for cycles in blocks that are not
 //! structurally reachable.
 
-use rustc_hash::FxHashMap;
-use spirula::analysis::{Cfg, Graph};
-use spirula::{Body, Error, OpId, Result, Traits};
+mod graph;
 
+use rustc_hash::FxHashMap;
+use spirula::{Body, Error, OpId, Result};
+
+use crate::flow::merge_op;
 use crate::ops;
+use graph::Graph;
 
 /// Checks that a function's control flow is structured, as a module with the `Shader` capability needs.
 /// The function must be flat: see [`flattened`](crate::flattened). The order of its blocks is not checked.
 pub fn check_structure(body: &Body) -> Result<()> {
-    let cfg = Cfg::new(body, body.root());
-    if cfg.graph().nodes() == 0 {
-        return Ok(());
-    }
-    Function::new(body, &cfg).and_then(|function| function.check()).map_err(|(block, fault)| {
+    let Some(entry) = body.entry(body.root()) else { return Ok(()) };
+    Function::new(body, &Graph::new(body, entry)).and_then(Function::check).map_err(|(node, fault)| {
         let message = format!("control flow is not structured: {fault}; `--spirv-structurizer` mends this");
-        let place = body.last_op(cfg.block(block)).map_or(spirula::Loc::UNKNOWN, |op| body.loc(op));
+        let block = body.blocks(body.root()).find(|&block| graph::node(block) == node);
+        let place = block.and_then(|block| body.last_op(block)).map_or(spirula::Loc::UNKNOWN, |op| body.loc(op));
         Error::at(body.cx(), place, message)
     })
 }
@@ -30,10 +31,14 @@ type Fault = (u32, &'static str);
 #[derive(Clone, Copy, Default)]
 struct Block {
     is_switch: bool,
+    /// Whether its immediate dominator is a switch that leads to it.
+    is_case: bool,
     merge: Option<u32>,
     continue_target: Option<u32>,
     /// The header that names it as a merge block.
     merges: Option<u32>,
+    /// The block that branches back to it.
+    latch: Option<u32>,
     /// The innermost construct that holds it, apart from the one that it heads.
     around: Place,
 }
@@ -61,47 +66,36 @@ struct Place {
 }
 
 struct Function<'a> {
+    body: &'a Body,
     graph: &'a Graph,
     blocks: Vec<Block>,
-    /// Dominance and order count the edges from a header to its merge block and continue target.
-    dominators: Vec<Option<u32>>,
-    order: Vec<u32>,
 }
 
 impl<'a> Function<'a> {
-    fn new(body: &Body, cfg: &'a Cfg) -> Result<Self, Fault> {
-        let graph = cfg.graph();
-        let mut blocks = vec![Block::default(); graph.nodes()];
-        let mut edges = Vec::new();
-        for node in 0..graph.nodes() as u32 {
-            let Some(branch) = body.last_op(cfg.block(node)) else { continue };
-            blocks[node as usize].is_switch = body.kind(branch) == ops::SWITCH;
-            if let Some(declaration) = body.prev_op(branch).filter(|&op| body.has(op, Traits::LABELS)) {
+    fn new(body: &'a Body, graph: &'a Graph) -> Result<Self, Fault> {
+        let mut blocks = vec![Block::default(); body.block_bound()];
+        for block in body.blocks(body.root()) {
+            let Some(branch) = body.last_op(block) else { continue };
+            let node = graph::node(block);
+            if body.kind(branch) == ops::SWITCH {
+                blocks[node as usize].is_switch = true;
+                for &case in graph.successors(node) {
+                    blocks[case as usize].is_case |= graph.parent(case) == Some(node);
+                }
+            }
+            if let Some(declaration) = merge_op(body, block) {
                 if !suits(body, declaration, branch) {
                     return Err((node, "this terminator cannot follow its block's merge instruction"));
                 }
-                let mut named = body.edges(declaration).iter().map(|&edge| cfg.node(body.target(edge)));
-                let (merge, continue_target) = (named.next(), named.next());
+                let [merge, continue_target] = [0, 1].map(|index| graph.named(node).get(index).copied());
                 (blocks[node as usize].merge, blocks[node as usize].continue_target) = (merge, continue_target);
                 if merge == continue_target || merge.is_some_and(|m| blocks[m as usize].merges.replace(node).is_some())
                 {
                     return Err((node, "its merge block is also another merge block or the continue target"));
                 }
-                edges.extend(merge.into_iter().chain(continue_target).map(|to| (node, to)));
             }
-            edges.extend(graph.successors(node).iter().map(|&to| (node, to)));
         }
-        let structural = Graph::new(graph.nodes(), &edges);
-        Ok(Function {
-            graph,
-            blocks,
-            dominators: structural.immediate_dominators(),
-            order: structural.reverse_post_order(),
-        })
-    }
-
-    fn is_reached(&self, node: u32) -> bool {
-        node == 0 || self.dominators[node as usize].is_some()
+        Ok(Function { body, graph, blocks })
     }
 
     fn block(&self, node: u32) -> &Block {
@@ -123,20 +117,19 @@ impl<'a> Function<'a> {
     }
 
     fn place_blocks(&mut self) -> Result<(), Fault> {
-        for index in 0..self.order.len() {
-            let node = self.order[index];
+        for &node in &self.graph.order {
             let Block { merge, continue_target, .. } = *self.block(node);
             let declared = merge.into_iter().chain(continue_target.filter(|&target| target != node));
-            if declared.into_iter().any(|named| self.dominators[named as usize] != Some(node)) {
+            if declared.into_iter().any(|named| self.graph.parent(named) != Some(node)) {
                 return Err((node, "its merge block or continue target can be reached from outside its construct"));
             }
-            let Some(parent) = self.dominators[node as usize] else { continue };
+            let Some(parent) = self.graph.parent(node) else { continue };
             let header = self.block(parent);
             self.blocks[node as usize].around = if header.merge == Some(node) {
                 header.around
             } else if header.continue_target == Some(node) {
                 Place { construct: Construct::Continue(parent), open_loop: None, open_switch: None, in_continue: true }
-            } else if header.is_switch && self.graph.predecessors(node).contains(&parent) {
+            } else if self.block(node).is_case {
                 Place { construct: Construct::Case(node), ..self.inside(parent) }
             } else {
                 self.inside(parent)
@@ -147,22 +140,19 @@ impl<'a> Function<'a> {
 
     fn check(mut self) -> Result<(), Fault> {
         self.place_blocks()?;
-        let mut position = vec![usize::MAX; self.blocks.len()];
-        let mut back_edge_blocks = FxHashMap::default();
         let mut falls_to = FxHashMap::default();
-        for (index, &node) in self.order.iter().enumerate() {
-            position[node as usize] = index;
+        for &node in &self.graph.order {
             let from = self.inside(node);
             if from.in_continue && self.graph.successors(node).is_empty() {
                 return Err((node, "a continue construct may only end in its back edge"));
             }
             for &to in self.graph.successors(node) {
-                if position[to as usize] <= index {
+                if self.graph.position(to) <= self.graph.position(node) {
                     let is_own_target = to == node && self.block(to).continue_target == Some(to);
                     if !is_own_target && from.construct != Construct::Continue(to) {
                         return Err((node, "it branches back, but not from a continue construct to its loop header"));
                     }
-                    if back_edge_blocks.insert(to, node).is_some_and(|other| other != node) {
+                    if self.blocks[to as usize].latch.replace(node).is_some_and(|other| other != node) {
                         return Err((node, "its loop has another back edge"));
                     }
                 } else if let Some(case) = self.check_edge(node, to)?
@@ -172,8 +162,8 @@ impl<'a> Function<'a> {
                 }
             }
         }
-        for &node in &self.order {
-            if self.block(node).continue_target.is_some() && !back_edge_blocks.contains_key(&node) {
+        for &node in &self.graph.order {
+            if self.block(node).continue_target.is_some() && self.block(node).latch.is_none() {
                 return Err((node, "this loop has no back edge"));
             }
             if self.block(node).is_switch {
@@ -186,10 +176,15 @@ impl<'a> Function<'a> {
 
     /// Peels off the unreachable blocks that nothing leads to. What stays is on a cycle without a loop header.
     fn check_unreachable_cycles(&self) -> Result<(), Fault> {
-        let is_judged = |node: u32| !self.is_reached(node) && self.block(node).continue_target.is_none();
-        let judged = (0..self.blocks.len() as u32).filter(|&node| is_judged(node));
-        let waits_for = |node| self.graph.predecessors(node).iter().filter(|&&from| is_judged(from)).count();
-        let mut waiting: FxHashMap<u32, usize> = judged.clone().map(|node| (node, waits_for(node))).collect();
+        if self.graph.order.len() == self.blocks.len() {
+            return Ok(());
+        }
+        let is_judged = |node: u32| !self.graph.is_reached(node) && self.block(node).continue_target.is_none();
+        let judged = self.body.blocks(self.body.root()).map(graph::node).filter(|&node| is_judged(node));
+        let mut waiting: FxHashMap<u32, usize> = judged.clone().map(|node| (node, 0)).collect();
+        for to in judged.clone().flat_map(|node| self.graph.successors(node)) {
+            waiting.get_mut(to).into_iter().for_each(|count| *count += 1);
+        }
         let mut free: Vec<u32> = judged.clone().filter(|node| waiting[node] == 0).collect();
         while let Some(node) = free.pop() {
             for to in self.graph.successors(node) {
@@ -206,13 +201,11 @@ impl<'a> Function<'a> {
     fn check_edge(&self, node: u32, to: u32) -> Result<Option<u32>, Fault> {
         let (from, target) = (self.inside(node), self.block(to));
         let allowed = match (from.construct, target.merges, target.around.construct) {
-            _ if self.block(node).is_switch && self.block(node).merge.is_some() => {
-                self.dominators[to as usize] == Some(node)
-            }
+            _ if self.block(node).is_switch && self.block(node).merge.is_some() => self.graph.parent(to) == Some(node),
             (Construct::Continue(header), Some(merged), _) if merged == header => {
                 self.graph.successors(node).contains(&header)
             }
-            (construct, Some(header), _) if self.is_reached(header) => {
+            (construct, Some(header), _) if self.graph.is_reached(header) => {
                 construct == Construct::Selection(header) || [from.open_loop, from.open_switch].contains(&Some(header))
             }
             (_, _, Construct::Continue(header)) if self.block(header).continue_target == Some(to) => {
@@ -252,7 +245,7 @@ impl<'a> Function<'a> {
     /// Without a selection merge, at most one target of a branch may be new.
     fn check_branches_have_merges(&self) -> Result<(), Fault> {
         let mut seen = vec![false; self.blocks.len()];
-        for &node in &self.order {
+        for &node in &self.graph.order {
             let block = self.block(node);
             for named in block.merge.into_iter().chain(block.continue_target) {
                 seen[named as usize] = true;

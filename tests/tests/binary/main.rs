@@ -9,7 +9,7 @@ mod peers;
 use assembler::{assemble, bytes_of, lines, words};
 use spirula::{Context, Module};
 use spirula_opt::spirv;
-use spirula_tests::{opt, opt_text};
+use spirula_tests::{opt, opt_error, opt_text};
 
 /// Valid modules that between them have each irregular part of the format.
 fn modules() -> Vec<(String, String)> {
@@ -109,11 +109,55 @@ fn many_functions_give_the_same_at_any_number_of_threads() {
     };
     let source = "OpCapability Shader\nOpMemoryModel Logical GLSL450\n%u32 = OpTypeInt 32 0\n".to_owned()
         + "%type = OpTypeFunction %u32 %u32\n"
-        + &String::from_iter((0..50).map(|n| format!("%c{n} = OpConstant %u32 {n}\n")).chain((0..150).map(function)));
+        + &String::from_iter((0..50).map(|n| format!("%c{n} = OpConstant %u32 {n}\n")).chain((0..600).map(function)));
     let outputs =
         ["--threads=1", "--threads=2", "--threads=8"].map(|flag| opt_text(&[flag, "--emit=spvasm"], assemble(&source)));
     assert!(outputs.iter().all(|output| *output == outputs[0]));
     assert_same(&outputs[0], &source, "many functions");
+}
+
+#[test]
+fn of_faults_in_many_functions_the_first_is_reported() {
+    // The first is found when its type is declared, and the others while their functions are drafted.
+    let function = |n: usize| {
+        let code = match n {
+            5000 => "%x = spirv.Undef : i24\n%y = spirv.Not %x : i24",
+            ..5000 => "%x = spirv.Undef : i32\n%y = spirv.Not %x : i32",
+            _ => "%x = arith.constant 0 : i32",
+        };
+        format!("spirv.func @f{n}() \"None\" {{\n{code}\nspirv.Return\n}}\n")
+    };
+    let functions = String::from_iter((0..8000).map(function));
+    let source = format!("spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader], []> {{\n{functions}}}");
+    for flag in ["--threads=1", "--threads=8"] {
+        let error = opt_error(&[flag, "--emit=spirv"], &source);
+        assert!(error.contains(":25004:") && error.contains("'spirv.Not' op uses i24"), "{error}");
+    }
+}
+
+#[test]
+fn words_with_the_top_bit_are_not_taken_for_ids() {
+    let parts = " %x".repeat(40_000);
+    let source = format!(
+        "OpCapability Shader\nOpCapability Linkage\nOpMemoryModel Logical GLSL450
+         %u32 = OpTypeInt 32 0
+         %pair = OpTypeVector %u32 2
+         %length = OpConstant %u32 40000
+         %array = OpTypeArray %u32 %length
+         %type = OpTypeFunction %array %u32 %pair
+         %f = OpFunction %array None %type
+         %x = OpFunctionParameter %u32
+         %v = OpFunctionParameter %pair
+         %entry = OpLabel
+         %picked = OpVectorShuffle %pair %v %v 1 4294967295
+         %all = OpCompositeConstruct %array{parts}
+         OpSelectionMerge %end None
+         OpSwitch %x %end 2147483648 %end 2147483649 %end
+         %end = OpLabel
+         OpReturnValue %all
+         OpFunctionEnd"
+    );
+    assert_same(&spirv::write_assembly(&read(&context(), &source)).unwrap(), &source, "large words");
 }
 
 #[test]

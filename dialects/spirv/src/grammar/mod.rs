@@ -46,6 +46,17 @@ pub struct Instruction {
     pub(crate) leading_ids: (u16, u16),
     /// Whether those ids are all that it must have.
     pub(crate) needs_only_ids: bool,
+    /// Whether it is a core instruction of a block that the reader and the writer know only from the grammar.
+    is_regular: bool,
+}
+
+impl Instruction {
+    /// Whether with this many operand words it is nothing but its opcode, its result and the ids of its op's operands.
+    #[inline(always)]
+    pub(crate) fn is_plain(&self, operands: usize) -> bool {
+        let (least, most) = self.leading_ids;
+        self.is_regular & self.needs_only_ids & (usize::from(least) <= operands) & (operands <= usize::from(most))
+    }
 }
 
 /// A set of instructions.
@@ -240,6 +251,7 @@ impl Set {
     }
 
     /// All its instructions, by rising opcode.
+    #[inline]
     pub fn instructions(self) -> &'static [Instruction] {
         match self {
             Set::Core => &rows::CORE,

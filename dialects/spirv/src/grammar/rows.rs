@@ -79,6 +79,21 @@ const fn row(
         operands,
         leading_ids,
         needs_only_ids,
+        is_regular: matches!((set, place), (Set::Core, P::Function)) && !is_irregular(opcode),
+    }
+}
+
+/// Whether the reader or the writer has code of its own for this instruction of a block.
+const fn is_irregular(number: u16) -> bool {
+    use opcode::*;
+    #[expect(non_upper_case_globals, clippy::match_like_matches_macro, reason = "a table, named as in the grammar")]
+    match number {
+        Branch | BranchConditional | Switch | SelectionMerge | LoopMerge | Label | Phi | Line | NoLine => true,
+        Undef | Constant | ConstantCompositeReplicateEXT | Variable | UntypedVariableKHR | FunctionParameter => true,
+        FunctionCall | ExtInst | ExtInstWithForwardRefsKHR => true,
+        GenericCastToPtrExplicit | SizeOf | CopyLogical | Select => true,
+        GraphConstantARM | GraphInputARM | GraphSetOutputARM => true,
+        _ => false,
     }
 }
 

@@ -38,7 +38,7 @@ struct Proxy {
 pub(super) struct Function {
     pub body: Body,
     /// The offsets of its instructions.
-    extent: Range<usize>,
+    pub extent: Range<usize>,
     /// By the offset of each definition, which takes two words at least.
     bindings: Vec<Binding>,
     proxies: FxHashMap<u32, Proxy>,
@@ -55,6 +55,8 @@ pub(super) struct Function {
     pub has_block_names: bool,
     /// How many values are used and not yet defined.
     forward: usize,
+    /// Room for the operands of one op.
+    pub operands: Vec<Value>,
 }
 
 impl Function {
@@ -73,6 +75,7 @@ impl Function {
             block_names,
             has_block_names,
             forward,
+            operands: Vec::new(),
         }
     }
 
@@ -88,7 +91,7 @@ impl Function {
     }
 
     /// Records the value that the instruction at `offset` defines.
-    #[inline]
+    #[inline(always)]
     pub(super) fn define(&mut self, offset: usize, value: Value) {
         let before = self.binding(offset).map(|binding| std::mem::replace(binding, Binding::Value(value)));
         if let Some(Binding::Forward(stand_in)) = before {
@@ -111,7 +114,9 @@ impl<'a> Reader<'a> {
         f.extent = header.end..declaration.end as usize;
         f.bindings.clear();
         f.bindings.resize(f.extent.len().div_ceil(2), Binding::None);
-        f.incoming = FxHashMap::default();
+        // Clearing takes as long as the table is large, so one large function would slow all that follow.
+        f.incoming.clear();
+        f.incoming.shrink_to(64);
         f.line = entries.iter().find(|entry| self.cx.str(entry.0) == keys::LINE).map(|entry| entry.1);
         let is_graph = header.row.opcode == opcode::GraphARM;
         f.block = is_graph.then(|| (f.body.append_block(f.body.root(), inputs), 0));
@@ -150,11 +155,10 @@ impl<'a> Reader<'a> {
         let (cx, entry) = (self.cx, f.body.entry(f.body.root()));
         f.prologue = entry.map(Point::Start);
         let (mut arg_attrs, mut outputs) = (Vec::new(), Vec::new());
-        let mut offset = f.extent.start;
+        let mut offset = self.plain_instructions(f, f.extent.start)?;
         while offset < f.extent.end {
             self.at = offset;
             let inst = Inst::at(self.words, offset)?;
-            offset = inst.end;
             match inst.row.opcode {
                 opcode::Line => f.line = Some(self.line(inst.operands)?),
                 opcode::NoLine => f.line = None,
@@ -177,10 +181,11 @@ impl<'a> Reader<'a> {
                 opcode::GraphSetOutputARM if self.is_graph_output(inst, outputs.len())? => {
                     outputs.push(self.value(f, inst.operands.0[0])?);
                 }
-                _ if belongs_in_function(&inst) => self.instruction(f, inst)?,
+                _ if belongs_in_function(inst.row) => self.instruction(f, inst)?,
                 // The first pass has given the rest to the module.
                 _ => {}
             }
+            offset = self.plain_instructions(f, inst.end)?;
         }
         self.at = f.extent.end;
         if is_graph {
@@ -289,7 +294,7 @@ impl<'a> Reader<'a> {
         slot.global == 0 && f.extent.contains(&(slot.offset as usize))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn block(&self, f: &mut Function, id: u32) -> Result<BlockId, Fault> {
         match f.binding(self.index.get(id).offset as usize) {
             Some(&mut Binding::Block(block)) => Ok(block),

@@ -75,7 +75,7 @@ impl<'a> Reader<'a> {
         self.index.globals.get((self.index.get(id).global as usize).wrapping_sub(1))?.get()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn meaning(&mut self, id: u32) -> Result<Meaning, Fault> {
         let global = match self.known(id) {
             Some(&global) => global,
@@ -85,6 +85,7 @@ impl<'a> Reader<'a> {
         Ok(global.meaning)
     }
 
+    #[cold]
     fn read_global(&mut self, id: u32) -> Result<Global, Fault> {
         if let Some(declared) = self.open_structs.get_mut(&id) {
             let ty = *declared.get_or_insert_with(|| StructType::declare(self.cx));
@@ -143,9 +144,13 @@ impl<'a> Reader<'a> {
         size.ok_or_else(|| format!("the constant %{} holds more than {MAX_CONSTANT_SIZE} values", inst.id))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn ty(&mut self, id: u32) -> Result<Type, Fault> {
-        if let Meaning::Type(ty) = self.meaning(id)? { Ok(ty) } else { Err(format!("%{id} is not a type")) }
+        #[cold]
+        fn no_type(id: u32) -> Fault {
+            format!("%{id} is not a type")
+        }
+        if let Meaning::Type(ty) = self.meaning(id)? { Ok(ty) } else { Err(no_type(id)) }
     }
 
     pub(super) fn symbol(&mut self, id: u32) -> Result<Attr, Fault> {

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::globals::Global;
 use crate::binary::{Fault, HEADER_WORDS, Inst};
-use crate::grammar::{Place, ResultKind, Set, opcode};
+use crate::grammar::{Instruction, Place, ResultKind, Set, opcode};
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Slot {
@@ -83,21 +83,52 @@ impl Index {
 
 /// Whether an instruction can stand between `OpFunction` and `OpFunctionEnd` and is read there.
 #[inline]
-pub(super) fn belongs_in_function(inst: &Inst) -> bool {
-    match inst.row.opcode {
+pub(super) fn belongs_in_function(row: &Instruction) -> bool {
+    match row.opcode {
         opcode::Constant | opcode::ConstantCompositeReplicateEXT | opcode::GraphConstantARM => false,
         opcode::Label | opcode::Phi | opcode::FunctionParameter | opcode::ExtInstWithForwardRefsKHR => true,
-        _ => inst.row.place == Place::Function,
+        _ => row.place == Place::Function,
     }
 }
 
+/// By opcode, which word of an instruction is its result id, or 0, if in a function that is all there is to note.
+fn id_places() -> [Option<u8>; 512] {
+    std::array::from_fn(|number| {
+        let row = Set::Core.instruction(number as u32)?;
+        (belongs_in_function(row) && row.opcode != opcode::ExtInst).then_some(match row.result {
+            ResultKind::Nothing => 0,
+            ResultKind::Untyped => 1,
+            ResultKind::Typed => 2,
+        })
+    })
+}
+
 impl Index {
+    /// Notes a run of a function's instructions that are sound and only define ids, and returns the offset after it.
+    /// No other thread has work yet, so the loop has no branch that depends on the opcode.
+    fn skim(&mut self, words: &[u32], mut offset: usize, places: &[Option<u8>; 512]) -> usize {
+        while let Some(&first) = words.get(offset)
+            && let Some(&Some(place)) = places.get(first as usize & 0xffff)
+            && let Some(inst) = words.get(offset..offset + (first >> 16) as usize)
+            && let Some(&word) = inst.get(usize::from(place))
+        {
+            // An instruction without a result leaves 0 in the slot of %0, which nothing defines.
+            let mask = u32::from(place != 0).wrapping_neg();
+            match self.dense.get_mut((word & mask) as usize) {
+                Some(slot) if (slot.offset == 0) & (word != 0) => slot.offset = offset as u32 & mask,
+                _ => break,
+            }
+            offset += inst.len();
+        }
+        offset
+    }
+
     /// Checks the framing of every instruction. `at` follows the one in hand, for a fault to be blamed on.
     pub(super) fn new(words: &[u32], bound: u32, at: &mut usize) -> Result<Self, Fault> {
         let mut index = Self { dense: vec![Slot::default(); words.len().min(bound as usize)], ..Self::default() };
         let mut other_sets = FxHashSet::default();
         let (mut function, mut line): (Option<Declaration>, _) = (None, 0);
-        let mut offset = HEADER_WORDS;
+        let (mut offset, places) = (HEADER_WORDS, id_places());
         while offset < words.len() {
             *at = offset;
             let inst = Inst::at(words, offset)?;
@@ -152,7 +183,7 @@ impl Index {
                         index.used_by_extended.extend(operands.rest());
                     }
                 }
-                _ if function.is_some() && belongs_in_function(&inst) => {}
+                _ if function.is_some() && belongs_in_function(inst.row) => {}
                 number => {
                     index.add_global(id);
                     index.declarations.push(Declaration { offset: offset as u32, line, end: 0 });
@@ -161,7 +192,7 @@ impl Index {
                     }
                 }
             }
-            offset = inst.end;
+            offset = if function.is_some() { index.skim(words, inst.end, &places) } else { inst.end };
         }
         if let Some(open) = function {
             *at = open.offset as usize;

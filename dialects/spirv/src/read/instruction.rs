@@ -29,7 +29,7 @@ impl Parts {
 }
 
 impl<'a> Reader<'a> {
-    #[inline]
+    #[inline(never)]
     pub(super) fn instruction(&mut self, f: &mut Function, inst: Inst<'a>) -> Result<(), Fault> {
         let (mut words, mut row) = (inst.operands, inst.row);
         let (mut parts, mut targets) = (Parts::default(), SmallVec::<[u32; 4]>::new());

@@ -5,6 +5,7 @@ mod function;
 mod globals;
 mod index;
 mod instruction;
+mod plain;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirula::{Attr, AttrKind, Body, Context, Error, Loc, Module, Name, NewOp, OpKind, Param, Point, Result, Type};

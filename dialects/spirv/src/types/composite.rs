@@ -51,7 +51,7 @@ impl ArrayType {
     /// `spirv.array`
     pub const MNEMONIC: Mnemonic = Mnemonic::named("spirv.array");
 
-    /// The array of `length` elements. [`with_stride`] gives it a layout.
+    /// The array of `length` elements. [`with_stride`](super::with_stride) gives it a layout.
     pub fn get(cx: &Context, element: Type, length: u32) -> Type {
         cx.dialect_type(Self::MNEMONIC, &[element.into(), Param::Int(length.into())])
     }
@@ -95,7 +95,7 @@ impl RuntimeArrayType {
     /// `spirv.rtarray`
     pub const MNEMONIC: Mnemonic = Mnemonic::named("spirv.rtarray");
 
-    /// The runtime array of `element`. [`with_stride`] gives it a layout.
+    /// The runtime array of `element`. [`with_stride`](super::with_stride) gives it a layout.
     pub fn get(cx: &Context, element: Type) -> Type {
         cx.dialect_type(Self::MNEMONIC, &[element.into()])
     }

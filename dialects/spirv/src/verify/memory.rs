@@ -34,14 +34,18 @@ pub(super) fn access(op: &Typing<'_>) -> Result<()> {
 /// The operands from `first_index` on lead from the base's pointee to the result's.
 pub(super) fn chain(op: &Typing<'_>, first_index: usize) -> Result<()> {
     let cx = op.cx;
-    let [from, to] = [0, RESULT].map(|slot| types::storage_class(cx, op.ty(slot)));
-    op.require(from == to, "result must have the storage class of the base")?;
+    let (typed_base, result) = (PointerType::of(cx, op.ty(0)), PointerType::of(cx, op.result));
+    let class =
+        |typed: Option<PointerType>, ty| typed.map(PointerType::storage_class).or_else(|| types::storage_class(cx, ty));
+    op.require(
+        class(typed_base, op.ty(0)) == class(result, op.result),
+        "result must have the storage class of the base",
+    )?;
     let stated_base = || {
         let row = grammar::instruction(op.view.kind(op.op))?;
         op.attr(row.operands.iter().find(|operand| operand.kind == OperandKind::Type)?.name)?.as_type(cx)
     };
-    let result = PointerType::of(cx, op.result);
-    let base = if result.is_some() { PointerType::of(cx, op.ty(0)).map(PointerType::pointee) } else { stated_base() };
+    let base = if result.is_some() { typed_base.map(PointerType::pointee) } else { stated_base() };
     let Some(mut ty) = base else { return Err(op.error("needs typed pointers, or else the type of its base")) };
     for slot in first_index..op.operands.len() {
         op.expect(slot, INT.scalar())?;

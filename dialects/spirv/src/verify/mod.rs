@@ -37,9 +37,11 @@ pub(crate) fn attach(def: OpDef, row: &Instruction) -> OpDef {
 
 pub(crate) fn verify(view: View, op: OpId) -> Result<()> {
     let kind = view.kind(op);
-    if is_plainly_typed(&view, op, kind) {
-        return Ok(());
-    }
+    if is_plainly_typed(&view, op, kind) { Ok(()) } else { follow_rule(view, op, kind) }
+}
+
+#[inline(never)]
+fn follow_rule(view: View, op: OpId, kind: OpKind) -> Result<()> {
     let is_in_module = || view.ancestors(op).any(|(outer, op)| outer.kind(op) == ops::MODULE);
     let Some(rule) = rules::rule(kind) else { return Ok(()) };
     let outcome = Typing::new(view, op).follow(rule);
@@ -58,6 +60,9 @@ fn is_plainly_typed(view: &View, op: OpId, kind: OpKind) -> bool {
         (ops::STORE, &[pointer, value]) => (pointer, Some(view.ty(value))),
         (ops::I_ADD | ops::I_SUB | ops::I_MUL | ops::BITWISE_AND | ops::BITWISE_OR | ops::BITWISE_XOR, &[a, b]) => {
             return [Some(view.ty(a)), Some(view.ty(b)), result()] == [Some(Type::I32); 3];
+        }
+        (ops::BRANCH_CONDITIONAL, &[condition]) => {
+            return view.ty(condition) == Type::I1 && view.attrs(op) == Attr::EMPTY_DICT;
         }
         _ => return false,
     };
@@ -111,11 +116,7 @@ impl<'a> Typing<'a> {
 
     #[inline]
     fn expect(&self, slot: Slot, want: Want) -> Result<()> {
-        if matches!(want, Want::Any) || want.accepts(self, self.ty(slot)) {
-            Ok(())
-        } else {
-            Err(self.must_be(slot, want.describe(self)))
-        }
+        if want.accepts(self, self.ty(slot)) { Ok(()) } else { Err(self.must_be(slot, want.describe(self))) }
     }
 
     #[inline]

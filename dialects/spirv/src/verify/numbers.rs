@@ -119,6 +119,10 @@ pub(crate) fn bit_size(cx: &Context, ty: Type) -> Option<u64> {
 }
 
 pub(super) fn bitcast(op: &Typing<'_>) -> Result<()> {
+    let sizes = (bit_size(op.cx, op.ty(0)), bit_size(op.cx, op.result));
+    if sizes.0.is_some() && sizes.0 == sizes.1 {
+        return Ok(());
+    }
     let is_pointer = |slot| types::storage_class(op.cx, op.ty(slot)).is_some();
     let is_bits = |slot| {
         if is_pointer(0) || is_pointer(RESULT) { super::want::INT } else { NUMERIC.or_matrix() }
@@ -127,7 +131,7 @@ pub(super) fn bitcast(op: &Typing<'_>) -> Result<()> {
     if let Some(slot) = [RESULT, 0].into_iter().find(|&slot| !is_pointer(slot) && !is_bits(slot)) {
         return Err(op.must_be(slot, "a pointer, or a scalar or vector of numbers (integers, opposite a pointer)"));
     }
-    match (bit_size(op.cx, op.ty(0)), bit_size(op.cx, op.result)) {
+    match sizes {
         (Some(from), Some(to)) if from != to => Err(op.error(format!("cannot cast {from} bits to {to} bits"))),
         _ => Ok(()),
     }

@@ -122,13 +122,20 @@ impl Want {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn accepts(&self, op: &Typing<'_>, ty: Type) -> bool {
+        match self {
+            Self::Any => true,
+            Self::Same(slot) => ty == op.ty(*slot),
+            Self::Number(number) => number.accepts(op, ty),
+            _ => self.accepts_by_parts(op, ty),
+        }
+    }
+
+    fn accepts_by_parts(&self, op: &Typing<'_>, ty: Type) -> bool {
         let cx = op.cx;
         match *self {
-            Self::Any => true,
-            Self::Same(slot) => ty == op.ty(slot),
-            Self::Number(number) => number.accepts(op, ty),
+            Self::Any | Self::Same(_) | Self::Number(_) => self.accepts(op, ty),
             Self::ElementOf(slot) => types::element(cx, op.ty(slot), 0) == Some(ty),
             Self::PointeeOf(slot) => PointerType::of(cx, op.ty(slot)).is_none_or(|pointer| pointer.pointee() == ty),
             Self::PointerTo(pointee) => match PointerType::of(cx, ty) {
@@ -174,27 +181,34 @@ pub(super) struct Shape {
 }
 
 impl Shape {
-    #[inline]
+    #[inline(always)]
     pub(super) fn of(cx: &Context, ty: Type) -> Option<Self> {
+        let (class, width) = match ty {
+            Type::I1 => (BOOLEAN, 1),
+            Type::I32 => (NOT_SIGNED, 32),
+            Type::F32 => (FLOATING, 32),
+            _ => return Self::look_up(cx, ty),
+        };
+        Some(Self { class, width, lanes: Lanes::Scalar, element: ty })
+    }
+
+    fn look_up(cx: &Context, ty: Type) -> Option<Self> {
         const VECTOR_ID: Mnemonic = Mnemonic::named("spirv.vector_id_ext");
         const MATRIX_NV: Mnemonic = Mnemonic::named("spirv.cooperative_matrix_nv");
-        let (element, lanes) = match ty {
-            Type::I1 | Type::I32 | Type::F32 => (ty, Lanes::Scalar),
-            _ => match ty.kind(cx) {
-                TypeKind::Vector { shape, scalable, element } => match (&**shape, &**scalable) {
-                    (&[count], [false]) => (*element, Lanes::Vector(Some(count.try_into().ok()?))),
+        let (element, lanes) = match ty.kind(cx) {
+            TypeKind::Vector { shape, scalable, element } => match (&**shape, &**scalable) {
+                (&[count], [false]) => (*element, Lanes::Vector(Some(count.try_into().ok()?))),
+                _ => return None,
+            },
+            TypeKind::Dialect(parametric) => (
+                types::element(cx, ty, 0)?,
+                match parametric.mnemonic() {
+                    VECTOR_ID => Lanes::Vector(types::element_count(cx, ty).map(|count| count as u32)),
+                    CooperativeMatrixType::MNEMONIC | MATRIX_NV => Lanes::Matrix,
                     _ => return None,
                 },
-                TypeKind::Dialect(parametric) => (
-                    types::element(cx, ty, 0)?,
-                    match parametric.mnemonic() {
-                        VECTOR_ID => Lanes::Vector(types::element_count(cx, ty).map(|count| count as u32)),
-                        CooperativeMatrixType::MNEMONIC | MATRIX_NV => Lanes::Matrix,
-                        _ => return None,
-                    },
-                ),
-                _ => (ty, Lanes::Scalar),
-            },
+            ),
+            _ => (ty, Lanes::Scalar),
         };
         let (class, width) = match element {
             Type::I1 => (BOOLEAN, 1),
@@ -228,8 +242,7 @@ impl Shape {
 }
 
 impl Number {
-    #[inline]
-    fn accepts(self, op: &Typing<'_>, ty: Type) -> bool {
+    fn accepts(&self, op: &Typing<'_>, ty: Type) -> bool {
         let Some(shape) = Shape::of(op.cx, ty) else { return false };
         let agrees = |slot, test: fn(Shape, Shape) -> bool| {
             op.ty(slot) == ty || Shape::of(op.cx, op.ty(slot)).is_some_and(|other| test(shape, other))

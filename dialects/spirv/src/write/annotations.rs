@@ -1,11 +1,12 @@
 //! Names, decorations and lines, from the attributes that hold them.
 
-use spirula::{Attr, Name, OpId, Param};
+use rustc_hash::FxHashMap;
+use spirula::{Attr, Context, Name, OpId};
 
-use super::{Section, Writer, push};
+use super::{Section, Writer};
 use crate::binary::Fault;
 use crate::grammar::{Instruction, OperandKind, opcode};
-use crate::{Decoration, Version, attrs, constant, declare, keys, ops};
+use crate::{Decoration, Version, constant, declare, keys, ops};
 
 /// MLIR's attribute for one decoration of a parameter.
 const PARAMETER_DECORATION: &str = "spirv.decoration";
@@ -19,7 +20,7 @@ pub(super) enum Target {
 
 /// What the name of an attribute says that it holds.
 #[derive(Clone, Copy)]
-pub(super) enum Key {
+enum Key {
     Name,
     Decoration(Decoration),
     /// A decoration that its value names.
@@ -32,9 +33,13 @@ pub(crate) fn takes_ids(parameters: &[crate::grammar::Operand]) -> bool {
     parameters.iter().any(|p| matches!(p.kind, OperandKind::Id | OperandKind::EnumId(_) | OperandKind::Type))
 }
 
-impl Writer<'_> {
-    fn key(&mut self, name: Name) -> Key {
-        *self.keys.entry(name).or_insert_with(|| match self.cx.str(name) {
+/// The keys that have been looked up.
+#[derive(Default)]
+pub(super) struct Keys(FxHashMap<Name, Key>);
+
+impl Keys {
+    fn get(&mut self, cx: &Context, name: Name) -> Key {
+        *self.0.entry(name).or_insert_with(|| match cx.str(name) {
             keys::NAME => Key::Name,
             PARAMETER_DECORATION => Key::NamedDecoration,
             other => Decoration::from_key(other).map_or(Key::Other, Key::Decoration),
@@ -42,10 +47,17 @@ impl Writer<'_> {
     }
 
     /// Whether a dictionary holds a decoration.
-    pub(super) fn is_decorated(&mut self, dictionary: Attr) -> bool {
-        dictionary.entries(self.cx).iter().any(|entry| matches!(self.key(entry.0), Key::Decoration(_)))
+    pub(super) fn decorates(&mut self, cx: &Context, dictionary: Attr) -> bool {
+        dictionary.entries(cx).iter().any(|entry| matches!(self.get(cx, entry.0), Key::Decoration(_)))
     }
 
+    /// Whether a dictionary holds a name or a decoration.
+    pub(super) fn annotates(&mut self, cx: &Context, dictionary: Attr) -> bool {
+        dictionary.entries(cx).iter().any(|entry| !matches!(self.get(cx, entry.0), Key::Other))
+    }
+}
+
+impl Writer<'_> {
     /// Writes the names and decorations in a dictionary, leaving out the attributes that are operands of `row`.
     #[inline]
     pub(super) fn annotate(
@@ -56,7 +68,7 @@ impl Writer<'_> {
     ) -> Result<(), Fault> {
         let cx = self.cx;
         for &(name, value) in dictionary.entries(cx) {
-            match self.key(name) {
+            match self.keys.get(cx, name) {
                 Key::Name => self.names(target, value)?,
                 Key::Decoration(_) if row.is_some_and(|row| declare::has_attribute(row, cx.str(name))) => {}
                 Key::Decoration(decoration) => {
@@ -140,13 +152,11 @@ impl Writer<'_> {
         }
     }
 
-    /// Appends the `OpLine` of a line attribute, or else `OpNoLine`.
-    pub(super) fn line(&mut self, line: Option<Attr>, out: &mut Vec<u32>) -> Result<(), Fault> {
-        let Some(line) = line else { return push(out, opcode::NoLine, &[]) };
-        let Some(&[Param::Name(file), Param::Int(line), Param::Int(column)]) = line.params(self.cx, attrs::LINE) else {
-            return Err(self.mismatch(line, "a #spirv.line"));
-        };
-        let file = self.string(self.cx.attr(spirula::AttrKind::String(file)))?;
-        push(out, opcode::Line, &[file, line as u32, column as u32])
+    /// Adds the `OpLine` of a line attribute to the globals, or else `OpNoLine`.
+    pub(super) fn line(&mut self, line: Option<Attr>) -> Result<(), Fault> {
+        let Some(line) = line else { return self.push(Section::Globals, opcode::NoLine, &[]) };
+        let (name, [line, column]) = self.position(line)?;
+        let file = self.file(name)?;
+        self.push(Section::Globals, opcode::Line, &[file, line, column])
     }
 }

@@ -1,11 +1,11 @@
-//! The registry of constants, and the ids and literals that attributes stand for.
+//! The registry of constants, and the ids that attributes stand for.
 
-use spirula::num::Sign;
-use spirula::{Attr, AttrKind, Param, Signedness, Type, TypeKind};
+use spirula::{Attr, AttrKind, Name, Param, Type};
 
+use super::source::Piece;
 use super::{MAX_OPERANDS, Section, Writer};
-use crate::binary::{self, Fault};
-use crate::grammar::{Count, EnumKind, Operand, OperandKind, opcode};
+use crate::binary::Fault;
+use crate::grammar::{Operand, opcode};
 use crate::{Capability, attrs, constant, types};
 
 /// The most elements that a constant may have in a module whose instructions can be continued.
@@ -72,10 +72,7 @@ impl<'a> Writer<'a> {
             AttrKind::Int(bit, _) if ty == Type::I1 => {
                 return Ok((if bit.is_zero() { opcode::ConstantFalse } else { opcode::ConstantTrue }, Vec::new()));
             }
-            _ if ty.bit_width(cx).is_some() => {
-                let mut words = Vec::new();
-                return self.number(value, ty, &mut words).map(|()| (opcode::Constant, words));
-            }
+            _ if ty.bit_width(cx).is_some() => return Ok((opcode::Constant, self.number(value, ty)?.into_vec())),
             _ if let Some(&[Param::Attr(element)]) = value.params(cx, constant::REPLICATE) => {
                 (opcode::ConstantCompositeReplicateEXT, vec![self.replicated(element, ty)?])
             }
@@ -108,23 +105,6 @@ impl<'a> Writer<'a> {
         (0..count).map(constituent).collect()
     }
 
-    #[cold]
-    fn not_of_type(&self, value: Attr, ty: Type) -> Fault {
-        self.mismatch(value, &format!("a constant of type {}", self.cx.display(ty)))
-    }
-
-    /// Appends a literal number of type `ty`. A narrow one is extended as its type's signedness says.
-    pub(super) fn number(&self, value: Attr, ty: Type, out: &mut Vec<u32>) -> Result<(), Fault> {
-        let bits = constant::bits(self.cx, value).filter(|bits| Some(bits.width()) == ty.bit_width(self.cx));
-        let bits = bits.ok_or_else(|| self.not_of_type(value, ty))?;
-        let is_signed = matches!(ty.kind(self.cx), TypeKind::Int(_, Signedness::Signed));
-        let mut bytes = Vec::new();
-        let sign = if is_signed { Sign::Signed } else { Sign::Unsigned };
-        bits.resize(bits.width().next_multiple_of(32), sign).write_le_bytes(&mut bytes);
-        out.extend(bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes));
-        Ok(())
-    }
-
     /// The id that an attribute refers to.
     pub(super) fn reference(&mut self, reference: Attr) -> Result<u32, Fault> {
         match reference.kind(self.cx) {
@@ -138,22 +118,6 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// The id of a scope or the like, which is given as an enum or as a reference.
-    pub(super) fn enum_id(&mut self, kind: EnumKind, attr: Attr) -> Result<u32, Fault> {
-        match attr.params(self.cx, kind.table().mnemonic) {
-            Some(_) => self.word_constant(self.enum_value(kind, attr)?),
-            None => self.reference(attr),
-        }
-    }
-
-    pub(super) fn text(&self, string: Attr) -> Result<&'a [u8], Fault> {
-        match string.kind(self.cx) {
-            AttrKind::String(name) => Ok(self.cx.str(*name).as_bytes()),
-            AttrKind::Bytes(bytes) => Ok(bytes),
-            _ => Err(self.mismatch(string, "a string")),
-        }
-    }
-
     /// The id of an `OpString`.
     pub(super) fn string(&mut self, string: Attr) -> Result<u32, Fault> {
         if let Some(&id) = self.strings.get(&string) {
@@ -162,6 +126,10 @@ impl<'a> Writer<'a> {
         let id = self.fresh_id();
         self.strings.insert(string, id);
         self.push_text(Section::Strings, opcode::String, &[id], self.text(string)?).map(|()| id)
+    }
+
+    pub(super) fn file(&mut self, name: Name) -> Result<u32, Fault> {
+        self.string(self.cx.attr(AttrKind::String(name)))
     }
 
     pub(super) fn import(&mut self, set: &'a str) -> Result<u32, Fault> {
@@ -187,36 +155,16 @@ impl<'a> Writer<'a> {
     pub(super) fn arguments_with(
         &mut self,
         grammar: &[Operand],
-        mut arguments: &[Attr],
+        arguments: &[Attr],
         out: &mut Vec<u32>,
         id_of: &mut dyn FnMut(&mut Self, Attr) -> Result<u32, Fault>,
     ) -> Result<(), Fault> {
-        let mut pending: smallvec::SmallVec<[&Operand; 8]> = grammar.iter().rev().collect();
-        while let Some(operand) = pending.pop() {
-            let Some(&argument) = arguments.split_off_first() else {
-                match operand.count {
-                    Count::One => return Err(format!("lacks the operand '{}'", operand.name)),
-                    _ => continue,
-                }
-            };
-            pending.extend((operand.count == Count::Many).then_some(operand));
-            match operand.kind {
-                OperandKind::Id | OperandKind::Type => out.push(id_of(self, argument)?),
-                OperandKind::EnumId(kind) => out.push(self.enum_id(kind, argument)?),
-                OperandKind::Integer | OperandKind::Words => out.push(self.word(argument)?),
-                OperandKind::Float => self.number(argument, Type::F32, out)?,
-                OperandKind::String => binary::push_string(out, self.text(argument)?)?,
-                OperandKind::Enum(kind) => {
-                    let (value, first) = (self.enum_value(kind, argument)?, pending.len());
-                    out.push(value);
-                    binary::parameters(kind, value).for_each(|parameter| pending.push(parameter));
-                    pending[first..].reverse();
-                }
-            }
-        }
-        match arguments {
-            [] => Ok(()),
-            [extra, ..] => Err(self.mismatch(*extra, "no more operands")),
-        }
+        self.source.pieces(grammar, arguments, &mut |piece| {
+            out.push(match piece {
+                Piece::Literal(word) => word,
+                Piece::Reference(reference) => id_of(self, reference)?,
+            });
+            Ok(())
+        })
     }
 }

@@ -10,7 +10,6 @@ use crate::{SelectionControl, Version, check_structure, constant, flatten_region
 
 /// A function whose control flow can be written as it is.
 pub(super) struct Prepared<'a> {
-    pub op: OpId,
     pub body: Cow<'a, Body>,
     /// The blocks, each after its dominators.
     pub order: Vec<BlockId>,
@@ -21,21 +20,19 @@ pub(super) struct Prepared<'a> {
 impl<'a> Prepared<'a> {
     /// The body is copied only if it must be mended.
     pub(super) fn new(module: &'a Body, op: OpId, version: Version) -> Result<Self> {
-        let mut body = Cow::Borrowed(module.inner(op).ok_or_else(|| module.error(op, "has no body"))?);
+        let body = module.inner(op).ok_or_else(|| module.error(op, "has no body"))?;
         let (mut variables, mut needs_mending) = (Vec::new(), false);
         for op in body.walk() {
             match body.kind(op) {
                 ops::VARIABLE | ops::UNTYPED_VARIABLE_KHR => variables.push(op),
                 ops::SELECTION | ops::LOOP => needs_mending = true,
-                ops::SAMPLED_IMAGE => needs_mending |= far_uses(&body, op).next().is_some(),
+                ops::SAMPLED_IMAGE => needs_mending |= far_uses(body, op).next().is_some(),
                 _ if body.edges(op).is_empty() => {}
-                _ => needs_mending |= is_stray_merge(&body, op) || !clashes(&body, op, version).is_empty(),
+                _ => needs_mending |= is_stray_merge(body, op) || !clashes(body, op, version).is_empty(),
             }
         }
-        if needs_mending {
-            body = Cow::Owned(mended(&body, version));
-        }
-        Ok(Self { op, order: block_order(&body), body, variables })
+        let body = if needs_mending { Cow::Owned(mended(body, version)) } else { Cow::Borrowed(body) };
+        Ok(Self { order: block_order(&body), body, variables })
     }
 
     pub(super) fn check_structure(&self) -> Result<()> {
@@ -81,6 +78,7 @@ fn is_stray_merge(body: &Body, op: OpId) -> bool {
 }
 
 /// The groups of a branch's edges that reach one block in a way that SPIR-V cannot say, with their positions.
+#[inline]
 fn clashes(body: &Body, branch: OpId, version: Version) -> Vec<Vec<(usize, Edge)>> {
     let differ = |a: Edge, b: Edge| body.edge_args(a) != body.edge_args(b);
     match (body.kind(branch), body.edges(branch)) {

@@ -29,11 +29,6 @@ pub(super) fn not_spirv() -> Fault {
 }
 
 impl Writer<'_> {
-    pub(super) fn resolve(&self, reference: Attr) -> Result<OpId, Fault> {
-        let op = reference.as_symbol(self.cx).and_then(|name| self.module.symbol(name));
-        op.ok_or_else(|| format!("refers to {}, which is not a symbol of the module", self.cx.display(reference)))
-    }
-
     /// The id of an op of the module, which may be yet to be declared.
     pub(super) fn id_of(&mut self, op: OpId) -> u32 {
         if self.symbols[op.index()].id == 0 {
@@ -120,9 +115,7 @@ impl Writer<'_> {
         }
         let line = attrs.get(cx, keys::LINE);
         if std::mem::replace(&mut self.global_line, line) != line {
-            let mut marker = Vec::new();
-            self.line(line, &mut marker)?;
-            self.sections[Section::Globals].extend(marker);
+            self.line(line)?;
         }
         self.push_continued(number, &words)
     }
@@ -149,7 +142,10 @@ impl Writer<'_> {
                     Some(named) if writer.may_precede(op, named) => Ok(writer.id_of(named)),
                     _ => writer.reference(reference),
                 };
-                return self.extended(attrs, &mut operands, &mut id_of).map(|number| (number, operands));
+                let extended = self.extended(attrs)?;
+                operands.extend([self.import(extended.set)?, extended.number]);
+                self.arguments_with(extended.grammar, extended.arguments, &mut operands, &mut id_of)?;
+                return Ok((extended.opcode, operands));
             }
             ops::SPEC_CONSTANT_OP => {
                 let named = self.required(attrs, "opcode")?;
@@ -177,21 +173,6 @@ impl Writer<'_> {
             operands.push(self.constant(initializer, pointer.pointee())?);
         }
         Ok((opcode::Variable, operands))
-    }
-
-    /// Appends the operands of a `spirv.ExtInst` or `spirv.GlobalExtInst`, and returns its opcode.
-    pub(super) fn extended(
-        &mut self,
-        attrs: Attr,
-        out: &mut Vec<u32>,
-        id_of: &mut dyn FnMut(&mut Self, Attr) -> Result<u32, Fault>,
-    ) -> Result<u16, Fault> {
-        let (cx, set) = (self.cx, self.required(attrs, "set")?);
-        let set = set.as_str(cx).ok_or_else(|| self.mismatch(set, "the name of a set"))?;
-        let number = self.word(self.required(attrs, "instruction")?)?;
-        out.extend([self.import(set)?, number]);
-        self.arguments_with(binary::extended_operands(set, number), self.items(attrs, keys::ARGUMENTS), out, id_of)?;
-        Ok(if attrs.get(cx, "forward_refs").is_some() { opcode::ExtInstWithForwardRefsKHR } else { opcode::ExtInst })
     }
 
     /// Writes an op of the module that defines no symbol.

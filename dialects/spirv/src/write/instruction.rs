@@ -1,11 +1,11 @@
 //! The ops of a block. All but branches, calls, variables and extended instructions follow the grammar.
 
-use spirula::{Attr, AttrKind, OpId, Traits, Type, Value};
+use spirula::{Attr, AttrKind, BlockId, OpId, Result, Traits, Type, Value};
 
-use super::annotations::Target;
-use super::function::{Function, stands_for_global};
+use super::draft::{Culprit, Id, Request};
+use super::function::{Drafter, Function, stands_for_global};
 use super::globals::not_spirv;
-use super::{Writer, push, seal};
+use super::source::Piece;
 use crate::binary::{self, Fault};
 use crate::grammar::{self, Count, EnumKind, Instruction, Operand, OperandKind, Place, ResultKind, Set, opcode};
 use crate::{StorageClass, constant, keys, ops, types};
@@ -22,24 +22,89 @@ fn next(values: &mut &[Value]) -> Result<Value, Fault> {
     Ok(*values.split_off_first().ok_or("has too few operands")?)
 }
 
-impl Writer<'_> {
-    #[inline]
-    pub(super) fn instruction(&mut self, f: &mut Function, op: OpId) -> Result<(), Fault> {
+impl<'a> Drafter<'a> {
+    pub(super) fn instructions(&mut self, f: &mut Function, block: BlockId) -> Result<()> {
+        let body = f.body;
+        for op in body.ops(block) {
+            let (kind, attrs, values, result) =
+                (body.kind(op), body.attrs(op), body.operands(op), body.results(op).next());
+            self.code.culprit = Culprit::Op(kind, body.loc(op));
+            let row = if attrs == Attr::EMPTY_DICT && f.line.is_none() { grammar::instruction(kind) } else { None };
+            let outcome = match row {
+                Some(row) if row.is_plain(values.len()) && result.is_some() == (row.result == ResultKind::Typed) => {
+                    self.plain(f, row, values, result)
+                }
+                Some(row) if matches!(kind, ops::BRANCH | ops::BRANCH_CONDITIONAL) => self.plain_branch(f, row, op),
+                _ => self.instruction(f, op),
+            };
+            outcome.map_err(|fault| body.error(op, fault))?;
+        }
+        Ok(())
+    }
+
+    /// A short cut for most of a function: an instruction of only ids, with no line, name or decoration.
+    #[inline(always)]
+    fn plain(
+        &mut self,
+        f: &mut Function,
+        row: &Instruction,
+        values: &[Value],
+        result: Option<Value>,
+    ) -> Result<(), Fault> {
+        let start = self.code.open();
+        let id = result.map(|result| self.result(f.body.ty(result)));
+        if matches!(row.opcode, opcode::AccessChain | opcode::InBoundsAccessChain) {
+            self.chain(f, values, result.map_or(Type::NONE, |result| f.body.ty(result)))?;
+        } else {
+            self.values(f, values)?;
+        }
+        if let Some((result, id)) = result.zip(id) {
+            f.ids[result.index()] = id;
+        }
+        self.code.seal(start, row.opcode)
+    }
+
+    fn plain_branch(&mut self, f: &mut Function, row: &Instruction, op: OpId) -> Result<(), Fault> {
+        let start = self.code.open();
+        self.operands_and_targets(f, op)?;
+        self.code.seal(start, row.opcode)
+    }
+
+    #[inline(always)]
+    fn operands_and_targets(&mut self, f: &mut Function, op: OpId) -> Result<(), Fault> {
+        let body = f.body;
+        self.values(f, body.operands(op))?;
+        body.edges(op).iter().for_each(|&edge| self.code.id(f.labels[body.target(edge).index()]));
+        Ok(())
+    }
+
+    /// Appends a result's type and a new id for it.
+    #[inline(always)]
+    fn result(&mut self, ty: Type) -> Id {
+        let (ty, id) = (self.code.ty(ty), self.code.fresh_id());
+        self.code.id(ty);
+        self.code.id(id);
+        id
+    }
+
+    #[inline(never)]
+    fn instruction(&mut self, f: &mut Function, op: OpId) -> Result<(), Fault> {
         let body = f.body;
         match body.kind(op) {
-            ops::UNDEF if self.is_decorated(body.attrs(op)) => {}
+            ops::UNDEF if self.keys.decorates(body.cx(), body.attrs(op)) => {}
             _ if stands_for_global(body, op) => return Ok(()),
             ops::VARIABLE | ops::UNTYPED_VARIABLE_KHR => return self.initialize(f, op),
             ops::SPEC_CONSTANT_OPERATION => return self.spec_constant_operation(f, op),
             ops::ARM_GRAPH_OUTPUTS => {
                 return body.operands(op).iter().zip(0..).try_for_each(|(&value, index)| {
-                    let operands = [self.value(f, value)?, self.word_constant(index)?];
-                    push(&mut f.code, opcode::GraphSetOutputARM, &operands)
+                    let operands = [self.value(f, value)?, self.word_constant(index)];
+                    self.code.push(opcode::GraphSetOutputARM, &operands)
                 });
             }
             ops::MLIR_DECORATE if let Some(phi) = decorated_phi(f, op) => {
                 f.ids[body.result(op, 0).index()] = phi;
-                return self.annotate(Target::Id(phi), body.attrs(op), None);
+                self.annotate(phi, body.attrs(op), None);
+                return Ok(());
             }
             _ => {}
         }
@@ -56,20 +121,31 @@ impl Writer<'_> {
         if (attrs != Attr::EMPTY_DICT || f.line.is_some()) && !follows_merge() {
             self.set_line(f, attrs)?;
         }
-        let (start, result) = (f.code.len(), body.results(op).next());
-        f.code.push(0);
-        let mut id = 0;
-        if result.is_some() || row.result == ResultKind::Typed {
-            let ty = self.ty(result.map_or(Type::NONE, |result| body.ty(result)))?;
-            id = self.fresh_id();
-            f.code.extend([ty, id]);
+        let (start, result) = (self.code.open(), body.results(op).next());
+        let ty = result.map_or(Type::NONE, |result| body.ty(result));
+        let id = if result.is_some() || row.result == ResultKind::Typed { self.result(ty) } else { Id::NONE };
+        if row.kind == ops::COPY_LOGICAL {
+            self.copy(f, start, ty, values)?;
+        } else {
+            let number = self.encode(f, op, row, values)?;
+            self.code.seal(start, number)?;
         }
-        let number = self.encode(f, op, row, values)?;
-        seal(&mut f.code, start, number)?;
         if let Some(result) = result {
             f.ids[result.index()] = id;
         }
-        if id == 0 || attrs == Attr::EMPTY_DICT { Ok(()) } else { self.annotate(Target::Id(id), attrs, Some(row)) }
+        if id != Id::NONE {
+            self.annotate(id, attrs, Some(row));
+        }
+        Ok(())
+    }
+
+    /// Ends a `spirv.CopyLogical`, whose opcode depends on the ids of its types.
+    fn copy(&mut self, f: &mut Function, start: usize, ty: Type, values: &[Value]) -> Result<(), Fault> {
+        let types = [ty, f.body.ty(next(&mut &*values)?)].map(|ty| self.code.ty(ty));
+        self.values(f, values)?;
+        let first = self.code.ask(Request::Copy(self.code.end() - start, types));
+        self.code.set_id(start, first);
+        Ok(())
     }
 
     /// Appends the operands of an instruction, and returns its opcode.
@@ -79,32 +155,26 @@ impl Writer<'_> {
         let result_type = || body.results(op).next().map_or(Type::NONE, |result| body.ty(result));
         match row.kind {
             ops::BRANCH | ops::BRANCH_CONDITIONAL | ops::SELECTION_MERGE | ops::LOOP_MERGE => {
-                self.values(f, values)?;
-                f.code.extend(body.edges(op).iter().map(|&edge| f.labels[body.target(edge).index()]));
-                self.branch_literals(row, attrs, &mut f.code)?;
+                self.operands_and_targets(f, op)?;
+                self.branch_literals(row, attrs)?;
             }
             ops::SWITCH => self.switch(f, op, next(&mut values)?)?,
             ops::FUNCTION_CALL => {
                 let callee = self.use_symbol(f, self.required(attrs, keys::CALLEE)?)?;
-                f.code.push(callee);
+                self.code.id(callee);
                 self.values(f, values)?;
             }
             ops::GENERIC_CAST_TO_PTR_EXPLICIT => {
                 self.values(f, values)?;
-                f.code.push(types::storage_class(self.cx, result_type()).ok_or("must give a pointer")?.0);
+                self.code.literal(types::storage_class(body.cx(), result_type()).ok_or("must give a pointer")?.0);
             }
             ops::SIZE_OF if attrs.get(self.cx, keys::OF_TYPE).is_some() => {
-                f.code.push(self.ty(body.ty(next(&mut values)?))?);
+                let ty = self.code.ty(body.ty(next(&mut values)?));
+                self.code.id(ty);
             }
-            ops::ACCESS_CHAIN | ops::IN_BOUNDS_ACCESS_CHAIN => {
-                values.iter().try_for_each(|&value| self.index(f, value, result_type()).map(|id| f.code.push(id)))?;
-            }
+            ops::ACCESS_CHAIN | ops::IN_BOUNDS_ACCESS_CHAIN => self.chain(f, values, result_type())?,
             ops::EXT_INST => return self.any_extended(f, attrs, values),
             ops::MLIR_DECORATE => return self.values(f, values).map(|()| opcode::CopyObject),
-            // Two types of the IR may be one in SPIR-V, and `OpCopyLogical` needs two.
-            ops::COPY_LOGICAL if self.ty(result_type())? == self.ty(body.ty(next(&mut &*values)?))? => {
-                return self.values(f, values).map(|()| opcode::CopyObject);
-            }
             _ if row.place != Place::Function || row.set == Set::Ir => return Err("cannot be written here".into()),
             _ if row.set == Set::Core => {
                 if row.kind == ops::SELECT {
@@ -113,7 +183,7 @@ impl Writer<'_> {
                 self.regular(f, row, attrs, values)?;
             }
             _ => {
-                f.code.extend([self.import(row.set.name())?, row.opcode.into()]);
+                self.extended_instruction(row.set.name(), row.opcode.into());
                 return self.regular(f, row, attrs, values).map(|()| opcode::ExtInst);
             }
         }
@@ -124,15 +194,19 @@ impl Writer<'_> {
     fn values(&mut self, f: &mut Function, values: &[Value]) -> Result<(), Fault> {
         for &value in values {
             let id = self.value(f, value)?;
-            f.code.push(id);
+            self.code.id(id);
         }
         Ok(())
+    }
+
+    fn chain(&mut self, f: &mut Function, values: &[Value], pointer: Type) -> Result<(), Fault> {
+        values.iter().try_for_each(|&value| self.index(f, value, pointer).map(|id| self.code.id(id)))
     }
 
     /// The id of an index. Folding may leave a negative one in code that never runs, which a logical pointer takes only
     /// in an unsigned type. An index is read as signed either way.
     #[inline]
-    fn index(&mut self, f: &mut Function, index: Value, pointer: Type) -> Result<u32, Fault> {
+    fn index(&mut self, f: &mut Function, index: Value, pointer: Type) -> Result<Id, Fault> {
         let (cx, body) = (self.cx, f.body);
         let constant =
             body.defining_op(index).filter(|&op| body.kind(op) == ops::CONSTANT && body.ty(index) != Type::I32);
@@ -142,19 +216,22 @@ impl Writer<'_> {
                     && types::storage_class(cx, pointer) != Some(StorageClass::PhysicalStorageBuffer) =>
             {
                 let unsigned = cx.int_type(bits.width());
-                self.constant(cx.attr(AttrKind::Int(bits.clone(), unsigned)), unsigned)
+                Ok(self.code.ask(Request::Constant(cx.attr(AttrKind::Int(bits.clone(), unsigned)), unsigned)))
             }
             _ => self.value(f, index),
         }
     }
 
-    fn words(&self, attrs: &[Attr], out: &mut Vec<u32>) -> Result<(), Fault> {
-        attrs.iter().try_for_each(|&attr| self.word(attr).map(|word| out.push(word)))
+    fn words(&mut self, attrs: &[Attr]) -> Result<(), Fault> {
+        attrs.iter().try_for_each(|&attr| self.word(attr).map(|word| self.code.literal(word)))
     }
 
-    fn branch_literals(&self, row: &Instruction, attrs: Attr, out: &mut Vec<u32>) -> Result<(), Fault> {
+    fn branch_literals(&mut self, row: &Instruction, attrs: Attr) -> Result<(), Fault> {
         match row.kind {
-            ops::SELECTION_MERGE => out.push(self.enumerant(EnumKind::SelectionControl, attrs, "selection_control")?),
+            ops::SELECTION_MERGE => {
+                let control = self.enumerant(EnumKind::SelectionControl, attrs, "selection_control")?;
+                self.code.literal(control);
+            }
             ops::LOOP_MERGE => {
                 let control = self.enumerant(EnumKind::LoopControl, attrs, "loop_control")?;
                 let given = self.items(attrs, "loop_parameters");
@@ -162,10 +239,10 @@ impl Writer<'_> {
                 if given.len() < needed {
                     return Err(format!("needs {needed} 'loop_parameters' for its control, but has {}", given.len()));
                 }
-                out.push(control);
-                self.words(given, out)?;
+                self.code.literal(control);
+                self.words(given)?;
             }
-            _ => self.words(self.items(attrs, "branch_weights"), out)?,
+            _ => self.words(self.items(attrs, "branch_weights"))?,
         }
         Ok(())
     }
@@ -177,21 +254,41 @@ impl Writer<'_> {
         for (position, &edge) in body.edges(op).iter().enumerate() {
             if position > 0 {
                 let literal = literals.and_then(|(literals, ty)| constant::element(cx, literals, ty, position - 1));
-                self.number(literal.ok_or("has too few literals")?, body.ty(selector), &mut f.code)?;
+                let words = self.number(literal.ok_or("has too few literals")?, body.ty(selector))?;
+                words.into_iter().for_each(|word| self.code.literal(word));
             }
-            f.code.push(f.labels[body.target(edge).index()]);
+            self.code.id(f.labels[body.target(edge).index()]);
         }
         Ok(())
     }
 
+    fn extended_instruction(&mut self, set: &'a str, number: u32) {
+        let set = self.code.ask(Request::Import(set));
+        self.code.id(set);
+        self.code.literal(number);
+    }
+
     fn any_extended(&mut self, f: &mut Function, attrs: Attr, mut values: &[Value]) -> Result<u16, Fault> {
-        let mut words = Vec::new();
-        let number = self.extended(attrs, &mut words, &mut |writer, reference| match reference {
-            Attr::UNIT => writer.value(f, next(&mut values)?),
-            _ => writer.reference(reference),
+        let extended = self.extended(attrs)?;
+        self.extended_instruction(extended.set, extended.number);
+        self.pieces(extended.grammar, extended.arguments, &mut |piece| {
+            match piece {
+                Piece::Literal(word) => self.code.literal(word),
+                Piece::Reference(Attr::UNIT) => self.values(f, &[next(&mut values)?])?,
+                Piece::Reference(reference) => self.reference(reference),
+            }
+            Ok(())
         })?;
-        f.code.extend(words);
-        if values.is_empty() { Ok(number) } else { Err("has more operands than its arguments stand for".into()) }
+        if values.is_empty() {
+            Ok(extended.opcode)
+        } else {
+            Err("has more operands than its arguments stand for".into())
+        }
+    }
+
+    fn reference(&mut self, reference: Attr) {
+        let id = self.code.ask(Request::Reference(reference));
+        self.code.id(id);
     }
 
     /// How many of an op's last operands belong to its attributes and masks.
@@ -237,7 +334,7 @@ impl Writer<'_> {
                 (OperandKind::Id, Count::Many) => self.values(f, std::mem::take(&mut operands.own))?,
                 (OperandKind::Id, _) => self.values(f, &[next(&mut operands.own)?])?,
                 _ => {
-                    f.code.extend(std::iter::repeat_n(0, std::mem::take(&mut skipped_masks)));
+                    (0..std::mem::take(&mut skipped_masks)).for_each(|_| self.code.literal(0));
                     self.attribute(f, operand, attrs, &mut operands)?;
                 }
             }
@@ -256,7 +353,7 @@ impl Writer<'_> {
             return self.parameter(f, operand, self.required(attrs, operand.name)?, rest);
         };
         let value = self.enumerant(kind, attrs, operand.name)?;
-        f.code.push(value);
+        self.code.literal(value);
         if kind != EnumKind::MemoryAccess {
             return binary::parameters(kind, value).try_for_each(|_| self.values(f, &[next(&mut rest.added)?]));
         }
@@ -270,16 +367,18 @@ impl Writer<'_> {
 
     /// Appends an attribute that is not a literal enum.
     fn parameter(&mut self, f: &mut Function, operand: &Operand, attr: Attr, rest: &mut Operands) -> Result<(), Fault> {
-        let word = match operand.kind {
+        let source = **self;
+        match operand.kind {
             _ if operand.count == Count::Many => {
-                return self.words(attr.as_array(self.cx).ok_or_else(|| self.mismatch(attr, "an array"))?, &mut f.code);
+                self.words(attr.as_array(source.cx).ok_or_else(|| source.mismatch(attr, "an array"))?)?;
             }
-            OperandKind::Id | OperandKind::EnumId(_) if attr == Attr::UNIT => self.value(f, next(&mut rest.added)?)?,
-            OperandKind::Id | OperandKind::Type => self.reference(attr)?,
-            OperandKind::EnumId(kind) => self.enum_id(kind, attr)?,
-            _ => self.word(attr)?,
-        };
-        f.code.push(word);
+            OperandKind::Id | OperandKind::EnumId(_) if attr == Attr::UNIT => {
+                self.values(f, &[next(&mut rest.added)?])?
+            }
+            OperandKind::Id | OperandKind::Type => self.reference(attr),
+            OperandKind::EnumId(kind) => self.reference(source.enum_reference(kind, attr)?),
+            _ => self.words(&[attr])?,
+        }
         Ok(())
     }
 
@@ -292,18 +391,18 @@ impl Writer<'_> {
     fn initialize(&mut self, f: &mut Function, op: OpId) -> Result<(), Fault> {
         let Some(initializer) = late_initializer(f, op) else { return Ok(()) };
         let operands = [self.value(f, f.body.result(op, 0))?, self.value(f, initializer)?];
-        push(&mut f.code, opcode::Store, &operands)
+        self.code.push(opcode::Store, &operands)
     }
 
     fn spec_constant_operation(&mut self, f: &mut Function, op: OpId) -> Result<(), Fault> {
         let body = f.body;
         let inner = body.walk_op(op).nth(1).ok_or("holds no op")?;
         let row = grammar::instruction(body.kind(inner)).filter(|row| row.set == Set::Core);
-        let (row, start) = (row.ok_or("must hold a core instruction")?, f.code.len());
-        f.code.push(row.opcode.into());
+        let (row, start) = (row.ok_or("must hold a core instruction")?, self.code.end());
+        self.code.literal(row.opcode.into());
         self.operands(f, row.operands, body.attrs(inner), body.operands(inner))?;
-        let (result, operands) = (body.result(op, 0), f.code.split_off(start));
-        f.ids[result.index()] = self.unique_constant(body.ty(result), (opcode::SpecConstantOp, operands))?;
+        let result = body.result(op, 0);
+        f.ids[result.index()] = self.code.constant_from(start, body.ty(result), opcode::SpecConstantOp);
         Ok(())
     }
 }
@@ -317,8 +416,8 @@ fn late_initializer(f: &Function, variable: OpId) -> Option<Value> {
 }
 
 /// The id of the phi whose only use is this `spirv.mlir.decorate`.
-fn decorated_phi(f: &Function, op: OpId) -> Option<u32> {
+fn decorated_phi(f: &Function, op: OpId) -> Option<Id> {
     let (body, &value) = (f.body, f.body.operands(op).first()?);
     let (block, _) = body.as_arg(value).filter(|_| body.only_use(value).is_some())?;
-    Some(f.ids[value.index()]).filter(|&id| id != 0 && body.entry(body.root()) != Some(block))
+    Some(f.ids[value.index()]).filter(|&id| id != Id::NONE && body.entry(body.root()) != Some(block))
 }

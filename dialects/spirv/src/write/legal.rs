@@ -3,8 +3,8 @@
 use rustc_hash::FxHashSet;
 use spirula::{Attr, Context, OpId, Result, Type};
 
-use super::Writer;
 use super::annotations::Target;
+use super::{Source, Writer};
 use crate::binary::Fault;
 use crate::types::{self, ArrayType, MatrixType, PointerType, RuntimeArrayType, StructType};
 use crate::{Capability, Decoration, StorageClass, keys};
@@ -94,7 +94,9 @@ impl Writer<'_> {
         }
         Ok(())
     }
+}
 
+impl Source<'_> {
     pub(super) fn check_width(&self, ty: Type, width: u32) -> Result<(), Fault> {
         let has = |capability| self.requirements.has(capability);
         if matches!(width, 8 | 16 | 32 | 64)

@@ -1,25 +1,28 @@
 //! Writes a SPIR-V binary. Each section is filled on its own, so a type or constant is declared when it is first needed.
 
 mod annotations;
+mod batches;
 mod constants;
 mod control;
+mod draft;
 mod function;
 mod globals;
 mod instruction;
 mod legal;
+mod source;
 mod types;
 
-use std::ops::{Index, IndexMut};
+use std::ops::{Deref, Index, IndexMut};
 
 use rustc_hash::FxHashMap;
-use spirula::{Attr, Body, Context, Error, Module, Name, OpId, Result, Type};
+use spirula::{Attr, Body, Error, Module, OpId, Result, Type};
 
 use crate::binary::{self, Fault, MAGIC};
 use crate::grammar::{EnumKind, opcode};
 use crate::{Capability, MAX_DEPTH, Requirements, keys, ops};
 pub(crate) use annotations::takes_ids;
-use control::Prepared;
 pub(crate) use legal::lacks_block;
+use source::Source;
 
 /// Writes the one `spirv.module` that a verified module holds, at any depth, as words in the host's byte order.
 ///
@@ -32,10 +35,7 @@ pub fn write(module: &Module) -> Result<Vec<u32>> {
 /// Like [`write()`], as the little-endian bytes of a `.spv` file.
 pub fn write_bytes(module: &Module) -> Result<Vec<u8>> {
     let (body, op) = only_module(module)?;
-    let sections = write_sections(body, op)?;
-    let mut bytes = Vec::with_capacity(sections.0.iter().map(Vec::len).sum());
-    sections.0.iter().for_each(|words| bytes.extend(words.iter().map(|word| word.to_le_bytes())));
-    Ok(bytes.into_flattened())
+    Ok(write_little_endian(body, op)?.into_flattened())
 }
 
 fn only_module(module: &Module) -> Result<(&Body, OpId)> {
@@ -49,16 +49,17 @@ fn only_module(module: &Module) -> Result<(&Body, OpId)> {
 
 /// Like [`write()`], for one `spirv.module` op of `body`.
 pub fn write_op(body: &Body, op: OpId) -> Result<Vec<u32>> {
-    Ok(write_sections(body, op)?.0.concat())
+    Ok(write_little_endian(body, op)?.into_iter().map(u32::from_le_bytes).collect())
 }
 
-fn write_sections(body: &Body, op: OpId) -> Result<Sections> {
+fn write_little_endian(body: &Body, op: OpId) -> Result<Vec<[u8; 4]>> {
     let cx = body.cx();
     let module = body.inner(op).filter(|_| body.kind(op) == ops::MODULE);
     let module = module.ok_or_else(|| body.error(op, "is not a 'spirv.module'"))?;
     let requirements = body.attr(op, keys::VCE_TRIPLE).and_then(|triple| Requirements::of(cx, triple));
     let missing = || body.error(op, "requires no version or capabilities; `--spirv-update-vce` works them out");
-    let mut writer = Writer::new(module, requirements.ok_or_else(missing)?);
+    let requirements = &requirements.ok_or_else(missing)?;
+    let mut writer = Writer::new(Source { cx, module, requirements, is_shader: requirements.has(Capability::Shader) });
     writer.preamble(body.attrs(op)).map_err(|fault| body.error(op, fault))?;
     writer.module()?;
     Ok(writer.finish())
@@ -81,6 +82,7 @@ enum Section {
     Decorations,
     Globals,
     FunctionDeclarations,
+    /// Its words are in [`Writer::code`].
     Functions,
     /// Non-semantic instructions that name a function, which they must follow.
     AfterFunctions,
@@ -108,14 +110,20 @@ impl IndexMut<Section> for Sections {
 /// The most operand words that one instruction holds.
 const MAX_OPERANDS: usize = 0xfffe;
 
+/// The first word of an instruction of `count` words.
+#[inline(always)]
+fn first_word(count: usize, number: u16) -> Result<u32, Fault> {
+    #[cold]
+    fn too_long(count: usize) -> Fault {
+        format!("needs an instruction of {count} words, but SPIR-V's limit is 65535")
+    }
+    if count > MAX_OPERANDS + 1 { Err(too_long(count)) } else { Ok((count as u32) << 16 | u32::from(number)) }
+}
+
 /// Sets the opcode and word count of the instruction that runs from `start` to the end of `words`.
 #[inline]
 fn seal(words: &mut [u32], start: usize, number: u16) -> Result<(), Fault> {
-    let count = words.len() - start;
-    if count > MAX_OPERANDS + 1 {
-        return Err(format!("needs an instruction of {count} words, but SPIR-V's limit is 65535"));
-    }
-    words[start] = (count as u32) << 16 | u32::from(number);
+    words[start] = first_word(words.len() - start, number)?;
     Ok(())
 }
 
@@ -128,13 +136,10 @@ fn push(words: &mut Vec<u32>, number: u16, operands: &[u32]) -> Result<(), Fault
 }
 
 struct Writer<'a> {
-    cx: &'a Context,
-    /// The body of the `spirv.module`.
-    module: &'a Body,
-    requirements: Requirements,
-    /// Whether control flow must be structured and buffers laid out.
-    is_shader: bool,
+    source: Source<'a>,
     sections: Sections,
+    /// The functions, which are most of a binary, as they will be in the file. The other sections are put around them.
+    code: Vec<[u8; 4]>,
     last_id: u32,
     /// How many types, constants and symbols are being declared, one inside the other.
     depth: u32,
@@ -148,20 +153,26 @@ struct Writer<'a> {
     symbols: Vec<globals::Symbol>,
     /// The constants that depend on specialization.
     specialized: rustc_hash::FxHashSet<u32>,
-    keys: FxHashMap<Name, annotations::Key>,
+    keys: annotations::Keys,
     /// The `OpLine` in force among the globals.
     global_line: Option<Attr>,
     buffers: legal::Buffers,
 }
 
+impl<'a> Deref for Writer<'a> {
+    type Target = Source<'a>;
+
+    fn deref(&self) -> &Source<'a> {
+        &self.source
+    }
+}
+
 impl<'a> Writer<'a> {
-    fn new(module: &'a Body, requirements: Requirements) -> Self {
+    fn new(source: Source<'a>) -> Self {
         Self {
-            cx: module.cx(),
-            module,
-            is_shader: requirements.has(Capability::Shader),
-            requirements,
+            source,
             sections: Sections::default(),
+            code: Vec::new(),
             last_id: 0,
             depth: 0,
             types: types::Registry::default(),
@@ -169,9 +180,9 @@ impl<'a> Writer<'a> {
             declared: FxHashMap::default(),
             strings: FxHashMap::default(),
             imports: FxHashMap::default(),
-            symbols: vec![globals::Symbol::default(); module.op_bound()],
+            symbols: vec![globals::Symbol::default(); source.module.op_bound()],
             specialized: Default::default(),
-            keys: FxHashMap::default(),
+            keys: Default::default(),
             global_line: None,
             buffers: legal::Buffers::default(),
         }
@@ -209,10 +220,10 @@ impl<'a> Writer<'a> {
     }
 
     fn preamble(&mut self, attrs: Attr) -> Result<(), Fault> {
-        for capability in self.requirements.capabilities.clone() {
+        for capability in &self.source.requirements.capabilities {
             self.push(Section::Capabilities, opcode::Capability, &[capability.0])?;
         }
-        for extension in self.requirements.extensions.clone() {
+        for extension in &self.source.requirements.extensions {
             self.push_text(Section::Extensions, opcode::Extension, &[], extension.as_bytes())?;
         }
         let addressing = self.enumerant(EnumKind::AddressingModel, attrs, "addressing_model")?;
@@ -230,7 +241,7 @@ impl<'a> Writer<'a> {
                 _ => self.declare(op).map_err(blame(op))?,
             }
         }
-        self.functions(all().filter(|&op| matches!(module.kind(op), ops::FUNC | ops::ARM_GRAPH)).collect())?;
+        self.functions(all().filter(|&op| matches!(module.kind(op), ops::FUNC | ops::ARM_GRAPH)))?;
         // These depend on what the functions use.
         for op in all().filter(|&op| module.kind(op) == ops::ENTRY_POINT) {
             self.entry_point(op).map_err(blame(op))?;
@@ -244,58 +255,14 @@ impl<'a> Writer<'a> {
         self.check_blocks_are_outermost()
     }
 
-    /// Ids are handed out in order, so one thread writes the functions. The others check their structure meanwhile.
-    fn functions(&mut self, functions: Vec<OpId>) -> Result<()> {
-        let (cx, module, version) = (self.cx, self.module, self.requirements.version);
-        let size = functions.iter().filter_map(|&op| module.inner(op)).map(Body::op_count).sum();
-        let prepared = cx.par_map(functions, size, |op| Prepared::new(module, op, version));
-        let prepared = prepared.into_iter().collect::<Result<Vec<_>>>()?;
-        let checked = if self.is_shader { &prepared[..] } else { &[] };
-        let checks = checked.chunks(checked.len().div_ceil(8).max(1)).map(|batch| (None, batch));
-        let tasks = [(Some(self), &prepared[..])].into_iter().chain(checks).collect();
-        let run = |(writer, batch): (Option<&mut Self>, &[Prepared])| match writer {
-            Some(writer) => batch.iter().try_for_each(|function| writer.function(function)),
-            None => batch.iter().try_for_each(Prepared::check_structure),
-        };
-        cx.par_map(tasks, size, run).into_iter().collect()
-    }
-
-    fn finish(mut self) -> Sections {
+    fn finish(mut self) -> Vec<[u8; 4]> {
         if self.global_line.is_some() {
             self.sections[Section::Globals].push(1 << 16 | u32::from(opcode::NoLine));
         }
         self.sections[Section::Header] = vec![MAGIC, self.requirements.version.word(), 0, self.last_id + 1, 0];
-        self.sections
-    }
-
-    /// An attribute that must be there.
-    fn required(&self, attrs: Attr, key: &str) -> Result<Attr, Fault> {
-        attrs.get(self.cx, key).ok_or_else(|| format!("lacks the attribute '{key}'"))
-    }
-
-    /// The items of an array attribute; none if it is absent.
-    fn items(&self, attrs: Attr, key: &str) -> &'a [Attr] {
-        attrs.get(self.cx, key).and_then(|array| array.as_array(self.cx)).unwrap_or_default()
-    }
-
-    /// The value of an enum attribute. An absent mask has no bit set.
-    fn enumerant(&self, kind: EnumKind, attrs: Attr, key: &str) -> Result<u32, Fault> {
-        match attrs.get(self.cx, key) {
-            None if kind.table().is_mask => Ok(0),
-            _ => self.enum_value(kind, self.required(attrs, key)?),
-        }
-    }
-
-    fn enum_value(&self, kind: EnumKind, attr: Attr) -> Result<u32, Fault> {
-        kind.value(self.cx, attr).ok_or_else(|| self.mismatch(attr, kind.table().name))
-    }
-
-    fn word(&self, attr: Attr) -> Result<u32, Fault> {
-        crate::attrs::as_word(self.cx, attr).ok_or_else(|| self.mismatch(attr, "a 32-bit integer"))
-    }
-
-    #[cold]
-    fn mismatch(&self, found: Attr, wanted: &str) -> Fault {
-        format!("has {} where SPIR-V needs {wanted}", self.cx.display(found))
+        let (before, after) = self.sections.0.split_at(Section::Functions as usize);
+        self.code.splice(..0, before.concat().into_iter().map(u32::to_le_bytes));
+        self.code.extend(after.concat().into_iter().map(u32::to_le_bytes));
+        self.code
     }
 }

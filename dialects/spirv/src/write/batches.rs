@@ -1,0 +1,89 @@
+//! Drafts the functions in batches on any number of threads, and links the drafts in order as they are finished.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use spirula::{Body, OpId, Result};
+
+use super::draft::Draft;
+use super::function::Drafter;
+use super::{Section, Source, Writer};
+use crate::ops;
+
+/// A batch is linked while its words are still in the cache.
+const OPS_PER_BATCH: usize = 4096;
+/// More than most code needs. Room that is never touched costs nothing.
+const WORDS_PER_OP: usize = 6;
+
+/// Neighbouring functions of one section.
+struct Batch {
+    section: Section,
+    functions: Vec<OpId>,
+    size: usize,
+}
+
+struct Linker<'w, 'a> {
+    writer: &'w mut Writer<'a>,
+    /// By batch, the drafts that wait for an earlier one.
+    finished: Vec<Option<Draft<'a>>>,
+    linked: usize,
+    outcome: Result<()>,
+}
+
+impl<'a> Linker<'_, 'a> {
+    fn add(&mut self, index: usize, draft: Draft<'a>) {
+        self.finished[index] = Some(draft);
+        while self.outcome.is_ok()
+            && let Some(draft) = self.finished.get_mut(self.linked).and_then(Option::take)
+        {
+            self.outcome = self.writer.link(draft);
+            self.linked += 1;
+        }
+    }
+}
+
+fn batches(module: &Body, functions: impl Iterator<Item = OpId>) -> Vec<Batch> {
+    let mut batches = Vec::<Batch>::new();
+    for op in functions {
+        let section = match module.inner(op) {
+            _ if module.kind(op) == ops::ARM_GRAPH => Section::Graphs,
+            Some(body) if body.entry(body.root()).is_some() => Section::Functions,
+            _ => Section::FunctionDeclarations,
+        };
+        let size = 1 + module.inner(op).map_or(0, Body::op_count);
+        match batches.last_mut().filter(|last| last.section == section && last.size < OPS_PER_BATCH) {
+            Some(last) => {
+                last.functions.push(op);
+                last.size += size;
+            }
+            None => batches.push(Batch { section, functions: vec![op], size }),
+        }
+    }
+    batches
+}
+
+fn draft<'a>(source: Source<'a>, batch: &Batch) -> Draft<'a> {
+    let mut drafter = Drafter::new(source, Draft::new(batch.section, batch.size * WORDS_PER_OP));
+    let outcome = batch.functions.iter().try_for_each(|&op| drafter.function(op));
+    drafter.code.outcome = outcome;
+    drafter.code
+}
+
+impl Writer<'_> {
+    pub(super) fn functions(&mut self, functions: impl Iterator<Item = OpId>) -> Result<()> {
+        const POISONED: &str = "linking does not panic";
+        let (source, batches) = (self.source, batches(self.module, functions));
+        let size = batches.iter().map(|batch| batch.size).sum();
+        self.code.reserve((size + source.module.op_count()) * WORDS_PER_OP);
+        let finished = batches.iter().map(|_| None).collect();
+        let linker = Mutex::new(Linker { writer: self, finished, linked: 0, outcome: Ok(()) });
+        // Whichever thread is free takes the earliest batch, so that few drafts wait.
+        let taken = AtomicUsize::new(0);
+        source.cx.par_map(vec![(); batches.len()], size, |()| {
+            let index = taken.fetch_add(1, Ordering::Relaxed);
+            let draft = draft(source, &batches[index]);
+            linker.lock().expect(POISONED).add(index, draft);
+        });
+        linker.into_inner().expect(POISONED).outcome
+    }
+}
