@@ -3,7 +3,7 @@
 
 use std::collections::hash_map::Entry;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use spirula::num::{Int, Sign};
 use spirula::{Attr, BlockId, Body, Edge, NewOp, OpId, OpKind, Point, RegionId, Result, Rewriter, Type, Value};
 use spirula_arith::{self as arith, Predicate};
@@ -38,10 +38,6 @@ fn lift_region(rw: &mut Rewriter, id: RegionId) -> Result<()> {
         return Err(rw.error(op, "branches in a way that only its own dialect knows, and so cannot be lifted to `scf`"));
     }
     drop(ends);
-    let is_too_wide = |&op: &OpId| rw.kind(op) == cf::SWITCH && rw.ty(rw.operand(op, 0)).int_width(rw.cx()) > Some(64);
-    if let Some(op) = rw.blocks(id).map(|block| terminator(rw, block)).find(is_too_wide) {
-        return Err(rw.error(op, "has a flag of over 64 bits, which the `index` of `scf.index_switch` cannot hold"));
-    }
     unite_exits(rw, id);
     separate_switch_edges::<Cf>(rw, id);
     let hints = |block, _: &_| Hints { multiway: rw.kind(terminator(rw, block)) == cf::SWITCH, ..Hints::default() };
@@ -115,10 +111,6 @@ fn jump_along(body: &Body, edge: Edge) -> Jump {
     (body.target(edge), body.edge_args(edge).to_vec())
 }
 
-fn argument_types(body: &Body, values: &[Value]) -> Vec<Type> {
-    values.iter().map(|&value| body.ty(value)).collect()
-}
-
 struct Nester {
     /// By header.
     constructs: FxHashMap<BlockId, Construct>,
@@ -152,7 +144,7 @@ impl Nester {
         let jump = match (rw.kind(branch), self.constructs.get(&source).copied()) {
             (cf::BR, _) => jump_along(rw, rw.edges(branch)[0]),
             (_, Some(Construct { merge, .. })) => {
-                let (types, edges) = (argument_types(rw, rw.args(merge)), rw.edges(branch).to_vec());
+                let (types, edges) = (rw.types_of(rw.args(merge)), rw.edges(branch).to_vec());
                 let (mut new, arms) = match rw.kind(branch) {
                     cf::COND_BR => (NewOp::new(scf::IF).operands(rw.operands(branch)), edges),
                     _ => index_switch(rw.before(branch), branch),
@@ -203,8 +195,8 @@ impl Nester {
         rw.build(NewOp::new(scf::CONDITION).operands(&passed));
         rw.erase(branch);
 
-        let ([before, after], types) = ([rw.new_region(), rw.new_region()], argument_types(rw, &passed[1..]));
-        let initial_types = argument_types(rw, &initial);
+        let ([before, after], types) = ([rw.new_region(), rw.new_region()], rw.types_of(&passed[1..]));
+        let initial_types = rw.types_of(&initial);
         let (body, repeat) = (rw.append_block(before, &initial_types), rw.append_block(after, &types));
         let next: Vec<Value> = again.iter().map(|&place| rw.args(repeat)[place]).collect();
         rw.at(Point::End(repeat)).build(NewOp::new(scf::YIELD).operands(&next));
@@ -230,13 +222,12 @@ fn index_switch(rw: &mut Rewriter, switch: OpId) -> (NewOp, Vec<Edge>) {
     let new = |selector, cases: Vec<i64>| {
         NewOp::new(scf::INDEX_SWITCH).operands(&[selector]).attr("cases", cx.int_array_attr(Type::I64, cases))
     };
-    let mut selector = rw.emit(arith::INDEX_CASTUI, &[rw.operand(switch, 0)], Type::INDEX);
+    let (mut selector, values) = as_index(rw, switch);
+    let mut seen = FxHashSet::default();
     let (default, edges) = (rw.edges(switch)[0], rw.edges(switch)[1..].to_vec());
     let (mut firsts, mut arms, mut cases, mut aliases) = (FxHashMap::default(), vec![default], Vec::new(), Vec::new());
-    for (edge, value) in
-        edges.into_iter().zip(cf::case_values(rw, switch)).filter(|(edge, _)| rw.target(*edge) != rw.target(default))
-    {
-        let value = value.resize(64, Sign::Unsigned).to_u128().map_or(0, |value| value as i64);
+    let live = edges.into_iter().zip(values).filter(|&(_, value)| seen.insert(value));
+    for (edge, value) in live.filter(|(edge, _)| rw.target(*edge) != rw.target(default)) {
         match *firsts.entry(rw.target(edge)).or_insert(value) {
             first if first == value => {
                 arms.push(edge);
@@ -258,6 +249,26 @@ fn index_switch(rw: &mut Rewriter, switch: OpId) -> (NewOp, Vec<Edge>) {
         selector = rw.before(switch).value(mapping);
     }
     (new(selector, cases), arms)
+}
+
+/// The flag of a `cf.switch` as an index, and the index for each case. An index may have as few as 32 bits, so a wider
+/// flag becomes the number of its case.
+fn as_index(rw: &mut Rewriter, switch: OpId) -> (Value, Vec<i64>) {
+    let (flag, values) = (rw.operand(switch, 0), cf::case_values(rw, switch));
+    let ty = rw.ty(flag);
+    if ty.int_width(rw.cx()) <= Some(32) {
+        let number = |value: &Int| value.resize(64, Sign::Unsigned).to_u128().map_or(0, |value| value as i64);
+        return (rw.emit(arith::INDEX_CASTUI, &[flag], Type::INDEX), values.iter().map(number).collect());
+    }
+    let (mut selector, count) = (arith::int_constant(rw, Type::INDEX, 0), values.len() as i64);
+    for (place, value) in values.into_iter().enumerate().rev() {
+        let (kind, attrs) = arith::constant_op(rw.cx(), &value.into(), ty).expect("a case has the type of its flag");
+        let value = rw.value(NewOp::new(kind).attrs(attrs).result(ty));
+        let is_case = Predicate::Eq.build(rw, flag, value);
+        let number = arith::int_constant(rw, Type::INDEX, place as i64 + 1);
+        selector = rw.emit(arith::SELECT, &[is_case, number, selector], Type::INDEX);
+    }
+    (selector, (1..=count).collect())
 }
 
 struct Cf;

@@ -89,11 +89,30 @@ func.func @unknown_branch() {
 
 // -----
 
-func.func @wide_switch(%flag: i128) {
-  // expected-error @below {{has a flag of over 64 bits}}
-  cf.switch %flag : i128, [default: ^end, 1: ^one]
+// An index may have 32 bits, so it is not given a wider flag.
+// CHECK-LABEL: @wide_switch
+// CHECK-NOT:     index_castui
+// CHECK:         %[[IS:.*]] = arith.cmpi eq, %arg0, %c4294967297_i64
+// CHECK:         %[[CASE:.*]] = arith.select %[[IS]], %c1, %c0
+// CHECK:         scf.index_switch %[[CASE]]
+// CHECK-NEXT:    case 1
+func.func @wide_switch(%flag: i64, %a: i32, %b: i32) -> i32 {
+  cf.switch %flag : i64, [default: ^end(%a : i32), 4294967297: ^one]
 ^one:
-  cf.br ^end
-^end:
-  return
+  cf.br ^end(%b : i32)
+^end(%c: i32):
+  return %c : i32
+}
+
+// -----
+
+// Of two cases with one value, the first counts.
+// CHECK-LABEL: @repeated_case
+// CHECK:         case 1
+// CHECK-NEXT:      scf.yield %arg1
+// CHECK-NOT:     case
+func.func @repeated_case(%flag: i32, %a: i32, %b: i32) -> i32 {
+  cf.switch %flag : i32, [default: ^end(%flag : i32), 1: ^end(%a : i32), 1: ^end(%b : i32)]
+^end(%c: i32):
+  return %c : i32
 }

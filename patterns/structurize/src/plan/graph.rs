@@ -61,6 +61,15 @@ impl Graph {
         Graph { blocks: nodes.len(), nodes, edges: Vec::new() }
     }
 
+    /// Undoes all rerouting, in a graph that has no merges yet.
+    pub(crate) fn reset(&mut self) {
+        self.nodes.truncate(self.blocks);
+        self.edges.retain(|edge| edge.from < self.blocks);
+        for edge in &mut self.edges {
+            (edge.to, edge.back) = (edge.goals[0], false);
+        }
+    }
+
     pub(crate) fn is_block(&self, node: NodeId) -> bool {
         node < self.blocks
     }

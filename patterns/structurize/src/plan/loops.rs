@@ -6,9 +6,12 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::Style;
 use super::graph::{ENTRY, EdgeId, Goals, Graph, NodeId};
 use super::tree::{DominatorTree, Subtree};
+use super::{Style, tangles};
+
+/// How often edges may enter a loop from the side, for each edge and beyond that, before tangles are flattened.
+const SIDE_ENTRIES: (usize, usize) = (2, 128);
 
 pub(super) struct LoopNest {
     /// The header of each node's innermost loop, or `ENTRY`. A header counts as outside its own loop.
@@ -21,7 +24,12 @@ pub(super) struct LoopNest {
 
 impl LoopNest {
     pub(super) fn build(graph: &mut Graph, style: Style) -> Self {
-        let (headers, mut home) = add_headers(graph);
+        let limit = SIDE_ENTRIES.0 * graph.edges.len() + SIDE_ENTRIES.1;
+        let (headers, mut home) = add_headers(graph, limit).unwrap_or_else(|| {
+            graph.reset();
+            tangles::flatten(graph);
+            add_headers(graph, usize::MAX).expect("there is no limit")
+        });
         let mut tree = DominatorTree::new(graph, graph.order(), false);
         if !headers.is_empty() {
             if style == Style::Jumps {
@@ -59,7 +67,8 @@ fn depth_first(graph: &Graph) -> (Vec<NodeId>, Vec<std::ops::Range<usize>>) {
 }
 
 /// Puts a new header before each loop, inner loops first. Returns the headers and each node's innermost one.
-fn add_headers(graph: &mut Graph) -> (Vec<NodeId>, Vec<NodeId>) {
+/// Gives up after `side_entries` times that an edge enters a loop elsewhere than at its first node.
+fn add_headers(graph: &mut Graph, mut side_entries: usize) -> Option<(Vec<NodeId>, Vec<NodeId>)> {
     let (preorder, span) = depth_first(graph);
     let mut incoming = graph.incoming(&preorder);
     let mut headers = Vec::new();
@@ -82,9 +91,11 @@ fn add_headers(graph: &mut Graph) -> (Vec<NodeId>, Vec<NodeId>) {
         let mut pending = vec![first];
         while let Some(member) = pending.pop() {
             home[member] = header;
-            let mut goals = Goals::new();
+            // The back edges may lead to any of the first node's goals.
+            let mut goals = if member == first { graph.nodes[first].goals.clone() } else { Goals::new() };
             for edge in std::mem::take(&mut incoming[member]) {
                 if !from_inside(graph, edge) {
+                    side_entries = side_entries.checked_sub(usize::from(member != first))?;
                     goals.extend_from_slice(&graph.edges[edge].goals);
                     graph.edges[edge].to = header;
                     incoming[header].push(edge);
@@ -123,7 +134,7 @@ fn add_headers(graph: &mut Graph) -> (Vec<NodeId>, Vec<NodeId>) {
             }
         }
     }
-    (headers, home)
+    Some((headers, home))
 }
 
 fn find(parents: &mut [NodeId], mut node: NodeId) -> NodeId {
@@ -223,7 +234,10 @@ fn add_latch(graph: &mut Graph, header: NodeId, incoming: &[EdgeId], home: &mut 
     } else {
         let latch = graph.add_flow();
         home.push(header);
-        graph.nodes[latch].goals = graph.nodes[header].goals[..1].into();
+        let mut goals: Goals = back_edges.iter().flat_map(|&edge| &graph.edges[edge].goals).copied().collect();
+        goals.sort_unstable();
+        goals.dedup();
+        graph.nodes[latch].goals = goals;
         for edge in back_edges {
             graph.edges[edge].to = latch;
             graph.edges[edge].back = false;

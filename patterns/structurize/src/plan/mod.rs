@@ -4,13 +4,14 @@
 //! chooses by the *goal*, the block that the last original edge led to. Routing branches by a predicate follows Bahmann
 //! et al., "Perfect Reconstructability of Control Flow from Demand Dependence Graphs" (2015). Placing each join after
 //! its immediate dominator follows Ramsey, "Beyond Relooper" (2022), and avoids that paper's quadratic cost.
-//! O(edges × log blocks), plus the number of loops and switches that each branch enters or leaves at once.
+//! O(edges × log blocks), plus the number of loops and switches that each branch leaves at once.
 
 mod branches;
 mod bundle;
 mod cases;
 mod graph;
 mod loops;
+mod tangles;
 #[cfg(test)]
 mod tests;
 mod tree;

@@ -1,6 +1,6 @@
 //! Follows random paths through random graphs, before and after they are structured.
 
-use super::{ENTRY, Graph, Hints, NodeId, Style, structure};
+use super::{ENTRY, Graph, Hints, NodeId, Style, structure, tangles};
 
 fn random_graph(seed: u64) -> Graph {
     let mut rng = fastrand::Rng::with_seed(seed);
@@ -51,8 +51,11 @@ fn path(graph: &Graph, seed: u64) -> Vec<NodeId> {
 fn every_path_visits_the_same_blocks() {
     for seed in 0..1500 {
         let original = random_graph(seed);
-        for style in [Style::Jumps, Style::Nested] {
-            let mut graph = original.clone();
+        let mut flattened = original.clone();
+        tangles::flatten(&mut flattened);
+        for (start, style) in [&original, &flattened].into_iter().flat_map(|g| [(g, Style::Jumps), (g, Style::Nested)])
+        {
+            let mut graph = start.clone();
             structure(&mut graph, style);
             for choices in 0..8 {
                 assert_eq!(path(&graph, choices), path(&original, choices), "seed {seed}, {style:?}");

@@ -37,7 +37,21 @@ impl Graph {
                 std::iter::once(first).chain((0..others).map(|_| rng.usize(lowest..size.min(block + 6)))).collect()
             }
         };
-        let targets: Vec<Vec<usize>> = (0..size).map(block).collect();
+        Self::new((0..size).map(block).collect())
+    }
+
+    /// Each block may jump to any other, so that there are too many irreducible loops to nest them.
+    pub(super) fn tangled(seed: u64) -> Self {
+        let (mut rng, size) = (fastrand::Rng::with_seed(seed), 31);
+        let block = |block: usize| {
+            let others = [0, 1, 1, 4, 6, 9][rng.usize(..6)];
+            std::iter::once(block + 1).chain((0..others).map(|_| rng.usize(1..size))).collect()
+        };
+        Self::new((0..size - 1).map(block).chain([vec![]]).collect())
+    }
+
+    fn new(targets: Vec<Vec<usize>>) -> Self {
+        let size = targets.len();
         let edges =
             targets.iter().enumerate().flat_map(|(from, to)| to.iter().map(move |&to| (from as u32, to as u32)));
         let tree = analysis::Graph::new(size, &edges.collect::<Vec<_>>()).immediate_dominators();

@@ -40,8 +40,8 @@ fn function(graph: &Graph, dialect: Dialect) -> String {
 /// Runs a pass on random graphs, interprets them before and after, and gives each result to `check`.
 fn for_random_graphs(pass: &str, dialect: Dialect, count: u64, check: impl Fn(&Compiler, &Module, u64)) {
     let compiler = Compiler::new([pass]).unwrap();
-    for seed in 0..count {
-        let graph = Graph::random(seed, true);
+    let tangled = (count..count + count / 5).map(|seed| (seed, Graph::tangled(seed)));
+    for (seed, graph) in (0..count).map(|seed| (seed, Graph::random(seed, true))).chain(tangled) {
         let before = compiler.read("graph", function(&graph, dialect).as_bytes()).unwrap();
         let mut after = before.clone();
         compiler.run(&mut after).unwrap_or_else(|error| panic!("seed {seed}, {:?}: {error}", graph.targets));
@@ -120,6 +120,14 @@ fn deep_nests_need_no_deep_stack() {
     }
     let loops = ladder(Dialect::Cf, COUNT, |block| if block < COUNT / 2 { block + 1 } else { COUNT - 1 - block });
     assert!(opt_error(&["--lift-cf-to-scf"], loops).contains("would be nested in more than 900 `scf` ops"));
+}
+
+#[test]
+fn jumps_to_anywhere_do_not_multiply_the_code() {
+    const COUNT: usize = 2000;
+    let source = ladder(Dialect::Spirv, COUNT, |block| fastrand::Rng::with_seed(block as u64).usize(..COUNT));
+    let structured = opt_text(&["--spirv-structurizer"], source);
+    assert!(structured.matches("^bb").count() < 12 * COUNT);
 }
 
 const INVOCATIONS: usize = 32;
