@@ -1,7 +1,8 @@
-//! The algebra: the rule files, their natives, and the one search that a rule cannot state.
+//! The algebra: the rule files, their natives, and what a rule cannot state, or not in linear time.
 
 mod lanes;
 mod natives;
+mod wide;
 
 use spirula::rules::RuleSet;
 use spirula::{Body, Context, OpId, Pattern, Result};
@@ -22,10 +23,11 @@ pub fn rules(cx: &Context) -> Result<RuleSet> {
     Ok(rules)
 }
 
-/// The algebra for the greedy driver: the [`rules`], and the regrouping of vector lanes.
+/// The algebra for the greedy driver: the [`rules`], the regrouping of vector lanes, and extracts from wide values.
 pub fn patterns(cx: &Context) -> Result<Vec<Pattern>> {
     let mut patterns = rules(cx)?.patterns();
     patterns.extend(lanes::patterns());
+    patterns.push(wide::pattern());
     Ok(patterns)
 }
 

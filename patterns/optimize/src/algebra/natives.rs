@@ -40,7 +40,7 @@ fn is_shader(view: View) -> bool {
 }
 
 /// Whether the op has no decoration.
-fn is_plain(view: View, op: OpId) -> bool {
+pub(super) fn is_plain(view: View, op: OpId) -> bool {
     let cx = view.cx();
     view.attrs(op)
         .entries(cx)
@@ -78,7 +78,6 @@ fn is_loose(view: View, op: OpId) -> bool {
 /// The composite that a run of inserts beside `path` starts from. It skips them all at once, and none of a very long run,
 /// so that reading each member of a large array takes linear time.
 fn before_other_inserts(view: View, last: Value, path: Vec<u32>) -> Option<Value> {
-    let view = view;
     let is_beside = |&op: &OpId| {
         view.kind(op) == ops::COMPOSITE_INSERT && words(&view, op, "indices").zip(&path).any(|(a, &b)| a != b)
     };
@@ -104,7 +103,6 @@ fn locate_lane(view: View, parts: Vec<Value>, lane: i64) -> Option<Vec<usize>> {
 /// The path to the member of type `ty`, of the composite that the first part is extracted from, whose members the parts
 /// are, in order.
 fn taken_from(view: View, parts: Vec<Value>, ty: Type) -> Option<Vec<u32>> {
-    let view = view;
     let extract = |part| view.defining_op(part).filter(|&op| view.kind(op) == ops::COMPOSITE_EXTRACT);
     let first = extract(*parts.first()?).filter(|_| types::element_count(view.cx(), ty) == Some(parts.len()))?;
     let (whole, mut path) = (view.operand(first, 0), words(&view, first, "indices").collect::<Vec<_>>());
