@@ -66,8 +66,15 @@ pub(super) fn run(
 /// Gives the status, and what is to be said about the file.
 fn compile(compiler: &Compiler, options: &Options, task: &Task) -> Result<(Status, String), Failure> {
     let (name, mut said) = (task.input.to_string_lossy(), String::new());
-    let job = Job { compiler, options, format: task.format, name: &name, is_last: false };
-    let (status, output) = job.run(&files::read(&task.input)?, &mut |text| said.extend([text, "\n"]));
+    let job = Job {
+        compiler,
+        options,
+        format: task.format,
+        name: &name,
+        file: Some(&*task.input).filter(|path| path.is_file()),
+        is_last: false,
+    };
+    let (status, output) = job.run(files::read(&task.input)?, &mut |text| said.extend([text, "\n"]));
     if status == Status::Success {
         // If the folder cannot be made, writing into it says why.
         _ = task.output.parent().map(fs::create_dir_all);

@@ -2,6 +2,7 @@
 
 use std::cell::LazyCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use spirula::{Error, Module, PassEvent, Result};
@@ -15,17 +16,45 @@ pub(super) struct Job<'a> {
     pub(super) options: &'a Options,
     pub(super) format: Format,
     pub(super) name: &'a str,
+    /// The input, if it is an ordinary file.
+    pub(super) file: Option<&'a Path>,
     /// The process ends after this, so that freeing the module would be wasted time.
     pub(super) is_last: bool,
 }
 
 impl Job<'_> {
     /// Gives the output of the parts that compiled, and sends all that is meant for standard error to `report`.
-    pub(super) fn run(&self, input: &[u8], report: &mut dyn FnMut(&str)) -> (Status, Vec<u8>) {
-        let text = || str::from_utf8(input).ok();
-        let lines = LazyCell::new(|| Vec::from_iter(text().unwrap_or_default().lines()));
+    pub(super) fn run(&self, input: Vec<u8>, report: &mut dyn FnMut(&str)) -> (Status, Vec<u8>) {
         let marker = self.options.split_marker.as_deref().filter(|marker| !marker.is_empty());
-        let parts = match marker.and_then(|marker| Some(split(text()?, marker))) {
+        let mut timings = Timings::new();
+        let outcome = match self.file {
+            // A file can be read again for an error's sake, so it need not take memory while the passes run.
+            Some(file) if marker.is_none() && !self.options.verify_diagnostics => {
+                let read = move || self.compiler.read(self.name, &input);
+                self.compile(read, self.is_last, &mut timings, report).map_or_else(
+                    |error| {
+                        (self.complain(&error, &lines(&std::fs::read(file).unwrap_or_default()), report), Vec::new())
+                    },
+                    |output| (Status::Success, output),
+                )
+            }
+            _ => self.run_parts(&input, marker, &mut timings, report),
+        };
+        if self.options.timing {
+            report(&timings.table());
+        }
+        outcome
+    }
+
+    fn run_parts(
+        &self,
+        input: &[u8],
+        marker: Option<&str>,
+        timings: &mut Timings,
+        report: &mut dyn FnMut(&str),
+    ) -> (Status, Vec<u8>) {
+        let lines = LazyCell::new(|| lines(input));
+        let parts = match marker.and_then(|marker| Some(split(str::from_utf8(input).ok()?, marker))) {
             Some(parts) => parts,
             None => vec![(1, input)],
         };
@@ -33,52 +62,55 @@ impl Job<'_> {
             report(&format!("error: {} has {} parts, and a binary holds one module", self.name, parts.len()));
             return (Status::WrongCall, Vec::new());
         }
-        let (mut status, mut output, mut timings) = (Status::Success, Vec::new(), Timings::new());
+        let (mut status, mut output) = (Status::Success, Vec::new());
         for (index, &(first_line, part)) in parts.iter().enumerate() {
-            let compile =
-                || self.compile(part, first_line, self.is_last && index + 1 == parts.len(), &mut timings, report);
-            let result = catch_unwind(AssertUnwindSafe(compile));
+            let read = || self.compiler.read_part(self.name, part, first_line);
+            let result = self.compile(read, self.is_last && index + 1 == parts.len(), timings, report);
             if index > 0 && self.format != Format::Spirv {
                 output.extend(marker.unwrap_or_default().bytes().chain([b'\n']));
             }
             let mut error = match result {
-                Ok(Ok(bytes)) if output.is_empty() => {
+                Ok(bytes) if output.is_empty() => {
                     output = bytes;
                     None
                 }
-                Ok(result) => result.map(|bytes| output.extend(bytes)).err(),
-                Err(_) => Some(Error::new(format_args!("a panic stopped the work on {}", self.name)).internal()),
+                result => result.map(|bytes| output.extend(bytes)).err(),
             };
             if self.options.verify_diagnostics && !error.as_ref().is_some_and(Error::is_internal) {
-                error = expectations::verify(
-                    self.compiler.cx(),
-                    self.name,
-                    first_line,
-                    &String::from_utf8_lossy(part),
-                    error,
-                )
-                .err();
+                let text = String::from_utf8_lossy(part);
+                error = expectations::verify(self.compiler.cx(), self.name, first_line, &text, error).err();
             }
             if let Some(error) = error {
-                report(&error.render(|file, line| lines.get(line).copied().filter(|_| file == self.name)));
-                status = status.max(if error.is_internal() { Status::Internal } else { Status::BadInput });
+                status = status.max(self.complain(&error, &lines, report));
             }
-        }
-        if self.options.timing {
-            report(&timings.table());
         }
         (status, output)
     }
 
+    fn complain(&self, error: &Error, lines: &[&str], report: &mut dyn FnMut(&str)) -> Status {
+        report(&error.render(|file, line| lines.get(line).copied().filter(|_| file == self.name)));
+        if error.is_internal() { Status::Internal } else { Status::BadInput }
+    }
+
     fn compile(
         &self,
-        input: &[u8],
-        first_line: u32,
+        read: impl FnOnce() -> Result<Module>,
         leak: bool,
         timings: &mut Timings,
         report: &mut dyn FnMut(&str),
     ) -> Result<Vec<u8>> {
-        let mut module = self.compiler.read_part(self.name, input, first_line)?;
+        catch_unwind(AssertUnwindSafe(|| self.finish(read()?, leak, timings, report)))
+            .unwrap_or_else(|_| Err(Error::new(format_args!("a panic stopped the work on {}", self.name)).internal()))
+    }
+
+    /// Runs the passes on a module that was just read, and writes it.
+    fn finish(
+        &self,
+        mut module: Module,
+        leak: bool,
+        timings: &mut Timings,
+        report: &mut dyn FnMut(&str),
+    ) -> Result<Vec<u8>> {
         timings.lap("(read)");
         self.compiler.pipeline.run_observed(&mut module, |event, pass, module| {
             let (lap, dumps, when) = match event {
@@ -108,6 +140,10 @@ impl Job<'_> {
             .emit(module, Format::Mlir)
             .map_or_else(|error| error.to_string(), |text| String::from_utf8_lossy(&text).into_owned())
     }
+}
+
+fn lines(input: &[u8]) -> Vec<&str> {
+    str::from_utf8(input).unwrap_or_default().lines().collect()
 }
 
 /// The parts between the lines that hold the marker, each with the number of its first line.

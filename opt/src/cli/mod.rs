@@ -201,8 +201,9 @@ fn run_one(compiler: &Compiler, options: &Options, console: &mut Console) -> Res
             "text would replace the binary {name}; choose with `--emit=spirv` or `--emit=mlir`"
         )));
     }
-    let job = Job { compiler, options, format, name: &name, is_last: console.is_process };
-    let (status, result) = job.run(&bytes, &mut |text| console.report(text));
+    let file = input.map(|path| path.as_path()).filter(|path| path.is_file());
+    let job = Job { compiler, options, format, name: &name, file, is_last: console.is_process };
+    let (status, result) = job.run(bytes, &mut |text| console.report(text));
     match output {
         Some(path) if status == Status::Success => files::replace(path, &result)?,
         Some(_) => {}
