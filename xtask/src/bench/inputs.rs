@@ -132,7 +132,7 @@ fn shader_function(
     rng: &mut Rng,
     index: usize,
     blocks: usize,
-    targets: fn(&mut Rng, usize) -> [usize; 2],
+    targets: &dyn Fn(&mut Rng, usize) -> [usize; 2],
 ) {
     line!(text, "spirv.func @f{index}(%n: i32) -> i32 \"None\" {{");
     (0..4).for_each(|slot| line!(text, "  %s{slot} = spirv.Variable : !spirv.ptr<i32, Function>"));
@@ -162,7 +162,7 @@ fn shader_function(
     line!(text, "^b{blocks}:\n  %result = spirv.Load \"Function\" %s0 : i32\n  spirv.ReturnValue %result : i32\n}}");
 }
 
-fn shader_of(functions: usize, blocks: usize, targets: fn(&mut Rng, usize) -> [usize; 2]) -> String {
+fn shader_of(functions: usize, blocks: usize, targets: &dyn Fn(&mut Rng, usize) -> [usize; 2]) -> String {
     let (mut items, mut rng) = (String::new(), Rng::with_seed(1));
     (0..functions).for_each(|index| shader_function(&mut items, &mut rng, index, blocks, targets));
     shader(&items, functions)
@@ -178,16 +178,115 @@ fn ifs_and_loops(_: &mut Rng, block: usize) -> [usize; 2] {
 }
 
 pub(super) fn shader_functions(size: usize) -> String {
-    shader_of(size / 100, 10, ifs_and_loops)
+    shader_of(size / 100, 10, &ifs_and_loops)
 }
 
 pub(super) fn long_shader(size: usize) -> String {
-    shader_of(1, size / 10, ifs_and_loops)
+    shader_of(1, size / 10, &ifs_and_loops)
 }
 
 /// As many blocks as the size, which jump to random neighbours, into the middle of loops too.
 pub(super) fn tangled_shader(size: usize) -> String {
-    shader_of(1, size, |rng, block| [block + 1, (block + rng.usize(..9)).saturating_sub(3)])
+    shader_of(1, size, &|rng, block| [block + 1, (block + rng.usize(..9)).saturating_sub(3)])
+}
+
+/// A block for each ten of the size, which may jump to any other.
+pub(super) fn wild_shader(size: usize) -> String {
+    shader_of(1, size / 10, &|rng, block| [block + 1, rng.usize(..size / 10)])
+}
+
+/// A call for each ten of the size, all in one function.
+pub(super) fn many_calls(size: usize) -> String {
+    shader_of(size / 10, 5, &ifs_and_loops)
+}
+
+/// A loop of four trips for each ten of the size, which asks to be unrolled.
+pub(super) fn unrolled_loops(size: usize) -> String {
+    let mut text = String::from("spirv.func @f0(%v0: i32) -> i32 \"None\" {\n");
+    [0, 1, 4].iter().for_each(|k| line!(text, "  %k{k} = spirv.Constant {k} : i32"));
+    for n in 0..size / 10 {
+        line!(text, "  spirv.Branch ^loop{n}(%k0, %v{n} : i32, i32)\n^loop{n}(%i{n}: i32, %v{}: i32):", n + 1);
+        line!(text, "  %c{n} = spirv.ULessThan %i{n}, %k4 : i32\n  spirv.LoopMerge ^done{n}, ^step{n} control(Unroll)");
+        line!(text, "  spirv.BranchConditional %c{n}, ^step{n}, ^done{n}\n^step{n}:");
+        line!(text, "  %x{n} = spirv.IMul %v{}, %v{n} : i32\n  %y{n} = spirv.BitwiseXor %x{n}, %i{n} : i32", n + 1);
+        line!(
+            text,
+            "  %j{n} = spirv.IAdd %i{n}, %k1 : i32\n  spirv.Branch ^loop{n}(%j{n}, %y{n} : i32, i32)\n^done{n}:"
+        );
+    }
+    line!(text, "  spirv.ReturnValue %v{} : i32\n}}", size / 10);
+    shader(&text, 1)
+}
+
+/// An array with an element for each five of the size. Each is inserted, and then each is extracted.
+pub(super) fn wide_value(size: usize) -> String {
+    let (count, mut text) = (size / 5, String::from("spirv.func @f0(%v0: i32) -> i32 \"None\" {\n"));
+    let array = format!("!spirv.array<{count} x i32>");
+    line!(text, "  %a0 = spirv.Undef : {array}\n  %s0 = spirv.Constant 1 : i32");
+    for n in 0..count {
+        line!(text, "  %v{} = spirv.IMul %v{n}, %v0 : i32", n + 1);
+        line!(text, "  %a{0} = spirv.CompositeInsert %v{0}, %a{n}[{n} : i32] : i32 into {array}", n + 1);
+    }
+    let parts = Vec::from_iter((0..count).map(|n| format!("%v{n}"))).join(", ");
+    line!(text, "  %all = spirv.CompositeConstruct {parts} : ({}) -> {array}", vec!["i32"; count].join(", "));
+    for n in 0..count {
+        let whole = if n % 2 == 0 { "%all".into() } else { format!("%a{count}") };
+        line!(text, "  %e{n} = spirv.CompositeExtract {whole}[{n} : i32] : {array}");
+        line!(text, "  %s{} = spirv.BitwiseXor %s{n}, %e{n} : i32", n + 1);
+    }
+    line!(text, "  spirv.ReturnValue %s{count} : i32\n}}");
+    shader(&text, 1)
+}
+
+/// OpenCL kernels as clang writes them: no merges, and each block reads and writes through pointer arithmetic.
+fn opencl_kernels(kernels: usize, blocks: usize) -> String {
+    const INTS: &str = "!spirv.ptr<i32, CrossWorkgroup>";
+    const IDS: &str = "!spirv.ptr<vector<3xi32>, Input>";
+    let mut text =
+        String::from("spirv.module Physical32 OpenCL requires #spirv.vce<v1.4, [Kernel, Addresses], []> {\n");
+    let mut rng = Rng::with_seed(1);
+    line!(text, "spirv.GlobalVariable @id built_in(\"GlobalInvocationId\") : {IDS}");
+    for k in 0..kernels {
+        line!(
+            text,
+            "spirv.EntryPoint \"Kernel\" @k{k}, @id\nspirv.func @k{k}(%in: {INTS}, %out: {INTS}, %n: i32) \"None\" {{"
+        );
+        line!(text, "  %at = spirv.mlir.addressof @id : {IDS}\n  %ids = spirv.Load \"Input\" %at : vector<3xi32>");
+        line!(
+            text,
+            "  %id = spirv.CompositeExtract %ids[0 : i32] : vector<3xi32>\n  spirv.Branch ^b0(%in, %id : {INTS}, i32)"
+        );
+        for b in 0..blocks {
+            line!(text, "^b{b}(%from{b}: {INTS}, %v{b}: i32):\n  %x{b} = spirv.Load \"CrossWorkgroup\" %from{b} : i32");
+            line!(
+                text,
+                "  %y{b} = {} %x{b}, %v{b} : i32\n  %z{b} = spirv.CL.u_min %y{b}, %n : i32",
+                SPIRV[rng.usize(..6)]
+            );
+            for (name, base) in [("to", "%out".into()), ("next", format!("%from{b}"))] {
+                line!(text, "  %{name}{b} = \"spirv.InBoundsPtrAccessChain\"({base}, %z{b}) : ({INTS}, i32) -> {INTS}");
+            }
+            line!(text, "  spirv.Store \"CrossWorkgroup\" %to{b}, %y{b} : i32");
+            let edge = |target: usize| format!("^b{}(%next{b}, %y{b} : {INTS}, i32)", target.min(blocks));
+            match ifs_and_loops(&mut rng, b).map(edge) {
+                [only, same] if only == same => line!(text, "  spirv.Branch {only}"),
+                [yes, no] => line!(
+                    text,
+                    "  %c{b} = spirv.ULessThan %y{b}, %x{b} : i32\n  spirv.BranchConditional %c{b}, {yes}, {no}"
+                ),
+            }
+        }
+        line!(text, "^b{blocks}(%from: {INTS}, %v: i32):\n  spirv.Return\n}}");
+    }
+    text + "}\n"
+}
+
+pub(super) fn many_opencl_kernels(size: usize) -> String {
+    opencl_kernels(size / 100, 10)
+}
+
+pub(super) fn long_opencl_kernel(size: usize) -> String {
+    opencl_kernels(1, size / 10)
 }
 
 pub(super) fn many_buffers(size: usize) -> String {

@@ -25,6 +25,12 @@ const TYPES: Shape = ("many types", inputs::many_types, "");
 const SHADER: Shape = ("shader of many functions", inputs::shader_functions, AS_BINARY);
 const LONG_SHADER: Shape = ("one long shader", inputs::long_shader, AS_BINARY);
 const TANGLE: Shape = ("100,000 tangled blocks", inputs::tangled_shader, "");
+const WILD: Shape = ("10,000 blocks that jump anywhere", inputs::wild_shader, "");
+const CALLS: Shape = ("10,000 calls", inputs::many_calls, AS_BINARY);
+const LOOPS: Shape = ("10,000 loops to unroll", inputs::unrolled_loops, AS_BINARY);
+const WIDE: Shape = ("a value of 20,000 parts", inputs::wide_value, AS_BINARY);
+const OPENCL_KERNELS: Shape = ("many OpenCL kernels", inputs::many_opencl_kernels, "--emit=spirv");
+const OPENCL_KERNEL: Shape = ("one long OpenCL kernel", inputs::long_opencl_kernel, "--emit=spirv");
 const BUFFERS: Shape = ("many buffers", inputs::many_buffers, "");
 const KERNEL: Shape = ("one long kernel", inputs::long_kernel, "");
 
@@ -40,7 +46,7 @@ const RACES: [(&str, &str, Shape); 5] = [
     ("-O --emit=spirv", "spirv-opt --skip-validation -O", SHADER),
 ];
 
-const GROWTH: [(&str, &[Shape]); 13] = [
+const GROWTH: [(&str, &[Shape]); 14] = [
     ("", &[FUNCTIONS, BLOCK, BLOCKS, USES, TYPES]),
     ("--canonicalize --cse", &[FUNCTIONS, BLOCK, BLOCKS, NESTS, USES]),
     ("--inline --sccp --loop-invariant-code-motion --symbol-dce", &[FUNCTIONS, BLOCK, BLOCKS, NESTS, TYPES]),
@@ -51,9 +57,10 @@ const GROWTH: [(&str, &[Shape]); 13] = [
     (CONVERT, &[FUNCTIONS, BLOCK, NESTS, USES]),
     ("--gpu-to-vulkan --emit=spirv", &[KERNEL]),
     ("--decorate-spirv-composite-type-layout --emit=spirv", &[BUFFERS]),
-    (AS_BINARY, &[TANGLE]),
+    (AS_BINARY, &[TANGLE, WILD]),
     ("--emit=spirv", &[SHADER, LONG_SHADER]),
-    ("-O --emit=spirv", &[SHADER, LONG_SHADER]),
+    ("-O --emit=spirv", &[SHADER, LONG_SHADER, CALLS, LOOPS, WIDE]),
+    ("--opencl-to-vulkan --emit=spirv", &[OPENCL_KERNELS, OPENCL_KERNEL]),
 ];
 
 struct Bench {
