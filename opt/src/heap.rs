@@ -25,7 +25,8 @@ struct HugePages;
 #[global_allocator]
 static ALLOCATOR: HugePages = HugePages;
 
-// SAFETY: each call goes to `System` as it is, and `watch` neither reads nor writes the block.
+// SAFETY: each call goes to `System` as it is. `watch` neither reads nor writes a block, and `dealloc` discards only
+// the contents of one that is being freed.
 unsafe impl GlobalAlloc for HugePages {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
@@ -88,7 +89,7 @@ fn advise(block: *mut u8, size: usize) {
 }
 
 /// By default glibc grows a thread's heap a page at a time, and each step stalls the page faults of the other threads.
-/// That was a tenth of the time of a large binary's round trip. Pages that are never touched cost nothing.
+/// That costs a tenth of the time of a large binary's round trip. Pages that are never touched cost nothing.
 pub(crate) fn grow_in_large_steps() {
     // SAFETY: `mallopt` takes only numbers, and no other thread runs yet.
     unsafe { libc::mallopt(libc::M_TOP_PAD, 60 << 20) };

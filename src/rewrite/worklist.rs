@@ -1,5 +1,5 @@
 //! The ops that the greedy driver has yet to visit.
-//! Invariant: an op is on each list at most once, and `pop` never returns an erased op.
+//! Invariant: an op is on `stack` and on `deferred` at most once each, and `pop` never returns an erased op.
 
 use crate::ir::Change;
 use crate::{Body, OpId, Traits, Value};

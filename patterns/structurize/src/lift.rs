@@ -5,7 +5,10 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirula::num::{Int, Sign};
-use spirula::{Attr, BlockId, Body, Edge, NewOp, OpId, OpKind, Point, RegionId, Result, Rewriter, Type, Value};
+use spirula::{
+    Attr, BlockId, Body, Edge, NewOp, OpId, OpKind, Point, RegionId, Result, Rewriter, Signedness, Type, TypeKind,
+    Value,
+};
 use spirula_arith::{self as arith, Predicate};
 use {spirula_cf as cf, spirula_scf as scf, spirula_ub as ub};
 
@@ -33,11 +36,7 @@ fn is_branch(kind: OpKind) -> bool {
 
 fn lift_region(rw: &mut Rewriter, id: RegionId) -> Result<()> {
     Region::erase_unreachable(rw, id);
-    let mut ends = rw.blocks(id).map(|block| terminator(rw, block));
-    if let Some(op) = ends.find(|&op| !is_branch(rw.kind(op)) && !rw.edges(op).is_empty()) {
-        return Err(rw.error(op, "branches in a way that only its own dialect knows, and so cannot be lifted to `scf`"));
-    }
-    drop(ends);
+    rw.blocks(id).try_for_each(|block| check_liftable(rw, terminator(rw, block)))?;
     unite_exits(rw, id);
     separate_switch_edges::<Cf>(rw, id);
     let hints = |block, _: &_| Hints { multiway: rw.kind(terminator(rw, block)) == cf::SWITCH, ..Hints::default() };
@@ -56,6 +55,16 @@ fn lift_region(rw: &mut Rewriter, id: RegionId) -> Result<()> {
         nester.follow(rw, sequence, jump)?;
     }
     Ok(())
+}
+
+fn check_liftable(body: &Body, end: OpId) -> Result<()> {
+    let has_sign = |flag| !matches!(body.ty(flag).kind(body.cx()), TypeKind::Int(_, Signedness::Signless));
+    let fault = match body.kind(end) {
+        cf::SWITCH if has_sign(body.operand(end, 0)) => "has a signed or unsigned flag, which no `arith` op takes",
+        kind if !is_branch(kind) && !body.edges(end).is_empty() => "branches in a way that only its own dialect knows",
+        _ => return Ok(()),
+    };
+    Err(body.error(end, format_args!("{fault}, and so cannot be lifted to `scf`")))
 }
 
 /// Leads the blocks that end the region in the same way to one that does so for all.

@@ -1,6 +1,7 @@
 // RUN: spirula-opt %s --spirv-algebra | FileCheck %s
 // Extracts from composites that are too wide for the rules to take apart each time.
 
+!one = vector<1xi32>
 !pair = !spirv.struct<(i32, i32)>
 !pairs = !spirv.array<66 x !pair>
 
@@ -43,5 +44,23 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.4, [Shader], []> {
     %2 = spirv.CompositeExtract %all[65 : i32] : vector<66xi32>
     %3 = spirv.CompositeConstruct %0, %1, %2 : (i32, i32, i32) -> !spirv.array<3 x i32>
     spirv.ReturnValue %3 : !spirv.array<3 x i32>
+  }
+
+  // CHECK-LABEL: @vectors_of_one_lane
+  // CHECK:         %[[LANE:.*]] = spirv.CompositeExtract
+  // CHECK-NEXT:    spirv.ReturnValue %[[LANE]] : i32
+  spirv.func @vectors_of_one_lane(%a: !one) -> i32 "None" {
+    %all = spirv.CompositeConstruct
+      %a, %a, %a, %a, %a, %a, %a, %a, %a, %a, %a, %a, %a, %a, %a, %a, %a, %a, %a, %a, %a, %a,
+      %a, %a, %a, %a, %a, %a, %a, %a, %a, %a, %a, %a, %a, %a, %a, %a, %a, %a, %a, %a, %a, %a,
+      %a, %a, %a, %a, %a, %a, %a, %a, %a, %a, %a, %a, %a, %a, %a, %a, %a, %a, %a, %a, %a, %a : (
+      !one, !one, !one, !one, !one, !one, !one, !one, !one, !one, !one,
+      !one, !one, !one, !one, !one, !one, !one, !one, !one, !one, !one,
+      !one, !one, !one, !one, !one, !one, !one, !one, !one, !one, !one,
+      !one, !one, !one, !one, !one, !one, !one, !one, !one, !one, !one,
+      !one, !one, !one, !one, !one, !one, !one, !one, !one, !one, !one,
+      !one, !one, !one, !one, !one, !one, !one, !one, !one, !one, !one) -> vector<66xi32>
+    %0 = spirv.CompositeExtract %all[64 : i32] : vector<66xi32>
+    spirv.ReturnValue %0 : i32
   }
 }

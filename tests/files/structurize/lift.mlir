@@ -116,3 +116,21 @@ func.func @repeated_case(%flag: i32, %a: i32, %b: i32) -> i32 {
 ^end(%c: i32):
   return %c : i32
 }
+
+// -----
+
+func.func @signed_flag(%flag: si32, %a: i32, %b: i32) -> i32 {
+  // expected-error @+1 {{has a signed or unsigned flag}}
+  cf.switch %flag : si32, [default: ^end(%a : i32), 1: ^end(%b : i32)]
+^end(%c: i32):
+  return %c : i32
+}
+
+// -----
+
+func.func @wide_unsigned_flag(%flag: ui64, %a: i32, %b: i32) -> i32 {
+  // expected-error @+1 {{has a signed or unsigned flag}}
+  cf.switch %flag : ui64, [default: ^end(%a : i32), 1: ^end(%b : i32)]
+^end(%c: i32):
+  return %c : i32
+}

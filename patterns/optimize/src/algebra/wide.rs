@@ -25,8 +25,10 @@ fn extract(rw: &mut Rewriter, op: OpId) -> Match {
     }
     let mut path: Vec<u32> = words(rw, op, "indices").collect();
     let index = *path.first().ok_or("it has no index")? as usize;
+    // With as many parts as lanes, a part may still be a vector of one lane.
+    let is_element = |part: Value| types::element(cx, rw.ty(whole), index) == Some(rw.ty(part));
     let part = match (rw.kind(def), rw.operands(def)) {
-        (ops::COMPOSITE_CONSTRUCT, parts) if parts.len() == count => {
+        (ops::COMPOSITE_CONSTRUCT, parts) if parts.len() == count && is_element(parts[index]) => {
             path.remove(0);
             parts[index]
         }
