@@ -65,12 +65,17 @@ impl Pipeline {
         let mut steps = Vec::new();
         flatten(&self.passes, &[], &mut steps);
         let repairs = |index: usize| steps.get(index).is_some_and(|step| step.0.repairs_types);
-        // Until the types have been right once, a wrong one may be the input's.
-        let mut was_typed = !repairs(0);
-        check(module, was_typed)?;
+        // Until the types have been right once, what goes wrong may be the input's doing.
+        let mut input_fault = check(module, true).err();
+        if let Some(fault) = input_fault.take_if(|_| !repairs(0)) {
+            return Err(fault);
+        } else if input_fault.is_some() {
+            check(module, false)?;
+        }
         for (index, (pass, path)) in steps.iter().enumerate() {
             observe(PassEvent::Before, pass, module);
-            self.run_step(module, pass, path)?;
+            self.run_step(module, pass, path)
+                .map_err(|error| input_fault.take_if(|_| error.is_internal()).unwrap_or(error))?;
             observe(PassEvent::After, pass, module);
             let is_last = index + 1 == steps.len();
             if self.verify_each || is_last {
@@ -78,8 +83,8 @@ impl Pipeline {
                 // Of the passes since the last check, one that runs a user's rules is the likeliest to be at fault.
                 let suspect = steps.iter().map(|step| step.0).find(|pass| !self.verify_each && pass.from_user);
                 check(module, typed)
-                    .map_err(|error| blame(error, module, suspect.unwrap_or(*pass), typed, was_typed || !typed))?;
-                was_typed |= typed;
+                    .map_err(|error| blame(error, module, suspect.unwrap_or(*pass), typed, input_fault.is_none()))?;
+                input_fault = input_fault.filter(|_| !typed);
                 if !is_last {
                     compact(module)?;
                 }

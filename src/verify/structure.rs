@@ -59,6 +59,7 @@ impl Checker<'_> {
         body.edges(op).is_empty()
             && body.regions(op).is_empty()
             && !body.has(op, Traits::TERMINATOR)
+            && !body.has(op, Traits::SYMBOL)
             && body.operands(op).iter().all(|&value| self.is_plainly_available(op, block, value))
     }
 
@@ -80,6 +81,12 @@ impl Checker<'_> {
             is_last || !view.has(op, Traits::TERMINATOR),
             "must be the last operation in the parent block"
         );
+        if view.has(op, Traits::SYMBOL) && view.symbol_name(op).is_some() {
+            let may_hold = |(outer, parent): (View, OpId)| {
+                outer.has(parent, Traits::SYMBOL_TABLE) || outer.has(parent, Traits::UNREGISTERED)
+            };
+            ensure!(view, op, view.parent(op).is_none_or(may_hold), "symbol's parent must have the SymbolTable trait");
+        }
         if !view.edges(op).is_empty() {
             let may_branch = is_last || view.has(op, Traits::LABELS);
             ensure!(view, op, may_branch, "has block successors, and so must terminate its parent block");

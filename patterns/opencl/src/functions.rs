@@ -46,7 +46,7 @@ pub(crate) fn lower(module: &mut Rewriter) -> Result<()> {
             }
         }
     }
-    Ok(())
+    crate::foreign::refuse_types(module)
 }
 
 fn callee(module: &Body, body: &Body, call: OpId) -> Option<OpId> {

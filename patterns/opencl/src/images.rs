@@ -169,7 +169,15 @@ fn lower_kernel(rw: &mut Rewriter, kernel: &Kernel, options: &Options) -> Result
     let mut holds_floats = vec![None; handles.sources.len()];
     for access in &accesses {
         let Some(texel) = texel(rw, access.op) else { continue };
-        let is_float = rw.ty(texel).element(rw.cx()).float_kind(rw.cx()).is_some();
+        let (component, lanes) = (rw.ty(texel).element(rw.cx()), lane_count(rw.cx(), rw.ty(texel)));
+        let is_float = matches!(component, Type::F16 | Type::F32);
+        if !is_float && component.int_width(rw.cx()) != Some(32) || lanes.is_some_and(|lanes| lanes != 4) {
+            return Err(kernel.refuse(
+                rw,
+                access.op,
+                "has a texel that is not one or four of `half`, `float` or `int`",
+            ));
+        }
         for &source in handles.choices(access.image) {
             if *holds_floats[source].get_or_insert(is_float) != is_float {
                 return Err(kernel.refuse(rw, access.op, "uses an image as both floats and integers"));

@@ -7,6 +7,7 @@ mod build;
 mod builtins;
 mod constants;
 mod data;
+mod foreign;
 mod functions;
 mod images;
 mod module;

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirula::eval::{self, Datum, Inputs};
 use spirula::num::{Float, Int};
-use spirula::{Attr, AttrKind, Body, Context, Name, NewOp, OpId, Result, Rewriter, Type};
+use spirula::{Attr, AttrKind, Body, Context, Module, Name, NewOp, OpId, Result, Rewriter, Type, Value};
 use spirula_spirv::grammar::{Count, OperandKind, Set};
 use spirula_spirv::{Decoration, attrs, constant, keys, ops};
 
@@ -129,8 +129,19 @@ fn evaluate(rw: &Rewriter, op: OpId, ty: Type) -> Option<Attr> {
     let is_exact = |ty: &Type| ty.element(cx).float_kind(cx).is_none();
     let moves = matches!(row.kind, ops::SELECT | ops::COMPOSITE_EXTRACT | ops::COMPOSITE_INSERT | ops::VECTOR_SHUFFLE);
     (moves || inputs.iter().chain([&ty]).all(is_exact)).then_some(())?;
+    is_well_typed(cx, NewOp::new(row.kind).attrs(dict).result(ty), &inputs).then_some(())?;
     let result = Inputs::new(cx, row.kind, dict, &inputs, &[ty], &operands).evaluate().ok()?.pop()?;
     eval::constant_op(cx, row.kind, &result, ty)?.1.get(cx, keys::VALUE)
+}
+
+/// The verifier does not look into a `SpecConstantOp`, as `spirv-val` does not, but evaluation relies on the types.
+fn is_well_typed(cx: &Context, new: NewOp, inputs: &[Type]) -> bool {
+    let mut scratch = Module::new(cx);
+    scratch.edit(|rw| {
+        let operands: Vec<Value> = inputs.iter().map(|&ty| rw.emit(ops::UNDEF, &[], ty)).collect();
+        rw.build(new.operands(&operands));
+    });
+    scratch.verify().is_ok()
 }
 
 fn replace(rw: &mut Rewriter, op: OpId, value: Attr, ty: Type) {

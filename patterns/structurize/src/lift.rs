@@ -35,6 +35,7 @@ fn is_branch(kind: OpKind) -> bool {
 }
 
 fn lift_region(rw: &mut Rewriter, id: RegionId) -> Result<()> {
+    rw.blocks(id).collect::<Vec<_>>().into_iter().for_each(|block| drop_repeated_cases(rw, terminator(rw, block)));
     Region::erase_unreachable(rw, id);
     rw.blocks(id).try_for_each(|block| check_liftable(rw, terminator(rw, block)))?;
     unite_exits(rw, id);
@@ -55,6 +56,22 @@ fn lift_region(rw: &mut Rewriter, id: RegionId) -> Result<()> {
         nester.follow(rw, sequence, jump)?;
     }
     Ok(())
+}
+
+/// Of the cases of a switch that have one value, only the first is ever taken.
+fn drop_repeated_cases(rw: &mut Rewriter, end: OpId) {
+    if rw.kind(end) != cf::SWITCH {
+        return;
+    }
+    let (edges, mut seen) = (rw.edges(end), FxHashSet::default());
+    let cases = cf::case_values(rw, end).into_iter().zip(&edges[1..]);
+    let (values, live): (Vec<Int>, Vec<Edge>) = cases.filter(|(value, _)| seen.insert(value.clone())).unzip();
+    if live.len() + 1 < edges.len() {
+        let with_edge = |new: NewOp, &edge: &Edge| new.edge(rw.target(edge), rw.edge_args(edge));
+        let new = edges[..1].iter().chain(&live).fold(cf::new_switch(rw, rw.operand(end, 0), &values), with_edge);
+        rw.before(end).build(new);
+        rw.erase(end);
+    }
 }
 
 fn check_liftable(body: &Body, end: OpId) -> Result<()> {
@@ -232,11 +249,9 @@ fn index_switch(rw: &mut Rewriter, switch: OpId) -> (NewOp, Vec<Edge>) {
         NewOp::new(scf::INDEX_SWITCH).operands(&[selector]).attr("cases", cx.int_array_attr(Type::I64, cases))
     };
     let (mut selector, values) = as_index(rw, switch);
-    let mut seen = FxHashSet::default();
     let (default, edges) = (rw.edges(switch)[0], rw.edges(switch)[1..].to_vec());
     let (mut firsts, mut arms, mut cases, mut aliases) = (FxHashMap::default(), vec![default], Vec::new(), Vec::new());
-    let live = edges.into_iter().zip(values).filter(|&(_, value)| seen.insert(value));
-    for (edge, value) in live.filter(|(edge, _)| rw.target(*edge) != rw.target(default)) {
+    for (edge, value) in edges.into_iter().zip(values).filter(|(edge, _)| rw.target(*edge) != rw.target(default)) {
         match *firsts.entry(rw.target(edge)).or_insert(value) {
             first if first == value => {
                 arms.push(edge);

@@ -4,9 +4,10 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 use spirula::convert::{Conversion, Target, reconcile_casts};
-use spirula::{Context, Error, OpDef, OpId, OpKind, Result, Rewriter, Type, builtin};
+use spirula::{Body, Context, Error, OpDef, OpId, OpKind, Result, Rewriter, Type, View, builtin};
 use spirula_func as func;
 use spirula_gpu as gpu_ops;
+use spirula_memref as memref;
 use spirula_spirv::{TargetEnv, ops};
 
 use crate::features::Features;
@@ -34,9 +35,11 @@ impl Scope {
     }
 
     fn target(self) -> Target {
-        let host_only = |_: spirula::View, _| Err("only the host can launch a kernel".into());
+        let host_only = |_: View, _| Err("only the host can launch a kernel".into());
         let target = Target::default().legal_dialect("spirv");
         match self {
+            // What it names is about to become a `spirv.func`.
+            Self::Dialect(own, _) if self.includes("func") => target.illegal_dialect(own).illegal(func::CONSTANT),
             Self::Dialect(own, _) => target.illegal_dialect(own),
             Self::Kernels => target
                 .legal_if(gpu_ops::LAUNCH_FUNC, host_only)
@@ -134,8 +137,7 @@ impl Lowering {
         if is_kernel {
             gpu::prepare(rw)?;
         }
-        // The memory of a `gpu.func` is tied to its signature, and so is lowered only together with that.
-        let keeps_memory = !is_kernel && rw.owner().is_some_and(|(outer, op)| outer.kind(op) == gpu_ops::FUNC);
+        let keeps_memory = !is_kernel && has_kernel_memory(rw.view());
         let work_of = |kind| table.get(&kind).copied().filter(|work| !keeps_memory || !work.contains(Work::MEMORY));
         let work: Work = rw.walk().filter_map(|op| work_of(rw.kind(op))).collect();
         if is_kernel || work.contains(Work::MEMORY) {
@@ -176,6 +178,16 @@ impl Lowering {
             Err(_) => Ok(None),
         }
     }
+}
+
+/// The memory of a `gpu.func` is tied to its signature, and so is lowered only together with that. So are the globals
+/// of a module in which one uses any.
+fn has_kernel_memory(view: View) -> bool {
+    let shares_globals = |module: &Body| {
+        let kernels = module.isolated_ops().into_iter().filter(|&op| module.kind(op) == gpu_ops::FUNC);
+        kernels.filter_map(|op| module.inner(op)).any(|body| body.walk().any(|op| body.kind(op) == memref::GET_GLOBAL))
+    };
+    view.owner().is_some_and(|(outer, op)| outer.kind(op) == gpu_ops::FUNC) || shares_globals(&view)
 }
 
 /// Erases the arithmetic that was built in case it was needed, and was not.

@@ -62,3 +62,11 @@ func.func @f()
 
 // expected-error @+1 {{arguments may only have dialect attributes}}
 func.func private @f(i32 {plain})
+
+// -----
+
+func.func @outer() {
+  // expected-error @+1 {{symbol's parent must have the SymbolTable trait}}
+  func.func private @inner()
+  return
+}

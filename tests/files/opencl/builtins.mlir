@@ -67,3 +67,17 @@ spirv.module Physical32 OpenCL requires #spirv.vce<v1.4, [Kernel, Addresses, Lin
     spirv.Return
   }
 }
+
+// -----
+
+spirv.module Physical32 OpenCL requires #spirv.vce<v1.4, [Kernel, Addresses, Linkage], []> {
+  spirv.EntryPoint "Kernel" @k
+  spirv.func @_Z10atomic_minPU3AS1Vii(!spirv.ptr<i8, CrossWorkgroup>, vector<4xi8>) -> vector<4xi8> "None" attributes {
+    linkage_attributes = #spirv.linkage_attributes<linkage_name = "atomic_min", linkage_type = <Import>>}
+  spirv.func @k(%p: !spirv.ptr<i8, CrossWorkgroup>, %x: vector<4xi8>) "None" {
+    // expected-error @+1 {{calls `atomic_min`, which is neither defined nor}}
+    %0 = spirv.FunctionCall @_Z10atomic_minPU3AS1Vii(%p, %x)
+      : (!spirv.ptr<i8, CrossWorkgroup>, vector<4xi8>) -> vector<4xi8>
+    spirv.Return
+  }
+}

@@ -59,3 +59,24 @@ spirv.module Physical32 OpenCL requires #spirv.vce<v1.4, [Kernel, Addresses, Lin
 // expected-error @+1 {{has no `Kernel` entry point}}
 spirv.module Physical32 OpenCL requires #spirv.vce<v1.4, [Kernel, Addresses, Linkage], []> {
 }
+
+// -----
+
+spirv.module Physical32 OpenCL requires #spirv.vce<v1.4, [Kernel, Addresses, Linkage], []> {
+  spirv.EntryPoint "Kernel" @k
+  // expected-error @+1 {{uses the type 'si32', which OpenCL lacks}}
+  spirv.func @k(%p: !spirv.ptr<!spirv.struct<(f32, !spirv.array<2 x vector<2xsi32>>)>, CrossWorkgroup>) "None" {
+    spirv.Return
+  }
+}
+
+// -----
+
+spirv.module Physical32 OpenCL requires #spirv.vce<v1.4, [Kernel, Addresses, Linkage], []> {
+  spirv.EntryPoint "Kernel" @k
+  spirv.func @k(%x: f32) "None" {
+    // expected-error @+1 {{uses the type 'f8E5M2', which OpenCL lacks}}
+    %0 = spirv.FConvert %x : f32 to f8E5M2
+    spirv.Return
+  }
+}

@@ -45,3 +45,15 @@ spirv.module Physical32 OpenCL requires #spirv.vce<v1.4, [Kernel, Addresses, Lin
     spirv.Return
   }
 }
+
+// -----
+
+!in = !spirv.image<none, Dim2D, NoDepth, NonArrayed, SingleSampled, SamplerUnknown, Unknown, ReadOnly>
+spirv.module Physical32 OpenCL requires #spirv.vce<v1.4, [Kernel, Addresses, Linkage], []> {
+  spirv.EntryPoint "Kernel" @k
+  spirv.func @k(%a: !in, %at: vector<2xi32>) "None" {
+    // expected-error @+1 {{has a texel that is not one or four of}}
+    %x = "spirv.ImageRead"(%a, %at) : (!in, vector<2xi32>) -> vector<4xi16>
+    spirv.Return
+  }
+}

@@ -186,3 +186,37 @@ spirv.module Logical GLSL450 {
     spirv.Return
   }
 }
+
+// -----
+
+func.func @scalable(%x: f32, %v: vector<[4]xf32>) {
+  // expected-error @below {{'vector<[4]xf32>' is no vector of SPIR-V}}
+  %0 = spirv.CompositeInsert %x, %v[2 : i32] : f32 into vector<[4]xf32>
+  return
+}
+
+// -----
+
+// expected-error @below {{cannot use 'i0' to compose SPIR-V types}}
+func.func private @no_bits(!spirv.ptr<i0, Private>)
+
+// -----
+
+spirv.module Logical GLSL450 {
+  spirv.GlobalVariable @cell : !spirv.ptr<f32, Private>
+  spirv.func @f() "None" {
+    // expected-error @below {{names a global variable; use spirv.mlir.addressof}}
+    %0 = spirv.Constant @cell : !spirv.ptr<f32, Private>
+    spirv.Return
+  }
+}
+
+// -----
+
+spirv.module Logical GLSL450 {
+  spirv.func @f() "None" {
+    // expected-error @below {{@missing is not a symbol of the module}}
+    spirv.ExtInst "NonSemantic.Shader.DebugInfo.100" DebugScope(@missing)
+    spirv.Return
+  }
+}

@@ -5,18 +5,26 @@ use spirula::{Attr, AttrKind, Context, Param, Result, Type, TypeKind, View};
 
 use super::want::Lanes;
 use super::{RESULT, Shape, Typing, globals};
-use crate::{ArrayType, StructType, attrs, constant, keys, types};
+use crate::{ArrayType, StructType, attrs, constant, keys, ops, types};
 
 /// The type that an array of literal indices leads to.
 pub(crate) fn part_at(cx: &Context, composite: Type, indices: Attr) -> Result<Type, String> {
     let indices = indices.as_array(cx).filter(|indices| !indices.is_empty()).ok_or("needs at least one index")?;
     indices.iter().try_fold(composite, |ty, &index| {
+        if is_foreign_vector(cx, ty) {
+            return Err(format!("'{}' is no vector of SPIR-V", cx.display(ty)));
+        }
         let index = attrs::as_word(cx, index).ok_or("indices must be 32-bit integers")? as usize;
         match types::element(cx, ty, index) {
             Some(element) if types::element_count(cx, ty).is_none_or(|count| index < count) => Ok(element),
             _ => Err(format!("index {index} is out of bounds for '{}'", cx.display(ty))),
         }
     })
+}
+
+/// One that is scalable, has several dimensions, or holds no numbers of SPIR-V.
+fn is_foreign_vector(cx: &Context, ty: Type) -> bool {
+    matches!(ty.kind(cx), TypeKind::Vector { .. }) && Shape::of(cx, ty).is_none()
 }
 
 fn indexed(op: &Typing<'_>, composite: Type) -> Result<Type> {
@@ -47,7 +55,7 @@ pub(super) fn construct(op: &Typing<'_>) -> Result<()> {
     }
     if shape.is_some_and(|shape| shape.lanes == Lanes::Matrix) {
         wanted = Some(1);
-    } else if wanted.is_none() && types::element(op.cx, op.result, 0).is_none() {
+    } else if wanted.is_none() && types::element(op.cx, op.result, 0).is_none() || is_foreign_vector(op.cx, op.result) {
         return Err(op.must_be(RESULT, "a composite"));
     }
     match given.zip(wanted) {
@@ -106,7 +114,11 @@ pub(super) fn copy_logical(op: &Typing<'_>) -> Result<()> {
 }
 
 pub(super) fn constant(op: &Typing<'_>) -> Result<()> {
-    check_value(op.view, op.attr(keys::VALUE).unwrap_or(Attr::UNIT), op.result).map_err(|message| op.error(message))
+    let value = op.attr(keys::VALUE).unwrap_or(Attr::UNIT);
+    // Passes find what may point to a variable by its `addressof` ops.
+    let is_variable = op.view.resolve(value).is_some_and(|(body, global)| body.kind(global) == ops::GLOBAL_VARIABLE);
+    op.require(!is_variable, "names a global variable; use spirv.mlir.addressof")?;
+    check_value(op.view, value, op.result).map_err(|message| op.error(message))
 }
 
 /// MLIR lets the value fill the composite at any depth.

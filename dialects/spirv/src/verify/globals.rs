@@ -50,8 +50,13 @@ fn check(view: View, op: OpId) -> Result<(), String> {
             items("interface").try_for_each(|variable| expect_kind(view, variable, &variables, "a global variable"))?;
             items("values").try_for_each(|value| resolve_if_symbol(view, value))
         }
-        _ => items(keys::ARGUMENTS).try_for_each(|argument| resolve_if_symbol(view, argument)),
+        _ => resolve_arguments(view, op),
     }
+}
+
+pub(super) fn resolve_arguments(view: View, op: OpId) -> Result<(), String> {
+    let arguments = view.attr(op, keys::ARGUMENTS).and_then(|arguments| arguments.as_array(view.cx()));
+    arguments.unwrap_or_default().iter().try_for_each(|&argument| resolve_if_symbol(view, argument))
 }
 
 pub(super) fn resolve<'a>(view: View<'a>, symbol: Attr) -> Result<(&'a Body, OpId), String> {

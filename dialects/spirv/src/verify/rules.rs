@@ -193,6 +193,7 @@ pub(super) fn rule(kind: OpKind) -> Option<&'static Rule> {
         SWITCH => rule!(Any => INDEX; structure::cases),
         RETURN | RETURN_VALUE | ARM_GRAPH_OUTPUTS => rule!(Any; structure::return_from_function),
         FUNCTION_CALL => rule!(Any; structure::call),
+        EXT_INST => rule!(Any; structure::extended),
         SELECTION | LOOP => rule!(Any; structure::construct),
         MERGE | YIELD => rule!(Any; structure::leave_region),
         SPEC_CONSTANT_OPERATION => rule!(Any; structure::wrapper),

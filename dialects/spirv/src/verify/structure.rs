@@ -42,7 +42,8 @@ pub(super) fn call(op: &Typing<'_>) -> Result<()> {
     let callee = op.attr(keys::CALLEE).unwrap_or(Attr::UNIT);
     let function = op.view.resolve(callee).and_then(|(body, function)| body.attr(function, keys::FUNCTION_TYPE));
     let Some((inputs, results)) = function.and_then(|ty| ty.as_type(op.cx)?.as_function(op.cx)) else {
-        return Err(op.error(format!("calls {}, which is no function of the module", op.cx.display(callee))));
+        let error = op.error(format!("calls {}, which is no function of the module", op.cx.display(callee)));
+        return op.view.unless_symbols_are_hidden(op.op, Err(error));
     };
     expect_operands(op, inputs.iter().copied(), "the callee")?;
     op.expect_type(RESULT, results.first().copied().unwrap_or(Type::NONE))
@@ -51,12 +52,19 @@ pub(super) fn call(op: &Typing<'_>) -> Result<()> {
 pub(super) fn reference(op: &Typing<'_>) -> Result<()> {
     let is_address = op.view.kind(op.op) == ADDRESS_OF;
     let symbol = op.attr(if is_address { keys::VARIABLE } else { keys::SPEC_CONST }).unwrap_or(Attr::UNIT);
-    let (body, global) = globals::resolve(op.view, symbol).map_err(|message| op.error(message))?;
+    let (body, global) = match globals::resolve(op.view, symbol) {
+        Ok(found) => found,
+        Err(message) => return op.view.unless_symbols_are_hidden(op.op, Err(op.error(message))),
+    };
     if is_address != matches!(body.kind(global), GLOBAL_VARIABLE | GLOBAL_UNTYPED_VARIABLE_KHR) {
         let (is, other) = if is_address { ("is not", "referenceof") } else { ("is", "addressof") };
         return Err(op.error(format!("{} {is} a global variable; use spirv.mlir.{other}", op.cx.display(symbol))));
     }
     globals::type_of_global(body, global).map_or(Ok(()), |ty| op.expect_type(RESULT, ty))
+}
+
+pub(super) fn extended(op: &Typing<'_>) -> Result<()> {
+    globals::resolve_arguments(op.view, op.op).map_err(|message| op.error(message))
 }
 
 /// A selection is a header, any blocks and a merge block. A loop is an entry, a header, any blocks, a continue block and

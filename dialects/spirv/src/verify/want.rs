@@ -215,6 +215,7 @@ impl Shape {
             Type::I32 => (NOT_SIGNED, 32),
             Type::F32 => (FLOATING, 32),
             _ => match *element.kind(cx) {
+                TypeKind::Int(0, _) => return None,
                 TypeKind::Int(width, Signedness::Signed) => (SIGNED, width),
                 TypeKind::Int(width, _) => (NOT_SIGNED, width),
                 TypeKind::Float(kind) => (FLOATING, kind.width()),

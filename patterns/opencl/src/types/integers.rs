@@ -14,7 +14,7 @@ fn odd_width(cx: &Context, ty: Type) -> Option<u32> {
     ty.element(cx).int_width(cx).filter(|width| ![1, 8, 16, 32, 64].contains(width))
 }
 
-fn widened(cx: &Context, ty: Type) -> Option<Type> {
+pub(super) fn widened(cx: &Context, ty: Type) -> Option<Type> {
     odd_width(cx, ty).map(|width| ty.with_element(cx, if width < 32 { Type::I32 } else { Type::I64 }))
 }
 

@@ -4,21 +4,36 @@
 mod integers;
 mod vectors;
 
-use spirula::{Attr, Body, Context, Result, Rewriter, Type, Value};
-use spirula_spirv::{ExecutionModel, constant, types};
+use spirula::{Attr, Body, Context, OpId, Result, Rewriter, Type, Value};
+use spirula_spirv::{ExecutionModel, constant, ops, types};
 
+use crate::build::pointee;
 use crate::module::Kernel;
+use crate::pointers::is_atomic;
+use crate::substitution::Substitution;
 
 pub(crate) fn lower(module: &mut Rewriter) -> Result<()> {
     for kernel in Kernel::all(module, ExecutionModel::GLCompute)? {
         module.enter(kernel.function, |rw| {
             spirula_spirv::flatten_regions(rw);
             spirula_spirv::flow::remove_unreachable_blocks(rw);
+            refuse_odd_memory(rw, &kernel)?;
             vectors::lower(rw, &kernel)?;
             integers::lower(rw, &kernel)
         })?;
     }
     Ok(())
+}
+
+fn refuse_odd_memory(body: &Body, kernel: &Kernel) -> Result<()> {
+    let cx = body.cx();
+    let mut types = Substitution::new(cx, |ty| vectors::stand_in(cx, ty).or_else(|| integers::widened(cx, ty)));
+    let mut accesses =
+        body.walk().filter(|&op| matches!(body.kind(op), ops::LOAD | ops::STORE) || is_atomic(body.kind(op)));
+    let is_odd = |&op: &OpId| pointee(body, body.operand(op, 0)).is_some_and(|ty| types.apply(ty) != ty);
+    accesses.find(is_odd).map_or(Ok(()), |op| {
+        Err(kernel.refuse(body, op, "accesses a type that Vulkan lacks: run `--opencl-lower-pointers` first"))
+    })
 }
 
 fn block_arguments(body: &Body) -> Vec<Value> {

@@ -17,7 +17,7 @@ const PIECE: usize = 4;
 const MAX_LANES: usize = 1024;
 
 /// What stands for a vector that Vulkan lacks.
-fn stand_in(cx: &Context, ty: Type) -> Option<Type> {
+pub(super) fn stand_in(cx: &Context, ty: Type) -> Option<Type> {
     let (lanes, scalar) =
         (lane_count(cx, ty).filter(|&lanes| lanes == 1 || lanes > PIECE && lanes <= MAX_LANES)?, ty.element(cx));
     let pieces: Vec<Member> = piece_lanes(lanes).map(|count| Member::new(vector_of(cx, count, scalar))).collect();
