@@ -1,6 +1,8 @@
 //! What the fuzz targets share. An input may be refused, but nothing may panic, no pass may break valid IR, and what
 //! is printed or written must read back.
 
+pub mod words;
+
 use std::cell::RefCell;
 
 use spirula_opt::spirula::{Module, Pipeline, Result};

@@ -4,6 +4,9 @@ use rustc_hash::FxHashSet;
 use spirula::{Body, Context, OpId, Result, Signedness, Type, TypeKind};
 use spirula_spirv::{StructType, keys};
 
+/// OpenCL has 16, but a cast of a vector to bytes may have more.
+pub(crate) const MAX_LANES: usize = 1024;
+
 /// Looks at the values of every function, and at the types of the module's ops.
 pub(crate) fn refuse_types(module: &Body) -> Result<()> {
     let (cx, mut seen) = (module.cx(), FxHashSet::default());
@@ -29,7 +32,9 @@ fn foreign_part(cx: &Context, ty: Type, seen: &mut FxHashSet<Type>) -> Option<Ty
         match ty.kind(cx) {
             _ if !seen.insert(ty) || matches!(ty, Type::NONE | Type::F16 | Type::F32 | Type::F64) => {}
             TypeKind::Int(1.., Signedness::Signless) => {}
-            TypeKind::Vector { shape, scalable, element } if shape.len() == 1 && !scalable[0] => pending.push(*element),
+            TypeKind::Vector { shape, scalable, element } if **scalable == [false] && shape[0] <= MAX_LANES as i64 => {
+                pending.push(*element);
+            }
             TypeKind::Function(inputs, results) => pending.extend(inputs.iter().chain(results)),
             TypeKind::Dialect(parametric) => match StructType::of(cx, ty) {
                 Some(structure) => pending.extend(structure.members().map(|member| member.ty)),

@@ -5,7 +5,7 @@ use spirula::{Body, NewOp, OpId, Result, Rewriter, Value};
 use spirula_spirv::{ExecutionModel, FunctionControl, LinkageType, attrs, flatten_regions, is_debug_info, keys, ops};
 
 use crate::build::{at_entry, bitcast, class_of, pointee, private_copy};
-use crate::module::{Kernel, is_by_value, is_defined, ops_of, parameter_attrs, stated_alignment, symbol_of};
+use crate::module::{Kernel, is_by_value, is_defined, named_by, ops_of, parameter_attrs, stated_alignment, symbol_of};
 use crate::sizes::Sizes;
 
 /// How the names of clang's `memset` functions start. Their bodies store single bytes, so only the calls are kept.
@@ -23,6 +23,10 @@ pub(crate) fn lower(module: &mut Rewriter) -> Result<()> {
         module.set_attr(kernel.entry_point, "interface", cx.array_attr(&[]));
     }
     let is_kernel: FxHashSet<OpId> = kernels.iter().map(|kernel| kernel.function).collect();
+    let names_kernel = |mode| named_by(module.view(), mode, keys::FN).is_some_and(|(_, op)| is_kernel.contains(&op));
+    if let Some(mode) = ops_of(module, ops::EXECUTION_MODE).into_iter().find(|&mode| !names_kernel(mode)) {
+        return Err(module.error(mode, "names no `Kernel` entry point"));
+    }
     let handed_over = handed_over_structs(module, &kernels, &callers);
     for op in module.walk().collect::<Vec<_>>() {
         // These describe types and constants that the lowering replaces.

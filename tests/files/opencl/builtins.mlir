@@ -81,3 +81,14 @@ spirv.module Physical32 OpenCL requires #spirv.vce<v1.4, [Kernel, Addresses, Lin
     spirv.Return
   }
 }
+
+// -----
+
+spirv.module Physical32 OpenCL requires #spirv.vce<v1.4, [Kernel, Addresses, Linkage], []> {
+  spirv.EntryPoint "Kernel" @k
+  spirv.func @k(%x: f16, %at: i32, %p: !spirv.ptr<f16, CrossWorkgroup>) "None" {
+    // expected-error @+1 {{has operands of types that OpenCL does not define it for}}
+    "spirv.CL.vstore_half"(%x, %at, %p) : (f16, i32, !spirv.ptr<f16, CrossWorkgroup>) -> ()
+    spirv.Return
+  }
+}

@@ -80,3 +80,27 @@ spirv.module Physical32 OpenCL requires #spirv.vce<v1.4, [Kernel, Addresses, Lin
     spirv.Return
   }
 }
+
+// -----
+
+spirv.module Physical32 OpenCL requires #spirv.vce<v1.4, [Kernel, Addresses, Linkage], []> {
+  spirv.EntryPoint "Kernel" @k
+  // expected-error @+1 {{uses the type 'vector<4000000000xf32>', which OpenCL lacks}}
+  spirv.func @k(%x: vector<4000000000xf32>) "None" {
+    spirv.Return
+  }
+}
+
+// -----
+
+spirv.module Physical32 OpenCL requires #spirv.vce<v1.4, [Kernel, Addresses, Linkage], []> {
+  spirv.EntryPoint "Kernel" @k
+  // expected-error @+1 {{names no `Kernel` entry point}}
+  spirv.ExecutionMode @other "LocalSize", 8, 1, 1
+  spirv.func @other() "None" {
+    spirv.Return
+  }
+  spirv.func @k() "None" {
+    spirv.Return
+  }
+}

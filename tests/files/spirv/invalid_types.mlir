@@ -220,3 +220,10 @@ spirv.module Logical GLSL450 {
     spirv.Return
   }
 }
+
+// -----
+
+// expected-error @below {{cannot end in a terminator}}
+spirv.module Logical GLSL450 {
+  spirv.Return
+}

@@ -47,3 +47,13 @@ spirv.module @chooses_pointers Logical GLSL450 {
 // CHECK: @unseen Logical GLSL450 requires #spirv.vce<v1.0, [Shader, SampledImageArrayDynamicIndexing], [SPV_NEW_thing]>
 spirv.module @unseen Logical GLSL450 requires #spirv.vce<v1.3, [SampledImageArrayDynamicIndexing], [SPV_NEW_thing]> {
 }
+
+// A step from an untyped pointer makes a variable pointer, as one from a typed pointer does.
+// CHECK: @untyped_step {{.*}}VariablePointersStorageBuffer
+!untyped = !spirv.untyped_pointer_khr<StorageBuffer, stride=4>
+spirv.module @untyped_step Logical GLSL450 {
+  spirv.func @step(%base: !untyped, %by: i32) "None" {
+    %0 = spirv.UntypedPtrAccessChainKHR %base, %by {base_type = i32} : !untyped, i32 -> !untyped
+    spirv.Return
+  }
+}

@@ -99,7 +99,7 @@ impl Collector<'_> {
         match body.kind(op) {
             _ if self.has_addresses => {}
             SELECT | LOAD | SELECTION | LOOP => self.variable_pointer(result, ANY_BUFFER),
-            CONSTANT | PTR_ACCESS_CHAIN => self.variable_pointer(result, ONE_BUFFER),
+            CONSTANT | PTR_ACCESS_CHAIN | UNTYPED_PTR_ACCESS_CHAIN_KHR => self.variable_pointer(result, ONE_BUFFER),
             STORE | RETURN_VALUE | PTR_DIFF | PTR_EQUAL | PTR_NOT_EQUAL => {
                 body.operands(op)
                     .last()

@@ -22,6 +22,7 @@ fn check(view: View, op: OpId) -> Result<(), String> {
         return Err("must be directly inside a module".into());
     }
     match kind {
+        MODULE if view.inner(op).is_some_and(ends_in_terminator) => Err("cannot end in a terminator".into()),
         MODULE | ARM_GRAPH => Ok(()),
         FUNC => match attr(keys::FUNCTION_TYPE).as_type(cx).and_then(|ty| ty.as_function(cx)) {
             Some((_, [_, _, ..])) => Err("cannot have more than one result".into()),
@@ -52,6 +53,10 @@ fn check(view: View, op: OpId) -> Result<(), String> {
         }
         _ => resolve_arguments(view, op),
     }
+}
+
+fn ends_in_terminator(body: &Body) -> bool {
+    body.entry(body.root()).and_then(|block| body.terminator(block)).is_some_and(|op| body.has(op, Traits::TERMINATOR))
 }
 
 pub(super) fn resolve_arguments(view: View, op: OpId) -> Result<(), String> {

@@ -9,12 +9,11 @@ use spirula_spirv::{Member, StructType, Version, attrs, constant, flow, keys, op
 
 use super::{block_arguments, convert_constant};
 use crate::build::{self, binary, bitcast, extract, from_lanes, int, join_bits, lane_count, take_bits, vector_of};
+use crate::foreign::MAX_LANES;
 use crate::module::Kernel;
 use crate::substitution::Substitution;
 
 const PIECE: usize = 4;
-/// OpenCL has 16, but a cast of a vector to bytes may have more.
-const MAX_LANES: usize = 1024;
 
 /// What stands for a vector that Vulkan lacks.
 pub(super) fn stand_in(cx: &Context, ty: Type) -> Option<Type> {
