@@ -24,6 +24,7 @@ use crate::{Compiler, registry};
 /// ```
 #[derive(Clone, Debug)]
 pub struct Tool {
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     name: &'static str,
     dialects: Vec<fn() -> Dialect>,
     passes: Vec<fn() -> Vec<PassDef>>,
@@ -48,6 +49,7 @@ impl Tool {
     }
 
     /// The program's name.
+    #[cfg(feature = "cli")]
     pub(crate) fn name(&self) -> &'static str {
         self.name
     }
