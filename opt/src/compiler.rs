@@ -109,7 +109,7 @@ impl Compiler {
     /// Writes a module that [`run`](Self::run) has accepted. It is an error if it exceeds `--target-env`.
     pub fn emit(&self, module: &Module, format: Format) -> Result<Vec<u8>> {
         if !matches!(format, Format::Mlir | Format::Dot) {
-            // The last pass may have been one that leaves types to be repaired. Otherwise this has nothing to do.
+            // The last pass may have been one that leaves types to be repaired. What was verified is passed over.
             module.verify()?;
         }
         self.target.iter().try_for_each(|target| target.check(module))?;

@@ -260,3 +260,16 @@ gpu.module @m {
     gpu.return
   }
 }
+
+// -----
+
+gpu.module @m {
+  // expected-error @below {{is named by a kernel, which can take only a `memref.global` with it}}
+  spirv.func @helper() "None" {
+    spirv.Return
+  }
+  gpu.func @main() kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
+    spirv.FunctionCall @helper() : () -> ()
+    gpu.return
+  }
+}

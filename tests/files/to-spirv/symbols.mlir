@@ -30,3 +30,11 @@ func.func @pointed_to() {
   %f = constant @pointed_to : () -> ()
   return
 }
+
+// -----
+
+// CHECK: DebugScope(@scope)
+"other.symbol_table"() ({
+  spirv.SpecConstant @scope = 1 : i32
+  spirv.ExtInst "NonSemantic.Shader.DebugInfo.100" DebugScope(@scope)
+}) : () -> ()

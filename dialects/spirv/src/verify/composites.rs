@@ -22,9 +22,10 @@ pub(crate) fn part_at(cx: &Context, composite: Type, indices: Attr) -> Result<Ty
     })
 }
 
-/// One that is scalable, has several dimensions, or holds no numbers of SPIR-V.
+/// One that is scalable, has several dimensions, or holds neither numbers nor pointers of SPIR-V.
 fn is_foreign_vector(cx: &Context, ty: Type) -> bool {
-    matches!(ty.kind(cx), TypeKind::Vector { .. }) && Shape::of(cx, ty).is_none()
+    let TypeKind::Vector { scalable, element, .. } = ty.kind(cx) else { return false };
+    **scalable != [false] || Shape::of(cx, *element).is_none() && types::storage_class(cx, *element).is_none()
 }
 
 fn indexed(op: &Typing<'_>, composite: Type) -> Result<Type> {
@@ -115,7 +116,7 @@ pub(super) fn copy_logical(op: &Typing<'_>) -> Result<()> {
 
 pub(super) fn constant(op: &Typing<'_>) -> Result<()> {
     let value = op.attr(keys::VALUE).unwrap_or(Attr::UNIT);
-    // Passes find what may point to a variable by its `addressof` ops.
+    // Passes follow a variable's address from `addressof`. Only a kernel's table of pointers names one otherwise.
     let is_variable = op.view.resolve(value).is_some_and(|(body, global)| body.kind(global) == ops::GLOBAL_VARIABLE);
     op.require(!is_variable, "names a global variable; use spirv.mlir.addressof")?;
     check_value(op.view, value, op.result).map_err(|message| op.error(message))

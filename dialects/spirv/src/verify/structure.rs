@@ -51,6 +51,10 @@ pub(super) fn call(op: &Typing<'_>) -> Result<()> {
 
 pub(super) fn reference(op: &Typing<'_>) -> Result<()> {
     let is_address = op.view.kind(op.op) == ADDRESS_OF;
+    op.require(
+        op.view.parent(op.op).is_none_or(|(outer, parent)| outer.kind(parent) != MODULE),
+        "must be in a function",
+    )?;
     let symbol = op.attr(if is_address { keys::VARIABLE } else { keys::SPEC_CONST }).unwrap_or(Attr::UNIT);
     let (body, global) = match globals::resolve(op.view, symbol) {
         Ok(found) => found,
@@ -64,7 +68,8 @@ pub(super) fn reference(op: &Typing<'_>) -> Result<()> {
 }
 
 pub(super) fn extended(op: &Typing<'_>) -> Result<()> {
-    globals::resolve_arguments(op.view, op.op).map_err(|message| op.error(message))
+    let resolved = globals::resolve_arguments(op.view, op.op).map_err(|message| op.error(message));
+    op.view.unless_symbols_are_hidden(op.op, resolved)
 }
 
 /// A selection is a header, any blocks and a merge block. A loop is an entry, a header, any blocks, a continue block and
@@ -76,6 +81,7 @@ pub(super) fn construct(op: &Typing<'_>) -> Result<()> {
     let Some(&last) = blocks.last() else {
         return op.require(view.results(op.op).len() == 0, "has results, so it needs a body");
     };
+    op.require(view.args(blocks[0]).is_empty(), "passes nothing to its first block, which can have no arguments")?;
     op.require(holds_only(last, MERGE), "last block must be the merge block, with only a 'spirv.mlir.merge' op")?;
     if view.kind(op.op) == SELECTION {
         return op.require(blocks.len() > 1, "must have a header block");

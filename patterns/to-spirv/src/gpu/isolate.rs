@@ -85,7 +85,10 @@ impl Gathered {
         fill_workgroup_globals(module, &kernels);
         let used: FxHashSet<Name> = kernels.iter().flat_map(|&kernel| module.referenced_symbols(kernel)).collect();
         let is_used = |op| module.symbol_name(op).is_some_and(|name| used.contains(&name));
-        let globals: Vec<OpId> = module.walk().filter(|&op| module.kind(op) == memref::GLOBAL && is_used(op)).collect();
+        let globals: Vec<OpId> = module.walk().filter(|&op| is_used(op)).collect();
+        if let Some(&other) = globals.iter().find(|&&op| module.kind(op) != memref::GLOBAL) {
+            return Err(module.error(other, "is named by a kernel, which can take only a `memref.global` with it"));
+        }
         let mut renamed = FxHashMap::default();
         for op in globals.into_iter().chain(kernels) {
             let Some(name) = module.symbol_name(op) else { continue };
