@@ -16,6 +16,9 @@ pub(crate) fn lower(module: &mut Rewriter) -> Result<()> {
     if let (true, Some((outer, op))) = (kernels.is_empty(), module.owner()) {
         return Err(outer.error(op, "has no `Kernel` entry point"));
     }
+    if let Some(&stray) = ops_of(module, ops::ADDRESS_OF).first() {
+        return Err(module.error(stray, "must be in a function"));
+    }
     let callers = called_functions(module, &kernels)?;
     crate::pointers::mark_doubtful_lengths(module);
     let (cx, sizes) = (module.cx(), Sizes::new(module));

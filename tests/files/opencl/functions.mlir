@@ -104,3 +104,15 @@ spirv.module Physical32 OpenCL requires #spirv.vce<v1.4, [Kernel, Addresses, Lin
     spirv.Return
   }
 }
+
+// -----
+
+spirv.module Physical32 OpenCL {
+  spirv.EntryPoint "Kernel" @k
+  spirv.func @k() "None" {
+    spirv.Return
+  }
+  spirv.GlobalVariable @cell : !spirv.ptr<f32, Private>
+  // expected-error @below {{must be in a function}}
+  %0 = spirv.mlir.addressof @cell : !spirv.ptr<f32, Private>
+}

@@ -230,14 +230,6 @@ spirv.module Logical GLSL450 {
 
 // -----
 
-spirv.module Logical GLSL450 {
-  spirv.GlobalVariable @cell : !spirv.ptr<f32, Private>
-  // expected-error @below {{must be in a function}}
-  %0 = spirv.mlir.addressof @cell : !spirv.ptr<f32, Private>
-}
-
-// -----
-
 func.func @header_with_argument() {
   // expected-error @below {{can have no arguments}}
   spirv.mlir.selection {

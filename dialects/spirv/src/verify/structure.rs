@@ -51,10 +51,6 @@ pub(super) fn call(op: &Typing<'_>) -> Result<()> {
 
 pub(super) fn reference(op: &Typing<'_>) -> Result<()> {
     let is_address = op.view.kind(op.op) == ADDRESS_OF;
-    op.require(
-        op.view.parent(op.op).is_none_or(|(outer, parent)| outer.kind(parent) != MODULE),
-        "must be in a function",
-    )?;
     let symbol = op.attr(if is_address { keys::VARIABLE } else { keys::SPEC_CONST }).unwrap_or(Attr::UNIT);
     let (body, global) = match globals::resolve(op.view, symbol) {
         Ok(found) => found,
