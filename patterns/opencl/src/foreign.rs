@@ -7,10 +7,17 @@ use spirula_spirv::{StructType, keys};
 /// OpenCL has 16, but a cast of a vector to bytes may have more.
 pub(crate) const MAX_LANES: usize = 1024;
 
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Stage {
+    Source,
+    /// Some steps may have run, and `signed-images` brings in `si32`.
+    Lowered,
+}
+
 /// Looks at the values of every function, and at the types of the module's ops.
-pub(crate) fn refuse_types(module: &Body) -> Result<()> {
+pub(crate) fn refuse_types(module: &Body, stage: Stage) -> Result<()> {
     let (cx, mut seen) = (module.cx(), FxHashSet::default());
-    let mut check = |body: &Body, op: OpId, ty: Type| match foreign_part(cx, ty, &mut seen) {
+    let mut check = |body: &Body, op: OpId, ty: Type| match foreign_part(cx, ty, stage, &mut seen) {
         Some(part) => Err(body.error(op, format_args!("uses the type '{}', which OpenCL lacks", cx.display(part)))),
         None => Ok(()),
     };
@@ -26,12 +33,13 @@ pub(crate) fn refuse_types(module: &Body) -> Result<()> {
     Ok(())
 }
 
-fn foreign_part(cx: &Context, ty: Type, seen: &mut FxHashSet<Type>) -> Option<Type> {
+fn foreign_part(cx: &Context, ty: Type, stage: Stage, seen: &mut FxHashSet<Type>) -> Option<Type> {
     let mut pending = if seen.contains(&ty) { return None } else { vec![ty] };
     while let Some(ty) = pending.pop() {
         match ty.kind(cx) {
             _ if !seen.insert(ty) || matches!(ty, Type::NONE | Type::F16 | Type::F32 | Type::F64) => {}
             TypeKind::Int(1.., Signedness::Signless) => {}
+            TypeKind::Int(32, Signedness::Signed) if stage == Stage::Lowered => {}
             TypeKind::Vector { shape, scalable, element } if **scalable == [false] && shape[0] <= MAX_LANES as i64 => {
                 pending.push(*element);
             }

@@ -5,6 +5,7 @@ use spirula::{Body, NewOp, OpId, Result, Rewriter, Value};
 use spirula_spirv::{ExecutionModel, FunctionControl, LinkageType, attrs, flatten_regions, is_debug_info, keys, ops};
 
 use crate::build::{at_entry, bitcast, class_of, pointee, private_copy};
+use crate::foreign::{Stage, refuse_types};
 use crate::module::{Kernel, is_by_value, is_defined, named_by, ops_of, parameter_attrs, stated_alignment, symbol_of};
 use crate::sizes::Sizes;
 
@@ -53,7 +54,7 @@ pub(crate) fn lower(module: &mut Rewriter) -> Result<()> {
             }
         }
     }
-    crate::foreign::refuse_types(module)
+    refuse_types(module, Stage::Source)
 }
 
 fn callee(module: &Body, body: &Body, call: OpId) -> Option<OpId> {

@@ -23,6 +23,7 @@ use spirula::rules::Checker;
 use spirula::{Context, Error, OpId, Pass, PassDef, Result, Rewriter, Type, passes};
 use spirula_spirv::{Requirements, TargetEnv, keys, ops};
 
+use foreign::Stage;
 use options::{CONSTANTS, Declared, GLOBAL_OFFSET, NATIVE_MATH, PUSH_SIZE, REFLECTION, SIGNED_IMAGES};
 use options::{GlobalOffset, Options};
 
@@ -41,21 +42,23 @@ pub fn passes() -> Vec<PassDef> {
             opencl_to_vulkan,
         ),
         ("opencl-lower-functions", "Readies a kernel's functions for inlining", &[], |_, _| Ok(lower_functions())),
-        ("opencl-lower-builtins", "Turns OpenCL's built-ins into Vulkan's operations", &[NATIVE_MATH], lower_builtins),
+        ("opencl-lower-builtins", "Turns OpenCL's built-ins into Vulkan's operations", &[NATIVE_MATH], |cx, o| {
+            lower_builtins(cx, o).map(alone)
+        }),
         ("opencl-lower-images", "Gives images their texel types and uses", &[SIGNED_IMAGES, REFLECTION], |_, o| {
-            Ok(lower_images(o))
+            Ok(alone(lower_images(o)))
         }),
         ("opencl-lower-constants", "Moves constant data to variables or a buffer", &[CONSTANTS, REFLECTION], |_, o| {
-            Ok(lower_constants(o))
+            Ok(alone(lower_constants(o)))
         }),
         (
             "opencl-lower-arguments",
             "Passes kernel arguments as Vulkan does",
             &[GLOBAL_OFFSET, PUSH_SIZE, REFLECTION],
-            |_, o| Ok(lower_arguments(o)),
+            |_, o| Ok(alone(lower_arguments(o))),
         ),
-        ("opencl-lower-pointers", "Turns physical pointers into logical ones", &[], |_, _| Ok(lower_pointers())),
-        ("opencl-lower-types", "Splits long vectors and widens odd integers", &[], |_, _| Ok(lower_types())),
+        ("opencl-lower-pointers", "Turns physical pointers into logical ones", &[], |_, _| Ok(alone(lower_pointers()))),
+        ("opencl-lower-types", "Splits long vectors and widens odd integers", &[], |_, _| Ok(alone(lower_types()))),
     ];
     let declare = |(name, summary, options, constructor): (_, _, &[Declared], Constructor)| {
         let def = PassDef::new(name, summary, move |cx, given| constructor(cx, Options::read(given)?));
@@ -138,6 +141,12 @@ fn refuse_kernel_capabilities(rw: &mut Rewriter, module: OpId) -> Result<()> {
 /// A step that edits the body of each `spirv.module`.
 fn on_module(name: &str, run: impl Fn(&mut Rewriter) -> Result<()> + Send + Sync + 'static) -> Pass {
     Pass::on_op(name, ops::MODULE, move |rw, module| rw.enter(module, &run)).repairs_types()
+}
+
+/// A later step as a pass of its own, whose input the first step may not have checked.
+fn alone(step: Pass) -> Pass {
+    let name = step.name().to_owned();
+    Pass::sequence(&name, [on_module(&name, |module| foreign::refuse_types(module, Stage::Lowered)), step])
 }
 
 fn lower_functions() -> Pass {

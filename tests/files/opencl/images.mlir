@@ -1,4 +1,6 @@
 // RUN: spirula-opt %s --opencl-lower-images --split-input-file --verify-diagnostics | FileCheck %s
+// RUN: spirula-opt %s --opencl-lower-images=signed-images --opencl-lower-constants --split-input-file --verify-diagnostics \
+// RUN:   | FileCheck %s --check-prefix=SIGNED
 
 !in = !spirv.image<none, Dim2D, NoDepth, NonArrayed, SingleSampled, SamplerUnknown, Unknown, ReadOnly>
 !out = !spirv.image<none, Dim2D, NoDepth, NonArrayed, SingleSampled, SamplerUnknown, Unknown, WriteOnly>
@@ -10,6 +12,7 @@ spirv.module Physical32 OpenCL requires #spirv.vce<v1.4, [Kernel, Addresses, Lin
   // CHECK-SAME:   !spirv.image<f32, Dim2D, NoDepth, NonArrayed, SingleSampled, NeedSampler, Unknown>
   // CHECK-SAME:   !spirv.image<f32, Dim2D, NoDepth, NonArrayed, SingleSampled, NeedSampler, Unknown>
   // CHECK-SAME:   !spirv.image<i32, Dim2D, NoDepth, NonArrayed, SingleSampled, NoSampler, Unknown>
+  // SIGNED: !spirv.image<si32, Dim2D
   spirv.func @k(%a: !in, %b: !in, %out: !out, %at: vector<2xi32>, %texel: vector<4xi32>, %c: i1) "None" {
     // CHECK: spirv.ConvertSToF
     // CHECK: spirv.ImageSampleExplicitLod {{.*}} vector<2xf32>, f32
