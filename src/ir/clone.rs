@@ -136,17 +136,4 @@ impl Body {
         cloner.finish();
         copies
     }
-
-    /// Gives back the slots of erased ops, if they are most of the body. Every handle into it is then void.
-    pub(crate) fn compact(&mut self) {
-        if self.op_bound() < 256 + 3 * self.op_count() || self.extras.iter().any(|extra| extra.inner.is_some()) {
-            return;
-        }
-        let mut fresh = Body::new(&self.cx);
-        let blocks: Vec<BlockId> = self.blocks(self.root()).collect();
-        fresh.clone_blocks(Some(self), &blocks, fresh.root(), None, &mut Mapping::default());
-        fresh.verified = (self.verified == Some(self.version)).then_some(self.version);
-        fresh.version = self.version;
-        *self = fresh;
-    }
 }

@@ -5,6 +5,7 @@
 mod blocks;
 mod body;
 mod clone;
+mod compact;
 mod edges;
 mod edit;
 mod effects;

@@ -141,3 +141,27 @@ fn a_load_is_not_merged_across_a_store_deep_in_a_nest() {
     let text = opt_text(&["--cse"], function);
     assert!(text.contains("memref.store") && text.contains("return %0, %1, %1"), "{text}");
 }
+
+#[test]
+fn a_large_scattered_body_is_laid_out_in_order_between_passes() {
+    let steps = String::from_iter((0..20_000).map(|i| format!("%v{} = arith.addi %v{i}, %v0 : i32\n", i + 1)));
+    let text = format!("func.func @f(%v0: i32) -> i32 {{\n{steps}return %v20000 : i32\n}}");
+    let interleave = || {
+        Pass::on_functions("interleave", |rw| {
+            for op in Vec::from_iter(rw.walk()) {
+                let operand = rw.operand(op, 0);
+                rw.before(op).emit(OpKind::named("arith.muli"), &[operand, operand], Type::I32);
+            }
+            Ok(())
+        })
+    };
+    let run = |passes: Vec<Pass>| {
+        let mut module = read(&text).1;
+        Pipeline::new(passes).run(&mut module).unwrap();
+        let function = module.body().inner(module.body().walk().next().unwrap()).unwrap();
+        (function.walk().map(|op| op.index()).is_sorted(), module.to_string())
+    };
+    let (scattered, compacted) = (run(vec![interleave()]), run(vec![interleave(), Pass::on_root("idle", |_| Ok(()))]));
+    assert!(!scattered.0 && compacted.0);
+    assert!(scattered.1 == compacted.1);
+}
