@@ -195,10 +195,20 @@ pub fn can_merge(view: View, ty: Type) -> bool {
 /// the function then means what it did.
 pub fn export_values(rw: &mut Rewriter, blocks: &[BlockId], merge: BlockId) -> bool {
     let inside: FxHashSet<BlockId> = blocks.iter().copied().collect();
-    let is_outside = |body: &Body, at| body.parent_block(body.user(at)).is_some_and(|block| !inside.contains(&block));
+    export_values_of(rw, blocks, merge, |block| inside.contains(&block))
+}
+
+/// As [`export_values`], where `blocks` may leave out those of the construct whose values are not used after it.
+pub(crate) fn export_values_of(
+    rw: &mut Rewriter,
+    blocks: &[BlockId],
+    merge: BlockId,
+    is_inside: impl Fn(BlockId) -> bool,
+) -> bool {
+    let is_outside = |body: &Body, at| body.parent_block(body.user(at)).is_some_and(|block| !is_inside(block));
     let results = |block| rw.ops(block).flat_map(|op| rw.results(op));
     let values: Vec<Value> = blocks.iter().flat_map(|&b| rw.args(b).iter().copied().chain(results(b))).collect();
-    let is_break = |edge| rw.parent_block(rw.edge_op(edge)).is_some_and(|block| inside.contains(&block));
+    let is_break = |edge| rw.parent_block(rw.edge_op(edge)).is_some_and(&is_inside);
     let edges: Vec<_> = rw.incoming(merge).map(|edge| (edge, is_break(edge))).collect();
     for &value in values.iter().rev() {
         if !rw.uses(value).any(|at| is_outside(rw, at)) {

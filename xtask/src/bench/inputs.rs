@@ -91,9 +91,9 @@ pub(super) fn deep_nests(size: usize) -> String {
 pub(super) fn many_uses(size: usize) -> String {
     let mut text = String::from("func.func @f(%v0: i32, %n: i32) -> i32 {\n  %zero = arith.constant 0 : i32\n");
     text += "  %shared = arith.addi %n, %zero : i32\n";
-    (0..size * 5)
+    (0..size * 10)
         .for_each(|index| line!(text, "  %v{} = {} %v{index}, %shared : i32", index + 1, ARITH[index % 2 * 2]));
-    line!(text, "  return %v{} : i32\n}}", size * 5);
+    line!(text, "  return %v{} : i32\n}}", size * 10);
     text
 }
 
@@ -198,6 +198,27 @@ pub(super) fn wild_shader(size: usize) -> String {
 /// A call for each ten of the size, all in one function.
 pub(super) fn many_calls(size: usize) -> String {
     shader_of(size / 10, 5, &ifs_and_loops)
+}
+
+/// A callee that returns from the innermost of its loops, of which there are 900 at 100,000.
+pub(super) fn nested_returns(size: usize) -> String {
+    let (depth, mut rng) = (size * 9 / 1000, Rng::with_seed(1));
+    let mut text = String::from("spirv.func @f0(%n: i32) -> i32 \"None\" {\n  spirv.Branch ^loop0(%n : i32)\n");
+    for n in 0..depth {
+        line!(text, "^loop{n}(%v{n}_0: i32):");
+        (0..50).for_each(|k| line!(text, "  %v{n}_{} = {} %v{n}_{k}, %v{n}_0 : i32", k + 1, SPIRV[rng.usize(..6)]));
+        line!(text, "  %c{n} = spirv.ULessThan %v{n}_50, %n : i32\n  spirv.LoopMerge ^done{n}, ^step{n}");
+        line!(text, "  spirv.BranchConditional %c{n}, ^loop{}(%v{n}_50 : i32), ^done{n}", n + 1);
+    }
+    line!(text, "^loop{depth}(%last: i32):\n  spirv.ReturnValue %last : i32");
+    for n in (0..depth).rev() {
+        line!(text, "^step{n}:\n  spirv.Branch ^loop{n}(%v{n}_50 : i32)\n^done{n}:");
+        match n {
+            0 => text += "  spirv.ReturnValue %v0_50 : i32\n}\n",
+            _ => line!(text, "  spirv.Branch ^step{}", n - 1),
+        }
+    }
+    shader(&text, 1)
 }
 
 /// A loop of four trips for each ten of the size, which asks to be unrolled.

@@ -26,6 +26,7 @@ const SHADER: Shape = ("shader of many functions", inputs::shader_functions, AS_
 const LONG_SHADER: Shape = ("one long shader", inputs::long_shader, AS_BINARY);
 const TANGLE: Shape = ("100,000 tangled blocks", inputs::tangled_shader, "");
 const WILD: Shape = ("10,000 blocks that jump anywhere", inputs::wild_shader, "");
+const RETURNS: Shape = ("returns from 900 nested loops", inputs::nested_returns, AS_BINARY);
 const CALLS: Shape = ("10,000 calls", inputs::many_calls, AS_BINARY);
 const LOOPS: Shape = ("10,000 loops to unroll", inputs::unrolled_loops, AS_BINARY);
 const WIDE: Shape = ("a value of 20,000 parts", inputs::wide_value, AS_BINARY);
@@ -59,7 +60,7 @@ const GROWTH: [(&str, &[Shape]); 14] = [
     ("--decorate-spirv-composite-type-layout --emit=spirv", &[BUFFERS]),
     (AS_BINARY, &[TANGLE, WILD]),
     ("--emit=spirv", &[SHADER, LONG_SHADER]),
-    ("-O --emit=spirv", &[SHADER, LONG_SHADER, CALLS, LOOPS, WIDE]),
+    ("-O --emit=spirv", &[SHADER, LONG_SHADER, CALLS, RETURNS, LOOPS, WIDE]),
     ("--opencl-to-vulkan --emit=spirv", &[OPENCL_KERNELS, OPENCL_KERNEL]),
 ];
 

@@ -99,7 +99,7 @@ fn loops_to_leave(constructs: &Constructs, nests: &[Nest], returns: &[(BlockId, 
 
 /// Gives each loop a merge block that only hands the loop's values on. The result is indexed by header.
 fn prepare_landings(rw: &mut Rewriter, constructs: &Constructs, loops: &[BlockId]) -> Option<Vec<Option<BlockId>>> {
-    let mut landings = vec![None; rw.block_bound()];
+    let mut landings = vec![None; rw.block_bound() + loops.len()];
     for &header in loops {
         let label = rw.edges(flow::merge_op(rw, header)?)[0];
         let (merge, landing, root) = (rw.target(label), rw.new_block(), rw.root());
@@ -115,9 +115,24 @@ fn prepare_landings(rw: &mut Rewriter, constructs: &Constructs, loops: &[BlockId
     let constructs = Constructs::new(rw);
     for &header in loops {
         let landing = landings[header.index()]?;
-        flow::export_values(rw, constructs.between(header, landing), landing).then_some(())?;
+        let places = constructs.place(header)?..constructs.place(landing)?;
+        let is_inside = |block| constructs.place(block).is_some_and(|place| places.contains(&place));
+        let own = own_blocks(&constructs, &landings, header, landing);
+        flow::export_values_of(rw, &own, landing, is_inside).then_some(())?;
     }
     Some(landings)
+}
+
+/// A loop's blocks, without those of the inner loops that have landings and so have handed their values on.
+fn own_blocks(constructs: &Constructs, landings: &[Option<BlockId>], header: BlockId, end: BlockId) -> Vec<BlockId> {
+    let (mut own, mut rest) = (Vec::new(), constructs.between(header, end));
+    while let Some(&block) = rest.first() {
+        let inner = landings[block.index()].filter(|_| block != header);
+        let skipped = inner.map_or(0, |landing| constructs.between(block, landing).len());
+        own.extend((skipped == 0).then_some(block));
+        rest = rest.get(skipped.max(1)..).unwrap_or_default();
+    }
+    own
 }
 
 /// Gives a landing two more arguments: whether the function is returning, and what.
