@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use spirula::{BlockId, Body, NewOp, OpId, Point, Traits};
+use spirula::{BlockId, Body, NewOp, OpId, Point, RegionId, Traits};
 
 use crate::ops;
 
@@ -27,10 +27,18 @@ pub fn flatten_regions(body: &mut Body) {
     for merge in body.walk().filter(|&op| body.kind(op) == ops::LOOP_MERGE).collect::<Vec<_>>() {
         keep_in_header(body, merge);
     }
-    // Backwards, so that no op moves twice when one block holds many constructs.
-    for &construct in constructs.iter().rev() {
-        splice(body, construct);
+    // From the outside in, so that no block moves twice, and backwards, so that no op does.
+    let mut pending: Vec<OpId> = ops_with_regions(body, body.root()).collect();
+    while let Some(op) = pending.pop() {
+        pending.extend(body.regions(op).iter().flat_map(|&region| ops_with_regions(body, region)));
+        if is_construct(body, op) {
+            splice(body, op);
+        }
     }
+}
+
+fn ops_with_regions(body: &Body, region: RegionId) -> impl Iterator<Item = OpId> {
+    body.blocks(region).flat_map(|block| body.ops(block)).filter(|&op| !body.regions(op).is_empty())
 }
 
 fn is_construct(body: &Body, op: OpId) -> bool {
