@@ -37,6 +37,8 @@ const KERNEL: Shape = ("one long kernel", inputs::long_kernel, "");
 
 const CONVERT: &str =
     "--convert-scf-to-spirv --convert-arith-to-spirv --convert-func-to-spirv --reconcile-unrealized-casts";
+const CONVERT_AND_OPTIMIZE: &str =
+    "--convert-scf-to-spirv --convert-arith-to-spirv --convert-func-to-spirv --reconcile-unrealized-casts -O";
 
 /// Our flags, the peer's command and the shape. `RULES` stands for a file of rules that grows with the input.
 const RACES: [(&str, &str, Shape); 5] = [
@@ -47,7 +49,7 @@ const RACES: [(&str, &str, Shape); 5] = [
     ("-O --emit=spirv", "spirv-opt --skip-validation -O", SHADER),
 ];
 
-const GROWTH: [(&str, &[Shape]); 14] = [
+const GROWTH: [(&str, &[Shape]); 15] = [
     ("", &[FUNCTIONS, BLOCK, BLOCKS, USES, TYPES]),
     ("--canonicalize --cse", &[FUNCTIONS, BLOCK, BLOCKS, NESTS, USES]),
     ("--inline --sccp --loop-invariant-code-motion --symbol-dce", &[FUNCTIONS, BLOCK, BLOCKS, NESTS, TYPES]),
@@ -56,6 +58,7 @@ const GROWTH: [(&str, &[Shape]); 14] = [
     ("--saturate", &[FUNCTIONS, BLOCK, BLOCKS, NESTS, USES]),
     ("--rules RULES", &[FUNCTIONS]),
     (CONVERT, &[FUNCTIONS, BLOCK, NESTS, USES]),
+    (CONVERT_AND_OPTIMIZE, &[NESTS]),
     ("--gpu-to-vulkan --emit=spirv", &[KERNEL]),
     ("--decorate-spirv-composite-type-layout --emit=spirv", &[BUFFERS]),
     (AS_BINARY, &[TANGLE, WILD]),
@@ -119,8 +122,7 @@ fn megabytes(path: &Path) -> Result<f64> {
 fn shown(flags: &str) -> String {
     match flags {
         "" => "none".into(),
-        CONVERT => "`--convert-{scf,arith,func}-to-spirv`".into(),
-        _ => format!("`{flags}`"),
+        _ => format!("`{}`", flags.replace(CONVERT, "--convert-{scf,arith,func}-to-spirv")),
     }
 }
 
