@@ -31,6 +31,8 @@ impl Printer<'_> {
         let (op, [lhs, rhs]) = match expr {
             AffineExpr::Dim(index) => return self.text("d").integer(*index),
             AffineExpr::Symbol(index) => return self.text("s").integer(*index),
+            // The sign is read as an operator, and the digits alone would be out of range.
+            AffineExpr::Constant(i64::MIN) => return self.text("(").integer(-i64::MAX).text(" - 1)"),
             AffineExpr::Constant(value) => return self.integer(*value),
             AffineExpr::Binary(..) if is_bound => return self.text("(").affine_expr(expr, false).text(")"),
             AffineExpr::Binary(op, operands) => (*op, &**operands),
@@ -49,6 +51,7 @@ impl Printer<'_> {
     /// Writes the second term of a sum, as a subtraction if it is negative.
     fn affine_term(&mut self, term: &AffineExpr) -> &mut Self {
         match (term, by_constant(term, AffineOp::Mul)) {
+            (AffineExpr::Constant(i64::MIN), _) | (_, Some((_, i64::MIN))) => self.text(" + ").affine_expr(term, false),
             (AffineExpr::Constant(value @ ..0), _) => self.text(" - ").integer(value.unsigned_abs()),
             (_, Some((base, -1))) => {
                 self.text(" - ").affine_expr(base, matches!(base, AffineExpr::Binary(AffineOp::Add, _)))

@@ -273,3 +273,18 @@ gpu.module @m {
     gpu.return
   }
 }
+
+// -----
+
+// The file is not itself the container.
+%host = arith.constant 1 : index
+module attributes {gpu.container_module} {
+  gpu.module @m {
+    gpu.func @k() kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
+      %c1 = arith.constant 1 : index
+      // expected-error @+1 {{only the host can launch a kernel}}
+      gpu.launch_func @m::@k blocks in (%c1, %c1, %c1) threads in (%c1, %c1, %c1)
+      gpu.return
+    }
+  }
+}

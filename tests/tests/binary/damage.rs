@@ -46,6 +46,41 @@ fn a_type_that_the_text_refuses_is_refused_in_a_binary() {
 }
 
 #[test]
+fn a_type_made_of_the_wrong_kind_of_id_is_refused_or_reads_back() {
+    let ids = "%1 = OpTypeFloat 32\n%2 = OpTypeInt 32 0\n%3 = OpConstant %2 3\n%4 = OpConstant %1 1\n%5 = OpSpecConstant %2 3";
+    let types = [
+        "Matrix _ 2",
+        "Image _ 2D 0 0 0 1 Unknown",
+        "SampledImage _",
+        "Array _ %3",
+        "Array %1 _",
+        "RuntimeArray _",
+        "CooperativeMatrixKHR _ %3 %3 %3 %3",
+        "CooperativeMatrixKHR %1 _ %3 %3 %3",
+        "CooperativeMatrixKHR %1 %3 _ %3 %3",
+        "CooperativeMatrixKHR %1 %3 %3 %3 _",
+        "CooperativeMatrixNV _ %3 %3 %3",
+        "CooperativeMatrixNV %1 _ %3 %3",
+        "CooperativeMatrixNV %1 %3 _ %3",
+        "TensorARM _",
+        "TensorARM %1 _",
+        "TensorLayoutNV _ %3",
+    ];
+    let compiler = spirula_opt::Tool::default().compiler([""; 0]).unwrap();
+    for (ty, id) in types.into_iter().flat_map(|ty| (1..=6).map(move |id| (ty, id))) {
+        let ty = ty.replace('_', &format!("%{id}"));
+        let rest = "%8 = OpTypePointer Private %7\n%9 = OpVariable %8 Private";
+        let binary = words(&format!("{PREAMBLE}%6 = OpString \"s\"\n{ids}\n%7 = OpType{ty}\n{rest}"));
+        let bytes = Vec::from_iter(binary.iter().flat_map(|word| word.to_le_bytes()));
+        if let Ok(module) = compiler.read("in.spv", &bytes) {
+            let text = module.to_string();
+            assert_eq!(compiler.read(&ty, text.as_bytes()).unwrap().to_string(), text);
+        }
+    }
+    assert_refused(&words(&format!("{PREAMBLE}{ids}\n%7 = OpTypeMatrix %5 2")), "`column_type` must be a type");
+}
+
+#[test]
 fn huge_ids_take_no_more_memory_than_small_ones() {
     let mut huge = small();
     (huge[3], huge[13], huge[17]) = (u32::MAX, u32::MAX - 1, u32::MAX - 1);

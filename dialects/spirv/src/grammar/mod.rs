@@ -150,6 +150,13 @@ pub struct Operand {
     pub count: Count,
 }
 
+impl Operand {
+    /// Whether this operand of a type's declaration must itself be a type.
+    pub(crate) fn is_type(&self) -> bool {
+        matches!(self.kind, OperandKind::Id) && self.name.ends_with("_type")
+    }
+}
+
 /// What an operand holds.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 #[non_exhaustive]

@@ -8,7 +8,7 @@ use spirula::{Attr, AttrKind, Mnemonic, Name, Param, Type, TypeKind};
 use super::Reader;
 use super::annotations::Entries;
 use crate::binary::{self, Fault, Inst, Item, Words};
-use crate::grammar::{Operand, Place, Set, opcode};
+use crate::grammar::{Operand, OperandKind, Place, Set, opcode};
 use crate::types::{self, Member, PointerType, StructType};
 use crate::{FPEncoding, MAX_DEPTH, StorageClass, attrs, constant, keys, verify};
 
@@ -276,6 +276,16 @@ impl<'a> Reader<'a> {
             });
             Ok(())
         })?;
+        for (operand, param) in grammar.iter().zip(&params) {
+            match (param, operand.kind) {
+                (Param::Type(_), OperandKind::EnumId(_)) => {
+                    return Err(format!("`{}` must be a constant, not a type", operand.name));
+                }
+                (Param::Type(_), _) => {}
+                _ if operand.is_type() => return Err(format!("`{}` must be a type", operand.name)),
+                _ => {}
+            }
+        }
         Ok(params)
     }
 

@@ -63,7 +63,7 @@ impl Layout {
             (_, "arrayed") => Slot::Keyword(&ARRAYED),
             (_, "ms") => Slot::Keyword(&SAMPLING),
             (_, "sampled") => Slot::Keyword(&SAMPLER),
-            (OperandKind::Id, name) if name.ends_with("_type") => Slot::Type,
+            _ if operand.is_type() => Slot::Type,
             _ => Slot::Any,
         };
         Self {

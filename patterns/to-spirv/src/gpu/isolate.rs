@@ -82,6 +82,11 @@ impl Gathered {
         let (cx, values) = (module.cx(), inline::function_values(module));
         let kernels: Vec<OpId> = module.walk().filter(|&op| is_kernel(module, op)).collect();
         module.enter_all(&kernels, |kernel| inline::inline_calls(kernel, &values))?;
+        for body in kernels.iter().filter_map(|&kernel| module.inner(kernel)) {
+            if let Some(launch) = body.walk().find(|&op| body.kind(op) == gpu::LAUNCH_FUNC) {
+                return Err(body.error(launch, "cannot be lowered: only the host can launch a kernel"));
+            }
+        }
         fill_workgroup_globals(module, &kernels);
         let used: FxHashSet<Name> = kernels.iter().flat_map(|&kernel| module.referenced_symbols(kernel)).collect();
         let is_used = |op| module.symbol_name(op).is_some_and(|name| used.contains(&name));
