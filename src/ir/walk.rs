@@ -32,6 +32,12 @@ impl Body {
         std::iter::successors(Some(op), |&op| self.parent_op(op)).any(|op| op == outer)
     }
 
+    /// Whether the op around this one needs it as it is.
+    #[inline]
+    pub(crate) fn is_verbatim(&self, op: OpId) -> bool {
+        self.parent_op(op).is_some_and(|parent| self.has(parent, Traits::VERBATIM))
+    }
+
     /// The first op in this block or a later one of its region.
     fn first_op_from(&self, block: Option<BlockId>) -> Option<OpId> {
         std::iter::successors(block, |&block| self.next_block(block)).find_map(|block| self.first_op(block))

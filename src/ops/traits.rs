@@ -54,6 +54,8 @@ traits! {
     UNREGISTERED;
     /// The places of its blocks give them roles, so even one that control cannot reach must stay.
     FIXED_BLOCKS;
+    /// The ops in its regions are part of what it says, so passes neither rewrite them nor share their results.
+    VERBATIM;
     /// A terminator that leaves the function. Its operands are the results.
     RETURNS;
     /// Runs its regions any number of times, so that what does not vary in them may move in front of it. With

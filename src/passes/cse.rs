@@ -88,6 +88,9 @@ impl Numbering {
                 }
                 self.steps.extend(body.next_op(op).map(|next| Step::From(next, scope)));
                 self.steps.push(Step::Finish(op, scope));
+                if body.has(op, Traits::VERBATIM) {
+                    return;
+                }
                 let inside = if body.has(op, Traits::UNREGISTERED) { Some(op) } else { scope };
                 let entries = body.regions(op).iter().rev().filter_map(|&region| body.entry(region));
                 self.steps.extend(entries.map(|entry| Step::Enter(entry, inside)));

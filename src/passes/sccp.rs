@@ -19,7 +19,8 @@ const PATIENCE: u8 = 32;
 pub fn sccp(rw: &mut Rewriter) {
     let mut facts = Solver::solve(rw.view());
     let mut values: Vec<Value> = rw.placed_blocks().flat_map(|(block, _)| rw.args(block)).copied().collect();
-    values.extend(rw.walk().filter(|&op| !rw.has(op, Traits::CONSTANT)).flat_map(|op| rw.results(op)));
+    let may_fold = |&op: &OpId| !rw.has(op, Traits::CONSTANT) && !rw.is_verbatim(op);
+    values.extend(rw.walk().filter(may_fold).flat_map(|op| rw.results(op)));
     let mut constants = Constants::default();
     for value in values {
         let Fact::Constant(known) = std::mem::replace(&mut facts[value.index()], Fact::Varying) else { continue };

@@ -178,6 +178,9 @@ impl<'g> Run<'g> {
             }
         }
         let (version, parent, next, loc) = (rw.version(), rw.parent_op(op), rw.next_op(op), rw.loc(op));
+        if parent.is_some_and(|parent| rw.has(parent, Traits::VERBATIM)) {
+            return Ok(());
+        }
         let is_symbol = rw.has(op, Traits::SYMBOL);
         let fired = if self.driver.clean_up && self.clean(rw, op) { None } else { self.apply(rw, op) };
         if let Some(error) = rw.runaway.take() {

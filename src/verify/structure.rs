@@ -157,11 +157,11 @@ impl Checker<'_> {
             let (target, passed) = (view.target(edge), view.edge_args(edge));
             let local = view.block_region(target) == region;
             ensure!(view, op, local, "successor #{number} is a block that was erased or is in another region");
+            let is_entry = region.and_then(|region| view.entry(region)) == Some(target);
+            ensure!(view, op, !is_entry, "branches to the entry block of its region, which may not have predecessors");
             if view.has(op, Traits::LABELS) {
                 continue;
             }
-            let is_entry = region.and_then(|region| view.entry(region)) == Some(target);
-            ensure!(view, op, !is_entry, "branches to the entry block of its region, which may not have predecessors");
             for &value in passed {
                 self.operand(op, block, index, value)?;
                 index += 1;

@@ -40,7 +40,7 @@ fn structural_traits(row: &Instruction) -> Traits {
         }
         ops::SELECTION_MERGE | ops::LOOP_MERGE => Traits::LABELS,
         ops::SELECTION | ops::LOOP => Traits::FIXED_BLOCKS,
-        ops::SPEC_CONSTANT_OPERATION => Traits::SINGLE_BLOCK,
+        ops::SPEC_CONSTANT_OPERATION => Traits::SINGLE_BLOCK | Traits::VERBATIM,
         ops::CONSTANT => Traits::CONSTANT,
         ops::STRING => Traits::NONE,
         kind if is_terminator(kind) => Traits::TERMINATOR,

@@ -17,6 +17,10 @@ pub(crate) fn lower(module: &mut Rewriter) -> Result<()> {
     if let (true, Some((outer, op))) = (kernels.is_empty(), module.owner()) {
         return Err(outer.error(op, "has no `Kernel` entry point"));
     }
+    let lowered: FxHashSet<OpId> = kernels.iter().map(|kernel| kernel.entry_point).collect();
+    if let Some(other) = ops_of(module, ops::ENTRY_POINT).into_iter().find(|op| !lowered.contains(op)) {
+        return Err(module.error(other, "is not of the `Kernel` model, as the others are"));
+    }
     if let Some(&stray) = ops_of(module, ops::ADDRESS_OF).first() {
         return Err(module.error(stray, "must be in a function"));
     }

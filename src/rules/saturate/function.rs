@@ -59,7 +59,7 @@ impl<'a> Function<'a> {
         let observer = rw.setting::<Observer>();
         let mut memory = Memory::default();
         for op in rw.ops_in_dominance_order() {
-            if rw.is_erased(op) || !is_node(rw, op) || !self.is_ordered(rw, op) {
+            if rw.is_erased(op) || !is_node(rw, op) || rw.is_verbatim(op) || !self.is_ordered(rw, op) {
                 continue;
             }
             self.summarize(rw, op);

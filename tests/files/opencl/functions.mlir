@@ -116,3 +116,17 @@ spirv.module Physical32 OpenCL {
   // expected-error @below {{must be in a function}}
   %0 = spirv.mlir.addressof @cell : !spirv.ptr<f32, Private>
 }
+
+// -----
+
+spirv.module Physical32 OpenCL {
+  spirv.EntryPoint "Kernel" @k
+  // expected-error @+1 {{is not of the `Kernel` model}}
+  spirv.EntryPoint "GLCompute" @shader
+  spirv.func @shader() "None" {
+    spirv.Return
+  }
+  spirv.func @k() "None" {
+    spirv.Return
+  }
+}

@@ -240,3 +240,18 @@ func.func @header_with_argument() {
   }
   return
 }
+
+// -----
+
+spirv.module Logical GLSL450 {
+  spirv.func @f() "None" {
+  ^entry:
+    spirv.Branch ^header
+  ^header:
+    // expected-error @+1 {{entry block of its region}}
+    spirv.LoopMerge ^done, ^entry
+    spirv.Branch ^done
+  ^done:
+    spirv.Return
+  }
+}
