@@ -76,8 +76,14 @@ pub(crate) fn convert_signature(rw: &mut Rewriter, types: &TypeConverter) -> Res
     let root = rw.root();
     let inputs = rw.entry(root).map_or(declared.to_vec(), |entry| rw.types_of(rw.args(entry).iter().copied()));
     let inputs = types.convert(cx, &inputs)?;
+    // The verifier holds a `spirv` return to the signature only once it is in a `spirv.func`.
+    let result = packed(cx, &results);
+    let fits = |op| rw.operands(op).iter().map(|&value| rw.ty(value)).eq(result);
+    if rw.walk().any(|op| matches!(rw.kind(op), ops::RETURN | ops::RETURN_VALUE) && !fits(op)) {
+        return Err("a `spirv` return in it does not fit its signature".into());
+    }
     types.convert_region(rw, root)?;
-    Ok(cx.function_type(&inputs, packed(cx, &results).as_slice()))
+    Ok(cx.function_type(&inputs, result.as_slice()))
 }
 
 /// Puts a `spirv.func` of type `ty` in place of a `func.func`, with the attributes that still apply.
