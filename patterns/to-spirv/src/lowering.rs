@@ -35,7 +35,7 @@ impl Scope {
     }
 
     fn target(self) -> Target {
-        let host_only = |_: View, _| Err("only the host can launch a kernel".into());
+        let host_only = |_: View, _| Err(gpu::HOST_ONLY.into());
         let target = Target::default().legal_dialect("spirv");
         match self {
             // What it names is about to become a `spirv.func`.

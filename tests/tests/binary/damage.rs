@@ -66,13 +66,12 @@ fn a_type_made_of_the_wrong_kind_of_id_is_refused_or_reads_back() {
         "TensorARM %1 _",
         "TensorLayoutNV _ %3",
     ];
-    let compiler = spirula_opt::Tool::default().compiler([""; 0]).unwrap();
+    let compiler = Tool::default().compiler([""; 0]).unwrap();
     for (ty, id) in types.into_iter().flat_map(|ty| (1..=6).map(move |id| (ty, id))) {
         let ty = ty.replace('_', &format!("%{id}"));
         let rest = "%8 = OpTypePointer Private %7\n%9 = OpVariable %8 Private";
-        let binary = words(&format!("{PREAMBLE}%6 = OpString \"s\"\n{ids}\n%7 = OpType{ty}\n{rest}"));
-        let bytes = Vec::from_iter(binary.iter().flat_map(|word| word.to_le_bytes()));
-        if let Ok(module) = compiler.read("in.spv", &bytes) {
+        let binary = assemble(&format!("{PREAMBLE}%6 = OpString \"s\"\n{ids}\n%7 = OpType{ty}\n{rest}"));
+        if let Ok(module) = compiler.read("in.spv", &binary) {
             let text = module.to_string();
             assert_eq!(compiler.read(&ty, text.as_bytes()).unwrap().to_string(), text);
         }

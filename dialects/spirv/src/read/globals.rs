@@ -277,13 +277,12 @@ impl<'a> Reader<'a> {
             Ok(())
         })?;
         for (operand, param) in grammar.iter().zip(&params) {
-            match (param, operand.kind) {
-                (Param::Type(_), OperandKind::EnumId(_)) => {
-                    return Err(format!("`{}` must be a constant, not a type", operand.name));
-                }
-                (Param::Type(_), _) => {}
-                _ if operand.is_type() => return Err(format!("`{}` must be a type", operand.name)),
-                _ => {}
+            let is_type = matches!(param, Param::Type(_));
+            if operand.is_type() && !is_type {
+                return Err(format!("`{}` must be a type", operand.name));
+            }
+            if is_type && matches!(operand.kind, OperandKind::EnumId(_)) {
+                return Err(format!("`{}` must be a constant, not a type", operand.name));
             }
         }
         Ok(params)

@@ -6,7 +6,7 @@ use spirula_gpu as gpu;
 use spirula_memref as memref;
 use spirula_spirv::{StorageClass, TargetEnv, keys};
 
-use super::{KNOWN_BLOCK_SIZE, erase_unreachable_blocks, inline, is_kernel, own_target, stated_size};
+use super::{HOST_ONLY, KNOWN_BLOCK_SIZE, erase_unreachable_blocks, inline, is_kernel, own_target, stated_size};
 use crate::build::constant_int;
 use crate::memory::storage_class;
 
@@ -84,7 +84,7 @@ impl Gathered {
         module.enter_all(&kernels, |kernel| inline::inline_calls(kernel, &values))?;
         for body in kernels.iter().filter_map(|&kernel| module.inner(kernel)) {
             if let Some(launch) = body.walk().find(|&op| body.kind(op) == gpu::LAUNCH_FUNC) {
-                return Err(body.error(launch, "cannot be lowered: only the host can launch a kernel"));
+                return Err(body.error(launch, format_args!("cannot be lowered: {HOST_ONLY}")));
             }
         }
         fill_workgroup_globals(module, &kernels);

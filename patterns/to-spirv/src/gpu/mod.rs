@@ -41,6 +41,8 @@ pub(crate) fn stated_size(body: &Body, function: OpId) -> Option<[u32; 3]> {
     sizes.try_into().ok()
 }
 
+pub(crate) const HOST_ONLY: &str = "only the host can launch a kernel";
+
 const NO_SIZE: &str = "Vulkan needs the size of a workgroup before it runs: give the kernel `spirv.entry_point_abi` \
     or `known_block_size` with three positive sizes, or launch it with one constant size";
 
