@@ -2,7 +2,6 @@
 
 pub mod analysis;
 pub mod builtin;
-pub mod convert;
 pub mod eval;
 pub mod interfaces;
 pub mod num;
@@ -11,26 +10,22 @@ pub mod rules;
 pub mod text;
 
 mod affine;
-mod attrs;
 mod context;
+mod drivers;
 mod error;
 mod ir;
-mod location;
 mod ops;
-mod parametric;
-mod pass;
-mod rewrite;
-mod types;
+mod pipeline;
 mod verify;
 
 pub use affine::{AffineExpr, AffineMap, AffineOp};
-pub use attrs::{Attr, AttrKind};
+pub use context::attrs::{Attr, AttrKind};
+pub use context::location::{Loc, LocKind};
+pub use context::parametric::{Mnemonic, Param, Parametric};
+pub use context::types::{DYNAMIC, Signedness, Type, TypeKind};
 pub use context::{Context, Name};
+pub use drivers::{Greedy, Match, Observer, Pattern, Refusal, convert};
 pub use error::{Diagnostic, Error, Result, Severity, nearest_name};
 pub use ir::{BlockId, Body, Edge, Mapping, Module, NewOp, OpId, Point, RegionId, Rewriter, Use, Value, View};
-pub use location::{Loc, LocKind};
 pub use ops::{Dialect, OpDef, OpKind, ParametricDef, Traits};
-pub use parametric::{Mnemonic, Param, Parametric};
-pub use pass::{Pass, PassDef, PassEvent, PassOptions, Pipeline};
-pub use rewrite::{Greedy, Match, Observer, Pattern, Refusal};
-pub use types::{DYNAMIC, Signedness, Type, TypeKind};
+pub use pipeline::{Pass, PassDef, PassEvent, PassOptions, Pipeline};

@@ -1,5 +1,10 @@
 //! The context: the registered dialects, and the interned names, types and attributes.
 
+pub(crate) mod attrs;
+pub(crate) mod location;
+pub(crate) mod parametric;
+pub(crate) mod types;
+
 mod interner;
 mod parallel;
 mod type_map;

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use super::Signature;
 use crate::context::TypeMap;
-use crate::parametric::hash_name;
+use crate::context::parametric::hash_name;
 use crate::text::Syntax;
 use crate::{Body, Context, Dialect, OpId, Result, Traits, View};
 

@@ -6,9 +6,9 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
+use crate::drivers::Constants;
 use crate::eval::{Datum, Inputs, materialize};
 use crate::interfaces::{Branch, RegionBranch, taken_successor};
-use crate::rewrite::Constants;
 use crate::{BlockId, Edge, OpId, OpKind, Point, Rewriter, Traits, Type, Value, View};
 
 /// An op with more operands than this is given up after as many visits. Each visit reads them all, and a loop may pass

@@ -1,30 +1,22 @@
 //! Declarative rewrite rules: one language for the greedy driver, dialect conversion and saturation.
 //!
 //! A [`RuleSet`] loads rule files and checks them against the op definitions. `docs/rules.md` describes the language.
+//!
+//! A rule goes through four stages, each in its folder:
+//!
+//! 1. `syntax` parses the file into a tree.
+//! 2. `compile` checks the tree and turns each rule into a program of matching steps.
+//! 3. `machine` runs that program against an op, and evaluates guards.
+//! 4. `emit` plans the ops of the result, and then changes the IR.
 
-mod apply;
-mod bits;
-mod build;
 mod check;
-mod coerce;
-mod compile;
-mod describe;
-mod direct;
-mod evaluate;
-mod graph;
+pub(crate) mod compile;
+pub(crate) mod emit;
 mod interfaces;
-mod machine;
+pub(crate) mod machine;
 mod natives;
-mod operators;
-mod plan;
-mod program;
-#[cfg(feature = "saturate")]
-mod saturate;
-mod screen;
-mod slots;
-mod standard;
+mod pattern;
 mod syntax;
-mod term;
 
 use std::fs::File;
 use std::io::Read;
@@ -33,15 +25,14 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-pub(crate) use apply::Host;
-pub use bits::Bits;
+#[cfg(feature = "saturate")]
+pub use crate::drivers::Saturation;
 pub use check::{Checker, Report, Verdict};
 use compile::FileScope;
+use compile::program::{Def, Rule, Source};
 use natives::Natives;
 pub use natives::{Answer, Argument, BuilderFn, NativeFn};
-use program::{Def, Rule, Source};
-#[cfg(feature = "saturate")]
-pub use saturate::Saturation;
+pub(crate) use pattern::Host;
 use syntax::{Item, MAX_FILE_SIZE, Span};
 
 use crate::convert::{Conversion, Target, TypeConverter};

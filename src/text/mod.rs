@@ -22,7 +22,6 @@ mod parse;
 mod print;
 mod resources;
 mod segments;
-mod simplify;
 mod spelling;
 mod stack;
 mod syntax;

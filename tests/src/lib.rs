@@ -1,5 +1,6 @@
 //! What spirula's integration tests share. Every helper panics, with the tool's message, when it fails.
 
+pub mod interpreted;
 mod peers;
 
 pub use peers::{assert_valid, clang, glslang, mlir_opt, spirv_as, spirv_dis, spirv_val, tool};

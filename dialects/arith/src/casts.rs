@@ -1,9 +1,9 @@
 //! The ops that change the type of each lane.
 
+use spirula::analysis::Bits;
 use spirula::eval::{Datum, Inputs, Stop};
 use spirula::num::Sign::{Signed, Unsigned};
 use spirula::num::{Float, FloatKind, Int, Rounding, Sign};
-use spirula::rules::Bits;
 use spirula::text::Enum;
 use spirula::{Context, Dialect, OpDef, OpId, Result, Signedness, Type, TypeKind, View, ensure};
 

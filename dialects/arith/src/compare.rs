@@ -2,9 +2,9 @@
 
 use std::cmp::Ordering;
 
+use spirula::analysis::Bits;
 use spirula::eval::{Datum, Inputs, Stop};
 use spirula::num::{Int, Sign};
-use spirula::rules::Bits;
 use spirula::text::{Enum, Parser, Printer};
 use spirula::{Body, NewOp, OpId, Result, Rewriter, Type, Value, View, ensure};
 

@@ -1,9 +1,9 @@
 //! The ops from integers to integers of the same type.
 
+use spirula::analysis::Bits;
 use spirula::eval::{Datum, Inputs, Stop, constant};
 use spirula::num::Sign::{Signed, Unsigned};
 use spirula::num::{Int, Sign};
-use spirula::rules::Bits;
 use spirula::{Body, OpDef, OpId, Traits};
 
 use crate::LANEWISE;

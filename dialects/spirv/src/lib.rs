@@ -1,52 +1,40 @@
 //! The SPIR-V dialect for spirula, with a binary reader and writer.
 
-pub mod abi;
 pub mod attrs;
-pub mod constant;
-pub mod flow;
+pub mod cfg;
 pub mod grammar;
-pub mod keys;
 pub mod ops;
 pub mod types;
 
-mod assembly;
 mod binary;
-#[cfg(feature = "rspirv")]
-mod bridge;
-mod declare;
-mod decoration;
-mod enums;
-mod flatten;
 mod interfaces;
 mod legalize;
-mod read;
-mod requirements;
 mod semantics;
-mod structure;
 mod syntax;
 mod target;
 mod verify;
-mod write;
 
 use spirula::{Body, Dialect, OpId, PassDef};
 
-pub use assembly::write_assembly;
-pub use binary::is_binary;
+pub use attrs::{abi, constant};
+pub use binary::assembly::write_assembly;
 #[cfg(feature = "rspirv")]
-pub use bridge::{from_rspirv, to_rspirv};
-pub use enums::*;
-pub use flatten::{flatten_regions, flattened};
+pub use binary::bridge::{from_rspirv, to_rspirv};
+pub use binary::is_binary;
+pub use binary::read::read;
+pub use binary::write::{write, write_bytes, write_op};
+pub use cfg::check::check_structure;
+pub use cfg::flatten::{flatten_regions, flattened};
+pub use grammar::enums::*;
 pub use interfaces::{declares, is_debug_info, is_plain_access};
 pub use legalize::{convert_value, legalize_types};
-pub use read::read;
-pub use requirements::Requirements;
-pub use structure::check_structure;
+pub use ops::keys;
+pub use target::requirements::Requirements;
 pub use target::{TargetEnv, update_vce};
 pub use types::composite::{ArrayType, CooperativeMatrixType, MatrixType, PointerType, RuntimeArrayType};
 pub use types::image::{ImageDescription, ImageType, SampledImageType};
 pub use types::opaque::{PipeType, PlainType, TensorType, UntypedPointerType};
-pub use types::structure::{Member, StructType};
-pub use write::{write, write_bytes, write_op};
+pub use types::structs::{Member, StructType};
 
 /// How deeply the types and constants of a binary may nest.
 const MAX_DEPTH: u32 = 300;
@@ -54,7 +42,7 @@ const MAX_DEPTH: u32 = 300;
 /// The `spirv` dialect.
 pub fn dialect() -> Dialect {
     syntax::attach_dialect(semantics::attach_dialect(
-        interfaces::attach_dialect(Dialect::new("spirv")).ops(declare::definitions()),
+        interfaces::attach_dialect(Dialect::new("spirv")).ops(ops::declare::definitions()),
     ))
 }
 

@@ -161,7 +161,7 @@ fn copy_by_value_parameters(
 
 fn tidy(rw: &mut Rewriter) {
     flatten_regions(rw);
-    spirula_spirv::flow::remove_unreachable_blocks(rw);
+    spirula_spirv::cfg::remove_unreachable_blocks(rw);
     for op in rw.walk().collect::<Vec<_>>().into_iter().rev() {
         match rw.kind(op) {
             ops::LIFETIME_START | ops::LIFETIME_STOP | ops::KHR_ASSUME_TRUE | ops::NOP => rw.erase(op),

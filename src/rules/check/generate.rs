@@ -7,14 +7,14 @@ use super::Checker;
 use super::numbers::theme;
 use super::outline::Outline;
 use super::sample::{Constant, Op, Origin, Sample};
+use crate::analysis::Bits;
 use crate::eval::Datum;
 use crate::ops::{Arity, AttrDecl, AttrRule, Bindings, Group, Signature, TypeChoice, TypeRule, share_out};
-use crate::rules::Bits;
-use crate::rules::graph::Ir;
+use crate::rules::compile::parts::{self, Form, Slot};
+use crate::rules::compile::program::{ROOT, Register, Rule};
+use crate::rules::machine::graph::Ir;
+use crate::rules::machine::term::Term;
 use crate::rules::machine::{Machine, Memory};
-use crate::rules::program::{ROOT, Register, Rule};
-use crate::rules::slots::{self, Form, Slot};
-use crate::rules::term::Term;
 use crate::{Attr, Body, Context, OpDef, OpId, OpKind, Type, View, text};
 
 /// How many guesses one op gets.
@@ -80,7 +80,7 @@ impl<'a> Generator<'a> {
 
     /// Adds an op and those below it, and gives its results.
     fn op(&mut self, outline: &Outline, kind: OpKind, register: Register, depth: usize) -> Option<Vec<usize>> {
-        let def = self.cx.op_def(kind).filter(|def| !slots::has_regions(self.cx, def) && depth < 100)?;
+        let def = self.cx.op_def(kind).filter(|def| !parts::has_regions(self.cx, def) && depth < 100)?;
         let operands = self.operand_registers(outline, def, register);
         for &operand in operands.iter().flatten() {
             if let Some((kind, result, op)) =
@@ -116,7 +116,7 @@ impl<'a> Generator<'a> {
 
     /// The register of each operand, or none for one that `...` or a missing list leaves open.
     fn operand_registers(&mut self, outline: &Outline, def: &OpDef, register: Register) -> Vec<Option<Register>> {
-        let (least, most) = slots::counts(&def.compiled(self.cx).operands);
+        let (least, most) = parts::counts(&def.compiled(self.cx).operands);
         let count = self.rng.usize(least..=most.unwrap_or(least + 4));
         let Some(given) = outline.of(register).operands else { return vec![None; count] };
         let mut registers = Vec::from_iter((given.first..given.first + given.count).map(Some));

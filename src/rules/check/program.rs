@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use crate::eval::{Datum, Inputs, Stop};
 use crate::num::{Float, Int, Sign};
-use crate::rules::slots::Slot;
+use crate::rules::compile::parts::Slot;
 use crate::{Attr, AttrKind, Body, Context, OpId, OpKind, Type, Value, builtin};
 
 /// The greatest magnitude, and the inverse of the least, at which results that may round differently are compared.

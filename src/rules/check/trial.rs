@@ -13,11 +13,11 @@ use super::program::Program;
 use super::report::{Finding, Verdict};
 use super::sample::{Constant, Instance, Origin, Sample};
 use super::warnings::Warnings;
+use crate::context::parametric::hash_name;
 use crate::eval::{DEFAULT_INDEX_WIDTH, Datum, Stop};
 use crate::ops::{Group, TypeRule};
-use crate::parametric::hash_name;
-use crate::rules::apply::RUNAWAY;
-use crate::rules::program::Rule;
+use crate::rules::compile::program::Rule;
+use crate::rules::pattern::RUNAWAY;
 use crate::{Body, Context, Greedy, Pattern, Type};
 
 /// How many samples are drawn for a rule that has applied to none.

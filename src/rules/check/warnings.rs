@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::Checker;
 use super::sample::Instance;
-use crate::rules::program::{Part, Rule, Step, Test};
+use crate::rules::compile::program::{Part, Rule, Step, Test};
 use crate::{Greedy, Pattern};
 
 /// The greedy driver is run on one instance in so many.

@@ -1,12 +1,12 @@
 //! Compiles guards and results, and works out what sort of term each gives.
 
-use super::super::natives::Code;
-use super::super::program::{Element, Expr, Map, OpExpr, Part};
-use super::super::slots::{self, Slot};
-use super::super::syntax::{Node, NodeKind, OpParts, Operator, Parsed, Span};
-use super::super::term::{Sort, Term};
 use super::{Compiler, check_arity, count, suggestion};
 use crate::OpDef;
+use crate::rules::compile::parts::{self, Slot};
+use crate::rules::compile::program::{Element, Expr, Map, OpExpr, Part};
+use crate::rules::machine::term::{Sort, Term};
+use crate::rules::natives::Code;
+use crate::rules::syntax::{Node, NodeKind, OpParts, Operator, Parsed, Span};
 
 type Sorted = (Expr, Sort);
 
@@ -69,7 +69,7 @@ impl<'a, 's> Compiler<'a, 's> {
     fn construction(&mut self, node: &Node, params: &[Node<'s>]) -> Parsed<Sorted> {
         let constructor = self.constructor(node)?;
         for (index, param) in params.iter().take_while(|param| !super::is_spread(param)).enumerate() {
-            self.check_keyword(param, Some(slots::parameter(self.cx, constructor, index)))?;
+            self.check_keyword(param, Some(parts::parameter(self.cx, constructor, index)))?;
         }
         let sort = if matches!(node.kind, NodeKind::Type(..)) { Sort::Type } else { Sort::Attr };
         Ok((Expr::Construct(constructor, self.elements(params, Sort::Any, false)?), sort))
@@ -221,7 +221,7 @@ impl<'a, 's> Compiler<'a, 's> {
         if parts.operands.is_none() {
             check_arity(self.cx, def, &[], span)?;
         }
-        if !is_typed && !slots::can_infer(self.cx, def) {
+        if !is_typed && !parts::can_infer(self.cx, def) {
             return span.fault(format!(
                 "the result type of `{name}` does not follow from its operands; write `{name}(...) : type`"
             ));
@@ -237,7 +237,7 @@ impl<'a, 's> Compiler<'a, 's> {
         {
             return span.fault(format!("`{name}` needs the attribute `{missing}`"));
         }
-        if slots::has_regions(self.cx, def) {
+        if parts::has_regions(self.cx, def) {
             return span.fault(format!("`{name}` has regions, which only a builder or a Rust pattern can make"));
         }
         self.needs_ir |= parts.successors.is_some();

@@ -1,5 +1,8 @@
 //! Turns syntax into programs, and checks it against the op definitions and the natives on the way.
 
+pub(crate) mod parts;
+pub(crate) mod program;
+
 mod expressions;
 mod patterns;
 
@@ -7,12 +10,12 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::natives::Natives;
-use super::program::{Constructor, Def, ROOT, Register, Rule, Source, Step, Test};
-use super::slots::Slot;
-use super::syntax::{DefItem, DefName, Node, NodeKind, Operator, Options, Parsed, RuleItem, Span};
-use super::term::{Sort, Term};
 use crate::num::FloatKind;
+use crate::rules::compile::parts::Slot;
+use crate::rules::compile::program::{Constructor, Def, ROOT, Register, Rule, Source, Step, Test};
+use crate::rules::machine::term::{Sort, Term};
+use crate::rules::natives::Natives;
+use crate::rules::syntax::{DefItem, DefName, Node, NodeKind, Operator, Options, Parsed, RuleItem, Span};
 use crate::{Context, Mnemonic, OpDef, OpKind, Signedness, Type, TypeKind};
 
 /// The longest chain of defs that call each other.
@@ -272,7 +275,7 @@ fn is_spread(node: &Node) -> bool {
 
 /// Checks that `def` can have these operands.
 fn check_arity(cx: &Context, def: &OpDef, operands: &[Node], span: Span) -> Parsed<()> {
-    let (least, most) = super::slots::counts(&def.compiled(cx).operands);
+    let (least, most) = crate::rules::compile::parts::counts(&def.compiled(cx).operands);
     let found = operands.iter().filter(|operand| !is_spread(operand)).count();
     if most.is_none_or(|most| found <= most) && (found >= least || found < operands.len()) {
         return Ok(());

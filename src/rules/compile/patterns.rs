@@ -1,10 +1,10 @@
 //! Compiles patterns into steps. A variable is a name for the register that already holds its term.
 
-use super::super::program::{Elements, Part, ROOT, Register, Step, Test};
-use super::super::slots::{self, Slot};
-use super::super::syntax::{Node, NodeKind, OpParts, Operator, Parsed, Span};
-use super::super::term::{Sort, Term};
 use super::{Compiler, check_arity, is_spread};
+use crate::rules::compile::parts::{self, Slot};
+use crate::rules::compile::program::{Elements, Part, ROOT, Register, Step, Test};
+use crate::rules::machine::term::{Sort, Term};
+use crate::rules::syntax::{Node, NodeKind, OpParts, Operator, Parsed, Span};
 use crate::{OpDef, Traits};
 
 /// An op pattern with what may stand around it: `name @ op(...) : types`.
@@ -158,7 +158,7 @@ impl<'a, 's> Compiler<'a, 's> {
                 op.name
             ));
         }
-        let (least, most) = slots::counts(&def.compiled(self.cx).results);
+        let (least, most) = parts::counts(&def.compiled(self.cx).results);
         if most.is_some_and(|most| most <= result.unwrap_or(0) as usize) {
             return op.span.fault(format!("`{}` has no result {}", op.name, result.unwrap_or(0)));
         }
@@ -249,7 +249,7 @@ impl<'a, 's> Compiler<'a, 's> {
         let list = self.project(subject, Part::Parameters(constructor), Sort::LIST, node.span, steps);
         let into = self.element_registers(params, Sort::Any)?;
         for index in 0..into.rest.unwrap_or(into.count) {
-            self.slots.push((into.first + index, slots::parameter(self.cx, constructor, index as usize)));
+            self.slots.push((into.first + index, parts::parameter(self.cx, constructor, index as usize)));
         }
         steps.push(Step { test: Test::Elements { list, into }, span: node.span });
         self.element_patterns(params, into, steps)

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Parser;
-use crate::text::simplify::{binary, is_symbolic, negate};
+use crate::affine::simplify::{binary, is_symbolic, negate};
 use crate::{AffineExpr, AffineMap, AffineOp, Attr, AttrKind, Result};
 
 /// The most operators in one expression, which bounds the depth of every walk over it.

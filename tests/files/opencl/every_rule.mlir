@@ -1,7 +1,7 @@
 // RUN: spirula-opt %s --opencl-lower-builtins | FileCheck %s
 // RUN: spirula-opt %s --opencl-lower-builtins=native-math | FileCheck %s
 // RUN: spirula-opt %s --opencl-to-vulkan --emit=spvasm | FileCheck %s --check-prefix=SHADER
-// Every built-in function is lowered, to ops whose types verify. `tests/tests/compute/opencl` checks their results.
+// Every built-in function is lowered, to ops whose types verify. `tests/tests/opencl` checks their results.
 
 // CHECK:      spirv.func @k(
 // CHECK-NOT:  {{spirv.CL|spirv.FunctionCall|fp_rounding_mode|saturated_conversion}}

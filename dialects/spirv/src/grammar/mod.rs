@@ -7,6 +7,7 @@
 //! assert_eq!((add.khronos_name, add.opcode, add.operands.len()), ("OpIAdd", 128, 2));
 //! ```
 
+pub(crate) mod enums;
 mod rows;
 
 use std::sync::LazyLock;
@@ -14,8 +15,8 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 use spirula::{Mnemonic, OpKind};
 
-pub(crate) use crate::enums::EnumKind;
 use crate::{Capability, Version};
+pub(crate) use enums::EnumKind;
 pub(crate) use rows::opcode;
 
 /// An instruction of the grammar, or an op of the dialect that has no instruction of its own.

@@ -4,7 +4,7 @@ use spirula::interfaces::{CallSite, Callable, Inlining};
 use spirula::{Attr, BlockId, Body, Context, NewOp, OpId, Point, RegionId, Rewriter, Value, View};
 
 use super::{debug, returns};
-use crate::flow::{self, Constructs};
+use crate::cfg::{self, Constructs};
 use crate::{Decoration, FunctionControl, FunctionParameterAttribute, keys, ops, types};
 
 pub(super) fn callable() -> Callable {
@@ -94,7 +94,7 @@ fn prepare_caller(rw: &mut Rewriter, _: RegionId) -> Vec<(OpId, CallSite)> {
     let (constructs, mut continues_until) = (Constructs::new(rw), vec![0; rw.block_bound()]);
     let (mut in_continue, mut end) = (vec![false; rw.block_bound()], 0);
     for (place, &block) in constructs.order().iter().enumerate() {
-        if let Some((target, merge)) = flow::continue_target(rw, block).zip(flow::merge_block(rw, block)) {
+        if let Some((target, merge)) = cfg::continue_target(rw, block).zip(cfg::merge_block(rw, block)) {
             continues_until[target.index()] = constructs.place(merge).unwrap_or(0);
         }
         end = continues_until[block.index()].max(end);
@@ -112,7 +112,7 @@ fn sample_at_uses(body: &mut Body) {
     for op in body.walk().filter(|&op| body.kind(op) == ops::SAMPLED_IMAGE).collect::<Vec<_>>() {
         let uses: Vec<_> = body.uses(body.result(op, 0)).collect();
         if uses.iter().any(|&at| body.next_op(op) != Some(body.user(at))) {
-            uses.into_iter().for_each(|at| flow::repeat_at_use(body, op, at));
+            uses.into_iter().for_each(|at| cfg::repeat_at_use(body, op, at));
             body.erase(op);
         }
     }
@@ -121,7 +121,7 @@ fn sample_at_uses(body: &mut Body) {
 /// Moves the code of a loop header into a block of its own, which can be split without moving the merge instruction.
 fn empty_loop_header(rw: &mut Rewriter, header: BlockId) {
     let (Some(target), Some(merge), Some(first)) =
-        (flow::continue_target(rw, header), flow::merge_op(rw, header), rw.first_op(header))
+        (cfg::continue_target(rw, header), cfg::merge_op(rw, header), rw.first_op(header))
     else {
         return;
     };

@@ -5,7 +5,7 @@ mod debug;
 mod modes;
 mod private;
 mod returns;
-mod rules;
+mod rewriting;
 mod slots;
 
 use spirula::eval::Datum;
@@ -18,11 +18,11 @@ pub(crate) use modes::is_storage_only;
 use crate::{Capability, Decoration, MemoryAccess, keys, ops};
 
 pub(crate) fn attach_dialect(dialect: Dialect) -> Dialect {
-    dialect.debug_attrs(&keys::DEBUG).fold_if(modes::may_fold).inherit_attrs(rules::inherited, rules::may_match)
+    dialect.debug_attrs(&keys::DEBUG).fold_if(modes::may_fold).inherit_attrs(rewriting::inherited, rewriting::may_match)
 }
 
 pub(crate) fn attach(def: OpDef) -> OpDef {
-    let def = slots::attach(rules::attach(def));
+    let def = slots::attach(rewriting::attach(def));
     match def.kind() {
         ops::MODULE => def.internal_symbols(internal_symbols).localize_globals(private::localize),
         ops::FUNC => def.with(calls::callable()),

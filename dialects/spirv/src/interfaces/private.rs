@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use spirula::{Attr, Body, Name, NewOp, OpId, Point, Rewriter, Value};
 
 use super::slots::{is_chain, stays_within};
-use crate::{Decoration, PointerType, StorageClass, constant, flow, keys, ops};
+use crate::{Decoration, PointerType, StorageClass, cfg, constant, keys, ops};
 
 pub(super) fn localize(rw: &mut Rewriter) {
     let mut variables: FxHashMap<Name, OpId> =
@@ -79,7 +79,7 @@ fn declare(rw: &mut Rewriter, address_of: OpId, name: Name, global: Attr) -> Val
     let cx = rw.cx();
     let initializer = global.get(cx, "initializer").and_then(|value| constant::dereference(cx, value));
     let initializer = initializer.filter(|&(value, _)| value != constant::undef(cx));
-    let initializer = initializer.map(|(value, ty)| flow::constant(rw, value, ty));
+    let initializer = initializer.map(|(value, ty)| cfg::constant(rw, value, ty));
     let own_name = Some(cx.str(name)).filter(|name| !keys::is_anonymous(name)).map(|name| cx.string_attr(name));
     let mut new =
         NewOp::new(ops::VARIABLE).loc(rw.loc(address_of)).attr(keys::NAME, global.get(cx, keys::NAME).or(own_name));

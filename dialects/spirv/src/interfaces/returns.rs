@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use spirula::{Attr, BlockId, Body, Loc, NewOp, OpId, Point, Rewriter, Type, Value};
 
 use super::debug;
-use crate::flow::{self, Constructs};
+use crate::cfg::{self, Constructs};
 use crate::{Capability, LoopControl, ops};
 
 /// Gives false if that cannot be done. The function then means what it did.
@@ -20,11 +20,11 @@ pub(super) fn return_once(rw: &mut Rewriter) -> bool {
     if crate::check_structure(rw).is_err() {
         return !crate::declares(rw.view(), &[Capability::Shader]);
     }
-    flow::remove_unreachable_blocks(rw);
+    cfg::remove_unreachable_blocks(rw);
     let constructs = Constructs::new(rw);
     let (returns, nests) = (returns(rw, &constructs), nests(rw, &constructs));
     let result = returns.first().and_then(|&(_, op)| Some(rw.ty(*rw.operands(op).first()?)));
-    if result.is_some_and(|ty| !flow::can_merge(rw.view(), ty)) {
+    if result.is_some_and(|ty| !cfg::can_merge(rw.view(), ty)) {
         return false;
     }
     let loops = loops_to_leave(&constructs, &nests, &returns);
@@ -76,7 +76,7 @@ fn nests(body: &Body, constructs: &Constructs) -> Vec<Nest> {
         let Some(header) = constructs.around(block) else { continue };
         let is_switch = body.terminator(header).is_some_and(|op| body.kind(op) == ops::SWITCH);
         nests[block.index()] = match nests[header.index()] {
-            _ if flow::continue_target(body, header).is_some() => Nest::Loop(header),
+            _ if cfg::continue_target(body, header).is_some() => Nest::Loop(header),
             Nest::None if is_switch => Nest::Switch,
             outer => outer,
         };
@@ -101,7 +101,7 @@ fn loops_to_leave(constructs: &Constructs, nests: &[Nest], returns: &[(BlockId, 
 fn prepare_landings(rw: &mut Rewriter, constructs: &Constructs, loops: &[BlockId]) -> Option<Vec<Option<BlockId>>> {
     let mut landings = vec![None; rw.block_bound() + loops.len()];
     for &header in loops {
-        let label = rw.edges(flow::merge_op(rw, header)?)[0];
+        let label = rw.edges(cfg::merge_op(rw, header)?)[0];
         let (merge, landing, root) = (rw.target(label), rw.new_block(), rw.root());
         rw.move_block(landing, root, Some(merge));
         let comes_before = |op| rw.parent_block(op).and_then(|from| constructs.place(from)) < constructs.place(merge);
@@ -118,7 +118,7 @@ fn prepare_landings(rw: &mut Rewriter, constructs: &Constructs, loops: &[BlockId
         let places = constructs.place(header)?..constructs.place(landing)?;
         let is_inside = |block| constructs.place(block).is_some_and(|place| places.contains(&place));
         let own = own_blocks(&constructs, &landings, header, landing);
-        flow::export_values_of(rw, &own, landing, is_inside).then_some(())?;
+        cfg::export_values_of(rw, &own, landing, is_inside).then_some(())?;
     }
     Some(landings)
 }
@@ -137,7 +137,7 @@ fn own_blocks(constructs: &Constructs, landings: &[Option<BlockId>], header: Blo
 
 /// Gives a landing two more arguments: whether the function is returning, and what.
 fn add_flag(body: &mut Body, landing: BlockId, result: Option<Type>) -> (Value, Option<Value>) {
-    let staying = [Some(flow::constant(body, Attr::FALSE, Type::I1)), result.map(|ty| flow::undefined(body, ty))];
+    let staying = [Some(cfg::constant(body, Attr::FALSE, Type::I1)), result.map(|ty| cfg::undefined(body, ty))];
     for edge in body.incoming(landing).collect::<Vec<_>>() {
         staying.into_iter().flatten().for_each(|value| body.push_edge_arg(edge, value));
     }
@@ -154,8 +154,8 @@ fn leave(
     let Some(landing) = landing else { return (exit, value.into_iter().collect()) };
     let unused = body.args(landing).len() - 1 - usize::from(value.is_some());
     let types: Vec<Type> = body.args(landing)[..unused].iter().map(|&arg| body.ty(arg)).collect();
-    let mut args: SmallVec<[Value; 4]> = types.into_iter().map(|ty| flow::undefined(body, ty)).collect();
-    args.push(flow::constant(body, Attr::TRUE, Type::I1));
+    let mut args: SmallVec<[Value; 4]> = types.into_iter().map(|ty| cfg::undefined(body, ty)).collect();
+    args.push(cfg::constant(body, Attr::TRUE, Type::I1));
     args.extend(value);
     (landing, args)
 }
@@ -169,12 +169,12 @@ fn wrap(body: &mut Body, result: Option<Type>, as_loop: bool) -> BlockId {
     let end = NewOp::new(kind).operands(body.args(exit));
     body.create(Point::End(exit), end);
     let entry = body.entry(root).expect("a function with a return has a block");
-    let first = body.ops(entry).find(|&op| !flow::is_global(body, op)).expect("a block has a terminator");
+    let first = body.ops(entry).find(|&op| !cfg::is_global(body, op)).expect("a block has a terminator");
     let code = body.split_block(first);
     let definition = body.ops(code).find(|&op| debug::defines_function(body, op));
     definition.into_iter().for_each(|op| body.move_op(op, Point::End(entry)));
     if !as_loop {
-        flow::open_breakable(body, entry, code, exit);
+        cfg::open_breakable(body, entry, code, exit);
         return exit;
     }
     let (header, back) = (body.new_block(), body.new_block());

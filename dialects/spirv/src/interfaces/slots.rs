@@ -6,12 +6,12 @@ use spirula::interfaces::{Access, Parts, Slot, SlotUser};
 use spirula::{Attr, Body, NewOp, OpDef, OpId, Rewriter, Type, TypeKind, Value, View};
 
 use super::{debug, is_debug_info, is_plain_access};
-use crate::{ArrayType, Decoration, PointerType, StorageClass, StructType, attrs, constant, flow, keys, ops, types};
+use crate::{ArrayType, Decoration, PointerType, StorageClass, StructType, attrs, cfg, constant, keys, ops, types};
 
 pub(super) fn attach(def: OpDef) -> OpDef {
     match def.kind() {
         ops::VARIABLE => {
-            def.with(Slot::new(content, initial).can_merge(flow::can_merge).merged(merged).parts(part_count, part))
+            def.with(Slot::new(content, initial).can_merge(cfg::can_merge).merged(merged).parts(part_count, part))
         }
         ops::LOAD => def.with(SlotUser::new(load).split(split_load).loaded(loaded)),
         ops::STORE => def.with(SlotUser::new(store).split(split_store)),
@@ -93,7 +93,7 @@ fn part(rw: &mut Rewriter, op: OpId, index: usize) -> Value {
         attrs = attrs.with(cx, Decoration::AliasedPointer.key(), Attr::UNIT);
     }
     let initializer = initial_part(rw, op, index).filter(|&value| value != constant::undef(cx));
-    let initializer = initializer.map(|value| flow::constant(rw, value, ty));
+    let initializer = initializer.map(|value| cfg::constant(rw, value, ty));
     let pointer = PointerType::get(cx, ty, StorageClass::Function);
     rw.value(NewOp::new(ops::VARIABLE).attrs(attrs).operands(initializer.as_slice()).result(pointer))
 }

@@ -1,5 +1,7 @@
 //! The environment that a module is meant for, and what it allows.
 
+pub(crate) mod requirements;
+
 mod needs;
 mod operands;
 mod resolve;

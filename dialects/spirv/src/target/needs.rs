@@ -8,10 +8,11 @@ use spirula::num::FloatKind;
 use spirula::{Attr, AttrKind, Body, Context, Loc, OpId, OpKind, Param, Type, TypeKind};
 
 use crate::grammar::{self, Availability, EnumKind, Instruction, Set, opcode};
+use crate::ops::declare;
 use crate::{
     BuiltIn, Capability as C, Decoration, Dim, ExecutionModel, ImageType, MemoryModel, MemorySemantics, Scope,
 };
-use crate::{PointerType, StorageClass, StructType, Version, constant, declare, keys, ops, types};
+use crate::{PointerType, StorageClass, StructType, Version, constant, keys, ops, types};
 
 /// One thing that a module needs.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -223,7 +224,7 @@ impl Collector<'_> {
                 format!("the {} {}", kind.table().name, case.spelling),
             );
             match kind {
-                _ if !crate::write::takes_ids(case.parameters) => {}
+                _ if !crate::binary::write::takes_ids(case.parameters) => {}
                 EnumKind::Decoration => self.instruction(opcode::DecorateId),
                 EnumKind::ExecutionMode => self.instruction(opcode::ExecutionModeId),
                 _ => {}

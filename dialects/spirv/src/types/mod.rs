@@ -18,14 +18,14 @@
 pub(crate) mod composite;
 pub(crate) mod image;
 pub(crate) mod opaque;
-pub(crate) mod structure;
+pub(crate) mod structs;
 
 use spirula::num::FloatKind;
 use spirula::{Attr, AttrKind, Context, Mnemonic, Param, Signedness, Type, TypeKind};
 
 pub(crate) use composite::{ArrayType, CooperativeMatrixType, MatrixType, PointerType, RuntimeArrayType};
 pub(crate) use opaque::{TensorType, UntypedPointerType};
-pub(crate) use structure::{Member, StructType};
+pub(crate) use structs::{Member, StructType};
 
 use crate::grammar::{self, Place, Set};
 use crate::{Decoration, StorageClass, attrs};

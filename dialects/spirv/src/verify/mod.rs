@@ -2,13 +2,13 @@
 //! Invariant: whatever `spirv-val` accepts is accepted here.
 
 mod composites;
+mod control;
 mod globals;
 mod images;
 mod infer;
 mod memory;
 mod numbers;
 mod rules;
-mod structure;
 mod types;
 mod want;
 

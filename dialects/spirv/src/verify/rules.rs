@@ -7,7 +7,7 @@ use spirula::{OpKind, Result};
 
 use super::want::Want::{self, Any, ElementOf, Named, PointeeOf, PointerTo, Same};
 use super::want::{BOOL, FLOAT, INT, NUMERIC, NUMERIC_OR_BOOL, RESULT as R, UNSIGNED};
-use super::{Typing, composites, images, memory, numbers, structure};
+use super::{Typing, composites, control, images, memory, numbers};
 use crate::ops::*;
 
 pub(super) struct Rule {
@@ -189,15 +189,15 @@ pub(super) fn rule(kind: OpKind) -> Option<&'static Rule> {
         IMAGE_SPARSE_TEXELS_RESIDENT => rule!(TRUTH => INDEX),
 
         // Control flow and symbols.
-        BRANCH_CONDITIONAL => rule!(Any => TRUTH; structure::weights),
-        SWITCH => rule!(Any => INDEX; structure::cases),
-        RETURN | RETURN_VALUE | ARM_GRAPH_OUTPUTS => rule!(Any; structure::return_from_function),
-        FUNCTION_CALL => rule!(Any; structure::call),
-        EXT_INST => rule!(Any; structure::extended),
-        SELECTION | LOOP => rule!(Any; structure::construct),
-        MERGE | YIELD => rule!(Any; structure::leave_region),
-        SPEC_CONSTANT_OPERATION => rule!(Any; structure::wrapper),
-        ADDRESS_OF | REFERENCE_OF => rule!(Any; structure::reference),
+        BRANCH_CONDITIONAL => rule!(Any => TRUTH; control::weights),
+        SWITCH => rule!(Any => INDEX; control::cases),
+        RETURN | RETURN_VALUE | ARM_GRAPH_OUTPUTS => rule!(Any; control::return_from_function),
+        FUNCTION_CALL => rule!(Any; control::call),
+        EXT_INST => rule!(Any; control::extended),
+        SELECTION | LOOP => rule!(Any; control::construct),
+        MERGE | YIELD => rule!(Any; control::leave_region),
+        SPEC_CONSTANT_OPERATION => rule!(Any; control::wrapper),
+        ADDRESS_OF | REFERENCE_OF => rule!(Any; control::reference),
         KHR_ASSUME_TRUE => rule!(Any => TRUTH),
         IS_HELPER_INVOCATION_EXT | GROUP_NON_UNIFORM_ELECT => rule!(TRUTH),
         EMIT_STREAM_VERTEX | END_STREAM_PRIMITIVE => rule!(Any => INDEX),

@@ -56,7 +56,7 @@ pub(crate) fn lower(outer: &mut Rewriter, op: OpId) -> Result<()> {
 fn lower_kernel(module: &mut Rewriter, kernel: &Kernel, sizes: &Sizes, globals: &mut Globals) -> Result<()> {
     let (roots, offsets, provenance, accesses) = module.enter(kernel.function, |rw| -> Result<_> {
         flatten_regions(rw);
-        spirula_spirv::flow::remove_unreachable_blocks(rw);
+        spirula_spirv::cfg::remove_unreachable_blocks(rw);
         expand_constant_addresses(rw, sizes);
         let untyped = copies::expand(rw, kernel, sizes)?;
         flatten_regions(rw);

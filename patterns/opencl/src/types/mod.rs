@@ -16,7 +16,7 @@ pub(crate) fn lower(module: &mut Rewriter) -> Result<()> {
     for kernel in Kernel::all(module, ExecutionModel::GLCompute)? {
         module.enter(kernel.function, |rw| {
             spirula_spirv::flatten_regions(rw);
-            spirula_spirv::flow::remove_unreachable_blocks(rw);
+            spirula_spirv::cfg::remove_unreachable_blocks(rw);
             refuse_odd_memory(rw, &kernel)?;
             vectors::lower(rw, &kernel)?;
             integers::lower(rw, &kernel)

@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 use spirula::{Attr, Context, NewOp, OpId, Point, Result, Rewriter, Type, Value};
-use spirula_spirv::{Member, StructType, Version, attrs, constant, flow, keys, ops, types};
+use spirula_spirv::{Member, StructType, Version, attrs, cfg, constant, keys, ops, types};
 
 use super::{block_arguments, convert_constant};
 use crate::build::{self, binary, bitcast, extract, from_lanes, int, join_bits, lane_count, take_bits, vector_of};
@@ -58,7 +58,7 @@ fn pass_pieces(rw: &mut Rewriter, wide: &[Value]) {
         rw.replace_uses(argument, whole);
         for edge in rw.incoming(block).collect::<Vec<_>>() {
             let (branch, passed) = (rw.edge_op(edge), rw.edge_args(edge)[index]);
-            let end = rw.parent_block(branch).map_or(Point::Before(branch), |from| flow::end_of(rw, from));
+            let end = rw.parent_block(branch).map_or(Point::Before(branch), |from| cfg::end_of(rw, from));
             rw.at(end);
             for piece in 0..pieces.len() {
                 let piece = extract(rw, passed, piece);

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 use spirula::{Attr, Body, Match, NewOp, OpId, Pattern, Rewriter, Type, TypeKind, Value};
-use spirula_spirv::{Decoration, attrs, constant, flow, keys, ops};
+use spirula_spirv::{Decoration, attrs, cfg, constant, keys, ops};
 
 use super::words;
 
@@ -107,7 +107,7 @@ fn regroup(rw: &mut Rewriter, op: OpId) -> Match {
         let lanes: SmallVec<[Traced; 4]> = (0..count).map(|index| trace(rw, result, index, depth)).collect();
         as_shuffle(rw, &lanes, ty).into_iter().chain(as_construct(rw, &lanes)).find(|form| is_better(rw, op, form))
     });
-    let form = form.filter(|_| flow::can_merge(rw.view(), ty)).ok_or("no form is simpler")?;
+    let form = form.filter(|_| cfg::can_merge(rw.view(), ty)).ok_or("no form is simpler")?;
     let cx = rw.cx();
     let new = match form {
         Form::Same(value) => {
@@ -116,14 +116,14 @@ fn regroup(rw: &mut Rewriter, op: OpId) -> Match {
         }
         Form::Constant(value) => NewOp::new(ops::CONSTANT).attr(keys::VALUE, value),
         Form::Shuffle([first, second], constant, picks) => {
-            let second = constant.map_or(second, |value| flow::constant(rw, value, ty));
+            let second = constant.map_or(second, |value| cfg::constant(rw, value, ty));
             like(rw, op, ops::VECTOR_SHUFFLE).attr("components", attrs::words(cx, &picks)).operands(&[first, second])
         }
         Form::Construct(parts) => {
             let part = |lane| match lane {
                 Lane::Scalar(value) | Lane::Of(value, _) => value,
-                Lane::Constant(value) => flow::constant(rw, value, ty.element(cx)),
-                Lane::Undefined => flow::undefined(rw, ty.element(cx)),
+                Lane::Constant(value) => cfg::constant(rw, value, ty.element(cx)),
+                Lane::Undefined => cfg::undefined(rw, ty.element(cx)),
             };
             let parts: SmallVec<[Value; 4]> = parts.into_iter().map(part).collect();
             like(rw, op, ops::COMPOSITE_CONSTRUCT).operands(&parts)
@@ -202,6 +202,6 @@ fn is_better(body: &Body, op: OpId, form: &Form) -> bool {
         }
     };
     let is_spared =
-        |&value: &Value| !needs(value) && body.defining_op(value).is_none_or(|def| !flow::is_global(body, def));
+        |&value: &Value| !needs(value) && body.defining_op(value).is_none_or(|def| !cfg::is_global(body, def));
     matches!(form, Form::Same(_) | Form::Constant(_)) || body.operands(op).iter().any(is_spared)
 }

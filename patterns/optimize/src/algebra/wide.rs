@@ -1,7 +1,7 @@
 //! Extracts from very wide composites. The rules say the same, but copy all the parts for each one that is extracted.
 
 use spirula::{Match, OpId, Pattern, Rewriter, Value};
-use spirula_spirv::{attrs, flow, ops, types};
+use spirula_spirv::{attrs, cfg, ops, types};
 
 use super::lanes::like;
 use super::natives::is_plain;
@@ -38,7 +38,7 @@ fn extract(rw: &mut Rewriter, op: OpId) -> Match {
             let (pick, lanes) = pick.zip(size(first)).ok_or("the shuffle's lanes are unknown")?;
             if pick == u32::MAX {
                 path.clear();
-                flow::undefined(rw, ty)
+                cfg::undefined(rw, ty)
             } else {
                 path[0] = pick.checked_sub(lanes as u32).unwrap_or(pick);
                 if (pick as usize) < lanes { first } else { second }

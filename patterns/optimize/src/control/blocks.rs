@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spirula::{BlockId, Body, Edge, Point, Rewriter, Traits, Value};
-use spirula_spirv::{flow, is_debug_info, keys, ops};
+use spirula_spirv::{cfg, is_debug_info, keys, ops};
 
 use super::{Shape, Sweep, is_arm, is_exit, jump, label, source};
 
@@ -13,7 +13,7 @@ impl Sweep<'_> {
         while let Some(edge) = jump(rw, block).filter(|&edge| self.can_absorb(rw, block, edge)) {
             let (branch, next) = (rw.edge_op(edge), rw.target(edge));
             let args = SmallVec::<[Value; 8]>::from_slice(rw.edge_args(edge));
-            let (mark, names) = (flow::merge_op(rw, block), rw.attr(branch, keys::BLOCK_NAMES));
+            let (mark, names) = (cfg::merge_op(rw, block), rw.attr(branch, keys::BLOCK_NAMES));
             rw.erase(branch);
             label(rw, next).into_iter().for_each(|label| rw.set_target(label, block));
             rw.inline_block(next, Point::End(block), &args);
@@ -30,11 +30,11 @@ impl Sweep<'_> {
             return false;
         }
         let header = label(body, next).and_then(|label| source(body, label));
-        if flow::merge_op(body, block).is_some() {
+        if cfg::merge_op(body, block).is_some() {
             // A loop header ends in a branch, has one merge instruction, and is its own continue target only alone.
             let ends_well = |op| matches!(body.kind(op), ops::BRANCH | ops::BRANCH_CONDITIONAL);
-            let Some(target) = flow::continue_target(body, block) else { return false };
-            return flow::merge_op(body, next).is_none()
+            let Some(target) = cfg::continue_target(body, block) else { return false };
+            return cfg::merge_op(body, next).is_none()
                 && body.last_op(next).is_some_and(ends_well)
                 && (header.is_none() || next == target && body.successors(next).any(|to| to == block));
         }
@@ -42,7 +42,7 @@ impl Sweep<'_> {
         // The block takes over the label, so its code now runs after the invocations have met again.
         let follows_switch = |edge| body.kind(body.edge_op(edge)) == ops::SWITCH;
         let is_last_of_body =
-            flow::continue_target(body, header) == Some(next) && self.constructs.around(block) == Some(header);
+            cfg::continue_target(body, header) == Some(next) && self.constructs.around(block) == Some(header);
         let is_convergent = |op| body.effects(op).contains(Traits::CONVERGENT) && !is_debug_info(body, op);
         is_arm(body, block)
             && !body.incoming(block).any(follows_switch)
@@ -59,7 +59,7 @@ impl Sweep<'_> {
             let Some(onward) = jump(rw, arm).filter(|_| is_arm(rw, arm) && rw.args(arm).is_empty()) else { continue };
             let target = rw.target(onward);
             let is_allowed = match self.shape {
-                Shape::Structured if is_switch => flow::merge_block(rw, block) == Some(target),
+                Shape::Structured if is_switch => cfg::merge_block(rw, block) == Some(target),
                 Shape::Structured => is_exit(rw, target) && self.constructs.place(target) > self.constructs.place(arm),
                 _ => target != arm,
             };

@@ -4,7 +4,7 @@ use spirula::analysis::Dominance;
 use spirula::eval::scalar_constant;
 use spirula::interfaces::taken_successor;
 use spirula::{Attr, Body, Edge, NewOp, OpId, Rewriter, Type, View};
-use spirula_spirv::flow::{self, Constructs};
+use spirula_spirv::cfg::{self, Constructs};
 use spirula_spirv::{attrs, ops};
 
 use super::take_edge;
@@ -34,17 +34,17 @@ pub(super) fn fold(rw: &mut Rewriter, constructs: &Constructs) -> bool {
         let loops_back = |&edge: &Edge| {
             let target = rw.target(edge);
             target != rw.target(taken)
-                && flow::continue_target(rw, target).is_some()
+                && cfg::continue_target(rw, target).is_some()
                 && constructs.place(target) <= constructs.place(block)
         };
         if rw.edges(op).iter().any(loops_back) {
             continue;
         }
-        if rw.kind(op) != ops::SWITCH || flow::merge_op(rw, block).is_none() {
+        if rw.kind(op) != ops::SWITCH || cfg::merge_op(rw, block).is_none() {
             take_edge(rw, taken);
         } else if rw.edges(op).len() > 1 {
             let zero = attrs::word(rw.cx(), 0);
-            let zero = flow::constant(rw, zero, Type::I32);
+            let zero = cfg::constant(rw, zero, Type::I32);
             let new = NewOp::new(ops::SWITCH).operands(&[zero]).edge(rw.target(taken), rw.edge_args(taken));
             rw.before(op).build(new);
             rw.erase(op);
@@ -80,7 +80,7 @@ pub(crate) fn propagate_conditions(body: &mut Body) {
             };
             let known: Vec<_> = body.uses(condition).take(CONDITION_USES).filter(is_known).collect();
             if !known.is_empty() && scalar_constant(body, condition).is_none() {
-                let constant = flow::constant(body, truth, Type::I1);
+                let constant = cfg::constant(body, truth, Type::I1);
                 known.into_iter().for_each(|at| body.set_use(at, constant));
             }
         }

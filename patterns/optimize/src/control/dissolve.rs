@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 use spirula::{BlockId, Body, Edge, OpId, Point, Rewriter};
-use spirula_spirv::flow::{self, Constructs};
+use spirula_spirv::cfg::{self, Constructs};
 use spirula_spirv::{SelectionControl, ops};
 
 use super::{Sweep, asks, branch_instead, entering, is_exit, jump, label, source, take_edge};
@@ -40,7 +40,7 @@ impl Spine {
             let Some(mut block) = targets.iter().copied().find(is_onward) else { return spine };
             spine.fork = spine.fork.or((exits > 0).then_some(from));
             spine.blocks.push(block);
-            while let Some(after) = flow::merge_block(body, block) {
+            while let Some(after) = cfg::merge_block(body, block) {
                 block = after;
                 spine.blocks.push(block);
             }
@@ -51,8 +51,8 @@ impl Spine {
 
 impl Sweep<'_> {
     pub(super) fn dissolve(&mut self, rw: &mut Rewriter, header: BlockId) {
-        let mark = flow::merge_op(rw, header).filter(|&op| rw.kind(op) == ops::SELECTION_MERGE);
-        let (Some(mark), Some(merge), Some(end)) = (mark, flow::merge_block(rw, header), rw.last_op(header)) else {
+        let mark = cfg::merge_op(rw, header).filter(|&op| rw.kind(op) == ops::SELECTION_MERGE);
+        let (Some(mark), Some(merge), Some(end)) = (mark, cfg::merge_block(rw, header), rw.last_op(header)) else {
             return;
         };
         let leaves = |to| to != merge && is_exit(rw, to);
@@ -69,20 +69,20 @@ impl Sweep<'_> {
     /// Where every way through a selection breaks from a construct that runs once, leads the breaks through the
     /// selection's own merge block. They so become one break, from further out.
     pub(super) fn gather_breaks(&self, rw: &mut Rewriter, header: BlockId) -> Option<()> {
-        let own = flow::merge_block(rw, header).filter(|_| flow::continue_target(rw, header).is_none())?;
+        let own = cfg::merge_block(rw, header).filter(|_| cfg::continue_target(rw, header).is_none())?;
         let end =
             rw.first_op(own).filter(|&op| rw.kind(op) == ops::UNREACHABLE && rw.incoming(own).next().is_none())?;
         let direct =
             self.constructs.between(header, own).iter().filter(|&&block| self.constructs.around(block) == Some(header));
-        let runs_once = |outer| match flow::continue_target(rw, outer) {
+        let runs_once = |outer| match cfg::continue_target(rw, outer) {
             Some(target) => rw.incoming(target).next().is_none(),
             None => rw.last_op(outer).is_some_and(|op| rw.kind(op) == ops::SWITCH && rw.edges(op).len() == 1),
         };
         let is_break = |&edge: &Edge| {
             let outer = label(rw, rw.target(edge)).and_then(|label| source(rw, label));
-            outer.is_some_and(|outer| runs_once(outer) && flow::merge_block(rw, outer) == Some(rw.target(edge)))
+            outer.is_some_and(|outer| runs_once(outer) && cfg::merge_block(rw, outer) == Some(rw.target(edge)))
         };
-        let jumps = direct.filter(|&&block| flow::merge_op(rw, block).is_none()).filter_map(|&block| jump(rw, block));
+        let jumps = direct.filter(|&&block| cfg::merge_op(rw, block).is_none()).filter_map(|&block| jump(rw, block));
         let mut breaks: Vec<Edge> = jumps.filter(is_break).collect();
         let target = rw.target(*breaks.first()?);
         breaks.retain(|&edge| rw.target(edge) == target);
@@ -126,8 +126,8 @@ impl Sweep<'_> {
     fn if_with_break(&self, body: &Body, spine: &Spine, merge: BlockId) -> Option<Edge> {
         let before_fork = spine.blocks.iter().take_while(|&&block| Some(block) != spine.fork);
         before_fork.copied().find_map(|header| {
-            let (mark, end) = (flow::merge_op(body, header)?, body.last_op(header)?);
-            let own = flow::merge_block(body, header)?;
+            let (mark, end) = (cfg::merge_op(body, header)?, body.last_op(header)?);
+            let own = cfg::merge_block(body, header)?;
             let is_if = body.kind(mark) == ops::SELECTION_MERGE && body.kind(end) == ops::BRANCH_CONDITIONAL;
             let mut ways_on = body.incoming(own).filter_map(|edge| source(body, edge));
             let is_plain_way = |from| from == header || body.successors(from).nth(1).is_none();

@@ -13,7 +13,7 @@ mod unroll;
 
 use smallvec::SmallVec;
 use spirula::{BlockId, Body, Edge, NewOp, OpId, Rewriter, Traits, Value};
-use spirula_spirv::flow::{self, Constructs};
+use spirula_spirv::cfg::{self, Constructs};
 use spirula_spirv::{SelectionControl, keys, ops};
 
 pub(crate) use arguments::simplify_arguments;
@@ -43,13 +43,13 @@ impl Shape {
         if blocks().any(|block| body.terminator(block).is_none_or(|op| is_foreign(op) || hints_loop(op))) {
             return Self::Irregular;
         }
-        let has_merges = blocks().any(|block| flow::merge_op(body, block).is_some());
+        let has_merges = blocks().any(|block| cfg::merge_op(body, block).is_some());
         if has_merges && spirula_spirv::check_structure(body).is_err() {
             return Self::Irregular;
         }
-        flow::remove_unreachable_blocks(body);
+        cfg::remove_unreachable_blocks(body);
         let is_orderly = |block| {
-            let heads_selection = flow::merge_op(body, block).is_some_and(|op| body.kind(op) == ops::SELECTION_MERGE);
+            let heads_selection = cfg::merge_op(body, block).is_some_and(|op| body.kind(op) == ops::SELECTION_MERGE);
             heads_selection || body.successors(block).filter(|&next| !is_exit(body, next)).count() <= 1
         };
         match has_merges {
@@ -79,7 +79,7 @@ pub(crate) fn simplify(rw: &mut Rewriter, shape: Shape, steps: Steps) {
     }
     let mut constructs = Constructs::new(rw);
     if steps.fold_branches && branches::fold(rw, &constructs) {
-        flow::remove_unreachable_blocks(rw);
+        cfg::remove_unreachable_blocks(rw);
         constructs = Constructs::new(rw);
     }
     let mut sweep = Sweep { constructs: &constructs, shape, left_unreachable: false };
@@ -108,7 +108,7 @@ pub(crate) fn simplify(rw: &mut Rewriter, shape: Shape, steps: Steps) {
         constructs.order().iter().for_each(|&block| sweep.absorb_successors(rw, block));
     }
     if sweep.left_unreachable {
-        flow::remove_unreachable_blocks(rw);
+        cfg::remove_unreachable_blocks(rw);
     }
 }
 
@@ -168,6 +168,6 @@ fn take_edge(rw: &mut Rewriter, edge: Edge) {
 
 /// Whether the header's `selection_control` has this bit.
 fn asks(body: &Body, header: BlockId, wish: SelectionControl) -> bool {
-    let control = flow::merge_op(body, header).and_then(|op| body.attr(op, "selection_control"));
+    let control = cfg::merge_op(body, header).and_then(|op| body.attr(op, "selection_control"));
     control.and_then(|control| SelectionControl::of(body.cx(), control)).is_some_and(|c| c.contains(wish))
 }

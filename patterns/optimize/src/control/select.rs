@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use spirula::{BlockId, Body, Edge, OpId, Rewriter, Traits, Type, TypeKind, Value};
 use spirula_spirv::grammar::{self, Set};
-use spirula_spirv::{SelectionControl, Version, flow, is_debug_info, ops};
+use spirula_spirv::{SelectionControl, Version, cfg, is_debug_info, ops};
 
 use super::{Shape, Sweep, asks, branch_instead, is_arm, is_exit, jump};
 use crate::memory::is_always_readable;
@@ -34,10 +34,10 @@ impl Sweep<'_> {
         let join = rw.target(yes.edge);
         if join != rw.target(no.edge) {
             let leaves = |arm: &Arm| {
-                is_exit(rw, rw.target(arm.edge)) && Some(rw.target(arm.edge)) != flow::merge_block(rw, header)
+                is_exit(rw, rw.target(arm.edge)) && Some(rw.target(arm.edge)) != cfg::merge_block(rw, header)
             };
             let is_cheap_break = |arm: &&Arm| arm.cost <= BREAK_BUDGET && leaves(arm);
-            let is_selection = flow::continue_target(rw, header).is_none() && self.shape == Shape::Structured;
+            let is_selection = cfg::continue_target(rw, header).is_none() && self.shape == Shape::Structured;
             if let Some(block) =
                 [yes, no].iter().filter(|_| is_selection).find(is_cheap_break).and_then(|arm| arm.block)
             {
@@ -54,7 +54,7 @@ impl Sweep<'_> {
         }
         let arms = || yes.block.into_iter().chain(no.block);
         arms().for_each(|block| hoist(rw, block, header));
-        let (condition, end) = (rw.operand(branch, 0), flow::end_of(rw, header));
+        let (condition, end) = (rw.operand(branch, 0), cfg::end_of(rw, header));
         rw.before(branch).at(end);
         let args: Vec<Value> = pairs.iter().map(|&(a, b)| select(rw, condition, a, b, selects_composites)).collect();
         branch_instead(rw, branch, join, &args);
@@ -101,7 +101,7 @@ fn cost(rw: &Rewriter, op: OpId) -> Option<usize> {
 
 /// Moves an arm's code to the end of its header. Its debug information would no longer be true.
 fn hoist(body: &mut Body, arm: BlockId, header: BlockId) {
-    let end = flow::end_of(body, header);
+    let end = cfg::end_of(body, header);
     while let Some(op) = body.first_op(arm).filter(|&op| !body.has(op, Traits::TERMINATOR)) {
         if is_debug_info(body, op) { body.erase(op) } else { body.move_op(op, end) }
     }
@@ -111,7 +111,7 @@ fn hoist(body: &mut Body, arm: BlockId, header: BlockId) {
 fn is_selectable(rw: &Rewriter, ty: Type, selects_composites: bool) -> bool {
     let is_composite = spirula_spirv::types::element_count(rw.cx(), ty).is_some();
     (ty.element(rw.cx()).bit_width(rw.cx()).is_some() || is_composite && selects_composites)
-        && flow::can_merge(rw.view(), ty)
+        && cfg::can_merge(rw.view(), ty)
 }
 
 fn select(rw: &mut Rewriter, mut condition: Value, yes: Value, no: Value, selects_composites: bool) -> Value {

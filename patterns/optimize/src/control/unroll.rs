@@ -4,7 +4,7 @@
 //! cannot cross the inner switch, so a loop with breaks is unrolled only if the inner switches will dissolve.
 
 use spirula::{BlockId, Body, Edge, Mapping, OpId, Point, Rewriter};
-use spirula_spirv::flow::{self, Constructs};
+use spirula_spirv::cfg::{self, Constructs};
 use spirula_spirv::{LoopControl, is_debug_info, ops};
 
 use super::dissolve::Spine;
@@ -21,7 +21,7 @@ const FUNCTION_SIZE: usize = 1 << 20;
 
 /// Unrolls the innermost loops that can be, and tells whether there were any.
 pub(crate) fn unroll_loops(rw: &mut Rewriter, shape: Shape) -> bool {
-    if shape != Shape::Structured || rw.blocks(rw.root()).all(|block| flow::continue_target(rw, block).is_none()) {
+    if shape != Shape::Structured || rw.blocks(rw.root()).all(|block| cfg::continue_target(rw, block).is_none()) {
         return false;
     }
     let constructs = Constructs::new(rw);
@@ -31,14 +31,14 @@ pub(crate) fn unroll_loops(rw: &mut Rewriter, shape: Shape) -> bool {
         let Some(found) = Loop::at(rw, &constructs, header) else { continue };
         if unrolled.is_none_or(|inner| place + found.blocks.len() <= inner)
             && let Some(plan) = found.plan(rw, &constructs)
-            && (!plan.has_breaks || flow::export_values(rw, found.blocks, found.merge))
+            && (!plan.has_breaks || cfg::export_values(rw, found.blocks, found.merge))
         {
             found.unroll(rw, &plan);
             unrolled = Some(place);
         }
     }
     if unrolled.is_some() {
-        flow::remove_unreachable_blocks(rw);
+        cfg::remove_unreachable_blocks(rw);
         super::simplify(rw, shape, Steps { merge_blocks: true, ..Steps::default() });
     }
     unrolled.is_some()
@@ -62,7 +62,7 @@ struct Plan {
 
 impl<'a> Loop<'a> {
     fn at(body: &Body, constructs: &'a Constructs, header: BlockId) -> Option<Self> {
-        let (continue_target, merge) = (flow::continue_target(body, header)?, flow::merge_block(body, header)?);
+        let (continue_target, merge) = (cfg::continue_target(body, header)?, cfg::merge_block(body, header)?);
         let is_back =
             |&edge: &Edge| source(body, edge).and_then(|from| constructs.place(from)) >= constructs.place(header);
         let mut back_edges = body.incoming(header).filter(is_back);
@@ -71,7 +71,7 @@ impl<'a> Loop<'a> {
     }
 
     fn plan(&self, rw: &Rewriter, constructs: &Constructs) -> Option<Plan> {
-        let control = flow::merge_op(rw, self.header).and_then(|op| rw.attr(op, "loop_control"));
+        let control = cfg::merge_op(rw, self.header).and_then(|op| rw.attr(op, "loop_control"));
         let control = control.and_then(|control| LoopControl::of(rw.cx(), control)).unwrap_or(LoopControl::None);
         let is_asked = control.contains(LoopControl::Unroll) && !control.contains(LoopControl::PartialCount);
         if control.contains(LoopControl::DontUnroll) {
@@ -116,7 +116,7 @@ impl<'a> Loop<'a> {
         let mut passed = vec![self.header];
         if spine.fork != Some(self.header) {
             let may_skip =
-                |&block: &BlockId| has_nested && flow::merge_op(body, block).is_some() || Some(block) == spine.fork;
+                |&block: &BlockId| has_nested && cfg::merge_op(body, block).is_some() || Some(block) == spine.fork;
             passed.extend(spine.blocks.iter().take_while(|block| !may_skip(block)));
         }
         let place = |block| constructs.place(block);
@@ -127,7 +127,7 @@ impl<'a> Loop<'a> {
 
     /// The edge of a conditional branch that leaves the loop, if its other edge does not.
     fn exit_of(&self, body: &Body, block: BlockId) -> Option<Edge> {
-        let is_selection = block != self.header && flow::merge_op(body, block).is_some();
+        let is_selection = block != self.header && cfg::merge_op(body, block).is_some();
         let branch = body.last_op(block).filter(|&op| body.kind(op) == ops::BRANCH_CONDITIONAL && !is_selection)?;
         let mut exits = body.edges(branch).iter().copied().filter(|&edge| body.target(edge) == self.merge);
         exits.next().filter(|_| exits.next().is_none())
@@ -155,7 +155,7 @@ impl<'a> Loop<'a> {
         let test = plan.exit.and_then(|exit| source(rw, exit));
         let (mut rolled, mut each, mut last) = (0, 0, 0);
         for &block in self.blocks {
-            let is_code = |&op: &OpId| !flow::is_global(rw, op) && !is_debug_info(rw, op);
+            let is_code = |&op: &OpId| !cfg::is_global(rw, op) && !is_debug_info(rw, op);
             let stays = |&op: &OpId| rw.results(op).next().is_none_or(|value| trip.value(value).is_none());
             let (frame, code) = (1 + rw.args(block).len(), || rw.ops(block).filter(is_code));
             rolled += frame + code().count();
@@ -208,16 +208,16 @@ impl<'a> Loop<'a> {
         let (header, root) = (self.header, rw.root());
         let entry = rw.entry(root).expect("a function with a loop has a block");
         let code = self.blocks.iter().flat_map(|&block| rw.ops(block));
-        for op in code.filter(|&op| flow::is_global(rw, op)).collect::<Vec<_>>() {
+        for op in code.filter(|&op| cfg::is_global(rw, op)).collect::<Vec<_>>() {
             rw.move_op(op, Point::Start(entry));
         }
-        flow::merge_op(rw, header).into_iter().for_each(|op| rw.erase(op));
+        cfg::merge_op(rw, header).into_iter().for_each(|op| rw.erase(op));
         let first_op = rw.first_op(header).expect("a block has a terminator");
         let (mut blocks, outer_args) = (vec![rw.split_block(first_op)], rw.args(header).to_vec());
         if self.continue_target != header {
             let inner = rw.new_block();
             rw.move_block(inner, root, Some(blocks[0]));
-            flow::open_breakable(rw, inner, blocks[0], self.continue_target);
+            cfg::open_breakable(rw, inner, blocks[0], self.continue_target);
             blocks.insert(0, inner);
         }
         for &arg in &outer_args {
@@ -226,7 +226,7 @@ impl<'a> Loop<'a> {
             rw.replace_uses(arg, carried);
         }
         rw.set_target(self.back_edge, blocks[0]);
-        flow::open_breakable(rw, header, blocks[0], self.merge);
+        cfg::open_breakable(rw, header, blocks[0], self.merge);
         let link = rw.edges(rw.last_op(header).expect("a switch was just built"))[0];
         rw.set_edge_args(link, &outer_args);
         blocks.extend(&self.blocks[1..]);

@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spirula::{BlockId, OpId, Rewriter, Traits, Value, View};
-use spirula_spirv::flow::{self, Constructs};
+use spirula_spirv::cfg::{self, Constructs};
 use spirula_spirv::{is_debug_info, ops};
 
 use crate::control::{Shape, branch_instead};
@@ -36,7 +36,7 @@ pub(crate) fn remove_dead_code(rw: &mut Rewriter, shape: Shape) {
     let mut has_skipped = false;
     for &header in constructs.iter().flat_map(Constructs::order).filter(|header| !live_constructs[header.index()]) {
         if let (Some(mark), Some(merge), Some(end)) =
-            (flow::merge_op(rw, header), flow::merge_block(rw, header), rw.last_op(header))
+            (cfg::merge_op(rw, header), cfg::merge_block(rw, header), rw.last_op(header))
         {
             rw.erase(mark);
             branch_instead(rw, end, merge, &[]);
@@ -44,7 +44,7 @@ pub(crate) fn remove_dead_code(rw: &mut Rewriter, shape: Shape) {
         }
     }
     if has_skipped {
-        flow::remove_unreachable_blocks(rw);
+        cfg::remove_unreachable_blocks(rw);
     }
     for op in constants {
         if !rw.is_erased(op) && rw.is_dead(op) {
@@ -93,7 +93,7 @@ impl<'a> Liveness<'a> {
         for block in body.blocks(body.root()) {
             body.ops(block).for_each(|op| this.seed(block, op));
             // A construct that is never left has no merge block to skip to.
-            if flow::merge_block(body, block).is_some_and(|merge| body.incoming(merge).next().is_none()) {
+            if cfg::merge_block(body, block).is_some_and(|merge| body.incoming(merge).next().is_none()) {
                 this.pending.push(Found::Block(block));
             }
         }
@@ -110,7 +110,7 @@ impl<'a> Liveness<'a> {
     /// The header of the construct that decides what happens in a block and at its end.
     fn owner(&self, block: BlockId) -> Option<BlockId> {
         let nesting = self.nesting?;
-        if flow::merge_op(&self.view, block).is_some() { Some(block) } else { nesting.around(block) }
+        if cfg::merge_op(&self.view, block).is_some() { Some(block) } else { nesting.around(block) }
     }
 
     fn seed(&mut self, block: BlockId, op: OpId) {
@@ -158,7 +158,7 @@ impl<'a> Liveness<'a> {
         }
         let (Some(nesting), Some(block)) = (self.nesting, body.parent_block(op)) else { return };
         // The code of a selection's header runs whichever way it goes.
-        let owner = if flow::continue_target(body, block).is_some() { Some(block) } else { nesting.around(block) };
+        let owner = if cfg::continue_target(body, block).is_some() { Some(block) } else { nesting.around(block) };
         self.pending.extend(owner.filter(|owner| !self.constructs[owner.index()]).map(Found::Block));
     }
 
@@ -185,7 +185,7 @@ impl<'a> Liveness<'a> {
         }
         self.pending.extend(self.nesting.and_then(|nesting| nesting.around(header)).map(Found::Block));
         self.pending.extend(self.branches.remove(&header).into_iter().flatten().map(Found::Op));
-        let exits = flow::merge_block(body, header).into_iter().chain(flow::continue_target(body, header));
+        let exits = cfg::merge_block(body, header).into_iter().chain(cfg::continue_target(body, header));
         let is_forward = |(from, to): &(BlockId, BlockId)| {
             self.nesting.is_some_and(|nesting| nesting.place(*from) < nesting.place(*to))
         };

@@ -1,7 +1,7 @@
 //! Dead lanes: the components of vectors, and the members of small composites, that nothing reads.
 
 use spirula::{Body, OpId, Rewriter, Traits, Type, TypeKind, Value};
-use spirula_spirv::{flow, is_debug_info, ops, types};
+use spirula_spirv::{cfg, is_debug_info, ops, types};
 
 use crate::algebra::words;
 
@@ -18,7 +18,7 @@ pub(crate) fn remove_dead_lanes(rw: &mut Rewriter) {
     let read = solve(rw);
     for op in builders {
         let (result, lanes) = (rw.result(op, 0), read[rw.result(op, 0).index()]);
-        if lanes == 0 || lanes == ALL || !flow::can_merge(rw.view(), rw.ty(result)) {
+        if lanes == 0 || lanes == ALL || !cfg::can_merge(rw.view(), rw.ty(result)) {
             continue;
         }
         let mut unread = Vec::new();
@@ -30,12 +30,12 @@ pub(crate) fn remove_dead_lanes(rw: &mut Rewriter) {
                 rw.replace(op, &[whole]);
                 break;
             }
-            let is_free = |def| flow::is_global(rw, def);
+            let is_free = |def| cfg::is_global(rw, def);
             if !rw.defining_op(operand).is_some_and(is_free)
                 && rw.operands(op).iter().filter(|&&v| v == operand).count() == 1
             {
                 let ty = rw.ty(operand);
-                let undefined = flow::undefined(rw, ty);
+                let undefined = cfg::undefined(rw, ty);
                 rw.set_operand(op, index, undefined);
             }
         }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use spirula::analysis::Dominance;
 use spirula::{Body, NewOp, OpId, Rewriter, Type, Value};
-use spirula_spirv::{Decoration, PointerType, StorageClass, attrs, flow, is_debug_info, ops, types};
+use spirula_spirv::{Decoration, PointerType, StorageClass, attrs, cfg, is_debug_info, ops, types};
 
 use super::places::{Memory, Sharing, accesses, indices, number};
 
@@ -109,7 +109,7 @@ fn redirect(rw: &mut Rewriter, source: &Source, load: OpId, from: Value) {
     let (cx, base) = (rw.cx(), rw.operand(source.load, 0));
     let class = types::storage_class(cx, rw.ty(base)).expect("a load takes a pointer");
     let mut operands = vec![base];
-    operands.extend(source.members.iter().map(|&member| flow::constant(rw, attrs::word(cx, member), Type::I32)));
+    operands.extend(source.members.iter().map(|&member| cfg::constant(rw, attrs::word(cx, member), Type::I32)));
     operands.extend(indices(rw, from));
     let ty = PointerType::get(cx, rw.ty(rw.result(load, 0)), class);
     let address = rw.before(load).value(NewOp::new(ops::ACCESS_CHAIN).operands(&operands).result(ty));

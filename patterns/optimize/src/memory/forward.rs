@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spirula::analysis::Dominance;
 use spirula::{BlockId, NewOp, OpId, Rewriter, Traits, Value, View};
-use spirula_spirv::{Decoration, PointerType, StorageClass, attrs, flow, is_debug_info, keys, ops, types};
+use spirula_spirv::{Decoration, PointerType, StorageClass, attrs, cfg, is_debug_info, keys, ops, types};
 
 use super::places::{Index, Memory, Place, Root, Sharing, Space, is_chain, may_be_out_of_buffer, number};
 
@@ -225,7 +225,7 @@ fn load_whole_input(rw: &mut Rewriter, load: OpId) -> Option<OpId> {
     let is_wanted = vector.shape(rw.cx()).is_some_and(|shape| lane < shape[0] as u64)
         && rw.defining_op(variable).is_some_and(|op| rw.kind(op) == ops::ADDRESS_OF)
         && rw.attr(load, "memory_access").is_none()
-        && flow::can_merge(rw.view(), vector);
+        && cfg::can_merge(rw.view(), vector);
     let new = NewOp::new(ops::LOAD).attrs(rw.attrs(load).with(rw.cx(), keys::NAME, None)).operands(&[variable]);
     is_wanted.then(|| rw.before(load).build(new.result(vector)))
 }
@@ -246,6 +246,6 @@ fn part_of(rw: &mut Rewriter, load: OpId, whole: Value, path: &[Index]) -> Optio
     let new = NewOp::new(ops::COMPOSITE_EXTRACT)
         .attr("indices", attrs::words(cx, &indices))
         .attr(relaxed, rw.attr(load, relaxed));
-    (ty == wanted && flow::can_merge(rw.view(), rw.ty(whole)))
+    (ty == wanted && cfg::can_merge(rw.view(), rw.ty(whole)))
         .then(|| rw.before(load).value(new.operands(&[whole]).result(ty)))
 }

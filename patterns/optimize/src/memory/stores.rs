@@ -1,7 +1,7 @@
 //! Stores that no load sees, and those that a variable's initializer can do.
 
 use spirula::{BlockId, OpId, Point, Rewriter, Traits};
-use spirula_spirv::flow::{self, Constructs};
+use spirula_spirv::cfg::{self, Constructs};
 use spirula_spirv::{is_debug_info, ops};
 
 use super::places::{Memory, Place, Sharing, accesses};
@@ -49,9 +49,9 @@ fn ranks(rw: &Rewriter) -> Vec<(usize, bool)> {
     let (constructs, mut ranks) = (Constructs::new(rw), vec![(0, true); rw.block_bound()]);
     let mut outermost_loop = 0..0;
     for (place, &block) in constructs.order().iter().enumerate() {
-        if place >= outermost_loop.end && flow::continue_target(rw, block).is_some() {
+        if place >= outermost_loop.end && cfg::continue_target(rw, block).is_some() {
             outermost_loop =
-                place..flow::merge_block(rw, block).and_then(|merge| constructs.place(merge)).unwrap_or(usize::MAX);
+                place..cfg::merge_block(rw, block).and_then(|merge| constructs.place(merge)).unwrap_or(usize::MAX);
         }
         ranks[block.index()] =
             if outermost_loop.contains(&place) { (outermost_loop.start, true) } else { (place, false) };

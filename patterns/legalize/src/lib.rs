@@ -1,0 +1,1 @@
+//! Type legalization that every lowering to SPIR-V needs.

@@ -1,0 +1,1 @@
+//! One library of mathematical functions in SPIR-V, for MLIR kernels and OpenCL alike.

@@ -1,0 +1,230 @@
+//! The conversion driver: visits ops from definitions to uses, and converts what a pattern builds before going on.
+
+use super::target::Legality;
+use super::{Converter, Target, TypeConverter, reconcile_casts};
+use crate::drivers::{Action, Candidates, PatternSet};
+use crate::ir::Change;
+use crate::{Context, Error, Loc, Match, Observer, OpId, Pattern, Result, Rewriter, builtin};
+
+/// How many patterns in a row may each build the illegal op that the next one converts.
+const MAX_STEPS: u32 = 64;
+
+/// How many patterns may apply on behalf of one op of the input.
+const MAX_REWRITES_PER_OP: usize = 1 << 18;
+
+/// A failure lists this many ops of a body, and counts the rest.
+const MAX_LISTED: usize = 50;
+
+/// A target, a type converter and the patterns that get there.
+///
+/// ```
+/// use spirula::convert::{Conversion, Target, TypeConverter};
+/// use spirula::{Context, Dialect, Module, Pattern, Type};
+///
+/// spirula::ops! {
+///     fn definitions;
+///     /// Gives an index.
+///     OLD = "toy.old": signature("-> (result: index)");
+///     /// Gives an integer.
+///     NEW = "toy.new": signature("-> (result: int)");
+/// }
+///
+/// let types = TypeConverter::new(|_, ty| Ok(if ty == Type::INDEX { Type::I32 } else { ty }));
+/// let lower = Pattern::convert("lower", OLD, |converter, op| converter.rebuild(op, NEW).map(drop));
+/// let conversion = Conversion::new(Target::default().legal(NEW), types, [lower]);
+///
+/// let mut module = Module::new(&Context::new([Dialect::new("toy").ops(definitions())]));
+/// module.edit(|rw| {
+///     rw.emit(OLD, &[], Type::INDEX);
+///     conversion.full(rw)
+/// })?;
+/// assert!(module.body().walk().all(|op| module.body().kind(op) == NEW));
+/// # Ok::<(), spirula::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Conversion {
+    target: Target,
+    types: TypeConverter,
+    patterns: PatternSet,
+}
+
+impl Conversion {
+    /// A conversion with these parts.
+    pub fn new(target: Target, types: TypeConverter, patterns: impl IntoIterator<Item = Pattern>) -> Self {
+        Self { target, types, patterns: PatternSet::new(patterns) }
+    }
+
+    /// Converts a body and those inside it. Ops of which the target says nothing are converted if a pattern applies,
+    /// and casts stay at the seams. The error lists each illegal op that is left, and why each pattern refused it.
+    pub fn partial(&self, rw: &mut Rewriter) -> Result<()> {
+        self.run(rw, false)?.map_or(Ok(()), Err)
+    }
+
+    /// Converts as [`partial`](Self::partial) does, but every op that is left must be legal, casts too.
+    pub fn full(&self, rw: &mut Rewriter) -> Result<()> {
+        self.run(rw, true)?.map_or(Ok(()), Err)
+    }
+
+    /// Converts as [`partial`](Self::partial) does, but only these ops of the body, and what the patterns build for
+    /// them. Each must come before those that it dominates.
+    pub fn partial_on(&self, rw: &mut Rewriter, ops: &[OpId]) -> Result<()> {
+        self.convert_ops(rw, ops, false)?.into_error(rw.cx()).map_or(Ok(()), Err)
+    }
+
+    fn convert_ops(&self, rw: &mut Rewriter, ops: &[OpId], full: bool) -> Result<Run<'_>> {
+        if let Some(observer) = rw.setting::<Observer>() {
+            observer.introduce(self.patterns.iter().map(Pattern::name));
+        }
+        let outer_journal = rw.journal.replace(Vec::new());
+        let mut run = Run { conversion: self, full, failures: None, failed: 0 };
+        let mut converter = Converter::new(rw, &self.types);
+        ops.iter().try_for_each(|&op| run.legalize(&mut converter, op))?;
+        converter.journal = None;
+        converter.finish();
+        reconcile_casts(rw);
+        rw.journal = outer_journal;
+        if full && run.failed == 0 {
+            run.check_casts(rw);
+        }
+        Ok(run)
+    }
+
+    /// Gives the failures as a value, so that those of one function do not hide another's.
+    fn run(&self, rw: &mut Rewriter, full: bool) -> Result<Option<Error>> {
+        let run = self.convert_ops(rw, &rw.ops_in_dominance_order(), full)?;
+        let inner = rw.enter_all(&rw.isolated_ops(), |inner| self.run(inner, full))?;
+        Ok(run.into_error(rw.cx()).into_iter().chain(inner.into_iter().flatten()).reduce(Error::and))
+    }
+}
+
+struct Run<'c> {
+    conversion: &'c Conversion,
+    full: bool,
+    failures: Option<Error>,
+    failed: usize,
+}
+
+fn attempt(pattern: &Pattern, converter: &mut Converter, op: OpId, explain: bool) -> Match {
+    converter.before(op);
+    match &pattern.action {
+        Action::Rewrite(rewrite) => rewrite(converter, op, explain),
+        Action::Convert(convert) => convert(converter, op, explain),
+    }
+}
+
+/// Tries one pattern on one op, and leaves casts at the seams.
+pub(crate) fn apply_alone(
+    rw: &mut Rewriter,
+    types: &TypeConverter,
+    pattern: &Pattern,
+    op: OpId,
+    explain: bool,
+) -> Match {
+    let mut converter = Converter::new(rw, types);
+    attempt(pattern, &mut converter, op, explain).map(|()| converter.finish())
+}
+
+fn first_match<'p>(patterns: &'p PatternSet, converter: &mut Converter, op: OpId) -> Option<&'p Pattern> {
+    if let Some(observer) = converter.setting::<Observer>() {
+        return observer.first_match(converter, op, patterns, attempt);
+    }
+    let mut candidates = Candidates::new();
+    patterns.candidates(converter, op, &mut candidates);
+    candidates.into_iter().find(|pattern| attempt(pattern, converter, op, false).is_ok())
+}
+
+impl Run<'_> {
+    fn into_error(self, cx: &Context) -> Option<Error> {
+        match self.failed.saturating_sub(MAX_LISTED) {
+            0 => self.failures,
+            unlisted => Some(self.failures?.note(cx, Loc::UNKNOWN, format_args!("{unlisted} more ops are left"))),
+        }
+    }
+
+    fn legalize(&mut self, converter: &mut Converter, op: OpId) -> Result<()> {
+        let mut pending = smallvec::SmallVec::<[(OpId, u32); 8]>::from_slice(&[(op, 0)]);
+        let mut rewrites = 0;
+        while let Some((op, steps)) = pending.pop() {
+            if converter.is_gone(op) || converter.kind(op) == builtin::CAST {
+                continue;
+            }
+            let legality = self.conversion.target.legality(converter.view(), op);
+            if matches!(legality, Legality::Legal) {
+                continue;
+            }
+            let loc = converter.loc(op);
+            let fired = first_match(&self.conversion.patterns, converter, op);
+            if let Some(error) = converter.runaway.take() {
+                return Err(error);
+            }
+            let Some(fired) = fired else {
+                self.give_up(converter, op, legality);
+                continue;
+            };
+            rewrites += 1;
+            if steps == MAX_STEPS || rewrites == MAX_REWRITES_PER_OP {
+                let message = format!("the conversion does not end: `{}` keeps making illegal ops", fired.name());
+                return Err(Error::at(converter.cx(), loc, message));
+            }
+            // An op of which the target says nothing is done once a pattern has changed it in place.
+            if !matches!(legality, Legality::Unknown) && !converter.is_gone(op) {
+                pending.push((op, steps + 1));
+            }
+            let mut changes = converter.journal.take().unwrap_or_default();
+            for change in changes.drain(..).rev() {
+                match change {
+                    Change::Created(new) => pending.push((new, steps + 1)),
+                    Change::Replaced(old, new) => converter.forward(old, new),
+                    _ => {}
+                }
+            }
+            converter.journal = Some(changes);
+        }
+        Ok(())
+    }
+
+    fn give_up(&mut self, converter: &mut Converter, op: OpId, legality: Legality) {
+        let why = match legality {
+            Legality::Illegal(None) => " that was explicitly marked illegal".to_owned(),
+            Legality::Illegal(Some(why)) => format!(": {why}"),
+            _ if self.full => String::new(),
+            _ => return,
+        };
+        self.failed += 1;
+        if self.failed > MAX_LISTED {
+            return;
+        }
+        let (cx, loc) = (converter.cx(), converter.loc(op));
+        let mut error =
+            Error::at(cx, loc, format_args!("failed to legalize operation '{}'{why}", converter.def(op).name()));
+        for pattern in self.conversion.patterns.rooted_at(converter.kind(op)) {
+            let Err(refusal) = attempt(pattern, converter, op, true) else { break };
+            error = error.note(cx, Loc::UNKNOWN, format_args!("`{}` refused it: {refusal}", pattern.name()));
+        }
+        self.add(error);
+    }
+
+    fn check_casts(&mut self, rw: &Rewriter) {
+        let is_legal = |op| matches!(self.conversion.target.legality(rw.view(), op), Legality::Legal);
+        let left: Vec<OpId> = rw.walk().filter(|&op| rw.kind(op) == builtin::CAST && !is_legal(op)).collect();
+        self.failed += left.len();
+        for &cast in left.iter().take(MAX_LISTED) {
+            let spell = |values: &mut dyn Iterator<Item = crate::Value>| {
+                values.map(|value| rw.cx().display(rw.ty(value)).to_string()).collect::<Vec<_>>().join(", ")
+            };
+            let (from, to) = (spell(&mut rw.inputs(cast)), spell(&mut rw.results(cast)));
+            let mut error = Error::at(rw.cx(), rw.loc(cast), format_args!("a cast from ({from}) to ({to}) is left"));
+            if let Some(user) = rw.results(cast).flat_map(|value| rw.users(value)).next() {
+                error = error.note(rw.cx(), rw.loc(user), format_args!("'{}' needs it", rw.def(user).name()));
+            }
+            self.add(error);
+        }
+    }
+
+    fn add(&mut self, error: Error) {
+        self.failures = Some(match self.failures.take() {
+            Some(earlier) => earlier.and(error),
+            None => error,
+        });
+    }
+}

@@ -1,0 +1,310 @@
+//! The greedy driver: applies patterns, folds and removes dead code until nothing changes.
+
+use super::constants::Constants;
+use super::regions;
+use super::worklist::Worklist;
+use crate::drivers::observer::FOLD;
+use crate::drivers::{Action, Candidates, Observer, Pattern, PatternSet};
+use crate::ir::{Change, DeadOps};
+use crate::{BlockId, Error, OpId, Result, Rewriter, Traits};
+
+/// A body may be rewritten this many times, and [`REWRITES_PER_OP`] more for each op that it starts with.
+const BASE_REWRITES: usize = 20_000;
+const REWRITES_PER_OP: usize = 16;
+
+/// How many rewrites past the budget are watched, to name the rules that keep firing.
+const WITNESSED: usize = 512;
+
+/// Applies patterns until none matches. Each edit is journaled, so only the ops near it are visited again.
+///
+/// It always ends: patterns that keep undoing each other spend a budget, and the error names them.
+///
+/// ```
+/// use spirula::{Context, Greedy, Module, Pattern, Type, builtin};
+///
+/// let same_type = Pattern::new("same_type", builtin::CAST, |rw, op| match *rw.operands(op) {
+///     [input] if rw.ty(input) == rw.ty(rw.result(op, 0)) => Ok(rw.replace(op, &[input])),
+///     _ => Err("the types differ".into()),
+/// });
+/// let greedy = Greedy::new([same_type]).clean_up(false);
+///
+/// let mut module = Module::new(&Context::new([]));
+/// module.edit(|rw| {
+///     let number = rw.emit(builtin::CAST, &[], Type::I32);
+///     rw.emit(builtin::CAST, &[number], Type::I32);
+///     greedy.run(rw)
+/// })?;
+/// assert_eq!(module.body().op_count(), 1);
+/// # Ok::<(), spirula::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Greedy {
+    patterns: PatternSet,
+    clean_up: bool,
+    simplify_blocks: bool,
+    max_rewrites: Option<usize>,
+}
+
+impl Greedy {
+    /// A driver for these patterns, which also cleans up. Of those with equal benefit, the first is tried first.
+    pub fn new(patterns: impl IntoIterator<Item = Pattern>) -> Self {
+        Self { patterns: PatternSet::new(patterns), clean_up: true, simplify_blocks: true, max_rewrites: None }
+    }
+
+    /// Chooses whether to fold, merge constants, and remove dead ops, blocks and block arguments besides.
+    pub fn clean_up(self, clean_up: bool) -> Self {
+        Self { clean_up, ..self }
+    }
+
+    /// With `false`, cleaning up leaves blocks and their arguments as they are.
+    pub fn simplify_blocks(self, simplify_blocks: bool) -> Self {
+        Self { simplify_blocks, ..self }
+    }
+
+    /// Stops applying patterns to a body, without an error, once they have fired this many times in it.
+    pub fn max_rewrites(self, max_rewrites: Option<usize>) -> Self {
+        Self { max_rewrites, ..self }
+    }
+
+    /// Rewrites one body, without the bodies inside it. Returns whether anything changed.
+    pub fn run(&self, rw: &mut Rewriter) -> Result<bool> {
+        let version = rw.version();
+        let outer_journal = rw.journal.replace(Vec::new());
+        let result = Run::new(self, rw).run(rw);
+        rw.journal = outer_journal;
+        result.map(|()| rw.version() != version)
+    }
+
+    /// Rewrites a body and then, in parallel, those inside it, whose ops so see the symbols as they end up.
+    pub fn run_nested(&self, rw: &mut Rewriter) -> Result<bool> {
+        let changed = self.run(rw)?;
+        let inner = rw.enter_all(&rw.isolated_ops(), |inner| self.run_nested(inner))?;
+        Ok(changed || inner.contains(&true))
+    }
+}
+
+struct Run<'g> {
+    driver: &'g Greedy,
+    observer: Option<Observer>,
+    worklist: Worklist,
+    constants: Constants,
+    dead: DeadOps,
+    /// By block; a block past its end is new, and counts as reachable.
+    reachable: Vec<bool>,
+    /// Labels tie blocks together in ways that only their dialect knows, so no block is removed where they occur.
+    removes_blocks: bool,
+    swept_at: Option<u64>,
+    visits_since_sweep: usize,
+    symbols_changed: bool,
+    rewrites: usize,
+    budget: usize,
+    witnessed: Vec<&'g str>,
+}
+
+impl<'g> Run<'g> {
+    fn new(driver: &'g Greedy, rw: &Rewriter) -> Self {
+        let observer = rw.setting::<Observer>().cloned();
+        observer.iter().for_each(|observer| observer.introduce(driver.patterns.iter().map(Pattern::name)));
+        Self {
+            driver,
+            observer,
+            worklist: Worklist::default(),
+            constants: Constants::default(),
+            dead: DeadOps::default(),
+            reachable: Vec::new(),
+            removes_blocks: driver.clean_up && driver.simplify_blocks,
+            swept_at: None,
+            visits_since_sweep: 0,
+            symbols_changed: true,
+            rewrites: 0,
+            budget: BASE_REWRITES + REWRITES_PER_OP * rw.op_count(),
+            witnessed: Vec::new(),
+        }
+    }
+
+    fn run(mut self, rw: &mut Rewriter) -> Result<()> {
+        let mut branches_queued_at = None;
+        loop {
+            // A symbol has no use list, so after one changes every op may have a new match.
+            if std::mem::take(&mut self.symbols_changed) {
+                let mut ops = rw.ops_in_dominance_order();
+                if self.driver.clean_up {
+                    self.tidy(rw, &mut ops);
+                }
+                self.removes_blocks &= ops.iter().all(|&op| !rw.has(op, Traits::LABELS));
+                self.worklist.push_all(&ops);
+            }
+            self.sweep(rw);
+            // The patterns of a branch read the blocks that it leads to, whose changes do not wake it.
+            if branches_queued_at.replace(rw.version()).is_some_and(|version| version != rw.version()) {
+                let ends = rw.placed_blocks().filter_map(|(block, _)| rw.terminator(block));
+                self.worklist.push_all(&Vec::from_iter(ends.filter(|&op| !rw.edges(op).is_empty())));
+            }
+            let Some(first) = self.worklist.pop(rw) else { return Ok(()) };
+            let mut next = Some(first);
+            while let Some(op) = next {
+                self.visit(rw, op)?;
+                // Patterns can chase each other round a cycle that has just become unreachable. Sweeping once in so
+                // many visits ends that, at a cost in proportion to them.
+                self.visits_since_sweep += 1;
+                if self.visits_since_sweep > 2 * rw.op_count() && self.swept_at != Some(rw.cfg_version) {
+                    self.sweep(rw);
+                }
+                next = self.worklist.pop(rw);
+            }
+        }
+    }
+
+    /// Merges constants and erases dead ops. All that is left is about to be queued, so no journal is needed.
+    fn tidy(&mut self, rw: &mut Rewriter, ops: &mut Vec<OpId>) {
+        let journal = rw.journal.take();
+        ops.retain(|&op| !rw.has(op, Traits::CONSTANT) || !self.constants.merge(rw, op));
+        for &op in ops.iter().rev() {
+            if !rw.is_erased(op) && self.dead.is_dead(rw, op) {
+                rw.erase(op);
+            }
+        }
+        rw.journal = journal;
+    }
+
+    fn is_reachable(&self, block: BlockId) -> bool {
+        self.reachable.get(block.index()).is_none_or(|&reachable| reachable)
+    }
+
+    fn visit(&mut self, rw: &mut Rewriter, op: OpId) -> Result<()> {
+        if self.driver.clean_up {
+            let is_reachable = rw.parent_block(op).is_some_and(|block| self.is_reachable(block));
+            if !is_reachable || rw.operands(op).iter().any(|&value| rw.defining_op(value) == Some(op)) {
+                return Ok(());
+            }
+        }
+        let (version, parent, next, loc) = (rw.version(), rw.parent_op(op), rw.next_op(op), rw.loc(op));
+        if parent.is_some_and(|parent| rw.has(parent, Traits::VERBATIM)) {
+            return Ok(());
+        }
+        let is_symbol = rw.has(op, Traits::SYMBOL);
+        let fired = if self.driver.clean_up && self.clean(rw, op) { None } else { self.apply(rw, op) };
+        if let Some(error) = rw.runaway.take() {
+            return Err(error);
+        }
+        if rw.version() == version {
+            return Ok(());
+        }
+        self.symbols_changed |= is_symbol;
+        self.worklist.defer(parent);
+        self.worklist.notice_neighbour(rw, next);
+        self.read_journal(rw);
+        let Some(name) = fired else { return Ok(()) };
+        // A pattern that edited only what is inside or around the op has kept the later ones from being tried.
+        self.worklist.push_all(&[op]);
+        self.rewrites += 1;
+        if self.rewrites > self.budget {
+            self.witnessed.push(name);
+        }
+        if self.witnessed.len() < WITNESSED {
+            return Ok(());
+        }
+        self.witnessed.sort_unstable();
+        self.witnessed.dedup();
+        let (names, many) = (self.witnessed.join("`, `"), self.witnessed.len() > 1);
+        let culprits = if many {
+            format!("rules `{names}` keep undoing each other")
+        } else {
+            format!("rule `{names}` keeps firing")
+        };
+        Err(Error::at(rw.cx(), loc, format_args!("rewriting does not end: {culprits}")))
+    }
+
+    /// Whether the op is gone.
+    #[inline]
+    fn clean(&mut self, rw: &mut Rewriter, op: OpId) -> bool {
+        if self.dead.is_dead(rw, op) {
+            rw.erase(op);
+            return true;
+        }
+        if rw.has(op, Traits::CONSTANT) {
+            return self.constants.merge(rw, op);
+        }
+        if rw.has(op, Traits::COMMUTATIVE)
+            && let [left, right, ..] = *rw.operands(op)
+        {
+            let is_constant = |value| rw.defining_op(value).is_some_and(|def| rw.has(def, Traits::CONSTANT));
+            if is_constant(left) && !is_constant(right) {
+                rw.set_operand(op, 0, right);
+                rw.set_operand(op, 1, left);
+            }
+        }
+        let fold = |rw: &mut Rewriter| crate::eval::fold(rw.before(op), op);
+        let Some(observer) = &self.observer else { return fold(rw) };
+        !observer.is_at_limit()
+            && observer.watch(rw, op, FOLD, |rw, _| fold(rw).then_some(()).ok_or("it has no constant result".into()))
+    }
+
+    /// The name of the pattern that applied.
+    #[inline]
+    fn apply(&self, rw: &mut Rewriter, op: OpId) -> Option<&'g str> {
+        if self.driver.max_rewrites == Some(self.rewrites) {
+            return None;
+        }
+        let attempt = |pattern: &Pattern, rw: &mut Rewriter, op, explain| match &pattern.action {
+            Action::Rewrite(rewrite) => rewrite(rw.before(op), op, explain),
+            Action::Convert(_) => Err("it applies only in a conversion".into()),
+        };
+        if let Some(observer) = &self.observer {
+            return (!observer.is_at_limit())
+                .then(|| observer.first_match(rw, op, &self.driver.patterns, attempt))?
+                .map(Pattern::name);
+        }
+        let mut candidates = Candidates::new();
+        self.driver.patterns.candidates(rw, op, &mut candidates);
+        candidates.into_iter().find(|pattern| attempt(pattern, rw, op, false).is_ok()).map(Pattern::name)
+    }
+
+    fn read_journal(&mut self, rw: &mut Rewriter) {
+        let mut changes = rw.journal.take().unwrap_or_default();
+        // The last change is queued first, so that new ops are visited in the order of their creation.
+        while let Some(change) = changes.pop() {
+            match change {
+                Change::Orphaned(block) if self.removes_blocks && rw.references(block).next().is_none() => {
+                    rw.journal = Some(changes);
+                    self.cut_off(rw, block);
+                    changes = rw.journal.take().unwrap_or_default();
+                }
+                _ => self.worklist.notice(rw, change),
+            }
+        }
+        rw.journal = Some(changes);
+    }
+
+    /// Takes a block that lost its last way in out of the graph. Its ops stay until the next sweep, because blocks
+    /// that are as yet not known to be unreachable may use them.
+    fn cut_off(&mut self, rw: &mut Rewriter, block: BlockId) {
+        if rw.block_region(block).is_some_and(|region| rw.entry(region) != Some(block)) {
+            self.reachable.resize(rw.block_bound(), true);
+            self.reachable[block.index()] = false;
+            if let Some(branch) = rw.terminator(block).filter(|&op| rw.results(op).len() == 0) {
+                rw.erase(branch);
+            }
+        }
+    }
+
+    fn sweep(&mut self, rw: &mut Rewriter) {
+        self.visits_since_sweep = 0;
+        let mut blocks = if self.driver.clean_up { regions::inner_blocks(rw) } else { Vec::new() };
+        self.reachable.clear();
+        if !blocks.is_empty() {
+            self.reachable = regions::reachable(rw);
+            if self.removes_blocks {
+                blocks.iter().filter(|&&block| !self.is_reachable(block)).for_each(|&block| rw.erase_block(block));
+            }
+            blocks
+                .retain(|&block| self.driver.simplify_blocks && self.is_reachable(block) && !rw.args(block).is_empty());
+            if !blocks.is_empty() {
+                regions::forward_uniform_args(rw, &blocks);
+                regions::remove_dead_cycles(rw, &blocks);
+            }
+            self.read_journal(rw);
+        }
+        self.swept_at = Some(rw.cfg_version);
+    }
+}

@@ -1,0 +1,11 @@
+//! The greedy driver, which rewrites until nothing changes.
+
+mod constants;
+mod driver;
+mod regions;
+mod worklist;
+
+pub(crate) use constants::Constants;
+#[cfg(feature = "saturate")]
+pub(crate) use constants::home as constant_home;
+pub use driver::Greedy;

@@ -1,0 +1,193 @@
+//! Rules as the machine runs them: steps that test and take apart what is in registers, and expression trees.
+
+use std::sync::Arc;
+
+use crate::rules::compile::parts::Slot;
+use crate::rules::machine::term::{Sort, Term};
+use crate::rules::natives::Native;
+use crate::rules::syntax::{Operator, Options, Span};
+use crate::{Context, Loc, Mnemonic, Name, OpKind};
+
+/// An index into the frame of a rule or a `def`. A rule's root op is in register 0.
+pub(crate) type Register = u32;
+
+pub(crate) const ROOT: Register = 0;
+
+/// A rule file.
+pub(crate) struct Source {
+    pub name: Box<str>,
+    pub text: Box<str>,
+}
+
+impl Source {
+    /// The line and column where `span` starts.
+    pub(crate) fn position(&self, span: Span) -> (u32, u32) {
+        let before = &self.text[..span.start as usize];
+        let line = before.rsplit('\n').next().unwrap_or_default().trim_start_matches('\u{feff}');
+        (memchr::memchr_iter(b'\n', before.as_bytes()).count() as u32 + 1, line.len() as u32 + 1)
+    }
+
+    pub(crate) fn loc(&self, cx: &Context, span: Span) -> Loc {
+        let (line, column) = self.position(span);
+        Loc::file(cx, cx.name(&self.name), line, column)
+    }
+
+    /// `file:line:column`
+    pub(crate) fn place(&self, span: Span) -> String {
+        let (line, column) = self.position(span);
+        format!("{}:{line}:{column}", self.name)
+    }
+}
+
+/// One direction of a rule.
+pub(crate) struct Rule {
+    pub name: String,
+    pub source: Arc<Source>,
+    pub span: Span,
+    pub options: Options,
+    pub root: OpKind,
+    /// The pattern's steps, and from `first_guard` on those of the guards.
+    pub steps: Box<[Step]>,
+    pub first_guard: usize,
+    pub result: Expr,
+    pub result_span: Span,
+    pub registers: u32,
+    pub variables: Box<[(Span, Register)]>,
+    /// Whether it needs real IR, so that an e-graph cannot run it.
+    #[cfg_attr(not(feature = "saturate"), expect(dead_code))]
+    pub needs_ir: bool,
+    /// Whether it gives values to natives, which may look at what defines them.
+    pub inspects_values: bool,
+}
+
+/// A named expression. Its arguments are in the first registers.
+pub(crate) struct Def {
+    pub body: Expr,
+    pub arity: usize,
+    pub registers: u32,
+    pub sort: Sort,
+    pub needs_ir: bool,
+    pub inspects_values: bool,
+    /// The length of the longest chain of defs that starts here.
+    pub height: usize,
+}
+
+pub(crate) struct Step {
+    pub test: Test,
+    pub span: Span,
+}
+
+pub(crate) enum Test {
+    /// Finds an op of `kind` whose result `value` is: its only one, or the one given.
+    Defined {
+        value: Register,
+        kind: OpKind,
+        result: Option<u32>,
+        op: Register,
+    },
+    Operands {
+        op: Register,
+        into: Elements,
+        commutative: bool,
+    },
+    Elements {
+        list: Register,
+        into: Elements,
+    },
+    Project {
+        from: Register,
+        part: Part,
+        into: Register,
+    },
+    Same(Register, Register),
+    Literal(Register, Term),
+    Copy {
+        from: Register,
+        into: Register,
+    },
+    Let(Expr, Register),
+    Check(Expr),
+    /// Goes on, and if that fails, goes on from the given step instead.
+    Fork(usize),
+    Jump(usize),
+}
+
+/// Where the elements of a list go: `count` registers from `first`, of which the one at `rest` takes a list.
+#[derive(Clone, Copy)]
+pub(crate) struct Elements {
+    pub first: Register,
+    pub count: u32,
+    pub rest: Option<u32>,
+}
+
+pub(crate) enum Part {
+    /// The type of a value or an attribute. In a `convert` rule only the pattern sees the original.
+    Type {
+        original: bool,
+    },
+    ResultTypes,
+    Successors,
+    /// The scalar in a constant or a splat.
+    Scalar,
+    Attribute {
+        key: Name,
+        slot: Slot,
+        optional: bool,
+    },
+    Parameters(Constructor),
+    /// The op of this kind that a symbol names.
+    Definition(OpKind),
+}
+
+/// A kind of type or attribute that has parameters.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Constructor {
+    Vector,
+    Tensor,
+    MemRef,
+    Type(Mnemonic),
+    Attr(Mnemonic),
+}
+
+pub(crate) enum Expr {
+    Literal(Term),
+    Register(Register),
+    List(Box<[Element]>),
+    Construct(Constructor, Box<[Element]>),
+    /// An operator, its operands, and what it builds from IR values.
+    Operator(Operator, Box<[Expr]>, Option<Arc<Def>>),
+    Native(Arc<Native>, Box<[Expr]>),
+    /// A call of a def; with none, of the def that holds the call.
+    Call(Option<Arc<Def>>, Box<[Expr]>),
+    /// The steps and the first expression; if the steps fail, the second, or a refusal if there is none.
+    Guarded(Box<[Step]>, Box<Expr>, Option<Box<Expr>>),
+    Map(Box<Map>),
+    Index(Box<[Expr; 2]>),
+    Part(Register, Part),
+    /// An expression and its type or types.
+    Typed(Box<[Expr; 2]>),
+    Build(Box<OpExpr>),
+    /// Changes the root op in place, and gives it.
+    Update(Box<OpExpr>, Option<Box<Expr>>),
+}
+
+pub(crate) struct Element {
+    pub expr: Expr,
+    pub spread: bool,
+}
+
+/// `[item for pattern in list]`, where `steps` match the pattern against the register `element`.
+pub(crate) struct Map {
+    pub list: Expr,
+    pub element: Register,
+    pub steps: Box<[Step]>,
+    pub item: Expr,
+}
+
+pub(crate) struct OpExpr {
+    pub kind: OpKind,
+    pub operands: Option<Box<[Element]>>,
+    pub successors: Box<[Element]>,
+    pub base: Option<Expr>,
+    pub attrs: Box<[(Name, Slot, Expr)]>,
+}

@@ -1,0 +1,195 @@
+//! Reads a term as another sort: an attribute as what it holds, an op as its result, a value as its type.
+
+use crate::num::Sign;
+use crate::rules::compile::parts::{Slot, enum_of, scalar};
+use crate::rules::machine::Machine;
+use crate::rules::machine::term::{List, Sort, Term, read};
+use crate::text::Enum;
+use crate::{Attr, AttrKind, Name, Signedness, Type, TypeKind};
+
+impl Machine<'_> {
+    /// What an attribute holds, if that is a term of another sort.
+    pub(crate) fn open(&mut self, attr: Attr) -> Option<Term> {
+        let cx = self.cx;
+        Some(match attr.kind(cx) {
+            AttrKind::Unit => Term::Bool(true),
+            AttrKind::Int(int, ty) => {
+                let is_unsigned = matches!(ty.kind(cx), TypeKind::Int(_, Signedness::Unsigned) | TypeKind::Int(1, _));
+                Term::Number(read(int, if is_unsigned { Sign::Unsigned } else { Sign::Signed })?)
+            }
+            AttrKind::Float(float, _) => Term::Float(*float),
+            AttrKind::String(name) => Term::Word(*name),
+            AttrKind::Symbol(..) => Term::Word(attr.as_symbol(cx)?),
+            AttrKind::Type(ty) => Term::Type(*ty),
+            AttrKind::Array(items) => Term::List(self.list(items.iter().map(|&item| Term::Attr(item)))),
+            AttrKind::DenseArray(..) => Term::List(self.list(attr.as_int_array(cx)?.map(|n| Term::Number(n.into())))),
+            AttrKind::Dialect(held) => Term::Case(held.params().first()?.as_int()?, enum_of(cx, held.mnemonic())?),
+            _ => return None,
+        })
+    }
+
+    pub(crate) fn opened(&mut self, term: &Term) -> Term {
+        match *term {
+            Term::Attr(attr) => self.open(attr).unwrap_or(Term::Attr(attr)),
+            _ => term.clone(),
+        }
+    }
+
+    pub(crate) fn truth(&mut self, term: &Term) -> Option<bool> {
+        match term {
+            Term::Bool(bit) => Some(*bit),
+            Term::Int(int) if int.width() == 1 => Some(int.is_one()),
+            Term::Attr(Attr::TRUE | Attr::UNIT) => Some(true),
+            Term::Attr(Attr::FALSE) | Term::None => Some(false),
+            _ => self.refuse(|machine| format!("{} is not a condition", machine.show(term))),
+        }
+    }
+
+    /// A plain integer, or a constant that is the same whether it is read as signed or as unsigned.
+    pub(crate) fn number(&mut self, term: &Term) -> Option<i128> {
+        match self.opened(term) {
+            Term::Number(number) => Some(number),
+            Term::Int(int) if !int.is_negative() => read(&int, Sign::Unsigned),
+            Term::Case(case, _) => Some(case.into()),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn case_of(&self, cases: &Enum, keyword: Name) -> Option<i64> {
+        cases.value(self.cx.str(keyword))
+    }
+
+    /// The number of a keyword, or of a case of this or another enum, in `cases`.
+    pub(crate) fn case_in(&mut self, cases: &Enum, term: &Term) -> Option<i64> {
+        match self.opened(term) {
+            Term::Word(keyword) => self.case_of(cases, keyword),
+            Term::Case(case, own) if std::ptr::eq(own, cases) => Some(case),
+            Term::Case(case, own) => cases.value(own.keyword(case)?),
+            Term::Number(number) => number.try_into().ok().filter(|&case| cases.spells(case)),
+            _ => None,
+        }
+    }
+
+    /// An old or a new value.
+    pub(crate) fn value_of(&self, term: &Term) -> Option<Term> {
+        match *term {
+            Term::Value(_) | Term::NewValue(..) => Some(term.clone()),
+            Term::Op(op) if self.graph.result_count(op) == 1 => Some(Term::Value(self.graph.result(op, 0))),
+            Term::NewOp(action) if self.memory.plan.actions[action as usize].types.len == 1 => {
+                Some(Term::NewValue(action, 0))
+            }
+            _ => None,
+        }
+    }
+
+    /// The items of a list or an array, or the results of an op.
+    pub(crate) fn as_list(&mut self, term: &Term) -> Option<List> {
+        let graph = self.graph;
+        match self.opened(term) {
+            Term::List(list) => Some(list),
+            Term::Op(op) => {
+                Some(self.list((0..graph.result_count(op)).map(|index| Term::Value(graph.result(op, index)))))
+            }
+            Term::NewOp(action) => {
+                let count = self.memory.plan.actions[action as usize].types.len;
+                Some(self.list((0..count).map(|index| Term::NewValue(action, index))))
+            }
+            _ => None,
+        }
+    }
+
+    /// The type of a value, a constant or an attribute. In a `convert` rule, that of a matched value is converted.
+    pub(crate) fn type_of(&mut self, term: &Term) -> Option<Type> {
+        match *term {
+            Term::Value(value) if self.rule.options.converts => self.or_refuse(self.graph.stand_in_type(value)),
+            Term::Value(value) => Some(self.graph.ty(value)),
+            Term::NewValue(action, index) => {
+                Some(self.memory.type_at(self.memory.plan.actions[action as usize].types, index))
+            }
+            Term::Op(_) | Term::NewOp(_) => self.type_of(&self.value_of(term)?),
+            Term::Attr(attr) => attr.ty(self.cx),
+            Term::Int(ref int) => Some(self.cx.int_type(int.width())),
+            Term::Float(float) => Some(self.cx.ty(TypeKind::Float(float.kind()))),
+            Term::Bool(_) => Some(Type::I1),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn or_refuse(&mut self, converted: Result<Type, crate::Refusal>) -> Option<Type> {
+        converted.map_or_else(|why| self.refuse(|_| why.into()), Some)
+    }
+
+    /// A type, or the type of something that has one.
+    pub(crate) fn as_type(&mut self, term: &Term) -> Option<Type> {
+        match *term {
+            Term::Type(ty) => Some(ty),
+            Term::Attr(attr) if let Some(ty) = attr.as_type(self.cx) => Some(ty),
+            _ => self.type_of(term),
+        }
+    }
+
+    /// The dictionary of an op, or a dictionary itself.
+    pub(crate) fn attrs_of(&self, term: &Term) -> Option<Attr> {
+        match *term {
+            Term::Op(op) => Some(self.graph.attrs(op)),
+            Term::Definition(_, attrs) => Some(attrs),
+            Term::Attr(attrs) if matches!(attrs.kind(self.cx), AttrKind::Dict(_)) => Some(attrs),
+            _ => None,
+        }
+    }
+
+    /// The scalar in a constant value, or in an attribute that is a number or a splat.
+    pub(crate) fn scalar_of(&mut self, term: &Term) -> Option<Term> {
+        match *term {
+            Term::Int(_) | Term::Float(_) => Some(term.clone()),
+            Term::Attr(attr) => scalar(crate::eval::Datum::from_scalar_attr(self.cx, attr)?),
+            _ if let Term::Value(value) = self.value_of(term)? => self.graph.scalar(value),
+            _ => None,
+        }
+    }
+
+    /// `term` in the one form that a native expects of `sort`.
+    pub(crate) fn coerce(&mut self, term: &Term, sort: Sort) -> Option<Term> {
+        Some(match sort {
+            Sort::Any => term.clone(),
+            Sort::Optional(_) if matches!(term, Term::None) => Term::None,
+            Sort::Optional(inner) => self.coerce(term, *inner)?,
+            Sort::List(item) => {
+                let list = self.as_list(term)?;
+                let coerce =
+                    |machine: &mut Self, index| machine.coerce(&machine.item(list.start as usize + index), *item);
+                Term::List(if *item == Sort::Any { list } else { self.list_with(list.len as usize, coerce)? })
+            }
+            Sort::Bool => Term::Bool(self.truth(term)?),
+            Sort::Number => Term::Number(self.number(term)?),
+            Sort::Bounded { signed, max } => {
+                let range = if signed { i64::MIN.into() } else { 0 }..=max.into();
+                Term::Number(self.number(term).filter(|number| range.contains(number))?)
+            }
+            Sort::Real => Term::Real(match self.opened(term) {
+                Term::Real(real) => real,
+                Term::Float(float) => float.to_f64(),
+                Term::Number(number) => number as f64,
+                _ => return None,
+            }),
+            Sort::Int | Sort::Float | Sort::Constant => match (sort, self.scalar_of(term).filter(|_| !term.is_ir())?) {
+                (Sort::Int, Term::Float(_)) | (Sort::Float, Term::Int(_)) => return None,
+                (_, scalar) => scalar,
+            },
+            Sort::Word => match self.opened(term) {
+                Term::Word(word) => Term::Word(word),
+                Term::Case(case, cases) => Term::Word(self.cx.name(cases.keyword(case)?)),
+                _ => return None,
+            },
+            Sort::Type => Term::Type(self.as_type(term)?),
+            Sort::Attr => Term::Attr(self.attribute(term, Slot::FREE)?),
+            Sort::Value => self.value_of(term)?,
+            Sort::Op => match *term {
+                Term::Value(value) => Term::Op(self.graph.defining_op(value)?),
+                Term::Op(op) => Term::Op(op),
+                _ => return None,
+            },
+            Sort::Edge => matches!(term, Term::Edge(_)).then(|| term.clone())?,
+        })
+    }
+}

@@ -1,0 +1,274 @@
+//! Evaluates expressions. `None` is a refusal. One that builds an op adds it to the plan and leaves the IR alone.
+
+use smallvec::SmallVec;
+
+use crate::rules::compile::parts::parameter;
+use crate::rules::compile::program::{Constructor, Def, Element, Expr, Map, Step};
+use crate::rules::machine::Machine;
+use crate::rules::machine::term::{List, Sort, Term};
+use crate::rules::natives::{Code, Native};
+use crate::rules::syntax::Operator;
+use crate::{DYNAMIC, Param, TypeKind};
+
+impl<'a> Machine<'a> {
+    /// The term that `expr` gives. If it builds an op, `wanted` lists the types that its results must have.
+    pub(crate) fn evaluate(&mut self, expr: &'a Expr, wanted: Option<List>) -> Option<Term> {
+        match expr {
+            Expr::Register(register) => Some(self.get(*register)),
+            Expr::Literal(term) => Some(term.clone()),
+            _ => self.nested(|machine| machine.compound(expr, wanted)),
+        }
+    }
+
+    fn compound(&mut self, expr: &'a Expr, wanted: Option<List>) -> Option<Term> {
+        match expr {
+            Expr::Register(_) | Expr::Literal(_) => self.evaluate(expr, wanted),
+            Expr::List(elements) => self.elements(elements, wanted).map(Term::List),
+            Expr::Construct(constructor, elements) => self.construct(*constructor, elements),
+            Expr::Operator(operator, operands, def) => self.operate(*operator, operands, def.as_deref(), wanted),
+            Expr::Native(native, arguments) => self.call_native(native, arguments, wanted),
+            Expr::Call(def, arguments) => self.call_def(def.as_deref().or(self.def)?, arguments, wanted),
+            Expr::Guarded(steps, yes, no) => self.guarded(steps, yes, no.as_deref(), wanted),
+            Expr::Map(map) => self.map(map),
+            Expr::Index(parts) => self.index(&parts[0], &parts[1]),
+            Expr::Part(subject, part) => self.project(&self.get(*subject), part),
+            Expr::Typed(parts) => self.typed(&parts[0], &parts[1]),
+            Expr::Build(op) => self.build(op, wanted),
+            Expr::Update(op, types) => self.update(op, types.as_deref()),
+        }
+    }
+
+    /// The elements, with spread ones spliced in. As many as there are `wanted` types take one each.
+    pub(crate) fn elements(&mut self, elements: &'a [Element], wanted: Option<List>) -> Option<List> {
+        if !elements.iter().any(|element| element.spread) {
+            let wanted = wanted.filter(|types| types.len as usize == elements.len());
+            let own = move |index| wanted.map(|types| List { start: types.start + index as u32, len: 1 });
+            return self
+                .list_with(elements.len(), |machine, index| machine.evaluate(&elements[index].expr, own(index)));
+        }
+        let mut items = SmallVec::<[Term; 4]>::new();
+        for element in elements {
+            let term = self.evaluate(&element.expr, None)?;
+            if element.spread {
+                let list = self.expect_list(&term)?;
+                self.spend(list.len as usize)?;
+                items.extend(self.memory.lists[list.range()].iter().cloned());
+            } else {
+                items.push(term);
+            }
+        }
+        Some(self.list(items))
+    }
+
+    fn expect_list(&mut self, term: &Term) -> Option<List> {
+        self.as_list(term).or_else(|| self.refuse(|machine| format!("{} is not a list", machine.show(term))))
+    }
+
+    fn guarded(
+        &mut self,
+        steps: &'a [Step],
+        yes: &'a Expr,
+        no: Option<&'a Expr>,
+        wanted: Option<List>,
+    ) -> Option<Term> {
+        if self.branch(steps, 0, &mut |_| true) {
+            return self.evaluate(yes, wanted);
+        }
+        let no = no?;
+        if let Some(refusal) = &mut self.refusal {
+            refusal.detail = None;
+        }
+        self.evaluate(no, wanted)
+    }
+
+    fn map(&mut self, map: &'a Map) -> Option<Term> {
+        let list = self.evaluate(&map.list, None)?;
+        let list = self.expect_list(&list)?;
+        let item = |machine: &mut Self, index| {
+            machine.set(map.element, machine.item(list.start as usize + index));
+            machine.guarded(&map.steps, &map.item, None, None)
+        };
+        self.list_with(list.len as usize, item).map(Term::List)
+    }
+
+    fn index(&mut self, list: &'a Expr, index: &'a Expr) -> Option<Term> {
+        let (list, index) = (self.evaluate(list, None)?, self.evaluate(index, None)?);
+        let items = self.expect_list(&list)?;
+        match self.number(&index).and_then(|index| items.range().nth(index.try_into().ok()?)) {
+            Some(place) => Some(self.item(place)),
+            None => self.refuse(|machine| format!("{} has no item {}", machine.show(&list), machine.show(&index))),
+        }
+    }
+
+    /// An expression of the given type or types: an op gets them, a number becomes an attribute, a value is checked.
+    fn typed(&mut self, expr: &'a Expr, types: &'a Expr) -> Option<Term> {
+        let types = self.types(types)?;
+        let term = self.evaluate(expr, Some(types))?;
+        if types.len != 1 {
+            return Some(term);
+        }
+        let ty = self.memory.type_at(types, 0);
+        if term.is_ir() && self.type_of(&term) != Some(ty) {
+            return self.refuse(|machine| format!("{} is not of type {}", machine.show(&term), machine.cx.display(ty)));
+        }
+        if term.is_ir() { Some(term) } else { self.constant(&term, ty).map(Term::Attr) }
+    }
+
+    /// The type or the list of types that `expr` gives, as a list.
+    pub(crate) fn types(&mut self, expr: &'a Expr) -> Option<List> {
+        let term = self.evaluate(expr, None)?;
+        let types = match term {
+            Term::List(_) => self.coerce(&term, Sort::List(&Sort::Type)).and_then(|types| self.as_list(&types)),
+            _ => self.as_type(&term).map(|ty| self.list([Term::Type(ty)])),
+        };
+        types.or_else(|| self.refuse(|machine| format!("{} is not a type", machine.show(&term))))
+    }
+
+    fn construct(&mut self, constructor: Constructor, elements: &'a [Element]) -> Option<Term> {
+        let items = self.elements(elements, None)?;
+        self.assemble(constructor, items).or_else(|| {
+            self.refuse(|machine| format!("{} are not the right parameters", machine.show(&Term::List(items))))
+        })
+    }
+
+    fn assemble(&mut self, constructor: Constructor, items: List) -> Option<Term> {
+        let cx = self.cx;
+        if let Constructor::Type(mnemonic) | Constructor::Attr(mnemonic) = constructor {
+            let param = |(index, place)| self.param(&self.item(place), parameter(cx, constructor, index));
+            let params: SmallVec<[Param; 4]> = items.range().enumerate().map(param).collect::<Option<_>>()?;
+            return Some(match constructor {
+                Constructor::Type(_) => Term::Type(cx.dialect_type(mnemonic, &params)),
+                _ => Term::Attr(cx.dialect_attr(mnemonic, &params)),
+            });
+        }
+        let mut places = items.range();
+        let element = self.as_type(&self.item(places.next_back()?))?;
+        let size = |place| match (self.number(&self.item(place))?, constructor) {
+            (..=0, Constructor::Vector) | (..-1, _) => None,
+            (-1, _) => Some(DYNAMIC),
+            (size, _) => size.try_into().ok(),
+        };
+        let shape: Box<[i64]> = places.map(size).collect::<Option<_>>()?;
+        Some(Term::Type(match constructor {
+            Constructor::Vector => cx.vector_type(&shape, element),
+            Constructor::Tensor => cx.ty(TypeKind::Tensor { shape: Some(shape), element, encoding: None }),
+            _ => cx.ty(TypeKind::MemRef { shape: Some(shape), element, layout: None, space: None }),
+        }))
+    }
+
+    fn operate(
+        &mut self,
+        operator: Operator,
+        operands: &'a [Expr],
+        def: Option<&'a Def>,
+        wanted: Option<List>,
+    ) -> Option<Term> {
+        let first = self.evaluate(&operands[0], None)?;
+        if matches!(operator, Operator::And | Operator::Or)
+            && !first.is_ir()
+            && self.truth(&first)? == (operator == Operator::Or)
+        {
+            return Some(Term::Bool(operator == Operator::Or));
+        }
+        let second = match operands.get(1) {
+            Some(second) => Some(self.evaluate(second, None)?),
+            None => None,
+        };
+        if let Some(def) = def.filter(|_| first.is_ir() || second.as_ref().is_some_and(Term::is_ir)) {
+            let frame = self.memory.stack.len();
+            self.memory.stack.push(first);
+            self.memory.stack.extend(second);
+            return self.enter(def, frame, wanted);
+        }
+        self.compute(operator, &first, second.as_ref())
+    }
+
+    fn compute(&mut self, operator: Operator, first: &Term, second: Option<&Term>) -> Option<Term> {
+        let result = match second {
+            None => self.unary(operator, first),
+            Some(second) if matches!(operator, Operator::And | Operator::Or) => self.truth(second).map(Term::Bool),
+            Some(second) => self.binary(operator, first, second),
+        };
+        result.or_else(|| {
+            self.refuse(|machine| {
+                let operands: Vec<_> = [first].into_iter().chain(second).map(|operand| machine.show(operand)).collect();
+                format!("`{operator}` has no answer for {}", operands.join(" and "))
+            })
+        })
+    }
+
+    fn call_def(&mut self, def: &'a Def, arguments: &'a [Expr], wanted: Option<List>) -> Option<Term> {
+        let frame = self.memory.stack.len();
+        for argument in arguments {
+            let Some(term) = self.evaluate(argument, None) else {
+                self.memory.stack.truncate(frame);
+                return None;
+            };
+            self.memory.stack.push(term);
+        }
+        self.enter(def, frame, wanted)
+    }
+
+    /// Runs `def`, whose arguments are on the stack from `frame` on.
+    fn enter(&mut self, def: &'a Def, frame: usize, wanted: Option<List>) -> Option<Term> {
+        self.memory.stack.resize(frame + def.registers as usize, Term::None);
+        let caller = (self.def.replace(def), std::mem::replace(&mut self.frame, frame));
+        let result = self.evaluate(&def.body, wanted);
+        (self.def, self.frame) = caller;
+        self.memory.stack.truncate(frame);
+        result
+    }
+
+    fn call_native(
+        &mut self,
+        native: &'a std::sync::Arc<Native>,
+        arguments: &'a [Expr],
+        wanted: Option<List>,
+    ) -> Option<Term> {
+        let given = self.list_with(arguments.len(), |machine, index| machine.evaluate(&arguments[index], None))?;
+        if matches!(native.code, Code::Builder(_)) {
+            return self.plan_builder(native, given, wanted);
+        }
+        self.apply(native, given)
+    }
+
+    fn apply(&mut self, native: &Native, given: List) -> Option<Term> {
+        let mut arguments = SmallVec::<[Term; 6]>::new();
+        for (place, &sort) in given.range().zip(native.params) {
+            let term = self.item(place);
+            let coerced = self
+                .coerce(&term, sort)
+                .and_then(|coerced| if sort.holds_ir() { self.matched(native, &coerced) } else { Some(coerced) });
+            arguments.push(coerced.or_else(|| self.refuse_argument(native, sort, &term))?);
+        }
+        let answer = match &native.code {
+            Code::Standard(function) => function(self, &arguments).ok_or(None),
+            Code::Function(function) => function(self.graph.view(), &arguments, &mut self.memory.lists),
+            Code::Builder(_) => unreachable!("a builder is planned, not called"),
+        };
+        answer.map(Some).unwrap_or_else(|reason| {
+            self.refuse(|machine| {
+                let arguments = machine.show_all(given);
+                reason.unwrap_or_else(|| format!("`{}({arguments})` has no answer", native.name))
+            })
+        })
+    }
+
+    pub(crate) fn refuse_argument<T>(&mut self, native: &Native, sort: Sort, term: &Term) -> Option<T> {
+        self.refuse(|machine| format!("`{}` takes {sort}, not {}", native.name, machine.show(term)))
+    }
+
+    /// The values or ops in `term` as `native` must be given them. Those that are only planned do not exist yet.
+    fn matched(&mut self, native: &Native, term: &Term) -> Option<Term> {
+        match *term {
+            Term::List(list) => {
+                let item =
+                    |machine: &mut Self, index| machine.matched(native, &machine.item(list.start as usize + index));
+                self.list_with(list.len as usize, item).map(Term::List)
+            }
+            Term::NewOp(_) | Term::NewValue(..) => None,
+            _ if matches!(native.code, Code::Standard(_)) => Some(term.clone()),
+            _ => self.graph.in_ir(term),
+        }
+    }
+}

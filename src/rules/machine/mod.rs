@@ -1,0 +1,365 @@
+//! Runs a rule's steps against a graph of ops, backtracking over operand orders, alternatives and equivalent ops.
+//! Invariant: nothing here changes the IR, and once the memory has grown a failed match allocates nothing.
+
+mod coerce;
+mod describe;
+mod evaluate;
+pub(crate) mod graph;
+mod operators;
+pub(crate) mod screen;
+pub(crate) mod term;
+
+use std::cell::RefCell;
+
+use crate::rules::compile::parts::parameter;
+use crate::rules::compile::program::{Constructor, Def, Elements, Part, ROOT, Register, Rule, Step, Test};
+use crate::rules::emit::plan::Plan;
+use crate::rules::machine::graph::Graph;
+use crate::rules::machine::term::{List, Term};
+use crate::rules::syntax::Span;
+use crate::{AttrKind, Context, OpId, Type, TypeKind};
+
+/// How deep expressions, calls of defs and choices may nest while a rule runs.
+const MAX_DEPTH: u32 = 400;
+
+/// How many steps, expressions and list elements one attempt may take.
+const FUEL: usize = 1 << 23;
+
+/// What an attempt works in. It is kept between attempts for its capacity.
+#[derive(Default)]
+pub(crate) struct Memory {
+    /// The frames of the rule and of the defs being called, and operands under evaluation.
+    pub(crate) stack: Vec<Term>,
+    pub(crate) lists: Vec<Term>,
+    pub(crate) plan: Plan,
+}
+
+impl Memory {
+    /// Lends the thread's memory, or a new one if a builder has come back to run other rules.
+    pub(crate) fn with<T>(work: impl FnOnce(&mut Memory) -> T) -> T {
+        thread_local!(static MEMORY: RefCell<Memory> = RefCell::default());
+        MEMORY.with(|memory| match memory.try_borrow_mut() {
+            Ok(mut memory) => work(&mut memory),
+            Err(_) => work(&mut Memory::default()),
+        })
+    }
+}
+
+/// The furthest that an attempt got, and what stopped it there.
+#[derive(Default)]
+pub(crate) struct Refusal {
+    /// The index of the step, or the number of steps if the result failed.
+    pub step: Option<usize>,
+    pub span: Span,
+    pub reason: String,
+    /// What the expression under evaluation said when it failed.
+    pub(crate) detail: Option<String>,
+}
+
+pub(crate) struct Machine<'a> {
+    pub(crate) cx: &'a Context,
+    pub(crate) graph: &'a dyn Graph,
+    pub(crate) rule: &'a Rule,
+    pub(crate) memory: &'a mut Memory,
+    /// Present when someone wants to know why the rule fails.
+    pub(crate) refusal: Option<Box<Refusal>>,
+    /// The def that is running, and where its frame starts.
+    pub(crate) def: Option<&'a Def>,
+    pub(crate) frame: usize,
+    depth: u32,
+    fuel: usize,
+}
+
+impl<'a> Machine<'a> {
+    pub(crate) fn new(
+        cx: &'a Context,
+        graph: &'a dyn Graph,
+        rule: &'a Rule,
+        root: OpId,
+        memory: &'a mut Memory,
+    ) -> Self {
+        memory.stack.clear();
+        memory.stack.push(Term::Op(root));
+        memory.stack.resize(rule.registers as usize, Term::None);
+        memory.lists.clear();
+        memory.plan.clear();
+        Self { cx, graph, rule, memory, refusal: None, def: None, frame: 0, depth: 0, fuel: FUEL }
+    }
+
+    #[cfg(feature = "saturate")]
+    pub(crate) fn with_fuel(self, fuel: usize) -> Self {
+        Self { fuel, ..self }
+    }
+
+    /// Hands each way that the rule applies to `accept`, with the plan complete, until that returns true.
+    pub(crate) fn search(&mut self, accept: &mut dyn FnMut(&mut Self) -> bool) -> bool {
+        let rule = self.rule;
+        self.run(&rule.steps, 0, &mut |machine| {
+            if machine.plan_result().is_some() && !machine.is_spent() {
+                return accept(machine);
+            }
+            machine.explain_result();
+            false
+        })
+    }
+
+    /// Whether the attempt ran into a limit, so that its answer cannot be trusted.
+    pub(crate) fn is_spent(&self) -> bool {
+        self.fuel == 0
+    }
+
+    pub(crate) fn spend(&mut self, amount: usize) -> Option<()> {
+        self.fuel = self.fuel.saturating_sub(amount);
+        (self.fuel > 0).then_some(())
+    }
+
+    pub(crate) fn nested<T>(&mut self, work: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        self.spend(if self.depth < MAX_DEPTH { 1 } else { FUEL })?;
+        self.depth += 1;
+        let result = work(self);
+        self.depth -= 1;
+        result
+    }
+
+    /// Fails, and if anyone listens, says why. The innermost reason is kept.
+    pub(crate) fn refuse<T>(&mut self, reason: impl FnOnce(&mut Self) -> String) -> Option<T> {
+        if self.refusal.as_ref().is_some_and(|refusal| refusal.detail.is_none()) {
+            let detail = Some(reason(self));
+            self.refusal.as_mut()?.detail = detail;
+        }
+        None
+    }
+
+    pub(crate) fn root(&self) -> OpId {
+        let Term::Op(root) = self.memory.stack[ROOT as usize] else {
+            unreachable!("the first register holds the root")
+        };
+        root
+    }
+
+    pub(crate) fn get(&self, register: Register) -> Term {
+        self.memory.stack[self.frame + register as usize].clone()
+    }
+
+    pub(crate) fn set(&mut self, register: Register, term: Term) {
+        self.memory.stack[self.frame + register as usize] = term;
+    }
+
+    pub(crate) fn item(&self, index: usize) -> Term {
+        self.memory.lists[index].clone()
+    }
+
+    pub(crate) fn list(&mut self, items: impl IntoIterator<Item = Term>) -> List {
+        let start = self.memory.lists.len();
+        self.memory.lists.extend(items);
+        List { start: start as u32, len: (self.memory.lists.len() - start) as u32 }
+    }
+
+    /// A list of `len` items, whose making may itself make lists.
+    pub(crate) fn list_with(
+        &mut self,
+        len: usize,
+        mut item: impl FnMut(&mut Self, usize) -> Option<Term>,
+    ) -> Option<List> {
+        self.spend(len)?;
+        let list = self.list(std::iter::repeat_n(Term::None, len));
+        for (index, place) in list.range().enumerate() {
+            self.memory.lists[place] = item(self, index)?;
+        }
+        Some(list)
+    }
+
+    pub(crate) fn operands(&mut self, op: OpId) -> List {
+        let start = self.memory.lists.len();
+        self.graph.push_operands(op, &mut self.memory.lists);
+        List { start: start as u32, len: (self.memory.lists.len() - start) as u32 }
+    }
+
+    /// Runs `steps` from `next` on and then `finish`, and tries the choices on the way until that returns true.
+    pub(crate) fn run(
+        &mut self,
+        steps: &'a [Step],
+        mut next: usize,
+        finish: &mut dyn FnMut(&mut Self) -> bool,
+    ) -> bool {
+        while let Some(step) = steps.get(next) {
+            let current = next;
+            next += 1;
+            let holds = match step.test {
+                Test::Jump(target) => {
+                    next = target;
+                    true
+                }
+                Test::Fork(other) => {
+                    if self.branch(steps, next, finish) {
+                        return true;
+                    }
+                    next = other;
+                    true
+                }
+                Test::Defined { value, kind, result, op } => {
+                    let candidates = self.value_of(&self.get(value)).and_then(|value| match value {
+                        Term::Value(value) => Some((value, self.graph.definitions(value, kind, result))),
+                        _ => None,
+                    });
+                    let Some((value, count @ 1..)) = candidates else { return self.fail(steps, current) };
+                    for index in 0..count {
+                        self.set(op, Term::Op(self.graph.definition(value, kind, index)));
+                        if index + 1 < count && self.branch(steps, next, finish) {
+                            return true;
+                        }
+                    }
+                    true
+                }
+                Test::Operands { op, into, commutative } => {
+                    let Term::Op(op) = self.get(op) else { return self.fail(steps, current) };
+                    let operands = self.operands(op);
+                    let holds = self.scatter(operands, into);
+                    if holds && commutative && !self.same(&self.get(into.first), &self.get(into.first + 1)) {
+                        if self.branch(steps, next, finish) {
+                            return true;
+                        }
+                        let first = self.frame + into.first as usize;
+                        self.memory.stack.swap(first, first + 1);
+                    }
+                    holds
+                }
+                _ => self.test(&step.test).is_some(),
+            };
+            if !holds {
+                return self.fail(steps, current);
+            }
+        }
+        finish(self)
+    }
+
+    /// Tries one choice, and forgets what it planned if it fails.
+    pub(crate) fn branch(&mut self, steps: &'a [Step], next: usize, finish: &mut dyn FnMut(&mut Self) -> bool) -> bool {
+        let planned = self.memory.plan.actions.len();
+        let succeeded = self.nested(|machine| Some(machine.run(steps, next, finish))) == Some(true);
+        if !succeeded {
+            self.memory.plan.actions.truncate(planned);
+        }
+        succeeded
+    }
+
+    fn fail(&mut self, steps: &'a [Step], index: usize) -> bool {
+        if self.refusal.is_some() {
+            self.explain_step(steps, index);
+        }
+        false
+    }
+
+    fn test(&mut self, test: &'a Test) -> Option<()> {
+        let holds = match test {
+            Test::Elements { list, into } => {
+                let list = self.as_list(&self.get(*list))?;
+                self.scatter(list, *into)
+            }
+            Test::Same(a, b) => self.same(&self.get(*a), &self.get(*b)),
+            Test::Literal(register, literal) => self.same(&self.get(*register), literal),
+            Test::Check(condition) => {
+                let term = self.evaluate(condition, None)?;
+                self.truth(&term)?
+            }
+            Test::Project { from, part, into } => {
+                return self.project(&self.get(*from), part).map(|part| self.set(*into, part));
+            }
+            Test::Let(expr, into) => return self.evaluate(expr, None).map(|term| self.set(*into, term)),
+            Test::Copy { from, into } => {
+                self.set(*into, self.get(*from));
+                true
+            }
+            Test::Defined { .. } | Test::Operands { .. } | Test::Fork(_) | Test::Jump(_) => {
+                unreachable!("`run` makes the choices")
+            }
+        };
+        holds.then_some(())
+    }
+
+    /// Puts the items of `list` into registers, if there is the right number of them.
+    fn scatter(&mut self, list: List, into: Elements) -> bool {
+        let fixed = into.count - u32::from(into.rest.is_some());
+        if list.len < fixed || into.rest.is_none() && list.len > fixed {
+            return false;
+        }
+        let mut next = list.start;
+        for index in 0..into.count {
+            let is_rest = into.rest == Some(index);
+            let len = if is_rest { list.len - fixed } else { 1 };
+            self.set(
+                into.first + index,
+                if is_rest { Term::List(List { start: next, len }) } else { self.item(next as usize) },
+            );
+            next += len;
+        }
+        true
+    }
+
+    pub(crate) fn project(&mut self, subject: &Term, part: &Part) -> Option<Term> {
+        let (cx, graph) = (self.cx, self.graph);
+        Some(match *part {
+            Part::Type { original: true } if let Some(Term::Value(value)) = self.value_of(subject) => {
+                Term::Type(graph.ty(value))
+            }
+            Part::Type { .. } => Term::Type(self.type_of(subject)?),
+            Part::ResultTypes => {
+                let Term::Op(op) = *subject else { return None };
+                Term::List(
+                    self.list((0..graph.result_count(op)).map(|index| Term::Type(graph.ty(graph.result(op, index))))),
+                )
+            }
+            Part::Successors => {
+                let Term::Op(op) = *subject else { return None };
+                Term::List(self.list(graph.view().edges(op).iter().copied().map(Term::Edge)))
+            }
+            Part::Scalar => self.scalar_of(subject)?,
+            Part::Attribute { key, slot, optional } => {
+                let found =
+                    self.attrs_of(subject)?.entries(cx).iter().find(|entry| entry.0 == key).map(|entry| entry.1);
+                match found.or(slot.default) {
+                    Some(attr) => slot.read(cx, attr.into()),
+                    None if optional => Term::None,
+                    None => return None,
+                }
+            }
+            Part::Parameters(constructor) => Term::List(self.parameters(subject, constructor)?),
+            Part::Definition(kind) => {
+                let Term::Attr(reference) = *subject else { return None };
+                let (body, op) = graph.view().resolve(reference)?;
+                (body.kind(op) == kind).then(|| Term::Definition(kind, body.attrs(op)))?
+            }
+        })
+    }
+
+    fn parameters(&mut self, subject: &Term, constructor: Constructor) -> Option<List> {
+        let cx = self.cx;
+        let params = match (constructor, subject) {
+            (Constructor::Attr(mnemonic), Term::Attr(attr)) => attr.params(cx, mnemonic)?,
+            (Constructor::Attr(_), _) => return None,
+            (_, Term::Attr(attr)) if let AttrKind::Type(ty) = *attr.kind(cx) => {
+                return self.parameters(&Term::Type(ty), constructor);
+            }
+            (Constructor::Type(mnemonic), Term::Type(ty)) => ty.params(cx, mnemonic)?,
+            (_, Term::Type(ty)) => return self.dimensions_and_element(*ty, constructor),
+            _ => return None,
+        };
+        Some(
+            self.list(
+                params.iter().enumerate().map(|(index, &param)| parameter(cx, constructor, index).read(cx, param)),
+            ),
+        )
+    }
+
+    fn dimensions_and_element(&mut self, ty: Type, constructor: Constructor) -> Option<List> {
+        let cx = self.cx;
+        let is_that_kind = match ty.kind(cx) {
+            TypeKind::Vector { scalable, .. } => constructor == Constructor::Vector && !scalable.contains(&true),
+            TypeKind::Tensor { .. } => constructor == Constructor::Tensor,
+            TypeKind::MemRef { .. } => constructor == Constructor::MemRef,
+            _ => false,
+        };
+        let sizes = ty.shape(cx).filter(|_| is_that_kind)?.iter().map(|&size| Term::Number(size.max(-1).into()));
+        Some(self.list(sizes.chain([Term::Type(ty.element(cx))])))
+    }
+}

@@ -1,0 +1,6 @@
+//! `--canonicalize`, tested by what programs compute before and after.
+
+mod graphs;
+mod patterns;
+mod random;
+mod shapes;

@@ -1,0 +1,4 @@
+//! What the scalar ops compute, and the interpreter.
+
+mod interpreter;
+mod ops;

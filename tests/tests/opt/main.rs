@@ -1,0 +1,4 @@
+//! The command line, and what earlier releases stored.
+
+mod command_line;
+mod released;

@@ -1,7 +1,0 @@
-//! The spirv dialect's syntax, what its ops compute, and its own passes.
-
-mod evaluate;
-mod mlir_ops;
-mod odd_widths;
-mod shared_types;
-mod update_vce;
