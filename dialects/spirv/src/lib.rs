@@ -1,6 +1,7 @@
 //! The SPIR-V dialect for spirula, with a binary reader and writer.
 
 pub mod attrs;
+pub mod build;
 pub mod cfg;
 pub mod grammar;
 pub mod ops;

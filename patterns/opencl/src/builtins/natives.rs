@@ -8,7 +8,7 @@ use spirula_spirv::{BuiltIn, FPRoundingMode, StorageClass, StructType, ops, type
 
 use super::work_items::load_built_in;
 use crate::build::{
-    binary, binary_with, class_of, element_at, extract, for_each, from_lanes, int, lane_count, lanes, pointee, resize,
+    binary, binary_with, class_of, element_at, extract, for_loop, from_lanes, int, lane_count, lanes, pointee, resize,
     vector_of,
 };
 
@@ -58,7 +58,7 @@ fn long_division(rw: &mut Rewriter, dividend: Value, divisor: Value, steps: Valu
     let (mut remainders, mut quotients) = (Vec::new(), Vec::new());
     for ((dividend, divisor), count) in dividends.into_iter().zip(divisors).zip(counts) {
         let [zero, one] = [0, 1].map(|number| int(rw, Type::I32, number));
-        let done = for_each(rw, [zero, count, one], &[dividend, zero], |rw, _, state| {
+        let done = for_loop(rw, zero..count, one, &[dividend, zero], |rw, _, state| {
             let fits = rw.emit(ops::F_ORD_GREATER_THAN_EQUAL, &[state[0], divisor], Type::I1);
             let reduced = binary(rw, ops::F_SUB, state[0], divisor);
             let left = rw.emit(ops::SELECT, &[fits, reduced, state[0]], rw.ty(reduced));
@@ -87,7 +87,7 @@ fn copy_as_group(rw: &mut Rewriter, target: Value, source: Value, count: Value, 
     let invocations = [y, z].into_iter().fold(x, |product, side| binary(rw, ops::I_MUL, product, side));
     let first = load_built_in(rw, BuiltIn::LocalInvocationIndex, 1);
     let [first, step, stride] = [first, invocations, stride].map(|value| resize(rw, value, rw.ty(count)));
-    for_each(rw, [first, count, step], &[], |rw, index, _| {
+    for_loop(rw, first..count, step, &[], |rw, index, _| {
         let [to, from] = [target, source].map(|pointer| {
             let is_local = class_of(rw, pointer) == Some(StorageClass::Workgroup);
             let index = if is_local { index } else { binary(rw, ops::I_MUL, index, stride) };

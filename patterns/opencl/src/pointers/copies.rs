@@ -7,7 +7,7 @@ use spirula_spirv::{StorageClass, keys, ops, types};
 use super::offsets::Sum;
 use super::{is_cast, is_chain, memory_access};
 use crate::build::{
-    aligned, binary, binary_with, class_of, element_at, extract, for_each, from_lanes, int, int_of, join_bits,
+    aligned, binary, binary_with, class_of, element_at, extract, for_loop, from_lanes, int, int_of, join_bits,
     lane_count, lanes, offset_by, pointee, vector_of,
 };
 use crate::functions::MEMSET;
@@ -162,7 +162,7 @@ fn expand_move(rw: &mut Rewriter, op: OpId, sizes: &Sizes, zeros: &[u32], untype
             let addresses = [source, target].map(|pointer| rw.emit(ops::CONVERT_PTR_TO_U, &[pointer], sizes.address));
             (rw.emit(ops::U_LESS_THAN, &addresses, Type::I1), binary(rw, ops::I_SUB, count, step))
         });
-        for_each(rw, [start, count, step], &[], |rw, trip, _| {
+        for_loop(rw, start..count, step, &[], |rw, trip, _| {
             let index = backwards.map_or(trip, |(is_backwards, last)| {
                 let mirrored = binary(rw, ops::I_SUB, last, trip);
                 rw.emit(ops::SELECT, &[is_backwards, mirrored, trip], rw.ty(trip))
