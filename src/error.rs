@@ -20,24 +20,112 @@ pub enum Severity {
     Note,
 }
 
+/// What sort of failure an [`Error`] is.
+///
+/// ```
+/// use spirula::{Context, ErrorKind, Span, text};
+///
+/// let error = text::parse_type(&Context::new([]), "vector<4 x nonsense>").unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::Syntax);
+/// assert!(matches!(error.span(), Some(Span::Text { start, end, .. }) if (start.column, end.column) == (12, 20)));
+/// ```
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The text or binary cannot be read.
+    Syntax,
+    /// The IR was read, but breaks a rule that the verifier checks.
+    Invalid,
+    /// The IR is valid, but a pass, the target or the output format cannot take it.
+    Unsupported,
+    /// The input is past one of the documented limits.
+    Limit,
+    /// A rule, or the declaration of an op or a dialect, is wrong.
+    Definition,
+    /// A flag, an option or a pipeline is wrong.
+    Usage,
+    /// A file cannot be read or written.
+    Io,
+    /// A pass is at fault: it panicked, or it turned valid IR into invalid IR.
+    Internal,
+    /// None of the above, as for an error that has just been made.
+    Other,
+}
+
+/// A place in a text. Both numbers count from 1, and the column counts bytes.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+pub struct Position {
+    /// The line.
+    pub line: u32,
+    /// The column.
+    pub column: u32,
+}
+
+/// The part of an input that a [`Diagnostic`] is about.
+#[derive(Clone, PartialEq, Eq, Debug)]
+#[non_exhaustive]
+pub enum Span {
+    /// A stretch of text. The location of an op is a point, which ends where it starts.
+    Text {
+        /// The name of the file.
+        file: String,
+        /// The first byte.
+        start: Position,
+        /// The byte after the last.
+        end: Position,
+    },
+    /// An instruction in a binary.
+    Binary {
+        /// The name of the file.
+        file: String,
+        /// The offset, in words.
+        word: u32,
+    },
+}
+
+impl Span {
+    /// The first place in a file that a location names.
+    pub(crate) fn of(cx: &Context, loc: Loc) -> Option<Self> {
+        let (file, start, end) = loc.first_range(cx)?;
+        let file = cx.str(file).to_owned();
+        Some(match start {
+            Position { line: word @ 1.., column: 0 } => Span::Binary { file, word },
+            _ => Span::Text { file, start, end },
+        })
+    }
+
+    /// The name of the file.
+    pub fn file(&self) -> &str {
+        let (Span::Text { file, .. } | Span::Binary { file, .. }) = self;
+        file
+    }
+}
+
+impl Display for Span {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Span::Text { file, start, .. } => write!(f, "{file}:{}:{}", start.line, start.column),
+            Span::Binary { file, word } => write!(f, "{file}: word {word}"),
+        }
+    }
+}
+
 /// One message and its place.
 #[derive(Clone, PartialEq, Eq, Debug)]
 #[non_exhaustive]
 pub struct Diagnostic {
     /// Whether this is an error or a note.
     pub severity: Severity,
-    /// The file, line and column. In a binary, the line is the word offset and the column is 0.
-    pub position: Option<(String, u32, u32)>,
+    /// Where the fault is, if it has a place.
+    pub span: Option<Span>,
     /// What is wrong.
     pub message: String,
 }
 
 impl Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.position {
-            Some((file, word @ 1.., 0)) => write!(f, "{file}: word {word}: ")?,
-            Some((file, line, column)) => write!(f, "{file}:{line}:{column}: ")?,
-            None => {}
+        if let Some(span) = &self.span {
+            write!(f, "{span}: ")?;
         }
         write!(f, "{}: {}", if self.severity == Severity::Error { "error" } else { "note" }, self.message)
     }
@@ -51,54 +139,79 @@ pub struct Error(Box<Report>);
 #[derive(Clone, PartialEq, Eq)]
 struct Report {
     diagnostics: Vec<Diagnostic>,
-    internal: bool,
-}
-
-fn position(cx: &Context, loc: Loc) -> Option<(String, u32, u32)> {
-    loc.first_position(cx).map(|(file, line, column)| (cx.str(file).to_owned(), line, column))
+    kind: ErrorKind,
 }
 
 impl Error {
     /// An error with no place.
     #[cold]
     pub fn new(message: impl Display) -> Self {
-        Self(Box::new(Report { diagnostics: Vec::new(), internal: false })).push(Severity::Error, None, message)
+        Self(Box::new(Report { diagnostics: Vec::new(), kind: ErrorKind::Other })).push(Severity::Error, None, message)
     }
 
     /// An error at `loc`.
     #[cold]
     pub fn at(cx: &Context, loc: Loc, message: impl Display) -> Self {
         let mut error = Self::new(message);
-        error.0.diagnostics[0].position = position(cx, loc);
+        error.0.diagnostics[0].span = Span::of(cx, loc);
         error
+    }
+
+    /// Makes the span of the first diagnostic cover `length` bytes of its line.
+    pub(crate) fn covering(mut self, length: usize) -> Self {
+        if let Some(Span::Text { start, end, .. }) = &mut self.0.diagnostics[0].span {
+            end.column = start.column.saturating_add(length as u32);
+        }
+        self
     }
 
     /// Adds a note at `loc`, which may be [`Loc::UNKNOWN`].
     pub fn note(self, cx: &Context, loc: Loc, message: impl Display) -> Self {
-        self.push(Severity::Note, position(cx, loc), message)
+        self.push(Severity::Note, Span::of(cx, loc), message)
     }
 
-    fn push(mut self, severity: Severity, position: Option<(String, u32, u32)>, message: impl Display) -> Self {
-        self.0.diagnostics.push(Diagnostic { severity, position, message: message.to_string() });
+    fn push(mut self, severity: Severity, span: Option<Span>, message: impl Display) -> Self {
+        self.0.diagnostics.push(Diagnostic { severity, span, message: message.to_string() });
         self
     }
 
-    /// Adds the diagnostics of another error.
+    /// Adds the diagnostics of another error. The kind stays, unless this has none yet or the other is internal.
     pub fn and(mut self, other: Error) -> Self {
-        self.0.internal |= other.0.internal;
+        let kind = other.kind();
         self.0.diagnostics.extend(other.0.diagnostics);
+        if kind == ErrorKind::Internal { self.internal() } else { self.classify(kind) }
+    }
+
+    /// Gives the error a kind, unless it has one already.
+    ///
+    /// Each stage, such as the parser or the pass manager, classifies whatever leaves it. So only an error that differs
+    /// from what its stage usually gives, such as a [limit](ErrorKind::Limit), is classified where it is made.
+    pub fn classify(mut self, kind: ErrorKind) -> Self {
+        if self.0.kind == ErrorKind::Other {
+            self.0.kind = kind;
+        }
         self
     }
 
-    /// Marks this as the fault of a pass, not of the input.
+    /// Marks this as the fault of a pass, not of the input, whatever its kind was.
     pub fn internal(mut self) -> Self {
-        self.0.internal = true;
+        self.0.kind = ErrorKind::Internal;
         self
     }
 
-    /// Whether a pass is at fault: it panicked, or it turned valid IR into invalid IR.
+    /// What sort of failure this is.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// Whether the kind is [`ErrorKind::Internal`].
     pub fn is_internal(&self) -> bool {
-        self.0.internal
+        self.kind() == ErrorKind::Internal
+    }
+
+    /// The place of the first diagnostic.
+    pub fn span(&self) -> Option<&Span> {
+        self.0.diagnostics[0].span.as_ref()
     }
 
     /// The errors, each followed by its notes. There is at least one.
@@ -112,10 +225,12 @@ impl Error {
         let mut out = String::new();
         for diagnostic in self.diagnostics() {
             _ = writeln!(out, "{diagnostic}");
-            if let Some((file, line @ 1.., column @ 1..)) = &diagnostic.position
+            if let Some(Span::Text { file, start: Position { line: line @ 1.., column: column @ 1.. }, end }) =
+                &diagnostic.span
                 && let Some(text) = source(file, *line as usize - 1)
             {
-                write_excerpt(&mut out, text.trim_start_matches('\u{feff}'), *column as usize - 1);
+                let length = if end.line == *line { end.column.saturating_sub(*column) } else { u32::MAX };
+                write_excerpt(&mut out, text.trim_start_matches('\u{feff}'), *column as usize - 1, length as usize);
             }
         }
         out.pop();
@@ -123,15 +238,18 @@ impl Error {
     }
 }
 
-/// Writes a line, and a caret under the byte at `offset`.
-fn write_excerpt(out: &mut String, line: &str, offset: usize) {
+/// Writes a line, and underlines `length` bytes of it from `offset` on.
+fn write_excerpt(out: &mut String, line: &str, offset: usize, length: usize) {
     let at = line.floor_char_boundary(offset);
     let start = line.floor_char_boundary(at.saturating_sub(EXCERPT));
     let shown = &line[start..line.floor_char_boundary(at + EXCERPT)];
     out.extend(shown.chars().map(|c| if c.is_control() && c != '\t' { '\u{fffd}' } else { c }));
     out.push('\n');
     out.extend(line[start..at].chars().map(|c| if c == '\t' { c } else { ' ' }));
-    out.push_str("^\n");
+    out.push('^');
+    let underlined = &line[at..line.floor_char_boundary(at + length.min(EXCERPT))];
+    out.extend(underlined.chars().skip(1).map(|_| '~'));
+    out.push('\n');
 }
 
 /// Shows the messages, because this is what `unwrap` and a failing `main` print.

@@ -2,7 +2,7 @@
 
 use spirula::rules::RuleSet;
 use spirula::text::{ParseOptions, PrintOptions};
-use spirula::{Context, Module, Observer, PassDef, Pipeline, Result};
+use spirula::{Context, ErrorKind, Module, Observer, PassDef, Pipeline, Result};
 
 use crate::input::{Input, sniff};
 use crate::options::{Options, Step};
@@ -39,6 +39,7 @@ impl Compiler {
 
     pub(crate) fn build(cx: Context, passes: &[PassDef], options: &Options) -> Result<Self> {
         cx.set_threads(options.threads);
+        cx.set_shortcuts(!options.no_shortcuts);
         let builder = PassBuilder { cx: &cx, passes };
         let mut passes = Vec::new();
         for step in &options.steps {
@@ -91,14 +92,15 @@ impl Compiler {
 
     /// Reads a part of a file, which starts on the line `first_line`.
     pub(crate) fn read_part(&self, name: &str, input: &[u8], first_line: u32) -> Result<Module> {
-        match sniff(name, input)? {
+        let module = sniff(name, input).and_then(|input| match input {
             Input::Text(text) => {
                 let options =
                     ParseOptions::default().allow_unregistered(self.allow_unregistered).first_line(first_line);
                 spirula::text::parse(&self.cx, text, name, &options)
             }
             Input::Binary(bytes) => spirula_spirv::read(&self.cx, bytes, name),
-        }
+        });
+        module.map_err(|error| error.classify(ErrorKind::Syntax))
     }
 
     /// Verifies a module of this compiler's context, and runs the passes on it.
@@ -112,8 +114,9 @@ impl Compiler {
             // The last pass may have been one that leaves types to be repaired. What was verified is passed over.
             module.verify()?;
         }
-        self.target.iter().try_for_each(|target| target.check(module))?;
-        registry::emit(module, format, &self.print)
+        let checked = self.target.iter().try_for_each(|target| target.check(module));
+        let output = checked.and_then(|()| registry::emit(module, format, &self.print));
+        output.map_err(|error| error.classify(ErrorKind::Unsupported))
     }
 }
 

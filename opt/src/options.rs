@@ -38,6 +38,7 @@ pub(crate) struct Options {
     pub(crate) debug_info: bool,
     pub(crate) local_scope: bool,
     pub(crate) threads: usize,
+    pub(crate) no_shortcuts: bool,
 
     pub(crate) inputs: Vec<PathBuf>,
     pub(crate) output: Option<PathBuf>,
@@ -81,7 +82,7 @@ use Takes::{Optional, Path, Switch, Text};
 #[rustfmt::skip]
 pub(crate) const COMPILER_FLAGS: &[Flag] = &[
     Flag("emit", Text("FORMAT", set_format),
-        "mlir, spirv, spvasm, layout or dot; by default what the output's extension says, else mlir"),
+        "mlir, spirv, spvasm, layout or dot; by default what the extension of -o says, else what the input is"),
     Flag("target-env", Text("ENV", |o, text| text.parse().map(|target| o.target = Some(target))),
         "What SPIR-V output may need at most, such as vulkan1.1 or spv1.4; by default the module's own"),
     Flag("pass-pipeline", Text("PIPELINE", |o, text| { o.steps.push(Step::Pipeline(text)); Ok(()) }),
@@ -98,6 +99,8 @@ pub(crate) const COMPILER_FLAGS: &[Flag] = &[
     Flag("threads", Text("N", |o, text| number(&text).map(|count| o.threads = count)),
         "Works on N threads; the default is one for each core"),
     Flag("mlir-disable-threading", Switch(|o, on| o.threads = on.into()), "The same as --threads=1"),
+    Flag("no-shortcuts", Switch(|o, on| o.no_shortcuts = on),
+        "Takes no fast path, to find out whether one is at fault; the output must be the same"),
 ];
 
 /// The flags of the command line alone.

@@ -94,8 +94,11 @@ impl Tool {
     /// A compiler for these flags, as [`Compiler::new`] makes for the default tool.
     pub fn compiler(&self, flags: impl IntoIterator<Item: AsRef<str>>) -> Result<Compiler> {
         let passes = self.pass_defs();
-        let options = Options::parse(flags.into_iter().map(|flag| flag.as_ref().into()), &passes)?;
-        options.require_no_command()?;
-        Compiler::build(self.context(), &passes, &options)
+        let compiler =
+            Options::parse(flags.into_iter().map(|flag| flag.as_ref().into()), &passes).and_then(|options| {
+                options.require_no_command()?;
+                Compiler::build(self.context(), &passes, &options)
+            });
+        compiler.map_err(|error| error.classify(spirula::ErrorKind::Usage))
     }
 }

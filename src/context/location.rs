@@ -1,6 +1,6 @@
 //! Where an op came from. The usual `file:line:column` lives in the handle itself, so reading interns nothing per op.
 
-use crate::{Attr, AttrKind, Context, Name};
+use crate::{Attr, AttrKind, Context, Name, Position};
 
 const COLUMN_BITS: u32 = 10;
 const LINE_LIMIT: u32 = 1 << (32 - COLUMN_BITS);
@@ -61,15 +61,17 @@ impl Loc {
         if let AttrKind::Location(kind) = Attr(self.index).kind(cx) { kind.clone() } else { LocKind::Unknown }
     }
 
-    /// The first file, line and column inside this location.
-    pub(crate) fn first_position(self, cx: &Context) -> Option<(Name, u32, u32)> {
+    /// The first file inside this location, with where the location starts and ends in it.
+    pub(crate) fn first_range(self, cx: &Context) -> Option<(Name, Position, Position)> {
+        let position = |[line, column]: [u32; 2]| Position { line, column };
         let mut pending = vec![self];
         let mut seen = rustc_hash::FxHashSet::default();
         while let Some(loc) = pending.pop() {
             match loc.kind(cx) {
-                LocKind::File(file, line, column) | LocKind::Range(file, [line, column], _) => {
-                    return Some((file, line, column));
+                LocKind::File(file, line, column) => {
+                    return Some((file, position([line, column]), position([line, column])));
                 }
+                LocKind::Range(file, start, end) => return Some((file, position(start), position(end))),
                 _ if !seen.insert(loc) => {}
                 LocKind::Named(_, child) => pending.push(child),
                 LocKind::CallSite(callee, caller) => pending.extend([caller, callee]),

@@ -3,6 +3,7 @@
 pub(crate) mod attrs;
 pub(crate) mod location;
 pub(crate) mod parametric;
+pub(crate) mod replacer;
 pub(crate) mod types;
 
 mod interner;
@@ -11,7 +12,7 @@ mod type_map;
 
 use std::borrow::Cow;
 use std::hash::{Hash, Hasher};
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHasher};
@@ -55,6 +56,7 @@ struct Shared {
     attr_defs: FxHashMap<Mnemonic, ParametricDef>,
     next_id: AtomicU32,
     threads: parallel::Threads,
+    shortcuts: AtomicBool,
 }
 
 impl Context {
@@ -88,10 +90,24 @@ impl Context {
             attr_defs,
             next_id: AtomicU32::new(1),
             threads: parallel::Threads::default(),
+            shortcuts: AtomicBool::new(true),
         }));
         Type::common().into_iter().for_each(|kind| _ = cx.ty(kind));
         Attr::common().into_iter().for_each(|kind| _ = cx.attr(kind));
         cx
+    }
+
+    /// Turns all shortcuts on, which is the default, or off.
+    ///
+    /// A shortcut is a fast path that claims to do just what the general path does. Tests run both ways and compare.
+    pub fn set_shortcuts(&self, enabled: bool) {
+        self.0.shortcuts.store(enabled, Ordering::Relaxed);
+    }
+
+    /// Whether a [shortcut](Self::set_shortcuts) may be taken.
+    #[inline]
+    pub fn shortcuts(&self) -> bool {
+        self.0.shortcuts.load(Ordering::Relaxed)
     }
 
     /// Interns a string.

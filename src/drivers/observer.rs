@@ -238,9 +238,8 @@ impl Snapshot {
 
 /// The op's place, as `file:line:column: ` or nothing, and its text.
 pub(crate) fn heading(body: &Body, op: OpId) -> (String, String) {
-    let place = match body.loc(op).first_position(body.cx()) {
-        Some((file, word, 0)) => format!("{}: word {word}: ", body.cx().str(file)),
-        Some((file, line, column)) => format!("{}:{line}:{column}: ", body.cx().str(file)),
+    let place = match crate::Span::of(body.cx(), body.loc(op)) {
+        Some(span) => format!("{span}: "),
         None => String::new(),
     };
     (place, line(body, op))

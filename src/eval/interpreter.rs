@@ -26,8 +26,11 @@ pub enum Halt {
 
 impl From<Halt> for Error {
     fn from(halt: Halt) -> Error {
-        let (Halt::Undefined(error) | Halt::Aborted(error) | Halt::Limit(error) | Halt::Unsupported(error)) = halt;
-        error
+        match halt {
+            Halt::Undefined(error) | Halt::Aborted(error) => error,
+            Halt::Limit(error) => error.classify(crate::ErrorKind::Limit),
+            Halt::Unsupported(error) => error.classify(crate::ErrorKind::Unsupported),
+        }
     }
 }
 

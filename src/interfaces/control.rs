@@ -1,7 +1,7 @@
 //! Where control goes: between blocks, and between an op and its regions.
 
 use crate::eval::Datum;
-use crate::{OpDef, OpId, View};
+use crate::{Body, OpDef, OpId, Traits, Value, View};
 
 pub(crate) struct Branch(fn(View, OpId, &Datum) -> Option<usize>);
 
@@ -29,6 +29,21 @@ pub fn taken_successor(view: View, op: OpId, selector: &Datum) -> Option<usize> 
     view.def(op).interface::<Branch>()?.0(view, op, selector)
 }
 
+/// Where control may go from `sender`, which is a [region branch](OpDef::region_branch) or the terminator of one of its
+/// regions, whatever the operands are. `None` if `op` is no region branch, or `sender` leaves it in some other way.
+pub fn transfers(view: View, op: OpId, sender: OpId) -> Option<Vec<Transfer>> {
+    let hook = view.def(op).interface::<RegionBranch>()?;
+    let from = if sender == op {
+        None
+    } else if view.has(sender, Traits::YIELDS) {
+        let region = view.block_region(view.parent_block(sender)?)?;
+        Some(view.regions(op).iter().position(|&own| own == region)?)
+    } else {
+        return None;
+    };
+    Some(hook.0(view, op, from, &vec![None; view.operands(sender).len()]))
+}
+
 /// One way that control may take inside a [region branch](OpDef::region_branch), with the values that go along.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Transfer {
@@ -52,6 +67,20 @@ impl Transfer {
     /// induction variable.
     pub fn skipping(self, operands: usize, inputs: usize) -> Self {
         Self { first_operand: operands, first_input: inputs, ..self }
+    }
+
+    /// The index of the region that control enters; `None` if it leaves the op.
+    pub fn region(self) -> Option<usize> {
+        self.region
+    }
+
+    /// Each operand of `sender` that goes along, by its index, with the argument or result of `op` that receives it.
+    pub fn values(self, body: &Body, op: OpId, sender: OpId) -> Vec<(usize, Value)> {
+        let receivers: Vec<Value> = match self.region {
+            Some(index) => body.entry(body.regions(op)[index]).map_or(Vec::new(), |entry| body.args(entry).to_vec()),
+            None => body.results(op).collect(),
+        };
+        (self.first_operand..body.operands(sender).len()).zip(receivers.into_iter().skip(self.first_input)).collect()
     }
 }
 

@@ -21,7 +21,7 @@ mod symbols;
 pub(crate) use calls::callee_of;
 pub use calls::{CallSite, Callable, Inlining};
 pub(crate) use control::{Branch, RegionBranch};
-pub use control::{Transfer, taken_successor};
+pub use control::{Transfer, taken_successor, transfers};
 pub use memory::{Access, Parts, Slot, SlotUser};
 pub(crate) use symbols::{DebugAttrs, FoldIf, Globals, discardable};
 

@@ -292,20 +292,6 @@ impl Body {
         self.operands(op)[index]
     }
 
-    /// The operands that the op's signature calls `name`; none, if the op does not fit its signature.
-    ///
-    /// # Panics
-    /// If the signature has no such operand.
-    pub fn operand_group(&self, op: OpId, name: &str) -> &[Value] {
-        let (def, operands) = (self.def(op), self.operands(op));
-        let signature = def.compiled(&self.cx);
-        let Some(index) = signature.operands.iter().position(|group| *group.name == *name) else {
-            panic!("`{}` has no operand `{name}`", def.name());
-        };
-        let ranges = signature.operand_ranges(&self.cx, self.attrs(op), operands.len());
-        ranges.map_or(&[], |ranges| &operands[ranges[index].clone()])
-    }
-
     /// Every value that the op itself uses: its operands, and then the arguments on its edges.
     #[inline]
     pub fn inputs(&self, op: OpId) -> impl Iterator<Item = Value> {

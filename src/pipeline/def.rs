@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use crate::{Context, Error, Pass, Result};
+use crate::{Context, Error, ErrorKind, Pass, Result};
 
 type Constructor = Box<dyn Fn(&Context, &PassOptions) -> Result<Pass> + Send + Sync>;
 
@@ -47,14 +47,18 @@ impl PassDef {
 
     /// Builds the pass from options in mlir-opt's syntax: `flag key=value key="with spaces"`.
     pub fn build(&self, cx: &Context, options: &str) -> Result<Pass> {
-        let options = PassOptions::parse(self.name, options)?;
+        let built = PassOptions::parse(self.name, options).and_then(|options| self.construct(cx, &options));
+        built.map_err(|error| error.classify(ErrorKind::Usage))
+    }
+
+    fn construct(&self, cx: &Context, options: &PassOptions) -> Result<Pass> {
         let names = || self.options.iter().map(|option| option.0);
         if let Some((key, _)) = options.values.iter().find(|(key, _)| names().all(|name| name != key)) {
             let advice = crate::nearest_name(key, names())
                 .map_or_else(|| "it takes none".to_owned(), |name| format!("the nearest is `{name}`"));
             return Err(Error::new(format_args!("pass `{}` has no option `{key}`; {advice}", self.name)));
         }
-        (self.constructor)(cx, &options)
+        (self.constructor)(cx, options)
     }
 }
 

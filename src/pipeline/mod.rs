@@ -8,7 +8,7 @@ pub use run::{PassEvent, Pipeline};
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crate::{Error, Loc, OpId, OpKind, Result, Rewriter, Traits};
+use crate::{Error, ErrorKind, Loc, OpId, OpKind, Result, Rewriter, Traits};
 
 type BodyFn = Box<dyn Fn(&mut Rewriter) -> Result<()> + Send + Sync>;
 type OpFn = Box<dyn Fn(&mut Rewriter, OpId) -> Result<()> + Send + Sync>;
@@ -155,7 +155,7 @@ impl Pass {
         let result = rw.catching_panics(run);
         result.map_err(|error| match error.is_internal() {
             true => error.note(rw.cx(), Loc::UNKNOWN, format_args!("pass `{}` failed", self.name)),
-            false => error,
+            false => error.classify(ErrorKind::Unsupported),
         })
     }
 }

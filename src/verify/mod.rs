@@ -16,7 +16,7 @@ pub(crate) enum Level {
 
 /// Verifies a body and those inside it. One that has not changed since a pipeline verified it is passed over.
 pub(crate) fn verify(view: View, level: Level) -> Result<()> {
-    verify_changed(view, level, false)
+    verify_changed(view, level, false).map_err(|error| error.classify(crate::ErrorKind::Invalid))
 }
 
 fn is_stale(body: &Body) -> bool {

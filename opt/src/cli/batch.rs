@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::fs;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -83,6 +84,16 @@ fn compile(compiler: &Compiler, options: &Options, task: &Task) -> Result<(Statu
     Ok((status, said))
 }
 
+/// Whether a file is a SPIR-V binary. One with an extension of ours is taken at its word, and a pipe is left unread.
+fn is_binary(path: &Path) -> bool {
+    if let Some(format) = format_of(path) {
+        return format == Format::Spirv;
+    }
+    let mut magic = [0; 4];
+    let is_read = path.is_file() && fs::File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok();
+    is_read && spirula_spirv::is_binary(&magic)
+}
+
 /// Pairs each input with its output. A folder stands for its `.mlir` and `.spv` files, which keep their subfolders.
 fn plan(options: &Options, out_dir: &Path) -> Result<Vec<Task>, Failure> {
     if options.output.is_some() {
@@ -94,8 +105,7 @@ fn plan(options: &Options, out_dir: &Path) -> Result<Vec<Task>, Failure> {
     let real = |path: &Path| fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let mut tasks = Vec::new();
     let mut add = |input: &Path, relative: &Path| {
-        let format =
-            options.format.or(format_of(input).filter(|format| *format == Format::Spirv)).unwrap_or(Format::Mlir);
+        let format = options.format.unwrap_or_else(|| if is_binary(input) { Format::Spirv } else { Format::Mlir });
         let extension = FORMATS.iter().find(|(known, ..)| *known == format).map_or("", |(.., extension)| extension);
         // An extension that is not ours, such as `.vert`, may be all that tells two inputs apart.
         let output = match format_of(input) {

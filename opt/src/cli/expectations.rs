@@ -1,7 +1,7 @@
 //! `--verify-diagnostics`: compares the errors of a run with the `expected-error` comments of its input.
 
 use regex_lite::Regex;
-use spirula::{Context, Error, Loc, Result, Severity};
+use spirula::{Context, Error, Loc, Result, Severity, Span};
 
 struct Expectation<'a> {
     /// The line of the comment.
@@ -21,14 +21,18 @@ pub(super) fn verify(cx: &Context, file: &str, first_line: u32, source: &str, er
     let mut faults = Vec::new();
     for diagnostic in error.iter().flat_map(Error::diagnostics) {
         let severity = if diagnostic.severity == Severity::Error { "error" } else { "note" };
-        let line = diagnostic.position.as_ref().filter(|(name, ..)| name == file).map(|(_, line, _)| *line);
+        let (loc, line) = match &diagnostic.span {
+            Some(Span::Text { file: name, start, .. }) => {
+                (at(name, start.line, start.column), Some(start.line).filter(|_| name == file))
+            }
+            Some(Span::Binary { file: name, word }) => (at(name, *word, 0), None),
+            _ => (Loc::UNKNOWN, None),
+        };
         let fits =
             |e: &&mut Expectation| e.severity == severity && e.line == line && e.pattern.is_match(&diagnostic.message);
         match expected.iter_mut().filter(fits).min_by_key(|expectation| expectation.is_met) {
             Some(expectation) => expectation.is_met = true,
             None if diagnostic.severity == Severity::Error => {
-                let loc =
-                    diagnostic.position.as_ref().map_or(Loc::UNKNOWN, |(file, line, column)| at(file, *line, *column));
                 faults.push(Error::at(cx, loc, format_args!("unexpected error: {}", diagnostic.message)));
             }
             None => {}

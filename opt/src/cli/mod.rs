@@ -13,7 +13,7 @@ use std::io::{self, IsTerminal, Read, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use spirula::Error;
+use spirula::{Error, Span};
 
 #[cfg(feature = "file-tests")]
 pub(crate) use self::files::files_under;
@@ -93,7 +93,7 @@ impl Failure {
 
     /// An error from setting up. If it has a place, that is in a file of the user's rules.
     fn setup(error: Error) -> Self {
-        let file = error.diagnostics()[0].position.as_ref().map(|(file, ..)| file.as_str());
+        let file = error.span().map(Span::file);
         let text = file.and_then(|file| std::fs::read_to_string(file).ok());
         let status = match file {
             _ if error.is_internal() => Status::Internal,
@@ -176,8 +176,9 @@ fn run_one(compiler: &Compiler, options: &Options, console: &mut Console) -> Res
     }
     let [input, output] =
         [options.inputs.first(), options.output.as_ref()].map(|path| path.filter(|path| *path != "-"));
-    let format = options.format.or_else(|| format_of(output?)).unwrap_or(Format::Mlir);
-    if format == Format::Spirv && output.is_none() && console.is_process && io::stdout().is_terminal() {
+    let asked_format = options.format.or_else(|| format_of(output?));
+    let to_terminal = output.is_none() && console.is_process && io::stdout().is_terminal();
+    if asked_format == Some(Format::Spirv) && to_terminal {
         return Err(Failure::call("a binary does not go to a terminal; use `-o FILE`, a pipe, or `--emit=spvasm`"));
     }
     let (name, bytes) = match input {
@@ -194,13 +195,8 @@ fn run_one(compiler: &Compiler, options: &Options, console: &mut Console) -> Res
             ("<stdin>".into(), bytes)
         }
     };
-    let real = |path: Option<&std::path::PathBuf>| std::fs::canonicalize(path?).ok();
-    let is_guess = options.format.is_none() && output.is_some_and(|path| format_of(path).is_none());
-    if is_guess && spirula_spirv::is_binary(&bytes) && real(input).is_some_and(|path| Some(path) == real(output)) {
-        return Err(Failure::call(format_args!(
-            "text would replace the binary {name}; choose with `--emit=spirv` or `--emit=mlir`"
-        )));
-    }
+    let keeps_binary = options.output.is_some() && !to_terminal && spirula_spirv::is_binary(&bytes);
+    let format = asked_format.unwrap_or(if keeps_binary { Format::Spirv } else { Format::Mlir });
     let file = input.map(|path| path.as_path()).filter(|path| path.is_file());
     let job = Job { compiler, options, format, name: &name, file, is_last: console.is_process };
     let (status, result) = job.run(bytes, &mut |text| console.report(text));

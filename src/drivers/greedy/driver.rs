@@ -293,7 +293,7 @@ impl<'g> Run<'g> {
         let mut blocks = if self.driver.clean_up { regions::inner_blocks(rw) } else { Vec::new() };
         self.reachable.clear();
         if !blocks.is_empty() {
-            self.reachable = regions::reachable(rw);
+            self.reachable = rw.reachable_blocks();
             if self.removes_blocks {
                 blocks.iter().filter(|&&block| !self.is_reachable(block)).for_each(|&block| rw.erase_block(block));
             }

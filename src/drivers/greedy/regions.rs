@@ -4,19 +4,6 @@ use rustc_hash::FxHashSet;
 
 use crate::{BlockId, Body, OpId, Traits, Value};
 
-/// For each block, whether the entry of its region reaches it.
-pub(super) fn reachable(body: &Body) -> Vec<bool> {
-    let mut reached = vec![false; body.block_bound()];
-    let entries = body.placed_blocks().filter(|&(block, region)| body.entry(region) == Some(block));
-    let mut pending: Vec<BlockId> = entries.map(|(block, _)| block).collect();
-    while let Some(block) = pending.pop() {
-        if !std::mem::replace(&mut reached[block.index()], true) {
-            pending.extend(body.successors(block));
-        }
-    }
-    reached
-}
-
 /// The blocks that may be simplified or removed: all but the entries, and but those around one that must stay although
 /// it is unreachable, since it may use their values.
 pub(super) fn inner_blocks(body: &Body) -> Vec<BlockId> {
@@ -24,7 +11,7 @@ pub(super) fn inner_blocks(body: &Body) -> Vec<BlockId> {
     let is_fixed = |region| body.region_owner(region).is_some_and(|op| body.has(op, Traits::FIXED_BLOCKS));
     let mut frozen = FxHashSet::default();
     if inner().any(|(_, region)| is_fixed(region)) {
-        let reached = reachable(body);
+        let reached = body.reachable_blocks();
         frozen
             .extend(inner().filter(|&(block, region)| !reached[block.index()] && is_fixed(region)).map(|pair| pair.1));
     }

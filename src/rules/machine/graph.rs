@@ -145,10 +145,10 @@ pub(crate) fn describe(view: View, value: Value) -> String {
     match (view.defining_op(value), view.as_arg(value)) {
         (Some(op), _) => match (
             eval::scalar_constant(&view, value).and_then(|constant| constant.to_attr(cx, view.ty(value))),
-            view.loc(op).first_position(cx),
+            view.loc(op).first_range(cx),
         ) {
             (Some(constant), _) => format!("the constant {}", cx.display(constant)),
-            (None, Some((_, line, _))) => format!("the {ty} from `{}` on line {line}", view.def(op).name()),
+            (None, Some((_, start, _))) => format!("the {ty} from `{}` on line {}", view.def(op).name(), start.line),
             (None, None) => format!("the {ty} from `{}`", view.def(op).name()),
         },
         (None, Some((_, index))) => format!("the {ty} block argument #{index}"),

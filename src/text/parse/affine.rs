@@ -111,7 +111,10 @@ impl<'a> Parser<'a> {
         let start = self.pos;
         inputs.operators += 1;
         if inputs.operators > MAX_OPERATORS {
-            Err(self.error(format_args!("this affine expression has more than the limit of {MAX_OPERATORS} operators")))
+            Err(self.past_limit(
+                self.pos,
+                format_args!("this affine expression has more than the limit of {MAX_OPERATORS} operators"),
+            ))
         } else if self.eat("(") {
             let inner = self.nested(|p| p.affine_sum(inputs))?;
             self.expect(")").map(|()| inner)

@@ -1,6 +1,7 @@
 //! Reads what a file defines beside its ops: aliases and resources.
 //! They are read ahead of the ops, so that no location needs patching and parallel readers share one fixed table.
 
+use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
@@ -20,8 +21,8 @@ const MAX_TOTAL_EXPANSION: u64 = 1 << 32;
 pub(super) struct Definitions<'a> {
     /// By name, with the sigil.
     pub aliases: FxHashMap<&'a str, Alias>,
-    /// Where each definition ends, by where it starts.
-    pub ends: FxHashMap<usize, usize>,
+    /// The bytes that each definition takes, in the order of the file.
+    pub extents: Vec<Range<usize>>,
     /// The identity and content of each `distinct[n]`.
     pub distinct: Mutex<FxHashMap<u64, (u32, Attr)>>,
     /// The types that may contain themselves, by their identifiers.
@@ -54,7 +55,7 @@ impl<'a> Parser<'a> {
                     self.alias_definition()?
                 }
                 let end = self.pos;
-                self.definitions_mut().ends.insert(pos, end);
+                self.definitions_mut().extents.push(pos..end);
             }
             self.definitions_mut().is_open = false;
             self.expansion = 0;
@@ -68,7 +69,10 @@ impl<'a> Parser<'a> {
         if self.expansion <= MAX_TOTAL_EXPANSION {
             return Ok(());
         }
-        Err(self.error(format_args!("the aliases in the file expand past the limit of {MAX_TOTAL_EXPANSION} bytes")))
+        Err(self.past_limit(
+            self.pos,
+            format_args!("the aliases in the file expand past the limit of {MAX_TOTAL_EXPANSION} bytes"),
+        ))
     }
 
     fn definitions_mut(&mut self) -> &mut Definitions<'a> {
@@ -138,7 +142,7 @@ impl<'a> Parser<'a> {
         let value = if sigil == b'#' { self.attr()?.into() } else { self.ty()?.into() };
         if self.expansion > self.text.len() as u64 + MAX_EXPANSION {
             let message = format!("the aliases in '{name}' expand past the limit of {MAX_EXPANSION} bytes");
-            return Err(self.error_at(start, message));
+            return Err(self.past_limit(start, message));
         }
         // What its dialect prints as an alias again does not grow.
         let expansion = if keeps_alias(self.cx, value) { 0 } else { self.expansion + (self.pos - start) as u64 };

@@ -69,12 +69,19 @@ impl Parser<'_> {
     pub(super) fn dense_array_attr(&mut self) -> Result<Attr> {
         self.expect("<")?;
         let (start, ty) = (self.pos, self.ty()?);
-        if !ty.bit_width(self.cx).is_some_and(|width| width == 1 || (width > 0 && width % 8 == 0)) {
+        if !ty.bit_width(self.cx).is_some_and(|width| width == 1 || width % 8 == 0) {
             return Err(self.error_at(start, "expected an integer or float type whose width is 1 or a multiple of 8"));
         }
         let mut bytes = Vec::new();
         if self.eat(":") {
-            self.separated(|p| p.scalar(ty, &mut bytes))?;
+            self.separated(|p| {
+                p.scalar(ty, &mut bytes)?;
+                // An `i0` has no bits, but takes a byte here so that the array keeps its length.
+                if ty.int_width(p.cx) == Some(0) {
+                    bytes.push(0);
+                }
+                Ok(())
+            })?;
         }
         self.expect(">").map(|()| self.cx.attr(AttrKind::DenseArray(ty, bytes.into())))
     }
@@ -178,7 +185,9 @@ impl Parser<'_> {
 
     fn scalar(&mut self, ty: Type, bytes: &mut Vec<u8>) -> Result<()> {
         if bytes.len() > MAX_BYTES {
-            return Err(self.error(format_args!("the elements take more than the limit of {MAX_BYTES} bytes")));
+            return Err(
+                self.past_limit(self.pos, format_args!("the elements take more than the limit of {MAX_BYTES} bytes"))
+            );
         }
         if self.at("true") || self.at("false") {
             if ty.int_width(self.cx) != Some(1) {

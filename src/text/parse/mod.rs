@@ -28,7 +28,7 @@ use self::tokens::LineCursor;
 pub(super) use self::tokens::{is_keyword_part, is_keyword_start, is_suffix_part};
 pub use self::values::{Argument, Operand};
 use super::{MAX_NESTING, stack};
-use crate::{Attr, Body, Context, Error, Loc, Module, Name, NewOp, Point, Result, Type, builtin};
+use crate::{Attr, BlockId, Body, Context, Error, ErrorKind, Loc, Module, Name, NewOp, Point, Result, Type, builtin};
 
 /// The entries of a dictionary that is being read.
 pub(super) type Entries = SmallVec<[(Name, Attr); 4]>;
@@ -59,7 +59,8 @@ impl ParseOptions {
 pub fn parse(cx: &Context, source: &str, file_name: &str, options: &ParseOptions) -> Result<Module> {
     let read = |defers| Parser { defers, ..Parser::new(cx, source, file_name, options) }.module();
     // Reading in order gives the first error, whatever the threads did.
-    if later::is_worthwhile(cx, source) { read(true).or_else(|_| read(false)) } else { read(false) }
+    let module = if later::is_worthwhile(cx, source) { read(true).or_else(|_| read(false)) } else { read(false) };
+    module.map_err(|error| error.classify(ErrorKind::Syntax))
 }
 
 /// Reads a type, such as `vector<4xf32>`.
@@ -74,8 +75,11 @@ pub fn parse_attr(cx: &Context, text: &str) -> Result<Attr> {
 
 fn parse_whole<T>(cx: &Context, text: &str, read: fn(&mut Parser<'_>) -> Result<T>) -> Result<T> {
     let mut p = Parser::new(cx, text, "<text>", &ParseOptions::default());
-    let value = read(&mut p)?;
-    if p.at_end() { Ok(value) } else { Err(p.error("expected the end of the text")) }
+    let whole = read(&mut p).and_then(|value| match p.at_end() {
+        true => Ok(value),
+        false => Err(p.error("expected the end of the text")),
+    });
+    whole.map_err(|error| error.classify(ErrorKind::Syntax))
 }
 
 /// Reads MLIR text. The hooks of a dialect get one, which stands at the next token.
@@ -149,12 +153,11 @@ impl<'a> Parser<'a> {
     fn module(mut self) -> Result<Module> {
         let resources = self.read_definitions()?;
         let block = self.scope.body.append_block(self.scope.body.root(), &[]);
-        while !self.at_end() {
-            match self.definitions.ends.get(&self.pos) {
-                Some(&end) => self.pos = end,
-                None => self.op(block)?,
-            }
+        for definition in self.definitions.extents.clone() {
+            self.ops_up_to(definition.start, block)?;
+            self.pos = definition.end;
         }
+        self.ops_up_to(self.text.len(), block)?;
         self.check_labels()?;
         self.finish_scope()?;
         self.check_expansion()?;
@@ -170,6 +173,20 @@ impl<'a> Parser<'a> {
         let mut module = Module::from_top(top);
         module.resources = resources;
         Ok(module)
+    }
+
+    /// Reads top-level ops as if the text ended at `end`. So an op whose last part is optional, such as a dictionary,
+    /// cannot mistake the `{-#` or the alias that follows it for that part.
+    fn ops_up_to(&mut self, end: usize, block: BlockId) -> Result<()> {
+        let whole = self.text;
+        self.move_cursor(self.pos);
+        self.text = &whole[..end];
+        while !self.at_end() {
+            self.op(block)?;
+        }
+        self.text = whole;
+        self.cursor.set(self.cursor.get().extended(whole.as_bytes()));
+        Ok(())
     }
 
     fn intern(&mut self, text: Cow<'a, str>) -> Name {
@@ -194,6 +211,6 @@ impl<'a> Parser<'a> {
 
     #[cold]
     fn too_deep(&self, pos: usize) -> Error {
-        self.error_at(pos, format_args!("types and attributes nest deeper than the limit of {MAX_NESTING} levels"))
+        self.past_limit(pos, format_args!("types and attributes nest deeper than the limit of {MAX_NESTING} levels"))
     }
 }

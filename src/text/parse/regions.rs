@@ -63,9 +63,10 @@ impl<'a> Parser<'a> {
     /// Reads the [region](Self::region) of an isolated op, for [`NewOp::inner`].
     pub fn isolated_region(&mut self, args: &[Argument<'a>]) -> Result<Body> {
         if self.current.isolated_depth >= MAX_ISOLATED_DEPTH {
-            return Err(
-                self.error(format_args!("isolated ops nest deeper than the limit of {MAX_ISOLATED_DEPTH} levels"))
-            );
+            return Err(self.past_limit(
+                self.pos,
+                format_args!("isolated ops nest deeper than the limit of {MAX_ISOLATED_DEPTH} levels"),
+            ));
         }
         let mut other = self.spare.take().unwrap_or_else(|| Box::new(Scope::new(self.cx)));
         std::mem::swap(&mut self.scope, &mut other);
@@ -94,7 +95,10 @@ impl<'a> Parser<'a> {
     fn fill_region(&mut self, region: RegionId, args: &[Argument<'a>]) -> Result<()> {
         let owner = self.current;
         if owner.depth >= MAX_REGION_DEPTH {
-            return Err(self.error(format_args!("regions nest deeper than the limit of {MAX_REGION_DEPTH} levels")));
+            return Err(self.past_limit(
+                self.pos,
+                format_args!("regions nest deeper than the limit of {MAX_REGION_DEPTH} levels"),
+            ));
         }
         self.expect("{")?;
         self.current.depth += 1;

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::fmt::Display;
 
 use super::Parser;
-use crate::{Attr, AttrKind, DYNAMIC, Error, Loc, Name, Result};
+use crate::{Attr, AttrKind, DYNAMIC, Error, ErrorKind, Loc, Name, Result};
 
 const KEYWORD_START: u8 = 1;
 const KEYWORD_PART: u8 = 2;
@@ -64,6 +64,11 @@ impl LineCursor {
         Self { line, start, end: memchr::memchr(b'\n', &bytes[start..]).map_or(bytes.len(), |length| start + length) }
     }
 
+    /// The same line, in a text that has grown at its end.
+    pub(super) fn extended(self, bytes: &[u8]) -> Self {
+        Self { end: Self::starting(bytes, self.end, self.line).end, ..self }
+    }
+
     fn far_line(self, bytes: &[u8], pos: usize) -> Self {
         let pos = pos.min(bytes.len());
         let start = memchr::memrchr(b'\n', &bytes[..pos]).map_or(0, |newline| newline + 1);
@@ -114,10 +119,22 @@ impl<'a> Parser<'a> {
         self.error_at(self.pos, message)
     }
 
-    /// An error at the byte offset `pos`.
+    /// An error at the token that starts at the byte offset `pos`.
     #[cold]
     pub fn error_at(&self, pos: usize, message: impl Display) -> Error {
-        Error::at(self.cx, self.loc_at(pos), message)
+        let end = match self.byte(pos) {
+            b'"' => string_end(self.text, pos).unwrap_or(pos + 1),
+            b'%' | b'^' | b'#' | b'!' | b'@' => self.suffix_end(pos),
+            byte if is_suffix_part(byte) => self.skip_while(pos + 1, is_keyword_part),
+            _ => pos + 1,
+        };
+        Error::at(self.cx, self.loc_at(pos), message).covering(end - pos)
+    }
+
+    /// The error for input that is past a limit, at the byte offset `pos`.
+    #[cold]
+    pub(super) fn past_limit(&self, pos: usize, message: impl Display) -> Error {
+        self.error_at(pos, message).classify(ErrorKind::Limit)
     }
 
     /// The error for a missing token. If the next one is on a later line, it points at the end of what came before.

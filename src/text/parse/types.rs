@@ -87,7 +87,7 @@ impl Parser<'_> {
             .ok_or_else(|| self.error_at(start, format_args!("expected a type, not '{keyword}'")))?;
         match digits.parse() {
             Ok(width @ ..=MAX_INT_WIDTH) => Ok(TypeKind::Int(width, signedness)),
-            _ => Err(self.error_at(start, format_args!("integer bitwidth is limited to {MAX_INT_WIDTH} bits"))),
+            _ => Err(self.past_limit(start, format_args!("integer bitwidth is limited to {MAX_INT_WIDTH} bits"))),
         }
     }
 

@@ -214,14 +214,28 @@ fn invalid_output_of_a_pass_names_it_and_the_function() {
 const SHADER: &str = "spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader, Linkage], []> {}\n";
 
 #[test]
-fn text_replaces_a_binary_only_when_asked_to() {
+fn a_binary_gives_a_binary_unless_text_is_asked_for() {
     let folder = tempfile::tempdir().unwrap();
-    let (file, binary) = (folder.path().join("shader.comp"), opt(&["--emit=spirv"], SHADER));
-    fs::write(&file, &binary).unwrap();
-    assert_eq!(run(&[&file, &"-o", &file]).status, 2);
-    assert_eq!(fs::read(&file).unwrap(), binary);
-    assert_eq!(run(&[&file, &"--emit=mlir", &"-o", &file]).status, 0);
-    assert!(fs::read_to_string(&file).unwrap().contains("spirv.module"));
+    let (input, binary) = (folder.path().join("shader.comp"), opt(&["--emit=spirv"], SHADER));
+    fs::write(&input, &binary).unwrap();
+    let written = |name: &str, flag: &str| {
+        let output = folder.path().join(name);
+        assert_eq!(run(&[&input, &flag, &"-o", &output]).status, 0);
+        fs::read(output).unwrap()
+    };
+    let again = opt(&["--emit=spirv"], &binary);
+    for name in ["out.bin", "out.spirv", "out.spv.tmp", "out.frag", "out"] {
+        assert_eq!(written(name, "--threads=1"), again, "{name}");
+    }
+    assert_eq!(opt(&["-", "-o", "-"], &binary), again);
+    assert_eq!(run(&[&input, &"--out-dir", &folder.path().join("all")]).status, 0);
+    assert_eq!(fs::read(folder.path().join("all/shader.comp.spv")).unwrap(), again);
+
+    assert!(written("out.mlir", "--threads=1").starts_with(b"module"));
+    assert!(written("out.bin", "--emit=mlir").starts_with(b"module"));
+    assert!(opt(&[], &binary).starts_with(b"module"));
+    assert!(opt(&["-o", "-"], SHADER).starts_with(b"module"));
+    assert_eq!(written("shader.comp", "--threads=1"), again);
 }
 
 #[test]
