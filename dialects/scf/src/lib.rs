@@ -1,5 +1,6 @@
 //! MLIR's `scf` dialect: loops and branches as ops with regions. `scf.forall` counts as unregistered.
 
+pub mod build;
 mod control;
 mod parse;
 mod print;

@@ -7,6 +7,7 @@ use spirula::{
 };
 use spirula_arith as arith;
 use spirula_scf as scf;
+use spirula_scf::build::{Yield, index_switch};
 use spirula_ub as ub;
 use spirula_vector as vector;
 
@@ -47,11 +48,6 @@ pub(crate) fn integers(body: &Body, op: OpId, key: &str) -> Vec<i64> {
         Some(values) => values.collect(),
         None => attr.as_array(cx).unwrap_or_default().iter().filter_map(|item| item.as_int(cx)).collect(),
     }
-}
-
-/// The last op of a region's first block.
-pub(crate) fn last_op(body: &Body, region: RegionId) -> Option<OpId> {
-    body.last_op(body.entry(region)?)
 }
 
 /// Ops at the rewriter's point.
@@ -145,87 +141,21 @@ pub(crate) trait Build<'a> {
         if is_vector(self.rw().cx(), ty) { self.rw().emit(vector::FROM_ELEMENTS, lanes, ty) } else { lanes[0] }
     }
 
-    /// Builds an op with a region for each list of argument types, and gives their empty blocks.
-    fn open(&mut self, mut new: NewOp, regions: &[&[Type]]) -> (OpId, Vec<BlockId>) {
-        let (rw, mut blocks) = (self.rw(), Vec::new());
-        for args in regions {
-            let region = rw.new_region();
-            blocks.push(rw.append_block(region, args));
-            new = new.region(region);
-        }
-        (rw.build(new), blocks)
-    }
-
-    /// An `scf.for`, whose body is yet to be filled.
-    fn open_loop(&mut self, bounds: [Value; 3], initial: &[Value]) -> (OpId, BlockId) {
-        let types = self.rw().types_of(bounds[..1].iter().chain(initial).copied());
-        let (op, blocks) =
-            self.open(NewOp::new(scf::FOR).operands(&bounds).operands(initial).results(&types[1..]), &[&types]);
-        (op, blocks[0])
-    }
-
-    fn finish_block(&mut self, yielded: &[Value]) {
-        self.rw().build(NewOp::new(scf::YIELD).operands(yielded));
-    }
-
-    /// Goes on after an op whose regions are filled, and gives its results.
-    fn close(&mut self, op: OpId) -> Vec<Value> {
-        self.rw().at(Point::After(op)).results(op).collect()
-    }
-
-    /// What `then` gives if the condition holds, and else `otherwise`.
-    fn when<E>(
-        &mut self,
-        condition: Value,
-        otherwise: &[Value],
-        then: impl FnOnce(&mut Rewriter<'a>) -> Result<Vec<Value>, E>,
-    ) -> Result<Vec<Value>, E> {
-        let types = self.rw().types_of(otherwise.iter().copied());
-        let (op, blocks) = self.open(NewOp::new(scf::IF).operands(&[condition]).results(&types), &[&[], &[]]);
-        let values = then(self.rw().at(Point::End(blocks[0])))?;
-        self.finish_block(&values);
-        self.rw().at(Point::End(blocks[1])).finish_block(otherwise);
-        Ok(self.close(op))
-    }
-
-    /// What `case` gives for the one of `cases` that the index `selector` equals.
-    fn switch<E>(
+    /// What `case` gives for the one of `cases` that the index `selector` equals. The first serves as the default.
+    fn switch<Y: Yield>(
         &mut self,
         selector: Value,
         cases: &[i64],
         types: &[Type],
-        mut case: impl FnMut(&mut Rewriter<'a>, i64) -> Result<Vec<Value>, E>,
-    ) -> Result<Vec<Value>, E> {
-        let numbered = match *cases {
-            [] => return Ok(types.iter().map(|&ty| self.poison(ty)).collect()),
-            [only] => return case(self.rw(), only),
-            [_, ref numbered @ ..] => numbered,
-        };
-        let numbers = self.rw().cx().int_array_attr(Type::I64, numbered.iter().copied());
-        let new = NewOp::new(scf::INDEX_SWITCH).operands(&[selector]).attr("cases", numbers).results(types);
-        let (op, blocks) = self.open(new, &vec![&[][..]; cases.len()]);
-        for (&number, block) in cases.iter().zip(blocks) {
-            let values = case(self.rw().at(Point::End(block)), number)?;
-            self.finish_block(&values);
+        mut case: impl FnMut(&mut Rewriter<'a>, i64) -> Y,
+    ) -> Y {
+        match *cases {
+            [] => Y::from_results(types.iter().map(|&ty| self.poison(ty)).collect()),
+            [only] => case(self.rw(), only),
+            [first, ref rest @ ..] => {
+                index_switch(self.rw(), selector, rest, types, |rw, number| case(rw, number.unwrap_or(first)))
+            }
         }
-        Ok(self.close(op))
-    }
-
-    /// Repeats `step` on a state until the condition that it gives is false, and gives the last state.
-    fn iterate<const N: usize>(
-        &mut self,
-        initial: [Value; N],
-        step: impl FnOnce(&mut Rewriter<'a>, [Value; N]) -> (Value, [Value; N]),
-    ) -> [Value; N] {
-        let types = self.rw().types_of(initial);
-        let (op, blocks) = self.open(NewOp::new(scf::WHILE).operands(&initial).results(&types), &[&types, &types]);
-        let rw = self.rw();
-        let [before, after] = [0, 1].map(|block| std::array::from_fn(|index| rw.args(blocks[block])[index]));
-        let (goes_on, next) = step(rw.at(Point::End(blocks[0])), before);
-        rw.build(NewOp::new(scf::CONDITION).operands(&[goes_on]).operands(&next));
-        rw.at(Point::End(blocks[1])).finish_block(&after);
-        let results = self.close(op);
-        std::array::from_fn(|index| results[index])
     }
 
     /// Runs a copy of a region, of this body or of `from`, on `args`. Gives what it returns, and the copied ops.
@@ -247,7 +177,7 @@ pub(crate) trait Build<'a> {
         let exits = blocks.iter().filter_map(|&block| rw.last_op(block)).filter(|&op| rw.has(op, Traits::YIELDS));
         for exit in exits.collect::<Vec<_>>() {
             let returned = rw.operands(exit).to_vec();
-            rw.at(Point::Before(exit)).finish_block(&returned);
+            rw.at(Point::Before(exit)).build(NewOp::new(scf::YIELD).operands(&returned));
             rw.erase(exit);
         }
         let next = rw.next_op(op).map(Point::Before).or(rw.parent_block(op).map(Point::End));

@@ -13,7 +13,7 @@ use spirula_cf as cf;
 use spirula_scf as scf;
 use spirula_spirv::{LoopControl, SelectionControl, attrs, ops};
 
-use crate::build::{Build, integers, last_op, unwrap_region};
+use crate::build::{Build, integers, unwrap_region};
 use crate::functions;
 
 pub(crate) fn patterns() -> impl Iterator<Item = Pattern> {
@@ -195,28 +195,7 @@ fn while_loop(cv: &mut Converter, op: OpId) -> Match {
 
 /// One invocation runs all the iterations, in nested loops.
 fn parallel(rw: &mut Rewriter, op: OpId) -> Match {
-    let [low, high, steps, mut carried] =
-        ["lowerBound", "upperBound", "step", "initVals"].map(|group| rw.operand_group(op, group).to_vec());
-    let reduce = last_op(rw, rw.regions(op)[0]).ok_or("it has no terminator")?;
-    let (mut loops, mut counters) = (Vec::new(), Vec::new());
-    for axis in 0..low.len() {
-        let (nested, body) = rw.open_loop([low[axis], high[axis], steps[axis]], &carried);
-        counters.push(rw.args(body)[0]);
-        carried = rw.at(Point::End(body)).args(body)[1..].to_vec();
-        loops.push(nested);
-    }
-    let (body, point) = (rw.parent_block(reduce), rw.point());
-    rw.inline_block(body.ok_or("it has no block")?, point.ok_or("it has no place")?, &counters);
-    for (index, sum) in carried.iter_mut().enumerate() {
-        let (region, terms, ty) = (rw.regions(reduce)[index], [*sum, rw.operand(reduce, index)], rw.ty(*sum));
-        *sum = rw.inline_copy(None, region, &terms, &[ty]).0[0];
-    }
-    rw.erase(reduce);
-    for nested in loops.into_iter().rev() {
-        rw.finish_block(&carried);
-        carried = rw.close(nested);
-    }
-    rw.replace(op, &carried);
+    scf::build::parallel_to_for(rw, op);
     Ok(())
 }
 

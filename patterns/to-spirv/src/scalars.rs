@@ -1,7 +1,5 @@
 //! Constants, poison and the float remainder: the patterns for numbers that rules cannot state.
 
-use std::convert::Infallible;
-
 use spirula::convert::Converter;
 use spirula::eval::{self, Datum};
 use spirula::num::{Int, Sign};
@@ -9,6 +7,7 @@ use spirula::{Context, Match, NewOp, OpId, Pattern, Rewriter, Type, Value};
 use spirula_arith as arith;
 use spirula_index as index;
 use spirula_math as math;
+use spirula_scf::build::{do_while, if_then};
 use spirula_spirv::{keys, ops};
 use spirula_ub as ub;
 
@@ -73,11 +72,11 @@ fn remf(cv: &mut Converter, op: OpId) -> Match {
     let [zero, infinity, nan] = [0.0, f64::INFINITY, f64::NAN].map(|number| cv.float(wide, number));
     let conditions = [cv.compare("olt", dividend, infinity), cv.compare("ogt", divisor, zero)];
     let is_defined = cv.apply(arith::ANDI, &conditions);
-    let Ok(remainder) = cv.when(is_defined, &[nan], |rw| {
+    let remainder = if_then(cv, is_defined, &[nan], |rw| {
         let divides = rw.compare("oge", dividend, divisor);
-        rw.when(divides, &[dividend], |rw| Ok::<_, Infallible>(vec![long_division(rw, dividend, divisor)]))
+        if_then(rw, divides, &[dividend], |rw| long_division(rw, dividend, divisor))
     });
-    let signed = cv.apply(math::COPYSIGN, &[remainder[0], x]);
+    let signed = cv.apply(math::COPYSIGN, &[remainder, x]);
     let result = cv.convert_by(arith::TRUNCF, signed, ty);
     cv.replace(op, &[result]);
     Ok(())
@@ -85,12 +84,12 @@ fn remf(cv: &mut Converter, op: OpId) -> Match {
 
 /// Takes away the divisor times falling powers of two. Every step is exact.
 fn long_division(rw: &mut Rewriter, dividend: Value, divisor: Value) -> Value {
-    let [highest] = rw.iterate([divisor], |rw, [multiple]| {
+    let [highest] = do_while(rw, [divisor], |rw, [multiple]| {
         let doubled = rw.apply(arith::ADDF, &[multiple, multiple]);
         let fits = rw.compare("ole", doubled, dividend);
         (fits, [rw.apply(arith::SELECT, &[fits, doubled, multiple])])
     });
-    let [remainder, _] = rw.iterate([dividend, highest], |rw, [left, multiple]| {
+    let [remainder, _] = do_while(rw, [dividend, highest], |rw, [left, multiple]| {
         let (fits, reduced) = (rw.compare("ole", multiple, left), rw.apply(arith::SUBF, &[left, multiple]));
         let half = rw.float(rw.ty(multiple), 0.5);
         let next = [rw.apply(arith::SELECT, &[fits, reduced, left]), rw.apply(arith::MULF, &[multiple, half])];

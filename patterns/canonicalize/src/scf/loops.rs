@@ -3,9 +3,10 @@
 use spirula::num::{Int, Sign};
 use spirula::{Attr, Body, Match, NewOp, OpId, Pattern, Point, Rewriter, Type, Value};
 use spirula_arith as arith;
+use spirula_scf::build::inline_reductions;
 use spirula_scf::{FOR, PARALLEL, bound_sign};
 
-use super::{Values, block, changed, end, forward, is_from_outside, run_once, splice, take_region, yielded};
+use super::{Values, block, changed, end, forward, is_from_outside, run_once, take_region, yielded};
 use crate::values::{defined_by, int_constant};
 
 pub(super) fn patterns() -> [Pattern; 3] {
@@ -17,7 +18,7 @@ pub(super) fn patterns() -> [Pattern; 3] {
 }
 
 /// A lower bound, an upper bound and a step.
-pub(super) type Range = [Value; 3];
+type Range = [Value; 3];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Trips {
@@ -67,7 +68,7 @@ fn known_trips(rw: &mut Rewriter, op: OpId) -> Match {
 }
 
 /// The range of each dimension of an `scf.parallel`, and its initial values.
-pub(super) fn grid(body: &Body, op: OpId) -> (Vec<Range>, Values) {
+fn grid(body: &Body, op: OpId) -> (Vec<Range>, Values) {
     let (count, operands) = (body.args(block(body, op, 0)).len(), body.operands(op));
     ((0..count).map(|dim| [0, 1, 2].map(|group| operands[group * count + dim])).collect(), operands[3 * count..].into())
 }
@@ -81,16 +82,6 @@ fn set_grid(rw: &mut Rewriter, op: OpId, ranges: &[Range], inits: &[Value]) {
     let new = rw.before(op).build(new);
     let results: Values = rw.results(new).collect();
     rw.replace(op, &results);
-}
-
-/// Replaces an `scf.reduce` by its regions, applied to `so_far` and its operands, and gives their results.
-pub(super) fn inline_reductions(rw: &mut Rewriter, reduce: OpId, so_far: &[Value]) -> Values {
-    let combine = |(index, &so_far)| {
-        splice(rw, block(rw, reduce, index), Point::Before(reduce), &[so_far, rw.operand(reduce, index)])[0]
-    };
-    let results = so_far.iter().enumerate().map(combine).collect();
-    rw.erase(reduce);
-    results
 }
 
 fn known_parallel_trips(rw: &mut Rewriter, op: OpId) -> Match {

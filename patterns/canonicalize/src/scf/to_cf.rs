@@ -7,9 +7,9 @@ use spirula::num::{Int, Sign};
 use spirula::{BlockId, Body, NewOp, OpId, Point, Result, Rewriter, Traits, Type, View};
 use spirula_arith::{self as arith, Predicate};
 use spirula_cf::{BR, COND_BR, new_switch};
+use spirula_scf::build::parallel_to_for;
 use spirula_scf::{EXECUTE_REGION, FOR, IF, INDEX_SWITCH, PARALLEL, WHILE, YIELD, bound_sign, case_values, may_wrap};
 
-use super::loops::{grid, inline_reductions};
 use super::{Values, block, end, try_block};
 use crate::values::select;
 
@@ -23,7 +23,7 @@ pub(crate) fn convert_to_cf(rw: &mut Rewriter) -> Result<()> {
             INDEX_SWITCH => lower_switch,
             EXECUTE_REGION => lower_execute_region,
             PARALLEL => {
-                pending.push(parallel_to_loops(rw, op));
+                pending.push(parallel_to_for(rw, op));
                 continue;
             }
             _ => {
@@ -162,32 +162,4 @@ fn lower_while(rw: &mut Rewriter, op: OpId) {
     };
     replace_terminator(rw, test, branch.edge(rest, &[]));
     rw.replace(op, &forwarded);
-}
-
-/// Replaces an `scf.parallel` by a nest of `scf.for`, and gives the outermost.
-fn parallel_to_loops(rw: &mut Rewriter, op: OpId) -> OpId {
-    let ((ranges, mut carried), inner) = (grid(rw, op), block(rw, op, 0));
-    let types = rw.types_of(carried.iter().copied());
-    let (mut nest, mut indices) = (Vec::new(), Vec::new());
-    rw.before(op);
-    for range in ranges {
-        let region = rw.new_region();
-        let entry = rw.append_block(region, &[&[Type::INDEX], &types[..]].concat());
-        let level = rw.build(NewOp::new(FOR).operands(&range).operands(&carried).results(&types).region(region));
-        if !nest.is_empty() {
-            let results: Values = rw.results(level).collect();
-            rw.build(NewOp::new(YIELD).operands(&results));
-        }
-        nest.push(level);
-        indices.push(rw.args(entry)[0]);
-        carried = rw.args(entry)[1..].into();
-        rw.at(Point::End(entry));
-    }
-    let (reduce, innermost) = (end(rw, inner), block(rw, nest[nest.len() - 1], 0));
-    rw.inline_block(inner, Point::End(innermost), &indices);
-    let reduced = inline_reductions(rw, reduce, &carried);
-    rw.build(NewOp::new(YIELD).operands(&reduced));
-    let results: Values = rw.results(nest[0]).collect();
-    rw.replace(op, &results);
-    nest[0]
 }

@@ -85,11 +85,11 @@ fn make_direct(rw: &mut Rewriter, op: OpId, values: &[FunctionValue]) -> Vec<Ste
     let may_be = |value: &FunctionValue| known.map_or(value.1 == rw.ty(callee), |known| known == *value);
     let cases: Vec<i64> = (0..).zip(values).filter(|(_, value)| may_be(value)).map(|(number, _)| number).collect();
     let (number, mut calls) = (rw.before(op).cast(callee, Type::INDEX), Vec::new());
-    let Ok(returned) = rw.switch(number, &cases, &results, |rw, case| {
+    let returned: Vec<_> = rw.switch(number, &cases, &results, |rw, case| {
         let call = NewOp::new(func::CALL).operands(&args).attr(keys::CALLEE, values[case as usize].0);
         let call = rw.build(call.results(&results));
         calls.push(Step::Visit(call));
-        Ok::<_, std::convert::Infallible>(rw.results(call).collect())
+        rw.results(call).collect()
     });
     rw.replace(op, &returned);
     calls

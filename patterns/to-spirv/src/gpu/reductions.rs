@@ -1,11 +1,10 @@
 //! The reductions that no one SPIR-V op does: across a workgroup, and in a subgroup's strided clusters.
 
-use std::convert::Infallible;
-
 use spirula::{Match, NewOp, OpId, Pattern, Point, Result, Rewriter, Type, TypeKind, Value};
 use spirula_arith as arith;
 use spirula_gpu as gpu;
 use spirula_memref as memref;
+use spirula_scf::build::{do_while, if_then};
 use spirula_spirv::Capability;
 
 use super::workgroup_size;
@@ -58,17 +57,16 @@ fn reduce_in_tree(rw: &mut Rewriter, op: OpId, scratch: Value, size: [u32; 3], c
     store(rw, value);
     barrier(rw);
     let one = rw.int(Type::INDEX, 1);
-    rw.iterate([one], |rw, [distance]| {
+    do_while(rw, [one], |rw, [distance]| {
         let (span, partner) = (rw.apply(arith::ADDI, &[distance, distance]), rw.apply(arith::ADDI, &[own, distance]));
         let low_bits = rw.with_int(arith::SUBI, span, 1);
         let within_span = rw.apply(arith::ANDI, &[own, low_bits]);
         let conditions = [rw.compare_to("eq", within_span, 0), rw.compare_to("ult", partner, count)];
         let takes_part = rw.apply(arith::ANDI, &conditions);
-        let Ok(_) = rw.when(takes_part, &[], |rw| {
+        if_then(rw, takes_part, &[], |rw| {
             let terms = [own, partner].map(|place| rw.emit(memref::LOAD, &[scratch, place], ty));
             let combined = combine(rw, op, terms);
             store(rw, combined);
-            Ok::<_, Infallible>(Vec::new())
         });
         barrier(rw);
         (rw.compare_to("ult", span, count), [span])

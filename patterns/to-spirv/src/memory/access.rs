@@ -1,7 +1,8 @@
 //! Reading and writing the elements of a view.
 
-use spirula::{Match, NewOp, OpId, Point, Refusal, Rewriter, Type, Value};
+use spirula::{Match, NewOp, OpId, Refusal, Rewriter, Type, Value};
 use spirula_arith as arith;
+use spirula_scf::build::{Bounds, loop_nest};
 use spirula_spirv::{MemorySemantics, PointerType, StorageClass, ops};
 
 use super::buffers::Buffer;
@@ -177,20 +178,17 @@ impl Memory {
     /// A loop for each dimension.
     pub(super) fn copy(&self, rw: &mut Rewriter, op: OpId) -> Match {
         let (source, target) = (self.view(rw.operand(op, 0))?, self.view(rw.operand(op, 1))?);
-        let (zero, one) = (rw.int(Type::INDEX, 0), rw.int(Type::INDEX, 1));
-        let (mut loops, mut indices) = (Vec::new(), Vec::new());
+        let [lower, step] = [0, 1].map(|number| rw.int(Type::INDEX, number));
+        let mut bounds = Vec::new();
         for (&size, &other) in source.sizes.iter().zip(&target.sizes) {
-            let size = if size == Size::Unknown || matches!(other, Size::Known(_)) { other } else { size }.value(rw)?;
-            let (nested, body) = rw.open_loop([zero, size, one], &[]);
-            indices.push(Size::Computed(rw.at(Point::End(body)).args(body)[0]));
-            loops.push(nested);
+            let prefers_other = size == Size::Unknown || matches!(other, Size::Known(_));
+            let upper = if prefers_other { other } else { size }.value(rw)?;
+            bounds.push(Bounds { lower, upper, step });
         }
-        let value = self.read(rw, source, &indices)?;
-        self.write(rw, target, &indices, value)?;
-        for nested in loops.into_iter().rev() {
-            rw.finish_block(&[]);
-            rw.close(nested);
-        }
-        Ok(())
+        loop_nest(rw, &bounds, &[], |rw, indices, _| {
+            let indices = Size::each_of(rw, indices);
+            let value = self.read(rw, source, &indices)?;
+            self.write(rw, target, &indices, value)
+        })
     }
 }

@@ -3,6 +3,7 @@
 use spirula::{Body, NewOp, OpId, OpKind, Refusal, Rewriter, Type, Value};
 use spirula_arith as arith;
 use spirula_memref as memref;
+use spirula_scf::build::do_while;
 use spirula_spirv::{Capability, MemorySemantics, Scope, StorageClass, ops};
 
 use super::Memory;
@@ -66,7 +67,7 @@ impl Slot {
     /// Replaces the part by what `update` makes of it, and gives the old part.
     fn swap(&self, rw: &mut Rewriter, update: impl FnOnce(&mut Rewriter, Value) -> Value) -> Value {
         let (neighbours, first) = (self.neighbours(rw), self.atomic(rw, ops::ATOMIC_LOAD, &[], MemorySemantics::None));
-        let [swapped] = rw.iterate([first], |rw, [expected]| {
+        let [swapped] = do_while(rw, [first], |rw, [expected]| {
             let old = self.decode(rw, expected);
             let new = update(rw, old);
             let mut unit = self.encode(rw, new);

@@ -2,6 +2,7 @@
 
 use spirula::{AffineExpr, Attr, AttrKind, OpId, Refusal, Rewriter, Value};
 use spirula_arith as arith;
+use spirula_scf::build::if_then;
 use spirula_vector as vector;
 
 use super::Memory;
@@ -82,15 +83,15 @@ impl Memory {
         let (transfer, mut lanes) = (Transfer::new(rw, op, view, result)?, Vec::new());
         for position in positions(transfer.shape) {
             let (indices, condition) = transfer.reach(rw, &position)?;
-            let read = |rw: &mut Rewriter| self.read(rw, view, &indices).map(|element| vec![element]);
+            let read = |rw: &mut Rewriter| self.read(rw, view, &indices);
             let element = match condition {
                 Some(condition) => {
                     let padding = rw.operand_group(op, "padding").to_vec();
-                    rw.when(condition, &padding, read)?
+                    if_then(rw, condition, &padding, read)?
                 }
                 None => read(rw)?,
             };
-            lanes.extend(rw.split_lanes(element[0]));
+            lanes.extend(rw.split_lanes(element));
         }
         let ty = rw.ty(result);
         Ok(rw.join_lanes(&lanes, ty))
@@ -102,9 +103,9 @@ impl Memory {
         let lanes = rw.split_lanes(source);
         for (position, lanes) in positions(transfer.shape).zip(lanes.chunks(lane_count(rw.cx(), element)?)) {
             let ((indices, condition), value) = (transfer.reach(rw, &position)?, rw.join_lanes(lanes, element));
-            let write = |rw: &mut Rewriter| self.write(rw, view, &indices, value).map(|()| Vec::new());
+            let write = |rw: &mut Rewriter| self.write(rw, view, &indices, value);
             match condition {
-                Some(condition) => rw.when(condition, &[], write)?,
+                Some(condition) => if_then(rw, condition, &[], write)?,
                 None => write(rw)?,
             };
         }
