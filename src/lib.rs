@@ -30,3 +30,4 @@ pub use error::{Diagnostic, Error, ErrorKind, Position, Result, Severity, Span, 
 pub use ir::{BlockId, Body, Edge, Mapping, Module, NewOp, OpId, Point, RegionId, Rewriter, Use, Value, View};
 pub use ops::{Dialect, OpDef, OpKind, ParametricDef, Traits};
 pub use pipeline::{Pass, PassDef, PassEvent, PassOptions, Pipeline};
+pub use verify::Violations;

@@ -4,7 +4,7 @@ use std::any::Any;
 
 use super::Action;
 use crate::ir::Settings;
-use crate::verify::{Level, mark_verified, symbol_at_fault, verify};
+use crate::verify::{Invariants, Level, mark_verified, symbol_at_fault, verify};
 use crate::{Error, Loc, Module, OpKind, Pass, Result, Rewriter, View};
 
 /// A moment in a pipeline's run, as [`Pipeline::run_observed`] reports it.
@@ -65,6 +65,8 @@ impl Pipeline {
         let mut steps = Vec::new();
         flatten(&self.passes, &[], &mut steps);
         let repairs = |index: usize| steps.get(index).is_some_and(|step| step.0.repairs_types);
+        let mut invariants = (!steps.is_empty()).then(Invariants::default);
+        let mut check = |module: &mut Module, typed| check(module, typed, invariants.as_mut());
         // Until the types have been right once, what goes wrong may be the input's doing.
         let mut input_fault = check(module, true).err();
         if let Some(fault) = input_fault.take_if(|_| !repairs(0)) {
@@ -105,9 +107,12 @@ fn level(typed: bool) -> Level {
     if typed { Level::Typed } else { Level::WellFormed }
 }
 
-fn check(module: &mut Module, typed: bool) -> Result<()> {
+fn check(module: &mut Module, typed: bool, invariants: Option<&mut Invariants>) -> Result<()> {
     verify(View::new(&module.top), level(typed))?;
     if typed {
+        if let Some(invariants) = invariants {
+            invariants.check(View::new(&module.top))?;
+        }
         mark_verified(&mut module.top);
     }
     Ok(())

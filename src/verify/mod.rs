@@ -1,7 +1,11 @@
 //! The verifier: structure, dominance and symbols, and then each op against its definition.
 
+mod invariants;
 mod signature;
 mod structure;
+
+pub(crate) use invariants::Invariants;
+pub use invariants::Violations;
 
 use crate::{Body, Name, OpId, Result, Traits, View};
 

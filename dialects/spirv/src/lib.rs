@@ -36,6 +36,7 @@ pub use types::composite::{ArrayType, CooperativeMatrixType, MatrixType, Pointer
 pub use types::image::{ImageDescription, ImageType, SampledImageType};
 pub use types::opaque::{PipeType, PlainType, TensorType, UntypedPointerType};
 pub use types::structs::{Member, StructType};
+pub use verify::invariants::check_sizes;
 
 /// How deeply the types and constants of a binary may nest.
 const MAX_DEPTH: u32 = 300;

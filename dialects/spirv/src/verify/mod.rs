@@ -1,6 +1,8 @@
 //! The checks on ops that their signatures cannot state, chiefly the types of operands and results.
 //! Invariant: whatever `spirv-val` accepts is accepted here.
 
+pub(crate) mod invariants;
+
 mod composites;
 mod control;
 mod globals;
