@@ -9,7 +9,6 @@ mod control;
 mod features;
 mod functions;
 mod gpu;
-mod library;
 mod lowering;
 mod memory;
 mod rules;
@@ -21,7 +20,6 @@ use spirula::{Context, Greedy, NewOp, Pass, PassDef, PassOptions, Result, Type};
 use spirula_spirv::{Capability, Requirements, TargetEnv, Version, keys, ops};
 
 use features::Features;
-pub use library::math_library;
 use lowering::{Lowering, Scope};
 
 /// Each `--convert-X-to-spirv` but that of `gpu`: its name, its summary, and what it converts.

@@ -4,21 +4,29 @@ use spirula::View;
 use spirula::num::{Float, FloatKind};
 use spirula::rules::RuleSet;
 use spirula::{Context, Name, Result, Type};
-use spirula_spirv::{Capability, MemorySemantics, Scope, StructType};
+use spirula_spirv::{Capability, MemorySemantics, Scope};
 
 use crate::features::{Features, is_short_vector};
 use crate::gpu;
-use crate::library::{BASICS, FUNCTIONS, Files, files, load_files};
 
-const ARITHMETIC: Files = files!("integers.rules", "float_formats.rules", "floats.rules", "vectors.rules");
+/// Loads these files of `rules/`, in order. Later files use the definitions of earlier ones.
+macro_rules! load_files {
+    ($rules:ident: $($name:literal),*) => { $($rules.load($name, include_str!(concat!("../rules/", $name)))?;)* };
+}
 
-/// The files for `math` and for `gpu`, which are loaded only where those have ops.
-const OPTIONAL: [&[Files]; 2] = [&[FUNCTIONS, files!("math.rules")], &[files!("gpu.rules")]];
-
-/// The rules for a target, with those of `math` and `gpu` if they are wanted.
-pub(crate) fn load(cx: &Context, features: Features, wanted: [bool; 2]) -> Result<RuleSet> {
-    let optional = OPTIONAL.iter().zip(wanted).filter(|entry| entry.1).flat_map(|entry| *entry.0);
-    load_files(rule_set(cx, features), [BASICS, ARITHMETIC].iter().chain(optional))
+/// The rules for a target. Those of `math` and `gpu` take time to load, and so are added only if they are wanted.
+pub(crate) fn load(cx: &Context, features: Features, [wants_math, wants_gpu]: [bool; 2]) -> Result<RuleSet> {
+    let mut rules = spirula_spirv_math::basics(cx)?;
+    add_natives(&mut rules, features);
+    load_files!(rules: "integers.rules", "float_formats.rules", "floats.rules", "vectors.rules");
+    if wants_math {
+        spirula_spirv_math::add_functions(&mut rules, false)?;
+        load_files!(rules: "math.rules");
+    }
+    if wants_gpu {
+        load_files!(rules: "gpu.rules");
+    }
+    Ok(rules)
 }
 
 fn format(view: View, ty: Type) -> Option<FloatKind> {
@@ -28,11 +36,9 @@ fn format(view: View, ty: Type) -> Option<FloatKind> {
 /// The one format that has no sign, and that scales others.
 const SCALE: FloatKind = FloatKind::F8E8M0FNU;
 
-fn rule_set(cx: &Context, features: Features) -> RuleSet {
+fn add_natives(rules: &mut RuleSet, features: Features) {
     let capability = |view: View, name| Capability::named(view.cx().str(name));
-    let mut rules = crate::library::rule_set(cx);
     rules
-        .native("pair_of", |view: View, ty: Type| -> Type { StructType::literal(view.cx(), &[ty, ty]) })
         .native("is_short_vector", |view: View, ty: Type| -> bool { is_short_vector(view.cx(), ty) })
         .native("scale_type", |view: View| -> Type { view.cx().ty(spirula::TypeKind::Float(SCALE)) })
         .native("is_signed_format", |view: View, ty: Type| format(view, ty).map(|kind| kind != SCALE))
@@ -54,5 +60,4 @@ fn rule_set(cx: &Context, features: Features) -> RuleSet {
         })
         .native("workgroup_size", |view: View| gpu::workgroup_size(view).map(Vec::from).map_err(String::from))
         .builder("built_in", gpu::built_in);
-    rules
 }

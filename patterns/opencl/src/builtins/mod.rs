@@ -26,8 +26,9 @@ macro_rules! rule_files {
 }
 
 pub(crate) fn rules(cx: &Context, native_math: bool) -> Result<RuleSet> {
-    let mut rules = natives::rule_set(cx);
-    rules.extend(&spirula_to_spirv::math_library(cx)?);
+    let mut rules = spirula_spirv_math::basics(cx)?;
+    spirula_spirv_math::add_functions(&mut rules, true)?;
+    natives::add_to(&mut rules);
     let always = rule_files!("integers.rules", "floats.rules", "functions.rules", "conversions.rules", "memory.rules");
     let asked = rule_files!("native.rules").into_iter().filter(|_| native_math);
     always.into_iter().chain(asked).try_for_each(|(name, text)| rules.load(name, text))?;

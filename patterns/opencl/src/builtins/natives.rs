@@ -1,6 +1,5 @@
 //! What the rules need from Rust: the parts of mangled names, and loops.
 
-use spirula::Context;
 use spirula::View;
 use spirula::rules::RuleSet;
 use spirula::{Attr, Name, NewOp, Rewriter, Type, Value};
@@ -12,10 +11,8 @@ use crate::build::{
     vector_of,
 };
 
-pub(super) fn rule_set(cx: &Context) -> RuleSet {
-    let mut rules = RuleSet::new(cx);
+pub(super) fn add_to(rules: &mut RuleSet) {
     rules
-        .native("pair", |view: View, a: Type, b: Type| -> Type { StructType::literal(view.cx(), &[a, b]) })
         .native("function_name", |view: View, symbol: Name| -> Name { view.cx().name(imported_name(view, symbol)) })
         .native("atomic_operation", |view: View, symbol: Name| -> Option<Name> {
             let name = imported_name(view, symbol);
@@ -32,7 +29,6 @@ pub(super) fn rule_set(cx: &Context) -> RuleSet {
         .builder("long_division", long_division)
         .builder("times_two_over_pi", super::radians::times_two_over_pi)
         .builder("copy_as_group", copy_as_group);
-    rules
 }
 
 /// The name in OpenCL C of a function that the module does not define. It is empty for any other.
