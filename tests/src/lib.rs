@@ -1,5 +1,6 @@
 //! What spirula's integration tests share. Every helper panics, with the tool's message, when it fails.
 
+pub mod file_tests;
 pub mod interpreted;
 mod peers;
 

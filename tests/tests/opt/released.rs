@@ -59,7 +59,7 @@ fn reports_keep_their_fields() {
     }
 }
 
-/// `BLESS=1` rewrites the listing. A release may only add to it.
+/// `BLESS=1` rewrites the listing.
 #[test]
 fn the_listing_of_flags_is_current() {
     let (help, path) = (opt_text(&["--help"], ""), PathBuf::from("../api/flags.txt"));

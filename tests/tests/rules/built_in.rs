@@ -1,11 +1,12 @@
 //! Every built-in rule is checked and fires somewhere, and `docs/built-in-rules.md` says which could not be checked.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::LazyLock;
 
 use spirula::rules::{Report, Verdict};
 use spirula_opt::Tool;
+use spirula_tests::file_tests::{all_files, calls_in};
 
 /// Enough to meet each rule at a few types in a debug build. `--check-rules` runs many more.
 const CASES: usize = 200;
@@ -25,20 +26,12 @@ fn no_rule_is_wrong_or_in_the_way_of_another() {
     assert!(REPORT.is_ok() && REPORT.warnings().is_empty(), "{}", *REPORT);
 }
 
-fn files_in(folder: &Path) -> Vec<PathBuf> {
-    let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    paths.flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] }).collect()
-}
-
 /// The rules that fire when the first command of each of a file test's `RUN` lines is run.
 fn fired_by(path: &Path) -> Vec<String> {
-    let text = String::from_utf8_lossy(&std::fs::read(path).unwrap()).into_owned();
-    let commands =
-        text.lines().filter_map(|line| line.split_once("RUN: spirula-opt %s")?.1.split(['|', '>', '\\']).next());
+    let input = std::fs::read(path).unwrap();
     let mut fired = Vec::new();
-    for flags in commands.filter(|flags| !flags.contains('%')) {
-        let flags = flags.split_whitespace().filter(|&flag| flag != "2").map(|flag| flag.replace(['"', '\''], ""));
-        let table = Tool::default().run(flags.chain(["--rule-stats".into()]), text.as_bytes()).stderr;
+    for flags in calls_in(path) {
+        let table = Tool::default().run(flags.into_iter().chain(["--rule-stats".into()]), &input).stderr;
         let rows = table.lines().filter_map(|row| Some((row.get(..8)?.trim().parse::<u64>().ok()?, row.get(20..)?)));
         fired.extend(rows.filter(|&(hits, _)| hits > 0).map(|(_, name)| name.to_owned()));
     }
@@ -49,7 +42,7 @@ fn fired_by(path: &Path) -> Vec<String> {
 fn every_rule_fires_in_the_checker_or_in_a_file_test() {
     let mut unfired =
         BTreeSet::from_iter(REPORT.verdicts().filter(|rule| rule.1 == Verdict::NeverApplied).map(|rule| rule.0));
-    for path in files_in(&tests_folder().join("files")) {
+    for path in all_files() {
         fired_by(&path).iter().for_each(|name| _ = unfired.remove(name.as_str()));
     }
     assert!(unfired.is_empty(), "no test makes these fire: {unfired:#?}");

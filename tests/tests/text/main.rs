@@ -6,11 +6,11 @@ mod random;
 mod reference;
 
 use std::fs;
-use std::path::Path;
 
 use spirula::text::{ParseOptions, PrintOptions, parse, print};
 use spirula::{Context, Module, Result};
 use spirula_opt::Tool;
+use spirula_tests::file_tests::{all_files, calls_in};
 
 fn context() -> Context {
     Tool::default().context()
@@ -72,21 +72,19 @@ fn an_error_shows_its_line() {
     let source = "module {\r\n  %0 = arith.adddi %a, %a : i32\r\n}";
     let shown = read(&context(), source).err().unwrap().render(|_, line| source.lines().nth(line));
     let message = "in.mlir:2:8: error: custom op 'arith.adddi' is unknown; did you mean 'arith.addi'?";
-    assert_eq!(shown, format!("{message}\n  %0 = arith.adddi %a, %a : i32\n       ^"));
+    assert_eq!(shown, format!("{message}\n  %0 = arith.adddi %a, %a : i32\n       ^~~~~~~~~~~"));
 }
 
 #[test]
 #[ignore = "needs mlir-opt"]
 fn mlir_prints_what_the_file_tests_expect() {
-    let folders =
-        ["text", "memref", "vector", "gpu"].map(|folder| fs::read_dir(Path::new("files").join(folder)).unwrap());
-    let paths = folders.into_iter().flatten().map(|entry| entry.unwrap().path());
-    let expected: Vec<_> = paths.filter(|path| path.extension().is_some_and(|extension| extension == "out")).collect();
-    assert!(!expected.is_empty());
+    let mut expected = all_files();
+    expected.retain(|path| path.extension().is_some_and(|extension| extension == "out"));
+    assert!(expected.len() >= 16);
     for path in expected {
         let source = fs::read_to_string(path.with_extension("mlir")).unwrap();
-        let run_line = source.lines().find(|line| line.contains("RUN:")).unwrap();
-        let flags: Vec<_> = run_line.split(' ').filter(|word| word.starts_with("--")).collect();
+        let flags = calls_in(&path.with_extension("mlir")).swap_remove(0);
+        let flags = Vec::from_iter(flags.iter().map(String::as_str));
         assert_eq!(spirula_tests::mlir_opt(&flags, &source), fs::read_to_string(&path).unwrap(), "{}", path.display());
     }
 }
