@@ -13,14 +13,13 @@ mod check;
 pub(crate) mod compile;
 pub(crate) mod emit;
 mod interfaces;
+mod library;
+mod load;
 pub(crate) mod machine;
 mod natives;
 mod pattern;
 mod syntax;
 
-use std::fs::File;
-use std::io::Read;
-use std::path::Path;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -28,15 +27,15 @@ use rustc_hash::FxHashMap;
 #[cfg(feature = "saturate")]
 pub use crate::drivers::Saturation;
 pub use check::{Checker, Report, Verdict};
-use compile::FileScope;
-use compile::program::{Def, Rule, Source};
+use compile::Operators;
+use compile::program::{Def, Rule};
+pub use library::Library;
 use natives::Natives;
 pub use natives::{Answer, Argument, BuilderFn, NativeFn};
 pub(crate) use pattern::Host;
-use syntax::{Item, MAX_FILE_SIZE, Span};
 
 use crate::convert::{Conversion, Target, TypeConverter};
-use crate::{Context, Error, Greedy, Pass, Pattern, Result, Rewriter};
+use crate::{Context, Greedy, Pass, Pattern, Rewriter};
 
 /// Rules that have been loaded and checked, and the natives and defs that further files may use.
 ///
@@ -62,70 +61,35 @@ pub struct RuleSet {
     cx: Context,
     natives: Natives,
     defs: FxHashMap<Box<str>, Arc<Def>>,
+    libraries: Vec<Library>,
+    /// The operators of each file that a `use` has loaded.
+    used: FxHashMap<load::FileKey, Operators>,
     pub(crate) rules: Vec<Arc<Rule>>,
 }
 
 impl RuleSet {
     /// An empty set, whose rules may name the ops of `cx` and call the standard natives.
     pub fn new(cx: &Context) -> Self {
-        Self { cx: cx.clone(), natives: Natives::standard(), defs: FxHashMap::default(), rules: Vec::new() }
-    }
-
-    /// Adds the rules in `text`. Errors name their place in `file`, and leave the set as it was.
-    pub fn load(&mut self, file: &str, text: &str) -> Result<()> {
-        let source = Arc::new(Source { name: file.into(), text: text.into() });
-        let (mut defs, mut rules) = (self.defs.clone(), Vec::new());
-        let mut scope = FileScope {
-            cx: &self.cx,
-            natives: &self.natives,
-            defs: &mut defs,
-            operators: FxHashMap::default(),
-            source: source.clone(),
-        };
-        let mut name_counts = FxHashMap::<String, u32>::default();
-        let loaded = syntax::parse(text, &mut |item| match item {
-            Item::Def(def) => scope.define(&def),
-            Item::Rule(mut rule) => {
-                let count = name_counts.entry(rule.name.clone()).and_modify(|count| *count += 1).or_insert(1);
-                if *count > 1 {
-                    rule.name += &format!("[{count}]");
-                }
-                rules.push(Arc::new(scope.rule(&rule, false)?));
-                if rule.options.two_way {
-                    rules.push(Arc::new(scope.rule(&rule, true)?));
-                }
-                Ok(())
-            }
-        });
-        loaded.map_err(|fault| Error::at(&self.cx, source.loc(&self.cx, fault.span), fault.message))?;
-        self.defs = defs;
-        self.rules.append(&mut rules);
-        Ok(())
-    }
-
-    /// Adds the rules in the file at `path`.
-    pub fn load_file(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        let (name, mut bytes) = (path.as_ref().display().to_string(), Vec::new());
-        let read = File::open(path).and_then(|file| file.take(MAX_FILE_SIZE as u64 + 1).read_to_end(&mut bytes));
-        read.map_err(|error| Error::new(format_args!("cannot read the rules in {name}: {error}")))?;
-        if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..0x80, 0, 1..0x80, 0, ..] | [0, 1..0x80, 0, 1..0x80, ..] =
-            bytes[..]
-        {
-            let start = crate::Loc::file(&self.cx, self.cx.name(&name), 1, 1);
-            return Err(Error::at(&self.cx, start, "a rule file must be UTF-8, and this one is UTF-16"));
-        }
-        match str::from_utf8(&bytes) {
-            Err(error) if bytes.len() <= MAX_FILE_SIZE => {
-                let source = Source { name: name.into(), text: String::from_utf8_lossy(&bytes).into() };
-                let at = error.valid_up_to() as u32;
-                Err(Error::at(&self.cx, source.loc(&self.cx, Span { start: at, end: at }), "a rule file must be UTF-8"))
-            }
-            _ => self.load(&name, &String::from_utf8_lossy(&bytes)),
+        Self {
+            cx: cx.clone(),
+            natives: Natives::standard(),
+            defs: FxHashMap::default(),
+            libraries: Vec::new(),
+            used: FxHashMap::default(),
+            rules: Vec::new(),
         }
     }
 
-    /// Adds the rules of `other`, which was made with the same context, and its natives and defs.
+    /// Offers a library to the files that are loaded from now on, beside those of the context's dialects.
+    pub fn library(&mut self, library: Library) -> &mut Self {
+        self.libraries.push(library);
+        self
+    }
+
+    /// Adds the rules of `other`, which was made with the same context, and its natives, defs and libraries.
     pub fn extend(&mut self, other: &RuleSet) {
+        self.libraries.extend(&other.libraries);
+        self.used.extend(other.used.clone());
         self.natives.extend(&other.natives);
         self.defs.extend(other.defs.iter().map(|(name, def)| (name.clone(), def.clone())));
         self.rules.extend(other.rules.iter().cloned());

@@ -15,6 +15,7 @@ mod syntax;
 mod target;
 mod verify;
 
+use spirula::rules::Library;
 use spirula::{Body, Dialect, OpId, PassDef};
 
 pub use attrs::{abi, constant};
@@ -41,10 +42,19 @@ pub use verify::invariants::check_sizes;
 /// How deeply the types and constants of a binary may nest.
 const MAX_DEPTH: u32 = 300;
 
+/// What rule files can `use`.
+const LIBRARIES: &[Library] = &[
+    Library::new("spirv/logic.rules", include_str!("../rules/logic.rules")),
+    Library::new("spirv/integers.rules", include_str!("../rules/integers.rules")),
+    Library::new("spirv/signed.rules", include_str!("../rules/signed.rules")),
+    Library::new("spirv/unsigned.rules", include_str!("../rules/unsigned.rules")),
+    Library::new("spirv/floats.rules", include_str!("../rules/floats.rules")),
+];
+
 /// The `spirv` dialect.
 pub fn dialect() -> Dialect {
     syntax::attach_dialect(semantics::attach_dialect(
-        interfaces::attach_dialect(Dialect::new("spirv")).ops(ops::declare::definitions()),
+        interfaces::attach_dialect(Dialect::new("spirv").libraries(LIBRARIES)).ops(ops::declare::definitions()),
     ))
 }
 

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 use crate::num::FloatKind;
 use crate::rules::compile::parts::Slot;
-use crate::rules::compile::program::{Constructor, Def, ROOT, Register, Rule, Source, Step, Test};
+use crate::rules::compile::program::{Constructor, Def, ROOT, Register, Rule, SourceFile, Step, Test};
 use crate::rules::machine::term::{Sort, Term};
 use crate::rules::natives::Natives;
 use crate::rules::syntax::{DefItem, DefName, Node, NodeKind, Operator, Options, Parsed, RuleItem, Span};
@@ -24,17 +24,25 @@ const MAX_DEF_HEIGHT: usize = 100;
 /// The widest integer type that MLIR has.
 const MAX_WIDTH: u32 = (1 << 24) - 1;
 
-/// What the items of one file can refer to.
+/// What each operator builds when an operand is an IR value.
+pub(super) type Operators = FxHashMap<Operator, Arc<Def>>;
+
+/// What an item of a file can refer to.
 pub(super) struct FileScope<'a> {
     pub cx: &'a Context,
     pub natives: &'a Natives,
-    pub defs: &'a mut FxHashMap<Box<str>, Arc<Def>>,
-    pub operators: FxHashMap<Operator, Arc<Def>>,
-    pub source: Arc<Source>,
+    pub defs: &'a FxHashMap<Box<str>, Arc<Def>>,
+    pub operators: &'a Operators,
+    pub source: &'a Arc<SourceFile>,
 }
 
 impl FileScope<'_> {
-    pub(super) fn define(&mut self, item: &DefItem) -> Parsed<()> {
+    pub(super) fn def(&self, item: &DefItem) -> Parsed<Def> {
+        if let DefName::Word(name) = item.name
+            && (name == "const" || self.natives.get(name).is_some())
+        {
+            return item.span.fault(format!("`{name}` is already the name of a native"));
+        }
         let own = if let DefName::Word(name) = item.name { Some((name, item.params.len())) } else { None };
         let mut compiler = Compiler::new(self, own);
         for &name in &item.params {
@@ -50,19 +58,19 @@ impl FileScope<'_> {
         }
         let Compiler { needs_ir, inspects_values, height, .. } = compiler;
         let (arity, registers) = (item.params.len(), compiler.sorts.len() as u32);
-        let def = Arc::new(Def { body, arity, registers, sort, needs_ir, inspects_values, height: height + 1 });
-        match item.name {
-            DefName::Word(name) if name == "const" || self.natives.get(name).is_some() => {
-                return item.span.fault(format!("`{name}` is already the name of a native"));
-            }
-            DefName::Word(name) => self.defs.insert(name.into(), def),
-            DefName::Operator(operator) => self.operators.insert(operator, def),
-        };
-        Ok(())
+        Ok(Def { body, arity, registers, sort, needs_ir, inspects_values, height: height + 1 })
     }
 
-    /// The rule from left to right, or from right to left.
-    pub(super) fn rule(&self, item: &RuleItem, reversed: bool) -> Parsed<Rule> {
+    /// The rule from left to right, and for a two-way rule also the one from right to left.
+    pub(super) fn rules(&self, item: &RuleItem) -> Parsed<Vec<Rule>> {
+        let mut rules = vec![self.rule(item, false)?];
+        if item.options.two_way {
+            rules.push(self.rule(item, true)?);
+        }
+        Ok(rules)
+    }
+
+    fn rule(&self, item: &RuleItem, reversed: bool) -> Parsed<Rule> {
         let (left, right) = if reversed { (&item.right, &item.left) } else { (&item.left, &item.right) };
         let options = Options { greedy: item.options.greedy && !reversed, ..item.options };
         let mut compiler = Compiler::new(self, None);

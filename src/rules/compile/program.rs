@@ -6,7 +6,7 @@ use crate::rules::compile::parts::Slot;
 use crate::rules::machine::term::{Sort, Term};
 use crate::rules::natives::Native;
 use crate::rules::syntax::{Operator, Options, Span};
-use crate::{Context, Loc, Mnemonic, Name, OpKind};
+use crate::{Context, Error, Loc, Mnemonic, Name, OpKind};
 
 /// An index into the frame of a rule or a `def`. A rule's root op is in register 0.
 pub(crate) type Register = u32;
@@ -14,12 +14,12 @@ pub(crate) type Register = u32;
 pub(crate) const ROOT: Register = 0;
 
 /// A rule file.
-pub(crate) struct Source {
+pub(crate) struct SourceFile {
     pub name: Box<str>,
     pub text: Box<str>,
 }
 
-impl Source {
+impl SourceFile {
     /// The line and column where `span` starts.
     pub(crate) fn position(&self, span: Span) -> (u32, u32) {
         let before = &self.text[..span.start as usize];
@@ -32,6 +32,10 @@ impl Source {
         Loc::file(cx, cx.name(&self.name), line, column)
     }
 
+    pub(crate) fn error(&self, cx: &Context, span: Span, message: impl std::fmt::Display) -> Error {
+        Error::at(cx, self.loc(cx, span), message)
+    }
+
     /// `file:line:column`
     pub(crate) fn place(&self, span: Span) -> String {
         let (line, column) = self.position(span);
@@ -42,7 +46,7 @@ impl Source {
 /// One direction of a rule.
 pub(crate) struct Rule {
     pub name: String,
-    pub source: Arc<Source>,
+    pub source: Arc<SourceFile>,
     pub span: Span,
     pub options: Options,
     pub root: OpKind,

@@ -4,7 +4,7 @@ use crate::num::{Float, FloatKind, Int, Rounding, Sign};
 use crate::rules::machine::Machine;
 use crate::rules::machine::term::{Sort, Term, read, wrap};
 use crate::rules::natives::{Code, Native};
-use crate::{DYNAMIC, Type, TypeKind};
+use crate::{Attr, DYNAMIC, Type, TypeKind};
 
 /// The longest list that `range` makes, and the widest type that `int` does.
 const MAX_RANGE: i128 = 1 << 16;
@@ -91,6 +91,7 @@ natives! { m;
     "len"(items: List) -> Number = Some(items.len.into());
     "range"(n: Number) -> List = (0..=MAX_RANGE).contains(n).then(|| m.list_with(*n as usize, |_, i| Some(Term::Number(i as i128))))?;
     "has_flag"(flags: Any, flag: Word) -> Bool = has_flag(m, flags, *flag);
+    "unit"() -> Attr = Some(Attr::UNIT);
     "refuse"(why: Word) -> Any = m.refuse(|m| m.cx.str(*why).into());
 }
 

@@ -2,7 +2,7 @@
 
 use super::expressions::{MAX_DEPTH, RESERVED};
 use super::lexer::{Cursor, Token, TokenKind, tokenize};
-use super::{DefItem, DefName, Item, Operator, Options, Parsed, RuleItem, Span};
+use super::{DefItem, DefName, Item, Operator, Options, Parsed, RuleItem, Span, UseItem};
 
 /// The most tokens that the families of one file may expand to.
 const MAX_EXPANSION: usize = 1 << 22;
@@ -28,11 +28,12 @@ impl<'s> Items<'_, 's> {
             let item = match cursor.peek().text {
                 "rule" | "convert" => Item::Rule(self.rule(cursor)?),
                 "def" => Item::Def(def(cursor)?),
+                "use" | "pub" => Item::Use(use_item(cursor)?),
                 "for" => {
                     self.family(cursor)?;
                     continue;
                 }
-                _ => return cursor.expected("`rule`, `convert`, `def` or `for`"),
+                _ => return cursor.expected("`rule`, `convert`, `def`, `use` or `for`"),
             };
             cursor.expect(";")?;
             (self.sink)(item)?;
@@ -172,6 +173,13 @@ fn option(cursor: &mut Cursor, options: &mut Options) -> Parsed<()> {
         return cursor.expected("`benefit N`, `saturate`, `greedy` or `inexact`");
     }
     Ok(())
+}
+
+fn use_item<'s>(cursor: &mut Cursor<'_, 's>) -> Parsed<UseItem<'s>> {
+    let is_public = cursor.eat("pub");
+    cursor.expect("use")?;
+    let Token { text, span, .. } = cursor.expect_kind(TokenKind::Text, "the name of a file or a library, in quotes")?;
+    Ok(UseItem { name: text.trim_matches('"'), span, is_public })
 }
 
 fn def<'s>(cursor: &mut Cursor<'_, 's>) -> Parsed<DefItem<'s>> {

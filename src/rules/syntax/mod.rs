@@ -41,6 +41,15 @@ pub(super) type Parsed<T> = Result<T, Box<Fault>>;
 pub(super) enum Item<'s> {
     Rule(RuleItem<'s>),
     Def(DefItem<'s>),
+    Use(UseItem<'s>),
+}
+
+/// `use "name"` or `pub use "name"`
+pub(super) struct UseItem<'s> {
+    pub name: &'s str,
+    pub span: Span,
+    /// Whether files that use this one get the operators of that one too.
+    pub is_public: bool,
 }
 
 pub(super) struct RuleItem<'s> {

@@ -3,6 +3,7 @@
 mod built_in;
 mod checker;
 mod language;
+mod libraries;
 mod reader;
 mod saturate;
 

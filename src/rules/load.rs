@@ -1,0 +1,197 @@
+//! Reads rule files into a [`RuleSet`], and follows their `use` items to other files and to libraries.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::compile::program::SourceFile;
+use super::compile::{FileScope, Operators, suggestion};
+use super::syntax::{self, Item, MAX_FILE_SIZE, RuleItem, Span, UseItem};
+use super::{RuleSet, library};
+use crate::{Context, Error, Loc, Result};
+
+/// The longest chain of files that use each other.
+const MAX_USE_DEPTH: usize = 32;
+
+/// What identifies a used file, so that it is read only once.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum FileKey {
+    Library(&'static str),
+    /// The canonical path.
+    Disk(PathBuf),
+}
+
+/// Loads one file and those that it uses.
+struct Loader<'a> {
+    set: &'a mut RuleSet,
+    /// The used files that are being read, the outermost first.
+    open: Vec<FileKey>,
+}
+
+/// The state of one file while its items are read.
+struct OpenFile<'a> {
+    source: Arc<SourceFile>,
+    /// Where the file's `use` items look for files. Text that did not come from disk has only libraries.
+    folder: Option<&'a Path>,
+    /// The operators that are in force at the current item.
+    operators: Operators,
+    /// The operators that a file gets by using this one.
+    exported: Operators,
+    /// How many rules have had each name.
+    name_counts: FxHashMap<String, u32>,
+}
+
+impl RuleSet {
+    /// Adds the rules in `text`, which may `use` libraries. Errors name their place in `file`, and leave the set as it
+    /// was.
+    pub fn load(&mut self, file: &str, text: &str) -> Result<()> {
+        self.load_source(SourceFile { name: file.into(), text: text.into() }, None)
+    }
+
+    /// Adds the rules in the file at `path`, which may `use` libraries, and files by their path relative to it.
+    pub fn load_file(&mut self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        self.load_source(read_source(&self.cx, path)?, path.parent())
+    }
+
+    fn load_source(&mut self, source: SourceFile, folder: Option<&Path>) -> Result<()> {
+        let before = self.clone();
+        let loaded = Loader { set: self, open: Vec::new() }.file(source, folder);
+        if loaded.is_err() {
+            *self = before;
+        }
+        loaded.map(drop)
+    }
+}
+
+impl Loader<'_> {
+    /// Loads a file, and gives the operators that it exports.
+    fn file(&mut self, source: SourceFile, folder: Option<&Path>) -> Result<Operators> {
+        let source = Arc::new(source);
+        let mut file = OpenFile {
+            source: source.clone(),
+            folder,
+            operators: Operators::default(),
+            exported: Operators::default(),
+            name_counts: FxHashMap::default(),
+        };
+        // An error in a used file has its place there, so it cannot travel as a span of this one.
+        let mut used_file_error = None;
+        let parsed = syntax::parse(&source.text, &mut |item| match item {
+            Item::Use(item) => self.use_item(&mut file, &item).or_else(|error| {
+                used_file_error = Some(error);
+                item.span.fault("")
+            }),
+            Item::Def(item) => self.def(&mut file, &item),
+            Item::Rule(item) => self.rule(&mut file, item),
+        });
+        match parsed {
+            Ok(()) => Ok(file.exported),
+            Err(fault) => Err(used_file_error.unwrap_or_else(|| source.error(&self.set.cx, fault.span, fault.message))),
+        }
+    }
+
+    fn scope<'f>(&'f self, file: &'f OpenFile) -> FileScope<'f> {
+        let RuleSet { cx, natives, defs, .. } = &*self.set;
+        FileScope { cx, natives, defs, operators: &file.operators, source: &file.source }
+    }
+
+    fn def(&mut self, file: &mut OpenFile, item: &syntax::DefItem) -> syntax::Parsed<()> {
+        let def = Arc::new(self.scope(file).def(item)?);
+        match item.name {
+            syntax::DefName::Word(name) => {
+                self.set.defs.insert(name.into(), def);
+            }
+            syntax::DefName::Operator(operator) => {
+                file.operators.insert(operator, def.clone());
+                file.exported.insert(operator, def);
+            }
+        }
+        Ok(())
+    }
+
+    fn rule(&mut self, file: &mut OpenFile, mut item: RuleItem) -> syntax::Parsed<()> {
+        let count = file.name_counts.entry(item.name.clone()).or_insert(0);
+        *count += 1;
+        if *count > 1 {
+            item.name += &format!("[{count}]");
+        }
+        let rules = self.scope(file).rules(&item)?;
+        self.set.rules.extend(rules.into_iter().map(Arc::new));
+        Ok(())
+    }
+
+    fn use_item(&mut self, file: &mut OpenFile, item: &UseItem) -> Result<()> {
+        let operators = self.used_file(file, item)?;
+        if item.is_public {
+            file.exported.extend(operators.clone());
+        }
+        file.operators.extend(operators);
+        Ok(())
+    }
+
+    /// Loads what `item` names, unless the set has it already, and gives the operators that it exports.
+    fn used_file(&mut self, user: &OpenFile, item: &UseItem) -> Result<Operators> {
+        let cx = self.set.cx.clone();
+        let error = |message: String| user.source.error(&cx, item.span, message);
+        let path = user.folder.map(|folder| folder.join(item.name)).filter(|path| path.is_file());
+        let libraries = || self.set.libraries.iter().rev().chain(library::of_dialects(&cx));
+        let library = libraries().find(|library| library.name == item.name).copied();
+        let key = match (&path, library) {
+            (Some(path), _) => FileKey::Disk(path.canonicalize().unwrap_or_else(|_| path.clone())),
+            (None, Some(library)) => FileKey::Library(library.name),
+            (None, None) => {
+                let what = if user.folder.is_some() { "file or library" } else { "library" };
+                let hint = suggestion(item.name, libraries().map(|library| library.name));
+                return Err(error(format!("there is no {what} called \"{}\"{hint}", item.name)));
+            }
+        };
+        if let Some(operators) = self.set.used.get(&key) {
+            return Ok(operators.clone());
+        }
+        if self.open.contains(&key) {
+            return Err(error(format!("\"{}\" uses itself, directly or through other files", item.name)));
+        }
+        if self.open.len() == MAX_USE_DEPTH {
+            return Err(error(format!("files use each other more than {MAX_USE_DEPTH} deep")));
+        }
+
+        self.open.push(key.clone());
+        let loaded = match (&path, library) {
+            (Some(path), _) => read_source(&cx, path).and_then(|source| self.file(source, path.parent())),
+            (None, Some(library)) => {
+                (library.natives)(self.set);
+                self.file(SourceFile { name: library.name.into(), text: library.text.into() }, None)
+            }
+            (None, None) => unreachable!("a name that has a key is a file or a library"),
+        };
+        self.open.pop();
+        let operators = loaded.map_err(|error| error.note(&cx, user.source.loc(&cx, item.span), "it is used here"))?;
+        self.set.used.insert(key, operators.clone());
+        Ok(operators)
+    }
+}
+
+fn read_source(cx: &Context, path: &Path) -> Result<SourceFile> {
+    let name = path.display().to_string();
+    let mut bytes = Vec::new();
+    // The byte past the limit makes the lexer report that the file is too large.
+    let read = File::open(path).and_then(|file| file.take(MAX_FILE_SIZE as u64 + 1).read_to_end(&mut bytes));
+    read.map_err(|error| Error::new(format_args!("cannot read the rules in {name}: {error}")))?;
+    if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..0x80, 0, 1..0x80, 0, ..] | [0, 1..0x80, 0, 1..0x80, ..] = bytes[..]
+    {
+        let start = Loc::file(cx, cx.name(&name), 1, 1);
+        return Err(Error::at(cx, start, "a rule file must be UTF-8, and this one is UTF-16"));
+    }
+    let source = SourceFile { name: name.into(), text: String::from_utf8_lossy(&bytes).into() };
+    match str::from_utf8(&bytes) {
+        Err(error) if bytes.len() <= MAX_FILE_SIZE => {
+            let at = error.valid_up_to() as u32;
+            Err(source.error(cx, Span { start: at, end: at }, "a rule file must be UTF-8"))
+        }
+        _ => Ok(source),
+    }
+}
