@@ -3,7 +3,7 @@
 use super::{Compiler, check_arity, count, suggestion};
 use crate::OpDef;
 use crate::rules::compile::parts::{self, Slot};
-use crate::rules::compile::program::{Element, Expr, Map, OpExpr, Part};
+use crate::rules::compile::program::{Construction, Element, Expr, Map, OpExpr, Part};
 use crate::rules::machine::term::{Sort, Term};
 use crate::rules::natives::Code;
 use crate::rules::syntax::{Node, NodeKind, OpParts, Operator, Parsed, Span};
@@ -68,11 +68,15 @@ impl<'a, 's> Compiler<'a, 's> {
 
     fn construction(&mut self, node: &Node, params: &[Node<'s>]) -> Parsed<Sorted> {
         let constructor = self.constructor(node)?;
+        let (params, qualifiers) = super::split_qualifiers(constructor, params)?;
         for (index, param) in params.iter().take_while(|param| !super::is_spread(param)).enumerate() {
             self.check_keyword(param, Some(parts::parameter(self.cx, constructor, index)))?;
         }
         let sort = if matches!(node.kind, NodeKind::Type(..)) { Sort::Type } else { Sort::Attr };
-        Ok((Expr::Construct(constructor, self.elements(params, Sort::Any, false)?), sort))
+        let params = self.elements(params, Sort::Any, false)?;
+        let qualifiers = qualifiers.into_iter().map(|(key, value)| Ok((key, self.expression_of(value, Sort::Attr)?)));
+        let qualifiers = qualifiers.collect::<Parsed<_>>()?;
+        Ok((Expr::Construct(Box::new(Construction { constructor, params, qualifiers })), sort))
     }
 
     fn call(&mut self, name: &str, arguments: &[Node<'s>], is_typed: bool, span: Span) -> Parsed<Sorted> {

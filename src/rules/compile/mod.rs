@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 use crate::num::FloatKind;
 use crate::rules::compile::parts::Slot;
-use crate::rules::compile::program::{Constructor, Def, ROOT, Register, Rule, SourceFile, Step, Test};
+use crate::rules::compile::program::{Constructor, Def, Qualifier, ROOT, Register, Rule, SourceFile, Step, Test};
 use crate::rules::machine::term::{Sort, Term};
 use crate::rules::natives::Natives;
 use crate::rules::syntax::{DefItem, DefName, Node, NodeKind, Operator, Options, Parsed, RuleItem, Span};
@@ -275,6 +275,34 @@ impl<'a, 's> Compiler<'a, 's> {
             _ => unreachable!("only types and attributes have constructors"),
         }
     }
+}
+
+/// The qualifiers that a shaped type names, each with its pattern or expression.
+type Qualifiers<'n, 's> = Vec<(Qualifier, &'n Node<'s>)>;
+
+/// Splits `n, t, space: s` into the parameters and the qualifiers after them.
+fn split_qualifiers<'n, 's>(
+    constructor: Constructor,
+    mut params: &'n [Node<'s>],
+) -> Parsed<(&'n [Node<'s>], Qualifiers<'n, 's>)> {
+    let allowed = constructor.qualifiers();
+    let mut given = Qualifiers::new();
+    while !allowed.is_empty()
+        && let [before @ .., last] = params
+        && let NodeKind::Typed(key, value) = &last.kind
+        && let NodeKind::Word(key) = key.kind
+    {
+        let Some(&qualifier) = allowed.iter().find(|qualifier| qualifier.key() == key) else {
+            let keys = allowed.iter().map(|qualifier| qualifier.key());
+            return last.span.fault(format!("this type has no `{key}`{}", suggestion(key, keys)));
+        };
+        if given.iter().any(|other| other.0 == qualifier) {
+            return last.span.fault(format!("`{key}` is given twice"));
+        }
+        given.insert(0, (qualifier, value));
+        params = before;
+    }
+    Ok((params, given))
 }
 
 fn is_spread(node: &Node) -> bool {

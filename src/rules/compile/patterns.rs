@@ -246,13 +246,22 @@ impl<'a, 's> Compiler<'a, 's> {
         if self.sort(subject).is_ir() {
             return node.span.fault("this matches a type or an attribute, but stands for a value; write `x : type`");
         }
+        let (params, qualifiers) = super::split_qualifiers(constructor, params)?;
         let list = self.project(subject, Part::Parameters(constructor), Sort::LIST, node.span, steps);
         let into = self.element_registers(params, Sort::Any)?;
         for index in 0..into.rest.unwrap_or(into.count) {
             self.slots.push((into.first + index, parts::parameter(self.cx, constructor, index as usize)));
         }
         steps.push(Step { test: Test::Elements { list, into }, span: node.span });
-        self.element_patterns(params, into, steps)
+        self.element_patterns(params, into, steps)?;
+        for &qualifier in constructor.qualifiers() {
+            let held = self.project(subject, Part::Qualifier(qualifier), Sort::Any, node.span, steps);
+            match qualifiers.iter().find(|given| given.0 == qualifier) {
+                Some((_, pattern)) => self.pattern(pattern, held, steps)?,
+                None => steps.push(Step { test: Test::Unqualified(held, qualifier), span: node.span }),
+            }
+        }
+        Ok(())
     }
 
     fn element_registers(&mut self, items: &[Node], sort: Sort) -> Parsed<Elements> {

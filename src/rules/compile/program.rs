@@ -105,6 +105,8 @@ pub(crate) enum Test {
     },
     Same(Register, Register),
     Literal(Register, Term),
+    /// The register holds a qualifier that the pattern does not name, which must so be absent.
+    Unqualified(Register, Qualifier),
     Copy {
         from: Register,
         into: Register,
@@ -139,6 +141,7 @@ pub(crate) enum Part {
         optional: bool,
     },
     Parameters(Constructor),
+    Qualifier(Qualifier),
     /// The op of this kind that a symbol names.
     Definition(OpKind),
 }
@@ -153,11 +156,51 @@ pub(crate) enum Constructor {
     Attr(Mnemonic),
 }
 
+impl Constructor {
+    pub(crate) fn qualifiers(self) -> &'static [Qualifier] {
+        match self {
+            Self::Vector => &[Qualifier::Scalable],
+            Self::Tensor => &[Qualifier::Encoding],
+            Self::MemRef => &[Qualifier::Layout, Qualifier::Space],
+            Self::Type(_) | Self::Attr(_) => &[],
+        }
+    }
+}
+
+/// What a shaped type may have beside its sizes and its element type. A rule names it last: `memref<n, t, space: s>`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Qualifier {
+    Layout,
+    Space,
+    Encoding,
+    Scalable,
+}
+
+impl Qualifier {
+    pub(crate) const ALL: [Self; 4] = [Self::Layout, Self::Space, Self::Encoding, Self::Scalable];
+
+    pub(crate) fn key(self) -> &'static str {
+        match self {
+            Self::Layout => "layout",
+            Self::Space => "space",
+            Self::Encoding => "encoding",
+            Self::Scalable => "scalable",
+        }
+    }
+}
+
+/// A new type or attribute.
+pub(crate) struct Construction {
+    pub constructor: Constructor,
+    pub params: Box<[Element]>,
+    pub qualifiers: Box<[(Qualifier, Expr)]>,
+}
+
 pub(crate) enum Expr {
     Literal(Term),
     Register(Register),
     List(Box<[Element]>),
-    Construct(Constructor, Box<[Element]>),
+    Construct(Box<Construction>),
     /// An operator, its operands, and what it builds from IR values.
     Operator(Operator, Box<[Expr]>, Option<Arc<Def>>),
     Native(Arc<Native>, Box<[Expr]>),

@@ -130,6 +130,9 @@ impl<'a> Machine<'a> {
             self.list((0..graph.result_count(root)).map(|index| Term::Type(graph.ty(graph.result(root, index)))));
         let given = op.operands.as_deref().map_or(Some(old_operands), |operands| self.elements(operands, None))?;
         let attrs = self.dictionary(op, graph.attrs(root))?;
+        for ty in self.memory.types(old_types) {
+            self.remember_qualifiers(ty);
+        }
         let types = types.map_or(Some(old_types), |types| self.types(types))?;
         if types.len != old_types.len {
             return self.refuse(|_| format!("it gives {} types for {} results", types.len, old_types.len));

@@ -113,6 +113,10 @@ impl<'a> Machine<'a> {
             Test::Literal(register, ref literal) => {
                 format!("expected {}, found {}", self.show(literal), show(register))
             }
+            Test::Unqualified(register, qualifier) => {
+                let key = qualifier.key();
+                format!("the type has `{key}: {}`, which {text} does not name", show(register))
+            }
             Test::Check(_) if is_own => format!("{text} is false{}", self.values_in(step.span)),
             _ if is_own => format!("{text} has no value{}", self.values_in(step.span)),
             _ => "a guard does not hold".into(),

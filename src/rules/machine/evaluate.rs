@@ -2,13 +2,11 @@
 
 use smallvec::SmallVec;
 
-use crate::rules::compile::parts::parameter;
-use crate::rules::compile::program::{Constructor, Def, Element, Expr, Map, Step};
+use crate::rules::compile::program::{Def, Element, Expr, Map, Step};
 use crate::rules::machine::Machine;
 use crate::rules::machine::term::{List, Sort, Term};
 use crate::rules::natives::{Code, Native};
 use crate::rules::syntax::Operator;
-use crate::{DYNAMIC, Param, TypeKind};
 
 impl<'a> Machine<'a> {
     /// The term that `expr` gives. If it builds an op, `wanted` lists the types that its results must have.
@@ -24,7 +22,7 @@ impl<'a> Machine<'a> {
         match expr {
             Expr::Register(_) | Expr::Literal(_) => self.evaluate(expr, wanted),
             Expr::List(elements) => self.elements(elements, wanted).map(Term::List),
-            Expr::Construct(constructor, elements) => self.construct(*constructor, elements),
+            Expr::Construct(construction) => self.construct(construction),
             Expr::Operator(operator, operands, def) => self.operate(*operator, operands, def.as_deref(), wanted),
             Expr::Native(native, arguments) => self.call_native(native, arguments, wanted),
             Expr::Call(def, arguments) => self.call_def(def.as_deref().or(self.def)?, arguments, wanted),
@@ -122,38 +120,6 @@ impl<'a> Machine<'a> {
             _ => self.as_type(&term).map(|ty| self.list([Term::Type(ty)])),
         };
         types.or_else(|| self.refuse(|machine| format!("{} is not a type", machine.show(&term))))
-    }
-
-    fn construct(&mut self, constructor: Constructor, elements: &'a [Element]) -> Option<Term> {
-        let items = self.elements(elements, None)?;
-        self.assemble(constructor, items).or_else(|| {
-            self.refuse(|machine| format!("{} are not the right parameters", machine.show(&Term::List(items))))
-        })
-    }
-
-    fn assemble(&mut self, constructor: Constructor, items: List) -> Option<Term> {
-        let cx = self.cx;
-        if let Constructor::Type(mnemonic) | Constructor::Attr(mnemonic) = constructor {
-            let param = |(index, place)| self.param(&self.item(place), parameter(cx, constructor, index));
-            let params: SmallVec<[Param; 4]> = items.range().enumerate().map(param).collect::<Option<_>>()?;
-            return Some(match constructor {
-                Constructor::Type(_) => Term::Type(cx.dialect_type(mnemonic, &params)),
-                _ => Term::Attr(cx.dialect_attr(mnemonic, &params)),
-            });
-        }
-        let mut places = items.range();
-        let element = self.as_type(&self.item(places.next_back()?))?;
-        let size = |place| match (self.number(&self.item(place))?, constructor) {
-            (..=0, Constructor::Vector) | (..-1, _) => None,
-            (-1, _) => Some(DYNAMIC),
-            (size, _) => size.try_into().ok(),
-        };
-        let shape: Box<[i64]> = places.map(size).collect::<Option<_>>()?;
-        Some(Term::Type(match constructor {
-            Constructor::Vector => cx.vector_type(&shape, element),
-            Constructor::Tensor => cx.ty(TypeKind::Tensor { shape: Some(shape), element, encoding: None }),
-            _ => cx.ty(TypeKind::MemRef { shape: Some(shape), element, layout: None, space: None }),
-        }))
     }
 
     fn operate(

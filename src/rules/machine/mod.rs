@@ -8,16 +8,16 @@ pub(crate) mod graph;
 mod operators;
 pub(crate) mod screen;
 pub(crate) mod term;
+mod types;
 
 use std::cell::RefCell;
 
-use crate::rules::compile::parts::parameter;
-use crate::rules::compile::program::{Constructor, Def, Elements, Part, ROOT, Register, Rule, Step, Test};
+use crate::rules::compile::program::{Def, Elements, Part, ROOT, Register, Rule, Step, Test};
 use crate::rules::emit::plan::Plan;
 use crate::rules::machine::graph::Graph;
 use crate::rules::machine::term::{List, Term};
 use crate::rules::syntax::Span;
-use crate::{AttrKind, Context, OpId, Type, TypeKind};
+use crate::{Context, OpId, Type};
 
 /// How deep expressions, calls of defs and choices may nest while a rule runs.
 const MAX_DEPTH: u32 = 400;
@@ -32,6 +32,8 @@ pub(crate) struct Memory {
     pub(crate) stack: Vec<Term>,
     pub(crate) lists: Vec<Term>,
     pub(crate) plan: Plan,
+    /// The types with qualifiers that the attempt's new types may be modelled on.
+    qualified_types: Vec<Type>,
 }
 
 impl Memory {
@@ -83,6 +85,7 @@ impl<'a> Machine<'a> {
         memory.stack.resize(rule.registers as usize, Term::None);
         memory.lists.clear();
         memory.plan.clear();
+        memory.qualified_types.clear();
         Self { cx, graph, rule, memory, refusal: None, def: None, frame: 0, depth: 0, fuel: FUEL }
     }
 
@@ -258,6 +261,7 @@ impl<'a> Machine<'a> {
             }
             Test::Same(a, b) => self.same(&self.get(*a), &self.get(*b)),
             Test::Literal(register, literal) => self.same(&self.get(*register), literal),
+            Test::Unqualified(register, _) => matches!(self.get(*register), Term::None),
             Test::Check(condition) => {
                 let term = self.evaluate(condition, None)?;
                 self.truth(&term)?
@@ -324,42 +328,12 @@ impl<'a> Machine<'a> {
                 }
             }
             Part::Parameters(constructor) => Term::List(self.parameters(subject, constructor)?),
+            Part::Qualifier(qualifier) => self.qualifier(self.held_type(subject)?, qualifier),
             Part::Definition(kind) => {
                 let Term::Attr(reference) = *subject else { return None };
                 let (body, op) = graph.view().resolve(reference)?;
                 (body.kind(op) == kind).then(|| Term::Definition(kind, body.attrs(op)))?
             }
         })
-    }
-
-    fn parameters(&mut self, subject: &Term, constructor: Constructor) -> Option<List> {
-        let cx = self.cx;
-        let params = match (constructor, subject) {
-            (Constructor::Attr(mnemonic), Term::Attr(attr)) => attr.params(cx, mnemonic)?,
-            (Constructor::Attr(_), _) => return None,
-            (_, Term::Attr(attr)) if let AttrKind::Type(ty) = *attr.kind(cx) => {
-                return self.parameters(&Term::Type(ty), constructor);
-            }
-            (Constructor::Type(mnemonic), Term::Type(ty)) => ty.params(cx, mnemonic)?,
-            (_, Term::Type(ty)) => return self.dimensions_and_element(*ty, constructor),
-            _ => return None,
-        };
-        Some(
-            self.list(
-                params.iter().enumerate().map(|(index, &param)| parameter(cx, constructor, index).read(cx, param)),
-            ),
-        )
-    }
-
-    fn dimensions_and_element(&mut self, ty: Type, constructor: Constructor) -> Option<List> {
-        let cx = self.cx;
-        let is_that_kind = match ty.kind(cx) {
-            TypeKind::Vector { scalable, .. } => constructor == Constructor::Vector && !scalable.contains(&true),
-            TypeKind::Tensor { .. } => constructor == Constructor::Tensor,
-            TypeKind::MemRef { .. } => constructor == Constructor::MemRef,
-            _ => false,
-        };
-        let sizes = ty.shape(cx).filter(|_| is_that_kind)?.iter().map(|&size| Term::Number(size.max(-1).into()));
-        Some(self.list(sizes.chain([Term::Type(ty.element(cx))])))
     }
 }

@@ -41,7 +41,7 @@ natives! { m;
     "convert"(t: Type) -> Type = m.or_refuse(m.graph.converted_type(*t));
     "element"(t: Type) -> Type = Some(t.element(m.cx));
     "with_element"(t: Type, element: Type) -> Type = Some(t.with_element(m.cx, *element));
-    "shape"(t: Type) -> List = Some(m.list(t.shape(m.cx).unwrap_or_default().iter().map(|&size| Term::Number(size.max(-1).into()))));
+    "shape"(t: Type) -> List = m.shape(*t);
     "lanes"(t: Type) -> Number = lanes(m, *t);
     "width"(t: Type) -> Number = m.width(*t).map(i128::from);
     "int"(width: Number) -> Type = (0..=MAX_WIDTH).contains(width).then(|| m.cx.int_type(*width as u32));
