@@ -22,6 +22,7 @@ pub(crate) const PASSES: &[fn() -> Vec<PassDef>] = &[
     spirula::passes::all,
     spirula_canonicalize::passes,
     spirula_spirv::passes,
+    spirula_legalize::passes,
     spirula_layout::passes,
     spirula_structurize::passes,
     spirula_opencl::passes,
@@ -37,6 +38,7 @@ pub(crate) type Checkers = fn(&Context) -> Result<Vec<Checker>>;
 pub(crate) const CHECKERS: &[Checkers] = &[
     |cx| Ok(vec![Checker::new(&spirula_canonicalize::rules(cx)?)]),
     spirula_layout::checkers,
+    spirula_legalize::checkers,
     |cx| spirula_opencl::checkers(cx)?.into_iter().map(|checker| in_shader(cx, checker)).collect(),
     |cx| Ok(vec![in_shader(cx, Checker::new(&spirula_optimize::rules(cx)?))?]),
     spirula_to_spirv::checkers,

@@ -9,7 +9,6 @@ pub mod types;
 
 mod binary;
 mod interfaces;
-mod legalize;
 mod semantics;
 mod syntax;
 mod target;
@@ -29,15 +28,15 @@ pub use cfg::check::check_structure;
 pub use cfg::flatten::{flatten_regions, flattened};
 pub use grammar::enums::*;
 pub use interfaces::{declares, is_debug_info, is_plain_access};
-pub use legalize::{convert_value, legalize_types};
 pub use ops::keys;
 pub use target::requirements::Requirements;
-pub use target::{TargetEnv, update_vce};
+pub use target::{TargetEnv, has_physical_addressing, update_vce};
 pub use types::composite::{ArrayType, CooperativeMatrixType, MatrixType, PointerType, RuntimeArrayType};
 pub use types::image::{ImageDescription, ImageType, SampledImageType};
 pub use types::opaque::{PipeType, PlainType, TensorType, UntypedPointerType};
 pub use types::structs::{Member, StructType};
 pub use verify::invariants::check_sizes;
+pub use verify::{logically_match, verify as verify_types};
 
 /// How deeply the types and constants of a binary may nest.
 const MAX_DEPTH: u32 = 300;
@@ -74,12 +73,7 @@ pub fn modules(body: &Body) -> Vec<(&Body, OpId)> {
 
 /// The dialect's passes.
 pub fn passes() -> Vec<PassDef> {
-    vec![
-        PassDef::new("spirv-legalize-types", "Repairs types that disagree, and widens odd integers", |_, _| {
-            Ok(legalize_types())
-        }),
-        PassDef::new("spirv-update-vce", "Declares the least version, capabilities and extensions", |_, _| {
-            Ok(update_vce())
-        }),
-    ]
+    vec![PassDef::new("spirv-update-vce", "Declares the least version, capabilities and extensions", |_, _| {
+        Ok(update_vce())
+    })]
 }

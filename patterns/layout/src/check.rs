@@ -3,7 +3,8 @@
 
 use spirula::convert::{Conversion, Target, TypeConverter};
 use spirula::{Match, OpId, Pattern, Refusal, Rewriter, Type, View};
-use spirula_spirv::{PointerType, Version, convert_value, keys, ops, types};
+use spirula_legalize::convert_value;
+use spirula_spirv::{PointerType, Version, keys, ops, types};
 
 use crate::measure::Fault;
 use crate::natives::{signature, variable_layout, variants};

@@ -4,8 +4,8 @@
 //! Any other argument keeps its type, and what is passed to it is copied.
 
 use rustc_hash::FxHashSet;
-use spirula::{BlockId, Greedy, NewOp, OpId, Result, Rewriter, Traits, Type, Value};
-use spirula_spirv::{PointerType, ops, types};
+use spirula::{BlockId, Greedy, OpId, Result, Rewriter, Type, Value};
+use spirula_spirv::{build, ops, types};
 
 use crate::natives::{is_literal, signature, variants};
 
@@ -33,27 +33,34 @@ fn lay_out_arguments(rw: &mut Rewriter) {
     }
 }
 
-/// Gives each receiver the type of its first sender. Returns whether any changed.
+/// Gives each block argument, region result and pointer variable the type of the first value that is sent to it.
+/// Returns whether any changed.
 fn follow_senders(rw: &mut Rewriter) -> bool {
-    let (cx, version, mut led) = (rw.cx(), rw.version(), FxHashSet::default());
-    let pointee = |ty: Type| PointerType::of(cx, ty).map(PointerType::pointee);
+    let cx = rw.cx();
+    let version = rw.version();
+    // The receivers whose type has been decided.
+    let mut decided = FxHashSet::default();
+    // A constant can be built anew at any layout, so it decides nothing.
+    let decides = |rw: &Rewriter, sent| build::pointee(rw, sent).is_some() && !is_literal(rw.view(), sent);
     for op in rw.ops_in_dominance_order() {
-        for (sent, receiver) in passed(rw, op).into_iter().flat_map(|(_, pairs)| pairs) {
-            if let Some(pointee) = pointee(rw.ty(sent)).filter(|_| !is_literal(rw.view(), sent) && led.insert(receiver))
+        for (sent, argument) in passed_values(rw, op) {
+            if decides(rw, sent)
+                && decided.insert(argument)
+                && let Some(pointee) = build::pointee(rw, sent)
             {
-                let ty = types::with_element(cx, rw.ty(receiver), pointee);
-                rw.set_type(receiver, ty);
+                let ty = types::with_element(cx, rw.ty(argument), pointee);
+                rw.set_type(argument, ty);
             }
         }
         match (rw.kind(op), rw.operands(op)) {
             (ops::MERGE, sent) => {
                 let results = rw.parent_op(op).into_iter().flat_map(|parent| rw.results(parent));
-                let changes = Vec::from_iter(results.zip(sent.iter().map(|&value| rw.ty(value))));
+                let changes: Vec<(Value, Type)> = results.zip(rw.types_of(sent)).collect();
                 changes.into_iter().for_each(|(result, ty)| rw.set_type(result, ty));
             }
-            (ops::STORE, &[slot, sent, ..]) if pointee(rw.ty(sent)).is_some() => {
+            (ops::STORE, &[slot, sent, ..]) if decides(rw, sent) => {
                 let is_variable = rw.defining_op(slot).is_some_and(|def| rw.kind(def) == ops::VARIABLE);
-                if is_variable && !is_literal(rw.view(), sent) && led.insert(slot) {
+                if is_variable && decided.insert(slot) {
                     let ty = types::with_element(cx, rw.ty(slot), rw.ty(sent));
                     rw.set_type(slot, ty);
                 }
@@ -64,25 +71,8 @@ fn follow_senders(rw: &mut Rewriter) -> bool {
     rw.version() != version
 }
 
-/// For each edge of a branch that has arguments: each value that it passes, and the argument that receives it.
-fn passed(rw: &Rewriter, op: OpId) -> Vec<(spirula::Edge, Vec<(Value, Value)>)> {
-    let pairs = |edge| rw.edge_args(edge).iter().copied().zip(rw.args(rw.target(edge)).iter().copied()).collect();
-    rw.edges(op).iter().filter(|&&edge| !rw.edge_args(edge).is_empty()).map(|&edge| (edge, pairs(edge))).collect()
-}
-
-/// Puts a logical copy on each value that a branch passes to an argument of another type.
-pub(crate) fn cross_edges(rw: &mut Rewriter) {
-    for branch in Vec::from_iter(rw.walk().filter(|&op| !rw.edges(op).is_empty())) {
-        // A merge instruction stays next to its branch.
-        let anchor = rw.prev_op(branch).filter(|&op| rw.has(op, Traits::LABELS)).unwrap_or(branch);
-        for (edge, pairs) in passed(rw, branch) {
-            for (index, (sent, receiver)) in pairs.into_iter().enumerate() {
-                let ty = rw.ty(receiver);
-                if rw.ty(sent) != ty {
-                    let copy = rw.before(anchor).value(NewOp::new(ops::COPY_LOGICAL).operands(&[sent]).result(ty));
-                    rw.set_edge_arg(edge, index, copy);
-                }
-            }
-        }
-    }
+/// Each value that a branch passes, with the block argument that receives it.
+fn passed_values(rw: &Rewriter, op: OpId) -> Vec<(Value, Value)> {
+    let pairs = |&edge| rw.edge_args(edge).iter().copied().zip(rw.args(rw.target(edge)).iter().copied());
+    rw.edges(op).iter().flat_map(pairs).collect()
 }

@@ -1,6 +1,7 @@
 //! Explicit layout for SPIR-V buffers: offsets, strides and `Block`, with every use made to follow.
 //!
-//! The work is done by the rules in `rules/follow.rules` and `rules/cross.rules`; `docs/layout.md` describes the result.
+//! The work is done by the rules in `rules/follow.rules` and `rules/cross.rules`, together with those that
+//! `spirula_legalize::mismatches` shares. `docs/layout.md` describes the result.
 
 mod calls;
 mod check;
@@ -12,6 +13,7 @@ mod variants;
 
 use spirula::rules::{Checker, RuleSet};
 use spirula::{Body, Context, Greedy, Pass, PassDef, Result, Rewriter};
+use spirula_legalize::mismatches::{self, OPERAND_RULES, POINTER_RULES};
 use spirula_spirv::{MemoryModel, Requirements, Version, ops};
 
 pub use measure::LayoutRules;
@@ -45,14 +47,16 @@ fn load(cx: &Context, files: &[(&str, &str)]) -> Result<RuleSet> {
 
 /// `--decorate-spirv-composite-type-layout`. Without `rules`, each storage class has its usual one.
 pub fn lay_out(cx: &Context, rules: Option<LayoutRules>) -> Result<Pass> {
-    let driver = |file| load(cx, &[file]).map(|set| Greedy::new(set.patterns()).clean_up(false));
-    let (follow, cross, check) = (driver(FOLLOW)?, driver(CROSS)?, check::conversion());
+    let driver = |files| load(cx, files).map(|set| Greedy::new(set.patterns()).clean_up(false));
+    let follow = driver(&[FOLLOW, POINTER_RULES])?;
+    let cross = driver(&[CROSS, OPERAND_RULES])?;
+    let check = check::conversion();
     let run = move |rw: &mut Rewriter| {
         follow.run(rw)?;
         rw.enter_all(&rw.isolated_ops(), |function| flow::follow(function, &follow))?;
         calls::specialize(rw, &follow)?;
         rw.enter_all(&rw.isolated_ops(), |function| {
-            flow::cross_edges(function);
+            mismatches::convert_edges(function, ops::COPY_LOGICAL);
             cross.run(function)
         })?;
         check.partial(rw)

@@ -21,24 +21,6 @@ pub(crate) fn class_of(body: &Body, pointer: Value) -> Option<StorageClass> {
     types::storage_class(body.cx(), body.ty(pointer))
 }
 
-/// The integer of `width` bits that has the bits of `parts`, which are integers, the lowest first.
-pub(crate) fn join_bits(rw: &mut Rewriter, parts: &[Value], width: u32) -> Value {
-    let (ty, mut joined, mut shift) = (rw.cx().int_type(width), None, 0);
-    for &part in parts {
-        let wide = resize(rw, part, ty);
-        let placed = binary_with(rw, ops::SHIFT_LEFT_LOGICAL, wide, shift);
-        joined = Some(joined.map_or(placed, |low| binary(rw, ops::BITWISE_OR, low, placed)));
-        shift += i64::from(rw.ty(part).bit_width(rw.cx()).unwrap_or(0));
-    }
-    joined.expect("an integer is joined from at least one part")
-}
-
-/// The `index`th run of `width` bits in an integer.
-pub(crate) fn take_bits(rw: &mut Rewriter, value: Value, index: usize, width: u32) -> Value {
-    let shifted = binary_with(rw, ops::SHIFT_RIGHT_LOGICAL, value, index as i64 * i64::from(width));
-    resize(rw, shifted, rw.cx().int_type(width))
-}
-
 /// The attributes of a memory access with this alignment.
 pub(crate) fn aligned(cx: &Context, alignment: u64, is_volatile: bool) -> Attr {
     let access = MemoryAccess::Aligned | if is_volatile { MemoryAccess::Volatile } else { MemoryAccess::None };

@@ -15,7 +15,6 @@ mod options;
 mod pointers;
 mod reflection;
 mod sizes;
-mod substitution;
 mod types;
 
 use spirula::convert::TypeConverter;

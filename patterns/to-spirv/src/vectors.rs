@@ -6,7 +6,7 @@ use spirula::convert::Converter;
 use spirula::{Context, DYNAMIC, Match, NewOp, OpId, Pattern, Refusal, Traits, Type, Value};
 use spirula_arith as arith;
 use spirula_gpu as gpu;
-use spirula_spirv::{attrs, ops};
+use spirula_spirv::{build, ops};
 use spirula_vector as vector;
 
 use crate::build::{Build, combiner, integers};
@@ -78,8 +78,7 @@ fn lanes_of(cv: &mut Converter, value: Value) -> Lanes {
     if let Some(lanes) = built.map(|op| cv.operands(op)).filter(|lanes| lanes.len() == count) {
         return Ok(lanes.to_vec());
     }
-    let extract = NewOp::new(ops::COMPOSITE_EXTRACT).operands(&[whole]).result(cv.ty(whole).element(cx));
-    Ok((0..count as u32).map(|lane| cv.value(extract.clone().attr("indices", attrs::words(cx, &[lane])))).collect())
+    Ok(build::lanes(cv, whole))
 }
 
 /// The lanes with the original element type, for `arith` ops to use.
@@ -263,22 +262,27 @@ fn bitcast(cv: &mut Converter, op: OpId, features: Features) -> Lanes {
     if [element, cv.ty(source).element(cx)].contains(&Type::INDEX) && cv.ty(source).element(cx) != element {
         return Err("the bits of an `index` depend on the target; use `arith.index_cast`".into());
     }
-    let (from, to) = (features.width(cx, cv.ty(source)), features.width(cx, element));
-    let (piece_type, lane_type) = (cx.int_type(from), cx.int_type(to));
-    cv.types().convert(cx, &[piece_type, lane_type])?;
-    let pieces: Vec<Value> = original_lanes(cv, source)?.iter().map(|&lane| cv.reinterpret(lane, piece_type)).collect();
-    let (from, to) = (i64::from(from), i64::from(to));
-    let mut lanes = Vec::new();
-    for start in (0..pieces.len() as i64 * from).step_by(to as usize) {
-        let mut placed = Vec::new();
-        for index in start / from..=(start + to - 1) / from {
-            let (piece, shift) = (pieces[index as usize], index * from - start);
-            let piece = if shift < 0 { cv.with_int(arith::SHRUI, piece, -shift) } else { piece };
-            let piece = cv.resize(piece, lane_type);
-            placed.push(if shift > 0 { cv.with_int(arith::SHLI, piece, shift) } else { piece });
+    let from_width = features.width(cx, cv.ty(source));
+    let to_width = features.width(cx, element);
+    let from_bits = cx.int_type(from_width);
+    let to_bits = cx.int_type(to_width);
+    let from_holder = cv.converted_type(from_bits)?;
+    let to_holder = cv.converted_type(to_bits)?;
+
+    let mut sources = Vec::new();
+    for lane in original_lanes(cv, source)? {
+        let bits = cv.reinterpret(lane, from_bits);
+        let mut held = cv.converted_all(&[bits])?[0];
+        // A number that is held in a wider integer may have anything above its own bits.
+        if from_holder != from_bits {
+            held = build::binary_with(cv, ops::BITWISE_AND, held, (u64::MAX >> (64 - from_width)) as i64);
         }
-        let bits = placed.into_iter().reduce(|low, high| cv.apply(arith::ORI, &[low, high]));
-        lanes.extend(bits.map(|bits| cv.reinterpret(bits, element)));
+        sources.push(held);
     }
-    Ok(lanes)
+    let repacked = spirula_legalize::repack_bits(cv, &sources, from_width, to_holder, to_width);
+    let as_element = |held| {
+        let bits = cv.cast(held, to_bits);
+        cv.reinterpret(bits, element)
+    };
+    Ok(repacked.into_iter().map(as_element).collect())
 }

@@ -28,11 +28,11 @@
 
 mod control;
 
-use spirula::{Attr, Body, Context, Name, NewOp, OpId, OpKind, Point, Rewriter, Type, Value};
+use spirula::{Attr, Body, Context, Name, NewOp, OpId, OpKind, Point, Rewriter, Type, Value, View};
 
 pub use control::{dispatch, for_loop, if_else, while_loop};
 
-use crate::{PointerType, StorageClass, attrs, constant, keys, ops, types};
+use crate::{PointerType, StorageClass, StructType, attrs, constant, keys, ops, types};
 
 /// Builds from now on at the start of the function.
 pub fn at_entry(rw: &mut Rewriter) {
@@ -233,20 +233,25 @@ pub fn reference_of(rw: &mut Rewriter, constant: Name, ty: Type) -> Value {
     rw.value(NewOp::new(ops::REFERENCE_OF).attr(keys::SPEC_CONST, rw.cx().symbol_attr(constant)).result(ty))
 }
 
+/// The type of the part that an access chain from `base` leads to, or `None` if the indices select no part.
+pub fn indexed_type(view: View, base: Value, indices: &[Value]) -> Option<Type> {
+    let cx = view.cx();
+    indices.iter().try_fold(pointee(&view, base)?, |ty, &index| {
+        // All elements have one type except in a struct, so the number matters only there.
+        let member = if StructType::of(cx, ty).is_some() { constant::index(view, index)? } else { 0 };
+        types::element(cx, ty, member as usize)
+    })
+}
+
 /// A `spirv.AccessChain`, or `base` itself if there are no indices. An index into a struct must be a constant.
 pub fn access_chain(rw: &mut Rewriter, base: Value, indices: &[Value]) -> Value {
     if indices.is_empty() {
         return base;
     }
     let cx = rw.cx();
-    let pointer = PointerType::of(cx, rw.ty(base)).expect("an access chain starts from a typed pointer");
-    let mut part = pointer.pointee();
-    for &index in indices {
-        // All elements have one type except in a struct, so the number matters only there.
-        let member = constant::index(rw.view(), index).unwrap_or(0);
-        part = types::element(cx, part, member as usize).expect("an access chain selects parts of a composite");
-    }
-    let ty = PointerType::get(cx, part, pointer.storage_class());
+    let class = types::storage_class(cx, rw.ty(base)).expect("an access chain starts from a pointer");
+    let part = indexed_type(rw.view(), base, indices).expect("an access chain selects parts of a composite");
+    let ty = PointerType::get(cx, part, class);
     rw.value(NewOp::new(ops::ACCESS_CHAIN).operands(&[base]).operands(indices).result(ty))
 }
 

@@ -208,7 +208,7 @@ fn nearest(view: View, key: &str) -> Option<Attr> {
 }
 
 /// Whether the pointers of the `spirv.module` around a body are addresses, which can be cast.
-pub(crate) fn has_physical_addressing(view: View) -> bool {
+pub fn has_physical_addressing(view: View) -> bool {
     is_physical(view.cx(), nearest(view, "addressing_model"))
 }
 

@@ -79,7 +79,7 @@ pub(super) fn shuffle(op: &Typing<'_>) -> Result<()> {
 }
 
 /// Whether two types are the same but for the decorations and identities of their arrays and structs.
-pub(crate) fn logically_match(cx: &Context, from: Type, to: Type) -> bool {
+pub fn logically_match(cx: &Context, from: Type, to: Type) -> bool {
     let (mut pending, mut seen) = (vec![(from, to)], FxHashSet::default());
     while let Some((a, b)) = pending.pop() {
         if a == b || !seen.insert((a, b)) {

@@ -1,11 +1,11 @@
 //! The type rules of variables, memory accesses and access chains.
 
-use spirula::{Attr, OpId, Result, Type, View};
+use spirula::{Attr, Result};
 
 use super::want::INT;
 use super::{RESULT, Typing};
 use crate::grammar::{self, OperandKind};
-use crate::{MemoryAccess, PointerType, RuntimeArrayType, StorageClass, StructType, attrs, constant, keys, ops, types};
+use crate::{MemoryAccess, PointerType, RuntimeArrayType, StorageClass, StructType, attrs, constant, ops, types};
 
 pub(super) fn variable(op: &Typing<'_>) -> Result<()> {
     let stated = op.attr("storage_class").and_then(|class| StorageClass::of(op.cx, class));
@@ -61,26 +61,6 @@ pub(super) fn chain(op: &Typing<'_>, first_index: usize) -> Result<()> {
         Some(result) if result.pointee() != ty => Err(op.must_be(RESULT, format!("a pointer to '{}'", cx.display(ty)))),
         _ => Ok(()),
     }
-}
-
-/// The type that the address of a global has, or an access chain given the type of its base.
-pub(crate) fn derived_pointer(view: View, op: OpId) -> Option<Type> {
-    let cx = view.cx();
-    let first_index = match view.kind(op) {
-        ops::ADDRESS_OF => return super::globals::type_of_symbol(view, view.attr(op, keys::VARIABLE)?).ok()?,
-        ops::ACCESS_CHAIN | ops::IN_BOUNDS_ACCESS_CHAIN => 1,
-        ops::PTR_ACCESS_CHAIN | ops::IN_BOUNDS_PTR_ACCESS_CHAIN => 2,
-        _ => return None,
-    };
-    let (base, stated) = (PointerType::of(cx, view.ty(view.operand(op, 0)))?, view.ty(view.result(op, 0)));
-    let part = view.operands(op).get(first_index..)?.iter().try_fold(base.pointee(), |ty, &index| {
-        types::element(
-            cx,
-            ty,
-            if StructType::of(cx, ty).is_some() { constant::index(view, index)? as usize } else { 0 },
-        )
-    })?;
-    Some(types::with_decorations(cx, PointerType::get(cx, part, base.storage_class()), types::decorations(cx, stated)))
 }
 
 pub(super) fn array_length(op: &Typing<'_>) -> Result<()> {

@@ -18,10 +18,8 @@ use std::fmt::Display;
 
 use spirula::{Attr, Context, Error, OpDef, OpId, OpKind, Param, Result, Type, Value, View};
 
-pub(crate) use composites::{logically_match, part_at};
+pub use composites::logically_match;
 pub(crate) use infer::{has_one_type, inference, operand_type, result_type};
-pub(crate) use memory::derived_pointer;
-pub(crate) use numbers::bit_size;
 pub(crate) use types::{check_element, check_type};
 use want::{RESULT, Shape, Slot, Want};
 
@@ -37,7 +35,8 @@ pub(crate) fn attach(def: OpDef, row: &Instruction) -> OpDef {
     }
 }
 
-pub(crate) fn verify(view: View, op: OpId) -> Result<()> {
+/// Checks the types of one op.
+pub fn verify(view: View, op: OpId) -> Result<()> {
     let kind = view.kind(op);
     if is_plainly_typed(&view, op, kind) { Ok(()) } else { follow_rule(view, op, kind) }
 }

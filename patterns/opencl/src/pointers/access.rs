@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirula::{Body, Context, NewOp, OpId, OpKind, Result, Rewriter, Type, Value};
+use spirula_legalize::repack;
 use spirula_spirv::{MemoryAccess, MemorySemantics, PointerType, Scope, StorageClass, constant, ops};
 
 use super::offsets::Sum;
@@ -9,9 +10,7 @@ use super::provenance::{Origin, Provenance};
 use super::roots::Roots;
 use super::storage::Array;
 use super::{is_atomic, is_cast, is_chain, is_pointer, memory_access};
-use crate::build::{
-    self, binary, binary_with, bitcast, from_lanes, int, join_bits, lane_count, lanes, resize, take_bits, vector_of,
-};
+use crate::build::{self, binary, binary_with, bitcast, from_lanes, int, lane_count, lanes, resize, vector_of};
 use crate::module::Kernel;
 use crate::sizes::{Sizes, is_address};
 
@@ -225,17 +224,14 @@ impl Place<'_> {
             rw.build(self.memory_op(cx, ops::STORE, &[pointer, value]));
             return;
         }
-        let (count, size) = (self.access.lane_size(cx) / self.piece_size(cx), self.piece_size(cx));
-        let parts: Vec<Value> =
-            lanes(rw, value).into_iter().flat_map(|lane| split(rw, lane, count as usize, size as u32 * 8)).collect();
+        let is_narrow = self.piece_size(cx) < self.array.scalar_size;
+        let piece = if is_narrow { cx.int_type(self.piece_size(cx) as u32 * 8) } else { self.array.scalar };
+        let parts: Vec<Value> = lanes(rw, value).into_iter().flat_map(|lane| repack(rw, &[lane], piece)).collect();
         for (Piece { index, shift }, part) in self.pieces(rw).into_iter().zip(parts) {
             let pointer = self.scalar_at(rw, &index);
             match shift {
                 Some(shift) => self.store_narrow(rw, pointer, part, shift),
-                None => {
-                    let part = bitcast(rw, part, self.array.scalar);
-                    rw.build(self.memory_op(cx, ops::STORE, &[pointer, part]));
-                }
+                None => _ = rw.build(self.memory_op(cx, ops::STORE, &[pointer, part])),
             }
         }
     }
@@ -243,7 +239,6 @@ impl Place<'_> {
     /// Changes some bits of a scalar. Other invocations may change its other bits meanwhile, if they share it.
     fn store_narrow(&self, rw: &mut Rewriter, pointer: Value, part: Value, shift: Value) {
         let (cx, scalar, width) = (rw.cx(), self.array.scalar, self.piece_size(rw.cx()) as u32 * 8);
-        let part = bitcast(rw, part, cx.int_type(width));
         let [mask, bits] = [int(rw, scalar, (1 << width) - 1), resize(rw, part, scalar)]
             .map(|low| binary(rw, ops::SHIFT_LEFT_LOGICAL, low, shift));
         let others = rw.emit(ops::NOT, &[mask], scalar);
@@ -273,39 +268,12 @@ impl Place<'_> {
     }
 }
 
-/// The scalar of type `ty` that lies in memory as `pieces`.
+/// The scalar of type `ty` that lies in memory as `pieces`. A boolean is a byte, and true unless that is zero.
 fn join(rw: &mut Rewriter, pieces: &[Value], ty: Type) -> Value {
-    let cx = rw.cx();
-    let (width, piece_width) = (ty.bit_width(cx).unwrap_or(0), rw.ty(pieces[0]).bit_width(cx).unwrap_or(0));
-    let stored_width = piece_width * pieces.len() as u32;
-    // Two words make an `f64` without 64-bit integers.
-    if stored_width == width && (pieces.len() == 1 || piece_width == 32) {
-        let whole = from_lanes(rw, pieces);
-        return bitcast(rw, whole, ty);
-    }
-    let pieces: Vec<Value> = pieces.iter().map(|&piece| bitcast(rw, piece, cx.int_type(piece_width))).collect();
-    let bits = join_bits(rw, &pieces, stored_width.next_power_of_two());
     if ty == Type::I1 {
-        let zero = int(rw, rw.ty(bits), 0);
-        return rw.emit(ops::I_NOT_EQUAL, &[bits, zero], ty);
+        let zero = int(rw, rw.ty(pieces[0]), 0);
+        return build::compare(rw, ops::I_NOT_EQUAL, pieces[0], zero);
     }
-    let bits = resize(rw, bits, cx.int_type(width));
-    bitcast(rw, bits, ty)
-}
-
-/// The inverse of [`join`]: `count` pieces of `width` bits.
-fn split(rw: &mut Rewriter, scalar: Value, count: usize, width: u32) -> Vec<Value> {
-    let (cx, ty) = (rw.cx(), rw.ty(scalar));
-    let (own_width, stored_width) = (ty.bit_width(cx).unwrap_or(0), width * count as u32);
-    if ty == Type::I1 {
-        let [one, zero] = [1, 0].map(|byte| int(rw, Type::I8, byte));
-        return vec![rw.emit(ops::SELECT, &[scalar, one, zero], Type::I8)];
-    }
-    if stored_width == own_width && (count == 1 || width == 32) {
-        let words = if count == 1 { scalar } else { bitcast(rw, scalar, vector_of(cx, count, Type::I32)) };
-        return lanes(rw, words);
-    }
-    let bits = bitcast(rw, scalar, cx.int_type(own_width));
-    let bits = resize(rw, bits, cx.int_type(stored_width.next_power_of_two()));
-    (0..count).map(|index| take_bits(rw, bits, index, width)).collect()
+    // An integer such as `i20` does not fill its last piece. The bits that are left over make a second lane.
+    repack(rw, pieces, ty)[0]
 }

@@ -2,13 +2,14 @@
 
 use rustc_hash::FxHashSet;
 use spirula::{Body, NewOp, OpId, Point, Result, Rewriter, Type, Value};
+use spirula_legalize::repack;
 use spirula_spirv::{StorageClass, keys, ops, types};
 
 use super::offsets::Sum;
 use super::{is_cast, is_chain, memory_access};
 use crate::build::{
-    aligned, binary, binary_with, class_of, element_at, extract, for_loop, from_lanes, int, int_of, join_bits,
-    lane_count, lanes, offset_by, pointee, vector_of,
+    aligned, binary, binary_with, class_of, element_at, extract, for_loop, from_lanes, int, int_of, lane_count, lanes,
+    offset_by, pointee, vector_of,
 };
 use crate::functions::MEMSET;
 use crate::module::{Kernel, ops_of};
@@ -132,7 +133,7 @@ fn expand_move(rw: &mut Rewriter, op: OpId, sizes: &Sizes, zeros: &[u32], untype
 
     let pattern = is_fill.then(|| match int_of(rw, source) {
         Some(byte) => int(rw, piece, (byte & 0xff) * 0x0101_0101),
-        None => join_bits(rw, &vec![source; size as usize], size as u32 * 8),
+        None => repack(rw, &vec![source; size as usize], piece)[0],
     });
     let attrs = aligned(cx, size, is_volatile);
     // Reads all of these pieces before it writes any, since clang's `memmove` is a copy whose ends may overlap.

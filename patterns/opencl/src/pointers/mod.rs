@@ -14,14 +14,16 @@ mod provenance;
 mod roots;
 mod storage;
 
-use spirula::{Body, OpId, OpKind, Result, Rewriter, Type, Value};
-use spirula_spirv::{AddressingModel, ExecutionModel, MemoryAccess, attrs, flatten_regions, grammar, keys, ops};
+use spirula::{Attr, Body, Context, OpId, OpKind, Result, Rewriter, Type, TypeKind, TypeReplacer, Value};
+use spirula_spirv::{
+    AddressingModel, Decoration, ExecutionModel, Member, MemoryAccess, StructType, attrs, flatten_regions, grammar,
+    keys, ops,
+};
 
 use crate::build::{self, binary, binary_with, bitcast, class_of, convert, dispatch, pointee, resize};
 use crate::data::expand_constant_addresses;
 use crate::module::{Kernel, erase_unused};
 use crate::sizes::{Sizes, addressing_model, is_address};
-use crate::substitution::Substitution;
 use lengths::Lengths;
 pub(crate) use lengths::mark_doubtful_lengths;
 use offsets::Offsets;
@@ -201,16 +203,28 @@ impl Rewrite<'_> {
     }
 }
 
+/// A struct that is `CPacked` or recursive, as one that is neither. Vulkan has no use for these in a value.
+fn plain_struct(cx: &Context, ty: Type) -> Option<Type> {
+    let structure = StructType::of(cx, ty)?;
+    let is_recursive = matches!(ty.kind(cx), TypeKind::Dialect(parametric) if parametric.is_declared());
+    if !is_recursive && !Decoration::CPacked.is_in(cx, structure.decorations()) {
+        return None;
+    }
+    let members: Vec<Member> = structure.members().map(|member| Member::new(member.ty)).collect();
+    Some(StructType::get(cx, structure.identifier(cx), &members, Attr::EMPTY_DICT))
+}
+
 /// Gives integer types to the block arguments, selects, composites and constants that still hold pointers.
 fn retype(rw: &mut Rewriter, sizes: &Sizes, storage: &Storage) {
     let cx = rw.cx();
-    let mut numbered = Substitution::new(cx, |ty| is_address(cx, ty).then_some(sizes.address));
+    let address = sizes.address;
+    let numbered = TypeReplacer::new(cx, |ty| if is_address(cx, ty) { Some(address) } else { plain_struct(cx, ty) });
     let is_logical = |op| matches!(rw.kind(op), ops::ADDRESS_OF | ops::ACCESS_CHAIN) || storage.owns(op);
     let results = rw.walk().filter(|&op| !is_logical(op)).flat_map(|op| rw.results(op));
     let values: Vec<Value> = rw.blocks(rw.root()).flat_map(|block| rw.args(block)).copied().chain(results).collect();
     for value in values {
-        let ty = numbered.apply(rw.ty(value));
-        if ty != rw.ty(value) {
+        // The members of a recursive struct are replaced only once it is a plain one, so this may take two rounds.
+        while let Some(ty) = Some(numbered.ty(rw.ty(value))).filter(|&ty| ty != rw.ty(value)) {
             rw.set_type(value, ty);
         }
     }

@@ -1,16 +1,14 @@
 //! `--opencl-lower-types`: splits vectors of 8 and 16, makes scalars of one-lane vectors, and widens odd integers.
 //! Only values have such types by now, since memory is arrays of types that Vulkan has.
 
-mod integers;
 mod vectors;
 
-use spirula::{Attr, Body, Context, OpId, Result, Rewriter, Type, Value};
+use spirula::{Attr, Body, Context, OpId, Result, Rewriter, Type, TypeReplacer, Value};
 use spirula_spirv::{ExecutionModel, constant, ops, types};
 
 use crate::build::pointee;
 use crate::module::Kernel;
 use crate::pointers::is_atomic;
-use crate::substitution::Substitution;
 
 pub(crate) fn lower(module: &mut Rewriter) -> Result<()> {
     for kernel in Kernel::all(module, ExecutionModel::GLCompute)? {
@@ -19,7 +17,8 @@ pub(crate) fn lower(module: &mut Rewriter) -> Result<()> {
             spirula_spirv::cfg::remove_unreachable_blocks(rw);
             refuse_odd_memory(rw, &kernel)?;
             vectors::lower(rw, &kernel)?;
-            integers::lower(rw, &kernel)
+            spirula_legalize::widen_odd_integers(rw)
+                .map_err(|refusal| kernel.refuse(rw, refusal.op, format_args!("cannot be widened: {}", refusal.why)))
         })?;
     }
     Ok(())
@@ -27,10 +26,12 @@ pub(crate) fn lower(module: &mut Rewriter) -> Result<()> {
 
 fn refuse_odd_memory(body: &Body, kernel: &Kernel) -> Result<()> {
     let cx = body.cx();
-    let mut types = Substitution::new(cx, |ty| vectors::stand_in(cx, ty).or_else(|| integers::widened(cx, ty)));
+    let is_odd_integer = |ty: Type| ty.int_width(cx).is_some_and(|width| ![1, 8, 16, 32, 64].contains(&width));
+    let types =
+        TypeReplacer::new(cx, |ty| if is_odd_integer(ty) { Some(Type::I32) } else { vectors::stand_in(cx, ty) });
     let mut accesses =
         body.walk().filter(|&op| matches!(body.kind(op), ops::LOAD | ops::STORE) || is_atomic(body.kind(op)));
-    let is_odd = |&op: &OpId| pointee(body, body.operand(op, 0)).is_some_and(|ty| types.apply(ty) != ty);
+    let is_odd = |&op: &OpId| pointee(body, body.operand(op, 0)).is_some_and(|ty| types.ty(ty) != ty);
     accesses.find(is_odd).map_or(Ok(()), |op| {
         Err(kernel.refuse(body, op, "accesses a type that Vulkan lacks: run `--opencl-lower-pointers` first"))
     })

@@ -4,14 +4,14 @@
 //! then removes the structs, and regroups the lanes.
 
 use rustc_hash::FxHashMap;
-use spirula::{Attr, Context, NewOp, OpId, Point, Result, Rewriter, Type, Value};
+use spirula::{Attr, Context, NewOp, OpId, Point, Result, Rewriter, Type, TypeReplacer, Value};
+use spirula_legalize::repack;
 use spirula_spirv::{Member, StructType, Version, attrs, cfg, constant, keys, ops, types};
 
 use super::{block_arguments, convert_constant};
-use crate::build::{self, binary, bitcast, extract, from_lanes, int, join_bits, lane_count, take_bits, vector_of};
+use crate::build::{self, binary, extract, from_lanes, int, lane_count, vector_of};
 use crate::foreign::MAX_LANES;
 use crate::module::Kernel;
-use crate::substitution::Substitution;
 
 const PIECE: usize = 4;
 
@@ -32,7 +32,7 @@ pub(super) fn lower(rw: &mut Rewriter, kernel: &Kernel) -> Result<()> {
     let cx = rw.cx();
     let spreads_conditions = Version::usable(rw.view()) < Version::V1_4;
     let mut splitter =
-        Splitter { types: Substitution::new(cx, |ty| stand_in(cx, ty)), old: FxHashMap::default(), spreads_conditions };
+        Splitter { types: TypeReplacer::new(cx, |ty| stand_in(cx, ty)), old: FxHashMap::default(), spreads_conditions };
     let arguments = block_arguments(rw);
     for &argument in &arguments {
         splitter.retype(rw, argument);
@@ -70,7 +70,7 @@ fn pass_pieces(rw: &mut Rewriter, wide: &[Value]) {
 }
 
 struct Splitter<'a> {
-    types: Substitution<'a>,
+    types: TypeReplacer<'a>,
     /// The types that values had, where those have changed. A scalar serves as a vector of one lane as it is.
     old: FxHashMap<Value, Type>,
     spreads_conditions: bool,
@@ -78,7 +78,7 @@ struct Splitter<'a> {
 
 impl Splitter<'_> {
     fn retype(&mut self, rw: &mut Rewriter, value: Value) {
-        let (old, new) = (rw.ty(value), self.types.apply(rw.ty(value)));
+        let (old, new) = (rw.ty(value), self.types.ty(rw.ty(value)));
         if old != new {
             rw.set_type(value, new);
             self.old.insert(value, old);
@@ -105,7 +105,7 @@ impl Splitter<'_> {
     /// The value that stands for one of type `old` and has these pieces.
     fn assemble(&mut self, rw: &mut Rewriter, pieces: &[Value], old: Type) -> Value {
         let &[only] = pieces else {
-            let whole = rw.emit(ops::COMPOSITE_CONSTRUCT, pieces, self.types.apply(old));
+            let whole = rw.emit(ops::COMPOSITE_CONSTRUCT, pieces, self.types.ty(old));
             self.old.insert(whole, old);
             return whole;
         };
@@ -122,7 +122,7 @@ impl Splitter<'_> {
         let (cx, kind, operands) = (rw.cx(), rw.kind(op), rw.operands(op).to_vec());
         let has_changed_operand = operands.iter().any(|operand| self.old.contains_key(operand));
         let Some(result) = rw.results(op).next() else { return (!has_changed_operand).then_some(()) };
-        let (ty, new) = (rw.ty(result), self.types.apply(rw.ty(result)));
+        let (ty, new) = (rw.ty(result), self.types.ty(rw.ty(result)));
         if kind == ops::SELECT
             && self.spreads_conditions
             && rw.ty(operands[0]) == Type::I1
@@ -174,8 +174,9 @@ impl Splitter<'_> {
                 self.gather(rw, &lanes, ty)?
             }
             ops::BITCAST if casts_booleans || lane_count(cx, self.old_type(rw, operands[0])) != lane_count(cx, ty) => {
+                ty.element(cx).bit_width(cx).and(self.old_type(rw, operands[0]).element(cx).bit_width(cx))?;
                 let lanes = self.lanes(rw, operands[0]);
-                let lanes = recast(rw, &lanes, ty.element(cx))?;
+                let lanes = repack(rw, &lanes, ty.element(cx));
                 self.gather(rw, &lanes, ty)?
             }
             _ => self.repeat_for_pieces(rw, op)?,
@@ -277,40 +278,6 @@ impl Splitter<'_> {
             pieces.iter().zip(vectors).map(|(pieces, old)| self.assemble(rw, pieces, old)).collect();
         Some(self.assemble(rw, &members, ty))
     }
-}
-
-/// The same bits as lanes of another type.
-fn recast(rw: &mut Rewriter, lanes: &[Value], scalar: Type) -> Option<Vec<Value>> {
-    let cx = rw.cx();
-    let (from, to) = (rw.ty(*lanes.first()?).bit_width(cx)?, scalar.bit_width(cx)?);
-    let as_bits = |rw: &mut Rewriter, lane: Value| match from {
-        1 => {
-            let [one, zero] = [1, 0].map(|bit| int(rw, cx.int_type(to), bit));
-            rw.emit(ops::SELECT, &[lane, one, zero], cx.int_type(to))
-        }
-        _ => bitcast(rw, lane, cx.int_type(from)),
-    };
-    let mut recast = Vec::new();
-    for group in lanes.chunks(to.div_ceil(from) as usize).filter(|_| from.max(to) % from.min(to) == 0) {
-        let parts: Vec<Value> = group.iter().map(|&lane| if from == to { lane } else { as_bits(rw, lane) }).collect();
-        match () {
-            _ if from == to => recast.push(parts[0]),
-            _ if from == 1 => recast.extend(parts.into_iter().rev().reduce(|high, bit| {
-                let shifted = build::binary_with(rw, ops::SHIFT_LEFT_LOGICAL, high, 1);
-                binary(rw, ops::BITWISE_OR, shifted, bit)
-            })),
-            _ if to == 1 => recast.extend((0..from).map(|bit| {
-                let (masked, zero) = (
-                    build::binary_with(rw, ops::BITWISE_AND, parts[0], 1_i64.wrapping_shl(bit)),
-                    int(rw, cx.int_type(from), 0),
-                );
-                rw.emit(ops::I_NOT_EQUAL, &[masked, zero], Type::I1)
-            })),
-            _ if from < to => recast.push(join_bits(rw, &parts, to)),
-            _ => recast.extend((0..from / to).map(|index| take_bits(rw, parts[0], index as usize, to))),
-        }
-    }
-    Some(recast.into_iter().map(|bits| bitcast(rw, bits, scalar)).collect())
 }
 
 fn split_constant(cx: &Context, value: Attr, [old, new]: [Type; 2]) -> Option<Attr> {
