@@ -1,6 +1,6 @@
 //! Calls, functions and returns, and what a dialect has to say when one function is copied into another.
 
-use crate::{Name, OpDef, OpId, OpKind, RegionId, Rewriter, View};
+use crate::{Body, Name, OpDef, OpId, OpKind, RegionId, Rewriter, View};
 
 /// The attribute that names the callee.
 struct Call(&'static str);
@@ -51,6 +51,8 @@ pub struct Callable {
     pub(crate) inlining: fn(View, OpId) -> Inlining,
     pub(crate) prepare_callee: fn(&mut Rewriter, RegionId) -> bool,
     pub(crate) prepare_caller: fn(&mut Rewriter, RegionId) -> Vec<(OpId, CallSite)>,
+    pub(crate) nesting: fn(&Body) -> Vec<usize>,
+    pub(crate) has_static_slots: bool,
     pub(crate) finish: fn(&mut Rewriter, OpId, &[OpId]),
 }
 
@@ -62,6 +64,8 @@ impl Callable {
             inlining: |_, _| Inlining::BySize,
             prepare_callee: |_, _| true,
             prepare_caller: |_, _| Vec::new(),
+            nesting: |body| vec![0; body.block_bound()],
+            has_static_slots: false,
             finish: |_, _, _| {},
         }
     }
@@ -80,6 +84,18 @@ impl Callable {
     /// [`CallSite::Free`].
     pub fn prepare_caller(self, prepare_caller: fn(&mut Rewriter, RegionId) -> Vec<(OpId, CallSite)>) -> Self {
         Self { prepare_caller, ..self }
+    }
+
+    /// For a dialect whose control flow nests without regions, sets what tells how deep each block lies, by its index.
+    /// The inliner stops before the nesting gets too deep.
+    pub fn nesting(self, nesting: fn(&Body) -> Vec<usize>) -> Self {
+        Self { nesting, ..self }
+    }
+
+    /// Says that each [`Slot`](super::Slot) takes its memory once for the whole function, even if it stands in a loop.
+    /// Otherwise the inliner moves the slots that it copies into a loop out of it.
+    pub fn static_slots(self) -> Self {
+        Self { has_static_slots: true, ..self }
     }
 
     /// Sets what adjusts each copy to its new place. It gets the call, which is erased next, and the copied ops, which

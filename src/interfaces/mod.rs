@@ -10,12 +10,14 @@
 //! | [`Slot`], [`SlotUser`] | local variables and the ops on their addresses | `--mem2reg`, `--sroa` |
 //! | [`OpDef::localize_globals`] | symbol tables | `--mem2reg`, `--sroa` |
 //! | [`OpDef::internal_symbols`] | symbol tables | `--symbol-dce`, `--inline` |
+//! | [`OpDef::repair_after_passes`], [`OpDef::protect_from_optimization`] | isolated ops | every pipeline |
 //! | [`Dialect::fold_if`] | dialects | folding, `--sccp` |
 //! | [`Dialect::debug_attrs`] | dialects | `--cse`, `--strip-debuginfo` |
 
 mod calls;
 mod control;
 mod memory;
+mod passes;
 mod symbols;
 
 pub(crate) use calls::callee_of;
@@ -23,6 +25,7 @@ pub use calls::{CallSite, Callable, Inlining};
 pub(crate) use control::{Branch, RegionBranch};
 pub use control::{Transfer, taken_successor, transfers};
 pub use memory::{Access, Parts, Slot, SlotUser};
+pub(crate) use passes::{protect_ops, release_ops, repair_changed_bodies};
 pub(crate) use symbols::{DebugAttrs, FoldIf, Globals, discardable};
 
 #[cfg(doc)]

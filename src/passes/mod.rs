@@ -57,7 +57,8 @@ pub fn all() -> Vec<PassDef> {
             Ok(Pass::on_bodies(name, move |rw| {
                 run(rw);
                 Ok(())
-            }))
+            })
+            .optimizes())
         })
     };
     let on_slots = |name, summary, run: fn(&mut Rewriter)| {

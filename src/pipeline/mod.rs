@@ -44,11 +44,12 @@ pub struct Pass {
     action: Action,
     repairs_types: bool,
     from_user: bool,
+    optimizes: bool,
 }
 
 impl Pass {
     fn new(name: &str, action: Action) -> Self {
-        Self { name: name.to_owned(), action, repairs_types: false, from_user: false }
+        Self { name: name.to_owned(), action, repairs_types: false, from_user: false, optimizes: false }
     }
 
     /// Runs on the body of each function that has one, however deeply nested, in parallel.
@@ -101,6 +102,12 @@ impl Pass {
     /// Says that the pass applies what a user gave, such as rules, so that invalid output is no internal error.
     pub fn from_user_input(self) -> Self {
         Self { from_user: true, ..self }
+    }
+
+    /// Says that the pass only improves code, so that a dialect may
+    /// [keep some ops from it](crate::OpDef::protect_from_optimization). Each pass of a sequence says so for itself.
+    pub fn optimizes(self) -> Self {
+        Self { optimizes: true, ..self }
     }
 
     /// The name that errors and timings show.

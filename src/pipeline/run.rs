@@ -3,6 +3,7 @@
 use std::any::Any;
 
 use super::Action;
+use crate::interfaces::{protect_ops, release_ops, repair_changed_bodies};
 use crate::ir::Settings;
 use crate::verify::{Invariants, Level, mark_verified, symbol_at_fault, verify};
 use crate::{Error, Loc, Module, OpKind, Pass, Result, Rewriter, View};
@@ -99,7 +100,14 @@ impl Pipeline {
         let (cx, op) = (module.cx().clone(), module.op().1);
         let mut rw = Rewriter::new(&cx, &mut module.top);
         rw.settings = Some(&self.settings);
-        pass.run_below(&mut rw, &[op], path)
+        if pass.optimizes {
+            protect_ops(&mut rw)?;
+        }
+        pass.run_below(&mut rw, &[op], path)?;
+        if pass.optimizes {
+            release_ops(&mut rw)?;
+        }
+        repair_changed_bodies(&mut rw)
     }
 }
 

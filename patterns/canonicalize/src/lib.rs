@@ -19,7 +19,7 @@ pub fn passes() -> Vec<PassDef> {
     let canonicalize =
         PassDef::new("canonicalize", "Folds constants, simplifies, and removes dead code", |cx, options| {
             let canonicalizer = Canonicalizer::from_options(cx, options)?;
-            let pass = Pass::on_root("canonicalize", move |rw| canonicalizer.run(rw).map(drop));
+            let pass = Pass::on_root("canonicalize", move |rw| canonicalizer.run(rw).map(drop)).optimizes();
             Ok(if options.all("rules").next().is_some() { pass.from_user_input() } else { pass })
         });
     let canonicalize = canonicalize

@@ -6,7 +6,8 @@ use rustc_hash::FxHashSet;
 use spirula::{Context, Greedy, OpId, Pass, Result, Rewriter, passes};
 use spirula_spirv::{keys, ops};
 
-use crate::control::{self, Shape, Steps};
+use crate::algebra::has_invariant_output;
+use crate::control::{self, Shape, Steps, Unroller};
 use crate::{dead, memory};
 
 /// How often a function is swept at most. A sweep finds more only where one pass makes work for an earlier one, as in
@@ -22,54 +23,61 @@ const WORTH_A_ROUND: usize = 128;
 pub struct Options {
     /// Keeps the bindings, inputs, push constants and specialization constants that the code does not use.
     pub keep_interface: bool,
+    /// The most instructions that unrolling may take a function to. By default that is 1,000, or four times its size
+    /// if that is more.
+    pub unroll_limit: Option<usize>,
 }
 
 /// `-O`, for each `spirv.module`.
 pub fn optimize(cx: &Context, options: &Options) -> Result<Pass> {
-    let (algebra, keeps) = (Arc::new(Greedy::new(crate::patterns(cx)?)), options.keep_interface);
+    let Options { keep_interface, unroll_limit } = *options;
+    let algebra = Arc::new(Greedy::new(crate::patterns(cx)?));
     let shared = algebra.clone();
     // A function that is copied is made small first, and that in parallel.
     let before = on_modules("spirv-simplify-callees", move |rw| {
-        dead::remove_dead_globals(rw, keeps);
+        dead::remove_dead_globals(rw, keep_interface);
         let prepare = |rw: &mut Rewriter| {
             let shape = Shape::settle(rw);
-            simplify(rw, shape, &shared, 1);
-            Ok(())
+            run_round(rw, shape, &shared, false)
         };
         rw.enter_all(&callees(rw), prepare).map(drop)
     });
     let inline = on_modules("inline", move |rw| {
         passes::inline(rw, None);
-        dead::remove_dead_globals(rw, keeps);
+        dead::remove_dead_globals(rw, keep_interface);
         passes::localize_globals(rw);
         Ok(())
     });
-    let after = on_functions("spirv-simplify", move |rw, shape| simplify(rw, shape, &algebra, ROUNDS));
+    let after = on_functions("spirv-simplify", move |rw, shape| simplify(rw, shape, &algebra, unroll_limit));
     Ok(Pass::sequence("O", [before, inline, after, dead_globals(options)]))
 }
 
 pub(crate) fn dead_globals(options: &Options) -> Pass {
-    let keeps = options.keep_interface;
+    let keep_interface = options.keep_interface;
     on_modules("spirv-dead-globals", move |rw| {
-        dead::remove_dead_globals(rw, keeps);
+        dead::remove_dead_globals(rw, keep_interface);
         Ok(())
     })
 }
 
 /// A pass on each `spirv.func`, flat and without unreachable code.
-pub(crate) fn on_functions(name: &str, run: impl Fn(&mut Rewriter, Shape) + Send + Sync + 'static) -> Pass {
+pub(crate) fn on_functions(
+    name: &str,
+    run: impl Fn(&mut Rewriter, Shape) -> Result<()> + Send + Sync + 'static,
+) -> Pass {
     Pass::on_functions(name, move |rw| {
         if rw.owner().is_some_and(|(outer, op)| outer.kind(op) == ops::FUNC) {
             let shape = Shape::settle(rw);
-            run(rw, shape);
+            run(rw, shape)?;
         }
         Ok(())
     })
+    .optimizes()
 }
 
 /// A pass on the body of each `spirv.module`.
 pub(crate) fn on_modules(name: &str, run: impl Fn(&mut Rewriter) -> Result<()> + Send + Sync + 'static) -> Pass {
-    Pass::on_op(name, ops::MODULE, move |rw, module| rw.enter(module, &run))
+    Pass::on_op(name, ops::MODULE, move |rw, module| rw.enter(module, &run)).optimizes()
 }
 
 /// The functions with a body that are no entry points.
@@ -81,29 +89,80 @@ fn callees(rw: &Rewriter) -> Vec<OpId> {
     rw.walk().filter(|&op| has_body(op) && !entries.contains(&op)).collect()
 }
 
-/// Sweeps until a round leaves the function hardly smaller.
-fn simplify(rw: &mut Rewriter, shape: Shape, algebra: &Greedy, rounds: usize) {
-    for round in 1..=rounds {
+/// Runs rounds of all the function passes, until one leaves the function hardly smaller.
+fn simplify(rw: &mut Rewriter, shape: Shape, algebra: &Greedy, unroll_limit: Option<usize>) -> Result<()> {
+    let mut unroller = Unroller { size_limit: unroll_limit, folds_afterwards: true };
+    for round in 1..=ROUNDS {
         let size = rw.op_count();
-        passes::sroa(rw);
-        passes::mem2reg(rw);
-        control::simplify_arguments(rw);
-        if round == 2 {
-            passes::sccp(rw);
-        }
-        // The driver fails only by spending its budget of rewrites. Each was sound, so that is one more limit.
-        let is_spent = algebra.run(rw).is_err();
-        control::propagate_conditions(rw);
-        control::simplify(rw, shape, Steps::ALL);
-        passes::cse(rw);
-        memory::forward_memory(rw);
-        memory::propagate_copies(rw);
-        memory::remove_dead_stores(rw, shape);
-        dead::remove_dead_lanes(rw);
-        dead::remove_dead_code(rw, shape);
-        let has_unrolled = round < rounds && control::unroll_loops(rw, shape);
-        if is_spent || rw.op_count() + size / WORTH_A_ROUND >= size && round > 1 && !has_unrolled {
+        // Constant propagation finds more once the first round has put the variables into values.
+        let propagates_constants = round == 2;
+        run_round(rw, shape, algebra, propagates_constants)?;
+        let has_unrolled = round < ROUNDS && unroller.run(rw, shape);
+        // How far the code of an `Invariant` output gets must not depend on the size of the code around it.
+        let negligible = if has_invariant_output(rw.view()) { 0 } else { size / WORTH_A_ROUND };
+        let has_shrunk = rw.op_count() + negligible < size;
+        if round > 1 && !has_unrolled && !has_shrunk {
             break;
         }
+    }
+    Ok(())
+}
+
+fn run_round(rw: &mut Rewriter, shape: Shape, algebra: &Greedy, propagates_constants: bool) -> Result<()> {
+    passes::sroa(rw);
+    passes::mem2reg(rw);
+    control::simplify_arguments(rw);
+    if propagates_constants {
+        passes::sccp(rw);
+    }
+    apply_algebra(rw, algebra)?;
+    control::propagate_conditions(rw);
+    control::simplify(rw, shape, Steps::ALL);
+    passes::cse(rw);
+    memory::forward_memory(rw);
+    memory::propagate_copies(rw);
+    memory::remove_dead_stores(rw, shape);
+    dead::remove_dead_lanes(rw);
+    dead::remove_dead_code(rw, shape);
+    Ok(())
+}
+
+/// The driver fails when it has spent its budget of rewrites. It gets a new budget as long as the function shrinks.
+/// Otherwise the rules go round in a cycle, which is a fault of ours, and the error names them.
+fn apply_algebra(rw: &mut Rewriter, algebra: &Greedy) -> Result<()> {
+    loop {
+        let size = rw.op_count();
+        match algebra.run(rw) {
+            Ok(_) => return Ok(()),
+            Err(error) if rw.op_count() >= size => return Err(error.internal()),
+            Err(_) => {}
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use spirula::{Pattern, Pipeline, Type};
+
+    use super::*;
+
+    #[test]
+    fn a_cycle_of_rules_is_an_internal_error_that_names_them() {
+        let swap = Pattern::new("swap", ops::I_SUB, |rw, op| {
+            let swapped = rw.emit(ops::I_SUB, &[rw.operand(op, 1), rw.operand(op, 0)], Type::I32);
+            rw.replace(op, &[swapped]);
+            Ok(())
+        });
+        let algebra = Greedy::new([swap]);
+        let pass = on_functions("simplify", move |rw, shape| simplify(rw, shape, &algebra, None));
+        let source = r#"spirv.func @f(%x: i32, %y: i32) -> i32 "None" {
+            %0 = spirv.ISub %x, %y : i32
+            spirv.ReturnValue %0 : i32
+        }"#;
+        let cx = Context::new([spirula_spirv::dialect()]);
+        let mut module = spirula::text::parse(&cx, source, "cycle.mlir", &Default::default()).unwrap();
+        let error = Pipeline::new([pass]).run(&mut module).unwrap_err();
+        assert!(error.is_internal());
+        assert!(error.to_string().contains("rule `swap` keeps firing"), "{error}");
     }
 }

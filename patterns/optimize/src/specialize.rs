@@ -7,7 +7,7 @@ use spirula::eval::{self, Datum, Inputs};
 use spirula::num::{Float, Int};
 use spirula::{Attr, AttrKind, Body, Context, Module, Name, NewOp, OpId, Result, Rewriter, Type, Value};
 use spirula_spirv::grammar::{Count, OperandKind, Set};
-use spirula_spirv::{Decoration, attrs, constant, keys, ops};
+use spirula_spirv::{Decoration, attrs, check_sizes, constant, keys, ops};
 
 const DEFAULT: &str = "default_value";
 
@@ -28,12 +28,32 @@ impl FromStr for Values {
     }
 }
 
+/// Which specialization constants become plain ones.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Freeze {
+    None,
+    /// Those that are given a value.
+    Given,
+    All,
+}
+
+/// Sets and freezes constants. It is an error if frozen values make the module invalid.
+pub(crate) fn specialize(rw: &mut Rewriter, values: &Values, which: Freeze) -> Result<()> {
+    set_defaults(rw, values)?;
+    match which {
+        Freeze::None => return Ok(()),
+        Freeze::Given => freeze(rw, Some(values)),
+        Freeze::All => freeze(rw, None),
+    }
+    check_sizes(rw)
+}
+
 fn spec_id(body: &Body, op: OpId) -> Option<u32> {
     Decoration::SpecId.word_in(body.cx(), body.attrs(op)).filter(|_| body.kind(op) == ops::SPEC_CONSTANT)
 }
 
 /// Changes the defaults. As in Vulkan, an id that the module lacks is ignored.
-pub(crate) fn set_defaults(rw: &mut Rewriter, values: &Values) -> Result<()> {
+fn set_defaults(rw: &mut Rewriter, values: &Values) -> Result<()> {
     let cx = rw.cx();
     for op in rw.walk().collect::<Vec<_>>() {
         let Some(text) = spec_id(rw, op).and_then(|id| values.0.get(&id)) else { continue };
@@ -62,7 +82,7 @@ fn parse(cx: &Context, text: &str, ty: Type) -> Option<Attr> {
 
 /// Gives specialization constants their defaults for good, and then those that are computed from constants their
 /// values. With `only`, just those with an id in it are frozen.
-pub(crate) fn freeze(rw: &mut Rewriter, only: Option<&Values>) {
+fn freeze(rw: &mut Rewriter, only: Option<&Values>) {
     let mut pending: Vec<(OpId, bool)> = rw.walk().map(|op| (op, false)).collect();
     pending.reverse();
     let mut seen = FxHashSet::default();

@@ -48,7 +48,12 @@ fn pass(cx: &Context, options: &PassOptions) -> Result<Pass> {
     let saturation = Saturation::new(&all)
         .clean_up(move |rw| canonicalizer.run(rw).map(drop))
         .cost(move |op| costs.iter().rfind(|cost| cost.0 == op.kind()).map_or(1, |cost| cost.1));
-    let pass = options.get("node-limit")?.into_iter().fold(saturation, Saturation::node_limit).into_pass("saturate");
+    let pass = options
+        .get("node-limit")?
+        .into_iter()
+        .fold(saturation, Saturation::node_limit)
+        .into_pass("saturate")
+        .optimizes();
     Ok(if options.all("rules").next().is_some() { pass.from_user_input() } else { pass })
 }
 

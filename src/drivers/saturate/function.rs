@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::egraph::{EGraph, Label, Labels};
 use super::explore::Explorer;
 use super::extract::{Form, Source, extract};
-use super::window::{Originals, Window, is_node, label};
+use super::window::{Originals, Window, is_node, label, may_enter};
 use super::{Effort, Saturation};
 use crate::analysis::Bits;
 use crate::analysis::known_bits::KnownBits;
@@ -65,8 +65,9 @@ impl<'a> Function<'a> {
             self.summarize(rw, op);
             let is_wanted = self.saturation.rules.has_rules(rw.kind(op))
                 || !rw.operands(op).is_empty() && rw.def(op).can_evaluate();
+            let is_wanted = is_wanted && may_enter(rw.view(), op);
             if is_wanted && rw.has_uses(rw.result(op, 0)) && !observer.is_some_and(Observer::is_at_limit) {
-                let window = Window::new(&self, rw, op);
+                let window = Window::new(&self, rw.view(), op);
                 if self.examined.insert(window.fingerprint(rw))
                     && let Some((forms, best)) = self.search(rw, &window, &mut memory)
                 {

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::egraph::{self, EGraph, Facts, Label};
 use super::function::Function;
-use crate::{Attr, Body, OpId, Traits, Value};
+use crate::{Attr, Body, OpId, Traits, Value, View};
 
 /// An op with more is a leaf, so that a window stays small.
 const MAX_OPERANDS: usize = 16;
@@ -34,31 +34,38 @@ pub(super) fn is_node(body: &Body, op: OpId) -> bool {
         && body.effects(op) & (Traits::NO_EFFECT | Traits::CONVERGENT) == Traits::NO_EFFECT
 }
 
+/// Whether the e-graph may hold the op. It folds all that it holds, which a dialect may forbid.
+pub(super) fn may_enter(view: View, op: OpId) -> bool {
+    !view.def(op).can_evaluate() || crate::eval::can_fold(view, op)
+}
+
 pub(super) fn label(body: &Body, op: OpId) -> Label {
     Label { kind: body.kind(op), attrs: body.attrs(op), ty: body.ty(body.result(op, 0)) }
 }
 
 impl Window {
-    pub(super) fn new(function: &Function, body: &Body, root: OpId) -> Self {
+    pub(super) fn new(function: &Function, view: View, root: OpId) -> Self {
+        let body = view.body();
         let mut window = Self { ops: SmallVec::new(), own: 0, float_attrs: None };
         window.admit(body, root);
-        window.grow(body, function.effort.own_ops - 1, |window, op| {
+        window.grow(view, function.effort.own_ops - 1, |window, op| {
             body.users(body.result(op, 0)).all(|user| window.ops.contains(&user))
                 && (body.has(op, Traits::CONSTANT) || function.runs_as_often(body, op, root))
         });
         window.own = window.ops.len();
-        window.grow(body, function.effort.shared_ops, |_, _| true);
+        window.grow(view, function.effort.shared_ops, |_, _| true);
         window
     }
 
     /// Takes in, breadth first, `room` more ops that `suits` accepts, and any number of constants.
-    fn grow(&mut self, body: &Body, mut room: usize, suits: impl Fn(&Self, OpId) -> bool) {
+    fn grow(&mut self, view: View, mut room: usize, suits: impl Fn(&Self, OpId) -> bool) {
+        let body = view.body();
         let mut next = 0;
         while let Some(&user) = self.ops.get(next) {
             next += 1;
             for op in body.operands(user).iter().filter_map(|&value| body.defining_op(value)) {
                 let size = usize::from(!body.has(op, Traits::CONSTANT));
-                let fits = size <= room && !self.ops.contains(&op) && is_node(body, op);
+                let fits = size <= room && !self.ops.contains(&op) && is_node(body, op) && may_enter(view, op);
                 if fits && !super::snapshot::crosses_lanes(body, op) && suits(self, op) && self.admit(body, op) {
                     room -= size;
                 }

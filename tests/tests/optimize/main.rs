@@ -1,5 +1,7 @@
 //! `-O` and its passes, tested by what the code computes. What each pass does to a given input is in `files/optimize`.
 
+mod defaults;
 mod generate;
+mod nesting;
 mod random;
 mod shaders;

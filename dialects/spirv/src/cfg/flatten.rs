@@ -35,6 +35,7 @@ pub fn flatten_regions(body: &mut Body) {
             splice(body, op);
         }
     }
+    super::localize_handles(body);
 }
 
 fn ops_with_regions(body: &Body, region: RegionId) -> impl Iterator<Item = OpId> {

@@ -3,6 +3,11 @@
 pub(crate) mod check;
 pub(crate) mod flatten;
 mod graph;
+mod handles;
+
+pub use crate::interfaces::any_member;
+pub use handles::is_handle;
+pub(crate) use handles::localize_handles;
 
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
@@ -110,6 +115,15 @@ impl Constructs {
     /// The header of the innermost construct that holds the block, apart from the one that it heads.
     pub fn around(&self, block: BlockId) -> Option<BlockId> {
         (*self.places.get(block.index())?)?.1
+    }
+
+    /// By block, how many constructs hold it, apart from the one that it heads.
+    pub(crate) fn depths(&self) -> Vec<usize> {
+        let mut depths = vec![0; self.places.len()];
+        for &block in &self.order {
+            depths[block.index()] = self.around(block).map_or(0, |header| depths[header.index()] + 1);
+        }
+        depths
     }
 
     /// The blocks from `first` up to, but without, `end`: from a header to its merge block, that is its construct.
@@ -253,7 +267,7 @@ fn can_repeat(body: &Body, op: OpId) -> bool {
 }
 
 /// Gives one use a copy of the op that defines its value.
-pub(crate) fn repeat_at_use(body: &mut Body, op: OpId, at: spirula::Use) {
+fn repeat_at_use(body: &mut Body, op: OpId, at: spirula::Use) {
     let user = body.user(at);
     let block = body.parent_block(user).filter(|_| body.has(user, Traits::TERMINATOR));
     let point = block.map_or(Point::Before(user), |block| end_of(body, block));

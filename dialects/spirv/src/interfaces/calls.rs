@@ -1,7 +1,7 @@
 //! Inlining in structured control flow.
 
 use spirula::interfaces::{CallSite, Callable, Inlining};
-use spirula::{Attr, BlockId, Body, Context, NewOp, OpId, Point, RegionId, Rewriter, Value, View};
+use spirula::{Attr, BlockId, Context, NewOp, OpId, Point, RegionId, Rewriter, Value, View};
 
 use super::{debug, returns};
 use crate::cfg::{self, Constructs};
@@ -12,6 +12,8 @@ pub(super) fn callable() -> Callable {
         .inlining(inlining)
         .prepare_callee(prepare_callee)
         .prepare_caller(prepare_caller)
+        .nesting(|body| Constructs::new(body).depths())
+        .static_slots()
         .finish(debug::finish)
 }
 
@@ -59,6 +61,10 @@ fn keep_non_uniform(rw: &mut Rewriter, value: Value, at: Point) {
 }
 
 fn prepare_callee(rw: &mut Rewriter, _: RegionId) -> bool {
+    // Only a return gives this memory back, so in a loop the copy would take more on every iteration.
+    if rw.walk().any(|op| rw.kind(op) == ops::VARIABLE_LENGTH_ARRAY_INTEL) {
+        return false;
+    }
     if rw.walk().any(|op| matches!(rw.kind(op), ops::RETURN | ops::RETURN_VALUE) && rw.parent_op(op).is_some()) {
         crate::flatten_regions(rw);
     }
@@ -86,7 +92,6 @@ fn prepare_caller(rw: &mut Rewriter, _: RegionId) -> Vec<(OpId, CallSite)> {
         }
     }
     debug::restate_after_calls(rw);
-    sample_at_uses(rw);
     for &call in &calls {
         rw.parent_block(call).into_iter().for_each(|block| empty_loop_header(rw, block));
     }
@@ -105,17 +110,6 @@ fn prepare_caller(rw: &mut Rewriter, _: RegionId) -> Vec<(OpId, CallSite)> {
         block => in_continue[block.index()].then_some((call, CallSite::MustReturn)),
     };
     calls.into_iter().filter_map(site).collect()
-}
-
-/// A sampled image must be made in the block that uses it, and a call between the two may split that block.
-fn sample_at_uses(body: &mut Body) {
-    for op in body.walk().filter(|&op| body.kind(op) == ops::SAMPLED_IMAGE).collect::<Vec<_>>() {
-        let uses: Vec<_> = body.uses(body.result(op, 0)).collect();
-        if uses.iter().any(|&at| body.next_op(op) != Some(body.user(at))) {
-            uses.into_iter().for_each(|at| cfg::repeat_at_use(body, op, at));
-            body.erase(op);
-        }
-    }
 }
 
 /// Moves the code of a loop header into a block of its own, which can be split without moving the merge instruction.

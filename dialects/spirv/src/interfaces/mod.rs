@@ -2,6 +2,8 @@
 
 mod calls;
 mod debug;
+mod invariance;
+mod memory;
 mod modes;
 mod private;
 mod returns;
@@ -12,10 +14,11 @@ use spirula::eval::Datum;
 use spirula::{Attr, Body, Dialect, OpDef, OpId, Traits, View};
 
 pub use debug::is_debug_info;
+pub use memory::any_member;
 pub use modes::declares;
 pub(crate) use modes::is_storage_only;
 
-use crate::{Capability, Decoration, MemoryAccess, keys, ops};
+use crate::{Capability, Decoration, MemoryAccess, StorageClass, cfg, keys, ops, types};
 
 pub(crate) fn attach_dialect(dialect: Dialect) -> Dialect {
     dialect.debug_attrs(&keys::DEBUG).fold_if(modes::may_fold).inherit_attrs(rewriting::inherited, rewriting::may_match)
@@ -24,8 +27,11 @@ pub(crate) fn attach_dialect(dialect: Dialect) -> Dialect {
 pub(crate) fn attach(def: OpDef) -> OpDef {
     let def = slots::attach(rewriting::attach(def));
     match def.kind() {
-        ops::MODULE => def.internal_symbols(internal_symbols).localize_globals(private::localize),
-        ops::FUNC => def.with(calls::callable()),
+        ops::MODULE => def
+            .internal_symbols(internal_symbols)
+            .localize_globals(private::localize)
+            .protect_from_optimization(invariance::mark, invariance::unmark),
+        ops::FUNC => def.with(calls::callable()).repair_after_passes(|rw| cfg::localize_handles(rw)),
         ops::FUNCTION_CALL => def.call(keys::CALLEE),
         ops::RETURN | ops::RETURN_VALUE => def.traits(Traits::RETURNS),
         ops::BRANCH_CONDITIONAL => def.branch(|_, _, truth| Some(usize::from(!truth.as_bool()?))),
@@ -69,7 +75,9 @@ fn internal_symbols(module: View) -> Vec<OpId> {
         let has = |decoration: Decoration| decoration.is_in(cx, module.attrs(op));
         match module.kind(op) {
             ops::FUNC => !has(Decoration::LinkageAttributes) && !has(Decoration::ReferencedIndirectlyINTEL),
-            ops::GLOBAL_VARIABLE | ops::GLOBAL_UNTYPED_VARIABLE_KHR => !has(Decoration::LinkageAttributes),
+            ops::GLOBAL_VARIABLE | ops::GLOBAL_UNTYPED_VARIABLE_KHR => {
+                !has(Decoration::LinkageAttributes) && !is_payload_with_location(&module, op)
+            }
             ops::GLOBAL_CONSTANT
             | ops::SPEC_CONSTANT
             | ops::SPEC_CONSTANT_COMPOSITE
@@ -79,4 +87,12 @@ fn internal_symbols(module: View) -> Vec<OpId> {
         }
     };
     module.walk().filter(is_internal).collect()
+}
+
+/// The ray tracing instructions of `SPV_NV_ray_tracing` name a payload by its location, and not by its symbol.
+fn is_payload_with_location(module: &Body, variable: OpId) -> bool {
+    let cx = module.cx();
+    let class = module.attr(variable, keys::TYPE).and_then(|ty| types::storage_class(cx, ty.as_type(cx)?));
+    matches!(class, Some(StorageClass::RayPayloadKHR | StorageClass::CallableDataKHR))
+        && Decoration::Location.is_in(cx, module.attrs(variable))
 }

@@ -43,7 +43,8 @@ pub(crate) fn is_storage_only(view: View, ty: Type) -> bool {
     !declares(view, &[arithmetic]) && declares(view, STORAGE)
 }
 
-/// Evaluation rounds to nearest and keeps denormals, which float controls may forbid.
+/// Evaluation rounds to nearest and keeps denormals, which float controls may forbid. It may also round
+/// otherwise than the device does, which an `Invariant` output would show.
 pub(super) fn may_fold(view: View, op: OpId) -> bool {
     const CONTROLS: &[Capability] = &[
         Capability::RoundingModeRTZ,
@@ -56,6 +57,7 @@ pub(super) fn may_fold(view: View, op: OpId) -> bool {
             || grammar::instruction(view.kind(op)).is_some_and(|row| row.class == Class::Composite)
     };
     let is_integer = |value| view.ty(value).element(view.cx()).int_width(view.cx()).is_some();
+    let may_round = || !declares(view, CONTROLS) && view.attr(op, keys::FEEDS_INVARIANT).is_none();
     !view.results(op).any(|value| is_storage_only(view, view.ty(value)))
-        && (view.inputs(op).chain(view.results(op)).all(is_integer) || !declares(view, CONTROLS) || only_moves_bits())
+        && (view.inputs(op).chain(view.results(op)).all(is_integer) || may_round() || only_moves_bits())
 }

@@ -10,6 +10,9 @@ use super::debug;
 use crate::cfg::{self, Constructs};
 use crate::{Capability, LoopControl, ops};
 
+/// How deep SPIR-V lets constructs nest.
+const MAX_NESTING: usize = 1023;
+
 /// Gives false if that cannot be done. The function then means what it did.
 pub(super) fn return_once(rw: &mut Rewriter) -> bool {
     let constructs = Constructs::new(rw);
@@ -22,6 +25,9 @@ pub(super) fn return_once(rw: &mut Rewriter) -> bool {
     }
     cfg::remove_unreachable_blocks(rw);
     let constructs = Constructs::new(rw);
+    if constructs.depths().into_iter().any(|depth| depth >= MAX_NESTING) {
+        return false;
+    }
     let (returns, nests) = (returns(rw, &constructs), nests(rw, &constructs));
     let result = returns.first().and_then(|&(_, op)| Some(rw.ty(*rw.operands(op).first()?)));
     if result.is_some_and(|ty| !cfg::can_merge(rw.view(), ty)) {

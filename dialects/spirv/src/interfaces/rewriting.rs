@@ -65,16 +65,17 @@ pub(super) fn inherited(cx: &Context, matched: &[Attr], kind: OpKind, mut attrs:
 pub(super) fn may_match(cx: &Context, kind: OpKind, attrs: Attr) -> bool {
     let is_understood = |key: &str| {
         matches!(key, "indices" | "components" | keys::NAME | keys::LINE)
-            || matches!(
-                Decoration::from_key(key),
-                None | Some(
-                    Decoration::RelaxedPrecision
-                        | Decoration::NoContraction
-                        | Decoration::NoSignedWrap
-                        | Decoration::NoUnsignedWrap
-                        | Decoration::FPFastMathMode
+            || key != keys::FEEDS_INVARIANT
+                && matches!(
+                    Decoration::from_key(key),
+                    None | Some(
+                        Decoration::RelaxedPrecision
+                            | Decoration::NoContraction
+                            | Decoration::NoSignedWrap
+                            | Decoration::NoUnsignedWrap
+                            | Decoration::FPFastMathMode
+                    )
                 )
-            )
     };
     computation(kind).is_none() || attrs.entries(cx).iter().all(|&(key, _)| is_understood(cx.str(key)))
 }

@@ -11,6 +11,10 @@ pub const BLOCK_NAMES: &str = "spirv.block_names";
 /// The attributes that never change what an op means.
 pub const DEBUG: [&str; 3] = [NAME, LINE, BLOCK_NAMES];
 
+/// While a pass [optimizes](spirula::Pass::optimizes), marks the ops that an `Invariant` output depends on, and the
+/// functions of a module that has such an output. The pass must leave the marked ops as they are.
+pub const FEEDS_INVARIANT: &str = "spirv.feeds_invariant";
+
 /// The name of a symbol.
 pub const SYM_NAME: &str = "sym_name";
 /// The type of a module-level op's result.

@@ -8,6 +8,8 @@ use spirula::rules::RuleSet;
 use spirula::{Body, Context, OpId, Pattern, Result};
 use spirula_spirv::attrs;
 
+pub(crate) use natives::has_invariant_output;
+
 const FILES: [(&str, &str); 5] = [
     ("integer.rules", include_str!("../../rules/integer.rules")),
     ("logic.rules", include_str!("../../rules/logic.rules")),

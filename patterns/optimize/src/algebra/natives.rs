@@ -22,6 +22,7 @@ pub(super) fn rule_set(cx: &Context) -> RuleSet {
         .native("is_shader", is_shader)
         .native("is_argument", |view: View, value: Value| view.as_arg(value).is_some())
         .native("selects_composites", |view: View| Version::usable(view) >= Version::V1_4)
+        .native("has_invariant_output", has_invariant_output)
         .native("loose", is_loose)
         .native("member_count", |view: View, ty: Type| types::element_count(view.cx(), ty))
         .native("after_prefix", |_: View, path: Vec<u32>, prefix: Vec<u32>| {
@@ -37,6 +38,11 @@ pub(super) fn rule_set(cx: &Context) -> RuleSet {
 
 fn is_shader(view: View) -> bool {
     declares(view, &[Capability::Shader])
+}
+
+/// Whether the function belongs to a module with an `Invariant` output.
+pub(crate) fn has_invariant_output(view: View) -> bool {
+    view.owner().is_some_and(|(module, function)| module.attr(function, keys::FEEDS_INVARIANT).is_some())
 }
 
 /// Whether the op has no decoration.

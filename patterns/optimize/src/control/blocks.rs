@@ -2,15 +2,16 @@
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use spirula::{BlockId, Body, Edge, Point, Rewriter, Traits, Value};
+use spirula::{BlockId, Edge, Point, Rewriter, Value, View};
 use spirula_spirv::{cfg, is_debug_info, keys, ops};
 
+use super::convergence::{may_leave_loop, may_leave_selection, observes_convergence};
 use super::{Shape, Sweep, is_arm, is_exit, jump, label, source};
 
 impl Sweep<'_> {
     /// Moves into a block each block that only it leads to, for as long as there is one.
     pub(super) fn absorb_successors(&mut self, rw: &mut Rewriter, block: BlockId) {
-        while let Some(edge) = jump(rw, block).filter(|&edge| self.can_absorb(rw, block, edge)) {
+        while let Some(edge) = jump(rw, block).filter(|&edge| self.can_absorb(rw.view(), block, edge)) {
             let (branch, next) = (rw.edge_op(edge), rw.target(edge));
             let args = SmallVec::<[Value; 8]>::from_slice(rw.edge_args(edge));
             let (mark, names) = (cfg::merge_op(rw, block), rw.attr(branch, keys::BLOCK_NAMES));
@@ -24,7 +25,8 @@ impl Sweep<'_> {
         }
     }
 
-    fn can_absorb(&self, body: &Body, block: BlockId, edge: Edge) -> bool {
+    fn can_absorb(&self, view: View, block: BlockId, edge: Edge) -> bool {
+        let body = view.body();
         let next = body.target(edge);
         if next == block || body.incoming(next).any(|other| other != edge) {
             return false;
@@ -41,12 +43,17 @@ impl Sweep<'_> {
         let Some(header) = header else { return true };
         // The block takes over the label, so its code now runs after the invocations have met again.
         let follows_switch = |edge| body.kind(body.edge_op(edge)) == ops::SWITCH;
-        let is_last_of_body =
-            cfg::continue_target(body, header) == Some(next) && self.constructs.around(block) == Some(header);
-        let is_convergent = |op| body.effects(op).contains(Traits::CONVERGENT) && !is_debug_info(body, op);
-        is_arm(body, block)
-            && !body.incoming(block).any(follows_switch)
-            && (is_last_of_body || !body.ops(block).any(is_convergent))
+        if !is_arm(body, block) || body.incoming(block).any(follows_switch) {
+            return false;
+        }
+        match cfg::continue_target(body, header) {
+            Some(target) if target != next => {
+                may_leave_loop(view, block) && !self.observes_convergence.get_or_init(|| observes_convergence(view))
+            }
+            // The last block of a loop's body already runs with all the invocations that continue.
+            Some(_) if self.constructs.around(block) == Some(header) => true,
+            _ => may_leave_selection(body, block),
+        }
     }
 
     /// Leads each edge of the block past a successor that holds nothing but a branch.

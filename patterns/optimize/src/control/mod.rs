@@ -6,10 +6,13 @@
 mod arguments;
 mod blocks;
 mod branches;
+mod convergence;
 mod dissolve;
 mod select;
 mod trips;
 mod unroll;
+
+use std::cell::OnceCell;
 
 use smallvec::SmallVec;
 use spirula::{BlockId, Body, Edge, NewOp, OpId, Rewriter, Traits, Value};
@@ -18,7 +21,7 @@ use spirula_spirv::{SelectionControl, keys, ops};
 
 pub(crate) use arguments::simplify_arguments;
 pub(crate) use branches::propagate_conditions;
-pub(crate) use unroll::unroll_loops;
+pub(crate) use unroll::Unroller;
 
 /// What kind of control flow a function has. The passes keep it so.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -82,7 +85,8 @@ pub(crate) fn simplify(rw: &mut Rewriter, shape: Shape, steps: Steps) {
         cfg::remove_unreachable_blocks(rw);
         constructs = Constructs::new(rw);
     }
-    let mut sweep = Sweep { constructs: &constructs, shape, left_unreachable: false };
+    let mut sweep =
+        Sweep { constructs: &constructs, shape, left_unreachable: false, observes_convergence: OnceCell::new() };
     for &block in constructs.order().iter().rev() {
         if rw.block_region(block).is_none() {
             continue;
@@ -117,6 +121,7 @@ struct Sweep<'a> {
     constructs: &'a Constructs,
     shape: Shape,
     left_unreachable: bool,
+    observes_convergence: OnceCell<bool>,
 }
 
 /// The edge by which a merge instruction of another block names this one.

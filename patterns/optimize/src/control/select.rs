@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use spirula::{BlockId, Body, Edge, OpId, Rewriter, Traits, Type, TypeKind, Value};
 use spirula_spirv::grammar::{self, Set};
-use spirula_spirv::{SelectionControl, Version, cfg, is_debug_info, ops};
+use spirula_spirv::{SelectionControl, Version, cfg, is_debug_info, keys, ops};
 
 use super::{Shape, Sweep, asks, branch_instead, is_arm, is_exit, jump};
 use crate::memory::is_always_readable;
@@ -26,7 +26,7 @@ struct Arm {
 impl Sweep<'_> {
     pub(super) fn convert_if(&mut self, rw: &mut Rewriter, header: BlockId) {
         let Some(branch) = rw.last_op(header).filter(|&op| rw.kind(op) == ops::BRANCH_CONDITIONAL) else { return };
-        if asks(rw, header, SelectionControl::DontFlatten) {
+        if asks(rw, header, SelectionControl::DontFlatten) || rw.attr(branch, keys::FEEDS_INVARIANT).is_some() {
             return;
         }
         let budget = if asks(rw, header, SelectionControl::Flatten) { ASKED_BUDGET } else { BUDGET };

@@ -3,45 +3,104 @@
 //! The loop becomes a switch that its breaks leave, around one switch for each trip that its continues leave. A break
 //! cannot cross the inner switch, so a loop with breaks is unrolled only if the inner switches will dissolve.
 
-use spirula::{BlockId, Body, Edge, Mapping, OpId, Point, Rewriter};
+use spirula::{BlockId, Body, Edge, Mapping, OpId, Point, Rewriter, eval};
 use spirula_spirv::cfg::{self, Constructs};
-use spirula_spirv::{LoopControl, is_debug_info, ops};
+use spirula_spirv::{LoopControl, PointerType, StorageClass, is_debug_info, keys, ops, types};
 
 use super::dissolve::Spine;
 use super::trips::Trip;
 use super::{Shape, Steps, entering, source, take_edge};
 
-/// The most trips, and the most instructions in all of them, where the loop asks to be unrolled.
+/// The most trips of a loop that asks to be unrolled.
 const ASKED_TRIPS: usize = 1024;
-const ASKED_SIZE: usize = 1 << 16;
-/// The most trips where it does not.
+/// The most trips of a loop that does not.
 const TRIPS: usize = 32;
-/// A function of more ops than this grows no further.
-const FUNCTION_SIZE: usize = 1 << 20;
+/// By default a function may grow to this many instructions, or to [`GROWTH_FACTOR`] times its size if that is more.
+const SMALL_FUNCTION: usize = 1000;
+const GROWTH_FACTOR: usize = 4;
+/// The most instructions of a function whose loop must be unrolled for it to be valid.
+const LEGALIZED_FUNCTION: usize = 1 << 20;
 
-/// Unrolls the innermost loops that can be, and tells whether there were any.
-pub(crate) fn unroll_loops(rw: &mut Rewriter, shape: Shape) -> bool {
-    if shape != Shape::Structured || rw.blocks(rw.root()).all(|block| cfg::continue_target(rw, block).is_none()) {
-        return false;
-    }
-    let constructs = Constructs::new(rw);
-    // The place of the last loop that was unrolled. The blocks of a loop around it are no longer known.
-    let mut unrolled = None;
-    for (place, &header) in constructs.order().iter().enumerate().rev() {
-        let Some(found) = Loop::at(rw, &constructs, header) else { continue };
-        if unrolled.is_none_or(|inner| place + found.blocks.len() <= inner)
-            && let Some(plan) = found.plan(rw, &constructs)
-            && (!plan.has_breaks || cfg::export_values(rw, found.blocks, found.merge))
-        {
-            found.unroll(rw, &plan);
-            unrolled = Some(place);
+/// Unrolls the loops of one function, within one limit on its size however often it is run.
+pub(crate) struct Unroller {
+    /// The most instructions that the function may grow to. If `None`, it follows from the size at the first run.
+    pub size_limit: Option<usize>,
+    /// Whether the copies will be folded, so that a loop that then gets smaller needs no room to grow.
+    pub folds_afterwards: bool,
+}
+
+impl Unroller {
+    /// Unrolls the innermost loops that can be, and tells whether there were any.
+    pub(crate) fn run(&mut self, rw: &mut Rewriter, shape: Shape) -> bool {
+        if shape != Shape::Structured || rw.blocks(rw.root()).all(|block| cfg::continue_target(rw, block).is_none()) {
+            return false;
         }
+        let constructs = Constructs::new(rw);
+        let mut size: usize = constructs.order().iter().map(|&block| instruction_count(rw, block)).sum();
+        let limit = *self.size_limit.get_or_insert(SMALL_FUNCTION.max(GROWTH_FACTOR * size));
+        // The place of the last loop that was unrolled. The blocks of a loop around it are no longer known.
+        let mut last_unrolled = None;
+        for (place, &header) in constructs.order().iter().enumerate().rev() {
+            let Some(found) = Loop::at(rw, &constructs, header) else { continue };
+            if last_unrolled.is_some_and(|inner| inner < place + found.blocks.len()) {
+                continue;
+            }
+            let Some(plan) = found.plan(rw, &constructs) else { continue };
+            let sizes = found.sizes(rw, &constructs, &plan);
+            let shrinks = plan.trips == 1 || sizes.folded <= sizes.rolled;
+            let is_free = plan.trips == 1 || shrinks && self.folds_afterwards;
+            let growth = if is_free { 0 } else { sizes.copied.saturating_sub(sizes.rolled) };
+            let is_chosen = if plan.is_asked && found.any_op(rw, picks_local_handle) {
+                size + growth <= LEGALIZED_FUNCTION
+            } else {
+                // Whether a loop fits depends on unrelated code, which an `Invariant` output must not.
+                let feeds_invariant = found.any_op(rw, |body, op| body.attr(op, keys::FEEDS_INVARIANT).is_some());
+                (plan.is_asked || shrinks) && (growth == 0 || size + growth <= limit) && !feeds_invariant
+            };
+            if is_chosen && (!plan.has_breaks || cfg::export_values(rw, found.blocks, found.merge)) {
+                found.unroll(rw, &plan);
+                size += growth;
+                last_unrolled = Some(place);
+            }
+        }
+        if last_unrolled.is_some() {
+            cfg::remove_unreachable_blocks(rw);
+            super::simplify(rw, shape, Steps { merge_blocks: true, ..Steps::default() });
+        }
+        last_unrolled.is_some()
     }
-    if unrolled.is_some() {
-        cfg::remove_unreachable_blocks(rw);
-        super::simplify(rw, shape, Steps { merge_blocks: true, ..Steps::default() });
-    }
-    unrolled.is_some()
+}
+
+/// The ops of a block that become instructions of the function in a binary.
+fn code(body: &Body, block: BlockId) -> impl Iterator<Item = OpId> {
+    body.ops(block).filter(|&op| !cfg::is_global(body, op) && !is_debug_info(body, op))
+}
+
+/// The label, the phis and the code of a block.
+fn instruction_count(body: &Body, block: BlockId) -> usize {
+    1 + body.args(block).len() + code(body, block).count()
+}
+
+/// Whether the op indexes a local array of images or samplers at run time. Compilers of HLSL write these, but Vulkan
+/// has no such variables, and only constant indices let the array be split and promoted.
+fn picks_local_handle(body: &Body, op: OpId) -> bool {
+    let cx = body.cx();
+    let is_local_handle = |pointer: PointerType| {
+        let element = std::iter::successors(Some(pointer.pointee()), |&ty| types::element(cx, ty, 0)).last();
+        pointer.storage_class() == StorageClass::Function && element.is_some_and(|ty| cfg::is_handle(cx, ty))
+    };
+    matches!(body.kind(op), ops::ACCESS_CHAIN | ops::IN_BOUNDS_ACCESS_CHAIN)
+        && PointerType::of(cx, body.ty(body.result(op, 0))).is_some_and(is_local_handle)
+        && body.operands(op)[1..].iter().any(|&index| eval::scalar_constant(body, index).is_none())
+}
+
+/// How many instructions a loop has.
+struct Sizes {
+    rolled: usize,
+    /// Once it is unrolled, at most.
+    copied: usize,
+    /// Once it is unrolled and what is constant in each trip is folded, roughly.
+    folded: usize,
 }
 
 struct Loop<'a> {
@@ -58,6 +117,9 @@ struct Plan {
     /// The edge that every trip passes by and the last one takes; none if no trip gets to the back edge.
     exit: Option<Edge>,
     has_breaks: bool,
+    has_nested_continues: bool,
+    /// Whether the loop has the hint `Unroll`.
+    is_asked: bool,
 }
 
 impl<'a> Loop<'a> {
@@ -99,10 +161,11 @@ impl<'a> Loop<'a> {
         if has_breaks && has_nested_continues || breaks().chain(continues()).any(is_in_switch) {
             return None;
         }
-        let plan = Plan { trips, exit, has_breaks };
-        let (rolled, unrolled) = self.sizes(rw, constructs, &plan);
-        let may_grow = is_asked && unrolled <= ASKED_SIZE && rw.op_count() <= FUNCTION_SIZE;
-        (trips == 1 || unrolled <= rolled || may_grow).then_some(plan)
+        Some(Plan { trips, exit, has_breaks, has_nested_continues, is_asked })
+    }
+
+    fn any_op(&self, body: &Body, test: fn(&Body, OpId) -> bool) -> bool {
+        self.blocks.iter().flat_map(|&block| body.ops(block)).any(|op| test(body, op))
     }
 
     /// Blocks that control cannot avoid on its way from the header to the back edge.
@@ -148,34 +211,46 @@ impl<'a> Loop<'a> {
         None
     }
 
-    /// The instructions of the loop, and about how many are left of its trips once they are folded.
-    fn sizes(&self, rw: &Rewriter, constructs: &Constructs, plan: &Plan) -> (usize, usize) {
+    fn sizes(&self, rw: &Rewriter, constructs: &Constructs, plan: &Plan) -> Sizes {
         let mut trip = self.first_trip(rw, constructs);
         trip.advance(self.back_edge);
         let test = plan.exit.and_then(|exit| source(rw, exit));
-        let (mut rolled, mut each, mut last) = (0, 0, 0);
+        // The instructions of the loop, of one copy, of one folded copy, and of the last copy, which ends at the test.
+        let (mut rolled, mut copy, mut folded, mut last) = (0, 0, 0, 0);
         for &block in self.blocks {
-            let is_code = |&op: &OpId| !cfg::is_global(rw, op) && !is_debug_info(rw, op);
-            let stays = |&op: &OpId| rw.results(op).next().is_none_or(|value| trip.value(value).is_none());
-            let (frame, code) = (1 + rw.args(block).len(), || rw.ops(block).filter(is_code));
-            rolled += frame + code().count();
-            each += frame + code().filter(stays).count();
+            let count = instruction_count(rw, block);
+            let is_constant = |&op: &OpId| rw.results(op).next().is_some_and(|value| trip.value(value).is_some());
+            let constants = code(rw, block).filter(is_constant).count();
             // What joins the header, the body, the continue construct and the next trip goes.
-            each -= match block {
-                _ if block == self.header => frame + 2,
-                _ if block == self.continue_target && rw.incoming(block).nth(1).is_none() => frame + 1,
-                _ => 0,
+            let label_and_phis = 1 + rw.args(block).len();
+            let joints = if block == self.header {
+                label_and_phis + 2
+            } else if block == self.continue_target && rw.incoming(block).nth(1).is_none() {
+                label_and_phis + 1
+            } else {
+                0
             };
+            rolled += count;
+            copy += count - joints;
+            folded += count - joints - constants;
             if Some(block) == test {
-                last = each;
+                last = folded;
             }
         }
+        // A test that is always passed loses its branch, and the label after it.
         let passes_test = test.is_some_and(|test| {
             Some(test) != source(rw, self.back_edge) && rw.successors(test).all(|to| to != self.continue_target)
         });
-        let each = each.saturating_sub(if passes_test { 2 } else { 0 });
-        let around = if plan.has_breaks { 3 + rw.args(self.merge).len() } else { 0 };
-        (rolled + 2 + rw.args(self.merge).len(), (plan.trips - 1) * each + last.min(each) + around)
+        let folded = folded.saturating_sub(if passes_test { 2 } else { 0 });
+        // A switch that stays has a merge instruction, the switch itself and a label.
+        let merge_phis = rw.args(self.merge).len();
+        let outer_switch = if plan.has_breaks { 3 + merge_phis } else { 0 };
+        let inner_switch = if plan.has_nested_continues { 3 } else { 0 };
+        Sizes {
+            rolled: rolled + 2 + merge_phis,
+            copied: plan.trips * (copy + inner_switch) + outer_switch,
+            folded: (plan.trips - 1) * folded + last.min(folded) + outer_switch,
+        }
     }
 
     fn unroll(&self, rw: &mut Rewriter, plan: &Plan) {

@@ -1,7 +1,7 @@
 //! Dead functions, variables and specialization constants. The writer leaves out unused types and plain constants.
 
-use spirula::{Attr, Body, Name, OpId, Rewriter, passes};
-use spirula_spirv::{BuiltIn, Decoration, PointerType, StorageClass, keys, ops};
+use spirula::{Attr, Body, Context, Name, OpId, Rewriter, passes};
+use spirula_spirv::{BuiltIn, Decoration, PointerType, StorageClass, cfg::any_member, keys, ops};
 
 /// Erases the symbols of a module that its entry points and exports do not use. To be listed in an entry point's
 /// interface is no use, except for a variable whose mere presence the pipeline sees.
@@ -23,28 +23,31 @@ pub(crate) fn remove_dead_globals(rw: &mut Rewriter, keeps_interface: bool) {
     }
 }
 
-fn storage_class(body: &Body, op: OpId) -> Option<StorageClass> {
+fn pointer_type(body: &Body, op: OpId) -> Option<PointerType> {
     let ty = body.attr(op, keys::TYPE).filter(|_| body.kind(op) == ops::GLOBAL_VARIABLE)?.as_type(body.cx())?;
-    PointerType::of(body.cx(), ty).map(PointerType::storage_class)
+    PointerType::of(body.cx(), ty)
 }
 
-/// The next stage may read an output that is never written, and some inputs turn on shading by the sample.
+/// Whether the decorations of an input, or of one of its members, turn on sample shading.
+fn shades_samples(cx: &Context, decorations: Attr) -> bool {
+    let built_in = decorations.get(cx, Decoration::BuiltIn.key()).and_then(|name| BuiltIn::of_decoration(cx, name));
+    Decoration::Sample.is_in(cx, decorations) || matches!(built_in, Some(BuiltIn::SampleId | BuiltIn::SamplePosition))
+}
+
+/// The next stage may read an output that is never written, and some inputs turn on sample shading.
 fn is_seen(body: &Body, op: OpId) -> bool {
     let cx = body.cx();
-    let built_in = body.attr(op, Decoration::BuiltIn.key()).and_then(|name| BuiltIn::of_decoration(cx, name));
-    match storage_class(body, op) {
-        Some(StorageClass::Input) => {
-            Decoration::Sample.is_in(cx, body.attrs(op))
-                || matches!(built_in, Some(BuiltIn::SampleId | BuiltIn::SamplePosition))
+    let Some(pointer) = pointer_type(body, op) else { return true };
+    match pointer.storage_class() {
+        StorageClass::Input => {
+            shades_samples(cx, body.attrs(op)) || any_member(cx, pointer.pointee(), |member| shades_samples(cx, member))
         }
-        Some(
-            StorageClass::Uniform
-            | StorageClass::UniformConstant
-            | StorageClass::StorageBuffer
-            | StorageClass::PushConstant
-            | StorageClass::Private
-            | StorageClass::Workgroup,
-        ) => false,
+        StorageClass::Uniform
+        | StorageClass::UniformConstant
+        | StorageClass::StorageBuffer
+        | StorageClass::PushConstant
+        | StorageClass::Private
+        | StorageClass::Workgroup => false,
         _ => true,
     }
 }
@@ -53,7 +56,7 @@ fn is_seen(body: &Body, op: OpId) -> bool {
 fn is_offered(body: &Body, op: OpId) -> bool {
     match body.kind(op) {
         ops::SPEC_CONSTANT | ops::GLOBAL_UNTYPED_VARIABLE_KHR => true,
-        _ => storage_class(body, op)
-            .is_some_and(|class| !matches!(class, StorageClass::Private | StorageClass::Workgroup)),
+        _ => pointer_type(body, op)
+            .is_some_and(|pointer| !matches!(pointer.storage_class(), StorageClass::Private | StorageClass::Workgroup)),
     }
 }

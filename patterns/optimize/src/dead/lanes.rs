@@ -3,7 +3,7 @@
 use spirula::{Body, OpId, Rewriter, Traits, Type, TypeKind, Value};
 use spirula_spirv::{cfg, is_debug_info, ops, types};
 
-use crate::algebra::words;
+use crate::algebra::{has_invariant_output, words};
 
 /// A bit for each lane. A value that has none, or more than fit, is read whole or not at all.
 type Lanes = u32;
@@ -12,7 +12,8 @@ const ALL: Lanes = Lanes::MAX;
 pub(crate) fn remove_dead_lanes(rw: &mut Rewriter) {
     let is_builder = |op| matches!(rw.kind(op), ops::COMPOSITE_INSERT | ops::COMPOSITE_CONSTRUCT | ops::VECTOR_SHUFFLE);
     let builders: Vec<OpId> = rw.walk().filter(|&op| is_builder(op)).collect();
-    if builders.is_empty() {
+    // Which lanes are read depends on unrelated code, which the way to an `Invariant` output must not.
+    if builders.is_empty() || has_invariant_output(rw.view()) {
         return;
     }
     let read = solve(rw);

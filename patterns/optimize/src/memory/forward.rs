@@ -30,8 +30,15 @@ struct Key {
     root: usize,
     path: SmallVec<[Index; 3]>,
     version: Version,
-    /// Whether the load is relaxed, and whether it is non-uniform.
-    marks: [bool; 2],
+    marks: Marks,
+}
+
+/// What two loads must agree in for one to stand for the other.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+struct Marks {
+    is_relaxed: bool,
+    is_non_uniform: bool,
+    feeds_invariant: bool,
 }
 
 #[derive(Default)]
@@ -158,7 +165,7 @@ impl Forwarder {
         if let Write::Store { op: store, place: stored, .. } = &self.writes[key.version as usize]
             && stored.covers(place)
             && place.path[stored.path.len()..].iter().all(|index| index.base.is_none())
-            && !key.marks[1]
+            && !key.marks.is_non_uniform
             && (view.kind(op) == ops::STORE || !may_be_out_of_buffer(&view, view.operand(op, 0)))
         {
             return Some((view.operand(*store, 1), stored.path.len()));
@@ -170,7 +177,7 @@ impl Forwarder {
             if let Some(&load) = self.loads.get(key).filter(|&&load| dominates(load)) {
                 return Some((view.result(load, 0), key.path.len()));
             }
-            key.path.pop().filter(|index| index.base.is_none() && !key.marks[1])?;
+            key.path.pop().filter(|index| index.base.is_none() && !key.marks.is_non_uniform)?;
         }
     }
 
@@ -179,13 +186,16 @@ impl Forwarder {
         if place.root.sharing == Sharing::Volatile {
             return self.fence(NOT_LOCAL);
         }
-        let marks =
-            [Decoration::RelaxedPrecision, Decoration::NonUniform].map(|mark| mark.is_in(rw.cx(), rw.attrs(op)));
+        let marks = Marks {
+            is_relaxed: Decoration::RelaxedPrecision.is_in(rw.cx(), rw.attrs(op)),
+            is_non_uniform: Decoration::NonUniform.is_in(rw.cx(), rw.attrs(op)),
+            feeds_invariant: rw.attr(op, keys::FEEDS_INVARIANT).is_some(),
+        };
         let mut key = Key { root: place.root.id, path: place.path.clone(), version: self.version(&place), marks };
         let mut known = self.known(rw.view(), dominance, op, &place, &mut key);
         if known.is_none()
             && place.root.sharing == Sharing::Constant
-            && !marks[1]
+            && !marks.is_non_uniform
             && let Some(whole) = load_whole_input(rw, op)
         {
             self.loads.insert(Key { path: SmallVec::new(), ..key }, whole);
@@ -202,8 +212,12 @@ impl Forwarder {
         if place.root.sharing == Sharing::Volatile {
             return self.fence(NOT_LOCAL);
         }
-        let mut key =
-            Key { root: place.root.id, path: place.path.clone(), version: self.version(&place), marks: [false; 2] };
+        let mut key = Key {
+            root: place.root.id,
+            path: place.path.clone(),
+            version: self.version(&place),
+            marks: Marks::default(),
+        };
         // What another stage reads of an output is defined only once it is stored.
         let holds_it =
             self.known(rw.view(), dominance, op, &place, &mut key) == Some((rw.operand(op, 1), place.path.len()));

@@ -2,13 +2,13 @@
 //!
 //! All buffers may alias each other, whatever their decorations say, since one buffer can be bound twice.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spirula::eval::scalar_constant;
 use spirula::{Attr, Body, Context, Name, OpId, Type, Value, View};
 use spirula_spirv::{
-    BuiltIn, Decoration, PointerType, RuntimeArrayType, StorageClass, StructType, is_debug_info, is_plain_access, keys,
-    ops, types,
+    BuiltIn, Decoration, PointerType, RuntimeArrayType, StorageClass, StructType, cfg::any_member, is_debug_info,
+    is_plain_access, keys, ops, types,
 };
 
 /// Who can change the memory of a root.
@@ -221,7 +221,12 @@ impl Memory {
         let variable = view.defining_op(base).filter(|&op| view.kind(op) == ops::VARIABLE);
         let declaration = global.or(variable.map(|op| view.attrs(op)));
         let is_volatile = declaration.is_some_and(|attrs| changes_unseen(cx, attrs))
-            || pointee.is_none_or(|ty| *self.volatile_types.entry(ty).or_insert_with(|| has_volatile_member(cx, ty)));
+            || pointee.is_none_or(|ty| {
+                *self
+                    .volatile_types
+                    .entry(ty)
+                    .or_insert_with(|| any_member(cx, ty, |member| changes_unseen(cx, member)))
+            });
         let is_uniform = |block: StructType| Decoration::Block.is_in(cx, block.decorations());
         let sharing = match (class.unwrap_or(StorageClass::Generic), declaration) {
             _ if is_volatile => Sharing::Volatile,
@@ -261,19 +266,6 @@ fn changes_unseen(cx: &Context, decorations: Attr) -> bool {
         matches!(built_in, BuiltIn::HelperInvocation | BuiltIn::RayTmaxKHR | BuiltIn::SMIDNV | BuiltIn::WarpIDNV)
     });
     varies || Decoration::Volatile.is_in(cx, decorations) || Decoration::Coherent.is_in(cx, decorations)
-}
-
-fn has_volatile_member(cx: &Context, ty: Type) -> bool {
-    let (mut pending, mut seen) = (SmallVec::<[Type; 8]>::from_elem(ty, 1), FxHashSet::default());
-    while let Some(ty) = pending.pop() {
-        match StructType::of(cx, ty) {
-            None => pending.extend(types::element(cx, ty, 0)),
-            Some(_) if !seen.insert(ty) => {}
-            Some(structure) if structure.members().any(|member| changes_unseen(cx, member.decorations)) => return true,
-            Some(structure) => pending.extend(structure.members().map(|member| member.ty)),
-        }
-    }
-    false
 }
 
 /// Whether an image that is read comes from a variable that is neither volatile nor coherent.

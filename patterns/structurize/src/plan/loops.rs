@@ -157,7 +157,7 @@ fn absorb_exit_paths(graph: &Graph, tree: &DominatorTree, natural: &[NodeId]) ->
     }
     let mut absorbed = vec![false; graph.nodes.len()];
     for (header, exits) in exits.iter().enumerate().filter(|(_, exits)| !exits.is_empty()) {
-        for exit in paths_to_absorb(graph, tree, &subtrees, exits, header) {
+        for exit in paths_to_absorb(graph, tree, &subtrees, natural, exits, header) {
             absorbed[exit] = true;
         }
     }
@@ -167,6 +167,12 @@ fn absorb_exit_paths(graph: &Graph, tree: &DominatorTree, natural: &[NodeId]) ->
         let mut above = tree.parent[node];
         if natural[node] == above {
             continue;
+        }
+        // The code after a loop's declared merge block stays outside it, even if only absorbed code leads there.
+        let header = home[above];
+        let is_merge = header != ENTRY && declared_merge(graph, header) == Some(graph.nodes[node].goals[0]);
+        if is_merge && natural[node] != header {
+            above = header;
         }
         // A node that follows a loop is placed like that loop's header.
         while !absorbed[node] && !absorbed[above] && natural[above] != natural[node] {
@@ -178,12 +184,18 @@ fn absorb_exit_paths(graph: &Graph, tree: &DominatorTree, natural: &[NodeId]) ->
     home
 }
 
+/// The merge block that the input gave the loop of this header.
+fn declared_merge(graph: &Graph, header: NodeId) -> Option<NodeId> {
+    graph.nodes[graph.nodes[header].goals[0]].hints.loop_merge
+}
+
 /// Those of a loop's `exits` that are better placed inside it. Convergent code stays outside, where invocations that
 /// leave in different iterations have met again, unless the loop is declared to merge elsewhere.
 fn paths_to_absorb(
     graph: &Graph,
     tree: &DominatorTree,
     subtrees: &[Subtree],
+    natural: &[NodeId],
     exits: &[NodeId],
     header: NodeId,
 ) -> Vec<NodeId> {
@@ -193,9 +205,17 @@ fn paths_to_absorb(
         // An outer loop's header has one forward edge too, but that one does not leave this loop.
         matches!((edges.next(), edges.next()), (Some(_), None)) && !tree.dominates(exit, header)
     };
-    if let Some(merge) = graph.nodes[graph.nodes[header].goals[0]].hints.loop_merge {
+    if let Some(merge) = declared_merge(graph, header) {
         let stays_out = |exit: NodeId| graph.nodes[exit].goals[0] == merge;
-        return exits.iter().copied().filter(|&exit| is_private(exit) && !stays_out(exit)).collect();
+        let leaves_this_loop = |&edge: &EdgeId| graph.edges[edge].back || natural[graph.edges[edge].from] == header;
+        // Several branches of the loop may share the code before a break.
+        let is_shared_break =
+            |exit: NodeId| natural[tree.parent[exit]] == header && tree.incoming[exit].iter().all(leaves_this_loop);
+        let mut paths = exits.to_vec();
+        paths.sort_unstable();
+        paths.dedup();
+        paths.retain(|&exit| !stays_out(exit) && (is_private(exit) || is_shared_break(exit)));
+        return paths;
     }
     let is_movable = |exit: NodeId| is_private(exit) && !subtrees[exit].convergent;
     let mut arrivals = FxHashMap::<NodeId, usize>::default();

@@ -1,11 +1,14 @@
 //! `--inline`. Which functions are copied is settled from the leaves of the call graph up, and the copies are made from
 //! its roots down, so the time is linear in the size of the result however deep the calls go.
 
+mod survey;
+
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use self::survey::{Surroundings, Survey, home_for_slots};
 use super::symbol_dce::References;
 use crate::interfaces::{CallSite, Callable, Inlining, callee_of, discardable};
 use crate::{BlockId, Body, Loc, LocKind, Mapping, Name, NewOp, OpId, Point, Rewriter, Traits, Value, View};
@@ -15,13 +18,17 @@ const HINTED_SIZE_LIMIT: usize = 1 << 16;
 const DEFAULT_SIZE_LIMIT: usize = 10_000;
 /// All the copies beyond the first of each function have at most this many times the size limit, together.
 const GROWTH_FACTOR: usize = 200;
+/// How deep inlining may make regions and constructs nest. It leaves room below the 1,000 regions that the parser
+/// takes, and below the 1,023 constructs that SPIR-V allows.
+const NESTING_LIMIT: usize = 900;
 /// How many calls deep a location tells where an op was inlined.
 const LOCATION_DEPTH: usize = 32;
 
 /// Inlines the calls among the functions of a symbol table, and erases the discardable ones that this leaves unused.
 ///
 /// A function is inlined if it is discardable and called once, or has at most `size_limit` ops (by default 10,000) with
-/// its own calls inlined. One that is recursive, or holds an unregistered op, never is.
+/// its own calls inlined. One that is recursive, or holds an unregistered op, never is. A call stays if its copy would
+/// nest too deep, or if it is in a loop and its callee takes stack memory that cannot be moved out of the loop.
 pub fn inline(rw: &mut Rewriter, size_limit: Option<usize>) {
     if rw.owner().is_some_and(|(outer, op)| !outer.has(op, Traits::SYMBOL_TABLE)) {
         return;
@@ -55,7 +62,8 @@ struct Function {
     is_inlined: bool,
     /// Whether it has no other way out.
     only_returns: bool,
-    sites: FxHashMap<OpId, CallSite>,
+    /// Filled in once it is known to be inlined.
+    survey: Survey,
 }
 
 struct CallGraph {
@@ -66,7 +74,8 @@ struct CallGraph {
 /// A call that is yet to be looked at.
 struct Pending {
     call: OpId,
-    site: CallSite,
+    surroundings: Surroundings,
+    /// How many inlined calls it came through.
     depth: usize,
 }
 
@@ -89,7 +98,7 @@ impl CallGraph {
                     is_needed: !discardable[op.index()],
                     is_inlined: false,
                     only_returns: true,
-                    sites: FxHashMap::default(),
+                    survey: Survey::default(),
                 });
             }
         }
@@ -159,25 +168,29 @@ impl CallGraph {
             return caller.callees.clone();
         }
         let Some((table, _)) = rw.owner() else { return caller.callees.clone() };
-        let sites = caller.find_sites(rw);
-        let site = |call| Pending { call, site: sites.get(&call).copied().unwrap_or(CallSite::Free), depth: 0 };
+        let survey = caller.survey(rw);
+        let pending_call = |call| Some(Pending { call, surroundings: *survey.calls.get(&call)?, depth: 0 });
         // The last call goes first, so that splitting blocks moves each op once.
-        let mut pending: Vec<Pending> = rw.walk().filter(|&op| self.callee(rw, op).is_some()).map(site).collect();
+        let mut pending: Vec<Pending> =
+            rw.walk().filter(|&op| self.callee(rw, op).is_some()).filter_map(pending_call).collect();
         let mut still_called = Vec::new();
-        while let Some(Pending { call, site, depth }) = pending.pop() {
+        while let Some(Pending { call, surroundings, depth }) = pending.pop() {
             let Some(index) = self.callee(rw, call) else { continue };
             let callee = &self.functions[index];
-            let source = table.body().inner(callee.op).filter(|source| callee.fits(source, rw, call, site));
+            let source = table.body().inner(callee.op).filter(|source| callee.fits(source, rw, call, surroundings));
             let Some(source) = source.filter(|_| table.kind(callee.op) == table.kind(caller.op)) else {
                 still_called.push(index);
                 continue;
             };
             let blocks: Vec<BlockId> = source.blocks(source.root()).collect();
             let copies = copy_after_block(rw, call, source, &blocks);
+            let slot_home = if callee.must_move_slots(surroundings) { home_for_slots(rw, call) } else { None };
+            let mut slots = callee.survey.slots.iter().peekable();
             for (op, copy) in source.walk().zip(ops_in(rw, &copies)) {
-                if self.callee(source, op).is_some() {
-                    let site = callee.sites.get(&op).map_or(site, |&inner| inner.max(site));
-                    pending.push(Pending { call: copy, site, depth: depth + 1 });
+                if let Some(inner) = callee.survey.calls.get(&op) {
+                    pending.push(Pending { call: copy, surroundings: inner.inside(surroundings), depth: depth + 1 });
+                } else if let Some(home) = slots.next_if_eq(&&op).and(slot_home) {
+                    rw.move_op(copy, Point::Start(home));
                 }
                 if depth < LOCATION_DEPTH && rw.loc(call) != Loc::UNKNOWN {
                     let loc = Loc::new(rw.cx(), LocKind::CallSite(rw.loc(copy), rw.loc(call)));
@@ -191,9 +204,16 @@ impl CallGraph {
 }
 
 impl Function {
-    fn find_sites(&self, rw: &mut Rewriter) -> FxHashMap<OpId, CallSite> {
+    /// Readies the body to have its calls inlined, and finds out where they stand.
+    fn survey(&self, rw: &mut Rewriter) -> Survey {
         let root = rw.root();
-        (self.hooks.prepare_caller)(rw, root).into_iter().collect()
+        let sites = if self.callees.is_empty() { Vec::new() } else { (self.hooks.prepare_caller)(rw, root) };
+        Survey::new(rw, &self.hooks, sites)
+    }
+
+    /// Whether a copy in this place would take more stack memory on each iteration of a loop.
+    fn must_move_slots(&self, surroundings: Surroundings) -> bool {
+        surroundings.may_repeat && !self.survey.slots.is_empty()
     }
 
     /// Readies the body to be copied, or says that it cannot be.
@@ -207,16 +227,21 @@ impl Function {
         {
             return false;
         }
-        if !self.callees.is_empty() {
-            self.sites = self.find_sites(rw);
-        }
+        self.survey = self.survey(rw);
         let mut exits = rw.blocks(root).filter_map(|block| rw.last_op(block)).filter(|&op| rw.edges(op).is_empty());
         self.only_returns = exits.all(|op| is_return(rw, op));
         true
     }
 
-    fn fits(&self, source: &Body, caller: &Body, call: OpId, site: CallSite) -> bool {
+    fn fits(&self, source: &Body, caller: &Body, call: OpId, surroundings: Surroundings) -> bool {
         let Some(entry) = source.entry(source.root()).filter(|_| self.is_inlined) else { return false };
+        let nests_too_deep = self.survey.nesting > 0 && surroundings.nesting + self.survey.nesting > NESTING_LIMIT;
+        let leaks_stack = self.must_move_slots(surroundings)
+            && (self.survey.has_pinned_slot || home_for_slots(caller, call).is_none());
+        if nests_too_deep || leaks_stack {
+            return false;
+        }
+        let site = surroundings.site;
         let site = match caller.parent_op(call) {
             Some(parent) if caller.has(parent, Traits::UNREGISTERED) => CallSite::Fixed,
             Some(parent) if caller.has(parent, Traits::SINGLE_BLOCK) => site.max(CallSite::SingleBlock),
