@@ -9,14 +9,14 @@ use std::process::{Command, ExitCode};
 
 type Result<T, E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
 
-const USAGE: &str = "usage: cargo xtask tables GRAMMAR_FOLDER   (include/spirv/unified1 of SPIRV-Headers)
+const USAGE: &str = "usage: cargo xtask tables SPIRV-Headers/include/spirv/unified1 Vulkan-Docs/xml/vk.xml
        cargo xtask bench [FILTER]
        cargo xtask api [--write]";
 
 fn main() -> ExitCode {
     let args: Vec<String> = std::env::args().skip(1).collect();
     let outcome = match *args.iter().map(String::as_str).collect::<Vec<_>>() {
-        ["tables", folder] => tables::generate(Path::new(folder)),
+        ["tables", folder, registry] => tables::generate(Path::new(folder), Path::new(registry)),
         ["bench"] => bench::run(""),
         ["bench", filter] => bench::run(filter),
         ["api"] => api::run(false),

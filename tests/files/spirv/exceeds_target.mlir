@@ -36,3 +36,15 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.5, [Shader], []> {
     spirv.Return
   }
 }
+
+// -----
+
+// expected-error @below {{declares the capability FunctionPointersINTEL, which the target vulkan1.1 lacks}}
+spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader, FunctionPointersINTEL], [SPV_INTEL_function_pointers]> {
+}
+
+// -----
+
+// expected-error @below {{declares the extension SPV_KHR_no_integer_wrap_decoration, which the target vulkan1.1 lacks}}
+spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader], [SPV_KHR_no_integer_wrap_decoration]> {
+}

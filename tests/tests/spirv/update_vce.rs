@@ -1,6 +1,6 @@
-//! From nothing, `--spirv-update-vce` declares all that spirv-val asks of a real shader.
+//! What `--spirv-update-vce` and `--target-env` make of real shaders.
 
-use spirula_tests::{assert_valid, glslang, opt, opt_text};
+use spirula_tests::{assert_valid, glslang, opt, opt_error, opt_text, spirv_as};
 
 /// A stage, the extensions and declarations of a shader, its `main`, and a capability that it takes.
 #[rustfmt::skip]
@@ -31,4 +31,43 @@ fn real_shaders_get_what_they_need() {
         assert!(triple.contains(capability) && !triple.contains("Distance"), "{triple}");
         assert_valid(&opt(&["--emit=spirv"], updated), "vulkan1.1");
     }
+}
+
+/// Compiles a compute shader or assembles a module of the folder `update_vce`, for a version of Vulkan.
+fn module(file: &str, vulkan: &str) -> Vec<u8> {
+    let path = format!("{}/tests/spirv/update_vce/{file}", env!("CARGO_MANIFEST_DIR"));
+    let source = std::fs::read_to_string(path).unwrap();
+    if file.ends_with(".comp") { glslang(&source, "comp", vulkan, &[]) } else { spirv_as(&source, vulkan) }
+}
+
+#[test]
+#[ignore = "needs glslang, spirv-as and spirv-val"]
+fn core_versions_are_preferred_and_meaning_is_kept() {
+    let cases = [
+        ("subgroup_barrier.comp", "vulkan1.1", "<v1.3, [Shader, GroupNonUniform], []>"),
+        ("specialized_conversion.comp", "vulkan1.2", "<v1.4, [Shader, Int64], []>"),
+        ("core_decorations.spvasm", "vulkan1.2", "<v1.4, [Shader], []>"),
+        (
+            "cooperative_matrix.comp",
+            "vulkan1.3",
+            "<v1.6, [Shader, VulkanMemoryModel, CooperativeMatrixKHR], [SPV_KHR_cooperative_matrix]>",
+        ),
+    ];
+    for (file, vulkan, expected) in cases {
+        let input = module(file, vulkan);
+        let target = format!("--target-env={vulkan}");
+        for flags in [&["--spirv-update-vce"][..], &["--spirv-update-vce", &target]] {
+            let updated = opt_text(flags, &input);
+            assert!(updated.contains(expected), "{file} with {flags:?}:\n{updated}");
+            assert_valid(&opt(&["--emit=spirv"], updated), vulkan);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs spirv-as"]
+fn a_capability_that_no_vulkan_device_has_is_refused() {
+    let input = module("capability_not_in_vulkan.spvasm", "vulkan1.3");
+    let error = opt_error(&["--target-env=vulkan1.3", "--emit=spirv"], input);
+    assert!(error.contains("the capability FunctionPointersINTEL, which the target vulkan1.3 lacks"), "{error}");
 }

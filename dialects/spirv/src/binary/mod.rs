@@ -8,6 +8,7 @@ pub(crate) mod write;
 
 use std::borrow::Cow;
 
+pub(crate) use crate::grammar::{ANY_WORDS, parameters};
 use crate::grammar::{Count, EnumKind, Instruction, Operand, OperandKind, ResultKind, Set, opcode};
 use crate::{ExecutionMode, Version};
 
@@ -120,19 +121,11 @@ pub(crate) enum Item {
 
 /// The operands of an instruction of a set that has no table.
 pub(crate) static ANY_IDS: [Operand; 1] = [Operand { name: "operands", kind: OperandKind::Id, count: Count::Many }];
-/// The parameters of an enumerant that is newer than the grammar.
-pub(crate) static ANY_WORDS: [Operand; 1] = [Operand { name: "words", kind: OperandKind::Integer, count: Count::Many }];
 
 impl ExecutionMode {
     pub(crate) fn parameters(self) -> &'static [Operand] {
         EnumKind::ExecutionMode.table().get(self.0).map_or(&ANY_WORDS, |row| row.parameters)
     }
-}
-
-/// The operands that follow an enum or mask of this value.
-pub(crate) fn parameters(kind: EnumKind, value: u32) -> impl Iterator<Item = &'static Operand> + Clone {
-    let is_new = matches!(kind, EnumKind::Decoration | EnumKind::ExecutionMode) && kind.table().get(value).is_none();
-    kind.table().parts(value).flat_map(|case| case.parameters).chain(is_new.then_some(&ANY_WORDS[0]))
 }
 
 /// The operands of the instruction `number` of an extended set.

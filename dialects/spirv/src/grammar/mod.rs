@@ -8,6 +8,9 @@
 //! ```
 
 pub(crate) mod enums;
+pub(crate) mod vulkan;
+
+mod parameters;
 mod rows;
 
 use std::sync::LazyLock;
@@ -17,6 +20,7 @@ use spirula::{Mnemonic, OpKind};
 
 use crate::{Capability, Version};
 pub(crate) use enums::EnumKind;
+pub(crate) use parameters::{ANY_WORDS, mask_arguments, parameters, takes_ids};
 pub(crate) use rows::opcode;
 
 /// An instruction of the grammar, or an op of the dialect that has no instruction of its own.

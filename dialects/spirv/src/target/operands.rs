@@ -2,11 +2,11 @@
 
 use spirula::{Body, OpId, Type};
 
-use super::needs::Collector;
-use crate::grammar::{Class, Instruction, opcode};
+use super::collect::Collector;
+use crate::grammar::{self, Class, EnumKind, Instruction, OperandKind, Set, opcode};
 use crate::ops::*;
 use crate::{Capability as C, CooperativeMatrixType, Decoration, Dim, GroupOperation, ImageFormat, ImageType};
-use crate::{PointerType, RuntimeArrayType, StorageClass, Version, attrs, binary, keys, types};
+use crate::{PointerType, RuntimeArrayType, Scope, StorageClass, Version, attrs, binary, keys, types};
 
 /// The extended sets that come with an extension of the same name.
 static AMD_SETS: [&str; 4] = [
@@ -33,6 +33,9 @@ impl Collector<'_> {
             }
         }
         self.pointers(body, op, result);
+        if row.class == Class::Image {
+            self.texel_scopes(body, op);
+        }
         match row.kind {
             SELECT
                 if result.with_element(cx, Type::I1) != operand(0)
@@ -52,6 +55,7 @@ impl Collector<'_> {
             {
                 self.version(Some(Version::V1_5), &["SPV_KHR_physical_storage_buffer"], "a vector opposite a pointer");
             }
+            CONTROL_BARRIER => self.control_barrier(),
             VARIABLE | GLOBAL_VARIABLE => self.variable(body, op, result),
             SPEC_CONSTANT_OP | SPEC_CONSTANT_OPERATION if !self.is_kernel && specializes_u_convert(body, op) => {
                 self.version(Some(Version::V1_4), &["SPV_AMD_gpu_shader_int16"], "UConvert");
@@ -157,9 +161,23 @@ impl Collector<'_> {
             self.version(Some(Version::V1_6), &["SPV_KHR_non_semantic_info"], "a non-semantic set");
         } else if let Some(extension) = AMD_SETS.iter().find(|&&known| known == set) {
             self.version(None, std::slice::from_ref(extension), "its set");
+        } else if Set::named(set).is_none() {
+            self.found.has_unknown_parts = true;
         }
         if body.attr(op, "forward_refs").is_some() {
             self.instruction(opcode::ExtInstWithForwardRefsKHR);
+        }
+    }
+
+    /// The scopes to which an image instruction makes texels available or visible are operands, not attributes.
+    fn texel_scopes(&mut self, body: &Body, op: OpId) {
+        const KIND: EnumKind = EnumKind::ImageOperands;
+        let Some(mask) = body.attr(op, "image_operands").and_then(|mask| KIND.value(self.cx, mask)) else { return };
+        for (bit, value) in grammar::mask_arguments(KIND, mask, body.operands(op)) {
+            if bit.parameters[0].kind == OperandKind::EnumId(EnumKind::Scope) {
+                let constant = body.defining_op(value).and_then(|def| body.attr(def, keys::VALUE));
+                self.synchronization_scope(constant.and_then(|constant| Scope::of(self.cx, constant)));
+            }
         }
     }
 

@@ -43,6 +43,11 @@ impl Requirements {
         cx.dialect_attr(VCE, &[version, cx.array_attr(&capabilities).into(), cx.array_attr(&extensions).into()])
     }
 
+    /// Whether this extension is listed.
+    pub fn has_extension(&self, extension: &str) -> bool {
+        self.extensions.iter().any(|listed| listed == extension)
+    }
+
     /// Whether `wanted` is listed, or implied by a capability that is.
     pub fn has(&self, wanted: Capability) -> bool {
         fn implies(capability: Capability, wanted: Capability) -> bool {

@@ -1,30 +1,18 @@
-//! `--spirv-update-vce`: chooses the least version, capabilities and extensions that meet a module's needs.
+//! Chooses the version, capabilities and extensions that meet a module's needs within a target.
 //!
-//! An extension is preferred to a newer version, and a capability that the module declares to one that it does not.
+//! Capabilities come first, since declaring one takes a version or an extension in its turn. Then come the extensions
+//! that no version has adopted, then the version, and last the extensions that make up for what that version lacks.
 
 use std::fmt::Display;
 
 use spirula::{Body, Context, Error, Module, OpId, Pass, Result};
 
-use super::TargetEnv;
-use super::needs::{Need, Origin, collect};
-use crate::grammar::{self, Availability, EnumKind, Place, Set};
+use super::collect::collect;
+use super::env::TargetEnv;
+use super::extensions::{Author, least_version};
+use super::need::{Need, Origin};
+use crate::grammar::{self, Availability, EnumKind, Place, Set, vulkan};
 use crate::{Capability, Requirements, Version, keys, ops};
-
-/// The extensions that cannot be used with SPIR-V 1.0, by the start of their names.
-const LATER_EXTENSIONS: [(&str, Version); 11] = [
-    ("SPV_KHR_vulkan_memory_model", Version::V1_3),
-    ("SPV_QCOM_cooperative_matrix_conversion", Version::V1_3),
-    ("SPV_KHR_ray_tracing", Version::V1_4),
-    ("SPV_KHR_workgroup_memory_explicit_layout", Version::V1_4),
-    ("SPV_EXT_mesh_shader", Version::V1_4),
-    ("SPV_EXT_shader_invocation_reorder", Version::V1_4),
-    ("SPV_NV_shader_invocation_reorder", Version::V1_4),
-    ("SPV_NV_cluster_acceleration_structure", Version::V1_4),
-    ("SPV_NV_linear_swept_spheres", Version::V1_4),
-    ("SPV_QCOM_image_processing", Version::V1_4),
-    ("SPV_QCOM_tile_shading", Version::V1_4),
-];
 
 /// The capabilities that no row of the grammar asks for, but that [`collect`] does.
 #[rustfmt::skip]
@@ -35,21 +23,56 @@ const DEDUCED: [Capability; 15] = {
      C::UniformAndStorageBuffer16BitAccess, C::StoragePushConstant16, C::StorageInputOutput16, C::RuntimeDescriptorArray]
 };
 
-pub(super) fn least_version(extension: &str) -> Version {
-    LATER_EXTENSIONS.iter().find(|later| extension.starts_with(later.0)).map_or(Version::V1_0, |later| later.1)
-}
+/// The capabilities that have instructions of their own, but that also change the rules for other instructions.
+const CHANGE_OTHER_RULES: [Capability; 6] = [
+    // Images may be chosen between and stored.
+    Capability::BindlessTextureNV,
+    // A conversion may change the use of a matrix.
+    Capability::CooperativeMatrixConversionsNV,
+    // Resources are non-uniform without a decoration.
+    Capability::DescriptorHeapEXT,
+    // More instructions take a fast-math mode.
+    Capability::FloatControls2,
+    // An entry point may have several push-constant blocks.
+    Capability::PushConstantBanksNV,
+    // The shader runs once for each tile.
+    Capability::TileShadingQCOM,
+];
 
-/// The pass `--spirv-update-vce`, which sets each module's `vce_triple` to the least that the module needs.
-///
-/// What exceeds the [`TargetEnv`] is an error. A capability or extension whose use does not show in the instructions,
-/// such as `SampledImageArrayDynamicIndexing`, stays if it is declared.
+/// The pass `--spirv-update-vce`.
 pub fn update_vce() -> Pass {
     Pass::on_op("spirv-update-vce", ops::MODULE, |rw, module| {
-        let least = resolve(rw, module, &TargetEnv::of_op(rw, module).unwrap_or_else(TargetEnv::unlimited))?;
-        let triple = least.attr(rw.cx());
+        let needed = Requirements::needed_by(rw, module, TargetEnv::of_op(rw, module).as_ref())?;
+        let triple = needed.attr(rw.cx());
         rw.set_attr(module, keys::VCE_TRIPLE, triple);
         Ok(())
     })
+}
+
+impl Requirements {
+    /// The version, capabilities and extensions that the `spirv.module` op `module` of `outer` should declare.
+    ///
+    /// It is an error if the module needs more than `target` has. A core version is preferred to an extension, and a
+    /// vendor's extension is chosen only for what nothing else provides. What the module declares is kept wherever its
+    /// use does not show in the instructions, or dropping it would change their meaning.
+    pub fn needed_by(outer: &Body, module: OpId, target: Option<&TargetEnv>) -> Result<Self> {
+        let nothing = Self::new(Version::V1_0, &[], &[]);
+        let declared = declared_by(outer, module).unwrap_or_else(|| nothing.clone());
+        let found = collect(outer, module, declared.version);
+        let mut resolver = Resolver {
+            cx: outer.cx(),
+            target: &target.cloned().unwrap_or_else(TargetEnv::unlimited),
+            is_target_stated: target.is_some(),
+            newest_safe_version: found.newest_safe_version.max(declared.version),
+            declared: &declared,
+            chosen: nothing,
+            needs: found.needs,
+            version_origin: None,
+        };
+        resolver.keep_declared(outer, module, found.has_unknown_parts)?;
+        resolver.choose_capabilities()?;
+        resolver.choose_version_and_extensions()
+    }
 }
 
 impl TargetEnv {
@@ -59,147 +82,264 @@ impl TargetEnv {
     }
 
     fn check_op(&self, outer: &Body, module: OpId) -> Result<()> {
-        resolve(outer, module, self)?;
-        let Some(declared) = declared(outer, module) else { return Ok(()) };
-        let excess = if declared.version > self.version {
-            format!("SPIR-V {}", declared.version)
-        } else if let Some(capability) = declared.capabilities.iter().find(|&&capability| !self.allows(capability)) {
-            format!("the capability {capability}")
-        } else if let Some(extension) = declared.extensions.iter().find(|extension| !self.allows_extension(extension)) {
-            format!("the extension {extension}")
-        } else {
+        Requirements::needed_by(outer, module, Some(self))?;
+        let Some(excess) = declared_by(outer, module).and_then(|declared| self.excess_of(&declared)) else {
             return Ok(());
         };
         let advice = "`--spirv-update-vce` declares only what is needed";
         Err(outer.error(module, format_args!("declares {excess}, which the target {self} lacks; {advice}")))
     }
+
+    /// Describes the first part of `declared` that this target lacks.
+    fn excess_of(&self, declared: &Requirements) -> Option<String> {
+        if declared.version > self.version() {
+            return Some(format!("SPIR-V {}", declared.version));
+        }
+        if let Some(capability) = declared.capabilities.iter().find(|&&capability| !self.allows(capability)) {
+            return Some(format!("the capability {capability}"));
+        }
+        let extension = declared.extensions.iter().find(|extension| !self.allows_extension(extension))?;
+        Some(format!("the extension {extension}"))
+    }
 }
 
-fn declared(outer: &Body, module: OpId) -> Option<Requirements> {
+fn declared_by(outer: &Body, module: OpId) -> Option<Requirements> {
     Requirements::of(outer.cx(), outer.attr(module, keys::VCE_TRIPLE)?)
 }
 
-fn resolve(outer: &Body, module: OpId, target: &TargetEnv) -> Result<Requirements> {
-    let nothing = Requirements::new(Version::V1_0, &[], &[]);
-    let declared = declared(outer, module).unwrap_or_else(|| nothing.clone());
-    let mut resolver =
-        Resolver { cx: outer.cx(), target, declared: &declared, chosen: nothing, provisions: collect(outer, module) };
-    let whole = Origin { kind: ops::MODULE, loc: outer.loc(module), part: "".into() };
-    let has_entry_point =
-        |body: &Body| body.walk().any(|op| matches!(body.kind(op), ops::ENTRY_POINT | ops::ARM_GRAPH_ENTRY_POINT));
-    let linkage = Some(Capability::Linkage).filter(|_| !outer.inner(module).is_some_and(has_entry_point));
-    let kept = declared.capabilities.iter().copied().filter(|&capability| is_invisible(capability));
-    kept.chain(linkage)
-        .filter(|&capability| target.allows(capability))
-        .for_each(|capability| resolver.declare(capability, &whole));
-    resolver.capabilities()?;
-    let is_asked_for = |extension: &&String| all_rows(true).any(|row| row.extensions.contains(&extension.as_str()));
-    let kept =
-        declared.extensions.iter().filter(|extension| !is_asked_for(extension) && target.allows_extension(extension));
-    resolver.chosen.extensions.extend(kept.filter(|extension| *extension != "SPV_KHR_non_semantic_info").cloned());
-    resolver.version_and_extensions()
-}
-
-/// What every op, type and enumerant asks for.
-fn all_rows(with_capabilities: bool) -> impl Iterator<Item = &'static Availability> {
+/// What every op, type and enumerant asks for, apart from the capabilities themselves.
+fn availabilities() -> impl Iterator<Item = &'static Availability> {
     let types = Set::Core.instructions().iter().filter(|row| row.place == Place::Type);
-    let kinds = EnumKind::ALL.iter().filter(move |&&kind| with_capabilities || kind != EnumKind::Capability);
-    // The values of these are operands, which may be computed.
-    let kinds = kinds.filter(|kind| !matches!(kind, EnumKind::RayFlags | EnumKind::FragmentShadingRate));
-    let cases = kinds.flat_map(|kind| kind.table().enumerants).map(|case| case.availability);
-    grammar::ops().chain(types).map(|row| row.availability).chain(cases)
+    // Ray flags and shading rates are the values of operands, so `collect` does not see them.
+    let is_seen =
+        |kind: &&EnumKind| !matches!(kind, EnumKind::Capability | EnumKind::RayFlags | EnumKind::FragmentShadingRate);
+    let enumerants = EnumKind::ALL.iter().filter(is_seen).flat_map(|kind| kind.table().enumerants);
+    grammar::ops().chain(types).map(|row| row.availability).chain(enumerants.map(|case| case.availability))
 }
 
-/// Whether a module may need this capability without any sign of that in its instructions.
-fn is_invisible(capability: Capability) -> bool {
-    !DEDUCED.contains(&capability) && !all_rows(false).any(|row| row.capabilities.contains(&capability))
+/// Whether [`collect`] finds every use of this capability.
+fn capability_shows(capability: Capability) -> bool {
+    !CHANGE_OTHER_RULES.contains(&capability)
+        && (DEDUCED.contains(&capability) || availabilities().any(|row| row.capabilities.contains(&capability)))
+}
+
+/// Whether [`collect`] finds every use of this extension.
+fn extension_shows(extension: &str) -> bool {
+    let capabilities = EnumKind::Capability.table().enumerants.iter().map(|case| case.availability);
+    extension == "SPV_KHR_non_semantic_info"
+        || availabilities().chain(capabilities).any(|row| row.extensions.contains(&extension))
+}
+
+/// Whether only one vendor's extensions provide what is needed.
+fn is_vendor_only(need: &Need) -> bool {
+    need.version.is_none()
+        && !need.extensions.is_empty()
+        && need.extensions.iter().all(|extension| Author::of(extension) == Author::OneVendor)
+}
+
+fn is_vendor_capability(capability: Capability) -> bool {
+    is_vendor_only(&Need::to_declare(capability))
 }
 
 struct Resolver<'a> {
     cx: &'a Context,
     target: &'a TargetEnv,
+    is_target_stated: bool,
+    /// Only a need that no extension can meet takes the module beyond this version.
+    newest_safe_version: Version,
     declared: &'a Requirements,
     chosen: Requirements,
     /// The module's needs, and then those of declaring the chosen capabilities.
-    provisions: Vec<(Need, Origin)>,
+    needs: Vec<(Need, Origin)>,
+    /// What made the chosen version as new as it is.
+    version_origin: Option<Origin>,
 }
 
 impl Resolver<'_> {
-    fn declare(&mut self, capability: Capability, origin: &Origin) {
+    /// Keeps what the module declares and may need without showing it. With `has_unknown_parts`, that is everything.
+    fn keep_declared(&mut self, outer: &Body, module: OpId, has_unknown_parts: bool) -> Result<()> {
+        let mut kept = self.declared.clone();
+        if !has_unknown_parts {
+            kept.version = Version::V1_0;
+            kept.capabilities.retain(|&capability| !capability_shows(capability));
+            kept.extensions.retain(|extension| !extension_shows(extension));
+        }
+        if let Some(excess) = self.target.excess_of(&kept) {
+            let target = self.target;
+            let reason = "it cannot be dropped, since the instructions do not show whether they rely on it";
+            return Err(
+                outer.error(module, format_args!("declares {excess}, which the target {target} lacks; {reason}"))
+            );
+        }
+        let is_entry_point = |body: &Body, op| matches!(body.kind(op), ops::ENTRY_POINT | ops::ARM_GRAPH_ENTRY_POINT);
+        let has_entry_point = outer.inner(module).is_some_and(|body| body.walk().any(|op| is_entry_point(body, op)));
+        if !has_entry_point && self.target.allows(Capability::Linkage) {
+            kept.capabilities.push(Capability::Linkage);
+        }
+        let origin = Origin { kind: ops::MODULE, loc: outer.loc(module), part: "".into() };
+        self.raise_version(kept.version, &origin);
+        for capability in kept.capabilities {
+            self.add_capability(capability, &origin);
+        }
+        for extension in &kept.extensions {
+            self.add_extension(extension, &origin);
+        }
+        Ok(())
+    }
+
+    fn add_capability(&mut self, capability: Capability, origin: &Origin) {
         if !self.chosen.capabilities.contains(&capability) {
             self.chosen.capabilities.push(capability);
-            self.provisions.push((Need::to_declare(capability), origin.clone()));
+            self.needs.push((Need::to_declare(capability), origin.clone()));
         }
     }
 
-    /// Meets first the needs that leave no choice, since those may meet the others too.
-    fn capabilities(&mut self) -> Result<()> {
-        let mut needs = self.provisions.clone();
+    fn add_extension(&mut self, extension: &str, origin: &Origin) {
+        if !self.chosen.has_extension(extension) {
+            self.chosen.extensions.push(extension.into());
+            self.raise_version(least_version(extension).min(self.target.version()), origin);
+        }
+    }
+
+    fn raise_version(&mut self, version: Version, origin: &Origin) {
+        if version > self.chosen.version {
+            self.chosen.version = version;
+            self.version_origin = Some(origin.clone());
+        }
+    }
+
+    fn choose_capabilities(&mut self) -> Result<()> {
+        let mut needs = self.needs.clone();
         needs.retain(|(need, _)| !need.capabilities.is_empty());
+        // The needs with the fewest choices come first, since what meets them may meet the others too. For the same
+        // reason `VariablePointers` comes before the capability that it implies.
         needs.sort_by_key(|(need, _)| (need.capabilities.len(), need.capabilities[0] != Capability::VariablePointers));
         for (need, origin) in needs {
-            // Listing it keeps what the module is from hanging on another capability.
-            let is_basic = matches!(need.capabilities, [Capability::Shader | Capability::Kernel]);
-            if !is_basic && need.capabilities.iter().any(|&capability| self.chosen.has(capability)) {
+            // `Shader` and `Kernel` say what the module is, so they are listed even where they are implied.
+            let is_always_listed = matches!(need.capabilities, [Capability::Shader | Capability::Kernel]);
+            if !is_always_listed && need.capabilities.iter().any(|&capability| self.chosen.has(capability)) {
                 continue;
             }
-            let allowed = need.capabilities.iter().copied().filter(|&capability| self.target.allows(capability));
-            let is_listed = |capability| self.declared.capabilities.contains(&capability);
-            match allowed.min_by_key(|&it| (!is_listed(it), !self.declared.has(it), self.is_foreign(it))) {
-                Some(capability) if !need.is_optional || self.declared.has(capability) => {
-                    self.declare(capability, &origin)
-                }
-                None if !need.is_optional => {
-                    return Err(self.lacking(&origin, one_of("the capability", need.capabilities)));
-                }
-                _ => {}
+            let candidates = self.candidate_capabilities(&need);
+            let allowed = candidates.iter().copied().filter(|&capability| self.target.allows(capability));
+            match allowed.min_by_key(|&capability| self.drawbacks(capability)) {
+                Some(capability) => self.add_capability(capability, &origin),
+                None if candidates.is_empty() => {}
+                None => return Err(self.lacking(&origin, one_of("the capability", &candidates))),
             }
         }
         Ok(())
     }
 
-    /// Whether a capability would make a kernel of a shader, or a shader of a kernel.
-    fn is_foreign(&self, capability: Capability) -> bool {
+    /// The capabilities that may be chosen for a need, if the target has them.
+    fn candidate_capabilities(&self, need: &Need) -> Vec<Capability> {
+        let may_be_vendors = self.target.is_listed() || need.capabilities.iter().copied().all(is_vendor_capability);
+        let may_add = |capability| !need.is_uncertain && (may_be_vendors || !is_vendor_capability(capability));
+        let choices = need.capabilities.iter().copied();
+        choices.filter(|&capability| self.declared.has(capability) || may_add(capability)).collect()
+    }
+
+    /// What speaks against a capability, the gravest first. Each is a feature that the application must enable, so one
+    /// that the module declares is never traded for another.
+    fn drawbacks(&self, capability: Capability) -> [bool; 5] {
         let alone = Requirements::new(Version::V1_0, &[capability], &[]);
-        [Capability::Kernel, Capability::Shader].into_iter().any(|basic| alone.has(basic) && !self.chosen.has(basic))
+        let would_add = |implied| alone.has(implied) && !self.chosen.has(implied);
+        let mixes_kernel_and_shader = would_add(Capability::Kernel) || would_add(Capability::Shader);
+        let is_core = Need::to_declare(capability).version.is_some_and(|version| version <= self.preferred_limit());
+        [
+            !self.declared.capabilities.contains(&capability),
+            !self.declared.has(capability),
+            mixes_kernel_and_shader,
+            !is_core,
+            is_vendor_capability(capability),
+        ]
+    }
+
+    /// The newest version that is chosen in place of an extension.
+    fn preferred_limit(&self) -> Version {
+        let removals = self.needs.iter().filter_map(|(need, _)| need.last_version);
+        removals.fold(self.target.version().min(self.newest_safe_version), Version::min)
+    }
+
+    fn choose_version_and_extensions(mut self) -> Result<Requirements> {
+        let limit = self.preferred_limit();
+        let mut needs = std::mem::take(&mut self.needs);
+        needs.retain(|(need, _)| !need.is_uncertain);
+        needs.sort_by_key(|(need, _)| (need.version.is_some(), need.extensions.len()));
+        for (need, origin) in &needs {
+            if self.is_met(need) {
+                continue;
+            }
+            let core = need.version.filter(|&version| version <= self.target.version());
+            match (core, self.extension_for(need)) {
+                // The extension is added below, unless another need raises the version far enough.
+                (Some(version), Some(extension)) if version > limit || self.stays_with(extension, version) => {}
+                (Some(version), _) => self.raise_version(version, origin),
+                (None, Some(extension)) => self.add_extension(extension, origin),
+                (None, None) => return Err(self.lacking(origin, self.ways_to_meet(need))),
+            }
+        }
+        for (need, origin) in &needs {
+            if let Some(extension) = self.extension_for(need).filter(|_| !self.is_met(need)) {
+                self.add_extension(extension, origin);
+            }
+        }
+        self.check_nothing_was_removed(&needs)?;
+        self.chosen.capabilities.sort();
+        self.chosen.extensions.sort();
+        Ok(self.chosen)
+    }
+
+    /// Whether the chosen version or a chosen extension has what is needed.
+    fn is_met(&self, need: &Need) -> bool {
+        let is_in_version = need.version.map_or(need.extensions.is_empty(), |version| version <= self.chosen.version);
+        is_in_version || need.extensions.iter().any(|extension| self.chosen.has_extension(extension))
+    }
+
+    /// Whether the module keeps an extension that it declares, though `adopted` has the same. Without a stated target,
+    /// nothing says that the module's devices take a newer version than it has.
+    fn stays_with(&self, extension: &str, adopted: Version) -> bool {
+        let suits_client = self.chosen.has(Capability::Kernel) || vulkan::has_extension(extension);
+        !self.is_target_stated
+            && adopted > self.declared.version
+            && self.declared.has_extension(extension)
+            && suits_client
+    }
+
+    /// The extensions that may be chosen for a need, if the target has them.
+    fn candidate_extensions(&self, need: &Need) -> impl Iterator<Item = &'static str> {
+        let may_be_vendors = self.target.is_listed() || is_vendor_only(need);
+        let is_candidate = move |extension: &&str| {
+            may_be_vendors || Author::of(extension) != Author::OneVendor || self.declared.has_extension(extension)
+        };
+        need.extensions.iter().copied().filter(is_candidate)
     }
 
     fn extension_for(&self, need: &Need) -> Option<&'static str> {
-        let allowed = need.extensions.iter().copied().filter(|extension| self.target.allows_extension(extension));
-        let is_in = |listed: &Requirements, extension: &str| listed.extensions.iter().any(|listed| listed == extension);
-        allowed
-            .min_by_key(|&name| (!is_in(&self.chosen, name), !is_in(self.declared, name), !name.starts_with("SPV_KHR")))
+        let allowed = self.candidate_extensions(need).filter(|extension| self.target.allows_extension(extension));
+        allowed.min_by_key(|extension| (!self.declared.has_extension(extension), Author::of(extension)))
     }
 
-    fn version_and_extensions(mut self) -> Result<Requirements> {
-        let mut needs = std::mem::take(&mut self.provisions);
-        needs.retain(|(need, _)| !need.is_optional && (need.version.is_some() || !need.extensions.is_empty()));
-        needs.sort_by_key(|(need, _)| need.extensions.len());
-        let mut newest = None;
-        for (need, origin) in &needs {
-            let core = need.version.filter(|&version| version <= self.target.version);
-            let Some(least) = self.extension_for(need).map(least_version).into_iter().chain(core).min() else {
-                let version = need.version.map(|version| format!("SPIR-V {version}"));
-                let extension = (!need.extensions.is_empty()).then(|| one_of("the extension", need.extensions));
-                return Err(self.lacking(origin, Vec::from_iter(version.into_iter().chain(extension)).join(" or ")));
-            };
-            if least > self.chosen.version {
-                (self.chosen.version, newest) = (least, Some(origin));
+    /// Fails if the module uses something that the chosen version no longer has.
+    fn check_nothing_was_removed(&self, needs: &[(Need, Origin)]) -> Result<()> {
+        let Some(version_origin) = &self.version_origin else { return Ok(()) };
+        for (need, origin) in needs {
+            if let Some(last) = need.last_version.filter(|&last| last < self.chosen.version) {
+                let older = self.error(origin, format_args!("SPIR-V {last} or older"));
+                let newer = self.error(version_origin, format_args!("SPIR-V {} or newer", self.chosen.version));
+                return Err(older.and(newer));
             }
         }
-        for (need, origin) in &needs {
-            if let Some((last, newest)) = need.last_version.filter(|&last| last < self.chosen.version).zip(newest) {
-                let error = self.error(origin, format_args!("SPIR-V {last} or older"));
-                return Err(error.and(self.error(newest, format_args!("SPIR-V {} or newer", self.chosen.version))));
-            } else if need.version.is_none_or(|version| version > self.chosen.version) {
-                let extension = self.extension_for(need).map(String::from);
-                self.chosen.extensions.extend(extension);
-            }
+        Ok(())
+    }
+
+    fn ways_to_meet(&self, need: &Need) -> String {
+        let extensions: Vec<&str> = self.candidate_extensions(need).collect();
+        let mut ways = Vec::from_iter(need.version.map(|version| format!("SPIR-V {version}")));
+        if !extensions.is_empty() {
+            ways.push(one_of("the extension", &extensions));
         }
-        self.chosen.capabilities.sort();
-        self.chosen.extensions.sort();
-        self.chosen.extensions.dedup();
-        Ok(self.chosen)
+        ways.join(" or ")
     }
 
     fn error(&self, origin: &Origin, wanted: impl Display) -> Error {

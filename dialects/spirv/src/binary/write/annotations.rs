@@ -5,7 +5,7 @@ use spirula::{Attr, Context, Name, OpId};
 
 use super::{Section, Writer};
 use crate::binary::Fault;
-use crate::grammar::{Instruction, OperandKind, opcode};
+use crate::grammar::{Instruction, OperandKind, opcode, takes_ids};
 use crate::ops::declare;
 use crate::{Decoration, Version, constant, keys, ops};
 
@@ -27,11 +27,6 @@ enum Key {
     /// A decoration that its value names.
     NamedDecoration,
     Other,
-}
-
-/// Whether any of these parameters is an id, which takes the `Id` form of their instruction.
-pub(crate) fn takes_ids(parameters: &[crate::grammar::Operand]) -> bool {
-    parameters.iter().any(|p| matches!(p.kind, OperandKind::Id | OperandKind::EnumId(_) | OperandKind::Type))
 }
 
 /// The keys that have been looked up.

@@ -3,11 +3,10 @@
 use rustc_hash::FxHashSet;
 use spirula::{Attr, OpId, Type};
 
-use super::annotations::takes_ids;
 use super::constants::{Encoded, specialize};
 use super::{Section, Writer};
 use crate::binary::{self, Fault};
-use crate::grammar::{self, EnumKind, Instruction, Place, ResultKind, Set, opcode};
+use crate::grammar::{self, EnumKind, Instruction, Place, ResultKind, Set, opcode, takes_ids};
 use crate::{ExecutionMode, StorageClass, Version, attrs, constant, keys, ops, types};
 
 /// What is known of one op of the module.

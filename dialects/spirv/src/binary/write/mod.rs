@@ -20,7 +20,6 @@ use spirula::{Attr, Body, Error, Module, OpId, Result, Type};
 use crate::binary::{self, Fault, MAGIC};
 use crate::grammar::{EnumKind, opcode};
 use crate::{Capability, MAX_DEPTH, Requirements, keys, ops};
-pub(crate) use annotations::takes_ids;
 pub(crate) use legal::lacks_block;
 use source::Source;
 

@@ -7,68 +7,47 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use spirula::num::FloatKind;
 use spirula::{Attr, AttrKind, Body, Context, Loc, OpId, OpKind, Param, Type, TypeKind};
 
-use crate::grammar::{self, Availability, EnumKind, Instruction, Set, opcode};
+use super::env::is_physical;
+use super::need::{Need, Origin};
+use crate::grammar::{self, Class, EnumKind, Instruction, Set, opcode};
 use crate::ops::declare;
-use crate::{
-    BuiltIn, Capability as C, Decoration, Dim, ExecutionModel, ImageType, MemoryModel, MemorySemantics, Scope,
-};
-use crate::{PointerType, StorageClass, StructType, Version, constant, keys, ops, types};
+use crate::{BuiltIn, Capability as C, Decoration, Dim, ExecutionModel, ImageType, MemoryModel, MemorySemantics};
+use crate::{PointerType, SampledImageType, Scope, StorageClass, StructType, UntypedPointerType, Version};
+use crate::{constant, keys, ops, types};
 
-/// One thing that a module needs.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Need {
-    /// The first version that has it without an extension. With neither this nor extensions, every version has it.
-    pub version: Option<Version>,
-    pub last_version: Option<Version>,
-    /// Any one of these provides it before `version`.
-    pub extensions: &'static [&'static str],
-    /// Any one of these enables it; the first is preferred.
-    pub capabilities: &'static [C],
-    /// Whether it is met only where the module meets it already.
-    pub is_optional: bool,
+/// What a module needs of a target.
+pub(super) struct Needs {
+    /// In the order of the module, each once.
+    pub needs: Vec<(Need, Origin)>,
+    /// In a newer version the module would mean something else, or be invalid.
+    pub newest_safe_version: Version,
+    /// Whether it holds enumerants or instructions that are newer than the grammar, whose needs are unknown.
+    pub has_unknown_parts: bool,
 }
 
-impl Need {
-    const NOTHING: Self =
-        Self { version: None, last_version: None, extensions: &[], capabilities: &[], is_optional: false };
+/// Vulkan allows the scope `Subgroup` in barriers and memory accesses only with one of these.
+const SUBGROUP_SCOPE: &[C] = &[C::GroupNonUniform, C::SubgroupBallotKHR, C::SubgroupVoteKHR];
 
-    pub(super) fn of(availability: &'static Availability) -> Self {
-        let &Availability { version, last_version, capabilities, extensions } = availability;
-        // What came into a version along with its capability comes earlier with that capability's extension.
-        let comes_along = |&capability| {
-            let own = Self::to_declare(capability);
-            !own.extensions.is_empty() && own.version.is_none_or(|own| Some(own) == version)
-        };
-        let version = version.filter(|_| !extensions.is_empty() || !capabilities.iter().any(comes_along));
-        Self { version, last_version, extensions, capabilities, is_optional: false }
-    }
-
-    /// What declaring a capability takes.
-    pub(super) fn to_declare(capability: C) -> Self {
-        EnumKind::Capability.table().get(capability.0).map_or(Self::NOTHING, |row| Self {
-            version: row.availability.version,
-            extensions: row.availability.extensions,
-            ..Self::NOTHING
-        })
-    }
-}
-
-/// The first op that has a need, and the part of it that does.
-#[derive(Clone)]
-pub(super) struct Origin {
-    pub kind: OpKind,
-    pub loc: Loc,
-    /// Empty for the op itself.
-    pub part: Cow<'static, str>,
-}
+/// What an untyped pointer may need, for the data that it leads to.
+const UNTYPED_ACCESS: &[C] = &[
+    C::StorageBuffer8BitAccess,
+    C::UniformAndStorageBuffer8BitAccess,
+    C::StoragePushConstant8,
+    C::StorageBuffer16BitAccess,
+    C::UniformAndStorageBuffer16BitAccess,
+    C::StoragePushConstant16,
+    C::RuntimeDescriptorArray,
+];
 
 bitflags::bitflags! {
-    /// The numbers of fewer than 32 bits that a type holds. Storing them takes less than computing with them.
+    /// What a type holds, at any depth, that bears on where it may be kept. Storing numbers of fewer than 32 bits takes
+    /// less than computing with them.
     #[derive(Clone, Copy, PartialEq, Eq)]
-    pub(super) struct Narrow: u8 {
+    pub(super) struct Contents: u8 {
         const INT8 = 1;
         const INT16 = 2;
         const FLOAT16 = 4;
+        const EXPLICIT_LAYOUT = 8;
     }
 }
 
@@ -77,54 +56,59 @@ pub(super) struct Collector<'a> {
     pub is_kernel: bool,
     pub has_addresses: bool,
     has_vulkan_memory: bool,
-    has_vertex_stage: bool,
-    /// In the order of the module, each once.
-    needs: Vec<(Need, Origin)>,
+    pub has_helper_invocation: bool,
+    pub declared_version: Version,
+    /// The execution models of the entry points, each once.
+    pub stages: Vec<ExecutionModel>,
+    pub found: Needs,
     known: FxHashSet<Need>,
     seen_types: FxHashSet<Type>,
     seen_attrs: FxHashSet<Attr>,
     seen_ops: FxHashSet<(OpKind, Attr)>,
-    narrow: FxHashMap<Type, Narrow>,
+    contents: FxHashMap<Type, Contents>,
     current: (OpKind, Loc),
 }
 
 /// What a `spirv.module` needs.
-pub(super) fn collect(outer: &Body, module: OpId) -> Vec<(Need, Origin)> {
+pub(super) fn collect(outer: &Body, module: OpId, declared_version: Version) -> Needs {
     let cx = outer.cx();
     let memory_model = outer.attr(module, "memory_model").and_then(|model| MemoryModel::of(cx, model));
     let mut collector = Collector {
         cx,
         is_kernel: memory_model == Some(MemoryModel::OpenCL),
-        has_addresses: super::is_physical(cx, outer.attr(module, "addressing_model")),
+        has_addresses: is_physical(cx, outer.attr(module, "addressing_model")),
         has_vulkan_memory: memory_model == Some(MemoryModel::Vulkan),
-        has_vertex_stage: false,
-        needs: Vec::new(),
+        has_helper_invocation: false,
+        declared_version,
+        stages: Vec::new(),
+        found: Needs { needs: Vec::new(), newest_safe_version: Version::V1_6, has_unknown_parts: false },
         known: FxHashSet::default(),
         seen_types: FxHashSet::default(),
         seen_attrs: FxHashSet::default(),
         seen_ops: FxHashSet::default(),
-        narrow: FxHashMap::default(),
+        contents: FxHashMap::default(),
         current: (ops::MODULE, outer.loc(module)),
     };
-    ["memory_model", "addressing_model"]
-        .into_iter()
-        .filter_map(|key| outer.attr(module, key))
-        .for_each(|model| collector.attr(model));
+    for key in ["memory_model", "addressing_model"] {
+        collector.attr(outer.attr(module, key).unwrap_or(Attr::UNIT));
+    }
     collector.capability(if collector.is_kernel { &[C::Kernel] } else { &[C::Shader] }, "its memory model");
     if let Some(body) = outer.inner(module) {
         let model = |op| ExecutionModel::of(cx, body.attr(op, "execution_model")?);
-        let mut models = body.walk().filter_map(model);
-        collector.has_vertex_stage =
-            models.any(|model| matches!(model, ExecutionModel::Vertex | ExecutionModel::TessellationEvaluation));
+        collector.stages = body.walk().filter_map(model).collect();
+        collector.stages.sort_unstable();
+        collector.stages.dedup();
         body.walk().for_each(|op| collector.op(body, op));
     }
-    collector.needs
+    collector.respect_version_1_6();
+    collector.found
 }
 
 impl Collector<'_> {
     pub(super) fn add(&mut self, need: Need, part: impl Into<Cow<'static, str>>) {
         if self.known.insert(need.clone()) {
-            self.needs.push((need, Origin { kind: self.current.0, loc: self.current.1, part: part.into() }));
+            let (kind, loc) = self.current;
+            self.found.needs.push((need, Origin { kind, loc, part: part.into() }));
         }
     }
 
@@ -133,6 +117,12 @@ impl Collector<'_> {
         self.add(Need { capabilities, ..Need::NOTHING }, part);
     }
 
+    /// May need one of these capabilities, so keeps one that is declared.
+    fn keep_capability(&mut self, capabilities: &'static [C], part: &'static str) {
+        self.add(Need { capabilities, is_uncertain: true, ..Need::NOTHING }, part);
+    }
+
+    /// Needs this version, or one of these extensions.
     pub(super) fn version(
         &mut self,
         version: Option<Version>,
@@ -143,10 +133,9 @@ impl Collector<'_> {
     }
 
     pub(super) fn instruction(&mut self, number: u16) {
-        Set::Core
-            .instruction(number.into())
-            .into_iter()
-            .for_each(|row| self.add(Need::of(row.availability), row.khronos_name));
+        if let Some(row) = Set::Core.instruction(number.into()) {
+            self.add(Need::of(row.availability), row.khronos_name);
+        }
     }
 
     fn op(&mut self, body: &Body, op: OpId) {
@@ -173,8 +162,26 @@ impl Collector<'_> {
                     value.as_array(cx).into_iter().flatten().for_each(|&dict| self.decorations(dict, false))
                 }
                 keys::ARGUMENTS | "default_value" | "initializer" | "constituents" | "values" => self.references(value),
+                "execution_scope" if row.class != Class::Barrier => self.attr(value),
+                key if key.ends_with("_scope") && !key.ends_with("alias_scope") => {
+                    self.attr(value);
+                    self.synchronization_scope(Scope::of(cx, value));
+                }
                 key if declare::has_attribute(row, key) || Decoration::from_key(key).is_none() => self.attr(value),
                 key => self.decoration(key, value, false),
+            }
+        }
+    }
+
+    /// Notes the scope of a barrier or memory access. `None` is a scope that is computed or specialized.
+    pub(super) fn synchronization_scope(&mut self, scope: Option<Scope>) {
+        match scope {
+            _ if self.is_kernel => {}
+            Some(Scope::Subgroup) => self.capability(SUBGROUP_SCOPE, "the Scope Subgroup"),
+            Some(scope) => self.enumerant(EnumKind::Scope, scope.0, false),
+            None => {
+                self.keep_capability(SUBGROUP_SCOPE, "its scope");
+                self.keep_capability(&[C::VulkanMemoryModelDeviceScope], "its scope");
             }
         }
     }
@@ -197,34 +204,43 @@ impl Collector<'_> {
         let Some(decoration) = Decoration::from_key(key) else { return self.attr(value) };
         self.enumerant(EnumKind::Decoration, decoration.0, false);
         match BuiltIn::of_decoration(self.cx, value).filter(|_| decoration == Decoration::BuiltIn) {
-            // Compilers list these in `gl_PerVertex` whether or not they are used.
-            Some(built_in) => {
-                let is_optional = is_member && matches!(built_in, BuiltIn::ClipDistance | BuiltIn::CullDistance);
-                self.enumerant(EnumKind::BuiltIn, built_in.0, is_optional);
-                let before_geometry: &[C] = match built_in {
-                    BuiltIn::Layer if self.has_vertex_stage => &[C::ShaderViewportIndexLayerEXT, C::ShaderLayer],
-                    BuiltIn::ViewportIndex if self.has_vertex_stage => {
-                        &[C::ShaderViewportIndexLayerEXT, C::ShaderViewportIndex]
-                    }
-                    _ => &[],
-                };
-                self.capability(before_geometry, "this built-in in a vertex stage");
-            }
+            Some(built_in) => self.built_in(built_in, is_member),
             None => self.attr(value),
         }
     }
 
-    fn enumerant(&mut self, kind: EnumKind, value: u32, is_optional: bool) {
+    fn built_in(&mut self, built_in: BuiltIn, is_member: bool) {
+        const PART: &str = "this built-in in a vertex stage";
+        // Compilers list these in `gl_PerVertex` whether or not they are used.
+        let is_uncertain = is_member && matches!(built_in, BuiltIn::ClipDistance | BuiltIn::CullDistance);
+        self.enumerant(EnumKind::BuiltIn, built_in.0, is_uncertain);
+        let vertex_stages = [ExecutionModel::Vertex, ExecutionModel::TessellationEvaluation];
+        let has_vertex_stage = self.stages.iter().any(|stage| vertex_stages.contains(stage));
+        match built_in {
+            BuiltIn::Layer if has_vertex_stage => {
+                self.capability(&[C::ShaderViewportIndexLayerEXT, C::ShaderLayer], PART);
+            }
+            BuiltIn::ViewportIndex if has_vertex_stage => {
+                self.capability(&[C::ShaderViewportIndexLayerEXT, C::ShaderViewportIndex], PART);
+            }
+            BuiltIn::HelperInvocation => self.has_helper_invocation = true,
+            _ => {}
+        }
+    }
+
+    fn enumerant(&mut self, kind: EnumKind, value: u32, is_uncertain: bool) {
+        let known_bits = kind.table().parts(value).fold(0, |bits, case| bits | case.value);
+        self.found.has_unknown_parts |= known_bits != value;
         for case in kind.table().parts(value).filter(|_| kind != EnumKind::Capability) {
             // Compilers set this bit in every barrier, whether or not there are atomic counters.
-            let is_optional = is_optional
+            let is_uncertain = is_uncertain
                 || kind == EnumKind::MemorySemantics && case.value == MemorySemantics::AtomicCounterMemory.0;
             self.add(
-                Need { is_optional, ..Need::of(case.availability) },
+                Need { is_uncertain, ..Need::of(case.availability) },
                 format!("the {} {}", kind.table().name, case.spelling),
             );
             match kind {
-                _ if !crate::binary::write::takes_ids(case.parameters) => {}
+                _ if !grammar::takes_ids(case.parameters) => {}
                 EnumKind::Decoration => self.instruction(opcode::DecorateId),
                 EnumKind::ExecutionMode => self.instruction(opcode::ExecutionModeId),
                 _ => {}
@@ -299,10 +315,26 @@ impl Collector<'_> {
                 let members = StructType::of(cx, ty).into_iter().flat_map(StructType::members);
                 members.for_each(|member| self.decorations(member.decorations, true));
                 pending.extend(parametric.params());
-                ImageType::of(cx, ty).into_iter().for_each(|image| self.image(image));
-                PointerType::of(cx, ty).into_iter().for_each(|pointer| self.pointer(pointer));
+                self.dialect_type(ty);
             }
             _ => {}
+        }
+    }
+
+    fn dialect_type(&mut self, ty: Type) {
+        let cx = self.cx;
+        if let Some(image) = ImageType::of(cx, ty) {
+            self.image(image);
+        } else if let Some(pointer) = PointerType::of(cx, ty) {
+            self.pointer(pointer);
+        } else if UntypedPointerType::of(cx, ty).is_some() {
+            for capability in UNTYPED_ACCESS {
+                self.keep_capability(std::slice::from_ref(capability), "an untyped pointer");
+            }
+        } else if let Some(image) = SampledImageType::of(cx, ty).and_then(|sampled| ImageType::of(cx, sampled.image()))
+            && image.description().dim == Dim::Buffer
+        {
+            self.add(Need { last_version: Some(Version::V1_5), ..Need::NOTHING }, "a buffer with a sampler");
         }
     }
 
@@ -345,7 +377,7 @@ impl Collector<'_> {
             TypeKind::Int(width, _) if width != 32 && ty != Type::I1 => {
                 // Any other such integer is the business of `--spirv-legalize-types`.
                 let capabilities = &[C::ArbitraryPrecisionIntegersINTEL, C::Int4TypeINTEL];
-                return self.add(Need { capabilities, is_optional: true, ..Need::NOTHING }, "an integer of this width");
+                return self.keep_capability(capabilities, "an integer of this width");
             }
             _ => return,
         };
@@ -379,7 +411,12 @@ impl Collector<'_> {
     /// What keeping narrow numbers in a storage class takes.
     fn pointer(&mut self, pointer: PointerType) {
         use StorageClass as S;
-        let (narrow, pointee) = (self.narrow(pointer.pointee()), pointer.pointee());
+        let pointee = pointer.pointee();
+        let contents = self.contents(pointee);
+        // Vulkan tolerates a layout in these storage classes only up to SPIR-V 1.4.
+        if contents.contains(Contents::EXPLICIT_LAYOUT) && matches!(pointer.storage_class(), S::Function | S::Private) {
+            self.avoid_newer_than(Version::V1_4);
+        }
         let is = |decoration: Decoration| decoration.is_in(self.cx, types::decorations(self.cx, pointee));
         let (bytes, halves): (&[C], &[C]) = match pointer.storage_class() {
             S::StorageBuffer | S::PhysicalStorageBuffer => {
@@ -395,13 +432,13 @@ impl Collector<'_> {
                 self.capability(&[C::WorkgroupMemoryExplicitLayoutKHR], "a Block in Workgroup memory");
                 (&[C::WorkgroupMemoryExplicitLayout8BitAccessKHR], &[C::WorkgroupMemoryExplicitLayout16BitAccessKHR])
             }
-            _ if self.is_kernel => return self.compute(narrow - Narrow::FLOAT16),
-            _ => return self.compute(narrow),
+            _ if self.is_kernel => return self.compute(contents - Contents::FLOAT16),
+            _ => return self.compute(contents),
         };
-        if narrow.contains(Narrow::INT8) {
+        if contents.contains(Contents::INT8) {
             self.capability(bytes, "8-bit data in this storage class");
         }
-        if narrow.intersects(Narrow::INT16 | Narrow::FLOAT16) {
+        if contents.intersects(Contents::INT16 | Contents::FLOAT16) {
             self.capability(halves, "16-bit data in this storage class");
         }
     }
@@ -410,24 +447,25 @@ impl Collector<'_> {
     #[inline]
     pub(super) fn computes_with(&mut self, ty: Type) {
         if !matches!(ty, Type::I1 | Type::I32 | Type::F32) {
-            let narrow = self.narrow(ty);
-            self.compute(narrow);
+            let contents = self.contents(ty);
+            self.compute(contents);
         }
     }
 
-    fn compute(&mut self, narrow: Narrow) {
-        for each in narrow {
+    fn compute(&mut self, contents: Contents) {
+        for each in contents {
             match each {
-                Narrow::INT8 => self.capability(&[C::Int8], "an 8-bit integer"),
-                Narrow::INT16 => self.capability(&[C::Int16], "a 16-bit integer"),
-                _ => self.capability(&[C::Float16], "a 16-bit float"),
+                Contents::INT8 => self.capability(&[C::Int8], "an 8-bit integer"),
+                Contents::INT16 => self.capability(&[C::Int16], "a 16-bit integer"),
+                Contents::FLOAT16 => self.capability(&[C::Float16], "a 16-bit float"),
+                _ => {}
             }
         }
     }
 
     /// What a type holds, apart from what it points to.
-    fn narrow(&mut self, root: Type) -> Narrow {
-        if let Some(&known) = self.narrow.get(&root) {
+    fn contents(&mut self, root: Type) -> Contents {
+        if let Some(&known) = self.contents.get(&root) {
             return known;
         }
         let cx = self.cx;
@@ -437,18 +475,27 @@ impl Collector<'_> {
             let parts = (0..count).filter_map(|index| types::element(cx, ty, index));
             if are_parts_known {
                 let own = match ty.kind(cx) {
-                    TypeKind::Int(8, _) => Narrow::INT8,
-                    TypeKind::Int(16, _) => Narrow::INT16,
-                    _ if ty == Type::F16 => Narrow::FLOAT16,
-                    _ => Narrow::empty(),
+                    TypeKind::Int(8, _) => Contents::INT8,
+                    TypeKind::Int(16, _) => Contents::INT16,
+                    _ if ty == Type::F16 => Contents::FLOAT16,
+                    _ if has_own_layout(cx, ty) => Contents::EXPLICIT_LAYOUT,
+                    _ => Contents::empty(),
                 };
-                self.narrow.insert(ty, parts.fold(own, |all, part| all | self.narrow[&part]));
-            } else if let std::collections::hash_map::Entry::Vacant(entry) = self.narrow.entry(ty) {
-                entry.insert(Narrow::empty());
+                self.contents.insert(ty, parts.fold(own, |all, part| all | self.contents[&part]));
+            } else if let std::collections::hash_map::Entry::Vacant(entry) = self.contents.entry(ty) {
+                entry.insert(Contents::empty());
                 pending.push((ty, true));
                 pending.extend(parts.map(|part| (part, false)));
             }
         }
-        self.narrow[&root]
+        self.contents[&root]
+    }
+}
+
+/// Whether a type is a struct with offsets, or an array with a stride.
+fn has_own_layout(cx: &Context, ty: Type) -> bool {
+    match StructType::of(cx, ty) {
+        Some(structure) => structure.is_block(cx) || structure.members().any(|member| member.offset(cx).is_some()),
+        None => types::stride(cx, ty).is_some() && types::storage_class(cx, ty).is_none(),
     }
 }
