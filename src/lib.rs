@@ -25,7 +25,7 @@ pub use context::parametric::{Mnemonic, Param, Parametric};
 pub use context::replacer::TypeReplacer;
 pub use context::types::{DYNAMIC, Signedness, Type, TypeKind};
 pub use context::{Context, Name};
-pub use drivers::{Greedy, Match, Observer, Pattern, Refusal, convert};
+pub use drivers::{Greedy, Match, Observer, Pattern, PatternRoot, Refusal, convert};
 pub use error::{Diagnostic, Error, ErrorKind, Position, Result, Severity, Span, nearest_name};
 pub use ir::{BlockId, Body, Edge, Mapping, Module, NewOp, OpId, Point, RegionId, Rewriter, Use, Value, View};
 pub use ops::{Dialect, OpDef, OpKind, ParametricDef, Traits};

@@ -1,19 +1,14 @@
 //! The pattern set: a trie over the root's kind and then what defines an operand, an operand of that, and so on.
+//! The patterns that the trie leads to are then tested by their [`Prefilter`](super::Prefilter).
+
+use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::Pattern;
-use crate::{Body, OpId, OpKind, Traits, eval};
-
-/// What must define one of an op's operands.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Need {
-    Op(OpKind),
-    Constant,
-    /// An integer constant that is this number, read as signed or as unsigned.
-    Number(i64),
-}
+use super::pattern::{Attempt, Editor, Explain, Failure, Pattern};
+use super::prefilter::Need;
+use crate::{Body, OpDef, OpId, OpKind, Result, Traits, eval};
 
 /// The patterns for one op, in the order to try them.
 pub(crate) type Candidates<'a> = SmallVec<[&'a Pattern; 16]>;
@@ -25,6 +20,8 @@ type Indices = SmallVec<[u32; 32]>;
 pub(crate) struct PatternSet {
     patterns: Vec<Pattern>,
     by_root: FxHashMap<OpKind, Node>,
+    /// The patterns whose root is not one kind of op, which are looked at for every op.
+    generic: Vec<u32>,
 }
 
 #[derive(Clone, Default)]
@@ -69,32 +66,77 @@ impl PatternSet {
     }
 
     fn add(&mut self, pattern: Pattern) {
-        let mut node = self.by_root.entry(pattern.root).or_default();
-        for &need in &pattern.needs {
-            node.has_numbers |= matches!(need, Need::Number(_));
-            node = node.children.entry(need).or_default();
-        }
-        let place = node.patterns.partition_point(|&other| self.patterns[other as usize].benefit >= pattern.benefit);
-        node.patterns.insert(place, self.patterns.len() as u32);
+        let list = match pattern.root.kind() {
+            Some(kind) => {
+                let mut node = self.by_root.entry(kind).or_default();
+                for &need in &pattern.prefilter.needs {
+                    node.has_numbers |= matches!(need, Need::Number(_));
+                    node = node.children.entry(need).or_default();
+                }
+                &mut node.patterns
+            }
+            None => &mut self.generic,
+        };
+        let place = list.partition_point(|&other| self.patterns[other as usize].benefit >= pattern.benefit);
+        list.insert(place, self.patterns.len() as u32);
         self.patterns.push(pattern);
     }
 
     /// Adds the patterns that may match `op` to `found`.
     #[inline]
     pub(crate) fn candidates<'a>(&'a self, body: &Body, op: OpId, found: &mut Candidates<'a>) {
-        let Some(root) = self.by_root.get(&body.kind(op)) else { return };
+        if !body.cx().shortcuts() {
+            found.extend(self.rooted_at(body.def(op)));
+            found.sort_by_key(|pattern| Reverse(pattern.benefit));
+            return;
+        }
         let mut indices = Indices::new();
-        root.collect(body, op, &mut indices);
-        if indices.len() > root.patterns.len() {
-            indices.sort_unstable_by_key(|&index| (std::cmp::Reverse(self.patterns[index as usize].benefit), index));
+        // How many of the indices come from one list, and so are in order already.
+        let mut sorted = 0;
+        if let Some(root) = self.by_root.get(&body.kind(op)) {
+            root.collect(body, op, &mut indices);
+            sorted = root.patterns.len();
+        }
+        for &index in &self.generic {
+            if self.patterns[index as usize].root.admits(body.def(op)) {
+                indices.push(index);
+            }
+        }
+        if indices.len() > sorted {
+            indices.sort_unstable_by_key(|&index| (Reverse(self.patterns[index as usize].benefit), index));
             indices.dedup();
         }
-        found.extend(indices.iter().map(|&index| &self.patterns[index as usize]));
+        for &index in &indices {
+            let pattern = &self.patterns[index as usize];
+            if pattern.prefilter.admits(body, op) {
+                found.push(pattern);
+            }
+        }
     }
 
-    /// Every pattern with this root, whatever the operands.
-    pub(crate) fn rooted_at(&self, root: OpKind) -> impl Iterator<Item = &Pattern> {
-        self.iter().filter(move |pattern| pattern.root == root)
+    /// Tries the candidates for `op` in turn, and gives the one that applied.
+    #[inline]
+    pub(crate) fn first_match<E: Editor>(
+        &self,
+        editor: &mut E,
+        op: OpId,
+        attempt: impl Fn(&Pattern, &mut E, OpId, Explain) -> Attempt,
+    ) -> Result<Option<&Pattern>> {
+        let mut candidates = Candidates::new();
+        self.candidates(editor.body(), op, &mut candidates);
+        for &pattern in &candidates {
+            match attempt(pattern, editor, op, Explain::No) {
+                Ok(()) => return Ok(Some(pattern)),
+                Err(Failure::Refused(_)) => {}
+                Err(Failure::Fatal(error)) => return Err(error),
+            }
+        }
+        Ok(None)
+    }
+
+    /// Every pattern for ops of this kind, whatever the operands.
+    pub(crate) fn rooted_at<'a>(&'a self, def: &OpDef) -> Vec<&'a Pattern> {
+        self.iter().filter(|pattern| pattern.root.admits(def)).collect()
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &Pattern> {

@@ -5,17 +5,16 @@ mod greedy;
 mod index;
 mod observer;
 mod pattern;
+mod prefilter;
 #[cfg(feature = "saturate")]
 mod saturate;
+pub(crate) mod trace;
 
 pub(crate) use greedy::Constants;
 pub use greedy::Greedy;
-pub(crate) use index::{Candidates, Need, PatternSet};
 pub use observer::Observer;
-pub(crate) use observer::{line, operand};
-pub(crate) use pattern::Action;
-pub use pattern::{Match, Pattern, Refusal};
+pub(crate) use pattern::{Action, Attempt, Explain, Failure};
+pub use pattern::{Match, Pattern, PatternRoot, Refusal};
+pub(crate) use prefilter::{Need, Prefilter, ShapeCheck};
 #[cfg(feature = "saturate")]
 pub use saturate::Saturation;
-#[cfg(feature = "saturate")]
-pub(crate) use {greedy::constant_home, observer::heading};

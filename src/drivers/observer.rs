@@ -1,14 +1,14 @@
 //! Watches the drivers: traces rewrites, explains refusals, counts tries, and stops after so many rewrites.
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashSet;
 
-use super::{Candidates, Match, Pattern, PatternSet};
-use crate::rules::Host;
-use crate::{Attr, Body, Name, OpId, Traits, Use, Value, eval};
+use super::index::{Candidates, PatternSet};
+use super::pattern::{Attempt, Editor, Explain, Failure, Pattern};
+use super::trace::{Before, Heading};
+use crate::{OpId, Result};
 
 /// The name under which constant folding is traced and counted.
 pub(crate) const FOLD: &str = "fold";
@@ -117,9 +117,9 @@ impl Observer {
         self.explained.iter().any(|wanted| is_member(name, wanted))
     }
 
-    /// Reports what became of the rule `name` at an op, which [`heading`] describes.
-    pub(crate) fn explanation(&self, name: &str, (place, op): &(String, String), outcome: &str) {
-        let message = format!("{place}note: `{name}` {outcome}\n    {op}");
+    /// Reports what became of the rule `name` at an op.
+    pub(super) fn explanation(&self, name: &str, op: &Heading, outcome: &str) {
+        let message = format!("{}note: `{name}` {outcome}\n    {}", op.place, op.text);
         let mut state = self.state();
         state.met.extend(self.explained.iter().filter(|wanted| is_member(name, wanted)).cloned());
         if state.explanations.insert(message.clone()) {
@@ -136,141 +136,76 @@ impl Observer {
         }
     }
 
-    /// Runs `attempt` on `op`, with a flag that says whether its refusal will be read.
-    pub(crate) fn watch<'a, H: Host<'a>>(
+    /// Runs `attempt` on `op`, reports on it, and tells whether it applied.
+    pub(super) fn watch<E: Editor>(
         &self,
-        host: &mut H,
+        editor: &mut E,
         op: OpId,
         name: &str,
-        attempt: impl FnOnce(&mut H, bool) -> Match,
-    ) -> bool {
+        attempt: impl FnOnce(&mut E, Explain) -> Attempt,
+    ) -> Result<bool> {
         let explains = self.explains(name);
-        let before = (explains || self.traces || self.limit.is_some()).then(|| Snapshot::new(host.rewriter(), op));
-        let outcome = attempt(host, explains);
-        self.count(name, 1, outcome.is_ok().into());
-        let Some(before) = before else { return outcome.is_ok() };
-        match &outcome {
-            Ok(()) if explains => self.explanation(name, &before.heading, "applied"),
-            Err(why) if explains => self.explanation(name, &before.heading, &format!("did not apply: {why}")),
-            _ => {}
+        let is_reported = explains || self.traces || self.limit.is_some();
+        let before = is_reported.then(|| Before::new(editor.body(), op));
+        let refusal = match attempt(editor, if explains { Explain::Yes } else { Explain::No }) {
+            Ok(()) => None,
+            Err(Failure::Refused(why)) => Some(why),
+            Err(Failure::Fatal(error)) => return Err(error),
+        };
+        let applied = refusal.is_none();
+        self.count(name, 1, applied.into());
+        let Some(before) = before else { return Ok(applied) };
+        if explains {
+            let outcome = refusal.map_or_else(|| "applied".into(), |why| format!("did not apply: {why}"));
+            self.explanation(name, &before.heading, &outcome);
         }
-        if outcome.is_ok() {
-            self.rewrote(&before.heading.0, name, || before.diff(host.rewriter(), op));
+        if applied {
+            self.rewrote(&before.heading.place, name, || before.diff(editor.body(), op));
         }
-        outcome.is_ok()
+        Ok(applied)
     }
 
-    /// Finds the pattern that applies to `op` as a driver would, and accounts for those that the index rules out.
-    pub(crate) fn first_match<'a, 'p, H: Host<'a>>(
+    /// Does what [`PatternSet::first_match`] does, and also explains the patterns that are not tried.
+    pub(super) fn first_match<'p, E: Editor>(
         &self,
-        host: &mut H,
+        editor: &mut E,
         op: OpId,
         patterns: &'p PatternSet,
-        attempt: impl Fn(&Pattern, &mut H, OpId, bool) -> Match,
-    ) -> Option<&'p Pattern> {
+        attempt: impl Fn(&Pattern, &mut E, OpId, Explain) -> Attempt,
+    ) -> Result<Option<&'p Pattern>> {
+        let watch = |pattern: &Pattern, editor: &mut E| {
+            self.watch(editor, op, pattern.name(), |editor, explain| attempt(pattern, editor, op, explain))
+        };
         let mut candidates = Candidates::new();
-        patterns.candidates(host.rewriter(), op, &mut candidates);
-        let mut described = None;
-        if !self.explained.is_empty() {
-            described = Some(heading(host.rewriter(), op));
-            let is_ruled_out = |pattern: &&Pattern| !candidates.iter().any(|&other| std::ptr::eq(other, *pattern));
-            for pattern in patterns
-                .rooted_at(host.rewriter().kind(op))
-                .filter(|pattern| self.explains(pattern.name()))
-                .filter(is_ruled_out)
-            {
-                self.watch(host, op, pattern.name(), |host, explain| attempt(pattern, host, op, explain));
+        patterns.candidates(editor.body(), op, &mut candidates);
+        let heading = (!self.explained.is_empty()).then(|| Heading::of(editor.body(), op));
+        if heading.is_some() {
+            // A pattern that the index rules out is sure to refuse, and is run only for its reason.
+            for pattern in patterns.rooted_at(editor.body().def(op)) {
+                let is_candidate = candidates.iter().any(|&candidate| std::ptr::eq(candidate, pattern));
+                if !is_candidate && self.explains(pattern.name()) {
+                    watch(pattern, editor)?;
+                }
             }
         }
         let mut remaining = candidates.into_iter();
-        let fired = remaining.find(|pattern| {
-            self.watch(host, op, pattern.name(), |host, explain| attempt(pattern, host, op, explain))
-        })?;
-        for later in remaining.filter(|pattern| self.explains(pattern.name())) {
-            self.explanation(
-                later.name(),
-                described.as_ref()?,
-                &format!("was not tried: `{}` applied first", fired.name()),
-            );
+        while let Some(pattern) = remaining.next() {
+            if !watch(pattern, editor)? {
+                continue;
+            }
+            if let Some(heading) = &heading {
+                let outcome = format!("was not tried: `{}` applied first", pattern.name());
+                for later in remaining.filter(|later| self.explains(later.name())) {
+                    self.explanation(later.name(), heading, &outcome);
+                }
+            }
+            return Ok(Some(pattern));
         }
-        Some(fired)
+        Ok(None)
     }
 }
 
 /// Whether `name` is the rule `wanted` or a member of that family.
 fn is_member(name: &str, wanted: &str) -> bool {
     name.strip_prefix(wanted).is_some_and(|rest| rest.is_empty() || rest.starts_with('['))
-}
-
-/// An op as it was before a rewrite.
-struct Snapshot {
-    heading: (String, String),
-    /// The index of the first op that the rewrite creates.
-    first_new: usize,
-    /// One use of each result, which shows afterwards what replaced it.
-    uses: Vec<(Value, Use)>,
-}
-
-impl Snapshot {
-    fn new(body: &Body, op: OpId) -> Self {
-        let uses = body.results(op).filter_map(|result| Some((result, body.uses(result).next()?))).collect();
-        Self { heading: heading(body, op), first_new: body.op_bound(), uses }
-    }
-
-    fn diff(&self, body: &Body, op: OpId) -> String {
-        let mut diff = format!("\n  - {}", self.heading.1);
-        let changed = (!body.is_erased(op) && line(body, op) != self.heading.1).then_some(op);
-        let created = (self.first_new..body.op_bound()).map(OpId::from_index).filter(|&new| !body.is_erased(new));
-        for new in created.filter(|&new| !body.has(new, Traits::CONSTANT)).chain(changed) {
-            _ = write!(diff, "\n  + {}", line(body, new));
-        }
-        for &(old, place) in self.uses.iter().filter(|&&(_, place)| !body.is_erased(body.user(place))) {
-            let in_edge = || body.as_edge_arg(place).and_then(|(edge, index)| body.edge_args(edge).get(index));
-            let new =
-                body.as_operand(place).and_then(|index| body.operands(body.user(place)).get(index)).or_else(in_edge);
-            if let Some(&new) = new.filter(|&&new| new != old) {
-                _ = write!(diff, "\n    %{} becomes {}", old.index(), operand(body, new));
-            }
-        }
-        diff
-    }
-}
-
-/// The op's place, as `file:line:column: ` or nothing, and its text.
-pub(crate) fn heading(body: &Body, op: OpId) -> (String, String) {
-    let place = match crate::Span::of(body.cx(), body.loc(op)) {
-        Some(span) => format!("{span}: "),
-        None => String::new(),
-    };
-    (place, line(body, op))
-}
-
-/// An op on one line. A value keeps its number through the whole run, and small constants are shown in place.
-pub(crate) fn line(body: &Body, op: OpId) -> String {
-    let cx = body.cx();
-    let join = |items: &mut dyn Iterator<Item = String>| items.collect::<Vec<_>>().join(", ");
-    let results = join(&mut body.results(op).map(|result| format!("%{}", result.index())));
-    let operands = join(&mut body.operands(op).iter().map(|&value| operand(body, value)));
-    let mut text =
-        format!("{results}{}{}({operands})", if results.is_empty() { "" } else { " = " }, body.def(op).name());
-    let attr = |&(key, attr): &(Name, Attr)| match body.keyword(op, cx.str(key)) {
-        Some(keyword) => format!("{}: {keyword:?}", cx.str(key)),
-        None => format!("{}: {}", cx.str(key), cx.display(attr)),
-    };
-    if let entries @ [_, ..] = body.attrs(op).entries(cx) {
-        _ = write!(text, " {{{}}}", join(&mut entries.iter().map(attr)));
-    }
-    if !results.is_empty() {
-        _ = write!(text, " : {}", join(&mut body.results(op).map(|result| cx.display(body.ty(result)).to_string())));
-    }
-    text
-}
-
-pub(crate) fn operand(body: &Body, value: Value) -> String {
-    match eval::scalar_constant(body, value) {
-        Some(eval::Datum::Int(int)) if int.width() == 1 => int.is_one().to_string(),
-        Some(eval::Datum::Int(int)) => int.to_string(),
-        Some(eval::Datum::Float(float)) => format!("{:?}", float.to_f64()),
-        _ => format!("%{}", value.index()),
-    }
 }

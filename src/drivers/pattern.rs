@@ -3,11 +3,9 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use smallvec::SmallVec;
-
-use super::Need;
+use super::prefilter::Prefilter;
 use crate::convert::Converter;
-use crate::{OpId, OpKind, Rewriter};
+use crate::{Body, Error, OpDef, OpId, OpKind, Rewriter, Traits};
 
 /// Why a pattern does not apply. `"why".into()` and `option.ok_or("why")?` make one.
 pub type Refusal = Cow<'static, str>;
@@ -15,9 +13,41 @@ pub type Refusal = Cow<'static, str>;
 /// What a pattern answers. One that refuses must have changed nothing.
 pub type Match = Result<(), Refusal>;
 
-/// The last argument says whether anyone will read the refusal, so that it is worth spelling out.
-type RewriteFn = dyn Fn(&mut Rewriter, OpId, bool) -> Match + Send + Sync;
-type ConvertFn = dyn Fn(&mut Converter, OpId, bool) -> Match + Send + Sync;
+/// Why trying a pattern changed nothing.
+pub(crate) enum Failure {
+    Refused(Refusal),
+    /// The pattern could not tell whether it applies, so the driver must stop.
+    Fatal(Error),
+}
+
+pub(crate) type Attempt = Result<(), Failure>;
+
+/// Whether anyone will read a refusal, so that it is worth spelling out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Explain {
+    No,
+    Yes,
+}
+
+/// What a driver hands to its patterns: a [`Rewriter`] or a [`Converter`].
+pub(crate) trait Editor {
+    fn body(&self) -> &Body;
+}
+
+impl Editor for Rewriter<'_> {
+    fn body(&self) -> &Body {
+        self
+    }
+}
+
+impl Editor for Converter<'_, '_> {
+    fn body(&self) -> &Body {
+        self
+    }
+}
+
+type RewriteFn = dyn Fn(&mut Rewriter, OpId, Explain) -> Attempt + Send + Sync;
+type ConvertFn = dyn Fn(&mut Converter, OpId, Explain) -> Attempt + Send + Sync;
 
 #[derive(Clone)]
 pub(crate) enum Action {
@@ -25,38 +55,87 @@ pub(crate) enum Action {
     Convert(Arc<ConvertFn>),
 }
 
-/// A named rewrite of one kind of op. Rules compile to these; Rust is for what a rule cannot say.
+/// The ops that a [`Pattern`] is tried on: those of one [`OpKind`], those with some [`Traits`], or any that a test picks.
+#[derive(Clone)]
+pub struct PatternRoot(Selector);
+
+#[derive(Clone)]
+enum Selector {
+    Kind(OpKind),
+    Test(Arc<dyn Fn(&OpDef) -> bool + Send + Sync>),
+}
+
+impl PatternRoot {
+    /// The ops whose definition `test` accepts, such as those with an [interface](OpDef::interface).
+    pub fn matching(test: impl Fn(&OpDef) -> bool + Send + Sync + 'static) -> Self {
+        Self(Selector::Test(Arc::new(test)))
+    }
+
+    pub(super) fn kind(&self) -> Option<OpKind> {
+        match self.0 {
+            Selector::Kind(kind) => Some(kind),
+            Selector::Test(_) => None,
+        }
+    }
+
+    pub(super) fn admits(&self, def: &OpDef) -> bool {
+        match &self.0 {
+            Selector::Kind(kind) => def.kind() == *kind,
+            Selector::Test(test) => test(def),
+        }
+    }
+}
+
+impl From<OpKind> for PatternRoot {
+    fn from(kind: OpKind) -> Self {
+        Self(Selector::Kind(kind))
+    }
+}
+
+impl From<Traits> for PatternRoot {
+    fn from(traits: Traits) -> Self {
+        Self::matching(move |def| def.has(traits))
+    }
+}
+
+/// A named rewrite. Rules compile to these; Rust is for what a rule cannot say.
 #[derive(Clone)]
 pub struct Pattern {
     name: Arc<str>,
-    pub(super) root: OpKind,
+    pub(super) root: PatternRoot,
     pub(super) benefit: i32,
-    /// What must define one of the root's operands, what one of that op's, and so on.
-    pub(crate) needs: SmallVec<[Need; 2]>,
-    pub(crate) action: Action,
+    pub(super) prefilter: Prefilter,
+    pub(super) action: Action,
 }
 
 impl Pattern {
     /// A pattern for either driver. `rewrite` starts with the rewriter just before the op.
     pub fn new(
         name: &str,
-        root: OpKind,
+        root: impl Into<PatternRoot>,
         rewrite: impl Fn(&mut Rewriter, OpId) -> Match + Send + Sync + 'static,
     ) -> Self {
-        Self::from_action(name, root, Action::Rewrite(Arc::new(move |rw, op, _| rewrite(rw, op))))
+        let action = Action::Rewrite(Arc::new(move |rw, op, _| rewrite(rw, op).map_err(Failure::Refused)));
+        Self::from_action(name, root.into(), action)
     }
 
     /// A pattern for a [`Conversion`](crate::convert::Conversion), which can ask for converted values and types.
     pub fn convert(
         name: &str,
-        root: OpKind,
+        root: impl Into<PatternRoot>,
         convert: impl Fn(&mut Converter, OpId) -> Match + Send + Sync + 'static,
     ) -> Self {
-        Self::from_action(name, root, Action::Convert(Arc::new(move |converter, op, _| convert(converter, op))))
+        let action =
+            Action::Convert(Arc::new(move |converter, op, _| convert(converter, op).map_err(Failure::Refused)));
+        Self::from_action(name, root.into(), action)
     }
 
-    pub(crate) fn from_action(name: &str, root: OpKind, action: Action) -> Self {
-        Self { name: name.into(), root, benefit: 1, needs: SmallVec::new(), action }
+    pub(crate) fn from_action(name: &str, root: PatternRoot, action: Action) -> Self {
+        Self { name: name.into(), root, benefit: 1, prefilter: Prefilter::default(), action }
+    }
+
+    pub(crate) fn prefiltered(self, prefilter: Prefilter) -> Self {
+        Self { prefilter, ..self }
     }
 
     /// Sets the benefit, which is 1 by default. Patterns of higher benefit are tried first.

@@ -138,8 +138,6 @@ pub struct Body {
     /// The version that a pipeline last verified in full.
     pub(crate) verified: Option<u64>,
     pub(crate) journal: Option<Vec<Change>>,
-    /// Left for the driver by a rule that ran into a limit, which is no mere refusal.
-    pub(crate) runaway: Option<Error>,
 }
 
 impl Body {
@@ -164,7 +162,6 @@ impl Body {
             cfg_version: 0,
             verified: None,
             journal: None,
-            runaway: None,
         };
         body.new_region();
         body

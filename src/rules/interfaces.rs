@@ -30,9 +30,26 @@ impl ParametricDef {
     }
 }
 
-pub(super) struct Inherit {
-    pub inherit: fn(&Context, &[Attr], OpKind, Attr, bool) -> Attr,
-    pub may_match: fn(&Context, OpKind, Attr) -> bool,
+struct Inherit {
+    inherit: fn(&Context, &[Attr], OpKind, Attr, bool) -> Attr,
+    may_match: fn(&Context, OpKind, Attr) -> bool,
+}
+
+fn inherit_of(cx: &Context, kind: OpKind) -> Option<&Inherit> {
+    cx.op_def(kind)?.dialect(cx)?.interface()
+}
+
+/// Whether the dialect lets rules replace or look through an op with the dictionary `attrs`.
+pub(super) fn may_match(cx: &Context, kind: OpKind, attrs: Attr) -> bool {
+    attrs == Attr::EMPTY_DICT || inherit_of(cx, kind).is_none_or(|hooks| (hooks.may_match)(cx, kind, attrs))
+}
+
+/// The dictionary `attrs` of a new op, with what it inherits from the dictionaries of the `matched` ops.
+pub(super) fn inherited(cx: &Context, matched: &[Attr], kind: OpKind, attrs: Attr, is_outermost: bool) -> Attr {
+    if matched.iter().all(|&attrs| attrs == Attr::EMPTY_DICT) {
+        return attrs;
+    }
+    inherit_of(cx, kind).map_or(attrs, |hooks| (hooks.inherit)(cx, matched, kind, attrs, is_outermost))
 }
 
 impl Dialect {

@@ -7,11 +7,11 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::compile::program::SourceFile;
 use super::compile::{FileScope, Operators, suggestion};
+use super::program::SourceFile;
 use super::syntax::{self, Item, MAX_FILE_SIZE, RuleItem, Span, UseItem};
 use super::{RuleSet, library};
-use crate::{Context, Error, Loc, Result};
+use crate::{Context, Error, ErrorKind, Loc, Result};
 
 /// The longest chain of files that use each other.
 const MAX_USE_DEPTH: usize = 32;
@@ -180,11 +180,13 @@ fn read_source(cx: &Context, path: &Path) -> Result<SourceFile> {
     let mut bytes = Vec::new();
     // The byte past the limit makes the lexer report that the file is too large.
     let read = File::open(path).and_then(|file| file.take(MAX_FILE_SIZE as u64 + 1).read_to_end(&mut bytes));
-    read.map_err(|error| Error::new(format_args!("cannot read the rules in {name}: {error}")))?;
+    read.map_err(|error| Error::new(format_args!("cannot read the rules in {name}: {error}")).classify(ErrorKind::Io))?;
     if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..0x80, 0, 1..0x80, 0, ..] | [0, 1..0x80, 0, 1..0x80, ..] = bytes[..]
     {
         let start = Loc::file(cx, cx.name(&name), 1, 1);
-        return Err(Error::at(cx, start, "a rule file must be UTF-8, and this one is UTF-16"));
+        return Err(
+            Error::at(cx, start, "a rule file must be UTF-8, and this one is UTF-16").classify(ErrorKind::Definition)
+        );
     }
     let source = SourceFile { name: name.into(), text: String::from_utf8_lossy(&bytes).into() };
     match str::from_utf8(&bytes) {

@@ -5,20 +5,24 @@
 //! A rule goes through four stages, each in its folder:
 //!
 //! 1. `syntax` parses the file into a tree.
-//! 2. `compile` checks the tree and turns each rule into a program of matching steps.
-//! 3. `machine` runs that program against an op, and evaluates guards.
-//! 4. `emit` plans the ops of the result, and then changes the IR.
+//! 2. `compile` checks the tree and turns each rule into a `program` of matching steps.
+//! 3. `machine` runs that program against an op, evaluates guards, and plans the result.
+//! 4. `emit` carries out the plan, which is the first change to the IR.
 
 mod check;
-pub(crate) mod compile;
-pub(crate) mod emit;
+mod compile;
+mod emit;
 mod interfaces;
 mod library;
 mod load;
 pub(crate) mod machine;
 mod natives;
+pub(crate) mod parts;
 mod pattern;
+mod prefilter;
+pub(crate) mod program;
 mod syntax;
+pub(crate) mod term;
 
 use std::sync::Arc;
 
@@ -28,11 +32,10 @@ use rustc_hash::FxHashMap;
 pub use crate::drivers::Saturation;
 pub use check::{Checker, Report, Verdict};
 use compile::Operators;
-use compile::program::{Def, Rule};
 pub use library::Library;
 use natives::Natives;
 pub use natives::{Answer, Argument, BuilderFn, NativeFn};
-pub(crate) use pattern::Host;
+use program::{Def, Rule};
 
 use crate::convert::{Conversion, Target, TypeConverter};
 use crate::{Context, Greedy, Pass, Pattern, Rewriter};

@@ -14,16 +14,16 @@ type Types = SmallVec<[Type; 4]>;
 
 /// A [`Rewriter`], to which it derefs, that also knows what each value and type has become.
 ///
-/// An op's operands are still the original values; [`converted`](Self::converted) gives their stand-ins.
+/// An op's operands are still the original values; [`converted`](Self::converted) gives the values that take their place.
 pub struct Converter<'r, 'a> {
     pub(super) rw: &'r mut Rewriter<'a>,
     pub(super) types: &'r TypeConverter,
     type_cache: RefCell<FxHashMap<Type, Result<Types, Refusal>>>,
     /// The last type that converted to one, and that one.
     last_type: Cell<Option<(Type, Type)>>,
-    /// By value: the range of `stand_ins` that replaces it.
+    /// By value: the range of `substitutes` that replaces it.
     replacements: Vec<Option<(u32, u32)>>,
-    stand_ins: Vec<Value>,
+    substitutes: Vec<Value>,
     /// The casts that were made of values that nothing replaces.
     casts: FxHashMap<Value, Group>,
     /// The ops that are replaced but not yet erased.
@@ -48,15 +48,14 @@ impl<'a> DerefMut for Converter<'_, 'a> {
 
 impl<'r, 'a> Converter<'r, 'a> {
     pub(super) fn new(rw: &'r mut Rewriter<'a>, types: &'r TypeConverter) -> Self {
-        let (type_cache, last_type, casts) = Default::default();
         Self {
             rw,
             types,
-            type_cache,
-            last_type,
+            type_cache: RefCell::default(),
+            last_type: Cell::default(),
             replacements: Vec::new(),
-            stand_ins: Vec::new(),
-            casts,
+            substitutes: Vec::new(),
+            casts: FxHashMap::default(),
             replaced: Vec::new(),
         }
     }
@@ -92,7 +91,7 @@ impl<'r, 'a> Converter<'r, 'a> {
     }
 
     /// The type of what [`converted`](Self::converted) would give, without making a cast.
-    pub(crate) fn stand_in_type(&self, value: Value) -> Result<Type, Refusal> {
+    pub(crate) fn converted_type_of(&self, value: Value) -> Result<Type, Refusal> {
         if let Some(ready) = self.ready(value) {
             return Ok(self.rw.ty(ready));
         }
@@ -123,7 +122,7 @@ impl<'r, 'a> Converter<'r, 'a> {
         })
     }
 
-    /// The stand-in in the usual case: one value, at most one step away, that needs no cast.
+    /// The converted value in the usual case: one value, at most one step away, that needs no cast.
     #[inline]
     fn ready(&self, value: Value) -> Option<Value> {
         let latest = match self.replacement(value) {
@@ -137,7 +136,7 @@ impl<'r, 'a> Converter<'r, 'a> {
 
     fn group(&mut self, value: Value) -> Result<Group, Refusal> {
         let (ty, latest) = (self.rw.ty(value), self.latest(value));
-        // What a pattern gave with other types is the form that it chose for the value.
+        // If a pattern gave the value other types, those count, and not what the type converter says.
         let [only] = *latest else { return Ok(latest) };
         if self.rw.ty(only) != ty || *self.cached_types(ty)? == [ty] {
             return Ok(latest);
@@ -154,7 +153,7 @@ impl<'r, 'a> Converter<'r, 'a> {
     #[inline]
     fn replacement(&self, value: Value) -> Option<&[Value]> {
         let (start, end) = (*self.replacements.get(value.index())?)?;
-        Some(&self.stand_ins[start as usize..end as usize])
+        Some(&self.substitutes[start as usize..end as usize])
     }
 
     /// Follows replacements, and theirs, to the end.
@@ -169,13 +168,27 @@ impl<'r, 'a> Converter<'r, 'a> {
         found
     }
 
-    /// Lets one value stand for each of the op's results; their types may differ. The op is erased in the end.
+    #[doc(hidden)]
+    #[deprecated = "this is `substitute` now"]
     pub fn replace(&mut self, op: OpId, values: &[Value]) {
-        self.replace_with_groups(op, values.chunks(1));
+        self.substitute(op, values);
     }
 
-    /// Lets any number of values stand for each of the op's results.
+    #[doc(hidden)]
+    #[deprecated = "this is `substitute_groups` now"]
     pub fn replace_with_groups<'v>(&mut self, op: OpId, groups: impl ExactSizeIterator<Item = &'v [Value]>) {
+        self.substitute_groups(op, groups);
+    }
+
+    /// Records one converted value for each of the op's results; their types may differ. Unlike
+    /// [`Body::replace`](crate::Body::replace), it leaves the op for the patterns of its users to see. The op is erased
+    /// when its body is done.
+    pub fn substitute(&mut self, op: OpId, values: &[Value]) {
+        self.substitute_groups(op, values.chunks(1));
+    }
+
+    /// Does the same with any number of values for each result.
+    pub fn substitute_groups<'v>(&mut self, op: OpId, groups: impl ExactSizeIterator<Item = &'v [Value]>) {
         assert_eq!(
             self.rw.results(op).len(),
             groups.len(),
@@ -184,10 +197,10 @@ impl<'r, 'a> Converter<'r, 'a> {
         );
         self.make_room();
         for (result, group) in self.rw.results(op).zip(groups) {
-            let start = self.stand_ins.len() as u32;
+            let start = self.substitutes.len() as u32;
             for &value in group {
                 if value != result && self.replacement(value).is_none() {
-                    self.stand_ins.push(value);
+                    self.substitutes.push(value);
                     continue;
                 }
                 for mut latest in self.latest(value) {
@@ -196,10 +209,10 @@ impl<'r, 'a> Converter<'r, 'a> {
                         let ty = self.rw.ty(result);
                         latest = self.rw.before(op).emit(builtin::CAST, &[], ty);
                     }
-                    self.stand_ins.push(latest);
+                    self.substitutes.push(latest);
                 }
             }
-            self.replacements[result.index()] = Some((start, self.stand_ins.len() as u32));
+            self.replacements[result.index()] = Some((start, self.substitutes.len() as u32));
         }
         if self.rw.results(op).len() == 0 {
             return self.rw.erase(op);
@@ -212,20 +225,20 @@ impl<'r, 'a> Converter<'r, 'a> {
         }
     }
 
-    /// Gives each value a place among the replacements, and as many again, so that this is seldom needed.
+    /// Grows the table of replacements to twice the number of values, so that growing is rare.
     fn make_room(&mut self) {
         if self.replacements.len() < self.rw.value_bound() {
             self.replacements.resize(2 * self.rw.value_bound(), None);
         }
     }
 
-    /// Notes that a pattern put `new` in place of `old` at once. If `old` is gone, it can stand in for nothing now.
+    /// Notes that a pattern put `new` in place of `old` at once. If `old` is gone, it can no longer serve as a substitute.
     pub(super) fn forward(&mut self, old: Value, new: Value) {
         let is_gone = self.rw.defining_block(old).and_then(|block| self.rw.block_region(block)).is_none();
         if is_gone && self.replacement(old).is_none() && !self.latest(new).contains(&old) {
             self.make_room();
-            self.replacements[old.index()] = Some((self.stand_ins.len() as u32, self.stand_ins.len() as u32 + 1));
-            self.stand_ins.push(new);
+            self.replacements[old.index()] = Some((self.substitutes.len() as u32, self.substitutes.len() as u32 + 1));
+            self.substitutes.push(new);
         }
     }
 
@@ -234,7 +247,7 @@ impl<'r, 'a> Converter<'r, 'a> {
         self.rw.is_erased(op) || self.rw.results(op).next().is_some_and(|value| self.replacement(value).is_some())
     }
 
-    /// Erases the replaced ops, and gives the ops that still use them the stand-ins.
+    /// Erases the replaced ops, and gives their remaining users the substitutes, through casts if need be.
     pub(super) fn finish(mut self) {
         let mut replaced = std::mem::take(&mut self.replaced);
         replaced.retain(|&op| !self.rw.is_erased(op));
@@ -251,10 +264,10 @@ impl<'r, 'a> Converter<'r, 'a> {
         }
     }
 
-    /// A place that the stand-ins dominate, and that dominates the users of the op.
-    fn cast_point(&self, op: OpId, stand_ins: &[Value]) -> Point {
+    /// A place that the substitutes dominate, and that dominates the users of the op.
+    fn cast_point(&self, op: OpId, substitutes: &[Value]) -> Point {
         let body = &**self.rw;
-        let defs = stand_ins.iter().filter_map(|&value| body.defining_op(value));
+        let defs = substitutes.iter().filter_map(|&value| body.defining_op(value));
         let is_later =
             |last: OpId, def: OpId| body.parent_block(def) == body.parent_block(last) && body.is_before(last, def);
         Point::After(defs.fold(op, |last, def| if is_later(last, def) { def } else { last }))

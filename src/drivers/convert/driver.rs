@@ -2,9 +2,10 @@
 
 use super::target::Legality;
 use super::{Converter, Target, TypeConverter, reconcile_casts};
-use crate::drivers::{Action, Candidates, PatternSet};
+use crate::drivers::index::PatternSet;
+use crate::drivers::{Action, Attempt, Explain, Failure};
 use crate::ir::Change;
-use crate::{Context, Error, Loc, Match, Observer, OpId, Pattern, Result, Rewriter, builtin};
+use crate::{Context, Error, Loc, Observer, OpId, Pattern, Result, Rewriter, builtin};
 
 /// How many patterns in a row may each build the illegal op that the next one converts.
 const MAX_STEPS: u32 = 64;
@@ -57,54 +58,62 @@ impl Conversion {
     /// Converts a body and those inside it. Ops of which the target says nothing are converted if a pattern applies,
     /// and casts stay at the seams. The error lists each illegal op that is left, and why each pattern refused it.
     pub fn partial(&self, rw: &mut Rewriter) -> Result<()> {
-        self.run(rw, false)?.map_or(Ok(()), Err)
+        self.run(rw, Extent::Partial)?.map_or(Ok(()), Err)
     }
 
     /// Converts as [`partial`](Self::partial) does, but every op that is left must be legal, casts too.
     pub fn full(&self, rw: &mut Rewriter) -> Result<()> {
-        self.run(rw, true)?.map_or(Ok(()), Err)
+        self.run(rw, Extent::Full)?.map_or(Ok(()), Err)
     }
 
     /// Converts as [`partial`](Self::partial) does, but only these ops of the body, and what the patterns build for
     /// them. Each must come before those that it dominates.
     pub fn partial_on(&self, rw: &mut Rewriter, ops: &[OpId]) -> Result<()> {
-        self.convert_ops(rw, ops, false)?.into_error(rw.cx()).map_or(Ok(()), Err)
+        self.convert_ops(rw, ops, Extent::Partial)?.into_error(rw.cx()).map_or(Ok(()), Err)
     }
 
-    fn convert_ops(&self, rw: &mut Rewriter, ops: &[OpId], full: bool) -> Result<Run<'_>> {
+    fn convert_ops(&self, rw: &mut Rewriter, ops: &[OpId], extent: Extent) -> Result<Run<'_>> {
         if let Some(observer) = rw.setting::<Observer>() {
             observer.introduce(self.patterns.iter().map(Pattern::name));
         }
         let outer_journal = rw.journal.replace(Vec::new());
-        let mut run = Run { conversion: self, full, failures: None, failed: 0 };
+        let mut run = Run { conversion: self, extent, failures: None, failed: 0 };
         let mut converter = Converter::new(rw, &self.types);
         ops.iter().try_for_each(|&op| run.legalize(&mut converter, op))?;
         converter.journal = None;
         converter.finish();
         reconcile_casts(rw);
         rw.journal = outer_journal;
-        if full && run.failed == 0 {
+        if extent == Extent::Full && run.failed == 0 {
             run.check_casts(rw);
         }
         Ok(run)
     }
 
     /// Gives the failures as a value, so that those of one function do not hide another's.
-    fn run(&self, rw: &mut Rewriter, full: bool) -> Result<Option<Error>> {
-        let run = self.convert_ops(rw, &rw.ops_in_dominance_order(), full)?;
-        let inner = rw.enter_all(&rw.isolated_ops(), |inner| self.run(inner, full))?;
+    fn run(&self, rw: &mut Rewriter, extent: Extent) -> Result<Option<Error>> {
+        let run = self.convert_ops(rw, &rw.ops_in_dominance_order(), extent)?;
+        let inner = rw.enter_all(&rw.isolated_ops(), |inner| self.run(inner, extent))?;
         Ok(run.into_error(rw.cx()).into_iter().chain(inner.into_iter().flatten()).reduce(Error::and))
     }
 }
 
+/// Whether ops of which the target says nothing may be left.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Extent {
+    Partial,
+    Full,
+}
+
+/// The conversion of one body.
 struct Run<'c> {
     conversion: &'c Conversion,
-    full: bool,
+    extent: Extent,
     failures: Option<Error>,
     failed: usize,
 }
 
-fn attempt(pattern: &Pattern, converter: &mut Converter, op: OpId, explain: bool) -> Match {
+fn attempt(pattern: &Pattern, converter: &mut Converter, op: OpId, explain: Explain) -> Attempt {
     converter.before(op);
     match &pattern.action {
         Action::Rewrite(rewrite) => rewrite(converter, op, explain),
@@ -118,19 +127,17 @@ pub(crate) fn apply_alone(
     types: &TypeConverter,
     pattern: &Pattern,
     op: OpId,
-    explain: bool,
-) -> Match {
+    explain: Explain,
+) -> Attempt {
     let mut converter = Converter::new(rw, types);
     attempt(pattern, &mut converter, op, explain).map(|()| converter.finish())
 }
 
-fn first_match<'p>(patterns: &'p PatternSet, converter: &mut Converter, op: OpId) -> Option<&'p Pattern> {
-    if let Some(observer) = converter.setting::<Observer>() {
-        return observer.first_match(converter, op, patterns, attempt);
+fn first_match<'p>(patterns: &'p PatternSet, converter: &mut Converter, op: OpId) -> Result<Option<&'p Pattern>> {
+    match converter.setting::<Observer>() {
+        Some(observer) => observer.first_match(converter, op, patterns, attempt),
+        None => patterns.first_match(converter, op, attempt),
     }
-    let mut candidates = Candidates::new();
-    patterns.candidates(converter, op, &mut candidates);
-    candidates.into_iter().find(|pattern| attempt(pattern, converter, op, false).is_ok())
 }
 
 impl Run<'_> {
@@ -153,11 +160,7 @@ impl Run<'_> {
                 continue;
             }
             let loc = converter.loc(op);
-            let fired = first_match(&self.conversion.patterns, converter, op);
-            if let Some(error) = converter.runaway.take() {
-                return Err(error);
-            }
-            let Some(fired) = fired else {
+            let Some(fired) = first_match(&self.conversion.patterns, converter, op)? else {
                 self.give_up(converter, op, legality);
                 continue;
             };
@@ -187,7 +190,7 @@ impl Run<'_> {
         let why = match legality {
             Legality::Illegal(None) => " that was explicitly marked illegal".to_owned(),
             Legality::Illegal(Some(why)) => format!(": {why}"),
-            _ if self.full => String::new(),
+            _ if self.extent == Extent::Full => String::new(),
             _ => return,
         };
         self.failed += 1;
@@ -197,8 +200,8 @@ impl Run<'_> {
         let (cx, loc) = (converter.cx(), converter.loc(op));
         let mut error =
             Error::at(cx, loc, format_args!("failed to legalize operation '{}'{why}", converter.def(op).name()));
-        for pattern in self.conversion.patterns.rooted_at(converter.kind(op)) {
-            let Err(refusal) = attempt(pattern, converter, op, true) else { break };
+        for pattern in self.conversion.patterns.rooted_at(converter.def(op)) {
+            let Err(Failure::Refused(refusal)) = attempt(pattern, converter, op, Explain::Yes) else { break };
             error = error.note(cx, Loc::UNKNOWN, format_args!("`{}` refused it: {refusal}", pattern.name()));
         }
         self.add(error);

@@ -101,7 +101,7 @@ impl Converter<'_, '_> {
         let new = self.before(op).build(new);
         let mut values = self.results(new);
         let groups: Vec<Group> = results.iter().map(|types| values.by_ref().take(types.len()).collect()).collect();
-        self.replace_with_groups(op, groups.iter().map(|group| &group[..]));
+        self.substitute_groups(op, groups.iter().map(|group| &group[..]));
         Ok(new)
     }
 

@@ -3,8 +3,9 @@
 use super::constants::Constants;
 use super::regions;
 use super::worklist::Worklist;
+use crate::drivers::index::PatternSet;
 use crate::drivers::observer::FOLD;
-use crate::drivers::{Action, Candidates, Observer, Pattern, PatternSet};
+use crate::drivers::{Action, Failure, Observer, Pattern};
 use crate::ir::{Change, DeadOps};
 use crate::{BlockId, Error, OpId, Result, Rewriter, Traits};
 
@@ -178,15 +179,16 @@ impl<'g> Run<'g> {
                 return Ok(());
             }
         }
-        let (version, parent, next, loc) = (rw.version(), rw.parent_op(op), rw.next_op(op), rw.loc(op));
+        // The op may be gone after the visit, so what is around it is noted now.
+        let version = rw.version();
+        let parent = rw.parent_op(op);
+        let next = rw.next_op(op);
         if parent.is_some_and(|parent| rw.has(parent, Traits::VERBATIM)) {
             return Ok(());
         }
         let is_symbol = rw.has(op, Traits::SYMBOL);
-        let fired = if self.driver.clean_up && self.clean(rw, op) { None } else { self.apply(rw, op) };
-        if let Some(error) = rw.runaway.take() {
-            return Err(error);
-        }
+        let is_gone = self.driver.clean_up && self.clean(rw, op)?;
+        let fired = if is_gone { None } else { self.apply(rw, op)? };
         if rw.version() == version {
             return Ok(());
         }
@@ -212,18 +214,18 @@ impl<'g> Run<'g> {
         } else {
             format!("rule `{names}` keeps firing")
         };
-        Err(Error::at(rw.cx(), loc, format_args!("rewriting does not end: {culprits}")))
+        Err(Error::at(rw.cx(), rw.loc(op), format_args!("rewriting does not end: {culprits}")))
     }
 
-    /// Whether the op is gone.
+    /// Erases a dead op, merges a constant, or folds. Returns whether the op is gone.
     #[inline]
-    fn clean(&mut self, rw: &mut Rewriter, op: OpId) -> bool {
+    fn clean(&mut self, rw: &mut Rewriter, op: OpId) -> Result<bool> {
         if self.dead.is_dead(rw, op) {
             rw.erase(op);
-            return true;
+            return Ok(true);
         }
         if rw.has(op, Traits::CONSTANT) {
-            return self.constants.merge(rw, op);
+            return Ok(self.constants.merge(rw, op));
         }
         if rw.has(op, Traits::COMMUTATIVE)
             && let [left, right, ..] = *rw.operands(op)
@@ -235,29 +237,32 @@ impl<'g> Run<'g> {
             }
         }
         let fold = |rw: &mut Rewriter| crate::eval::fold(rw.before(op), op);
-        let Some(observer) = &self.observer else { return fold(rw) };
-        !observer.is_at_limit()
-            && observer.watch(rw, op, FOLD, |rw, _| fold(rw).then_some(()).ok_or("it has no constant result".into()))
+        match &self.observer {
+            None => Ok(fold(rw)),
+            Some(observer) if observer.is_at_limit() => Ok(false),
+            Some(observer) => observer.watch(rw, op, FOLD, |rw, _| {
+                if fold(rw) { Ok(()) } else { Err(Failure::Refused("it has no constant result".into())) }
+            }),
+        }
     }
 
-    /// The name of the pattern that applied.
+    /// Applies the first pattern that matches, and gives its name.
     #[inline]
-    fn apply(&self, rw: &mut Rewriter, op: OpId) -> Option<&'g str> {
+    fn apply(&self, rw: &mut Rewriter, op: OpId) -> Result<Option<&'g str>> {
         if self.driver.max_rewrites == Some(self.rewrites) {
-            return None;
+            return Ok(None);
         }
         let attempt = |pattern: &Pattern, rw: &mut Rewriter, op, explain| match &pattern.action {
             Action::Rewrite(rewrite) => rewrite(rw.before(op), op, explain),
-            Action::Convert(_) => Err("it applies only in a conversion".into()),
+            Action::Convert(_) => Err(Failure::Refused("it applies only in a conversion".into())),
         };
-        if let Some(observer) = &self.observer {
-            return (!observer.is_at_limit())
-                .then(|| observer.first_match(rw, op, &self.driver.patterns, attempt))?
-                .map(Pattern::name);
-        }
-        let mut candidates = Candidates::new();
-        self.driver.patterns.candidates(rw, op, &mut candidates);
-        candidates.into_iter().find(|pattern| attempt(pattern, rw, op, false).is_ok()).map(Pattern::name)
+        let patterns = &self.driver.patterns;
+        let fired = match &self.observer {
+            None => patterns.first_match(rw, op, attempt)?,
+            Some(observer) if observer.is_at_limit() => None,
+            Some(observer) => observer.first_match(rw, op, patterns, attempt)?,
+        };
+        Ok(fired.map(Pattern::name))
     }
 
     fn read_journal(&mut self, rw: &mut Rewriter) {

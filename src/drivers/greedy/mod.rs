@@ -7,5 +7,5 @@ mod worklist;
 
 pub(crate) use constants::Constants;
 #[cfg(feature = "saturate")]
-pub(crate) use constants::home as constant_home;
+pub(super) use constants::home as constant_home;
 pub use driver::Greedy;

@@ -11,12 +11,13 @@ use smallvec::SmallVec;
 use super::egraph::{self, EGraph, Label};
 use super::snapshot::Snapshot;
 use super::window::Originals;
-use crate::drivers::{Need, heading};
+use crate::drivers::trace::Heading;
+use crate::drivers::{Explain, Need};
 use crate::rules::RuleSet;
-use crate::rules::compile::program::Rule;
-use crate::rules::emit::plan::Effect;
-use crate::rules::machine::term::Term;
-use crate::rules::machine::{Machine, Memory};
+use crate::rules::machine::plan::Effect;
+use crate::rules::machine::{Machine, Scratch};
+use crate::rules::program::Rule;
+use crate::rules::term::Term;
 use crate::{Observer, OpId, OpKind, Traits, View, eval};
 
 const MAX_ITERATIONS: usize = 8;
@@ -27,24 +28,53 @@ const MATCHES_PER_NODE: usize = 8;
 /// How many steps one rule may take at one node.
 const FUEL: usize = 1 << 14;
 
-/// The rules for each kind of op: those that simplify, and those that are for saturation only.
+/// The rules for each kind of op.
 #[derive(Clone, Default)]
-pub(super) struct Index(FxHashMap<OpKind, [Vec<Entry>; 2]>);
+pub(super) struct Index(FxHashMap<OpKind, Vec<Entry>>);
 
-type Entry = (Arc<Rule>, Option<Need>);
+#[derive(Clone)]
+struct Entry {
+    rule: Arc<Rule>,
+    phase: Phase,
+    /// What must define one of the op's operands.
+    need: Option<Need>,
+}
+
+/// The two halves of an iteration, in order.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Phase {
+    /// The rules that the greedy driver also runs.
+    Simplify,
+    /// The rules that are for saturation only.
+    Explore,
+}
+
+/// How far a phase may go.
+struct Budget {
+    /// It stops once the e-graph has this many nodes.
+    max_nodes: usize,
+    matches_left: usize,
+}
+
+impl Budget {
+    fn is_spent(&self, egraph: &EGraph) -> bool {
+        self.matches_left == 0 || egraph.nodes().len() >= self.max_nodes
+    }
+}
 
 impl Index {
     pub(super) fn new(rules: &RuleSet) -> Self {
         let mut index = Self::default();
         for rule in rules.rules.iter().filter(|rule| rule.options.saturates && !rule.needs_ir) {
-            let entry = (rule.clone(), rule.needs().first().copied());
-            index.0.entry(rule.root).or_default()[usize::from(!rule.options.greedy)].push(entry);
+            let phase = if rule.options.greedy { Phase::Simplify } else { Phase::Explore };
+            let entry = Entry { rule: rule.clone(), phase, need: rule.needs().first().copied() };
+            index.0.entry(rule.root).or_default().push(entry);
         }
         index
     }
 
     pub(super) fn names(&self) -> impl Iterator<Item = &str> {
-        self.0.values().flatten().flatten().map(|entry| entry.0.name.as_str())
+        self.0.values().flatten().map(|entry| entry.rule.name.as_str())
     }
 
     pub(super) fn has_rules(&self, kind: OpKind) -> bool {
@@ -64,24 +94,20 @@ pub(super) struct Explorer<'a, 'c> {
 
 impl<'c> Explorer<'_, 'c> {
     /// Adds about `nodes` nodes at most, and gives the e-graph as it ends up.
-    pub(super) fn run(mut self, nodes: usize, memory: &mut Memory) -> Snapshot<'c> {
-        let start = self.egraph.nodes().len();
-        let mut matches = nodes.saturating_mul(MATCHES_PER_NODE);
+    pub(super) fn run(mut self, nodes: usize, scratch: &mut Scratch) -> Snapshot<'c> {
+        let max_nodes = self.egraph.nodes().len().saturating_add(nodes);
+        let matches = nodes.saturating_mul(MATCHES_PER_NODE);
+        let mut exploring = Budget { max_nodes, matches_left: matches };
         let mut snapshot = self.snapshot();
-        self.explain(&snapshot, memory);
+        self.explain(&snapshot, scratch);
         for _ in 0..MAX_ITERATIONS {
             let mut changed = self.add_constants(&snapshot);
-            let is_last = self.egraph.nodes().len() - start >= nodes || matches == 0;
+            let is_last = exploring.is_spent(self.egraph);
             if snapshot.classes[0].facts.constant.is_none() {
-                let mut simplifications = nodes.saturating_mul(MATCHES_PER_NODE);
-                changed |= self.apply(
-                    &snapshot,
-                    0,
-                    start.saturating_add(nodes).saturating_add(nodes / 2 + 4),
-                    &mut simplifications,
-                    memory,
-                );
-                changed |= self.apply(&snapshot, 1, start.saturating_add(nodes), &mut matches, memory);
+                let mut simplifying =
+                    Budget { max_nodes: max_nodes.saturating_add(nodes / 2 + 4), matches_left: matches };
+                changed |= self.apply(&snapshot, Phase::Simplify, &mut simplifying, scratch);
+                changed |= self.apply(&snapshot, Phase::Explore, &mut exploring, scratch);
             }
             if !changed {
                 break;
@@ -119,37 +145,36 @@ impl<'c> Explorer<'_, 'c> {
         changed
     }
 
-    /// Applies one of the two lists of rules everywhere, while there are fewer than `limit` nodes and `matches` are left.
-    fn apply(
-        &mut self,
-        snapshot: &Snapshot,
-        list: usize,
-        limit: usize,
-        matches: &mut usize,
-        memory: &mut Memory,
-    ) -> bool {
-        let (cx, rules, mut changed) = (self.view.cx(), self.rules, false);
+    /// Applies the rules of a phase everywhere, until the budget is spent. Returns whether the e-graph changed.
+    fn apply(&mut self, snapshot: &Snapshot, phase: Phase, budget: &mut Budget, scratch: &mut Scratch) -> bool {
+        let mut changed = false;
         for (index, op) in snapshot.ops.iter().enumerate() {
             let class = &snapshot.classes[op.class];
-            let Some(rules) = rules.0.get(&op.label.kind).filter(|_| class.is_strict && class.facts.constant.is_none())
-            else {
+            if !class.is_strict || class.facts.constant.is_some() {
                 continue;
-            };
-            for (rule, _) in rules[list].iter().filter(|entry| entry.1.is_none_or(|need| snapshot.meets(op, need))) {
-                if *matches == 0 || self.egraph.nodes().len() >= limit {
+            }
+            for entry in self.rules.0.get(&op.label.kind).into_iter().flatten() {
+                if entry.phase != phase || entry.need.is_some_and(|need| !snapshot.meets(op, need)) {
+                    continue;
+                }
+                if budget.is_spent(self.egraph) {
                     return changed;
                 }
                 let mut hits = 0;
-                Machine::new(cx, snapshot, rule, OpId::from_index(index), memory).with_fuel(FUEL).search(
-                    &mut |machine| {
-                        let new =
-                            self.add_result(snapshot, machine).filter(|&new| self.egraph[new].data.ty == op.label.ty);
-                        hits += u64::from(new.is_some_and(|new| self.egraph.union(class.id, new)));
-                        *matches -= 1;
-                        *matches == 0 || self.egraph.nodes().len() >= limit
-                    },
-                );
-                self.observer.inspect(|observer| observer.count(&rule.name, 1, hits));
+                let machine = Machine::new(snapshot, &entry.rule, Term::Op(OpId::from_index(index)), scratch);
+                machine.with_fuel(FUEL).search(&mut |machine| {
+                    if let Some(new) = self.add_result(snapshot, machine)
+                        && self.egraph[new].data.ty == op.label.ty
+                        && self.egraph.union(class.id, new)
+                    {
+                        hits += 1;
+                    }
+                    budget.matches_left -= 1;
+                    budget.is_spent(self.egraph)
+                });
+                if let Some(observer) = self.observer {
+                    observer.count(&entry.rule.name, 1, hits);
+                }
                 changed |= hits > 0;
             }
         }
@@ -158,36 +183,36 @@ impl<'c> Explorer<'_, 'c> {
 
     /// Adds the ops that the machine has planned, if all of them can be nodes, and gives the class of the result.
     fn add_result(&mut self, snapshot: &Snapshot, machine: &Machine) -> Option<Id> {
-        let (cx, memory) = (self.view.cx(), &*machine.memory);
+        let (cx, scratch) = (self.view.cx(), &*machine.scratch);
         let mut built = SmallVec::<[Id; 8]>::new();
         let class_of = |term: &Term, built: &[Id]| match *term {
             Term::Value(value) => Some(snapshot.class(value).id),
             Term::NewValue(action, _) => built.get(action as usize).copied(),
             _ => None,
         };
-        for action in &memory.plan.actions {
+        for action in &scratch.plan.actions {
             let kind = if let Effect::Build(kind) = action.effect { kind } else { machine.rule.root };
             let def = cx.op_def(kind).filter(|def| def.has(Traits::NO_EFFECT) && !def.has(Traits::CONVERGENT))?;
-            let [ty] = *memory.types(action.types) else { return None };
+            let [ty] = *scratch.types(action.types) else { return None };
             let children =
-                memory.items(action.operands).iter().map(|term| class_of(term, &built)).collect::<Option<_>>()?;
+                scratch.items(action.operands).iter().map(|term| class_of(term, &built)).collect::<Option<_>>()?;
             built.push(egraph::add_op(self.egraph, def, Label { kind, attrs: action.attrs, ty }, children));
         }
-        class_of(memory.items(memory.plan.replacements).first()?, &built)
+        class_of(scratch.items(scratch.plan.replacements).first()?, &built)
     }
 
     /// Tells the observer what the rules that it asks about make of the root as it was written.
-    fn explain(&self, snapshot: &Snapshot, memory: &mut Memory) {
+    fn explain(&self, snapshot: &Snapshot, scratch: &mut Scratch) {
         let (Some(observer), Some(root)) = (self.observer, snapshot.ops.first().filter(|op| op.class == 0)) else {
             return;
         };
-        let rules = self.rules.0.get(&root.label.kind).into_iter().flatten().flatten();
-        for (rule, _) in rules.filter(|entry| observer.explains(&entry.0.name)) {
-            let outcome = match rule.plan(snapshot, OpId::from_index(0), true, memory) {
+        let rules = self.rules.0.get(&root.label.kind).into_iter().flatten();
+        for Entry { rule, .. } in rules.filter(|entry| observer.explains(&entry.rule.name)) {
+            let outcome = match rule.plan(snapshot, OpId::from_index(0), Explain::Yes, scratch) {
                 Ok(()) => "matched; its result is kept if it is the cheapest".into(),
                 Err(why) => format!("did not apply: {why}"),
             };
-            observer.explanation(&rule.name, &heading(&self.view, self.root.0), &outcome);
+            observer.explanation(&rule.name, &Heading::of(&self.view, self.root.0), &outcome);
         }
     }
 }

@@ -14,7 +14,7 @@ const MAX_SWEEPS: usize = 6;
 
 /// One way to compute a class. Forms refer to earlier ones by index, so they make no cycle.
 pub(super) struct Form {
-    pub source: Source,
+    pub derivation: Derivation,
     /// The forms that have to be paid for, this one among them, in order.
     pub needs: SmallVec<[usize; 8]>,
     own_cost: u64,
@@ -22,7 +22,7 @@ pub(super) struct Form {
     pub rank: (u64, u32),
 }
 
-pub(super) enum Source {
+pub(super) enum Derivation {
     Existing(Value),
     New(Label, SmallVec<[usize; 3]>),
 }
@@ -74,7 +74,7 @@ pub(super) fn extract(
 impl Extractor<'_> {
     fn free(&self, value: Value) -> Form {
         Form {
-            source: Source::Existing(value),
+            derivation: Derivation::Existing(value),
             needs: SmallVec::new(),
             own_cost: 0,
             rank: (0, self.function.depth(value)),
@@ -92,8 +92,9 @@ impl Extractor<'_> {
     }
 
     fn form(&self, op: &Op, operands: SmallVec<[usize; 3]>) -> Option<Form> {
-        let value_of =
-            |&form: &usize| if let Source::Existing(value) = self.forms[form].source { Some(value) } else { None };
+        let value_of = |&form: &usize| {
+            if let Derivation::Existing(value) = self.forms[form].derivation { Some(value) } else { None }
+        };
         let values: Option<SmallVec<[Value; 4]>> = operands.iter().map(value_of).collect();
         let existing = values.and_then(|values| self.function.find(self.body, op.label, &values, self.window.root()));
         if let Some(value) = existing.filter(|&value| !self.window.owns(self.body, value)) {
@@ -114,7 +115,7 @@ impl Extractor<'_> {
         let cost = own_cost + needs.iter().map(|&form| self.forms[form].own_cost).sum::<u64>();
         let depth = operands.iter().map(|&form| self.forms[form].rank.1 + 1).max().unwrap_or(0);
         needs.push(self.forms.len());
-        let source = existing.map_or(Source::New(op.label, operands), Source::Existing);
-        Some(Form { source, needs, own_cost, rank: (cost, depth) })
+        let derivation = existing.map_or(Derivation::New(op.label, operands), Derivation::Existing);
+        Some(Form { derivation, needs, own_cost, rank: (cost, depth) })
     }
 }

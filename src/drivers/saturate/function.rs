@@ -7,15 +7,16 @@ use smallvec::SmallVec;
 
 use super::egraph::{EGraph, Label, Labels};
 use super::explore::Explorer;
-use super::extract::{Form, Source, extract};
+use super::extract::{Derivation, Form, extract};
 use super::window::{Originals, Window, is_node, label, may_enter};
 use super::{Effort, Saturation};
 use crate::analysis::Bits;
 use crate::analysis::known_bits::KnownBits;
 use crate::analysis::{Cfg, Dominance, Dominators, LoopNest};
-use crate::drivers::constant_home;
-use crate::rules::machine::Memory;
-use crate::{BlockId, Body, Context, Match, NewOp, Observer, OpDef, OpId, Point, Rewriter, Traits, Value, eval};
+use crate::drivers::greedy::constant_home;
+use crate::drivers::{Attempt, Failure};
+use crate::rules::machine::Scratch;
+use crate::{BlockId, Body, Context, NewOp, Observer, OpDef, OpId, Point, Rewriter, Traits, Value, eval};
 
 /// The name under which a replacement is traced.
 const NAME: &str = "saturate";
@@ -57,7 +58,7 @@ impl<'a> Function<'a> {
 
     pub(super) fn improve(mut self, rw: &mut Rewriter) {
         let observer = rw.setting::<Observer>();
-        let mut memory = Memory::default();
+        let mut scratch = Scratch::default();
         for op in rw.ops_in_dominance_order() {
             if rw.is_erased(op) || !is_node(rw, op) || rw.is_verbatim(op) || !self.is_ordered(rw, op) {
                 continue;
@@ -69,7 +70,7 @@ impl<'a> Function<'a> {
             if is_wanted && rw.has_uses(rw.result(op, 0)) && !observer.is_some_and(Observer::is_at_limit) {
                 let window = Window::new(&self, rw.view(), op);
                 if self.examined.insert(window.fingerprint(rw))
-                    && let Some((forms, best)) = self.search(rw, &window, &mut memory)
+                    && let Some((forms, best)) = self.search(rw, &window, &mut scratch)
                 {
                     match observer {
                         Some(observer) => _ = observer.watch(rw, op, NAME, |rw, _| self.replace(rw, op, &forms, best)),
@@ -94,27 +95,27 @@ impl<'a> Function<'a> {
     }
 
     /// The forms of the window's root, if the best is cheaper than what is there, or as cheap and less deep.
-    fn search(&self, rw: &Rewriter, window: &Window, memory: &mut Memory) -> Option<(Vec<Form>, usize)> {
+    fn search(&self, rw: &Rewriter, window: &Window, scratch: &mut Scratch) -> Option<(Vec<Form>, usize)> {
         let (mut egraph, mut originals) = (EGraph::new(Labels::new(self.cx)), Originals::new());
         let value = rw.result(window.root(), 0);
         let root = (window.root(), window.add(self, rw, value, &mut egraph, &mut originals));
         let (rules, observer) = (&self.saturation.rules, rw.setting());
         let explorer = Explorer { rules, view: rw.view(), observer, egraph: &mut egraph, originals: &originals, root };
-        let snapshot = explorer.run(self.effort.nodes, memory);
+        let snapshot = explorer.run(self.effort.nodes, scratch);
         let class_of = |id| snapshot.classes.iter().position(|class| class.id == egraph.find(id));
         let (forms, best) = extract(self, rw, window, &snapshot, class_of, &originals)?;
         let cost = window.own_ops().iter().map(|&op| self.cost(rw.def(op))).sum();
         (forms[best].rank < (cost, self.depth(value))).then_some((forms, best))
     }
 
-    fn replace(&mut self, rw: &mut Rewriter, root: OpId, forms: &[Form], best: usize) -> Match {
+    fn replace(&mut self, rw: &mut Rewriter, root: OpId, forms: &[Form], best: usize) -> Attempt {
         let mut built = SmallVec::<[(usize, Value); 8]>::new();
-        let value_of = |form: usize, built: &[(usize, Value)]| match forms[form].source {
-            Source::Existing(value) => value,
-            Source::New(..) => built.iter().find(|entry| entry.0 == form).expect("a form needs its operands").1,
+        let value_of = |form: usize, built: &[(usize, Value)]| match forms[form].derivation {
+            Derivation::Existing(value) => value,
+            Derivation::New(..) => built.iter().find(|entry| entry.0 == form).expect("a form needs its operands").1,
         };
         for &form in &forms[best].needs {
-            let Source::New(label, ref operands) = forms[form].source else { continue };
+            let Derivation::New(label, ref operands) = forms[form].derivation else { continue };
             let operands = operands.iter().map(|&operand| value_of(operand, &built)).collect();
             built.push((form, self.build(rw, root, label, operands)));
         }
@@ -123,7 +124,7 @@ impl<'a> Function<'a> {
         };
         if !built.iter().all(is_safe) {
             erase_unused(rw, built.iter().map(|entry| entry.1).collect());
-            return Err("the cheaper form might trap".into());
+            return Err(Failure::Refused("the cheaper form might trap".into()));
         }
         let operands = rw.operands(root).to_vec();
         rw.replace(root, &[value_of(best, &built)]);

@@ -8,8 +8,8 @@ use crate::analysis::Bits;
 use crate::analysis::known_bits::KnownBits;
 use crate::drivers::Need;
 use crate::eval::Datum;
-use crate::rules::machine::graph::{Graph, describe};
-use crate::rules::machine::term::Term;
+use crate::rules::machine::graph::{OpGraph, describe};
+use crate::rules::term::Term;
 use crate::{Attr, Body, Context, OpDef, OpId, OpKind, Traits, Type, Value, View};
 
 pub(super) struct Snapshot<'a> {
@@ -115,7 +115,7 @@ impl<'a> Snapshot<'a> {
     }
 }
 
-impl Graph for Snapshot<'_> {
+impl OpGraph for Snapshot<'_> {
     fn view(&self) -> View<'_> {
         self.view
     }

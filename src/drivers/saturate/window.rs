@@ -17,7 +17,7 @@ pub(super) struct Window {
     /// The root, the other own ops with each before its operands, and then the shared ones.
     ops: SmallVec<[OpId; 32]>,
     own: usize,
-    /// The dictionary of the float ops. Those with other flags stay out, so that none gains from another's liberties.
+    /// The dictionary of the float ops. Those with other flags stay out, so that none gains from another's fast-math flags.
     float_attrs: Option<Attr>,
 }
 

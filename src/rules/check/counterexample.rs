@@ -6,7 +6,7 @@ use super::numbers::show;
 use super::sample::Instance;
 use super::trial::{Case, Rewrite, Trial, compare};
 use crate::Traits;
-use crate::drivers::{line, operand};
+use crate::drivers::trace::{line, operand};
 
 /// How many inputs a simpler sample gets, at random and if there are few enough to try all.
 const SHARE: usize = 1000;

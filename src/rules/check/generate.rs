@@ -10,12 +10,12 @@ use super::sample::{Constant, Op, Origin, Sample};
 use crate::analysis::Bits;
 use crate::eval::Datum;
 use crate::ops::{Arity, AttrDecl, AttrRule, Bindings, Group, Signature, TypeChoice, TypeRule, share_out};
-use crate::rules::compile::parts::{self, Form, Slot};
-use crate::rules::compile::program::{ROOT, Register, Rule};
 use crate::rules::machine::graph::Ir;
-use crate::rules::machine::term::Term;
-use crate::rules::machine::{Machine, Memory};
-use crate::{Attr, Body, Context, OpDef, OpId, OpKind, Type, View, text};
+use crate::rules::machine::{Machine, Scratch};
+use crate::rules::parts::{self, AttrSpec, Form};
+use crate::rules::program::{ROOT, Register, Rule};
+use crate::rules::term::Term;
+use crate::{Attr, Body, Context, OpDef, OpKind, Type, View, text};
 
 /// How many guesses one op gets.
 const GUESSES: usize = 24;
@@ -207,7 +207,7 @@ impl<'a> Generator<'a> {
     fn with_machine<T>(&self, work: impl FnOnce(&mut Machine) -> T) -> T {
         let body = Body::new(self.cx);
         let graph = Ir { view: View::new(&body), converter: None };
-        Memory::with(|memory| work(&mut Machine::new(self.cx, &graph, self.rule, OpId::from_index(0), memory)))
+        Scratch::with(|scratch| work(&mut Machine::new(&graph, self.rule, Term::None, scratch)))
     }
 
     fn dictionary(&mut self, outline: &Outline, def: &OpDef, register: Register) -> Option<Attr> {
@@ -218,43 +218,43 @@ impl<'a> Generator<'a> {
             .map(|decl| decl.name)
             .chain(named.iter().map(|entry| entry.0).filter(|&key| declared.iter().all(|decl| decl.name != key)))
         {
-            let (slot, decl) = (
-                Slot::of_op(cx, def, cx.str(key)).unwrap_or(Slot::FREE),
+            let (spec, decl) = (
+                AttrSpec::of_op(cx, def, cx.str(key)).unwrap_or(AttrSpec::FREE),
                 declared.iter().find(|decl| decl.name == key),
             );
             let held = named.iter().find(|entry| entry.0 == key).map(|entry| outline.leader(entry.1));
             let attr = match held.map(|held| (self.attrs.get(&held), &outline.of(held).literal)) {
                 Some((Some(&earlier), _)) => Some(earlier),
                 Some((_, Some(Term::None))) => None,
-                Some((_, Some(literal))) => Some(self.with_machine(|machine| machine.attribute(literal, slot))?),
+                Some((_, Some(literal))) => Some(self.with_machine(|machine| machine.attribute(literal, spec))?),
                 _ if decl.is_none_or(|decl| decl.optional) && self.rng.u8(..if held.is_some() { 6 } else { 3 }) < 2 => {
                     None
                 }
                 _ => self.attribute(
-                    slot,
+                    spec,
                     decl,
                     held.and_then(|held| outline.of(held).items)
                         .filter(|items| items.rest.is_none())
                         .map(|items| items.count),
                 ),
             };
-            entries.extend(attr.filter(|&attr| Some(attr) != slot.default).map(|attr| (key, attr)));
+            entries.extend(attr.filter(|&attr| Some(attr) != spec.default).map(|attr| (key, attr)));
         }
         Some(cx.dict_attr(entries))
     }
 
-    fn attribute(&mut self, slot: Slot, decl: Option<&AttrDecl>, length: Option<u32>) -> Option<Attr> {
+    fn attribute(&mut self, spec: AttrSpec, decl: Option<&AttrDecl>, length: Option<u32>) -> Option<Attr> {
         let cx = self.cx;
-        if let Some(cases) = slot.cases() {
+        if let Some(cases) = spec.cases() {
             let values = Vec::from_iter(cases.values());
             let (one, other) = (self.pick(&values), self.pick(&values));
             let case = if self.rng.bool() && cases.spells(one | other) { one | other } else { one };
-            return self.with_machine(|machine| machine.attribute(&Term::Case(case, cases), slot));
+            return self.with_machine(|machine| machine.attribute(&Term::Case(case, cases), spec));
         }
         let length = length.unwrap_or_else(|| self.pick(&[1, 1, 1, 2, 2, 3]));
         let numbers = Vec::from_iter((0..length.max(1)).map(|_| self.pick(&[0, 0, 1, 1, 2, 3])));
         let (number, numbers, ty) = (numbers[0], &numbers[..length as usize], self.theme[self.rng.usize(..3)]);
-        match slot.form {
+        match spec.form {
             Form::Unit => return Some(Attr::UNIT),
             Form::Int(ty) => return Some(cx.int_attr(ty, number)),
             Form::IntArray(ty) => return Some(cx.int_array_attr(ty, numbers.iter().copied())),

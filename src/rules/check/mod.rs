@@ -18,9 +18,10 @@ pub use self::report::{Report, Verdict};
 use self::sample::Instance;
 use super::RuleSet;
 use crate::convert::TypeConverter;
+use crate::drivers::{Attempt, Explain};
 use crate::ir::Settings;
 use crate::verify::{Level, verify};
-use crate::{Body, Match, NewOp, Pattern, Point, Result, Rewriter, convert};
+use crate::{Body, NewOp, Pattern, Point, Result, Rewriter, convert};
 
 const DEFAULT_CASES: usize = 200_000;
 
@@ -116,7 +117,7 @@ impl Checker {
     }
 
     /// Applies one pattern to the root.
-    fn apply(&self, pattern: &Pattern, instance: &mut Instance, explain: bool) -> Match {
+    fn apply(&self, pattern: &Pattern, instance: &mut Instance, explain: Explain) -> Attempt {
         self.edit(&mut instance.body, |rw| convert::apply_alone(rw, &self.types, pattern, instance.root, explain))
     }
 }

@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 
-use crate::rules::compile::program::{Elements, Expr, Part, Register, Rule, Test};
-use crate::rules::machine::term::Term;
+use crate::rules::program::{Elements, Expr, Part, Register, Rule, Test};
+use crate::rules::term::Term;
 use crate::{Name, OpKind};
 
 /// What is asked of the term in one register, and in all those that must equal it.

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use crate::eval::{Datum, Inputs, Stop};
 use crate::num::{Float, Int, Sign};
-use crate::rules::compile::parts::Slot;
+use crate::rules::parts::AttrSpec;
 use crate::{Attr, AttrKind, Body, Context, OpId, OpKind, Type, Value, builtin};
 
 /// The greatest magnitude, and the inverse of the least, at which results that may round differently are compared.
@@ -12,14 +12,14 @@ const MODERATE: f64 = 1000.0;
 
 /// What the fast-math flags of an op allow, under the keywords that LLVM gave them.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Liberties {
+pub(super) struct FastMath {
     no_nans: bool,
     no_infinities: bool,
     any_zero: bool,
     any_rounding: bool,
 }
 
-impl Liberties {
+impl FastMath {
     const ALL: Self = Self { no_nans: true, no_infinities: true, any_zero: true, any_rounding: true };
 
     fn of(body: &Body, op: OpId) -> Self {
@@ -31,7 +31,7 @@ impl Liberties {
                 } else {
                     attr.as_int(cx)
                 };
-                let flag = || Slot::of_op(cx, body.def(op), cx.str(key))?.cases()?.value(keyword);
+                let flag = || AttrSpec::of_op(cx, body.def(op), cx.str(key))?.cases()?.value(keyword);
                 held.is_some_and(|held| held != 0 && flag().is_some_and(|flag| held & flag != 0))
             })
         };
@@ -44,14 +44,14 @@ impl Liberties {
     }
 }
 
-struct Step {
+struct CompiledOp {
     kind: OpKind,
     attrs: Attr,
     operands: SmallVec<[Value; 4]>,
     operand_types: SmallVec<[Type; 4]>,
     results: SmallVec<[Value; 2]>,
     result_types: SmallVec<[Type; 4]>,
-    liberties: Liberties,
+    fast_math: FastMath,
 }
 
 /// The ops of an instance, ready to run on any number of inputs.
@@ -59,14 +59,14 @@ pub(super) struct Program<'a> {
     cx: &'a Context,
     index_width: u32,
     inputs: Vec<Value>,
-    steps: Vec<Step>,
+    steps: Vec<CompiledOp>,
     outputs: Vec<Value>,
     /// By value, as the last run left them.
     values: Vec<Datum>,
 }
 
 impl<'a> Program<'a> {
-    /// The error names an op that cannot be evaluated. If `is_inexact`, every op has every liberty.
+    /// The error names an op that cannot be evaluated. If `is_inexact`, every op counts as having all fast-math flags.
     pub(super) fn new(cx: &'a Context, body: &Body, index_width: u32, is_inexact: bool) -> Result<Self, String> {
         let mut ops = Vec::from_iter(body.walk());
         let outputs = ops.pop().map_or(&[][..], |sink| body.operands(sink)).to_vec();
@@ -88,15 +88,15 @@ impl<'a> Program<'a> {
             }
             let types = |values: &[Value]| values.iter().map(|&value| body.ty(value)).collect();
             let results = SmallVec::from_iter(body.results(op));
-            let liberties = if is_inexact { Liberties::ALL } else { Liberties::of(body, op) };
-            let step = Step {
+            let fast_math = if is_inexact { FastMath::ALL } else { FastMath::of(body, op) };
+            let step = CompiledOp {
                 kind,
                 attrs: body.attrs(op),
                 operand_types: types(&operands),
                 result_types: types(&results),
                 operands,
                 results,
-                liberties,
+                fast_math,
             };
             // A constant is worked out once.
             if !step.operands.is_empty() || program.step(&step, 0).is_err() {
@@ -115,7 +115,7 @@ impl<'a> Program<'a> {
         outcome
     }
 
-    fn step(&mut self, step: &Step, noise: u128) -> Result<(), Stop> {
+    fn step(&mut self, step: &CompiledOp, noise: u128) -> Result<(), Stop> {
         let operands: SmallVec<[Datum; 3]> =
             step.operands.iter().map(|value| self.values[value.index()].clone()).collect();
         if step.kind == builtin::CAST {
@@ -159,17 +159,17 @@ impl<'a> Program<'a> {
         self.outputs.iter().map(|value| &self.values[value.index()])
     }
 
-    fn touched(&self, step: &'a Step) -> impl Iterator<Item = &Datum> {
+    fn touched(&self, step: &'a CompiledOp) -> impl Iterator<Item = &Datum> {
         step.operands.iter().chain(&step.results).map(|value| &self.values[value.index()])
     }
 
     /// After a run: how near a replacement has to come, or `None` if the flags promise that such a run does not happen.
     pub(super) fn tolerance(&self) -> Option<Tolerance> {
-        if self.steps.iter().any(|step| self.touched(step).any(|datum| step.liberties.rule_out(datum))) {
+        if self.steps.iter().any(|step| self.touched(step).any(|datum| step.fast_math.rule_out(datum))) {
             return None;
         }
-        let mut tolerance = Tolerance { any_zero: self.steps.iter().any(|step| step.liberties.any_zero), error: None };
-        if self.steps.iter().any(|step| step.liberties.any_rounding) {
+        let mut tolerance = Tolerance { any_zero: self.steps.iter().any(|step| step.fast_math.any_zero), error: None };
+        if self.steps.iter().any(|step| step.fast_math.any_rounding) {
             let (mut scale, mut precision) = (0_f64, u32::MAX);
             for float in self.steps.iter().flat_map(|step| self.touched(step)).flat_map(floats) {
                 let bound = Float::largest(float.kind()).to_f64().powf(0.25).min(MODERATE);

@@ -14,10 +14,10 @@ use super::report::{Finding, Verdict};
 use super::sample::{Constant, Instance, Origin, Sample};
 use super::warnings::Warnings;
 use crate::context::parametric::hash_name;
+use crate::drivers::{Explain, Failure};
 use crate::eval::{DEFAULT_INDEX_WIDTH, Datum, Stop};
 use crate::ops::{Group, TypeRule};
-use crate::rules::compile::program::Rule;
-use crate::rules::pattern::RUNAWAY;
+use crate::rules::program::Rule;
 use crate::{Body, Context, Greedy, Pattern, Type};
 
 /// How many samples are drawn for a rule that has applied to none.
@@ -45,6 +45,8 @@ pub(super) struct Trial<'a> {
     compared: usize,
     /// Why the rule is unchecked, should it stay so.
     obstacle: Option<String>,
+    /// The error of an attempt that ran into a limit, after which no more are made.
+    fatal: Option<String>,
 }
 
 /// A sample, and values for all that varies in it.
@@ -79,6 +81,7 @@ pub(super) fn check(checker: &Checker, greedy: &Greedy, index: usize) -> Finding
         warnings: Warnings::new(checker, greedy, index),
         compared: 0,
         obstacle: None,
+        fatal: None,
     };
     let judged = checker.edit(&mut Body::new(cx), |rw| rw.catching_panics(|_| Ok(trial.judge())));
     let (verdict, detail) =
@@ -94,6 +97,9 @@ impl<'a> Trial<'a> {
         // Samples that tell nothing, as those whose flags rule out every input, are followed by others.
         for _ in 0..MAX_ROUNDS {
             let witnesses = self.find_witnesses(&mut generator);
+            if let Some(error) = self.fatal.take() {
+                return (Verdict::Wrong, error);
+            }
             let (mut spare, share) = (self.checker.cases, self.checker.cases / witnesses.len().max(1));
             if let Some(case) = witnesses.iter().find_map(|witness| self.find_failure(witness, share, &mut spare)) {
                 let case = self.shrink_sample(case);
@@ -173,6 +179,9 @@ impl<'a> Trial<'a> {
 
     /// The sample with constants for which the rule applies to it.
     pub(super) fn witness(&mut self, sample: Sample) -> Option<Case> {
+        if self.fatal.is_some() {
+            return None;
+        }
         let domains = self.domains(sample.constant_types(self.cx), false)?;
         for attempt in 0..if domains.is_empty() { 1 } else { FIRST_CONSTANTS } {
             let constants = self.draw(&domains, Vec::new());
@@ -180,10 +189,15 @@ impl<'a> Trial<'a> {
             if attempt == 0 {
                 self.checker.verify(&mut instance).ok()?;
             }
-            let Err(why) = self.checker.apply(&self.pattern, &mut instance, self.obstacle.is_none()) else {
-                return Some(Case { sample: sample.into(), constants, inputs: Vec::new(), noise: 0 });
+            let explain = if self.obstacle.is_none() { Explain::Yes } else { Explain::No };
+            let why = match self.checker.apply(&self.pattern, &mut instance, explain) {
+                Ok(()) => return Some(Case { sample: sample.into(), constants, inputs: Vec::new(), noise: 0 }),
+                Err(Failure::Refused(why)) => why,
+                Err(Failure::Fatal(error)) => {
+                    self.fatal = Some(error.diagnostics()[0].message.clone());
+                    return None;
+                }
             };
-            assert!(why != RUNAWAY, "{RUNAWAY}");
             self.obstacle.get_or_insert_with(|| format!("it applied to nothing that was tried; for one, {why}"));
         }
         None
@@ -239,7 +253,7 @@ impl<'a> Trial<'a> {
     pub(super) fn rewrite(&self, case: &Case) -> Option<Rewrite<'a>> {
         let mut before = case.sample.instantiate(self.cx, &case.constants)?;
         let mut after = before.clone();
-        self.checker.apply(&self.pattern, &mut after, false).ok()?;
+        self.checker.apply(&self.pattern, &mut after, Explain::No).ok()?;
         let fault = self
             .checker
             .verify(&mut after)

@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 
 use super::Checker;
 use super::sample::Instance;
-use crate::rules::compile::program::{Part, Rule, Step, Test};
+use crate::drivers::Explain;
+use crate::rules::program::{MatchStep, Part, Rule, Test};
 use crate::{Greedy, Pattern};
 
 /// The greedy driver is run on one instance in so many.
@@ -43,7 +44,7 @@ impl<'a> Warnings<'a> {
     /// Takes an instance that the rule applies to.
     pub(super) fn observe(&mut self, instance: &Instance) {
         let checker = self.checker;
-        self.rivals.retain(|rival| checker.apply(&rival.1, &mut instance.clone(), false).is_ok());
+        self.rivals.retain(|rival| checker.apply(&rival.1, &mut instance.clone(), Explain::No).is_ok());
         let is_due = self.instances < 3 || self.instances.is_multiple_of(CYCLE_STRIDE);
         if let Some(greedy) = self.greedy.filter(|_| is_due && self.cycle.is_none()) {
             let outcome = checker.edit(&mut instance.body.clone(), |rw| greedy.run(rw));
@@ -54,7 +55,7 @@ impl<'a> Warnings<'a> {
 
     /// Clears the rivals that have guards or look at types, for ops that may take types which no sample has.
     pub(super) fn trust_no_types(&mut self) {
-        let is_picky = |step: &Step| {
+        let is_picky = |step: &MatchStep| {
             matches!(
                 step.test,
                 Test::Check(_) | Test::Let(..) | Test::Project { part: Part::Type { .. } | Part::ResultTypes, .. }

@@ -2,11 +2,11 @@
 
 use super::{Compiler, check_arity, count, suggestion};
 use crate::OpDef;
-use crate::rules::compile::parts::{self, Slot};
-use crate::rules::compile::program::{Construction, Element, Expr, Map, OpExpr, Part};
-use crate::rules::machine::term::{Sort, Term};
 use crate::rules::natives::Code;
+use crate::rules::parts::{self, AttrSpec};
+use crate::rules::program::{Construction, Element, Expr, Map, OpExpr, Part};
 use crate::rules::syntax::{Node, NodeKind, OpParts, Operator, Parsed, Span};
+use crate::rules::term::{Sort, Term};
 
 type Sorted = (Expr, Sort);
 
@@ -106,7 +106,7 @@ impl<'a, 's> Compiler<'a, 's> {
             self.needs_ir |= is_builder || !is_standard && native.result.holds_ir();
             self.inspects_values |= name != "has_one_use" && native.params.contains(&Sort::Value);
             if let ("has_flag", [flags, flag]) = (name, arguments) {
-                self.check_keyword(flag, self.slot_behind(flags))?;
+                self.check_keyword(flag, self.spec_behind(flags))?;
             }
             let arguments =
                 arguments.iter().zip(native.params).map(|(argument, &sort)| self.expression_of(argument, sort));
@@ -131,10 +131,10 @@ impl<'a, 's> Compiler<'a, 's> {
         def.clone()
     }
 
-    /// The slot of the attribute that `node` is a variable for.
-    fn slot_behind(&self, node: &Node) -> Option<Slot> {
+    /// The spec of the attribute that `node` is a variable for.
+    fn spec_behind(&self, node: &Node) -> Option<AttrSpec> {
         let NodeKind::Word(name) = node.kind else { return None };
-        self.slot_of(self.variable(name)?)
+        self.spec_of(self.variable(name)?)
     }
 
     fn operator(&mut self, operator: Operator, nodes: &[&Node<'s>], span: Span) -> Parsed<Sorted> {
@@ -142,7 +142,7 @@ impl<'a, 's> Compiler<'a, 's> {
             nodes.iter().map(|node| self.expression(node, false)).collect::<Parsed<_>>()?;
         let any = |test: fn(&Sort) -> bool| sorts.iter().any(test);
         if let [left, right] = nodes {
-            self.check_keyword(right, self.slot_behind(left))?;
+            self.check_keyword(right, self.spec_behind(left))?;
         }
         let is_equality = matches!(operator, Operator::Eq | Operator::Ne);
         let def = self.file.operators.get(&operator).filter(|_| any(|sort| sort.is_ir() || *sort == Sort::Any));
@@ -215,9 +215,9 @@ impl<'a, 's> Compiler<'a, 's> {
             && let Some(register) = self.variable(variable)
         {
             let def = self.ops.iter().find(|entry| entry.0 == register).map(|entry| entry.1);
-            let slot = def.map_or(Ok(Slot::FREE), |def| self.attribute_slot(def, key, span))?;
+            let spec = def.map_or(Ok(AttrSpec::FREE), |def| self.attribute_spec(def, key, span))?;
             return Ok((
-                Expr::Part(register, Part::Attribute { key: self.cx.name(key), slot, optional: true }),
+                Expr::Part(register, Part::Attribute { key: self.cx.name(key), spec, optional: true }),
                 Sort::Any,
             ));
         }
@@ -258,9 +258,9 @@ impl<'a, 's> Compiler<'a, 's> {
         let successors = self.elements(parts.successors.as_deref().unwrap_or_default(), Sort::Edge, false)?;
         let base = parts.base.as_ref().map(|base| self.expression_of(base, Sort::Any)).transpose()?;
         let attrs = parts.attrs.iter().map(|entry| {
-            let slot = self.attribute_slot(def, entry.key, entry.span)?;
-            self.check_keyword(&entry.value, Some(slot))?;
-            Ok((self.cx.name(entry.key), slot, self.expression_of(&entry.value, Sort::Attr)?))
+            let spec = self.attribute_spec(def, entry.key, entry.span)?;
+            self.check_keyword(&entry.value, Some(spec))?;
+            Ok((self.cx.name(entry.key), spec, self.expression_of(&entry.value, Sort::Attr)?))
         });
         Ok(Box::new(OpExpr { kind: def.kind(), operands, successors, base, attrs: attrs.collect::<Parsed<_>>()? }))
     }

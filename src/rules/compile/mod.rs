@@ -1,8 +1,5 @@
 //! Turns syntax into programs, and checks it against the op definitions and the natives on the way.
 
-pub(crate) mod parts;
-pub(crate) mod program;
-
 mod expressions;
 mod patterns;
 
@@ -11,11 +8,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::num::FloatKind;
-use crate::rules::compile::parts::Slot;
-use crate::rules::compile::program::{Constructor, Def, Qualifier, ROOT, Register, Rule, SourceFile, Step, Test};
-use crate::rules::machine::term::{Sort, Term};
 use crate::rules::natives::Natives;
+use crate::rules::parts::AttrSpec;
+use crate::rules::program::{Constructor, Def, MatchStep, Qualifier, ROOT, Register, Rule, SourceFile, Test};
 use crate::rules::syntax::{DefItem, DefName, Node, NodeKind, Operator, Options, Parsed, RuleItem, Span};
+use crate::rules::term::{Sort, Term};
 use crate::{Context, Mnemonic, OpDef, OpKind, Signedness, Type, TypeKind};
 
 /// The longest chain of defs that call each other.
@@ -122,7 +119,7 @@ struct Compiler<'a, 's> {
     /// What each register holds.
     sorts: Vec<Sort>,
     /// The attribute that each of these registers holds.
-    slots: Vec<(Register, Slot)>,
+    specs: Vec<(Register, AttrSpec)>,
     /// The op that each of these registers holds.
     ops: Vec<(Register, &'a OpDef)>,
     needs_ir: bool,
@@ -141,7 +138,7 @@ impl<'a, 's> Compiler<'a, 's> {
             variables: Vec::with_capacity(8),
             scope: 0,
             sorts: Vec::with_capacity(16),
-            slots: Vec::new(),
+            specs: Vec::new(),
             ops: Vec::new(),
             needs_ir: false,
             inspects_values: false,
@@ -166,28 +163,28 @@ impl<'a, 's> Compiler<'a, 's> {
         self.variables.iter().rfind(|variable| variable.name == name).map(|variable| variable.register)
     }
 
-    fn slot_of(&self, register: Register) -> Option<Slot> {
-        self.slots.iter().find(|entry| entry.0 == register).map(|entry| entry.1)
+    fn spec_of(&self, register: Register) -> Option<AttrSpec> {
+        self.specs.iter().find(|entry| entry.0 == register).map(|entry| entry.1)
     }
 
     fn is_root(&self, node: &Node) -> bool {
         self.root.is_some() && matches!(node.kind, NodeKind::Word(name) if self.variable(name) == Some(ROOT))
     }
 
-    fn guards(&mut self, guards: &[Node<'s>], steps: &mut Vec<Step>) -> Parsed<()> {
+    fn guards(&mut self, guards: &[Node<'s>], steps: &mut Vec<MatchStep>) -> Parsed<()> {
         for guard in guards {
             if let NodeKind::Let(..) = guard.kind {
                 self.statement(guard, steps)?;
             } else {
                 let condition = self.expression_of(guard, Sort::Bool)?;
-                steps.push(Step { test: Test::Check(condition), span: guard.span });
+                steps.push(MatchStep { test: Test::Check(condition), span: guard.span });
             }
         }
         Ok(())
     }
 
     /// A `let`, or an expression that is there for the op that it builds.
-    fn statement(&mut self, statement: &Node<'s>, steps: &mut Vec<Step>) -> Parsed<()> {
+    fn statement(&mut self, statement: &Node<'s>, steps: &mut Vec<MatchStep>) -> Parsed<()> {
         let (pattern, value) = match &statement.kind {
             NodeKind::Let(pattern, value) => (Some(pattern), &**value),
             _ => (None, statement),
@@ -199,12 +196,12 @@ impl<'a, 's> Compiler<'a, 's> {
                 .fault(format!("this is {sort}, which does nothing here; a statement is a `let` or builds an op"));
         }
         let register = self.register(sort);
-        steps.push(Step { test: Test::Let(expr, register), span: statement.span });
+        steps.push(MatchStep { test: Test::Let(expr, register), span: statement.span });
         pattern.map_or(Ok(()), |pattern| self.fresh_pattern(pattern, register, steps))
     }
 
     /// A pattern whose variables are new, as in Rust's `let`.
-    fn fresh_pattern(&mut self, pattern: &Node<'s>, subject: Register, steps: &mut Vec<Step>) -> Parsed<()> {
+    fn fresh_pattern(&mut self, pattern: &Node<'s>, subject: Register, steps: &mut Vec<MatchStep>) -> Parsed<()> {
         let outer = std::mem::replace(&mut self.scope, self.variables.len());
         self.pattern(pattern, subject, steps)?;
         self.scope = outer;
@@ -241,9 +238,9 @@ impl<'a, 's> Compiler<'a, 's> {
         }
     }
 
-    /// Checks that `node`, if it is a string, is one of the slot's keywords.
-    fn check_keyword(&self, node: &Node, slot: Option<Slot>) -> Parsed<()> {
-        match (&node.kind, slot.and_then(Slot::cases)) {
+    /// Checks that `node`, if it is a string, is one of the spec's keywords.
+    fn check_keyword(&self, node: &Node, spec: Option<AttrSpec>) -> Parsed<()> {
+        match (&node.kind, spec.and_then(AttrSpec::cases)) {
             (NodeKind::Text(keyword), Some(cases)) if cases.value(keyword).is_none() => {
                 node.span.fault(format!("unknown keyword \"{keyword}\"{}", suggestion(keyword, cases.keywords())))
             }
@@ -311,7 +308,7 @@ fn is_spread(node: &Node) -> bool {
 
 /// Checks that `def` can have these operands.
 fn check_arity(cx: &Context, def: &OpDef, operands: &[Node], span: Span) -> Parsed<()> {
-    let (least, most) = crate::rules::compile::parts::counts(&def.compiled(cx).operands);
+    let (least, most) = crate::rules::parts::counts(&def.compiled(cx).operands);
     let found = operands.iter().filter(|operand| !is_spread(operand)).count();
     if most.is_none_or(|most| found <= most) && (found >= least || found < operands.len()) {
         return Ok(());

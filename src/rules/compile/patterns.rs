@@ -1,10 +1,10 @@
 //! Compiles patterns into steps. A variable is a name for the register that already holds its term.
 
 use super::{Compiler, check_arity, is_spread};
-use crate::rules::compile::parts::{self, Slot};
-use crate::rules::compile::program::{Elements, Part, ROOT, Register, Step, Test};
-use crate::rules::machine::term::{Sort, Term};
+use crate::rules::parts::{self, AttrSpec};
+use crate::rules::program::{Elements, MatchStep, Part, ROOT, Register, Test};
 use crate::rules::syntax::{Node, NodeKind, OpParts, Operator, Parsed, Span};
+use crate::rules::term::{Sort, Term};
 use crate::{OpDef, Traits};
 
 /// An op pattern with what may stand around it: `name @ op(...) : types`.
@@ -33,7 +33,7 @@ impl<'n, 's> Decorated<'n, 's> {
 }
 
 impl<'a, 's> Compiler<'a, 's> {
-    pub(super) fn root_pattern(&mut self, node: &Node<'s>, steps: &mut Vec<Step>) -> Parsed<&'a OpDef> {
+    pub(super) fn root_pattern(&mut self, node: &Node<'s>, steps: &mut Vec<MatchStep>) -> Parsed<&'a OpDef> {
         let Some(op) = Decorated::of(node) else {
             return node
                 .span
@@ -48,7 +48,7 @@ impl<'a, 's> Compiler<'a, 's> {
         Ok(def)
     }
 
-    pub(super) fn pattern(&mut self, node: &Node<'s>, subject: Register, steps: &mut Vec<Step>) -> Parsed<()> {
+    pub(super) fn pattern(&mut self, node: &Node<'s>, subject: Register, steps: &mut Vec<MatchStep>) -> Parsed<()> {
         let span = node.span;
         if let Some((literal, sort)) = self.literal(node) {
             return self.literal_pattern(node, literal, sort, subject, steps);
@@ -82,7 +82,7 @@ impl<'a, 's> Compiler<'a, 's> {
                 self.require(subject, Sort::LIST, span)?;
                 let item = if let Sort::List(item) = self.sort(subject) { *item } else { Sort::Any };
                 let into = self.element_registers(items, item)?;
-                steps.push(Step { test: Test::Elements { list: subject, into }, span });
+                steps.push(MatchStep { test: Test::Elements { list: subject, into }, span });
                 self.element_patterns(items, into, steps)
             }
             NodeKind::Binary(Operator::BitOr, first, second) => self.alternatives(first, second, subject, steps),
@@ -98,9 +98,9 @@ impl<'a, 's> Compiler<'a, 's> {
         if sort.admits(found) { Ok(()) } else { span.fault(format!("this matches {sort}, but stands for {found}")) }
     }
 
-    fn project(&mut self, from: Register, part: Part, sort: Sort, span: Span, steps: &mut Vec<Step>) -> Register {
+    fn project(&mut self, from: Register, part: Part, sort: Sort, span: Span, steps: &mut Vec<MatchStep>) -> Register {
         let into = self.register(sort);
-        steps.push(Step { test: Test::Project { from, part, into }, span });
+        steps.push(MatchStep { test: Test::Project { from, part, into }, span });
         into
     }
 
@@ -110,9 +110,9 @@ impl<'a, 's> Compiler<'a, 's> {
         literal: Term,
         sort: Sort,
         subject: Register,
-        steps: &mut Vec<Step>,
+        steps: &mut Vec<MatchStep>,
     ) -> Parsed<()> {
-        self.check_keyword(node, self.slot_of(subject))?;
+        self.check_keyword(node, self.spec_of(subject))?;
         let found = self.sort(subject);
         let subject = match sort {
             Sort::Word | Sort::Type if found.is_ir() => {
@@ -121,11 +121,17 @@ impl<'a, 's> Compiler<'a, 's> {
             _ if found.is_ir() => self.project(subject, Part::Scalar, Sort::Constant, node.span, steps),
             _ => subject,
         };
-        steps.push(Step { test: Test::Literal(subject, literal), span: node.span });
+        steps.push(MatchStep { test: Test::Literal(subject, literal), span: node.span });
         Ok(())
     }
 
-    fn variable_pattern(&mut self, name: &'s str, span: Span, subject: Register, steps: &mut Vec<Step>) -> Parsed<()> {
+    fn variable_pattern(
+        &mut self,
+        name: &'s str,
+        span: Span,
+        subject: Register,
+        steps: &mut Vec<MatchStep>,
+    ) -> Parsed<()> {
         if name == "erase" || self.constant_word(name).is_some() {
             return span.fault(format!("`{name}` already has a meaning, so it cannot name a variable"));
         }
@@ -135,7 +141,7 @@ impl<'a, 's> Compiler<'a, 's> {
                 if was.is_ir() != is.is_ir() && was != Sort::Any && is != Sort::Any {
                     return span.fault(format!("`{name}` is {is} here and {was} before"));
                 }
-                steps.push(Step { test: Test::Same(subject, earlier.register), span });
+                steps.push(MatchStep { test: Test::Same(subject, earlier.register), span });
             }
             None if name == "_" => {}
             None => self.bind(name, subject, span),
@@ -148,7 +154,7 @@ impl<'a, 's> Compiler<'a, 's> {
         op: &Decorated<'_, 's>,
         result: Option<u32>,
         value: Register,
-        steps: &mut Vec<Step>,
+        steps: &mut Vec<MatchStep>,
     ) -> Parsed<()> {
         let def = self.op_def(op.name, op.span)?;
         if !Sort::Op.admits(self.sort(value)) {
@@ -166,11 +172,11 @@ impl<'a, 's> Compiler<'a, 's> {
             return op.span.fault(format!("`{}` has {least} results; say which, as in `{0}(...)#0`", op.name));
         }
         let register = self.register(Sort::Op);
-        steps.push(Step { test: Test::Defined { value, kind: def.kind(), result, op: register }, span: op.span });
+        steps.push(MatchStep { test: Test::Defined { value, kind: def.kind(), result, op: register }, span: op.span });
         self.op_details(op, def, register, steps)
     }
 
-    fn definition(&mut self, node: &Node<'s>, symbol: Register, steps: &mut Vec<Step>) -> Parsed<()> {
+    fn definition(&mut self, node: &Node<'s>, symbol: Register, steps: &mut Vec<MatchStep>) -> Parsed<()> {
         let Some(op) = Decorated::of(node).filter(|op| op.parts.operands.is_none() && op.types.is_none()) else {
             return node.span.fault("after `@` comes an op's name, and then only its attributes");
         };
@@ -184,7 +190,7 @@ impl<'a, 's> Compiler<'a, 's> {
         op: &Decorated<'_, 's>,
         def: &'a OpDef,
         register: Register,
-        steps: &mut Vec<Step>,
+        steps: &mut Vec<MatchStep>,
     ) -> Parsed<()> {
         let span = op.span;
         self.ops.push((register, def));
@@ -195,25 +201,25 @@ impl<'a, 's> Compiler<'a, 's> {
             return base.span.fault("a pattern ignores the attributes that it does not name, so it needs no `..`");
         }
         for entry in &op.parts.attrs {
-            let slot = self.attribute_slot(def, entry.key, entry.span)?;
+            let spec = self.attribute_spec(def, entry.key, entry.span)?;
             let optional = entry.optional || matches!(entry.value.kind, NodeKind::Word("none"));
-            let part = Part::Attribute { key: self.cx.name(entry.key), slot, optional };
+            let part = Part::Attribute { key: self.cx.name(entry.key), spec, optional };
             let attr = self.project(register, part, if optional { Sort::Any } else { Sort::Attr }, entry.span, steps);
-            self.slots.push((attr, slot));
+            self.specs.push((attr, spec));
             self.pattern(&entry.value, attr, steps)?;
         }
         if let Some(operands) = &op.parts.operands {
             check_arity(self.cx, def, operands, span)?;
             let into = self.element_registers(operands, Sort::Value)?;
             let commutative = def.has(Traits::COMMUTATIVE) && into.count >= 2 && into.rest.is_none_or(|rest| rest >= 2);
-            steps.push(Step { test: Test::Operands { op: register, into, commutative }, span });
+            steps.push(MatchStep { test: Test::Operands { op: register, into, commutative }, span });
             self.element_patterns(operands, into, steps)?;
         }
         if let Some(successors) = &op.parts.successors {
             self.needs_ir = true;
             let list = self.project(register, Part::Successors, Sort::List(&Sort::Edge), span, steps);
             let into = self.element_registers(successors, Sort::Edge)?;
-            steps.push(Step { test: Test::Elements { list, into }, span });
+            steps.push(MatchStep { test: Test::Elements { list, into }, span });
             self.element_patterns(successors, into, steps)?;
         }
         let Some(types) = op.types else { return Ok(()) };
@@ -224,10 +230,10 @@ impl<'a, 's> Compiler<'a, 's> {
         self.pattern(types, register, steps)
     }
 
-    /// The slot of an op's attribute. Any name is allowed, but for one that looks like a slip for a declared one.
-    pub(super) fn attribute_slot(&self, def: &OpDef, key: &str, span: Span) -> Parsed<Slot> {
-        if let Some(slot) = Slot::of_op(self.cx, def, key) {
-            return Ok(slot);
+    /// The spec of an op's attribute. Any name is allowed, but for one that looks like a slip for a declared one.
+    pub(super) fn attribute_spec(&self, def: &OpDef, key: &str, span: Span) -> Parsed<AttrSpec> {
+        if let Some(spec) = AttrSpec::of_op(self.cx, def, key) {
+            return Ok(spec);
         }
         match def
             .compiled(self.cx)
@@ -237,11 +243,17 @@ impl<'a, 's> Compiler<'a, 's> {
             .find(|name| name.len() > 3 && strsim::damerau_levenshtein(key, name) <= 1)
         {
             Some(near) => span.fault(format!("`{}` has no attribute `{key}`; did you mean `{near}`?", def.name())),
-            None => Ok(Slot::FREE),
+            None => Ok(AttrSpec::FREE),
         }
     }
 
-    fn parameters(&mut self, node: &Node, params: &[Node<'s>], subject: Register, steps: &mut Vec<Step>) -> Parsed<()> {
+    fn parameters(
+        &mut self,
+        node: &Node,
+        params: &[Node<'s>],
+        subject: Register,
+        steps: &mut Vec<MatchStep>,
+    ) -> Parsed<()> {
         let constructor = self.constructor(node)?;
         if self.sort(subject).is_ir() {
             return node.span.fault("this matches a type or an attribute, but stands for a value; write `x : type`");
@@ -250,15 +262,15 @@ impl<'a, 's> Compiler<'a, 's> {
         let list = self.project(subject, Part::Parameters(constructor), Sort::LIST, node.span, steps);
         let into = self.element_registers(params, Sort::Any)?;
         for index in 0..into.rest.unwrap_or(into.count) {
-            self.slots.push((into.first + index, parts::parameter(self.cx, constructor, index as usize)));
+            self.specs.push((into.first + index, parts::parameter(self.cx, constructor, index as usize)));
         }
-        steps.push(Step { test: Test::Elements { list, into }, span: node.span });
+        steps.push(MatchStep { test: Test::Elements { list, into }, span: node.span });
         self.element_patterns(params, into, steps)?;
         for &qualifier in constructor.qualifiers() {
             let held = self.project(subject, Part::Qualifier(qualifier), Sort::Any, node.span, steps);
             match qualifiers.iter().find(|given| given.0 == qualifier) {
                 Some((_, pattern)) => self.pattern(pattern, held, steps)?,
-                None => steps.push(Step { test: Test::Unqualified(held, qualifier), span: node.span }),
+                None => steps.push(MatchStep { test: Test::Unqualified(held, qualifier), span: node.span }),
             }
         }
         Ok(())
@@ -279,7 +291,7 @@ impl<'a, 's> Compiler<'a, 's> {
         Ok(into)
     }
 
-    fn element_patterns(&mut self, items: &[Node<'s>], into: Elements, steps: &mut Vec<Step>) -> Parsed<()> {
+    fn element_patterns(&mut self, items: &[Node<'s>], into: Elements, steps: &mut Vec<MatchStep>) -> Parsed<()> {
         for (register, item) in (into.first..).zip(items) {
             match &item.kind {
                 NodeKind::Spread(None) => {}
@@ -296,19 +308,19 @@ impl<'a, 's> Compiler<'a, 's> {
         first: &Node<'s>,
         second: &Node<'s>,
         subject: Register,
-        steps: &mut Vec<Step>,
+        steps: &mut Vec<MatchStep>,
     ) -> Parsed<()> {
         let (known, fork) = (self.variables.len(), steps.len());
-        steps.push(Step { test: Test::Fork(0), span: first.span });
+        steps.push(MatchStep { test: Test::Fork(0), span: first.span });
         self.pattern(first, subject, steps)?;
         let mut shared = self.variables.split_off(known);
         for variable in &mut shared {
             let into = self.register(self.sort(variable.register));
             let from = std::mem::replace(&mut variable.register, into);
-            steps.push(Step { test: Test::Copy { from, into }, span: first.span });
+            steps.push(MatchStep { test: Test::Copy { from, into }, span: first.span });
         }
         let jump = steps.len();
-        steps.push(Step { test: Test::Jump(0), span: first.span });
+        steps.push(MatchStep { test: Test::Jump(0), span: first.span });
         steps[fork].test = Test::Fork(steps.len());
 
         self.pattern(second, subject, steps)?;
@@ -323,7 +335,7 @@ impl<'a, 's> Compiler<'a, 's> {
                 if self.sort(other.register) != self.sort(variable.register) {
                     self.sorts[variable.register as usize] = Sort::Any;
                 }
-                steps.push(Step {
+                steps.push(MatchStep {
                     test: Test::Copy { from: other.register, into: variable.register },
                     span: second.span,
                 });

@@ -1,97 +1,121 @@
-//! A short cut for the commonest `convert` rule, which puts one op in place of another: `a.add(x : i32, y) => b.Add(x, y)`.
+//! A shortcut for the commonest `convert` rule, which puts one op in place of another:
+//! `a.add(x : i32, y) => b.Add(x, y)`.
 //! Invariant: where it answers, it does what the machine would.
 
-use smallvec::SmallVec;
+use std::ops::Range;
 
+use super::host::Values;
 use crate::convert::Converter;
-use crate::rules::compile::parts::Form;
-use crate::rules::compile::program::{Expr, Part, ROOT, Register, Rule, Test};
-use crate::rules::interfaces::Inherit;
-use crate::rules::machine::term::Term;
-use crate::{Attr, Context, Name, NewOp, OpId, OpKind, Type, Value};
+use crate::rules::interfaces::inherited;
+use crate::rules::parts::Form;
+use crate::rules::program::{Element, Expr, Part, ROOT, Register, Rule, Test};
+use crate::rules::term::Term;
+use crate::{Attr, Context, Name, NewOp, OpId, OpKind, Type};
 
 pub(crate) struct Direct {
-    operand_count: usize,
+    /// The registers that the rule puts the old op's operands in.
+    operands: Range<Register>,
     /// The types that operands must have, by position.
     types: Vec<(usize, Type)>,
+    /// The attributes that the old op must have.
     attrs: Vec<(Name, Attr)>,
     new: OpKind,
     /// The position of each operand of the new op among the old one's.
-    sources: Vec<usize>,
+    positions: Vec<usize>,
+}
+
+pub(crate) enum Outcome {
+    Applied,
+    Refused,
+    /// The machine has to decide.
+    Undecided,
 }
 
 impl Direct {
-    /// The short cut for a rule that tests only its root's keywords and its operands' types, and builds one plain op.
+    /// The shortcut for a rule that tests only its root's keywords and its operands' types, and builds one plain op.
     pub(crate) fn of(cx: &Context, rule: &Rule) -> Option<Self> {
-        let (Expr::Build(new), mut steps) = (&rule.result, rule.steps.iter().map(|step| &step.test)) else {
+        let Expr::Build(new) = &rule.result else { return None };
+        let is_plain = new.attrs.is_empty() && new.base.is_none() && new.successors.is_empty();
+        let has_one_result = cx.op_def(new.kind)?.compiled(cx).result_ranges(1).is_some();
+        if !is_plain || !has_one_result {
             return None;
-        };
-        let mut operands = 0..0;
-        let (mut types, mut attrs) = (Vec::new(), Vec::new());
-        let position =
-            |operands: &std::ops::Range<Register>, at| operands.contains(&at).then(|| (at - operands.start) as usize);
-        while let Some(test) = steps.next() {
+        }
+        let mut direct =
+            Self { operands: 0..0, types: Vec::new(), attrs: Vec::new(), new: new.kind, positions: Vec::new() };
+        direct.read_steps(cx, rule)?;
+        for element in new.operands.as_deref().filter(|operands| !operands.is_empty())? {
+            let Element { expr: Expr::Register(register), spread: false } = *element else { return None };
+            direct.positions.push(direct.position(register)?);
+        }
+        Some(direct)
+    }
+
+    fn position(&self, register: Register) -> Option<usize> {
+        self.operands.clone().position(|operand| operand == register)
+    }
+
+    /// Notes what the rule's steps test, or gives `None` if the shortcut cannot test one.
+    fn read_steps(&mut self, cx: &Context, rule: &Rule) -> Option<()> {
+        let mut tests = rule.steps.iter().map(|step| &step.test);
+        while let Some(test) = tests.next() {
             match *test {
                 Test::Operands { op: ROOT, into, .. } if into.rest.is_none() => {
-                    operands = into.first..into.first + into.count
+                    self.operands = into.first..into.first + into.count;
                 }
-                Test::Project { from, ref part, into } => match (part, steps.next()?) {
-                    (Part::Type { original: true }, &Test::Literal(tested, Term::Type(ty))) if tested == into => {
-                        types.push((position(&operands, from)?, ty));
-                    }
-                    (&Part::Attribute { key, slot, .. }, &Test::Literal(tested, Term::Word(word)))
-                        if from == ROOT && tested == into && slot.default.is_none() =>
-                    {
-                        let Form::Keyword(ty, cases) = slot.form else { return None };
-                        attrs.push((key, cx.int_attr(ty, cases.value(cx.str(word))?)));
-                    }
+                Test::Project { from, ref part, into } => match tests.next()? {
+                    Test::Literal(tested, literal) if *tested == into => self.read_literal(cx, from, part, literal)?,
                     _ => return None,
                 },
                 _ => return None,
             }
         }
-        let source = |element: &crate::rules::compile::program::Element| match element.expr {
-            Expr::Register(register) if !element.spread => position(&operands, register),
-            _ => None,
-        };
-        let sources = new.operands.as_deref()?.iter().map(source).collect::<Option<Vec<_>>>()?;
-        let is_plain = new.attrs.is_empty() && new.base.is_none() && new.successors.is_empty() && !sources.is_empty();
-        let has_one_result = cx.op_def(new.kind)?.compiled(cx).result_ranges(1).is_some();
-        (is_plain && has_one_result).then_some(Self {
-            operand_count: operands.len(),
-            types,
-            attrs,
-            new: new.kind,
-            sources,
-        })
+        Some(())
     }
 
-    /// Whether the rule applied. `None` leaves the question to the machine.
-    pub(crate) fn apply(&self, converter: &mut Converter, op: OpId) -> Option<bool> {
-        let (cx, old_attrs) = (converter.cx(), converter.attrs(op));
-        if !self.attrs.iter().all(|wanted| old_attrs.entries(cx).contains(wanted)) {
-            return Some(false);
+    fn read_literal(&mut self, cx: &Context, from: Register, part: &Part, literal: &Term) -> Option<()> {
+        match (part, literal) {
+            (Part::Type { original: true }, &Term::Type(ty)) => self.types.push((self.position(from)?, ty)),
+            (&Part::Attribute { key, spec, .. }, &Term::Word(word)) if from == ROOT && spec.default.is_none() => {
+                let Form::Keyword(ty, cases) = spec.form else { return None };
+                self.attrs.push((key, cx.int_attr(ty, cases.value(cx.str(word))?)));
+            }
+            _ => return None,
         }
+        Some(())
+    }
+
+    pub(crate) fn apply(&self, converter: &mut Converter, op: OpId) -> Outcome {
+        let entries = converter.attrs(op).entries(converter.cx());
+        if !self.attrs.iter().all(|wanted| entries.contains(wanted)) {
+            return Outcome::Refused;
+        }
+        let Some(new) = self.new_op(converter, op) else { return Outcome::Undecided };
+        let value = converter.value(new);
+        converter.substitute(op, &[value]);
+        Outcome::Applied
+    }
+
+    /// The op to build, if the operands match in the order that they are written, and each converts to one value.
+    #[inline]
+    fn new_op(&self, converter: &mut Converter, op: OpId) -> Option<NewOp> {
         let operands = converter.operands(op);
-        if operands.len() != self.operand_count
+        if operands.len() != self.operands.len()
             || converter.results(op).len() != 1
             || self.types.iter().any(|&(position, ty)| converter.ty(operands[position]) != ty)
         {
             return None;
         }
-        let (old_result, mut values) = (converter.result(op, 0), SmallVec::<[Value; 4]>::new());
+        let old_result = converter.result(op, 0);
         let ty = converter.converted_type(converter.ty(old_result)).ok()?;
-        for &position in &self.sources {
-            let operand = Some(converter.operand(op, position)).filter(|&operand| operand != old_result)?;
+        let mut values = Values::new();
+        for &position in &self.positions {
+            let operand = converter.operand(op, position);
+            if operand == old_result {
+                return None;
+            }
             values.push(converter.converted(operand).ok()?);
         }
-        let inherit = || cx.op_def(self.new)?.dialect(cx)?.interface::<Inherit>();
-        let attrs = match (old_attrs != Attr::EMPTY_DICT).then(inherit).flatten() {
-            Some(inherit) => (inherit.inherit)(cx, &[old_attrs], self.new, Attr::EMPTY_DICT, true),
-            None => Attr::EMPTY_DICT,
-        };
-        let new = converter.value(NewOp::new(self.new).operands(&values).attrs(attrs).result(ty));
-        converter.replace(op, &[new]);
-        Some(true)
+        let attrs = inherited(converter.cx(), &[converter.attrs(op)], self.new, Attr::EMPTY_DICT, true);
+        Some(NewOp::new(self.new).operands(&values).attrs(attrs).result(ty))
     }
 }

@@ -1,5 +1,5 @@
-//! Builds the result of a rule that has matched.
+//! Changes the IR once a rule has matched.
 
+mod commit;
 pub(crate) mod direct;
-mod ops;
-pub(crate) mod plan;
+pub(crate) mod host;

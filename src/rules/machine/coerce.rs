@@ -1,9 +1,9 @@
 //! Reads a term as another sort: an attribute as what it holds, an op as its result, a value as its type.
 
 use crate::num::Sign;
-use crate::rules::compile::parts::{Slot, enum_of, scalar};
 use crate::rules::machine::Machine;
-use crate::rules::machine::term::{List, Sort, Term, read};
+use crate::rules::parts::{AttrSpec, enum_of, scalar};
+use crate::rules::term::{List, Sort, Term, read};
 use crate::text::Enum;
 use crate::{Attr, AttrKind, Name, Signedness, Type, TypeKind};
 
@@ -75,7 +75,7 @@ impl Machine<'_> {
         match *term {
             Term::Value(_) | Term::NewValue(..) => Some(term.clone()),
             Term::Op(op) if self.graph.result_count(op) == 1 => Some(Term::Value(self.graph.result(op, 0))),
-            Term::NewOp(action) if self.memory.plan.actions[action as usize].types.len == 1 => {
+            Term::NewOp(action) if self.scratch.plan.actions[action as usize].types.len == 1 => {
                 Some(Term::NewValue(action, 0))
             }
             _ => None,
@@ -91,7 +91,7 @@ impl Machine<'_> {
                 Some(self.list((0..graph.result_count(op)).map(|index| Term::Value(graph.result(op, index)))))
             }
             Term::NewOp(action) => {
-                let count = self.memory.plan.actions[action as usize].types.len;
+                let count = self.scratch.plan.actions[action as usize].types.len;
                 Some(self.list((0..count).map(|index| Term::NewValue(action, index))))
             }
             _ => None,
@@ -101,10 +101,10 @@ impl Machine<'_> {
     /// The type of a value, a constant or an attribute. In a `convert` rule, that of a matched value is converted.
     pub(crate) fn type_of(&mut self, term: &Term) -> Option<Type> {
         match *term {
-            Term::Value(value) if self.rule.options.converts => self.or_refuse(self.graph.stand_in_type(value)),
+            Term::Value(value) if self.rule.options.converts => self.or_refuse(self.graph.converted_type_of(value)),
             Term::Value(value) => Some(self.graph.ty(value)),
             Term::NewValue(action, index) => {
-                Some(self.memory.type_at(self.memory.plan.actions[action as usize].types, index))
+                Some(self.scratch.type_at(self.scratch.plan.actions[action as usize].types, index))
             }
             Term::Op(_) | Term::NewOp(_) => self.type_of(&self.value_of(term)?),
             Term::Attr(attr) => attr.ty(self.cx),
@@ -182,7 +182,7 @@ impl Machine<'_> {
                 _ => return None,
             },
             Sort::Type => Term::Type(self.as_type(term)?),
-            Sort::Attr => Term::Attr(self.attribute(term, Slot::FREE)?),
+            Sort::Attr => Term::Attr(self.attribute(term, AttrSpec::FREE)?),
             Sort::Value => self.value_of(term)?,
             Sort::Op => match *term {
                 Term::Value(value) => Term::Op(self.graph.defining_op(value)?),

@@ -1,10 +1,10 @@
 //! Puts into words why a rule did not apply. None of this runs unless someone asks.
 
-use crate::rules::compile::program::{Elements, Part, Step, Test};
-use crate::rules::emit::plan::Effect;
-use crate::rules::machine::Machine;
-use crate::rules::machine::term::{List, Term};
+use crate::rules::machine::plan::Effect;
+use crate::rules::machine::{Explanation, Machine};
+use crate::rules::program::{Elements, MatchStep, Part, Test};
 use crate::rules::syntax::Span;
+use crate::rules::term::{List, Term};
 use crate::{OpDef, OpKind};
 
 /// How many items of a list are shown.
@@ -21,7 +21,7 @@ impl<'a> Machine<'a> {
 
     fn show_items(&self, list: List, depth: u32) -> String {
         let limit = if depth == 0 { 0 } else { SHOWN_ITEMS };
-        let items = self.memory.items(list).iter().take(limit).map(|item| self.show_within(item, depth - 1));
+        let items = self.scratch.items(list).iter().take(limit).map(|item| self.show_within(item, depth - 1));
         items.chain((list.len as usize > limit).then(|| "...".into())).collect::<Vec<_>>().join(", ")
     }
 
@@ -47,7 +47,7 @@ impl<'a> Machine<'a> {
             Term::Definition(kind, _) => format!("`{}`", self.op_name(kind)),
             Term::Edge(_) => "a successor".into(),
             Term::NewOp(index) | Term::NewValue(index, _) => {
-                let action = &self.memory.plan.actions[index as usize];
+                let action = &self.scratch.plan.actions[index as usize];
                 let name = match &action.effect {
                     Effect::Build(kind) => self.op_name(*kind),
                     Effect::Call(native) => native.name,
@@ -63,9 +63,9 @@ impl<'a> Machine<'a> {
     }
 
     /// Notes that step `index` failed, if no attempt has got further. A step inside an expression only leaves a detail.
-    pub(crate) fn explain_step(&mut self, steps: &'a [Step], index: usize) {
+    pub(crate) fn explain_step(&mut self, steps: &'a [MatchStep], index: usize) {
         let step = &steps[index];
-        let detail = self.refusal.as_mut().and_then(|refusal| refusal.detail.take());
+        let detail = self.explanation.as_mut().and_then(|explanation| explanation.detail.take());
         if std::ptr::eq(steps, &*self.rule.steps) {
             let reason = detail.unwrap_or_else(|| self.difference(step, true));
             self.note(index, step.span, reason);
@@ -75,20 +75,20 @@ impl<'a> Machine<'a> {
     }
 
     pub(crate) fn explain_result(&mut self) {
-        if let Some(refusal) = &mut self.refusal {
-            let detail = refusal.detail.take().unwrap_or_else(|| "a part of it has no value".into());
+        if let Some(explanation) = &mut self.explanation {
+            let detail = explanation.detail.take().unwrap_or_else(|| "a part of it has no value".into());
             self.note(self.rule.steps.len(), self.rule.result_span, format!("the result cannot be built: {detail}"));
         }
     }
 
     fn note(&mut self, step: usize, span: Span, reason: String) {
-        if let Some(refusal) = self.refusal.as_mut().filter(|refusal| refusal.step < Some(step)) {
-            (refusal.step, refusal.span, refusal.reason) = (Some(step), span, reason);
+        if let Some(explanation) = self.explanation.as_mut().filter(|explanation| explanation.step < Some(step)) {
+            **explanation = Explanation { step: Some(step), span, reason, detail: None };
         }
     }
 
     /// What `step` found in place of what it wanted. Only the rule's own steps are sure to be in the rule's file.
-    fn difference(&mut self, step: &Step, is_own: bool) -> String {
+    fn difference(&mut self, step: &MatchStep, is_own: bool) -> String {
         let words = || step.span.text(&self.rule.source.text).split_whitespace().collect::<Vec<_>>().join(" ");
         let text = if is_own { format!("`{}`", words()) } else { "a pattern".into() };
         let show = |register| self.show(&self.get(register));

@@ -2,11 +2,11 @@
 
 use smallvec::SmallVec;
 
-use crate::rules::compile::program::{Def, Element, Expr, Map, Step};
 use crate::rules::machine::Machine;
-use crate::rules::machine::term::{List, Sort, Term};
 use crate::rules::natives::{Code, Native};
+use crate::rules::program::{Def, Element, Expr, Map, MatchStep};
 use crate::rules::syntax::Operator;
+use crate::rules::term::{List, Sort, Term};
 
 impl<'a> Machine<'a> {
     /// The term that `expr` gives. If it builds an op, `wanted` lists the types that its results must have.
@@ -50,7 +50,7 @@ impl<'a> Machine<'a> {
             if element.spread {
                 let list = self.expect_list(&term)?;
                 self.spend(list.len as usize)?;
-                items.extend(self.memory.lists[list.range()].iter().cloned());
+                items.extend(self.scratch.lists[list.range()].iter().cloned());
             } else {
                 items.push(term);
             }
@@ -64,7 +64,7 @@ impl<'a> Machine<'a> {
 
     fn guarded(
         &mut self,
-        steps: &'a [Step],
+        steps: &'a [MatchStep],
         yes: &'a Expr,
         no: Option<&'a Expr>,
         wanted: Option<List>,
@@ -73,8 +73,8 @@ impl<'a> Machine<'a> {
             return self.evaluate(yes, wanted);
         }
         let no = no?;
-        if let Some(refusal) = &mut self.refusal {
-            refusal.detail = None;
+        if let Some(explanation) = &mut self.explanation {
+            explanation.detail = None;
         }
         self.evaluate(no, wanted)
     }
@@ -105,7 +105,7 @@ impl<'a> Machine<'a> {
         if types.len != 1 {
             return Some(term);
         }
-        let ty = self.memory.type_at(types, 0);
+        let ty = self.scratch.type_at(types, 0);
         if term.is_ir() && self.type_of(&term) != Some(ty) {
             return self.refuse(|machine| format!("{} is not of type {}", machine.show(&term), machine.cx.display(ty)));
         }
@@ -141,9 +141,9 @@ impl<'a> Machine<'a> {
             None => None,
         };
         if let Some(def) = def.filter(|_| first.is_ir() || second.as_ref().is_some_and(Term::is_ir)) {
-            let frame = self.memory.stack.len();
-            self.memory.stack.push(first);
-            self.memory.stack.extend(second);
+            let frame = self.scratch.stack.len();
+            self.scratch.stack.push(first);
+            self.scratch.stack.extend(second);
             return self.enter(def, frame, wanted);
         }
         self.compute(operator, &first, second.as_ref())
@@ -164,24 +164,24 @@ impl<'a> Machine<'a> {
     }
 
     fn call_def(&mut self, def: &'a Def, arguments: &'a [Expr], wanted: Option<List>) -> Option<Term> {
-        let frame = self.memory.stack.len();
+        let frame = self.scratch.stack.len();
         for argument in arguments {
             let Some(term) = self.evaluate(argument, None) else {
-                self.memory.stack.truncate(frame);
+                self.scratch.stack.truncate(frame);
                 return None;
             };
-            self.memory.stack.push(term);
+            self.scratch.stack.push(term);
         }
         self.enter(def, frame, wanted)
     }
 
     /// Runs `def`, whose arguments are on the stack from `frame` on.
     fn enter(&mut self, def: &'a Def, frame: usize, wanted: Option<List>) -> Option<Term> {
-        self.memory.stack.resize(frame + def.registers as usize, Term::None);
+        self.scratch.stack.resize(frame + def.registers as usize, Term::None);
         let caller = (self.def.replace(def), std::mem::replace(&mut self.frame, frame));
         let result = self.evaluate(&def.body, wanted);
         (self.def, self.frame) = caller;
-        self.memory.stack.truncate(frame);
+        self.scratch.stack.truncate(frame);
         result
     }
 
@@ -209,7 +209,7 @@ impl<'a> Machine<'a> {
         }
         let answer = match &native.code {
             Code::Standard(function) => function(self, &arguments).ok_or(None),
-            Code::Function(function) => function(self.graph.view(), &arguments, &mut self.memory.lists),
+            Code::Function(function) => function(self.graph.view(), &arguments, &mut self.scratch.lists),
             Code::Builder(_) => unreachable!("a builder is planned, not called"),
         };
         answer.map(Some).unwrap_or_else(|reason| {

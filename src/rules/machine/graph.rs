@@ -2,11 +2,11 @@
 
 use crate::analysis::known_bits::KnownBits;
 use crate::convert::Converter;
-use crate::rules::compile::parts::scalar;
-use crate::rules::machine::term::Term;
+use crate::rules::parts::scalar;
+use crate::rules::term::Term;
 use crate::{Attr, OpId, OpKind, Refusal, Type, Value, View, eval};
 
-pub(crate) trait Graph {
+pub(crate) trait OpGraph {
     /// The body that is being rewritten. In an e-graph, handles do not refer to it.
     fn view(&self) -> View<'_>;
     /// How many ops of `kind` give `value`, as their one result or as the result with that index.
@@ -42,7 +42,7 @@ pub(crate) trait Graph {
     }
 
     /// The type of what stands for `value` after the conversion.
-    fn stand_in_type(&self, value: Value) -> Result<Type, Refusal> {
+    fn converted_type_of(&self, value: Value) -> Result<Type, Refusal> {
         self.converted_type(self.ty(value))
     }
 
@@ -57,7 +57,7 @@ pub(crate) struct Ir<'a, 'r, 'b> {
     pub converter: Option<&'a Converter<'r, 'b>>,
 }
 
-impl Graph for Ir<'_, '_, '_> {
+impl OpGraph for Ir<'_, '_, '_> {
     fn view(&self) -> View<'_> {
         self.view
     }
@@ -133,8 +133,8 @@ impl Graph for Ir<'_, '_, '_> {
         self.converter.map_or(Ok(ty), |converter| converter.converted_type(ty))
     }
 
-    fn stand_in_type(&self, value: Value) -> Result<Type, Refusal> {
-        self.converter.map_or(Ok(self.ty(value)), |converter| converter.stand_in_type(value))
+    fn converted_type_of(&self, value: Value) -> Result<Type, Refusal> {
+        self.converter.map_or(Ok(self.ty(value)), |converter| converter.converted_type_of(value))
     }
 }
 

@@ -1,23 +1,26 @@
 //! Runs a rule's steps against a graph of ops, backtracking over operand orders, alternatives and equivalent ops.
 //! Invariant: nothing here changes the IR, and once the memory has grown a failed match allocates nothing.
 
+mod attributes;
+mod build;
 mod coerce;
 mod describe;
 mod evaluate;
 pub(crate) mod graph;
 mod operators;
-pub(crate) mod screen;
-pub(crate) mod term;
+pub(crate) mod plan;
 mod types;
 
 use std::cell::RefCell;
+use std::fmt;
 
-use crate::rules::compile::program::{Def, Elements, Part, ROOT, Register, Rule, Step, Test};
-use crate::rules::emit::plan::Plan;
-use crate::rules::machine::graph::Graph;
-use crate::rules::machine::term::{List, Term};
+use crate::drivers::Explain;
+use crate::rules::machine::graph::OpGraph;
+use crate::rules::machine::plan::Plan;
+use crate::rules::program::{Def, Elements, MatchStep, Part, ROOT, Register, Rule, Test};
 use crate::rules::syntax::Span;
-use crate::{Context, OpId, Type};
+use crate::rules::term::{List, Term};
+use crate::{Context, OpId, Refusal, Type};
 
 /// How deep expressions, calls of defs and choices may nest while a rule runs.
 const MAX_DEPTH: u32 = 400;
@@ -25,9 +28,9 @@ const MAX_DEPTH: u32 = 400;
 /// How many steps, expressions and list elements one attempt may take.
 const FUEL: usize = 1 << 23;
 
-/// What an attempt works in. It is kept between attempts for its capacity.
+/// The buffers that an attempt works in. They are kept between attempts, so that they need not grow again.
 #[derive(Default)]
-pub(crate) struct Memory {
+pub(crate) struct Scratch {
     /// The frames of the rule and of the defs being called, and operands under evaluation.
     pub(crate) stack: Vec<Term>,
     pub(crate) lists: Vec<Term>,
@@ -36,35 +39,35 @@ pub(crate) struct Memory {
     qualified_types: Vec<Type>,
 }
 
-impl Memory {
-    /// Lends the thread's memory, or a new one if a builder has come back to run other rules.
-    pub(crate) fn with<T>(work: impl FnOnce(&mut Memory) -> T) -> T {
-        thread_local!(static MEMORY: RefCell<Memory> = RefCell::default());
-        MEMORY.with(|memory| match memory.try_borrow_mut() {
-            Ok(mut memory) => work(&mut memory),
-            Err(_) => work(&mut Memory::default()),
+impl Scratch {
+    /// Lends the thread's buffers, or new ones if a native or a builder is running other rules.
+    pub(crate) fn with<T>(work: impl FnOnce(&mut Scratch) -> T) -> T {
+        thread_local!(static MEMORY: RefCell<Scratch> = RefCell::default());
+        MEMORY.with(|scratch| match scratch.try_borrow_mut() {
+            Ok(mut scratch) => work(&mut scratch),
+            Err(_) => work(&mut Scratch::default()),
         })
     }
 }
 
 /// The furthest that an attempt got, and what stopped it there.
 #[derive(Default)]
-pub(crate) struct Refusal {
+struct Explanation {
     /// The index of the step, or the number of steps if the result failed.
     pub step: Option<usize>,
     pub span: Span,
     pub reason: String,
     /// What the expression under evaluation said when it failed.
-    pub(crate) detail: Option<String>,
+    pub detail: Option<String>,
 }
 
 pub(crate) struct Machine<'a> {
     pub(crate) cx: &'a Context,
-    pub(crate) graph: &'a dyn Graph,
+    pub(crate) graph: &'a dyn OpGraph,
     pub(crate) rule: &'a Rule,
-    pub(crate) memory: &'a mut Memory,
+    pub(crate) scratch: &'a mut Scratch,
     /// Present when someone wants to know why the rule fails.
-    pub(crate) refusal: Option<Box<Refusal>>,
+    explanation: Option<Box<Explanation>>,
     /// The def that is running, and where its frame starts.
     pub(crate) def: Option<&'a Def>,
     pub(crate) frame: usize,
@@ -72,21 +75,66 @@ pub(crate) struct Machine<'a> {
     fuel: usize,
 }
 
+/// Why a rule has no plan for an op.
+pub(crate) enum NoMatch {
+    /// The text is empty unless it was asked for.
+    Refused(Refusal),
+    /// The attempt ran into a limit, so nothing is known.
+    OverLimit,
+}
+
+impl fmt::Display for NoMatch {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Refused(why) => f.write_str(why),
+            Self::OverLimit => {
+                write!(f, "nests too deep or computes too long: the limits are {MAX_DEPTH} levels and 8 million steps")
+            }
+        }
+    }
+}
+
+impl Rule {
+    /// Leaves in `scratch` the plan of the first way that the rule applies to `op`.
+    pub(crate) fn plan(
+        &self,
+        graph: &dyn OpGraph,
+        op: OpId,
+        explain: Explain,
+        scratch: &mut Scratch,
+    ) -> Result<(), NoMatch> {
+        let mut machine = Machine::new(graph, self, Term::Op(op), scratch).explaining(explain);
+        if machine.search(&mut |_| true) { Ok(()) } else { Err(machine.no_match()) }
+    }
+}
+
 impl<'a> Machine<'a> {
-    pub(crate) fn new(
-        cx: &'a Context,
-        graph: &'a dyn Graph,
-        rule: &'a Rule,
-        root: OpId,
-        memory: &'a mut Memory,
-    ) -> Self {
-        memory.stack.clear();
-        memory.stack.push(Term::Op(root));
-        memory.stack.resize(rule.registers as usize, Term::None);
-        memory.lists.clear();
-        memory.plan.clear();
-        memory.qualified_types.clear();
-        Self { cx, graph, rule, memory, refusal: None, def: None, frame: 0, depth: 0, fuel: FUEL }
+    /// A machine that is about to match the rule against `subject`.
+    pub(crate) fn new(graph: &'a dyn OpGraph, rule: &'a Rule, subject: Term, scratch: &'a mut Scratch) -> Self {
+        let cx = graph.view().cx();
+        scratch.stack.clear();
+        scratch.stack.push(subject);
+        scratch.stack.resize(rule.registers as usize, Term::None);
+        scratch.lists.clear();
+        scratch.plan.clear();
+        scratch.qualified_types.clear();
+        Self { cx, graph, rule, scratch, explanation: None, def: None, frame: 0, depth: 0, fuel: FUEL }
+    }
+
+    fn explaining(mut self, explain: Explain) -> Self {
+        self.explanation = (explain == Explain::Yes).then(Box::default);
+        self
+    }
+
+    /// Why the search found nothing.
+    fn no_match(&self) -> NoMatch {
+        match self.explanation.as_deref() {
+            _ if self.is_spent() => NoMatch::OverLimit,
+            None => NoMatch::Refused("".into()),
+            Some(Explanation { reason, span, .. }) => {
+                NoMatch::Refused(format!("{reason} ({})", self.rule.source.place(*span)).into())
+            }
+        }
     }
 
     #[cfg(feature = "saturate")]
@@ -126,36 +174,36 @@ impl<'a> Machine<'a> {
 
     /// Fails, and if anyone listens, says why. The innermost reason is kept.
     pub(crate) fn refuse<T>(&mut self, reason: impl FnOnce(&mut Self) -> String) -> Option<T> {
-        if self.refusal.as_ref().is_some_and(|refusal| refusal.detail.is_none()) {
+        if self.explanation.as_ref().is_some_and(|explanation| explanation.detail.is_none()) {
             let detail = Some(reason(self));
-            self.refusal.as_mut()?.detail = detail;
+            self.explanation.as_mut()?.detail = detail;
         }
         None
     }
 
     pub(crate) fn root(&self) -> OpId {
-        let Term::Op(root) = self.memory.stack[ROOT as usize] else {
+        let Term::Op(root) = self.scratch.stack[ROOT as usize] else {
             unreachable!("the first register holds the root")
         };
         root
     }
 
     pub(crate) fn get(&self, register: Register) -> Term {
-        self.memory.stack[self.frame + register as usize].clone()
+        self.scratch.stack[self.frame + register as usize].clone()
     }
 
     pub(crate) fn set(&mut self, register: Register, term: Term) {
-        self.memory.stack[self.frame + register as usize] = term;
+        self.scratch.stack[self.frame + register as usize] = term;
     }
 
     pub(crate) fn item(&self, index: usize) -> Term {
-        self.memory.lists[index].clone()
+        self.scratch.lists[index].clone()
     }
 
     pub(crate) fn list(&mut self, items: impl IntoIterator<Item = Term>) -> List {
-        let start = self.memory.lists.len();
-        self.memory.lists.extend(items);
-        List { start: start as u32, len: (self.memory.lists.len() - start) as u32 }
+        let start = self.scratch.lists.len();
+        self.scratch.lists.extend(items);
+        List { start: start as u32, len: (self.scratch.lists.len() - start) as u32 }
     }
 
     /// A list of `len` items, whose making may itself make lists.
@@ -167,21 +215,21 @@ impl<'a> Machine<'a> {
         self.spend(len)?;
         let list = self.list(std::iter::repeat_n(Term::None, len));
         for (index, place) in list.range().enumerate() {
-            self.memory.lists[place] = item(self, index)?;
+            self.scratch.lists[place] = item(self, index)?;
         }
         Some(list)
     }
 
     pub(crate) fn operands(&mut self, op: OpId) -> List {
-        let start = self.memory.lists.len();
-        self.graph.push_operands(op, &mut self.memory.lists);
-        List { start: start as u32, len: (self.memory.lists.len() - start) as u32 }
+        let start = self.scratch.lists.len();
+        self.graph.push_operands(op, &mut self.scratch.lists);
+        List { start: start as u32, len: (self.scratch.lists.len() - start) as u32 }
     }
 
     /// Runs `steps` from `next` on and then `finish`, and tries the choices on the way until that returns true.
     pub(crate) fn run(
         &mut self,
-        steps: &'a [Step],
+        steps: &'a [MatchStep],
         mut next: usize,
         finish: &mut dyn FnMut(&mut Self) -> bool,
     ) -> bool {
@@ -223,7 +271,7 @@ impl<'a> Machine<'a> {
                             return true;
                         }
                         let first = self.frame + into.first as usize;
-                        self.memory.stack.swap(first, first + 1);
+                        self.scratch.stack.swap(first, first + 1);
                     }
                     holds
                 }
@@ -237,17 +285,22 @@ impl<'a> Machine<'a> {
     }
 
     /// Tries one choice, and forgets what it planned if it fails.
-    pub(crate) fn branch(&mut self, steps: &'a [Step], next: usize, finish: &mut dyn FnMut(&mut Self) -> bool) -> bool {
-        let planned = self.memory.plan.actions.len();
+    pub(crate) fn branch(
+        &mut self,
+        steps: &'a [MatchStep],
+        next: usize,
+        finish: &mut dyn FnMut(&mut Self) -> bool,
+    ) -> bool {
+        let planned = self.scratch.plan.actions.len();
         let succeeded = self.nested(|machine| Some(machine.run(steps, next, finish))) == Some(true);
         if !succeeded {
-            self.memory.plan.actions.truncate(planned);
+            self.scratch.plan.actions.truncate(planned);
         }
         succeeded
     }
 
-    fn fail(&mut self, steps: &'a [Step], index: usize) -> bool {
-        if self.refusal.is_some() {
+    fn fail(&mut self, steps: &'a [MatchStep], index: usize) -> bool {
+        if self.explanation.is_some() {
             self.explain_step(steps, index);
         }
         false
@@ -318,11 +371,11 @@ impl<'a> Machine<'a> {
                 Term::List(self.list(graph.view().edges(op).iter().copied().map(Term::Edge)))
             }
             Part::Scalar => self.scalar_of(subject)?,
-            Part::Attribute { key, slot, optional } => {
+            Part::Attribute { key, spec, optional } => {
                 let found =
                     self.attrs_of(subject)?.entries(cx).iter().find(|entry| entry.0 == key).map(|entry| entry.1);
-                match found.or(slot.default) {
-                    Some(attr) => slot.read(cx, attr.into()),
+                match found.or(spec.default) {
+                    Some(attr) => spec.read(cx, attr.into()),
                     None if optional => Term::None,
                     None => return None,
                 }

@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 
 use crate::num::{Float, Int, Rounding, Sign};
 use crate::rules::machine::Machine;
-use crate::rules::machine::term::{Term, fit, read, wrap};
 use crate::rules::syntax::Operator;
+use crate::rules::term::{Term, fit, read, wrap};
 use crate::{AttrKind, Param};
 
 impl Machine<'_> {

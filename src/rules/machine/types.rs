@@ -6,10 +6,10 @@
 
 use smallvec::SmallVec;
 
-use crate::rules::compile::parts::{Slot, parameter};
-use crate::rules::compile::program::{Construction, Constructor, Qualifier};
 use crate::rules::machine::Machine;
-use crate::rules::machine::term::{List, Sort, Term};
+use crate::rules::parts::{AttrSpec, parameter};
+use crate::rules::program::{Construction, Constructor, Qualifier};
+use crate::rules::term::{List, Sort, Term};
 use crate::{Attr, AttrKind, DYNAMIC, Param, Type, TypeKind};
 
 impl<'a> Machine<'a> {
@@ -63,8 +63,8 @@ impl<'a> Machine<'a> {
     /// Notes that new types may be modelled on `ty`, so that they must say what becomes of its qualifiers.
     pub(crate) fn remember_qualifiers(&mut self, ty: Type) {
         let is_qualified = Qualifier::ALL.iter().any(|&qualifier| !matches!(self.qualifier(ty, qualifier), Term::None));
-        if is_qualified && !self.memory.qualified_types.contains(&ty) {
-            self.memory.qualified_types.push(ty);
+        if is_qualified && !self.scratch.qualified_types.contains(&ty) {
+            self.scratch.qualified_types.push(ty);
         }
     }
 
@@ -138,8 +138,8 @@ impl<'a> Machine<'a> {
         if let Some((_, expr)) = construction.qualifiers.iter().find(|given| given.0 == qualifier) {
             return self.evaluate(expr, None);
         }
-        for index in 0..self.memory.qualified_types.len() {
-            let model = self.memory.qualified_types[index];
+        for index in 0..self.scratch.qualified_types.len() {
+            let model = self.scratch.qualified_types[index];
             if !matches!(self.qualifier(model, qualifier), Term::None) {
                 let (key, model) = (qualifier.key(), self.cx.display(model));
                 return self.refuse(|_| format!("the new type would drop the `{key}` of {model}; give `{key}: ...`"));
@@ -154,7 +154,7 @@ impl<'a> Machine<'a> {
             Term::None => Some(None),
             // In MLIR's text a bare number is an `i64`.
             number @ Term::Number(_) => self.constant(&number, Type::I64).map(Some),
-            other => self.attribute(&other, Slot::FREE).map(Some),
+            other => self.attribute(&other, AttrSpec::FREE).map(Some),
         }
     }
 

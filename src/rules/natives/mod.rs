@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::num::{Float, Int};
 use crate::rules::machine::Machine;
-use crate::rules::machine::term::{List, Sort, Term};
+use crate::rules::term::{List, Sort, Term};
 use crate::{Attr, Context, Name, OpId, Rewriter, Type, Value, View};
 
 /// The functions that a [`RuleSet`] may call.

@@ -2,8 +2,8 @@
 
 use crate::num::{Float, FloatKind, Int, Rounding, Sign};
 use crate::rules::machine::Machine;
-use crate::rules::machine::term::{Sort, Term, read, wrap};
 use crate::rules::natives::{Code, Native};
+use crate::rules::term::{Sort, Term, read, wrap};
 use crate::{Attr, DYNAMIC, Type, TypeKind};
 
 /// The longest list that `range` makes, and the widest type that `int` does.

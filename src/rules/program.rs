@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use crate::rules::compile::parts::Slot;
-use crate::rules::machine::term::{Sort, Term};
 use crate::rules::natives::Native;
+use crate::rules::parts::AttrSpec;
 use crate::rules::syntax::{Operator, Options, Span};
-use crate::{Context, Error, Loc, Mnemonic, Name, OpKind};
+use crate::rules::term::{Sort, Term};
+use crate::{Context, Error, ErrorKind, Loc, LocKind, Mnemonic, Name, OpKind};
 
 /// An index into the frame of a rule or a `def`. A rule's root op is in register 0.
 pub(crate) type Register = u32;
@@ -20,25 +20,24 @@ pub(crate) struct SourceFile {
 }
 
 impl SourceFile {
-    /// The line and column where `span` starts.
-    pub(crate) fn position(&self, span: Span) -> (u32, u32) {
-        let before = &self.text[..span.start as usize];
+    /// The line and column of the byte at `offset`.
+    fn position(&self, offset: u32) -> [u32; 2] {
+        let before = &self.text[..offset as usize];
         let line = before.rsplit('\n').next().unwrap_or_default().trim_start_matches('\u{feff}');
-        (memchr::memchr_iter(b'\n', before.as_bytes()).count() as u32 + 1, line.len() as u32 + 1)
+        [memchr::memchr_iter(b'\n', before.as_bytes()).count() as u32 + 1, line.len() as u32 + 1]
     }
 
     pub(crate) fn loc(&self, cx: &Context, span: Span) -> Loc {
-        let (line, column) = self.position(span);
-        Loc::file(cx, cx.name(&self.name), line, column)
+        Loc::new(cx, LocKind::Range(cx.name(&self.name), self.position(span.start), self.position(span.end)))
     }
 
     pub(crate) fn error(&self, cx: &Context, span: Span, message: impl std::fmt::Display) -> Error {
-        Error::at(cx, self.loc(cx, span), message)
+        Error::at(cx, self.loc(cx, span), message).classify(ErrorKind::Definition)
     }
 
     /// `file:line:column`
     pub(crate) fn place(&self, span: Span) -> String {
-        let (line, column) = self.position(span);
+        let [line, column] = self.position(span.start);
         format!("{}:{line}:{column}", self.name)
     }
 }
@@ -51,7 +50,7 @@ pub(crate) struct Rule {
     pub options: Options,
     pub root: OpKind,
     /// The pattern's steps, and from `first_guard` on those of the guards.
-    pub steps: Box<[Step]>,
+    pub steps: Box<[MatchStep]>,
     pub first_guard: usize,
     pub result: Expr,
     pub result_span: Span,
@@ -76,7 +75,7 @@ pub(crate) struct Def {
     pub height: usize,
 }
 
-pub(crate) struct Step {
+pub(crate) struct MatchStep {
     pub test: Test,
     pub span: Span,
 }
@@ -137,7 +136,7 @@ pub(crate) enum Part {
     Scalar,
     Attribute {
         key: Name,
-        slot: Slot,
+        spec: AttrSpec,
         optional: bool,
     },
     Parameters(Constructor),
@@ -207,7 +206,7 @@ pub(crate) enum Expr {
     /// A call of a def; with none, of the def that holds the call.
     Call(Option<Arc<Def>>, Box<[Expr]>),
     /// The steps and the first expression; if the steps fail, the second, or a refusal if there is none.
-    Guarded(Box<[Step]>, Box<Expr>, Option<Box<Expr>>),
+    Guarded(Box<[MatchStep]>, Box<Expr>, Option<Box<Expr>>),
     Map(Box<Map>),
     Index(Box<[Expr; 2]>),
     Part(Register, Part),
@@ -227,7 +226,7 @@ pub(crate) struct Element {
 pub(crate) struct Map {
     pub list: Expr,
     pub element: Register,
-    pub steps: Box<[Step]>,
+    pub steps: Box<[MatchStep]>,
     pub item: Expr,
 }
 
@@ -236,5 +235,5 @@ pub(crate) struct OpExpr {
     pub operands: Option<Box<[Element]>>,
     pub successors: Box<[Element]>,
     pub base: Option<Expr>,
-    pub attrs: Box<[(Name, Slot, Expr)]>,
+    pub attrs: Box<[(Name, AttrSpec, Expr)]>,
 }

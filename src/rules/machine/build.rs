@@ -5,13 +5,13 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use crate::ops::{Bindings, Group, Signature, TypeRule};
-use crate::rules::compile::parts::Form;
-use crate::rules::compile::program::{Expr, OpExpr, ROOT, Test};
-use crate::rules::emit::plan::{Action, Effect};
-use crate::rules::interfaces::{Infer, Inherit};
+use crate::rules::interfaces::{Infer, inherited, may_match};
 use crate::rules::machine::Machine;
-use crate::rules::machine::term::{List, Sort, Term};
+use crate::rules::machine::plan::{Action, Effect};
 use crate::rules::natives::Native;
+use crate::rules::parts::Form;
+use crate::rules::program::{Expr, OpExpr, ROOT, Test};
+use crate::rules::term::{List, Sort, Term};
 use crate::{Attr, Name, OpDef, OpKind, Type, eval};
 
 /// How far back in a plan an equal constant is looked for.
@@ -42,15 +42,15 @@ impl<'a> Machine<'a> {
         }
         let replacement =
             |machine: &mut Self, index| machine.replacement(&machine.item(values.start as usize + index), types, index);
-        self.memory.plan.replacements = self.list_with(values.len as usize, replacement)?;
+        self.scratch.plan.replacements = self.list_with(values.len as usize, replacement)?;
         self.check_root_is_unread()?;
         self.inherit()
     }
 
     fn replacement(&mut self, term: &Term, types: List, index: usize) -> Option<Term> {
-        let ty = self.memory.type_at(types, index as u32);
+        let ty = self.scratch.type_at(types, index as u32);
         let Some(value) = self.value_of(term) else { return self.materialize(term, ty, self.rule.root) };
-        if self.type_of(&value)? == ty || self.rule.options.converts || self.memory.plan.keeps_root() {
+        if self.type_of(&value)? == ty || self.rule.options.converts || self.scratch.plan.keeps_root() {
             return Some(value);
         }
         self.refuse(|machine| {
@@ -60,10 +60,10 @@ impl<'a> Machine<'a> {
 
     /// Refuses a plan that reads a result of the op that it replaces.
     fn check_root_is_unread(&mut self) -> Option<()> {
-        let (root, plan) = (self.root(), &self.memory.plan);
+        let (root, plan) = (self.root(), &self.scratch.plan);
         let lists = plan.actions.iter().map(|action| action.operands).chain([plan.replacements]);
         let is_root = |term: &Term| matches!(*term, Term::Value(value) if self.graph.is_result_of(value, root));
-        if lists.flat_map(|list| self.memory.items(list)).any(is_root) {
+        if lists.flat_map(|list| self.scratch.items(list)).any(is_root) {
             return self.refuse(|_| "it uses the value that it replaces".into());
         }
         Some(())
@@ -72,7 +72,6 @@ impl<'a> Machine<'a> {
     /// Lets the dialects veto the match, and pass attributes from the matched ops to the new ones.
     fn inherit(&mut self) -> Option<()> {
         let (cx, rule) = (self.cx, self.rule);
-        let interface = |kind| cx.op_def(kind)?.dialect(cx)?.interface::<Inherit>();
         let nested = rule.steps.iter().filter_map(|step| match step.test {
             Test::Defined { kind, op, .. } => Some((kind, op)),
             _ => None,
@@ -80,11 +79,8 @@ impl<'a> Machine<'a> {
         let mut matched = SmallVec::<[Attr; 4]>::new();
         for (kind, register) in [(rule.root, ROOT)].into_iter().chain(nested) {
             let Some(attrs) = self.attrs_of(&self.get(register)) else { continue };
-            let is_exempt = || rule.options.converts || register == ROOT && self.memory.plan.keeps_root();
-            if attrs != Attr::EMPTY_DICT
-                && interface(kind).is_some_and(|inherit| !(inherit.may_match)(cx, kind, attrs))
-                && !is_exempt()
-            {
+            let is_exempt = || rule.options.converts || register == ROOT && self.scratch.plan.keeps_root();
+            if !may_match(cx, kind, attrs) && !is_exempt() {
                 return self.refuse(|_| format!("its dialect keeps rules away from an op with {}", cx.display(attrs)));
             }
             matched.push(attrs);
@@ -92,24 +88,22 @@ impl<'a> Machine<'a> {
         if matched.iter().all(|&attrs| attrs == Attr::EMPTY_DICT) {
             return Some(());
         }
-        for index in 0..self.memory.plan.actions.len() {
+        for index in 0..self.scratch.plan.actions.len() {
             let gives = |value: &Term| matches!(*value, Term::NewValue(action, _) if action as usize == index);
-            let replacements = self.memory.items(self.memory.plan.replacements);
+            let replacements = self.scratch.items(self.scratch.plan.replacements);
             let is_outermost = replacements.iter().any(gives)
-                || replacements.is_empty() && index + 1 == self.memory.plan.actions.len();
-            let action = &mut self.memory.plan.actions[index];
-            if let Effect::Build(kind) = action.effect
-                && let Some(inherit) = interface(kind)
-            {
-                action.attrs = (inherit.inherit)(cx, &matched, kind, action.attrs, is_outermost);
+                || replacements.is_empty() && index + 1 == self.scratch.plan.actions.len();
+            let action = &mut self.scratch.plan.actions[index];
+            if let Effect::Build(kind) = action.effect {
+                action.attrs = inherited(cx, &matched, kind, action.attrs, is_outermost);
             }
         }
         Some(())
     }
 
     fn push(&mut self, effect: Effect, operands: List, attrs: Attr, successors: List, types: List) -> Term {
-        self.memory.plan.actions.push(Action { effect, operands, attrs, successors, types });
-        Term::NewOp(self.memory.plan.actions.len() as u32 - 1)
+        self.scratch.plan.actions.push(Action { effect, operands, attrs, successors, types });
+        Term::NewOp(self.scratch.plan.actions.len() as u32 - 1)
     }
 
     pub(crate) fn build(&mut self, op: &'a OpExpr, wanted: Option<List>) -> Option<Term> {
@@ -130,7 +124,7 @@ impl<'a> Machine<'a> {
             self.list((0..graph.result_count(root)).map(|index| Term::Type(graph.ty(graph.result(root, index)))));
         let given = op.operands.as_deref().map_or(Some(old_operands), |operands| self.elements(operands, None))?;
         let attrs = self.dictionary(op, graph.attrs(root))?;
-        for ty in self.memory.types(old_types) {
+        for ty in self.scratch.types(old_types) {
             self.remember_qualifiers(ty);
         }
         let types = types.map_or(Some(old_types), |types| self.types(types))?;
@@ -140,7 +134,7 @@ impl<'a> Machine<'a> {
         let (operands, operand_types) = self.typed_operands(self.cx.op_def(op.kind)?, given, attrs, Some(types))?;
         let keeps_type = |(old, &ty)| matches!(old, &Term::Value(old) if graph.ty(old) == ty);
         let is_same = attrs == graph.attrs(root)
-            && self.memory.items(old_operands).iter().zip(&operand_types).all(keeps_type)
+            && self.scratch.items(old_operands).iter().zip(&operand_types).all(keeps_type)
             && self.same(&Term::List(operands), &Term::List(old_operands))
             && self.same(&Term::List(types), &Term::List(old_types));
         if is_same {
@@ -197,15 +191,15 @@ impl<'a> Machine<'a> {
         }
         let is_kept = |entry: &&(Name, Attr)| op.attrs.iter().all(|given| given.0 != entry.0);
         let mut entries: SmallVec<[(Name, Attr); 8]> = attrs.entries(cx).iter().filter(is_kept).copied().collect();
-        for (key, slot, expr) in &op.attrs {
+        for (key, spec, expr) in &op.attrs {
             let term = self.evaluate(expr, None)?;
-            if matches!((slot.form, &term), (_, Term::None) | (Form::Unit, Term::Bool(false))) {
+            if matches!((spec.form, &term), (_, Term::None) | (Form::Unit, Term::Bool(false))) {
                 continue;
             }
-            let attr = self.attribute(&term, *slot).or_else(|| {
+            let attr = self.attribute(&term, *spec).or_else(|| {
                 self.refuse(|machine| format!("{} does not suit the attribute `{}`", machine.show(&term), cx.str(*key)))
             })?;
-            entries.extend((Some(attr) != slot.default).then_some((*key, attr)));
+            entries.extend((Some(attr) != spec.default).then_some((*key, attr)));
         }
         Some(cx.dict_attr(entries))
     }
@@ -231,7 +225,7 @@ impl<'a> Machine<'a> {
                 if term.is_ir() || matches!(term, Term::Attr(_)) { Some(self.operand_type(&term)?) } else { None },
             ));
         }
-        let results = results.map_or_else(Types::new, |results| self.memory.types(results));
+        let results = results.map_or_else(Types::new, |results| self.scratch.types(results));
         let mut types = Types::new();
         let operands = self.list_with(known.len(), |machine, index| {
             let term = machine.item(given.start as usize + index);
@@ -309,11 +303,11 @@ impl<'a> Machine<'a> {
         let cx = self.cx;
         let op = self.number_of_type(term, ty).and_then(|constant| eval::constant_op(cx, user, &constant, ty));
         let (kind, attrs) = op.or_else(|| self.refuse_constant(term, ty))?;
-        let actions = self.memory.plan.actions.iter().enumerate().rev().take(CONSTANT_WINDOW);
+        let actions = self.scratch.plan.actions.iter().enumerate().rev().take(CONSTANT_WINDOW);
         let earlier = actions.filter(|(_, action)| {
             action.attrs == attrs && matches!(action.effect, Effect::Build(other) if other == kind)
         });
-        if let Some((index, _)) = { earlier }.find(|(_, action)| self.memory.type_at(action.types, 0) == ty) {
+        if let Some((index, _)) = { earlier }.find(|(_, action)| self.scratch.type_at(action.types, 0) == ty) {
             return Some(Term::NewValue(index as u32, 0));
         }
         let types = self.list([Term::Type(ty)]);
