@@ -14,7 +14,7 @@ crate::ops! {
 }
 
 pub(crate) fn dialect() -> Dialect {
-    Dialect::new("builtin").ops(definitions())
+    Dialect::new("builtin").lazy().ops(definitions())
 }
 
 fn verify_module(view: View, op: OpId) -> Result<()> {

@@ -63,8 +63,13 @@ impl Context {
     /// A context with `builtin` and these dialects.
     ///
     /// # Panics
-    /// If two ops have one name.
+    /// If [`try_new`](Self::try_new) gives an error: two ops have one name, or a signature or a format is wrong.
     pub fn new(dialects: impl IntoIterator<Item = Dialect>) -> Self {
+        Self::try_new(dialects).unwrap_or_else(|error| panic!("{error}"))
+    }
+
+    /// A context whose ops are not compiled yet.
+    pub(crate) fn assemble(dialects: impl IntoIterator<Item = Dialect>) -> crate::Result<Self> {
         let mut dialects: Vec<Dialect> = std::iter::once(crate::builtin::dialect()).chain(dialects).collect();
         let mut ops = Vec::with_capacity(dialects.iter().map(|dialect| dialect.ops.len()).sum());
         let (mut type_defs, mut attr_defs) = (FxHashMap::default(), FxHashMap::default());
@@ -75,7 +80,9 @@ impl Context {
         }
         let mut op_indices = FxHashMap::with_capacity_and_hasher(ops.len(), Default::default());
         for (def, index) in ops.iter().zip(0..) {
-            assert!(op_indices.insert(def.kind(), index).is_none(), "op `{}` is registered twice", def.name());
+            if op_indices.insert(def.kind(), index).is_some() {
+                return Err(crate::Error::new(format_args!("op `{}` is registered twice", def.name())));
+            }
         }
         let cx = Self(Arc::new(Shared {
             names: Interner::new(),
@@ -94,7 +101,7 @@ impl Context {
         }));
         Type::common().into_iter().for_each(|kind| _ = cx.ty(kind));
         Attr::common().into_iter().for_each(|kind| _ = cx.attr(kind));
-        cx
+        Ok(cx)
     }
 
     /// Turns all shortcuts on, which is the default, or off.

@@ -131,7 +131,7 @@ impl<'a> Rewriter<'a> {
         if new.results.is_empty() {
             let types: SmallVec<[Type; 4]> = new.operands.iter().map(|&value| self.body.ty(value)).collect();
             let def = self.cx.op_def(new.kind).expect("the dialect of an op that is created is in the context");
-            let inferred = def.compiled(self.cx).infer_results(self.cx, &types, new.dict(self.cx));
+            let inferred = def.infer_results(self.cx, &types, new.dict(self.cx));
             new.results.extend(inferred.unwrap_or_else(|| panic!("`{}` needs its result type given", def.name())));
         }
         let op = self.build(new);

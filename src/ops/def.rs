@@ -4,7 +4,7 @@ use std::any::Any;
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
-use super::Signature;
+use super::{Signature, Text};
 use crate::context::TypeMap;
 use crate::context::parametric::hash_name;
 use crate::text::Syntax;
@@ -25,10 +25,24 @@ impl OpKind {
     }
 }
 
-enum SignatureSource {
-    Text(&'static str),
+/// The text of a signature or a format.
+pub(crate) enum Source {
+    Text(Text),
+    /// A function that writes the text when it is needed.
     Lazy(fn(&OpDef) -> String),
 }
+
+impl Source {
+    pub(crate) fn text(&self, def: &OpDef) -> Cow<'_, str> {
+        match self {
+            Self::Text(text) => Cow::Borrowed(text),
+            Self::Lazy(write) => write(def).into(),
+        }
+    }
+}
+
+type Verifier = dyn Fn(View, OpId) -> Result<()> + Send + Sync;
+type Effects = dyn Fn(&Body, OpId) -> Traits + Send + Sync;
 
 /// The declaration of an op, from which its verifier, syntax and type inference follow.
 ///
@@ -42,12 +56,22 @@ enum SignatureSource {
 /// where T: int_like | float_like
 /// ```
 ///
-/// Every part may be left out. A type is a variable, which starts with a capital; a fixed type (`i1` to `i64`,
-/// `index`, `f16` to `f64`); a function of a variable (`element(T)`, `bool_like(T)`, or one from
-/// [`Dialect::type_function`]); `typeof(attribute)`; or alternatives of fixed types, of `!dialect.type` and of
-/// constraints: `any`, `int`, `any_int`, `float`, `vector`, `tensor`, `memref`, `ranked_memref`, `function`,
+/// Every part may be left out, and `-> T` is short for `-> (result: T)`. A type is one of these:
+///
+/// | Type | Meaning |
+/// | --- | --- |
+/// | `T` | A variable, which starts with a capital. It is one type throughout the op. |
+/// | `element(T)`, `bool_like(T)` | A function of a variable. [`Dialect::type_function`] adds more. |
+/// | `typeof(value)` | The type of an attribute. |
+/// | `int_like & same_shape(T)` | Conditions that must all hold. `where` gives those of a variable. |
+/// | `same_shape(T) = T` | The same, with a default for builders, rules and formats that give no type. |
+///
+/// A condition is a relation to a variable: `same_shape`, `same_element`, `same_width`, `wider`, `narrower`, or one
+/// from [`Dialect::type_relation`]. Or it is a dialect's type with its parameters, such as `!toy.pair<T, _>`. Or it is
+/// alternatives with `|` between them, each a fixed type (`i1` to `i64`, `index`, `f16` to `f64`), a `!dialect.type` or a
+/// constraint: `any`, `int`, `any_int`, `float`, `vector`, `tensor`, `memref`, `ranked_memref`, `function`,
 /// `bool_like`, `int_like`, `index_like` (both on scalars, vectors and tensors, the first with `index` too),
-/// `float_like`, and those from [`Dialect::type_constraint`].
+/// `float_like`, or one from [`Dialect::type_constraint`].
 ///
 /// An attribute is `#dialect.attribute`, `any`, `unit`, `bool`, `i32`, `i64`, `index`, `int`, `float`, `string`,
 /// `symbol`, `flat_symbol`, `type`, `function_type`, `array`, `dict`, `i32_array`, `i64_array`, `affine_map`, `typed`,
@@ -67,24 +91,26 @@ enum SignatureSource {
 /// assert_eq!(xor.name(), "bits.xor");
 /// ```
 pub struct OpDef {
-    name: Cow<'static, str>,
+    name: Text,
     kind: OpKind,
     dialect: Option<usize>,
-    source: SignatureSource,
+    pub(crate) signature: Source,
     compiled: OnceLock<Box<Signature>>,
     interfaces: TypeMap,
     pub(crate) syntax: Syntax,
-    pub(crate) summary: &'static str,
+    pub(crate) summary: Text,
     pub(crate) traits: Traits,
-    pub(crate) parents: &'static [OpKind],
-    pub(crate) verifier: Option<fn(View, OpId) -> Result<()>>,
-    pub(crate) effects: Option<fn(&Body, OpId) -> Traits>,
+    pub(crate) parents: Cow<'static, [OpKind]>,
+    pub(crate) verifier: Option<Box<Verifier>>,
+    pub(crate) effects: Option<Box<Effects>>,
 }
 
 impl OpDef {
     /// An op with this full name, and as yet no operands, results or traits.
-    pub fn new(name: &'static str) -> Self {
-        Self::with_kind(Cow::Borrowed(name), OpKind::named(name))
+    pub fn new(name: impl Into<Cow<'static, str>>) -> Self {
+        let name = name.into();
+        let kind = OpKind::named(&name);
+        Self::with_kind(name, kind)
     }
 
     pub(crate) fn with_kind(name: Cow<'static, str>, kind: OpKind) -> Self {
@@ -92,13 +118,13 @@ impl OpDef {
             name,
             kind,
             dialect: None,
-            source: SignatureSource::Text(""),
+            signature: Source::Text("".into()),
             compiled: OnceLock::new(),
             interfaces: TypeMap::default(),
             syntax: Syntax::default(),
-            summary: "",
+            summary: "".into(),
             traits: Traits::NONE,
-            parents: &[],
+            parents: Cow::Borrowed(&[]),
             verifier: None,
             effects: None,
         }
@@ -109,18 +135,18 @@ impl OpDef {
     }
 
     /// Says in a line what the op does.
-    pub fn summary(self, summary: &'static str) -> Self {
-        Self { summary, ..self }
+    pub fn summary(self, summary: impl Into<Cow<'static, str>>) -> Self {
+        Self { summary: summary.into(), ..self }
     }
 
-    /// Gives the [signature](Self#signatures). It is compiled on first use, and a mistake in it panics then.
-    pub fn signature(self, text: &'static str) -> Self {
-        Self { source: SignatureSource::Text(text), ..self }
+    /// Gives the [signature](Self#signatures). A mistake in it is reported when its dialect is registered.
+    pub fn signature(self, text: impl Into<Cow<'static, str>>) -> Self {
+        Self { signature: Source::Text(text.into()), ..self }
     }
 
     /// Gives a function that writes the signature on first use, for ops that come from a table.
     pub fn signature_with(self, write: fn(&OpDef) -> String) -> Self {
-        Self { source: SignatureSource::Lazy(write), ..self }
+        Self { signature: Source::Lazy(write), ..self }
     }
 
     /// Adds traits. A function or a symbol table is isolated too.
@@ -131,19 +157,19 @@ impl OpDef {
     }
 
     /// Requires the op to sit directly in one of these ops, or in an unregistered one.
-    pub fn inside(self, parents: &'static [OpKind]) -> Self {
-        Self { parents, ..self }
+    pub fn inside(self, parents: impl Into<Cow<'static, [OpKind]>>) -> Self {
+        Self { parents: parents.into(), ..self }
     }
 
     /// Adds the checks that the signature cannot state. They run once the op matches its signature, and once all
     /// the ops in its regions are verified.
-    pub fn verify(self, verifier: fn(View, OpId) -> Result<()>) -> Self {
-        Self { verifier: Some(verifier), ..self }
+    pub fn verify(self, verifier: impl Fn(View, OpId) -> Result<()> + Send + Sync + 'static) -> Self {
+        Self { verifier: Some(Box::new(verifier)), ..self }
     }
 
     /// Gives the effect traits op by op, where they depend on attributes or operands, as a volatile load's do.
-    pub fn effects(self, effects: fn(&Body, OpId) -> Traits) -> Self {
-        Self { effects: Some(effects), ..self }
+    pub fn effects(self, effects: impl Fn(&Body, OpId) -> Traits + Send + Sync + 'static) -> Self {
+        Self { effects: Some(Box::new(effects)), ..self }
     }
 
     /// Adds an interface. Any type can be one; passes find it by that type.
@@ -182,20 +208,20 @@ impl OpDef {
         Some(&cx.dialects()[self.dialect?])
     }
 
-    pub(crate) fn signature_text(&self) -> Cow<'static, str> {
-        match self.source {
-            SignatureSource::Text(text) => text.into(),
-            SignatureSource::Lazy(write) => write(self).into(),
-        }
-    }
-
     /// The compiled signature. That of an unregistered op is empty and means nothing.
     #[inline]
     pub(crate) fn compiled(&self, cx: &Context) -> &Signature {
-        self.compiled.get_or_init(|| match Signature::parse(cx, self, &self.signature_text()) {
-            Ok(signature) => Box::new(signature),
-            Err(why) => panic!("the signature of `{}` is wrong: {why}", self.name),
-        })
+        match self.compiled.get() {
+            Some(signature) => signature,
+            None => self.try_compiled(cx).unwrap_or_else(|error| panic!("{error}")),
+        }
+    }
+
+    #[cold]
+    pub(super) fn try_compiled(&self, cx: &Context) -> Result<&Signature> {
+        let parsed = Signature::parse(cx, self, &self.signature.text(self));
+        let signature = parsed.map_err(|mistake| self.signature.error(cx, self, "signature", mistake))?;
+        Ok(self.compiled.get_or_init(|| Box::new(signature)))
     }
 }
 

@@ -1,14 +1,26 @@
 //! Ops as data: definitions, their signatures and traits, and the dialects that group them.
 
+mod check;
 mod constraints;
+mod cursor;
 mod def;
 mod dialect;
+mod inference;
 mod reference;
 mod signature;
 mod signature_parser;
 mod traits;
+mod type_set;
 
+pub(crate) use constraints::{AttrCheck, Constraint, TypeCheck, TypeFunction, TypeRelation};
+pub(crate) use cursor::{Cursor, Mistake};
+pub(crate) use def::Source;
 pub use def::{OpDef, OpKind};
 pub use dialect::{Dialect, ParametricDef};
+pub(crate) use inference::Inference;
 pub(crate) use signature::*;
 pub use traits::Traits;
+pub(crate) use type_set::{TypeChoice, TypePattern, TypeSet};
+
+/// A name or a description, which is either in the program or made at run time.
+pub(crate) type Text = std::borrow::Cow<'static, str>;

@@ -4,26 +4,17 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
+use super::{AttrCheck, Constraint, TypeFunction, TypeSet};
+use crate::verify::AcceptedTypes;
 use crate::{Attr, Context, Mnemonic, Name, Type};
 
 /// The attribute that counts the operands in each group, where more than one group varies.
 pub(crate) const OPERAND_SEGMENTS: &str = "operandSegmentSizes";
 
-pub(crate) const MAX_TYPE_VARS: usize = 6;
+pub(crate) const MAX_TYPE_VARS: usize = 8;
 
 /// What each type variable stands for in one op.
 pub(crate) type Bindings = [Option<Type>; MAX_TYPE_VARS];
-
-pub(crate) type TypeCheck = fn(&Context, Type) -> bool;
-pub(crate) type AttrCheck = fn(&Context, Attr) -> bool;
-pub(crate) type TypeFunction = fn(&Context, Type) -> Option<Type>;
-
-#[derive(Clone, Copy)]
-pub(crate) struct Constraint<Check> {
-    pub name: &'static str,
-    pub description: &'static str,
-    pub check: Check,
-}
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) enum Arity {
@@ -32,41 +23,7 @@ pub(crate) enum Arity {
     Variadic,
 }
 
-pub(crate) enum TypeChoice {
-    Fixed(&'static str, Type),
-    Named(Constraint<TypeCheck>),
-    Dialect(Box<str>, Mnemonic),
-}
-
-/// The types that something may have; any type, if there are no choices.
-#[derive(Default)]
-pub(crate) struct TypeSet(pub Vec<TypeChoice>);
-
-impl TypeSet {
-    pub(crate) fn is_any(&self) -> bool {
-        matches!(self.0[..], [] | [TypeChoice::Named(Constraint { name: "any", .. })])
-    }
-
-    #[inline]
-    pub(crate) fn contains(&self, cx: &Context, ty: Type) -> bool {
-        self.0.is_empty()
-            || self.0.iter().any(|choice| match choice {
-                TypeChoice::Fixed(_, fixed) => *fixed == ty,
-                TypeChoice::Named(constraint) => (constraint.check)(cx, ty),
-                TypeChoice::Dialect(_, mnemonic) => ty.params(cx, *mnemonic).is_some(),
-            })
-    }
-
-    pub(crate) fn description(&self) -> String {
-        let words = self.0.iter().map(|choice| match choice {
-            TypeChoice::Fixed(name, _) => *name,
-            TypeChoice::Named(constraint) => constraint.description,
-            TypeChoice::Dialect(name, _) => name,
-        });
-        words.collect::<Vec<_>>().join(" or ")
-    }
-}
-
+/// What a signature says of the type of an operand or a result.
 pub(crate) enum TypeRule {
     Fixed(Type),
     Var(usize),
@@ -100,7 +57,7 @@ impl AttrRule {
 
     pub(crate) fn description(&self) -> &str {
         match self {
-            Self::Named(constraint) => constraint.description,
+            Self::Named(constraint) => &constraint.description,
             Self::Dialect(name, _) => name,
         }
     }
@@ -112,8 +69,7 @@ pub(crate) struct AttrDecl {
     pub rule: AttrRule,
     /// Also true of one with a default.
     pub optional: bool,
-    /// As MLIR text.
-    pub default: Option<Box<str>>,
+    pub default: Option<Attr>,
     /// Whether an op may hold the default, so that generic form tells the two apart.
     pub keeps_default: bool,
 }
@@ -139,11 +95,26 @@ pub(crate) struct Signature {
     pub vars: Vec<TypeVar>,
     /// Whether the op needs [`OPERAND_SEGMENTS`].
     pub segmented: bool,
-    /// How many operands, results, regions and successors an op may have.
-    pub counts: [Counts; 4],
+    pub counts: PartCounts,
     /// Whether operands and results may have any types, and only their numbers are to be checked.
     pub is_untyped: bool,
     pub requires_attrs: bool,
+    /// Whether some variable has a pattern or a default, and so may follow from others or give them their types.
+    pub has_derived_vars: bool,
+    /// Whether the same types may be right with some attributes and wrong with others.
+    pub types_depend_on_attrs: bool,
+    /// Whether the results must have the types that the op's [`Inference`](super::Inference) gives.
+    pub checks_inference: bool,
+    pub accepted: AcceptedTypes,
+}
+
+/// How many of each part an op may have.
+#[derive(Default)]
+pub(crate) struct PartCounts {
+    pub operands: Counts,
+    pub results: Counts,
+    pub regions: Counts,
+    pub successors: Counts,
 }
 
 /// The least and the greatest number of things that some declarations stand for.
@@ -187,6 +158,11 @@ pub(crate) fn share_out(arities: impl ExactSizeIterator<Item = Arity> + Clone, c
 }
 
 impl Signature {
+    /// The groups of operands, and then those of results.
+    pub(crate) fn groups(&self) -> impl Iterator<Item = &Group> {
+        self.operands.iter().chain(&self.results)
+    }
+
     /// The operands of each group, or `None` if `count` operands do not fit the signature.
     pub(crate) fn operand_ranges(&self, cx: &Context, attrs: Attr, count: usize) -> Option<Ranges> {
         if !self.segmented {
@@ -207,32 +183,5 @@ impl Signature {
     /// The results of each group, or `None` if `count` results do not fit the signature.
     pub(crate) fn result_ranges(&self, count: usize) -> Option<Ranges> {
         share_out(self.results.iter().map(|group| group.arity), count)
-    }
-
-    /// The one type that `rule` allows, if the bindings and attributes settle it.
-    #[inline]
-    pub(crate) fn resolve(&self, cx: &Context, rule: &TypeRule, bindings: &Bindings, attrs: Attr) -> Option<Type> {
-        match *rule {
-            TypeRule::Fixed(ty) => Some(ty),
-            TypeRule::Var(var) => bindings[var],
-            TypeRule::Of(function, var) => function(cx, bindings[var]?),
-            TypeRule::OfAttr(index) => {
-                attrs.entries(cx).iter().find(|entry| entry.0 == self.attrs[index].name)?.1.ty(cx)
-            }
-            TypeRule::In(_) => None,
-        }
-    }
-
-    /// The result types that follow from these operand types and attributes, if the signature settles them all.
-    pub(crate) fn infer_results(&self, cx: &Context, operands: &[Type], attrs: Attr) -> Option<SmallVec<[Type; 2]>> {
-        let mut bindings = Bindings::default();
-        for (group, range) in self.operands.iter().zip(self.operand_ranges(cx, attrs, operands.len())?) {
-            if let (TypeRule::Var(var), Some(&ty)) = (&group.rule, operands[range].first()) {
-                bindings[*var].get_or_insert(ty);
-            }
-        }
-        let infer =
-            |group: &Group| self.resolve(cx, &group.rule, &bindings, attrs).filter(|_| group.arity == Arity::One);
-        self.results.iter().map(infer).collect()
     }
 }

@@ -1,17 +1,7 @@
 //! What a dialect can tell the rules beyond its signatures.
 
 use crate::text::Enum;
-use crate::{Attr, Context, Dialect, Mnemonic, OpDef, OpKind, ParametricDef, Type};
-
-pub(super) struct Infer(pub fn(&Context, &[Type], Attr) -> Option<Type>);
-
-impl OpDef {
-    /// Gives the type of the op's one result from its operands' types and its dictionary, where the signature does not
-    /// settle it. An op that a rule builds inside another then needs no `: type`.
-    pub fn infer_result(self, infer: fn(&Context, &[Type], Attr) -> Option<Type>) -> Self {
-        self.with(Infer(infer))
-    }
-}
+use crate::{Attr, Context, Dialect, Mnemonic, OpKind, ParametricDef};
 
 pub(super) struct Keywords(pub Box<dyn Fn() -> &'static Enum + Send + Sync>);
 

@@ -1,10 +1,10 @@
 //! What an op's definition says about its operands, results and attributes, as rules need to know it.
 
-use crate::ops::{Arity, AttrRule, Group, OPERAND_SEGMENTS, TypeRule};
-use crate::rules::interfaces::{EnumParams, Infer, Keywords};
+use crate::ops::{Arity, AttrRule, Group, OPERAND_SEGMENTS};
+use crate::rules::interfaces::{EnumParams, Keywords};
 use crate::rules::program::Constructor;
 use crate::rules::term::Term;
-use crate::text::{self, Enum};
+use crate::text::Enum;
 use crate::{Attr, Body, Context, Mnemonic, OpDef, OpId, OpKind, Param, Traits, Type, eval};
 
 /// What is declared of one attribute of an op, or of one parameter of a type or an attribute.
@@ -39,7 +39,7 @@ impl AttrSpec {
         let form = match &declared.rule {
             _ if let Some((ty, cases)) = def.keywords_of(key) => Form::Keyword(ty, cases),
             AttrRule::Dialect(_, mnemonic) => enum_form(cx, *mnemonic),
-            AttrRule::Named(constraint) => match constraint.name {
+            AttrRule::Named(constraint) => match &*constraint.name {
                 "unit" => Form::Unit,
                 "symbol" | "flat_symbol" => Form::Symbol,
                 "bool" => Form::Int(Type::I1),
@@ -51,10 +51,7 @@ impl AttrSpec {
                 _ => Form::Any,
             },
         };
-        Some(AttrSpec {
-            form,
-            default: declared.default.as_deref().and_then(|default| text::parse_attr(cx, default).ok()),
-        })
+        Some(AttrSpec { form, default: declared.default })
     }
 
     pub(crate) fn cases(self) -> Option<&'static Enum> {
@@ -135,16 +132,7 @@ pub(crate) fn counts(groups: &[Group]) -> (usize, Option<usize>) {
 
 /// Whether the op's result types follow from its operands and attributes.
 pub(crate) fn can_infer(cx: &Context, def: &OpDef) -> bool {
-    let signature = def.compiled(cx);
-    let is_bound =
-        |var| signature.operands.iter().any(|group| matches!(group.rule, TypeRule::Var(other) if other == var));
-    let follows = |group: &Group| match group.rule {
-        _ if group.arity != Arity::One => false,
-        TypeRule::Fixed(_) | TypeRule::OfAttr(_) => true,
-        TypeRule::Var(var) | TypeRule::Of(_, var) => is_bound(var),
-        TypeRule::In(_) => false,
-    };
-    def.interface::<Infer>().is_some() || signature.results.iter().all(follows)
+    def.can_infer_results(cx)
 }
 
 pub(crate) fn has_regions(cx: &Context, def: &OpDef) -> bool {

@@ -26,7 +26,9 @@ pub(super) fn print(p: &mut Printer<'_>, view: View<'_>, op: OpId) -> Option<()>
         p.text(" ").text(visibility.as_str(cx).filter(|keyword| VISIBILITIES.contains(keyword))?);
     }
     let (inputs, _) = view.attr(op, "function_type")?.as_type(cx)?.as_function(cx)?;
-    inner.entry(inner.root()).is_none_or(|entry| inner.args(entry).len() == inputs.len()).then_some(())?;
+    if inner.entry(inner.root()).is_some_and(|entry| inner.args(entry).len() != inputs.len()) {
+        return None;
+    }
     p.text(" ").signature(view, op)?;
     p.attr_dict_with_keyword(view.attrs(op), &SHOWN).function_body(view, op)
 }
@@ -115,7 +117,9 @@ impl Printer<'_> {
         self.symbol_name(view.attr(op, "sym_name")?.as_str(cx)?).text("(");
         if let Some(entry) = inner.entry(inner.root()) {
             let args = inner.args(entry).get(..inputs.len())?;
-            args.iter().zip(inputs).all(|(&arg, &ty)| inner.ty(arg) == ty).then_some(())?;
+            if args.iter().zip(inputs).any(|(&arg, &ty)| inner.ty(arg) != ty) {
+                return None;
+            }
             self.inside(view, op, |p, inner| {
                 p.separated(args.iter().enumerate(), |p, (index, &arg)| {
                     p.argument_with(&inner, arg, dict(input_dicts, index));

@@ -26,6 +26,7 @@ mod spelling;
 mod stack;
 mod syntax;
 
+pub use format::AttrDirective;
 pub use keywords::Enum;
 pub use parse::{Argument, Operand, ParseOptions, Parser, parse, parse_attr, parse_type};
 pub use print::{PrintOptions, Printer, print};

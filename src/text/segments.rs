@@ -60,9 +60,14 @@ pub(super) fn distribute(cx: &Context, def: &OpDef, op: &mut NewOp) -> Option<()
             Arity::Variadic => take(def.syntax.edge_segments.unwrap_or(EDGE_SEGMENTS))?,
             _ => vec![size; range.len()],
         };
-        (each.len() == range.len() && total(&each)? == size).then(|| counts.extend(each))?;
+        if each.len() != range.len() || total(&each)? != size {
+            return None;
+        }
+        counts.extend(each);
     }
-    (total(&sizes)? == op.operands.len()).then_some(())?;
+    if total(&sizes)? != op.operands.len() {
+        return None;
+    }
     let mut passed = op.operands.drain(total(&sizes[..groups])?..);
     op.edges.iter_mut().zip(counts).for_each(|(edge, count)| edge.1.extend(passed.by_ref().take(count)));
     op.segments = sizes[..groups].iter().map(|&size| size as i64).collect();

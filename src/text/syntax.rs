@@ -1,34 +1,35 @@
 //! How an op declares its custom syntax, and the names of its results.
 
+use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use super::format::Format;
-use super::{Enum, Parser, Printer, function, parse_attr};
-use crate::ops::{AttrDecl, Signature};
+use super::{Enum, Parser, Printer, function};
+use crate::ops::{AttrDecl, Signature, Source, Text};
 use crate::{Attr, Body, Context, Name, NewOp, OpDef, OpId, OpKind, Result, Traits, Type, View};
 
-type ParseHook = fn(&mut Parser<'_>, NewOp) -> Result<NewOp>;
-type PrintHook = fn(&mut Printer<'_>, View<'_>, OpId) -> Option<()>;
-type NameHook = fn(&Body, OpId, usize, &mut String);
+type ParseHook = Box<dyn Fn(&mut Parser<'_>, NewOp) -> Result<NewOp> + Send + Sync>;
+type PrintHook = Box<dyn Fn(&mut Printer<'_>, View<'_>, OpId) -> Option<()> + Send + Sync>;
+type NameHook = Box<dyn Fn(&Body, OpId, usize, &mut String) + Send + Sync>;
 
 /// The part of an [`OpDef`] that concerns text.
 #[derive(Default)]
 pub(crate) struct Syntax {
-    source: Option<&'static str>,
+    pub(crate) format: Option<Source>,
     compiled: OnceLock<Box<Compiled>>,
-    keywords: Vec<(&'static str, Type, &'static Enum)>,
+    keywords: Vec<(Text, Type, &'static Enum)>,
     pub(super) hooks: Option<(ParseHook, PrintHook)>,
     pub(super) result_names: Option<NameHook>,
-    pub(super) default_dialect: &'static str,
+    pub(super) default_dialect: Text,
     pub(super) implicit_terminator: Option<OpKind>,
     pub(super) edge_segments: Option<&'static str>,
 }
 
 /// What is worked out from a [`Syntax`] on first use.
-pub(super) struct Compiled {
-    pub format: Option<Format>,
+pub(crate) struct Compiled {
+    pub(super) format: Option<Format>,
     /// The op's dialect and the rest of its name, if that can stand alone.
-    pub short_name: Option<(&'static str, Box<str>)>,
+    pub short_name: Option<(Box<str>, Box<str>)>,
     pub defaults: Vec<(Name, Attr)>,
     /// The defaults that the IR leaves out, and generic form spells.
     pub implied: Vec<(Name, Attr)>,
@@ -44,16 +45,25 @@ impl OpDef {
     /// | `operands` | all the operands |
     /// | `type(X)` | the types of `$name`, `operands` or `results` |
     /// | `functional-type(X, Y)` | `(types of X) -> types of Y` |
+    /// | `short-types( ... )` | the elements inside; or, if the other types do not follow from those, all as a function type |
     /// | `attr-dict`, `attr-dict-with-keyword` | the attributes that nothing else shows; one of the two is required |
     /// | `qualified($name)` | a dialect's attribute with its mnemonic |
     /// | `symbol($name)` | a string attribute as `@name` |
     /// | `custom<DynamicIndexList>($values, $numbers)` | `[4, %i]`: each [`DYNAMIC`](crate::DYNAMIC) is the next value |
+    /// | `custom<Name>($name)` | an attribute, as a [`Dialect::attr_directive`](crate::Dialect::attr_directive) spells it |
     /// | `( ... X^ ... )?`, `( ... X^ ... ):( ... )?` | a group that is there if `X` is, and what is there otherwise |
     ///
-    /// Types that the format leaves out follow from the signature. An op whose types differ from those is printed in
-    /// generic form. The format is compiled on first use, and a mistake in it panics then.
-    pub fn format(mut self, format: &'static str) -> Self {
-        self.syntax.source = Some(format);
+    /// Types that the format leaves out follow from the signature or from [`infer_result`](Self::infer_result). An op
+    /// whose types differ from those is printed in generic form, and so is one with optional operands that the format
+    /// does not mention. A mistake in the format is reported when its dialect is registered.
+    pub fn format(mut self, format: impl Into<Cow<'static, str>>) -> Self {
+        self.syntax.format = Some(Source::Text(format.into()));
+        self
+    }
+
+    /// Gives a function that writes the [format](Self::format) on first use, for ops that come from a table.
+    pub fn format_with(mut self, write: fn(&OpDef) -> String) -> Self {
+        self.syntax.format = Some(Source::Lazy(write));
         self
     }
 
@@ -64,10 +74,10 @@ impl OpDef {
     /// what it wrote is dropped and the op is printed in generic form; it should do so before it writes a region.
     pub fn syntax(
         mut self,
-        parse: fn(&mut Parser<'_>, NewOp) -> Result<NewOp>,
-        print: fn(&mut Printer<'_>, View<'_>, OpId) -> Option<()>,
+        parse: impl Fn(&mut Parser<'_>, NewOp) -> Result<NewOp> + Send + Sync + 'static,
+        print: impl Fn(&mut Printer<'_>, View<'_>, OpId) -> Option<()> + Send + Sync + 'static,
     ) -> Self {
-        self.syntax.hooks = Some((parse, print));
+        self.syntax.hooks = Some((Box::new(parse), Box::new(print)));
         self
     }
 
@@ -77,21 +87,21 @@ impl OpDef {
     }
 
     /// Lets formats and rules spell an integer attribute of type `ty` by keyword.
-    pub fn keywords(mut self, attr: &'static str, ty: Type, cases: &'static Enum) -> Self {
-        self.syntax.keywords.push((attr, ty, cases));
+    pub fn keywords(mut self, attr: impl Into<Cow<'static, str>>, ty: Type, cases: &'static Enum) -> Self {
+        self.syntax.keywords.push((attr.into(), ty, cases));
         self
     }
 
     /// Gives a hook that appends the name of a result, by its index, to a string. The printer makes the name unique.
     /// A result with no name is numbered if it is the first, and else shares the name of the one before it.
-    pub fn result_names(mut self, name: fn(&Body, OpId, usize, &mut String)) -> Self {
-        self.syntax.result_names = Some(name);
+    pub fn result_names(mut self, name: impl Fn(&Body, OpId, usize, &mut String) + Send + Sync + 'static) -> Self {
+        self.syntax.result_names = Some(Box::new(name));
         self
     }
 
     /// Lets the ops of `dialect` go without their prefix directly in this op's regions.
-    pub fn default_dialect(mut self, dialect: &'static str) -> Self {
-        self.syntax.default_dialect = dialect;
+    pub fn default_dialect(mut self, dialect: impl Into<Cow<'static, str>>) -> Self {
+        self.syntax.default_dialect = dialect.into();
         self
     }
 
@@ -112,30 +122,36 @@ impl OpDef {
         self.syntax.keywords.iter().find(|entry| entry.0 == attr).map(|&(_, ty, cases)| (ty, cases))
     }
 
-    /// The text of the format, once it has compiled; or else which other syntax the op has.
-    pub(crate) fn checked_format(&self, cx: &Context) -> Result<&'static str, &'static str> {
-        self.compiled_syntax(cx);
-        self.syntax.source.ok_or(if self.syntax.hooks.is_some() { "custom" } else { "generic" })
+    /// The text of the format, or else which other syntax the op has.
+    pub(crate) fn format_text(&self) -> Result<Cow<'_, str>, &'static str> {
+        match (&self.syntax.format, &self.syntax.hooks) {
+            (Some(source), _) => Ok(source.text(self)),
+            (None, Some(_)) => Err("custom"),
+            (None, None) => Err("generic"),
+        }
     }
 
     #[inline]
     pub(super) fn compiled_syntax(&self, cx: &Context) -> &Compiled {
-        self.syntax.compiled.get_or_init(|| {
-            let default = |decl: &AttrDecl| match parse_attr(cx, decl.default.as_deref()?) {
-                Ok(value) => Some((decl.name, value)),
-                Err(why) => panic!("a default in the signature of `{}` is wrong: {why}", self.name()),
-            };
-            let decls = self.compiled(cx).attrs.iter();
-            let implied = decls.clone().filter(|decl| !decl.keeps_default).filter_map(default).collect();
-            let defaults = decls.filter_map(default).collect();
-            let format = self.syntax.source.map(|text| {
-                Format::compile(cx, self, text)
-                    .unwrap_or_else(|why| panic!("the format of `{}` is wrong: {why}", self.name()))
-            });
-            let short = self.name().split_once('.').filter(|(_, short)| !short.contains('.'));
-            let short_name = self.dialect(cx).zip(short).map(|(dialect, (_, short))| (dialect.name(), short.into()));
-            Box::new(Compiled { format, short_name, defaults, implied })
-        })
+        match self.syntax.compiled.get() {
+            Some(compiled) => compiled,
+            None => self.try_compiled_syntax(cx).unwrap_or_else(|error| panic!("{error}")),
+        }
+    }
+
+    #[cold]
+    pub(crate) fn try_compiled_syntax(&self, cx: &Context) -> Result<&Compiled> {
+        let compile = |source: &Source| {
+            Format::compile(cx, self, &source.text(self)).map_err(|mistake| source.error(cx, self, "format", mistake))
+        };
+        let format = self.syntax.format.as_ref().map(compile).transpose()?;
+        let default = |decl: &AttrDecl| Some((decl.name, decl.default?));
+        let decls = self.compiled(cx).attrs.iter();
+        let implied = decls.clone().filter(|decl| !decl.keeps_default).filter_map(default).collect();
+        let defaults = decls.filter_map(default).collect();
+        let short = self.name().split_once('.').filter(|(_, short)| !short.contains('.'));
+        let short_name = self.dialect(cx).zip(short).map(|(dialect, (_, short))| (dialect.name().into(), short.into()));
+        Ok(self.syntax.compiled.get_or_init(|| Box::new(Compiled { format, short_name, defaults, implied })))
     }
 }
 
@@ -149,10 +165,10 @@ pub(super) fn fits(body: &Body, op: OpId, signature: &Signature) -> bool {
         Some(entry) => decl.rule.accepts(cx, entry.1),
         None => decl.optional,
     };
-    counts[0].allow(operands)
-        && counts[1].allow(body.results(op).len())
-        && counts[2].allow(regions)
-        && counts[3].allow(body.edges(op).len())
+    counts.operands.allow(operands)
+        && counts.results.allow(body.results(op).len())
+        && counts.regions.allow(regions)
+        && counts.successors.allow(body.edges(op).len())
         && if entries.is_empty() { !signature.requires_attrs } else { signature.attrs.iter().all(is_right) }
         && (!signature.segmented || signature.operand_ranges(cx, attrs, operands).is_some())
 }

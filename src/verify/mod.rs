@@ -1,11 +1,15 @@
-//! The verifier: structure, dominance and symbols, and then each op against its definition.
+//! The verifier. `well_formed` checks what holds of all IR, `signature` and `types` check each op against its
+//! definition, and the ops' own verifiers run last.
 
 mod invariants;
 mod signature;
-mod structure;
+mod types;
+mod well_formed;
 
 pub(crate) use invariants::Invariants;
 pub use invariants::Violations;
+
+pub(crate) use types::AcceptedTypes;
 
 use crate::{Body, Name, OpId, Result, Traits, View};
 
@@ -23,6 +27,17 @@ pub(crate) fn verify(view: View, level: Level) -> Result<()> {
     verify_changed(view, level, false).map_err(|error| error.classify(crate::ErrorKind::Invalid))
 }
 
+impl View<'_> {
+    /// Checks one op against its definition: its signature, and then its own verifier. The ops inside it are not checked.
+    pub fn verify_op(self, op: OpId) -> Result<()> {
+        if self.has(op, Traits::UNREGISTERED) {
+            return Ok(());
+        }
+        signature::verify(&self, op, self.def(op), Level::Typed)?;
+        run_hook(self, op)
+    }
+}
+
 fn is_stale(body: &Body) -> bool {
     body.verified != Some(body.version())
 }
@@ -32,7 +47,7 @@ fn verify_changed(view: View, level: Level, forced: bool) -> Result<()> {
     let stale = forced || is_stale(&view);
     let mut hooked = Vec::with_capacity(if stale { view.op_count() } else { 0 });
     if stale {
-        structure::verify(view, level, &mut hooked)?;
+        well_formed::verify(view, level, &mut hooked)?;
     }
     let isolated = view.isolated_ops();
     let is_due = |op: &OpId| stale || view.inner(*op).is_some_and(is_stale);
@@ -58,9 +73,9 @@ fn verify_changed(view: View, level: Level, forced: bool) -> Result<()> {
 #[inline(always)]
 fn run_hook(view: View, op: OpId) -> Result<()> {
     if view.has(op, Traits::FUNCTION) {
-        structure::verify_function(view, op)?;
+        well_formed::verify_function(view, op)?;
     }
-    view.def(op).verifier.map_or(Ok(()), |verifier| verifier(view, op))
+    view.def(op).verifier.as_ref().map_or(Ok(()), |verifier| verifier(view, op))
 }
 
 /// The innermost symbol, such as a function, around the first fault in a body that does not verify.

@@ -31,6 +31,7 @@ const LIBRARIES: &[Library] = &[
 pub fn dialect() -> Dialect {
     let ops = [constant_ops(), integer_ops(), float_ops(), cast_ops(), comparison_ops()];
     let dialect = Dialect::new("arith")
+        .lazy()
         .libraries(LIBRARIES)
         .ops(ops.into_iter().flatten())
         .attrs(flags::attrs())

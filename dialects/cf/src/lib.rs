@@ -34,7 +34,7 @@ spirula::ops! {
 
 /// The dialect, for [`Context::new`](spirula::Context::new).
 pub fn dialect() -> Dialect {
-    Dialect::new("cf").ops(definitions())
+    Dialect::new("cf").lazy().ops(definitions())
 }
 
 fn verify_weights(view: View, op: OpId) -> Result<()> {

@@ -56,6 +56,7 @@ pub fn dialect() -> Dialect {
         attr.as_array(cx).is_some_and(|items| items.iter().all(is_dict))
     };
     Dialect::new("func")
+        .lazy()
         .ops(definitions())
         .attr_constraint("dicts", "Array of dictionary attributes", dicts)
         .constants(constant)

@@ -113,6 +113,7 @@ spirula::ops! {
 /// The dialect, for [`Context::new`].
 pub fn dialect() -> Dialect {
     Dialect::new("gpu")
+        .lazy()
         .partial()
         .ops(definitions())
         .types([ParametricDef::new("gpu.async.token").template("")])

@@ -89,7 +89,7 @@ spirula::ops! {
 /// The dialect, for [`Context::new`].
 pub fn dialect() -> Dialect {
     let predicate = ParametricDef::new("index.cmp_predicate").template(" $enum").cases(Predicate::KEYWORDS);
-    Dialect::new("index").ops(definitions()).attrs([predicate]).constants(constant)
+    Dialect::new("index").lazy().ops(definitions()).attrs([predicate]).constants(constant)
 }
 
 type Evaluated = Result<Vec<Datum>, Stop>;

@@ -138,7 +138,7 @@ spirula::ops! {
 
 /// The dialect, for [`Context::new`](spirula::Context::new). The context needs `arith` too.
 pub fn dialect() -> Dialect {
-    Dialect::new("math").ops(definitions()).constants(spirula_arith::constant_op)
+    Dialect::new("math").lazy().ops(definitions()).constants(spirula_arith::constant_op)
 }
 
 /// What the declarations above have in common.

@@ -120,7 +120,7 @@ spirula::ops! {
 
 /// The dialect, for [`Context::new`](spirula::Context::new).
 pub fn dialect() -> Dialect {
-    with_alignment(Dialect::new("memref")).partial().ops(definitions()).type_constraint(
+    with_alignment(Dialect::new("memref").lazy()).partial().ops(definitions()).type_constraint(
         "strided",
         "strided memref",
         |cx, ty| strides(cx, ty).is_some(),

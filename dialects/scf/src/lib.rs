@@ -91,5 +91,5 @@ spirula::ops! {
 
 /// The dialect, for [`Context::new`](spirula::Context::new).
 pub fn dialect() -> Dialect {
-    Dialect::new("scf").ops(definitions()).partial()
+    Dialect::new("scf").lazy().ops(definitions()).partial()
 }

@@ -36,7 +36,7 @@ pub use types::image::{ImageDescription, ImageType, SampledImageType};
 pub use types::opaque::{PipeType, PlainType, TensorType, UntypedPointerType};
 pub use types::structs::{Member, StructType};
 pub use verify::invariants::check_sizes;
-pub use verify::{logically_match, verify as verify_types};
+pub use verify::logically_match;
 
 /// How deeply the types and constants of a binary may nest.
 const MAX_DEPTH: u32 = 300;
@@ -52,9 +52,10 @@ const LIBRARIES: &[Library] = &[
 
 /// The `spirv` dialect.
 pub fn dialect() -> Dialect {
-    syntax::attach_dialect(semantics::attach_dialect(
-        interfaces::attach_dialect(Dialect::new("spirv").libraries(LIBRARIES)).ops(ops::declare::definitions()),
-    ))
+    let dialect = Dialect::new("spirv").lazy().libraries(LIBRARIES).ops(ops::declare::definitions());
+    let parts =
+        [ops::constraints::attach, interfaces::attach_dialect, semantics::attach_dialect, syntax::attach_dialect];
+    parts.into_iter().fold(dialect, |dialect, attach| attach(dialect))
 }
 
 /// The `spirv.module` ops in a body at any depth, in order, each with the body that holds it.

@@ -18,6 +18,7 @@ spirula::ops! {
 /// The dialect, for [`Context::new`](spirula::Context::new).
 pub fn dialect() -> Dialect {
     Dialect::new("ub")
+        .lazy()
         .ops(definitions())
         .attrs([ParametricDef::new("ub.poison").template("")])
         .constants(|_, datum, _| (*datum == Datum::Poison).then_some((POISON, Attr::EMPTY_DICT)))

@@ -14,7 +14,8 @@ pub(super) fn answer(tool: &Tool, passes: &[PassDef], query: &Query) -> Result<S
         Query::Help => help(tool.name(), passes),
         Query::Version => format!("{} {}\n", env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION")),
         Query::Dialects => {
-            let mut names = Vec::from_iter(tool.context().dialects().iter().map(Dialect::name));
+            let cx = tool.context();
+            let mut names = Vec::from_iter(cx.dialects().iter().map(Dialect::name));
             names.sort_unstable();
             format!("Available Dialects: {}\n", names.join(","))
         }

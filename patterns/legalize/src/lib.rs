@@ -65,9 +65,7 @@ pub fn legalize_types(cx: &Context) -> Result<Pass> {
         module.enter_all(&functions, |function| repair.run(function))?;
         odd_integers::widen_module(module)?;
         // Whatever is still wrong was wrong in the input, so it must not be reported as a fault of this pass.
-        module.enter_all(&functions, |function| {
-            function.walk().try_for_each(|op| spirula_spirv::verify_types(function.view(), op))
-        })?;
+        module.enter_all(&functions, |function| function.walk().try_for_each(|op| function.view().verify_op(op)))?;
         Ok(())
     };
     Ok(Pass::on_op(NAME, ops::MODULE, move |rw, module| rw.enter(module, &legalize)).repairs_types())

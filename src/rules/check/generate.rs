@@ -178,7 +178,7 @@ impl<'a> Generator<'a> {
         if self.rng.u8(..3) > 0 && set.contains(self.cx, focus) {
             return Some(focus);
         }
-        let named = set.0.iter().filter_map(|choice| match choice {
+        let named = set.choices().filter_map(|choice| match choice {
             TypeChoice::Fixed(_, ty) => Some(*ty),
             TypeChoice::Dialect(name, _) => {
                 text::parse_type(self.cx, &format!("!{}", name.trim_start_matches('!'))).ok()

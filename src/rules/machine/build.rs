@@ -5,7 +5,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use crate::ops::{Bindings, Group, Signature, TypeRule};
-use crate::rules::interfaces::{Infer, inherited, may_match};
+use crate::rules::interfaces::{inherited, may_match};
 use crate::rules::machine::Machine;
 use crate::rules::machine::plan::{Action, Effect};
 use crate::rules::natives::Native;
@@ -289,8 +289,7 @@ impl<'a> Machine<'a> {
 
     fn infer(&mut self, def: &OpDef, operands: &[Type], attrs: Attr) -> Option<List> {
         let cx = self.cx;
-        let by_hook = || Some([def.interface::<Infer>()?.0(cx, operands, attrs)?].into_iter().collect());
-        match def.compiled(cx).infer_results(cx, operands, attrs).or_else(by_hook) {
+        match def.infer_results(cx, operands, attrs) {
             Some(types) => Some(self.list(types.into_iter().map(Term::Type))),
             None => {
                 self.refuse(|_| format!("the result type of `{0}` is not known; write `{0}(...) : type`", def.name()))

@@ -2,8 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::{AttrElement, Element, Format, Part, Source, Step, Style};
-use crate::ops::{Arity, Group, Signature, share_out};
+use super::{AttrElement, Element, Format, Part, Step, Style, TypeSource};
+use crate::ops::{Arity, Bindings, Group, Inference, Signature, share_out};
 use crate::text::parse::Entries;
 use crate::text::{Operand, Parser};
 use crate::{Attr, DYNAMIC, NewOp, Result, Traits, Type};
@@ -15,6 +15,8 @@ struct Reader<'a, 'o> {
     attrs: &'o mut Entries,
     operands: SmallVec<[(u16, Operand<'a>); 3]>,
     types: SmallVec<[(u16, Type); 4]>,
+    /// Whether a function type stood in place of `short-types`, so that no type is left to infer.
+    has_all_types: bool,
 }
 
 impl Format {
@@ -22,8 +24,12 @@ impl Format {
     #[inline]
     pub(crate) fn parse(&self, p: &mut Parser<'_>, op: &mut NewOp, attrs: &mut Entries) -> Result<()> {
         let (start, signature) = (p.pos(), p.op_def().compiled(p.cx()));
-        let mut reader = Reader { signature, op, attrs, operands: SmallVec::new(), types: SmallVec::new() };
+        let mut reader =
+            Reader { signature, op, attrs, operands: SmallVec::new(), types: SmallVec::new(), has_all_types: false };
         reader.steps(p, &self.steps)?;
+        if self.spreads || reader.has_all_types {
+            reader.assign_to_groups(p, start)?;
+        }
         reader.resolve(p, self, start)
     }
 }
@@ -31,7 +37,10 @@ impl Format {
 /// Gives each of the `items` that stand for `all` to its group. False if they do not fit the groups.
 fn spread<T>(items: &mut [(u16, T)], all: u16, groups: &[Group], first_id: usize) -> bool {
     let count = items.iter().filter(|item| item.0 == all).count();
-    let Some(ranges) = share_out(groups.iter().map(|group| group.arity), count) else { return count == 0 };
+    if count == 0 {
+        return true;
+    }
+    let Some(ranges) = share_out(groups.iter().map(|group| group.arity), count) else { return false };
     let owners = ranges.into_iter().zip(first_id as u16..).flat_map(|(range, id)| range.map(move |_| id));
     items.iter_mut().filter(|item| item.0 == all).zip(owners).for_each(|(item, owner)| item.0 = owner);
     true
@@ -46,12 +55,13 @@ impl<'a> Reader<'a, '_> {
                 Element::Newline => {}
                 Element::Operands(part) => self.operands(p, part, part.arity)?,
                 Element::Types(part) => self.types(p, part)?,
-                Element::FunctionalType(inputs, results) => {
-                    let types = p.function_type()?;
-                    for (part, types) in [(inputs, types.0), (results, types.1)] {
-                        self.types.extend(types.into_iter().map(|ty| (part.id, ty)));
-                    }
+                Element::FunctionalType(inputs, results) => self.function_type(p, inputs, results)?,
+                Element::ShortTypes(_) if p.at("(") => {
+                    self.has_all_types = true;
+                    self.types.clear();
+                    self.function_type(p, Part::all(false), Part::all(true))?;
                 }
+                Element::ShortTypes(ref steps) => self.steps(p, steps)?,
                 Element::Attr(ref attr) if attr.is_optional && !attr.is_next(p) => {}
                 Element::Attr(ref attr) => self.attrs.push((attr.name, attr.parse(p)?)),
                 Element::IndexList(part, name) => {
@@ -98,6 +108,13 @@ impl<'a> Reader<'a, '_> {
         repeat(p, part.arity, Parser::at_type, |p| p.ty().map(|ty| self.types.push((part.id, ty))))
     }
 
+    fn function_type(&mut self, p: &mut Parser<'a>, inputs: Part, results: Part) -> Result<()> {
+        let (input_types, result_types) = p.function_type()?;
+        self.types.extend(input_types.into_iter().map(|ty| (inputs.id, ty)));
+        self.types.extend(result_types.into_iter().map(|ty| (results.id, ty)));
+        Ok(())
+    }
+
     fn regions(&mut self, p: &mut Parser<'a>, slot: usize) -> Result<()> {
         if p.op_def().has(Traits::ISOLATED) {
             return p.isolated_region(&[]).map(|body| self.op.inner = Some(Box::new(body)));
@@ -123,57 +140,83 @@ impl<'a> Reader<'a, '_> {
         }
     }
 
+    /// Finds the group of each operand and type that was read as one of `operands` or `results`.
+    fn assign_to_groups(&mut self, p: &Parser<'a>, start: usize) -> Result<()> {
+        let Signature { operands, results, .. } = self.signature;
+        if !spread(&mut self.operands, Part::ALL_OPERANDS, operands, 0) {
+            return Err(p.error_at(start, "the number of operands does not fit the op"));
+        }
+        if !spread(&mut self.types, Part::ALL_RESULTS, results, operands.len()) {
+            return Err(p.error_at(start, "the number of result types does not fit the op"));
+        }
+        let is_unassigned = |item: &(u16, Type)| item.0 == Part::ALL_OPERANDS;
+        let count = self.types.iter().filter(|item| is_unassigned(item)).count();
+        if count != 0 && count != self.operands.len() {
+            return Err(p.count_mismatch(start, self.operands.len(), count));
+        }
+        // The types are in the order of the signature, whichever order the format gives the operands.
+        self.operands.sort_by_key(|item| item.0);
+        for (ty, operand) in self.types.iter_mut().filter(|item| is_unassigned(item)).zip(&self.operands) {
+            ty.0 = operand.0;
+        }
+        Ok(())
+    }
+
     /// Gives each operand its type and its value, and the op its results.
     #[inline]
     fn resolve(&mut self, p: &mut Parser<'a>, format: &Format, start: usize) -> Result<()> {
-        let Signature { operands, results, .. } = self.signature;
-        if format.spreads
-            && !(spread(&mut self.operands, Part::ALL_OPERANDS, operands, 0)
-                && spread(&mut self.types, Part::ALL_OPERANDS, operands, 0)
-                && spread(&mut self.types, Part::ALL_RESULTS, results, operands.len()))
-        {
-            return Err(p.error_at(start, "the number of operands or types does not fit the op"));
-        }
-        let (names, types) = (&*self.operands, &*self.types);
+        let (cx, signature) = (p.cx(), self.signature);
+        let types = &*self.types;
         let written = |part: Part| types.iter().filter(move |item| item.0 == part.id).map(|item| item.1);
-        let infer = |p: &Parser<'_>, part: Part, source| {
-            let ty = match source {
-                Source::Written => None,
-                Source::Fixed(ty) => Some(ty),
-                Source::Same(other) => written(other).next(),
-                Source::Of(function, other) => written(other).next().and_then(|ty| function(p.cx(), ty)),
-                Source::OfAttr(name) => {
-                    self.attrs.iter().find(|entry| entry.0 == name).and_then(|entry| entry.1.ty(p.cx()))
-                }
+        let mut bindings = Bindings::default();
+        for &(part, var) in &format.binders {
+            bindings[var] = bindings[var].or_else(|| written(part).next());
+        }
+        signature.complete(cx, &mut bindings, self.attrs);
+
+        let mut operand_types = SmallVec::<[Type; 4]>::new();
+        for (&(part, source), group) in format.groups.iter().zip(signature.groups()) {
+            let source = if self.has_all_types { TypeSource::Written } else { source };
+            let infer = |p: &Parser<'_>| {
+                let ty = signature.infer(cx, &group.rule, &bindings, self.attrs);
+                ty.ok_or_else(|| {
+                    p.error_at(start, format_args!("cannot infer the type of '{}' from what is written", group.name))
+                })
             };
-            let name = || operands.iter().chain(results).nth(part.id.into()).map_or("", |group| &group.name);
-            ty.ok_or_else(|| p.error_at(start, format_args!("cannot infer the type of '{}'", name())))
-        };
-        for &(part, source) in &format.groups {
-            let (before, mut types) = (self.op.operands.len(), written(part));
-            let names = names.iter().filter(|item| item.0 == part.id);
-            let mismatch = |p: &Parser<'_>| p.count_mismatch(start, names.clone().count(), written(part).count());
-            match (part.is_result, source) {
-                (true, Source::Written) => types.for_each(|ty| self.op.results.push(ty)),
-                (true, _) if part.arity == Arity::One => self.op.results.push(infer(p, part, source)?),
-                (true, _) => {}
-                (false, Source::Written) => {
-                    for &(_, operand) in names.clone() {
-                        let ty = types.next().ok_or_else(|| mismatch(p))?;
-                        self.op.operands.push(p.resolve(operand, ty)?);
-                    }
-                    types.next().map_or(Ok(()), |_| Err(mismatch(p)))?;
+            if part.is_result {
+                match source {
+                    TypeSource::Written => self.op.results.extend(written(part)),
+                    TypeSource::Signature if part.arity == Arity::One => self.op.results.push(infer(p)?),
+                    TypeSource::Signature => {}
+                    TypeSource::Hook => return self.infer_results(p, &operand_types, start),
                 }
-                (false, _) => {
-                    for &(_, operand) in names {
-                        self.op.operands.push(p.resolve(operand, infer(p, part, source)?)?);
-                    }
-                }
+                continue;
             }
-            if self.signature.segmented && !part.is_result {
-                self.op.segments.push((self.op.operands.len() - before) as i64);
+            let names = self.operands.iter().filter(|item| item.0 == part.id);
+            let mismatch = |p: &Parser<'_>| p.count_mismatch(start, names.clone().count(), written(part).count());
+            let mut given = written(part);
+            for &(_, name) in names.clone() {
+                let ty =
+                    if source == TypeSource::Written { given.next().ok_or_else(|| mismatch(p))? } else { infer(p)? };
+                operand_types.push(ty);
+                self.op.operands.push(p.resolve(name, ty)?);
+            }
+            if given.next().is_some() {
+                return Err(mismatch(p));
+            }
+            if signature.segmented {
+                self.op.segments.push(names.count() as i64);
             }
         }
+        Ok(())
+    }
+
+    /// Gives the op the results that its inference hook finds.
+    fn infer_results(&mut self, p: &Parser<'a>, operands: &[Type], start: usize) -> Result<()> {
+        let inference = p.op_def().interface::<Inference>().expect("the format was compiled for an op with the hook");
+        let attrs = p.cx().dict_attr(self.attrs.iter().copied());
+        let types = (inference.hook)(p.cx(), operands, attrs).map_err(|why| p.error_at(start, why))?;
+        self.op.results.extend(types);
         Ok(())
     }
 }
@@ -205,7 +248,7 @@ fn starts(p: &Parser<'_>, group: &[Step]) -> bool {
         Element::Punctuation(byte) => Some(p.peek() == *byte),
         Element::Newline | Element::Attr(AttrElement { style: Style::Flag, .. }) => None,
         Element::Operands(_) => Some(p.at("%")),
-        Element::Types(_) | Element::FunctionalType(..) => Some(p.at_type()),
+        Element::Types(_) | Element::FunctionalType(..) | Element::ShortTypes(_) => Some(p.at_type()),
         Element::Attr(attr) => Some(attr.is_next(p)),
         Element::Region(_) | Element::AttrDict { .. } => Some(p.at("{")),
         Element::IndexList(..) => Some(p.at("[")),
@@ -225,6 +268,7 @@ impl AttrElement {
             Style::OfType(_) => p.at_integer(),
             Style::IntArray(_) => p.at("["),
             Style::Keyword(_, cases, _) => p.at_enum(cases),
+            Style::Directive(ref directive) => directive.is_next(p),
             Style::Stripped(mnemonic) => p.at("#") || p.cx().attr_def(mnemonic).is_some_and(|def| def.is_next(p)),
         }
     }
@@ -245,6 +289,7 @@ impl AttrElement {
                 let value = p.enum_value(cases)?;
                 Ok(known.iter().find(|case| case.0 == value).map_or_else(|| p.cx().int_attr(ty, value), |case| case.1))
             }
+            Style::Directive(ref directive) => directive.parse(p, p.cx().str(self.name)),
             Style::Stripped(mnemonic) => p.stripped_attr(mnemonic),
         }
     }

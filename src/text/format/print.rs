@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
-use super::{AttrElement, Element, Format, Part, Place, Source, Step, Style};
-use crate::ops::{Arity, Signature, Slot, share_out};
+use smallvec::SmallVec;
+
+use super::{AttrElement, Element, Format, Part, Place, Step, Style, TypeSource};
+use crate::ops::{Arity, Bindings, Inference, Signature, Slot, share_out};
 use crate::text::Printer;
 use crate::{Attr, DYNAMIC, Name, OpId, Traits, Type, Value, View};
 
@@ -30,7 +32,12 @@ impl Format {
     ) -> Option<()> {
         let (operands, attrs) = (view.body().operands(op), view.attrs(op).entries(view.cx()));
         let writer = Writer { format: self, signature, defaults, view, op, operands, attrs };
-        writer.check_inferred()?;
+        if self.omitted.iter().any(|&part| !writer.range(part).is_empty()) {
+            return None;
+        }
+        if !self.has_short_types && !writer.reader_infers_types() {
+            return None;
+        }
         writer.steps(p, &self.steps)
     }
 }
@@ -68,24 +75,45 @@ impl Writer<'_> {
         self.range(part).map(move |index| self.ty(part, index))
     }
 
-    /// Checks that the types which are left out are those that a reader infers.
+    /// Whether the types that the format leaves out are those that a reader infers.
     #[inline]
-    fn check_inferred(&self) -> Option<()> {
-        let cx = self.view.cx();
-        for &(part, source) in &self.format.groups {
+    fn reader_infers_types(&self) -> bool {
+        let (cx, signature) = (self.view.cx(), self.signature);
+        let mut bindings = Bindings::default();
+        for &(part, var) in &self.format.binders {
+            bindings[var] = bindings[var].or_else(|| self.types(part).next());
+        }
+        signature.complete(cx, &mut bindings, self.attrs);
+        for (&(part, source), group) in self.format.groups.iter().zip(signature.groups()) {
             let inferred = match source {
-                Source::Written => continue,
-                _ if part.is_result && part.arity != Arity::One => None,
-                Source::Fixed(ty) => Some(ty),
-                Source::Same(other) => self.types(other).next(),
-                Source::Of(function, other) => self.types(other).next().and_then(|ty| function(cx, ty)),
-                Source::OfAttr(name) => self.held(name).and_then(|attr| attr.ty(cx)),
+                TypeSource::Written => continue,
+                TypeSource::Hook => return self.hook_infers_results(),
+                TypeSource::Signature if part.is_result && part.arity != Arity::One => None,
+                TypeSource::Signature => signature.infer(cx, &group.rule, &bindings, self.attrs),
             };
-            for index in self.range(part) {
-                (Some(self.ty(part, index)) == inferred).then_some(())?;
+            if self.types(part).any(|ty| Some(ty) != inferred) {
+                return false;
             }
         }
-        Some(())
+        true
+    }
+
+    fn hook_infers_results(&self) -> bool {
+        let Self { view, op, .. } = *self;
+        let Some(inference) = view.def(op).interface::<Inference>() else { return false };
+        let operands: SmallVec<[Type; 4]> = self.types(Part::all(false)).collect();
+        let inferred = (inference.hook)(view.cx(), &operands, view.attrs(op));
+        inferred.is_ok_and(|types| self.types(Part::all(true)).eq(types))
+    }
+
+    /// Whether the steps inside `short-types` tell a reader all the op's types.
+    fn can_shorten(&self, steps: &[Step]) -> bool {
+        // A first type that starts with `(` would be taken for the type of the whole op.
+        let first = match steps.first().map(|step| &step.element) {
+            Some(&Element::Types(part)) => self.types(part).next(),
+            _ => None,
+        };
+        first.is_none_or(|ty| ty.as_function(self.view.cx()).is_none()) && self.reader_infers_types()
     }
 
     fn steps(&self, p: &mut Printer<'_>, steps: &[Step]) -> Option<()> {
@@ -102,6 +130,10 @@ impl Writer<'_> {
                 Element::Types(part) => _ = p.types(self.types(part)),
                 Element::FunctionalType(inputs, results) => {
                     _ = p.functional_type(self.types(inputs), self.types(results))
+                }
+                Element::ShortTypes(ref steps) if self.can_shorten(steps) => self.steps(p, steps)?,
+                Element::ShortTypes(_) => {
+                    _ = p.text(" ").functional_type(self.types(Part::all(false)), self.types(Part::all(true)))
                 }
                 Element::Attr(ref attr) => self.attr(p, attr)?,
                 Element::IndexList(part, name) => self.index_list(p, part, name)?,
@@ -132,10 +164,10 @@ impl Writer<'_> {
                 Element::Optional { ref then, ref otherwise, is_lossy, .. } => {
                     let is_lost =
                         |step: &Step| !matches!(step.element, Element::Types(_)) && self.is_present(&step.element);
-                    match otherwise.is_empty() {
-                        true => (!is_lossy || !then.iter().any(is_lost)).then_some(())?,
-                        false => self.steps(p, otherwise)?,
+                    if is_lossy && otherwise.is_empty() && then.iter().any(is_lost) {
+                        return None;
                     }
+                    self.steps(p, otherwise)?;
                 }
             }
         }
@@ -145,7 +177,9 @@ impl Writer<'_> {
     fn index_list(&self, p: &mut Printer<'_>, part: Part, name: Name) -> Option<()> {
         let numbers = self.held(name)?.as_int_array(self.view.cx())?;
         let mut values = self.operands[self.range(part)].iter();
-        (numbers.clone().filter(|&number| number == DYNAMIC).count() == values.len()).then_some(())?;
+        if numbers.clone().filter(|&number| number == DYNAMIC).count() != values.len() {
+            return None;
+        }
         p.text("[").separated(numbers, |p, number| match (number == DYNAMIC).then(|| values.next()).flatten() {
             Some(&value) => _ = p.value(value),
             None => _ = p.integer(number),
@@ -199,6 +233,9 @@ impl Writer<'_> {
                 p.enum_value(cases, attr.as_int(cx).filter(|&value| attr.ty(cx) == Some(ty) && cases.spells(value))?)
             }
             Style::Stripped(_) => p.stripped_attr(attr),
+            Style::Directive(ref directive) => {
+                return directive.print(p, self.view.def(self.op), cx.str(element.name), attr);
+            }
         };
         Some(())
     }

@@ -25,7 +25,7 @@ pub(super) struct Current<'a> {
     pub start: usize,
     pub loc: Loc,
     pub is_custom: bool,
-    pub default_dialect: &'static str,
+    pub default_dialect: &'a str,
     /// How many regions are open, and how many of those are isolated.
     pub depth: usize,
     pub isolated_depth: usize,
@@ -183,7 +183,7 @@ impl<'a> Parser<'a> {
     #[inline]
     fn custom_op(&mut self, op: &mut NewOp) -> Result<()> {
         let (def, mut attrs) = (self.current.def, Entries::new());
-        match (&def.compiled_syntax(self.cx).format, def.syntax.hooks) {
+        match (&def.compiled_syntax(self.cx).format, &def.syntax.hooks) {
             (Some(format), _) => format.parse(self, op, &mut attrs)?,
             (None, Some((parse, _))) => {
                 *op = parse(self, NewOp::new(def.kind()))?;

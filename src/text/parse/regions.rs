@@ -103,7 +103,7 @@ impl<'a> Parser<'a> {
         self.expect("{")?;
         self.current.depth += 1;
         if !owner.def.syntax.default_dialect.is_empty() {
-            self.current.default_dialect = owner.def.syntax.default_dialect;
+            self.current.default_dialect = &owner.def.syntax.default_dialect;
         }
         let last = stack::descend(self.current.depth, || self.blocks(region, args));
         self.current = owner;

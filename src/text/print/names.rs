@@ -204,7 +204,7 @@ impl Namer {
         }
         self.stem.clear();
         let mut first = 0;
-        if let Some(hook) = body.def(op).syntax.result_names.filter(|_| !self.is_generic) {
+        if let Some(hook) = body.def(op).syntax.result_names.as_ref().filter(|_| !self.is_generic) {
             hook(body, op, 0, &mut self.stem);
             for index in 1..count {
                 let mut next = String::new();

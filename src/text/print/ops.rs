@@ -17,7 +17,7 @@ use crate::{Attr, Body, Name, OpDef, OpId, Traits, Value, View};
 pub(super) struct Current<'a> {
     pub def: Option<&'a OpDef>,
     pub is_custom: bool,
-    pub default_dialect: &'static str,
+    pub default_dialect: &'a str,
     /// How many regions are open.
     pub depth: usize,
 }
@@ -79,12 +79,12 @@ impl Printer<'_> {
             (def.compiled_syntax(self.cx), def.compiled(self.cx));
         ((format.is_some() || def.syntax.hooks.is_some()) && fits(&view, op, signature)).then_some(())?;
         match short_name {
-            Some((dialect, short)) if *dialect == self.current.default_dialect => self.text(short),
+            Some((dialect, short)) if **dialect == *self.current.default_dialect => self.text(short),
             _ => self.text(def.name()),
         };
         match format {
             Some(format) => format.print(self, view, op, signature, defaults),
-            None => def.syntax.hooks?.1(self, view, op),
+            None => def.syntax.hooks.as_ref()?.1(self, view, op),
         }
     }
 

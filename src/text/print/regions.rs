@@ -41,7 +41,7 @@ impl Printer<'_> {
                 self.block_header(&view, block, place == 0);
             }
             self.current.depth += 1;
-            self.current.default_dialect = syntax.map_or("", |syntax| syntax.default_dialect);
+            self.current.default_dialect = syntax.map_or("", |syntax| &syntax.default_dialect);
             let implicit = view.last_op(block).filter(|op| may_imply && is_implicit(op));
             let ops = view.ops(block).take_while(|&op| Some(op) != implicit);
             let holds_symbols = owner.def.is_some_and(|def| def.has(Traits::SYMBOL_TABLE));

@@ -53,7 +53,7 @@ spirv.module Physical32 OpenCL {
 
 spirv.module Logical GLSL450 {
   spirv.func @f(%i: i32) "None" {
-    // expected-error @below {{'spirv.FAdd' op result must be}}
+    // expected-error @below {{'spirv.FAdd' op operand #0 must be}}
     %0 = spirv.FAdd %i, %i : i32
     spirv.Return
   }

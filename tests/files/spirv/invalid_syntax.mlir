@@ -69,7 +69,7 @@ spirv.func @f(%v: vector<2xf32>) "None" {
 // -----
 
 spirv.func @f(%i: i32) "None" {
-  // expected-error @below {{the type of the result does not follow}}
+  // expected-error @below {{cannot infer the type of 'value'}}
   %0 = spirv.AtomicIAdd <Device> <None> %i, %i : i32
   spirv.Return
 }
@@ -77,7 +77,7 @@ spirv.func @f(%i: i32) "None" {
 // -----
 
 spirv.func @f(%i: i32) "None" {
-  // expected-error @below {{expected 2 operand types}}
+  // expected-error @below {{got 2 operands and 1 types}}
   %0 = spirv.IAdd %i, %i : (i32) -> i32
   spirv.Return
 }

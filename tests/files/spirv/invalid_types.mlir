@@ -1,7 +1,7 @@
 // RUN: spirula-opt %s --split-input-file --verify-diagnostics
 
 spirv.func @f(%f: f32) "None" {
-  // expected-error @below {{'spirv.IAdd' op result must be a scalar, vector or cooperative matrix of integer, but got 'f32'}}
+  // expected-error @below {{'spirv.IAdd' op operand #0 must be a scalar, vector or cooperative matrix of integer, but got 'f32'}}
   %0 = spirv.IAdd %f, %f : f32
   spirv.Return
 }
@@ -9,7 +9,7 @@ spirv.func @f(%f: f32) "None" {
 // -----
 
 spirv.func @f(%i: i32, %l: i64) "None" {
-  // expected-error @below {{operand #1 must be a scalar or vector of integer with the width and component count of the result, 'i32', but got 'i64'}}
+  // expected-error @below {{operand #1 must be a scalar or vector of integer with the width and component count of operand #0, 'i32', but got 'i64'}}
   %0 = spirv.IMul %i, %l : (i32, i64) -> i32
   spirv.Return
 }
@@ -17,7 +17,7 @@ spirv.func @f(%i: i32, %l: i64) "None" {
 // -----
 
 spirv.func @f(%v: vector<2xf32>) "None" {
-  // expected-error @below {{with the component count of the result, 'i1'}}
+  // expected-error @below {{with the component count of operand #0, 'vector<2xf32>', but got 'i1'}}
   %0 = spirv.FOrdEqual %v, %v : (vector<2xf32>, vector<2xf32>) -> i1
   spirv.Return
 }

@@ -1,7 +1,7 @@
 //! Syntax that a dialect declares: assembly formats, templates, and what happens when they cannot spell something.
 
 use spirula::text::{Enum, parse_attr, parse_type};
-use spirula::{Context, Dialect, OpDef, ParametricDef, Traits, Type};
+use spirula::{Context, Dialect, ErrorKind, OpDef, ParametricDef, Traits, Type};
 
 use crate::{error, read};
 
@@ -31,6 +31,20 @@ fn toy() -> Context {
         )
         .implicit_terminator(spirula::OpKind::named("toy.end"))
         .default_dialect("toy"),
+        op(
+            "toy.widen",
+            "(a: T) -> int_like & same_shape(T) & wider(T) where T: int_like",
+            "$a attr-dict `:` type($a) `to` type($result)",
+        ),
+        op(
+            "toy.shift",
+            "(a: T, by: int_like & same_shape(T) = T) -> T",
+            "operands attr-dict `:` short-types(type($a))",
+        ),
+        op("toy.pair", "(a: A, b: B) -> plain<A, B>", "operands attr-dict `:` type(operands)"),
+        op("toy.first", "(pair: plain<A, _>) -> A where A: int", "$pair attr-dict `:` type($pair)"),
+        op("toy.doubled", "(a: any) -> int", "$a attr-dict `:` type($a)")
+            .infer_result(|cx, operands, _| Some(cx.int_type(2 * operands[0].int_width(cx)?))),
         op("toy.end", "", "attr-dict").traits(Traits::TERMINATOR),
     ];
     let access = ParametricDef::new("toy.access").template("<$enum>").cases(&ACCESS);
@@ -87,15 +101,101 @@ fn a_default_is_not_held() {
 fn mistakes_in_the_text_are_named() {
     let cx = toy();
     assert_eq!(error(&cx, "toy.less slow %a, %b : i8"), "in.mlir:1:10: error: expected one of: fast, exact");
-    assert!(error(&cx, "toy.call %a, %b : (i8) -> ()").contains("got 1 operands and 0 types"));
+    assert!(error(&cx, "toy.call %a, %b : (i8) -> ()").contains("got 2 operands and 1 types"));
     assert!(error(&cx, "toy.value unit").contains("cannot infer the type of 'result'"));
 }
 
+/// The error for a dialect with one op of this signature and format.
+fn mistake(signature: &'static str, format: &'static str) -> String {
+    let op = OpDef::new("toy.bad").signature(signature).format(format);
+    let error = Context::try_new([Dialect::new("toy").ops([op])]).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Definition);
+    error.to_string().replace(" of `toy.bad`", "")
+}
+
 #[test]
-#[should_panic(expected = "the format of `toy.bad` is wrong: the type of `a` is neither written nor inferred")]
-fn a_format_that_loses_a_type_is_refused() {
-    let bad = OpDef::new("toy.bad").signature("(a: any)").format("$a attr-dict");
-    Context::new([Dialect::new("toy").ops([bad])]).op_reference("toy");
+fn a_wrong_signature_is_refused_at_registration() {
+    for (signature, expected) in [
+        ("(a: flaot)", "1:5: error: there is no type or type constraint `flaot`"),
+        ("(a: any,\n a: any)", "2:2: error: `a` is declared twice"),
+        ("(a: any b: any)", "1:9: error: expected `,` or `)`"),
+        ("(a: element(T))", "1:13: error: no operand or result has the type `T`"),
+        ("(a: T) where T: int, T: float", "1:22: error: `T` has conditions already; join them with `&`"),
+        ("(a: half(T))", "1:5: error: there is no type function or relation `half`"),
+        ("(a: !toy.absent)", "1:6: error: there is no type or type constraint `toy.absent`"),
+        ("-> typeof(value)", "1:11: error: no attribute `value` is declared before this"),
+        ("-> (a: any*, b: any?)", "1:4: error: only one group of results may be optional or variadic"),
+        (r#"{n: i32 = "1 : i8"}"#, "1:12: error: the default is no 32-bit signless integer attribute"),
+    ] {
+        assert_eq!(mistake(signature, "attr-dict"), format!("signature:{expected}"));
+    }
+}
+
+#[test]
+fn a_wrong_format_is_refused_at_registration() {
+    for (format, expected) in [
+        ("$a $body attr-dict", "1:19: error: the type of `a` is neither written nor inferred"),
+        ("$b attr-dict", "1:2: error: the signature has no `b`"),
+        ("$a $body type($a)", "1:18: error: a format needs `attr-dict`"),
+        ("$body type($a) attr-dict", "1:25: error: `$a` is missing"),
+        ("$a type($a) attr-dict", "1:22: error: `$body` is missing"),
+        ("($a)?", "1:6: error: this group has no anchor; mark one with `^`"),
+        ("custom<Odd>($a)", "1:8: error: the dialect has no directive `Odd`"),
+        ("$a : type($a)", "1:4: error: expected `$name`, a directive, or text between backquotes"),
+    ] {
+        assert_eq!(mistake("(a: any) regions(body)", format), format!("format:{expected}"));
+    }
+}
+
+#[test]
+fn a_lazy_dialect_is_checked_on_request() {
+    let cx = Context::new([Dialect::new("toy").lazy().ops([OpDef::new("toy.bad").signature("(a: flaot)")])]);
+    assert!(cx.check_definitions().unwrap_err().to_string().contains("`flaot`"));
+}
+
+#[test]
+fn the_built_in_dialects_have_no_mistake() {
+    spirula_opt::Tool::default().context().check_definitions().unwrap();
+}
+
+#[test]
+fn types_that_follow_from_others_are_left_out() {
+    for text in [
+        "%3 = toy.widen %2 : vector<2xi8> to vector<2xi16>",
+        "%3 = toy.shift %1, %1 : i8",
+        "%3 = toy.value 3 : i16\n%4 = toy.shift %1, %3 : (i8, i16) -> i8",
+        "%3 = toy.pair %1, %0 : i8, index\n%4 = toy.first %3 : !toy.plain<i8, index>\n%5 = toy.shift %4, %1 : i8",
+        "%3 = toy.doubled %1 : i8\n%4 = toy.widen %3 : i16 to i32",
+    ] {
+        assert_eq!(printed(text), text);
+    }
+}
+
+#[test]
+fn relations_parameters_and_inferred_types_are_verified() {
+    let fault = |ops: &str| {
+        let source =
+            format!("%0 = toy.value 1 : index\n%1 = toy.value 2 : i8\n%2 = toy.value dense<1> : vector<2xi8>\n{ops}");
+        read(&toy(), &source).unwrap().verify().unwrap_err().to_string()
+    };
+    for (ops, expected) in [
+        (
+            "toy.widen %1 : i8 to i8",
+            "must be signless-integer-like of wider elements than operand #0, 'i8', but got 'i8'",
+        ),
+        ("toy.widen %2 : vector<2xi8> to i16", "of the shape of operand #0, 'vector<2xi8>', but got 'i16'"),
+        ("toy.shift %1, %2 : (i8, vector<2xi8>) -> i8", "operand #1 must be signless-integer-like of the shape of"),
+        (r#""toy.pair"(%1, %1) : (i8, i8) -> !toy.plain<i8, f32>"#, "must be !toy.plain whose parameter #1 is 'i8'"),
+        (r#""toy.pair"(%1, %1) : (i8, i8) -> !toy.plain<i8>"#, "must be !toy.plain with 2 parameters"),
+        (
+            "%3 = toy.pair %0, %0 : index, index toy.first %3 : !toy.plain<index, index>",
+            "result #0 must be signless integer",
+        ),
+        (r#""toy.doubled"(%1) : (i8) -> i8"#, "result #0 must be 'i16', but got 'i8'"),
+        (r#""toy.doubled"(%0) : (index) -> i8"#, "does not follow from those of the operands"),
+    ] {
+        assert!(fault(ops).contains(expected), "{}", fault(ops));
+    }
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use spirula::{OpDef, OpKind, Traits};
 
+use super::signatures::Types;
 use crate::grammar::{self, Count, EnumKind, Instruction, Operand, OperandKind, Place, ResultKind, Set};
 use crate::{binary, keys, ops};
 
@@ -98,12 +99,12 @@ fn irregular_signature(kind: OpKind) -> Option<&'static str> {
             "{loop_control: #spirv.loop_control, loop_parameters: array?} successors(merge_block, continue_target)"
         }
         ops::BRANCH => "successors(target)",
-        ops::BRANCH_CONDITIONAL => "(condition: any) {branch_weights: array?} successors(true_target, false_target)",
-        ops::SWITCH => "(selector: any) {literals: typed?} successors(default, targets*)",
+        ops::BRANCH_CONDITIONAL => "(condition: i1) {branch_weights: array?} successors(true_target, false_target)",
+        ops::SWITCH => "(selector: int_scalar) {literals: typed?} successors(default, targets*)",
         ops::FUNCTION_CALL => {
             "(arguments: any*) {callee: flat_symbol, arg_attrs: array?, res_attrs: array?} -> (result: any?)"
         }
-        ops::GENERIC_CAST_TO_PTR_EXPLICIT => "(pointer: any) -> (result: any)",
+        ops::GENERIC_CAST_TO_PTR_EXPLICIT => "(pointer: P) -> (result: same_pointee(P)) where P: pointer",
         ops::EXT_INST => {
             "(operands: any*) {set: string, instruction: i32, arguments: array, forward_refs: unit?} -> (result: any?)"
         }
@@ -136,21 +137,62 @@ fn signature(def: &OpDef) -> String {
         (_, Place::Module, ResultKind::Nothing) => "{arguments: array}".into(),
         (_, Place::Module, ResultKind::Untyped) => "{sym_name: string, arguments: array}".into(),
         (_, Place::Module, ResultKind::Typed) => "{sym_name: string, type: type, arguments: array}".into(),
-        _ => format!("({}) {{{}}} -> ({})", operand_groups(row), attributes(row), result(row)),
+        _ => regular_signature(row),
     }
 }
 
+fn regular_signature(row: &Instruction) -> String {
+    let types = Types::of(row.kind);
+    let mark = |count| match count {
+        Count::One => "",
+        Count::Optional => "?",
+        Count::Many => "*",
+    };
+    let mut operands = Vec::new();
+    for (index, group) in operand_groups(row).iter().enumerate() {
+        let ty = match &types {
+            Some(types) if group.name != PARAMETERS => types.operand(index).unwrap_or("any"),
+            _ if group.name == PARAMETERS && has_only_word_parameters(row) => "word",
+            _ => "any",
+        };
+        operands.push(format!("{}: {ty}{}", group.name, mark(group.count)));
+    }
+    let mut text = format!("({}) {{{}}}", operands.join(", "), attributes(row));
+    if let Some(count) = result_count(row) {
+        text += &format!(" -> {}{}", types.as_ref().map_or("any", Types::result), mark(count));
+    }
+    if let Some(variables) = types.and_then(|types| types.variables) {
+        text += &format!(" where {variables}");
+    }
+    text
+}
+
+/// The name of the group of ids that the op's enums take, such as a computed scope or the bias of a sample.
+const PARAMETERS: &str = "operand_arguments";
+
+/// Whether those ids can only be computed scopes and memory semantics.
+fn has_only_word_parameters(row: &Instruction) -> bool {
+    let mut adding = row.operands.iter().filter(|operand| may_add_operands(operand));
+    adding.all(|operand| matches!(operand.kind, OperandKind::EnumId(EnumKind::Scope | EnumKind::MemorySemantics)))
+}
+
+/// A group of operands in a signature.
+pub(crate) struct Group {
+    pub name: &'static str,
+    pub count: Count,
+}
+
 /// All that varies is one last group, because the attributes tell how it divides and so no op needs segment sizes.
-fn operand_groups(row: &Instruction) -> String {
+pub(crate) fn operand_groups(row: &Instruction) -> Vec<Group> {
     let ids = row.operands.iter().filter(|operand| operand.kind == OperandKind::Id);
     let (fixed, varying): (Vec<_>, Vec<_>) = ids.partition(|operand| operand.count == Count::One);
     let last = match (&varying[..], row.operands.iter().any(may_add_operands)) {
         ([], false) => None,
-        ([], true) => Some("operand_arguments: any*".into()),
-        ([only], false) if only.count == Count::Optional => Some(format!("{}: any?", only.name)),
-        ([first, ..], _) => Some(format!("{}: any*", first.name)),
+        ([], true) => Some(Group { name: PARAMETERS, count: Count::Many }),
+        ([only], false) => Some(Group { name: only.name, count: only.count }),
+        ([first, ..], _) => Some(Group { name: first.name, count: Count::Many }),
     };
-    fixed.iter().map(|operand| format!("{}: any", operand.name)).chain(last).collect::<Vec<_>>().join(", ")
+    fixed.iter().map(|operand| Group { name: operand.name, count: Count::One }).chain(last).collect()
 }
 
 fn attributes(row: &Instruction) -> String {
@@ -175,11 +217,12 @@ fn attributes(row: &Instruction) -> String {
     attributes.join(", ")
 }
 
-fn result(row: &Instruction) -> &'static str {
+/// How many results the op has, unless it has none. An instruction whose type is void has none.
+pub(crate) fn result_count(row: &Instruction) -> Option<Count> {
     match row.kind {
-        ops::ASM_CALL_INTEL | ops::FUNCTION_POINTER_CALL_INTEL => "result: any?",
-        _ if row.result == ResultKind::Nothing || row.kind == ops::CL_PREFETCH => "",
-        _ if row.set == Set::OpenCl && row.khronos_name.starts_with("vstore") => "",
-        _ => "result: any",
+        ops::ASM_CALL_INTEL | ops::FUNCTION_POINTER_CALL_INTEL => Some(Count::Optional),
+        _ if row.result == ResultKind::Nothing || row.kind == ops::CL_PREFETCH => None,
+        _ if row.set == Set::OpenCl && row.khronos_name.starts_with("vstore") => None,
+        _ => Some(Count::One),
     }
 }

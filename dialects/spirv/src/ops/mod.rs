@@ -1,8 +1,10 @@
 //! The kind of every op of the dialect. `OpIAdd` is [`I_ADD`], GLSL.std.450's `FAbs` is [`GL_F_ABS`], and OpenCL.std's
 //! `fabs` is [`CL_FABS`].
 
+pub(crate) mod constraints;
 pub(crate) mod declare;
 pub mod keys;
+pub(crate) mod signatures;
 
 use spirula::OpKind;
 

@@ -23,10 +23,7 @@ type Evaluate = fn(&Inputs<'_>) -> Outcome;
 
 pub(crate) fn attach(def: OpDef, row: &Instruction) -> OpDef {
     let kind = row.kind;
-    let mut def = execute::attach(effects::attach(verify::attach(def, row), row));
-    if let Some(infer) = verify::inference(kind) {
-        def = def.infer_result(infer);
-    }
+    let def = execute::attach(effects::attach(verify::attach(def, row), row));
     if let Some(evaluate) =
         integers::lanewise(kind).or_else(|| floats::lanewise(kind)).or_else(|| conversions::lanewise(kind))
     {

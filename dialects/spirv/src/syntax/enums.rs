@@ -2,10 +2,10 @@
 
 use std::sync::OnceLock;
 
-use spirula::text::{Enum, Parser, Printer};
-use spirula::{Attr, Context, ParametricDef, Result, nearest_name};
+use spirula::text::{AttrDirective, Enum, Parser, Printer};
+use spirula::{Attr, Context, OpDef, ParametricDef, Result, nearest_name};
 
-use crate::grammar::EnumKind;
+use crate::grammar::{EnumKind, OperandKind};
 
 pub(super) fn definitions() -> impl Iterator<Item = ParametricDef> {
     EnumKind::ALL.iter().map(|&kind| {
@@ -96,7 +96,50 @@ pub(super) fn print_bracketed(p: &mut Printer<'_>, kind: EnumKind, attr: Attr) {
 }
 
 /// Whether [`parse_bracketed`] reads this attribute back.
-pub(super) fn fits_brackets(cx: &Context, attr: Attr) -> bool {
+fn fits_brackets(cx: &Context, attr: Attr) -> bool {
     use spirula::AttrKind::{Dialect, Int, Symbol, Unit};
     matches!(attr.kind(cx), Dialect(_) | Symbol(..) | Unit | Int(..)) && attr != Attr::TRUE && attr != Attr::FALSE
+}
+
+/// The enum of the instruction's operand that the attribute `name` holds.
+fn kind_of(def: &OpDef, name: &str) -> EnumKind {
+    let operand = super::row_of(def).operands.iter().find(|operand| operand.name == name);
+    match operand.map(|operand| operand.kind) {
+        Some(OperandKind::Enum(kind) | OperandKind::EnumId(kind)) => kind,
+        _ => unreachable!("the formats use the directives only for enums"),
+    }
+}
+
+/// The directive that spells an enum as `<Device>`.
+pub(super) struct Bracketed;
+
+impl AttrDirective for Bracketed {
+    fn is_next(&self, p: &Parser<'_>) -> bool {
+        p.at("<") || p.at("#")
+    }
+
+    fn parse(&self, p: &mut Parser<'_>, name: &str) -> Result<Attr> {
+        parse_bracketed(p, kind_of(p.op_def(), name))
+    }
+
+    fn print(&self, p: &mut Printer<'_>, def: &OpDef, name: &str, value: Attr) -> Option<()> {
+        fits_brackets(p.cx(), value).then(|| print_bracketed(p, kind_of(def, name), value))
+    }
+}
+
+/// The directive that spells an enum as `"Lod|Bias"`.
+pub(super) struct Quoted;
+
+impl AttrDirective for Quoted {
+    fn is_next(&self, p: &Parser<'_>) -> bool {
+        !p.at("]")
+    }
+
+    fn parse(&self, p: &mut Parser<'_>, name: &str) -> Result<Attr> {
+        parse_attr(p, kind_of(p.op_def(), name))
+    }
+
+    fn print(&self, p: &mut Printer<'_>, def: &OpDef, name: &str, value: Attr) -> Option<()> {
+        print_attr(p, kind_of(def, name), value, ["\"", "\""])
+    }
 }

@@ -1,15 +1,15 @@
 //! The dialect's text: MLIR's syntax for what MLIR has, and the same style for the rest.
 //!
-//! Each syntax has a `parse_` and a `print_` function side by side. A printer of an op gives `None` where its syntax
+//! Most ops have a format. Any other syntax has a `parse_` and a `print_` function side by side. A printer of an op gives `None` where its syntax
 //! would lose something, and the op is then printed in generic form.
 
 mod attrs;
 mod constants;
 mod control;
 mod enums;
-mod forms;
+mod formats;
 mod globals;
-mod instructions;
+mod memory;
 mod structs;
 mod types;
 
@@ -38,12 +38,14 @@ pub(crate) fn attach(def: OpDef, row: &Instruction) -> OpDef {
         SWITCH => def.syntax(control::parse_switch, control::print_switch).edge_segments("case_operand_segments"),
         BRANCH | SELECTION_MERGE | LOOP_MERGE => def.syntax(control::parse_labels, control::print_labels),
         SELECTION | LOOP => def.syntax(control::parse_construct, control::print_construct),
-        _ if row.place == Place::Function => def.syntax(instructions::parse, instructions::print),
+        LOAD | STORE | COPY_MEMORY | INTEL_SUBGROUP_BLOCK_WRITE => def.syntax(memory::parse, memory::print),
+        _ if row.place == Place::Function => def.format_with(formats::format),
         _ => def.syntax(constants::parse_instruction, constants::print_instruction),
     }
 }
 
 pub(crate) fn attach_dialect(dialect: Dialect) -> Dialect {
+    let dialect = dialect.attr_directive("Bracketed", enums::Bracketed).attr_directive("Quoted", enums::Quoted);
     dialect.types(types::definitions()).attrs(enums::definitions()).attrs(attrs::definitions())
 }
 

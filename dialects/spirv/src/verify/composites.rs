@@ -1,9 +1,9 @@
-//! The type rules of composites and constants.
+//! The checks on composites and constants.
 
 use rustc_hash::FxHashSet;
 use spirula::{Attr, AttrKind, Context, Param, Result, Type, TypeKind, View};
 
-use super::want::Lanes;
+use super::shape::Lanes;
 use super::{RESULT, Shape, Typing, globals};
 use crate::{ArrayType, StructType, attrs, constant, keys, ops, types};
 
@@ -28,16 +28,19 @@ fn is_foreign_vector(cx: &Context, ty: Type) -> bool {
     **scalable != [false] || Shape::of(cx, *element).is_none() && types::storage_class(cx, *element).is_none()
 }
 
-fn indexed(op: &Typing<'_>, composite: Type) -> Result<Type> {
-    part_at(op.cx, composite, op.attr("indices").unwrap_or(Attr::UNIT)).map_err(|message| op.error(message))
-}
-
-pub(super) fn extract(op: &Typing<'_>) -> Result<()> {
-    op.expect_type(RESULT, indexed(op, op.ty(0))?)
+pub(super) fn extracted_type(cx: &Context, operands: &[Type], attrs: Attr) -> Result<Type, String> {
+    let composite = operands.first().ok_or("needs a composite")?;
+    part_at(cx, *composite, attrs.get(cx, "indices").unwrap_or(Attr::UNIT))
 }
 
 pub(super) fn insert(op: &Typing<'_>) -> Result<()> {
-    op.expect_type(0, indexed(op, op.result)?)
+    let part = extracted_type(op.cx, &[op.result], op.view.attrs(op.op));
+    op.expect_type(0, part.map_err(|message| op.error(message))?)
+}
+
+pub(super) fn shuffled_type(cx: &Context, operands: &[Type], attrs: Attr) -> Option<Type> {
+    let count = attrs.get(cx, "components")?.as_array(cx)?.len();
+    Some(cx.vector_type(&[count as i64], types::element(cx, *operands.first()?, 0)?))
 }
 
 pub(super) fn construct(op: &Typing<'_>) -> Result<()> {

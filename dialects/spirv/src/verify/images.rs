@@ -1,10 +1,10 @@
-//! The type rules of image instructions.
+//! The checks on image instructions.
 
 use spirula::{Result, Type};
 
-use super::want::{FLOAT, INT, NUMERIC};
-use super::{RESULT, Shape, Typing, Want};
+use super::{RESULT, Shape, Typing};
 use crate::grammar::{self, EnumKind, OperandKind};
+use crate::ops::constraints::{Constraint, FLOAT_SCALAR, FLOATS, INT_SCALAR, INTS, NUMBER_SCALAR};
 use crate::{Dim, ImageDescription, ImageOperands, ImageType, SampledImageType, StructType, ops};
 
 fn description(op: &Typing<'_>) -> Option<ImageDescription> {
@@ -21,30 +21,30 @@ fn plane_size(dim: Dim) -> u32 {
     }
 }
 
-pub(super) fn image(op: &Typing<'_>) -> Result<()> {
-    SampledImageType::of(op.cx, op.ty(0)).map_or(Ok(()), |sampled| op.expect_type(RESULT, sampled.image()))
-}
-
 pub(super) fn size(op: &Typing<'_>) -> Result<()> {
     let Some(image) = description(op) else { return Ok(()) };
     let extents = if image.dim == Dim::Cube { 2 } else { plane_size(image.dim) };
-    op.expect(RESULT, INT.lanes(extents + u32::from(image.arrayed)))
+    let count = extents + u32::from(image.arrayed);
+    if op.shape(RESULT).is_some_and(|shape| shape.has_lanes(count)) {
+        return Ok(());
+    }
+    Err(op.must_be(RESULT, format!("{count} integers, one for each dimension of the image")))
 }
 
 /// An instruction that samples, reads or writes a texel of this shape.
-pub(super) fn access(op: &Typing<'_>, texel: Want) -> Result<()> {
+pub(super) fn access(op: &Typing<'_>, texel: &Constraint) -> Result<()> {
     let (Some(image), Some(row)) = (description(op), grammar::instruction(op.view.kind(op.op))) else { return Ok(()) };
     let slot = if row.kind == ops::IMAGE_WRITE { 2 } else { RESULT };
     let mut ty = op.ty(slot);
     if row.khronos_name.starts_with("OpImageSparse") {
         let members = StructType::of(op.cx, ty).map(|pair| Vec::from_iter(pair.members().map(|member| member.ty)));
         ty = match members.as_deref() {
-            Some(&[code, texel]) if INT.scalar().accepts(op, code) => texel,
+            Some(&[code, texel]) if (INT_SCALAR.check)(op.cx, code) => texel,
             _ => return Err(op.must_be(RESULT, "a struct of a residency code and a texel")),
         };
     }
-    if !texel.accepts(op, ty) {
-        return Err(op.must_be(slot, format!("a texel that is {}", texel.describe(op))));
+    if !(texel.check)(op.cx, ty) {
+        return Err(op.must_be(slot, format!("a texel that is {}", texel.description)));
     }
     if image.sampled_type != Type::NONE && Shape::of(op.cx, ty).is_some_and(|shape| shape.element != image.sampled_type)
     {
@@ -66,20 +66,20 @@ pub(super) fn access(op: &Typing<'_>, texel: Want) -> Result<()> {
 /// The operands from `first` on are those that the mask asks for.
 fn image_operands(op: &Typing<'_>, first: usize) -> Result<()> {
     let mask = op.attr("image_operands").and_then(|mask| ImageOperands::of(op.cx, mask)).map_or(0, |mask| mask.0);
-    let wants = EnumKind::ImageOperands.table().parts(mask).flat_map(|bit| {
-        let want = match ImageOperands(bit.value) {
-            ImageOperands::Bias | ImageOperands::MinLod => FLOAT.scalar(),
-            ImageOperands::Lod => NUMERIC.scalar(),
-            ImageOperands::Grad => FLOAT,
-            ImageOperands::ConstOffset | ImageOperands::Offset => INT,
-            ImageOperands::ConstOffsets | ImageOperands::Offsets => Want::Any,
-            _ => INT.scalar(),
+    let constraints = EnumKind::ImageOperands.table().parts(mask).flat_map(|bit| {
+        let constraint = match ImageOperands(bit.value) {
+            ImageOperands::Bias | ImageOperands::MinLod => Some(&FLOAT_SCALAR),
+            ImageOperands::Lod => Some(&NUMBER_SCALAR),
+            ImageOperands::Grad => Some(&FLOATS),
+            ImageOperands::ConstOffset | ImageOperands::Offset => Some(&INTS),
+            ImageOperands::ConstOffsets | ImageOperands::Offsets => None,
+            _ => Some(&INT_SCALAR),
         };
-        std::iter::repeat_n(want, bit.parameters.len())
+        std::iter::repeat_n(constraint, bit.parameters.len())
     });
-    let (wanted, given) = (wants.clone().count(), op.operands.len() - first);
+    let (wanted, given) = (constraints.clone().count(), op.operands.len() - first);
     if wanted != given {
         return Err(op.error(format!("image operands take {wanted} values, but got {given}")));
     }
-    (first..).zip(wants).try_for_each(|(slot, want)| op.expect(slot, want))
+    (first..).zip(constraints).try_for_each(|(slot, constraint)| constraint.map_or(Ok(()), |it| op.expect(slot, it)))
 }

@@ -1,8 +1,7 @@
-//! The type rules of variables, memory accesses and access chains.
+//! The checks on variables, memory accesses and access chains.
 
 use spirula::{Attr, Result};
 
-use super::want::INT;
 use super::{RESULT, Typing};
 use crate::grammar::{self, OperandKind};
 use crate::{MemoryAccess, PointerType, RuntimeArrayType, StorageClass, StructType, attrs, constant, ops, types};
@@ -48,7 +47,6 @@ pub(super) fn chain(op: &Typing<'_>, first_index: usize) -> Result<()> {
     let base = if result.is_some() { typed_base.map(PointerType::pointee) } else { stated_base() };
     let Some(mut ty) = base else { return Err(op.error("needs typed pointers, or else the type of its base")) };
     for slot in first_index..op.operands.len() {
-        op.expect(slot, INT.scalar())?;
         let index = match StructType::of(cx, ty) {
             Some(_) => constant::index(op.view, op.operands[slot])
                 .ok_or_else(|| op.error(format!("operand #{slot} indexes a struct, so it must be a constant")))?,
@@ -82,5 +80,5 @@ pub(super) fn generic_cast(op: &Typing<'_>) -> Result<()> {
     if class(specific) == Some(StorageClass::Generic) {
         return Err(op.must_be(specific, "a pointer of a storage class other than Generic"));
     }
-    op.expect(RESULT, super::Want::PointerTo(&super::Want::PointeeOf(0)))
+    Ok(())
 }

@@ -1,4 +1,4 @@
-//! The checks on ops that their signatures cannot state, chiefly the types of operands and results.
+//! The checks on ops that their signatures cannot state.
 //! Invariant: whatever `spirv-val` accepts is accepted here.
 
 pub(crate) mod invariants;
@@ -7,69 +7,125 @@ mod composites;
 mod control;
 mod globals;
 mod images;
-mod infer;
 mod memory;
 mod numbers;
-mod rules;
+pub(crate) mod shape;
 mod types;
-mod want;
 
 use std::fmt::Display;
 
-use spirula::{Attr, Context, Error, OpDef, OpId, OpKind, Param, Result, Type, Value, View};
+use spirula::{Attr, Context, Error, OpDef, OpId, OpKind, Result, Type, Value, View};
 
 pub use composites::logically_match;
-pub(crate) use infer::{has_one_type, inference, operand_type, result_type};
+use shape::Shape;
 pub(crate) use types::{check_element, check_type};
-use want::{RESULT, Shape, Slot, Want};
 
-use crate::grammar::{Instruction, Place};
-use crate::{PointerType, ops};
+use crate::grammar::{Class, Instruction, Place};
+use crate::ops::constraints::{self, Constraint};
+use crate::ops::*;
 
-/// Gives an op its verifier.
+/// An operand by its index, or [`RESULT`].
+type Slot = usize;
+const RESULT: Slot = usize::MAX;
+
+type Check = fn(&Typing<'_>) -> Result<()>;
+
+/// Gives an op its verifier, and what its signature cannot say of its result.
 pub(crate) fn attach(def: OpDef, row: &Instruction) -> OpDef {
-    match row.place {
-        Place::Module => def.verify(globals::verify),
-        _ if rules::rule(row.kind).is_some() => def.verify(verify),
+    if row.place == Place::Module {
+        return def.verify(globals::verify);
+    }
+    let def = match (row.kind, row.class) {
+        (COMPOSITE_EXTRACT, _) => def.try_infer_result(composites::extracted_type),
+        (VECTOR_SHUFFLE, _) => def.default_result(composites::shuffled_type),
+        // MLIR checks little of these ops' types, and its tests hold such ops outside any module.
+        (_, Class::Image | Class::Group | Class::NonUniform) => def.any_types_if(|view, op| !is_in_module(view, op)),
         _ => def,
-    }
-}
-
-/// Checks the types of one op.
-pub fn verify(view: View, op: OpId) -> Result<()> {
-    let kind = view.kind(op);
-    if is_plainly_typed(&view, op, kind) { Ok(()) } else { follow_rule(view, op, kind) }
-}
-
-#[inline(never)]
-fn follow_rule(view: View, op: OpId, kind: OpKind) -> Result<()> {
-    let is_in_module = || view.ancestors(op).any(|(outer, op)| outer.kind(op) == ops::MODULE);
-    let Some(rule) = rules::rule(kind) else { return Ok(()) };
-    let outcome = Typing::new(view, op).follow(rule);
-    match outcome.as_ref().err().and_then(|_| rules::laxer_in_mlir(kind)).filter(|_| !is_in_module()) {
-        Some(laxer) => Typing::new(view, op).follow(laxer),
-        None => outcome,
-    }
-}
-
-/// A short cut for the forms that make up most of a shader. It accepts nothing that their rules refuse.
-#[inline]
-fn is_plainly_typed(view: &View, op: OpId, kind: OpKind) -> bool {
-    let result = || view.results(op).next().map(|value| view.ty(value));
-    let (pointer, accessed) = match (kind, view.operands(op)) {
-        (ops::LOAD, &[pointer]) => (pointer, result()),
-        (ops::STORE, &[pointer, value]) => (pointer, Some(view.ty(value))),
-        (ops::I_ADD | ops::I_SUB | ops::I_MUL | ops::BITWISE_AND | ops::BITWISE_OR | ops::BITWISE_XOR, &[a, b]) => {
-            return [Some(view.ty(a)), Some(view.ty(b)), result()] == [Some(Type::I32); 3];
-        }
-        (ops::BRANCH_CONDITIONAL, &[condition]) => {
-            return view.ty(condition) == Type::I1 && view.attrs(op) == Attr::EMPTY_DICT;
-        }
-        _ => return false,
     };
-    let params = view.ty(pointer).params(view.cx(), PointerType::MNEMONIC);
-    view.attrs(op) == Attr::EMPTY_DICT
-        && params.is_some_and(|params| params.first().copied() == accessed.map(Param::Type))
+    match (check(row.kind), check_beyond_mlir(row.kind)) {
+        (None, None) => def,
+        (Some(check), None) => def.verify(move |view, op| check(&Typing::new(view, op))),
+        (always, Some(beyond_mlir)) => def.verify(move |view, op| {
+            let typing = Typing::new(view, op);
+            always.map_or(Ok(()), |check| check(&typing))?;
+            beyond_mlir(&typing).or_else(|error| if is_in_module(view, op) { Err(error) } else { Ok(()) })
+        }),
+    }
+}
+
+fn is_in_module(view: View, op: OpId) -> bool {
+    view.ancestors(op).any(|(outer, op)| outer.kind(op) == MODULE)
+}
+
+/// What must hold of an op besides its signature.
+#[rustfmt::skip]
+fn check(kind: OpKind) -> Option<Check> {
+    Some(match kind {
+        I_ADD_CARRY | I_SUB_BORROW | U_MUL_EXTENDED | S_MUL_EXTENDED | GL_MODF_STRUCT => numbers::pair_of_operand,
+        GL_FREXP => numbers::exponent_pointer,
+        GL_FREXP_STRUCT => numbers::fraction_and_exponent,
+        DOT | GL_LENGTH | GL_DISTANCE | CL_LENGTH | CL_DISTANCE | CL_FAST_LENGTH | CL_FAST_DISTANCE => numbers::dot,
+        S_DOT | U_DOT | SU_DOT | S_DOT_ACC_SAT | U_DOT_ACC_SAT | SU_DOT_ACC_SAT => numbers::integer_dot,
+        MATRIX_TIMES_SCALAR => numbers::matrix_times_scalar,
+        VECTOR_TIMES_MATRIX | MATRIX_TIMES_VECTOR | MATRIX_TIMES_MATRIX | OUTER_PRODUCT => numbers::product,
+        TRANSPOSE => numbers::transpose,
+        GL_DETERMINANT | GL_MATRIX_INVERSE => numbers::square,
+        KHR_COOPERATIVE_MATRIX_MUL_ADD => numbers::cooperative_product,
+        SELECT => numbers::select,
+        U_CONVERT | S_CONVERT | F_CONVERT => numbers::changes_width,
+        BITCAST => numbers::bitcast,
+
+        VECTOR_SHUFFLE => composites::shuffle,
+        COMPOSITE_CONSTRUCT => composites::construct,
+        COMPOSITE_INSERT => composites::insert,
+        COPY_LOGICAL => composites::copy_logical,
+        CONSTANT => composites::constant,
+        EXT_CONSTANT_COMPOSITE_REPLICATE => composites::replicated_constant,
+
+        VARIABLE => memory::variable,
+        LOAD | STORE | COPY_MEMORY | COPY_MEMORY_SIZED => memory::access,
+        ACCESS_CHAIN | IN_BOUNDS_ACCESS_CHAIN | UNTYPED_ACCESS_CHAIN_KHR
+        | UNTYPED_IN_BOUNDS_ACCESS_CHAIN_KHR => |op| memory::chain(op, 1),
+        PTR_ACCESS_CHAIN | IN_BOUNDS_PTR_ACCESS_CHAIN | UNTYPED_PTR_ACCESS_CHAIN_KHR
+        | UNTYPED_IN_BOUNDS_PTR_ACCESS_CHAIN_KHR => |op| memory::chain(op, 2),
+        ARRAY_LENGTH => memory::array_length,
+        PTR_CAST_TO_GENERIC | GENERIC_CAST_TO_PTR | GENERIC_CAST_TO_PTR_EXPLICIT => memory::generic_cast,
+
+        BRANCH_CONDITIONAL => control::weights,
+        SWITCH => control::cases,
+        RETURN | RETURN_VALUE | ARM_GRAPH_OUTPUTS => control::return_from_function,
+        FUNCTION_CALL => control::call,
+        EXT_INST => control::extended,
+        SELECTION | LOOP => control::construct,
+        MERGE | YIELD => control::leave_region,
+        SPEC_CONSTANT_OPERATION => control::wrapper,
+        ADDRESS_OF | REFERENCE_OF => control::reference,
+        _ => return None,
+    })
+}
+
+/// What the specification demands of an op and MLIR does not. It must hold only inside a `spirv.module`.
+#[rustfmt::skip]
+fn check_beyond_mlir(kind: OpKind) -> Option<Check> {
+    Some(match kind {
+        U_DIV | U_MOD => numbers::unsigned_division,
+        U_CONVERT | CONVERT_F_TO_U | CONVERT_PTR_TO_U | U_DOT | U_DOT_ACC_SAT => |op| numbers::unsigned(op, &[RESULT]),
+        I_ADD_CARRY | I_SUB_BORROW | U_MUL_EXTENDED | EXT_SET_MESH_OUTPUTS => |op| numbers::unsigned(op, &[0, 1]),
+        EXT_EMIT_MESH_TASKS => |op| numbers::unsigned(op, &[0, 1, 2]),
+        GL_CROSS => numbers::cross,
+
+        IMAGE_SAMPLE_IMPLICIT_LOD | IMAGE_SAMPLE_EXPLICIT_LOD | IMAGE_SAMPLE_PROJ_IMPLICIT_LOD | IMAGE_SAMPLE_PROJ_EXPLICIT_LOD
+        | IMAGE_SPARSE_SAMPLE_IMPLICIT_LOD | IMAGE_SPARSE_SAMPLE_EXPLICIT_LOD | IMAGE_SPARSE_SAMPLE_PROJ_IMPLICIT_LOD
+        | IMAGE_SPARSE_SAMPLE_PROJ_EXPLICIT_LOD | IMAGE_GATHER | IMAGE_SPARSE_GATHER | IMAGE_DREF_GATHER
+        | IMAGE_SPARSE_DREF_GATHER | IMAGE_FETCH | IMAGE_SPARSE_FETCH => |op| images::access(op, &constraints::TEXEL),
+        IMAGE_SAMPLE_DREF_IMPLICIT_LOD | IMAGE_SAMPLE_DREF_EXPLICIT_LOD | IMAGE_SAMPLE_PROJ_DREF_IMPLICIT_LOD
+        | IMAGE_SAMPLE_PROJ_DREF_EXPLICIT_LOD | IMAGE_SPARSE_SAMPLE_DREF_IMPLICIT_LOD | IMAGE_SPARSE_SAMPLE_DREF_EXPLICIT_LOD
+        | IMAGE_SPARSE_SAMPLE_PROJ_DREF_IMPLICIT_LOD
+        | IMAGE_SPARSE_SAMPLE_PROJ_DREF_EXPLICIT_LOD => |op| images::access(op, &constraints::NUMBER_SCALAR),
+        IMAGE_READ | IMAGE_SPARSE_READ | IMAGE_WRITE => |op| images::access(op, &constraints::NUMBERS),
+        IMAGE_QUERY_SIZE | IMAGE_QUERY_SIZE_LOD => images::size,
+        _ => return None,
+    })
 }
 
 /// An op whose types are being checked.
@@ -90,15 +146,6 @@ impl<'a> Typing<'a> {
     }
 
     #[inline]
-    fn follow(&self, rule: &rules::Rule) -> Result<()> {
-        self.expect(RESULT, rule.result)?;
-        for (slot, &want) in rule.operands.iter().enumerate().take(self.operands.len()) {
-            self.expect(slot, want)?;
-        }
-        rule.more.map_or(Ok(()), |more| more(self))
-    }
-
-    #[inline]
     fn ty(&self, slot: Slot) -> Type {
         self.operands.get(slot).map_or(self.result, |&value| self.view.ty(value))
     }
@@ -111,13 +158,12 @@ impl<'a> Typing<'a> {
         self.view.attr(self.op, name)
     }
 
-    fn name_of(&self, slot: Slot) -> String {
-        if slot == RESULT { "the result".into() } else { format!("operand #{slot}") }
-    }
-
-    #[inline]
-    fn expect(&self, slot: Slot, want: Want) -> Result<()> {
-        if want.accepts(self, self.ty(slot)) { Ok(()) } else { Err(self.must_be(slot, want.describe(self))) }
+    fn expect(&self, slot: Slot, constraint: &Constraint) -> Result<()> {
+        if (constraint.check)(self.cx, self.ty(slot)) {
+            Ok(())
+        } else {
+            Err(self.must_be(slot, constraint.description))
+        }
     }
 
     #[inline]
@@ -132,7 +178,7 @@ impl<'a> Typing<'a> {
 
     #[cold]
     fn must_be(&self, slot: Slot, wanted: impl Display) -> Error {
-        let subject = if slot == RESULT { "result".into() } else { self.name_of(slot) };
+        let subject = if slot == RESULT { "result".into() } else { format!("operand #{slot}") };
         self.error(format!("{subject} must be {wanted}, but got '{}'", self.cx.display(self.ty(slot))))
     }
 

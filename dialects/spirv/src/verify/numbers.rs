@@ -1,23 +1,57 @@
-//! The type rules of arithmetic, matrices and conversions that relate several types at once.
+//! The checks on arithmetic, matrices and conversions that relate several types at once.
 
 use spirula::{Context, Result, Type};
 
-use super::want::{BOOL, Lanes, NUMERIC};
-use super::{RESULT, Shape, Slot, Typing, Want};
+use super::shape::{Class, Lanes};
+use super::{RESULT, Shape, Slot, Typing};
+use crate::ops::constraints::{INTS, points_to, same_shape};
 use crate::{CooperativeMatrixType, CooperativeMatrixUse, MatrixType, StructType, ops, types};
 
-/// The result is a struct of the operand's type and a second one.
-pub(super) fn pair(op: &Typing<'_>, second: Want) -> Result<()> {
+/// The result is a struct of the operand's type and of a second member that passes `is_second`.
+fn pair(op: &Typing<'_>, second: &str, is_second: impl Fn(Type) -> bool) -> Result<()> {
     let member = |index| StructType::of(op.cx, op.result)?.member(index).map(|member| member.ty);
-    if member(0) == Some(op.ty(0)) && member(1).is_some_and(|ty| second.accepts(op, ty)) && member(2).is_none() {
+    if member(0) == Some(op.ty(0)) && member(1).is_some_and(is_second) && member(2).is_none() {
         return Ok(());
     }
-    let (first, second) = (op.cx.display(op.ty(0)), second.describe(op));
-    Err(op.must_be(RESULT, format!("a struct of '{first}' and one more member that is {second}")))
+    Err(op.must_be(RESULT, format!("a struct of '{}' and one more member {second}", op.cx.display(op.ty(0)))))
 }
 
 pub(super) fn pair_of_operand(op: &Typing<'_>) -> Result<()> {
-    pair(op, Want::Same(0))
+    pair(op, "of that type", |ty| ty == op.ty(0))
+}
+
+/// Whether `ty` holds an integer for each component of the first operand.
+fn is_exponent(op: &Typing<'_>, ty: Type) -> bool {
+    (INTS.check)(op.cx, ty) && same_shape(op.cx, ty, op.ty(0))
+}
+
+pub(super) fn fraction_and_exponent(op: &Typing<'_>) -> Result<()> {
+    pair(op, "of as many integers", |ty| is_exponent(op, ty))
+}
+
+pub(super) fn exponent_pointer(op: &Typing<'_>) -> Result<()> {
+    if points_to(op.cx, op.ty(1), |ty| is_exponent(op, ty)) {
+        return Ok(());
+    }
+    Err(op.must_be(1, "a pointer to as many integers as the result has components"))
+}
+
+pub(super) fn unsigned(op: &Typing<'_>, slots: &[Slot]) -> Result<()> {
+    match slots.iter().find(|&&slot| op.shape(slot).is_some_and(|shape| shape.class == Class::Signed)) {
+        Some(&slot) => Err(op.must_be(slot, "of unsigned integers")),
+        None => Ok(()),
+    }
+}
+
+pub(super) fn unsigned_division(op: &Typing<'_>) -> Result<()> {
+    unsigned(op, &[RESULT])?;
+    op.expect_type(0, op.result)?;
+    op.expect_type(1, op.result)
+}
+
+pub(super) fn cross(op: &Typing<'_>) -> Result<()> {
+    let has_three = op.shape(RESULT).is_some_and(|shape| shape.has_lanes(3));
+    if has_three { Ok(()) } else { Err(op.must_be(RESULT, "a vector of 3 floats")) }
 }
 
 /// The result is a component of the operand. SPV_KHR_bfloat16 lets a dot product accumulate in another format.
@@ -103,7 +137,10 @@ pub(super) fn cooperative_product(op: &Typing<'_>) -> Result<()> {
 }
 
 pub(super) fn select(op: &Typing<'_>) -> Result<()> {
-    if op.ty(0) == Type::I1 { Ok(()) } else { op.expect(0, BOOL.lanes_as(RESULT)) }
+    if op.ty(0) == Type::I1 || same_shape(op.cx, op.ty(0), op.result) {
+        return Ok(());
+    }
+    Err(op.must_be(0, format!("one bool, or one for each component of the result, '{}'", op.cx.display(op.result))))
 }
 
 pub(super) fn changes_width(op: &Typing<'_>) -> Result<()> {
@@ -125,8 +162,11 @@ pub(super) fn bitcast(op: &Typing<'_>) -> Result<()> {
     }
     let is_pointer = |slot| types::storage_class(op.cx, op.ty(slot)).is_some();
     let is_bits = |slot| {
-        if is_pointer(0) || is_pointer(RESULT) { super::want::INT } else { NUMERIC.or_matrix() }
-            .accepts(op, op.ty(slot))
+        if is_pointer(0) || is_pointer(RESULT) {
+            (INTS.check)(op.cx, op.ty(slot))
+        } else {
+            op.shape(slot).is_some_and(Shape::is_number)
+        }
     };
     if let Some(slot) = [RESULT, 0].into_iter().find(|&slot| !is_pointer(slot) && !is_bits(slot)) {
         return Err(op.must_be(slot, "a pointer, or a scalar or vector of numbers (integers, opposite a pointer)"));

@@ -2,7 +2,7 @@
 
 use spirula::{Context, Param, Type, TypeKind};
 
-use super::want::{Lanes, Shape};
+use super::shape::{Lanes, Shape};
 use crate::{ArrayType, CooperativeMatrixType, ImageType, MatrixType, PointerType, RuntimeArrayType};
 use crate::{SampledImageType, types};
 

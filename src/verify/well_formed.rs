@@ -30,13 +30,14 @@ pub(super) fn verify(view: View, level: Level, hooked: &mut Vec<OpId>) -> Result
             checker.symbols()?;
         }
     }
+    let shortcuts = view.cx().shortcuts();
     for op in view.walk() {
         let def = view.def(op);
         let is_registered = !view.has(op, Traits::UNREGISTERED);
-        if is_registered && !signature::plainly_fits(&view, op, def) {
+        if is_registered {
             signature::verify(&view, op, def, level)?;
         }
-        if !checker.is_plainly_placed(op) {
+        if !(shortcuts && checker.is_plainly_placed(op)) {
             checker.op(op)?;
         }
         if def.verifier.is_some() && level == Level::Typed && !view.has(op, Traits::ISOLATED) {
@@ -51,7 +52,8 @@ fn region_of(view: View, op: OpId) -> Option<RegionId> {
 }
 
 impl Checker<'_> {
-    /// A short cut that makes no call, for most ops. It accepts nothing that [`op`](Self::op) refuses.
+    /// A shortcut for an op with no regions or successors, whose operands come from its own block or the entry block.
+    /// It accepts nothing that [`op`](Self::op) refuses.
     #[inline(always)]
     fn is_plainly_placed(&self, op: OpId) -> bool {
         let body = self.view.body();
@@ -69,7 +71,9 @@ impl Checker<'_> {
         let block = view.parent_block(op);
         let parent = view.parent_op(op);
         while let Some(left) = self.entered.pop_if(|last| Some(*last) != parent) {
-            region_of(view, left).inspect(|region| _ = self.entered_in.remove(region));
+            if let Some(region) = region_of(view, left) {
+                self.entered_in.remove(&region);
+            }
         }
         for (index, &value) in view.operands(op).iter().enumerate() {
             self.operand(op, block, index, value)?;
@@ -116,7 +120,8 @@ impl Checker<'_> {
 
     #[inline(always)]
     fn operand(&self, op: OpId, block: Option<BlockId>, index: usize, value: Value) -> Result<()> {
-        if self.is_plainly_available(op, block, value) { Ok(()) } else { self.far_operand(op, block, index, value) }
+        let is_near = self.view.cx().shortcuts() && self.is_plainly_available(op, block, value);
+        if is_near { Ok(()) } else { self.far_operand(op, block, index, value) }
     }
 
     fn far_operand(&self, op: OpId, block: Option<BlockId>, index: usize, value: Value) -> Result<()> {

@@ -1,0 +1,60 @@
+//! Finds the mistakes in dialects when they are registered.
+
+use super::{Mistake, Source};
+use crate::{Context, Dialect, Error, ErrorKind, Loc, LocKind, Name, OpDef, Result};
+
+impl Context {
+    /// A context with `builtin` and these dialects, or the first mistake in them.
+    ///
+    /// Every signature and format is compiled now, except those of [lazy](Dialect::lazy) dialects.
+    ///
+    /// ```
+    /// use spirula::{Context, Dialect, OpDef};
+    ///
+    /// let half = OpDef::new("toy.half").signature("(x: flaot)");
+    /// let error = Context::try_new([Dialect::new("toy").ops([half])]).unwrap_err();
+    /// assert_eq!(error.to_string(), "signature of `toy.half`:1:5: error: there is no type or type constraint `flaot`");
+    /// ```
+    pub fn try_new(dialects: impl IntoIterator<Item = Dialect>) -> Result<Self> {
+        let cx = Self::assemble(dialects).map_err(|error| error.classify(ErrorKind::Definition))?;
+        if cx.dialects().iter().all(|dialect| dialect.is_lazy) {
+            return Ok(cx);
+        }
+        let is_eager = |def: &&OpDef| def.dialect(&cx).is_some_and(|dialect| !dialect.is_lazy);
+        cx.op_defs().iter().filter(is_eager).try_for_each(|def| def.compile(&cx))?;
+        Ok(cx)
+    }
+
+    /// Compiles the signatures and formats of all ops. A test calls this to find the mistakes in lazy dialects.
+    pub fn check_definitions(&self) -> Result<()> {
+        self.op_defs().iter().try_for_each(|def| def.compile(self))
+    }
+}
+
+impl OpDef {
+    fn compile(&self, cx: &Context) -> Result<()> {
+        self.try_compiled(cx)?;
+        self.try_compiled_syntax(cx).map(drop)
+    }
+}
+
+impl Source {
+    /// The error for a mistake in this text, which is the `part` of `def`: its signature or its format.
+    pub(crate) fn error(&self, cx: &Context, def: &OpDef, part: &str, mistake: Mistake) -> Error {
+        let file = cx.name(&format!("{part} of `{}`", def.name()));
+        mistake.into_error(cx, file, &self.text(def))
+    }
+}
+
+impl Mistake {
+    /// The error for this mistake in `text`, which is the content of `file`. It underlines the word at the offset.
+    pub(crate) fn into_error(self, cx: &Context, file: Name, text: &str) -> Error {
+        let (before, after) = text.split_at(self.offset);
+        let line = before.matches('\n').count() as u32 + 1;
+        let column = before.rsplit('\n').next().unwrap_or_default().trim_start_matches('\u{feff}').len() as u32 + 1;
+        let length =
+            after.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || b"_.".contains(byte)).count() as u32;
+        let loc = Loc::new(cx, LocKind::Range(file, [line, column], [line, column + length]));
+        Error::at(cx, loc, self.message).classify(ErrorKind::Definition)
+    }
+}
