@@ -1,6 +1,7 @@
 //! `--emit=layout`: what a host program needs to know to fill a module's buffers, as JSON.
 
-mod kernels;
+mod mlir_kernels;
+mod opencl_kernels;
 
 use rustc_hash::FxHashMap;
 use serde_json::{Map, Value as Json, json};
@@ -22,8 +23,13 @@ pub fn report(module: &Module) -> Result<String> {
     let (mut buffers, mut pointees, mut kernels) = (Vec::new(), Vec::new(), Vec::new());
     let modules = spirula_spirv::modules(module.body());
     for body in modules.iter().filter_map(|&(outer, op)| outer.inner(op)) {
+        let first_buffer = buffers.len();
         report.describe_module(body, &mut buffers, &mut pointees)?;
-        kernels.extend(kernels::describe_kernels(body));
+        let reflected = opencl_kernels::describe_kernels(body);
+        if reflected.is_empty() {
+            kernels.extend(mlir_kernels::describe_kernels(body, &buffers[first_buffer..]));
+        }
+        kernels.extend(reflected);
     }
     if modules.is_empty() {
         return Err(Error::new("there is no `spirv.module` whose layout could be reported"));

@@ -116,7 +116,7 @@ pub(crate) fn replace_results(
     mut values: impl Iterator<Item = Value>,
 ) {
     let groups: Vec<Vec<Value>> = types.iter().map(|types| values.by_ref().take(types.len()).collect()).collect();
-    cv.replace_with_groups(op, groups.iter().map(Vec::as_slice));
+    cv.substitute_groups(op, groups.iter().map(Vec::as_slice));
 }
 
 fn selection(rw: &Rewriter) -> NewOp {
@@ -221,7 +221,7 @@ fn index_switch(cv: &mut Converter, op: OpId) -> Match {
     let (mut seen, mut literals, mut targets) = (FxHashSet::default(), Vec::new(), vec![construct.part(0)]);
     for (index, case) in scf::case_values(cv, op).into_iter().enumerate() {
         // No index of this width equals a case that needs more bits.
-        let fits = width == 64 || matches!(case >> 31, -1..=1);
+        let fits = width == 64 || i32::try_from(case).is_ok();
         if fits && seen.insert(Int::new(width, case)) {
             literals.push(Int::new(width, case).into());
             targets.push(construct.part(index + 1));

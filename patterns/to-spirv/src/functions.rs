@@ -1,7 +1,7 @@
 //! Functions, calls and returns. SPIR-V has one result at most, so several travel in a struct.
 
 use spirula::convert::{Converter, TypeConverter};
-use spirula::{Context, Match, NewOp, OpId, Pattern, Refusal, Rewriter, Type, Value, View};
+use spirula::{Attr, Body, Context, Match, NewOp, OpId, Pattern, Refusal, Rewriter, Type, Value, View};
 use spirula_func as func;
 use spirula_gpu as gpu;
 use spirula_spirv::{FunctionControl, StructType, attrs, keys, ops};
@@ -22,6 +22,12 @@ pub(crate) fn patterns() -> [Pattern; 3] {
 pub(crate) fn signature<'a>(view: View<'a>, function: OpId) -> (&'a [Type], &'a [Type]) {
     let cx = view.cx();
     view.attr(function, keys::FUNCTION_TYPE).and_then(|ty| ty.as_type(cx)?.as_function(cx)).unwrap_or_default()
+}
+
+/// An attribute of one of a function's arguments.
+pub(crate) fn argument_attr(body: &Body, function: OpId, index: usize, key: &str) -> Option<Attr> {
+    let cx = body.cx();
+    body.attr(function, keys::ARG_ATTRS)?.as_array(cx)?.get(index)?.get(cx, key)
 }
 
 fn packed(cx: &Context, results: &[Type]) -> Option<Type> {

@@ -9,6 +9,8 @@ mod control;
 mod features;
 mod functions;
 mod gpu;
+mod indices;
+mod limits;
 mod lowering;
 mod memory;
 mod rules;

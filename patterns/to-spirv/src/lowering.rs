@@ -4,14 +4,14 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 use spirula::convert::{Conversion, Target, reconcile_casts};
-use spirula::{Body, Context, Error, OpDef, OpId, OpKind, Result, Rewriter, Type, View, builtin};
+use spirula::{Body, Context, Error, OpDef, OpKind, Result, Rewriter, Type, View, builtin};
 use spirula_func as func;
 use spirula_gpu as gpu_ops;
 use spirula_memref as memref;
 use spirula_spirv::{TargetEnv, ops};
 
 use crate::features::Features;
-use crate::{control, functions, gpu, memory, rules, scalars, vectors};
+use crate::{control, functions, gpu, indices, memory, rules, scalars, vectors};
 
 /// Which ops a pass converts.
 #[derive(Clone, Copy)]
@@ -67,6 +67,13 @@ bitflags::bitflags! {
 /// A target, and which optional rule files its conversion has.
 type Setup = (Features, [bool; 2]);
 
+/// The signature of a function whose body has been converted.
+struct Signature {
+    ty: Type,
+    /// The names of the arguments that a kernel gained for its dynamic sizes, strides and offsets.
+    shapes: Vec<String>,
+}
+
 pub(crate) struct Lowering {
     scope: Scope,
     index: Type,
@@ -100,23 +107,25 @@ impl Lowering {
         self.lower(rw, Features::of(rw, self.index)).map(drop)
     }
 
-    /// Gives the new type of the function whose body this is, if it is to become a `spirv.func`.
-    fn lower(&self, rw: &mut Rewriter, features: Features) -> Result<Option<Type>> {
+    /// Gives the new signature of the function whose body this is, if it is to become a `spirv.func`.
+    fn lower(&self, rw: &mut Rewriter, features: Features) -> Result<Option<Signature>> {
         let has_target = rw.owner().is_some_and(|(outer, op)| outer.attr(op, TargetEnv::KEY).is_some());
         let features = if has_target { Features::of(rw, self.index) } else { features };
-        let function_type = self.lower_ops(rw, features)?;
+        let signature = self.lower_ops(rw, features)?;
         let inner = rw.isolated_ops();
         let outcomes = rw.enter_all(&inner, |inner| Ok(self.lower(inner, features)))?;
         let mut errors = Vec::new();
         for (op, outcome) in inner.into_iter().zip(outcomes) {
             match outcome {
-                Ok(Some(ty)) if rw.kind(op) == gpu_ops::FUNC => errors.extend(gpu::replace_kernel(rw, op, ty).err()),
-                Ok(Some(ty)) => functions::replace_func(rw, op, ty),
+                Ok(Some(Signature { ty, shapes })) if rw.kind(op) == gpu_ops::FUNC => {
+                    errors.extend(gpu::replace_kernel(rw, op, ty, &shapes).err());
+                }
+                Ok(Some(Signature { ty, .. })) => functions::replace_func(rw, op, ty),
                 Ok(None) => {}
                 Err(error) => errors.push(error),
             }
         }
-        errors.into_iter().reduce(Error::and).map_or(Ok(function_type), Err)
+        errors.into_iter().reduce(Error::and).map_or(Ok(signature), Err)
     }
 
     fn work_for(&self, cx: &Context) -> &FxHashMap<OpKind, Work> {
@@ -131,19 +140,17 @@ impl Lowering {
         self.work.get_or_init(|| cx.op_defs().iter().filter_map(work).collect())
     }
 
-    fn lower_ops(&self, rw: &mut Rewriter, features: Features) -> Result<Option<Type>> {
-        let (first_new, table, is_kernel) =
-            (rw.op_bound(), self.work_for(rw.cx()), matches!(self.scope, Scope::Kernels));
+    fn lower_ops(&self, rw: &mut Rewriter, features: Features) -> Result<Option<Signature>> {
+        let table = self.work_for(rw.cx());
+        let is_kernel = matches!(self.scope, Scope::Kernels);
         if is_kernel {
             gpu::prepare(rw)?;
         }
         let keeps_memory = !is_kernel && has_kernel_memory(rw.view());
         let work_of = |kind| table.get(&kind).copied().filter(|work| !keeps_memory || !work.contains(Work::MEMORY));
         let work: Work = rw.walk().filter_map(|op| work_of(rw.kind(op))).collect();
-        if is_kernel || work.contains(Work::MEMORY) {
-            memory::lower(rw, features)?;
-            erase_scaffolding(rw, first_new);
-        }
+        let lowers_memory = is_kernel || work.contains(Work::MEMORY);
+        let memory = if lowers_memory { memory::lower(rw, features)? } else { memory::Lowered::default() };
         let function_type = self.lower_signature(rw, features)?;
         if work.is_empty() && !is_kernel && function_type.is_none() {
             return Ok(None);
@@ -152,8 +159,11 @@ impl Lowering {
         ops.retain(|&op| match rw.kind(op) {
             func::FUNC | gpu_ops::FUNC | builtin::CAST => false,
             func::RETURN => function_type.is_some(),
-            kind => is_kernel || op.index() >= first_new || work_of(kind).is_some(),
+            kind => is_kernel || work_of(kind).is_some() || memory.built.contains(&op),
         });
+        if features.index == Type::I32 {
+            indices::check_32_bits(rw, &ops)?;
+        }
         if ops.is_empty() {
             reconcile_casts(rw);
         } else {
@@ -163,7 +173,7 @@ impl Lowering {
         if is_kernel {
             lower_casts(rw)?;
         }
-        Ok(function_type)
+        Ok(function_type.map(|ty| Signature { ty, shapes: memory.shapes }))
     }
 
     fn lower_signature(&self, rw: &mut Rewriter, features: Features) -> Result<Option<Type>> {
@@ -188,16 +198,6 @@ fn has_kernel_memory(view: View) -> bool {
         kernels.filter_map(|op| module.inner(op)).any(|body| body.walk().any(|op| body.kind(op) == memref::GET_GLOBAL))
     };
     view.owner().is_some_and(|(outer, op)| outer.kind(op) == gpu_ops::FUNC) || shares_globals(&view)
-}
-
-/// Erases the arithmetic that was built in case it was needed, and was not.
-fn erase_scaffolding(rw: &mut Rewriter, first_new: usize) {
-    let built: Vec<OpId> = rw.ops_in_dominance_order().into_iter().filter(|op| op.index() >= first_new).collect();
-    for op in built.into_iter().rev() {
-        if rw.kind(op) != ops::LOAD && rw.regions(op).is_empty() && rw.is_dead(op) {
-            rw.erase(op);
-        }
-    }
 }
 
 /// Lowers the casts that did not cancel, which can only be those that change the signedness of integers.

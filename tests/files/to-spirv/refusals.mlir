@@ -96,9 +96,10 @@ gpu.module @m {
 // -----
 
 gpu.module @m {
-  gpu.func @k(%m: memref<?x?xf32>, %i: index) kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
-    // expected-error @below {{needs a size or stride of a memref argument that the length of its buffer does not settle}}
-    %v = memref.load %m[%i, %i] : memref<?x?xf32>
+  // expected-error @below {{has 200000000 numbers, and a table may have 2097152; make it an argument}}
+  memref.global "private" constant @t : memref<200000000xi32> = dense<7>
+  gpu.func @k() kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
+    %t = memref.get_global @t : memref<200000000xi32>
     gpu.return
   }
 }
@@ -247,16 +248,6 @@ gpu.module @m {
     // expected-error @below {{failed to legalize operation 'arith.constant'}}
     // expected-note @unknown {{its value is neither a number nor `dense` numbers}}
     %1 = arith.constant sparse<[[1]], [2.0]> : vector<4xf32>
-    gpu.return
-  }
-}
-
-// -----
-
-gpu.module @m {
-  // expected-error @below {{cannot bind argument 1: argument 0 is a push constant too}}
-  gpu.func @k(%a: memref<f32, 7>, %b: f32 {spirv.interface_var_abi = #spirv.interface_var_abi<(0, 1), PushConstant>})
-      kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
     gpu.return
   }
 }

@@ -1,5 +1,6 @@
 //! `--gpu-to-vulkan`, judged by what its shaders compute on Vulkan.
 
+mod interface;
 mod numbers;
 mod programs;
 

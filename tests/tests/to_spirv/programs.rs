@@ -6,6 +6,7 @@
 //! // needs: Int64 Float16        capabilities
 //! // groups: 2 1 1               workgroups, if more than one
 //! // threads: 4, 1, 1            the size of a workgroup, if more than one
+//! // pushed: 2 3                 the words of the push constants
 //! // i32: 0..4 7*2 => 1 2 3 ...  each argument's buffer before, and after unless it stays the same
 //! ```
 //!
@@ -16,7 +17,8 @@ use spirula_vulkan::Dispatch;
 
 use crate::{compile, compile_and_validate, module_for};
 
-const FILES: [(&str, &str); 5] = [
+const FILES: [(&str, &str); 6] = [
+    ("arguments.mlir", include_str!("programs/arguments.mlir")),
     ("control.mlir", include_str!("programs/control.mlir")),
     ("functions.mlir", include_str!("programs/functions.mlir")),
     ("gpu.mlir", include_str!("programs/gpu.mlir")),
@@ -120,6 +122,7 @@ impl Case {
         let buffers = self.buffers();
         assert!(buffers.iter().any(|buffer| buffer.before != buffer.after), "{name} expects nothing");
         let dispatch = Dispatch::new(shader).groups(groups.collect::<Vec<_>>().try_into().unwrap());
+        let dispatch = dispatch.push_constants(&bytes("i32", self.note("pushed").unwrap_or("")));
         let bound = (0..).zip(&buffers).fold(dispatch, |dispatch, (at, buffer)| dispatch.storage(at, &buffer.before));
         let outputs = bound.run().unwrap();
         let compare = |(at, buffer): (u32, &Buffer)| {

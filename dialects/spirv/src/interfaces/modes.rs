@@ -3,7 +3,7 @@
 use spirula::{OpId, Param, Type, View};
 
 use crate::grammar::{self, Class};
-use crate::{Capability, attrs, keys, ops};
+use crate::{Capability, TargetEnv, attrs, keys, ops};
 
 /// Whether the `spirv.module` around the view lists one of these capabilities. It allocates nothing.
 pub fn declares(view: View, wanted: &[Capability]) -> bool {
@@ -40,6 +40,11 @@ pub(crate) fn is_storage_only(view: View, ty: Type) -> bool {
         None if element == Type::F16 => Capability::Float16,
         _ => return false,
     };
+    let module = view.symbol_table().owner();
+    if module.is_none_or(|(outer, module)| outer.attr(module, keys::VCE_TRIPLE).is_none()) {
+        // A module that is being lowered declares nothing yet, so its target tells what it may come to declare.
+        return TargetEnv::around(view).is_some_and(|target| !target.allows(arithmetic));
+    }
     !declares(view, &[arithmetic]) && declares(view, STORAGE)
 }
 

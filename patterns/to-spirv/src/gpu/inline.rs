@@ -4,7 +4,7 @@
 //! for the size of the workgroup has no SPIR-V form of its own.
 
 use rustc_hash::FxHashSet;
-use spirula::{Attr, Body, Name, NewOp, OpId, Point, Result, Rewriter, Type, View};
+use spirula::{Attr, Body, ErrorKind, Name, NewOp, OpId, Point, Result, Rewriter, Type, View};
 use spirula_func as func;
 use spirula_spirv::keys;
 
@@ -72,7 +72,7 @@ fn callee<'a>(rw: &Rewriter, module: View<'a>, call: OpId, active: &FxHashSet<Na
         None => Err(refuse("which has no body here, and a Vulkan kernel cannot call the host")),
         Some(_) if active.contains(&name) => Err(refuse("which is running already, and Vulkan has no recursion")),
         Some(body) if rw.op_bound() + body.op_count() > MAX_OPS => {
-            Err(refuse(&format!("which takes the kernel past the limit of {MAX_OPS} ops")))
+            Err(refuse(&format!("which takes the kernel past the limit of {MAX_OPS} ops")).classify(ErrorKind::Limit))
         }
         Some(body) => Ok((name, body)),
     }

@@ -16,22 +16,66 @@ type Launches = FxHashMap<(Name, Name), Option<[i64; 3]>>;
 /// The module that is being filled.
 struct Gathered {
     body: Body,
-    /// The name and the target of the first `gpu.module`.
-    first: Option<(Option<Attr>, Option<Attr>)>,
+    /// The first `gpu.module`, whose name and target the new module takes.
+    first: Option<FirstModule>,
+    names: Names,
+}
+
+#[derive(Clone, Copy)]
+struct FirstModule {
+    name: Name,
+    target: Option<Attr>,
+}
+
+/// Where a `gpu.module` is in the file.
+struct Origin<'a> {
+    name: Name,
+    /// Its name and those of the modules around it, as in `@outer::@kernels::`.
+    path: &'a str,
+    target: Option<Attr>,
+    launches: &'a Launches,
+}
+
+/// The names in the whole file that an entry point may want.
+#[derive(Default)]
+struct Names {
+    kernels: FxHashSet<Name>,
+    modules: FxHashSet<Name>,
+    module_count: usize,
+}
+
+impl Names {
+    fn collect(&mut self, body: &Body) {
+        for op in body.isolated_ops() {
+            let name = body.symbol_name(op);
+            if is_kernel(body, op) {
+                self.kernels.extend(name);
+            } else if let (builtin::MODULE | gpu::MODULE, Some(inner)) = (body.kind(op), body.inner(op)) {
+                if body.kind(op) == gpu::MODULE {
+                    self.modules.extend(name);
+                    self.module_count += 1;
+                }
+                self.collect(inner);
+            }
+        }
+    }
 }
 
 pub(crate) fn isolate_kernels(rw: &mut Rewriter) -> Result<()> {
-    let mut gathered = Gathered { body: Body::new(rw.cx()), first: None };
+    let mut gathered = Gathered { body: Body::new(rw.cx()), first: None, names: Names::default() };
+    gathered.names.collect(rw);
     gathered.body.append_block(gathered.body.root(), &[]);
-    gathered.add_modules(rw, None)?;
+    gathered.add_modules(rw, "", None)?;
     let has_kernel = gathered.body.walk().any(|op| is_kernel(&gathered.body, op));
-    let (Some((name, target)), Some(block), true) = (gathered.first, rw.entry(rw.root()), has_kernel) else {
+    let (Some(FirstModule { name, target }), Some(block), true) = (gathered.first, rw.entry(rw.root()), has_kernel)
+    else {
         let loc = rw.owner().map_or(spirula::Loc::UNKNOWN, |(outer, op)| outer.loc(op));
         return Err(Error::at(rw.cx(), loc, "there is no kernel: a `gpu.func` marked `kernel` in a `gpu.module`"));
     };
     while let Some(op) = rw.last_op(block) {
         rw.erase(op);
     }
+    let name = rw.cx().string_attr(rw.cx().str(name));
     let module = NewOp::new(gpu::MODULE).attr(keys::SYM_NAME, name).attr(TargetEnv::KEY, target);
     rw.at(Point::End(block)).build(module.inner(gathered.body));
     Ok(())
@@ -55,27 +99,30 @@ fn launches(host: &Body) -> Launches {
 }
 
 impl Gathered {
-    /// `target` is that of the nested modules around the body.
-    fn add_modules(&mut self, rw: &mut Rewriter, target: Option<Attr>) -> Result<()> {
+    /// `path` and `target` are those of the nested modules around the body.
+    fn add_modules(&mut self, rw: &mut Rewriter, path: &str, target: Option<Attr>) -> Result<()> {
         let launches = launches(rw);
         for op in rw.isolated_ops() {
             let target = own_target(rw, op).or(target);
+            let name = rw.symbol_name(op);
+            let path = name.map_or(path.to_owned(), |name| format!("{path}@{}::", rw.cx().str(name)));
             if rw.kind(op) == builtin::MODULE {
-                rw.enter(op, |inner| self.add_modules(inner, target))?;
-            } else if let (gpu::MODULE, Some(name)) = (rw.kind(op), rw.symbol_name(op)) {
-                let (_, first_target) = *self.first.get_or_insert((rw.attr(op, keys::SYM_NAME), target));
-                if first_target != target && rw.view().setting::<TargetEnv>().is_none() {
+                rw.enter(op, |inner| self.add_modules(inner, &path, target))?;
+            } else if let (gpu::MODULE, Some(name)) = (rw.kind(op), name) {
+                let first = self.first.get_or_insert(FirstModule { name, target });
+                if first.target != target && rw.view().setting::<TargetEnv>().is_none() {
                     return Err(
                         rw.error(op, "has another target than the one before it; --target-env sets one for all")
                     );
                 }
-                rw.enter(op, |module| self.add_kernels(module, name, &launches))?;
+                let origin = Origin { name, path: &path, target, launches: &launches };
+                rw.enter(op, |module| self.add_kernels(module, &origin))?;
             }
         }
         Ok(())
     }
 
-    fn add_kernels(&mut self, module: &mut Rewriter, module_name: Name, launches: &Launches) -> Result<()> {
+    fn add_kernels(&mut self, module: &mut Rewriter, origin: &Origin) -> Result<()> {
         for function in module.isolated_ops() {
             module.enter(function, |body| erase_unreachable_blocks(body));
         }
@@ -97,13 +144,11 @@ impl Gathered {
         let mut renamed = FxHashMap::default();
         for op in globals.into_iter().chain(kernels) {
             let Some(name) = module.symbol_name(op) else { continue };
-            if let (None, Some(&Some(size))) = (stated_size(module, op), launches.get(&(module_name, name))) {
-                module.set_attr(op, KNOWN_BLOCK_SIZE, cx.int_array_attr(Type::I32, size));
-            }
             if let Some(kernel) = module.inner_mut(op) {
                 rename_globals(kernel, &renamed);
+                self.annotate_kernel(module, op, name, origin);
             }
-            let new_name = self.free_name(module, op, name, module_name);
+            let new_name = self.free_name(module, op, name, origin.name);
             renamed.insert(cx.symbol_attr(name), cx.symbol_attr(new_name));
             module.set_attr(op, keys::SYM_NAME, cx.string_attr(cx.str(new_name)));
             let end = Point::End(self.body.entry(self.body.root()).expect("the new module has a block"));
@@ -112,13 +157,41 @@ impl Gathered {
         Ok(())
     }
 
-    /// Outlined kernels often share a name, which their modules do not. Globals make way for the names of kernels.
+    /// Puts on a kernel what only its place in the file told.
+    fn annotate_kernel(&self, module: &mut Rewriter, kernel: OpId, name: Name, origin: &Origin) {
+        let cx = module.cx();
+        if let (None, Some(&Some(size))) = (stated_size(module, kernel), origin.launches.get(&(origin.name, name))) {
+            module.set_attr(kernel, KNOWN_BLOCK_SIZE, cx.int_array_attr(Type::I32, size));
+        }
+        if self.names.module_count > 1 {
+            module.set_attr(kernel, keys::NAME, cx.string_attr(&format!("{}@{}", origin.path, cx.str(name))));
+        }
+        // `--target-env` lets the targets differ, and the resource limits of each still hold.
+        if self.first.is_some_and(|first| first.target != origin.target) {
+            module.set_attr(kernel, TargetEnv::KEY, origin.target);
+        }
+    }
+
+    /// The name of a kernel or a global in the new module. The first kernel of each name keeps it. Outlined kernels
+    /// often share a name, so a later one takes that of its module, unless some kernel has that name too.
     fn free_name(&self, module: &Body, op: OpId, name: Name, module_name: Name) -> Name {
         let cx = module.cx();
-        match (is_kernel(module, op), self.body.symbol(name)) {
-            (true, None) => name,
-            (true, Some(_)) => self.body.fresh_symbol(cx.str(module_name)),
-            (false, _) => self.body.fresh_symbol(&format!("{}.{}", cx.str(module_name), cx.str(name))),
+        let is_unused = |name: Name| self.body.symbol(name).is_none();
+        let is_kernel = is_kernel(module, op);
+        if is_kernel && is_unused(name) {
+            return name;
+        }
+        if is_kernel && is_unused(module_name) && !self.names.kernels.contains(&module_name) {
+            return module_name;
+        }
+        let separator = if is_kernel { "_" } else { "." };
+        let mut stem = format!("{}{separator}{}", cx.str(module_name), cx.str(name));
+        loop {
+            let fresh = self.body.fresh_symbol(&stem);
+            if !self.names.kernels.contains(&fresh) && !self.names.modules.contains(&fresh) {
+                return fresh;
+            }
+            stem.push('_');
         }
     }
 }

@@ -6,8 +6,8 @@ mod reductions;
 
 use spirula::analysis::Dominance;
 use spirula::{
-    Attr, BlockId, Body, Error, Name, NewOp, OpId, Param, Point, Refusal, Result, Rewriter, Traits, Type, TypeKind,
-    Value, View,
+    Attr, BlockId, Body, Context, Error, Name, NewOp, OpId, Param, Point, Refusal, Result, Rewriter, Traits, Type,
+    TypeKind, Value, View,
 };
 use spirula_gpu as gpu;
 use spirula_memref as memref;
@@ -15,8 +15,10 @@ use spirula_spirv::{
     AddressingModel, Capability, MemoryModel, PointerType, StorageClass, TargetEnv, abi, attrs, keys, ops,
 };
 
+use crate::abi::{NOALIAS_KEY, SHAPE_KEY};
 use crate::build::integers;
-use crate::functions::{replace_function, signature};
+use crate::functions::{argument_attr, replace_function, signature};
+use crate::limits;
 use crate::lowering::Lowering;
 pub(crate) use isolate::isolate_kernels;
 pub(crate) use reductions::butterfly;
@@ -90,6 +92,7 @@ fn erase_unreachable_blocks(body: &mut Body) {
 /// Puts what a function does with its workgroup, and with arguments that need unpacking, in terms of memrefs.
 pub(crate) fn prepare(rw: &mut Rewriter) -> Result<()> {
     erase_unreachable_blocks(rw);
+    limits::check_subgroup_ops(rw)?;
     reductions::expand_all_reduces(rw)?;
     let cx = rw.cx();
     let Some((outer, kernel)) = rw.owner().filter(|(outer, op)| is_kernel(outer, *op)) else { return Ok(()) };
@@ -102,7 +105,7 @@ pub(crate) fn prepare(rw: &mut Rewriter) -> Result<()> {
             let loaded = rw.result(load, 0);
             rw.replace_uses(arg, loaded);
             rw.set_operands(load, &[arg]);
-            let space = stated_binding(&outer, kernel, index).and_then(|(_, _, class)| Some(class?.attr(cx)));
+            let space = stated_binding(&outer, kernel, index).and_then(|binding| Some(binding.class?.attr(cx)));
             rw.set_type(arg, cx.ty(TypeKind::MemRef { shape: Some([].into()), element: ty, layout: None, space }));
         }
     }
@@ -110,44 +113,67 @@ pub(crate) fn prepare(rw: &mut Rewriter) -> Result<()> {
 }
 
 /// Puts a `spirv.func` of type `ty` in place of a `gpu.func`. That of a kernel says where its arguments are bound.
-pub(crate) fn replace_kernel(rw: &mut Rewriter, op: OpId, ty: Type) -> Result<()> {
+/// `shapes` names the last arguments, which are the dynamic sizes, strides and offsets of the others.
+pub(crate) fn replace_kernel(rw: &mut Rewriter, op: OpId, ty: Type, shapes: &[String]) -> Result<()> {
     let cx = rw.cx();
-    let mut kept = NewOp::new(ops::FUNC).attr(keys::SYM_NAME, rw.attr(op, keys::SYM_NAME));
+    let mut new = NewOp::new(ops::FUNC);
+    for key in [keys::SYM_NAME, keys::NAME, TargetEnv::KEY] {
+        new = new.attr(key, rw.attr(op, key));
+    }
     if is_kernel(rw, op) {
         let size = stated_size(rw, op).ok_or_else(|| rw.error(op, format_args!("has no workgroup size. {NO_SIZE}")))?;
-        let fields = Attr::EMPTY_DICT.with(cx, "workgroup_size", attrs::words(cx, &size));
-        let entry_point =
-            rw.attr(op, abi::ENTRY_POINT_KEY).filter(|&abi| abi::field(cx, abi, "workgroup_size").is_some());
-        kept =
-            kept.attr(abi::ENTRY_POINT_KEY, entry_point.unwrap_or(cx.dialect_attr(abi::ENTRY_POINT, &[fields.into()])));
-        kept = kept.attr(keys::ARG_ATTRS, bindings(rw, op, ty.as_function(cx).unwrap_or_default().0));
+        let stated = rw.attr(op, abi::ENTRY_POINT_KEY);
+        let fields = stated.and_then(|stated| stated.params(cx, abi::ENTRY_POINT)?.first()?.as_attr());
+        let fields = fields.unwrap_or(Attr::EMPTY_DICT).with(cx, "workgroup_size", attrs::words(cx, &size));
+        let (inputs, _) = ty.as_function(cx).unwrap_or_default();
+        new = new
+            .attr(abi::ENTRY_POINT_KEY, cx.dialect_attr(abi::ENTRY_POINT, &[fields.into()]))
+            .attr(keys::ARG_ATTRS, argument_attrs(rw, op, inputs, shapes));
     }
-    replace_function(rw, op, ty, kept);
+    replace_function(rw, op, ty, new);
     Ok(())
 }
 
-/// A set, a binding, and for a value its storage class.
-pub(crate) type Binding = (u32, u32, Option<StorageClass>);
+/// The fields of a `spirv.interface_var_abi`.
+#[derive(Clone, Copy)]
+pub(crate) struct Binding {
+    pub(crate) set: u32,
+    pub(crate) number: u32,
+    /// The storage class of a value. A pointer has its own.
+    pub(crate) class: Option<StorageClass>,
+}
+
+impl Binding {
+    /// A dictionary of an argument's attributes that has only this one.
+    fn dictionary(self, cx: &Context) -> Attr {
+        let mut params = vec![Param::Int(self.set.into()), Param::Int(self.number.into())];
+        params.extend(self.class.map(|class| Param::from(class.attr(cx))));
+        Attr::EMPTY_DICT.with(cx, abi::INTERFACE_VARIABLE_KEY, cx.dialect_attr(abi::INTERFACE_VARIABLE, &params))
+    }
+}
 
 /// What an argument's `spirv.interface_var_abi` says.
 pub(crate) fn stated_binding(body: &Body, function: OpId, index: usize) -> Option<Binding> {
-    let cx = body.cx();
-    let dict = body.attr(function, keys::ARG_ATTRS)?.as_array(cx)?.get(index)?;
-    abi::interface_variable(cx, dict.get(cx, abi::INTERFACE_VARIABLE_KEY)?)
+    let attr = argument_attr(body, function, index, abi::INTERFACE_VARIABLE_KEY)?;
+    let (set, number, class) = abi::interface_variable(body.cx(), attr)?;
+    Some(Binding { set, number, class })
 }
 
-/// Argument `i` is at set 0 and binding `i`, unless it says otherwise.
-fn bindings(rw: &Rewriter, kernel: OpId, inputs: &[Type]) -> Option<Attr> {
+/// Argument `i` is at set 0 and binding `i`, unless it says otherwise. Shapes are push constants.
+fn argument_attrs(rw: &Rewriter, kernel: OpId, inputs: &[Type], shapes: &[String]) -> Option<Attr> {
     let cx = rw.cx();
-    let binding = |(index, &ty): (usize, &Type)| {
-        let (set, binding, class) = stated_binding(rw, kernel, index).unwrap_or((0, index as u32, None));
-        let mut params = vec![Param::Int(set.into()), Param::Int(binding.into())];
-        if PointerType::of(cx, ty).is_none() {
-            params.push(class.unwrap_or(StorageClass::StorageBuffer).attr(cx).into());
-        }
-        Attr::EMPTY_DICT.with(cx, abi::INTERFACE_VARIABLE_KEY, cx.dialect_attr(abi::INTERFACE_VARIABLE, &params))
-    };
-    (!inputs.is_empty()).then(|| cx.array_attr(&inputs.iter().enumerate().map(binding).collect::<Vec<_>>()))
+    let mut dictionaries = Vec::new();
+    for (index, &ty) in inputs[..inputs.len() - shapes.len()].iter().enumerate() {
+        let default = Binding { set: 0, number: index as u32, class: None };
+        let binding = stated_binding(rw, kernel, index).unwrap_or(default);
+        let is_value = PointerType::of(cx, ty).is_none();
+        let class = is_value.then(|| binding.class.unwrap_or(StorageClass::StorageBuffer));
+        let noalias = argument_attr(rw, kernel, index, NOALIAS_KEY);
+        dictionaries.push(Binding { class, ..binding }.dictionary(cx).with(cx, NOALIAS_KEY, noalias));
+    }
+    let pushed = Binding { set: 0, number: 0, class: Some(StorageClass::PushConstant) };
+    dictionaries.extend(shapes.iter().map(|name| pushed.dictionary(cx).with(cx, SHAPE_KEY, cx.string_attr(name))));
+    (!dictionaries.is_empty()).then(|| cx.array_attr(&dictionaries))
 }
 
 /// The target that a `gpu.module` names itself, as an attribute or among its `targets`.

@@ -3,7 +3,7 @@
 use spirula::{Match, NewOp, OpId, Refusal, Rewriter, Type, Value};
 use spirula_arith as arith;
 use spirula_scf::build::{Bounds, loop_nest};
-use spirula_spirv::{MemorySemantics, PointerType, StorageClass, ops};
+use spirula_spirv::{MemorySemantics, PointerType, StorageClass, ops, types};
 
 use super::buffers::Buffer;
 use super::size::Size;
@@ -28,22 +28,28 @@ impl Slot {
     /// The slot of the part that has this number in the buffer.
     pub(super) fn new(rw: &mut Rewriter, features: Features, buffer: &Buffer, part: Size) -> Result<Self, Refusal> {
         let (cx, storage) = (rw.cx(), buffer.storage);
-        let (per_unit, per_row) = (Size::Known(storage.parts_per_unit()), Size::Known(storage.units_per_row()));
+        let (per_unit, per_row) = (Size::Known(storage.parts_per_unit()), Size::Known(storage.units_per_row));
         let unit = part.over(rw, per_unit);
         let mut path = vec![unit.over(rw, per_row)];
-        path.extend((storage.units_per_row() > 1).then(|| unit.modulo(rw, per_row)));
-        let mut operands = vec![buffer.pointer, rw.int(Type::I32, 0)];
+        path.extend((storage.units_per_row > 1).then(|| unit.modulo(rw, per_row)));
+        let mut indices = vec![rw.int(Type::I32, 0)];
         for index in path {
             let index = index.value(rw)?;
-            operands.push(rw.cast(index, features.index));
+            indices.push(rw.cast(index, features.index));
         }
-        let pointer = rw.emit(ops::ACCESS_CHAIN, &operands, PointerType::get(cx, storage.unit, storage.class));
+        let variable = match buffer.private_copy {
+            Some(copy) if !matches!(part, Size::Known(_)) => copy,
+            _ => buffer.pointer,
+        };
+        let class = types::storage_class(cx, rw.ty(variable)).unwrap_or(storage.class);
+        indices.insert(0, variable);
+        let pointer = rw.emit(ops::ACCESS_CHAIN, &indices, PointerType::get(cx, storage.unit, class));
         let shift = match storage.parts_per_unit() {
             1 => None,
             _ => Some(part.modulo(rw, per_unit).times(rw, Size::Known(storage.bits[0].into())).value(rw)?),
         };
         let holder = if storage.is_plain { storage.unit } else { features.scalar(cx, storage.unit)? };
-        Ok(Self { storage, pointer, shift: shift.map(|shift| rw.resize(shift, storage.unit)), holder })
+        Ok(Self { storage, pointer, shift: shift.map(|shift| rw.resize(shift, holder)), holder })
     }
 
     /// The integer type as wide as a part.
@@ -108,7 +114,7 @@ impl Slot {
 impl Buffer {
     pub(super) fn check_writable(&self) -> Match {
         match self.storage.class {
-            _ if self.is_copy => Err(format!("writes to a global, and {}", globals::SHARED).into()),
+            _ if self.is_shared_global => Err(format!("writes to a global, and {}", globals::SHARED).into()),
             class @ (StorageClass::Uniform | StorageClass::PushConstant) => {
                 Err(format!("writes to {class} memory, which a shader can only read").into())
             }

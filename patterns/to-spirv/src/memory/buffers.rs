@@ -1,30 +1,37 @@
 //! Finds the memrefs that are whole buffers, and gives each a pointer.
 
+use std::cell::OnceCell;
+
 use rustc_hash::FxHashSet;
+use spirula::analysis::Dominance;
 use spirula::{
-    BlockId, DYNAMIC, Error, Match, NewOp, OpId, Point, Refusal, Result, Rewriter, Type, TypeKind, Value, builtin,
+    DYNAMIC, Error, Match, NewOp, OpId, Point, Refusal, Result, Rewriter, Type, TypeKind, Use, Value, builtin,
 };
 use spirula_arith as arith;
 use spirula_gpu as gpu;
 use spirula_memref as memref;
-use spirula_scf as scf;
-use spirula_spirv::{PointerType, RuntimeArrayType, StorageClass, attrs, keys, ops, types};
+use spirula_spirv::{PointerType, RuntimeArrayType, StorageClass, attrs, build, keys, ops, types};
+use spirula_vector as vector;
 
-use super::size::{FORESIGHT, Size, foreseen};
-use super::storage::{Storage, extent, storage_class};
-use super::views::View;
+use super::size::Size;
+use super::storage::{Access, Storage, check_index_width, extent, storage_class};
+use super::views::{Length, View};
 use super::{Memory, atomics, globals, is_derived, is_memref, is_packing};
 use crate::build::Build;
 use crate::control::receivers;
 use crate::functions::signature;
+use crate::indices::known_int;
 
 pub(super) struct Buffer {
     memref: Value,
     ty: Type,
     pub(super) pointer: Value,
     pub(super) storage: Storage,
-    /// Whether it stands for memory that all invocations share, of which each has only a copy.
-    pub(super) is_copy: bool,
+    /// Whether it stands for a global that all invocations share, of which each has only a copy.
+    pub(super) is_shared_global: bool,
+    /// For push constants, a variable that holds a copy of them. Vulkan lets push constants be indexed only by a number
+    /// that is the same in all invocations, so any index that is computed goes to the copy.
+    pub(super) private_copy: Option<Value>,
 }
 
 /// What is done with a memref and with the views of it.
@@ -32,10 +39,12 @@ pub(super) struct Buffer {
 struct Usage {
     /// The memrefs that may show its buffer.
     views: Vec<Value>,
+    /// The block arguments through which control flow carries its buffer to a use.
+    carriers: Vec<Value>,
     /// Whether control flow or a select may choose it.
     escapes: bool,
-    needs_words: bool,
-    /// Then it may reach further than its type says.
+    access: Access,
+    /// Whether a `memref.reinterpret_cast` may reach further than its type says.
     is_reinterpreted: bool,
 }
 
@@ -48,27 +57,22 @@ fn settled_type(rw: &Rewriter, memref: Value) -> Result<Type, Refusal> {
     let (ty, allocation) = (rw.ty(memref), rw.defining_op(memref).filter(|&op| is_allocation(rw, op)));
     let mut kind = ty.kind(rw.cx()).clone();
     let (Some(op), TypeKind::MemRef { shape: Some(shape), .. }) = (allocation, &mut kind) else { return Ok(ty) };
-    let mut given = rw.operands(op).iter().map(|&size| foreseen(rw, size, FORESIGHT).filter(|&size| size >= 0));
+    let mut given = rw.operands(op).iter().map(|&size| known_int(rw, size).filter(|&size| size >= 0));
     for size in shape.iter_mut().filter(|size| **size == DYNAMIC) {
         *size = given.next().flatten().ok_or("its size is not known before it runs, and a shader cannot allocate")?;
     }
     Ok(rw.cx().ty(kind))
 }
 
-/// Whether an op may run more than once in a call of its function.
-fn may_repeat(rw: &Rewriter, op: OpId) -> bool {
-    std::iter::successors(Some(op), |&op| rw.parent_op(op)).any(|op| {
-        matches!(rw.kind(op), scf::FOR | scf::WHILE | scf::PARALLEL)
-            || rw.parent_block(op).is_some_and(|block| is_on_cycle(rw, block))
+/// Whether the memory of an earlier run of an allocation may still be in use when it runs again. Only a block argument
+/// that dominates the allocation can bring it there.
+fn outlives_iteration(rw: &Rewriter, allocation: OpId, usage: &Usage, dominance: &OnceCell<Dominance>) -> bool {
+    let around =
+        || std::iter::successors(Some(allocation), |&op| rw.parent_op(op)).filter_map(|op| rw.parent_block(op));
+    usage.carriers.iter().filter_map(|&carrier| rw.defining_block(carrier)).any(|home| {
+        let beside = around().find(|&block| rw.block_region(block) == rw.block_region(home));
+        beside.is_some_and(|block| dominance.get_or_init(|| Dominance::new(rw)).dominates(home, block))
     })
-}
-
-fn is_on_cycle(rw: &Rewriter, block: BlockId) -> bool {
-    let (mut pending, mut seen) = (vec![block], FxHashSet::default());
-    while let Some(next) = pending.pop() {
-        pending.extend(rw.predecessors(next).filter(|&earlier| seen.insert(earlier)));
-    }
-    seen.contains(&block)
 }
 
 impl Memory {
@@ -79,10 +83,16 @@ impl Memory {
         let results = ops.iter().filter(|&&op| !is_derived(rw, op)).flat_map(|&op| rw.results(op));
         let memrefs: Vec<Value> = args.chain(results).filter(|&value| is_memref(rw, value)).collect();
         let mut start = Point::Start(entry);
+        let dominance = OnceCell::new();
         for memref in memrefs {
             let (usage, number) = (self.usage(rw, memref), self.buffers.len() as i64);
             for &view in usage.views.iter().filter(|_| usage.escapes) {
                 self.candidates.entry(view).or_default().push(number);
+            }
+            let allocation = rw.defining_op(memref).filter(|&op| is_allocation(rw, op));
+            if allocation.is_some_and(|op| outlives_iteration(rw, op, &usage, &dominance)) {
+                let why = "it is in a loop that carries it on, so Vulkan cannot know how much memory it takes";
+                return Err(blame(rw, memref, why));
             }
             self.add_buffer(rw, memref, &usage, &mut start).map_err(|why| blame(rw, memref, &why))?;
         }
@@ -96,21 +106,37 @@ impl Memory {
             if !seen.insert(value) {
                 continue;
             }
-            usage.views.extend(is_memref(rw, value).then_some(value));
+            if is_memref(rw, value) {
+                usage.views.push(value);
+            } else if rw.as_arg(value).is_some() && rw.has_uses(value) {
+                usage.carriers.push(value);
+            }
             for at in rw.uses(value) {
                 let user = rw.user(at);
                 let is_packed = is_packing(rw, user);
                 usage.escapes |= is_packed || rw.kind(user) == arith::SELECT;
+                usage.is_reinterpreted |= rw.kind(user) == memref::REINTERPRET_CAST;
                 if is_packed || is_derived(rw, user) {
                     pending.push(rw.result(user, 0));
-                } else if !is_memref(rw, value) {
+                } else if is_memref(rw, value) {
+                    usage.access = usage.access.max(self.access(rw, at));
+                } else {
                     pending.extend(receivers(rw, at).into_iter().flatten());
                 }
-                usage.is_reinterpreted |= rw.kind(user) == memref::REINTERPRET_CAST;
-                usage.needs_words |= atomics::needs_words(rw, user, self.features);
             }
         }
         usage
+    }
+
+    /// What the op that uses a memref does with it.
+    fn access(&self, rw: &Rewriter, at: Use) -> Access {
+        let user = rw.user(at);
+        match rw.kind(user) {
+            memref::LOAD | memref::DIM | vector::LOAD | vector::TRANSFER_READ => Access::Read,
+            memref::COPY if rw.as_operand(at) == Some(0) => Access::Read,
+            _ if atomics::needs_words(rw, user, self.features) => Access::Swap,
+            _ => Access::Write,
+        }
     }
 
     /// What needs no operands goes to the `start` of the function, so that every access can reach it.
@@ -119,9 +145,6 @@ impl Memory {
         let block = rw.defining_block(memref).ok_or("a memref has no definition")?;
         let is_first_block = Some(block) == rw.entry(rw.root());
         let is_hoisted = def.map_or(is_first_block, |op| is_allocation(rw, op) || rw.kind(op) == memref::GET_GLOBAL);
-        if usage.escapes && def.is_some_and(|op| is_allocation(rw, op) && may_repeat(rw, op)) {
-            return Err("it is in a loop that carries it on, so Vulkan cannot know how much memory it takes".into());
-        }
         if usage.escapes && !is_hoisted && def.is_none_or(|op| rw.kind(op) != builtin::CAST || !is_first_block) {
             return Err("control flow carries it on, and Vulkan cannot choose among pointers".into());
         }
@@ -130,15 +153,23 @@ impl Memory {
         } else {
             def.map_or(Point::Start(block), Point::After)
         });
-        let (pointer, is_copy) = match def {
+        let (pointer, is_shared_global) = match def {
             Some(op) if rw.kind(op) == memref::GET_GLOBAL => globals::address_of(rw, op)?,
             _ => (self.pointer_for(rw, memref, ty, usage)?, false),
         };
         let storage = Storage::behind(cx, self.features, ty.element(cx), rw.ty(pointer))?;
+        let private_copy = (storage.class == StorageClass::PushConstant).then(|| copy_to_variable(rw, pointer));
         let length = length(rw, pointer, storage);
-        let offset = if is_kernel(rw) { Size::Known(0) } else { Size::Unknown };
-        self.views.insert(memref, View::whole(rw, ty, self.buffers.len(), length, offset)?);
-        self.buffers.push(Buffer { memref, ty: rw.ty(memref), pointer, storage, is_copy });
+        let argument = rw.as_arg(memref).filter(|_| is_first_block && is_kernel(rw));
+        let view = View::whole(rw, ty, self.buffers.len(), length, |rw, name| {
+            let Some((_, index)) = argument else { return Size::Unknown };
+            let loc = rw.value_loc(memref);
+            let value = rw.add_arg(block, Type::INDEX, loc);
+            self.shapes.push((value, format!("arg{index}.{name}")));
+            Size::Computed(value)
+        })?;
+        self.views.insert(memref, view);
+        self.buffers.push(Buffer { memref, ty: rw.ty(memref), pointer, storage, is_shared_global, private_copy });
         *start = rw.point().filter(|_| is_hoisted).unwrap_or(*start);
         Ok(())
     }
@@ -147,7 +178,9 @@ impl Memory {
         let (cx, def) = (rw.cx(), rw.defining_op(memref));
         let pointer = |class, is_ours: bool| {
             let is_open = is_ours && usage.is_reinterpreted && class == StorageClass::StorageBuffer;
-            let storage = Storage::choose(cx, self.features, ty.element(cx), class, is_ours && usage.needs_words)?;
+            let access = if is_ours { usage.access } else { Access::Write };
+            let storage = Storage::choose(cx, self.features, ty.element(cx), class, access)?;
+            check_index_width(cx, self.features, ty)?;
             storage.pointer(cx, extent(cx, ty)?.filter(|_| !is_open))
         };
         if let Some(&[source]) = def.filter(|&op| rw.kind(op) == builtin::CAST).map(|op| rw.operands(op))
@@ -166,17 +199,17 @@ impl Memory {
                 let name = format!("__workgroup_mem__{function}_{}", self.buffers.len());
                 crate::gpu::global_variable(rw, &name, pointer(class, true)?, None)
             }
-            Some(_) => {
-                let class = StorageClass::Function;
-                rw.value(NewOp::new(ops::VARIABLE).attr("storage_class", class.attr(cx)).result(pointer(class, false)?))
-            }
+            Some(_) => local_variable(rw, pointer(StorageClass::Function, false)?),
             None => rw.cast(memref, pointer(class, is_kernel(rw))?),
         })
     }
 
     /// Erases what made the memrefs, and makes a kernel take pointers. An op that still uses one gets it by a cast.
     pub(super) fn retire_buffers(&self, rw: &mut Rewriter) {
-        for &Buffer { memref, ty, pointer, .. } in &self.buffers {
+        for &Buffer { memref, ty, pointer, private_copy, .. } in &self.buffers {
+            if let Some(copy) = private_copy {
+                erase_copy_if_unread(rw, copy);
+            }
             let Some(source) = rw.defining_op(pointer).filter(|&op| !rw.is_erased(op)) else { continue };
             let def = rw.defining_op(memref);
             if rw.kind(source) != builtin::CAST {
@@ -189,12 +222,43 @@ impl Memory {
                 rw.set_type(memref, ty);
             }
         }
-        if let Some((outer, function)) = rw.owner().filter(|(outer, op)| outer.kind(*op) == gpu::FUNC)
-            && let Some(entry) = rw.entry(rw.root())
-        {
-            rw.retain_args(entry, |index| index < signature(outer, function).0.len());
-        }
     }
+
+    /// Removes the attributions from the arguments of a `gpu.func`, and gives the names of the arguments that it gains.
+    /// A kernel that needs one of its dynamic numbers takes them all, so that their order follows from its signature.
+    pub(super) fn settle_arguments(mut self, rw: &mut Rewriter) -> Vec<String> {
+        let function = rw.owner().filter(|(outer, op)| outer.kind(*op) == gpu::FUNC);
+        let (Some((outer, function)), Some(entry)) = (function, rw.entry(rw.root())) else { return Vec::new() };
+        if !self.shapes.iter().any(|&(value, _)| rw.has_uses(value)) {
+            self.shapes.clear();
+        }
+        let declared = signature(outer, function).0.len();
+        let first_shape = rw.args(entry).len() - self.shapes.len();
+        rw.retain_args(entry, |index| index < declared || index >= first_shape);
+        self.shapes.into_iter().map(|(_, name)| name).collect()
+    }
+}
+
+fn copy_to_variable(rw: &mut Rewriter, pointer: Value) -> Value {
+    let content = build::load(rw, pointer);
+    let ty = PointerType::get(rw.cx(), rw.ty(content), StorageClass::Function);
+    let variable = local_variable(rw, ty);
+    build::store(rw, variable, content);
+    variable
+}
+
+fn erase_copy_if_unread(rw: &mut Rewriter, variable: Value) {
+    let Some(store) = rw.only_use(variable).map(|at| rw.user(at)) else { return };
+    let sources = [variable, rw.operand(store, 1)].map(|value| rw.defining_op(value));
+    rw.erase(store);
+    for op in sources.into_iter().flatten() {
+        rw.erase(op);
+    }
+}
+
+fn local_variable(rw: &mut Rewriter, pointer: Type) -> Value {
+    let class = StorageClass::Function.attr(rw.cx());
+    rw.value(NewOp::new(ops::VARIABLE).attr("storage_class", class).result(pointer))
 }
 
 fn is_kernel(rw: &Rewriter) -> bool {
@@ -210,17 +274,16 @@ fn attribution_class(rw: &Rewriter, memref: Value) -> Option<StorageClass> {
     Some(if (index as i64) < shared { StorageClass::Workgroup } else { StorageClass::Function })
 }
 
-/// How many elements the buffer that the host bound has.
-fn length(rw: &mut Rewriter, pointer: Value, storage: Storage) -> Size {
+/// The length of a buffer that is as long as the range that the host binds.
+fn length(rw: &mut Rewriter, pointer: Value, storage: Storage) -> Option<Length> {
     let cx = rw.cx();
-    let array = PointerType::of(cx, rw.ty(pointer)).and_then(|pointer| types::element(cx, pointer.pointee(), 0));
-    if array.and_then(|array| RuntimeArrayType::of(cx, array)).is_none() {
-        return Size::Unknown;
-    }
+    let array = types::element(cx, build::pointee(rw, pointer)?, 0)?;
+    RuntimeArrayType::of(cx, array)?;
     let new = NewOp::new(ops::ARRAY_LENGTH).operands(&[pointer]).attr("array_member", attrs::word(cx, 0));
     let units = rw.value(new.result(Type::I32));
     let parts = Size::Computed(rw.resize(units, Type::INDEX)).times(rw, Size::Known(storage.parts_per_unit()));
-    parts.over(rw, Size::Known(storage.parts))
+    let granularity = (storage.parts_per_unit() + storage.parts - 1) / storage.parts;
+    Some(Length { elements: parts.over(rw, Size::Known(storage.parts)), granularity })
 }
 
 fn blame(rw: &Rewriter, memref: Value, why: &str) -> Error {

@@ -2,15 +2,25 @@
 
 use rustc_hash::FxHashSet;
 use spirula::eval::Datum;
-use spirula::{Attr, Context, NewOp, OpId, Refusal, Result, Rewriter, Type, Value};
+use spirula::{Attr, Context, ErrorKind, NewOp, OpId, Refusal, Result, Rewriter, Type, Value};
 use spirula_memref as memref;
 use spirula_spirv::{PointerType, StorageClass, constant, keys, ops, types};
 
 use super::atomics::swapped_types;
-use super::storage::{Storage, extent, is_own, shape, storage_class, strides_and_offset};
+use super::storage::{
+    Access, Storage, check_index_width, extent, is_own, padded_lanes, shape, storage_class, strides_and_offset,
+};
 use crate::features::Features;
+use crate::indices::{USE_64_BITS, first_too_wide};
 use crate::scalars::held_in;
 use crate::vectors::positions;
+
+/// The most numbers that a global may have a value for. Each invocation has its own copy of them.
+const MAX_TABLE: u128 = 1 << 21;
+/// The most parts that one instruction can make a constant of.
+const MAX_CONSTITUENTS: u128 = 65_532;
+/// A table that is longer than that is an array of rows of this length.
+const TABLE_ROW: i64 = 4096;
 
 /// Replaces the globals of a symbol table. A shader cannot fill a buffer before it starts, so each invocation has its
 /// own copy of one in device memory.
@@ -22,6 +32,11 @@ pub(super) fn lower(rw: &mut Rewriter, features: Features) -> Result<()> {
     let functions = rw.isolated_ops().into_iter().filter_map(|function| rw.inner(function));
     let swapped: FxHashSet<Type> = functions.flat_map(|body| swapped_types(body, features)).collect();
     for op in globals {
+        let units = table_length(rw, op);
+        if units > MAX_TABLE {
+            let why = format_args!("has {units} numbers, and a table may have {MAX_TABLE}; make it an argument");
+            return Err(rw.error(op, why).classify(ErrorKind::Limit));
+        }
         let new = variable(rw, op, features, &swapped)
             .map_err(|why| rw.error(op, format_args!("cannot be lowered: {why}")))?;
         rw.before(op).build(new);
@@ -30,10 +45,24 @@ pub(super) fn lower(rw: &mut Rewriter, features: Features) -> Result<()> {
     Ok(())
 }
 
+/// How many numbers the value of a global has, or takes in memory if that is more. Only its type is read.
+fn table_length(rw: &Rewriter, op: OpId) -> u128 {
+    let cx = rw.cx();
+    let Some(ty) = rw.type_attr(op, keys::TYPE).filter(|_| initial_value(rw, op).is_some()) else { return 0 };
+    let sizes = ty.shape(cx).unwrap_or_default().iter();
+    let elements = sizes.fold(1, |count: u128, &size| count.saturating_mul(size.max(0) as u128));
+    let reached = extent(cx, ty).ok().flatten().unwrap_or(0);
+    elements.max(reached).saturating_mul(padded_lanes(cx, ty.element(cx)).unwrap_or(1) as u128)
+}
+
+fn initial_value(rw: &Rewriter, op: OpId) -> Option<Attr> {
+    rw.attr(op, "initial_value").filter(|&value| value != Attr::UNIT)
+}
+
 fn variable(rw: &Rewriter, op: OpId, features: Features, swapped: &FxHashSet<Type>) -> Result<NewOp, Refusal> {
     let cx = rw.cx();
-    let ty = rw.attr(op, keys::TYPE).and_then(|ty| ty.as_type(cx)).ok_or("it has no type")?;
-    let initial = rw.attr(op, "initial_value").filter(|&value| value != Attr::UNIT);
+    let ty = rw.type_attr(op, keys::TYPE).ok_or("it has no type")?;
+    let initial = initial_value(rw, op);
     let class = match (storage_class(cx, ty)?, initial) {
         (StorageClass::Workgroup, None) => StorageClass::Workgroup,
         (StorageClass::Workgroup, Some(_)) if rw.attr(op, "constant").is_none() => {
@@ -42,9 +71,20 @@ fn variable(rw: &Rewriter, op: OpId, features: Features, swapped: &FxHashSet<Typ
         (class, None) if !is_own(class) => return Err(format!("it has no value, and {SHARED}").into()),
         _ => StorageClass::Private,
     };
-    let in_words = class == StorageClass::Workgroup && swapped.contains(&ty.element(cx));
-    let storage = Storage::choose(cx, features, ty.element(cx), class, in_words)?;
+    let is_swapped = class == StorageClass::Workgroup && swapped.contains(&ty.element(cx));
+    let access = if is_swapped { Access::Swap } else { Access::Write };
+    let mut storage = Storage::choose(cx, features, ty.element(cx), class, access)?;
+    if table_length(rw, op) > MAX_CONSTITUENTS {
+        storage.units_per_row = TABLE_ROW;
+    }
+    check_index_width(cx, features, ty)?;
     let pointer = storage.pointer(cx, extent(cx, ty)?)?;
+    if features.index == Type::I32
+        && ty.element(cx).element(cx) == Type::INDEX
+        && let Some(number) = initial.and_then(|value| first_too_wide(&Datum::from_attr(cx, value)))
+    {
+        return Err(format!("the index {number} does not fit: {USE_64_BITS}").into());
+    }
     let initial = initial.map(|value| initializer(cx, value, ty, storage, pointer));
     let new = NewOp::new(ops::GLOBAL_VARIABLE).attr(keys::SYM_NAME, rw.attr(op, keys::SYM_NAME));
     Ok(new.attr(keys::TYPE, cx.type_attr(pointer)).attr("initializer", initial.transpose()?))
@@ -61,7 +101,8 @@ fn initializer(cx: &Context, value: Attr, ty: Type, storage: Storage, pointer: T
     let count = types::element(cx, block, 0).and_then(|array| types::element_count(cx, array)).ok_or(NO_NUMBERS)?;
     let numbers = held_in(cx, &Datum::from_attr(cx, value), storage.unit);
     let unit = |number: &Datum| number.to_attr(cx, storage.unit).ok_or(NO_NUMBERS);
-    let mut units = vec![unit(&Datum::zero(cx, storage.unit).ok_or(NO_NUMBERS)?)?; count];
+    let per_row = storage.units_per_row as usize;
+    let mut units = vec![unit(&Datum::zero(cx, storage.unit).ok_or(NO_NUMBERS)?)?; count * per_row];
     let ((strides, offset), parts) = (strides_and_offset(cx, ty)?, storage.parts as usize);
     for (element, position) in positions(shape(cx, ty)?).enumerate() {
         let steps = position.iter().zip(&strides).map(|(index, &stride)| index.saturating_mul(stride));
@@ -69,10 +110,14 @@ fn initializer(cx: &Context, value: Attr, ty: Type, storage: Storage, pointer: T
         let place = place.map_err(|_| "its layout puts an element before the start of its memory")?;
         units[place * parts..][..parts].fill(unit(numbers.lane(element))?);
     }
+    if per_row > 1 {
+        units = units.chunks(per_row).map(|row| cx.array_attr(row)).collect();
+    }
     Ok(constant::reference(cx, cx.array_attr(&[cx.array_attr(&units)]), block))
 }
 
-/// The pointer for a `memref.get_global`, and whether it points to a copy.
+/// The pointer for a `memref.get_global`, and whether the global is in device memory, of which each invocation has only
+/// a copy.
 pub(super) fn address_of(rw: &mut Rewriter, op: OpId) -> Result<(Value, bool), Refusal> {
     let (cx, name) = (rw.cx(), rw.attr(op, "name"));
     let variable =

@@ -13,11 +13,12 @@ mod storage;
 mod transfers;
 mod views;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use spirula::convert::{Conversion, Target, TypeConverter};
 use spirula::{Match, OpId, OpKind, Pattern, Result, Rewriter, Type, TypeKind, Value, builtin};
 use spirula_arith as arith;
 use spirula_memref as memref;
+use spirula_spirv::ops;
 use spirula_ub as ub;
 use spirula_vector as vector;
 
@@ -54,15 +55,32 @@ struct Memory {
     views: FxHashMap<Value, View>,
     /// For a memref whose buffer is chosen at run time, the numbers of those that it may show.
     candidates: FxHashMap<Value, Vec<i64>>,
+    /// The arguments that a kernel gains for its dynamic sizes, strides and offsets, with their names.
+    shapes: Vec<(Value, String)>,
+}
+
+/// What [`lower`] added to a body.
+#[derive(Default)]
+pub(crate) struct Lowered {
+    /// The new ops, which need converting whatever their dialect.
+    pub(crate) built: FxHashSet<OpId>,
+    /// The names of the arguments that a kernel gained.
+    pub(crate) shapes: Vec<String>,
 }
 
 /// Replaces every access of a body by SPIR-V loads and stores, with `arith` and `scf` ops around them.
-pub(crate) fn lower(rw: &mut Rewriter, features: Features) -> Result<()> {
+pub(crate) fn lower(rw: &mut Rewriter, features: Features) -> Result<Lowered> {
+    let original: FxHashSet<OpId> = rw.walk().collect();
     globals::lower(rw, features)?;
     carry_as_integers(rw)?;
     let ops = rw.ops_in_dominance_order();
-    let mut memory =
-        Memory { features, buffers: Vec::new(), views: FxHashMap::default(), candidates: FxHashMap::default() };
+    let mut memory = Memory {
+        features,
+        buffers: Vec::new(),
+        views: FxHashMap::default(),
+        candidates: FxHashMap::default(),
+        shapes: Vec::new(),
+    };
     memory.find_buffers(rw, &ops)?;
     for &op in &ops {
         if !rw.is_erased(op) && rw.operands(op).iter().copied().chain(rw.results(op)).any(|v| is_memref(rw, v)) {
@@ -76,7 +94,16 @@ pub(crate) fn lower(rw: &mut Rewriter, features: Features) -> Result<()> {
         }
     }
     memory.retire_buffers(rw);
-    Ok(())
+
+    // Offsets and sizes were computed in case they were needed. Those that were not are erased.
+    let mut built = rw.ops_in_dominance_order();
+    built.retain(|op| !original.contains(op));
+    for &op in built.iter().rev() {
+        if rw.kind(op) != ops::LOAD && rw.regions(op).is_empty() && rw.is_dead(op) {
+            rw.erase(op);
+        }
+    }
+    Ok(Lowered { built: built.into_iter().collect(), shapes: memory.settle_arguments(rw) })
 }
 
 /// Whether the memref that an op gives has no buffer of its own.

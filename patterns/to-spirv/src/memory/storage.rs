@@ -9,6 +9,7 @@ use spirula_memref as memref;
 use spirula_spirv::{ArrayType, Capability, Member, PointerType, RuntimeArrayType, StorageClass, StructType, types};
 
 use crate::features::{Features, is_short_vector, is_vector, lane_count};
+use crate::indices::USE_64_BITS;
 
 const ADDRESS_SPACE: Mnemonic = Mnemonic::named("gpu.address_space");
 
@@ -74,13 +75,41 @@ pub(super) fn extent(cx: &Context, ty: Type) -> Result<Option<u128>, Refusal> {
     if shape.iter().chain(&strides).chain([&offset]).any(|&number| number == DYNAMIC) {
         return Ok(None);
     }
-    let reach = |(&size, stride): (&i64, i64)| (size - 1).max(0) as u128 * stride.max(0) as u128;
-    Ok(Some(shape.iter().zip(strides).map(reach).fold(offset.max(0) as u128 + 1, u128::saturating_add)))
+    Ok(Some(least_extent(shape, &strides, offset)))
+}
+
+/// How many elements a layout reaches at least, whatever its dynamic numbers are.
+fn least_extent(shape: &[i64], strides: &[i64], offset: i64) -> u128 {
+    let reach = |(&size, &stride): (&i64, &i64)| (size.max(1) - 1) as u128 * stride.max(0) as u128;
+    shape.iter().zip(strides).map(reach).fold(offset.max(0) as u128 + 1, u128::saturating_add)
+}
+
+/// Refuses a memref type whose lanes a 32-bit `index` cannot count.
+pub(super) fn check_index_width(cx: &Context, features: Features, ty: Type) -> Result<(), Refusal> {
+    let (strides, offset) = strides_and_offset(cx, ty)?;
+    let lanes =
+        least_extent(shape(cx, ty)?, &strides, offset).saturating_mul(padded_lanes(cx, ty.element(cx))? as u128);
+    if features.index == Type::I32 && lanes > i32::MAX as u128 {
+        return Err(format!("its memory spans {lanes} numbers, but {USE_64_BITS}").into());
+    }
+    Ok(())
 }
 
 /// The pointer that stands for a memref at the boundary of a function.
 pub(crate) fn default_pointer(cx: &Context, features: Features, ty: Type) -> Result<Type, Refusal> {
-    Storage::choose(cx, features, ty.element(cx), storage_class(cx, ty)?, false)?.pointer(cx, extent(cx, ty)?)
+    let storage = Storage::choose(cx, features, ty.element(cx), storage_class(cx, ty)?, Access::Write)?;
+    check_index_width(cx, features, ty)?;
+    storage.pointer(cx, extent(cx, ty)?)
+}
+
+/// The most demanding thing that is done with a buffer.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Access {
+    #[default]
+    Read,
+    Write,
+    /// An atomic update that compares and swaps whole words.
+    Swap,
 }
 
 #[derive(Clone, Copy)]
@@ -95,6 +124,9 @@ pub(super) struct Storage {
     pub(super) bits: [u32; 2],
     /// Whether a unit is simply a converted part.
     pub(super) is_plain: bool,
+    /// If this is more than 1, the array holds rows of so many units. They are vectors in a uniform buffer, so that its
+    /// array has no gaps, and arrays in a table that is too long for one instruction.
+    pub(super) units_per_row: i64,
 }
 
 /// The bits that a number takes in memory: a byte for `i1`, 2 or 4 if it has so many, and else a power of two in bytes.
@@ -116,18 +148,28 @@ pub(super) fn row_length(cx: &Context, element: Type) -> [i64; 2] {
     [lanes, (lanes as u64).next_power_of_two() as i64]
 }
 
+/// How many lanes an element takes in memory.
+pub(super) fn padded_lanes(cx: &Context, element: Type) -> Result<i64, Refusal> {
+    let count = lane_count(cx, element)? as i64;
+    let [row, padded] = row_length(cx, element);
+    Ok(count / row * padded)
+}
+
 impl Storage {
-    /// The storage for elements of a type. With `in_words`, units are integers that atomic ops can swap.
+    /// The storage for elements of a type.
     pub(super) fn choose(
         cx: &Context,
         features: Features,
         element: Type,
         class: StorageClass,
-        in_words: bool,
+        access: Access,
     ) -> Result<Self, Refusal> {
+        let in_words = access == Access::Swap;
         let (converted, bits) = (converted_lane(cx, features, element)?, stored_bits(cx, features, element));
         let has_narrow_access = match (class, bits) {
-            (StorageClass::StorageBuffer, 8) => features.has(Capability::StorageBuffer8BitAccess),
+            // A store to part of a byte must be atomic, and Vulkan has no atomics on bytes.
+            (StorageClass::StorageBuffer, 2 | 4) if access != Access::Read => false,
+            (StorageClass::StorageBuffer, 2 | 4 | 8) => features.has(Capability::StorageBuffer8BitAccess),
             (StorageClass::StorageBuffer, 16) => features.has(Capability::StorageBuffer16BitAccess),
             (StorageClass::Workgroup, _) => converted.bit_width(cx) == Some(bits),
             _ => false,
@@ -137,7 +179,7 @@ impl Storage {
             () if is_own(class) => converted,
             () if in_words || bits < 32 && !has_narrow_access => features.scalar(cx, cx.int_type(bits.max(32)))?,
             () if is_exact => converted,
-            () => cx.int_type(bits),
+            () => cx.int_type(bits.max(8)),
         };
         let is_whole = is_short_vector(cx, element) && class != StorageClass::Uniform && !in_words;
         let unit =
@@ -152,44 +194,49 @@ impl Storage {
         });
         let (class, unit) =
             parts.ok_or("a memref stands for a pointer to something other than a struct of an array")?;
+        if let Some(row) = ArrayType::of(cx, unit).filter(|_| class == StorageClass::Private) {
+            let units_per_row = row.length().unwrap_or(1) as i64;
+            return Ok(Self { units_per_row, ..Self::new(cx, features, element, class, row.element())? });
+        }
         Self::new(cx, features, element, class, if class == StorageClass::Uniform { unit.element(cx) } else { unit })
     }
 
     fn new(cx: &Context, features: Features, element: Type, class: StorageClass, unit: Type) -> Result<Self, Refusal> {
         let converted = converted_lane(cx, features, element)?;
-        let (scalar, bits, [row, padded]) =
-            (element.element(cx), stored_bits(cx, features, element), row_length(cx, element));
-        let lanes = lane_count(cx, element)? as i64 / row * padded;
+        let scalar = element.element(cx);
+        let bits = stored_bits(cx, features, element);
+        let lanes = padded_lanes(cx, element)?;
         if is_vector(cx, unit) {
-            return Ok(Self { class, unit, part: element, parts: 1, bits: [bits * lanes as u32; 2], is_plain: true });
+            let bits = [bits * lanes as u32; 2];
+            return Ok(Self { class, unit, part: element, parts: 1, bits, is_plain: true, units_per_row: 1 });
         }
         let unit_bits = if is_own(class) { bits } else { unit.bit_width(cx).unwrap_or(0) };
         let is_plain = unit == converted && (is_own(class) || unit_bits == bits && features.width(cx, scalar) == bits);
         if !is_plain && (unit.int_width(cx).is_none() || unit_bits < bits || is_own(class)) {
             return Err(format!("a buffer of '{}' cannot hold '{}'", cx.display(unit), cx.display(element)).into());
         }
-        Ok(Self { class, unit, part: scalar, parts: lanes, bits: [bits, unit_bits], is_plain })
+        let units_per_row = if class == StorageClass::Uniform { (UNIFORM_ROW / unit_bits).into() } else { 1 };
+        Ok(Self { class, unit, part: scalar, parts: lanes, bits: [bits, unit_bits], is_plain, units_per_row })
     }
 
     pub(super) fn parts_per_unit(self) -> i64 {
         (self.bits[1] / self.bits[0]).into()
     }
 
-    /// Units lie four to a vector in a uniform buffer, or two, so that its array has no gaps.
-    pub(super) fn units_per_row(self) -> i64 {
-        if self.class == StorageClass::Uniform { (UNIFORM_ROW / self.bits[1]).into() } else { 1 }
-    }
-
     /// The pointer to a buffer that holds so many elements, or as many as the host gives it.
     pub(super) fn pointer(self, cx: &Context, extent: Option<u128>) -> Result<Type, Refusal> {
-        let per_row = self.units_per_row();
-        let row = if per_row > 1 { cx.vector_type(&[per_row], self.unit) } else { self.unit };
+        let per_row = self.units_per_row;
+        let row = match self.class {
+            _ if per_row == 1 => self.unit,
+            StorageClass::Uniform => cx.vector_type(&[per_row], self.unit),
+            _ => ArrayType::get(cx, self.unit, per_row as u32),
+        };
         let array = match extent {
             None if self.class == StorageClass::StorageBuffer => RuntimeArrayType::get(cx, row),
             None => return Err(format!("Vulkan needs to know the size of {} memory before it runs", self.class).into()),
             Some(elements) => {
                 let parts = u32::try_from(elements.saturating_mul(self.parts as u128));
-                let parts = parts.map_err(|_| "a buffer has more elements than 32 bits can count")?;
+                let parts = parts.map_err(|_| "Vulkan has no buffer of 2^32 elements or more")?;
                 ArrayType::get(cx, row, parts.div_ceil((self.parts_per_unit() * per_row) as u32))
             }
         };

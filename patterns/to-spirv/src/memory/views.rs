@@ -1,13 +1,13 @@
 //! Which elements of which buffer each memref shows.
 
-use spirula::{Context, DYNAMIC, Match, OpId, Refusal, Rewriter, Type, Value, builtin};
+use spirula::{Context, DYNAMIC, Match, OpId, Refusal, Rewriter, Type, TypeKind, Value, builtin};
 use spirula_arith as arith;
 use spirula_memref as memref;
 use spirula_ub as ub;
 
 use super::Memory;
 use super::size::Size;
-use super::storage::{shape, strides_and_offset};
+use super::storage::{check_index_width, shape, strides_and_offset};
 use crate::build::Build;
 
 /// The element at some indices is at `offset` plus each index times its stride.
@@ -41,47 +41,80 @@ fn groups(rw: &Rewriter, op: OpId) -> Vec<Vec<usize>> {
     items(rw.attr(op, "reassociation")).map(axes).collect()
 }
 
+/// How long a buffer is, by the range that the host bound.
+#[derive(Clone, Copy)]
+pub(super) struct Length {
+    pub(super) elements: Size,
+    /// A range holds whole units, so it may overstate the elements by less than this number.
+    pub(super) granularity: i64,
+}
+
+impl Length {
+    /// The one dynamic size of a memref of type `ty`, if the length tells it exactly.
+    ///
+    /// That needs one more step along the dynamic dimension to add more elements than rounding the range does. In a
+    /// strided layout the dimension must also be the outermost, with the other dimensions inside each of its steps.
+    fn dynamic_size(self, rw: &mut Rewriter, ty: Type) -> Option<Size> {
+        let cx = rw.cx();
+        let shape = ty.shape(cx)?;
+        let static_sizes: Vec<i64> = shape.iter().copied().filter(|&size| size != DYNAMIC).collect();
+        if static_sizes.len() + 1 != shape.len() || static_sizes.contains(&0) {
+            return None;
+        }
+        if is_dense(cx, ty) {
+            let step = static_sizes.into_iter().fold(1, i64::saturating_mul);
+            return (step >= self.granularity).then(|| self.elements.over(rw, Size::Known(step)));
+        }
+        let (strides, offset) = strides_and_offset(cx, ty).ok()?;
+        // `DYNAMIC` is negative too.
+        if shape[0] != DYNAMIC || offset < 0 || strides.iter().any(|&stride| stride < 0) {
+            return None;
+        }
+        let reaches = static_sizes.iter().zip(&strides[1..]).map(|(size, &stride)| (size - 1).saturating_mul(stride));
+        let row = reaches.fold(1, i64::saturating_add);
+        if row < self.granularity || strides[0] < row {
+            return None;
+        }
+        // The range may end before the gap that follows the last row.
+        let gap = strides[0] - row;
+        Some(self.elements.plus(rw, Size::Known(gap - offset)).over(rw, Size::Known(strides[0])))
+    }
+}
+
+fn is_dense(cx: &Context, ty: Type) -> bool {
+    matches!(ty.kind(cx), TypeKind::MemRef { layout: None, .. })
+}
+
 impl View {
-    /// All of a buffer of `length` elements, as a memref of type `ty`. A dynamic offset is taken to be `offset`.
+    /// All of a buffer, as a memref of type `ty`. `ask` is given the name of each dynamic number that `length` does not
+    /// tell: first the offset, then the sizes, then the strides.
     pub(super) fn whole(
         rw: &mut Rewriter,
         ty: Type,
         buffer: usize,
-        length: Size,
-        offset: Size,
+        length: Option<Length>,
+        mut ask: impl FnMut(&mut Rewriter, String) -> Size,
     ) -> Result<Self, Refusal> {
-        let (shape, (strides, stated_offset)) = (shape(rw.cx(), ty)?, strides_and_offset(rw.cx(), ty)?);
-        let is_dense = matches!(ty.kind(rw.cx()), spirula::TypeKind::MemRef { layout: None, .. });
-        let mut view = Self {
-            ty,
-            buffer: Size::Known(buffer as i64),
-            candidates: Vec::new(),
-            offset: offset.or_stated(stated_offset),
-            sizes: shape.iter().copied().map(Size::stated).collect(),
-            strides: strides.into_iter().map(Size::stated).collect(),
+        let cx = rw.cx();
+        let (stated_strides, stated_offset) = strides_and_offset(cx, ty)?;
+        let from_length = length.and_then(|length| length.dynamic_size(rw, ty));
+        let mut resolve = |rw: &mut Rewriter, stated: i64, name: String| match stated {
+            DYNAMIC => ask(rw, name),
+            _ => Size::Known(stated),
         };
-        if let Some(axis) = shape.iter().position(|&size| size == DYNAMIC) {
-            view.sizes[axis] = Size::Known(1);
-            view.sizes[axis] = match is_dense {
-                true => {
-                    let others = Size::product(rw, view.sizes.iter().copied());
-                    length.over(rw, others)
-                }
-                false => view.steps_within(rw, axis, length),
-            };
+        let offset = resolve(rw, stated_offset, "offset".into());
+        let mut sizes = Vec::new();
+        for (axis, &stated) in shape(cx, ty)?.iter().enumerate() {
+            let told = from_length.filter(|_| stated == DYNAMIC);
+            sizes.push(told.unwrap_or_else(|| resolve(rw, stated, format!("size{axis}"))));
         }
-        if is_dense {
-            view.strides = dense_strides(rw, &view.sizes, Size::Known(1));
-        }
-        Ok(view)
-    }
-
-    /// How long an axis, whose size is 1 for now, can be in a buffer of this length.
-    fn steps_within(&self, rw: &mut Rewriter, axis: usize, length: Size) -> Size {
-        let corner: Vec<Size> = self.sizes.iter().map(|size| size.plus(rw, Size::Known(-1))).collect();
-        let taken = self.locate(rw, &corner).plus(rw, Size::Known(1)).times(rw, Size::Known(-1));
-        let spare = self.strides[axis].plus(rw, taken);
-        length.plus(rw, spare).over(rw, self.strides[axis])
+        let strides = if is_dense(cx, ty) {
+            dense_strides(rw, &sizes, Size::Known(1))
+        } else {
+            let stride = |(axis, stated)| resolve(rw, stated, format!("stride{axis}"));
+            stated_strides.into_iter().enumerate().map(stride).collect()
+        };
+        Ok(Self { ty, buffer: Size::Known(buffer as i64), candidates: Vec::new(), offset, sizes, strides })
     }
 
     /// The place of an element in the buffer.
@@ -186,6 +219,7 @@ impl Memory {
         let (cx, result) = (rw.cx(), rw.result(op, 0));
         let (ty, operands) = (rw.ty(result), rw.operands(op).to_vec());
         let shape = shape(cx, ty)?;
+        check_index_width(cx, self.features, ty)?;
         let view = match rw.kind(op) {
             builtin::CAST => View::from_parts(ty, &Size::each_of(rw, &operands)),
             ub::POISON => View::from_parts(ty, &vec![Size::Known(-1); View::part_count(shape.len())]),

@@ -153,6 +153,7 @@ gpu.func @main(%w: memref<4xf32>) kernel {
 // -----
 // Neighbouring bytes and halves, written by different invocations.
 // threads: 8, 1, 1
+// pushed: 8
 // i8: -4..4 => -12 -9 -6 -3 0 3 6 9
 // i16: 7*8 => -4..4
 // i8: 7*8 => 1*4 0*4

@@ -2,11 +2,11 @@
 //! `NonSemantic.ClspvReflection` instructions.
 
 use rustc_hash::FxHashMap;
-use serde_json::{Map, Value as Json, json};
+use serde_json::{Value as Json, json};
 use spirula::{Attr, Body, Name, OpId};
 use spirula_spirv::{attrs, constant, keys, ops};
 
-type Object = Map<String, Json>;
+use super::Object;
 
 const KERNEL: u32 = 1;
 const REQUIRED_WORKGROUP_SIZE: u32 = 24;
