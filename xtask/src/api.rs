@@ -1,12 +1,18 @@
 //! The listing of each published crate's public items, which `api/` holds so that no change to them goes unseen.
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
+use public_api::PublicApi;
+use public_api::tokens::Token;
+use regex_lite::{Captures, Regex};
+use serde_json::Value;
+
 use crate::Result;
 
-const UNPUBLISHED: [&str; 4] = ["spirula-examples", "spirula-tests", "spirula-vulkan", "xtask"];
+const UNPUBLISHED: [&str; 5] = ["spirula-docs", "spirula-examples", "spirula-tests", "spirula-vulkan", "xtask"];
 
 /// Compares the listings with the code, or with `write` replaces them. Prints how many items each crate has.
 pub(crate) fn run(write: bool) -> Result<()> {
@@ -24,13 +30,27 @@ pub(crate) fn run(write: bool) -> Result<()> {
     let mut paths = fs::read_dir(target.join("doc"))?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "json"));
     paths.sort();
-    let mut stale = Vec::new();
+    let mut crates = Vec::new();
+    let mut public_paths = HashMap::new();
     for path in paths {
-        let name = path.file_stem().unwrap_or_default().to_string_lossy().replace('_', "-");
         let api = public_api::Builder::from_rustdoc_json(&path).omit_blanket_impls(true).omit_auto_trait_impls(true);
-        let mut lines = Vec::from_iter(api.omit_auto_derived_impls(true).build()?.items().map(ToString::to_string));
+        let api = api.omit_auto_derived_impls(true).build()?;
+        find_public_paths(&api, &serde_json::from_slice(&fs::read(&path)?)?, &mut public_paths);
+        crates.push((path.file_stem().unwrap_or_default().to_string_lossy().replace('_', "-"), api));
+    }
+
+    // Rustdoc names a type by the file that defines it, so moving a file would look like a change.
+    let any_path = Regex::new(r"\w+(::\w+)+")?;
+    let by_public_paths = |line: String| {
+        let public = |found: &Captures| public_paths.get(&found[0]).map_or(&found[0], String::as_str).to_owned();
+        any_path.replace_all(&line, public).into_owned()
+    };
+    let mut stale = Vec::new();
+    for (name, api) in crates {
+        let mut lines = Vec::from_iter(api.items().map(|item| by_public_paths(item.to_string())));
         // The header of an inherent impl says nothing, and comes and goes as files are split.
         lines.retain(|line| !line.starts_with("impl") || line.contains(" for "));
+        lines.sort();
         lines.dedup();
         println!("{name}: {} lines", lines.len());
         let (file, listing) = (root.join(format!("api/{name}.txt")), lines.join("\n") + "\n");
@@ -44,4 +64,24 @@ pub(crate) fn run(write: bool) -> Result<()> {
         return Ok(());
     }
     Err(format!("the API of {} changed; run `cargo xtask api --write` and read the diff", stale.join(", ")).into())
+}
+
+/// Maps the path at which each type and trait of a crate is defined to the shortest by which users can name it.
+fn find_public_paths(api: &PublicApi, rustdoc: &Value, public_paths: &mut HashMap<String, String>) {
+    for item in api.items() {
+        let is_type = |token: &Token| matches!(token, Token::Kind(kind) if ["struct", "enum", "trait", "type"].contains(&&**kind));
+        let Some(defined) = rustdoc["paths"][item.id().0.to_string()]["path"].as_array() else { continue };
+        let after_keyword = item.tokens().skip_while(|token| !is_type(token)).skip(2);
+        let is_in_path =
+            |token: &&Token| matches!(token, Token::Identifier(_) | Token::Type(_)) || token.text() == "::";
+        let public = String::from_iter(after_keyword.take_while(is_in_path).map(Token::text));
+        if public.is_empty() {
+            continue;
+        }
+        let defined = Vec::from_iter(defined.iter().filter_map(Value::as_str)).join("::");
+        let shortest = public_paths.entry(defined).or_insert_with(|| public.clone());
+        if public.len() < shortest.len() {
+            *shortest = public;
+        }
+    }
 }
