@@ -1,6 +1,6 @@
 //! Dominance among the blocks, ops and values of a body.
 
-use super::{Dominators, Graph};
+use super::{Analysis, Depends, Dominators, Graph};
 use crate::{BlockId, Body, OpId, Traits, Value};
 
 /// Dominance in every region of a body. It holds until a block or an edge changes; ops may come and go.
@@ -13,6 +13,14 @@ pub struct Dominance {
 
 fn node(block: BlockId) -> u32 {
     block.index() as u32 + 1
+}
+
+impl Analysis for Dominance {
+    const DEPENDS: Depends = Depends::OnControlFlow;
+
+    fn compute(body: &Body) -> Self {
+        Self::new(body)
+    }
 }
 
 impl Dominance {

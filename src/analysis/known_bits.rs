@@ -8,7 +8,7 @@ use crate::{Body, Context, Type, Value, eval};
 /// How many ops deep the IR is searched, so that one question costs a bounded amount.
 const SEARCH_DEPTH: u32 = 4;
 
-/// An op's interface that says what it does to the bits of integers, for `known_zeros`, `known_ones` and saturation.
+/// An op's interface that says what it does to the bits of integers, for known bits, ranges and saturation.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 #[non_exhaustive]
 pub enum Bits {
@@ -42,17 +42,19 @@ pub enum Bits {
     Max(Sign),
     /// One of its last two operands.
     Select,
+    /// Compares two integers, and gives an `i1`.
+    Compare,
 }
 
 /// The bits of an integer of 1 to 128 bits that are known to be 0, and those known to be 1.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) struct KnownBits {
-    width: u32,
-    zeros: u128,
-    ones: u128,
+    pub(super) width: u32,
+    pub(super) zeros: u128,
+    pub(super) ones: u128,
 }
 
-fn low_bits(count: u32) -> u128 {
+pub(super) fn low_bits(count: u32) -> u128 {
     u128::MAX.checked_shr(128 - count.min(128)).unwrap_or(0)
 }
 
@@ -106,11 +108,11 @@ impl KnownBits {
         if both.zeros & both.ones == 0 { both } else { self }
     }
 
-    fn with(self, zeros: u128, ones: u128) -> Self {
+    pub(super) fn with(self, zeros: u128, ones: u128) -> Self {
         Self { zeros: zeros & low_bits(self.width), ones: ones & low_bits(self.width), ..self }
     }
 
-    fn largest(self) -> u128 {
+    pub(super) fn largest(self) -> u128 {
         !self.zeros & low_bits(self.width)
     }
 

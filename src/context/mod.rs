@@ -84,6 +84,12 @@ impl Context {
                 return Err(crate::Error::new(format_args!("op `{}` is registered twice", def.name())));
             }
         }
+        for (kind, extend) in dialects.iter_mut().flat_map(|dialect| dialect.extensions.drain(..)) {
+            if let Some(&index) = op_indices.get(&kind) {
+                let def = &mut ops[index as usize];
+                *def = extend(std::mem::replace(def, OpDef::new("")));
+            }
+        }
         let cx = Self(Arc::new(Shared {
             names: Interner::new(),
             types: Interner::new(),

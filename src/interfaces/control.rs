@@ -1,11 +1,14 @@
 //! Where control goes: between blocks, and between an op and its regions.
 
 use crate::eval::Datum;
+use crate::num::Sign;
 use crate::{Body, OpDef, OpId, Traits, Value, View};
 
 pub(crate) struct Branch(fn(View, OpId, &Datum) -> Option<usize>);
 
 pub(crate) struct RegionBranch(pub Transfers);
+
+struct CountedLoop(Box<dyn Fn(&Body, OpId) -> Vec<Induction> + Send + Sync>);
 
 impl OpDef {
     /// Makes this a terminator that picks a successor by its first operand. `taken` gives the successor's index for a
@@ -22,6 +25,32 @@ impl OpDef {
     pub fn region_branch(self, transfers: Transfers) -> Self {
         self.with(RegionBranch(transfers))
     }
+
+    /// Makes this a counted loop. `inductions` lists its induction variables.
+    pub fn counted_loop(self, inductions: impl Fn(&Body, OpId) -> Vec<Induction> + Send + Sync + 'static) -> Self {
+        self.traits(Traits::LOOP).with(CountedLoop(Box::new(inductions)))
+    }
+}
+
+/// An induction variable of a [counted loop](OpDef::counted_loop). It starts at `lower`, grows by `step`, which is
+/// positive, and stays below `upper`.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Induction {
+    /// The argument of the loop's region.
+    pub variable: Value,
+    /// The first value.
+    pub lower: Value,
+    /// The bound, which is never reached.
+    pub upper: Value,
+    /// What each trip adds.
+    pub step: Value,
+    /// How the bounds are compared.
+    pub sign: Sign,
+}
+
+/// The induction variables of an op; none, unless it is a [counted loop](OpDef::counted_loop).
+pub fn inductions(body: &Body, op: OpId) -> Vec<Induction> {
+    body.def(op).interface::<CountedLoop>().map_or(Vec::new(), |counted| counted.0(body, op))
 }
 
 /// The index of the successor that a [branch](OpDef::branch) takes when its first operand is `selector`.
@@ -32,6 +61,16 @@ pub fn taken_successor(view: View, op: OpId, selector: &Datum) -> Option<usize> 
 /// Where control may go from `sender`, which is a [region branch](OpDef::region_branch) or the terminator of one of its
 /// regions, whatever the operands are. `None` if `op` is no region branch, or `sender` leaves it in some other way.
 pub fn transfers(view: View, op: OpId, sender: OpId) -> Option<Vec<Transfer>> {
+    transfers_given(view, op, sender, &vec![None; view.operands(sender).len()])
+}
+
+/// The same, given what is known of each operand of `sender`.
+pub(crate) fn transfers_given(
+    view: View,
+    op: OpId,
+    sender: OpId,
+    constants: &[Option<Datum>],
+) -> Option<Vec<Transfer>> {
     let hook = view.def(op).interface::<RegionBranch>()?;
     let from = if sender == op {
         None
@@ -41,7 +80,7 @@ pub fn transfers(view: View, op: OpId, sender: OpId) -> Option<Vec<Transfer>> {
     } else {
         return None;
     };
-    Some(hook.0(view, op, from, &vec![None; view.operands(sender).len()]))
+    Some(hook.0(view, op, from, constants))
 }
 
 /// One way that control may take inside a [region branch](OpDef::region_branch), with the values that go along.

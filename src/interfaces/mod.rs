@@ -22,8 +22,8 @@ mod symbols;
 
 pub(crate) use calls::callee_of;
 pub use calls::{CallSite, Callable, Inlining};
-pub(crate) use control::{Branch, RegionBranch};
-pub use control::{Transfer, taken_successor, transfers};
+pub use control::{Induction, Transfer, inductions, taken_successor, transfers};
+pub(crate) use control::{RegionBranch, transfers_given};
 pub use memory::{Access, Parts, Slot, SlotUser};
 pub(crate) use passes::{protect_ops, release_ops, repair_changed_bodies};
 pub(crate) use symbols::{DebugAttrs, FoldIf, Globals, discardable};

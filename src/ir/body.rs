@@ -137,6 +137,7 @@ pub struct Body {
     pub(crate) cfg_version: u64,
     /// The version that a pipeline last verified in full.
     pub(crate) verified: Option<u64>,
+    pub(crate) analyses: crate::analysis::Cache,
     pub(crate) journal: Option<Vec<Change>>,
 }
 
@@ -161,6 +162,7 @@ impl Body {
             version: 0,
             cfg_version: 0,
             verified: None,
+            analyses: Default::default(),
             journal: None,
         };
         body.new_region();

@@ -11,7 +11,7 @@ const FAR: usize = 16;
 impl Body {
     /// Lays the ops out afresh in the order of their blocks, if that pays. Every handle into the body is then void.
     pub(crate) fn compact(&mut self) {
-        if !(self.is_hollow() || self.is_scattered()) || self.extras.iter().any(|extra| extra.inner.is_some()) {
+        if !(self.is_mostly_erased() || self.is_scattered()) || self.extras.iter().any(|extra| extra.inner.is_some()) {
             return;
         }
         let mut fresh = Body::new(&self.cx);
@@ -22,7 +22,7 @@ impl Body {
         *self = fresh;
     }
 
-    fn is_hollow(&self) -> bool {
+    fn is_mostly_erased(&self) -> bool {
         self.op_bound() >= 256 + 3 * self.op_count()
     }
 

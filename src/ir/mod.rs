@@ -30,5 +30,6 @@ pub use module::Module;
 pub use new_op::NewOp;
 pub(crate) use new_op::PROPERTIES;
 pub use rewriter::Rewriter;
+pub(crate) use symbols::References;
 pub(crate) use view::Settings;
 pub use view::View;

@@ -5,7 +5,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Body, PROPERTIES};
-use crate::{AttrKind, Name, OpId, Param, Traits};
+use crate::{Attr, AttrKind, Context, Name, OpId, Param, Traits};
 
 impl Body {
     /// The symbol that an op defines.
@@ -117,6 +117,26 @@ impl Body {
             && table.get(&name) == Some(&op)
         {
             table.remove(&name);
+        }
+    }
+}
+
+/// Finds the references in attributes, looking into each distinct attribute once.
+#[derive(Default)]
+pub(crate) struct References {
+    seen: FxHashSet<Attr>,
+    pending: Vec<Attr>,
+}
+
+impl References {
+    pub(crate) fn find(&mut self, cx: &Context, attr: Attr, mut found: impl FnMut(Name, &[Name])) {
+        self.pending.extend((attr != Attr::EMPTY_DICT).then_some(attr));
+        while let Some(attr) = self.pending.pop() {
+            match attr.kind(cx) {
+                _ if !self.seen.insert(attr) => {}
+                AttrKind::Symbol(root, nested) => found(*root, nested),
+                kind => kind.for_each_part(|part: Param| self.pending.extend(part.as_attr())),
+            }
         }
     }
 }

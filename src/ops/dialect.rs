@@ -7,7 +7,9 @@ use std::sync::Arc;
 use super::{AttrCheck, Constraint, Text, TypeCheck, TypeFunction, TypeRelation};
 use crate::context::TypeMap;
 use crate::text::Spelling;
-use crate::{Attr, Context, OpDef, Type};
+use crate::{Attr, Context, OpDef, OpKind, Type};
+
+type Extension = Box<dyn FnOnce(OpDef) -> OpDef + Send + Sync>;
 
 /// A set of ops, types and attributes, to be given to [`Context::new`].
 pub struct Dialect {
@@ -16,6 +18,7 @@ pub struct Dialect {
     pub(crate) partial: bool,
     pub(super) is_lazy: bool,
     pub(crate) ops: Vec<OpDef>,
+    pub(crate) extensions: Vec<(OpKind, Extension)>,
     pub(crate) types: Vec<ParametricDef>,
     pub(crate) attrs: Vec<ParametricDef>,
     pub(super) type_constraints: Vec<Constraint<TypeCheck>>,
@@ -33,6 +36,7 @@ impl Dialect {
             partial: false,
             is_lazy: false,
             ops: Vec::new(),
+            extensions: Vec::new(),
             types: Vec::new(),
             attrs: Vec::new(),
             type_constraints: Vec::new(),
@@ -50,6 +54,12 @@ impl Dialect {
     /// Adds ops.
     pub fn ops(mut self, ops: impl IntoIterator<Item = OpDef>) -> Self {
         self.ops.extend(ops);
+        self
+    }
+
+    /// Adds interfaces or traits to an op of another dialect. Nothing happens if the context lacks that op.
+    pub fn extend(mut self, op: OpKind, extend: impl FnOnce(OpDef) -> OpDef + Send + Sync + 'static) -> Self {
+        self.extensions.push((op, Box::new(extend)));
         self
     }
 

@@ -21,7 +21,7 @@ const MAX_NESTED: usize = 64;
 pub fn cse(rw: &mut Rewriter) {
     let Some(entry) = rw.entry(rw.root()) else { return };
     let mut numbering = Numbering {
-        dominance: Dominance::new(rw),
+        dominance: rw.analysis(),
         stripper: Stripper::new(rw.cx()),
         known: HashTable::with_capacity(rw.op_count()),
         is_open: vec![false; rw.block_bound()],
@@ -60,7 +60,7 @@ struct Known {
 }
 
 struct Numbering {
-    dominance: Dominance,
+    dominance: std::sync::Arc<Dominance>,
     stripper: Stripper,
     /// The latest op of each shape. One whose block is no longer open will never dominate again.
     known: HashTable<Known>,

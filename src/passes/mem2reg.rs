@@ -43,7 +43,7 @@ struct Tree {
 
 impl Tree {
     fn new(body: &Body) -> Self {
-        let (dominance, count) = (Dominance::new(body), body.block_bound());
+        let (dominance, count) = (body.analysis::<Dominance>(), body.block_bound());
         let mut tree = Self {
             spans: vec![(0, 0); count],
             frontiers: vec![SmallVec::new(); count],

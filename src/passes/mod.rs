@@ -88,7 +88,9 @@ pub fn all() -> Vec<PassDef> {
         inliner.option("size-limit", "the most ops that a function may have to be copied to several calls (10000)"),
         on_bodies("loop-invariant-code-motion", "Moves what does not vary out of loops", hoist_invariants),
         on_slots("mem2reg", "Turns local variables into values", mem2reg),
-        on_bodies("sccp", "Propagates constants along the paths that can run", sccp),
+        PassDef::new("sccp", "Propagates constants along the paths that can run, and across functions", |_, _| {
+            Ok(Pass::on_root("sccp", sccp::sccp_across_functions).optimizes())
+        }),
         on_slots("sroa", "Splits local aggregates into a variable for each part", sroa),
         crate::convert::reconcile_pass(),
         locations,

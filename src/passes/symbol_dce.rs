@@ -3,7 +3,8 @@
 use crate::interfaces::discardable;
 use rustc_hash::FxHashSet;
 
-use crate::{Attr, AttrKind, Context, Name, OpId, Param, Rewriter, Traits};
+use crate::ir::References;
+use crate::{Name, OpId, Rewriter, Traits};
 
 /// Erases the private or internal symbols that nothing live refers to, in this symbol table and those inside it.
 /// Those named in `kept` count as live.
@@ -39,24 +40,4 @@ fn sweep(rw: &mut Rewriter, reached: &FxHashSet<Name>) {
         }
     }
     tables.into_iter().for_each(|table| rw.enter(table, |inner| sweep(inner, &reached)));
-}
-
-/// Finds the references in attributes, looking into each distinct attribute once.
-#[derive(Default)]
-pub(super) struct References {
-    seen: FxHashSet<Attr>,
-    pending: Vec<Attr>,
-}
-
-impl References {
-    pub(super) fn find(&mut self, cx: &Context, attr: Attr, mut found: impl FnMut(Name, &[Name])) {
-        self.pending.extend((attr != Attr::EMPTY_DICT).then_some(attr));
-        while let Some(attr) = self.pending.pop() {
-            match attr.kind(cx) {
-                _ if !self.seen.insert(attr) => {}
-                AttrKind::Symbol(root, nested) => found(*root, nested),
-                kind => kind.for_each_part(|part: Param| self.pending.extend(part.as_attr())),
-            }
-        }
-    }
 }

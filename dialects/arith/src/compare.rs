@@ -26,7 +26,8 @@ spirula::ops! {
         .format("$predicate `,` $lhs `,` $rhs attr-dict `:` type($lhs)")
         .traits(LANEWISE)
         .verify(|view, op| verify_predicate(view, op, Predicate::KEYWORDS))
-        .evaluate(compare_ints);
+        .evaluate(compare_ints)
+        .with(Bits::Compare);
     /// Compares floats.
     CMPF = "arith.cmpf": signature(
         r##"(lhs: T, rhs: T) {predicate: i64, fastmath: #arith.fastmath = "#arith.fastmath<none>"}

@@ -4,6 +4,7 @@
 
 use std::fmt::Write;
 
+use spirula::analysis::Bits;
 use spirula::eval::{Datum, Inputs, Stop, value_attr};
 use spirula::num::Sign::{Signed, Unsigned};
 use spirula::num::{Int, Sign};
@@ -21,15 +22,15 @@ const NARROW: u32 = 32;
 spirula::ops! {
     fn definitions;
     /// The sum, wrapped.
-    ADD = "index.add": symmetric(Int::wrapping_add);
+    ADD = "index.add": symmetric(Int::wrapping_add).with(Bits::Add);
     /// The difference, wrapped.
-    SUB = "index.sub": binary(Traits::PURE, |inputs| inputs.map_ints(|[a, b]| Ok(a.wrapping_sub(b))));
+    SUB = "index.sub": binary(Traits::PURE, |inputs| inputs.map_ints(|[a, b]| Ok(a.wrapping_sub(b)))).with(Bits::Subtract);
     /// The product, wrapped.
-    MUL = "index.mul": symmetric(Int::wrapping_mul);
+    MUL = "index.mul": symmetric(Int::wrapping_mul).with(Bits::Multiply);
     /// The signed quotient, rounded toward zero.
     DIVS = "index.divs": division(Signed, Int::checked_div);
     /// The unsigned quotient.
-    DIVU = "index.divu": division(Unsigned, Int::checked_div);
+    DIVU = "index.divu": division(Unsigned, Int::checked_div).with(Bits::Divide);
     /// The signed quotient, rounded up.
     CEILDIVS = "index.ceildivs": division(Signed, Int::checked_div_ceil);
     /// The unsigned quotient, rounded up.
@@ -39,36 +40,36 @@ spirula::ops! {
     /// The signed remainder, with the sign of the dividend.
     REMS = "index.rems": division(Signed, Int::checked_rem);
     /// The unsigned remainder.
-    REMU = "index.remu": division(Unsigned, Int::checked_rem);
+    REMU = "index.remu": division(Unsigned, Int::checked_rem).with(Bits::Remainder);
     /// The greater, read as signed.
-    MAXS = "index.maxs": symmetric(|a, b| a.max(b, Signed));
+    MAXS = "index.maxs": symmetric(|a, b| a.max(b, Signed)).with(Bits::Max(Signed));
     /// The greater, read as unsigned.
-    MAXU = "index.maxu": symmetric(|a, b| a.max(b, Unsigned));
+    MAXU = "index.maxu": symmetric(|a, b| a.max(b, Unsigned)).with(Bits::Max(Unsigned));
     /// The lesser, read as signed.
-    MINS = "index.mins": symmetric(|a, b| a.min(b, Signed));
+    MINS = "index.mins": symmetric(|a, b| a.min(b, Signed)).with(Bits::Min(Signed));
     /// The lesser, read as unsigned.
-    MINU = "index.minu": symmetric(|a, b| a.min(b, Unsigned));
+    MINU = "index.minu": symmetric(|a, b| a.min(b, Unsigned)).with(Bits::Min(Unsigned));
     /// Shifts left. An amount of the width or more gives poison.
-    SHL = "index.shl": shift(Int::shift_left);
+    SHL = "index.shl": shift(Int::shift_left).with(Bits::ShiftLeft);
     /// Shifts right, filling with the sign. An amount of the width or more gives poison.
-    SHRS = "index.shrs": shift(|value, amount| value.shift_right(amount, Signed));
+    SHRS = "index.shrs": shift(|value, amount| value.shift_right(amount, Signed)).with(Bits::ShiftRight(Signed));
     /// Shifts right, filling with zeros. An amount of the width or more gives poison.
-    SHRU = "index.shru": shift(|value, amount| value.shift_right(amount, Unsigned));
+    SHRU = "index.shru": shift(|value, amount| value.shift_right(amount, Unsigned)).with(Bits::ShiftRight(Unsigned));
     /// Bitwise and.
-    AND = "index.and": symmetric(Int::and);
+    AND = "index.and": symmetric(Int::and).with(Bits::And);
     /// Bitwise or.
-    OR = "index.or": symmetric(Int::or);
+    OR = "index.or": symmetric(Int::or).with(Bits::Or);
     /// Bitwise exclusive or.
-    XOR = "index.xor": symmetric(Int::xor);
+    XOR = "index.xor": symmetric(Int::xor).with(Bits::Xor);
     /// Converts between an integer and `index`, extending with the sign.
-    CASTS = "index.casts": cast(Signed);
+    CASTS = "index.casts": cast(Signed).with(Bits::Resize(Signed));
     /// Converts between an integer and `index`, extending with zeros.
-    CASTU = "index.castu": cast(Unsigned);
+    CASTU = "index.castu": cast(Unsigned).with(Bits::Resize(Unsigned));
     /// Compares two indices.
     CMP = "index.cmp": signature("(lhs: index, rhs: index) {pred: #index.cmp_predicate} -> (result: i1)")
         .format("`` $pred `(` $lhs `,` $rhs `)` attr-dict")
         .traits(Traits::PURE)
-        .evaluate(|inputs| on_every_target(inputs, &compare));
+        .evaluate(|inputs| on_every_target(inputs, &compare)).with(Bits::Compare);
     /// The number of bits in `index`.
     SIZEOF = "index.sizeof": signature("-> (result: index)")
         .format("attr-dict")

@@ -49,27 +49,27 @@ spirula::ops! {
         signature("(memref: T) {alignment: i32} -> (result: T) where T: ranked_memref")
         .format("$memref `,` $alignment attr-dict `:` type($memref)")
         .result_names(|_, _, _, name| name.push_str("assume_align"))
-        .traits(Traits::PURE).verify(verify::assume_alignment);
+        .traits(Traits::PURE).view_of("memref").verify(verify::assume_alignment);
     /// Combines a value into an element atomically, and gives the element's old value.
     ATOMIC_RMW = "memref.atomic_rmw":
         signature("(value: element(T), memref: T, indices: index*) {kind: i64} -> (result: element(T)) where T: ranked_memref")
         .format("$kind $value `,` $memref `[` $indices `]` attr-dict `:` `(` type($value) `,` type($memref) `)` `->` type($result)")
-        .keywords("kind", Type::I64, &ATOMIC_KINDS).traits(Traits::READS | Traits::WRITES).verify(verify::atomic);
+        .keywords("kind", Type::I64, &ATOMIC_KINDS).reads("memref").writes("memref").verify(verify::atomic);
     /// The same buffer, with more or less of its shape and layout known.
     CAST = "memref.cast": signature("(source: memref) -> (dest: memref)")
         .format("$source attr-dict `:` type($source) `to` type($dest)").result_names(mnemonic)
-        .traits(Traits::PURE).verify(views::cast);
+        .traits(Traits::PURE).view_of("source").verify(views::cast);
     /// A view in which groups of dimensions are one each.
     COLLAPSE_SHAPE = "memref.collapse_shape": signature("(src: strided) {reassociation: array} -> (result: strided)")
         .format("$src $reassociation attr-dict `:` type($src) `into` type($result)").result_names(mnemonic)
-        .traits(Traits::PURE).verify(views::collapse);
+        .traits(Traits::PURE).view_of("src").verify(views::collapse);
     /// Copies the elements of one buffer to another.
     COPY = "memref.copy": signature("(source: memref, target: memref)")
         .format("$source `,` $target attr-dict `:` type($source) `to` type($target)")
-        .traits(Traits::READS | Traits::WRITES).verify(verify::copy);
+        .reads("source").writes("target").verify(verify::copy);
     /// Frees a buffer.
     DEALLOC = "memref.dealloc": signature("(memref: memref)").format("$memref attr-dict `:` type($memref)")
-        .traits(Traits::FREES);
+        .frees("memref");
     /// The size of a dimension.
     DIM = "memref.dim": signature("(source: memref, index: index) -> (result: index)")
         .format("attr-dict $source `,` $index `:` type($source)").result_names(mnemonic)
@@ -79,10 +79,10 @@ spirula::ops! {
         signature("(src: strided, output_shape: index*) {reassociation: array, static_output_shape: i64_array} -> (result: strided)")
         .format("$src $reassociation `output_shape` custom<DynamicIndexList>($output_shape, $static_output_shape) attr-dict
                  `:` type($src) `into` type($result)")
-        .result_names(mnemonic).traits(Traits::PURE).verify(views::expand);
+        .result_names(mnemonic).traits(Traits::PURE).view_of("src").verify(views::expand);
     /// The buffer of a global.
     GET_GLOBAL = "memref.get_global": signature("{name: flat_symbol} -> (result: ranked_memref)")
-        .format("$name `:` type($result) attr-dict").traits(Traits::PURE)
+        .format("$name `:` type($result) attr-dict").traits(Traits::PURE).address_of("name")
         .verify(|view, op| view.unless_symbols_are_hidden(op, global::verify_use(view, op)));
     /// Declares or defines a buffer that lives as long as the program.
     GLOBAL = "memref.global":
@@ -93,7 +93,7 @@ spirula::ops! {
         signature(r#"(memref: T, indices: index*) {nontemporal: bool = "false"?, alignment: alignment?} -> (result: element(T))
                      where T: ranked_memref"#)
         .format("$memref `[` $indices `]` attr-dict `:` type($memref)")
-        .traits(Traits::READS).verify(|view, op| verify::indices(view, op, 0)).with(slots::user());
+        .reads("memref").verify(|view, op| verify::indices(view, op, 0)).with(slots::user());
     /// A view of a buffer's memory with any offset, sizes and strides.
     REINTERPRET_CAST = "memref.reinterpret_cast":
         signature("(source: memref, offsets: index*, sizes: index*, strides: index*)
@@ -102,20 +102,20 @@ spirula::ops! {
                  `,` `sizes` `` `:` custom<DynamicIndexList>($sizes, $static_sizes)
                  `,` `strides` `` `:` custom<DynamicIndexList>($strides, $static_strides)
                  attr-dict `:` type($source) `to` type($result)")
-        .result_names(mnemonic).traits(Traits::PURE).verify(views::reinterpret_cast);
+        .result_names(mnemonic).traits(Traits::PURE).view_of("source").verify(views::reinterpret_cast);
     /// Writes an element.
     STORE = "memref.store":
         signature(r#"(value: element(T), memref: T, indices: index*) {nontemporal: bool = "false"?, alignment: alignment?}
                      where T: ranked_memref"#)
         .format("$value `,` $memref `[` $indices `]` attr-dict `:` type($memref)")
-        .traits(Traits::WRITES).verify(|view, op| verify::indices(view, op, 1)).with(slots::user());
+        .writes("memref").verify(|view, op| verify::indices(view, op, 1)).with(slots::user());
     /// A view of part of a buffer, which may drop dimensions of size one.
     SUBVIEW = "memref.subview":
         signature("(source: strided, offsets: index*, sizes: index*, strides: index*)
                    {static_offsets: i64_array, static_sizes: i64_array, static_strides: i64_array} -> (result: strided)")
         .format("$source `` custom<DynamicIndexList>($offsets, $static_offsets) custom<DynamicIndexList>($sizes, $static_sizes)
                  custom<DynamicIndexList>($strides, $static_strides) attr-dict `:` type($source) `to` type($result)")
-        .result_names(mnemonic).traits(Traits::PURE).verify(views::subview);
+        .result_names(mnemonic).traits(Traits::PURE).view_of("source").verify(views::subview);
 }
 
 /// The dialect, for [`Context::new`](spirula::Context::new).

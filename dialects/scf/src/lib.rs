@@ -7,8 +7,8 @@ mod print;
 mod verify;
 
 pub use control::{bound_sign, case_values, may_wrap};
-use spirula::interfaces::Transfer;
-use spirula::{Dialect, Traits};
+use spirula::interfaces::{Induction, Transfer};
+use spirula::{Body, Dialect, OpId, Traits};
 
 const NESTS: Traits = Traits::RECURSIVE_EFFECTS.union(Traits::SINGLE_BLOCK);
 const ENDS: Traits = Traits::TERMINATOR.union(Traits::YIELDS);
@@ -27,7 +27,7 @@ spirula::ops! {
         .verify(verify::for_loop)
         .execute(control::run_for)
         .region_branch(control::for_transfers)
-        .traits(Traits::LOOP);
+        .counted_loop(inductions);
     /// Runs one of two regions. The second may be empty if there are no results.
     IF = "scf.if": signature("(condition: i1) -> (results: any*) regions(thenRegion, elseRegion)")
         .traits(NESTS | Traits::SPECULATABLE)
@@ -65,7 +65,7 @@ spirula::ops! {
         .implicit_terminator(REDUCE)
         .verify(verify::parallel)
         .execute(control::run_parallel)
-        .traits(Traits::LOOP);
+        .counted_loop(inductions);
     /// Ends a region, and gives values to the op around it.
     YIELD = "scf.yield": signature("(results: any*)")
         .traits(ENDS | Traits::PURE)
@@ -92,4 +92,19 @@ spirula::ops! {
 /// The dialect, for [`Context::new`](spirula::Context::new).
 pub fn dialect() -> Dialect {
     Dialect::new("scf").lazy().ops(definitions()).partial()
+}
+
+/// The induction variables of an `scf.for` or an `scf.parallel`.
+fn inductions(body: &Body, op: OpId) -> Vec<Induction> {
+    let variables = control::region_args(body, body.named_region(op, "region"));
+    let [lower, upper, step] = ["lowerBound", "upperBound", "step"].map(|name| body.operand_group(op, name));
+    let sign = bound_sign(body, op);
+    let induction = |dim: usize| Induction {
+        variable: variables[dim],
+        lower: lower[dim],
+        upper: upper[dim],
+        step: step[dim],
+        sign,
+    };
+    (0..step.len()).map(induction).collect()
 }

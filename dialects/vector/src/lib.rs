@@ -73,7 +73,7 @@ spirula::ops! {
     LOAD = "vector.load":
         signature(r#"(base: ranked_memref, indices: index*) {nontemporal: bool = "false"?, alignment: alignment?}
                      -> (result: vector)"#)
-        .format("$base `[` $indices `]` attr-dict `:` type($base) `,` type($result)").traits(Traits::READS)
+        .format("$base `[` $indices `]` attr-dict `:` type($base) `,` type($result)").reads("base")
         .verify(|view, op| memory::verify(view, op, view.operand(op, 0), view.result(op, 0)));
     /// Combines all the lanes of a vector, and `acc` if it is given.
     REDUCTION = "vector.reduction":
@@ -93,7 +93,7 @@ spirula::ops! {
         signature(r#"(valueToStore: vector, base: ranked_memref, indices: index*)
                      {nontemporal: bool = "false"?, alignment: alignment?}"#)
         .format("$valueToStore `,` $base `[` $indices `]` attr-dict `:` type($base) `,` type($valueToStore)")
-        .traits(Traits::WRITES).verify(|view, op| memory::verify(view, op, view.operand(op, 1), view.operand(op, 0)));
+        .writes("base").verify(|view, op| memory::verify(view, op, view.operand(op, 1), view.operand(op, 0)));
     /// The lanes of a vector, in row-major order.
     TO_ELEMENTS = "vector.to_elements": signature("(source: T) -> (elements: element(T)*) where T: vector")
         .syntax(syntax::parse_to_elements, syntax::print_to_elements).traits(Traits::PURE)
@@ -102,12 +102,12 @@ spirula::ops! {
     TRANSFER_READ = "vector.transfer_read":
         signature("(base: memref | tensor, indices: index*, padding: any, mask: vector?)
                    {permutation_map: affine_map, in_bounds: array} -> (vector: vector)")
-        .syntax(transfer::parse, transfer::print).traits(Traits::READS).effects(transfer::effects).verify(transfer::verify);
+        .syntax(transfer::parse, transfer::print).reads("base").effects(transfer::effects).verify(transfer::verify);
     /// Writes a box of a buffer, or gives a tensor with that box replaced.
     TRANSFER_WRITE = "vector.transfer_write":
         signature("(valueToStore: vector, base: T, indices: index*, mask: vector?)
                    {permutation_map: affine_map, in_bounds: array} -> (result: T?) where T: memref | tensor")
-        .syntax(transfer::parse, transfer::print).traits(Traits::WRITES).effects(transfer::effects).verify(transfer::verify);
+        .syntax(transfer::parse, transfer::print).writes("base").effects(transfer::effects).verify(transfer::verify);
 }
 
 /// The dialect, for [`Context::new`](spirula::Context::new).

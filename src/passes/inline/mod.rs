@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use self::survey::{Surroundings, Survey, home_for_slots};
-use super::symbol_dce::References;
 use crate::interfaces::{CallSite, Callable, Inlining, callee_of, discardable};
+use crate::ir::References;
 use crate::{BlockId, Body, Loc, LocKind, Mapping, Name, NewOp, OpId, Point, Rewriter, Traits, Value, View};
 
 /// The most ops that a function may have to be copied just because it asks to be.
