@@ -1,5 +1,8 @@
 //! The arithmetic of explicit layout: sizes, alignments and offsets, after the Vulkan specification's "Offset and
-//! Stride Assignment". What the input gives is kept, and checked only for overlap and scalar alignment.
+//! Stride Assignment".
+//!
+//! Offsets and strides that the input gives are never changed. They are checked for overlap and scalar alignment, and a
+//! *strict* ruler also checks them against the rules that it lays out by.
 
 use std::fmt::{self, Display};
 use std::str::FromStr;
@@ -129,20 +132,12 @@ impl Extent {
         Self { size, end, align: packing.aggregate(self.align), ..self }
     }
 
-    /// The stride of an array of these, or the fault of the one that is given.
-    fn stride(self, packing: LayoutRules, given: Option<u32>, what: &str) -> Result<u32, Fault> {
-        let Some(stride) = given else {
-            return narrow(self.size.max(1).next_multiple_of(packing.aggregate(self.align)));
-        };
-        match u64::from(stride) {
-            given if given < self.end => {
-                Err(Fault::new(format_args!("has {what} {given}, so its parts of {} bytes overlap", self.end)))
-            }
-            given if given % self.scalar_align != 0 => {
-                Err(Fault::new(format_args!("has {what} {given}, which is no multiple of {}", self.scalar_align)))
-            }
-            _ => Ok(stride),
+    /// The same with the padding after it, in which the rules of `packing` allow no other member.
+    fn padded(self, packing: LayoutRules) -> Self {
+        if packing == LayoutRules::Scalar {
+            return self;
         }
+        Self { end: self.end.checked_next_multiple_of(self.align).unwrap_or(u64::MAX), ..self }
     }
 }
 
@@ -174,11 +169,54 @@ pub(crate) struct Ruler {
     /// The default value of each specialization constant.
     defaults: FxHashMap<Name, u64>,
     extents: FxHashMap<(Type, Style), Extent>,
+    is_strict: bool,
 }
 
 impl Ruler {
     pub(crate) fn new(cx: &Context, defaults: FxHashMap<Name, u64>) -> Self {
-        Self { cx: cx.clone(), defaults, extents: FxHashMap::default() }
+        Self { cx: cx.clone(), defaults, extents: FxHashMap::default(), is_strict: false }
+    }
+
+    /// Chooses whether given offsets and strides must keep to the rules that the rest is laid out by.
+    pub(crate) fn strict(self, is_strict: bool) -> Self {
+        Self { is_strict, ..self }
+    }
+
+    /// Checks the stride of a pointer, or of an array that a pointer leads to, if the ruler is strict.
+    pub(crate) fn check_stride(&mut self, element: Type, style: Style, stride: u32) -> Result<(), Fault> {
+        // How a matrix is stored is stated on a member around it, and so is checked there.
+        let is_matrix = MatrixType::of(&self.cx, innermost(&self.cx, element)).is_some();
+        if !self.is_strict || is_matrix {
+            return Ok(());
+        }
+        let extent = self.extent(element, style, 0)?;
+        self.check_alignment("ArrayStride", stride.into(), extent, style.packing.aggregate(extent.align), style)
+    }
+
+    /// Checks an offset or stride that is given for parts of this extent. The rules align it to `align`.
+    fn check_alignment(&self, what: &str, given: u64, extent: Extent, align: u64, style: Style) -> Result<(), Fault> {
+        if !given.is_multiple_of(extent.scalar_align) {
+            return Err(Fault::new(format_args!(
+                "has {what} {given}, which is no multiple of {}",
+                extent.scalar_align
+            )));
+        }
+        if self.is_strict && !given.is_multiple_of(align) {
+            let rules = style.packing.name();
+            return Err(Fault::new(format_args!("has {what} {given}, but {rules} needs a multiple of {align}")));
+        }
+        Ok(())
+    }
+
+    /// The stride of a run of parts of this extent: the one that is given, once it is checked, or else the rules' own.
+    fn stride(&self, what: &str, given: Option<u32>, extent: Extent, style: Style) -> Result<u32, Fault> {
+        let align = style.packing.aggregate(extent.align);
+        let Some(given) = given else { return narrow(extent.size.max(1).next_multiple_of(align)) };
+        if u64::from(given) < extent.end {
+            return Err(Fault::new(format_args!("has {what} {given}, so its parts of {} bytes overlap", extent.end)));
+        }
+        self.check_alignment(what, given.into(), extent, align, style)?;
+        Ok(given)
     }
 
     /// The stride that an array of `element` gets.
@@ -203,7 +241,7 @@ impl Ruler {
         match extent.length {
             Length::Runtime => Err(Fault::new("is an array whose elements hold a runtime array")),
             Length::Computed if given.is_none() => Err(needs_frozen_length()),
-            _ => extent.stride(style.packing, given, "ArrayStride"),
+            _ => self.stride("ArrayStride", given, extent, style),
         }
     }
 
@@ -221,7 +259,7 @@ impl Ruler {
             self.array_extent(ty, element, style, depth)?
         } else if let Some(matrix) = MatrixType::of(cx, ty) {
             let (vector, count) = self.matrix_vectors(matrix, style)?;
-            let stride = vector.stride(style.packing, style.matrix_stride, "MatrixStride")?;
+            let stride = self.stride("MatrixStride", style.matrix_stride, vector, style)?;
             vector.repeated(style.packing, count.into(), stride.into())
         } else if let (Some(count), Some(element)) = (types::element_count(cx, ty), types::element(cx, ty, 0)) {
             self.vector_extent(element, count as u64, style.packing)?
@@ -279,74 +317,94 @@ impl Ruler {
             return Ok(Style { row_major: row_major && StructType::of(cx, inner).is_some(), ..style });
         };
         let given = Decoration::MatrixStride.word_in(cx, member.decorations);
-        let stride = self.matrix_vectors(matrix, style)?.0.stride(style.packing, given, "MatrixStride")?;
+        let (vector, _) = self.matrix_vectors(matrix, style)?;
+        let stride = self.stride("MatrixStride", given, vector, style)?;
         Ok(Style { matrix_stride: Some(stride), ..style })
     }
 
     fn place_at(&mut self, structure: StructType, outer: Style, depth: u32) -> Result<(Vec<Placement>, Extent), Fault> {
-        let (cx, count) = (&self.cx.clone(), structure.members().len());
+        let cx = &self.cx.clone();
+        let count = structure.members().len();
         let mut whole = Extent { align: outer.packing.aggregate(1), scalar_align: 1, ..Extent::scalar(0) };
-        let (mut placements, mut spans) = (Vec::with_capacity(count), Vec::with_capacity(count));
-        let (mut next, mut previous) = (0_u64, Length::Fixed);
+        let mut placements = Vec::with_capacity(count);
+        let mut spans = Vec::with_capacity(count);
+        // Where the previous member ends, unless that is known only after specialization.
+        let mut next = Some(0);
         for (index, member) in structure.members().enumerate() {
-            let mut place = || {
-                let style = self.member_style(member, outer)?;
-                let extent = self.extent(member.ty, style, depth + 1)?;
-                if extent.length == Length::Runtime
-                    && (index + 1 < count || RuntimeArrayType::of(cx, member.ty).is_none())
-                {
-                    return Err(Fault::new("holds a runtime array, which only the last member of a block may be"));
-                }
-                let offset = match member.offset(cx).map(u64::from) {
-                    Some(given) if given % extent.scalar_align != 0 => {
-                        return Err(Fault::new(format_args!(
-                            "has Offset {given}, which is no multiple of {}",
-                            extent.scalar_align
-                        )));
-                    }
-                    Some(given) => given,
-                    None if previous == Length::Computed => return Err(needs_frozen_length()),
-                    None => next.next_multiple_of(extent.align),
-                };
-                narrow(offset + extent.size)?;
-                Ok((Placement { offset: offset as u32, style }, extent))
-            };
-            let (placement, extent) = place().map_err(|fault| fault.within(cx, index, member))?;
-            let offset = u64::from(placement.offset);
-            (next, previous) = (offset + extent.size, extent.length);
+            let placed = self.place_member(member, next, index + 1 == count, outer, depth);
+            let (placement, extent) = placed.map_err(|fault| fault.within(cx, index, member))?;
+            let start = u64::from(placement.offset);
+            next = (extent.length != Length::Computed).then_some(start + extent.size);
             whole = Extent {
-                size: whole.size.max(next),
-                end: whole.end.max(offset + extent.end),
+                size: whole.size.max(start + extent.size),
+                end: whole.end.max(start + extent.end),
                 align: whole.align.max(extent.align),
                 scalar_align: whole.scalar_align.max(extent.scalar_align),
                 length: if extent.length == Length::Fixed { whole.length } else { extent.length },
             };
-            spans.push((
-                offset,
-                if extent.length == Length::Runtime { u64::MAX } else { offset + extent.end },
-                index,
-                member,
-            ));
+            let end = if extent.length == Length::Runtime { u64::MAX } else { start + extent.end };
+            // A vector is the only part that may be followed closely though it is aligned to more than its size.
+            let is_padded = self.is_strict && member.ty.shape(cx).is_none();
+            let padded_end = if is_padded { end.max(start + extent.padded(outer.packing).end) } else { end };
+            spans.push(Span { start, end, padded_end, index, member });
             placements.push(placement);
         }
-        check_overlap(cx, spans)?;
+        check_overlap(cx, spans, outer.packing)?;
         if outer.packing != LayoutRules::Scalar {
             whole.size = whole.size.next_multiple_of(whole.align);
         }
         Ok((placements, whole))
     }
+
+    /// Places one member: where the input says, or else at the first aligned offset from `next` on.
+    fn place_member(
+        &mut self,
+        member: Member,
+        next: Option<u64>,
+        is_last: bool,
+        outer: Style,
+        depth: u32,
+    ) -> Result<(Placement, Extent), Fault> {
+        let style = self.member_style(member, outer)?;
+        let extent = self.extent(member.ty, style, depth + 1)?;
+        let may_be_unsized = is_last && RuntimeArrayType::of(&self.cx, member.ty).is_some();
+        if extent.length == Length::Runtime && !may_be_unsized {
+            return Err(Fault::new("holds a runtime array, which only the last member of a block may be"));
+        }
+        let offset = match member.offset(&self.cx).map(u64::from) {
+            Some(given) => {
+                self.check_alignment("Offset", given, extent, extent.align, style)?;
+                given
+            }
+            None => next.ok_or_else(needs_frozen_length)?.next_multiple_of(extent.align),
+        };
+        narrow(offset + extent.size)?;
+        Ok((Placement { offset: offset as u32, style }, extent))
+    }
 }
 
-/// Each span is a member's start and end, its index, and the member.
-fn check_overlap(cx: &Context, mut spans: Vec<(u64, u64, usize, Member)>) -> Result<(), Fault> {
-    spans.sort_unstable_by_key(|&(start, end, index, _)| (start, end, index));
-    match spans.array_windows().find(|[first, second]| second.0 < first.1) {
-        Some(&[(start, _, first, earlier), (offset, _, second, later)]) => {
-            let why = format!("at offset {offset} overlaps member {} at offset {start}", label(cx, first, earlier));
-            Err(Fault::new(why).within(cx, second, later))
-        }
-        None => Ok(()),
-    }
+/// The bytes that a member takes.
+struct Span {
+    start: u64,
+    end: u64,
+    /// Where the next member may start.
+    padded_end: u64,
+    index: usize,
+    member: Member,
+}
+
+fn check_overlap(cx: &Context, mut spans: Vec<Span>, packing: LayoutRules) -> Result<(), Fault> {
+    spans.sort_unstable_by_key(|span| (span.start, span.end, span.index));
+    let Some([earlier, later]) = spans.array_windows().find(|[earlier, later]| later.start < earlier.padded_end) else {
+        return Ok(());
+    };
+    let other = label(cx, earlier.index, earlier.member);
+    let why = if later.start < earlier.end {
+        format!("at offset {} overlaps member {other} at offset {}", later.start, earlier.start)
+    } else {
+        format!("at offset {} lies in the padding that {} puts after member {other}", later.start, packing.name())
+    };
+    Err(Fault::new(why).within(cx, later.index, later.member))
 }
 
 fn needs_frozen_length() -> Fault {

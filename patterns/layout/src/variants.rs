@@ -72,7 +72,8 @@ pub(crate) fn ruler_for(module: &Body) -> Ruler {
 
 impl Variants {
     pub(crate) fn new(module: &Body, packing: Option<LayoutRules>, strips_locals: bool) -> Self {
-        let state = Mutex::new(State { ruler: ruler_for(module), known: FxHashMap::default() });
+        let ruler = ruler_for(module).strict(packing.is_some());
+        let state = Mutex::new(State { ruler, known: FxHashMap::default() });
         Self { cx: module.cx().clone(), packing, strips_locals, state }
     }
 
@@ -185,6 +186,9 @@ impl Attempt<'_> {
             self.variant(ty, Mode::Laid { style: Style::new(packing), block: true }, depth)?
         } else if let Some(pointer) = PointerType::of(cx, ty) {
             let mode = self.variants.mode(pointer.storage_class(), pointer.pointee(), false);
+            if let (Mode::Laid { style, .. }, Some(stride)) = (mode, types::stride(cx, ty)) {
+                self.state.ruler.check_stride(pointer.pointee(), style, stride)?;
+            }
             types::with_element(cx, ty, self.variant(pointer.pointee(), mode, depth + 1)?)
         } else if let Some((inputs, results)) = ty.as_function(cx) {
             let mut each = |list: &[Type]| Result::from_iter(list.iter().map(|&ty| self.variant(ty, mode, depth + 1)));
@@ -222,12 +226,16 @@ impl Attempt<'_> {
     }
 
     fn array(&mut self, array: Type, element: Type, mode: Mode, depth: u32) -> Result<Type, Fault> {
-        let (cx, given) = (&self.variants.cx, types::stride(&self.variants.cx, array));
+        let cx = &self.variants.cx;
+        let given = types::stride(cx, array);
         let (stride, inner) = match mode {
             Mode::Keep => (given, mode),
             Mode::Strip | Mode::Descriptors(_) => (None, mode),
             Mode::Laid { style, .. } => {
-                let stride = given.map_or_else(|| self.state.ruler.array_stride(element, style), Ok)?;
+                let stride = match given {
+                    Some(given) => self.state.ruler.check_stride(element, style, given).map(|()| given)?,
+                    None => self.state.ruler.array_stride(element, style)?,
+                };
                 (Some(stride), Mode::Laid { style, block: false })
             }
         };

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use rustc_hash::FxHashSet;
 use spirula::{Attr, Body, Context, Error, Name, NewOp, OpId, OpKind, Point, Result, Rewriter, Type, View};
-use spirula_spirv::{ExecutionModel, PointerType, StorageClass, attrs, keys, ops};
+use spirula_spirv::{ExecutionModel, FunctionParameterAttribute, PointerType, StorageClass, attrs, keys, ops};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Kernel {
@@ -88,11 +88,16 @@ pub(crate) fn stated_alignment(cx: &Context, dictionary: Attr) -> Option<u64> {
     attrs::as_word(cx, stated).filter(|alignment| alignment.is_power_of_two()).map(u64::from)
 }
 
+/// Whether a parameter's dictionary has this `FuncParamAttr`.
+pub(crate) fn has_attribute(cx: &Context, parameter: Attr, attribute: FunctionParameterAttribute) -> bool {
+    let Some(given) = parameter.get(cx, "spirv.func_param_attr") else { return false };
+    let wanted = attribute.attr(cx);
+    given == wanted || given.as_array(cx).is_some_and(|all| all.contains(&wanted))
+}
+
 /// Whether a parameter points to a struct that is passed by value.
 pub(crate) fn is_by_value(cx: &Context, parameter: Attr) -> bool {
-    let by_value = spirula_spirv::FunctionParameterAttribute::ByVal.attr(cx);
-    let given = parameter.get(cx, "spirv.func_param_attr");
-    given.is_some_and(|given| given == by_value || given.as_array(cx).is_some_and(|all| all.contains(&by_value)))
+    has_attribute(cx, parameter, FunctionParameterAttribute::ByVal)
 }
 
 /// Gives a function the type of its entry block's arguments, and no results.

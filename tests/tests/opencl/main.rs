@@ -7,3 +7,4 @@ mod math;
 mod pointers;
 mod programs;
 mod refusals;
+mod sharing;

@@ -60,6 +60,11 @@ fn pointers_in_memory() {
         "View all[3] = {{a, 1}, {b, 2}, {b + 7, 3}}, v = shifted(all[i % 3], i); advance(&v.data); result = *v.data;",
         |i| [0, 100, 107][i as usize % 3] + i * (i % 3 + 1) + 1,
     );
+    let context = "typedef struct { int count; global int *data; int table[100]; global int *other; } Context;
+        __attribute__((noinline)) int look_up(Context c, int at) { c.table[0] = 5; return c.data[c.table[at]] + *c.other + c.count; }";
+    let filled = "Context context = {1000, b, {0}, a + 1}; for (int k = 0; k < 8; k++) context.table[k] = a[k] * 2;
+        result = look_up(context, i) + context.table[i];";
+    check(context, filled, |i| 1101 + if i == 0 { 5 } else { i * 4 });
     let linked = "typedef struct Link { struct Link *next; int value; } Link;";
     let walk = "Link links[8], *head = 0;
         for (int k = 0; k <= i; k++) { links[k] = (Link){head, b[k]}; head = links + k; }
@@ -89,7 +94,10 @@ fn comparisons_and_differences() {
         "global char *p = (global char *)b + a[i] * 3; result = *(global int *)((size_t)(p + 3) & ~(size_t)3) + ((size_t)p & 3) * 1000;",
         |i| 100 + (i * 3 + 3) / 4 + i * 3 % 4 * 1000,
     );
-    check("", "result = (a == b) + 2 * (a + i == a + 3) + 4 * (tile != 0);", |i| 4 + 2 * i32::from(i == 3));
+    check("", "result = 2 * (a + i == a + 3) + 4 * (tile != 0) + 8 * (a != 0);", |i| 12 + 2 * i32::from(i == 3));
+    let ranges = "global int *p = a, *end = a + 2; if (a[i] & 1) { p = b + 1; end = b + 4; a[9] = 0; }
+        for (global int *first = p; p != end; p++) result += *p * (p - first);";
+    check("", ranges, |i| if i % 2 == 1 { 102 + 103 * 2 } else { 1 });
 }
 
 #[test]

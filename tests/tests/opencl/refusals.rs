@@ -19,6 +19,21 @@ fn each_is_refused_with_its_reason() {
         ("", "*(global int *global *)out = other;", "writes a pointer to a buffer"),
         ("", "*out = (size_t)other;", "uses an address as a number"),
         ("", "*out = (size_t)other / 1000;", "uses an address as a number"),
+        ("", "out[1] = out == other;", "cannot tell whether they overlap"),
+        ("", "out[1] = out + *out < other;", "cannot tell whether they overlap"),
+        ("", "union { global int *p; uint n; } u; u.p = other; *out = u.n;", "as a number"),
+        ("", "union { global int *p; float f; } u; u.p = other; *out = u.f > 0;", "as a number"),
+        ("", "global int *all[2] = {out, other}; *out = ((uchar *)all)[*out];", "bytes of a stored pointer"),
+        (
+            "typedef struct { int n; global int *p; } Pair;",
+            "Pair pair = {1, other}; uchar bytes[8]; __builtin_memcpy(bytes, &pair, 8); *out = bytes[*out];",
+            "as a number",
+        ),
+        (
+            "typedef struct { int rest[9]; global int *p; } Node;",
+            "Node n = {{0}, other}; n.rest[out[0]] = 1; *(global Node *)out = n;",
+            "pointer",
+        ),
         ("", "*out = other - out;", "uses an address as a number"),
         (
             "",

@@ -4,6 +4,7 @@
 //! the logical addressing model, are left to `--opencl-lower-pointers`. `docs/opencl.md` gives the ABI.
 
 mod launch;
+mod sharing;
 mod values;
 
 use spirula::{Attr, Body, Name, NewOp, Result, Rewriter, Type, Value};
@@ -14,13 +15,14 @@ use spirula_spirv::{
 
 use crate::Options;
 use crate::build::{address_of, at_entry, bitcast, pointee};
-use crate::images::is_sampler;
+use crate::images::{is_sampler, load_at_each_use};
 use crate::module::{
     Kernel, bound, declare, global_variable, is_by_value, ops_of, parameter_attrs, retype_kernel, stated_alignment,
 };
 use crate::reflection::{Fact, Reflection};
 use crate::sizes::Sizes;
 use launch::Launch;
+use sharing::Sharing;
 
 pub(crate) fn lower(module: &mut Rewriter, op: spirula::OpId, options: &Options) -> Result<()> {
     let cx = module.cx();
@@ -145,7 +147,9 @@ impl Lowering<'_> {
         let cx = module.cx();
         let identity = [cx.symbol_attr(kernel.symbol), cx.string_attr(cx.str(kernel.name))];
         let declaration = self.reflection.add(module, Fact::Kernel, &identity, &[arguments.len() as u32], None);
-        let (mut bindings, mut locals) = (0, 0);
+        let sharing = Sharing::new(module, kernel, arguments);
+        let mut bindings = 0;
+        let mut locals = 0;
         for argument in arguments {
             let (content, class, fact, place) = match argument.kind {
                 Kind::Buffer => (
@@ -169,6 +173,9 @@ impl Lowering<'_> {
             } else {
                 variable = bound(cx, variable, place);
                 bindings += 1;
+            }
+            for decoration in sharing.decorations(module, kernel, argument) {
+                variable = variable.attr(decoration.key(), Attr::UNIT);
             }
             self.describe(module, fact, declaration, argument, &place);
             replace_by_global(module, kernel, argument, variable, pointer);
@@ -200,10 +207,11 @@ fn replace_by_global(module: &mut Rewriter, kernel: &Kernel, argument: &Argument
     module.enter(kernel.function, |rw| {
         at_entry(rw);
         let address = address_of(rw, global, pointer);
-        let value = match argument.kind {
-            Kind::Handle(_) => rw.emit(ops::LOAD, &[address], argument.ty),
-            _ => bitcast(rw, address, argument.ty),
-        };
-        rw.replace_uses(argument.value, value);
+        if matches!(argument.kind, Kind::Handle(_)) {
+            load_at_each_use(rw, argument.value, address);
+        } else {
+            let pointer = bitcast(rw, address, argument.ty);
+            rw.replace_uses(argument.value, pointer);
+        }
     });
 }

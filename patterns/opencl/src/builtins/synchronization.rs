@@ -48,7 +48,7 @@ fn given_semantics(rw: &Rewriter, op: OpId, key: &str) -> Option<S> {
     Some(
         S::of(rw.cx(), attr)
             .or(null.map(|bits| S(bits as u32)))
-            .unwrap_or(ORDERS | S::UniformMemory | S::WorkgroupMemory),
+            .unwrap_or(ORDERS | S::UniformMemory | S::WorkgroupMemory | S::ImageMemory),
     )
 }
 
@@ -63,7 +63,8 @@ fn drop_varying_operands(rw: &mut Rewriter, op: OpId) {
 }
 
 fn lower_barrier(rw: &mut Rewriter, op: OpId) {
-    let (cx, given) = (rw.cx(), given_semantics(rw, op, "memory_semantics").unwrap_or(S::Relaxed));
+    let cx = rw.cx();
+    let given = given_semantics(rw, op, "memory_semantics").unwrap_or(S::Relaxed);
     let global = if given.contains(S::CrossWorkgroupMemory) { S::UniformMemory } else { S::Relaxed };
     let memory = S(given.0 & (S::UniformMemory | S::WorkgroupMemory | S::ImageMemory).0) | global;
     if memory == S::Relaxed && rw.kind(op) == ops::MEMORY_BARRIER {

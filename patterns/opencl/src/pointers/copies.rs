@@ -1,9 +1,9 @@
 //! Breaks copies, fills and accesses of aggregates into loads and stores of scalars and of vectors that Vulkan has.
 
 use rustc_hash::FxHashSet;
-use spirula::{Body, NewOp, OpId, Point, Result, Rewriter, Type, Value};
+use spirula::{Body, NewOp, OpId, Point, Result, Rewriter, Type, Value, View};
 use spirula_legalize::repack;
-use spirula_spirv::{StorageClass, keys, ops, types};
+use spirula_spirv::{Decoration, StorageClass, keys, ops, types};
 
 use super::offsets::Sum;
 use super::{is_cast, is_chain, memory_access};
@@ -12,7 +12,7 @@ use crate::build::{
     offset_by, pointee, vector_of,
 };
 use crate::functions::MEMSET;
-use crate::module::{Kernel, ops_of};
+use crate::module::{Kernel, named_by, ops_of};
 use crate::sizes::Sizes;
 
 /// The most pieces of a copy that are spelled out, which lets a private variable become values. More make a loop.
@@ -22,7 +22,8 @@ const MAX_PARTS: usize = 1 << 16;
 /// The base-2 logarithm of the widest piece.
 const WIDEST: u32 = 4;
 
-/// Gives the loads and stores that only move bytes, and so say nothing of what the memory holds.
+/// Gives the ops that copies and fills became. Their loads and stores only move bytes, and so say nothing of what the
+/// memory holds.
 pub(super) fn expand(rw: &mut Rewriter, kernel: &Kernel, sizes: &Sizes) -> Result<FxHashSet<OpId>> {
     for variable in ops_of(rw, ops::VARIABLE) {
         if let &[initial] = rw.operands(variable) {
@@ -153,15 +154,19 @@ fn expand_move(rw: &mut Rewriter, op: OpId, sizes: &Sizes, zeros: &[u32], untype
         }
     };
     let overlaps = !is_fill && may_overlap(rw, [target, source]);
+    let mut direction_test = None;
     if let Some(count) = fixed.map(|length| length / size).filter(|&count| count <= MAX_UNROLLED) {
         let indices: Vec<Value> = (0..count).map(|index| int(rw, Type::I32, index as i64)).collect();
+        let overlaps = overlaps || !is_fill && [target, source].iter().all(|&pointer| is_aliased(rw.view(), pointer));
         indices.chunks(if overlaps { MAX_UNROLLED as usize } else { 1 }).for_each(|run| move_pieces(rw, run));
     } else {
         let count = binary_with(rw, ops::SHIFT_RIGHT_LOGICAL, length, size.trailing_zeros().into());
         let [start, step] = [0, 1].map(|number| int(rw, rw.ty(count), number));
         let backwards = overlaps.then(|| {
             let addresses = [source, target].map(|pointer| rw.emit(ops::CONVERT_PTR_TO_U, &[pointer], sizes.address));
-            (rw.emit(ops::U_LESS_THAN, &addresses, Type::I1), binary(rw, ops::I_SUB, count, step))
+            let is_backwards = rw.emit(ops::U_LESS_THAN, &addresses, Type::I1);
+            direction_test = rw.defining_op(is_backwards);
+            (is_backwards, binary(rw, ops::I_SUB, count, step))
         });
         for_loop(rw, start..count, step, &[], |rw, trip, _| {
             let index = backwards.map_or(trip, |(is_backwards, last)| {
@@ -172,16 +177,29 @@ fn expand_move(rw: &mut Rewriter, op: OpId, sizes: &Sizes, zeros: &[u32], untype
             Vec::new()
         });
     }
+    untyped.extend(direction_test);
     Some(())
+}
+
+/// The op that gives the pointer from which chains and casts lead to this one.
+fn origin(body: &Body, pointer: Value) -> Option<OpId> {
+    let base = |&op: &OpId| {
+        let is_derived = is_chain(body.kind(op)) || is_cast(body, op);
+        if is_derived { body.defining_op(body.operand(op, 0)) } else { None }
+    };
+    std::iter::successors(body.defining_op(pointer), base).last()
+}
+
+/// Whether a pointer is into a buffer argument that may overlap another.
+fn is_aliased(view: View, pointer: Value) -> bool {
+    let variable = origin(&view, pointer).and_then(|op| named_by(view, op, keys::VARIABLE));
+    variable.is_some_and(|(module, variable)| Decoration::Aliased.is_in(view.cx(), module.attrs(variable)))
 }
 
 /// Whether two pointers may point into one variable.
 fn may_overlap(body: &Body, pointers: [Value; 2]) -> bool {
     let variable = |pointer| {
-        let base = |&op: &OpId| {
-            (is_chain(body.kind(op)) || is_cast(body, op)).then(|| body.defining_op(body.operand(op, 0))).flatten()
-        };
-        let first = std::iter::successors(body.defining_op(pointer), base).last()?;
+        let first = origin(body, pointer)?;
         match body.kind(first) {
             ops::VARIABLE => Some((Some(first), None)),
             ops::ADDRESS_OF => Some((None, body.attr(first, keys::VARIABLE))),

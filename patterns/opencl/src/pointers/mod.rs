@@ -4,16 +4,22 @@
 //! another. So arithmetic, casts, comparisons, selects, phis and pointers held in memory need no cases of their own.
 //! An analysis finds the roots that each access may reach, and the access branches on the address if there are several.
 //! Each root becomes an array of one type, and an access of any other type is put together from its elements.
+//!
+//! The addresses are made up, so `numbers`, `punning` and `comparisons` refuse a kernel whose result would show that.
 
 mod access;
+mod comparisons;
 mod copies;
+mod fields;
 mod lengths;
 mod numbers;
 mod offsets;
 mod provenance;
+mod punning;
 mod roots;
 mod storage;
 
+use rustc_hash::FxHashSet;
 use spirula::{Attr, Body, Context, OpId, OpKind, Result, Rewriter, Type, TypeKind, TypeReplacer, Value};
 use spirula_spirv::{
     AddressingModel, Decoration, ExecutionModel, Member, MemoryAccess, StructType, attrs, flatten_regions, grammar,
@@ -55,6 +61,18 @@ pub(crate) fn lower(outer: &mut Rewriter, op: OpId) -> Result<()> {
     Ok(())
 }
 
+/// What the analyses have found out about a kernel.
+struct Analyses<'a> {
+    body: &'a Body,
+    sizes: &'a Sizes<'a>,
+    roots: &'a Roots,
+    offsets: &'a Offsets,
+    provenance: &'a Provenance,
+    accesses: &'a access::Accesses,
+    /// The integers that are addresses.
+    numbers: &'a FxHashSet<Value>,
+}
+
 fn lower_kernel(module: &mut Rewriter, kernel: &Kernel, sizes: &Sizes, globals: &mut Globals) -> Result<()> {
     let (roots, offsets, provenance, accesses) = module.enter(kernel.function, |rw| -> Result<_> {
         flatten_regions(rw);
@@ -65,8 +83,21 @@ fn lower_kernel(module: &mut Rewriter, kernel: &Kernel, sizes: &Sizes, globals: 
         let mut roots = Roots::find(rw.view(), kernel, sizes, globals)?;
         let offsets = Offsets::new(rw, kernel, sizes, &roots)?;
         let provenance = Provenance::new(rw, sizes, &roots, &offsets);
-        numbers::check(rw, kernel, &provenance)?;
+        let numbers = numbers::check(rw, kernel, &provenance)?;
         let accesses = access::find(rw, kernel, sizes, &roots, &provenance, &untyped)?;
+        let known = Analyses {
+            body: rw,
+            sizes,
+            roots: &roots,
+            offsets: &offsets,
+            provenance: &provenance,
+            accesses: &accesses,
+            numbers: &numbers,
+        };
+        punning::check(&known, kernel)?;
+        for root in comparisons::check(&known, kernel, &untyped)? {
+            roots.all[root].is_tested_for_null = true;
+        }
         Lengths { body: rw, sizes, offsets: &offsets, provenance: &provenance }
             .restore(kernel, &mut roots, &accesses)?;
         Ok((roots, offsets, provenance, accesses))
@@ -147,7 +178,7 @@ impl Rewrite<'_> {
         }
         let Some(result) = rw.results(op).next() else { return };
         let value = match rw.kind(op) {
-            _ if let Some(root) = self.roots.at(op) => self.storage.base(root),
+            _ if let Some(root) = self.roots.at(op) => self.storage.pointer(root),
             kind if is_chain(kind) => {
                 let base = self.number(rw, rw.operand(op, 0));
                 self.offsets.step(op).add_to(rw, Some(base), self.sizes.address)

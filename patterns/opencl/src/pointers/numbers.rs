@@ -3,7 +3,7 @@
 //! Each integer has a *weight*: how many times a variable's address is a term of it. A pointer's number has weight 1,
 //! and the difference of two has weight 0. Only numbers of weight 0 may be used freely.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use spirula::{Body, OpId, Result, Value};
 use spirula_spirv::ops;
 
@@ -15,7 +15,8 @@ use crate::module::Kernel;
 
 const WHY: &str = "uses an address as a number, other than to compare or subtract within one variable";
 
-pub(super) fn check(body: &Body, kernel: &Kernel, provenance: &Provenance) -> Result<()> {
+/// Gives the integers whose weight is not 0.
+pub(super) fn check(body: &Body, kernel: &Kernel, provenance: &Provenance) -> Result<FxHashSet<Value>> {
     let mut weights = Weights { body, provenance, known: FxHashMap::default() };
     let order = body.ops_in_dominance_order();
     for &op in &order {
@@ -33,10 +34,10 @@ pub(super) fn check(body: &Body, kernel: &Kernel, provenance: &Provenance) -> Re
         weights.of_result(op) == Some(own)
             && passed_values(body, op).all(|(passed, argument)| weights.common(&[passed, argument]).is_some())
     };
-    order
-        .iter()
-        .find(|op| !weights.known.is_empty() && !is_settled(op))
-        .map_or(Ok(()), |&op| Err(kernel.refuse(body, op, WHY)))
+    match order.iter().find(|op| !weights.known.is_empty() && !is_settled(op)) {
+        Some(&op) => Err(kernel.refuse(body, op, WHY)),
+        None => Ok(weights.known.into_keys().collect()),
+    }
 }
 
 fn passed_values(body: &Body, op: OpId) -> impl Iterator<Item = (Value, Value)> {

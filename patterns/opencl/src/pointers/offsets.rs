@@ -14,7 +14,7 @@ use crate::sizes::Sizes;
 /// The most indices that are followed from a root. Beyond that, an access starts from its address.
 const MAX_TERMS: usize = 6;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub(super) struct Sum {
     /// Signed integers, each with its factor.
     pub terms: SmallVec<[(Value, i64); 2]>,

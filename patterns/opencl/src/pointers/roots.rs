@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use spirula::{Attr, Body, Name, NewOp, OpId, Param, Result, Rewriter, Type, View};
-use spirula_spirv::{ArrayType, RuntimeArrayType, StorageClass, constant, keys, ops};
+use spirula::{Attr, Body, Context, Name, NewOp, OpId, Param, Result, Rewriter, Type, View};
+use spirula_spirv::{ArrayType, Decoration, RuntimeArrayType, StorageClass, constant, keys, ops};
 
 use crate::build::pointee;
 use crate::data::Data;
@@ -22,6 +22,8 @@ pub(super) enum Extent {
 
 pub(super) struct Root {
     pub class: StorageClass,
+    /// The type that it is declared with.
+    pub content: Type,
     pub extent: Extent,
     /// The module's variable, or else the `spirv.Variable` of the function.
     pub global: Option<Name>,
@@ -30,9 +32,24 @@ pub(super) struct Root {
     pub spare: Option<u64>,
     /// What a constant holds.
     pub data: Option<Rc<Data>>,
+    /// Whether it is a buffer argument that the kernel compares with null.
+    pub is_tested_for_null: bool,
 }
 
 impl Root {
+    fn new(class: StorageClass, content: Type, extent: Extent, attrs: Attr) -> Self {
+        Root { class, content, extent, global: None, attrs, spare: None, data: None, is_tested_for_null: false }
+    }
+
+    pub(super) fn is_buffer_argument(&self) -> bool {
+        matches!(self.extent, Extent::Bound)
+    }
+
+    /// Whether the host may bind its memory to another argument too. Lowering the arguments marks all such buffers.
+    pub(super) fn may_be_aliased(&self, cx: &Context) -> bool {
+        Decoration::Aliased.is_in(cx, self.attrs)
+    }
+
     /// Whether no other invocation can write to it.
     pub(super) fn is_unshared(&self) -> bool {
         !matches!(self.class, StorageClass::StorageBuffer | StorageClass::Workgroup)
@@ -77,18 +94,13 @@ impl Roots {
             let refuse = |why: &str| kernel.refuse(&view, op, why);
             match view.kind(op) {
                 ops::VARIABLE => {
-                    let size = pointee(&view, view.result(op, 0)).and_then(|content| sizes.size(content));
-                    let extent =
-                        Extent::Bytes(size.ok_or_else(|| refuse("keeps an image, a sampler or the like in memory"))?);
+                    let content = pointee(&view, view.result(op, 0));
+                    let Some((content, size)) = content.and_then(|content| Some((content, sizes.size(content)?)))
+                    else {
+                        return Err(refuse("keeps an image, a sampler or the like in memory"));
+                    };
                     roots.by_op.insert(op, roots.all.len());
-                    roots.all.push(Root {
-                        class: StorageClass::Function,
-                        extent,
-                        global: None,
-                        attrs: view.attrs(op),
-                        spare: None,
-                        data: None,
-                    });
+                    roots.all.push(Root::new(StorageClass::Function, content, Extent::Bytes(size), view.attrs(op)));
                 }
                 ops::CONSTANT | ops::REFERENCE_OF if may_hide_address(&view, op) => {
                     return Err(refuse("is a constant that is made from addresses in a way that cannot be followed"));
@@ -151,7 +163,11 @@ impl Roots {
         };
         let extent = extent(module, sizes, ty.pointee()).ok_or("names a variable of no known size")?;
         self.by_name.insert(name, self.all.len());
-        self.all.push(Root { class, extent, global: Some(name), attrs: module.attrs(global), spare: None, data });
+        self.all.push(Root {
+            global: Some(name),
+            data,
+            ..Root::new(class, ty.pointee(), extent, module.attrs(global))
+        });
         Ok(self.all.len() - 1)
     }
 

@@ -72,7 +72,10 @@ struct Placed<'a> {
     base: Base,
     /// The global variable that it becomes, and the type of that.
     global: Option<(Name, Type)>,
+    /// Where its room starts.
     address: Option<Value>,
+    /// The pointer to it: its address, or 0 for a null buffer.
+    pointer: Option<Value>,
 }
 
 pub(super) struct Storage<'a> {
@@ -118,7 +121,17 @@ impl<'a> Storage<'a> {
             let any = |test: fn(&Access) -> bool| accesses.iter().any(|(_, access)| test(access));
             let (reads, writes, is_volatile) = (any(|a| a.reads), any(|a| a.writes), any(|a| a.is_volatile));
             let base = if is_compared { base } else { Base::Zero };
-            placed.push(Placed { root, array, reads, writes, is_volatile, base, global: None, address: None });
+            placed.push(Placed {
+                root,
+                array,
+                reads,
+                writes,
+                is_volatile,
+                base,
+                global: None,
+                address: None,
+                pointer: None,
+            });
         }
         let orders_buffers = |op| {
             let semantics =
@@ -134,10 +147,15 @@ impl<'a> Storage<'a> {
     /// Declares the module's variables.
     pub(super) fn declare(&mut self, module: &mut Rewriter, kernel: &Kernel, globals: &mut Globals) {
         let cx = module.cx();
+        // Buffers that may overlap affect each other only if at least two are accessed, and one of those is written.
+        let may_overlap = |placed: &Placed| placed.root.may_be_aliased(cx) && (placed.reads || placed.writes);
+        let overlapping = || self.placed.iter().filter(|placed| may_overlap(placed));
+        let overlap_matters = overlapping().count() > 1 && overlapping().any(|placed| placed.writes);
         for index in 0..self.placed.len() {
+            let is_aliased = overlap_matters && may_overlap(&self.placed[index]);
             self.placed[index].array.data =
                 self.placed[index].root.data.as_ref().map(|data| self.with_addresses(cx, data));
-            let Placed { root, ref array, reads, writes, is_volatile, .. } = self.placed[index];
+            let Placed { root, ref array, writes, is_volatile, .. } = self.placed[index];
             let Some(original) = root.global else { continue };
             let element = vector_of(cx, array.lanes, array.scalar);
             let elements = match root.extent {
@@ -158,12 +176,14 @@ impl<'a> Storage<'a> {
                 .iter()
                 .filter(|(key, _)| matches!(cx.str(*key), "sym_name" | "binding" | "descriptor_set" | keys::NAME));
             let is_buffer = root.class == StorageClass::StorageBuffer;
-            let is_coherent = is_volatile || reads && writes && self.synchronizes;
+            // A barrier orders only coherent accesses: also two writes, and a read of what an alias has written.
+            let is_coherent = is_volatile || self.synchronizes && (writes || is_aliased);
             let attrs = cx
                 .dict_attr(kept.copied())
                 .with(cx, keys::TYPE, cx.type_attr(ty))
                 .with(cx, "initializer", array.data.as_ref().map(|data| initializer(cx, array, elements, &data.bytes)))
                 .with(cx, Decoration::NonWritable.key(), (is_buffer && !writes).then_some(Attr::UNIT))
+                .with(cx, Decoration::Aliased.key(), is_aliased.then_some(Attr::UNIT))
                 .with(cx, Decoration::Coherent.key(), (is_buffer && is_coherent).then_some(Attr::UNIT));
             self.placed[index].global = Some((globals.declare(module, kernel, original, attrs), ty));
         }
@@ -202,6 +222,12 @@ impl<'a> Storage<'a> {
                     let new =
                         NewOp::new(ops::ARRAY_LENGTH).operands(&[variable]).attr("array_member", attrs::word(cx, 0));
                     let length = rw.value(new.result(Type::I32));
+                    if placed.root.is_tested_for_null {
+                        let zero = int(rw, Type::I32, 0);
+                        let is_null = build::compare(rw, ops::I_EQUAL, length, zero);
+                        let null = int(rw, self.address, 0);
+                        placed.pointer = Some(build::select(rw, is_null, null, next));
+                    }
                     let length = resize(rw, length, self.address);
                     let size = binary_with(rw, ops::I_MUL, length, placed.array.element_size() as i64);
                     let padded = binary_with(rw, ops::I_ADD, size, GAP as i64);
@@ -224,6 +250,11 @@ impl<'a> Storage<'a> {
 
     pub(super) fn base(&self, root: usize) -> Value {
         self.placed[root].address.expect("the roots have been opened")
+    }
+
+    /// The value of the pointer to a root.
+    pub(super) fn pointer(&self, root: usize) -> Value {
+        self.placed[root].pointer.unwrap_or_else(|| self.base(root))
     }
 
     /// Sorts roots by their addresses.
@@ -249,7 +280,9 @@ fn choose_array(cx: &Context, root: &Root, accesses: &[(OpId, &Access)]) -> Resu
         return Err((op, "is of another type than the other atomics on its variable"));
     }
     let grains = || accesses.iter().map(|(_, access)| access.grain(cx));
-    let (finest, coarsest) = (grains().min().unwrap_or(4), grains().max().unwrap_or(4));
+    // A buffer counts as null if it has no whole element, so one that is tested gets the smallest that will do.
+    let finest = grains().min().unwrap_or(if root.is_tested_for_null { 1 } else { 4 });
+    let coarsest = grains().max().unwrap_or(4);
     let is_arguments = matches!(root.class, StorageClass::PushConstant | StorageClass::Uniform);
     let scalar_size = match atomic {
         Some(ty) => ty.bit_width(cx).unwrap_or(32) as u64 / 8,
@@ -269,6 +302,7 @@ fn choose_array(cx: &Context, root: &Root, accesses: &[(OpId, &Access)]) -> Resu
     let lanes = match root.class {
         StorageClass::Uniform => 4,
         StorageClass::PushConstant => 1,
+        _ if root.is_tested_for_null => 1,
         _ => lanes.next().flatten().filter(|&first| lanes.all(|other| other == Some(first))).unwrap_or(1),
     };
     let (class, is_block, is_shared) = (root.class, root.is_external(), !root.is_unshared());

@@ -3,21 +3,19 @@
 //! Vulkan cannot choose between descriptors. So a value that may be one of several images or samplers becomes the
 //! number of the one that it is, and each use branches on that.
 
+mod samplers;
+
 use rustc_hash::FxHashMap;
-use spirula::{Attr, Body, Context, Mnemonic, Name, NewOp, OpId, Result, Rewriter, Type, Value};
+use spirula::{Attr, Body, Context, Mnemonic, NewOp, OpId, Result, Rewriter, Type, Value};
 use spirula_spirv::{
-    AccessQualifier, Dim, EnumKind, ExecutionModel, ImageDescription, ImageOperands, ImageType, SampledImageType,
-    StorageClass, attrs, flatten_regions, keys, ops, types,
+    AccessQualifier, Dim, ExecutionModel, ImageDescription, ImageOperands, ImageType, SampledImageType, StorageClass,
+    cfg, flatten_regions, ops, types,
 };
 
 use crate::Options;
-use crate::build::{
-    self, address_of, at_entry, bitcast, convert, dispatch, from_lanes, int, lane_count, lanes, vector_of,
-};
-use crate::module::{Kernel, bound, declare, erase_unused, global_variable, named_by, ops_of, retype_kernel};
-use crate::reflection::{Fact, Reflection};
-
-const LITERAL_SAMPLER_SET: u32 = 1;
+use crate::build::{self, at_entry, bitcast, convert, dispatch, from_lanes, int, lane_count, lanes, vector_of};
+use crate::module::{Kernel, erase_unused, ops_of, retype_kernel};
+use samplers::{LiteralSamplers, needs_normalized_coordinates};
 
 pub(crate) fn is_sampler(cx: &Context, ty: Type) -> bool {
     ty.params(cx, Mnemonic::named("spirv.sampler")).is_some()
@@ -28,57 +26,29 @@ fn is_handle(cx: &Context, ty: Type) -> bool {
 }
 
 pub(crate) fn lower(module: &mut Rewriter, options: &Options) -> Result<()> {
-    let mut literals =
-        LiteralSamplers { by_mask: FxHashMap::default(), reflection: Reflection::new(options.reflection) };
+    let mut literals = LiteralSamplers::new(options);
     for kernel in Kernel::all(module, ExecutionModel::Kernel)? {
-        literals.bind(module, &kernel);
-        module.enter(kernel.function, |rw| lower_kernel(rw, &kernel, options))?;
+        let unnormalized = literals.bind(module, &kernel);
+        module.enter(kernel.function, |rw| lower_kernel(rw, &kernel, &unnormalized, options))?;
         retype_kernel(module, kernel.function);
     }
     erase_unused(module, |module, op| module.kind(op) == ops::CONSTANT_SAMPLER);
     Ok(())
 }
 
-struct LiteralSamplers {
-    by_mask: FxHashMap<u32, (Name, Type)>,
-    reflection: Reflection,
-}
-
-impl LiteralSamplers {
-    fn bind(&mut self, module: &mut Rewriter, kernel: &Kernel) {
-        let cx = module.cx();
-        let literal = |rw: &Rewriter, op| {
-            let (module, named) = named_by(rw.view(), op, keys::SPEC_CONST)?;
-            Some((op, rw.ty(rw.result(op, 0)), sampler_mask(module, named)?))
-        };
-        let found: Vec<_> = module.enter(kernel.function, |rw| {
-            ops_of(rw, ops::REFERENCE_OF).into_iter().filter_map(|op| literal(rw, op)).collect()
-        });
-        for (op, ty, mask) in found {
-            let place = [LITERAL_SAMPLER_SET, self.by_mask.len() as u32];
-            let (name, pointer) = *self.by_mask.entry(mask).or_insert_with(|| {
-                self.reflection.add(module, Fact::LiteralSampler, &[], &[place[0], place[1], mask], None);
-                let (variable, pointer) = global_variable(cx, ty, StorageClass::UniformConstant);
-                (declare(module, kernel.function, "literal_sampler", bound(cx, variable, place)), pointer)
-            });
-            module.enter(kernel.function, |rw| {
-                at_entry(rw);
-                let address = address_of(rw, name, pointer);
-                let sampler = rw.emit(ops::LOAD, &[address], ty);
-                rw.replace(op, &[sampler]);
-            });
+/// Gives each use of an image or sampler a load of its own from `address`. SPIR-V lets only the block that loads one
+/// use it, and a load right before its use stays in that block however blocks are split later.
+pub(crate) fn load_at_each_use(rw: &mut Rewriter, handle: Value, address: Value) {
+    for at in rw.uses(handle).collect::<Vec<_>>() {
+        let user = rw.user(at);
+        rw.before(user);
+        if let Some(block) = rw.parent_block(user).filter(|_| rw.as_edge_arg(at).is_some()) {
+            let end = cfg::end_of(rw, block);
+            rw.at(end);
         }
+        let loaded = build::load(rw, address);
+        rw.set_use(at, loaded);
     }
-}
-
-/// The value that a `spirv.ConstantSampler` has in OpenCL C.
-fn sampler_mask(module: &Body, op: OpId) -> Option<u32> {
-    let (cx, arguments) =
-        (module.cx(), module.attr(op, keys::ARGUMENTS).filter(|_| module.kind(op) == ops::CONSTANT_SAMPLER)?);
-    let &[addressing, normalized, filter] = arguments.as_array(cx)? else { return None };
-    let addressing = EnumKind::SamplerAddressingMode.value(cx, addressing)?;
-    let is_linear = EnumKind::SamplerFilterMode.value(cx, filter)? != 0;
-    Some(attrs::as_word(cx, normalized)? & 1 | (addressing & 7) << 1 | if is_linear { 0x20 } else { 0x10 })
 }
 
 /// The images and samplers of one kernel.
@@ -163,11 +133,18 @@ struct Access {
     sampler: Option<Value>,
 }
 
-fn lower_kernel(rw: &mut Rewriter, kernel: &Kernel, options: &Options) -> Result<()> {
+/// `unnormalized` lists the literal samplers that take coordinates in texels.
+fn lower_kernel(rw: &mut Rewriter, kernel: &Kernel, unnormalized: &[Value], options: &Options) -> Result<()> {
     let handles = Handles::find(rw);
     let accesses = find_accesses(rw, kernel, &handles)?;
     let mut holds_floats = vec![None; handles.sources.len()];
     for access in &accesses {
+        let samplers = access.sampler.map_or(&[][..], |sampler| handles.choices(sampler));
+        let may_be_unnormalized = samplers.iter().any(|&source| unnormalized.contains(&handles.sources[source]));
+        if may_be_unnormalized && needs_normalized_coordinates(description(rw, access.image)) {
+            let why = "samples a 3D or layered image with one of several samplers, and Vulkan cannot where that has unnormalized coordinates";
+            return Err(kernel.refuse(rw, access.op, why));
+        }
         let Some(texel) = texel(rw, access.op) else { continue };
         let (component, lanes) = (rw.ty(texel).element(rw.cx()), lane_count(rw.cx(), rw.ty(texel)));
         let is_float = matches!(component, Type::F16 | Type::F32);
@@ -209,6 +186,12 @@ fn lower_kernel(rw: &mut Rewriter, kernel: &Kernel, options: &Options) -> Result
     combined.into_iter().for_each(|op| rw.erase(op));
     handles.number_choices(rw);
     flatten_regions(rw);
+    for &source in &handles.sources {
+        // The sources that are no parameters are the loads of literal samplers.
+        let Some(load) = rw.defining_op(source) else { continue };
+        load_at_each_use(rw, source, rw.operand(load, 0));
+        rw.erase(load);
+    }
     Ok(())
 }
 
@@ -296,15 +279,24 @@ fn image_operands(body: &Body, op: OpId) -> Option<Attr> {
     (kept.0 != 0).then(|| kept.attr(body.cx()))
 }
 
+/// How many coordinates an image has, not counting the layer.
+fn axis_count(dim: Dim) -> usize {
+    match dim {
+        Dim::Dim2D => 2,
+        Dim::Dim3D => 3,
+        _ => 1,
+    }
+}
+
 /// The middle of the texel at integer coordinates. The lanes after those of `dim` name a layer.
 fn texel_centre(rw: &mut Rewriter, coordinate: Value, dim: Dim) -> Value {
     let cx = rw.cx();
-    let half = spirula_spirv::constant::from_bytes(cx, Type::F32, &0.5_f32.to_le_bytes()).expect("f32 is a number");
-    let half = build::constant(rw, Type::F32, half);
+    let half = build::float(rw, Type::F32, 0.5);
     let corner = rw.emit(ops::CONVERT_S_TO_F, &[coordinate], rw.ty(coordinate).with_element(cx, Type::F32));
     let mut lanes = lanes(rw, corner);
-    let axes = [Dim::Dim2D, Dim::Dim3D].iter().position(|&other| other == dim).map_or(1, |index| index + 2);
-    lanes.iter_mut().take(axes).for_each(|lane| *lane = build::binary(rw, ops::F_ADD, *lane, half));
+    for lane in lanes.iter_mut().take(axis_count(dim)) {
+        *lane = build::binary(rw, ops::F_ADD, *lane, half);
+    }
     from_lanes(rw, &lanes)
 }
 

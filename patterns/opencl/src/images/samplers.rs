@@ -1,0 +1,142 @@
+//! Makes a resource of each distinct literal sampler.
+//!
+//! Vulkan samples 3D and layered images only with normalized coordinates. Where a kernel samples one with a literal
+//! sampler that counts in texels, it gets that sampler's normalized twin, and the coordinates are divided by the size.
+
+use rustc_hash::FxHashMap;
+use spirula::{Body, Name, OpId, Rewriter, Type, Value};
+use spirula_spirv::{Dim, EnumKind, ImageDescription, ImageType, StorageClass, attrs, keys, ops};
+
+use super::{axis_count, texel_centre};
+use crate::Options;
+use crate::build::{self, binary};
+use crate::module::{Kernel, bound, declare, global_variable, named_by, ops_of};
+use crate::reflection::{Fact, Reflection};
+
+const LITERAL_SAMPLER_SET: u32 = 1;
+
+// The bits of a sampler's value in OpenCL C. Those in between hold the addressing mode.
+const NORMALIZED: u32 = 0x01;
+const NEAREST: u32 = 0x10;
+const LINEAR: u32 = 0x20;
+
+pub(super) struct LiteralSamplers {
+    /// The variable for each value, and the type of its address.
+    by_mask: FxHashMap<u32, (Name, Type)>,
+    reflection: Reflection,
+}
+
+impl LiteralSamplers {
+    pub(super) fn new(options: &Options) -> Self {
+        Self { by_mask: FxHashMap::default(), reflection: Reflection::new(options.reflection) }
+    }
+
+    /// Replaces a kernel's literal samplers by loads. Gives those whose coordinates are unnormalized.
+    pub(super) fn bind(&mut self, module: &mut Rewriter, kernel: &Kernel) -> Vec<Value> {
+        let mut unnormalized = Vec::new();
+        for (literal, ty, mask) in module.enter(kernel.function, find_literals) {
+            let (name, pointer) = self.variable(module, kernel, ty, mask);
+            module.enter(kernel.function, |rw| {
+                build::at_entry(rw);
+                let address = build::address_of(rw, name, pointer);
+                let sampler = build::load(rw, address);
+                rw.replace(literal, &[sampler]);
+                if mask & NORMALIZED == 0 {
+                    unnormalized.push(sampler);
+                }
+            });
+        }
+        unnormalized
+    }
+
+    fn variable(&mut self, module: &mut Rewriter, kernel: &Kernel, ty: Type, mask: u32) -> (Name, Type) {
+        let cx = module.cx();
+        let binding = self.by_mask.len() as u32;
+        *self.by_mask.entry(mask).or_insert_with(|| {
+            self.reflection.add(module, Fact::LiteralSampler, &[], &[LITERAL_SAMPLER_SET, binding, mask], None);
+            let (variable, pointer) = global_variable(cx, ty, StorageClass::UniformConstant);
+            let variable = bound(cx, variable, [LITERAL_SAMPLER_SET, binding]);
+            (declare(module, kernel.function, "literal_sampler", variable), pointer)
+        })
+    }
+}
+
+pub(super) fn needs_normalized_coordinates(image: ImageDescription) -> bool {
+    image.arrayed || image.dim == Dim::Dim3D
+}
+
+/// Each op that stands for a literal sampler, with its type and value. Normalizes the coordinates that need it.
+fn find_literals(rw: &mut Rewriter) -> Vec<(OpId, Type, u32)> {
+    let mut literals = Vec::new();
+    for op in ops_of(rw, ops::REFERENCE_OF) {
+        let named = named_by(rw.view(), op, keys::SPEC_CONST);
+        let Some(mask) = named.and_then(|(module, named)| sampler_mask(module, named)) else { continue };
+        let sampler = rw.result(op, 0);
+        let ty = rw.ty(sampler);
+        let users: Vec<OpId> = rw.users(sampler).filter(|&user| rw.kind(user) == ops::SAMPLED_IMAGE).collect();
+        let mut is_replaced = false;
+        for combined in users {
+            let image = ImageType::of(rw.cx(), rw.ty(rw.operand(combined, 0))).map(ImageType::description);
+            let Some(image) = image.filter(|&image| needs_normalized_coordinates(image)) else { continue };
+            if mask & NORMALIZED == 0 {
+                normalize_coordinates(rw, combined, image, mask);
+                let twin = build::undef(rw.before(combined), ty);
+                rw.set_operand(combined, 1, twin);
+                literals.extend(rw.defining_op(twin).map(|placeholder| (placeholder, ty, mask | NORMALIZED)));
+                is_replaced = true;
+            }
+        }
+        if is_replaced && !rw.has_uses(sampler) {
+            rw.erase(op);
+        } else {
+            literals.push((op, ty, mask));
+        }
+    }
+    literals
+}
+
+/// Divides the coordinates of each op that samples `combined` by the size of the image. A layer stays as it is.
+fn normalize_coordinates(rw: &mut Rewriter, combined: OpId, about: ImageDescription, mask: u32) {
+    let cx = rw.cx();
+    let image = rw.operand(combined, 0);
+    let axes = axis_count(about.dim);
+    let size_type = build::vector_of(cx, axes + usize::from(about.arrayed), Type::I32);
+    let users = rw.users(rw.result(combined, 0));
+    for sample in Vec::from_iter(users.filter(|&op| rw.kind(op) == ops::IMAGE_SAMPLE_EXPLICIT_LOD)) {
+        let level = build::int(rw.before(sample), Type::I32, 0);
+        let size = rw.emit(ops::IMAGE_QUERY_SIZE_LOD, &[image, level], size_type);
+        let mut coordinate = rw.operand(sample, 1);
+        let is_integer = rw.ty(coordinate).element(cx).int_width(cx).is_some();
+        if is_integer {
+            coordinate = texel_centre(rw, coordinate, about.dim);
+        }
+        let mut lanes = build::lanes(rw, coordinate);
+        for (axis, lane) in lanes.iter_mut().take(axes).enumerate() {
+            let ty = rw.ty(*lane);
+            // From the middle of a texel, the rounding of the division cannot lead to its neighbour.
+            if mask & NEAREST != 0 && !is_integer {
+                let corner = rw.emit(ops::GL_FLOOR, &[*lane], ty);
+                let half = build::float(rw, ty, 0.5);
+                *lane = binary(rw, ops::F_ADD, corner, half);
+            }
+            let texels = build::extract(rw, size, axis);
+            let texels = rw.emit(ops::CONVERT_U_TO_F, &[texels], ty);
+            *lane = binary(rw, ops::F_DIV, *lane, texels);
+        }
+        let normalized = build::from_lanes(rw, &lanes);
+        rw.set_operand(sample, 1, normalized);
+    }
+}
+
+/// The value that a `spirv.ConstantSampler` has in OpenCL C.
+fn sampler_mask(module: &Body, op: OpId) -> Option<u32> {
+    if module.kind(op) != ops::CONSTANT_SAMPLER {
+        return None;
+    }
+    let cx = module.cx();
+    let &[addressing, normalized, filter] = module.attr(op, keys::ARGUMENTS)?.as_array(cx)? else { return None };
+    let normalized = attrs::as_word(cx, normalized)? & NORMALIZED;
+    let addressing = EnumKind::SamplerAddressingMode.value(cx, addressing)? & 7;
+    let filter = if EnumKind::SamplerFilterMode.value(cx, filter)? == 0 { NEAREST } else { LINEAR };
+    Some(normalized | addressing << 1 | filter)
+}
