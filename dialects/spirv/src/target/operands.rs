@@ -1,6 +1,6 @@
 //! What an op needs of a target because of its operands, which the grammar does not say.
 
-use spirula::{Body, OpId, Type};
+use spirula::{Body, OpId, Type, Value};
 
 use super::collect::Collector;
 use crate::grammar::{self, Class, EnumKind, Instruction, OperandKind, Set, opcode};
@@ -46,7 +46,9 @@ impl Collector<'_> {
             COPY_MEMORY | COPY_MEMORY_SIZED if body.attr(op, "source_memory_access").is_some() => {
                 self.version(Some(Version::V1_4), &[], "a second memory access");
             }
-            GROUP_NON_UNIFORM_BROADCAST | GROUP_NON_UNIFORM_QUAD_BROADCAST if !is_constant(body, op, 1) => {
+            GROUP_NON_UNIFORM_BROADCAST | GROUP_NON_UNIFORM_QUAD_BROADCAST
+                if !is_constant(body, body.operand(op, 1)) =>
+            {
                 self.version(Some(Version::V1_5), &[], "an id that is no constant");
             }
             BITCAST
@@ -207,9 +209,10 @@ impl Collector<'_> {
     }
 }
 
-fn is_constant(body: &Body, op: OpId, operand: usize) -> bool {
-    let def = body.operands(op).get(operand).and_then(|&value| body.defining_op(value));
-    def.is_some_and(|def| matches!(body.kind(def), CONSTANT | REFERENCE_OF | SPEC_CONSTANT_OPERATION))
+/// Whether a value is written as a constant or specialization constant.
+pub(crate) fn is_constant(body: &Body, value: Value) -> bool {
+    let kind = body.defining_op(value).map(|def| body.kind(def));
+    matches!(kind, Some(CONSTANT | EXT_CONSTANT_COMPOSITE_REPLICATE | REFERENCE_OF | SPEC_CONSTANT_OPERATION))
 }
 
 fn specializes_u_convert(body: &Body, op: OpId) -> bool {

@@ -9,6 +9,8 @@ use spirula::{Attr, AttrKind, Body, Context, OpId, Param, Result, Signedness, Ty
 use crate::types::{ArrayType, MatrixType, Member, PointerType, RuntimeArrayType, StructType};
 use crate::{BuiltIn, Decoration, ExecutionMode, MAX_DEPTH, constant, keys, ops, types};
 
+pub(super) const RULE: &str = "sizes";
+
 /// Checks the sizes in the body of a `spirv.module`: no workgroup size or array length is 0, and no members or elements
 /// with an explicit layout overlap.
 ///
