@@ -14,6 +14,7 @@
 #[cfg(feature = "cli")]
 mod cli;
 mod compiler;
+mod dot;
 #[cfg(feature = "file-tests")]
 mod file_tests;
 mod input;

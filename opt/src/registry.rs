@@ -21,6 +21,7 @@ pub(crate) const DIALECTS: &[fn() -> Dialect] = &[
 pub(crate) const PASSES: &[fn() -> Vec<PassDef>] = &[
     spirula::passes::all,
     spirula_canonicalize::passes,
+    spirula_scf_to_cf::passes,
     spirula_spirv::passes,
     spirula_legalize::passes,
     spirula_layout::passes,
@@ -40,7 +41,7 @@ pub(crate) const CHECKERS: &[Checkers] = &[
     spirula_layout::checkers,
     spirula_legalize::checkers,
     |cx| spirula_opencl::checkers(cx)?.into_iter().map(|checker| in_shader(cx, checker)).collect(),
-    |cx| Ok(vec![in_shader(cx, Checker::new(&spirula_optimize::rules(cx)?))?]),
+    |cx| Ok(vec![in_shader(cx, Checker::new(&spirula_algebra::spirv::rules(cx)?))?]),
     spirula_to_spirv::checkers,
     #[cfg(feature = "saturate")]
     |cx| Ok(vec![in_shader(cx, Checker::new(&spirula_saturate::rules(cx)?))?]),
@@ -83,6 +84,6 @@ pub(crate) fn emit(module: &Module, format: Format, text: &PrintOptions) -> Resu
         Format::Spirv => spirula_spirv::write_bytes(module)?,
         Format::Spvasm => spirula_spirv::write_assembly(module)?.into_bytes(),
         Format::Layout => spirula_layout::report(module)?.into_bytes(),
-        Format::Dot => spirula_structurize::to_dot(module).into_bytes(),
+        Format::Dot => crate::dot::to_dot(module).into_bytes(),
     })
 }

@@ -1,4 +1,7 @@
 //! `--cse`: value numbering down the dominator tree. O(ops).
+//!
+//! One hash table holds the latest op of each shape. An equal op is replaced by it if its block is still *open*, which
+//! means that the walk is below it in the tree. So leaving a block needs no removal from the table.
 
 use std::hash::{Hash, Hasher};
 
@@ -106,7 +109,10 @@ impl Numbering {
             && body.walk_op(op).filter(|&op| !body.regions(op).is_empty()).nth(MAX_NESTED).is_some()
         {
             self.last_write[block.index()] = Some(op);
-            return self.dead.extend(body.results(op).all(|value| !body.has_uses(value)).then_some(op));
+            if body.results(op).all(|value| !body.has_uses(value)) {
+                self.dead.push(op);
+            }
+            return;
         }
         let effects = body.effects(op);
         if effects.intersects(Traits::WRITES | Traits::FREES) {
@@ -120,7 +126,8 @@ impl Numbering {
             return;
         }
         let Some(contents) = spell_regions(body, op) else { return };
-        let (attrs, operands) = (self.stripper.strip(body.cx(), body.attrs(op)), ordered_operands(body, op));
+        let attrs = self.stripper.strip(body.cx(), body.attrs(op));
+        let operands = ordered_operands(body, op);
         let mut hasher = FxHasher::default();
         (body.kind(op), attrs, scope, body.ty(body.result(op, 0)), &operands[..], &contents).hash(&mut hasher);
         let new = Known { hash: hasher.finish(), op, attrs, scope };

@@ -1,4 +1,7 @@
 //! `--loop-invariant-code-motion`, for loops that are ops and for loops of blocks whose header says that it is one.
+//!
+//! In regions, each op moves once, straight to the least depth at which all its inputs are defined. Among blocks, an op
+//! moves to the immediate dominator of the outermost loop header that its inputs dominate.
 
 use std::collections::BTreeSet;
 
@@ -69,7 +72,8 @@ fn hoist_from_regions(body: &mut Body) {
 
 /// Moves an op whose regions are done, and tells the level that it ends up in.
 fn settle(body: &mut Body, mut done: Level, levels: &mut [Level], depths: &[usize]) {
-    let (op, mut depth) = (done.op, levels.len());
+    let op = done.op;
+    let mut depth = levels.len();
     let Some(reach) = levels.last().map(|level| level.reach) else { return };
     done.needs.remove(&(depth + 1));
     let depth_of = |body: &Body, value| body.defining_block(value).map_or(0, |block| depths[block.index()]);
@@ -77,7 +81,9 @@ fn settle(body: &mut Body, mut done: Level, levels: &mut [Level], depths: &[usiz
     if is_itself_pure && !body.is_pinned(op) && (done.is_pure || !body.has(op, Traits::RECURSIVE_EFFECTS)) {
         let needs = body.inputs(op).map(|value| depth_of(body, value)).chain(done.needs.last().copied());
         depth = needs.fold(reach, usize::max);
-        levels.get(depth).into_iter().for_each(|left| body.move_op(op, Point::Before(left.op)));
+        if let Some(left) = levels.get(depth) {
+            body.move_op(op, Point::Before(left.op));
+        }
     }
     if let Some(home) = depth.checked_sub(1).and_then(|index| levels.get_mut(index)) {
         if done.needs.len() > home.needs.len() {

@@ -1,6 +1,13 @@
 //! `--mem2reg`, after Cytron et al., "Efficiently Computing Static Single Assignment Form and the Control Dependence
 //! Graph" (1991). In place of their renaming walk, a load looks its definition up in a sorted list, and only the block
 //! arguments that some load needs are made. So a slot costs in proportion to its accesses, not to the function.
+//!
+//! For each slot:
+//! 1. Its loads and stores are sorted by when a walk of the dominator tree meets them.
+//! 2. The blocks with stores, and their iterated dominance frontier, are the blocks where its content changes. Those of
+//!    the frontier are *merges*, which may need a block argument (a phi).
+//! 3. Each load finds its source: the store before it in its block, or else the nearest change that dominates it.
+//! 4. The merges that these sources depend on get arguments. The loads are replaced, and the stores erased.
 
 use smallvec::SmallVec;
 
@@ -33,17 +40,20 @@ pub fn mem2reg(rw: &mut Rewriter) {
 /// When a walk of the dominator tree enters and leaves a block. Unreachable blocks have the empty span at 0.
 type Span = (u32, u32);
 
+/// The dominator tree and the dominance frontiers, which all slots share.
 struct Tree {
     spans: Vec<Span>,
     frontiers: Vec<SmallVec<[BlockId; 2]>>,
     /// For each block, the slot that last gave it a place in its list, and that place.
     places: Vec<Option<(u32, usize)>>,
+    /// The number of the slot that is being promoted. It spares clearing `places` for each.
     turn: u32,
 }
 
 impl Tree {
     fn new(body: &Body) -> Self {
-        let (dominance, count) = (body.analysis::<Dominance>(), body.block_bound());
+        let dominance = body.analysis::<Dominance>();
+        let count = body.block_bound();
         let mut tree = Self {
             spans: vec![(0, 0); count],
             frontiers: vec![SmallVec::new(); count],
@@ -119,6 +129,7 @@ impl History {
             let place = place(&mut changes, block);
             changes[place].last_store = Some(source);
         }
+        // The list grows while it is read, which makes this the iterated frontier.
         let mut next = 0;
         while let Some(change) = changes.get(next) {
             for &block in &frontiers[change.block.index()] {
@@ -127,8 +138,10 @@ impl History {
             }
             next += 1;
         }
+        // The spans of the changes nest like brackets. `open` has those that hold the current time.
         changes.sort_unstable_by_key(|change| spans[change.block.index()].0);
-        let (mut nearest, mut open) = (vec![(0, None)], Vec::<usize>::new());
+        let mut nearest = vec![(0, None)];
+        let mut open = Vec::<usize>::new();
         for place in 0..=changes.len() {
             let start = changes.get(place).map_or(u32::MAX, |change| spans[change.block.index()].0);
             while let Some(done) = open.pop_if(|top| spans[changes[*top].block.index()].1 <= start) {
@@ -197,11 +210,14 @@ struct Event {
 /// Gives `None` if the slot stays.
 fn promote(rw: &mut Rewriter, tree: &mut Tree, op: OpId) -> Option<()> {
     let slot = *rw.def(op).interface::<Slot>()?;
-    let (ty, address, home) = ((slot.content)(rw.view(), op)?, rw.result(op, 0), rw.parent_block(op)?);
+    let ty = (slot.content)(rw.view(), op)?;
+    let address = rw.result(op, 0);
+    let home = rw.parent_block(op)?;
     let can_merge = (slot.can_merge)(rw.view(), ty);
     let is_ordered = rw.parent_op(op).is_none_or(|parent| !rw.is_graph_region(parent, home));
     let users = widen(rw, address, can_merge).filter(|_| is_ordered && tree.spans[home.index()].0 != 0)?;
-    let (mut events, mut notes) = (Vec::with_capacity(users.len()), Vec::new());
+    let mut events = Vec::with_capacity(users.len());
+    let mut notes = Vec::new();
     for (user, hooks, access) in users {
         let is_store = match access {
             Access::Note => {
@@ -235,7 +251,9 @@ fn promote(rw: &mut Rewriter, tree: &mut Tree, op: OpId) -> Option<()> {
             }
         }
     }
-    history.need(rw, tree, loads.iter().map(|&(_, source)| source).collect(), can_merge).then_some(())?;
+    if !history.need(rw, tree, loads.iter().map(|&(_, source)| source).collect(), can_merge) {
+        return None;
+    }
 
     let loc = rw.loc(op);
     for change in history.changes.iter_mut().filter(|change| change.incoming.is_some()) {

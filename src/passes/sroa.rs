@@ -14,7 +14,8 @@ pub fn sroa(rw: &mut Rewriter) {
     pending.reverse();
     while let Some(op) = pending.pop() {
         let Some((build_part, users)) = plan(rw.view(), op) else { continue };
-        let (address, first_new) = (rw.result(op, 0), pending.len());
+        let address = rw.result(op, 0);
+        let first_new = pending.len();
         let mut parts: FxHashMap<usize, Value> = FxHashMap::default();
         let mut part = |rw: &mut Rewriter, index: usize| {
             *parts.entry(index).or_insert_with(|| {
@@ -41,7 +42,8 @@ pub(super) fn slots(view: View) -> Vec<OpId> {
 
 /// Each op that uses the address, once, from the oldest use on; `None` if one of them cannot say what it does.
 pub(super) fn accesses(view: View, address: Value) -> Option<Vec<(OpId, SlotUser, Access)>> {
-    let (mut found, mut repeated) = (Vec::new(), FxHashSet::default());
+    let mut found = Vec::new();
+    let mut repeated = FxHashSet::default();
     for at in view.uses(address) {
         let op = view.user(at);
         let hooks = *view.as_operand(at).and(view.def(op).interface::<SlotUser>())?;

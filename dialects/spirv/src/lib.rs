@@ -7,16 +7,22 @@ pub mod grammar;
 pub mod ops;
 pub mod types;
 
+mod analysis;
 mod binary;
 mod interfaces;
 mod semantics;
 mod syntax;
 mod target;
+mod transforms;
 mod verify;
 
 use spirula::rules::Library;
 use spirula::{Body, Dialect, OpId, PassDef};
 
+pub use analysis::{
+    accesses, any_member, can_merge, declares, has_invariant_output, is_access_chain, is_debug_info, is_plain_access,
+    literals,
+};
 pub use attrs::{abi, constant};
 pub use binary::assembly::write_assembly;
 #[cfg(feature = "rspirv")]
@@ -27,7 +33,6 @@ pub use binary::write::{write, write_bytes, write_op};
 pub use cfg::check::check_structure;
 pub use cfg::flatten::{flatten_regions, flattened};
 pub use grammar::enums::*;
-pub use interfaces::{declares, is_debug_info, is_plain_access};
 pub use ops::keys;
 pub use target::requirements::Requirements;
 pub use target::{TargetEnv, has_physical_addressing, update_vce};

@@ -38,7 +38,8 @@ fn take(rw: &mut Rewriter, op: OpId, edge: Edge) -> Match {
 
 fn merge_blocks(rw: &mut Rewriter, op: OpId) -> Match {
     let edge = rw.edges(op)[0];
-    let (target, args) = (rw.target(edge), rw.edge_args(edge).to_vec());
+    let target = rw.target(edge);
+    let args = rw.edge_args(edge).to_vec();
     let block = rw.parent_block(op).filter(|&block| block != target).ok_or("the block branches to itself")?;
     only_edge(rw, target).ok_or("the target has other predecessors")?;
     if args.iter().any(|&arg| rw.defining_block(arg) == Some(target)) {
@@ -166,7 +167,8 @@ fn cases_like_default(rw: &mut Rewriter, op: OpId) -> Match {
 
 /// Of several cases with one value only the first counts, so the others go too.
 fn drop_cases(rw: &mut Rewriter, op: OpId, is_needless: impl Fn(&Body, &Int, Edge) -> bool) -> Match {
-    let (edges, mut first) = (rw.edges(op), FxHashMap::default());
+    let edges = rw.edges(op);
+    let mut first = FxHashMap::default();
     let counts = |(case, edge): &(Int, Edge)| {
         *first.entry(case.clone()).or_insert(*edge) == *edge && !is_needless(rw, case, *edge)
     };

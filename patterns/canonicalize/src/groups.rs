@@ -8,6 +8,8 @@ use crate::natives::rule_set;
 pub(crate) struct Group {
     /// The dialects whose ops the group names or builds. In a context that lacks one, the group is empty.
     dialects: &'static [&'static str],
+    /// The dialect, if any, whose laws of integers come before the files.
+    integer_laws: Option<&'static str>,
     /// The name and the text of each file of rules.
     files: &'static [(&'static str, &'static str)],
     patterns: fn(&Context) -> Result<Vec<Pattern>>,
@@ -32,39 +34,54 @@ const SCF: Needs = 1 << 8;
 const SPIRV: Needs = 1 << 9;
 
 pub(crate) const GROUPS: [Group; 10] = [
-    Group { dialects: &[], files: files!("builtin.rules"), patterns: none },
-    Group { dialects: &["func"], files: files!("func.rules"), patterns: none },
-    Group { dialects: &["arith"], files: files!("integers.rules", "casts.rules", "comparisons.rules"), patterns: none },
-    Group { dialects: &["arith"], files: files!("floats.rules"), patterns: none },
-    Group { dialects: &["arith", "ub"], files: files!("poison.rules"), patterns: none },
-    Group { dialects: &["math"], files: files!("math.rules"), patterns: none },
-    Group { dialects: &["index"], files: files!("index.rules"), patterns: none },
+    Group { files: files!("builtin.rules"), ..Group::of(&[]) },
+    Group { files: files!("func.rules"), ..Group::of(&["func"]) },
     Group {
-        dialects: &["cf", "arith"],
+        integer_laws: Some("arith"),
+        files: files!("integers.rules", "casts.rules", "comparisons.rules"),
+        ..Group::of(&["arith"])
+    },
+    Group { files: files!("floats.rules"), ..Group::of(&["arith"]) },
+    Group { files: files!("poison.rules"), ..Group::of(&["arith", "ub"]) },
+    Group { files: files!("math.rules"), ..Group::of(&["math"]) },
+    Group { integer_laws: Some("index"), files: files!("index.rules"), ..Group::of(&["index"]) },
+    Group {
         files: files!("cf.rules"),
         patterns: |_| Ok(crate::branches::patterns().into()),
+        ..Group::of(&["cf", "arith"])
     },
-    Group { dialects: &["scf", "arith"], files: &[], patterns: |_| Ok(crate::scf::patterns().collect()) },
-    Group { dialects: &["spirv"], files: &[], patterns: spirula_optimize::patterns },
+    Group { patterns: |_| Ok(crate::scf::patterns().collect()), ..Group::of(&["scf", "arith"]) },
+    Group { patterns: spirula_algebra::spirv::patterns, ..Group::of(&["spirv"]) },
 ];
 
-fn none(_: &Context) -> Result<Vec<Pattern>> {
-    Ok(Vec::new())
-}
-
 impl Group {
+    /// An empty group.
+    const fn of(dialects: &'static [&'static str]) -> Self {
+        Self { dialects, integer_laws: None, files: &[], patterns: |_| Ok(Vec::new()) }
+    }
+
     fn fits(&self, cx: &Context) -> bool {
         self.dialects.iter().all(|name| cx.dialect(name).is_some())
     }
 
-    pub(crate) fn load_into(&self, cx: &Context, rules: &mut RuleSet) -> Result<()> {
-        self.files.iter().filter(|_| self.fits(cx)).try_for_each(|(name, text)| rules.load(name, text))
+    pub(crate) fn rules(&self, cx: &Context) -> Result<RuleSet> {
+        let mut rules = rule_set(cx);
+        if !self.fits(cx) {
+            return Ok(rules);
+        }
+        if let Some(dialect) = self.integer_laws {
+            spirula_algebra::load_integer_laws(&mut rules, dialect)?;
+        }
+        self.files.iter().try_for_each(|(name, text)| rules.load(name, text))?;
+        Ok(rules)
     }
 
     pub(crate) fn patterns(&self, cx: &Context) -> Result<Vec<Pattern>> {
-        let mut rules = rule_set(cx);
-        self.load_into(cx, &mut rules)?;
-        Ok(rules.patterns().into_iter().chain(if self.fits(cx) { (self.patterns)(cx)? } else { Vec::new() }).collect())
+        let mut patterns = self.rules(cx)?.patterns();
+        if self.fits(cx) {
+            patterns.extend((self.patterns)(cx)?);
+        }
+        Ok(patterns)
     }
 }
 

@@ -1,7 +1,7 @@
-//! `--canonicalize` and `--convert-scf-to-cf`.
+//! `--canonicalize`.
 //!
-//! The algebra is in the `.rules` files of this crate, and constants are folded by each op's `evaluate`. Only the
-//! patterns that read or edit blocks, edges and regions are Rust.
+//! The algebra is in the `.rules` files of this crate and of `spirula-algebra`, and constants are folded by each op's
+//! `evaluate`. Only the patterns that read or edit blocks, edges and regions are Rust.
 
 mod branches;
 mod driver;
@@ -12,9 +12,9 @@ mod values;
 
 pub use driver::Canonicalizer;
 use spirula::rules::RuleSet;
-use spirula::{Context, Error, Pass, PassDef, Result};
+use spirula::{Context, Pass, PassDef, Result};
 
-/// The passes, under mlir-opt's names.
+/// The pass, under mlir-opt's name.
 pub fn passes() -> Vec<PassDef> {
     let canonicalize =
         PassDef::new("canonicalize", "Folds constants, simplifies, and removes dead code", |cx, options| {
@@ -31,18 +31,14 @@ pub fn passes() -> Vec<PassDef> {
         .option("max-iterations", "has no effect: the pass always reaches a fixed point")
         .option("top-down", "has no effect: ops are always visited top-down")
         .option("test-convergence", "has no effect: rules that do not converge are always an error");
-    let to_cf = PassDef::new("convert-scf-to-cf", "Turns structured control flow into branches", |cx, _| {
-        match ["cf", "arith"].into_iter().find(|name| cx.dialect(name).is_none()) {
-            Some(name) => Err(Error::new(format_args!("`convert-scf-to-cf` needs the dialect `{name}`"))),
-            None => Ok(Pass::on_bodies("convert-scf-to-cf", scf::convert_to_cf)),
-        }
-    });
-    vec![canonicalize, to_cf]
+    vec![canonicalize]
 }
 
 /// Every rule of this crate whose dialects are in `cx`.
 pub fn rules(cx: &Context) -> Result<RuleSet> {
     let mut rules = natives::rule_set(cx);
-    groups::GROUPS.iter().try_for_each(|group| group.load_into(cx, &mut rules))?;
+    for group in &groups::GROUPS {
+        rules.extend(&group.rules(cx)?);
+    }
     Ok(rules)
 }

@@ -64,7 +64,8 @@ fn bounded_comparison(
     let predicate = Predicate::from_number(predicate.params(view.cx(), spirula_index::PREDICATE)?.first()?.as_int()?)?;
     let sign = if is_signed { Sign::Signed } else { Sign::Unsigned };
     let at_width = |width: u32| {
-        let (bound, constant) = (bound.resize(width, sign), constant.resize(width, sign));
+        let bound = bound.resize(width, sign);
+        let constant = constant.resize(width, sign);
         let (low, high) =
             if at_least { (bound, Int::max_value(width, sign)) } else { (Int::min_value(width, sign), bound) };
         // The answer can change only at the constant, or where one of the two orders wraps round.

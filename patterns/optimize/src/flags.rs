@@ -5,12 +5,14 @@ use spirula::{Context, Greedy, Pass, PassDef, PassOptions, Result, Rewriter};
 use crate::control::{self, Shape, Steps, Unroller};
 use crate::pipeline::{dead_globals, on_functions, on_modules};
 use crate::specialize::{self, Freeze, Values};
-use crate::{Options, dead, memory, optimize, patterns, strip};
+use crate::{Options, dead, memory, optimize, strip};
 
 const KEEP_INTERFACE: &str = "keep-interface";
-const KEEPS: &str = "keeps the bindings, inputs, push constants and specialization constants that are not used";
+const KEEP_INTERFACE_HELP: &str =
+    "keeps the bindings, inputs, push constants and specialization constants that are not used";
 const UNROLL_LIMIT: &str = "unroll-limit";
-const LIMITS: &str = "the most instructions that unrolling may take a function to (1000, or four times its size)";
+const UNROLL_LIMIT_HELP: &str =
+    "the most instructions that unrolling may take a function to (1000, or four times its size)";
 const ALGEBRA: &str = "spirv-algebra";
 const FREEZE: &str = "spirv-freeze-spec-constants";
 const SET: &str = "spirv-set-spec-constants";
@@ -19,15 +21,15 @@ const SET: &str = "spirv-set-spec-constants";
 pub fn passes() -> Vec<PassDef> {
     vec![
         PassDef::new("O", "Optimizes shaders", |cx, given| optimize(cx, &options(given)?))
-            .option(KEEP_INTERFACE, KEEPS)
-            .option(UNROLL_LIMIT, LIMITS),
+            .option(KEEP_INTERFACE, KEEP_INTERFACE_HELP)
+            .option(UNROLL_LIMIT, UNROLL_LIMIT_HELP),
         PassDef::new(ALGEBRA, "Folds constants and applies the algebra of -O", algebra),
         function_pass("spirv-dead-branches", "Erases the branches that are never taken", dead_branches),
         function_pass("spirv-dead-code", "Erases the ops, loops and vector lanes that no effect depends on", dead_code),
         PassDef::new("spirv-dead-globals", "Erases unused functions, variables and constants", |_, given| {
             Ok(dead_globals(&options(given)?))
         })
-        .option(KEEP_INTERFACE, KEEPS),
+        .option(KEEP_INTERFACE, KEEP_INTERFACE_HELP),
         function_pass("spirv-dead-stores", "Erases the stores that no load sees", memory::remove_dead_stores),
         function_pass("spirv-forward-memory", "Gives loads the values that are known to be in memory", |rw, _| {
             memory::forward_memory(rw)
@@ -51,7 +53,7 @@ pub fn passes() -> Vec<PassDef> {
             .option("freeze", "makes those constants plain ones"),
         module_pass("spirv-strip-debug", "Erases names, lines, sources and debug instructions", strip::strip_debug),
         PassDef::new("spirv-unroll", "Unrolls the loops that ask for it, or that get smaller by it", unroll)
-            .option(UNROLL_LIMIT, LIMITS),
+            .option(UNROLL_LIMIT, UNROLL_LIMIT_HELP),
     ]
 }
 
@@ -76,7 +78,7 @@ fn options(given: &PassOptions) -> Result<Options> {
 }
 
 fn algebra(cx: &Context, _: &PassOptions) -> Result<Pass> {
-    let greedy = Greedy::new(patterns(cx)?);
+    let greedy = Greedy::new(spirula_algebra::spirv::patterns(cx)?);
     Ok(Pass::on_root(ALGEBRA, move |rw| greedy.run_nested(rw).map(drop)).optimizes())
 }
 

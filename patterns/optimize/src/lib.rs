@@ -10,7 +10,6 @@
 //! # Ok::<(), spirula::Error>(())
 //! ```
 
-mod algebra;
 mod control;
 mod dead;
 mod flags;
@@ -19,6 +18,5 @@ mod pipeline;
 mod specialize;
 mod strip;
 
-pub use algebra::{patterns, rules};
 pub use flags::passes;
 pub use pipeline::{Options, optimize};

@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use spirula::{Context, Greedy, OpId, Pass, Result, Rewriter, passes};
-use spirula_spirv::{keys, ops};
+use spirula_spirv::{has_invariant_output, keys, ops};
 
-use crate::algebra::has_invariant_output;
 use crate::control::{self, Shape, Steps, Unroller};
 use crate::{dead, memory};
 
@@ -31,7 +30,7 @@ pub struct Options {
 /// `-O`, for each `spirv.module`.
 pub fn optimize(cx: &Context, options: &Options) -> Result<Pass> {
     let Options { keep_interface, unroll_limit } = *options;
-    let algebra = Arc::new(Greedy::new(crate::patterns(cx)?));
+    let algebra = Arc::new(Greedy::new(spirula_algebra::spirv::patterns(cx)?));
     let shared = algebra.clone();
     // A function that is copied is made small first, and that in parallel.
     let before = on_modules("spirv-simplify-callees", move |rw| {
@@ -83,8 +82,7 @@ pub(crate) fn on_modules(name: &str, run: impl Fn(&mut Rewriter) -> Result<()> +
 /// The functions with a body that are no entry points.
 fn callees(rw: &Rewriter) -> Vec<OpId> {
     let entry_points = rw.walk().filter(|&op| rw.kind(op) == ops::ENTRY_POINT);
-    let entries: FxHashSet<OpId> =
-        entry_points.filter_map(|op| rw.symbol(rw.attr(op, keys::FN)?.as_symbol(rw.cx())?)).collect();
+    let entries: FxHashSet<OpId> = entry_points.filter_map(|op| rw.symbol(rw.symbol_attr(op, keys::FN)?)).collect();
     let has_body = |op| rw.kind(op) == ops::FUNC && rw.inner(op).is_some_and(|body| body.entry(body.root()).is_some());
     rw.walk().filter(|&op| has_body(op) && !entries.contains(&op)).collect()
 }

@@ -83,17 +83,20 @@ fn parse(cx: &Context, text: &str, ty: Type) -> Option<Attr> {
 /// Gives specialization constants their defaults for good, and then those that are computed from constants their
 /// values. With `only`, just those with an id in it are frozen.
 fn freeze(rw: &mut Rewriter, only: Option<&Values>) {
+    // A depth-first search, in which an op is frozen on its second visit, after the constants that it is computed from.
     let mut pending: Vec<(OpId, bool)> = rw.walk().map(|op| (op, false)).collect();
     pending.reverse();
     let mut seen = FxHashSet::default();
-    while let Some((op, has_inputs)) = pending.pop() {
+    while let Some((op, inputs_are_done)) = pending.pop() {
         let is_computed = matches!(
             rw.kind(op),
             ops::SPEC_CONSTANT_COMPOSITE | ops::EXT_SPEC_CONSTANT_COMPOSITE_REPLICATE | ops::SPEC_CONSTANT_OP
         );
         let is_chosen = || only.is_none_or(|only| spec_id(rw, op).is_some_and(|id| only.0.contains_key(&id)));
-        if has_inputs {
-            frozen_value(rw, op).into_iter().for_each(|(value, ty)| replace(rw, op, value, ty));
+        if inputs_are_done {
+            if let Some((value, ty)) = frozen_value(rw, op) {
+                replace(rw, op, value, ty);
+            }
         } else if (is_computed || rw.kind(op) == ops::SPEC_CONSTANT && is_chosen()) && seen.insert(op) {
             pending.push((op, true));
             let named = |name: Name| rw.symbol(name).map(|input| (input, false));
@@ -148,8 +151,12 @@ fn evaluate(rw: &Rewriter, op: OpId, ty: Type) -> Option<Attr> {
     // The module's float controls apply to these too, so only what merely moves a float is evaluated.
     let is_exact = |ty: &Type| ty.element(cx).float_kind(cx).is_none();
     let moves = matches!(row.kind, ops::SELECT | ops::COMPOSITE_EXTRACT | ops::COMPOSITE_INSERT | ops::VECTOR_SHUFFLE);
-    (moves || inputs.iter().chain([&ty]).all(is_exact)).then_some(())?;
-    is_well_typed(cx, NewOp::new(row.kind).attrs(dict).result(ty), &inputs).then_some(())?;
+    if !moves && !inputs.iter().chain([&ty]).all(is_exact) {
+        return None;
+    }
+    if !is_well_typed(cx, NewOp::new(row.kind).attrs(dict).result(ty), &inputs) {
+        return None;
+    }
     let result = Inputs::new(cx, row.kind, dict, &inputs, &[ty], &operands).evaluate().ok()?.pop()?;
     eval::constant_op(cx, row.kind, &result, ty)?.1.get(cx, keys::VALUE)
 }

@@ -36,8 +36,9 @@ pub fn rules(cx: &Context) -> Result<RuleSet> {
 }
 
 fn pass(cx: &Context, options: &PassOptions) -> Result<Pass> {
-    let (mut all, canonicalizer) = (spirula_canonicalize::rules(cx)?, Canonicalizer::default());
-    all.extend(&spirula_optimize::rules(cx)?);
+    let mut all = spirula_canonicalize::rules(cx)?;
+    let canonicalizer = Canonicalizer::default();
+    all.extend(&spirula_algebra::spirv::rules(cx)?);
     all.extend(&rules(cx)?);
     options.all("rules").try_for_each(|path| all.load_file(path))?;
     let costs = options

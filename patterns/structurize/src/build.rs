@@ -140,7 +140,9 @@ impl Builder<'_> {
         let mut passed = FxHashMap::<Value, Vec<Value>>::default();
         while let Some(index) = self.unbuilt.pop() {
             let phi = &mut self.phis.all[index];
-            let (sources, ty, argument) = (std::mem::take(&mut phi.operands), phi.ty, phi.value);
+            let sources = std::mem::take(&mut phi.operands);
+            let ty = phi.ty;
+            let argument = phi.value;
             let values = sources.into_iter().map(|source| self.value::<V>(rw, source, ty)).collect();
             passed.insert(argument.expect("a phi to build has an argument"), values);
         }

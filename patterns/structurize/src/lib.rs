@@ -1,7 +1,6 @@
-//! Structured control flow from any graph: `--spirv-structurizer` and `--lift-cf-to-scf`, and a drawing of the graph.
+//! Structured control flow from any graph: `--spirv-structurizer` and `--lift-cf-to-scf`.
 
 mod build;
-mod dot;
 mod lift;
 mod phis;
 mod plan;
@@ -9,8 +8,6 @@ mod reroute;
 mod spirv;
 
 use spirula::{Pass, PassDef};
-
-pub use dot::to_dot;
 
 /// `--spirv-structurizer`: gives each `spirv.func` the merge instructions and the shape that Vulkan requires.
 /// A function that has them already is left as it is.

@@ -6,8 +6,8 @@ use std::collections::hash_map::Entry;
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirula::num::{Int, Sign};
 use spirula::{
-    Attr, BlockId, Body, Edge, NewOp, OpId, OpKind, Point, RegionId, Result, Rewriter, Signedness, Type, TypeKind,
-    Value,
+    Attr, BlockId, Body, Edge, ErrorKind, NewOp, OpId, OpKind, Point, RegionId, Result, Rewriter, Signedness, Type,
+    TypeKind, Value,
 };
 use spirula_arith::{self as arith, Predicate};
 use {spirula_cf as cf, spirula_scf as scf, spirula_ub as ub};
@@ -19,6 +19,14 @@ use crate::reroute::{Region, Vocabulary, separate_switch_edges, terminator};
 const MAX_DEPTH: usize = 900;
 
 pub(crate) fn lift_function(rw: &mut Rewriter) -> Result<()> {
+    if !rw.walk().any(|op| is_branch(rw.kind(op))) {
+        return Ok(());
+    }
+    let switches: Vec<OpId> = rw.walk().filter(|&op| rw.kind(op) == cf::SWITCH).collect();
+    for switch in switches {
+        drop_repeated_cases(rw, switch);
+    }
+    rw.erase_unreachable_blocks();
     let nested = rw.walk().flat_map(|op| rw.regions(op)).copied();
     let regions: Vec<RegionId> = std::iter::once(rw.root()).chain(nested).collect();
     for region in regions.into_iter().rev() {
@@ -35,8 +43,6 @@ fn is_branch(kind: OpKind) -> bool {
 }
 
 fn lift_region(rw: &mut Rewriter, id: RegionId) -> Result<()> {
-    rw.blocks(id).collect::<Vec<_>>().into_iter().for_each(|block| drop_repeated_cases(rw, terminator(rw, block)));
-    Region::erase_unreachable(rw, id);
     rw.blocks(id).try_for_each(|block| check_liftable(rw, terminator(rw, block)))?;
     unite_exits(rw, id);
     separate_switch_edges::<Cf>(rw, id);
@@ -44,7 +50,8 @@ fn lift_region(rw: &mut Rewriter, id: RegionId) -> Result<()> {
     let mut region = Region::read(rw, id, hints);
     let order = region.structure::<Cf>(rw);
     let construct = |&node: &usize| {
-        let (about, block) = (&region.graph.nodes[node], |node: usize| region.blocks[node]);
+        let about = &region.graph.nodes[node];
+        let block = |node: usize| region.blocks[node];
         Some((block(node), Construct { merge: block(about.merge?), latch: about.latch.map(block) }))
     };
     let mut nester = Nester { constructs: order.iter().filter_map(construct).collect(), pending: Vec::new() };
@@ -60,10 +67,8 @@ fn lift_region(rw: &mut Rewriter, id: RegionId) -> Result<()> {
 
 /// Of the cases of a switch that have one value, only the first is ever taken.
 fn drop_repeated_cases(rw: &mut Rewriter, end: OpId) {
-    if rw.kind(end) != cf::SWITCH {
-        return;
-    }
-    let (edges, mut seen) = (rw.edges(end), FxHashSet::default());
+    let edges = rw.edges(end);
+    let mut seen = FxHashSet::default();
     let cases = cf::case_values(rw, end).into_iter().zip(&edges[1..]);
     let (values, live): (Vec<Int>, Vec<Edge>) = cases.filter(|(value, _)| seen.insert(value.clone())).unzip();
     if live.len() + 1 < edges.len() {
@@ -170,7 +175,8 @@ impl Nester {
         let jump = match (rw.kind(branch), self.constructs.get(&source).copied()) {
             (cf::BR, _) => jump_along(rw, rw.edges(branch)[0]),
             (_, Some(Construct { merge, .. })) => {
-                let (types, edges) = (rw.types_of(rw.args(merge)), rw.edges(branch).to_vec());
+                let types = rw.types_of(rw.args(merge));
+                let edges = rw.edges(branch).to_vec();
                 let (mut new, arms) = match rw.kind(branch) {
                     cf::COND_BR => (NewOp::new(scf::IF).operands(rw.operands(branch)), edges),
                     _ => index_switch(rw.before(branch), branch),
@@ -200,7 +206,8 @@ impl Nester {
         [latch, merge]: [BlockId; 2],
     ) -> Result<Jump> {
         let branch = terminator(rw, latch);
-        let (mut edges, mut condition) = ([rw.edges(branch)[0], rw.edges(branch)[1]], rw.operand(branch, 0));
+        let mut edges = [rw.edges(branch)[0], rw.edges(branch)[1]];
+        let mut condition = rw.operand(branch, 0);
         rw.before(branch);
         if rw.target(edges[0]) != header {
             let always = arith::int_constant(rw, Type::I1, 1);
@@ -208,7 +215,8 @@ impl Nester {
             edges.reverse();
         }
         // The condition passes each value once, whether it is for the next iteration, for after the loop or for both.
-        let (mut passed, mut places) = (vec![condition], FxHashMap::default());
+        let mut passed = vec![condition];
+        let mut places = FxHashMap::default();
         let [again, out] = edges.map(|edge| {
             let place = |&value: &Value| {
                 *places.entry(value).or_insert_with(|| {
@@ -221,7 +229,8 @@ impl Nester {
         rw.build(NewOp::new(scf::CONDITION).operands(&passed));
         rw.erase(branch);
 
-        let ([before, after], types) = ([rw.new_region(), rw.new_region()], rw.types_of(&passed[1..]));
+        let [before, after] = [rw.new_region(), rw.new_region()];
+        let types = rw.types_of(&passed[1..]);
         let initial_types = rw.types_of(&initial);
         let (body, repeat) = (rw.append_block(before, &initial_types), rw.append_block(after, &types));
         let next: Vec<Value> = again.iter().map(|&place| rw.args(repeat)[place]).collect();
@@ -236,7 +245,9 @@ impl Nester {
 
 fn inside(body: &Body, op: OpId, outer: Sequence, block: BlockId, merge: Option<BlockId>) -> Result<Sequence> {
     if outer.depth == MAX_DEPTH {
-        return Err(body.error(op, format_args!("would be nested in more than {MAX_DEPTH} `scf` ops")));
+        return Err(body
+            .error(op, format_args!("would be nested in more than {MAX_DEPTH} `scf` ops"))
+            .classify(ErrorKind::Limit));
     }
     Ok(Sequence { block, merge, depth: outer.depth + 1 })
 }
@@ -250,7 +261,10 @@ fn index_switch(rw: &mut Rewriter, switch: OpId) -> (NewOp, Vec<Edge>) {
     };
     let (mut selector, values) = as_index(rw, switch);
     let (default, edges) = (rw.edges(switch)[0], rw.edges(switch)[1..].to_vec());
-    let (mut firsts, mut arms, mut cases, mut aliases) = (FxHashMap::default(), vec![default], Vec::new(), Vec::new());
+    let mut firsts = FxHashMap::default();
+    let mut arms = vec![default];
+    let mut cases = Vec::new();
+    let mut aliases = Vec::new();
     for (edge, value) in edges.into_iter().zip(values).filter(|(edge, _)| rw.target(*edge) != rw.target(default)) {
         match *firsts.entry(rw.target(edge)).or_insert(value) {
             first if first == value => {
@@ -278,13 +292,15 @@ fn index_switch(rw: &mut Rewriter, switch: OpId) -> (NewOp, Vec<Edge>) {
 /// The flag of a `cf.switch` as an index, and the index for each case. An index may have as few as 32 bits, so a wider
 /// flag becomes the number of its case.
 fn as_index(rw: &mut Rewriter, switch: OpId) -> (Value, Vec<i64>) {
-    let (flag, values) = (rw.operand(switch, 0), cf::case_values(rw, switch));
+    let flag = rw.operand(switch, 0);
+    let values = cf::case_values(rw, switch);
     let ty = rw.ty(flag);
     if ty.int_width(rw.cx()) <= Some(32) {
         let number = |value: &Int| value.resize(64, Sign::Unsigned).to_u128().map_or(0, |value| value as i64);
         return (rw.emit(arith::INDEX_CASTUI, &[flag], Type::INDEX), values.iter().map(number).collect());
     }
-    let (mut selector, count) = (arith::int_constant(rw, Type::INDEX, 0), values.len() as i64);
+    let mut selector = arith::int_constant(rw, Type::INDEX, 0);
+    let count = values.len() as i64;
     for (place, value) in values.into_iter().enumerate().rev() {
         let (kind, attrs) = arith::constant_op(rw.cx(), &value.into(), ty).expect("a case has the type of its flag");
         let value = rw.value(NewOp::new(kind).attrs(attrs).result(ty));

@@ -1,7 +1,6 @@
 //! Reads a region's blocks into a graph, and makes the region follow that graph once it is structured.
 
 use rustc_hash::FxHashMap;
-use spirula::analysis::Cfg;
 use spirula::{BlockId, Body, Edge, Mapping, NewOp, OpId, OpKind, Point, RegionId, Rewriter, Traits, Type, Use, Value};
 
 use crate::build::build;
@@ -37,18 +36,6 @@ pub(crate) struct Region {
 }
 
 impl Region {
-    /// Erases the blocks that the entry does not reach. No op of the others may name them.
-    pub(crate) fn erase_unreachable(body: &mut Body, id: RegionId) {
-        let cfg = Cfg::new(body, id);
-        let mut reached = vec![false; cfg.graph().nodes()];
-        for node in cfg.graph().reverse_post_order() {
-            reached[node as usize] = true;
-        }
-        for node in (0..reached.len()).filter(|&node| !reached[node]) {
-            body.erase_block(cfg.block(node as u32));
-        }
-    }
-
     /// Every block must be reachable and have a terminator.
     pub(crate) fn read(
         body: &Body,

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 use spirula::{Attr, BlockId, Body, NewOp, OpId, OpKind, Point, Rewriter, Traits, Type, Value};
 use spirula_spirv::{
-    ImageType, LoopControl, SampledImageType, SelectionControl, StorageClass, check_structure, constant,
-    flatten_regions, flattened, keys, ops, types,
+    LoopControl, SelectionControl, StorageClass, build, cfg, check_structure, constant, flatten_regions, flattened,
+    keys, ops, types,
 };
 
 use crate::plan::{Hints, NodeId, Style};
@@ -18,7 +18,7 @@ pub(crate) fn structure_function(rw: &mut Rewriter) {
     flatten_regions(rw);
     let root = rw.root();
     let declared = take_merges(rw);
-    Region::erase_unreachable(rw, root);
+    rw.erase_unreachable_blocks();
     hoist_variables(rw);
     separate_switch_edges::<Spirv>(rw, root);
     let names = block_names(rw);
@@ -164,16 +164,14 @@ impl Vocabulary for Spirv {
     const SWITCH: OpKind = ops::SWITCH;
 
     fn constant(rw: &mut Rewriter, ty: Type, value: i64) -> Value {
-        rw.value(NewOp::new(ops::CONSTANT).attr(keys::VALUE, rw.cx().int_attr(ty, value)).result(ty))
+        build::int(rw, ty, value)
     }
 
     fn undefined(rw: &mut Rewriter, ty: Type) -> Value {
         // A variable pointer may be null, but not undefined.
         match types::storage_class(rw.cx(), ty) {
-            Some(StorageClass::StorageBuffer | StorageClass::Workgroup) => {
-                rw.value(NewOp::new(ops::CONSTANT).attr(keys::VALUE, constant::null(rw.cx())).result(ty))
-            }
-            _ => rw.emit(ops::UNDEF, &[], ty),
+            Some(StorageClass::StorageBuffer | StorageClass::Workgroup) => build::null(rw, ty),
+            _ => build::undef(rw, ty),
         }
     }
 
@@ -214,7 +212,7 @@ impl Vocabulary for Spirv {
             && types::storage_class(cx, body.ty(body.operand(op, 0))) == Some(StorageClass::UniformConstant);
         let is_opaque = |ty: Type| match types::storage_class(cx, ty) {
             Some(class) => class != StorageClass::PhysicalStorageBuffer,
-            None => ImageType::of(cx, ty).is_some() || SampledImageType::of(cx, ty).is_some(),
+            None => cfg::is_handle(cx, ty),
         };
         let is_pure = body.effects(op) & (Traits::NO_EFFECT | Traits::CONVERGENT) == Traits::NO_EFFECT;
         // What is copied or decorated on its way from a descriptor is opaque too, whatever its type.

@@ -112,7 +112,9 @@ impl CallGraph {
                     continue;
                 }
                 references.find(body.cx(), body.attrs(op), |name, _| {
-                    graph.by_name.get(&name).into_iter().for_each(|&named| graph.functions[named].is_needed = true);
+                    if let Some(&named) = graph.by_name.get(&name) {
+                        graph.functions[named].is_needed = true;
+                    }
                 });
                 if let Some(inner) = body.inner(op).filter(|_| !body.has(op, Traits::SYMBOL_TABLE)) {
                     let name = body.symbol_name(op).filter(|_| std::ptr::eq(body, table.body()));
@@ -134,7 +136,8 @@ impl CallGraph {
         for (caller, function) in self.functions.iter().enumerate() {
             graph.extend_with_edges(function.callees.iter().map(|&to| (NodeIndex::new(caller), NodeIndex::new(to))));
         }
-        let (mut order, mut room) = (Vec::new(), size_limit.saturating_mul(GROWTH_FACTOR));
+        let mut order = Vec::new();
+        let mut room = size_limit.saturating_mul(GROWTH_FACTOR);
         for cycle in kosaraju_scc(&graph) {
             for index in cycle.iter().map(|node| node.index()) {
                 order.push(index);
@@ -276,7 +279,8 @@ fn ops_in(body: &Body, blocks: &[BlockId]) -> Vec<OpId> {
 /// Copies the callee's blocks to just after the block of the call.
 fn copy_after_block(rw: &mut Rewriter, call: OpId, source: &Body, blocks: &[BlockId]) -> Vec<BlockId> {
     let head = rw.parent_block(call).expect("a call is in a block");
-    let (region, next) = (rw.block_region(head).expect("a block is in a region"), rw.next_block(head));
+    let region = rw.block_region(head).expect("a block is in a region");
+    let next = rw.next_block(head);
     rw.clone_blocks(Some(source), blocks, region, next, &mut Mapping::default())
 }
 
@@ -292,11 +296,13 @@ fn splice(rw: &mut Rewriter, call: OpId, copies: &[BlockId], hooks: &Callable) {
         results = rw.operands(only).to_vec();
         rw.erase(only);
     } else {
-        let (region, after) = (rw.block_region(head), rw.next_block(copies[copies.len() - 1]));
+        let region = rw.block_region(head);
+        let after = rw.next_block(copies[copies.len() - 1]);
         let tail = rw.split_block(call);
         rw.move_block(tail, region.expect("a block is in a region"), after);
         rw.inline_block(copies[0], Point::End(head), &arguments);
-        let (loc, types) = (rw.loc(call), rw.results(call).map(|value| rw.ty(value)).collect::<Vec<_>>());
+        let loc = rw.loc(call);
+        let types = rw.results(call).map(|value| rw.ty(value)).collect::<Vec<_>>();
         results = match returns[..] {
             [only] => rw.operands(only).to_vec(),
             _ => types.into_iter().map(|ty| rw.add_arg(tail, ty, loc)).collect(),

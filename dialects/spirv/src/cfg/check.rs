@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use spirula::{Body, Error, OpId, Result};
 
 use super::graph::{self, Graph};
-use crate::cfg::merge_op;
+use super::headers::merge_op;
 use crate::ops;
 
 /// Checks that a function's control flow is structured, as a module with the `Shader` capability needs.
@@ -181,14 +181,18 @@ impl<'a> Function<'a> {
         let judged = self.body.blocks(self.body.root()).map(graph::node).filter(|&node| is_judged(node));
         let mut waiting: FxHashMap<u32, usize> = judged.clone().map(|node| (node, 0)).collect();
         for to in judged.clone().flat_map(|node| self.graph.successors(node)) {
-            waiting.get_mut(to).into_iter().for_each(|count| *count += 1);
+            if let Some(count) = waiting.get_mut(to) {
+                *count += 1;
+            }
         }
         let mut free: Vec<u32> = judged.clone().filter(|node| waiting[node] == 0).collect();
         while let Some(node) = free.pop() {
             for to in self.graph.successors(node) {
                 let Some(count) = waiting.get_mut(to) else { continue };
                 *count -= 1;
-                free.extend((*count == 0).then_some(to));
+                if *count == 0 {
+                    free.push(*to);
+                }
             }
         }
         let left = { judged }.find(|node| waiting[node] > 0);
@@ -197,7 +201,8 @@ impl<'a> Function<'a> {
 
     /// Checks a forward edge. If it falls through, returns the case that it leaves.
     fn check_edge(&self, node: u32, to: u32) -> Result<Option<u32>, Fault> {
-        let (from, target) = (self.inside(node), self.block(to));
+        let from = self.inside(node);
+        let target = self.block(to);
         let allowed = match (from.construct, target.merges, target.around.construct) {
             _ if self.block(node).is_switch && self.block(node).merge.is_some() => self.graph.parent(to) == Some(node),
             (Construct::Continue(header), Some(merged), _) if merged == header => {

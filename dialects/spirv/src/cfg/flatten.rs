@@ -35,7 +35,7 @@ pub fn flatten_regions(body: &mut Body) {
             splice(body, op);
         }
     }
-    super::localize_handles(body);
+    super::handles::localize_handles(body);
 }
 
 fn ops_with_regions(body: &Body, region: RegionId) -> impl Iterator<Item = OpId> {
@@ -85,7 +85,9 @@ fn splice(body: &mut Body, construct: OpId) {
 
     let end = body.last_op(last).filter(|&op| body.has(op, Traits::YIELDS));
     let results = end.map_or_else(Vec::new, |end| body.operands(end).to_vec());
-    end.into_iter().for_each(|end| body.erase(end));
+    if let Some(end) = end {
+        body.erase(end);
+    }
     while let Some(op) = body.next_op(construct) {
         body.move_op(op, Point::End(last));
     }

@@ -6,7 +6,7 @@
 
 use spirula::{BlockId, Body};
 
-use crate::cfg::merge_op;
+use super::headers::merge_op;
 
 const NONE: u32 = u32::MAX;
 

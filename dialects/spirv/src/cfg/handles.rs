@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 use spirula::{BlockId, Body, Context, Mapping, NewOp, OpId, Point, Traits, Type, Use, Value};
 
-use super::end_of;
+use super::headers::end_of;
 use crate::{ImageType, PlainType, PointerType, SampledImageType, StorageClass, ops, types};
 
 /// Whether this is the type of an image, a sampler or a sampled image.

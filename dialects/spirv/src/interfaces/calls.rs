@@ -1,11 +1,12 @@
 //! Inlining in structured control flow.
 
 use spirula::interfaces::{CallSite, Callable, Inlining};
-use spirula::{Attr, BlockId, Context, NewOp, OpId, Point, RegionId, Rewriter, Value, View};
+use spirula::{Attr, BlockId, Body, Context, NewOp, OpId, Point, RegionId, Rewriter, Value, View};
 
-use super::{debug, returns};
+use super::debug;
 use crate::cfg::{self, Constructs};
-use crate::{Decoration, FunctionControl, FunctionParameterAttribute, keys, ops, types};
+use crate::transforms::returns;
+use crate::{Decoration, FunctionControl, FunctionParameterAttribute, build, keys, ops, types};
 
 pub(super) fn callable() -> Callable {
     Callable::new(ops::BRANCH)
@@ -51,7 +52,8 @@ fn needs_call(cx: &Context, decorations: Attr) -> bool {
 
 /// Repeats the `NonUniform` of a parameter or a call, which inlining erases, on a copy that the code uses instead.
 fn keep_non_uniform(rw: &mut Rewriter, value: Value, at: Point) {
-    let (ty, key) = (rw.ty(value), Decoration::NonUniform.key());
+    let ty = rw.ty(value);
+    let key = Decoration::NonUniform.key();
     let is_marked_copy = |user| rw.kind(user) == ops::COPY_OBJECT && rw.attr(user, key).is_some();
     if types::storage_class(rw.cx(), ty).is_none() && !rw.users(value).all(is_marked_copy) {
         let copy = rw.create(at, NewOp::new(ops::COPY_OBJECT).attr(key, Attr::UNIT).operands(&[value]).result(ty));
@@ -70,9 +72,10 @@ fn prepare_callee(rw: &mut Rewriter, _: RegionId) -> bool {
     }
     // An initializer would take effect once for the whole caller, not once for each call.
     for op in rw.walk().filter(|&op| rw.kind(op) == ops::VARIABLE && !rw.operands(op).is_empty()).collect::<Vec<_>>() {
-        let (address, value) = (rw.result(op, 0), rw.operand(op, 0));
+        let address = rw.result(op, 0);
+        let value = rw.operand(op, 0);
         rw.set_operands(op, &[]);
-        rw.before(op).at(Point::After(op)).build(NewOp::new(ops::STORE).operands(&[address, value]));
+        build::store(rw.before(op).at(Point::After(op)), address, value);
     }
     if let Some(((module, function), entry)) = rw.owner().zip(rw.entry(rw.root())) {
         for (arg, &decorations) in rw.args(entry).to_vec().into_iter().zip(parameters(module, function)) {
@@ -93,23 +96,34 @@ fn prepare_caller(rw: &mut Rewriter, _: RegionId) -> Vec<(OpId, CallSite)> {
     }
     debug::restate_after_calls(rw);
     for &call in &calls {
-        rw.parent_block(call).into_iter().for_each(|block| empty_loop_header(rw, block));
-    }
-    // A continue construct may only end in its back edge.
-    let (constructs, mut continues_until) = (Constructs::new(rw), vec![0; rw.block_bound()]);
-    let (mut in_continue, mut end) = (vec![false; rw.block_bound()], 0);
-    for (place, &block) in constructs.order().iter().enumerate() {
-        if let Some((target, merge)) = cfg::continue_target(rw, block).zip(cfg::merge_block(rw, block)) {
-            continues_until[target.index()] = constructs.place(merge).unwrap_or(0);
+        if let Some(block) = rw.parent_block(call) {
+            empty_loop_header(rw, block);
         }
-        end = continues_until[block.index()].max(end);
-        in_continue[block.index()] = place < end;
     }
+    let in_continue = continue_blocks(rw);
     let site = |call| match rw.parent_block(call)? {
         _ if rw.parent_op(call).is_some() => Some((call, CallSite::SingleBlock)),
+        // A continue construct may only end in its back edge.
         block => in_continue[block.index()].then_some((call, CallSite::MustReturn)),
     };
     calls.into_iter().filter_map(site).collect()
+}
+
+/// By block, whether it lies in a continue construct.
+fn continue_blocks(body: &Body) -> Vec<bool> {
+    let constructs = Constructs::new(body);
+    // By continue target, the place of its loop's merge block, which is where its construct ends.
+    let mut ends = vec![0; body.block_bound()];
+    let mut in_continue = vec![false; body.block_bound()];
+    let mut end = 0;
+    for (place, &block) in constructs.order().iter().enumerate() {
+        if let Some((target, merge)) = cfg::continue_target(body, block).zip(cfg::merge_block(body, block)) {
+            ends[target.index()] = constructs.place(merge).unwrap_or(0);
+        }
+        end = end.max(ends[block.index()]);
+        in_continue[block.index()] = place < end;
+    }
+    in_continue
 }
 
 /// Moves the code of a loop header into a block of its own, which can be split without moving the merge instruction.

@@ -5,42 +5,14 @@ use std::hash::{Hash, Hasher};
 use spirula::interfaces::Parts;
 use spirula::{Attr, Body, Mapping, NewOp, OpId, Point, Rewriter, Type, Value};
 
+use crate::analysis::debug::{
+    DECLARE, FUNCTION_DEFINITION, INLINED_AT, LINE, NO_SCOPE, SCOPE, VALUE, instruction, set,
+};
 use crate::grammar::Set;
 use crate::{PointerType, attrs, keys, ops, types};
 
-// The three sets number these alike.
-const SCOPE: u32 = 23;
-const NO_SCOPE: u32 = 24;
-const INLINED_AT: u32 = 25;
-const DECLARE: u32 = 28;
-const VALUE: u32 = 29;
-const FUNCTION_DEFINITION: u32 = 101;
-const LINE: u32 = 103;
-
 /// The most parts of a split variable that are each declared.
 const DECLARED_PARTS: usize = 16;
-
-/// Whether the op is an instruction of a debug-information set, which never changes what the code does.
-#[inline]
-pub fn is_debug_info(body: &Body, op: OpId) -> bool {
-    matches!(body.kind(op), ops::EXT_INST | ops::GLOBAL_EXT_INST) && set(body, op).is_some()
-}
-
-fn set(body: &Body, op: OpId) -> Option<Set> {
-    let name = body.attr(op, "set")?.as_str(body.cx())?;
-    // Later versions of the shader set only add to it.
-    let shader_set = name.starts_with("NonSemantic.Shader.DebugInfo.").then_some(Set::ShaderDebugInfo);
-    shader_set.or_else(|| Set::named(name).filter(|set| matches!(set, Set::OpenClDebugInfo | Set::DebugInfo)))
-}
-
-fn instruction(body: &Body, op: OpId) -> Option<u32> {
-    is_debug_info(body, op).then(|| attrs::as_word(body.cx(), body.attr(op, "instruction")?))?
-}
-
-/// Whether the op is a `DebugFunctionDefinition`, which must be in the entry block.
-pub(super) fn defines_function(body: &Body, op: OpId) -> bool {
-    instruction(body, op) == Some(FUNCTION_DEFINITION)
-}
 
 fn arguments(body: &Body, op: OpId) -> &[Attr] {
     body.attr(op, keys::ARGUMENTS).and_then(|list| list.as_array(body.cx())).unwrap_or_default()
@@ -126,7 +98,8 @@ fn is_variable(body: &Body, value: Value) -> bool {
 
 /// The `DebugInlinedAt` of a call. It is named by what it says, so that functions that run in parallel agree.
 fn request_site(rw: &mut Rewriter, call: OpId) -> Option<Attr> {
-    let (cx, scope) = (rw.cx(), scope_after(rw, call)?);
+    let cx = rw.cx();
+    let scope = scope_after(rw, call)?;
     let stated = rw.next_op(scope).filter(|&op| instruction(rw, op) == Some(LINE));
     let line = stated.and_then(|op| attrs::as_word(cx, *arguments(rw, op).get(1)?)).unwrap_or(0);
     let mut hasher = std::hash::DefaultHasher::new();

@@ -2,26 +2,20 @@
 
 mod calls;
 mod debug;
-mod invariance;
-mod memory;
-mod modes;
-mod private;
-mod returns;
 mod rewriting;
 mod slots;
 
 use spirula::eval::Datum;
-use spirula::{Attr, Body, Dialect, OpDef, OpId, Traits, View};
+use spirula::{Body, Dialect, OpDef, OpId, Traits, View};
 
-pub use debug::is_debug_info;
-pub use memory::any_member;
-pub use modes::declares;
-pub(crate) use modes::is_storage_only;
-
-use crate::{Capability, Decoration, MemoryAccess, StorageClass, cfg, keys, ops, types};
+use crate::transforms::{invariance, private};
+use crate::{Capability, Decoration, StorageClass, cfg, declares, keys, ops, types};
 
 pub(crate) fn attach_dialect(dialect: Dialect) -> Dialect {
-    dialect.debug_attrs(&keys::DEBUG).fold_if(modes::may_fold).inherit_attrs(rewriting::inherited, rewriting::may_match)
+    dialect
+        .debug_attrs(&keys::DEBUG)
+        .fold_if(rewriting::may_fold)
+        .inherit_attrs(rewriting::inherited, rewriting::may_match)
 }
 
 pub(crate) fn attach(def: OpDef) -> OpDef {
@@ -53,17 +47,6 @@ fn switch_case(view: View, op: OpId, selector: &Datum) -> Option<usize> {
     Some(0)
 }
 
-/// Whether the memory operands of a load, store or copy say no more than how it is aligned or cached.
-pub fn is_plain_access(body: &Body, op: OpId) -> bool {
-    if body.attrs(op) == Attr::EMPTY_DICT {
-        return true;
-    }
-    let hints = MemoryAccess::Aligned | MemoryAccess::Nontemporal;
-    let is_hint = |mask| MemoryAccess::of(body.cx(), mask).is_some_and(|mask| hints.contains(mask));
-    ["memory_access", "source_memory_access"].into_iter().filter_map(|key| body.attr(op, key)).all(is_hint)
-        && !Decoration::Volatile.is_in(body.cx(), body.attrs(op))
-}
-
 /// Once a module says what it offers, by entry points or by linkage, all its other symbols are its own business.
 fn internal_symbols(module: View) -> Vec<OpId> {
     let cx = module.cx();
@@ -92,7 +75,7 @@ fn internal_symbols(module: View) -> Vec<OpId> {
 /// The ray tracing instructions of `SPV_NV_ray_tracing` name a payload by its location, and not by its symbol.
 fn is_payload_with_location(module: &Body, variable: OpId) -> bool {
     let cx = module.cx();
-    let class = module.attr(variable, keys::TYPE).and_then(|ty| types::storage_class(cx, ty.as_type(cx)?));
+    let class = module.type_attr(variable, keys::TYPE).and_then(|ty| types::storage_class(cx, ty));
     matches!(class, Some(StorageClass::RayPayloadKHR | StorageClass::CallableDataKHR))
         && Decoration::Location.is_in(cx, module.attrs(variable))
 }

@@ -1,11 +1,12 @@
-//! What rules know of the ops: their bits, and how decorations pass from matched ops to new ones.
+//! What rules know of the ops: their bits, when they may fold, and how decorations pass from matched ops to new ones.
 
 use spirula::analysis::Bits;
 use spirula::num::Sign;
-use spirula::{Attr, Context, OpDef, OpKind};
+use spirula::{Attr, Context, OpDef, OpId, OpKind, View};
 
+use crate::analysis::{declares, is_storage_only};
 use crate::grammar::{self, Class, Set};
-use crate::{Decoration, keys, ops};
+use crate::{Capability, Decoration, keys, ops};
 
 pub(super) fn attach(def: OpDef) -> OpDef {
     let bits = match def.kind() {
@@ -78,4 +79,23 @@ pub(super) fn may_match(cx: &Context, kind: OpKind, attrs: Attr) -> bool {
                 )
     };
     computation(kind).is_none() || attrs.entries(cx).iter().all(|&(key, _)| is_understood(cx.str(key)))
+}
+
+/// Evaluation rounds to nearest and keeps denormals, which float controls may forbid. It may also round
+/// otherwise than the device does, which an `Invariant` output would show.
+pub(super) fn may_fold(view: View, op: OpId) -> bool {
+    const CONTROLS: &[Capability] = &[
+        Capability::RoundingModeRTZ,
+        Capability::DenormFlushToZero,
+        Capability::RoundToInfinityINTEL,
+        Capability::FunctionFloatControlINTEL,
+    ];
+    let only_moves_bits = || {
+        matches!(view.kind(op), ops::SELECT | ops::BITCAST)
+            || grammar::instruction(view.kind(op)).is_some_and(|row| row.class == Class::Composite)
+    };
+    let is_integer = |value| view.ty(value).element(view.cx()).int_width(view.cx()).is_some();
+    let may_round = || !declares(view, CONTROLS) && view.attr(op, keys::FEEDS_INVARIANT).is_none();
+    !view.results(op).any(|value| is_storage_only(view, view.ty(value)))
+        && (view.inputs(op).chain(view.results(op)).all(is_integer) || may_round() || only_moves_bits())
 }

@@ -5,13 +5,15 @@ use spirula::eval::scalar_constant;
 use spirula::interfaces::{Access, Parts, Slot, SlotUser};
 use spirula::{Attr, Body, NewOp, OpDef, OpId, Rewriter, Type, TypeKind, Value, View};
 
-use super::{debug, is_debug_info, is_plain_access};
-use crate::{ArrayType, Decoration, PointerType, StorageClass, StructType, attrs, cfg, constant, keys, ops, types};
+use super::debug;
+use crate::analysis::{accesses, can_merge, is_debug_info, is_plain_access, stays_within};
+use crate::build::{self, pointee};
+use crate::{ArrayType, Decoration, PointerType, StorageClass, StructType, constant, keys, ops, types};
 
 pub(super) fn attach(def: OpDef) -> OpDef {
     match def.kind() {
         ops::VARIABLE => {
-            def.with(Slot::new(content, initial).can_merge(cfg::can_merge).merged(merged).parts(part_count, part))
+            def.with(Slot::new(content, initial).can_merge(can_merge).merged(merged).parts(part_count, part))
         }
         ops::LOAD => def.with(SlotUser::new(load).split(split_load).loaded(loaded)),
         ops::STORE => def.with(SlotUser::new(store).split(split_store)),
@@ -28,10 +30,6 @@ pub(super) fn attach(def: OpDef) -> OpDef {
         }
         _ => def,
     }
-}
-
-fn pointee(body: &Body, address: Value) -> Option<Type> {
-    PointerType::of(body.cx(), body.ty(address)).map(PointerType::pointee)
 }
 
 fn has(body: &Body, op: OpId, decoration: Decoration) -> bool {
@@ -59,7 +57,8 @@ fn merged(rw: &mut Rewriter, op: OpId, argument: Value) -> Value {
 
 /// Vectors and matrices stay whole, since ops compute on them whole.
 fn part_count(view: View, op: OpId) -> Option<usize> {
-    let (cx, ty) = (view.cx(), content(view, op)?);
+    let cx = view.cx();
+    let ty = content(view, op)?;
     let count =
         types::element_count(cx, ty).filter(|_| ArrayType::of(cx, ty).is_some() || StructType::of(cx, ty).is_some());
     count.filter(|_| view.operands(op).is_empty() || initial_part(&view, op, 0).is_some())
@@ -93,7 +92,7 @@ fn part(rw: &mut Rewriter, op: OpId, index: usize) -> Value {
         attrs = attrs.with(cx, Decoration::AliasedPointer.key(), Attr::UNIT);
     }
     let initializer = initial_part(rw, op, index).filter(|&value| value != constant::undef(cx));
-    let initializer = initializer.map(|value| cfg::constant(rw, value, ty));
+    let initializer = initializer.map(|value| build::constant_at_entry(rw, ty, value));
     let pointer = PointerType::get(cx, ty, StorageClass::Function);
     rw.value(NewOp::new(ops::VARIABLE).attrs(attrs).operands(initializer.as_slice()).result(pointer))
 }
@@ -112,21 +111,17 @@ fn loaded(rw: &mut Rewriter, op: OpId, value: Value) -> Value {
     rw.value(NewOp::new(ops::COPY_OBJECT).attr(Decoration::NonUniform.key(), Attr::UNIT).operands(&[value]).result(ty))
 }
 
-fn part_types(body: &Body, address: Value) -> Vec<Type> {
-    let whole = pointee(body, address).unwrap_or(Type::NONE);
-    let count = types::element_count(body.cx(), whole).unwrap_or(0);
-    (0..count).filter_map(|index| types::element(body.cx(), whole, index)).collect()
+fn count_parts(body: &Body, address: Value) -> usize {
+    pointee(body, address).and_then(|whole| types::element_count(body.cx(), whole)).unwrap_or(0)
 }
 
 fn split_load(rw: &mut Rewriter, op: OpId, address: Value, parts: Parts) {
-    let types = part_types(rw, address);
-    let load = |(index, ty)| {
+    let mut values = Vec::new();
+    for index in 0..count_parts(rw, address) {
         let part = parts(rw, index);
-        rw.emit(ops::LOAD, &[part], ty)
-    };
-    let values: Vec<Value> = types.into_iter().enumerate().map(load).collect();
-    let ty = rw.ty(rw.result(op, 0));
-    let whole = rw.emit(ops::COMPOSITE_CONSTRUCT, &values, ty);
+        values.push(build::load(rw, part));
+    }
+    let whole = rw.emit(ops::COMPOSITE_CONSTRUCT, &values, rw.ty(rw.result(op, 0)));
     let whole = loaded(rw, op, whole);
     rw.replace(op, &[whole]);
 }
@@ -136,19 +131,16 @@ fn store(view: View, op: OpId, address: Value) -> Option<Access> {
     (value != address && is_plain_access(&view, op)).then_some(Access::Store(value))
 }
 
-fn extract(rw: &mut Rewriter, whole: Value, path: &[u32], ty: Type) -> Value {
-    if path.is_empty() {
-        return whole;
-    }
-    let indices = attrs::words(rw.cx(), path);
-    rw.value(NewOp::new(ops::COMPOSITE_EXTRACT).attr("indices", indices).operands(&[whole]).result(ty))
+fn extract(rw: &mut Rewriter, whole: Value, path: &[u32]) -> Value {
+    if path.is_empty() { whole } else { build::extract_nested(rw, whole, path) }
 }
 
 fn split_store(rw: &mut Rewriter, op: OpId, address: Value, parts: Parts) {
     let whole = rw.operand(op, 1);
-    for (index, ty) in part_types(rw, address).into_iter().enumerate() {
-        let operands = [parts(rw, index), extract(rw, whole, &[index as u32], ty)];
-        rw.build(NewOp::new(ops::STORE).operands(&operands));
+    for index in 0..count_parts(rw, address) {
+        let part = parts(rw, index);
+        let value = build::extract(rw, whole, index);
+        build::store(rw, part, value);
     }
     rw.erase(op);
 }
@@ -160,47 +152,19 @@ fn copy(view: View, op: OpId, _: Value) -> Option<Access> {
 }
 
 fn widen_copy(rw: &mut Rewriter, op: OpId, _: Value) {
-    let (to, from) = (rw.operand(op, 0), rw.operand(op, 1));
-    let ty = pointee(rw, from).expect("a copy that is widened has typed pointers");
-    let value = rw.emit(ops::LOAD, &[from], ty);
-    rw.build(NewOp::new(ops::STORE).operands(&[to, value]));
+    let value = build::load(rw, rw.operand(op, 1));
+    build::store(rw, rw.operand(op, 0), value);
     rw.erase(op);
-}
-
-pub(super) fn is_chain(body: &Body, op: OpId) -> bool {
-    matches!(body.kind(op), ops::ACCESS_CHAIN | ops::IN_BOUNDS_ACCESS_CHAIN)
 }
 
 fn index_of(body: &Body, index: Value) -> Option<u32> {
     scalar_constant(body, index)?.as_int()?.to_u64()?.try_into().ok()
 }
 
-/// The ops other than chains that use an address which derives from this chain, each with that address.
-fn final_users(body: &Body, chain: OpId) -> SmallVec<[(OpId, Value); 4]> {
-    let (mut found, mut pending) = (SmallVec::new(), SmallVec::<[OpId; 4]>::from_elem(chain, 1));
-    while let Some(chain) = pending.pop() {
-        let address = body.result(chain, 0);
-        for user in body.users(address) {
-            if is_chain(body, user) { pending.push(user) } else { found.push((user, address)) }
-        }
-    }
-    found
-}
-
-/// Whether the address that an op gives, and all that derive from it, are only read and written through.
-pub(super) fn stays_within(body: &Body, op: OpId) -> bool {
-    final_users(body, op).into_iter().all(|(user, address)| match body.kind(user) {
-        ops::STORE => body.operand(user, 1) != address,
-        kind => {
-            matches!(kind, ops::LOAD | ops::COPY_MEMORY | ops::GL_MODF | ops::GL_FREXP) || is_debug_info(body, user)
-        }
-    })
-}
-
 fn chain(view: View, op: OpId, _: Value) -> Option<Access> {
     let first = view.operands(op).get(1).and_then(|&index| index_of(&view, index));
     let access = first.map_or(Access::Within, |index| Access::Part(index as usize));
-    stays_within(&view, op).then_some(access)
+    stays_within(&view, view.result(op, 0)).then_some(access)
 }
 
 fn split_chain(rw: &mut Rewriter, op: OpId, _: Value, parts: Parts) {
@@ -240,7 +204,7 @@ fn path(body: &Body, slot: Value, mut address: Value) -> Option<Path> {
 }
 
 fn can_widen(view: View, op: OpId, slot: Value) -> bool {
-    final_users(&view, op).into_iter().all(|(user, address)| {
+    accesses(&view, view.result(op, 0)).into_iter().all(|(user, address)| {
         matches!(view.kind(user), ops::LOAD | ops::STORE)
             && is_plain_access(&view, user)
             && path(&view, slot, address).is_some()
@@ -248,12 +212,12 @@ fn can_widen(view: View, op: OpId, slot: Value) -> bool {
 }
 
 fn widen(rw: &mut Rewriter, op: OpId, slot: Value) {
-    for (user, address) in final_users(rw, op) {
+    for (user, address) in accesses(rw, rw.result(op, 0)) {
         let path = path(rw, slot, address).expect("an access that is widened has a path");
-        let ty = pointee(rw, slot).expect("a slot has content");
-        let whole = rw.before(user).emit(ops::LOAD, &[slot], ty);
+        let whole = build::load(rw.before(user), slot);
         if rw.kind(user) == ops::LOAD {
-            let (mut value, wanted) = (extract(rw, whole, &path.constants, path.ty), rw.ty(rw.result(user, 0)));
+            let mut value = extract(rw, whole, &path.constants);
+            let wanted = rw.ty(rw.result(user, 0));
             if let Some(lane) = path.lane {
                 value = rw.emit(ops::VECTOR_EXTRACT_DYNAMIC, &[value, lane], wanted);
             }
@@ -263,14 +227,13 @@ fn widen(rw: &mut Rewriter, op: OpId, slot: Value) {
         }
         let mut value = rw.operand(user, 1);
         if let Some(lane) = path.lane {
-            let vector = extract(rw, whole, &path.constants, path.ty);
+            let vector = extract(rw, whole, &path.constants);
             value = rw.emit(ops::VECTOR_INSERT_DYNAMIC, &[vector, value, lane], path.ty);
         }
         if !path.constants.is_empty() {
-            let insert = NewOp::new(ops::COMPOSITE_INSERT).attr("indices", attrs::words(rw.cx(), &path.constants));
-            value = rw.value(insert.operands(&[value, whole]).result(ty));
+            value = build::insert(rw, value, whole, &path.constants);
         }
-        rw.build(NewOp::new(ops::STORE).operands(&[slot, value]));
+        build::store(rw, slot, value);
         rw.erase(user);
     }
     let mut chains = vec![op];

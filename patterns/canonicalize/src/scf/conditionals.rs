@@ -5,8 +5,8 @@ use spirula::eval::scalar_constant;
 use spirula::{Attr, Body, Match, NewOp, OpId, Pattern, Point, Rewriter, Traits, Type, Value, View};
 use spirula_arith as arith;
 use spirula_scf::{EXECUTE_REGION, IF, INDEX_SWITCH, YIELD, case_values};
+use spirula_scf_to_cf::{holds_blocks, lower_execute_region};
 
-use super::to_cf::{holds_blocks, lower_execute_region};
 use super::{Values, block, changed, end, forward, is_from_outside, is_idle, run_once, splice, try_block, yielded};
 use crate::values::{int_constant, negated, propagate_condition, select, substitute, truth};
 
@@ -55,7 +55,8 @@ fn if_to_select(rw: &mut Rewriter, op: OpId) -> Match {
 
 fn if_on_negation(rw: &mut Rewriter, op: OpId) -> Match {
     let condition = negated(rw, rw.operand(op, 0)).ok_or("the condition is no negation")?;
-    let (yes, no) = (block(rw, op, 0), try_block(rw, op, 1).ok_or("there is no `else`")?);
+    let yes = block(rw, op, 0);
+    let no = try_block(rw, op, 1).ok_or("there is no `else`")?;
     let (first, second) = (rw.regions(op)[0], rw.regions(op)[1]);
     rw.move_block(yes, second, None);
     rw.move_block(no, first, None);

@@ -19,6 +19,8 @@ pub(super) fn patterns() -> [Pattern; 3] {
 
 /// A lower bound, an upper bound and a step.
 type Range = [Value; 3];
+/// What both kinds of loop call those operands.
+const RANGE: [&str; 3] = ["lowerBound", "upperBound", "step"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Trips {
@@ -51,7 +53,8 @@ fn trips(body: &Body, [lower, upper, step]: Range, sign: Sign) -> Trips {
 }
 
 fn known_trips(rw: &mut Rewriter, op: OpId) -> Match {
-    let (range, inits) = ([0, 1, 2].map(|index| rw.operand(op, index)), Values::from(&rw.operands(op)[3..]));
+    let range = RANGE.map(|name| rw.named_operand(op, name));
+    let inits = Values::from(rw.operand_group(op, "initArgs"));
     match trips(rw, range, bound_sign(rw, op)) {
         Trips::Unknown => return Err("the number of trips is not known".into()),
         Trips::None => rw.replace(op, &inits),
@@ -69,8 +72,9 @@ fn known_trips(rw: &mut Rewriter, op: OpId) -> Match {
 
 /// The range of each dimension of an `scf.parallel`, and its initial values.
 fn grid(body: &Body, op: OpId) -> (Vec<Range>, Values) {
-    let (count, operands) = (body.args(block(body, op, 0)).len(), body.operands(op));
-    ((0..count).map(|dim| [0, 1, 2].map(|group| operands[group * count + dim])).collect(), operands[3 * count..].into())
+    let groups = RANGE.map(|name| body.operand_group(op, name));
+    let ranges = (0..groups[0].len()).map(|dim| groups.map(|group| group[dim]));
+    (ranges.collect(), body.operand_group(op, "initVals").into())
 }
 
 /// Replaces an `scf.parallel` by one over `ranges`, which takes over its body.
@@ -92,7 +96,8 @@ fn known_parallel_trips(rw: &mut Rewriter, op: OpId) -> Match {
         return Ok(());
     }
     changed(counts.contains(&Trips::One), "no dimension is known to have at most one trip")?;
-    let (inner, mut kept) = (block(rw, op, 0), Vec::new());
+    let inner = block(rw, op, 0);
+    let mut kept = Vec::new();
     for (dim, range) in ranges.into_iter().enumerate() {
         if counts[dim] == Trips::One { _ = forward(rw, rw.args(inner)[dim], |_| range[0]) } else { kept.push(range) }
     }
@@ -117,7 +122,8 @@ fn nested_parallels(rw: &mut Rewriter, op: OpId) -> Match {
     if !is_plain(op) || !is_plain(inner) || !rw.operands(inner).iter().all(|&bound| is_from_outside(rw, op, bound)) {
         return Err("a loop reduces or has attributes, or the inner bounds vary".into());
     }
-    let (inner_ranges, loc) = (grid(rw, inner).0, rw.loc(inner));
+    let inner_ranges = grid(rw, inner).0;
+    let loc = rw.loc(inner);
     let ranges = [grid(rw, op).0, inner_ranges.clone()].concat();
     let indices: Values = inner_ranges.iter().map(|_| rw.add_arg(outer, Type::INDEX, loc)).collect();
     run_once(rw, inner, 0, &indices);

@@ -1,19 +1,17 @@
 //! The patterns of `scf`, and the edits of regions that they share.
 
+mod carried;
 mod conditionals;
-mod lanes;
 mod loops;
-mod to_cf;
 mod whiles;
 
 use smallvec::SmallVec;
 use spirula::{BlockId, Body, NewOp, OpId, Pattern, Point, RegionId, Rewriter, Type, Value};
-pub(crate) use to_cf::convert_to_cf;
 
 type Values = SmallVec<[Value; 4]>;
 
 pub(crate) fn patterns() -> impl Iterator<Item = Pattern> {
-    conditionals::patterns().into_iter().chain(loops::patterns()).chain(whiles::patterns()).chain(lanes::patterns())
+    conditionals::patterns().into_iter().chain(loops::patterns()).chain(whiles::patterns()).chain(carried::patterns())
 }
 
 /// The first block of one of the op's regions, unless that is empty.

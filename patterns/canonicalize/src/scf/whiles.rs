@@ -32,7 +32,8 @@ fn while_false(rw: &mut Rewriter, op: OpId) -> Match {
 }
 
 fn while_knows_condition(rw: &mut Rewriter, op: OpId) -> Match {
-    let ((condition, forwarded), mut did_change) = (condition(rw, op), false);
+    let (condition, forwarded) = condition(rw, op);
+    let mut did_change = false;
     for index in (0..forwarded.len()).filter(|&index| forwarded[index] == condition) {
         did_change |= forward(rw, rw.args(block(rw, op, 1))[index], |rw| truth(rw, true));
     }
@@ -41,7 +42,8 @@ fn while_knows_condition(rw: &mut Rewriter, op: OpId) -> Match {
 
 /// The body may repeat the comparison that let it run, or its opposite.
 fn while_knows_comparison(rw: &mut Rewriter, op: OpId) -> Match {
-    let ((condition, forwarded), after) = (condition(rw, op), block(rw, op, 1));
+    let (condition, forwarded) = condition(rw, op);
+    let after = block(rw, op, 1);
     let test = defined_by(rw, condition, CMPI).ok_or("the condition is no comparison")?;
     let predicate = Predicate::of(rw, test).ok_or("the comparison has no predicate")?;
     let original =
@@ -62,7 +64,8 @@ fn while_knows_comparison(rw: &mut Rewriter, op: OpId) -> Match {
 /// An `scf.if` on the loop's own condition, just before the test, runs exactly when the body does.
 fn move_if_into_body(rw: &mut Rewriter, op: OpId) -> Match {
     let (before, after) = (block(rw, op, 0), block(rw, op, 1));
-    let (test, (condition, forwarded)) = (end(rw, before), condition(rw, op));
+    let test = end(rw, before);
+    let (condition, forwarded) = condition(rw, op);
     let branch = rw.prev_op(test).filter(|&branch| rw.kind(branch) == IF && rw.operand(branch, 0) == condition);
     let branch =
         branch.filter(|&branch| is_idle(rw, branch, 1)).ok_or("no plain `scf.if` comes just before the test")?;
@@ -73,11 +76,13 @@ fn move_if_into_body(rw: &mut Rewriter, op: OpId) -> Match {
         inputs.filter(|&value| rw.defining_block(value) == Some(before) && seen.insert(value)).collect();
     for &value in &captured {
         replace_within(rw, value, then, |rw| {
-            let (ty, loc) = (rw.ty(value), rw.value_loc(value));
+            let ty = rw.ty(value);
+            let loc = rw.value_loc(value);
             rw.add_arg(after, ty, loc)
         });
     }
-    let (otherwise, taken) = (yielded(rw, branch, 1), splice(rw, then, Point::Start(after), &[]));
+    let otherwise = yielded(rw, branch, 1);
+    let taken = splice(rw, then, Point::Start(after), &[]);
     for (index, &value) in forwarded.iter().enumerate() {
         if let Some((_, result)) = rw.as_result(value).filter(|&(def, _)| def == branch) {
             forward(rw, rw.args(after)[index], |_| taken[result]);

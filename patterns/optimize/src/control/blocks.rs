@@ -12,14 +12,20 @@ impl Sweep<'_> {
     /// Moves into a block each block that only it leads to, for as long as there is one.
     pub(super) fn absorb_successors(&mut self, rw: &mut Rewriter, block: BlockId) {
         while let Some(edge) = jump(rw, block).filter(|&edge| self.can_absorb(rw.view(), block, edge)) {
-            let (branch, next) = (rw.edge_op(edge), rw.target(edge));
+            let branch = rw.edge_op(edge);
+            let next = rw.target(edge);
             let args = SmallVec::<[Value; 8]>::from_slice(rw.edge_args(edge));
-            let (mark, names) = (cfg::merge_op(rw, block), rw.attr(branch, keys::BLOCK_NAMES));
+            let mark = cfg::merge_op(rw, block);
+            let names = rw.attr(branch, keys::BLOCK_NAMES);
             rw.erase(branch);
-            label(rw, next).into_iter().for_each(|label| rw.set_target(label, block));
+            if let Some(label) = label(rw, next) {
+                rw.set_target(label, block);
+            }
             rw.inline_block(next, Point::End(block), &args);
             if let Some(end) = rw.last_op(block) {
-                mark.into_iter().for_each(|mark| rw.move_op(mark, Point::Before(end)));
+                if let Some(mark) = mark {
+                    rw.move_op(mark, Point::Before(end));
+                }
                 rw.set_attr(end, keys::BLOCK_NAMES, names);
             }
         }
@@ -59,7 +65,8 @@ impl Sweep<'_> {
     /// Leads each edge of the block past a successor that holds nothing but a branch.
     pub(super) fn skip_empty_arms(&mut self, rw: &mut Rewriter, block: BlockId) {
         let Some(end) = rw.last_op(block) else { return };
-        let (edges, is_switch) = (rw.edges(end).to_vec(), rw.kind(end) == ops::SWITCH);
+        let edges = rw.edges(end).to_vec();
+        let is_switch = rw.kind(end) == ops::SWITCH;
         let mut taken: FxHashMap<BlockId, Edge> = edges.iter().map(|&edge| (rw.target(edge), edge)).collect();
         for edge in edges {
             let arm = rw.target(edge);

@@ -5,7 +5,7 @@ use spirula::eval::scalar_constant;
 use spirula::interfaces::taken_successor;
 use spirula::{Attr, Body, Edge, NewOp, OpId, Rewriter, Type, View};
 use spirula_spirv::cfg::{self, Constructs};
-use spirula_spirv::{attrs, ops};
+use spirula_spirv::{attrs, build, ops};
 
 use super::take_edge;
 
@@ -14,7 +14,8 @@ const CONDITION_USES: usize = 64;
 
 /// The edge that a conditional branch or a switch always takes.
 pub(super) fn known_edge(view: View, op: OpId) -> Option<Edge> {
-    let (edges, &selector) = (view.edges(op), view.operands(op).first()?);
+    let edges = view.edges(op);
+    let &selector = view.operands(op).first()?;
     let (&first, others) = edges.split_first()?;
     let is_like_first =
         |&edge: &Edge| view.target(edge) == view.target(first) && view.edge_args(edge) == view.edge_args(first);
@@ -44,7 +45,7 @@ pub(super) fn fold(rw: &mut Rewriter, constructs: &Constructs) -> bool {
             take_edge(rw, taken);
         } else if rw.edges(op).len() > 1 {
             let zero = attrs::word(rw.cx(), 0);
-            let zero = cfg::constant(rw, zero, Type::I32);
+            let zero = build::constant_at_entry(rw, Type::I32, zero);
             let new = NewOp::new(ops::SWITCH).operands(&[zero]).edge(rw.target(taken), rw.edge_args(taken));
             rw.before(op).build(new);
             rw.erase(op);
@@ -80,7 +81,7 @@ pub(crate) fn propagate_conditions(body: &mut Body) {
             };
             let known: Vec<_> = body.uses(condition).take(CONDITION_USES).filter(is_known).collect();
             if !known.is_empty() && scalar_constant(body, condition).is_none() {
-                let constant = cfg::constant(body, truth, Type::I1);
+                let constant = build::constant_at_entry(body, Type::I1, truth);
                 known.into_iter().for_each(|at| body.set_use(at, constant));
             }
         }

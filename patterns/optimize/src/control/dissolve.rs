@@ -126,16 +126,17 @@ impl Sweep<'_> {
     fn if_with_break(&self, body: &Body, spine: &Spine, merge: BlockId) -> Option<Edge> {
         let before_fork = spine.blocks.iter().take_while(|&&block| Some(block) != spine.fork);
         before_fork.copied().find_map(|header| {
-            let (mark, end) = (cfg::merge_op(body, header)?, body.last_op(header)?);
+            let mark = cfg::merge_op(body, header)?;
+            let end = body.last_op(header)?;
             let own = cfg::merge_block(body, header)?;
             let is_if = body.kind(mark) == ops::SELECTION_MERGE && body.kind(end) == ops::BRANCH_CONDITIONAL;
             let mut ways_on = body.incoming(own).filter_map(|edge| source(body, edge));
             let is_plain_way = |from| from == header || body.successors(from).nth(1).is_none();
             let breaks =
                 |arm| Spine::along(body, self.constructs, header, SmallVec::from_elem(arm, 1), merge).exits > 0;
-            (is_if && ways_on.next().is_none_or(is_plain_way) && ways_on.next().is_none())
-                .then(|| body.successors(header).any(breaks))?
-                .then(|| body.edges(mark)[0])
+            let goes_on_in_one_way = ways_on.next().is_none_or(is_plain_way) && ways_on.next().is_none();
+            let is_found = is_if && goes_on_in_one_way && body.successors(header).any(breaks);
+            is_found.then(|| body.edges(mark)[0])
         })
     }
 }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use spirula::{BlockId, Body, Edge, OpId, Rewriter, Traits, Type, TypeKind, Value};
 use spirula_spirv::grammar::{self, Set};
-use spirula_spirv::{SelectionControl, Version, cfg, is_debug_info, keys, ops};
+use spirula_spirv::{SelectionControl, Version, can_merge, cfg, is_debug_info, keys, ops};
 
 use super::{Shape, Sweep, asks, branch_instead, is_arm, is_exit, jump};
 use crate::memory::is_always_readable;
@@ -38,9 +38,8 @@ impl Sweep<'_> {
             };
             let is_cheap_break = |arm: &&Arm| arm.cost <= BREAK_BUDGET && leaves(arm);
             let is_selection = cfg::continue_target(rw, header).is_none() && self.shape == Shape::Structured;
-            if let Some(block) =
-                [yes, no].iter().filter(|_| is_selection).find(is_cheap_break).and_then(|arm| arm.block)
-            {
+            // With its code hoisted, an arm that breaks becomes a conditional break, which needs no selection.
+            if is_selection && let Some(block) = [yes, no].iter().find(is_cheap_break).and_then(|arm| arm.block) {
                 hoist(rw, block, header);
             }
             return;
@@ -54,7 +53,8 @@ impl Sweep<'_> {
         }
         let arms = || yes.block.into_iter().chain(no.block);
         arms().for_each(|block| hoist(rw, block, header));
-        let (condition, end) = (rw.operand(branch, 0), cfg::end_of(rw, header));
+        let condition = rw.operand(branch, 0);
+        let end = cfg::end_of(rw, header);
         rw.before(branch).at(end);
         let args: Vec<Value> = pairs.iter().map(|&(a, b)| select(rw, condition, a, b, selects_composites)).collect();
         branch_instead(rw, branch, join, &args);
@@ -110,12 +110,12 @@ fn hoist(body: &mut Body, arm: BlockId, header: BlockId) {
 /// Before SPIR-V 1.4, a select takes only scalars and vectors.
 fn is_selectable(rw: &Rewriter, ty: Type, selects_composites: bool) -> bool {
     let is_composite = spirula_spirv::types::element_count(rw.cx(), ty).is_some();
-    (ty.element(rw.cx()).bit_width(rw.cx()).is_some() || is_composite && selects_composites)
-        && cfg::can_merge(rw.view(), ty)
+    (ty.element(rw.cx()).bit_width(rw.cx()).is_some() || is_composite && selects_composites) && can_merge(rw.view(), ty)
 }
 
 fn select(rw: &mut Rewriter, mut condition: Value, yes: Value, no: Value, selects_composites: bool) -> Value {
-    let (cx, ty) = (rw.cx(), rw.ty(yes));
+    let cx = rw.cx();
+    let ty = rw.ty(yes);
     if yes == no {
         return yes;
     }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spirula::eval::{self, Datum, Inputs};
-use spirula::{BlockId, Edge, Type, Value, View};
+use spirula::{BlockId, Edge, OpId, Type, Value, View};
 
 /// How many ops deep a counter or a condition may be computed.
 const DEPTH: u32 = 12;
@@ -47,23 +47,23 @@ impl<'a> Trip<'a> {
             return Some(constant);
         }
         let op = body.defining_op(value).filter(|&op| depth > 0 && body.results(op).len() == 1)?;
-        let mut compute = || {
-            if body.kind(op) == spirula_spirv::ops::MLIR_DECORATE {
-                return self.evaluate(body.operand(op, 0), depth - 1);
-            }
-            let can_fold = spirula::eval::can_fold(self.view, op);
-            let inputs = body.operands(op).iter().take_while(|_| can_fold);
-            let operands: SmallVec<[Datum; 3]> =
-                inputs.map(|&input| self.evaluate(input, depth - 1)).collect::<Option<_>>()?;
-            let types: SmallVec<[Type; 4]> = body.operands(op).iter().map(|&input| body.ty(input)).collect();
-            can_fold.then_some(())?;
-            Inputs::new(body.cx(), body.kind(op), body.attrs(op), &types, &[body.ty(value)], &operands)
-                .evaluate()
-                .ok()?
-                .pop()
-        };
-        let result = compute();
+        let result = self.compute(op, depth - 1);
         self.known.insert(value, result.clone());
         result
+    }
+
+    fn compute(&mut self, op: OpId, depth: u32) -> Option<Datum> {
+        let body = self.view.body();
+        if body.kind(op) == spirula_spirv::ops::MLIR_DECORATE {
+            return self.evaluate(body.operand(op, 0), depth);
+        }
+        if !eval::can_fold(self.view, op) {
+            return None;
+        }
+        let operands = body.operands(op).iter().map(|&input| self.evaluate(input, depth));
+        let operands: SmallVec<[Datum; 3]> = operands.collect::<Option<_>>()?;
+        let types: SmallVec<[Type; 4]> = body.operands(op).iter().map(|&input| body.ty(input)).collect();
+        let result_type = body.ty(body.result(op, 0));
+        Inputs::new(body.cx(), body.kind(op), body.attrs(op), &types, &[result_type], &operands).evaluate().ok()?.pop()
     }
 }

@@ -3,9 +3,10 @@
 //! The loop becomes a switch that its breaks leave, around one switch for each trip that its continues leave. A break
 //! cannot cross the inner switch, so a loop with breaks is unrolled only if the inner switches will dissolve.
 
+use rustc_hash::FxHashSet;
 use spirula::{BlockId, Body, Edge, Mapping, OpId, Point, Rewriter, eval};
 use spirula_spirv::cfg::{self, Constructs};
-use spirula_spirv::{LoopControl, PointerType, StorageClass, is_debug_info, keys, ops, types};
+use spirula_spirv::{LoopControl, PointerType, StorageClass, is_access_chain, is_debug_info, keys, ops, types};
 
 use super::dissolve::Spine;
 use super::trips::Trip;
@@ -57,7 +58,7 @@ impl Unroller {
                 let feeds_invariant = found.any_op(rw, |body, op| body.attr(op, keys::FEEDS_INVARIANT).is_some());
                 (plan.is_asked || shrinks) && (growth == 0 || size + growth <= limit) && !feeds_invariant
             };
-            if is_chosen && (!plan.has_breaks || cfg::export_values(rw, found.blocks, found.merge)) {
+            if is_chosen && (!plan.has_breaks || found.form_lcssa(rw)) {
                 found.unroll(rw, &plan);
                 size += growth;
                 last_unrolled = Some(place);
@@ -89,9 +90,9 @@ fn picks_local_handle(body: &Body, op: OpId) -> bool {
         let element = std::iter::successors(Some(pointer.pointee()), |&ty| types::element(cx, ty, 0)).last();
         pointer.storage_class() == StorageClass::Function && element.is_some_and(|ty| cfg::is_handle(cx, ty))
     };
-    matches!(body.kind(op), ops::ACCESS_CHAIN | ops::IN_BOUNDS_ACCESS_CHAIN)
+    is_access_chain(body, op)
         && PointerType::of(cx, body.ty(body.result(op, 0))).is_some_and(is_local_handle)
-        && body.operands(op)[1..].iter().any(|&index| eval::scalar_constant(body, index).is_none())
+        && body.operands(op).iter().skip(1).any(|&index| eval::scalar_constant(body, index).is_none())
 }
 
 /// How many instructions a loop has.
@@ -124,7 +125,8 @@ struct Plan {
 
 impl<'a> Loop<'a> {
     fn at(body: &Body, constructs: &'a Constructs, header: BlockId) -> Option<Self> {
-        let (continue_target, merge) = (cfg::continue_target(body, header)?, cfg::merge_block(body, header)?);
+        let continue_target = cfg::continue_target(body, header)?;
+        let merge = cfg::merge_block(body, header)?;
         let is_back =
             |&edge: &Edge| source(body, edge).and_then(|from| constructs.place(from)) >= constructs.place(header);
         let mut back_edges = body.incoming(header).filter(is_back);
@@ -164,6 +166,12 @@ impl<'a> Loop<'a> {
         Some(Plan { trips, exit, has_breaks, has_nested_continues, is_asked })
     }
 
+    /// The copies of the breaks will all lead to the merge block, so it must take the loop's values as arguments.
+    fn form_lcssa(&self, rw: &mut Rewriter) -> bool {
+        let inside: FxHashSet<BlockId> = self.blocks.iter().copied().collect();
+        cfg::form_lcssa(rw, self.blocks, self.merge, |block| inside.contains(&block))
+    }
+
     fn any_op(&self, body: &Body, test: fn(&Body, OpId) -> bool) -> bool {
         self.blocks.iter().flat_map(|&block| body.ops(block)).any(|op| test(body, op))
     }
@@ -201,7 +209,8 @@ impl<'a> Loop<'a> {
     }
 
     fn count_trips(&self, rw: &Rewriter, constructs: &Constructs, exit: Edge, limit: usize) -> Option<usize> {
-        let (branch, mut trip) = (rw.edge_op(exit), self.first_trip(rw, constructs));
+        let branch = rw.edge_op(exit);
+        let mut trip = self.first_trip(rw, constructs);
         for count in 1..=limit + 1 {
             if trip.value(rw.operand(branch, 0))?.as_bool()? == (rw.edges(branch)[0] == exit) {
                 return Some(count);
@@ -253,42 +262,48 @@ impl<'a> Loop<'a> {
         }
     }
 
+    /// Chains a copy of the loop's blocks for each trip but the last, which runs the blocks themselves.
     fn unroll(&self, rw: &mut Rewriter, plan: &Plan) {
         let (blocks, mut link) = self.open(rw);
-        let (root, first) = (rw.root(), blocks[0]);
-        let place_of = |rw: &Rewriter, edge| {
-            (source(rw, edge), rw.edges(rw.edge_op(edge)).iter().position(|&other| other == edge))
-        };
-        let (back_edge, exit) = (place_of(rw, self.back_edge), plan.exit.map(|exit| place_of(rw, exit)));
+        let root = rw.root();
+        let first = blocks[0];
+        let holder = |edge| source(rw, edge).expect("an edge of a loop is in a block");
+        let latch = holder(self.back_edge);
+        // The block of the exit test, and which of its edges stays in the loop.
+        let test = plan.exit.map(|exit| (holder(exit), usize::from(rw.edges(rw.edge_op(exit))[0] == exit)));
         for _ in 1..plan.trips {
             let mut mapping = Mapping::default();
             rw.clone_blocks(None, &blocks, root, Some(first), &mut mapping);
-            let edge_at = |rw: &Rewriter, (block, index): (Option<BlockId>, Option<usize>)| {
-                rw.edges(rw.last_op(mapping.block(block?))?).get(index?).copied()
-            };
-            let staying = exit.and_then(|(block, index)| edge_at(rw, (block, Some(1 - index?))));
-            staying.into_iter().for_each(|edge| take_edge(rw, edge));
-            let back_edge =
-                if exit.is_some_and(|exit| exit.0 == back_edge.0) { (back_edge.0, Some(0)) } else { back_edge };
+            let copied_end = |rw: &Rewriter, block| rw.last_op(mapping.block(block)).expect("a block has a terminator");
+            if let Some((test, staying)) = test {
+                take_edge(rw, rw.edges(copied_end(rw, test))[staying]);
+            }
             rw.set_target(link, mapping.block(first));
-            link = edge_at(rw, back_edge).expect("a copy of a loop has its back edge");
+            let is_back = |&edge: &Edge| rw.target(edge) == mapping.block(first);
+            link = rw.edges(copied_end(rw, latch)).iter().copied().find(is_back).expect("a copy has its back edge");
         }
         rw.set_target(link, first);
-        plan.exit.into_iter().for_each(|exit| take_edge(rw, exit));
+        if let Some(exit) = plan.exit {
+            take_edge(rw, exit);
+        }
     }
 
     /// Makes the header the outer switch. Gives the blocks of one trip, the first of which the back edge now leads to,
     /// and the edge into them.
     fn open(&self, rw: &mut Rewriter) -> (Vec<BlockId>, Edge) {
-        let (header, root) = (self.header, rw.root());
+        let header = self.header;
+        let root = rw.root();
         let entry = rw.entry(root).expect("a function with a loop has a block");
         let code = self.blocks.iter().flat_map(|&block| rw.ops(block));
         for op in code.filter(|&op| cfg::is_global(rw, op)).collect::<Vec<_>>() {
             rw.move_op(op, Point::Start(entry));
         }
-        cfg::merge_op(rw, header).into_iter().for_each(|op| rw.erase(op));
+        if let Some(op) = cfg::merge_op(rw, header) {
+            rw.erase(op);
+        }
         let first_op = rw.first_op(header).expect("a block has a terminator");
-        let (mut blocks, outer_args) = (vec![rw.split_block(first_op)], rw.args(header).to_vec());
+        let mut blocks = vec![rw.split_block(first_op)];
+        let outer_args = rw.args(header).to_vec();
         if self.continue_target != header {
             let inner = rw.new_block();
             rw.move_block(inner, root, Some(blocks[0]));
@@ -296,7 +311,8 @@ impl<'a> Loop<'a> {
             blocks.insert(0, inner);
         }
         for &arg in &outer_args {
-            let (ty, loc) = (rw.ty(arg), rw.value_loc(arg));
+            let ty = rw.ty(arg);
+            let loc = rw.value_loc(arg);
             let carried = rw.add_arg(blocks[0], ty, loc);
             rw.replace_uses(arg, carried);
         }

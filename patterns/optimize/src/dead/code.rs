@@ -15,6 +15,7 @@ pub(crate) fn remove_dead_code(rw: &mut Rewriter, shape: Shape) {
     let Liveness { ops: live_ops, values, constructs: live_constructs, .. } =
         Liveness::solve(rw.view(), constructs.as_ref());
     let blocks: Vec<BlockId> = rw.blocks(rw.root()).collect();
+    // Debug information keeps nothing alive. It stays if its operands do, and so do the constants that it uses.
     let is_kept = |value: &Value| {
         values[value.index()]
             || rw.defining_op(*value).is_some_and(|op| matches!(rw.kind(op), ops::CONSTANT | ops::UNDEF))
@@ -33,6 +34,7 @@ pub(crate) fn remove_dead_code(rw: &mut Rewriter, shape: Shape) {
         let keep: SmallVec<[bool; 16]> = rw.args(block).iter().map(|arg| values[arg.index()]).collect();
         rw.retain_args(block, |index| keep[index]);
     }
+    // A dead construct is skipped: its header branches straight to its merge block.
     let mut has_skipped = false;
     for &header in constructs.iter().flat_map(Constructs::order).filter(|header| !live_constructs[header.index()]) {
         if let (Some(mark), Some(merge), Some(end)) =
@@ -113,13 +115,16 @@ impl<'a> Liveness<'a> {
         if cfg::merge_op(&self.view, block).is_some() { Some(block) } else { nesting.around(block) }
     }
 
+    /// Queues the op if it has an effect. A branch or a local store is put aside until something needs it.
     fn seed(&mut self, block: BlockId, op: OpId) {
         let view = self.view;
         let is_needed = match view.kind(op) {
             ops::BRANCH | ops::UNREACHABLE | ops::SELECTION_MERGE | ops::LOOP_MERGE => false,
             ops::BRANCH_CONDITIONAL | ops::SWITCH => {
                 let owner = self.owner(block);
-                owner.into_iter().for_each(|owner| self.branches.entry(owner).or_default().push(op));
+                if let Some(owner) = owner {
+                    self.branches.entry(owner).or_default().push(op);
+                }
                 owner.is_none()
             }
             ops::LOAD => self.memory.root_of_access(view, op).sharing == Sharing::Volatile && !reads_handle(view, op),
@@ -140,7 +145,9 @@ impl<'a> Liveness<'a> {
             }
             _ => !view.is_removable(op) && !is_debug_info(&view, op),
         };
-        self.pending.extend(is_needed.then_some(Found::Op(op)));
+        if is_needed {
+            self.pending.push(Found::Op(op));
+        }
     }
 
     fn mark_op(&mut self, op: OpId) {
@@ -177,6 +184,7 @@ impl<'a> Liveness<'a> {
         }
     }
 
+    /// Keeps the construct that decides whether the block runs, with its branches and all that break from it.
     fn mark_block(&mut self, block: BlockId) {
         let body = self.view.body();
         let Some(header) = self.owner(block) else { return };

@@ -1,7 +1,7 @@
 //! Dead functions, variables and specialization constants. The writer leaves out unused types and plain constants.
 
 use spirula::{Attr, Body, Context, Name, OpId, Rewriter, passes};
-use spirula_spirv::{BuiltIn, Decoration, PointerType, StorageClass, cfg::any_member, keys, ops};
+use spirula_spirv::{BuiltIn, Decoration, PointerType, StorageClass, any_member, keys, ops};
 
 /// Erases the symbols of a module that its entry points and exports do not use. To be listed in an entry point's
 /// interface is no use, except for a variable whose mere presence the pipeline sees.
@@ -24,7 +24,7 @@ pub(crate) fn remove_dead_globals(rw: &mut Rewriter, keeps_interface: bool) {
 }
 
 fn pointer_type(body: &Body, op: OpId) -> Option<PointerType> {
-    let ty = body.attr(op, keys::TYPE).filter(|_| body.kind(op) == ops::GLOBAL_VARIABLE)?.as_type(body.cx())?;
+    let ty = body.type_attr(op, keys::TYPE).filter(|_| body.kind(op) == ops::GLOBAL_VARIABLE)?;
     PointerType::of(body.cx(), ty)
 }
 

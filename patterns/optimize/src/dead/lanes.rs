@@ -1,9 +1,7 @@
 //! Dead lanes: the components of vectors, and the members of small composites, that nothing reads.
 
 use spirula::{Body, OpId, Rewriter, Traits, Type, TypeKind, Value};
-use spirula_spirv::{cfg, is_debug_info, ops, types};
-
-use crate::algebra::{has_invariant_output, words};
+use spirula_spirv::{build, can_merge, cfg, has_invariant_output, is_debug_info, literals, ops, types};
 
 /// A bit for each lane. A value that has none, or more than fit, is read whole or not at all.
 type Lanes = u32;
@@ -18,8 +16,9 @@ pub(crate) fn remove_dead_lanes(rw: &mut Rewriter) {
     }
     let read = solve(rw);
     for op in builders {
-        let (result, lanes) = (rw.result(op, 0), read[rw.result(op, 0).index()]);
-        if lanes == 0 || lanes == ALL || !cfg::can_merge(rw.view(), rw.ty(result)) {
+        let result = rw.result(op, 0);
+        let lanes = read[rw.result(op, 0).index()];
+        if lanes == 0 || lanes == ALL || !can_merge(rw.view(), rw.ty(result)) {
             continue;
         }
         let mut unread = Vec::new();
@@ -36,7 +35,7 @@ pub(crate) fn remove_dead_lanes(rw: &mut Rewriter) {
                 && rw.operands(op).iter().filter(|&&v| v == operand).count() == 1
             {
                 let ty = rw.ty(operand);
-                let undefined = cfg::undefined(rw, ty);
+                let undefined = build::undef_at_entry(rw, ty);
                 rw.set_operand(op, index, undefined);
             }
         }
@@ -71,14 +70,15 @@ fn is_transparent(body: &Body, op: OpId) -> bool {
 
 /// Tells of each operand of a transparent op which lanes are read, given those of its result.
 fn pass_on(body: &Body, op: OpId, lanes: Lanes, mut reads: impl FnMut(usize, Lanes)) {
-    let (operands, result) = (body.operands(op), body.result(op, 0));
+    let operands = body.operands(op);
+    let result = body.result(op, 0);
     let all_if = |lanes: Lanes| if lanes == 0 { 0 } else { ALL };
     match body.kind(op) {
         ops::COMPOSITE_EXTRACT if count(body, body.ty(operands[0])).is_some() => {
-            reads(0, words(body, op, "indices").next().map_or(ALL, |lane| 1 << lane));
+            reads(0, literals(body, op, "indices").next().map_or(ALL, |lane| 1 << lane));
         }
         ops::COMPOSITE_INSERT if count(body, body.ty(result)).is_some() => {
-            let mut path = words(body, op, "indices");
+            let mut path = literals(body, op, "indices");
             let lane = path.next().map_or(ALL, |lane| 1 << lane);
             reads(0, all_if(lanes & lane));
             reads(1, if path.next().is_none() { lanes & !lane } else { lanes });
@@ -95,7 +95,7 @@ fn pass_on(body: &Body, op: OpId, lanes: Lanes, mut reads: impl FnMut(usize, Lan
             if let [Some(first), Some(_), Some(_)] =
                 [operands[0], operands[1], result].map(|v| vector_size(body, v)) =>
         {
-            let picks = words(body, op, "components")
+            let picks = literals(body, op, "components")
                 .zip(0..)
                 .filter(|&(pick, lane)| lanes >> lane & 1 == 1 && pick != u32::MAX);
             let picked = picks.fold(0_u64, |picked, (pick, _)| picked | 1 << pick);

@@ -3,9 +3,11 @@
 use smallvec::SmallVec;
 use spirula::analysis::Dominance;
 use spirula::{Body, NewOp, OpId, Rewriter, Type, Value};
-use spirula_spirv::{Decoration, PointerType, StorageClass, attrs, cfg, is_debug_info, ops, types};
+use spirula_spirv::{
+    Decoration, PointerType, StorageClass, accesses, attrs, build, is_debug_info, literals, ops, types,
+};
 
-use super::places::{Memory, Sharing, accesses, indices, number};
+use super::places::{Memory, Sharing, indices, number};
 
 /// How many ops a copy may be put together from.
 const BUDGET: usize = 4096;
@@ -19,7 +21,8 @@ struct Source {
 }
 
 pub(crate) fn propagate_copies(rw: &mut Rewriter) {
-    let (mut memory, mut dominance) = (Memory::default(), None);
+    let mut memory = Memory::default();
+    let mut dominance = None;
     for variable in rw.walk().filter(|&op| rw.kind(op) == ops::VARIABLE).collect::<Vec<_>>() {
         propagate(rw, &mut memory, &mut dominance, variable);
     }
@@ -28,14 +31,19 @@ pub(crate) fn propagate_copies(rw: &mut Rewriter) {
 /// Gives `None` if the variable stays.
 fn propagate(rw: &mut Rewriter, memory: &mut Memory, dominance: &mut Option<Dominance>, variable: OpId) -> Option<()> {
     let address = rw.result(variable, 0);
-    (memory.root(rw.view(), address).sharing == Sharing::Local).then_some(())?;
+    if memory.root(rw.view(), address).sharing != Sharing::Local {
+        return None;
+    }
     let users = accesses(rw, address).into_iter().filter(|&(op, _)| !is_debug_info(rw, op));
     let (stores, loads): (Vec<_>, Vec<_>) = users.partition(|&(op, _)| rw.kind(op) == ops::STORE);
     let &[(store, to)] = &stores[..] else { return None };
     let source = source(rw, rw.operand(store, 1), &mut { BUDGET }, DEPTH).filter(|_| to == address)?;
-    let (root, original) = (memory.root_of_access(rw.view(), source.load), rw.operand(source.load, 0));
+    let root = memory.root_of_access(rw.view(), source.load);
+    let original = rw.operand(source.load, 0);
     let picks_binding = root.is_binding_array && indices(rw, original).is_empty();
-    (root.sharing == Sharing::Constant && !picks_binding && !is_non_uniform(rw, source.load)).then_some(())?;
+    if root.sharing != Sharing::Constant || picks_binding || is_non_uniform(rw, source.load) {
+        return None;
+    }
     let dominance = dominance.get_or_insert_with(|| Dominance::new(rw));
     let follows_store = |op| match rw.parent_block(store).zip(rw.parent_block(op)) {
         Some((first, second)) if first != second => dominance.dominates(first, second),
@@ -49,7 +57,9 @@ fn propagate(rw: &mut Rewriter, memory: &mut Memory, dominance: &mut Option<Domi
             && rw.attr(op, "memory_access").is_none()
             && type_at(rw, &source, from) == Some(rw.ty(rw.result(op, 0)))
     };
-    loads.iter().all(fits).then_some(())?;
+    if !loads.iter().all(fits) {
+        return None;
+    }
     loads.into_iter().for_each(|(load, from)| redirect(rw, &source, load, from));
     rw.erase(store);
     Some(())
@@ -61,8 +71,10 @@ fn is_non_uniform(body: &Body, load: OpId) -> bool {
     derived.take(DEPTH).any(|op| Decoration::NonUniform.is_in(body.cx(), body.attrs(op)))
 }
 
+/// The part of a load that a value equals, even if it was taken apart and put together again.
 fn source(body: &Body, value: Value, budget: &mut usize, depth: usize) -> Option<Source> {
-    let (op, depth) = (body.defining_op(value)?, depth.checked_sub(1)?);
+    let op = body.defining_op(value)?;
+    let depth = depth.checked_sub(1)?;
     *budget = budget.checked_sub(1)?;
     match body.kind(op) {
         ops::LOAD => {
@@ -71,7 +83,7 @@ fn source(body: &Body, value: Value, budget: &mut usize, depth: usize) -> Option
         ops::COPY_LOGICAL => source(body, body.operand(op, 0), budget, depth),
         ops::COMPOSITE_EXTRACT => {
             let mut whole = source(body, body.operand(op, 0), budget, depth)?;
-            whole.members.extend(crate::algebra::words(body, op, "indices"));
+            whole.members.extend(literals(body, op, "indices"));
             Some(whole)
         }
         ops::COMPOSITE_CONSTRUCT => {
@@ -79,7 +91,9 @@ fn source(body: &Body, value: Value, budget: &mut usize, depth: usize) -> Option
             for (&part, index) in body.operands(op).iter().zip(0..) {
                 let mut part = source(body, part, budget, depth)?;
                 part.members.pop().filter(|&member| member == index)?;
-                (*whole.get_or_insert_with(|| part.clone()) == part).then_some(())?;
+                if *whole.get_or_insert_with(|| part.clone()) != part {
+                    return None;
+                }
             }
             let count = |ty| types::element_count(body.cx(), ty);
             whole.filter(|whole| {
@@ -106,10 +120,12 @@ fn type_at(body: &Body, source: &Source, from: Value) -> Option<Type> {
 }
 
 fn redirect(rw: &mut Rewriter, source: &Source, load: OpId, from: Value) {
-    let (cx, base) = (rw.cx(), rw.operand(source.load, 0));
+    let cx = rw.cx();
+    let base = rw.operand(source.load, 0);
     let class = types::storage_class(cx, rw.ty(base)).expect("a load takes a pointer");
     let mut operands = vec![base];
-    operands.extend(source.members.iter().map(|&member| cfg::constant(rw, attrs::word(cx, member), Type::I32)));
+    operands
+        .extend(source.members.iter().map(|&member| build::constant_at_entry(rw, Type::I32, attrs::word(cx, member))));
     operands.extend(indices(rw, from));
     let ty = PointerType::get(cx, rw.ty(rw.result(load, 0)), class);
     let address = rw.before(load).value(NewOp::new(ops::ACCESS_CHAIN).operands(&operands).result(ty));

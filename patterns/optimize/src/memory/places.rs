@@ -7,8 +7,8 @@ use smallvec::SmallVec;
 use spirula::eval::scalar_constant;
 use spirula::{Attr, Body, Context, Name, OpId, Type, Value, View};
 use spirula_spirv::{
-    BuiltIn, Decoration, PointerType, RuntimeArrayType, StorageClass, StructType, cfg::any_member, is_debug_info,
-    is_plain_access, keys, ops, types,
+    BuiltIn, Decoration, PointerType, RuntimeArrayType, StorageClass, StructType, accesses, any_member,
+    is_access_chain, is_debug_info, is_plain_access, keys, ops, types,
 };
 
 /// Who can change the memory of a root.
@@ -78,7 +78,8 @@ pub(super) struct Place {
 
 impl Place {
     pub(super) fn may_overlap(&self, other: &Place) -> bool {
-        let (a, b) = (self.root, other.root);
+        let a = self.root;
+        let b = other.root;
         if a.id != b.id {
             let sharings = [a.sharing, b.sharing];
             return !sharings.contains(&Sharing::Local)
@@ -104,13 +105,9 @@ pub(crate) struct Memory {
     count: usize,
 }
 
-pub(super) fn is_chain(body: &Body, op: OpId) -> bool {
-    matches!(body.kind(op), ops::ACCESS_CHAIN | ops::IN_BOUNDS_ACCESS_CHAIN)
-}
-
 /// The chains that lead to an address, from the last to the first.
 fn chains(body: &Body, address: Value) -> impl Iterator<Item = OpId> {
-    let chain = |value| body.defining_op(value).filter(|&op| is_chain(body, op));
+    let chain = |value| body.defining_op(value).filter(|&op| is_access_chain(body, op));
     std::iter::successors(chain(address), move |&op| chain(body.operand(op, 0)))
 }
 
@@ -139,22 +136,12 @@ fn index(body: &Body, value: Value) -> Index {
     constant.or_else(sum).unwrap_or(Index { base: Some(value), offset: 0 })
 }
 
-/// The loads, stores and other ops that use an address or one that derives from it, each with the address that it uses.
-pub(super) fn accesses(body: &Body, address: Value) -> Vec<(OpId, Value)> {
-    let (mut found, mut pending) = (Vec::new(), vec![address]);
-    while let Some(address) = pending.pop() {
-        for user in body.users(address) {
-            if is_chain(body, user) { pending.push(body.result(user, 0)) } else { found.push((user, address)) }
-        }
-    }
-    found
-}
-
 /// The types that an address passes through, from its root's on, for as long as they are known.
 fn types_along(body: &Body, address: Value) -> impl Iterator<Item = (Type, Option<u64>)> {
     let mut ty = PointerType::of(body.cx(), body.ty(base_of(body, address))).map(PointerType::pointee);
     indices(body, address).into_iter().map_while(move |index| {
-        let (outer, index) = (ty?, number(body, index));
+        let outer = ty?;
+        let index = number(body, index);
         ty = types::element(body.cx(), outer, index.unwrap_or(0) as usize);
         Some((outer, index))
     })
@@ -167,7 +154,8 @@ pub(super) fn may_be_out_of_buffer(body: &Body, address: Value) -> bool {
 
 /// Whether a load may run where it did not before: its memory is there, and no other invocation writes it.
 pub(crate) fn is_always_readable(view: View, load: OpId) -> bool {
-    let (cx, address) = (view.cx(), view.operand(load, 0));
+    let cx = view.cx();
+    let address = view.operand(load, 0);
     let base = base_of(&view, address);
     let is_present = match types::storage_class(cx, view.ty(base)) {
         Some(StorageClass::Function) => view.defining_op(base).is_some_and(|op| view.kind(op) == ops::VARIABLE),
@@ -213,8 +201,10 @@ impl Memory {
     }
 
     fn new_root(&mut self, view: View, base: Value, global: Option<Attr>) -> Root {
-        let (cx, ty) = (view.cx(), view.ty(base));
-        let (class, pointee) = (types::storage_class(cx, ty), PointerType::of(cx, ty).map(PointerType::pointee));
+        let cx = view.cx();
+        let ty = view.ty(base);
+        let class = types::storage_class(cx, ty);
+        let pointee = PointerType::of(cx, ty).map(PointerType::pointee);
         let is_array = |&ty: &Type| StructType::of(cx, ty).is_none();
         let innermost = std::iter::successors(pointee, |&ty| types::element(cx, Some(ty).filter(is_array)?, 0)).last();
         let block = innermost.and_then(|ty| StructType::of(cx, ty)).filter(|structure| structure.is_block(cx));

@@ -2,9 +2,9 @@
 
 use spirula::{BlockId, OpId, Point, Rewriter, Traits};
 use spirula_spirv::cfg::{self, Constructs};
-use spirula_spirv::{is_debug_info, ops};
+use spirula_spirv::{accesses, is_debug_info, ops};
 
-use super::places::{Memory, Place, Sharing, accesses};
+use super::places::{Memory, Place, Sharing};
 use crate::control::Shape;
 
 /// How many later stores of a block are remembered.
@@ -35,7 +35,9 @@ fn remove_overwritten(rw: &mut Rewriter, memory: &mut Memory, block: BlockId) {
             Some(place) if rw.kind(op) == ops::LOAD => later.retain(|stored| !stored.may_overlap(&place)),
             Some(place) if later.iter().any(|stored| stored.covers(&place)) => rw.erase(op),
             Some(place) => {
-                later.drain(..usize::from(later.len() == WINDOW));
+                if later.len() == WINDOW {
+                    later.remove(0);
+                }
                 later.push(place);
             }
             None if later.is_empty() || rw.effects(op).contains(Traits::NO_EFFECT) || is_debug_info(rw, op) => {}
@@ -72,7 +74,8 @@ fn remove_after_last_load(rw: &mut Rewriter, ranks: &[(usize, bool)], variable: 
 
 /// A constant that is the variable's only content, or its first, becomes its initializer.
 fn initialize(rw: &mut Rewriter, variable: OpId) -> Option<()> {
-    let (address, entry) = (rw.result(variable, 0), rw.entry(rw.root())?);
+    let address = rw.result(variable, 0);
+    let entry = rw.entry(rw.root())?;
     let users: Vec<OpId> =
         accesses(rw, address).into_iter().map(|(op, _)| op).filter(|&op| !is_debug_info(rw, op)).collect();
     let mut stores = users.iter().copied().filter(|&op| rw.kind(op) == ops::STORE);

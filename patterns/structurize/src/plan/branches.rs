@@ -173,7 +173,8 @@ impl Closer<'_> {
         let needs_merge = self.style == Style::Nested || self.graph.nodes[branch].hints.keeps_merge;
         arms.sort_by_key(|arm| (!arm.bundle.is_empty(), arm.entry.map(|entry| self.nest.tree.size[entry])));
         let [short, long] = arms;
-        let (ends, has_own_edge) = (short.bundle.is_empty(), short.entry.is_none() || long.entry.is_none());
+        let ends = short.bundle.is_empty();
+        let has_own_edge = short.entry.is_none() || long.entry.is_none();
         let mut bundle = long.bundle;
         bundle.absorb(short.bundle, &self.needed);
         if ends && short.entry.is_none() && !needs_merge {

@@ -8,10 +8,11 @@ use smallvec::SmallVec;
 
 use super::graph::{ENTRY, EdgeId, Goals, Graph, NodeId};
 use super::tree::{DominatorTree, Subtree};
-use super::{Style, tangles};
+use super::{Style, irreducible};
 
-/// How often edges may enter a loop from the side, for each edge and beyond that, before tangles are flattened.
-const SIDE_ENTRIES: (usize, usize) = (2, 128);
+/// How often edges may enter a loop from the side, for each edge and beyond that, before nests of irreducible loops are flattened.
+const SIDE_ENTRIES_PER_EDGE: usize = 2;
+const SIDE_ENTRIES: usize = 128;
 
 pub(super) struct LoopNest {
     /// The header of each node's innermost loop, or `ENTRY`. A header counts as outside its own loop.
@@ -24,10 +25,10 @@ pub(super) struct LoopNest {
 
 impl LoopNest {
     pub(super) fn build(graph: &mut Graph, style: Style) -> Self {
-        let limit = SIDE_ENTRIES.0 * graph.edges.len() + SIDE_ENTRIES.1;
+        let limit = SIDE_ENTRIES_PER_EDGE * graph.edges.len() + SIDE_ENTRIES;
         let (headers, mut home) = add_headers(graph, limit).unwrap_or_else(|| {
             graph.reset();
-            tangles::flatten(graph);
+            irreducible::flatten(graph);
             add_headers(graph, usize::MAX).expect("there is no limit")
         });
         let mut tree = DominatorTree::new(graph, graph.order(), false);

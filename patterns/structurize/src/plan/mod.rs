@@ -10,8 +10,8 @@ mod branches;
 mod bundle;
 mod cases;
 mod graph;
+mod irreducible;
 mod loops;
-mod tangles;
 #[cfg(test)]
 mod tests;
 mod tree;

@@ -1,6 +1,6 @@
 //! Follows random paths through random graphs, before and after they are structured.
 
-use super::{ENTRY, Graph, Hints, NodeId, Style, structure, tangles};
+use super::{ENTRY, Graph, Hints, NodeId, Style, irreducible, structure};
 
 fn random_graph(seed: u64) -> Graph {
     let mut rng = fastrand::Rng::with_seed(seed);
@@ -27,7 +27,9 @@ fn random_graph(seed: u64) -> Graph {
 /// The first blocks on the path that takes each block's edges as `seed` says.
 fn path(graph: &Graph, seed: u64) -> Vec<NodeId> {
     let mut rng = fastrand::Rng::with_seed(seed);
-    let (mut node, mut goal, mut blocks) = (ENTRY, ENTRY, Vec::new());
+    let mut node = ENTRY;
+    let mut goal = ENTRY;
+    let mut blocks = Vec::new();
     while blocks.len() < 60 {
         let edges = &graph.nodes[node].edges;
         let edge = if graph.is_block(node) {
@@ -52,7 +54,7 @@ fn every_path_visits_the_same_blocks() {
     for seed in 0..1500 {
         let original = random_graph(seed);
         let mut flattened = original.clone();
-        tangles::flatten(&mut flattened);
+        irreducible::flatten(&mut flattened);
         for (start, style) in [&original, &flattened].into_iter().flat_map(|g| [(g, Style::Jumps), (g, Style::Nested)])
         {
             let mut graph = start.clone();

@@ -1,9 +1,10 @@
-//! What a module's capabilities mean for the numbers that its code may compute with.
+//! What a module's capabilities allow its code to do with values of each type.
 
-use spirula::{OpId, Param, Type, View};
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+use spirula::{Param, Type, TypeKind, View};
 
-use crate::grammar::{self, Class};
-use crate::{Capability, TargetEnv, attrs, keys, ops};
+use crate::{Capability, RuntimeArrayType, StorageClass, StructType, TargetEnv, attrs, keys, types};
 
 /// Whether the `spirv.module` around the view lists one of these capabilities. It allocates nothing.
 pub fn declares(view: View, wanted: &[Capability]) -> bool {
@@ -48,21 +49,31 @@ pub(crate) fn is_storage_only(view: View, ty: Type) -> bool {
     !declares(view, &[arithmetic]) && declares(view, STORAGE)
 }
 
-/// Evaluation rounds to nearest and keeps denormals, which float controls may forbid. It may also round
-/// otherwise than the device does, which an `Invariant` output would show.
-pub(super) fn may_fold(view: View, op: OpId) -> bool {
-    const CONTROLS: &[Capability] = &[
-        Capability::RoundingModeRTZ,
-        Capability::DenormFlushToZero,
-        Capability::RoundToInfinityINTEL,
-        Capability::FunctionFloatControlINTEL,
-    ];
-    let only_moves_bits = || {
-        matches!(view.kind(op), ops::SELECT | ops::BITCAST)
-            || grammar::instruction(view.kind(op)).is_some_and(|row| row.class == Class::Composite)
-    };
-    let is_integer = |value| view.ty(value).element(view.cx()).int_width(view.cx()).is_some();
-    let may_round = || !declares(view, CONTROLS) && view.attr(op, keys::FEEDS_INVARIANT).is_none();
-    !view.results(op).any(|value| is_storage_only(view, view.ty(value)))
-        && (view.inputs(op).chain(view.results(op)).all(is_integer) || may_round() || only_moves_bits())
+/// Whether the module allows a block argument of this type. A shader's logical pointers and opaque handles, and numbers
+/// that it may only load and store, cannot be merged.
+pub fn can_merge(view: View, ty: Type) -> bool {
+    let cx = view.cx();
+    let (mut pending, mut seen) = (SmallVec::<[Type; 8]>::from_elem(ty, 1), FxHashSet::default());
+    while let Some(ty) = pending.pop() {
+        let is_fine = match ty.kind(cx) {
+            TypeKind::Dialect(_) if !seen.insert(ty) => true,
+            TypeKind::Dialect(_) if let Some(structure) = StructType::of(cx, ty) => {
+                pending.extend(structure.members().map(|member| member.ty));
+                true
+            }
+            TypeKind::Dialect(_) if let Some(element) = types::element(cx, ty, 0) => {
+                pending.push(element);
+                RuntimeArrayType::of(cx, ty).is_none()
+            }
+            TypeKind::Dialect(_) => {
+                types::storage_class(cx, ty) == Some(StorageClass::PhysicalStorageBuffer)
+                    || declares(view, &[Capability::Kernel, Capability::Addresses])
+            }
+            _ => !is_storage_only(view, ty),
+        };
+        if !is_fine {
+            return false;
+        }
+    }
+    true
 }

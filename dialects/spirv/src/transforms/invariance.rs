@@ -11,12 +11,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use spirula::analysis::Graph;
 use spirula::{Attr, BlockId, Body, Name, OpId, Rewriter, Traits, Value};
 
-use super::debug::is_debug_info;
+use crate::analysis::{any_member, is_debug_info};
 use crate::grammar::{self, Class};
 use crate::{Decoration, PointerType, StorageClass, keys, ops, types};
 
 /// Puts [`keys::FEEDS_INVARIANT`] on the slice, and on every function of a module that has an `Invariant` output.
-pub(super) fn mark(module: &mut Rewriter) {
+pub(crate) fn mark(module: &mut Rewriter) {
     let outputs = module.walk().filter(|&op| is_invariant_output(module, op));
     let outputs: Vec<Name> = outputs.filter_map(|op| module.symbol_name(op)).collect();
     if outputs.is_empty() {
@@ -32,7 +32,7 @@ pub(super) fn mark(module: &mut Rewriter) {
     }
 }
 
-pub(super) fn unmark(module: &mut Rewriter) {
+pub(crate) fn unmark(module: &mut Rewriter) {
     for function in module.isolated_ops() {
         if module.attr(function, keys::FEEDS_INVARIANT).is_none() {
             continue;
@@ -50,11 +50,11 @@ fn is_invariant_output(module: &Body, op: OpId) -> bool {
     if module.kind(op) != ops::GLOBAL_VARIABLE {
         return false;
     }
-    let ty = module.attr(op, keys::TYPE).and_then(|ty| ty.as_type(cx));
+    let ty = module.type_attr(op, keys::TYPE);
     let Some(pointer) = ty.and_then(|ty| PointerType::of(cx, ty)) else { return false };
     let is_invariant = |decorations| Decoration::Invariant.is_in(cx, decorations);
     pointer.storage_class() == StorageClass::Output
-        && (is_invariant(module.attrs(op)) || super::memory::any_member(cx, pointer.pointee(), is_invariant))
+        && (is_invariant(module.attrs(op)) || any_member(cx, pointer.pointee(), is_invariant))
 }
 
 /// Constants, addresses and the ops on composites compute nothing, so passes remain free to tidy them.
@@ -202,7 +202,7 @@ fn referenced_symbol(body: &Body, op: OpId) -> Option<Name> {
         ops::FUNCTION_CALL => keys::CALLEE,
         _ => return None,
     };
-    body.attr(op, key)?.as_symbol(body.cx())
+    body.symbol_attr(op, key)
 }
 
 fn callee<'a>(module: &'a Body, body: &Body, op: OpId) -> Option<(OpId, &'a Body)> {

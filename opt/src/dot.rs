@@ -7,7 +7,7 @@ use spirula::{Body, Module, RegionId, Traits};
 
 /// A graph with one cluster for each function, and one for each of its nested regions.
 /// A header's merge block hangs from it by a dashed edge, and its continue target by a dotted one.
-pub fn to_dot(module: &Module) -> String {
+pub(crate) fn to_dot(module: &Module) -> String {
     let mut out = String::new();
     draw_module(&mut out, module.body()).expect("writing to a string succeeds");
     out

@@ -1,5 +1,5 @@
-//! Simplifies the values that an op passes to and from its regions: those that never vary, that another repeats, or that
-//! nothing needs.
+//! Simplifies the loop-carried values of `scf.for` and `scf.while`, and likewise the results of the other `scf` ops.
+//! It removes those that never vary, that repeat another, or that nothing needs.
 
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
@@ -12,15 +12,16 @@ pub(super) fn patterns() -> [Pattern; 5] {
     [FOR, WHILE, IF, INDEX_SWITCH, EXECUTE_REGION].map(|kind| Pattern::new("passed_values", kind, simplify))
 }
 
-/// One position in the lists of values that go round: each receiver gets the value of whichever sender ran last.
-struct Lane {
+/// One position in the lists of values that an op and its regions pass to each other: each receiver gets the value
+/// of whichever sender ran last.
+struct Carried {
     /// Operands of the op and of its terminators.
     senders: SmallVec<[(OpId, usize); 2]>,
     /// Arguments of its regions, and its results.
     receivers: SmallVec<[Value; 2]>,
 }
 
-/// What a lane can hold.
+/// What a position can hold.
 #[derive(Clone, Copy, PartialEq)]
 enum Held {
     Nothing,
@@ -28,34 +29,37 @@ enum Held {
     Several,
 }
 
-struct Lanes {
+struct CarriedValues {
     op: OpId,
-    lanes: Vec<Lane>,
+    positions: Vec<Carried>,
 }
 
 fn simplify(rw: &mut Rewriter, op: OpId) -> Match {
-    let lanes = Lanes::of(rw, op);
-    let forwarded = lanes.forward_invariants(rw) || lanes.forward_repeats(rw);
-    super::changed(lanes.remove_dead(rw) || forwarded, "every passed value is needed")
+    let positions = CarriedValues::of(rw, op);
+    let forwarded = positions.forward_invariants(rw) || positions.forward_repeats(rw);
+    super::changed(positions.remove_dead(rw) || forwarded, "every passed value is needed")
 }
 
-impl Lanes {
+impl CarriedValues {
     fn of(body: &Body, op: OpId) -> Self {
         let results = body.results(op).enumerate();
-        let lanes = match body.kind(op) {
+        let positions = match body.kind(op) {
             FOR => {
                 let inner = block(body, op, 0);
-                let lane = |(i, result)| Lane {
-                    senders: smallvec![(op, i + 3), (end(body, inner), i)],
+                let first_init = body.operands(op).len() - body.results(op).len();
+                let position = |(i, result)| Carried {
+                    senders: smallvec![(op, first_init + i), (end(body, inner), i)],
                     receivers: smallvec![body.args(inner)[i + 1], result],
                 };
-                results.map(lane).collect()
+                results.map(position).collect()
             }
             WHILE => {
                 let (before, after) = (block(body, op, 0), block(body, op, 1));
-                let carried =
-                    |(i, &arg)| Lane { senders: smallvec![(op, i), (end(body, after), i)], receivers: smallvec![arg] };
-                let forwarded = |(i, result)| Lane {
+                let carried = |(i, &arg)| Carried {
+                    senders: smallvec![(op, i), (end(body, after), i)],
+                    receivers: smallvec![arg],
+                };
+                let forwarded = |(i, result)| Carried {
                     senders: smallvec![(end(body, before), i + 1)],
                     receivers: smallvec![body.args(after)[i], result],
                 };
@@ -64,22 +68,22 @@ impl Lanes {
             _ => {
                 let blocks = body.regions(op).iter().flat_map(|&region| body.blocks(region));
                 let yields = blocks.filter_map(|block| body.terminator(block)).filter(|&end| body.kind(end) == YIELD);
-                let lane = |(i, result)| Lane {
+                let position = |(i, result)| Carried {
                     senders: yields.clone().map(|end| (end, i)).collect(),
                     receivers: smallvec![result],
                 };
-                results.map(lane).collect()
+                results.map(position).collect()
             }
         };
-        Self { op, lanes }
+        Self { op, positions }
     }
 
-    fn sent<'a>(&'a self, body: &'a Body, lane: usize) -> impl Iterator<Item = Value> + 'a {
-        self.lanes[lane].senders.iter().map(|&(op, index)| body.operand(op, index))
+    fn sent<'a>(&'a self, body: &'a Body, position: usize) -> impl Iterator<Item = Value> + 'a {
+        self.positions[position].senders.iter().map(|&(op, index)| body.operand(op, index))
     }
 
-    /// The lane that an argument of one of the op's regions receives.
-    fn lane_of(&self, body: &Body, value: Value) -> Option<usize> {
+    /// The position that an argument of one of the op's regions receives.
+    fn position_of(&self, body: &Body, value: Value) -> Option<usize> {
         let (owner, index) = body.as_arg(value).filter(|_| !is_from_outside(body, self.op, value))?;
         match body.kind(self.op) {
             FOR => index.checked_sub(1),
@@ -89,71 +93,73 @@ impl Lanes {
         }
     }
 
-    /// Assumes that a lane holds nothing until a sender shows otherwise, so that values which only go round in a
-    /// cycle are found too. Each lane changes at most twice.
+    /// Assumes that a position holds nothing until a sender shows otherwise, so that values which only go round in a
+    /// cycle are found too. Each position changes at most twice.
     fn forward_invariants(&self, rw: &mut Rewriter) -> bool {
-        let mut held: SmallVec<[Held; 4]> = smallvec![Held::Nothing; self.lanes.len()];
-        let mut feeds: SmallVec<[SmallVec<[usize; 2]>; 4]> = smallvec![SmallVec::new(); self.lanes.len()];
+        let mut held: SmallVec<[Held; 4]> = smallvec![Held::Nothing; self.positions.len()];
+        let mut feeds: SmallVec<[SmallVec<[usize; 2]>; 4]> = smallvec![SmallVec::new(); self.positions.len()];
         let mut pending: SmallVec<[(usize, Held); 8]> = SmallVec::new();
-        for lane in 0..self.lanes.len() {
-            for value in self.sent(rw, lane) {
-                match self.lane_of(rw, value) {
-                    Some(source) => feeds[source].push(lane),
-                    None if is_from_outside(rw, self.op, value) => pending.push((lane, Held::Only(value))),
-                    None => pending.push((lane, Held::Several)),
+        for position in 0..self.positions.len() {
+            for value in self.sent(rw, position) {
+                match self.position_of(rw, value) {
+                    Some(source) => feeds[source].push(position),
+                    None if is_from_outside(rw, self.op, value) => pending.push((position, Held::Only(value))),
+                    None => pending.push((position, Held::Several)),
                 }
             }
         }
-        while let Some((lane, new)) = pending.pop() {
-            let joined = if held[lane] == Held::Nothing || held[lane] == new { new } else { Held::Several };
-            if std::mem::replace(&mut held[lane], joined) != joined {
-                pending.extend(feeds[lane].iter().map(|&fed| (fed, joined)));
+        while let Some((position, new)) = pending.pop() {
+            let joined = if held[position] == Held::Nothing || held[position] == new { new } else { Held::Several };
+            if std::mem::replace(&mut held[position], joined) != joined {
+                pending.extend(feeds[position].iter().map(|&fed| (fed, joined)));
             }
         }
         let mut did_change = false;
-        for (lane, held) in self.lanes.iter().zip(held) {
+        for (position, held) in self.positions.iter().zip(held) {
             let Held::Only(value) = held else { continue };
-            lane.receivers.iter().for_each(|&receiver| did_change |= forward(rw, receiver, |_| value));
+            position.receivers.iter().for_each(|&receiver| did_change |= forward(rw, receiver, |_| value));
         }
         did_change
     }
 
     fn forward_repeats(&self, rw: &mut Rewriter) -> bool {
-        let (mut first, mut did_change) = (FxHashMap::default(), false);
-        for (index, lane) in self.lanes.iter().enumerate().filter(|_| self.lanes.len() > 1) {
-            let Some(&(sender, _)) = lane.senders.first() else { continue };
-            let original: &Lane = first.entry((sender, Values::from_iter(self.sent(rw, index)))).or_insert(lane);
-            for (&old, &new) in lane.receivers.iter().zip(&original.receivers).filter(|(old, new)| old != new) {
+        let mut first = FxHashMap::default();
+        let mut did_change = false;
+        for (index, position) in self.positions.iter().enumerate().filter(|_| self.positions.len() > 1) {
+            let Some(&(sender, _)) = position.senders.first() else { continue };
+            let original: &Carried = first.entry((sender, Values::from_iter(self.sent(rw, index)))).or_insert(position);
+            for (&old, &new) in position.receivers.iter().zip(&original.receivers).filter(|(old, new)| old != new) {
                 did_change |= forward(rw, old, |_| new);
             }
         }
         did_change
     }
 
-    /// Which lanes have a receiver that is used for more than to feed dead lanes.
+    /// Which positions have a receiver that is used for more than to feed dead positions.
     fn live(&self, body: &Body) -> SmallVec<[bool; 8]> {
-        let mut sends: SmallVec<[usize; 8]> = smallvec![0; self.lanes.len()];
-        let sources = |lane| self.sent(body, lane).filter_map(|value| self.lane_of(body, value));
-        (0..self.lanes.len()).flat_map(sources).for_each(|source| sends[source] += 1);
-        let uses = |lane: usize| self.lanes[lane].receivers.iter().flat_map(|&receiver| body.uses(receiver));
+        let mut sends: SmallVec<[usize; 8]> = smallvec![0; self.positions.len()];
+        let sources = |position| self.sent(body, position).filter_map(|value| self.position_of(body, value));
+        (0..self.positions.len()).flat_map(sources).for_each(|source| sends[source] += 1);
+        let uses =
+            |position: usize| self.positions[position].receivers.iter().flat_map(|&receiver| body.uses(receiver));
         let mut pending: SmallVec<[usize; 8]> =
-            (0..self.lanes.len()).filter(|&lane| uses(lane).nth(sends[lane]).is_some()).collect();
-        let mut live: SmallVec<[bool; 8]> = smallvec![false; self.lanes.len()];
-        while let Some(lane) = pending.pop() {
-            if !std::mem::replace(&mut live[lane], true) {
-                pending.extend(sources(lane));
+            (0..self.positions.len()).filter(|&position| uses(position).nth(sends[position]).is_some()).collect();
+        let mut live: SmallVec<[bool; 8]> = smallvec![false; self.positions.len()];
+        while let Some(position) = pending.pop() {
+            if !std::mem::replace(&mut live[position], true) {
+                pending.extend(sources(position));
             }
         }
         live
     }
 
-    /// Cuts off what the dead lanes are sent, and erases the ops that only computed that. The lanes that only fed those
+    /// Cuts off what the dead positions are sent, and erases the ops that only computed that. The positions that only fed those
     /// ops die too, which would otherwise take one rebuilding of the op for each.
     fn release(&self, rw: &mut Rewriter, live: &mut [bool]) {
-        let mut dead: Vec<usize> = (0..live.len()).filter(|&lane| !live[lane]).collect();
+        let mut dead: Vec<usize> = (0..live.len()).filter(|&position| !live[position]).collect();
         let mut released = Vec::new();
-        while let Some(lane) = dead.pop() {
-            for &(sender, index) in &self.lanes[lane].senders {
+        while let Some(position) = dead.pop() {
+            for &(sender, index) in &self.positions[position].senders {
                 let sent = rw.operand(sender, index);
                 let ty = rw.ty(sent);
                 let nothing = rw.placeholder(ty);
@@ -161,9 +167,11 @@ impl Lanes {
                 released.push(sent);
             }
             while let Some(value) = released.pop() {
-                if let Some(source) = self.lane_of(rw, value).filter(|&source| live[source]) {
-                    live[source] = self.lanes[source].receivers.iter().any(|&receiver| rw.has_uses(receiver));
-                    dead.extend((!live[source]).then_some(source));
+                if let Some(source) = self.position_of(rw, value).filter(|&source| live[source]) {
+                    live[source] = self.positions[source].receivers.iter().any(|&receiver| rw.has_uses(receiver));
+                    if !live[source] {
+                        dead.push(source);
+                    }
                 } else if let Some(def) = rw.defining_op(value).filter(|&def| !rw.is_erased(def))
                     && !is_from_outside(rw, self.op, value)
                     && rw.is_dead(def)
@@ -176,17 +184,18 @@ impl Lanes {
     }
 
     fn remove_dead(&self, rw: &mut Rewriter) -> bool {
-        let (op, mut live) = (self.op, self.live(rw));
+        let op = self.op;
+        let mut live = self.live(rw);
         if !live.contains(&false) {
             return false;
         }
         self.release(rw, &mut live);
         let mut dropped: Vec<(OpId, usize)> = self
-            .lanes
+            .positions
             .iter()
             .zip(&live)
             .filter(|(_, live)| !**live)
-            .flat_map(|(lane, _)| lane.senders.clone())
+            .flat_map(|(position, _)| position.senders.clone())
             .collect();
         dropped.sort_unstable_by_key(|&(sender, index)| (sender.index(), index));
         for places in dropped.chunk_by(|a, b| a.0 == b.0) {

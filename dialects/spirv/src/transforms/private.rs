@@ -6,32 +6,32 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirula::{Attr, Body, Name, NewOp, OpId, Point, Rewriter, Value};
 
-use super::slots::{is_chain, stays_within};
-use crate::{Decoration, PointerType, StorageClass, cfg, constant, keys, ops};
+use crate::analysis::{is_access_chain, stays_within};
+use crate::{Decoration, PointerType, StorageClass, build, constant, keys, ops};
 
-pub(super) fn localize(rw: &mut Rewriter) {
-    let mut variables: FxHashMap<Name, OpId> =
-        rw.walk().filter(|&op| is_candidate(rw, op)).filter_map(|op| Some((rw.symbol_name(op)?, op))).collect();
+pub(crate) fn localize(rw: &mut Rewriter) {
+    let candidates = rw.walk().filter(|&op| is_candidate(rw, op));
+    let mut variables: FxHashMap<Name, OpId> = candidates.filter_map(|op| Some((rw.symbol_name(op)?, op))).collect();
     if variables.is_empty() {
         return;
     }
     let (entry_points, others): (Vec<OpId>, Vec<OpId>) = rw.walk().partition(|&op| rw.kind(op) == ops::ENTRY_POINT);
-    let mut functions: FxHashSet<Name> = entry_points.iter().filter_map(|&op| named(rw, op, keys::FN)).collect();
-    for body in others.iter().filter_map(|&op| rw.inner(op)) {
-        body.walk().filter_map(|op| named(body, op, keys::CALLEE)).for_each(|callee| _ = functions.remove(&callee));
+    let run_once = uncalled_entry_functions(rw, &entry_points);
+    let (functions, others): (Vec<OpId>, Vec<OpId>) = others.into_iter().partition(|op| run_once.contains(op));
+    // A variable stays global if any other op names it, or if its address escapes.
+    let mut staying: Vec<Name> = others.into_iter().flat_map(|op| rw.referenced_symbols(op)).collect();
+    for body in functions.iter().filter_map(|&op| rw.inner(op)) {
+        let escapes = |&op: &OpId| match body.kind(op) {
+            ops::ADDRESS_OF => !stays_within(body, body.result(op, 0)),
+            kind => kind == ops::EXT_INST,
+        };
+        staying.extend(body.walk().filter(escapes).flat_map(|op| body.referenced_symbols(op)));
     }
-    let is_entry = |op| rw.kind(op) == ops::FUNC && rw.symbol_name(op).is_some_and(|name| functions.contains(&name));
-    let (entries, others): (Vec<OpId>, Vec<OpId>) = others.into_iter().partition(|&op| is_entry(op));
-    others.into_iter().flat_map(|op| rw.referenced_symbols(op)).for_each(|name| _ = variables.remove(&name));
-    for body in entries.iter().filter_map(|&op| rw.inner(op)) {
-        for op in body.walk().filter(|&op| matches!(body.kind(op), ops::ADDRESS_OF | ops::EXT_INST)) {
-            if body.kind(op) == ops::EXT_INST || !stays_within(body, op) {
-                body.referenced_symbols(op).into_iter().for_each(|name| _ = variables.remove(&name));
-            }
-        }
+    for name in staying {
+        variables.remove(&name);
     }
     let declarations: FxHashMap<Name, Attr> = variables.iter().map(|(&name, &op)| (name, rw.attrs(op))).collect();
-    for function in entries {
+    for function in functions {
         rw.enter(function, |rw| take_variables(rw, &declarations));
     }
     for op in entry_points {
@@ -43,13 +43,19 @@ pub(super) fn localize(rw: &mut Rewriter) {
     variables.into_values().for_each(|op| rw.erase(op));
 }
 
-fn named(body: &Body, op: OpId, key: &str) -> Option<Name> {
-    body.attr(op, key)?.as_symbol(body.cx())
+fn uncalled_entry_functions(module: &Body, entry_points: &[OpId]) -> FxHashSet<OpId> {
+    let mut names: FxHashSet<Name> = entry_points.iter().filter_map(|&op| module.symbol_attr(op, keys::FN)).collect();
+    for body in module.walk().filter_map(|op| module.inner(op)) {
+        for callee in body.walk().filter_map(|op| body.symbol_attr(op, keys::CALLEE)) {
+            names.remove(&callee);
+        }
+    }
+    names.into_iter().filter_map(|name| module.symbol(name)).filter(|&op| module.kind(op) == ops::FUNC).collect()
 }
 
 fn is_candidate(body: &Body, op: OpId) -> bool {
     let cx = body.cx();
-    let class = || Some(PointerType::of(cx, body.attr(op, keys::TYPE)?.as_type(cx)?)?.storage_class());
+    let class = || Some(PointerType::of(cx, body.type_attr(op, keys::TYPE)?)?.storage_class());
     body.kind(op) == ops::GLOBAL_VARIABLE
         && class() == Some(StorageClass::Private)
         && body.attr(op, "initializer").is_none_or(|value| constant::dereference(cx, value).is_some())
@@ -59,12 +65,14 @@ fn is_candidate(body: &Body, op: OpId) -> bool {
 fn take_variables(rw: &mut Rewriter, declarations: &FxHashMap<Name, Attr>) {
     let mut locals: FxHashMap<Name, Value> = FxHashMap::default();
     for op in rw.walk().filter(|&op| rw.kind(op) == ops::ADDRESS_OF).collect::<Vec<_>>() {
-        let Some((&name, &attrs)) = named(rw, op, keys::VARIABLE).and_then(|n| declarations.get_key_value(&n)) else {
+        let Some((&name, &attrs)) = rw.symbol_attr(op, keys::VARIABLE).and_then(|n| declarations.get_key_value(&n))
+        else {
             continue;
         };
         let mut pending = vec![rw.result(op, 0)];
         while let Some(address) = pending.pop() {
-            pending.extend(rw.users(address).filter(|&user| is_chain(rw, user)).map(|chain| rw.result(chain, 0)));
+            pending
+                .extend(rw.users(address).filter(|&user| is_access_chain(rw, user)).map(|chain| rw.result(chain, 0)));
             if let Some(pointer) = PointerType::of(rw.cx(), rw.ty(address)) {
                 let ty = PointerType::get(rw.cx(), pointer.pointee(), StorageClass::Function);
                 rw.set_type(address, ty);
@@ -79,7 +87,7 @@ fn declare(rw: &mut Rewriter, address_of: OpId, name: Name, global: Attr) -> Val
     let cx = rw.cx();
     let initializer = global.get(cx, "initializer").and_then(|value| constant::dereference(cx, value));
     let initializer = initializer.filter(|&(value, _)| value != constant::undef(cx));
-    let initializer = initializer.map(|(value, ty)| cfg::constant(rw, value, ty));
+    let initializer = initializer.map(|(value, ty)| build::constant_at_entry(rw, ty, value));
     let own_name = Some(cx.str(name)).filter(|name| !keys::is_anonymous(name)).map(|name| cx.string_attr(name));
     let mut new =
         NewOp::new(ops::VARIABLE).loc(rw.loc(address_of)).attr(keys::NAME, global.get(cx, keys::NAME).or(own_name));

@@ -1,8 +1,8 @@
-//! Makes one loop of each tangle of irreducible loops. Nested, each of them would need a branch to all its entries, and
-//! there can be as many loops, and as many entries to each, as there are blocks.
+//! Flattens each nest of irreducible loops into one loop. Nested, each of them would need a branch to all its entries,
+//! and there can be as many loops, and as many entries to each, as there are blocks.
 //!
-//! A tangle is a strongly connected component of the graph without the edges that lead to a dominator. So a loop with one
-//! entry is never part of a tangle inside it. O(edges × log blocks).
+//! Such a nest is a strongly connected component of the graph without the edges that lead to a dominator. So a loop with
+//! one entry is never part of a component inside it. O(edges × log blocks).
 
 use std::ops::Range;
 
@@ -11,7 +11,7 @@ use spirula::analysis;
 
 use super::graph::{Goals, Graph, NodeId};
 
-/// Gives each tangle a dispatch node to the blocks that it is entered at or that its cycles lead back to.
+/// Gives each component a dispatch node to the blocks that it is entered at or that its cycles lead back to.
 /// All edges to those blocks then lead to that node, so that from anywhere each goal is reached in one way.
 pub(super) fn flatten(graph: &mut Graph) {
     let pairs: Vec<(u32, u32)> = graph.edges.iter().map(|edge| (edge.from as u32, edge.to as u32)).collect();
@@ -23,14 +23,14 @@ pub(super) fn flatten(graph: &mut Graph) {
         !from.is_empty() && !spans[to as usize].contains(&from.start)
     };
 
-    // Kosaraju's algorithm. A tangle is called by its first block.
-    let (mut tangle, mut position) = (vec![None; plain.nodes()], vec![0; plain.nodes()]);
+    // Kosaraju's algorithm. A component is called by its first block.
+    let (mut component, mut position) = (vec![None; plain.nodes()], vec![0; plain.nodes()]);
     for (place, &first) in order.iter().enumerate() {
         position[first as usize] = place;
         let mut pending = vec![first];
         while let Some(block) = pending.pop() {
-            if tangle[block as usize].is_none() {
-                tangle[block as usize] = Some(first as NodeId);
+            if component[block as usize].is_none() {
+                component[block as usize] = Some(first as NodeId);
                 pending.extend(plain.predecessors(block).iter().filter(|&&from| counts(from, block)));
             }
         }
@@ -38,11 +38,11 @@ pub(super) fn flatten(graph: &mut Graph) {
     let counted = || pairs.iter().filter(|&&(from, to)| counts(from, to)).map(|&(a, b)| (a as NodeId, b as NodeId));
     let mut dispatches = FxHashMap::default();
     for (_, to) in counted().filter(|&(from, to)| position[to] < position[from]) {
-        dispatches.entry(tangle[to]).or_insert_with(|| graph.add_flow());
+        dispatches.entry(component[to]).or_insert_with(|| graph.add_flow());
     }
     let mut through = vec![None; plain.nodes()];
-    for (_, to) in counted().filter(|&(from, to)| position[to] < position[from] || tangle[from] != tangle[to]) {
-        through[to] = dispatches.get(&tangle[to]).copied();
+    for (_, to) in counted().filter(|&(from, to)| position[to] < position[from] || component[from] != component[to]) {
+        through[to] = dispatches.get(&component[to]).copied();
     }
 
     for edge in &mut graph.edges {

@@ -1,11 +1,10 @@
 //! Extracts from very wide composites. The rules say the same, but copy all the parts for each one that is extracted.
 
 use spirula::{Match, OpId, Pattern, Rewriter, Value};
-use spirula_spirv::{attrs, cfg, ops, types};
+use spirula_spirv::{attrs, build, literals, ops, types};
 
 use super::lanes::like;
 use super::natives::is_plain;
-use super::words;
 
 /// The most parts that are left to the rules.
 const NARROW: usize = 64;
@@ -16,14 +15,16 @@ pub(super) fn pattern() -> Pattern {
 
 fn extract(rw: &mut Rewriter, op: OpId) -> Match {
     let builds = |&def: &OpId| matches!(rw.kind(def), ops::COMPOSITE_CONSTRUCT | ops::VECTOR_SHUFFLE);
-    let (cx, whole, ty) = (rw.cx(), rw.operand(op, 0), rw.ty(rw.result(op, 0)));
+    let cx = rw.cx();
+    let whole = rw.operand(op, 0);
+    let ty = rw.ty(rw.result(op, 0));
     let def = rw.defining_op(whole).filter(builds).ok_or("its composite is no construct or shuffle")?;
     let size = |value: Value| types::element_count(cx, rw.ty(value));
     let count = size(whole).filter(|&count| count > NARROW).ok_or("its composite is narrow")?;
     if !is_plain(rw.view(), op) || !is_plain(rw.view(), def) {
         return Err("it is decorated".into());
     }
-    let mut path: Vec<u32> = words(rw, op, "indices").collect();
+    let mut path: Vec<u32> = literals(rw, op, "indices").collect();
     let index = *path.first().ok_or("it has no index")? as usize;
     // With as many parts as lanes, a part may still be a vector of one lane.
     let is_element = |part: Value| types::element(cx, rw.ty(whole), index) == Some(rw.ty(part));
@@ -38,7 +39,7 @@ fn extract(rw: &mut Rewriter, op: OpId) -> Match {
             let (pick, lanes) = pick.zip(size(first)).ok_or("the shuffle's lanes are unknown")?;
             if pick == u32::MAX {
                 path.clear();
-                cfg::undefined(rw, ty)
+                build::undef_at_entry(rw, ty)
             } else {
                 path[0] = pick.checked_sub(lanes as u32).unwrap_or(pick);
                 if (pick as usize) < lanes { first } else { second }

@@ -1,14 +1,13 @@
 //! What the rule files ask that the standard natives cannot answer.
 
-use spirula::Context;
-use spirula::View;
 use spirula::eval::{self, Datum};
 use spirula::num::Float;
 use spirula::rules::RuleSet;
-use spirula::{Attr, AttrKind, OpId, Type, Value};
-use spirula_spirv::{Capability, Decoration, FPFastMathMode, Version, constant, declares, keys, ops, types};
-
-use super::words;
+use spirula::{Attr, AttrKind, Context, OpId, Type, Value, View};
+use spirula_spirv::{
+    Capability, Decoration, FPFastMathMode, Version, constant, declares, has_invariant_output, keys, literals, ops,
+    types,
+};
 
 /// The most inserts that an extract looks past.
 const INSERT_RUN: usize = 256;
@@ -40,11 +39,6 @@ fn is_shader(view: View) -> bool {
     declares(view, &[Capability::Shader])
 }
 
-/// Whether the function belongs to a module with an `Invariant` output.
-pub(crate) fn has_invariant_output(view: View) -> bool {
-    view.owner().is_some_and(|(module, function)| module.attr(function, keys::FEEDS_INVARIANT).is_some())
-}
-
 /// Whether the op has no decoration.
 pub(super) fn is_plain(view: View, op: OpId) -> bool {
     let cx = view.cx();
@@ -65,7 +59,7 @@ fn is_loose(view: View, op: OpId) -> bool {
         Capability::RoundingModeRTE,
         Capability::RoundingModeRTZ,
     ];
-    let (view, cx) = (view, view.cx());
+    let cx = view.cx();
     let everything = FPFastMathMode::NotNaN
         | FPFastMathMode::NotInf
         | FPFastMathMode::NSZ
@@ -85,7 +79,7 @@ fn is_loose(view: View, op: OpId) -> bool {
 /// so that reading each member of a large array takes linear time.
 fn before_other_inserts(view: View, last: Value, path: Vec<u32>) -> Option<Value> {
     let is_beside = |&op: &OpId| {
-        view.kind(op) == ops::COMPOSITE_INSERT && words(&view, op, "indices").zip(&path).any(|(a, &b)| a != b)
+        view.kind(op) == ops::COMPOSITE_INSERT && literals(&view, op, "indices").zip(&path).any(|(a, &b)| a != b)
     };
     let run =
         std::iter::successors(Some(last), |&whole| Some(view.operand(view.defining_op(whole).filter(is_beside)?, 1)));
@@ -111,11 +105,12 @@ fn locate_lane(view: View, parts: Vec<Value>, lane: i64) -> Option<Vec<usize>> {
 fn taken_from(view: View, parts: Vec<Value>, ty: Type) -> Option<Vec<u32>> {
     let extract = |part| view.defining_op(part).filter(|&op| view.kind(op) == ops::COMPOSITE_EXTRACT);
     let first = extract(*parts.first()?).filter(|_| types::element_count(view.cx(), ty) == Some(parts.len()))?;
-    let (whole, mut path) = (view.operand(first, 0), words(&view, first, "indices").collect::<Vec<_>>());
+    let whole = view.operand(first, 0);
+    let mut path = literals(&view, first, "indices").collect::<Vec<_>>();
     path.pop()?;
     let is_member = |(&part, index)| {
         extract(part).is_some_and(|op| {
-            view.operand(op, 0) == whole && words(&view, op, "indices").eq(path.iter().copied().chain([index]))
+            view.operand(op, 0) == whole && literals(&view, op, "indices").eq(path.iter().copied().chain([index]))
         })
     };
     let taken = path.iter().try_fold(view.ty(whole), |ty, &index| types::element(view.cx(), ty, index as usize))?;

@@ -2,9 +2,7 @@
 
 use smallvec::SmallVec;
 use spirula::{Attr, Body, Match, NewOp, OpId, Pattern, Rewriter, Type, TypeKind, Value};
-use spirula_spirv::{Decoration, attrs, cfg, constant, keys, ops};
-
-use super::words;
+use spirula_spirv::{Decoration, attrs, build, can_merge, cfg, constant, keys, literals, ops};
 
 /// How many ops a lane is followed through.
 const DEPTH: usize = 8;
@@ -67,14 +65,18 @@ fn step(body: &Body, lane: Lane) -> Option<Lane> {
             (part.ty(body.cx()) == Some(body.ty(value).element(body.cx()))).then_some(Lane::Constant(part))
         }
         (ops::COMPOSITE_EXTRACT, None, &[whole]) => {
-            size(body, whole).and(Some(Lane::Of(whole, words(body, op, "indices").next()?)))
+            size(body, whole).and(Some(Lane::Of(whole, literals(body, op, "indices").next()?)))
         }
         (ops::COMPOSITE_INSERT, Some(index), &[part, whole]) => {
-            Some(if words(body, op, "indices").next()? == index { Lane::Scalar(part) } else { Lane::Of(whole, index) })
+            Some(if literals(body, op, "indices").next()? == index {
+                Lane::Scalar(part)
+            } else {
+                Lane::Of(whole, index)
+            })
         }
         (ops::COMPOSITE_CONSTRUCT, Some(index), parts) => among(parts, index),
         (ops::VECTOR_SHUFFLE, Some(index), parts) if parts.iter().all(|&part| size(body, part).is_some()) => {
-            match words(body, op, "components").nth(index as usize)? {
+            match literals(body, op, "components").nth(index as usize)? {
                 u32::MAX => Some(Lane::Undefined),
                 pick => among(parts, pick),
             }
@@ -101,13 +103,14 @@ enum Form {
 }
 
 fn regroup(rw: &mut Rewriter, op: OpId) -> Match {
-    let (result, ty) = (rw.result(op, 0), rw.ty(rw.result(op, 0)));
+    let result = rw.result(op, 0);
+    let ty = rw.ty(rw.result(op, 0));
     let count = size(rw, result).filter(|_| !is_non_uniform(rw, op)).ok_or("it gives no plain vector")?;
     let form = [DEPTH, 2].into_iter().find_map(|depth| {
         let lanes: SmallVec<[Traced; 4]> = (0..count).map(|index| trace(rw, result, index, depth)).collect();
         as_shuffle(rw, &lanes, ty).into_iter().chain(as_construct(rw, &lanes)).find(|form| is_better(rw, op, form))
     });
-    let form = form.filter(|_| cfg::can_merge(rw.view(), ty)).ok_or("no form is simpler")?;
+    let form = form.filter(|_| can_merge(rw.view(), ty)).ok_or("no form is simpler")?;
     let cx = rw.cx();
     let new = match form {
         Form::Same(value) => {
@@ -116,14 +119,14 @@ fn regroup(rw: &mut Rewriter, op: OpId) -> Match {
         }
         Form::Constant(value) => NewOp::new(ops::CONSTANT).attr(keys::VALUE, value),
         Form::Shuffle([first, second], constant, picks) => {
-            let second = constant.map_or(second, |value| cfg::constant(rw, value, ty));
+            let second = constant.map_or(second, |value| build::constant_at_entry(rw, ty, value));
             like(rw, op, ops::VECTOR_SHUFFLE).attr("components", attrs::words(cx, &picks)).operands(&[first, second])
         }
         Form::Construct(parts) => {
             let part = |lane| match lane {
                 Lane::Scalar(value) | Lane::Of(value, _) => value,
-                Lane::Constant(value) => cfg::constant(rw, value, ty.element(cx)),
-                Lane::Undefined => cfg::undefined(rw, ty.element(cx)),
+                Lane::Constant(value) => build::constant_at_entry(rw, ty.element(cx), value),
+                Lane::Undefined => build::undef_at_entry(rw, ty.element(cx)),
             };
             let parts: SmallVec<[Value; 4]> = parts.into_iter().map(part).collect();
             like(rw, op, ops::COMPOSITE_CONSTRUCT).operands(&parts)

@@ -1,20 +1,21 @@
 //! Leaves a structured function one return, outside every construct, so that a branch can take its place.
 //!
 //! The body is wrapped in a construct that runs once, and each return breaks from it. A loop can only be left through
-//! its merge block, so a return inside one goes there first, with a flag that says to keep going.
+//! its merge block, so a return inside one goes there first, with a flag that says to keep going. Each such loop gets a new
+//! merge block, its *landing*, which tests the flag and then either breaks again or goes on to the old merge block.
 
 use smallvec::SmallVec;
 use spirula::{Attr, BlockId, Body, Loc, NewOp, OpId, Point, Rewriter, Type, Value};
 
-use super::debug;
+use crate::analysis::{can_merge, debug};
 use crate::cfg::{self, Constructs};
-use crate::{Capability, LoopControl, ops};
+use crate::{Capability, LoopControl, build, ops};
 
 /// How deep SPIR-V lets constructs nest.
 const MAX_NESTING: usize = 1023;
 
 /// Gives false if that cannot be done. The function then means what it did.
-pub(super) fn return_once(rw: &mut Rewriter) -> bool {
+pub(crate) fn return_once(rw: &mut Rewriter) -> bool {
     let constructs = Constructs::new(rw);
     if returns(rw, &constructs).iter().all(|&(block, _)| constructs.around(block).is_none()) {
         return true;
@@ -28,9 +29,10 @@ pub(super) fn return_once(rw: &mut Rewriter) -> bool {
     if constructs.depths().into_iter().any(|depth| depth >= MAX_NESTING) {
         return false;
     }
-    let (returns, nests) = (returns(rw, &constructs), nests(rw, &constructs));
+    let returns = returns(rw, &constructs);
+    let nests = nests(rw, &constructs);
     let result = returns.first().and_then(|&(_, op)| Some(rw.ty(*rw.operands(op).first()?)));
-    if result.is_some_and(|ty| !cfg::can_merge(rw.view(), ty)) {
+    if result.is_some_and(|ty| !can_merge(rw.view(), ty)) {
         return false;
     }
     let loops = loops_to_leave(&constructs, &nests, &returns);
@@ -46,7 +48,8 @@ pub(super) fn return_once(rw: &mut Rewriter) -> bool {
     let flagged = |&header: &BlockId| landings[header.index()].map(|to| (header, to, add_flag(rw, to, result)));
     for (header, landing, (flag, value)) in loops.iter().filter_map(flagged).collect::<Vec<_>>() {
         let Some(old) = rw.terminator(landing) else { continue };
-        let (onward, (out, args)) = (rw.edges(old)[0], leave(rw, way_out(header), exit, value));
+        let onward = rw.edges(old)[0];
+        let (out, args) = leave(rw, way_out(header), exit, value);
         let test = NewOp::new(ops::BRANCH_CONDITIONAL).operands(&[flag]).edge(out, &args);
         let test = test.edge(rw.target(onward), rw.edge_args(onward));
         rw.before(old).build(test);
@@ -108,7 +111,9 @@ fn prepare_landings(rw: &mut Rewriter, constructs: &Constructs, loops: &[BlockId
     let mut landings = vec![None; rw.block_bound() + loops.len()];
     for &header in loops {
         let label = rw.edges(cfg::merge_op(rw, header)?)[0];
-        let (merge, landing, root) = (rw.target(label), rw.new_block(), rw.root());
+        let merge = rw.target(label);
+        let landing = rw.new_block();
+        let root = rw.root();
         rw.move_block(landing, root, Some(merge));
         let comes_before = |op| rw.parent_block(op).and_then(|from| constructs.place(from)) < constructs.place(merge);
         let breaks: Vec<_> = rw.incoming(merge).filter(|&edge| comes_before(rw.edge_op(edge))).collect();
@@ -124,18 +129,23 @@ fn prepare_landings(rw: &mut Rewriter, constructs: &Constructs, loops: &[BlockId
         let places = constructs.place(header)?..constructs.place(landing)?;
         let is_inside = |block| constructs.place(block).is_some_and(|place| places.contains(&place));
         let own = own_blocks(&constructs, &landings, header, landing);
-        cfg::export_values_of(rw, &own, landing, is_inside).then_some(())?;
+        if !cfg::form_lcssa(rw, &own, landing, is_inside) {
+            return None;
+        }
     }
     Some(landings)
 }
 
 /// A loop's blocks, without those of the inner loops that have landings and so have handed their values on.
 fn own_blocks(constructs: &Constructs, landings: &[Option<BlockId>], header: BlockId, end: BlockId) -> Vec<BlockId> {
-    let (mut own, mut rest) = (Vec::new(), constructs.between(header, end));
+    let mut own = Vec::new();
+    let mut rest = constructs.between(header, end);
     while let Some(&block) = rest.first() {
         let inner = landings[block.index()].filter(|_| block != header);
         let skipped = inner.map_or(0, |landing| constructs.between(block, landing).len());
-        own.extend((skipped == 0).then_some(block));
+        if skipped == 0 {
+            own.push(block);
+        }
         rest = rest.get(skipped.max(1)..).unwrap_or_default();
     }
     own
@@ -143,7 +153,8 @@ fn own_blocks(constructs: &Constructs, landings: &[Option<BlockId>], header: Blo
 
 /// Gives a landing two more arguments: whether the function is returning, and what.
 fn add_flag(body: &mut Body, landing: BlockId, result: Option<Type>) -> (Value, Option<Value>) {
-    let staying = [Some(cfg::constant(body, Attr::FALSE, Type::I1)), result.map(|ty| cfg::undefined(body, ty))];
+    let staying =
+        [Some(build::constant_at_entry(body, Type::I1, Attr::FALSE)), result.map(|ty| build::undef_at_entry(body, ty))];
     for edge in body.incoming(landing).collect::<Vec<_>>() {
         staying.into_iter().flatten().for_each(|value| body.push_edge_arg(edge, value));
     }
@@ -160,8 +171,8 @@ fn leave(
     let Some(landing) = landing else { return (exit, value.into_iter().collect()) };
     let unused = body.args(landing).len() - 1 - usize::from(value.is_some());
     let types: Vec<Type> = body.args(landing)[..unused].iter().map(|&arg| body.ty(arg)).collect();
-    let mut args: SmallVec<[Value; 4]> = types.into_iter().map(|ty| cfg::undefined(body, ty)).collect();
-    args.push(cfg::constant(body, Attr::TRUE, Type::I1));
+    let mut args: SmallVec<[Value; 4]> = types.into_iter().map(|ty| build::undef_at_entry(body, ty)).collect();
+    args.push(build::constant_at_entry(body, Type::I1, Attr::TRUE));
     args.extend(value);
     (landing, args)
 }
@@ -177,8 +188,11 @@ fn wrap(body: &mut Body, result: Option<Type>, as_loop: bool) -> BlockId {
     let entry = body.entry(root).expect("a function with a return has a block");
     let first = body.ops(entry).find(|&op| !cfg::is_global(body, op)).expect("a block has a terminator");
     let code = body.split_block(first);
-    let definition = body.ops(code).find(|&op| debug::defines_function(body, op));
-    definition.into_iter().for_each(|op| body.move_op(op, Point::End(entry)));
+    let definition = body.ops(code).find(|&op| debug::instruction(body, op) == Some(debug::FUNCTION_DEFINITION));
+    // This instruction must be in the entry block.
+    if let Some(op) = definition {
+        body.move_op(op, Point::End(entry));
+    }
     if !as_loop {
         cfg::open_breakable(body, entry, code, exit);
         return exit;

@@ -1,0 +1,13 @@
+//! Questions about ops and types that many passes ask. Nothing here edits the IR.
+
+mod attributes;
+mod capabilities;
+pub(crate) mod debug;
+mod memory;
+
+pub use attributes::{has_invariant_output, literals};
+pub(crate) use capabilities::is_storage_only;
+pub use capabilities::{can_merge, declares};
+pub use debug::is_debug_info;
+pub(crate) use memory::stays_within;
+pub use memory::{accesses, any_member, is_access_chain, is_plain_access};

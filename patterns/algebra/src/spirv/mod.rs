@@ -1,0 +1,32 @@
+//! The algebra of the spirv dialect: the rule files, their natives, and what a rule cannot state, or not in linear time.
+
+mod lanes;
+mod natives;
+mod wide;
+
+use spirula::rules::RuleSet;
+use spirula::{Context, Pattern, Result};
+
+const FILES: [(&str, &str); 5] = [
+    ("integer.rules", include_str!("../../rules/spirv/integer.rules")),
+    ("logic.rules", include_str!("../../rules/spirv/logic.rules")),
+    ("float.rules", include_str!("../../rules/spirv/float.rules")),
+    ("cast.rules", include_str!("../../rules/spirv/cast.rules")),
+    ("composite.rules", include_str!("../../rules/spirv/composite.rules")),
+];
+
+/// The algebra of the spirv dialect, as rules.
+pub fn rules(cx: &Context) -> Result<RuleSet> {
+    let mut rules = natives::rule_set(cx);
+    crate::load_integer_laws(&mut rules, "spirv")?;
+    FILES.iter().try_for_each(|(name, text)| rules.load(name, text))?;
+    Ok(rules)
+}
+
+/// The algebra for the greedy driver: the [`rules`], the regrouping of vector lanes, and extracts from wide values.
+pub fn patterns(cx: &Context) -> Result<Vec<Pattern>> {
+    let mut patterns = rules(cx)?.patterns();
+    patterns.extend(lanes::patterns());
+    patterns.push(wide::pattern());
+    Ok(patterns)
+}
