@@ -1,21 +1,27 @@
 //! Calls, functions and returns, and what a dialect has to say when one function is copied into another.
 
+use std::borrow::Cow;
+
 use crate::{Body, Name, OpDef, OpId, OpKind, RegionId, Rewriter, View};
 
 /// The attribute that names the callee.
-struct Call(&'static str);
+struct Call(Cow<'static, str>);
 
 impl OpDef {
     /// Makes this a direct call of the symbol in the attribute `callee`. Its operands are the arguments, and its
-    /// results are what the callee returns.
-    pub fn call(self, callee: &'static str) -> Self {
-        self.with(Call(callee))
+    /// results are what the callee returns, which the verifier checks.
+    pub fn call(self, callee: impl Into<Cow<'static, str>>) -> Self {
+        self.with(Call(callee.into()))
+    }
+
+    pub(crate) fn is_call(&self) -> bool {
+        self.interface::<Call>().is_some()
     }
 }
 
 /// The symbol that `op` calls, if it is a call of one in the nearest symbol table.
 pub(crate) fn callee_of(view: View, op: OpId) -> Option<Name> {
-    view.attr(op, view.def(op).interface::<Call>()?.0)?.as_symbol(view.cx())
+    view.attr(op, &view.def(op).interface::<Call>()?.0)?.as_symbol(view.cx())
 }
 
 /// Whether a function wants to be inlined.

@@ -1,5 +1,7 @@
 //! Finds the mistakes in dialects when they are registered.
 
+use rustc_hash::FxHashSet;
+
 use super::{Mistake, Source};
 use crate::{Context, Dialect, Error, ErrorKind, Loc, LocKind, Name, OpDef, Result};
 
@@ -16,6 +18,8 @@ impl Context {
     /// assert_eq!(error.to_string(), "signature of `toy.half`:1:5: error: there is no type or type constraint `flaot`");
     /// ```
     pub fn try_new(dialects: impl IntoIterator<Item = Dialect>) -> Result<Self> {
+        let dialects = Vec::from_iter(dialects);
+        check_dialects(&dialects).map_err(|why| Error::new(why).classify(ErrorKind::Definition))?;
         let cx = Self::assemble(dialects).map_err(|error| error.classify(ErrorKind::Definition))?;
         if cx.dialects().iter().all(|dialect| dialect.is_lazy) {
             return Ok(cx);
@@ -29,6 +33,22 @@ impl Context {
     pub fn check_definitions(&self) -> Result<()> {
         self.op_defs().iter().try_for_each(|def| def.compile(self))
     }
+}
+
+/// Checks the types and attributes of the dialects.
+fn check_dialects(dialects: &[Dialect]) -> Result<(), String> {
+    for dialect in dialects.iter().filter(|dialect| !dialect.is_lazy) {
+        for defs in [&dialect.types, &dialect.attrs] {
+            let mut names = FxHashSet::default();
+            for def in defs {
+                if !names.insert(def.name()) {
+                    return Err(format!("`{}` is registered twice", def.name()));
+                }
+                def.check_template().map_err(|why| format!("the template of `{}` {why}", def.name()))?;
+            }
+        }
+    }
+    Ok(())
 }
 
 impl OpDef {

@@ -6,8 +6,7 @@ use std::sync::Arc;
 
 use super::{AttrCheck, Constraint, Text, TypeCheck, TypeFunction, TypeRelation};
 use crate::context::TypeMap;
-use crate::text::Spelling;
-use crate::{Attr, Context, OpDef, OpKind, Type};
+use crate::{Attr, Context, OpDef, OpKind, ParametricDef, Type};
 
 type Extension = Box<dyn FnOnce(OpDef) -> OpDef + Send + Sync>;
 
@@ -17,6 +16,8 @@ pub struct Dialect {
     interfaces: TypeMap,
     pub(crate) partial: bool,
     pub(super) is_lazy: bool,
+    /// Whether one of its types or attributes has a verifier.
+    pub(crate) verifies_params: bool,
     pub(crate) ops: Vec<OpDef>,
     pub(crate) extensions: Vec<(OpKind, Extension)>,
     pub(crate) types: Vec<ParametricDef>,
@@ -35,6 +36,7 @@ impl Dialect {
             interfaces: TypeMap::default(),
             partial: false,
             is_lazy: false,
+            verifies_params: false,
             ops: Vec::new(),
             extensions: Vec::new(),
             types: Vec::new(),
@@ -66,12 +68,14 @@ impl Dialect {
     /// Adds types.
     pub fn types(mut self, types: impl IntoIterator<Item = ParametricDef>) -> Self {
         self.types.extend(types);
+        self.verifies_params |= self.types.iter().any(|def| def.verifier.is_some());
         self
     }
 
     /// Adds attributes.
     pub fn attrs(mut self, attrs: impl IntoIterator<Item = ParametricDef>) -> Self {
         self.attrs.extend(attrs);
+        self.verifies_params |= self.attrs.iter().any(|def| def.verifier.is_some());
         self
     }
 
@@ -153,36 +157,6 @@ impl Dialect {
 
     /// The dialect's interface of type `I`.
     #[inline]
-    pub(crate) fn interface<I: Any>(&self) -> Option<&I> {
-        self.interfaces.get()
-    }
-}
-
-/// The declaration of a dialect's type or attribute.
-pub struct ParametricDef {
-    name: Text,
-    interfaces: TypeMap,
-    pub(crate) spelling: Spelling,
-}
-
-impl ParametricDef {
-    /// A type or attribute with this full name, without its sigil: `"spirv.ptr"`.
-    pub fn new(name: impl Into<Cow<'static, str>>) -> Self {
-        Self { name: name.into(), interfaces: TypeMap::default(), spelling: Spelling::default() }
-    }
-
-    /// The full name.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// Adds an interface, which is found by its type.
-    pub(crate) fn with<I: Any + Send + Sync>(mut self, interface: I) -> Self {
-        self.interfaces.insert(interface);
-        self
-    }
-
-    /// The interface of type `I`.
     pub(crate) fn interface<I: Any>(&self) -> Option<&I> {
         self.interfaces.get()
     }

@@ -6,6 +6,7 @@ mod cursor;
 mod def;
 mod dialect;
 mod inference;
+mod parametric_def;
 mod reference;
 mod signature;
 mod signature_parser;
@@ -16,8 +17,9 @@ pub(crate) use constraints::{AttrCheck, Constraint, TypeCheck, TypeFunction, Typ
 pub(crate) use cursor::{Cursor, Mistake};
 pub(crate) use def::Source;
 pub use def::{OpDef, OpKind};
-pub use dialect::{Dialect, ParametricDef};
+pub use dialect::Dialect;
 pub(crate) use inference::Inference;
+pub use parametric_def::ParametricDef;
 pub(crate) use signature::*;
 pub use traits::Traits;
 pub(crate) use type_set::{TypeChoice, TypePattern, TypeSet};

@@ -105,6 +105,7 @@ pub(crate) struct Signature {
     pub types_depend_on_attrs: bool,
     /// Whether the results must have the types that the op's [`Inference`](super::Inference) gives.
     pub checks_inference: bool,
+    pub is_call_or_return: bool,
     pub accepted: AcceptedTypes,
 }
 

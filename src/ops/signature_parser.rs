@@ -42,6 +42,7 @@ impl Signature {
         }
         signature.summarize();
         signature.checks_inference = def.interface::<Inference>().is_some_and(|inference| inference.is_exact);
+        signature.is_call_or_return = def.has(Traits::RETURNS) || def.is_call();
         Ok(signature)
     }
 

@@ -71,7 +71,7 @@ pub(super) fn count_elements(shape: &[i64]) -> usize {
 pub(super) fn shape_and_element(cx: &Context, ty: Type) -> Option<(Cow<'_, [i64]>, Type)> {
     match ty.kind(cx) {
         TypeKind::Dialect(parametric) => {
-            let (shape, element) = cx.type_def(parametric.mnemonic())?.spelling.shape?(cx, ty)?;
+            let (shape, element) = cx.type_def(parametric.mnemonic())?.spelling.shape.as_ref()?(cx, ty)?;
             Some((shape.into(), element))
         }
         _ => Some((ty.shape(cx)?.into(), ty.element(cx))),

@@ -1,21 +1,27 @@
 //! How a dialect declares the syntax of its types and attributes: by a template, or by a pair of hooks.
 
+use std::borrow::Cow;
+
 use smallvec::SmallVec;
 
 use super::parse::is_keyword_part;
 use super::{Enum, Parser, Printer};
+use crate::ops::Text;
 use crate::{Attr, AttrKind, Context, Mnemonic, Param, ParametricDef, Result, Type};
 
 type ParseHook = Box<dyn Fn(&mut Parser<'_>) -> Result<Param> + Send + Sync>;
 type PrintHook = Box<dyn Fn(&mut Printer<'_>, Param) + Send + Sync>;
-type ShapeHook = fn(&Context, Type) -> Option<(Vec<i64>, Type)>;
+type ShapeHook = Box<dyn Fn(&Context, Type) -> Option<(Vec<i64>, Type)> + Send + Sync>;
+type AliasHook = Box<dyn Fn(&Context, Param) -> Option<String> + Send + Sync>;
 
 /// The part of a [`ParametricDef`] that concerns text.
 #[derive(Default)]
 pub(crate) struct Spelling {
     form: Form,
     cases: Vec<&'static Enum>,
-    pub(super) alias: Option<fn(&Context, Param) -> Option<String>>,
+    pub(super) alias: Option<AliasHook>,
+    /// A `$` word of the template that stands for no kind of parameter.
+    unknown_word: Option<String>,
     pub(super) shape: Option<ShapeHook>,
 }
 
@@ -29,7 +35,7 @@ enum Form {
 }
 
 enum Piece {
-    Text(&'static str),
+    Text(Text),
     One(Slot),
     List(Slot),
 }
@@ -46,7 +52,7 @@ enum Slot {
     Enum(usize),
 }
 
-const PLAIN: &[Piece] = &[Piece::Text("<"), Piece::List(Slot::Any), Piece::Text(">")];
+const PLAIN: &[Piece] = &[Piece::Text(Cow::Borrowed("<")), Piece::List(Slot::Any), Piece::Text(Cow::Borrowed(">"))];
 
 impl ParametricDef {
     /// Gives the text that follows the mnemonic. Without it, that is the parameters between `<` and `>`.
@@ -62,12 +68,10 @@ impl ParametricDef {
     /// assert_eq!(cx.display(parse_type(&cx, "!toy.list< 4  x f32>")?), "!toy.list<4 x f32>");
     /// # Ok::<(), spirula::Error>(())
     /// ```
-    ///
-    /// # Panics
-    /// If `template` has any other `$` word.
-    pub fn template(mut self, template: &'static str) -> Self {
+    pub fn template(mut self, template: &str) -> Self {
+        let piece = |text: &str| Piece::Text(text.to_owned().into());
         let mut parts = template.split('$');
-        let mut pieces = Vec::from_iter(parts.next().map(Piece::Text));
+        let mut pieces = Vec::from_iter(parts.next().map(piece));
         let mut enums = 0;
         for part in parts {
             let (word, text) = part.split_at(part.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(part.len()));
@@ -78,12 +82,15 @@ impl ParametricDef {
                 "keyword" => Slot::Keyword,
                 "string" => Slot::String,
                 "enum" => Slot::Enum(enums),
-                _ => panic!("the template of `{}` has the unknown parameter `${word}`", self.name()),
+                _ => {
+                    self.spelling.unknown_word = Some(word.into());
+                    Slot::Any
+                }
             };
             enums += usize::from(word == "enum");
             pieces.extend(match text.strip_prefix("...") {
-                Some(text) => [Piece::List(slot), Piece::Text(text)],
-                None => [Piece::One(slot), Piece::Text(text)],
+                Some(text) => [Piece::List(slot), piece(text)],
+                None => [Piece::One(slot), piece(text)],
             });
         }
         self.spelling.form = Form::Template(pieces);
@@ -126,15 +133,72 @@ impl ParametricDef {
     }
 
     /// Where `alias` gives a name, the value is printed once at the top of the file, and by that name elsewhere.
-    pub fn alias(mut self, alias: fn(&Context, Param) -> Option<String>) -> Self {
-        self.spelling.alias = Some(alias);
+    pub fn alias(mut self, alias: impl Fn(&Context, Param) -> Option<String> + Send + Sync + 'static) -> Self {
+        self.spelling.alias = Some(Box::new(alias));
         self
     }
 
     /// Lets `dense<...>` have this type; `shape` gives its dimensions and its element type.
-    pub fn shaped(mut self, shape: ShapeHook) -> Self {
-        self.spelling.shape = Some(shape);
+    pub fn shaped(
+        mut self,
+        shape: impl Fn(&Context, Type) -> Option<(Vec<i64>, Type)> + Send + Sync + 'static,
+    ) -> Self {
+        self.spelling.shape = Some(Box::new(shape));
         self
+    }
+
+    /// Finds a mistake in the template. The reason completes "the template".
+    pub(crate) fn check_template(&self) -> Result<(), String> {
+        if let Some(word) = &self.spelling.unknown_word {
+            return Err(format!("has the unknown parameter `${word}`"));
+        }
+        let enums = self.slots().filter(|slot| matches!(slot, Slot::Enum(_))).count();
+        if enums > self.spelling.cases.len() {
+            return Err("has an `$enum` for which `cases` gives no keywords".into());
+        }
+        Ok(())
+    }
+
+    fn slots(&self) -> impl Iterator<Item = Slot> {
+        self.pieces().iter().filter_map(|piece| match *piece {
+            Piece::One(slot) | Piece::List(slot) => Some(slot),
+            Piece::Text(_) => None,
+        })
+    }
+
+    /// Whether these are parameters that the template could have read.
+    pub(crate) fn fits_template(&self, mut params: &[Param]) -> bool {
+        let fits = |slot: Slot, param: &Param| match (slot, param) {
+            (Slot::Enum(index), Param::Int(value)) => self.spelling.cases[index].spells(*value),
+            (Slot::Any, _) | (Slot::Type, Param::Type(_)) | (Slot::Attr, Param::Attr(_)) => true,
+            (Slot::Int, Param::Int(_)) | (Slot::Keyword | Slot::String, Param::Name(_)) => true,
+            _ => false,
+        };
+        for piece in self.pieces() {
+            match (piece, params) {
+                (Piece::Text(_), _) => {}
+                (Piece::List(slot), rest) => return rest.iter().all(|param| fits(*slot, param)),
+                (Piece::One(slot), [first, rest @ ..]) if fits(*slot, first) => params = rest,
+                (Piece::One(_), _) => return false,
+            }
+        }
+        params.is_empty()
+    }
+
+    /// Makes up parameters that fit the template, for the rule checker. `below(n)` gives a random number under `n`.
+    #[allow(dead_code)]
+    pub(crate) fn sample_params(&self, types: &[Type], below: &mut dyn FnMut(usize) -> usize) -> Option<Vec<Param>> {
+        let Form::Template(_) = self.spelling.form else { return Some(Vec::new()) };
+        let sample = |slot| match slot {
+            Slot::Type => Some(Param::Type(types[below(types.len())])),
+            Slot::Int => Some(Param::Int([0, 1, 1, 2, 2, 3, 4, 8, -1][below(9)])),
+            Slot::Enum(index) => {
+                let cases = self.spelling.cases[index];
+                cases.values().nth(below(cases.values().count().max(1))).map(Param::Int)
+            }
+            _ => None,
+        };
+        self.slots().map(sample).collect()
     }
 
     /// The keywords, if the one parameter is an `$enum`.
@@ -168,21 +232,35 @@ impl ParametricDef {
         p: &mut Parser<'_>,
         build: fn(&Context, Mnemonic, &[Param]) -> T,
     ) -> Result<Param> {
+        let (cx, start) = (p.cx(), p.pos());
+        let value = match &self.spelling.form {
+            Form::Hooks(parse, _) => parse(p)?,
+            _ => build(cx, Mnemonic::named(self.name()), &self.parse_params(p)?).into(),
+        };
+        let mnemonic = Mnemonic::named(self.name());
+        let params =
+            value.as_type().and_then(|ty| ty.params(cx, mnemonic)).or_else(|| value.as_attr()?.params(cx, mnemonic));
+        match params.map(|params| self.check_params(cx, params)) {
+            Some(Err(why)) => Err(p.error_at(start, format_args!("invalid '{}': {why}", cx.display(value)))),
+            _ => Ok(value),
+        }
+    }
+
+    fn parse_params(&self, p: &mut Parser<'_>) -> Result<SmallVec<[Param; 4]>> {
         let pieces = match &self.spelling.form {
-            Form::Hooks(parse, _) => return parse(p),
             Form::Plain if !p.at("<") => &[],
             _ => self.pieces(),
         };
         let mut params = SmallVec::<[Param; 4]>::new();
         for piece in pieces {
             match *piece {
-                Piece::Text(text) => tokens(text).try_for_each(|token| p.expect(token))?,
+                Piece::Text(ref text) => tokens(text).try_for_each(|token| p.expect(token))?,
                 Piece::One(slot) => params.push(self.parse_param(p, slot)?),
                 Piece::List(_) if [">", ")", "]", "}"].iter().any(|close| p.at(close)) => {}
                 Piece::List(slot) => p.separated(|p| self.parse_param(p, slot).map(|param| params.push(param)))?,
             }
         }
-        Ok(build(p.cx(), Mnemonic::named(self.name()), &params).into())
+        Ok(params)
     }
 
     fn parse_param(&self, p: &mut Parser<'_>, slot: Slot) -> Result<Param> {
@@ -219,7 +297,7 @@ impl ParametricDef {
         let mut params = params.iter().copied();
         for piece in pieces {
             match *piece {
-                Piece::Text(text) => p.text(text),
+                Piece::Text(ref text) => p.text(text),
                 Piece::One(slot) => p.separated(params.next(), |p, param| self.print_param(p, slot, param)),
                 Piece::List(slot) => p.separated(&mut params, |p, param| self.print_param(p, slot, param)),
             };

@@ -1,7 +1,9 @@
 //! The verifier. `well_formed` checks what holds of all IR, `signature` and `types` check each op against its
 //! definition, and the ops' own verifiers run last.
 
+mod functions;
 mod invariants;
+mod parameters;
 mod signature;
 mod types;
 mod well_formed;
@@ -11,7 +13,7 @@ pub use invariants::Violations;
 
 pub(crate) use types::AcceptedTypes;
 
-use crate::{Body, Name, OpId, Result, Traits, View};
+use crate::{Body, Context, Name, OpDef, OpId, Result, Traits, View};
 
 /// How much must hold.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -49,6 +51,9 @@ fn verify_changed(view: View, level: Level, forced: bool) -> Result<()> {
     if stale {
         well_formed::verify(view, level, &mut hooked)?;
     }
+    if stale && level == Level::Typed {
+        parameters::verify(view)?;
+    }
     let isolated = view.isolated_ops();
     let is_due = |op: &OpId| stale || view.inner(*op).is_some_and(is_stale);
     let size = isolated.iter().filter(|op| is_due(op)).filter_map(|&op| view.inner(op)).map(Body::op_count).sum();
@@ -70,12 +75,25 @@ fn verify_changed(view: View, level: Level, forced: bool) -> Result<()> {
     outer.into_iter().rev().try_for_each(|op| run_hook(view, op))
 }
 
+/// Whether [`run_hook`] has anything to check of such an op, unless it is a function.
+#[inline(always)]
+fn has_hook(cx: &Context, def: &OpDef) -> bool {
+    def.verifier.is_some() || def.compiled(cx).is_call_or_return
+}
+
+/// Runs the checks that may look beyond the op: its own verifier, and those of functions, calls and returns.
 #[inline(always)]
 fn run_hook(view: View, op: OpId) -> Result<()> {
     if view.has(op, Traits::FUNCTION) {
-        well_formed::verify_function(view, op)?;
+        functions::verify_function(view, op)?;
     }
-    view.def(op).verifier.as_ref().map_or(Ok(()), |verifier| verifier(view, op))
+    let def = view.def(op);
+    def.verifier.as_ref().map_or(Ok(()), |verifier| verifier(view, op))?;
+    match def.compiled(view.cx()).is_call_or_return {
+        true if def.has(Traits::RETURNS) => functions::verify_return(view, op),
+        true => functions::verify_call(view, op),
+        false => Ok(()),
+    }
 }
 
 /// The innermost symbol, such as a function, around the first fault in a body that does not verify.

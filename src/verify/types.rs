@@ -15,11 +15,15 @@ use crate::{Body, Error, OpDef, OpId, Result, Type, View};
 struct AnyTypesIf(Box<dyn Fn(View, OpId) -> bool + Send + Sync>);
 
 impl OpDef {
-    /// Lets an op have types that its signature refuses wherever `is_exempt` holds, as it may for ops that are still
+    /// Lets an op have types that its signature refuses, or a return those that its function does, wherever `is_exempt` holds, as it may for ops that are still
     /// outside their dialect's module. The op's own [verifier](Self::verify) still runs.
     pub fn any_types_if(self, is_exempt: impl Fn(View, OpId) -> bool + Send + Sync + 'static) -> Self {
         self.with(AnyTypesIf(Box::new(is_exempt)))
     }
+}
+
+pub(super) fn is_exempt(view: View, op: OpId) -> bool {
+    view.def(op).interface::<AnyTypesIf>().is_some_and(|hook| hook.0(view, op))
 }
 
 /// The op has as many operands and results as its signature allows.
@@ -40,7 +44,7 @@ fn check_and_remember(view: View, op: OpId, signature: &Signature, key: Option<u
     let outcome = Checker::new(view, op, signature).check();
     match (&outcome, key) {
         (Ok(()), Some(key)) => signature.accepted.insert(key),
-        (Err(_), _) if view.def(op).interface::<AnyTypesIf>().is_some_and(|hook| hook.0(view, op)) => return Ok(()),
+        (Err(_), _) if is_exempt(view, op) => return Ok(()),
         _ => {}
     }
     outcome

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use rustc_hash::FxHashMap;
 
-use super::{Level, signature};
+use super::{Level, has_hook, signature};
 use crate::analysis::Dominance;
 use crate::{BlockId, Error, OpId, RegionId, Result, Traits, Value, View, ensure};
 
@@ -40,7 +40,7 @@ pub(super) fn verify(view: View, level: Level, hooked: &mut Vec<OpId>) -> Result
         if !(shortcuts && checker.is_plainly_placed(op)) {
             checker.op(op)?;
         }
-        if def.verifier.is_some() && level == Level::Typed && !view.has(op, Traits::ISOLATED) {
+        if has_hook(view.cx(), def) && level == Level::Typed && !view.has(op, Traits::ISOLATED) {
             hooked.push(op);
         }
     }
@@ -225,28 +225,4 @@ impl Checker<'_> {
         }
         Ok(())
     }
-}
-
-/// Checks that a function's entry block starts with the arguments that its type lists. It may have more.
-pub(super) fn verify_function(view: View, op: OpId) -> Result<()> {
-    let cx = view.cx();
-    let ty = view.attr(op, "function_type").and_then(|ty| ty.as_type(cx)?.as_function(cx));
-    let Some((inputs, _)) = ty else { return Err(view.error(op, "requires a 'function_type' attribute")) };
-    let Some((inner, entry)) = view.inner(op).and_then(|inner| Some((inner, inner.entry(inner.root())?))) else {
-        return Ok(());
-    };
-    let (args, count) = (inner.args(entry), inputs.len());
-    ensure!(view, op, args.len() >= count, "entry block must have {count} arguments to match function signature");
-    for (index, (&arg, &input)) in args.iter().zip(inputs).enumerate() {
-        ensure!(
-            view,
-            op,
-            inner.ty(arg) == input,
-            "type of entry block argument #{index}('{}') must match the type of the corresponding argument in function \
-             signature('{}')",
-            cx.display(inner.ty(arg)),
-            cx.display(input)
-        );
-    }
-    Ok(())
 }

@@ -45,7 +45,7 @@ impl Item {
             Self::Type(ty) => match ty.kind(cx) {
                 TypeKind::Tuple(types) if types.len() > MAX_INLINE_TUPLE => Some("tuple".into()),
                 TypeKind::Dialect(parametric) => {
-                    cx.type_def(parametric.mnemonic())?.spelling.alias?(cx, ty.into()).map(Cow::Owned)
+                    cx.type_def(parametric.mnemonic())?.spelling.alias.as_ref()?(cx, ty.into()).map(Cow::Owned)
                 }
                 _ => None,
             },
@@ -54,7 +54,7 @@ impl Item {
                 AttrKind::IntegerSet(..) => Some("set".into()),
                 AttrKind::Distinct(_, inner) if *inner != Attr::UNIT => Some("distinct".into()),
                 AttrKind::Dialect(parametric) => {
-                    cx.attr_def(parametric.mnemonic())?.spelling.alias?(cx, attr.into()).map(Cow::Owned)
+                    cx.attr_def(parametric.mnemonic())?.spelling.alias.as_ref()?(cx, attr.into()).map(Cow::Owned)
                 }
                 _ => None,
             },

@@ -1,7 +1,7 @@
 //! Syntax that a dialect declares: assembly formats, templates, and what happens when they cannot spell something.
 
 use spirula::text::{Enum, parse_attr, parse_type};
-use spirula::{Context, Dialect, ErrorKind, OpDef, ParametricDef, Traits, Type};
+use spirula::{Context, Dialect, ErrorKind, Mnemonic, Module, OpDef, Param, ParametricDef, Traits, Type, builtin};
 
 use crate::{error, read};
 
@@ -206,4 +206,70 @@ fn types_and_attributes_print_what_they_read() {
         assert_eq!(cx.display(parse_type(&cx, text).unwrap()), text);
     }
     assert_eq!(cx.display(parse_attr(&cx, "#toy<access<run | write | read>>").unwrap()), "#toy.access<all>");
+}
+
+/// A dialect with a function, a call and a return that have no verifiers of their own, and a type that has one.
+fn stages() -> Context {
+    let ops = [
+        OpDef::new("toy.stage")
+            .signature("{sym_name: string, function_type: function_type} regions(body)")
+            .traits(Traits::FUNCTION | Traits::SYMBOL)
+            .function_syntax(),
+        OpDef::new("toy.return").signature("(values: any*)").traits(Traits::TERMINATOR | Traits::RETURNS),
+        OpDef::new("toy.apply").signature("(args: any*) {stage: flat_symbol} -> any*").call("stage"),
+    ];
+    let buffer = ParametricDef::new("toy.buf").template("<$int x $type>").verify(|_, params| match params[0] {
+        Param::Int(0..) => Ok(()),
+        _ => Err("its length is negative".into()),
+    });
+    Context::new([Dialect::new("toy").ops(ops).types([buffer])])
+}
+
+#[test]
+fn calls_and_returns_are_verified_against_the_function() {
+    let fault = |ops: &str| {
+        let source = format!("toy.stage @f(%x: f32) -> f32 {{ {ops} }}");
+        read(&stages(), &source).unwrap().verify().err().map(|error| error.diagnostics()[0].message.clone())
+    };
+    let calling = |call: &str| fault(&format!(r#"{call} "toy.return"(%x) : (f32) -> ()"#));
+    assert_eq!(calling(r#""toy.apply"(%x) {stage = @f} : (f32) -> f32"#), None);
+    for (call, expected) in [
+        (r#""toy.apply"(%x) {stage = @g} : (f32) -> f32"#, "calls @g, which is no function of the module"),
+        (r#""toy.apply"() {stage = @f} : () -> f32"#, "has 0 operands, but the callee needs 1"),
+        (r#""toy.apply"(%x) {stage = @f} : (f32) -> i8"#, "result #0 must be 'f32' for the callee, but got 'i8'"),
+    ] {
+        assert_eq!(calling(call), Some(format!("'toy.apply' op {expected}")));
+    }
+    let expected = "'toy.return' op has 0 operands, but the function's signature needs 1";
+    assert_eq!(fault(r#""toy.return"() : () -> ()"#).as_deref(), Some(expected));
+}
+
+#[test]
+fn the_parameters_of_a_type_are_verified_when_it_is_read_and_when_it_is_built() {
+    let cx = stages();
+    let expected = "invalid '!toy.buf<-5 x f32>': its length is negative";
+    assert!(error(&cx, "toy.stage @f(tuple<!toy.buf<-5 x f32>>)").ends_with(expected));
+
+    let fault = |params: &[Param]| {
+        let ty = cx.function_type(&[cx.dialect_type(Mnemonic::named("toy.buf"), params)], &[]);
+        let mut module = Module::new(&cx);
+        module.edit(|rw| rw.emit(builtin::CAST, &[], ty));
+        module.verify().err().map(|error| error.to_string()).unwrap_or_default()
+    };
+    assert_eq!(fault(&[Param::Int(5), Type::F32.into()]), "");
+    assert!(fault(&[Param::Int(-5), Type::F32.into()]).ends_with("its length is negative"));
+    assert!(fault(&[]).ends_with("the parameters are not of the kinds that `toy.buf` takes"));
+}
+
+#[test]
+fn a_wrong_template_is_refused_at_registration() {
+    let mistake = |template| {
+        let ty = ParametricDef::new("toy.bad").template(template);
+        Context::try_new([Dialect::new("toy").types([ty])]).unwrap_err().to_string()
+    };
+    assert_eq!(mistake("<$number>"), "error: the template of `toy.bad` has the unknown parameter `$number`");
+    assert_eq!(
+        mistake("<$enum>"),
+        "error: the template of `toy.bad` has an `$enum` for which `cases` gives no keywords"
+    );
 }

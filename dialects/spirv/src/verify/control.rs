@@ -1,4 +1,4 @@
-//! The checks on branches, calls, returns, regions and uses of symbols in a function.
+//! The checks on branches, regions and uses of symbols in a function.
 
 use spirula::{Attr, BlockId, Result, Type};
 
@@ -30,23 +30,10 @@ fn expect_operands(op: &Typing<'_>, types: impl ExactSizeIterator<Item = Type>, 
     types.enumerate().try_for_each(|(slot, ty)| op.expect_type(slot, ty))
 }
 
-pub(super) fn return_from_function(op: &Typing<'_>) -> Result<()> {
-    // In another dialect's function a conversion is under way, and the signature may be yet to change.
-    let function = op.view.owner().filter(|(outer, function)| matches!(outer.kind(*function), FUNC | ARM_GRAPH));
-    let signature = function.and_then(|(outer, function)| outer.attr(function, keys::FUNCTION_TYPE)?.as_type(op.cx));
+pub(super) fn graph_outputs(op: &Typing<'_>) -> Result<()> {
+    let signature = op.view.owner().and_then(|(outer, graph)| outer.type_attr(graph, keys::FUNCTION_TYPE));
     let Some((_, results)) = signature.and_then(|ty| ty.as_function(op.cx)) else { return Ok(()) };
-    expect_operands(op, results.iter().copied(), "the function's signature")
-}
-
-pub(super) fn call(op: &Typing<'_>) -> Result<()> {
-    let callee = op.attr(keys::CALLEE).unwrap_or(Attr::UNIT);
-    let function = op.view.resolve(callee).and_then(|(body, function)| body.attr(function, keys::FUNCTION_TYPE));
-    let Some((inputs, results)) = function.and_then(|ty| ty.as_type(op.cx)?.as_function(op.cx)) else {
-        let error = op.error(format!("calls {}, which is no function of the module", op.cx.display(callee)));
-        return op.view.unless_symbols_are_hidden(op.op, Err(error));
-    };
-    expect_operands(op, inputs.iter().copied(), "the callee")?;
-    op.expect_type(RESULT, results.first().copied().unwrap_or(Type::NONE))
+    expect_operands(op, results.iter().copied(), "the graph's signature")
 }
 
 pub(super) fn reference(op: &Typing<'_>) -> Result<()> {

@@ -38,6 +38,10 @@ pub(crate) fn attach(def: OpDef, row: &Instruction) -> OpDef {
     let def = match (row.kind, row.class) {
         (COMPOSITE_EXTRACT, _) => def.try_infer_result(composites::extracted_type),
         (VECTOR_SHUFFLE, _) => def.default_result(composites::shuffled_type),
+        // In another dialect's function a conversion is under way, and the signature may be yet to change.
+        (RETURN | RETURN_VALUE, _) => def.any_types_if(|view, _| {
+            view.owner().is_some_and(|(outer, owner)| !matches!(outer.kind(owner), FUNC | ARM_GRAPH))
+        }),
         // MLIR checks little of these ops' types, and its tests hold such ops outside any module.
         (_, Class::Image | Class::Group | Class::NonUniform) => def.any_types_if(|view, op| !is_in_module(view, op)),
         _ => def,
@@ -93,8 +97,7 @@ fn check(kind: OpKind) -> Option<Check> {
 
         BRANCH_CONDITIONAL => control::weights,
         SWITCH => control::cases,
-        RETURN | RETURN_VALUE | ARM_GRAPH_OUTPUTS => control::return_from_function,
-        FUNCTION_CALL => control::call,
+        ARM_GRAPH_OUTPUTS => control::graph_outputs,
         EXT_INST => control::extended,
         SELECTION | LOOP => control::construct,
         MERGE | YIELD => control::leave_region,
