@@ -5,9 +5,11 @@
 //! | Operands whose types disagree | [`mismatches`], [`convert_value`] | The layout pass |
 //! | Integers of a width that SPIR-V lacks | [`widen_odd_integers`] | The OpenCL lowering |
 //! | The same bits in lanes of another width | [`repack`] | Both lowerings |
+//! | An access to a buffer at an offset | [`buffer`] | Both lowerings |
 //!
 //! The pass `--spirv-legalize-types` does the first two.
 
+pub mod buffer;
 mod convert;
 pub mod mismatches;
 mod odd_integers;

@@ -7,7 +7,6 @@ use spirula::{
 };
 use spirula_arith as arith;
 use spirula_scf as scf;
-use spirula_scf::build::{Yield, index_switch};
 use spirula_ub as ub;
 use spirula_vector as vector;
 
@@ -139,23 +138,6 @@ pub(crate) trait Build<'a> {
 
     fn join_lanes(&mut self, lanes: &[Value], ty: Type) -> Value {
         if is_vector(self.rw().cx(), ty) { self.rw().emit(vector::FROM_ELEMENTS, lanes, ty) } else { lanes[0] }
-    }
-
-    /// What `case` gives for the one of `cases` that the index `selector` equals. The first serves as the default.
-    fn switch<Y: Yield>(
-        &mut self,
-        selector: Value,
-        cases: &[i64],
-        types: &[Type],
-        mut case: impl FnMut(&mut Rewriter<'a>, i64) -> Y,
-    ) -> Y {
-        match *cases {
-            [] => Y::from_results(types.iter().map(|&ty| self.poison(ty)).collect()),
-            [only] => case(self.rw(), only),
-            [first, ref rest @ ..] => {
-                index_switch(self.rw(), selector, rest, types, |rw, number| case(rw, number.unwrap_or(first)))
-            }
-        }
     }
 
     /// Runs a copy of a region, of this body or of `from`, on `args`. Gives what it returns, and the copied ops.

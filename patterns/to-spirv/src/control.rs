@@ -3,10 +3,11 @@
 use rustc_hash::FxHashSet;
 use spirula::convert::Converter;
 use spirula::eval::Datum;
+use spirula::interfaces::transfers;
 use spirula::num::{Int, Sign};
 use spirula::{
-    BlockId, Body, Edge, Match, NewOp, OpId, OpKind, Pattern, Point, Refusal, RegionId, Rewriter, Traits, Type, Use,
-    Value,
+    BlockId, Edge, Match, NewOp, OpId, OpKind, Pattern, Point, Refusal, RegionId, Rewriter, Traits, Type, Use, Value,
+    View,
 };
 use spirula_arith as arith;
 use spirula_cf as cf;
@@ -42,12 +43,22 @@ struct Construct {
     /// The first block of each region of the op, if it has one.
     parts: Vec<Option<BlockId>>,
     merge: BlockId,
-    /// The types that stand for each result.
+    /// The converted types of each result.
     results: Vec<Vec<Type>>,
 }
 
+struct Loop<'a> {
+    header: BlockId,
+    /// The block in which an iteration ends.
+    last: BlockId,
+    /// The header's arguments in the first iteration, and in each later one.
+    initial: &'a [Value],
+    next: &'a [Value],
+    results: &'a [Value],
+}
+
 impl Construct {
-    /// Refuses, if at all, before anything has changed.
+    /// Moves the op's blocks into a new region. All types are checked first, so a refusal leaves the op unchanged.
     fn new(cv: &mut Converter, op: OpId) -> Result<Self, Refusal> {
         let (cx, types, regions) = (cv.cx(), cv.types(), cv.regions(op).to_vec());
         let results = cv.results(op).map(|result| types.convert(cx, &[cv.ty(result)])).collect::<Result<_, _>>()?;
@@ -83,21 +94,14 @@ impl Construct {
         self.finish(cv, &merged, selection(cv))
     }
 
-    /// Ends a loop whose entry block passes `initial` to `header`, and whose block `last` passes `next`.
-    fn finish_loop(
-        self,
-        cv: &mut Converter,
-        header: BlockId,
-        trips: [(BlockId, &[Value]); 2],
-        left: &[Value],
-    ) -> Match {
-        let [(entry, initial), (last, next)] = trips;
-        jump(cv.at(Point::End(entry)), header, initial);
+    /// Adds the branch into a loop and its back edge, and puts the loop in place of the op.
+    fn finish_loop(self, cv: &mut Converter, parts: Loop) -> Match {
+        jump(cv.at(Point::End(self.entry)), parts.header, parts.initial);
         let latch = self.add_block(cv, self.merge, &[]);
-        jump(cv.at(Point::End(last)), latch, &[]);
-        jump(cv.at(Point::End(latch)), header, next);
+        jump(cv.at(Point::End(parts.last)), latch, &[]);
+        jump(cv.at(Point::End(latch)), parts.header, parts.next);
         let new = NewOp::new(ops::LOOP).attr("loop_control", LoopControl::None.attr(cv.cx()));
-        self.finish(cv, left, new)
+        self.finish(cv, parts.results, new)
     }
 
     fn finish(self, cv: &mut Converter, results: &[Value], new: NewOp) -> Match {
@@ -161,36 +165,41 @@ fn add_header(cv: &mut Converter, construct: &Construct, body: BlockId) -> Block
 fn for_loop(cv: &mut Converter, op: OpId) -> Match {
     let index_width = cv.converted_type(Type::INDEX)?.int_width(cv.cx()).unwrap_or(64);
     let construct = Construct::new(cv, op)?;
-    let (operands, body) = (cv.operands(op).to_vec(), construct.part(0));
+    let [lower, upper, step] = ["lowerBound", "upperBound", "step"].map(|name| cv.named_operand(op, name));
+    let initial = [&[lower], cv.operand_group(op, "initArgs")].concat();
+    let body = construct.part(0);
     let header = add_header(cv, &construct, body);
-    let (counter, exit) = (cv.args(header)[0], cv.last_op(body).ok_or("it has no terminator")?);
+    let counter = cv.args(header)[0];
+    let exit = cv.last_op(body).ok_or("it has no terminator")?;
     let predicate = if scf::bound_sign(cv, op) == Sign::Unsigned { "ult" } else { "slt" };
-    let goes_on = cv.at(Point::End(header)).compare(predicate, counter, operands[1]);
+    let goes_on = cv.at(Point::End(header)).compare(predicate, counter, upper);
     fork(cv, goes_on, body, construct.merge);
-    let mut stepped = cv.at(Point::Before(exit)).apply(arith::ADDI, &[counter, operands[2]]);
+    let mut stepped = cv.at(Point::Before(exit)).apply(arith::ADDI, &[counter, step]);
     if scf::may_wrap(cv, op, index_width) {
         let wrapped = cv.compare(predicate, stepped, counter);
-        stepped = cv.apply(arith::SELECT, &[wrapped, operands[1], stepped]);
+        stepped = cv.apply(arith::SELECT, &[wrapped, upper, stepped]);
     }
     cv.types().convert_region(cv, construct.region)?;
-    let initial = cv.converted_all(&[&operands[..1], &operands[3..]].concat())?;
+    let initial = cv.converted_all(&initial)?;
     let next = [vec![cv.converted(stepped)?], take_yield(cv, body)?].concat();
-    let (left, entry) = (cv.args(header)[1..].to_vec(), construct.entry);
-    construct.finish_loop(cv, header, [(entry, &initial), (body, &next)], &left)
+    let results = cv.args(header)[1..].to_vec();
+    construct.finish_loop(cv, Loop { header, last: body, initial: &initial, next: &next, results: &results })
 }
 
 /// The header holds only a branch, since a construct in the first region would split it.
 fn while_loop(cv: &mut Converter, op: OpId) -> Match {
     let construct = Construct::new(cv, op)?;
-    let (operands, before, after) = (cv.operands(op).to_vec(), construct.part(0), construct.part(1));
+    let operands = cv.operands(op).to_vec();
+    let [before, after] = [0, 1].map(|region| construct.part(region));
     let header = add_header(cv, &construct, before);
     cv.types().convert_region(cv, construct.region)?;
     jump(cv.at(Point::End(header)), before, &[]);
     let passed = take_yield(cv, before)?;
     fork(cv, passed[0], after, construct.merge);
     bind_args(cv, after, &passed[1..]);
-    let (initial, next, entry) = (cv.converted_all(&operands)?, take_yield(cv, after)?, construct.entry);
-    construct.finish_loop(cv, header, [(entry, &initial), (after, &next)], &passed[1..])
+    let initial = cv.converted_all(&operands)?;
+    let next = take_yield(cv, after)?;
+    construct.finish_loop(cv, Loop { header, last: after, initial: &initial, next: &next, results: &passed[1..] })
 }
 
 /// One invocation runs all the iterations, in nested loops.
@@ -292,7 +301,7 @@ fn assert(cv: &mut Converter, op: OpId) -> Match {
     construct.finish_selection(cv)
 }
 
-/// The ops that only hand values on to blocks.
+/// The ops that only pass values on, to block arguments or to results.
 pub(crate) const CARRIERS: [OpKind; 10] = [
     scf::FOR,
     scf::WHILE,
@@ -307,20 +316,12 @@ pub(crate) const CARRIERS: [OpKind; 10] = [
 ];
 
 /// The block arguments and results that get a value which one of the [`CARRIERS`] uses.
-pub(crate) fn receivers(body: &Body, at: Use) -> [Option<Value>; 2] {
-    if let Some((edge, index)) = body.as_edge_arg(at) {
-        return [body.args(body.target(edge)).get(index).copied(), None];
+pub(crate) fn receivers(view: View, at: Use) -> Vec<Value> {
+    if let Some((edge, index)) = view.as_edge_arg(at) {
+        return Vec::from_iter(view.args(view.target(edge)).get(index).copied());
     }
-    let (user, Some(index)) = (body.user(at), body.as_operand(at)) else { return [None; 2] };
-    let op = if body.has(user, Traits::TERMINATOR) { body.parent_op(user).unwrap_or(user) } else { user };
-    let arg = |region: usize, index: usize| body.args(body.entry(body.regions(op)[region])?).get(index).copied();
-    let result = |index| body.results(op).nth(index);
-    match (body.kind(op), body.kind(user)) {
-        (scf::FOR, scf::FOR) if index >= 3 => [arg(0, index - 2), result(index - 3)],
-        (scf::FOR, scf::YIELD) => [arg(0, index + 1), result(index)],
-        (scf::WHILE, scf::WHILE | scf::YIELD) => [arg(0, index), None],
-        (scf::WHILE, scf::CONDITION) if index >= 1 => [arg(1, index - 1), result(index - 1)],
-        (_, scf::YIELD) => [result(index), None],
-        _ => [None; 2],
-    }
+    let sender = view.user(at);
+    let op = view.parent_op(sender).filter(|_| view.has(sender, Traits::TERMINATOR)).unwrap_or(sender);
+    let passed = transfers(view, op, sender).into_iter().flatten().flat_map(|way| way.values(&view, op, sender));
+    passed.filter(|&(operand, _)| Some(operand) == view.as_operand(at)).map(|(_, receiver)| receiver).collect()
 }

@@ -88,9 +88,9 @@ pub(crate) fn check_subgroup_ops(rw: &Rewriter) -> Result<()> {
     let least = rw.owner().and_then(|(module, function)| least_subgroup_size(module, function));
     let Some((available, source)) = least else { return Ok(()) };
     for op in rw.walk() {
-        let number = |name: &str| rw.attr(op, name)?.as_int(rw.cx());
+        let number = |name: &str| rw.int_attr(op, name);
         let spanned = match rw.kind(op) {
-            gpu::SHUFFLE => known_int(rw, rw.operand(op, 2)),
+            gpu::SHUFFLE => known_int(rw, rw.named_operand(op, "width")),
             gpu::SUBGROUP_REDUCE => number("cluster_size").map(|size| size * number("cluster_stride").unwrap_or(1)),
             _ => None,
         };

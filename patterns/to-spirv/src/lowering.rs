@@ -16,7 +16,7 @@ use crate::{control, functions, gpu, indices, memory, rules, scalars, vectors};
 /// Which ops a pass converts.
 #[derive(Clone, Copy)]
 pub(crate) enum Scope {
-    /// Those of one dialect, and those of the others that can be.
+    /// All ops of one dialect, and those of the other listed dialects that can be converted.
     Dialect(&'static str, &'static [&'static str]),
     /// All of them.
     Kernels,
@@ -30,7 +30,8 @@ impl Scope {
         }
     }
 
-    fn insists_on(self, dialect: &str) -> bool {
+    /// Whether an op of this dialect that cannot be converted is an error.
+    fn requires(self, dialect: &str) -> bool {
         !matches!(self, Self::Dialect(own, _) if own != dialect)
     }
 
@@ -38,7 +39,7 @@ impl Scope {
         let host_only = |_: View, _| Err(gpu::HOST_ONLY.into());
         let target = Target::default().legal_dialect("spirv");
         match self {
-            // What it names is about to become a `spirv.func`.
+            // The function that a `func.constant` names becomes a `spirv.func`, which it may not name.
             Self::Dialect(own, _) if self.includes("func") => target.illegal_dialect(own).illegal(func::CONSTANT),
             Self::Dialect(own, _) => target.illegal_dialect(own),
             Self::Kernels => target
@@ -64,8 +65,14 @@ bitflags::bitflags! {
     }
 }
 
-/// A target, and which optional rule files its conversion has.
-type Setup = (Features, [bool; 2]);
+/// What decides the patterns of a conversion.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Setup {
+    pub(crate) features: Features,
+    /// The rules of `math` and of `gpu` take time to load, so they are added only for a body that has such ops.
+    pub(crate) has_math: bool,
+    pub(crate) has_gpu: bool,
+}
 
 /// The signature of a function whose body has been converted.
 struct Signature {
@@ -93,8 +100,8 @@ impl Lowering {
         if let Some((_, conversion)) = conversions.iter().find(|entry| entry.0 == setup) {
             return Ok(conversion.clone());
         }
-        let (features, optional) = setup;
-        let mut patterns = rules::load(cx, features, optional)?.patterns();
+        let features = setup.features;
+        let mut patterns = rules::load(cx, features, [setup.has_math, setup.has_gpu])?.patterns();
         patterns.extend(scalars::patterns().chain(control::patterns()).chain(functions::patterns()));
         patterns.extend(vectors::patterns(cx, features).into_iter().chain([gpu::butterfly(features)]));
         let conversion = Arc::new(Conversion::new(self.scope.target(), features.type_converter(), patterns));
@@ -167,8 +174,8 @@ impl Lowering {
         if ops.is_empty() {
             reconcile_casts(rw);
         } else {
-            let optional = [Work::MATH, Work::GPU].map(|file| work.contains(file));
-            self.conversion(rw.cx(), (features, optional))?.partial_on(rw, &ops)?;
+            let setup = Setup { features, has_math: work.contains(Work::MATH), has_gpu: work.contains(Work::GPU) };
+            self.conversion(rw.cx(), setup)?.partial_on(rw, &ops)?;
         }
         if is_kernel {
             lower_casts(rw)?;
@@ -184,7 +191,7 @@ impl Lowering {
         }
         match functions::convert_signature(rw, &features.type_converter()) {
             Ok(ty) => Ok(Some(ty)),
-            Err(why) if self.scope.insists_on(dialect) => Err(outer.error(function, why)),
+            Err(why) if self.scope.requires(dialect) => Err(outer.error(function, why)),
             Err(_) => Ok(None),
         }
     }

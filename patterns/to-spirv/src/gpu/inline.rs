@@ -6,6 +6,7 @@
 use rustc_hash::FxHashSet;
 use spirula::{Attr, Body, ErrorKind, Name, NewOp, OpId, Point, Result, Rewriter, Type, View};
 use spirula_func as func;
+use spirula_scf::build::index_switch;
 use spirula_spirv::keys;
 
 use crate::build::Build;
@@ -30,32 +31,32 @@ fn function_value(body: &Body, op: OpId) -> Option<FunctionValue> {
     Some((name, body.ty(body.result(op, 0))))
 }
 
-enum Step {
+enum Task {
     Visit(OpId),
-    /// All that a copy of this function calls is done.
+    /// Marks the end of an inlined copy of this function, after which a call of it is no recursion.
     Leave(Name),
 }
 
 pub(super) fn inline_calls(rw: &mut Rewriter, values: &[FunctionValue]) -> Result<()> {
     let Some((module, _)) = rw.owner() else { return Ok(()) };
-    let mut pending: Vec<Step> = rw.walk().map(Step::Visit).collect();
+    let mut pending: Vec<Task> = rw.walk().map(Task::Visit).collect();
     let mut active = FxHashSet::default();
     pending.reverse();
-    while let Some(step) = pending.pop() {
-        match step {
-            Step::Leave(name) => _ = active.remove(&name),
-            Step::Visit(op) if rw.is_erased(op) => {}
-            Step::Visit(op) if rw.kind(op) == func::CALL_INDIRECT => pending.extend(make_direct(rw, op, values)),
-            Step::Visit(op) if rw.kind(op) == func::CALL => {
+    while let Some(task) = pending.pop() {
+        match task {
+            Task::Leave(name) => _ = active.remove(&name),
+            Task::Visit(op) if rw.is_erased(op) => {}
+            Task::Visit(op) if rw.kind(op) == func::CALL_INDIRECT => pending.extend(make_direct(rw, op, values)),
+            Task::Visit(op) if rw.kind(op) == func::CALL => {
                 let (name, callee) = callee(rw, module, op, &active)?;
                 let (args, results) = (rw.operands(op).to_vec(), rw.types_of(rw.results(op)));
                 let (returned, copied) = rw.before(op).inline_copy(Some(callee), callee.root(), &args, &results);
                 rw.replace(op, &returned);
                 active.insert(name);
-                pending.push(Step::Leave(name));
-                pending.extend(copied.into_iter().rev().map(Step::Visit));
+                pending.push(Task::Leave(name));
+                pending.extend(copied.into_iter().rev().map(Task::Visit));
             }
-            Step::Visit(_) => {}
+            Task::Visit(_) => {}
         }
     }
     number_function_values(rw, values);
@@ -64,8 +65,7 @@ pub(super) fn inline_calls(rw: &mut Rewriter, values: &[FunctionValue]) -> Resul
 
 fn callee<'a>(rw: &Rewriter, module: View<'a>, call: OpId, active: &FxHashSet<Name>) -> Result<(Name, &'a Body)> {
     let cx = rw.cx();
-    let name = rw.attr(call, keys::CALLEE).and_then(|name| name.as_symbol(cx));
-    let name = name.ok_or_else(|| rw.error(call, "names no function"))?;
+    let name = rw.symbol_attr(call, keys::CALLEE).ok_or_else(|| rw.error(call, "names no function"))?;
     let refuse = |why: &str| rw.error(call, format_args!("calls @{}, {why}", cx.str(name)));
     let body = module.symbol(name).and_then(|function| module.body().inner(function));
     match body.filter(|body| body.entry(body.root()).is_some()) {
@@ -79,18 +79,28 @@ fn callee<'a>(rw: &Rewriter, module: View<'a>, call: OpId, active: &FxHashSet<Na
 }
 
 /// Switches between direct calls of the functions that the callee may be, and gives those calls.
-fn make_direct(rw: &mut Rewriter, op: OpId, values: &[FunctionValue]) -> Vec<Step> {
-    let (callee, args, results) = (rw.operand(op, 0), rw.operands(op)[1..].to_vec(), rw.types_of(rw.results(op)));
+fn make_direct(rw: &mut Rewriter, op: OpId, values: &[FunctionValue]) -> Vec<Task> {
+    let callee = rw.named_operand(op, "callee");
+    let args = rw.operand_group(op, "callee_operands").to_vec();
+    let results = rw.types_of(rw.results(op));
     let known = rw.defining_op(callee).and_then(|def| function_value(rw, def));
     let may_be = |value: &FunctionValue| known.map_or(value.1 == rw.ty(callee), |known| known == *value);
     let cases: Vec<i64> = (0..).zip(values).filter(|(_, value)| may_be(value)).map(|(number, _)| number).collect();
-    let (number, mut calls) = (rw.before(op).cast(callee, Type::INDEX), Vec::new());
-    let returned: Vec<_> = rw.switch(number, &cases, &results, |rw, case| {
+    let number = rw.before(op).cast(callee, Type::INDEX);
+    let mut calls = Vec::new();
+    let mut call = |rw: &mut Rewriter, case: i64| {
         let call = NewOp::new(func::CALL).operands(&args).attr(keys::CALLEE, values[case as usize].0);
         let call = rw.build(call.results(&results));
-        calls.push(Step::Visit(call));
+        calls.push(Task::Visit(call));
         rw.results(call).collect()
-    });
+    };
+    let returned: Vec<_> = match cases[..] {
+        [] => results.iter().map(|&ty| rw.poison(ty)).collect(),
+        [only] => call(rw, only),
+        [default, ref others @ ..] => {
+            index_switch(rw, number, others, &results, |rw, case| call(rw, case.unwrap_or(default)))
+        }
+    };
     rw.replace(op, &returned);
     calls
 }
@@ -99,7 +109,7 @@ fn number_function_values(rw: &mut Rewriter, values: &[FunctionValue]) {
     for (op, value) in rw.walk().filter_map(|op| Some((op, function_value(rw, op)?))).collect::<Vec<_>>() {
         let number = values.iter().position(|&other| other == value).unwrap_or(0);
         let number = rw.at(Point::Before(op)).int(Type::INDEX, number as i64);
-        let stand_in = rw.cast(number, value.1);
-        rw.replace(op, &[stand_in]);
+        let as_function = rw.cast(number, value.1);
+        rw.replace(op, &[as_function]);
     }
 }

@@ -4,10 +4,9 @@ mod inline;
 mod isolate;
 mod reductions;
 
-use spirula::analysis::Dominance;
 use spirula::{
-    Attr, BlockId, Body, Context, Error, Name, NewOp, OpId, Param, Point, Refusal, Result, Rewriter, Traits, Type,
-    TypeKind, Value, View,
+    Attr, Body, Context, Error, Name, NewOp, OpId, Param, Point, Refusal, Result, Rewriter, Traits, Type, TypeKind,
+    Value, View,
 };
 use spirula_gpu as gpu;
 use spirula_memref as memref;
@@ -77,19 +76,17 @@ pub(crate) fn built_in(rw: &mut Rewriter, name: Name, ty: Type) -> Value {
     rw.emit(ops::LOAD, &[address], ty)
 }
 
-/// In a block that control cannot reach, an op may use its own result, and no buffer stands behind a memref.
+/// The lowering cannot take a block that control never reaches: an op there may use its own result, and a memref may
+/// belong to no buffer.
 fn erase_unreachable_blocks(body: &mut Body) {
-    let regions = body.walk().filter(|&op| !body.has(op, Traits::FIXED_BLOCKS)).flat_map(|op| body.regions(op));
-    let later = regions.copied().chain([body.root()]).flat_map(|region| body.blocks(region).skip(1));
-    let mut blocks: Vec<BlockId> = later.collect();
-    if !blocks.is_empty() && !body.walk().any(|op| body.has(op, Traits::LABELS)) {
-        let dominance = Dominance::new(body);
-        blocks.retain(|&block| !dominance.is_reachable(block));
-        blocks.into_iter().for_each(|block| body.erase_block(block));
+    // The blocks that SPIR-V's merge instructions name would have to be rebuilt, so a body with those is left alone.
+    if !body.walk().any(|op| body.has(op, Traits::LABELS)) {
+        body.erase_unreachable_blocks();
     }
 }
 
-/// Puts what a function does with its workgroup, and with arguments that need unpacking, in terms of memrefs.
+/// Rewrites two things as accesses to memrefs, so that the lowering of memory serves them too: reductions across the
+/// workgroup, and scalar arguments that have to be unpacked from a word.
 pub(crate) fn prepare(rw: &mut Rewriter) -> Result<()> {
     erase_unreachable_blocks(rw);
     limits::check_subgroup_ops(rw)?;

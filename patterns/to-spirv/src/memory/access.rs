@@ -1,113 +1,100 @@
-//! Reading and writing the elements of a view.
+//! Reading and writing the elements of a memref.
 
-use spirula::{Match, NewOp, OpId, Refusal, Rewriter, Type, Value};
+use spirula::{Match, OpId, Refusal, Rewriter, Type, Value};
 use spirula_arith as arith;
+use spirula_legalize::buffer::{Array, BitField, Sum};
 use spirula_scf::build::{Bounds, loop_nest};
-use spirula_spirv::{MemorySemantics, PointerType, StorageClass, ops, types};
+use spirula_spirv::{StorageClass, build, ops};
 
 use super::buffers::Buffer;
 use super::size::Size;
-use super::storage::{Storage, row_length};
-use super::views::View;
+use super::storage::{Storage, is_own, padded_lane};
+use super::views::StridedView;
 use super::{Memory, globals};
 use crate::build::Build;
-use crate::features::{Features, lane_count};
+use crate::features::{Features, is_short_vector, is_vector, lane_count};
 
-/// Where one part of an element is.
-pub(super) struct Slot {
-    pub(super) storage: Storage,
+/// Where an element is in its buffer, or one lane of an element.
+pub(super) struct Part {
+    storage: Storage,
+    array: Array,
     /// Points to the unit.
     pub(super) pointer: Value,
-    /// The place of the part's lowest bit, if it shares its unit.
-    shift: Option<Value>,
+    /// The part's bits, if it shares its unit with others.
+    pub(super) field: Option<BitField>,
     /// The type that holds a unit while it is worked on.
     holder: Type,
 }
 
-impl Slot {
-    /// The slot of the part that has this number in the buffer.
-    pub(super) fn new(rw: &mut Rewriter, features: Features, buffer: &Buffer, part: Size) -> Result<Self, Refusal> {
-        let (cx, storage) = (rw.cx(), buffer.storage);
-        let (per_unit, per_row) = (Size::Known(storage.parts_per_unit()), Size::Known(storage.units_per_row));
-        let unit = part.over(rw, per_unit);
-        let mut path = vec![unit.over(rw, per_row)];
-        path.extend((storage.units_per_row > 1).then(|| unit.modulo(rw, per_row)));
-        let mut indices = vec![rw.int(Type::I32, 0)];
-        for index in path {
-            let index = index.value(rw)?;
-            indices.push(rw.cast(index, features.index));
-        }
-        let variable = match buffer.private_copy {
-            Some(copy) if !matches!(part, Size::Known(_)) => copy,
-            _ => buffer.pointer,
+impl Part {
+    /// The part that has this number in the buffer.
+    pub(super) fn new(rw: &mut Rewriter, features: Features, buffer: &Buffer, number: Size) -> Result<Self, Refusal> {
+        let storage = buffer.storage;
+        let offset = match number {
+            // A larger number becomes an `index` constant, which is checked against the width of an index.
+            Size::Known(number) if i32::try_from(number).is_ok() => Sum::default().plus(number),
+            _ => {
+                let index = number.value(rw)?;
+                Sum::of(rw.cast(index, features.index))
+            }
         };
-        let class = types::storage_class(cx, rw.ty(variable)).unwrap_or(storage.class);
-        indices.insert(0, variable);
-        let pointer = rw.emit(ops::ACCESS_CHAIN, &indices, PointerType::get(cx, storage.unit, class));
-        let shift = match storage.parts_per_unit() {
-            1 => None,
-            _ => Some(part.modulo(rw, per_unit).times(rw, Size::Known(storage.bits[0].into())).value(rw)?),
+        let array = Array {
+            variable: buffer.private_copy.filter(|_| offset.as_constant().is_none()).unwrap_or(buffer.pointer),
+            is_in_struct: true,
+            row_length: storage.units_per_row as u64,
+            scalar_bits: storage.unit_bits,
+            offset_type: features.index,
+            index_type: features.index,
+            is_shared: !is_own(storage.class),
+            is_volatile: false,
         };
-        let holder = if storage.is_plain { storage.unit } else { features.scalar(cx, storage.unit)? };
-        Ok(Self { storage, pointer, shift: shift.map(|shift| rw.resize(shift, holder)), holder })
+        let position = array.locate(rw, &offset, storage.part_bits, storage.part_bits);
+        let pointer = array.scalar_pointer(rw, &position.index);
+        let holder = if storage.is_plain { storage.unit } else { features.scalar(rw.cx(), storage.unit)? };
+        Ok(Self { storage, array, pointer, field: position.field, holder })
     }
 
     /// The integer type as wide as a part.
     fn bits_type(&self, rw: &Rewriter) -> Type {
-        rw.cx().int_type(self.storage.part.bit_width(rw.cx()).unwrap_or(self.storage.bits[0]))
+        rw.cx().int_type(self.storage.part.bit_width(rw.cx()).unwrap_or(self.storage.part_bits))
     }
 
-    /// The part in a unit.
+    /// The value of the part in a unit.
     pub(super) fn decode(&self, rw: &mut Rewriter, unit: Value) -> Value {
-        let part = self.storage.part;
+        let ty = self.storage.part;
         if self.storage.is_plain {
-            return rw.cast(unit, part);
+            return rw.cast(unit, ty);
         }
         let word = rw.convert_by(ops::U_CONVERT, unit, self.holder);
-        let word = self.shift.map_or(word, |shift| rw.apply(arith::SHRUI, &[word, shift]));
-        if part == Type::I1 {
+        let word = self.field.map_or(word, |field| field.extract(rw, word));
+        if ty == Type::I1 {
             let byte = rw.with_int(arith::ANDI, word, 0xff);
             return rw.compare_to("ne", byte, 0);
         }
-        let bits = self.bits_type(rw);
-        let bits = rw.resize(word, bits);
-        rw.reinterpret(bits, part)
+        let bits_type = self.bits_type(rw);
+        let bits = rw.resize(word, bits_type);
+        rw.reinterpret(bits, ty)
     }
 
-    /// A unit that has the part in its place, and zeros elsewhere.
-    pub(super) fn encode(&self, rw: &mut Rewriter, part: Value) -> Value {
+    /// A unit that has this value in its lowest bits, and zeros above them.
+    pub(super) fn encode(&self, rw: &mut Rewriter, value: Value) -> Value {
         if self.storage.is_plain {
-            return rw.cast(part, self.storage.unit);
+            return rw.cast(value, self.storage.unit);
         }
-        let bits = self.bits_type(rw);
-        let bits = rw.reinterpret(part, bits);
+        let bits_type = self.bits_type(rw);
+        let bits = rw.reinterpret(value, bits_type);
         let word = rw.resize(bits, self.holder);
-        let word = self.shift.map_or(word, |shift| rw.apply(arith::SHLI, &[word, shift]));
         rw.convert_by(ops::U_CONVERT, word, self.storage.unit)
     }
 
-    /// The bits of the other parts in the unit, if there are any.
-    pub(super) fn neighbours(&self, rw: &mut Rewriter) -> Option<Value> {
-        let (shift, own) = (self.shift?, rw.int(self.holder, (1 << self.storage.bits[0]) - 1));
-        let own = rw.apply(arith::SHLI, &[own, shift]);
-        Some(rw.with_int(arith::XORI, own, -1))
-    }
-
     pub(super) fn read(&self, rw: &mut Rewriter) -> Value {
-        let unit = rw.emit(ops::LOAD, &[self.pointer], self.storage.unit);
+        let unit = self.array.load(rw, self.pointer);
         self.decode(rw, unit)
     }
 
-    /// Other invocations may be writing the neighbours.
-    pub(super) fn write(&self, rw: &mut Rewriter, part: Value) {
-        let unit = self.encode(rw, part);
-        match self.neighbours(rw) {
-            Some(neighbours) => {
-                self.atomic(rw, ops::ATOMIC_AND, &[neighbours], MemorySemantics::None);
-                self.atomic(rw, ops::ATOMIC_OR, &[unit], MemorySemantics::None);
-            }
-            None => _ = rw.build(NewOp::new(ops::STORE).operands(&[self.pointer, unit])),
-        }
+    pub(super) fn write(&self, rw: &mut Rewriter, value: Value) {
+        let bits = self.encode(rw, value);
+        self.array.store(rw, self.pointer, self.field, bits);
     }
 }
 
@@ -124,72 +111,119 @@ impl Buffer {
 }
 
 impl Memory {
-    /// What `access` gives for the buffer that a view shows.
-    pub(super) fn in_buffer(
+    /// Builds `access` for the buffer that a view shows, or for each that it may show. Gives the value of type `ty` that
+    /// `access` gives. That type must convert to one SPIR-V type.
+    fn in_buffer(
         &self,
         rw: &mut Rewriter,
-        view: &View,
-        results: &[Type],
-        access: impl Fn(&mut Rewriter, &Buffer) -> Result<Vec<Value>, Refusal>,
-    ) -> Result<Vec<Value>, Refusal> {
-        let access = |rw: &mut Rewriter, number: i64| access(rw, &self.buffers[number as usize]);
+        view: &StridedView,
+        ty: Option<Type>,
+        access: impl Fn(&mut Rewriter, &Buffer) -> Result<Option<Value>, Refusal>,
+    ) -> Result<Option<Value>, Refusal> {
         if let Size::Known(number @ 0..) = view.buffer {
-            return access(rw, number);
+            return access(rw, &self.buffers[number as usize]);
         }
-        let number = view.buffer.value(rw)?;
-        rw.switch(number, &view.candidates, results, access)
-    }
-
-    /// The slot of each part of the element at `place`.
-    fn slots(&self, rw: &mut Rewriter, buffer: &Buffer, element: Type, place: Size) -> Result<Vec<Slot>, Refusal> {
-        let (first, [row, padded]) = (place.times(rw, Size::Known(buffer.storage.parts)), row_length(rw.cx(), element));
-        let count = if buffer.storage.part == element { 1 } else { lane_count(rw.cx(), element)? as i64 };
-        let slot = |lane| {
-            let part = first.plus(rw, Size::Known(lane / row * padded + lane % row));
-            Slot::new(rw, self.features, buffer, part)
-        };
-        (0..count).map(slot).collect()
-    }
-
-    pub(super) fn read(&self, rw: &mut Rewriter, view: &View, indices: &[Size]) -> Result<Value, Refusal> {
-        let (element, place) = (view.ty.element(rw.cx()), view.locate(rw, indices));
-        let read = self.in_buffer(rw, view, &[element], |rw, buffer| {
-            let parts: Vec<Value> = self.slots(rw, buffer, element, place)?.iter().map(|slot| slot.read(rw)).collect();
-            Ok(if buffer.storage.part == element { parts } else { vec![rw.join_lanes(&parts, element)] })
+        let chosen = view.buffer.value(rw)?;
+        let converted = self.features.type_converter().convert(rw.cx(), ty.as_slice())?.pop();
+        let precedes = |rw: &mut Rewriter, &number: &i64| rw.compare_to("ult", chosen, number);
+        let mut outcome = Ok(());
+        let value = build::dispatch(rw, &view.candidates, converted, &precedes, &mut |rw, &number| {
+            let value = access(rw, &self.buffers[number as usize]).map_err(|why| outcome = Err(why)).ok()?;
+            Some(rw.cast(value?, converted?))
         });
-        Ok(read?[0])
+        outcome?;
+        Ok(value.zip(ty).map(|(value, ty)| rw.cast(value, ty)))
     }
 
-    pub(super) fn write(&self, rw: &mut Rewriter, view: &View, indices: &[Size], value: Value) -> Match {
-        let (element, place) = (view.ty.element(rw.cx()), view.locate(rw, indices));
-        let written = self.in_buffer(rw, view, &[], |rw, buffer| {
+    /// As [`in_buffer`](Self::in_buffer), for an access that gives a value.
+    pub(super) fn value_from_buffer(
+        &self,
+        rw: &mut Rewriter,
+        view: &StridedView,
+        ty: Type,
+        access: impl Fn(&mut Rewriter, &Buffer) -> Result<Value, Refusal>,
+    ) -> Result<Value, Refusal> {
+        let value = self.in_buffer(rw, view, Some(ty), |rw, buffer| access(rw, buffer).map(Some))?;
+        Ok(value.expect("an access of a type gives a value"))
+    }
+
+    /// One part of the element at `place`: a lane, or with lane 0 all of an element that is stored whole.
+    fn part(
+        &self,
+        rw: &mut Rewriter,
+        buffer: &Buffer,
+        element: Type,
+        place: Size,
+        lane: usize,
+    ) -> Result<Part, Refusal> {
+        let first = place.times(rw, Size::Known(buffer.storage.parts));
+        let number = first.plus(rw, Size::Known(padded_lane(rw.cx(), element, lane as i64)));
+        Part::new(rw, self.features, buffer, number)
+    }
+
+    pub(super) fn read(&self, rw: &mut Rewriter, view: &StridedView, indices: &[Size]) -> Result<Value, Refusal> {
+        let cx = rw.cx();
+        let element = view.ty.element(cx);
+        let place = view.locate(rw, indices);
+        let lanes = 0..lane_count(cx, element)?;
+        let read_part =
+            |rw: &mut Rewriter, buffer: &Buffer, lane| Ok(self.part(rw, buffer, element, place, lane)?.read(rw));
+        if is_vector(cx, element) && !is_short_vector(cx, element) {
+            // SPIR-V has no such vector, so each lane chooses its buffer.
+            let read_lane =
+                |lane| self.value_from_buffer(rw, view, element.element(cx), |rw, buffer| read_part(rw, buffer, lane));
+            let lanes = lanes.map(read_lane).collect::<Result<Vec<_>, _>>()?;
+            return Ok(rw.join_lanes(&lanes, element));
+        }
+        self.value_from_buffer(rw, view, element, |rw, buffer| {
+            if buffer.storage.part == element {
+                return read_part(rw, buffer, 0);
+            }
+            let lanes = lanes.clone().map(|lane| read_part(rw, buffer, lane)).collect::<Result<Vec<_>, _>>()?;
+            Ok(rw.join_lanes(&lanes, element))
+        })
+    }
+
+    pub(super) fn write(&self, rw: &mut Rewriter, view: &StridedView, indices: &[Size], value: Value) -> Match {
+        let element = view.ty.element(rw.cx());
+        let place = view.locate(rw, indices);
+        self.in_buffer(rw, view, None, |rw, buffer| {
             buffer.check_writable()?;
             let parts = if buffer.storage.part == element { vec![value] } else { rw.split_lanes(value) };
-            self.slots(rw, buffer, element, place)?.iter().zip(parts).for_each(|(slot, part)| slot.write(rw, part));
-            Ok(Vec::new())
-        });
-        written.map(drop)
+            for (lane, value) in parts.into_iter().enumerate() {
+                self.part(rw, buffer, element, place, lane)?.write(rw, value);
+            }
+            Ok(None)
+        })?;
+        Ok(())
+    }
+
+    /// The view and the indices of a `memref.load`, `memref.store` or `memref.atomic_rmw`.
+    pub(super) fn accessed(&self, rw: &Rewriter, op: OpId) -> Result<(&StridedView, Vec<Size>), Refusal> {
+        Ok((self.view(rw.named_operand(op, "memref"))?, Size::each_of(rw, rw.operand_group(op, "indices"))))
     }
 
     pub(super) fn load(&self, rw: &mut Rewriter, op: OpId) -> Result<Value, Refusal> {
-        let (view, indices) = (self.view(rw.operand(op, 0))?, Size::each_of(rw, &rw.operands(op)[1..]));
+        let (view, indices) = self.accessed(rw, op)?;
         self.read(rw, view, &indices)
     }
 
     pub(super) fn store(&self, rw: &mut Rewriter, op: OpId) -> Match {
-        let (view, indices) = (self.view(rw.operand(op, 1))?, Size::each_of(rw, &rw.operands(op)[2..]));
-        self.write(rw, view, &indices, rw.operand(op, 0))
+        let (view, indices) = self.accessed(rw, op)?;
+        self.write(rw, view, &indices, rw.named_operand(op, "value"))
     }
 
-    /// A loop for each dimension.
+    /// Copies element by element, with a loop for each dimension.
     pub(super) fn copy(&self, rw: &mut Rewriter, op: OpId) -> Match {
-        let (source, target) = (self.view(rw.operand(op, 0))?, self.view(rw.operand(op, 1))?);
+        let source = self.view(rw.named_operand(op, "source"))?;
+        let target = self.view(rw.named_operand(op, "target"))?;
         let [lower, step] = [0, 1].map(|number| rw.int(Type::INDEX, number));
         let mut bounds = Vec::new();
-        for (&size, &other) in source.sizes.iter().zip(&target.sizes) {
-            let prefers_other = size == Size::Unknown || matches!(other, Size::Known(_));
-            let upper = if prefers_other { other } else { size }.value(rw)?;
-            bounds.push(Bounds { lower, upper, step });
+        for (&source_size, &target_size) in source.sizes.iter().zip(&target.sizes) {
+            // The two are equal when it runs, so the one that is better known serves.
+            let prefers_target = source_size == Size::Unknown || matches!(target_size, Size::Known(_));
+            let size = if prefers_target { target_size } else { source_size };
+            bounds.push(Bounds { lower, upper: size.value(rw)?, step });
         }
         loop_nest(rw, &bounds, &[], |rw, indices, _| {
             let indices = Size::each_of(rw, indices);

@@ -1,25 +1,27 @@
 //! `memref.atomic_rmw`: one instruction where the target has it, and else a loop that compares and swaps a word.
 
-use spirula::{Body, NewOp, OpId, OpKind, Refusal, Rewriter, Type, Value};
+use spirula::{Body, OpId, OpKind, Refusal, Rewriter, Type, Value};
 use spirula_arith as arith;
+use spirula_legalize::buffer::atomic;
 use spirula_memref as memref;
 use spirula_scf::build::do_while;
-use spirula_spirv::{Capability, MemorySemantics, Scope, StorageClass, ops};
+use spirula_spirv::{Capability, MemorySemantics, ops};
 
 use super::Memory;
-use super::access::Slot;
-use super::size::Size;
+use super::access::Part;
 use super::storage::is_own;
 use crate::build::{Build, combiner};
 use crate::features::Features;
 
+const ORDER: MemorySemantics = MemorySemantics::AcquireRelease;
+
 /// The `arith` op that combines the old value with the new. An assignment has none.
 fn combiner_of(body: &Body, op: OpId) -> Option<OpKind> {
-    combiner(body, body.keyword(op, "kind").unwrap_or_default(), body.ty(body.operand(op, 0)))
+    combiner(body, body.keyword(op, "kind").unwrap_or_default(), body.ty(body.named_operand(op, "value")))
 }
 
 fn instruction(body: &Body, op: OpId, features: Features) -> Option<OpKind> {
-    let ty = body.ty(body.operand(op, 0));
+    let ty = body.ty(body.named_operand(op, "value"));
     Some(match combiner_of(body, op) {
         Some(arith::ADDF) if ty == Type::F32 && features.has(Capability::AtomicFloat32AddEXT) => ops::EXT_ATOMIC_F_ADD,
         _ if !matches!(ty.int_width(body.cx()), Some(32 | 64)) => return None,
@@ -43,70 +45,49 @@ pub(super) fn needs_words(body: &Body, op: OpId, features: Features) -> bool {
 
 /// The types of the elements that a body updates by swapping words.
 pub(super) fn swapped_types(body: &Body, features: Features) -> impl Iterator<Item = Type> {
-    body.walk().filter(move |&op| needs_words(body, op, features)).map(|op| body.ty(body.operand(op, 0)))
+    body.walk().filter(move |&op| needs_words(body, op, features)).map(|op| body.ty(body.named_operand(op, "value")))
 }
 
-impl Slot {
-    /// An atomic instruction on the unit.
-    pub(super) fn atomic(&self, rw: &mut Rewriter, kind: OpKind, operands: &[Value], order: MemorySemantics) -> Value {
-        let (scope, memory) = match self.storage.class {
-            StorageClass::Workgroup => (Scope::Workgroup, MemorySemantics::WorkgroupMemory),
-            _ => (Scope::Device, MemorySemantics::UniformMemory),
-        };
-        let (cx, semantics) = (rw.cx(), if order == MemorySemantics::None { order } else { order | memory });
-        let new = NewOp::new(kind).operands(&[self.pointer]).operands(operands).attr("memory_scope", scope.attr(cx));
-        let new = match kind {
-            ops::ATOMIC_COMPARE_EXCHANGE => new
-                .attr("equal_semantics", semantics.attr(cx))
-                .attr("unequal_semantics", MemorySemantics::None.attr(cx)),
-            _ => new.attr("semantics", semantics.attr(cx)),
-        };
-        rw.value(new.result(self.storage.unit))
-    }
-
-    /// Replaces the part by what `update` makes of it, and gives the old part.
-    fn swap(&self, rw: &mut Rewriter, update: impl FnOnce(&mut Rewriter, Value) -> Value) -> Value {
-        let (neighbours, first) = (self.neighbours(rw), self.atomic(rw, ops::ATOMIC_LOAD, &[], MemorySemantics::None));
-        let [swapped] = do_while(rw, [first], |rw, [expected]| {
-            let old = self.decode(rw, expected);
-            let new = update(rw, old);
-            let mut unit = self.encode(rw, new);
-            if let Some(neighbours) = neighbours {
-                let kept = rw.apply(arith::ANDI, &[expected, neighbours]);
-                unit = rw.apply(arith::ORI, &[kept, unit]);
-            }
-            let found =
-                self.atomic(rw, ops::ATOMIC_COMPARE_EXCHANGE, &[unit, expected], MemorySemantics::AcquireRelease);
-            (rw.compare("ne", found, expected), [found])
-        });
-        self.decode(rw, swapped)
-    }
+/// Replaces a part by what `update` makes of it, in a compare-and-swap loop on its unit. Gives the old value.
+fn swap(rw: &mut Rewriter, part: &Part, update: impl FnOnce(&mut Rewriter, Value) -> Value) -> Value {
+    let first = atomic(rw, ops::ATOMIC_LOAD, part.pointer, &[], MemorySemantics::None);
+    let [swapped] = do_while(rw, [first], |rw, [expected]| {
+        let old = part.decode(rw, expected);
+        let new = update(rw, old);
+        let bits = part.encode(rw, new);
+        let unit = part.field.map_or(bits, |field| field.insert(rw, expected, bits));
+        let found = atomic(rw, ops::ATOMIC_COMPARE_EXCHANGE, part.pointer, &[unit, expected], ORDER);
+        (rw.compare("ne", found, expected), [found])
+    });
+    part.decode(rw, swapped)
 }
 
 impl Memory {
-    pub(super) fn atomic_rmw(&self, rw: &mut Rewriter, op: OpId) -> Result<Vec<Value>, Refusal> {
-        let (value, view) = (rw.operand(op, 0), self.view(rw.operand(op, 1))?);
-        let (ty, indices) = (rw.ty(value), Size::each_of(rw, &rw.operands(op)[2..]));
-        let (place, combiner, instruction) =
-            (view.locate(rw, &indices), combiner_of(rw, op), instruction(rw, op, self.features));
+    pub(super) fn atomic_rmw(&self, rw: &mut Rewriter, op: OpId) -> Result<Value, Refusal> {
+        let value = rw.named_operand(op, "value");
+        let (view, indices) = self.accessed(rw, op)?;
+        let place = view.locate(rw, &indices);
+        let combiner = combiner_of(rw, op);
+        let instruction = instruction(rw, op, self.features);
         let update = |rw: &mut Rewriter, old| combiner.map_or(value, |kind| rw.apply(kind, &[old, value]));
-        self.in_buffer(rw, view, &[ty], |rw, buffer| {
+        self.value_from_buffer(rw, view, rw.ty(value), |rw, buffer| {
             buffer.check_writable()?;
-            let (slot, storage) = (Slot::new(rw, self.features, buffer, place)?, buffer.storage);
-            if storage.bits[1] == 64 && !is_own(storage.class) {
+            let storage = buffer.storage;
+            let part = Part::new(rw, self.features, buffer, place)?;
+            if is_own(storage.class) {
+                let old = part.read(rw);
+                let new = update(rw, old);
+                part.write(rw, new);
+                return Ok(old);
+            }
+            if storage.unit_bits == 64 {
                 self.features.require(Capability::Int64Atomics)?;
             }
-            Ok(vec![match instruction {
-                _ if is_own(storage.class) => {
-                    let old = slot.read(rw);
-                    let new = update(rw, old);
-                    slot.write(rw, new);
-                    old
-                }
-                Some(kind) if storage.is_plain => slot.atomic(rw, kind, &[value], MemorySemantics::AcquireRelease),
-                _ if matches!(storage.unit, Type::I32 | Type::I64) => slot.swap(rw, update),
-                _ => return Err("has to swap whole words, which only a kernel's own buffers allow; inline it".into()),
-            }])
+            match instruction {
+                Some(kind) if storage.is_plain => Ok(atomic(rw, kind, part.pointer, &[value], ORDER)),
+                _ if matches!(storage.unit, Type::I32 | Type::I64) => Ok(swap(rw, &part, update)),
+                _ => Err("has to swap whole words, which only a kernel's own buffers allow; inline it".into()),
+            }
         })
     }
 }

@@ -15,7 +15,7 @@ use spirula_vector as vector;
 
 use super::size::Size;
 use super::storage::{Access, Storage, check_index_width, extent, storage_class};
-use super::views::{Length, View};
+use super::views::{Length, StridedView};
 use super::{Memory, atomics, globals, is_derived, is_memref, is_packing};
 use crate::build::Build;
 use crate::control::receivers;
@@ -53,7 +53,7 @@ fn is_allocation(rw: &Rewriter, op: OpId) -> bool {
 }
 
 /// The type of a memref, with the sizes that its allocation is given in place of the dynamic ones.
-fn settled_type(rw: &Rewriter, memref: Value) -> Result<Type, Refusal> {
+fn allocated_type(rw: &Rewriter, memref: Value) -> Result<Type, Refusal> {
     let (ty, allocation) = (rw.ty(memref), rw.defining_op(memref).filter(|&op| is_allocation(rw, op)));
     let mut kind = ty.kind(rw.cx()).clone();
     let (Some(op), TypeKind::MemRef { shape: Some(shape), .. }) = (allocation, &mut kind) else { return Ok(ty) };
@@ -121,7 +121,7 @@ impl Memory {
                 } else if is_memref(rw, value) {
                     usage.access = usage.access.max(self.access(rw, at));
                 } else {
-                    pending.extend(receivers(rw, at).into_iter().flatten());
+                    pending.extend(receivers(rw.view(), at));
                 }
             }
         }
@@ -139,9 +139,10 @@ impl Memory {
         }
     }
 
-    /// What needs no operands goes to the `start` of the function, so that every access can reach it.
+    /// Gives a memref its pointer. One that needs no operands is built at `start`, near the top of the function, so that
+    /// it dominates every access that control flow may lead to it.
     fn add_buffer(&mut self, rw: &mut Rewriter, memref: Value, usage: &Usage, start: &mut Point) -> Match {
-        let (cx, ty, def) = (rw.cx(), settled_type(rw, memref)?, rw.defining_op(memref));
+        let (cx, ty, def) = (rw.cx(), allocated_type(rw, memref)?, rw.defining_op(memref));
         let block = rw.defining_block(memref).ok_or("a memref has no definition")?;
         let is_first_block = Some(block) == rw.entry(rw.root());
         let is_hoisted = def.map_or(is_first_block, |op| is_allocation(rw, op) || rw.kind(op) == memref::GET_GLOBAL);
@@ -161,7 +162,7 @@ impl Memory {
         let private_copy = (storage.class == StorageClass::PushConstant).then(|| copy_to_variable(rw, pointer));
         let length = length(rw, pointer, storage);
         let argument = rw.as_arg(memref).filter(|_| is_first_block && is_kernel(rw));
-        let view = View::whole(rw, ty, self.buffers.len(), length, |rw, name| {
+        let view = StridedView::whole(rw, ty, self.buffers.len(), length, |rw, name| {
             let Some((_, index)) = argument else { return Size::Unknown };
             let loc = rw.value_loc(memref);
             let value = rw.add_arg(block, Type::INDEX, loc);
@@ -176,6 +177,7 @@ impl Memory {
 
     fn pointer_for(&self, rw: &mut Rewriter, memref: Value, ty: Type, usage: &Usage) -> Result<Value, Refusal> {
         let (cx, def) = (rw.cx(), rw.defining_op(memref));
+        // The type of pointer is ours to choose unless a caller outside this function has to agree with it.
         let pointer = |class, is_ours: bool| {
             let is_open = is_ours && usage.is_reinterpreted && class == StorageClass::StorageBuffer;
             let access = if is_ours { usage.access } else { Access::Write };
@@ -205,7 +207,7 @@ impl Memory {
     }
 
     /// Erases what made the memrefs, and makes a kernel take pointers. An op that still uses one gets it by a cast.
-    pub(super) fn retire_buffers(&self, rw: &mut Rewriter) {
+    pub(super) fn replace_memrefs(&self, rw: &mut Rewriter) {
         for &Buffer { memref, ty, pointer, private_copy, .. } in &self.buffers {
             if let Some(copy) = private_copy {
                 erase_copy_if_unread(rw, copy);
@@ -213,8 +215,8 @@ impl Memory {
             let Some(source) = rw.defining_op(pointer).filter(|&op| !rw.is_erased(op)) else { continue };
             let def = rw.defining_op(memref);
             if rw.kind(source) != builtin::CAST {
-                let stand_in = rw.at(Point::After(source)).emit(builtin::CAST, &[pointer], ty);
-                rw.replace_uses(memref, stand_in);
+                let cast = rw.at(Point::After(source)).emit(builtin::CAST, &[pointer], ty);
+                rw.replace_uses(memref, cast);
                 def.into_iter().for_each(|op| rw.erase(op));
             } else if is_kernel(rw) && rw.as_arg(memref).is_some() && rw.only_use(memref).is_some() {
                 let ty = rw.ty(pointer);
@@ -226,7 +228,7 @@ impl Memory {
 
     /// Removes the attributions from the arguments of a `gpu.func`, and gives the names of the arguments that it gains.
     /// A kernel that needs one of its dynamic numbers takes them all, so that their order follows from its signature.
-    pub(super) fn settle_arguments(mut self, rw: &mut Rewriter) -> Vec<String> {
+    pub(super) fn finish_arguments(mut self, rw: &mut Rewriter) -> Vec<String> {
         let function = rw.owner().filter(|(outer, op)| outer.kind(*op) == gpu::FUNC);
         let (Some((outer, function)), Some(entry)) = (function, rw.entry(rw.root())) else { return Vec::new() };
         if !self.shapes.iter().any(|&(value, _)| rw.has_uses(value)) {
@@ -283,7 +285,7 @@ fn length(rw: &mut Rewriter, pointer: Value, storage: Storage) -> Option<Length>
     let units = rw.value(new.result(Type::I32));
     let parts = Size::Computed(rw.resize(units, Type::INDEX)).times(rw, Size::Known(storage.parts_per_unit()));
     let granularity = (storage.parts_per_unit() + storage.parts - 1) / storage.parts;
-    Some(Length { elements: parts.over(rw, Size::Known(storage.parts)), granularity })
+    Some(Length { elements: parts.divide(rw, Size::Known(storage.parts)), granularity })
 }
 
 fn blame(rw: &Rewriter, memref: Value, why: &str) -> Error {

@@ -2,7 +2,7 @@
 //!
 //! Vulkan's pointers can be neither computed nor chosen at run time. So each memref is traced to the flat buffer that
 //! it shows part of, and the part is kept as integers. Where control flow decides the buffer, its number is one more
-//! integer, and each access switches on it.
+//! integer, and each access branches on it.
 
 mod access;
 mod atomics;
@@ -26,7 +26,7 @@ use crate::control::CARRIERS;
 use crate::features::Features;
 use buffers::Buffer;
 pub(crate) use storage::{default_pointer, storage_class};
-use views::View;
+use views::StridedView;
 
 /// The ops whose result shows the buffer of their first operand.
 const VIEWS: [OpKind; 6] = [
@@ -52,7 +52,7 @@ fn is_memref(rw: &Rewriter, value: Value) -> bool {
 struct Memory {
     features: Features,
     buffers: Vec<Buffer>,
-    views: FxHashMap<Value, View>,
+    views: FxHashMap<Value, StridedView>,
     /// For a memref whose buffer is chosen at run time, the numbers of those that it may show.
     candidates: FxHashMap<Value, Vec<i64>>,
     /// The arguments that a kernel gains for its dynamic sizes, strides and offsets, with their names.
@@ -93,7 +93,7 @@ pub(crate) fn lower(rw: &mut Rewriter, features: Features) -> Result<Lowered> {
             rw.erase(op);
         }
     }
-    memory.retire_buffers(rw);
+    memory.replace_memrefs(rw);
 
     // Offsets and sizes were computed in case they were needed. Those that were not are erased.
     let mut built = rw.ops_in_dominance_order();
@@ -103,7 +103,7 @@ pub(crate) fn lower(rw: &mut Rewriter, features: Features) -> Result<Lowered> {
             rw.erase(op);
         }
     }
-    Ok(Lowered { built: built.into_iter().collect(), shapes: memory.settle_arguments(rw) })
+    Ok(Lowered { built: built.into_iter().collect(), shapes: memory.finish_arguments(rw) })
 }
 
 /// Whether the memref that an op gives has no buffer of its own.
@@ -119,7 +119,7 @@ fn is_packing(rw: &Rewriter, op: OpId) -> bool {
     rw.kind(op) == builtin::CAST && rw.results(op).len() > 1 && rw.results(op).all(|part| rw.ty(part) == Type::INDEX)
 }
 
-/// Makes loops and branches carry the integers of a [`View`] in place of a memref, with casts on both sides.
+/// Makes loops and branches carry the integers of a [`StridedView`] in place of a memref, with casts on both sides.
 fn carry_as_integers(rw: &mut Rewriter) -> Result<()> {
     let carries =
         |&op: &OpId| CARRIERS.contains(&rw.kind(op)) && rw.inputs(op).chain(rw.results(op)).any(|v| is_memref(rw, v));
@@ -128,7 +128,7 @@ fn carry_as_integers(rw: &mut Rewriter) -> Result<()> {
     }
     let ops: Vec<OpId> = rw.ops_in_dominance_order().into_iter().filter(carries).collect();
     let types = TypeConverter::one_to_many(|cx, ty| match ty.kind(cx) {
-        TypeKind::MemRef { .. } => Ok(vec![Type::INDEX; View::part_count(storage::shape(cx, ty)?.len())]),
+        TypeKind::MemRef { .. } => Ok(vec![Type::INDEX; StridedView::part_count(storage::shape(cx, ty)?.len())]),
         _ => Ok(vec![ty]),
     });
     let check = types.clone();
@@ -141,9 +141,9 @@ impl Memory {
         let results = match rw.kind(op) {
             memref::LOAD => vec![self.load(rw, op)?],
             memref::STORE => self.store(rw, op).map(|()| Vec::new())?,
-            memref::ATOMIC_RMW => self.atomic_rmw(rw, op)?,
+            memref::ATOMIC_RMW => vec![self.atomic_rmw(rw, op)?],
             memref::COPY => self.copy(rw, op).map(|()| Vec::new())?,
-            memref::DIM => vec![self.view(rw.operand(op, 0))?.dim(rw, rw.operand(op, 1))?],
+            memref::DIM => vec![self.view(rw.named_operand(op, "source"))?.dim(rw, rw.named_operand(op, "index"))?],
             memref::DEALLOC => Vec::new(),
             kind if TRANSFERS.contains(&kind) => self.transfer(rw, op)?,
             _ if is_packing(rw, op) => self.view(rw.operand(op, 0))?.pack(rw)?,

@@ -5,6 +5,7 @@ use spirula_arith as arith;
 
 use crate::build::{Build, constant_int, integers};
 
+/// An offset, a size or a stride.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Size {
     Known(i64),
@@ -30,7 +31,7 @@ impl Size {
         numbers.map(|n| if n == DYNAMIC { computed.next().unwrap_or(Self::Unknown) } else { Self::Known(n) }).collect()
     }
 
-    /// This, unless a type states the number.
+    /// The number that a type states, or this size where the type has a `?`.
     pub(super) fn or_stated(self, number: i64) -> Self {
         if number == DYNAMIC { self } else { Self::Known(number) }
     }
@@ -71,20 +72,12 @@ impl Size {
         }
     }
 
-    /// Neither is negative.
-    pub(super) fn over(self, rw: &mut Rewriter, divisor: Self) -> Self {
+    /// The quotient, rounded down. Neither number may be negative.
+    pub(super) fn divide(self, rw: &mut Rewriter, divisor: Self) -> Self {
         match divisor {
             Self::Known(0) => divisor,
             Self::Known(1) => self,
             _ => self.combine(rw, arith::DIVUI, divisor, i64::saturating_div),
-        }
-    }
-
-    /// Neither is negative.
-    pub(super) fn modulo(self, rw: &mut Rewriter, divisor: Self) -> Self {
-        match divisor {
-            Self::Known(0 | 1) => Self::Known(0),
-            _ => self.combine(rw, arith::REMUI, divisor, i64::wrapping_rem),
         }
     }
 

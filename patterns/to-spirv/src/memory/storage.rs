@@ -40,7 +40,8 @@ fn permuted_strides(cx: &Context, ty: Type) -> Option<Vec<i64>> {
     strides.into_iter().collect()
 }
 
-/// The storage class for a memref's memory space. The numbers are MLIR's, but for 1, which is global memory on GPUs.
+/// The storage class for a memref's memory space. The numbers mean what they do in MLIR, except that 1 is global
+/// memory, as it is on GPUs.
 pub(crate) fn storage_class(cx: &Context, ty: Type) -> Result<StorageClass, Refusal> {
     let &TypeKind::MemRef { space: Some(space), .. } = ty.kind(cx) else { return Ok(StorageClass::StorageBuffer) };
     let named =
@@ -59,7 +60,7 @@ pub(crate) fn storage_class(cx: &Context, ty: Type) -> Result<StorageClass, Refu
     class.ok_or_else(|| format!("Vulkan has no buffers in the memory space {}", cx.display(space)).into())
 }
 
-/// Whether the host sees the memory, so that it has an explicit layout.
+/// Whether the host provides the memory, so that it has an explicit layout.
 fn is_bound(class: StorageClass) -> bool {
     matches!(class, StorageClass::StorageBuffer | StorageClass::Uniform | StorageClass::PushConstant)
 }
@@ -95,7 +96,7 @@ pub(super) fn check_index_width(cx: &Context, features: Features, ty: Type) -> R
     Ok(())
 }
 
-/// The pointer that stands for a memref at the boundary of a function.
+/// The type of pointer that a memref becomes in the signature of a function.
 pub(crate) fn default_pointer(cx: &Context, features: Features, ty: Type) -> Result<Type, Refusal> {
     let storage = Storage::choose(cx, features, ty.element(cx), storage_class(cx, ty)?, Access::Write)?;
     check_index_width(cx, features, ty)?;
@@ -120,8 +121,10 @@ pub(super) struct Storage {
     pub(super) part: Type,
     /// How many parts an element takes.
     pub(super) parts: i64,
-    /// How many bits a part takes, and a unit.
-    pub(super) bits: [u32; 2],
+    /// How many bits a part takes in memory.
+    pub(super) part_bits: u32,
+    /// How many bits of memory a unit stands for.
+    pub(super) unit_bits: u32,
     /// Whether a unit is simply a converted part.
     pub(super) is_plain: bool,
     /// If this is more than 1, the array holds rows of so many units. They are vectors in a uniform buffer, so that its
@@ -142,17 +145,16 @@ fn converted_lane(cx: &Context, features: Features, element: Type) -> Result<Typ
     features.scalar(cx, if is_vector(cx, element) { element.element(cx) } else { element })
 }
 
-/// A vector's rows are padded to a power of two of lanes.
-pub(super) fn row_length(cx: &Context, element: Type) -> [i64; 2] {
-    let lanes = element.shape(cx).and_then(|shape| shape.last().copied()).unwrap_or(1);
-    [lanes, (lanes as u64).next_power_of_two() as i64]
+/// Where a lane is within an element in memory. Each row of a vector is padded to a power of two of lanes.
+pub(super) fn padded_lane(cx: &Context, element: Type, lane: i64) -> i64 {
+    let row = element.shape(cx).and_then(|shape| shape.last().copied()).unwrap_or(1);
+    let padded_row = (row as u64).next_power_of_two() as i64;
+    lane / row * padded_row + lane % row
 }
 
 /// How many lanes an element takes in memory.
 pub(super) fn padded_lanes(cx: &Context, element: Type) -> Result<i64, Refusal> {
-    let count = lane_count(cx, element)? as i64;
-    let [row, padded] = row_length(cx, element);
-    Ok(count / row * padded)
+    Ok(padded_lane(cx, element, lane_count(cx, element)? as i64))
 }
 
 impl Storage {
@@ -165,7 +167,8 @@ impl Storage {
         access: Access,
     ) -> Result<Self, Refusal> {
         let in_words = access == Access::Swap;
-        let (converted, bits) = (converted_lane(cx, features, element)?, stored_bits(cx, features, element));
+        let converted = converted_lane(cx, features, element)?;
+        let bits = stored_bits(cx, features, element);
         let has_narrow_access = match (class, bits) {
             // A store to part of a byte must be atomic, and Vulkan has no atomics on bytes.
             (StorageClass::StorageBuffer, 2 | 4) if access != Access::Read => false,
@@ -175,19 +178,22 @@ impl Storage {
             _ => false,
         };
         let is_exact = converted.bit_width(cx) == Some(bits) && features.width(cx, element) == bits;
-        let unit = match () {
-            () if is_own(class) => converted,
-            () if in_words || bits < 32 && !has_narrow_access => features.scalar(cx, cx.int_type(bits.max(32)))?,
-            () if is_exact => converted,
-            () => cx.int_type(bits.max(8)),
+        let lane = if is_own(class) {
+            converted
+        } else if in_words || bits < 32 && !has_narrow_access {
+            features.scalar(cx, cx.int_type(bits.max(32)))?
+        } else if is_exact {
+            converted
+        } else {
+            cx.int_type(bits.max(8))
         };
-        let is_whole = is_short_vector(cx, element) && class != StorageClass::Uniform && !in_words;
-        let unit =
-            if is_whole && (is_own(class) || is_exact && bits >= 32) { element.with_element(cx, unit) } else { unit };
+        let may_be_vector = is_short_vector(cx, element) && class != StorageClass::Uniform && !in_words;
+        let is_vector = may_be_vector && (is_own(class) || is_exact && bits >= 32);
+        let unit = if is_vector { element.with_element(cx, lane) } else { lane };
         Self::new(cx, features, element, class, unit)
     }
 
-    /// The storage behind a pointer that [`Self::pointer`] gave.
+    /// The storage that a pointer type describes. This is the inverse of [`Self::pointer`].
     pub(super) fn behind(cx: &Context, features: Features, element: Type, pointer: Type) -> Result<Self, Refusal> {
         let parts = PointerType::of(cx, pointer).and_then(|pointer| {
             Some((pointer.storage_class(), types::element(cx, types::element(cx, pointer.pointee(), 0)?, 0)?))
@@ -207,8 +213,17 @@ impl Storage {
         let bits = stored_bits(cx, features, element);
         let lanes = padded_lanes(cx, element)?;
         if is_vector(cx, unit) {
-            let bits = [bits * lanes as u32; 2];
-            return Ok(Self { class, unit, part: element, parts: 1, bits, is_plain: true, units_per_row: 1 });
+            let unit_bits = bits * lanes as u32;
+            return Ok(Self {
+                class,
+                unit,
+                part: element,
+                parts: 1,
+                part_bits: unit_bits,
+                unit_bits,
+                is_plain: true,
+                units_per_row: 1,
+            });
         }
         let unit_bits = if is_own(class) { bits } else { unit.bit_width(cx).unwrap_or(0) };
         let is_plain = unit == converted && (is_own(class) || unit_bits == bits && features.width(cx, scalar) == bits);
@@ -216,11 +231,11 @@ impl Storage {
             return Err(format!("a buffer of '{}' cannot hold '{}'", cx.display(unit), cx.display(element)).into());
         }
         let units_per_row = if class == StorageClass::Uniform { (UNIFORM_ROW / unit_bits).into() } else { 1 };
-        Ok(Self { class, unit, part: scalar, parts: lanes, bits: [bits, unit_bits], is_plain, units_per_row })
+        Ok(Self { class, unit, part: scalar, parts: lanes, part_bits: bits, unit_bits, is_plain, units_per_row })
     }
 
     pub(super) fn parts_per_unit(self) -> i64 {
-        (self.bits[1] / self.bits[0]).into()
+        (self.unit_bits / self.part_bits).into()
     }
 
     /// The pointer to a buffer that holds so many elements, or as many as the host gives it.
@@ -241,7 +256,7 @@ impl Storage {
             }
         };
         let member = match is_bound(self.class) {
-            true => Member::new(types::with_stride(cx, array, Some(self.bits[1] / 8 * per_row as u32))).at(cx, 0),
+            true => Member::new(types::with_stride(cx, array, Some(self.unit_bits / 8 * per_row as u32))).at(cx, 0),
             false => Member::new(array),
         };
         Ok(PointerType::get(cx, StructType::get(cx, "", &[member], Attr::EMPTY_DICT), self.class))

@@ -7,26 +7,26 @@ use spirula_vector as vector;
 
 use super::Memory;
 use super::size::Size;
-use super::views::View;
+use super::views::StridedView;
 use crate::build::Build;
 use crate::features::lane_count;
 use crate::vectors::{lane_at, positions};
 
-struct Transfer<'a> {
-    view: &'a View,
+struct VectorAccess<'a> {
+    view: &'a StridedView,
     /// The indices of the first element.
     corner: Vec<Size>,
-    /// The vector's dimensions, but for those of the memref's element.
+    /// The vector's shape, without the dimensions that belong to the memref's element type.
     shape: &'a [i64],
-    /// For each of them, the dimension of the memref that it runs along, unless it repeats one element.
+    /// For each dimension of `shape`, the dimension of the memref that it runs along. A broadcast has none.
     axes: Vec<Option<usize>>,
     in_bounds: Vec<bool>,
-    /// Its dimensions are in the memref's order.
+    /// The lanes of the mask, whose dimensions are in the memref's order.
     mask: Option<Vec<Value>>,
 }
 
-impl<'a> Transfer<'a> {
-    fn new<'r: 'a>(rw: &mut Rewriter<'r>, op: OpId, view: &'a View, vector: Value) -> Result<Self, Refusal> {
+impl<'a> VectorAccess<'a> {
+    fn new<'r: 'a>(rw: &mut Rewriter<'r>, op: OpId, view: &'a StridedView, vector: Value) -> Result<Self, Refusal> {
         let (cx, ty) = (rw.cx(), rw.ty(vector));
         lane_count(cx, ty)?;
         let (shape, element) = (ty.shape(cx).unwrap_or_default(), view.ty.element(cx));
@@ -79,8 +79,10 @@ impl Memory {
     }
 
     fn read_vector(&self, rw: &mut Rewriter, op: OpId) -> Result<Value, Refusal> {
-        let (view, result) = (self.view(rw.operand(op, 0))?, rw.result(op, 0));
-        let (transfer, mut lanes) = (Transfer::new(rw, op, view, result)?, Vec::new());
+        let view = self.view(rw.named_operand(op, "base"))?;
+        let result = rw.result(op, 0);
+        let transfer = VectorAccess::new(rw, op, view, result)?;
+        let mut lanes = Vec::new();
         for position in positions(transfer.shape) {
             let (indices, condition) = transfer.reach(rw, &position)?;
             let read = |rw: &mut Rewriter| self.read(rw, view, &indices);
@@ -98,11 +100,14 @@ impl Memory {
     }
 
     fn write_vector(&self, rw: &mut Rewriter, op: OpId) -> Result<(), Refusal> {
-        let (source, view) = (rw.operand(op, 0), self.view(rw.operand(op, 1))?);
-        let (transfer, element) = (Transfer::new(rw, op, view, source)?, view.ty.element(rw.cx()));
+        let source = rw.named_operand(op, "valueToStore");
+        let view = self.view(rw.named_operand(op, "base"))?;
+        let transfer = VectorAccess::new(rw, op, view, source)?;
+        let element = view.ty.element(rw.cx());
         let lanes = rw.split_lanes(source);
         for (position, lanes) in positions(transfer.shape).zip(lanes.chunks(lane_count(rw.cx(), element)?)) {
-            let ((indices, condition), value) = (transfer.reach(rw, &position)?, rw.join_lanes(lanes, element));
+            let (indices, condition) = transfer.reach(rw, &position)?;
+            let value = rw.join_lanes(lanes, element);
             let write = |rw: &mut Rewriter| self.write(rw, view, &indices, value);
             match condition {
                 Some(condition) => if_then(rw, condition, &[], write)?,

@@ -12,7 +12,7 @@ use crate::build::Build;
 
 /// The element at some indices is at `offset` plus each index times its stride.
 #[derive(Clone)]
-pub(super) struct View {
+pub(super) struct StridedView {
     /// The memref's type.
     pub(super) ty: Type,
     /// An index into the function's buffers.
@@ -63,7 +63,7 @@ impl Length {
         }
         if is_dense(cx, ty) {
             let step = static_sizes.into_iter().fold(1, i64::saturating_mul);
-            return (step >= self.granularity).then(|| self.elements.over(rw, Size::Known(step)));
+            return (step >= self.granularity).then(|| self.elements.divide(rw, Size::Known(step)));
         }
         let (strides, offset) = strides_and_offset(cx, ty).ok()?;
         // `DYNAMIC` is negative too.
@@ -77,7 +77,7 @@ impl Length {
         }
         // The range may end before the gap that follows the last row.
         let gap = strides[0] - row;
-        Some(self.elements.plus(rw, Size::Known(gap - offset)).over(rw, Size::Known(strides[0])))
+        Some(self.elements.plus(rw, Size::Known(gap - offset)).divide(rw, Size::Known(strides[0])))
     }
 }
 
@@ -85,7 +85,7 @@ fn is_dense(cx: &Context, ty: Type) -> bool {
     matches!(ty.kind(cx), TypeKind::MemRef { layout: None, .. })
 }
 
-impl View {
+impl StridedView {
     /// All of a buffer, as a memref of type `ty`. `ask` is given the name of each dynamic number that `length` does not
     /// tell: first the offset, then the sizes, then the strides.
     pub(super) fn whole(
@@ -210,7 +210,7 @@ impl View {
 }
 
 impl Memory {
-    pub(super) fn view(&self, memref: Value) -> Result<&View, Refusal> {
+    pub(super) fn view(&self, memref: Value) -> Result<&StridedView, Refusal> {
         self.views.get(&memref).ok_or_else(|| "takes no memref that a buffer stands behind".into())
     }
 
@@ -221,15 +221,18 @@ impl Memory {
         let shape = shape(cx, ty)?;
         check_index_width(cx, self.features, ty)?;
         let view = match rw.kind(op) {
-            builtin::CAST => View::from_parts(ty, &Size::each_of(rw, &operands)),
-            ub::POISON => View::from_parts(ty, &vec![Size::Known(-1); View::part_count(shape.len())]),
+            builtin::CAST => StridedView::from_parts(ty, &Size::each_of(rw, &operands)),
+            ub::POISON => StridedView::from_parts(ty, &vec![Size::Known(-1); StridedView::part_count(shape.len())]),
             arith::SELECT => {
                 let pairs = self.view(operands[1])?.parts().zip(self.view(operands[2])?.parts());
-                View::from_parts(ty, &pairs.map(|(yes, no)| yes.if_else(rw, operands[0], no)).collect::<Vec<_>>())
+                StridedView::from_parts(
+                    ty,
+                    &pairs.map(|(yes, no)| yes.if_else(rw, operands[0], no)).collect::<Vec<_>>(),
+                )
             }
             memref::REINTERPRET_CAST => {
                 let parts = ["offsets", "sizes", "strides"].map(|name| Size::mixed(rw, op, name)).concat();
-                View::from_parts(ty, &[&[self.view(operands[0])?.buffer], &parts[..]].concat())
+                StridedView::from_parts(ty, &[&[self.view(operands[0])?.buffer], &parts[..]].concat())
             }
             memref::SUBVIEW => self.view(operands[0])?.subview(rw, op, shape),
             memref::EXPAND_SHAPE => self.view(operands[0])?.expanded(rw, op),
@@ -237,7 +240,7 @@ impl Memory {
             _ => self.view(operands[0])?.clone(),
         };
         let candidates = self.candidates.remove(&result).unwrap_or_default();
-        self.views.insert(result, View { candidates, ..view.typed(cx, ty)? });
+        self.views.insert(result, StridedView { candidates, ..view.typed(cx, ty)? });
         Ok(())
     }
 }
