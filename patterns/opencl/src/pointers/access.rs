@@ -1,16 +1,17 @@
 //! Finds a kernel's loads, stores and atomics, and builds each from the elements of the array that its root becomes.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use spirula::{Body, Context, NewOp, OpId, OpKind, Result, Rewriter, Type, Value};
+use spirula::{Body, Context, NewOp, OpId, Result, Rewriter, Type, Value};
+use spirula_legalize::buffer::{self, Position};
 use spirula_legalize::repack;
-use spirula_spirv::{MemoryAccess, MemorySemantics, PointerType, Scope, StorageClass, constant, ops};
+use spirula_spirv::{constant, ops};
 
 use super::offsets::Sum;
 use super::provenance::{Origin, Provenance};
 use super::roots::Roots;
 use super::storage::Array;
 use super::{is_atomic, is_cast, is_chain, is_pointer, memory_access};
-use crate::build::{self, binary, binary_with, bitcast, from_lanes, int, lane_count, lanes, resize, vector_of};
+use crate::build::{self, bitcast, from_lanes, int, lane_count, lanes, resize, vector_of};
 use crate::module::Kernel;
 use crate::sizes::{Sizes, is_address};
 
@@ -115,102 +116,86 @@ fn only_passes_pointers(body: &Body, op: OpId) -> bool {
 /// An access, and where it is in one of its roots.
 pub(super) struct Place<'a> {
     pub array: &'a Array,
+    /// In bytes.
     pub offset: Sum,
     pub access: &'a Access,
     /// The type of addresses.
     pub address: Type,
 }
 
-/// A part of an access that lies within one scalar of the array.
-struct Piece {
-    /// Which scalar, counting from the array's first.
-    index: Sum,
-    /// For a piece that is narrower than the scalar, how many bits lie below it.
-    shift: Option<Value>,
-}
-
 impl Place<'_> {
+    fn buffer(&self) -> buffer::Array {
+        buffer::Array {
+            variable: self.array.variable.expect("the roots have been opened"),
+            is_in_struct: self.array.is_block,
+            row_length: self.array.lanes as u64,
+            scalar_bits: self.array.scalar_size as u32 * 8,
+            offset_type: self.address,
+            index_type: Type::I32,
+            is_shared: self.array.is_shared,
+            is_volatile: self.access.is_volatile && self.array.is_shared,
+        }
+    }
+
+    /// The access is made of pieces of this many bytes, each within one scalar of the array.
     fn piece_size(&self, cx: &Context) -> u64 {
         self.access.grain(cx).min(self.array.scalar_size)
     }
 
-    /// The pieces of all the lanes, in the order of memory.
-    fn pieces(&self, rw: &mut Rewriter) -> Vec<Piece> {
+    fn piece_type(&self, cx: &Context) -> Type {
+        let size = self.piece_size(cx);
+        if size < self.array.scalar_size { cx.int_type(size as u32 * 8) } else { self.array.scalar }
+    }
+
+    /// Where the pieces of all the lanes are, in the order of memory.
+    fn pieces(&self, rw: &mut Rewriter) -> Vec<Position> {
         let cx = rw.cx();
-        let (lane_size, scalar_size) = (self.access.lane_size(cx), self.array.scalar_size);
-        let starts =
-            (0..lane_count(cx, self.access.ty).unwrap_or(1) as u64).map(|lane| lane * lane_size.next_power_of_two());
-        let is_narrow = self.piece_size(cx) < scalar_size;
-        let first = (!is_narrow).then(|| self.offset.divided(rw, scalar_size, self.address));
-        let offsets = starts.flat_map(|start| (start..start + lane_size).step_by(self.piece_size(cx) as usize));
-        let piece = |at: u64| match &first {
-            Some(first) => Piece { index: first.plus(at / scalar_size), shift: None },
-            None => {
-                let offset = self.offset.plus(at);
-                let bytes = offset.remainder(rw, scalar_size, self.address);
-                let shift = Some(binary_with(rw, ops::SHIFT_LEFT_LOGICAL, bytes, 3));
-                Piece { index: offset.divided(rw, scalar_size, self.address), shift }
-            }
-        };
-        offsets.map(piece).collect()
+        let lane_size = self.access.lane_size(cx);
+        let piece_size = self.piece_size(cx);
+        let lanes = lane_count(cx, self.access.ty).unwrap_or(1) as u64;
+        let starts = (0..lanes).map(|lane| lane * lane_size.next_power_of_two());
+        let offsets = starts.flat_map(|start| (start..start + lane_size).step_by(piece_size as usize));
+        if piece_size < self.array.scalar_size {
+            let locate = |at: u64| self.buffer().locate(rw, &self.offset.plus(at as i64), 8, piece_size as u32 * 8);
+            return offsets.map(locate).collect();
+        }
+        let first = self.offset.divided(rw, piece_size, self.address);
+        offsets.map(|at| Position { index: first.plus((at / piece_size) as i64), field: None }).collect()
     }
 
-    /// The pointer to an element of the array, or to a lane of one.
-    fn chain(&self, rw: &mut Rewriter, element: &Sum, lane: Option<Value>, content: Type) -> Value {
-        let member = self.array.is_block.then(|| int(rw, Type::I32, 0));
-        let indices = member.into_iter().chain([element.add_to(rw, None, Type::I32)]).chain(lane);
-        let operands: Vec<Value> = self.array.variable.into_iter().chain(indices).collect();
-        rw.emit(ops::ACCESS_CHAIN, &operands, PointerType::get(rw.cx(), content, self.array.class))
-    }
-
-    fn scalar_at(&self, rw: &mut Rewriter, index: &Sum) -> Value {
-        let lanes = self.array.lanes as u64;
-        let lane = (lanes > 1).then(|| index.remainder(rw, lanes, self.address));
-        let element = index.divided(rw, lanes, self.address);
-        self.chain(rw, &element, lane, self.array.scalar)
-    }
-
-    /// The pointer to an element of the array that is the whole of the access.
-    fn whole_element(&self, rw: &mut Rewriter) -> Option<(Value, Type)> {
-        let Array { scalar, scalar_size, lanes, .. } = *self.array;
-        self.access
-            .whole_lanes(rw.cx(), scalar_size)
-            .filter(|&own| own == lanes && self.array.known(&self.offset, 1).is_none())?;
-        let (index, ty) =
-            (self.offset.divided(rw, scalar_size * lanes as u64, self.address), vector_of(rw.cx(), lanes, scalar));
-        Some((self.chain(rw, &index, None, ty), ty))
-    }
-
-    fn memory_op(&self, cx: &Context, kind: OpKind, operands: &[Value]) -> NewOp {
-        let is_volatile = self.access.is_volatile && self.array.is_shared;
-        NewOp::new(kind).operands(operands).attr("memory_access", is_volatile.then(|| MemoryAccess::Volatile.attr(cx)))
+    /// The pointer to a vector of the array, if that is the whole of the access.
+    fn whole_element(&self, rw: &mut Rewriter) -> Option<Value> {
+        let Array { scalar_size, lanes, .. } = *self.array;
+        let is_constant = self.array.known(&self.offset, 1).is_some();
+        if is_constant || self.access.whole_lanes(rw.cx(), scalar_size) != Some(lanes) {
+            return None;
+        }
+        let row = self.offset.divided(rw, scalar_size * lanes as u64, self.address);
+        Some(self.buffer().row_pointer(rw, &row))
     }
 
     fn load_scalar(&self, rw: &mut Rewriter, index: &Sum) -> Value {
         let Array { scalar, scalar_size, .. } = *self.array;
         let known = self.array.known(index, scalar_size).and_then(|bytes| constant::from_bytes(rw.cx(), scalar, bytes));
-        match known {
-            Some(known) => build::constant(rw, scalar, known),
-            None => {
-                let pointer = self.scalar_at(rw, index);
-                rw.value(self.memory_op(rw.cx(), ops::LOAD, &[pointer]).result(scalar))
-            }
+        if let Some(known) = known {
+            return build::constant(rw, scalar, known);
         }
+        let pointer = self.buffer().scalar_pointer(rw, index);
+        self.buffer().load(rw, pointer)
     }
 
     pub(super) fn load(&self, rw: &mut Rewriter) -> Value {
-        let (cx, ty) = (rw.cx(), self.access.ty);
-        if let Some((pointer, element)) = self.whole_element(rw) {
-            let loaded = rw.value(self.memory_op(cx, ops::LOAD, &[pointer]).result(element));
+        let cx = rw.cx();
+        let ty = self.access.ty;
+        if let Some(pointer) = self.whole_element(rw) {
+            let loaded = self.buffer().load(rw, pointer);
             return bitcast(rw, loaded, ty);
         }
         let mut values = Vec::new();
-        for Piece { index, shift } in self.pieces(rw) {
+        for Position { index, field } in self.pieces(rw) {
             let scalar = self.load_scalar(rw, &index);
-            values.push(shift.map_or(scalar, |shift| {
-                let shifted = binary(rw, ops::SHIFT_RIGHT_LOGICAL, scalar, shift);
-                resize(rw, shifted, cx.int_type(self.piece_size(cx) as u32 * 8))
-            }));
+            let bits = field.map_or(scalar, |field| field.extract(rw, scalar));
+            values.push(resize(rw, bits, self.piece_type(cx)));
         }
         let per_lane = (self.access.lane_size(cx) / self.piece_size(cx)) as usize;
         let lanes: Vec<Value> = values.chunks(per_lane).map(|pieces| join(rw, pieces, ty.element(cx))).collect();
@@ -219,48 +204,24 @@ impl Place<'_> {
 
     pub(super) fn store(&self, rw: &mut Rewriter, value: Value) {
         let cx = rw.cx();
-        if let Some((pointer, element)) = self.whole_element(rw) {
-            let value = bitcast(rw, value, element);
-            rw.build(self.memory_op(cx, ops::STORE, &[pointer, value]));
-            return;
+        let buffer = self.buffer();
+        if let Some(pointer) = self.whole_element(rw) {
+            let value = bitcast(rw, value, vector_of(cx, self.array.lanes, self.array.scalar));
+            return buffer.store(rw, pointer, None, value);
         }
-        let is_narrow = self.piece_size(cx) < self.array.scalar_size;
-        let piece = if is_narrow { cx.int_type(self.piece_size(cx) as u32 * 8) } else { self.array.scalar };
+        let piece = self.piece_type(cx);
         let parts: Vec<Value> = lanes(rw, value).into_iter().flat_map(|lane| repack(rw, &[lane], piece)).collect();
-        for (Piece { index, shift }, part) in self.pieces(rw).into_iter().zip(parts) {
-            let pointer = self.scalar_at(rw, &index);
-            match shift {
-                Some(shift) => self.store_narrow(rw, pointer, part, shift),
-                None => _ = rw.build(self.memory_op(cx, ops::STORE, &[pointer, part])),
-            }
+        for (Position { index, field }, part) in self.pieces(rw).into_iter().zip(parts) {
+            let pointer = buffer.scalar_pointer(rw, &index);
+            buffer.store(rw, pointer, field, part);
         }
     }
 
-    /// Changes some bits of a scalar. Other invocations may change its other bits meanwhile, if they share it.
-    fn store_narrow(&self, rw: &mut Rewriter, pointer: Value, part: Value, shift: Value) {
-        let (cx, scalar, width) = (rw.cx(), self.array.scalar, self.piece_size(rw.cx()) as u32 * 8);
-        let [mask, bits] = [int(rw, scalar, (1 << width) - 1), resize(rw, part, scalar)]
-            .map(|low| binary(rw, ops::SHIFT_LEFT_LOGICAL, low, shift));
-        let others = rw.emit(ops::NOT, &[mask], scalar);
-        if self.array.is_shared {
-            let scope = if self.array.class == StorageClass::Workgroup { Scope::Workgroup } else { Scope::Device };
-            for (kind, operand) in [(ops::ATOMIC_AND, others), (ops::ATOMIC_OR, bits)] {
-                let new = NewOp::new(kind).operands(&[pointer, operand]).attr("memory_scope", scope.attr(cx));
-                rw.build(new.attr("semantics", MemorySemantics::Relaxed.attr(cx)).result(scalar));
-            }
-        } else {
-            let old = rw.emit(ops::LOAD, &[pointer], scalar);
-            let kept = binary(rw, ops::BITWISE_AND, old, others);
-            let new = binary(rw, ops::BITWISE_OR, kept, bits);
-            rw.build(NewOp::new(ops::STORE).operands(&[pointer, new]));
-        }
-    }
-
-    /// The array's scalars have the type of the atomics on it.
+    /// Rebuilds an atomic op on the array, whose scalars were chosen to have the op's type.
     pub(super) fn atomic(&self, rw: &mut Rewriter, op: OpId) -> Option<Value> {
         let index = self.offset.divided(rw, self.array.scalar_size, self.address);
         let mut operands = rw.operands(op).to_vec();
-        operands[0] = self.scalar_at(rw, &index);
+        operands[0] = self.buffer().scalar_pointer(rw, &index);
         let result = rw.results(op).next().map(|_| self.access.ty);
         let new = NewOp::new(rw.kind(op)).operands(&operands).attrs(rw.attrs(op)).results(result.as_slice());
         let atomic = rw.build(new);

@@ -5,7 +5,7 @@ use spirula::{Body, NewOp, OpId, Point, Result, Rewriter, Type, Value, View};
 use spirula_legalize::repack;
 use spirula_spirv::{Decoration, StorageClass, keys, ops, types};
 
-use super::offsets::Sum;
+use super::offsets::chain_offset;
 use super::{is_cast, is_chain, memory_access};
 use crate::build::{
     aligned, binary, binary_with, class_of, element_at, extract, for_loop, from_lanes, int, int_of, lane_count, lanes,
@@ -111,7 +111,7 @@ fn zeros_of(body: &Body, sizes: &Sizes, value: Value, known: &dyn Fn(Value) -> u
         ops::SELECT => operand(1).min(operand(2)),
         ops::U_CONVERT | ops::S_CONVERT | ops::COPY_OBJECT => operand(0),
         kind if is_chain(kind) => {
-            Sum::of_chain(body, sizes, op).map_or(0, |step| step.trailing_zeros(known).min(operand(0)))
+            chain_offset(body, sizes, op).map_or(0, |step| step.trailing_zeros(known).min(operand(0)))
         }
         _ if is_cast(body, op) => operand(0),
         _ => 0,

@@ -115,9 +115,9 @@ impl<'a> Fields<'a> {
 
     /// Where a pointer is after `step` is added to the offset `start`.
     fn advance(&self, root: usize, start: i64, step: &Sum) -> Position {
-        let (folded, strides) = self.fold_with_strides(root, start.wrapping_add(step.constant));
+        let (folded, strides) = self.fold_with_strides(root, start.wrapping_add(step.constant()));
         let steps_over_elements = |&(_, factor): &(Value, i64)| strides.iter().any(|stride| factor % stride == 0);
-        if step.terms.iter().all(steps_over_elements) { Position::Folded(folded) } else { Position::Anywhere }
+        if step.terms().iter().all(steps_over_elements) { Position::Folded(folded) } else { Position::Anywhere }
     }
 
     /// The offset of the same field in the first element of each array around it.

@@ -139,7 +139,7 @@ impl Lengths<'_> {
         let (body, mut sum) = (self.body, Sum::default());
         while let Some(op) = body.defining_op(pointer) {
             if is_chain(body.kind(op)) {
-                sum = sum.and(self.offsets.step(op));
+                sum = sum.plus_sum(self.offsets.step(op));
             } else if !is_cast(body, op) || !is_pointer(body, body.operand(op, 0)) {
                 break;
             }
@@ -150,9 +150,9 @@ impl Lengths<'_> {
 
     fn reach<'a>(&self, op: OpId, access: &'a Access) -> Reach<'a> {
         let (base, sum) = self.split(access.pointer);
-        let mut terms = Vec::from_iter(sum.terms.iter().map(|&(index, factor)| (self.unwidened(index), factor)));
+        let mut terms = Vec::from_iter(sum.terms().iter().map(|&(index, factor)| (self.unwidened(index), factor)));
         terms.sort_unstable_by_key(|&(index, factor)| (index.index(), factor));
-        let end = sum.constant.saturating_add(self.sizes.size(access.ty).unwrap_or(0) as i64);
+        let end = sum.constant().saturating_add(self.sizes.size(access.ty).unwrap_or(0) as i64);
         Reach { op, access, base, terms, end }
     }
 

@@ -28,7 +28,6 @@ const MAX_BYTES: u64 = 1 << 31;
 
 /// What a root becomes.
 pub(super) struct Array {
-    pub class: StorageClass,
     pub scalar: Type,
     pub scalar_size: u64,
     /// How many scalars an element has.
@@ -305,8 +304,9 @@ fn choose_array(cx: &Context, root: &Root, accesses: &[(OpId, &Access)]) -> Resu
         _ if root.is_tested_for_null => 1,
         _ => lanes.next().flatten().filter(|&first| lanes.all(|other| other == Some(first))).unwrap_or(1),
     };
-    let (class, is_block, is_shared) = (root.class, root.is_external(), !root.is_unshared());
-    Ok(Array { class, scalar, scalar_size, lanes, is_block, is_shared, variable: None, data: None })
+    let is_block = root.is_external();
+    let is_shared = !root.is_unshared();
+    Ok(Array { scalar, scalar_size, lanes, is_block, is_shared, variable: None, data: None })
 }
 
 fn sized_array(cx: &Context, root: &Root, array: &Array) -> Type {
