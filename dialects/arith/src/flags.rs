@@ -63,6 +63,12 @@ pub fn cannot_wrap(body: &Body, op: OpId, sign: Sign) -> bool {
     signs(body.cx(), body.attr(op, "overflowFlags")).contains(&sign)
 }
 
+/// Whether an op's `fastmath` attribute has all of these flags, such as `"nnan"`.
+pub fn has_fast_math(body: &Body, op: OpId, flags: &[&str]) -> bool {
+    let stated = bits(body.cx(), body.attr(op, "fastmath"), FASTMATH);
+    flags.iter().all(|flag| FASTMATH_FLAGS.value(flag).is_some_and(|wanted| stated & wanted == wanted))
+}
+
 /// Like [`Inputs::map_floats`], for an op with a `fastmath` attribute: under `nnan` or `ninf`, a NaN or an infinity
 /// among the operands or as the result gives poison. `lane` gives `None` where the format has no such result.
 pub fn map_fast_floats<const N: usize, T: Into<Datum>>(

@@ -10,7 +10,7 @@ mod integers;
 pub use casts::*;
 pub use compare::*;
 pub use constants::*;
-pub use flags::{cannot_wrap, map_fast_floats};
+pub use flags::{cannot_wrap, has_fast_math, map_fast_floats};
 pub use floats::*;
 pub use integers::*;
 use spirula::rules::Library;

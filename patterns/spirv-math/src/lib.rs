@@ -1,26 +1,52 @@
 //! One library of mathematical functions in SPIR-V, for MLIR kernels and OpenCL alike.
 //!
-//! The library is a set of `def`s in `rules/`, which the rules of each lowering call. It needs only the `spirv` dialect.
+//! The functions are `def`s in `rules/`, which the rules of each lowering take with `use "spirv-math/FILE";`. They rely
+//! only on what Vulkan guarantees of a device, given the execution modes that [`declare_float_controls`] asks for.
+//! `docs/accuracy.md` gives the error bounds.
 
-use spirula::rules::RuleSet;
-use spirula::{Attr, Context, Result, Type, View};
-use spirula_spirv::{StructType, attrs};
+mod builders;
+mod controls;
+mod natives;
+mod special_values;
 
-/// A rule set with the definitions on integers, vectors and the bits of floats. It has no rules yet.
-pub fn basics(cx: &Context) -> Result<RuleSet> {
-    let mut rules = RuleSet::new(cx);
-    rules
-        .native("unit", |_: View| -> Attr { Attr::UNIT })
-        .native("literals", |view: View, values: Vec<u32>| -> Attr { attrs::words(view.cx(), &values) })
-        .native("pair", |view: View, a: Type, b: Type| -> Type { StructType::literal(view.cx(), &[a, b]) })
-        .native("power_of_two", |_: View, exponent: i64| -> f64 { f64::from_bits(((1023 + exponent) as u64) << 52) });
-    rules.load("spirv-math/integers.rules", include_str!("../rules/integers.rules"))?;
-    rules.load("spirv-math/floats.rules", include_str!("../rules/floats.rules"))?;
-    Ok(rules)
+use spirula::rules::{Library, RuleSet};
+
+pub use controls::{SpecialValues, declare_float_controls, float_control_capabilities, is_float_control};
+pub use special_values::{FloatUse, special_values_of};
+
+macro_rules! library {
+    ($name:literal) => {
+        Library::new(concat!("spirv-math/", $name), include_str!(concat!("../rules/", $name)))
+    };
 }
 
-/// Adds the transcendental functions, such as `exp` and `erf`, to the [`basics`].
-pub fn add_functions(rules: &mut RuleSet, wants_precision: bool) -> Result<()> {
-    rules.native("wants_precision", move |_: View| -> bool { wants_precision });
-    rules.load("spirv-math/functions.rules", include_str!("../rules/functions.rules"))
+const LIBRARIES: [Library; 7] = [
+    library!("integers.rules").natives(natives::add_to),
+    library!("bits.rules"),
+    library!("floats.rules").natives(builders::add_to),
+    library!("conversions.rules"),
+    library!("exponentials.rules"),
+    library!("reduction.rules"),
+    library!("trigonometry.rules"),
+];
+
+/// Lets the files that `rules` loads from now on use the library. A file of it is read only when one does.
+///
+/// ```
+/// use spirula::Context;
+/// use spirula::rules::RuleSet;
+///
+/// let mut rules = RuleSet::new(&Context::new([spirula_spirv::dialect()]));
+/// spirula_spirv_math::offer_to(&mut rules);
+/// rules.load(
+///     "exact.rules",
+///     r#"use "spirv-math/exponentials.rules";
+///        convert tanh: spirv.GL.Tanh(x) if width(x) == 32 => tanh(x);"#,
+/// )?;
+/// # Ok::<(), spirula::Error>(())
+/// ```
+pub fn offer_to(rules: &mut RuleSet) {
+    for library in LIBRARIES {
+        rules.library(library);
+    }
 }

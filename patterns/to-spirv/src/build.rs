@@ -1,10 +1,7 @@
 //! Builds the `arith` and `scf` ops that expansions are written in. The conversion lowers them like any others.
 
 use spirula::eval::Datum;
-use spirula::num::Float;
-use spirula::{
-    AttrKind, BlockId, Body, Mapping, NewOp, OpId, OpKind, Point, RegionId, Rewriter, Traits, Type, Value, builtin,
-};
+use spirula::{BlockId, Body, Mapping, NewOp, OpId, OpKind, Point, RegionId, Rewriter, Traits, Type, Value, builtin};
 use spirula_arith as arith;
 use spirula_scf as scf;
 use spirula_ub as ub;
@@ -55,13 +52,6 @@ pub(crate) trait Build<'a> {
 
     fn int(&mut self, ty: Type, value: i64) -> Value {
         arith::int_constant(self.rw(), ty, value)
-    }
-
-    /// `ty` is a float type.
-    fn float(&mut self, ty: Type, value: f64) -> Value {
-        let (cx, rw) = (self.rw().cx(), self.rw());
-        let value = ty.float_kind(cx).map(|kind| cx.attr(AttrKind::Float(Float::from_f64(kind, value), ty)));
-        rw.value(NewOp::new(arith::CONSTANT).attr("value", value).result(ty))
     }
 
     fn poison(&mut self, ty: Type) -> Value {

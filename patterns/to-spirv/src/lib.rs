@@ -7,6 +7,7 @@ mod abi;
 mod build;
 mod control;
 mod features;
+mod float_controls;
 mod functions;
 mod gpu;
 mod indices;

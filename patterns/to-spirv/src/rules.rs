@@ -16,11 +16,11 @@ macro_rules! load_files {
 
 /// The rules for a target. Those of `math` and `gpu` take time to load, and so are added only if they are wanted.
 pub(crate) fn load(cx: &Context, features: Features, [wants_math, wants_gpu]: [bool; 2]) -> Result<RuleSet> {
-    let mut rules = spirula_spirv_math::basics(cx)?;
+    let mut rules = RuleSet::new(cx);
+    spirula_spirv_math::offer_to(&mut rules);
     add_natives(&mut rules, features);
     load_files!(rules: "integers.rules", "float_formats.rules", "floats.rules", "vectors.rules");
     if wants_math {
-        spirula_spirv_math::add_functions(&mut rules, false)?;
         load_files!(rules: "math.rules");
     }
     if wants_gpu {
@@ -29,24 +29,11 @@ pub(crate) fn load(cx: &Context, features: Features, [wants_math, wants_gpu]: [b
     Ok(rules)
 }
 
-fn format(view: View, ty: Type) -> Option<FloatKind> {
-    ty.element(view.cx()).float_kind(view.cx())
-}
-
-/// The one format that has no sign, and that scales others.
-const SCALE: FloatKind = FloatKind::F8E8M0FNU;
-
 fn add_natives(rules: &mut RuleSet, features: Features) {
     let capability = |view: View, name| Capability::named(view.cx().str(name));
     rules
         .native("is_short_vector", |view: View, ty: Type| -> bool { is_short_vector(view.cx(), ty) })
-        .native("scale_type", |view: View| -> Type { view.cx().ty(spirula::TypeKind::Float(SCALE)) })
-        .native("is_signed_format", |view: View, ty: Type| format(view, ty).map(|kind| kind != SCALE))
-        .native("has_infinity", |view: View, ty: Type| format(view, ty).map(FloatKind::has_infinity))
-        .native("has_nan", |view: View, ty: Type| format(view, ty).map(FloatKind::has_nan))
-        .native("exponent_bias", |view: View, ty: Type| {
-            format(view, ty).map(|kind| i64::from(i32::from(kind != SCALE) - kind.exponent_range().0))
-        })
+        .native("scale_type", |view: View| -> Type { view.cx().ty(spirula::TypeKind::Float(FloatKind::F8E8M0FNU)) })
         .native("small_whole", |_: View, number: Float| {
             Some(number.to_f64()).filter(|number| number.fract() == 0.0 && number.abs() <= 8.0).map(|n| n as i64)
         })

@@ -6,8 +6,6 @@
 !size = !spirv.ptr<vector<3xi64>, Input>
 spirv.module Physical64 OpenCL requires #spirv.vce<v1.4, [Kernel, Addresses, Linkage], []> {
   spirv.EntryPoint "Kernel" @k
-  // CHECK:      "SignedZeroInfNanPreserve", 32
-  // NATIVE-NOT: SignedZeroInfNanPreserve
   spirv.ExecutionMode @k "ContractionOff"
   spirv.GlobalVariable @size built_in("GlobalSize") : !size
   spirv.func @_Z10atomic_minPU3AS1Vii(!bytes, i32) -> i32 "None" attributes {linkage_attributes = #spirv.linkage_attributes<linkage_name = "signed", linkage_type = <Import>>}
@@ -29,7 +27,8 @@ spirv.module Physical64 OpenCL requires #spirv.vce<v1.4, [Kernel, Addresses, Lin
     // CHECK-NEXT: spirv.FAdd %arg2, %arg2 {no_contraction}
     // NATIVE:     spirv.FAdd %arg2, %arg2 : f32
     %sum = spirv.FAdd %x, %x : f32
-    // CHECK-NEXT: spirv.GL.NMax
+    // CHECK:      spirv.IsNan
+    // CHECK:      spirv.Select
     %max = spirv.CL.fmax %x, %sum : f32
     // CHECK-NOT: spirv.SRem
     // CHECK:     spirv.UMod
@@ -43,6 +42,8 @@ spirv.module Physical64 OpenCL requires #spirv.vce<v1.4, [Kernel, Addresses, Lin
     %sine = spirv.CL.sin %x : f32
     spirv.Return
   }
+  // CHECK:      "SignedZeroInfNanPreserve", 32
+  // NATIVE-NOT: SignedZeroInfNanPreserve
 }
 
 // -----

@@ -6,7 +6,7 @@
 // CHECK-NEXT: %[[Y:.*]] = arith.negf %[[X]]
 // CHECK-NEXT: %[[U:.*]] = spirv.CompositeInsert %[[Y]], %[[W]][0 : i32]
 // CHECK-NEXT: %[[S:.*]] = spirv.VectorShuffle [5 : i32, 0 : i32, 2 : i32] %[[V]], %[[U]]
-// CHECK-NEXT: %[[F:.*]] = spirv.GL.Fma %[[S]], %[[S]], %[[S]] : vector<3xf32>
+// CHECK-NEXT: %[[F:.*]] = spirv.GL.Fma %[[S]], %[[S]], %[[S]] {no_contraction} : vector<3xf32>
 // CHECK-NEXT: spirv.Bitcast %[[F]] : vector<3xf32> to vector<3xi32>
 func.func @short(%v: vector<4xf32>, %w: vector<2xf32>) -> vector<3xi32> {
   %x = vector.extract %v[3] : f32 from vector<4xf32>

@@ -1,4 +1,4 @@
-//! Each float function of OpenCL.std against a reference, within the error that `docs/opencl.md` states.
+//! Each float function of OpenCL.std against a reference, within the error that `docs/accuracy.md` states.
 //! With `--nocapture`, the test prints the largest error that it finds for each.
 
 use std::f64::consts::PI;
@@ -77,13 +77,14 @@ const FUNCTIONS: &[Function] = &[
         |x, _, _| truth(x.is_nan()) + 2.0 * truth(x.is_infinite()) + 4.0 * truth(x.is_finite()) + 8.0 * truth(x.is_normal()), ANY, EXACT, 0.0),
     Function("signbit(x) + 2 * isordered(x, y) + 4 * isunordered(x, y) + 8 * islessgreater(x, y)",
         |x, y, _| truth(x.is_sign_negative()) + x.partial_cmp(&y).map_or(4.0, |order| 2.0 + 8.0 * truth(order.is_ne())), ANY, EXACT, 0.0),
-    Function("fma(x, y, x)", |x, y, _| x.mul_add(y, x), Range(0.0, 9.0), [1.0; 2], 0.0),
+    Function("fma(x, y, x)", |x, y, _| x.mul_add(y, x), Range(-9.0, 9.0), ROUNDED, 0.0),
+    Function("x / y", |x, y, _| x / y, ANY, [2.5, 0.0], 0.0),
     Function("mad(x, y, x)", |x, y, _| x.mul_add(y, x), Range(0.0, 9.0), [1.0; 2], 0.0),
     Function("mix(x, y, (T)0.25)", |x, y, _| x + (y - x) * 0.25, Range(0.0, 9.0), [2.0; 2], 0.0),
     Function("smoothstep((T)1, (T)4, fmin(x, 9))", |x, _, _| { let t = ((x.min(9.0) - 1.0) / 3.0).clamp(0.0, 1.0); t * t * (3.0 - 2.0 * t) }, Range(0.0, 5.0), [4.0; 2], 0.0),
     Function("degrees(x)", |x, _, _| x.to_degrees(), ANY, [2.0; 2], 0.0),
     Function("radians(x)", |x, _, _| x.to_radians(), ANY, [2.0; 2], 0.0),
-    Function("sqrt(x)", |x, _, _| x.sqrt(), ANY, [3.0, 1.0], 0.0),
+    Function("sqrt(x)", |x, _, _| x.sqrt(), ANY, [1.0, 0.0], 0.0),
     Function("rsqrt(x)", |x, _, _| 1.0 / x.sqrt(), ANY, [2.0; 2], 0.0),
     Function("cbrt(x)", |x, _, _| libm::cbrt(x), ANY, [2.0; 2], 0.0),
     Function("hypot(x, y)", |x, y, _| libm::hypot(x, y), ANY, [4.0; 2], 0.0),
@@ -95,7 +96,7 @@ const FUNCTIONS: &[Function] = &[
     Function("log(x)", |x, _, _| x.ln(), Range(0.4, 2.1), [3.0; 2], 0.0),
     Function("log2(x)", |x, _, _| x.log2(), Exponents(3), [3.0; 2], 0.0),
     Function("log10(x)", |x, _, _| x.log10(), Exponents(3), [3.0; 2], 0.0),
-    Function("log1p(x)", |x, _, _| x.ln_1p(), Exponents(8), [3.0; 2], 0.0),
+    Function("log1p(x)", |x, _, _| x.ln_1p(), Exponents(8), [2.0; 2], 0.0),
     Function("pow(x, y)", |x, y, _| x.powf(y), Range(0.0, 25.0), [16.0; 2], 0.0),
     Function("pow(x, (T)2)", |x, _, _| x * x, ANY, ROUNDED, 0.0),
     Function("powr(x, y)", |x, y, _| if (y * x.ln()).is_nan() { f64::NAN } else { x.abs().powf(y) }, Range(0.0, 25.0), [16.0; 2], 0.0),
@@ -127,7 +128,7 @@ const FUNCTIONS: &[Function] = &[
     Function("atanh(x)", |x, _, _| libm::atanh(x), Range(-1.0, 1.0), [5.0; 2], 0.0),
     Function("erf(x)", |x, _, _| libm::erf(x), Range(-5.0, 5.0), [16.0; 2], 0.0),
     Function("erfc(x)", |x, _, _| libm::erfc(x), Range(-3.0, 9.0), [16.0; 2], 0.0),
-    Function("tgamma(x)", |x, _, _| libm::tgamma(x), Range(-30.0, 36.0), [32.0; 2], 0.0),
+    Function("tgamma(x)", |x, _, _| libm::tgamma(x), Range(-30.0, 36.0), [16.0; 2], 0.0),
     Function("lgamma(x)", |x, _, _| libm::lgamma(x), Range(-30.0, 60.0), [16.0; 2], 16.0),
     Function("lgamma_r(x, &k)", |x, _, _| libm::lgamma(x), Range(0.0, 1e6), [16.0; 2], 16.0),
     Function("(lgamma_r(x + (T)0.125, &k), isfinite(x) ? k : 1)", |x, _, _| if x.is_finite() { libm::lgamma_r(x + 0.125).1.into() } else { 1.0 }, Range(-9.0, 9.0), EXACT, 0.0),
@@ -299,5 +300,33 @@ fn functions_of_low_precision() {
         let cases: Vec<_> =
             calls.iter().zip(&references).map(|(call, reference)| (call.as_str(), reference as _)).collect();
         check_vectors(options, &cases, tolerance);
+    }
+}
+
+#[test]
+#[ignore = "needs clang, spirv-val and Vulkan"]
+fn conversions_that_are_undone_still_round() {
+    let source = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+        kernel void k(global int *i, global double *d, global float *f) {
+          i[1] = (int)(float)i[0];
+          d[1] = (double)(float)d[0];
+          f[1] = (float)(half)f[0];
+        }";
+    let arguments = [buffer(&[16_777_217, 0]), buffer(&[0.1_f64, 0.0]), buffer(&[0.1_f32, 0.0])];
+    for options in ["", "native-math"] {
+        let results = Program::new(source, &["-O2"], options).run("k", &arguments, 1, 1);
+        assert_eq!(results.read::<i32>(0)[1], 16_777_216);
+        assert_eq!(results.read::<f64>(1)[1], f64::from(0.1_f32));
+        assert_eq!(results.read::<f32>(2)[1], 0.099_975_586);
+    }
+}
+
+#[test]
+#[ignore = "needs clang, spirv-val and Vulkan"]
+fn sums_are_not_regrouped_whichever_mode_forbids_it() {
+    let source = "kernel void k(global float *f) { f[1] = (f[0] + 12582912.0f) - 12582912.0f; }";
+    for flags in [&["-O2"][..], &["-O2", "--target=spirv64", "-mllvm", "--spirv-ext=+SPV_KHR_float_controls2"]] {
+        let results = Program::new(source, flags, "").run("k", &[buffer(&[2.3_f32, 0.0])], 1, 1);
+        assert_eq!(results.read::<f32>(0), [2.3, 2.0]);
     }
 }

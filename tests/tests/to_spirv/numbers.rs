@@ -9,12 +9,13 @@ use spirula::eval::{Datum, Inputs};
 use spirula::num::{Float, FloatKind, Int};
 use spirula::{Body, Context, OpId, Type};
 use spirula_opt::Compiler;
-use spirula_vulkan::Dispatch;
+use spirula_tests::{assert_valid, opt};
+use spirula_vulkan::{Dispatch, Scalar};
 
 use crate::{compile, compile_and_validate, module_for};
 
-const FULL: &[&str] = &["Int8", "Int16", "Int64", "Float16", "Float64"];
-const WIDE_ONLY: &[&str] = &["Int64", "Float64"];
+const FULL: &[&str] = &["Int8", "Int16", "Int64", "Float16", "Float64", "SignedZeroInfNanPreserve", "RoundingModeRTE"];
+const WIDE_ONLY: &[&str] = &["Int64", "Float64", "SignedZeroInfNanPreserve"];
 
 const INT_BINARY: &str = "addi subi muli divui divsi ceildivui ceildivsi floordivsi remui remsi andi ori xori \
     maxsi maxui minsi minui shli shrui shrsi";
@@ -29,15 +30,16 @@ const FLOATS: [&str; 7] = ["f8E4M3FN", "f8E5M2", "f4E2M1FN", "bf16", "f16", "f32
 type Bound = fn(f64, f64) -> f64;
 
 /// The ops of `math` that are not exact, and by how many units in the last place an f32 or f64 may be off, given the
-/// operands. `docs/kernels.md` states these.
-const INEXACT: [(&str, Bound); 8] = [
-    ("sqrt rsqrt cbrt fma", |_, _| 2.0),
-    ("log1p asinh acosh atanh asin acos atan atan2 erf tanh", |_, _| 5.0),
-    ("log log2 log10", |_, _| 8.0),
-    ("sin cos sincos tan", |x, _| if x.abs() <= 1e5 { 4.0 } else { f64::INFINITY }),
-    ("exp exp2 expm1 sinh cosh", |x, _| 4.0 + 2.0 * x.abs()),
-    ("erfc", |x, _| 8.0 + 2.0 * x * x),
-    ("powf", |x, y| 4.0 + 4.0 * (y * x.abs().log2()).abs()),
+/// operands. `docs/accuracy.md` states these. A quotient is exact on lavapipe, and so is held to that.
+const INEXACT: [(&str, Bound); 9] = [
+    ("fma", |_, _| 0.0),
+    ("sqrt", |_, _| 1.0),
+    ("rsqrt cbrt log log1p", |_, _| 2.0),
+    ("log2 log10 expm1", |_, _| 3.0),
+    ("sin cos sincos tan asin acos sinh cosh asinh acosh", |_, _| 4.0),
+    ("atan atan2 tanh atanh erf", |_, _| 5.0),
+    ("erfc powf", |_, _| 8.0),
+    ("exp exp2", |x, _| 3.0 + 2.0 * x.abs()),
     ("fpowi", |_, n| 2.0 + n.abs()),
 ];
 
@@ -406,4 +408,69 @@ fn narrow_types_that_the_target_lacks() {
 fn vectors() {
     check(FULL, &["i1", "i13", "i64", "f8E5M2", "f16", "f32", "f64"], "2x");
     check(WIDE_ONLY, &["i8"], "5x");
+}
+
+/// Runs a kernel that has no stated target on one buffer. `body` sees it as `%m`, and the constants `%c0` to `%c4`.
+fn run_on<T: Scalar>(ty: &str, body: &str, passes: &[&str], numbers: [T; 5]) -> Vec<T> {
+    let constants: String = (0..5).map(|n| format!("%c{n} = arith.constant {n} : index\n")).collect();
+    let source = format!(
+        "gpu.module @kernels {{
+           gpu.func @main(%m: memref<5x{ty}>) kernel attributes {{known_block_size = array<i32: 1, 1, 1>}} {{
+             {constants}{body}
+             gpu.return
+           }}
+         }}"
+    );
+    let shader = opt(&[&["--gpu-to-vulkan", "--emit=spirv"], passes].concat(), source);
+    assert_valid(&shader, "vulkan1.2");
+    Dispatch::new(&shader).storage(0, &numbers).run().unwrap().read(0)
+}
+
+#[test]
+#[ignore = "needs spirv-val and Vulkan"]
+fn a_conversion_that_is_undone_still_rounds() {
+    let body = "%a = memref.load %m[%c0] : memref<5xi32>
+        %b = arith.sitofp %a : i32 to f32
+        %c = arith.fptosi %b : f32 to i32
+        memref.store %c, %m[%c0] : memref<5xi32>";
+    for passes in [&[][..], &["-O"]] {
+        assert_eq!(run_on("i32", body, passes, [16_777_217; 5])[0], 16_777_216);
+    }
+}
+
+#[test]
+#[ignore = "needs spirv-val and Vulkan"]
+fn nans_infinities_and_signed_zeros_are_preserved() {
+    let loads: String = (0..4).map(|n| format!("%x{n} = memref.load %m[%c{n}] : memref<5xf32>\n")).collect();
+    let stores: String = (0..4).map(|n| format!("memref.store %y{n}, %m[%c{n}] : memref<5xf32>\n")).collect();
+    let body = format!(
+        "{loads}%zero = arith.constant 0.0 : f32
+         %difference = arith.subf %x0, %x0 : f32
+         %is_nan = math.isnan %difference : f32
+         %y0 = arith.uitofp %is_nan : i1 to f32
+         %y1 = arith.mulf %x1, %zero : f32
+         %y2 = arith.mulf %x2, %zero : f32
+         %y3 = arith.addf %x3, %zero fastmath<reassoc,contract> : f32
+         {stores}"
+    );
+    for passes in [&[][..], &["-O"]] {
+        let results = run_on("f32", &body, passes, [f32::INFINITY, f32::NAN, -3.0, -0.0, 0.0]);
+        assert_eq!(format!("{:?}", &results[..4]), "[1.0, NaN, -0.0, 0.0]");
+    }
+}
+
+#[test]
+#[ignore = "needs spirv-val and Vulkan"]
+fn sines_of_large_numbers() {
+    let body = |ty: &str| {
+        format!(
+            "%x = vector.load %m[%c0] : memref<5x{ty}>, vector<4x{ty}>
+             %y = math.sin %x : vector<4x{ty}>
+             vector.store %y, %m[%c0] : memref<5x{ty}>, vector<4x{ty}>"
+        )
+    };
+    let singles = run_on("f32", &body("f32"), &[], [1.5e5_f32, 1e6, 1e7, 1e8, 0.0]);
+    assert_eq!(format!("{singles:.5?}"), "[0.99856, -0.34999, 0.42055, 0.93164, 0.00000]");
+    let doubles = run_on("f64", &body("f64"), &[], [0.5_f64, 1e10, 1e22, f64::MAX, 0.0]);
+    assert_eq!(format!("{doubles:.5?}"), "[0.47943, -0.48751, -0.85220, 0.00496, 0.00000]");
 }

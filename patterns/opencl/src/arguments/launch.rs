@@ -32,7 +32,7 @@ impl Launch {
         for op in ops_of(module, ops::EXECUTION_MODE).into_iter().filter(|_| !kernels.is_empty()) {
             match module.attr(op, "execution_mode").and_then(|mode| ExecutionMode::of(cx, mode)) {
                 Some(ExecutionMode::LocalSize) => required_sizes.extend(required_size(module, op)),
-                Some(ExecutionMode::SignedZeroInfNanPreserve | ExecutionMode::DenormPreserve) => {}
+                Some(mode) if spirula_spirv_math::is_float_control(mode) => {}
                 _ => module.erase(op),
             }
         }

@@ -9,15 +9,15 @@ mod values;
 
 use spirula::{Attr, Body, Name, NewOp, Result, Rewriter, Type, Value};
 use spirula_spirv::{
-    ArrayType, Capability, Dim, ExecutionMode, ExecutionModel, ImageType, MemoryModel, PointerType, Requirements,
-    RuntimeArrayType, StorageClass, StructType, Version, keys, ops,
+    ArrayType, Capability, Dim, ExecutionModel, ImageType, MemoryModel, PointerType, Requirements, RuntimeArrayType,
+    StorageClass, StructType, Version, keys, ops,
 };
 
 use crate::Options;
 use crate::build::{address_of, at_entry, bitcast, pointee};
 use crate::images::{is_sampler, load_at_each_use};
 use crate::module::{
-    Kernel, bound, declare, global_variable, is_by_value, ops_of, parameter_attrs, retype_kernel, stated_alignment,
+    Kernel, bound, declare, global_variable, is_by_value, parameter_attrs, retype_kernel, stated_alignment,
 };
 use crate::reflection::{Fact, Reflection};
 use crate::sizes::Sizes;
@@ -42,19 +42,12 @@ pub(crate) fn lower(module: &mut Rewriter, op: spirula::OpId, options: &Options)
     if lowered {
         let version = spirula_spirv::TargetEnv::of_op(module, op).map_or(Version::V1_4, |target| target.version());
         // `-O` reads the capabilities to learn which rules for floats hold.
-        let capabilities: &[Capability] = match module.inner(op).is_some_and(preserves_special_floats) {
-            true => &[Capability::Shader, Capability::SignedZeroInfNanPreserve],
-            false => &[Capability::Shader],
-        };
+        let mut capabilities = vec![Capability::Shader];
+        capabilities.extend(module.inner(op).into_iter().flat_map(spirula_spirv_math::float_control_capabilities));
         module.set_attr(op, "memory_model", MemoryModel::GLSL450.attr(cx));
-        module.set_attr(op, keys::VCE_TRIPLE, Requirements::new(version, capabilities, &[]).attr(cx));
+        module.set_attr(op, keys::VCE_TRIPLE, Requirements::new(version, &capabilities, &[]).attr(cx));
     }
     Ok(())
-}
-
-fn preserves_special_floats(module: &Body) -> bool {
-    let mode = ExecutionMode::SignedZeroInfNanPreserve.attr(module.cx());
-    ops_of(module, ops::EXECUTION_MODE).into_iter().any(|op| module.attr(op, "execution_mode") == Some(mode))
 }
 
 #[derive(Clone, Copy)]

@@ -1,15 +1,12 @@
-//! What the rules need from Rust: the parts of mangled names, and loops.
+//! What the rules need from Rust: the parts of mangled names, and the loop of an asynchronous copy.
 
 use spirula::View;
 use spirula::rules::RuleSet;
 use spirula::{Attr, Name, NewOp, Rewriter, Type, Value};
-use spirula_spirv::{BuiltIn, FPRoundingMode, StorageClass, StructType, ops, types};
+use spirula_spirv::{BuiltIn, FPRoundingMode, StorageClass, ops, types};
 
 use super::work_items::load_built_in;
-use crate::build::{
-    binary, binary_with, class_of, element_at, extract, for_loop, from_lanes, int, lane_count, lanes, pointee, resize,
-    vector_of,
-};
+use crate::build::{binary, class_of, element_at, extract, for_loop, lane_count, pointee, resize, vector_of};
 
 pub(super) fn add_to(rules: &mut RuleSet) {
     rules
@@ -26,8 +23,6 @@ pub(super) fn add_to(rules: &mut RuleSet) {
                 imported_name(view, symbol).strip_prefix("convert_")?.split_once('_').map_or("rte", |parts| parts.1);
             Some(FPRoundingMode::named(&rounding.to_ascii_uppercase())?.attr(view.cx()))
         })
-        .builder("long_division", long_division)
-        .builder("times_two_over_pi", super::radians::times_two_over_pi)
         .builder("copy_as_group", copy_as_group);
 }
 
@@ -45,30 +40,6 @@ pub(super) fn demangle(symbol: &str) -> &str {
         name.get(..length.parse().ok()?)
     };
     name().unwrap_or(symbol)
-}
-
-/// Takes `steps` binary digits of `dividend / divisor`, which are floats within a factor of two. Gives twice the
-/// remainder, and the last digits. Every step is exact.
-fn long_division(rw: &mut Rewriter, dividend: Value, divisor: Value, steps: Value) -> Value {
-    let [dividends, divisors, counts] = [dividend, divisor, steps].map(|value| lanes(rw, value));
-    let (mut remainders, mut quotients) = (Vec::new(), Vec::new());
-    for ((dividend, divisor), count) in dividends.into_iter().zip(divisors).zip(counts) {
-        let [zero, one] = [0, 1].map(|number| int(rw, Type::I32, number));
-        let done = for_loop(rw, zero..count, one, &[dividend, zero], |rw, _, state| {
-            let fits = rw.emit(ops::F_ORD_GREATER_THAN_EQUAL, &[state[0], divisor], Type::I1);
-            let reduced = binary(rw, ops::F_SUB, state[0], divisor);
-            let left = rw.emit(ops::SELECT, &[fits, reduced, state[0]], rw.ty(reduced));
-            let (earlier, digit) = (
-                binary_with(rw, ops::SHIFT_LEFT_LOGICAL, state[1], 1),
-                rw.emit(ops::SELECT, &[fits, one, zero], Type::I32),
-            );
-            vec![binary(rw, ops::F_ADD, left, left), binary(rw, ops::BITWISE_OR, earlier, digit)]
-        });
-        remainders.push(done[0]);
-        quotients.push(done[1]);
-    }
-    let parts = [from_lanes(rw, &remainders), from_lanes(rw, &quotients)];
-    rw.emit(ops::COMPOSITE_CONSTRUCT, &parts, StructType::literal(rw.cx(), &parts.map(|part| rw.ty(part))))
 }
 
 /// Each invocation of the workgroup copies its share of `count` elements. `stride` applies to the global side.

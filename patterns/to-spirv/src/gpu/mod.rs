@@ -211,5 +211,5 @@ fn convert_module(rw: &mut Rewriter, source: OpId, lowering: &Lowering, keeps_so
     if !keeps_source {
         rw.erase(source);
     }
-    rw.enter(module, |inner| lowering.run(inner))
+    rw.enter(module, |inner| crate::float_controls::lower_with_modes(inner, |inner| lowering.run(inner)))
 }
