@@ -4,18 +4,19 @@ use super::Datum;
 use crate::{Attr, AttrKind, Body, Context, Dialect, NewOp, OpDef, OpId, OpKind, Rewriter, Traits, Type, Value};
 
 /// The interface that [`OpDef::constant`] attaches.
-pub(super) struct Constant(fn(&Context, Attr, Type) -> Option<Datum>);
+pub(super) struct Constant(Box<Read>);
 
-type Build = fn(&Context, &Datum, Type) -> Option<(OpKind, Attr)>;
+type Read = dyn Fn(&Context, Attr, Type) -> Option<Datum> + Send + Sync;
+type Build = dyn Fn(&Context, &Datum, Type) -> Option<(OpKind, Attr)> + Send + Sync;
 
 /// The interface that [`Dialect::constants`] attaches.
-struct Constants(Build);
+struct Constants(Box<Build>);
 
 impl OpDef {
     /// Makes this a pure constant op. `read` gives its value from its dictionary of attributes and its result type;
     /// [`value_attr`] serves most.
-    pub fn constant(self, read: fn(&Context, Attr, Type) -> Option<Datum>) -> Self {
-        self.traits(Traits::CONSTANT | Traits::PURE).with(Constant(read))
+    pub fn constant(self, read: impl Fn(&Context, Attr, Type) -> Option<Datum> + Send + Sync + 'static) -> Self {
+        self.traits(Traits::CONSTANT | Traits::PURE).with(Constant(Box::new(read)))
     }
 
     /// The value of a constant op of this kind that has the dictionary `attrs` and the type `ty`.
@@ -27,8 +28,11 @@ impl OpDef {
 impl Dialect {
     /// Says which op, with which dictionary of attributes, stands for a value of a type when an op of this dialect
     /// is folded. Where `build` gives `None`, as it may for poison, the op is not folded.
-    pub fn constants(self, build: Build) -> Self {
-        self.with(Constants(build))
+    pub fn constants(
+        self,
+        build: impl Fn(&Context, &Datum, Type) -> Option<(OpKind, Attr)> + Send + Sync + 'static,
+    ) -> Self {
+        self.with(Constants(Box::new(build)))
     }
 }
 

@@ -93,6 +93,19 @@ impl<'a> Inputs<'a> {
         self.cx
     }
 
+    pub(crate) fn kind(&self) -> OpKind {
+        self.kind
+    }
+
+    /// The op's dictionary.
+    pub(crate) fn attrs(&self) -> Attr {
+        self.attrs
+    }
+
+    pub(crate) fn result_types(&self) -> &'a [Type] {
+        self.result_types
+    }
+
     /// The attribute `name`.
     pub fn attr(&self, name: &str) -> Option<Attr> {
         self.attrs.get(self.cx, name)

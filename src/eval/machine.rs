@@ -12,7 +12,9 @@ use crate::{BlockId, OpId, RegionId, Traits, Type, Value, View};
 const MAX_CALL_DEPTH: usize = 100_000;
 
 pub(super) struct Machine<'a> {
-    options: &'a Interpreter,
+    step_limit: u64,
+    /// `None` while folding, when the target is not known.
+    index_width: Option<u32>,
     /// The symbol table that holds every function of the run.
     table: &'a View<'a>,
     memory: Memory,
@@ -36,15 +38,28 @@ enum Action {
 }
 
 impl<'a> Machine<'a> {
-    pub(super) fn new(options: &'a Interpreter, table: &'a View<'a>) -> Self {
-        Self { options, table, memory: Memory::default() }
+    pub(super) fn new(options: &Interpreter, table: &'a View<'a>) -> Self {
+        Self {
+            step_limit: options.step_limit,
+            index_width: Some(options.index_width),
+            table,
+            memory: Memory::default(),
+        }
     }
 
-    pub(super) fn run(mut self, function: OpId, args: Vec<Datum>) -> Result<Vec<Datum>, Halt> {
-        let no_body = |view: View, op| Halt::Unsupported(view.error(op, "cannot be run: the function has no body"));
-        let mut frame = self.frame(function, args).ok_or_else(|| no_body(*self.table, function))?;
+    pub(super) fn run(self, function: OpId, args: Vec<Datum>) -> Result<Vec<Datum>, Halt> {
+        let frame = self.table.enter(function).and_then(|view| Frame::new(view, args));
+        let frame = frame.ok_or_else(|| no_body(*self.table, function))?;
+        self.run_until(frame, None)
+    }
+
+    /// Runs `frame` until it returns, or until it reaches the op `end`, whose operands are then the results.
+    fn run_until(mut self, mut frame: Frame<'a>, end: Option<OpId>) -> Result<Vec<Datum>, Halt> {
         let mut callers: Vec<Frame> = Vec::new();
-        for _ in 0..self.options.step_limit {
+        for _ in 0..self.step_limit {
+            if Some(frame.at) == end && callers.is_empty() {
+                return Ok(frame.read(frame.view.operands(frame.at)));
+            }
             match self.step(&mut frame).map_err(|stop| frame.halt(stop))? {
                 Action::Flow(Flow::Done(results)) => frame.finish(results)?,
                 Action::Flow(Flow::Enter(region, args)) => frame.jump(frame.view.entry(region), args)?,
@@ -55,7 +70,7 @@ impl<'a> Machine<'a> {
                     return Err(Halt::Limit(frame.view.error(frame.at, why)));
                 }
                 Action::Flow(Flow::Call(name, args)) => {
-                    let callee = self.table.symbol(name).and_then(|callee| self.frame(callee, args));
+                    let callee = self.table.symbol(name).and_then(|callee| Frame::new(self.table.enter(callee)?, args));
                     let callee = callee.ok_or_else(|| no_body(frame.view, frame.at))?;
                     callers.push(std::mem::replace(&mut frame, callee));
                 }
@@ -66,15 +81,8 @@ impl<'a> Machine<'a> {
                 }
             }
         }
-        let why = format!("was reached at the limit of {} steps", self.options.step_limit);
+        let why = format!("was reached at the limit of {} steps", self.step_limit);
         Err(Halt::Limit(frame.view.error(frame.at, why)))
-    }
-
-    fn frame(&self, function: OpId, args: Vec<Datum>) -> Option<Frame<'a>> {
-        let view = self.table.enter(function)?;
-        let entry = view.entry(view.root())?;
-        let values = view.args(entry).iter().copied().zip(args).collect();
-        Some(Frame { view, at: view.first_op(entry)?, values, open: Vec::new() })
     }
 
     fn step(&mut self, frame: &mut Frame) -> Result<Action, Stop> {
@@ -115,20 +123,42 @@ impl<'a> Machine<'a> {
         let operand_types: SmallVec<[Type; 4]> = view.operands(op).iter().map(|&value| view.ty(value)).collect();
         let result_types: SmallVec<[Type; 4]> = view.results(op).map(|value| view.ty(value)).collect();
         let inputs = Inputs::new(view.cx(), view.kind(op), view.attrs(op), &operand_types, &result_types, operands);
-        inputs.with_index_width(self.options.index_width).evaluate()
+        self.index_width.map_or(inputs, |width| inputs.with_index_width(width)).evaluate()
     }
 
     /// Asks the frame's op where to go, on reaching it or after the terminator `ended` of one of its regions.
     fn control(&mut self, frame: &mut Frame, mut state: Vec<Datum>, ended: Option<OpId>) -> Result<Flow, Stop> {
         let (view, op) = (frame.view, frame.at);
         let mut step = Step { view, op, values: &frame.values, ended, state: &mut state, memory: &mut self.memory };
-        let flow =
-            view.def(op).interface().map_or(follow_transfer as fn(&mut Step) -> _, |Execute(hook)| *hook)(&mut step)?;
+        let flow = match view.def(op).interface() {
+            Some(Execute(hook)) => hook(&mut step)?,
+            None => follow_transfer(&mut step)?,
+        };
         if let Flow::Enter(..) = flow {
             frame.open.push((op, state));
         }
         Ok(flow)
     }
+}
+
+fn no_body(view: View, op: OpId) -> Halt {
+    Halt::Unsupported(view.error(op, "cannot be run: the function has no body"))
+}
+
+/// Runs a body that is no function, from its start up to the op `end`, and gives that op's operands.
+pub(crate) fn run_block(
+    view: View,
+    args: Vec<Datum>,
+    end: OpId,
+    index_width: Option<u32>,
+    step_limit: u64,
+) -> Result<Vec<Datum>, Stop> {
+    let frame = Frame::new(view, args).ok_or(Stop::Unknown)?;
+    let machine = Machine { step_limit, index_width, table: &view, memory: Memory::default() };
+    machine.run_until(frame, Some(end)).map_err(|halt| match halt {
+        Halt::Undefined(_) => Stop::Undefined("an op in its meaning has it"),
+        _ => Stop::Unknown,
+    })
 }
 
 const BRANCH_ON_POISON: Stop = Stop::Undefined("control flow depends on poison");
@@ -152,7 +182,13 @@ fn follow_transfer(step: &mut Step) -> Result<Flow, Stop> {
     }
 }
 
-impl Frame<'_> {
+impl<'a> Frame<'a> {
+    fn new(view: View<'a>, args: Vec<Datum>) -> Option<Self> {
+        let entry = view.entry(view.root())?;
+        let values = view.args(entry).iter().copied().zip(args).collect();
+        Some(Frame { view, at: view.first_op(entry)?, values, open: Vec::new() })
+    }
+
     fn read(&self, values: &[Value]) -> Vec<Datum> {
         values.iter().map(|value| self.values.get(value).cloned().unwrap_or(Datum::Poison)).collect()
     }

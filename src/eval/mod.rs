@@ -17,5 +17,6 @@ pub use fold::can_fold;
 pub(crate) use fold::fold;
 pub use inputs::{Inputs, Stop};
 pub use interpreter::{Halt, Interpreter};
+pub(crate) use machine::run_block;
 pub use memory::Pointer;
 pub use step::{Flow, Step};

@@ -21,12 +21,14 @@ pub enum Flow {
 }
 
 /// The interface that [`OpDef::execute`] attaches.
-pub(super) struct Execute(pub fn(&mut Step) -> Result<Flow, Stop>);
+pub(super) struct Execute(pub Box<ExecuteFn>);
+
+type ExecuteFn = dyn Fn(&mut Step) -> Result<Flow, Stop> + Send + Sync;
 
 impl OpDef {
     /// Tells the [`Interpreter`](super::Interpreter) how to run an op that touches memory or counts iterations.
-    pub fn execute(self, hook: fn(&mut Step) -> Result<Flow, Stop>) -> Self {
-        self.with(Execute(hook))
+    pub fn execute(self, hook: impl Fn(&mut Step) -> Result<Flow, Stop> + Send + Sync + 'static) -> Self {
+        self.with(Execute(Box::new(hook)))
     }
 }
 
