@@ -29,16 +29,31 @@ gpu.module @m {
 
 // -----
 
-// What is written to one buffer before a barrier may be read from another after it.
+// What is written to one buffer before a barrier may be read or overwritten through another after it.
 // CHECK: @across_arg_0 bind(0, 0) {aliased, coherent} :
 // CHECK: @across_arg_1 bind(0, 1) {aliased, coherent} :
-// CHECK: @across_arg_2 bind(0, 2) {aliased} :
+// CHECK: @across_arg_2 bind(0, 2) {aliased, coherent} :
 gpu.module @m {
   gpu.func @across(%early: memref<i32>, %late: memref<i32>, %out: memref<i32>, %x: i32)
       kernel attributes {known_block_size = array<i32: 2, 1, 1>} {
     memref.store %x, %early[] : memref<i32>
     gpu.barrier
     memref.copy %late, %out : memref<i32> to memref<i32>
+    gpu.return
+  }
+}
+
+// -----
+
+// No buffer is written before the barrier, as in a tiled product, so none pays for coherence.
+// CHECK: @tiled_arg_0 bind(0, 0) {aliased} :
+// CHECK: @tiled_arg_1 bind(0, 1) {aliased} :
+gpu.module @m {
+  gpu.func @tiled(%in: memref<i32>, %out: memref<i32>) workgroup(%tile: memref<i32, 3>)
+      kernel attributes {known_block_size = array<i32: 2, 1, 1>} {
+    memref.copy %in, %tile : memref<i32> to memref<i32, 3>
+    gpu.barrier
+    memref.copy %tile, %out : memref<i32, 3> to memref<i32>
     gpu.return
   }
 }

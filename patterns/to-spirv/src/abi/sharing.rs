@@ -23,8 +23,9 @@ struct Accesses {
     writes: bool,
     /// Whether some access is not atomic.
     is_plain: bool,
-    reads_after_sync: bool,
+    /// A write before a barrier must reach the reads after it, and must not overwrite the writes after it.
     writes_before_sync: bool,
+    is_used_after_sync: bool,
 }
 
 /// The order in which ops run, as far as that is plain to see. Each op of a body with one block is a stage, together
@@ -76,7 +77,7 @@ fn accesses_through(body: &Body, stages: &Stages, buffer: Value) -> Accesses {
                 found.reads |= reads;
                 found.writes |= writes;
                 found.is_plain |= body.attr(op, "memory_scope").is_none();
-                found.reads_after_sync |= reads && stages.syncs.is_some_and(|(first, _)| first <= stage);
+                found.is_used_after_sync |= stages.syncs.is_some_and(|(first, _)| first <= stage);
                 found.writes_before_sync |= writes && stages.syncs.is_some_and(|(_, last)| stage <= last);
             }
         }
@@ -112,8 +113,8 @@ pub(super) fn analyse(body: &Body, arguments: &[Argument]) -> Vec<Sharing> {
         let groups = [Some(&bindings[&argument.slot()]), (!is_exclusive).then_some(&unrestricted)];
         for group in groups.into_iter().flatten() {
             found.is_aliased |= group.count > 1 && group.all.writes;
-            passes_data |= accesses.writes_before_sync && group.all.reads_after_sync;
-            passes_data |= accesses.reads_after_sync && group.all.writes_before_sync;
+            passes_data |= accesses.writes_before_sync && group.all.is_used_after_sync;
+            passes_data |= accesses.is_used_after_sync && group.all.writes_before_sync;
         }
         found.is_coherent = passes_data && accesses.is_plain;
     }
@@ -138,7 +139,7 @@ impl Group {
     fn add(&mut self, accesses: Accesses) {
         self.count += 1;
         self.all.writes |= accesses.writes;
-        self.all.reads_after_sync |= accesses.reads_after_sync;
+        self.all.is_used_after_sync |= accesses.is_used_after_sync;
         self.all.writes_before_sync |= accesses.writes_before_sync;
     }
 }
