@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::pattern::{Attempt, Editor, Explain, Failure, Pattern};
+use super::pattern::{Attempt, Editor, Explain, FactUse, Failure, Pattern};
 use super::prefilter::Need;
 use crate::{Body, OpDef, OpId, OpKind, Result, Traits, eval};
 
@@ -22,6 +22,8 @@ pub(crate) struct PatternSet {
     by_root: FxHashMap<OpKind, Node>,
     /// The patterns whose root is not one kind of op, which are looked at for every op.
     generic: Vec<u32>,
+    /// Whether any pattern asks for facts.
+    pub(super) reads_facts: bool,
 }
 
 #[derive(Clone, Default)]
@@ -66,6 +68,7 @@ impl PatternSet {
     }
 
     fn add(&mut self, pattern: Pattern) {
+        self.reads_facts |= pattern.facts == FactUse::Reads;
         let list = match pattern.root.kind() {
             Some(kind) => {
                 let mut node = self.by_root.entry(kind).or_default();

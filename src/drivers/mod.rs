@@ -1,6 +1,7 @@
 //! The three drivers that apply patterns, and what they share: patterns, their index, and the observer.
 
 pub mod convert;
+mod facts;
 mod greedy;
 mod index;
 mod observer;
@@ -10,10 +11,11 @@ mod prefilter;
 mod saturate;
 pub(crate) mod trace;
 
+pub(crate) use facts::FactCache;
 pub(crate) use greedy::Constants;
 pub use greedy::Greedy;
 pub use observer::Observer;
-pub(crate) use pattern::{Action, Attempt, Explain, Failure};
+pub(crate) use pattern::{Action, Attempt, Explain, FactUse, Failure};
 pub use pattern::{Match, Pattern, PatternRoot, Refusal};
 pub(crate) use prefilter::{Need, Prefilter, ShapeCheck};
 #[cfg(feature = "saturate")]

@@ -106,6 +106,18 @@ pub struct Pattern {
     pub(super) benefit: i32,
     pub(super) prefilter: Prefilter,
     pub(super) action: Action,
+    pub(super) facts: FactUse,
+}
+
+/// What a pattern has to do with the driver's [`FactCache`](super::FactCache).
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum FactUse {
+    /// It knows nothing of the cache, so the driver must drop the facts when it applies.
+    Unaware,
+    /// It drops the facts if it has to.
+    Maintains,
+    /// It also asks for them.
+    Reads,
 }
 
 impl Pattern {
@@ -131,7 +143,11 @@ impl Pattern {
     }
 
     pub(crate) fn from_action(name: &str, root: PatternRoot, action: Action) -> Self {
-        Self { name: name.into(), root, benefit: 1, prefilter: Prefilter::default(), action }
+        Self { name: name.into(), root, benefit: 1, prefilter: Prefilter::default(), action, facts: FactUse::Unaware }
+    }
+
+    pub(crate) fn using_facts(self, facts: FactUse) -> Self {
+        Self { facts, ..self }
     }
 
     pub(crate) fn prefiltered(self, prefilter: Prefilter) -> Self {

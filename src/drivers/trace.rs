@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use crate::ir::Change;
 use crate::{Attr, Body, Name, OpId, Span, Traits, Use, Value, eval};
 
 /// What a message shows of the op that it is about.
@@ -25,23 +26,29 @@ pub(super) struct Before {
     first_new: usize,
     /// One use of each result, which shows afterwards what replaced it.
     uses: Vec<(Value, Use)>,
+    /// How many changes the driver's journal had.
+    journaled: usize,
 }
 
 impl Before {
     pub(super) fn new(body: &Body, op: OpId) -> Self {
         let uses = body.results(op).filter_map(|result| Some((result, body.uses(result).next()?))).collect();
-        Self { heading: Heading::of(body, op), first_new: body.op_bound(), uses }
+        let journaled = body.journal.as_ref().map_or(0, Vec::len);
+        Self { heading: Heading::of(body, op), first_new: body.op_bound(), uses, journaled }
     }
 
     /// The old op, the new and changed ones, and what replaced each result.
     pub(super) fn diff(&self, body: &Body, op: OpId) -> String {
-        let mut diff = format!("\n  - {}", self.heading.text);
+        let others = self.other_replacements(body, op);
+        let is_unchanged = !body.is_erased(op) && line(body, op) == self.heading.text;
+        let sign = if is_unchanged && !others.is_empty() { '=' } else { '-' };
+        let mut diff = format!("\n  {sign} {}", self.heading.text);
         for new in (self.first_new..body.op_bound()).map(OpId::from_index) {
             if !body.is_erased(new) && !body.has(new, Traits::CONSTANT) {
                 _ = write!(diff, "\n  + {}", line(body, new));
             }
         }
-        if !body.is_erased(op) && line(body, op) != self.heading.text {
+        if !body.is_erased(op) && !is_unchanged {
             _ = write!(diff, "\n  + {}", line(body, op));
         }
         for &(old, place) in &self.uses {
@@ -49,7 +56,21 @@ impl Before {
                 _ = write!(diff, "\n    %{} becomes {}", old.index(), operand(body, new));
             }
         }
+        for (old, name, new) in others {
+            _ = write!(diff, "\n    %{} of `{name}` becomes {}", old.index(), operand(body, new));
+        }
         diff
+    }
+
+    /// The results of other ops that the rewrite replaced, each with its op's name and its replacement.
+    fn other_replacements<'b>(&self, body: &'b Body, op: OpId) -> Vec<(Value, &'b str, Value)> {
+        let changes = body.journal.iter().flatten().skip(self.journaled);
+        let replacement = |change: &Change| {
+            let Change::Replaced(old, new) = *change else { return None };
+            let other = body.defining_op(old).filter(|&other| other != op && other.index() < self.first_new)?;
+            Some((old, body.def(other).name(), new))
+        };
+        changes.filter_map(replacement).collect()
     }
 }
 

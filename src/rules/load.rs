@@ -8,6 +8,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::compile::{FileScope, Operators, suggestion};
+use super::conversion::{Breadth, LegalityRule};
 use super::program::SourceFile;
 use super::syntax::{self, Item, MAX_FILE_SIZE, RuleItem, Span, UseItem};
 use super::{RuleSet, library};
@@ -87,6 +88,17 @@ impl Loader<'_> {
             }),
             Item::Def(item) => self.def(&mut file, &item),
             Item::Rule(item) => self.rule(&mut file, item),
+            Item::TypeRule(item) => {
+                let rule = self.scope(&file).type_rule(&item)?;
+                self.set.conversion.type_rules.push(Arc::new(rule));
+                Ok(())
+            }
+            Item::ConvertTypesIn(subjects) => subjects.iter().try_for_each(|subject| {
+                let test = self.scope(&file).op_test(subject, &[])?;
+                self.set.conversion.retyped.push(Arc::new(test));
+                Ok(())
+            }),
+            Item::Legality(item) => self.legality(&file, &item),
         });
         match parsed {
             Ok(()) => Ok(file.exported),
@@ -121,6 +133,19 @@ impl Loader<'_> {
         }
         let rules = self.scope(file).rules(&item)?;
         self.set.rules.extend(rules.into_iter().map(Arc::new));
+        Ok(())
+    }
+
+    fn legality(&mut self, file: &OpenFile, item: &syntax::LegalityItem) -> syntax::Parsed<()> {
+        for subject in &item.subjects {
+            let breadth = match subject.kind {
+                syntax::NodeKind::Word("_") => Breadth::Everything,
+                syntax::NodeKind::Word(_) => Breadth::Dialect,
+                _ => Breadth::Ops,
+            };
+            let test = Arc::new(self.scope(file).op_test(subject, &item.guards)?);
+            self.set.conversion.legality.push(LegalityRule { is_legal: item.is_legal, breadth, test });
+        }
         Ok(())
     }
 

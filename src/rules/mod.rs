@@ -11,6 +11,7 @@
 
 mod check;
 mod compile;
+mod conversion;
 mod emit;
 mod interfaces;
 mod library;
@@ -21,6 +22,7 @@ pub(crate) mod parts;
 mod pattern;
 mod prefilter;
 pub(crate) mod program;
+mod selector;
 mod syntax;
 pub(crate) mod term;
 
@@ -37,7 +39,6 @@ use natives::Natives;
 pub use natives::{Answer, Argument, BuilderFn, NativeFn};
 use program::{Def, Rule};
 
-use crate::convert::{Conversion, Target, TypeConverter};
 use crate::{Context, Greedy, Pass, Pattern, Rewriter};
 
 /// Rules that have been loaded and checked, and the natives and defs that further files may use.
@@ -67,6 +68,7 @@ pub struct RuleSet {
     libraries: Vec<Library>,
     /// The operators of each file that a `use` has loaded.
     used: FxHashMap<load::FileKey, Operators>,
+    conversion: conversion::ConversionItems,
     pub(crate) rules: Vec<Arc<Rule>>,
 }
 
@@ -79,6 +81,7 @@ impl RuleSet {
             defs: FxHashMap::default(),
             libraries: Vec::new(),
             used: FxHashMap::default(),
+            conversion: Default::default(),
             rules: Vec::new(),
         }
     }
@@ -91,6 +94,7 @@ impl RuleSet {
 
     /// Adds the rules of `other`, which was made with the same context, and its natives, defs and libraries.
     pub fn extend(&mut self, other: &RuleSet) {
+        self.conversion.extend(&other.conversion);
         self.libraries.extend(&other.libraries);
         self.used.extend(other.used.clone());
         self.natives.extend(&other.natives);
@@ -108,17 +112,17 @@ impl RuleSet {
         self.rules.iter().filter(|rule| rule.options.greedy).map(Rule::pattern).collect()
     }
 
-    /// A pass that applies the rules greedily, and folds and cleans up as it goes. Any `convert` rules go first, in a
-    /// partial conversion that keeps every type.
+    /// A pass that applies the rules greedily, and folds and cleans up as it goes. If the set describes a
+    /// [`conversion`](Self::conversion), that runs first.
     pub fn greedy_pass(&self, name: &str) -> Pass {
-        let (converts, rewrites): (Vec<_>, Vec<_>) =
-            self.rules.iter().filter(|rule| rule.options.greedy).partition(|rule| rule.options.converts);
-        let patterns = |rules: Vec<&Arc<Rule>>| Vec::from_iter(rules.into_iter().map(Rule::pattern));
-        let conversion = (!converts.is_empty())
-            .then(|| Conversion::new(Target::default(), TypeConverter::default(), patterns(converts)));
-        let greedy = Greedy::new(patterns(rewrites));
+        let converts = !self.conversion.is_empty() || self.rules.iter().any(|rule| rule.options.converts);
+        let conversion = converts.then(|| self.conversion());
+        let rewrites = self.rules.iter().filter(|rule| rule.options.greedy && !rule.options.converts);
+        let greedy = Greedy::new(rewrites.map(Rule::pattern));
         let run = move |rw: &mut Rewriter| {
-            conversion.iter().try_for_each(|conversion| conversion.partial(rw))?;
+            if let Some(conversion) = &conversion {
+                conversion.partial(rw)?;
+            }
             greedy.run_nested(rw).map(drop)
         };
         Pass::on_root(name, run).from_user_input()

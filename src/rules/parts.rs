@@ -5,7 +5,7 @@ use crate::rules::interfaces::{EnumParams, Keywords};
 use crate::rules::program::Constructor;
 use crate::rules::term::Term;
 use crate::text::Enum;
-use crate::{Attr, Body, Context, Mnemonic, OpDef, OpId, OpKind, Param, Traits, Type, eval};
+use crate::{Attr, Body, Context, Mnemonic, Name, OpDef, OpId, OpKind, Param, Traits, Type, eval};
 
 /// What is declared of one attribute of an op, or of one parameter of a type or an attribute.
 #[derive(Clone, Copy)]
@@ -17,6 +17,8 @@ pub(crate) struct AttrSpec {
 #[derive(Clone, Copy)]
 pub(crate) enum Form {
     Any,
+    /// The op is not known until the rule runs, so [`AttrSpec::on`] has to be asked then.
+    Deferred,
     Unit,
     Symbol,
     Int(Type),
@@ -29,6 +31,18 @@ pub(crate) enum Form {
 
 impl AttrSpec {
     pub(crate) const FREE: AttrSpec = AttrSpec { form: Form::Any, default: None };
+
+    pub(crate) const DEFERRED: AttrSpec = AttrSpec { form: Form::Deferred, default: None };
+
+    /// This, or if it is deferred, what an op of this kind declares for `key`.
+    #[inline]
+    pub(crate) fn on(self, cx: &Context, kind: impl FnOnce() -> Option<OpKind>, key: Name) -> AttrSpec {
+        if !matches!(self.form, Form::Deferred) {
+            return self;
+        }
+        let declared = kind().and_then(|kind| Self::of_op(cx, cx.op_def(kind)?, cx.str(key)));
+        declared.unwrap_or(Self::FREE)
+    }
 
     /// The spec that `def` declares for `key`.
     pub(crate) fn of_op(cx: &Context, def: &OpDef, key: &str) -> Option<AttrSpec> {
@@ -130,9 +144,39 @@ pub(crate) fn counts(groups: &[Group]) -> (usize, Option<usize>) {
     (least, groups.iter().all(|group| group.arity != Arity::Variadic).then_some(groups.len()))
 }
 
-/// Whether the op's result types follow from its operands and attributes.
-pub(crate) fn can_infer(cx: &Context, def: &OpDef) -> bool {
-    def.can_infer_results(cx)
+/// Whether the op has any number of results, so that those may be taken to be what its regions yield.
+pub(crate) fn gives_what_it_yields(cx: &Context, def: &OpDef) -> bool {
+    matches!(def.compiled(cx).results[..], [Group { arity: Arity::Variadic, .. }])
+}
+
+/// The first attribute that an op must have, and that `is_given` denies.
+pub(crate) fn missing_attribute<'c>(cx: &'c Context, def: &OpDef, is_given: impl Fn(&str) -> bool) -> Option<&'c str> {
+    let required = def.compiled(cx).attrs.iter().filter(|attr| !attr.optional);
+    required.map(|attr| cx.str(attr.name)).find(|key| !is_given(key))
+}
+
+/// The op for a constant that an op of kind `user` is to use.
+///
+/// That is one of the user's own dialect. A dialect that has no general numbers of its own, such as `memref`, takes
+/// those of the dialect of `neighbour`, or else of the first dialect that has them.
+pub(crate) fn constant_op(
+    cx: &Context,
+    user: OpKind,
+    neighbour: OpKind,
+    constant: &eval::Datum,
+    ty: Type,
+) -> Option<(OpKind, Attr)> {
+    if let Some(own) = eval::constant_op(cx, user, constant, ty) {
+        return Some(own);
+    }
+    let zero = eval::Datum::zero(cx, Type::I32)?;
+    let has_numbers = |kind: &OpKind| eval::constant_op(cx, *kind, &zero, Type::I32).is_some();
+    if has_numbers(&user) {
+        return None;
+    }
+    let constants = cx.op_defs().iter().filter(|def| def.has(Traits::CONSTANT)).map(OpDef::kind);
+    let provider = std::iter::once(neighbour).chain(constants).find(has_numbers)?;
+    eval::constant_op(cx, provider, constant, ty)
 }
 
 pub(crate) fn has_regions(cx: &Context, def: &OpDef) -> bool {

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use crate::convert::Converter;
-use crate::drivers::{Action, Attempt, Explain, Failure};
+use crate::drivers::{Action, Attempt, Explain, FactCache, FactUse, Failure};
 use crate::rules::emit::direct::{Direct, Outcome};
 use crate::rules::emit::host::Host;
 use crate::rules::machine::graph::Ir;
@@ -24,13 +24,23 @@ impl Rule {
             Action::Rewrite(Arc::new(move |rw, op, explain| rule.rewrite(rw, op, explain)))
         };
         let benefit = self.options.benefit.try_into().unwrap_or(i32::MAX);
-        Pattern::from_action(&self.name, self.root.into(), action).benefit(benefit).prefiltered(self.prefilter())
+        let facts = if self.uses.facts { FactUse::Reads } else { FactUse::Maintains };
+        Pattern::from_action(&self.name, self.root.clone().into(), action)
+            .benefit(benefit)
+            .prefiltered(self.prefilter())
+            .using_facts(facts)
     }
 
     /// Applies this rule, which is no `convert` rule, to `op`.
     pub(crate) fn rewrite(&self, rw: &mut Rewriter, op: OpId, explain: Explain) -> Attempt {
         Scratch::with(|scratch| {
             let planned = self.plan(&Ir { view: rw.view(), converter: None }, op, explain, scratch);
+            if planned.is_ok()
+                && !scratch.plan.only_replaces_results(rw, op)
+                && let Some(cache) = rw.setting::<FactCache>()
+            {
+                cache.invalidate();
+            }
             self.conclude(planned, rw, op, scratch)
         })
     }

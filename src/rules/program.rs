@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::rules::natives::Native;
 use crate::rules::parts::AttrSpec;
+use crate::rules::selector::OpSelector;
 use crate::rules::syntax::{Operator, Options, Span};
 use crate::rules::term::{Sort, Term};
 use crate::{Context, Error, ErrorKind, Loc, LocKind, Mnemonic, Name, OpKind};
@@ -48,7 +49,12 @@ pub(crate) struct Rule {
     pub source: Arc<SourceFile>,
     pub span: Span,
     pub options: Options,
-    pub root: OpKind,
+    /// The op that matching starts from.
+    pub root: OpSelector,
+    /// If the pattern is a tuple of ops, their registers, in the order that they are written. Else it is empty.
+    pub tuple: Box<[Register]>,
+    /// The registers of the ops that the pattern and the guards match, the root first.
+    pub matched_ops: Box<[Register]>,
     /// The pattern's steps, and from `first_guard` on those of the guards.
     pub steps: Box<[MatchStep]>,
     pub first_guard: usize,
@@ -56,11 +62,28 @@ pub(crate) struct Rule {
     pub result_span: Span,
     pub registers: u32,
     pub variables: Box<[(Span, Register)]>,
-    /// Whether it needs real IR, so that an e-graph cannot run it.
-    #[cfg_attr(not(feature = "saturate"), expect(dead_code))]
-    pub needs_ir: bool,
-    /// Whether it gives values to natives, which may look at what defines them.
-    pub inspects_values: bool,
+    pub uses: Uses,
+}
+
+/// What a rule, a def or a native relies on, itself or through what it calls.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Uses {
+    /// More than an e-graph has, such as regions, successors or builders.
+    pub real_ir: bool,
+    /// What defines a value, beyond what the pattern says of it.
+    pub definitions: bool,
+    /// The analysis of integers.
+    pub facts: bool,
+}
+
+impl Uses {
+    pub(crate) fn and(self, other: Self) -> Self {
+        Self {
+            real_ir: self.real_ir || other.real_ir,
+            definitions: self.definitions || other.definitions,
+            facts: self.facts || other.facts,
+        }
+    }
 }
 
 /// A named expression. Its arguments are in the first registers.
@@ -69,8 +92,7 @@ pub(crate) struct Def {
     pub arity: usize,
     pub registers: u32,
     pub sort: Sort,
-    pub needs_ir: bool,
-    pub inspects_values: bool,
+    pub uses: Uses,
     /// The length of the longest chain of defs that starts here.
     pub height: usize,
 }
@@ -88,6 +110,16 @@ pub(crate) enum Test {
         result: Option<u32>,
         op: Register,
     },
+    /// The register holds an op that the selector admits.
+    Is(Register, OpSelector),
+    /// Finds a further root: an op that uses one of the `shared` values, all of which it must use.
+    User {
+        shared: Box<[Register]>,
+        selector: OpSelector,
+        op: Register,
+    },
+    /// Notes that the rule relies on what an op computes from memory, which must so be unchanged at the root.
+    LooksThrough(Register),
     Operands {
         op: Register,
         into: Elements,
@@ -132,6 +164,21 @@ pub(crate) enum Part {
     },
     ResultTypes,
     Successors,
+    /// The values that a successor passes.
+    Passed,
+    Regions,
+    /// The arguments of a region's one block.
+    Arguments,
+    /// The ops of a region's one block that could not be erased if they were unused: those with effects, and the
+    /// terminator. A region with no block has none.
+    Statements,
+    /// A list of a region's terminator alone, which is found without looking at the other ops.
+    Terminator,
+    /// The op whose only result a value is, or whose result with this index.
+    DefiningOp(Option<u32>),
+    OpName,
+    /// The scalars in a constant, lane by lane.
+    Lanes,
     /// The scalar in a constant or a splat.
     Scalar,
     Attribute {
@@ -209,7 +256,14 @@ pub(crate) enum Expr {
     Guarded(Box<[MatchStep]>, Box<Expr>, Option<Box<Expr>>),
     Map(Box<Map>),
     Index(Box<[Expr; 2]>),
+    /// One result of an op.
+    Result(Box<Expr>, u32),
     Part(Register, Part),
+    /// The successor in the register, with other arguments.
+    Successor(Register, Box<[Element]>),
+    Region(Box<RegionExpr>),
+    /// Runs a region on these arguments in place, and gives what it yields.
+    Inline(Box<Expr>, Box<[Element]>),
     /// An expression and its type or types.
     Typed(Box<[Expr; 2]>),
     Build(Box<OpExpr>),
@@ -230,10 +284,42 @@ pub(crate) struct Map {
     pub item: Expr,
 }
 
+/// The kind of a new op.
+#[derive(Clone, Copy)]
+pub(crate) enum NewKind {
+    Fixed(OpKind),
+    /// That of the op or the name in this register.
+    In(Register),
+}
+
 pub(crate) struct OpExpr {
-    pub kind: OpKind,
+    pub kind: NewKind,
     pub operands: Option<Box<[Element]>>,
-    pub successors: Box<[Element]>,
+    pub successors: Option<Box<[Element]>>,
     pub base: Option<Expr>,
     pub attrs: Box<[(Name, AttrSpec, Expr)]>,
+    pub regions: Box<[Element]>,
+}
+
+/// A new region of one block, or of none if it has neither parameters nor steps.
+pub(crate) struct RegionExpr {
+    pub params: Box<[RegionParam]>,
+    pub steps: Box<[MatchStep]>,
+}
+
+/// A variable for one argument of a new region, or for several.
+pub(crate) struct RegionParam {
+    pub register: Register,
+    pub types: ParamTypes,
+    /// Whether it is a list even of one.
+    pub is_list: bool,
+}
+
+pub(crate) enum ParamTypes {
+    Given(Expr),
+    /// That of an argument of the region in this register. A list takes those after it too.
+    Like {
+        region: Register,
+        index: usize,
+    },
 }

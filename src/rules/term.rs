@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::num::{Float, Int, Sign};
 use crate::text::Enum;
-use crate::{Attr, Edge, Name, OpId, OpKind, Param, Type, Value};
+use crate::{Attr, Edge, Name, OpId, OpKind, Param, RegionId, Type, Value};
 
 /// A run of terms in the machine's list memory.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
@@ -41,18 +41,30 @@ pub enum Term {
     Value(Value),
     Op(OpId),
     Edge(Edge),
+    Region(RegionId),
+    /// What `?name` binds.
+    OpName(OpKind),
+    /// One of the values that a matched value converts to, where that is not exactly one.
+    Converted(Value, u32),
     /// The op that a symbol names, which lives in another body: its kind and its attributes.
     Definition(OpKind, Attr),
     /// An action of the plan.
     NewOp(u32),
     /// One result of an action of the plan.
     NewValue(u32, u32),
+    /// A successor that leads where a matched one does, with these arguments.
+    NewEdge(Edge, List),
+    /// A region of the plan: the actions that open and close it.
+    NewRegion {
+        open: u32,
+        close: u32,
+    },
 }
 
 impl Term {
     /// Whether this stands for an IR value, old or new.
     pub(crate) fn is_ir(&self) -> bool {
-        matches!(self, Self::Value(_) | Self::Op(_) | Self::NewOp(_) | Self::NewValue(..))
+        matches!(self, Self::Value(_) | Self::Op(_) | Self::Converted(..) | Self::NewOp(_) | Self::NewValue(..))
     }
 }
 
@@ -113,6 +125,8 @@ pub enum Sort {
     Value,
     Op,
     Edge,
+    Region,
+    OpName,
     List(&'static Sort),
     Optional(&'static Sort),
 }
@@ -143,19 +157,20 @@ impl Sort {
             (Any, _) | (_, Any) => true,
             (_, Optional(inner)) => self.admits(*inner),
             (Optional(inner), _) => inner.admits(found),
-            (Op | Edge, Attr) => false,
+            (Op | Edge | Region, Attr) => false,
             (_, Attr) => true,
             (Value, _) => found.is_ir() || found.is_numeric() || found == Bool,
             (Op, _) => found.is_ir(),
             (Type, _) => found.is_ir() || matches!(found, Type | Int | Float | Constant),
-            (Attr, _) => !found.is_ir() && found != Edge,
+            (Attr, _) => !found.is_ir() && !matches!(found, Edge | Region),
             (Bool, _) => matches!(found, Bool | Int | Constant),
             (Bounded { .. } | Number, _) => matches!(found, Bounded { .. } | Number | Int | Constant),
             (Real, _) => found.is_numeric() && found != Int,
             (Int | Float, _) => found == self || found == Constant,
             (Constant, _) => found.is_numeric(),
             (List(_), _) => matches!(found, List(_) | Op),
-            (Word | Edge, _) => found == self,
+            (Word | OpName, _) => matches!(found, Word | OpName),
+            (Edge | Region, _) => found == self,
         }
     }
 }
@@ -176,6 +191,8 @@ impl fmt::Display for Sort {
             Self::Value => "a value",
             Self::Op => "an op",
             Self::Edge => "a successor",
+            Self::Region => "a region",
+            Self::OpName => "an op's name",
             Self::List(_) => "a list",
             Self::Optional(inner) => return write!(f, "{inner} or `none`"),
         })

@@ -8,9 +8,17 @@ use smallvec::SmallVec;
 
 use super::TypeConverter;
 use super::casts::{Group, cast_back, cast_from};
-use crate::{OpId, Point, Refusal, Rewriter, Type, Value, builtin};
+use crate::{Context, OpId, Point, Refusal, Rewriter, Type, Value, builtin};
 
 type Types = SmallVec<[Type; 4]>;
+
+/// The one among `types`, which `ty` converts to.
+pub(crate) fn only_type(cx: &Context, ty: Type, types: &[Type]) -> Result<Type, Refusal> {
+    match *types {
+        [only] => Ok(only),
+        _ => Err(format!("'{}' converts to {} types, not to one", cx.display(ty), types.len()).into()),
+    }
+}
 
 /// A [`Rewriter`], to which it derefs, that also knows what each value and type has become.
 ///
@@ -65,9 +73,17 @@ impl<'r, 'a> Converter<'r, 'a> {
         self.types
     }
 
-    fn cached_types(&self, ty: Type) -> Result<Types, Refusal> {
+    /// The types that stand for `ty`.
+    pub(crate) fn converted_types(&self, ty: Type) -> Result<Types, Refusal> {
+        if let Some((_, converted)) = self.last_type.get().filter(|last| last.0 == ty) {
+            return Ok(Types::from_slice(&[converted]));
+        }
         let convert = || self.types.convert(self.rw.cx(), &[ty]).map(SmallVec::from_iter);
-        self.type_cache.borrow_mut().entry(ty).or_insert_with(convert).clone()
+        let types = self.type_cache.borrow_mut().entry(ty).or_insert_with(convert).clone()?;
+        if let [converted] = *types {
+            self.last_type.set(Some((ty, converted)));
+        }
+        Ok(types)
     }
 
     /// The one type that stands for `ty`.
@@ -75,18 +91,7 @@ impl<'r, 'a> Converter<'r, 'a> {
     pub fn converted_type(&self, ty: Type) -> Result<Type, Refusal> {
         match self.last_type.get() {
             Some((last, converted)) if last == ty => Ok(converted),
-            _ => self.look_up_type(ty),
-        }
-    }
-
-    fn look_up_type(&self, ty: Type) -> Result<Type, Refusal> {
-        let cx = self.rw.cx();
-        match *self.cached_types(ty)? {
-            [converted] => {
-                self.last_type.set(Some((ty, converted)));
-                Ok(converted)
-            }
-            ref types => Err(format!("'{}' converts to {} types, not to one", cx.display(ty), types.len()).into()),
+            _ => only_type(self.rw.cx(), ty, &self.converted_types(ty)?),
         }
     }
 
@@ -95,10 +100,15 @@ impl<'r, 'a> Converter<'r, 'a> {
         if let Some(ready) = self.ready(value) {
             return Ok(self.rw.ty(ready));
         }
+        only_type(self.rw.cx(), self.rw.ty(value), &self.converted_types_of(value)?)
+    }
+
+    /// The types of what [`converted_all`](Self::converted_all) would give for one value.
+    pub(crate) fn converted_types_of(&self, value: Value) -> Result<Types, Refusal> {
+        let ty = self.rw.ty(value);
         match *self.latest(value) {
-            [only] if self.rw.ty(only) != self.rw.ty(value) => Ok(self.rw.ty(only)),
-            [_] => self.converted_type(self.rw.ty(value)),
-            ref group => Err(format!("an operand converts to {} values, not to one", group.len()).into()),
+            [only] if self.rw.ty(only) == ty => self.converted_types(ty),
+            ref group => Ok(group.iter().map(|&part| self.rw.ty(part)).collect()),
         }
     }
 
@@ -138,13 +148,13 @@ impl<'r, 'a> Converter<'r, 'a> {
         let (ty, latest) = (self.rw.ty(value), self.latest(value));
         // If a pattern gave the value other types, those count, and not what the type converter says.
         let [only] = *latest else { return Ok(latest) };
-        if self.rw.ty(only) != ty || *self.cached_types(ty)? == [ty] {
+        if self.rw.ty(only) != ty || *self.converted_types(ty)? == [ty] {
             return Ok(latest);
         }
         if let Some(group) = self.casts.get(&only) {
             return Ok(group.clone());
         }
-        let types = self.cached_types(ty)?;
+        let types = self.converted_types(ty)?;
         let group = cast_from(self.rw, only, &types);
         self.casts.insert(only, group.clone());
         Ok(group)

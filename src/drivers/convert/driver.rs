@@ -3,7 +3,7 @@
 use super::target::Legality;
 use super::{Converter, Target, TypeConverter, reconcile_casts};
 use crate::drivers::index::PatternSet;
-use crate::drivers::{Action, Attempt, Explain, Failure};
+use crate::drivers::{Action, Attempt, Explain, FactCache, Failure};
 use crate::ir::Change;
 use crate::{Context, Error, Loc, Observer, OpId, Pattern, Result, Rewriter, builtin};
 
@@ -73,6 +73,15 @@ impl Conversion {
     }
 
     fn convert_ops(&self, rw: &mut Rewriter, ops: &[OpId], extent: Extent) -> Result<Run<'_>> {
+        if self.patterns.reads_facts {
+            // A half-converted body cannot be analysed. The old values keep their meaning, so the first facts serve.
+            let facts = FactCache::of(rw);
+            return rw.with_setting(facts, |rw| self.legalize_all(rw, ops, extent));
+        }
+        self.legalize_all(rw, ops, extent)
+    }
+
+    fn legalize_all(&self, rw: &mut Rewriter, ops: &[OpId], extent: Extent) -> Result<Run<'_>> {
         if let Some(observer) = rw.setting::<Observer>() {
             observer.introduce(self.patterns.iter().map(Pattern::name));
         }

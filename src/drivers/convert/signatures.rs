@@ -2,10 +2,13 @@
 
 use super::casts::{Group, cast_back, cast_from};
 use super::{Converter, TypeConverter};
-use crate::ops::OPERAND_SEGMENTS;
+use crate::analysis::Bits;
+use crate::eval::{self, Datum};
+use crate::interfaces::RegionBranch;
+use crate::ops::{Arity, OPERAND_SEGMENTS};
 use crate::{
-    Attr, BlockId, Body, Context, Edge, Match, NewOp, OpId, OpKind, Pattern, Point, Refusal, RegionId, Traits, Type,
-    Value,
+    Attr, BlockId, Body, Context, Edge, Match, NewOp, OpDef, OpId, OpKind, Pattern, PatternRoot, Point, Refusal,
+    RegionId, Traits, Type, Value,
 };
 
 impl TypeConverter {
@@ -78,8 +81,24 @@ impl Converter<'_, '_> {
         let mut new = NewOp::new(to).attrs(self.attrs(op).with(cx, OPERAND_SEGMENTS, None)).results(&results.concat());
         let operands = self.operands(op).to_vec();
         let ranges = self.def(op).compiled(cx).operand_ranges(cx, self.attrs(op), operands.len());
-        for range in ranges.unwrap_or_else(|| std::iter::once(0..operands.len()).collect()) {
-            new = new.operand_group(&self.converted_all(&operands[range])?);
+        let ranges = ranges.unwrap_or_else(|| std::iter::once(0..operands.len()).collect());
+        let def = cx.op_def(to).ok_or("no dialect defines the new op")?;
+        let declared = def.compiled(cx);
+        for (index, range) in ranges.into_iter().enumerate() {
+            let values = self.converted_all(&operands[range.clone()])?;
+            let is_fixed = declared.operands.get(index).is_some_and(|group| group.arity != Arity::Variadic);
+            if is_fixed && values.len() != range.len() {
+                return Err(format!(
+                    "`{}` has no room for an operand that converts to {} values",
+                    def.name(),
+                    values.len()
+                )
+                .into());
+            }
+            new = new.operand_group(&values);
+        }
+        if !def.has(Traits::UNREGISTERED) && !declared.counts.results.allow(results.iter().map(Vec::len).sum()) {
+            return Err(format!("`{}` has no room for the converted results", def.name()).into());
         }
         let regions = self.regions(op).to_vec();
         let args = regions.iter().flat_map(|&region| self.blocks(region)).flat_map(|block| self.args(block));
@@ -105,6 +124,58 @@ impl Converter<'_, '_> {
         Ok(new)
     }
 
+    /// Converts the types of an op, and leaves it the same otherwise. See [`Pattern::convert_types`].
+    pub fn convert_types(&mut self, op: OpId) -> Match {
+        if self.types.check(self.view(), op).is_ok() {
+            return Err("all its types stay as they are".into());
+        }
+        if self.has(op, Traits::FUNCTION) {
+            return self.convert_signature(op);
+        }
+        if self.results(op).len() == 1 {
+            let result = self.result(op, 0);
+            let types = self.converted_types(self.ty(result))?;
+            if types.len() != 1 && is_select(self.def(op)) {
+                return self.split_select(op, &types);
+            }
+            if self.has(op, Traits::CONSTANT) {
+                return self.split_poison(op, &types);
+            }
+        }
+        self.rebuild(op, self.kind(op)).map(drop)
+    }
+
+    /// Selects each of the values that the choices convert to.
+    fn split_select(&mut self, op: OpId, types: &[Type]) -> Match {
+        let [condition, yes, no] = *self.operands(op) else { return Err("it does not have three operands".into()) };
+        if self.ty(condition) != Type::I1 {
+            return Err("it selects lane by lane, and its choices convert to several values".into());
+        }
+        let condition = self.converted(condition)?;
+        let (yes, no) = (self.converted_all(&[yes])?, self.converted_all(&[no])?);
+        if self.types_of(&yes) != types || self.types_of(&no) != types {
+            return Err("its choices were converted to other types than its result".into());
+        }
+        let select = NewOp::new(self.kind(op)).attrs(self.attrs(op));
+        let mut parts = Group::new();
+        for ((yes, no), &ty) in yes.into_iter().zip(no).zip(types) {
+            parts.push(self.value(select.clone().operands(&[condition, yes, no]).result(ty)));
+        }
+        self.substitute_groups(op, [&parts[..]].into_iter());
+        Ok(())
+    }
+
+    /// Poison is the only constant that means the same in every type.
+    fn split_poison(&mut self, op: OpId, types: &[Type]) -> Match {
+        if eval::constant(self, self.result(op, 0)) != Some(Datum::Poison) {
+            return Err("a constant needs a rule that says what it becomes".into());
+        }
+        let poison = NewOp::new(self.kind(op)).attrs(self.attrs(op));
+        let parts: Group = types.iter().map(|&ty| self.value(poison.clone().result(ty))).collect();
+        self.substitute_groups(op, [&parts[..]].into_iter());
+        Ok(())
+    }
+
     /// Converts the arguments of the blocks that `op` branches to.
     pub fn convert_successors(&mut self, op: OpId) -> Match {
         let mut blocks: Vec<BlockId> = self.edges(op).iter().map(|&edge| self.target(edge)).collect();
@@ -114,16 +185,23 @@ impl Converter<'_, '_> {
     }
 }
 
+fn is_select(def: &OpDef) -> bool {
+    def.interface() == Some(&Bits::Select)
+}
+
+/// Whether an op only passes values on, whatever their types, or may be poison.
+pub(crate) fn carries_values(def: &OpDef) -> bool {
+    def.traits.intersects(Traits::FUNCTION | Traits::TERMINATOR | Traits::CONSTANT)
+        || def.interface::<RegionBranch>().is_some()
+        || def.is_call()
+        || is_select(def)
+}
+
 impl Pattern {
-    /// Converts the types of an op of any kind and leaves it the same otherwise: a function's signature, or the
-    /// operands, results, successors and regions of a call, return, branch or loop.
-    pub fn convert_types(kind: OpKind) -> Self {
-        Pattern::convert("convert_types", kind, move |converter, op| {
-            if converter.has(op, Traits::FUNCTION) {
-                converter.convert_signature(op)
-            } else {
-                converter.rebuild(op, kind).map(drop)
-            }
-        })
+    /// Converts the types of an op and leaves it the same otherwise: a function's signature, or the operands, results,
+    /// successors and regions of a call, return, branch or loop. Where a value converts to several, a select or a poison
+    /// becomes one for each, and any other op must take any number of values in that place.
+    pub fn convert_types(root: impl Into<PatternRoot>) -> Self {
+        Pattern::convert("convert_types", root, |converter, op| converter.convert_types(op))
     }
 }

@@ -4,18 +4,21 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::TypeConverter;
 use crate::{Match, OpId, OpKind, Refusal, View};
 
 type Check = Arc<dyn Fn(View, OpId) -> Match + Send + Sync>;
+type Decide = dyn Fn(View, OpId) -> Legality + Send + Sync;
 
 #[derive(Clone)]
 enum Rule {
     Legal,
     Illegal,
     Dynamic(Check),
+    Decide(Arc<Decide>),
 }
 
-pub(super) enum Legality {
+pub(crate) enum Legality {
     Legal,
     /// With the reason of a dynamic check.
     Illegal(Option<Refusal>),
@@ -29,6 +32,7 @@ pub struct Target {
     ops: FxHashMap<OpKind, Rule>,
     dialects: Vec<(&'static str, Rule)>,
     others: Option<Rule>,
+    types: Option<TypeConverter>,
 }
 
 impl Target {
@@ -72,7 +76,20 @@ impl Target {
         Self { others: Some(Rule::Dynamic(Arc::new(check))), ..self }
     }
 
+    /// Has `decide` say whether an op of which nothing else is said is legal.
+    pub(crate) fn deciding(self, decide: impl Fn(View, OpId) -> Legality + Send + Sync + 'static) -> Self {
+        Self { others: Some(Rule::Decide(Arc::new(decide))), ..self }
+    }
+
+    /// Whatever else is said of an op, it must go if it has a type that `types` changes.
+    pub fn legal_types(self, types: TypeConverter) -> Self {
+        Self { types: Some(types), ..self }
+    }
+
     pub(super) fn legality(&self, view: View, op: OpId) -> Legality {
+        if let Some(Err(why)) = self.types.as_ref().map(|types| types.check(view, op)) {
+            return Legality::Illegal(Some(why));
+        }
         let of_dialect = || {
             let name = view.def(op).name();
             let is_its = |dialect: &str| name.strip_prefix(dialect).is_some_and(|rest| rest.starts_with('.'));
@@ -82,6 +99,7 @@ impl Target {
             None => Legality::Unknown,
             Some(Rule::Legal) => Legality::Legal,
             Some(Rule::Illegal) => Legality::Illegal(None),
+            Some(Rule::Decide(decide)) => decide(view, op),
             Some(Rule::Dynamic(check)) => {
                 check(view, op).map_or_else(|why| Legality::Illegal(Some(why)), |()| Legality::Legal)
             }

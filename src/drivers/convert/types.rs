@@ -39,13 +39,15 @@ impl TypeConverter {
         Ok(converted)
     }
 
-    /// Refuses an op unless its operands, results, edges and `function_type` have only types that stay as they are.
-    /// It suits [`Target::legal_if`](super::Target::legal_if).
+    /// Refuses an op unless its operands, results, edges, regions' arguments and `function_type` have only types that
+    /// stay as they are. It suits [`Target::legal_if`](super::Target::legal_if).
     pub fn check(&self, view: View, op: OpId) -> Match {
         let cx = view.cx();
         let signature = view.attr(op, "function_type").and_then(|ty| ty.as_type(cx)?.as_function(cx));
         let declared = signature.into_iter().flat_map(|(inputs, results)| inputs.iter().chain(results)).copied();
-        for ty in view.inputs(op).chain(view.results(op)).map(|value| view.ty(value)).chain(declared) {
+        let blocks = view.regions(op).iter().flat_map(|&region| view.body().blocks(region));
+        let arguments = blocks.flat_map(|block| view.body().args(block)).copied();
+        for ty in view.inputs(op).chain(view.results(op)).chain(arguments).map(|value| view.ty(value)).chain(declared) {
             if self.convert(cx, &[ty])? != [ty] {
                 return Err(format!("it has the type '{}'", cx.display(ty)).into());
             }

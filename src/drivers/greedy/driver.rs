@@ -5,7 +5,7 @@ use super::regions;
 use super::worklist::Worklist;
 use crate::drivers::index::PatternSet;
 use crate::drivers::observer::FOLD;
-use crate::drivers::{Action, Failure, Observer, Pattern};
+use crate::drivers::{Action, FactCache, FactUse, Failure, Observer, Pattern};
 use crate::ir::{Change, DeadOps};
 use crate::{BlockId, Error, OpId, Result, Rewriter, Traits};
 
@@ -71,7 +71,11 @@ impl Greedy {
     pub fn run(&self, rw: &mut Rewriter) -> Result<bool> {
         let version = rw.version();
         let outer_journal = rw.journal.replace(Vec::new());
-        let result = Run::new(self, rw).run(rw);
+        let result = if self.patterns.reads_facts {
+            rw.with_setting(FactCache::default(), |rw| Run::new(self, rw).run(rw))
+        } else {
+            Run::new(self, rw).run(rw)
+        };
         rw.journal = outer_journal;
         result.map(|()| rw.version() != version)
     }
@@ -262,6 +266,12 @@ impl<'g> Run<'g> {
             Some(observer) if observer.is_at_limit() => None,
             Some(observer) => observer.first_match(rw, op, patterns, attempt)?,
         };
+        if patterns.reads_facts
+            && fired.is_some_and(|pattern| pattern.facts == FactUse::Unaware)
+            && let Some(cache) = rw.setting::<FactCache>()
+        {
+            cache.invalidate();
+        }
         Ok(fired.map(Pattern::name))
     }
 

@@ -65,10 +65,12 @@ impl Budget {
 impl Index {
     pub(super) fn new(rules: &RuleSet) -> Self {
         let mut index = Self::default();
-        for rule in rules.rules.iter().filter(|rule| rule.options.saturates && !rule.needs_ir) {
+        for rule in rules.rules.iter().filter(|rule| rule.options.saturates && !rule.uses.real_ir) {
             let phase = if rule.options.greedy { Phase::Simplify } else { Phase::Explore };
             let entry = Entry { rule: rule.clone(), phase, need: rule.needs().first().copied() };
-            index.0.entry(rule.root).or_default().push(entry);
+            if let Some(kind) = rule.root.kind() {
+                index.0.entry(kind).or_default().push(entry);
+            }
         }
         index
     }
@@ -191,7 +193,7 @@ impl<'c> Explorer<'_, 'c> {
             _ => None,
         };
         for action in &scratch.plan.actions {
-            let kind = if let Effect::Build(kind) = action.effect { kind } else { machine.rule.root };
+            let kind = if let Effect::Build(kind) = action.effect { kind } else { machine.rule.root.kind()? };
             let def = cx.op_def(kind).filter(|def| def.has(Traits::NO_EFFECT) && !def.has(Traits::CONVERGENT))?;
             let [ty] = *scratch.types(action.types) else { return None };
             let children =

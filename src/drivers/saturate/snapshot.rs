@@ -183,6 +183,10 @@ impl OpGraph for Snapshot<'_> {
         class.original.map_or_else(new, |original| describe(self.view, original))
     }
 
+    fn holds_real_ops(&self) -> bool {
+        false
+    }
+
     fn in_ir(&self, term: &Term) -> Option<Term> {
         match *term {
             Term::Value(value) => self.class(value).original.map(Term::Value),

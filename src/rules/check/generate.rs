@@ -69,7 +69,7 @@ impl<'a> Generator<'a> {
         (self.sample, self.values, self.types, self.attrs, self.constants) = Default::default();
         let outline = Outline::new(self.rule, &mut self.rng);
         self.theme = theme(self.cx, &mut self.rng, &self.widths);
-        let results = self.op(&outline, self.rule.root, ROOT, 0)?.len();
+        let results = self.op(&outline, self.rule.root.kind()?, ROOT, 0)?.len();
         self.sample.unused = (results > 1 && self.rng.bool()).then(|| self.rng.usize(..results));
         Some(std::mem::take(&mut self.sample))
     }
@@ -316,8 +316,8 @@ impl<'a> Generator<'a> {
         let twin = self.sample.values.iter().rposition(|value| *value == (ty, Origin::Input));
         match self.rng.u8(..10) {
             0 if twin.is_some() && self.rule.steps.len() > self.rule.first_guard => twin,
-            1 if self.rule.inspects_values => self.constant(user, None, ty),
-            2..6 if self.rule.inspects_values => {
+            1 if self.rule.uses.definitions => self.constant(user, None, ty),
+            2..6 if self.rule.uses.definitions => {
                 let input = self.sample.push(ty, Origin::Input);
                 let masked = self.mask(user, Bits::And, input).unwrap_or(input);
                 Some(self.rng.bool().then(|| self.mask(user, Bits::Or, masked)).flatten().unwrap_or(masked))

@@ -63,7 +63,7 @@ impl Checker {
         Self {
             rules: rules.clone(),
             cases: DEFAULT_CASES,
-            types: TypeConverter::default(),
+            types: rules.type_converter(),
             settings: Settings::default(),
             around: None,
         }

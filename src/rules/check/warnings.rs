@@ -23,9 +23,14 @@ pub(super) struct Warnings<'a> {
 impl<'a> Warnings<'a> {
     pub(super) fn new(checker: &'a Checker, greedy: &'a Greedy, index: usize) -> Self {
         let rules = &checker.rules.rules;
-        let Rule { root, options, .. } = *rules[index];
+        let Rule { ref root, options, ref tuple, .. } = *rules[index];
         let competes = |other: &Rule| {
-            options.greedy && other.options.greedy && other.root == root && other.options.converts == options.converts
+            options.greedy
+                && other.options.greedy
+                && tuple.is_empty()
+                && root.kind().is_some()
+                && other.root.kind() == root.kind()
+                && other.options.converts == options.converts
         };
         let is_first =
             |other: usize| (Reverse(rules[other].options.benefit), other) < (Reverse(options.benefit), index);

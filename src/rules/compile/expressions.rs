@@ -1,14 +1,13 @@
 //! Compiles guards and results, and works out what sort of term each gives.
 
-use super::{Compiler, check_arity, count, suggestion};
-use crate::OpDef;
+use super::{Compiler, count, suggestion};
 use crate::rules::natives::Code;
 use crate::rules::parts::{self, AttrSpec};
-use crate::rules::program::{Construction, Element, Expr, Map, OpExpr, Part};
+use crate::rules::program::{Construction, Element, Expr, Map};
 use crate::rules::syntax::{Node, NodeKind, OpParts, Operator, Parsed, Span};
 use crate::rules::term::{Sort, Term};
 
-type Sorted = (Expr, Sort);
+pub(super) type Sorted = (Expr, Sort);
 
 impl<'a, 's> Compiler<'a, 's> {
     /// `is_typed` says whether an op that `node` builds may be told its result types from outside.
@@ -24,13 +23,14 @@ impl<'a, 's> Compiler<'a, 's> {
             }
             NodeKind::Call(name, arguments) => self.call(name, arguments, is_typed, span),
             NodeKind::Op(name, parts) => self.op_or_attribute(name, parts, is_typed, span),
+            NodeKind::AnyOp(any, parts) => self.any_op(any, parts, span),
+            NodeKind::Region { params, statements } => self.region(params.as_deref().unwrap_or_default(), statements),
             NodeKind::Type(_, params) | NodeKind::Attr(_, params) => self.construction(node, params),
             NodeKind::List(items) => Ok((Expr::List(self.elements(items, Sort::Any, is_typed)?), Sort::LIST)),
             NodeKind::Typed(inner, types) => self.typed(inner, types),
             NodeKind::With(op, parts) => self.update(op, parts, None),
             NodeKind::Result(op, index) => {
-                let parts = [self.expression_of(op, Sort::Op)?, Expr::Literal(Term::Number((*index).into()))];
-                Ok((Expr::Index(parts.into()), Sort::Value))
+                Ok((Expr::Result(self.expression_of(op, Sort::Op)?.into(), *index), Sort::Value))
             }
             NodeKind::Index(list, index) => {
                 let parts = [self.expression_of(list, Sort::LIST)?, self.expression_of(index, Sort::Number)?];
@@ -47,17 +47,17 @@ impl<'a, 's> Compiler<'a, 's> {
 
     pub(super) fn expression_of(&mut self, node: &Node<'s>, wanted: Sort) -> Parsed<Expr> {
         let (expr, sort) = self.expression(node, false)?;
-        if wanted.admits(sort) { Ok(expr) } else { node.span.fault(format!("expected {wanted}, found {sort}")) }
+        if self.admits(wanted, sort) { Ok(expr) } else { node.span.fault(format!("expected {wanted}, found {sort}")) }
     }
 
-    fn use_variable(&self, name: &str, span: Span) -> Parsed<u32> {
+    pub(super) fn use_variable(&self, name: &str, span: Span) -> Parsed<u32> {
         match self.variable(name) {
             Some(register) => Ok(register),
             None => span.fault(format!("`{name}` is not bound; match it in the pattern or add `if let {name} = ...`")),
         }
     }
 
-    fn elements(&mut self, items: &[Node<'s>], sort: Sort, is_typed: bool) -> Parsed<Box<[Element]>> {
+    pub(super) fn elements(&mut self, items: &[Node<'s>], sort: Sort, is_typed: bool) -> Parsed<Box<[Element]>> {
         let element = |item: &Node<'s>| match &item.kind {
             NodeKind::Spread(Some(list)) => Ok(Element { expr: self.expression_of(list, Sort::LIST)?, spread: true }),
             _ if is_typed => Ok(Element { expr: self.expression(item, true)?.0, spread: false }),
@@ -87,7 +87,7 @@ impl<'a, 's> Compiler<'a, 's> {
         if name == "const" {
             check_count(1)?;
             let (expr, sort) = self.expression(&arguments[0], false)?;
-            let is_constant = Sort::Value.admits(sort) && !sort.is_ir();
+            let is_constant = self.admits(Sort::Value, sort) && !sort.is_ir();
             return if is_constant {
                 Ok((expr, sort))
             } else {
@@ -95,16 +95,15 @@ impl<'a, 's> Compiler<'a, 's> {
             };
         }
         let file = self.file;
-        if let Some(native) = file.natives.get(name) {
+        let is_def = self.own.is_some_and(|own| own.0 == name) || file.defs.contains_key(name);
+        if let Some(native) = file.natives.get(name).filter(|native| native.is_reserved || !is_def) {
             check_count(native.params.len())?;
             let is_builder = matches!(native.code, Code::Builder(_));
             if is_builder && native.result == Sort::Value && !is_typed {
                 return span
                     .fault(format!("the type of what `{name}` builds is not known here; write `{name}(...) : type`"));
             }
-            let is_standard = matches!(native.code, Code::Standard(_));
-            self.needs_ir |= is_builder || !is_standard && native.result.holds_ir();
-            self.inspects_values |= name != "has_one_use" && native.params.contains(&Sort::Value);
+            self.uses = self.uses.and(native.uses);
             if let ("has_flag", [flags, flag]) = (name, arguments) {
                 self.check_keyword(flag, self.spec_behind(flags))?;
             }
@@ -115,6 +114,11 @@ impl<'a, 's> Compiler<'a, 's> {
         let (def, sort) = match (self.own, file.defs.get(name)) {
             (Some((own, arity)), _) if own == name => check_count(arity).map(|()| (None, Sort::Any))?,
             (_, Some(def)) => check_count(def.arity).map(|()| (Some(self.use_def(def)), def.sort))?,
+            _ if name == "inline" => return self.inline(arguments, span),
+            _ if let Some(edge) = self.variable(name).filter(|&edge| Sort::Edge.admits(self.sort(edge))) => {
+                self.uses.real_ir = true;
+                return Ok((Expr::Successor(edge, self.elements(arguments, Sort::Value, false)?), Sort::Edge));
+            }
             _ => {
                 let known = file.natives.names().chain(file.defs.keys().map(|name| &**name));
                 return span.fault(format!("no native or earlier def is called `{name}`{}", suggestion(name, known)));
@@ -125,8 +129,7 @@ impl<'a, 's> Compiler<'a, 's> {
     }
 
     fn use_def(&mut self, def: &std::sync::Arc<super::Def>) -> std::sync::Arc<super::Def> {
-        self.needs_ir |= def.needs_ir;
-        self.inspects_values |= def.inspects_values;
+        self.uses = self.uses.and(def.uses);
         self.height = self.height.max(def.height);
         def.clone()
     }
@@ -153,7 +156,8 @@ impl<'a, 's> Compiler<'a, 's> {
             ));
         }
         if !is_equality
-            && let Some(sort) = sorts.iter().find(|sort| matches!(sort, Sort::Type | Sort::List(_) | Sort::Edge))
+            && let Some(sort) =
+                sorts.iter().find(|sort| matches!(sort, Sort::Type | Sort::List(_) | Sort::Edge | Sort::Region))
         {
             return span.fault(format!("`{operator}` has no meaning for {sort}"));
         }
@@ -194,75 +198,6 @@ impl<'a, 's> Compiler<'a, 's> {
                 Ok((Expr::Typed([expr, types.0].into()), if sort.is_ir() { sort } else { Sort::Any }))
             }
         }
-    }
-
-    fn update(&mut self, op: &Node<'s>, parts: &OpParts<'s>, types: Option<Expr>) -> Parsed<Sorted> {
-        let Some(def) = self.root.filter(|_| self.is_root(op)) else {
-            return op
-                .span
-                .fault("only the outermost op of a rule's pattern can be changed in place; bind it with `name @`");
-        };
-        if parts.successors.is_some() {
-            return op.span.fault("`with` cannot change successors; build a new op");
-        }
-        let changes = self.op_expr(def, parts, op.span)?;
-        Ok((Expr::Update(changes, types.map(Box::new)), Sort::Op))
-    }
-
-    fn op_or_attribute(&mut self, name: &str, parts: &OpParts<'s>, is_typed: bool, span: Span) -> Parsed<Sorted> {
-        if parts.is_empty()
-            && let Some((variable, key)) = name.split_once('.')
-            && let Some(register) = self.variable(variable)
-        {
-            let def = self.ops.iter().find(|entry| entry.0 == register).map(|entry| entry.1);
-            let spec = def.map_or(Ok(AttrSpec::FREE), |def| self.attribute_spec(def, key, span))?;
-            return Ok((
-                Expr::Part(register, Part::Attribute { key: self.cx.name(key), spec, optional: true }),
-                Sort::Any,
-            ));
-        }
-        let def = self.op_def(name, span)?;
-        if parts.operands.is_none() {
-            check_arity(self.cx, def, &[], span)?;
-        }
-        if !is_typed && !parts::can_infer(self.cx, def) {
-            return span.fault(format!(
-                "the result type of `{name}` does not follow from its operands; write `{name}(...) : type`"
-            ));
-        }
-        if parts.base.is_none()
-            && let Some(missing) = def
-                .compiled(self.cx)
-                .attrs
-                .iter()
-                .filter(|attr| !attr.optional)
-                .map(|attr| self.cx.str(attr.name))
-                .find(|&key| parts.attrs.iter().all(|entry| entry.key != key))
-        {
-            return span.fault(format!("`{name}` needs the attribute `{missing}`"));
-        }
-        if parts::has_regions(self.cx, def) {
-            return span.fault(format!("`{name}` has regions, which only a builder or a Rust pattern can make"));
-        }
-        self.needs_ir |= parts.successors.is_some();
-        Ok((Expr::Build(self.op_expr(def, parts, span)?), Sort::Op))
-    }
-
-    fn op_expr(&mut self, def: &OpDef, parts: &OpParts<'s>, span: Span) -> Parsed<Box<OpExpr>> {
-        let operands = match &parts.operands {
-            Some(operands) => check_arity(self.cx, def, operands, span)
-                .and_then(|()| self.elements(operands, Sort::Value, false))
-                .map(Some)?,
-            None => None,
-        };
-        let successors = self.elements(parts.successors.as_deref().unwrap_or_default(), Sort::Edge, false)?;
-        let base = parts.base.as_ref().map(|base| self.expression_of(base, Sort::Any)).transpose()?;
-        let attrs = parts.attrs.iter().map(|entry| {
-            let spec = self.attribute_spec(def, entry.key, entry.span)?;
-            self.check_keyword(&entry.value, Some(spec))?;
-            Ok((self.cx.name(entry.key), spec, self.expression_of(&entry.value, Sort::Attr)?))
-        });
-        Ok(Box::new(OpExpr { kind: def.kind(), operands, successors, base, attrs: attrs.collect::<Parsed<_>>()? }))
     }
 
     fn conditional(&mut self, guards: &[Node<'s>], yes: &Node<'s>, no: &Node<'s>, is_typed: bool) -> Parsed<Sorted> {

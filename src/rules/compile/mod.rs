@@ -1,6 +1,8 @@
 //! Turns syntax into programs, and checks it against the op definitions and the natives on the way.
 
 mod expressions;
+mod new_ops;
+mod op_patterns;
 mod patterns;
 
 use std::sync::Arc;
@@ -10,7 +12,10 @@ use rustc_hash::FxHashMap;
 use crate::num::FloatKind;
 use crate::rules::natives::Natives;
 use crate::rules::parts::AttrSpec;
-use crate::rules::program::{Constructor, Def, MatchStep, Qualifier, ROOT, Register, Rule, SourceFile, Test};
+use crate::rules::program::{
+    Constructor, Def, Expr, MatchStep, Qualifier, ROOT, Register, Rule, SourceFile, Test, Uses,
+};
+use crate::rules::selector::{OpClass, OpSelector};
 use crate::rules::syntax::{DefItem, DefName, Node, NodeKind, Operator, Options, Parsed, RuleItem, Span};
 use crate::rules::term::{Sort, Term};
 use crate::{Context, Mnemonic, OpDef, OpKind, Signedness, Type, TypeKind};
@@ -36,7 +41,7 @@ pub(super) struct FileScope<'a> {
 impl FileScope<'_> {
     pub(super) fn def(&self, item: &DefItem) -> Parsed<Def> {
         if let DefName::Word(name) = item.name
-            && (name == "const" || self.natives.get(name).is_some())
+            && (name == "const" || self.natives.get(name).is_some_and(|native| native.is_reserved))
         {
             return item.span.fault(format!("`{name}` is already the name of a native"));
         }
@@ -53,47 +58,86 @@ impl FileScope<'_> {
         if compiler.height > MAX_DEF_HEIGHT {
             return item.span.fault(format!("defs call each other more than {MAX_DEF_HEIGHT} deep"));
         }
-        let Compiler { needs_ir, inspects_values, height, .. } = compiler;
+        let Compiler { uses, height, .. } = compiler;
         let (arity, registers) = (item.params.len(), compiler.sorts.len() as u32);
-        Ok(Def { body, arity, registers, sort, needs_ir, inspects_values, height: height + 1 })
+        Ok(Def { body, arity, registers, sort, uses, height: height + 1 })
     }
 
-    /// The rule from left to right, and for a two-way rule also the one from right to left.
+    /// The programs for one rule: one from left to right, one more for each further root that matching can start from,
+    /// and for a two-way rule one from right to left.
     pub(super) fn rules(&self, item: &RuleItem) -> Parsed<Vec<Rule>> {
-        let mut rules = vec![self.rule(item, false)?];
+        let mut rules = vec![self.rule(item, &item.left, &item.right, 0)?];
+        if let NodeKind::List(roots) = &item.left.kind {
+            // A driver visits only the op that changed, which may be any of the roots.
+            for start in 1..roots.len() {
+                let Ok(rule) = self.rule(item, &item.left, &item.right, start) else { continue };
+                rules.push(Rule { name: format!("{}[from root {}]", item.name, start + 1), ..rule });
+            }
+        }
         if item.options.two_way {
-            rules.push(self.rule(item, true)?);
+            let rule = self.rule(item, &item.right, &item.left, 0)?;
+            let options = Options { greedy: false, ..item.options };
+            rules.push(Rule { name: format!("{}[reversed]", item.name), options, ..rule });
         }
         Ok(rules)
     }
 
-    fn rule(&self, item: &RuleItem, reversed: bool) -> Parsed<Rule> {
-        let (left, right) = if reversed { (&item.right, &item.left) } else { (&item.left, &item.right) };
-        let options = Options { greedy: item.options.greedy && !reversed, ..item.options };
+    /// If `left` is a tuple, matching starts from its op number `start`.
+    fn rule(&self, item: &RuleItem, left: &Node, right: &Node, start: usize) -> Parsed<Rule> {
         let mut compiler = Compiler::new(self, None);
+        compiler.may_convert = item.options.converts;
         let mut steps = Vec::with_capacity(8);
-        let root = compiler.root_pattern(left, &mut steps)?;
+        let root = match &left.kind {
+            NodeKind::List(_) if item.options.converts => return left.span.fault("a `convert` rule has only one root"),
+            NodeKind::List(roots) if roots.len() > 1 => compiler.tuple_pattern(roots, start, &mut steps)?,
+            _ => compiler.root_pattern(left, &mut steps)?,
+        };
         let first_guard = steps.len();
         compiler.guards(&item.guards, &mut steps)?;
+        let matched_ops = std::mem::take(&mut compiler.matched_ops).into();
         let (result, sort) = compiler.expression(right, true)?;
         if !Sort::Value.admits(sort) && !Sort::LIST.admits(sort) {
             return right.span.fault(format!("a rule's result must be a value, not {sort}"));
         }
-        Ok(Rule {
-            name: if reversed { format!("{}[reversed]", item.name) } else { item.name.clone() },
-            source: self.source.clone(),
-            span: item.span,
-            options,
-            root: root.kind(),
-            steps: steps.into(),
-            first_guard,
-            result,
-            result_span: right.span,
-            registers: compiler.sorts.len() as u32,
-            variables: compiler.variables.iter().map(|variable| (variable.span, variable.register)).collect(),
-            needs_ir: compiler.needs_ir,
-            inspects_values: compiler.inspects_values,
-        })
+        let rule = compiler.finish(&item.name, item.span, root, steps, first_guard);
+        Ok(Rule { options: item.options, matched_ops, result, result_span: right.span, ..rule })
+    }
+
+    /// A rule whose subject is a type, and whose result is a type or a list of them.
+    pub(super) fn type_rule(&self, item: &RuleItem) -> Parsed<Rule> {
+        let mut compiler = Compiler::new(self, None);
+        let mut steps = Vec::new();
+        let subject = compiler.register(Sort::Type);
+        compiler.pattern(&item.left, subject, &mut steps)?;
+        let first_guard = steps.len();
+        compiler.guards(&item.guards, &mut steps)?;
+        let (result, sort) = compiler.expression(&item.right, false)?;
+        if !Sort::Type.admits(sort) && !Sort::LIST.admits(sort) {
+            return item.right.span.fault(format!("a type converts to a type or a list of them, not to {sort}"));
+        }
+        let rule = compiler.finish(&item.name, item.span, OpSelector::Class(OpClass::default()), steps, first_guard);
+        Ok(Rule { options: item.options, result, result_span: item.right.span, ..rule })
+    }
+
+    /// A rule with no result, which only tells whether an op matches. A bare word is a dialect, and `_` any op.
+    pub(super) fn op_test(&self, subject: &Node, guards: &[Node]) -> Parsed<Rule> {
+        let mut compiler = Compiler::new(self, None);
+        let mut steps = Vec::new();
+        let root = if let NodeKind::Word(dialect) = subject.kind {
+            let mut class = OpClass::default();
+            let dialects = || self.cx.dialects().iter().map(|dialect| -> &str { dialect.name() });
+            if dialect != "_" && !dialects().any(|known| known == dialect) {
+                return subject.span.fault(format!("unknown dialect `{dialect}`{}", suggestion(dialect, dialects())));
+            }
+            class.require(self.cx, dialect);
+            compiler.register(Sort::Op);
+            OpSelector::Class(class)
+        } else {
+            compiler.root_pattern(subject, &mut steps)?
+        };
+        let first_guard = steps.len();
+        compiler.guards(guards, &mut steps)?;
+        Ok(compiler.finish("legal", subject.span, root, steps, first_guard))
     }
 }
 
@@ -110,7 +154,12 @@ struct Compiler<'a, 's> {
     cx: &'a Context,
     /// The name and arity of the def being compiled.
     own: Option<(&'s str, usize)>,
-    root: Option<&'a OpDef>,
+    /// The op that the pattern starts with, if it has only one root.
+    root: Option<OpSelector>,
+    /// Whether this may run in a conversion, where a value may be a list.
+    may_convert: bool,
+    tuple: Vec<Register>,
+    matched_ops: Vec<Register>,
     /// Whether this is the rule's own pattern, which in a `convert` rule sees the original types.
     in_pattern: bool,
     variables: Vec<Variable<'s>>,
@@ -120,10 +169,9 @@ struct Compiler<'a, 's> {
     sorts: Vec<Sort>,
     /// The attribute that each of these registers holds.
     specs: Vec<(Register, AttrSpec)>,
-    /// The op that each of these registers holds.
-    ops: Vec<(Register, &'a OpDef)>,
-    needs_ir: bool,
-    inspects_values: bool,
+    /// The op that each of these registers holds, if its name is known.
+    ops: Vec<(Register, Option<&'a OpDef>)>,
+    uses: Uses,
     height: usize,
 }
 
@@ -134,15 +182,47 @@ impl<'a, 's> Compiler<'a, 's> {
             cx: file.cx,
             own,
             root: None,
+            may_convert: true,
+            tuple: Vec::new(),
+            matched_ops: Vec::new(),
             in_pattern: false,
             variables: Vec::with_capacity(8),
             scope: 0,
             sorts: Vec::with_capacity(16),
             specs: Vec::new(),
             ops: Vec::new(),
-            needs_ir: false,
-            inspects_values: false,
+            uses: Uses::default(),
             height: 0,
+        }
+    }
+
+    /// A rule with these steps, which as yet has no options and no result.
+    fn finish(self, name: &str, span: Span, root: OpSelector, steps: Vec<MatchStep>, first_guard: usize) -> Rule {
+        Rule {
+            name: name.into(),
+            source: self.file.source.clone(),
+            span,
+            options: Options::default(),
+            root,
+            tuple: self.tuple.into(),
+            matched_ops: Box::default(),
+            steps: steps.into(),
+            first_guard,
+            result: Expr::Literal(Term::None),
+            result_span: span,
+            registers: self.sorts.len() as u32,
+            variables: self.variables.iter().map(|variable| (variable.span, variable.register)).collect(),
+            uses: self.uses,
+        }
+    }
+
+    /// Whether something of sort `found` can serve as `wanted`.
+    fn admits(&self, wanted: Sort, found: Sort) -> bool {
+        match (wanted, found) {
+            (Sort::List(_), Sort::Value) => self.may_convert,
+            // A list is the lanes of a constant, or the values that one converts to.
+            (Sort::Value, Sort::List(_)) => true,
+            _ => wanted.admits(found),
         }
     }
 
@@ -319,6 +399,20 @@ fn check_arity(cx: &Context, def: &OpDef, operands: &[Node], span: Span) -> Pars
         None => format!("at least {}", count(least, "operand")),
     };
     span.fault(format!("`{}` takes {expected}, not {found}", def.name()))
+}
+
+/// Checks that `def` can have these regions.
+fn check_region_count(cx: &Context, def: &OpDef, regions: &[Node], span: Span) -> Parsed<()> {
+    let name = def.name();
+    if def.has(crate::Traits::ISOLATED) {
+        return span.fault(format!("`{name}` is isolated, so its region is out of a rule's reach"));
+    }
+    let allowed = def.compiled(cx).counts.regions;
+    if regions.iter().any(is_spread) || allowed.allow(regions.len()) {
+        return Ok(());
+    }
+    let at_least = if allowed.1 > allowed.0 { "at least " } else { "" };
+    span.fault(format!("`{name}` has {at_least}{}, not {}", count(allowed.0, "region"), regions.len()))
 }
 
 fn count(number: usize, noun: &str) -> String {

@@ -8,7 +8,7 @@ use super::host::Values;
 use crate::convert::Converter;
 use crate::rules::interfaces::inherited;
 use crate::rules::parts::Form;
-use crate::rules::program::{Element, Expr, Part, ROOT, Register, Rule, Test};
+use crate::rules::program::{Element, Expr, NewKind, Part, ROOT, Register, Rule, Test};
 use crate::rules::term::Term;
 use crate::{Attr, Context, Name, NewOp, OpId, OpKind, Type};
 
@@ -35,13 +35,14 @@ impl Direct {
     /// The shortcut for a rule that tests only its root's keywords and its operands' types, and builds one plain op.
     pub(crate) fn of(cx: &Context, rule: &Rule) -> Option<Self> {
         let Expr::Build(new) = &rule.result else { return None };
-        let is_plain = new.attrs.is_empty() && new.base.is_none() && new.successors.is_empty();
-        let has_one_result = cx.op_def(new.kind)?.compiled(cx).result_ranges(1).is_some();
+        let is_plain = new.attrs.is_empty() && new.base.is_none() && new.successors.is_none() && new.regions.is_empty();
+        let NewKind::Fixed(kind) = new.kind else { return None };
+        let has_one_result = cx.op_def(kind)?.compiled(cx).result_ranges(1).is_some();
         if !is_plain || !has_one_result {
             return None;
         }
         let mut direct =
-            Self { operands: 0..0, types: Vec::new(), attrs: Vec::new(), new: new.kind, positions: Vec::new() };
+            Self { operands: 0..0, types: Vec::new(), attrs: Vec::new(), new: kind, positions: Vec::new() };
         direct.read_steps(cx, rule)?;
         for element in new.operands.as_deref().filter(|operands| !operands.is_empty())? {
             let Element { expr: Expr::Register(register), spread: false } = *element else { return None };

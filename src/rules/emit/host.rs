@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::convert::Converter;
-use crate::{Body, OpId, Rewriter, Value};
+use crate::{Body, OpId, RegionId, Rewriter, Type, Value};
 
 pub(crate) type Values = SmallVec<[Value; 4]>;
 
@@ -12,7 +12,12 @@ pub(crate) trait Host<'a> {
     fn rewriter(&mut self) -> &mut Rewriter<'a>;
     /// Adds what a new op uses in place of the matched `value`.
     fn push_converted(&mut self, value: Value, output: &mut Values);
-    fn replace_root(&mut self, root: OpId, values: &[Value]);
+    /// How many values stand for one of type `ty`.
+    fn converted_count(&self, ty: Type) -> usize;
+    /// Converts the arguments of a matched region that a new op takes.
+    fn convert_arguments(&mut self, region: RegionId);
+    /// Replaces the root's results. `group_sizes` says how many values each gets, and is empty if each gets one.
+    fn replace_root(&mut self, root: OpId, values: &[Value], group_sizes: &[u32]);
 }
 
 impl<'a> Host<'a> for Rewriter<'a> {
@@ -24,7 +29,13 @@ impl<'a> Host<'a> for Rewriter<'a> {
         output.push(value);
     }
 
-    fn replace_root(&mut self, root: OpId, values: &[Value]) {
+    fn converted_count(&self, _: Type) -> usize {
+        1
+    }
+
+    fn convert_arguments(&mut self, _: RegionId) {}
+
+    fn replace_root(&mut self, root: OpId, values: &[Value], _: &[u32]) {
         Body::replace(self, root, values);
     }
 }
@@ -37,12 +48,24 @@ impl<'a> Host<'a> for Converter<'_, 'a> {
     fn push_converted(&mut self, value: Value, output: &mut Values) {
         match self.converted(value) {
             Ok(converted) => output.push(converted),
-            // Operands were checked in planning, so this is an argument of a successor, which may be several or stay.
+            // It converts to several values, or it is an argument of a successor, whose type may not convert at all.
             Err(_) => output.extend(self.converted_all(&[value]).unwrap_or_else(|_| vec![value])),
         }
     }
 
-    fn replace_root(&mut self, root: OpId, values: &[Value]) {
-        self.substitute(root, values);
+    fn converted_count(&self, ty: Type) -> usize {
+        self.converted_types(ty).map_or(1, |types| types.len())
+    }
+
+    fn convert_arguments(&mut self, region: RegionId) {
+        self.types().convert_region(self, region).expect("planning checked that the arguments convert");
+    }
+
+    fn replace_root(&mut self, root: OpId, mut values: &[Value], group_sizes: &[u32]) {
+        if group_sizes.is_empty() {
+            return self.substitute(root, values);
+        }
+        let mut next_group = |size: u32| values.split_off(..size as usize).expect("planning counted the values");
+        self.substitute_groups(root, group_sizes.iter().map(|&size| next_group(size)));
     }
 }

@@ -76,8 +76,11 @@ impl Machine<'_> {
             (None, Term::Int(int)) if Some(int.width()) == width => int.clone().into(),
             (None, Term::Number(number)) => fit(*number, width?)?.into(),
             (None, Term::Bool(bit)) if width == Some(1) => (*bit).into(),
-            (_, Term::List(items)) if ty.shape(cx).is_some_and(|shape| shape == [i64::from(items.len)]) => {
-                let lanes = items.range().map(|place| self.number_of_type(&self.item(place), ty.element(cx)));
+            (_, Term::List(items)) if self.lane_count(ty) == Some(items.len.into()) => {
+                self.spend(items.len as usize)?;
+                let lanes = items
+                    .range()
+                    .map(|place| self.nested(|machine| machine.number_of_type(&machine.item(place), ty.element(cx))));
                 eval::Datum::list(lanes.collect::<Option<_>>()?)
             }
             _ => return None,

@@ -2,10 +2,11 @@
 
 use crate::num::Sign;
 use crate::rules::machine::Machine;
+use crate::rules::machine::plan::Types;
 use crate::rules::parts::{AttrSpec, enum_of, scalar};
 use crate::rules::term::{List, Sort, Term, read};
 use crate::text::Enum;
-use crate::{Attr, AttrKind, Name, Signedness, Type, TypeKind};
+use crate::{Attr, AttrKind, Name, Signedness, Type, TypeKind, Value};
 
 impl Machine<'_> {
     /// What an attribute holds, if that is a term of another sort.
@@ -73,7 +74,7 @@ impl Machine<'_> {
     /// An old or a new value.
     pub(crate) fn value_of(&self, term: &Term) -> Option<Term> {
         match *term {
-            Term::Value(_) | Term::NewValue(..) => Some(term.clone()),
+            Term::Value(_) | Term::Converted(..) | Term::NewValue(..) => Some(term.clone()),
             Term::Op(op) if self.graph.result_count(op) == 1 => Some(Term::Value(self.graph.result(op, 0))),
             Term::NewOp(action) if self.scratch.plan.actions[action as usize].types.len == 1 => {
                 Some(Term::NewValue(action, 0))
@@ -82,11 +83,26 @@ impl Machine<'_> {
         }
     }
 
-    /// The items of a list or an array, or the results of an op.
+    /// The items of a list or an array, the results of an op, or the values that one converts to if that is not one.
     pub(crate) fn as_list(&mut self, term: &Term) -> Option<List> {
+        let term = self.opened(term);
+        if let Some(Term::Value(value)) = self.value_of(&term)
+            && let Some(parts) = self.converted_parts(value)
+        {
+            return Some(parts);
+        }
+        if let Term::List(list) = term { Some(list) } else { self.results_of(&term) }
+    }
+
+    /// The lanes of an attribute that is a number or has dense elements.
+    pub(super) fn dense_lanes(&mut self, term: &Term) -> Option<List> {
+        if matches!(term, Term::Attr(_)) { self.lanes_of(term) } else { None }
+    }
+
+    /// The results of an old or a new op.
+    pub(crate) fn results_of(&mut self, term: &Term) -> Option<List> {
         let graph = self.graph;
-        match self.opened(term) {
-            Term::List(list) => Some(list),
+        match *term {
             Term::Op(op) => {
                 Some(self.list((0..graph.result_count(op)).map(|index| Term::Value(graph.result(op, index)))))
             }
@@ -98,11 +114,30 @@ impl Machine<'_> {
         }
     }
 
+    /// The values that `value` converts to, unless that is exactly one.
+    pub(super) fn converted_parts(&mut self, value: Value) -> Option<List> {
+        if !self.rule.options.converts {
+            return None;
+        }
+        let count = self.graph.converted_types_of(value).ok()?.len() as u32;
+        (count != 1).then(|| self.list((0..count).map(|index| Term::Converted(value, index))))
+    }
+
+    /// The types of these matched values, which in a `convert` rule are converted.
+    pub(super) fn converted_types_of(&mut self, values: &[Value]) -> Option<Types> {
+        let mut types = Types::new();
+        for &value in values {
+            types.extend(self.or_refuse(self.graph.converted_types_of(value))?);
+        }
+        Some(types)
+    }
+
     /// The type of a value, a constant or an attribute. In a `convert` rule, that of a matched value is converted.
     pub(crate) fn type_of(&mut self, term: &Term) -> Option<Type> {
         match *term {
             Term::Value(value) if self.rule.options.converts => self.or_refuse(self.graph.converted_type_of(value)),
             Term::Value(value) => Some(self.graph.ty(value)),
+            Term::Converted(value, index) => self.converted_types_of(&[value])?.get(index as usize).copied(),
             Term::NewValue(action, index) => {
                 Some(self.scratch.type_at(self.scratch.plan.actions[action as usize].types, index))
             }
@@ -115,7 +150,7 @@ impl Machine<'_> {
         }
     }
 
-    pub(crate) fn or_refuse(&mut self, converted: Result<Type, crate::Refusal>) -> Option<Type> {
+    pub(crate) fn or_refuse<T>(&mut self, converted: Result<T, crate::Refusal>) -> Option<T> {
         converted.map_or_else(|why| self.refuse(|_| why.into()), Some)
     }
 
@@ -155,7 +190,7 @@ impl Machine<'_> {
             Sort::Optional(_) if matches!(term, Term::None) => Term::None,
             Sort::Optional(inner) => self.coerce(term, *inner)?,
             Sort::List(item) => {
-                let list = self.as_list(term)?;
+                let list = self.as_list(term).or_else(|| self.dense_lanes(term))?;
                 let coerce =
                     |machine: &mut Self, index| machine.coerce(&machine.item(list.start as usize + index), *item);
                 Term::List(if *item == Sort::Any { list } else { self.list_with(list.len as usize, coerce)? })
@@ -178,6 +213,7 @@ impl Machine<'_> {
             },
             Sort::Word => match self.opened(term) {
                 Term::Word(word) => Term::Word(word),
+                Term::OpName(kind) => Term::Word(self.cx.name(self.cx.op_def(kind)?.name())),
                 Term::Case(case, cases) => Term::Word(self.cx.name(cases.keyword(case)?)),
                 _ => return None,
             },
@@ -190,6 +226,8 @@ impl Machine<'_> {
                 _ => return None,
             },
             Sort::Edge => matches!(term, Term::Edge(_)).then(|| term.clone())?,
+            Sort::Region => matches!(term, Term::Region(_)).then(|| term.clone())?,
+            Sort::OpName => Term::OpName(self.kind_of(term)?),
         })
     }
 }

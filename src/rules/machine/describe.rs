@@ -45,13 +45,19 @@ impl<'a> Machine<'a> {
             Term::Value(value) => self.graph.describe(value),
             Term::Op(op) => format!("`{}`", self.op_name(self.graph.kind(op))),
             Term::Definition(kind, _) => format!("`{}`", self.op_name(kind)),
-            Term::Edge(_) => "a successor".into(),
+            Term::OpName(kind) => format!("`{}`", self.op_name(kind)),
+            Term::Edge(_) | Term::NewEdge(..) => "a successor".into(),
+            Term::Region(_) => "a region".into(),
+            Term::NewRegion { .. } => "a new region".into(),
+            Term::Converted(value, index) => format!("part {index} of {}", self.graph.describe(value)),
             Term::NewOp(index) | Term::NewValue(index, _) => {
                 let action = &self.scratch.plan.actions[index as usize];
                 let name = match &action.effect {
                     Effect::Build(kind) => self.op_name(*kind),
                     Effect::Call(native) => native.name,
-                    Effect::Update => self.op_name(self.rule.root),
+                    Effect::Update => self.root().map_or("op", |root| self.op_name(self.graph.kind(root))),
+                    Effect::Inline(_) => "inline",
+                    _ => "argument",
                 };
                 format!("the new `{name}` : {}", self.show_items(action.types, 1))
             }
@@ -100,10 +106,21 @@ impl<'a> Machine<'a> {
                 let result = result.map_or_else(|| "the result".into(), |index| format!("result {index}"));
                 format!("expected {result} of `{}`, found {}", self.op_name(kind), show(value))
             }
+            Test::Is(op, ref selector) => format!("expected {}, found {}", selector.describe(self.cx), show(op)),
+            Test::User { ref shared, ref selector, .. } => {
+                let shared = Vec::from_iter(shared.iter().map(|&value| show(value))).join(" and ");
+                format!("expected {} in the same block to use {shared} too", selector.describe(self.cx))
+            }
             Test::Operands { op, into, .. } => format!("{} does not have {} operands", show(op), wanted(into)),
-            Test::Elements { list, into } => format!("expected {} items, found {}", wanted(into), show(list)),
+            Test::Elements { list, into } => {
+                let is_statements = matches!(self.get(list), Term::List(items) if matches!(self.scratch.items(items), [Term::Op(_), ..]));
+                let what = if is_statements { "ops with effects, counting the terminator" } else { "items" };
+                format!("expected {} {what}, found {}", wanted(into), show(list))
+            }
             Test::Project { from, ref part, .. } => match *part {
                 Part::Scalar => format!("expected a constant for {text}, found {}", show(from)),
+                Part::Lanes => format!("expected a constant with lanes for {text}, found {}", show(from)),
+                Part::DefiningOp(_) => format!("expected the result of an op, found {}", show(from)),
                 Part::Attribute { key, .. } => format!("{} has no attribute `{}`", show(from), self.cx.str(key)),
                 Part::Definition(kind) => format!("{} does not name a `{}`", show(from), self.op_name(kind)),
                 Part::Type { .. } => format!("{} does not have one type", show(from)),

@@ -29,6 +29,10 @@ impl<'a> Machine<'a> {
             Expr::Guarded(steps, yes, no) => self.guarded(steps, yes, no.as_deref(), wanted),
             Expr::Map(map) => self.map(map),
             Expr::Index(parts) => self.index(&parts[0], &parts[1]),
+            Expr::Result(op, index) => self.nth_result(op, *index),
+            Expr::Successor(edge, arguments) => self.successor(*edge, arguments),
+            Expr::Region(region) => self.region(region),
+            Expr::Inline(region, arguments) => self.inline(region, arguments),
             Expr::Part(subject, part) => self.project(&self.get(*subject), part),
             Expr::Typed(parts) => self.typed(&parts[0], &parts[1]),
             Expr::Build(op) => self.build(op, wanted),
@@ -59,7 +63,23 @@ impl<'a> Machine<'a> {
     }
 
     fn expect_list(&mut self, term: &Term) -> Option<List> {
-        self.as_list(term).or_else(|| self.refuse(|machine| format!("{} is not a list", machine.show(term))))
+        if let Some(list) = self.as_list(term).or_else(|| self.dense_lanes(term)) {
+            return Some(list);
+        }
+        if self.rule.options.converts && term.is_ir() {
+            // A value that converts to one is a list of one.
+            return Some(self.list([term.clone()]));
+        }
+        self.refuse(|machine| format!("{} is not a list", machine.show(term)))
+    }
+
+    fn nth_result(&mut self, op: &'a Expr, index: u32) -> Option<Term> {
+        let op = self.evaluate(op, None)?;
+        let results = self.results_of(&op).or_else(|| self.as_list(&op));
+        match results.and_then(|results| results.range().nth(index as usize)) {
+            Some(place) => Some(self.item(place)),
+            None => self.refuse(|machine| format!("{} has no result {index}", machine.show(&op))),
+        }
     }
 
     fn guarded(
@@ -115,11 +135,18 @@ impl<'a> Machine<'a> {
     /// The type or the list of types that `expr` gives, as a list.
     pub(crate) fn types(&mut self, expr: &'a Expr) -> Option<List> {
         let term = self.evaluate(expr, None)?;
-        let types = match term {
-            Term::List(_) => self.coerce(&term, Sort::List(&Sort::Type)).and_then(|types| self.as_list(&types)),
-            _ => self.as_type(&term).map(|ty| self.list([Term::Type(ty)])),
-        };
-        types.or_else(|| self.refuse(|machine| format!("{} is not a type", machine.show(&term))))
+        self.types_in(&term)
+    }
+
+    /// The types that `term` is or has, as a flat list.
+    pub(crate) fn types_in(&mut self, term: &Term) -> Option<List> {
+        if let Term::Type(ty) = *term {
+            return Some(self.type_list(&[ty]));
+        }
+        let items = if let Term::List(items) = *term { items } else { self.list([term.clone()]) };
+        let items = Term::List(self.flatten(items)?);
+        let types = self.coerce(&items, Sort::List(&Sort::Type)).and_then(|types| self.as_list(&types));
+        types.or_else(|| self.refuse(|machine| format!("{} is not a type", machine.show(term))))
     }
 
     fn operate(
@@ -232,7 +259,7 @@ impl<'a> Machine<'a> {
                     |machine: &mut Self, index| machine.matched(native, &machine.item(list.start as usize + index));
                 self.list_with(list.len as usize, item).map(Term::List)
             }
-            Term::NewOp(_) | Term::NewValue(..) => None,
+            Term::NewOp(_) | Term::NewValue(..) | Term::Converted(..) => None,
             _ if matches!(native.code, Code::Standard(_)) => Some(term.clone()),
             _ => self.graph.in_ir(term),
         }

@@ -1,10 +1,11 @@
 //! What the machine asks of the ops that it matches. The IR answers here, and the e-graph in its own module.
 
 use crate::analysis::known_bits::KnownBits;
-use crate::convert::Converter;
+use crate::convert::{Converter, only_type};
+use crate::rules::machine::plan::Types;
 use crate::rules::parts::scalar;
 use crate::rules::term::Term;
-use crate::{Attr, OpId, OpKind, Refusal, Type, Value, View, eval};
+use crate::{Attr, Body, Context, OpId, OpKind, Refusal, Type, Value, View, eval};
 
 pub(crate) trait OpGraph {
     /// The body that is being rewritten. In an e-graph, handles do not refer to it.
@@ -28,6 +29,11 @@ pub(crate) trait OpGraph {
     fn is_result_of(&self, value: Value, op: OpId) -> bool;
     fn describe(&self, value: Value) -> String;
 
+    /// Whether handles refer to [`view`](Self::view).
+    fn holds_real_ops(&self) -> bool {
+        true
+    }
+
     /// A matched value or op as a native must be given it: with a handle into [`view`](Self::view).
     fn in_ir(&self, term: &Term) -> Option<Term> {
         Some(term.clone())
@@ -46,18 +52,62 @@ pub(crate) trait OpGraph {
         self.converted_type(self.ty(value))
     }
 
+    /// The same two where there may be any number.
+    fn converted_types(&self, ty: Type) -> Result<Types, Refusal> {
+        Ok(Types::from_slice(&[ty]))
+    }
+
+    fn converted_types_of(&self, value: Value) -> Result<Types, Refusal> {
+        self.converted_types(self.ty(value))
+    }
+
     fn index_width(&self) -> u32 {
         eval::DEFAULT_INDEX_WIDTH
     }
 }
 
-/// A body, and the conversion that is under way in it.
-pub(crate) struct Ir<'a, 'r, 'b> {
-    pub view: View<'a>,
-    pub converter: Option<&'a Converter<'r, 'b>>,
+/// What types and values become in a conversion.
+pub(crate) trait Converting {
+    fn types(&self, ty: Type) -> Result<Types, Refusal>;
+
+    fn one_type(&self, cx: &Context, ty: Type) -> Result<Type, Refusal> {
+        only_type(cx, ty, &self.types(ty)?)
+    }
+
+    fn types_of(&self, body: &Body, value: Value) -> Result<Types, Refusal> {
+        self.types(body.ty(value))
+    }
+
+    fn one_type_of(&self, body: &Body, value: Value) -> Result<Type, Refusal> {
+        self.one_type(body.cx(), body.ty(value))
+    }
 }
 
-impl OpGraph for Ir<'_, '_, '_> {
+impl Converting for Converter<'_, '_> {
+    fn types(&self, ty: Type) -> Result<Types, Refusal> {
+        self.converted_types(ty)
+    }
+
+    fn one_type(&self, _: &Context, ty: Type) -> Result<Type, Refusal> {
+        self.converted_type(ty)
+    }
+
+    fn types_of(&self, _: &Body, value: Value) -> Result<Types, Refusal> {
+        self.converted_types_of(value)
+    }
+
+    fn one_type_of(&self, _: &Body, value: Value) -> Result<Type, Refusal> {
+        self.converted_type_of(value)
+    }
+}
+
+/// A body, and the conversion that is under way in it.
+pub(crate) struct Ir<'a> {
+    pub view: View<'a>,
+    pub converter: Option<&'a dyn Converting>,
+}
+
+impl OpGraph for Ir<'_> {
     fn view(&self) -> View<'_> {
         self.view
     }
@@ -130,11 +180,31 @@ impl OpGraph for Ir<'_, '_, '_> {
     }
 
     fn converted_type(&self, ty: Type) -> Result<Type, Refusal> {
-        self.converter.map_or(Ok(ty), |converter| converter.converted_type(ty))
+        self.converter.map_or(Ok(ty), |converter| converter.one_type(self.view.cx(), ty))
     }
 
     fn converted_type_of(&self, value: Value) -> Result<Type, Refusal> {
-        self.converter.map_or(Ok(self.ty(value)), |converter| converter.converted_type_of(value))
+        self.converter.map_or(Ok(self.ty(value)), |converter| converter.one_type_of(&self.view, value))
+    }
+
+    fn converted_types(&self, ty: Type) -> Result<Types, Refusal> {
+        self.converter.map_or_else(|| Ok(Types::from_slice(&[ty])), |converter| converter.types(ty))
+    }
+
+    fn converted_types_of(&self, value: Value) -> Result<Types, Refusal> {
+        match self.converter {
+            Some(converter) => converter.types_of(&self.view, value),
+            None => self.converted_types(self.ty(value)),
+        }
+    }
+}
+
+/// An op as an explanation names it.
+pub(super) fn describe_op(view: View, op: OpId) -> String {
+    let name = view.def(op).name();
+    match view.loc(op).first_range(view.cx()) {
+        Some((_, start, _)) => format!("`{name}` on line {}", start.line),
+        None => format!("`{name}`"),
     }
 }
 
@@ -142,16 +212,14 @@ impl OpGraph for Ir<'_, '_, '_> {
 pub(crate) fn describe(view: View, value: Value) -> String {
     let cx = view.cx();
     let ty = cx.display(view.ty(value));
-    match (view.defining_op(value), view.as_arg(value)) {
-        (Some(op), _) => match (
-            eval::scalar_constant(&view, value).and_then(|constant| constant.to_attr(cx, view.ty(value))),
-            view.loc(op).first_range(cx),
-        ) {
-            (Some(constant), _) => format!("the constant {}", cx.display(constant)),
-            (None, Some((_, start, _))) => format!("the {ty} from `{}` on line {}", view.def(op).name(), start.line),
-            (None, None) => format!("the {ty} from `{}`", view.def(op).name()),
-        },
-        (None, Some((_, index))) => format!("the {ty} block argument #{index}"),
-        (None, None) => format!("a value of type {ty}"),
+    let constant = eval::scalar_constant(&view, value).and_then(|constant| constant.to_attr(cx, view.ty(value)));
+    if let Some(constant) = constant {
+        format!("the constant {}", cx.display(constant))
+    } else if let Some(op) = view.defining_op(value) {
+        format!("the {ty} from {}", describe_op(view, op))
+    } else if let Some((_, index)) = view.as_arg(value) {
+        format!("the {ty} block argument #{index}")
+    } else {
+        format!("a value of type {ty}")
     }
 }

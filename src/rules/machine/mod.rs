@@ -1,14 +1,20 @@
 //! Runs a rule's steps against a graph of ops, backtracking over operand orders, alternatives and equivalent ops.
-//! Invariant: nothing here changes the IR, and once the memory has grown a failed match allocates nothing.
+//! Invariant: nothing here changes the IR, and once the buffers have grown a failed match allocates nothing.
 
 mod attributes;
 mod build;
 mod coerce;
 mod describe;
+pub(crate) mod effects;
 mod evaluate;
 pub(crate) mod graph;
+mod operands;
 mod operators;
 pub(crate) mod plan;
+mod project;
+pub(crate) mod regions;
+mod result;
+mod tuples;
 mod types;
 
 use std::cell::RefCell;
@@ -17,10 +23,10 @@ use std::fmt;
 use crate::drivers::Explain;
 use crate::rules::machine::graph::OpGraph;
 use crate::rules::machine::plan::Plan;
-use crate::rules::program::{Def, Elements, MatchStep, Part, ROOT, Register, Rule, Test};
+use crate::rules::program::{Def, Elements, MatchStep, ROOT, Register, Rule, Test};
 use crate::rules::syntax::Span;
 use crate::rules::term::{List, Term};
-use crate::{Context, OpId, Refusal, Type};
+use crate::{Context, OpId, Refusal, Type, Value};
 
 /// How deep expressions, calls of defs and choices may nest while a rule runs.
 const MAX_DEPTH: u32 = 400;
@@ -37,13 +43,15 @@ pub(crate) struct Scratch {
     pub(crate) plan: Plan,
     /// The types with qualifiers that the attempt's new types may be modelled on.
     qualified_types: Vec<Type>,
+    /// The ops with effects, other than the root, whose operands or regions the attempt has looked at.
+    looked_through: Vec<OpId>,
 }
 
 impl Scratch {
     /// Lends the thread's buffers, or new ones if a native or a builder is running other rules.
     pub(crate) fn with<T>(work: impl FnOnce(&mut Scratch) -> T) -> T {
-        thread_local!(static MEMORY: RefCell<Scratch> = RefCell::default());
-        MEMORY.with(|scratch| match scratch.try_borrow_mut() {
+        thread_local!(static SCRATCH: RefCell<Scratch> = RefCell::default());
+        SCRATCH.with(|scratch| match scratch.try_borrow_mut() {
             Ok(mut scratch) => work(&mut scratch),
             Err(_) => work(&mut Scratch::default()),
         })
@@ -71,6 +79,11 @@ pub(crate) struct Machine<'a> {
     /// The def that is running, and where its frame starts.
     pub(crate) def: Option<&'a Def>,
     pub(crate) frame: usize,
+    /// The action that opened the new region which is being planned, and the types that it should yield, if known.
+    open_region: Option<u32>,
+    yield_types: Option<List>,
+    /// Whether some matched value may be inside a region, and so not be available at the root.
+    has_entered_regions: bool,
     depth: u32,
     fuel: usize,
 }
@@ -106,6 +119,19 @@ impl Rule {
         let mut machine = Machine::new(graph, self, Term::Op(op), scratch).explaining(explain);
         if machine.search(&mut |_| true) { Ok(()) } else { Err(machine.no_match()) }
     }
+
+    /// Matches the pattern and the guards against `subject`, and plans nothing. [`Machine::result`] can follow.
+    pub(crate) fn matches<'a>(
+        &'a self,
+        graph: &'a dyn OpGraph,
+        subject: Term,
+        explain: Explain,
+        scratch: &'a mut Scratch,
+    ) -> Result<Machine<'a>, NoMatch> {
+        let mut machine = Machine::new(graph, self, subject, scratch).explaining(explain);
+        let is_match = machine.run(&self.steps, 0, &mut |_| true);
+        if is_match && !machine.is_spent() { Ok(machine) } else { Err(machine.no_match()) }
+    }
 }
 
 impl<'a> Machine<'a> {
@@ -118,12 +144,38 @@ impl<'a> Machine<'a> {
         scratch.lists.clear();
         scratch.plan.clear();
         scratch.qualified_types.clear();
-        Self { cx, graph, rule, scratch, explanation: None, def: None, frame: 0, depth: 0, fuel: FUEL }
+        scratch.looked_through.clear();
+        Self {
+            cx,
+            graph,
+            rule,
+            scratch,
+            explanation: None,
+            def: None,
+            frame: 0,
+            open_region: None,
+            yield_types: None,
+            has_entered_regions: false,
+            depth: 0,
+            fuel: FUEL,
+        }
     }
 
     fn explaining(mut self, explain: Explain) -> Self {
         self.explanation = (explain == Explain::Yes).then(Box::default);
         self
+    }
+
+    /// After [`Rule::matches`]: what `read` makes of the rule's result, as a plain term.
+    pub(crate) fn result<T>(mut self, read: impl FnOnce(&mut Self, Term) -> Option<T>) -> Result<T, NoMatch> {
+        let term = self.evaluate(&self.rule.result, None);
+        match term.and_then(|term| read(&mut self, term)) {
+            Some(answer) if !self.is_spent() => Ok(answer),
+            _ => {
+                self.explain_result();
+                Err(self.no_match())
+            }
+        }
     }
 
     /// Why the search found nothing.
@@ -181,11 +233,9 @@ impl<'a> Machine<'a> {
         None
     }
 
-    pub(crate) fn root(&self) -> OpId {
-        let Term::Op(root) = self.scratch.stack[ROOT as usize] else {
-            unreachable!("the first register holds the root")
-        };
-        root
+    /// The op that matching started from, unless the rule is about a type.
+    pub(crate) fn root(&self) -> Option<OpId> {
+        if let Term::Op(root) = self.scratch.stack[ROOT as usize] { Some(root) } else { None }
     }
 
     pub(crate) fn get(&self, register: Register) -> Term {
@@ -204,6 +254,14 @@ impl<'a> Machine<'a> {
         let start = self.scratch.lists.len();
         self.scratch.lists.extend(items);
         List { start: start as u32, len: (self.scratch.lists.len() - start) as u32 }
+    }
+
+    pub(crate) fn type_list(&mut self, types: &[Type]) -> List {
+        self.list(types.iter().copied().map(Term::Type))
+    }
+
+    pub(crate) fn value_list(&mut self, values: &[Value]) -> List {
+        self.list(values.iter().copied().map(Term::Value))
     }
 
     /// A list of `len` items, whose making may itself make lists.
@@ -262,6 +320,15 @@ impl<'a> Machine<'a> {
                     }
                     true
                 }
+                Test::User { ref shared, ref selector, op } => {
+                    for user in self.further_roots(shared, selector) {
+                        self.set(op, Term::Op(user));
+                        if self.branch(steps, next, finish) {
+                            return true;
+                        }
+                    }
+                    false
+                }
                 Test::Operands { op, into, commutative } => {
                     let Term::Op(op) = self.get(op) else { return self.fail(steps, current) };
                     let operands = self.operands(op);
@@ -292,9 +359,11 @@ impl<'a> Machine<'a> {
         finish: &mut dyn FnMut(&mut Self) -> bool,
     ) -> bool {
         let planned = self.scratch.plan.actions.len();
+        let looked_through = self.scratch.looked_through.len();
         let succeeded = self.nested(|machine| Some(machine.run(steps, next, finish))) == Some(true);
         if !succeeded {
             self.scratch.plan.actions.truncate(planned);
+            self.scratch.looked_through.truncate(looked_through);
         }
         succeeded
     }
@@ -312,6 +381,14 @@ impl<'a> Machine<'a> {
                 let list = self.as_list(&self.get(*list))?;
                 self.scatter(list, *into)
             }
+            Test::Is(op, selector) => {
+                matches!(self.get(*op), Term::Op(op) if selector.admits(self.graph.view().def(op)))
+            }
+            Test::LooksThrough(op) => {
+                let Term::Op(op) = self.get(*op) else { return None };
+                self.look_through(op);
+                true
+            }
             Test::Same(a, b) => self.same(&self.get(*a), &self.get(*b)),
             Test::Literal(register, literal) => self.same(&self.get(*register), literal),
             Test::Unqualified(register, _) => matches!(self.get(*register), Term::None),
@@ -327,7 +404,7 @@ impl<'a> Machine<'a> {
                 self.set(*into, self.get(*from));
                 true
             }
-            Test::Defined { .. } | Test::Operands { .. } | Test::Fork(_) | Test::Jump(_) => {
+            Test::Defined { .. } | Test::User { .. } | Test::Operands { .. } | Test::Fork(_) | Test::Jump(_) => {
                 unreachable!("`run` makes the choices")
             }
         };
@@ -351,42 +428,5 @@ impl<'a> Machine<'a> {
             next += len;
         }
         true
-    }
-
-    pub(crate) fn project(&mut self, subject: &Term, part: &Part) -> Option<Term> {
-        let (cx, graph) = (self.cx, self.graph);
-        Some(match *part {
-            Part::Type { original: true } if let Some(Term::Value(value)) = self.value_of(subject) => {
-                Term::Type(graph.ty(value))
-            }
-            Part::Type { .. } => Term::Type(self.type_of(subject)?),
-            Part::ResultTypes => {
-                let Term::Op(op) = *subject else { return None };
-                Term::List(
-                    self.list((0..graph.result_count(op)).map(|index| Term::Type(graph.ty(graph.result(op, index))))),
-                )
-            }
-            Part::Successors => {
-                let Term::Op(op) = *subject else { return None };
-                Term::List(self.list(graph.view().edges(op).iter().copied().map(Term::Edge)))
-            }
-            Part::Scalar => self.scalar_of(subject)?,
-            Part::Attribute { key, spec, optional } => {
-                let found =
-                    self.attrs_of(subject)?.entries(cx).iter().find(|entry| entry.0 == key).map(|entry| entry.1);
-                match found.or(spec.default) {
-                    Some(attr) => spec.read(cx, attr.into()),
-                    None if optional => Term::None,
-                    None => return None,
-                }
-            }
-            Part::Parameters(constructor) => Term::List(self.parameters(subject, constructor)?),
-            Part::Qualifier(qualifier) => self.qualifier(self.held_type(subject)?, qualifier),
-            Part::Definition(kind) => {
-                let Term::Attr(reference) = *subject else { return None };
-                let (body, op) = graph.view().resolve(reference)?;
-                (body.kind(op) == kind).then(|| Term::Definition(kind, body.attrs(op)))?
-            }
-        })
     }
 }

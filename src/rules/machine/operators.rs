@@ -23,6 +23,17 @@ impl Machine<'_> {
                 let view = self.graph.view();
                 view.target(*a) == view.target(*b) && view.edge_args(*a) == view.edge_args(*b)
             }
+            (NewEdge(new, passed), Edge(old)) | (Edge(old), NewEdge(new, passed)) => {
+                let view = self.graph.view();
+                let old_passed = List(self.value_list(view.edge_args(*old)));
+                view.target(*new) == view.target(*old) && self.same(&List(*passed), &old_passed)
+            }
+            (Region(a), Region(b)) => a == b,
+            (OpName(a), OpName(b)) => a == b,
+            (OpName(kind), Word(name)) | (Word(name), OpName(kind)) => {
+                *kind == crate::OpKind::named(self.cx.str(*name))
+            }
+            (Converted(a, i), Converted(b, j)) => (a, i) == (b, j),
             (None, None) => true,
             (Bool(a), Bool(b)) => a == b,
             (Number(a), Number(b)) => a == b,

@@ -1,6 +1,10 @@
 //! Rust functions that rules call by name. Their signatures tell the loader what to check and the machine what to pass.
 
+#[macro_use]
 mod standard;
+mod facts;
+mod lists;
+mod structure;
 
 use super::RuleSet;
 use std::sync::Arc;
@@ -9,8 +13,9 @@ use rustc_hash::FxHashMap;
 
 use crate::num::{Float, Int};
 use crate::rules::machine::Machine;
+use crate::rules::program::Uses;
 use crate::rules::term::{List, Sort, Term};
-use crate::{Attr, Context, Name, OpId, Rewriter, Type, Value, View};
+use crate::{Attr, Context, Edge, Name, OpId, RegionId, Rewriter, Type, Value, View};
 
 /// The functions that a [`RuleSet`] may call.
 #[derive(Clone)]
@@ -37,7 +42,13 @@ impl RuleSet {
 impl Natives {
     /// The natives for types, integers, floats, values and lists that the language's reference lists.
     pub(crate) fn standard() -> Self {
-        Self { by_name: standard::natives().map(|native| (native.name, Arc::new(native))).collect() }
+        let using = |more| move |native: Native| Native { is_reserved: false, uses: native.uses.and(more), ..native };
+        let real_ir = Uses { real_ir: true, ..Uses::default() };
+        let all = standard::natives()
+            .chain(lists::natives().map(using(Uses::default())))
+            .chain(structure::natives().map(using(real_ir)))
+            .chain(facts::natives().map(using(Uses { facts: true, ..real_ir })));
+        Self { by_name: all.map(|native| (native.name, Arc::new(native))).collect() }
     }
 
     pub(crate) fn extend(&mut self, other: &Natives) {
@@ -58,6 +69,22 @@ pub struct Native {
     pub(crate) params: &'static [Sort],
     pub(crate) result: Sort,
     pub(crate) code: Code,
+    /// Whether a `def` of this name is an error. Else the def takes its place, so that a new native breaks no file.
+    pub(crate) is_reserved: bool,
+    pub(crate) uses: Uses,
+}
+
+impl Native {
+    fn new(name: &'static str, params: &'static [Sort], result: Sort, code: Code) -> Self {
+        let real_ir = match code {
+            Code::Standard(_) => false,
+            Code::Function(_) => result.holds_ir(),
+            Code::Builder(_) => true,
+        };
+        // The checker cannot give a value more uses, so it need not try harder for `has_one_use`.
+        let definitions = name != "has_one_use" && params.contains(&Sort::Value);
+        Self { name, params, result, code, is_reserved: true, uses: Uses { real_ir, definitions, facts: false } }
+    }
 }
 
 /// Why a native has no answer, if it says.
@@ -74,7 +101,7 @@ pub(crate) enum Code {
 
 const COERCED: &str = "the machine brings an argument to the sort of its parameter";
 
-/// A type that a native may take: [`Value`], [`OpId`], [`Type`], [`Attr`], [`Name`], `bool`, `i64`, `u32`, `u64`,
+/// A type that a native may take: [`Value`], [`OpId`], [`RegionId`], [`Edge`], [`Type`], [`Attr`], [`Name`], `bool`, `i64`, `u32`, `u64`,
 /// `usize`, `f64`, [`Int`], [`Float`], or a `Vec` or `Option` of one.
 pub trait Argument: Sized {
     #[doc(hidden)]
@@ -117,6 +144,8 @@ macro_rules! plain_types {
 plain_types! {
     Value: Sort::Value, Value;
     OpId: Sort::Op, Op;
+    RegionId: Sort::Region, Region;
+    Edge: Sort::Edge, Edge;
     Type: Sort::Type, Type;
     Attr: Sort::Attr, Attr;
     Name: Sort::Word, Word;
@@ -220,7 +249,7 @@ macro_rules! arities {
                 let code = Code::Function(Box::new(move |view, _arguments, lists| {
                     self(view, $($param::from_term(&_arguments[$index], lists)),*).into_term(view.cx(), lists)
                 }));
-                Native { name, params: const { &[$($param::SORT),*] }, result: R::SORT, code }
+                Native::new(name, const { &[$($param::SORT),*] }, R::SORT, code)
             }
         }
 
@@ -232,7 +261,7 @@ macro_rules! arities {
                 let code = Code::Builder(Box::new(move |rewriter, _arguments, _lists| {
                     self(rewriter, $($param::from_term(&_arguments[$index], _lists)),*).value()
                 }));
-                Native { name, params: const { &[$($param::SORT),*] }, result: R::SORT, code }
+                Native::new(name, const { &[$($param::SORT),*] }, R::SORT, code)
             }
         }
     )*};

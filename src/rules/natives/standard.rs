@@ -4,7 +4,7 @@ use crate::num::{Float, FloatKind, Int, Rounding, Sign};
 use crate::rules::machine::Machine;
 use crate::rules::natives::{Code, Native};
 use crate::rules::term::{Sort, Term, read, wrap};
-use crate::{Attr, DYNAMIC, Type, TypeKind};
+use crate::{Type, TypeKind};
 
 /// The longest list that `range` makes, and the widest type that `int` does.
 const MAX_RANGE: i128 = 1 << 16;
@@ -15,17 +15,17 @@ const MAX_WIDTH: i128 = (1 << 24) - 1;
 macro_rules! natives {
     ($machine:ident; $($name:literal($($argument:ident: $sort:ident),*) -> $result:ident = $body:expr;)*) => {
         #[allow(unused_variables)]
-        pub(crate) fn natives() -> impl Iterator<Item = Native> {
-            [$(Native {
-                name: $name,
-                params: &[$(natives!(@sort $sort)),*],
-                result: natives!(@sort $result),
-                code: Code::Standard(|$machine, arguments| {
+        pub(super) fn natives() -> impl Iterator<Item = Native> {
+            [$(Native::new(
+                $name,
+                &[$(natives!(@sort $sort)),*],
+                natives!(@sort $result),
+                Code::Standard(|$machine, arguments| {
                     let [$(natives!(@pattern $sort $argument)),*] = arguments else { return None };
                     let answer: Option<_> = $body;
                     answer.map(natives!(@wrap $result))
                 }),
-            }),*].into_iter()
+            )),*].into_iter()
         }
     };
     (@sort List) => { Sort::LIST };
@@ -42,7 +42,7 @@ natives! { m;
     "element"(t: Type) -> Type = Some(t.element(m.cx));
     "with_element"(t: Type, element: Type) -> Type = Some(t.with_element(m.cx, *element));
     "shape"(t: Type) -> List = m.shape(*t);
-    "lanes"(t: Type) -> Number = lanes(m, *t);
+    "lanes"(t: Type) -> Number = m.lane_count(*t);
     "width"(t: Type) -> Number = m.width(*t).map(i128::from);
     "int"(width: Number) -> Type = (0..=MAX_WIDTH).contains(width).then(|| m.cx.int_type(*width as u32));
     "is_int"(t: Type) -> Bool = Some(t.element(m.cx).int_width(m.cx).is_some());
@@ -85,13 +85,12 @@ natives! { m;
     "is_unused"(x: Value) -> Bool = Some(m.graph.is_unused(*x));
     "known_zeros"(x: Value) -> Int = m.graph.known_bits(*x).map(|known| known.zeros());
     "known_ones"(x: Value) -> Int = m.graph.known_bits(*x).map(|known| known.ones());
-    "operands"(op: Op) -> List = Some(m.operands(*op));
-    "results"(op: Op) -> List = m.as_list(&Term::Op(*op));
+    "operands"(op: Op) -> List = { m.look_through(*op); Some(m.operands(*op)) };
+    "results"(op: Op) -> List = m.results_of(&Term::Op(*op));
 
     "len"(items: List) -> Number = Some(items.len.into());
     "range"(n: Number) -> List = (0..=MAX_RANGE).contains(n).then(|| m.list_with(*n as usize, |_, i| Some(Term::Number(i as i128))))?;
     "has_flag"(flags: Any, flag: Word) -> Bool = has_flag(m, flags, *flag);
-    "unit"() -> Attr = Some(Attr::UNIT);
     "refuse"(why: Word) -> Any = m.refuse(|m| m.cx.str(*why).into());
 }
 
@@ -105,17 +104,6 @@ impl Machine<'_> {
 
 fn format(machine: &Machine, ty: Type) -> Option<FloatKind> {
     ty.element(machine.cx).float_kind(machine.cx)
-}
-
-fn lanes(machine: &Machine, ty: Type) -> Option<i128> {
-    match ty.kind(machine.cx) {
-        TypeKind::Vector { scalable, .. } if scalable.contains(&true) => None,
-        _ if ty.element(machine.cx) == ty => Some(1),
-        _ => ty
-            .shape(machine.cx)?
-            .iter()
-            .try_fold(1_i128, |lanes, &size| lanes.checked_mul(size.into()).filter(|_| size != DYNAMIC)),
-    }
 }
 
 /// The bits of an integer constant, or of a plain integer that is not negative.

@@ -1,7 +1,7 @@
 //! Reads patterns and expressions, by precedence climbing.
 
 use super::lexer::{Cursor, Token, TokenKind};
-use super::{AttrEntry, Node, NodeKind, OpParts, Operator, Parsed, Span};
+use super::{Node, NodeKind, Operator, Parsed, Span};
 
 /// How deep a pattern or an expression may nest.
 pub(super) const MAX_DEPTH: usize = 100;
@@ -9,7 +9,7 @@ pub(super) const MAX_DEPTH: usize = 100;
 pub(super) const RESERVED: [&str; 7] = ["if", "then", "else", "let", "for", "in", "with"];
 
 /// Operators that bind more loosely than this cannot stand between `<` and `>`.
-const PARAMETER_LEVEL: u8 = 4;
+pub(super) const PARAMETER_LEVEL: u8 = 4;
 
 impl<'s> Cursor<'_, 's> {
     pub(super) fn expression(&mut self) -> Parsed<Node<'s>> {
@@ -38,11 +38,11 @@ impl<'s> Cursor<'_, 's> {
         Some(found)
     }
 
-    fn node(&self, start: Span, kind: NodeKind<'s>) -> Node<'s> {
+    pub(super) fn node(&self, start: Span, kind: NodeKind<'s>) -> Node<'s> {
         Node { kind, span: self.since(start) }
     }
 
-    fn descend(&mut self) -> Parsed<()> {
+    pub(super) fn descend(&mut self) -> Parsed<()> {
         self.depth += 1;
         if self.depth > MAX_DEPTH {
             return self
@@ -53,7 +53,7 @@ impl<'s> Cursor<'_, 's> {
         Ok(())
     }
 
-    fn statement(&mut self) -> Parsed<Node<'s>> {
+    pub(super) fn statement(&mut self) -> Parsed<Node<'s>> {
         let start = self.peek().span;
         if !self.eat("let") {
             return self.expression();
@@ -64,7 +64,7 @@ impl<'s> Cursor<'_, 's> {
         Ok(self.node(start, NodeKind::Let(pattern, value)))
     }
 
-    fn operators(&mut self, level: u8, in_angles: bool) -> Parsed<Node<'s>> {
+    pub(super) fn operators(&mut self, level: u8, in_angles: bool) -> Parsed<Node<'s>> {
         let depth = self.depth;
         let mut left = self.prefixed()?;
         while !(in_angles && self.at(">"))
@@ -110,7 +110,7 @@ impl<'s> Cursor<'_, 's> {
             } else if self.eat("#") {
                 NodeKind::Result(node.into(), self.small_number()?)
             } else if self.eat("with") {
-                NodeKind::With(node.into(), self.op_parts()?)
+                NodeKind::With(node.into(), self.changed_parts()?)
             } else if self.eat("[") {
                 let index = self.expression()?.into();
                 self.expect("]")?;
@@ -132,7 +132,7 @@ impl<'s> Cursor<'_, 's> {
         let Token { kind, text, span } = self.peek();
         let starts_expression = match kind {
             TokenKind::Word => text == "if" || !RESERVED.contains(&text),
-            TokenKind::Punctuation => matches!(text, "(" | "[" | "{" | "#" | "-"),
+            TokenKind::Punctuation => matches!(text, "(" | "[" | "{" | "#" | "-" | "?"),
             _ => matches!(kind, TokenKind::Number | TokenKind::Text),
         };
         if !starts_expression {
@@ -147,6 +147,7 @@ impl<'s> Cursor<'_, 's> {
             (_, "[") => self.bracketed()?,
             (_, "{") => self.block()?,
             (_, "if") => self.conditional()?,
+            (_, "?") => NodeKind::AnyOp(self.any_op()?, self.op_parts()?),
             (_, "#") => {
                 NodeKind::Attr(self.expect_kind(TokenKind::Word, "an attribute's name")?.text, self.parameters()?)
             }
@@ -169,19 +170,20 @@ impl<'s> Cursor<'_, 's> {
 
     fn parameters(&mut self) -> Parsed<Vec<Node<'s>>> {
         self.expect("<")?;
-        self.list(">", |cursor| cursor.element(true))
+        self.list(">", |cursor| cursor.element(PARAMETER_LEVEL, true))
     }
 
-    fn elements(&mut self, close: &str) -> Parsed<Vec<Node<'s>>> {
-        self.list(close, |cursor| cursor.element(false))
+    pub(super) fn elements(&mut self, close: &str) -> Parsed<Vec<Node<'s>>> {
+        self.list(close, |cursor| cursor.element(0, false))
     }
 
-    fn element(&mut self, in_angles: bool) -> Parsed<Node<'s>> {
+    /// An item of a list, whose operators bind at least as tightly as `level`.
+    pub(super) fn element(&mut self, level: u8, in_angles: bool) -> Parsed<Node<'s>> {
         let start = self.peek().span;
         if self.eat("...") {
             return Ok(self.node(start, NodeKind::Spread(None)));
         }
-        let node = self.operators(if in_angles { PARAMETER_LEVEL } else { 0 }, in_angles)?;
+        let node = self.operators(level, in_angles)?;
         Ok(if self.eat("...") { self.node(start, NodeKind::Spread(Some(node.into()))) } else { node })
     }
 
@@ -198,7 +200,7 @@ impl<'s> Cursor<'_, 's> {
         if self.eat("]") {
             return Ok(NodeKind::List(Vec::new()));
         }
-        let first = self.element(false)?;
+        let first = self.element(0, false)?;
         if self.eat("for") {
             let pattern = self.expression()?.into();
             self.expect("in")?;
@@ -232,39 +234,6 @@ impl<'s> Cursor<'_, 's> {
         let yes = self.expression()?.into();
         self.expect("else")?;
         Ok(NodeKind::If(guards, yes, self.expression()?.into()))
-    }
-
-    fn op_parts(&mut self) -> Parsed<Box<OpParts<'s>>> {
-        let mut parts = Box::<OpParts>::default();
-        if self.eat("(") {
-            parts.operands = Some(self.elements(")")?);
-            if self.eat("[") {
-                parts.successors = Some(self.elements("]")?);
-            }
-        }
-        if self.eat("{") {
-            self.list("}", |cursor| cursor.attr_entry(&mut parts))?;
-        }
-        Ok(parts)
-    }
-
-    fn attr_entry(&mut self, parts: &mut OpParts<'s>) -> Parsed<()> {
-        if parts.base.is_none() && self.eat("..") {
-            parts.base = Some(self.expression()?);
-            return Ok(());
-        }
-        let Token { kind: TokenKind::Word | TokenKind::Text, text, span } = self.peek() else {
-            return self.expected("an attribute's name");
-        };
-        let key = text.trim_matches('"');
-        if parts.attrs.iter().any(|entry| entry.key == key) {
-            return span.fault(format!("`{key}` is given twice"));
-        }
-        self.next();
-        let optional = self.eat("?");
-        self.expect(":")?;
-        parts.attrs.push(AttrEntry { key, span, optional, value: self.expression()? });
-        Ok(())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::expressions::{MAX_DEPTH, RESERVED};
 use super::lexer::{Cursor, Token, TokenKind, tokenize};
-use super::{DefItem, DefName, Item, Operator, Options, Parsed, RuleItem, Span, UseItem};
+use super::{DefItem, DefName, Item, LegalityItem, Node, Operator, Options, Parsed, RuleItem, Span, UseItem};
 
 /// The most tokens that the families of one file may expand to.
 const MAX_EXPANSION: usize = 1 << 22;
@@ -26,6 +26,14 @@ impl<'s> Items<'_, 's> {
         let cursor = &mut Cursor { tokens, position: 0, depth: 0 };
         while cursor.peek().kind != TokenKind::End {
             let item = match cursor.peek().text {
+                "convert" if !matches!(cursor.peek_at(2).text, ":" | "[") && cursor.peek_second().text == "type" => {
+                    Item::TypeRule(type_rule(cursor)?)
+                }
+                "convert" if (cursor.peek_second().text, cursor.peek_at(2).text) == ("types", "in") => {
+                    cursor.position += 3;
+                    Item::ConvertTypesIn(subjects(cursor)?)
+                }
+                "legal" | "illegal" => Item::Legality(legality(cursor)?),
                 "rule" | "convert" => Item::Rule(self.rule(cursor)?),
                 "def" => Item::Def(def(cursor)?),
                 "use" | "pub" => Item::Use(use_item(cursor)?),
@@ -33,7 +41,7 @@ impl<'s> Items<'_, 's> {
                     self.family(cursor)?;
                     continue;
                 }
-                _ => return cursor.expected("`rule`, `convert`, `def`, `use` or `for`"),
+                _ => return cursor.expected("`rule`, `convert`, `def`, `use`, `legal`, `illegal` or `for`"),
             };
             cursor.expect(";")?;
             (self.sink)(item)?;
@@ -44,14 +52,13 @@ impl<'s> Items<'_, 's> {
     fn rule(&self, cursor: &mut Cursor<'_, 's>) -> Parsed<RuleItem<'s>> {
         let converts = cursor.next().text == "convert";
         let Token { text, span, .. } = cursor.expect_kind(TokenKind::Word, "the rule's name")?;
-        let mut options =
-            Options { benefit: 1, converts, two_way: false, greedy: true, saturates: !converts, inexact: false };
+        let mut options = Options { benefit: 1, converts, greedy: true, saturates: !converts, ..Options::default() };
         if cursor.eat("[") {
             cursor.list("]", |cursor| option(cursor, &mut options))?;
         }
         cursor.expect(":")?;
         let left = cursor.expression()?;
-        let guards = if cursor.eat("if") { cursor.guards()? } else { Vec::new() };
+        let guards = guards(cursor)?;
         options.two_way = cursor.eat("<=>");
         if !options.two_way && !cursor.eat("=>") {
             return cursor.expected(if guards.is_empty() { "`if` or `=>`" } else { "`,` or `=>`" });
@@ -167,12 +174,43 @@ fn option(cursor: &mut Cursor, options: &mut Options) -> Parsed<()> {
         options.saturates = false;
     } else if cursor.eat("inexact") {
         options.inexact = true;
+    } else if cursor.eat("trusted") {
+        options.trusted = true;
     } else if cursor.eat("benefit") {
         options.benefit = cursor.small_number()?;
     } else {
-        return cursor.expected("`benefit N`, `saturate`, `greedy` or `inexact`");
+        return cursor.expected("`benefit N`, `saturate`, `greedy`, `inexact` or `trusted`");
     }
     Ok(())
+}
+
+fn guards<'s>(cursor: &mut Cursor<'_, 's>) -> Parsed<Vec<Node<'s>>> {
+    if cursor.eat("if") { cursor.guards() } else { Ok(Vec::new()) }
+}
+
+fn type_rule<'s>(cursor: &mut Cursor<'_, 's>) -> Parsed<RuleItem<'s>> {
+    cursor.expect("convert")?;
+    let span = cursor.next().span;
+    let left = cursor.expression()?;
+    let guards = guards(cursor)?;
+    cursor.expect("=>")?;
+    let options = Options { converts: true, ..Options::default() };
+    Ok(RuleItem { name: "convert type".into(), span, options, left, guards, right: cursor.expression()? })
+}
+
+fn legality<'s>(cursor: &mut Cursor<'_, 's>) -> Parsed<LegalityItem<'s>> {
+    let is_legal = cursor.next().text == "legal";
+    let subjects = subjects(cursor)?;
+    Ok(LegalityItem { is_legal, subjects, guards: guards(cursor)? })
+}
+
+/// One or more dialects or op patterns, with commas between them.
+fn subjects<'s>(cursor: &mut Cursor<'_, 's>) -> Parsed<Vec<Node<'s>>> {
+    let mut subjects = vec![cursor.expression()?];
+    while cursor.eat(",") {
+        subjects.push(cursor.expression()?);
+    }
+    Ok(subjects)
 }
 
 fn use_item<'s>(cursor: &mut Cursor<'_, 's>) -> Parsed<UseItem<'s>> {

@@ -116,7 +116,12 @@ impl<'s> Cursor<'_, 's> {
     }
 
     pub(super) fn peek_second(&self) -> Token<'s> {
-        self.tokens[(self.position + 1).min(self.tokens.len() - 1)]
+        self.peek_at(1)
+    }
+
+    /// The token `offset` places after the next.
+    pub(super) fn peek_at(&self, offset: usize) -> Token<'s> {
+        self.tokens[(self.position + offset).min(self.tokens.len() - 1)]
     }
 
     pub(super) fn next(&mut self) -> Token<'s> {

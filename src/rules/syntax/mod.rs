@@ -3,6 +3,7 @@
 mod expressions;
 mod items;
 mod lexer;
+mod ops;
 
 pub(super) use items::parse;
 
@@ -25,6 +26,11 @@ impl Span {
         Span { start: self.start.min(last.start), end: self.end.max(last.end) }
     }
 
+    /// The span of `name`, which this one starts with.
+    pub(super) fn start_of(self, name: &str) -> Span {
+        Span { end: self.end.min(self.start + name.len() as u32), ..self }
+    }
+
     pub(super) fn fault<T>(self, message: impl Into<String>) -> Parsed<T> {
         Err(Box::new(Fault { span: self, message: message.into() }))
     }
@@ -42,6 +48,19 @@ pub(super) enum Item<'s> {
     Rule(RuleItem<'s>),
     Def(DefItem<'s>),
     Use(UseItem<'s>),
+    /// `convert type PATTERN if GUARDS => TYPES`
+    TypeRule(RuleItem<'s>),
+    /// `convert types in OPS`
+    ConvertTypesIn(Vec<Node<'s>>),
+    Legality(LegalityItem<'s>),
+}
+
+/// `legal OPS if GUARDS` or `illegal OPS if GUARDS`
+pub(super) struct LegalityItem<'s> {
+    pub is_legal: bool,
+    /// Each is a dialect's name, an op pattern or `_`.
+    pub subjects: Vec<Node<'s>>,
+    pub guards: Vec<Node<'s>>,
 }
 
 /// `use "name"` or `pub use "name"`
@@ -62,7 +81,7 @@ pub(super) struct RuleItem<'s> {
     pub right: Node<'s>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Options {
     pub benefit: u32,
     pub converts: bool,
@@ -71,6 +90,8 @@ pub(crate) struct Options {
     pub saturates: bool,
     /// Its float results may differ as fast-math flags would allow.
     pub inexact: bool,
+    /// Its author vouches for its effects, so it may look across writes and move ops that may trap.
+    pub trusted: bool,
 }
 
 pub(super) struct DefItem<'s> {
@@ -103,6 +124,13 @@ pub(super) enum NodeKind<'s> {
     Call(&'s str, Vec<Node<'s>>),
     /// `dialect.op(a) [b] {c: d}`. With no part, it may also be `op.attribute`.
     Op(&'s str, Box<OpParts<'s>>),
+    /// `?name<traits>(a) {b: c}`: an op whose name is a variable.
+    AnyOp(AnyOp<'s>, Box<OpParts<'s>>),
+    /// `|a, b| { statements; terminator }`
+    Region {
+        params: Option<Vec<Node<'s>>>,
+        statements: Vec<Node<'s>>,
+    },
     /// `vector<n, t>` or `dialect.type<a>`
     Type(&'s str, Vec<Node<'s>>),
     /// `#dialect.attr<a>`
@@ -139,6 +167,41 @@ pub(super) enum NodeKind<'s> {
     },
 }
 
+pub(super) struct AnyOp<'s> {
+    pub variable: &'s str,
+    pub span: Span,
+    /// The traits, interfaces or dialect that the op must have.
+    pub class: Vec<(&'s str, Span)>,
+}
+
+impl<'s> Node<'s> {
+    /// The first answer that `visit` has for this node or for an expression inside it.
+    pub(super) fn find<T>(&self, visit: &impl Fn(&Node<'s>) -> Option<T>) -> Option<T> {
+        let mut children: Vec<&Node> = Vec::new();
+        match &self.kind {
+            NodeKind::Call(_, items) | NodeKind::List(items) | NodeKind::Region { statements: items, .. } => {
+                children.extend(items);
+            }
+            NodeKind::Op(_, parts) | NodeKind::AnyOp(_, parts) | NodeKind::With(_, parts) => {
+                children.extend(parts.operands.iter().chain(&parts.successors).flatten().chain(&parts.regions));
+            }
+            NodeKind::Spread(Some(inner))
+            | NodeKind::Typed(inner, _)
+            | NodeKind::Result(inner, _)
+            | NodeKind::Index(inner, _)
+            | NodeKind::Unary(_, inner)
+            | NodeKind::Let(_, inner) => children.push(inner),
+            NodeKind::Binary(_, first, second) | NodeKind::Map { item: first, list: second, .. } => {
+                children.extend([&**first, second]);
+            }
+            NodeKind::If(guards, yes, no) => children.extend(guards.iter().chain([&**yes, no])),
+            NodeKind::Block(statements, result) => children.extend(statements.iter().chain([&**result])),
+            _ => {}
+        }
+        visit(self).or_else(|| children.into_iter().find_map(|child| child.find(visit)))
+    }
+}
+
 #[derive(Default)]
 pub(super) struct OpParts<'s> {
     pub operands: Option<Vec<Node<'s>>>,
@@ -146,11 +209,16 @@ pub(super) struct OpParts<'s> {
     pub attrs: Vec<AttrEntry<'s>>,
     /// `..op`
     pub base: Option<Node<'s>>,
+    pub regions: Vec<Node<'s>>,
 }
 
 impl OpParts<'_> {
     pub(super) fn is_empty(&self) -> bool {
-        self.operands.is_none() && self.successors.is_none() && self.attrs.is_empty() && self.base.is_none()
+        self.operands.is_none()
+            && self.successors.is_none()
+            && self.attrs.is_empty()
+            && self.base.is_none()
+            && self.regions.is_empty()
     }
 }
 

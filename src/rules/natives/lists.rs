@@ -1,0 +1,32 @@
+//! The standard natives for lists, 1:N conversion and ops' names. A `def` may take the name of one.
+
+use crate::Attr;
+use crate::rules::machine::Machine;
+use crate::rules::natives::{Code, Native};
+use crate::rules::term::{List, Sort, Term};
+
+natives! { m;
+    "unit"() -> Attr = Some(Attr::UNIT);
+    "name"(op: OpName) -> Word = Some(m.cx.name(m.cx.op_def(*op)?.name()));
+    "zip"(xs: List, ys: List) -> List = zip(m, *xs, *ys);
+    "slice"(xs: List, start: Number, end: Number) -> List = slice(*xs, *start, *end);
+    "parts"(x: Any) -> List = { let whole = m.list([x.clone()]); m.flatten(whole) };
+    "types"(x: Any) -> List = m.types_in(x);
+    "convert_all"(t: Type) -> List = m.or_refuse(m.graph.converted_types(*t)).map(|types| m.type_list(&types));
+}
+
+/// The pairs of two lists that are equally long.
+fn zip(machine: &mut Machine, xs: List, ys: List) -> Option<List> {
+    if xs.len != ys.len {
+        return None;
+    }
+    machine.list_with(xs.len as usize, |machine, index| {
+        let pair = [xs, ys].map(|list| machine.item(list.start as usize + index));
+        Some(Term::List(machine.list(pair)))
+    })
+}
+
+fn slice(items: List, start: i128, end: i128) -> Option<List> {
+    let is_inside = 0 <= start && start <= end && end <= items.len.into();
+    is_inside.then(|| List { start: items.start + start as u32, len: (end - start) as u32 })
+}
