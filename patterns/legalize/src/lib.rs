@@ -4,6 +4,7 @@
 //! | --- | --- | --- |
 //! | Operands whose types disagree | [`mismatches`], [`convert_value`] | The layout pass |
 //! | Integers of a width that SPIR-V lacks | [`widen_odd_integers`] | The OpenCL lowering |
+//! | Vectors that Vulkan lacks | [`vectors`] | Both lowerings |
 //! | The same bits in lanes of another width | [`repack`] | Both lowerings |
 //! | An access to a buffer at an offset | [`buffer`] | Both lowerings |
 //!
@@ -14,6 +15,7 @@ mod convert;
 pub mod mismatches;
 mod odd_integers;
 mod repack;
+pub mod vectors;
 
 use spirula::rules::Checker;
 use spirula::{Context, OpId, Pass, PassDef, Result, Rewriter};

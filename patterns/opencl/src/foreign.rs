@@ -5,7 +5,7 @@ use spirula::{Body, Context, OpId, Result, Signedness, Type, TypeKind};
 use spirula_spirv::{StructType, keys};
 
 /// OpenCL has 16, but a cast of a vector to bytes may have more.
-pub(crate) const MAX_LANES: usize = 1024;
+const MAX_LANES: usize = 1024;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Stage {

@@ -1,4 +1,6 @@
 //! Vector ops of any shape, lane by lane. The rules cover those that are one SPIR-V op.
+//!
+//! This file knows which lanes each op means. `spirula_legalize::vectors` takes vectors apart and puts them together.
 
 use std::ops::Range;
 
@@ -6,6 +8,7 @@ use spirula::convert::Converter;
 use spirula::{Context, DYNAMIC, Match, NewOp, OpId, Pattern, Refusal, Traits, Type, Value};
 use spirula_arith as arith;
 use spirula_gpu as gpu;
+use spirula_legalize::vectors::{Granularity, assemble, lanes_of, split_elementwise};
 use spirula_spirv::{build, ops};
 use spirula_vector as vector;
 
@@ -39,8 +42,8 @@ pub(crate) fn patterns(cx: &Context, features: Features) -> Vec<Pattern> {
     let elementwise =
         cx.op_defs().iter().filter(|def| def.has(Traits::ELEMENTWISE) && !def.name().starts_with("spirv."));
     for kind in elementwise.map(|def| def.kind()).chain([gpu::SHUFFLE, gpu::SUBGROUP_REDUCE]) {
-        patterns.push(Pattern::convert("unroll_long", kind, |cv, op| unroll(cv, op, false)).benefit(3));
-        patterns.push(Pattern::convert("unroll_short", kind, |cv, op| unroll(cv, op, true)).benefit(0));
+        patterns.push(Pattern::convert("unroll_long", kind, unroll_long).benefit(3));
+        patterns.push(Pattern::convert("unroll_short", kind, unroll_short).benefit(0));
     }
     patterns
 }
@@ -68,33 +71,10 @@ fn shape_of<'a>(cv: &Converter<'_, 'a>, value: Value) -> &'a [i64] {
     cv.ty(value).shape(cv.cx()).unwrap_or_default()
 }
 
-fn lanes_of(cv: &mut Converter, value: Value) -> Lanes {
-    let (cx, parts) = (cv.cx(), cv.converted_all(&[value])?);
-    if !is_short_vector(cx, cv.ty(value)) {
-        return Ok(parts);
-    }
-    let (whole, count) = (parts[0], lane_count(cx, cv.ty(value))?);
-    let built = cv.defining_op(whole).filter(|&op| cv.kind(op) == ops::COMPOSITE_CONSTRUCT);
-    if let Some(lanes) = built.map(|op| cv.operands(op)).filter(|lanes| lanes.len() == count) {
-        return Ok(lanes.to_vec());
-    }
-    Ok(build::lanes(cv, whole))
-}
-
 /// The lanes with the original element type, for `arith` ops to use.
 fn original_lanes(cv: &mut Converter, value: Value) -> Lanes {
     let element = cv.ty(value).element(cv.cx());
     Ok(lanes_of(cv, value)?.into_iter().map(|lane| cv.cast(lane, element)).collect())
-}
-
-/// The stand-ins for a value of type `ty` that has these lanes.
-fn assemble(cv: &mut Converter, ty: Type, lanes: &[Value]) -> Lanes {
-    let lanes = cv.converted_all(lanes)?;
-    if !is_short_vector(cv.cx(), ty) {
-        return Ok(lanes);
-    }
-    let ty = cv.converted_type(ty)?;
-    Ok(vec![cv.emit(ops::COMPOSITE_CONSTRUCT, &lanes, ty)])
 }
 
 /// Refuses an op with a type that cannot be converted, before anything is built for it.
@@ -102,45 +82,35 @@ fn check_types(cv: &Converter, op: OpId) -> Match {
     cv.types().convert(cv.cx(), &cv.types_of(cv.inputs(op).chain(cv.results(op)))).map(drop)
 }
 
-fn replace_by(cv: &mut Converter, op: OpId, lanes: impl FnOnce(&mut Converter, OpId) -> Lanes) -> Match {
+fn replace_by(cv: &mut Converter, op: OpId, build_lanes: impl FnOnce(&mut Converter, OpId) -> Lanes) -> Match {
     check_types(cv, op)?;
-    let (lanes, ty) = (lanes(cv, op)?, cv.ty(cv.result(op, 0)));
-    let parts = assemble(cv, ty, &lanes)?;
-    cv.replace_with_groups(op, [&parts[..]].into_iter());
+    let ty = cv.ty(cv.result(op, 0));
+    let lanes = build_lanes(cv, op)?;
+    let pieces = assemble(cv, ty, &lanes)?;
+    cv.substitute_groups(op, [pieces.as_slice()].into_iter());
     Ok(())
 }
 
-/// Repeats the op for each lane. A scalar operand serves every lane, and a scalar result is the first lane's.
-fn unroll(cv: &mut Converter, op: OpId, short: bool) -> Match {
-    let (cx, ty) = (cv.cx(), cv.ty(cv.result(op, 0)));
-    if !is_vector(cx, ty) || is_short_vector(cx, ty) != short {
-        return Err(
-            if short { "it has no vector of 2 to 4 lanes" } else { "it has no vector that SPIR-V lacks" }.into()
-        );
+/// Repeats an op on a vector that SPIR-V lacks for each lane, before any rule sees it.
+fn unroll_long(cv: &mut Converter, op: OpId) -> Match {
+    let ty = cv.ty(cv.result(op, 0));
+    if !is_vector(cv.cx(), ty) || is_short_vector(cv.cx(), ty) {
+        return Err("it has no vector that SPIR-V lacks".into());
     }
-    check_types(cv, op)?;
-    let operands = cv.operands(op).to_vec().into_iter().map(|operand| original_lanes(cv, operand));
-    let operands = operands.collect::<Result<Vec<_>, _>>()?;
-    let types = cv.types_of(cv.results(op));
-    let scalars: Vec<Type> = types.iter().map(|ty| ty.element(cx)).collect();
-    let model = NewOp::new(cv.kind(op)).attrs(cv.attrs(op)).results(&scalars);
-    let copy = |lane: usize| {
-        let operands: Vec<Value> = operands.iter().map(|lanes| lanes[lane % lanes.len()]).collect();
-        cv.build(model.clone().operands(&operands))
-    };
-    let copies: Vec<OpId> = (0..lane_count(cx, ty)?).map(copy).collect();
-    let mut groups = Vec::new();
-    for (index, ty) in types.into_iter().enumerate() {
-        let lanes: Vec<Value> = copies[..lane_count(cx, ty)?].iter().map(|&copy| cv.result(copy, index)).collect();
-        groups.push(assemble(cv, ty, &lanes)?);
+    split_elementwise(cv, op, Granularity::Lanes)
+}
+
+/// Repeats an op on a vector that SPIR-V has for each lane, when no rule takes the whole vector.
+fn unroll_short(cv: &mut Converter, op: OpId) -> Match {
+    if !is_short_vector(cv.cx(), cv.ty(cv.result(op, 0))) {
+        return Err("it has no vector of 2 to 4 lanes".into());
     }
-    cv.replace_with_groups(op, groups.iter().map(Vec::as_slice));
-    Ok(())
+    split_elementwise(cv, op, Granularity::Lanes)
 }
 
 fn to_elements(cv: &mut Converter, op: OpId) -> Match {
     let lanes = operand_lanes(cv, op)?;
-    cv.replace(op, &lanes);
+    cv.substitute(op, &lanes);
     Ok(())
 }
 
@@ -158,7 +128,8 @@ fn step(cv: &mut Converter, op: OpId) -> Lanes {
 }
 
 fn broadcast(cv: &mut Converter, op: OpId) -> Lanes {
-    let (from, to) = (shape_of(cv, cv.operand(op, 0)), shape_of(cv, cv.result(op, 0)));
+    let from = shape_of(cv, cv.operand(op, 0));
+    let to = shape_of(cv, cv.result(op, 0));
     let lanes = operand_lanes(cv, op)?;
     let source = |position: Vec<i64>| {
         lanes[lane_at(from, position[to.len() - from.len()..].iter().zip(from).map(|(index, size)| index % size))]
@@ -168,7 +139,8 @@ fn broadcast(cv: &mut Converter, op: OpId) -> Lanes {
 
 fn shuffle(cv: &mut Converter, op: OpId) -> Lanes {
     let row = shape_of(cv, cv.result(op, 0))[1..].iter().product::<i64>() as usize;
-    let (lanes, element) = (operand_lanes(cv, op)?, cv.ty(cv.result(op, 0)).element(cv.cx()));
+    let lanes = operand_lanes(cv, op)?;
+    let element = cv.ty(cv.result(op, 0)).element(cv.cx());
     let mask = integers(cv, op, "mask");
     let pick = |index| match index {
         POISON => vec![cv.poison(element); row],
@@ -204,7 +176,8 @@ fn overwrite(cv: &mut Converter, condition: Option<Value>, old: &mut [Value], ne
 
 fn extract(cv: &mut Converter, op: OpId) -> Lanes {
     let source = cv.operand(op, 0);
-    let (lanes, shape) = (lanes_of(cv, source)?, shape_of(cv, source));
+    let lanes = lanes_of(cv, source)?;
+    let shape = shape_of(cv, source);
     let places = places(cv, op, shape);
     let mut result = lanes[places[0].0.clone()].to_vec();
     places.into_iter().skip(1).for_each(|(run, condition)| overwrite(cv, condition, &mut result, &lanes[run]));
@@ -212,8 +185,11 @@ fn extract(cv: &mut Converter, op: OpId) -> Lanes {
 }
 
 fn insert(cv: &mut Converter, op: OpId) -> Lanes {
-    let (source, destination) = (cv.operand(op, 0), cv.operand(op, 1));
-    let (new, mut lanes, shape) = (lanes_of(cv, source)?, lanes_of(cv, destination)?, shape_of(cv, destination));
+    let source = cv.operand(op, 0);
+    let destination = cv.operand(op, 1);
+    let new = lanes_of(cv, source)?;
+    let mut lanes = lanes_of(cv, destination)?;
+    let shape = shape_of(cv, destination);
     for (run, condition) in places(cv, op, shape) {
         overwrite(cv, condition, &mut lanes[run], &new);
     }
@@ -238,16 +214,19 @@ fn extract_slice(cv: &mut Converter, op: OpId) -> Lanes {
 }
 
 fn insert_slice(cv: &mut Converter, op: OpId) -> Lanes {
-    let (source, destination) = (cv.operand(op, 0), cv.operand(op, 1));
-    let (new, mut lanes) = (lanes_of(cv, source)?, lanes_of(cv, destination)?);
+    let source = cv.operand(op, 0);
+    let destination = cv.operand(op, 1);
+    let new = lanes_of(cv, source)?;
+    let mut lanes = lanes_of(cv, destination)?;
     let covered = slice(cv, op, shape_of(cv, destination), shape_of(cv, source));
     covered.into_iter().zip(new).for_each(|(lane, new)| lanes[lane] = new);
     Ok(lanes)
 }
 
-/// From the accumulator on through the lanes, in order, as floats need.
+/// Combines the accumulator and then each lane, in order, since float addition is not associative.
 fn reduction(cv: &mut Converter, op: OpId) -> Lanes {
-    let (source, ty) = (cv.operand(op, 0), cv.ty(cv.result(op, 0)));
+    let source = cv.operand(op, 0);
+    let ty = cv.ty(cv.result(op, 0));
     let kind = combiner(cv, cv.keyword(op, "kind").unwrap_or_default(), ty).ok_or("its kind is unknown")?;
     let flags = cv.attr(op, "fastmath").filter(|_| ty.float_kind(cv.cx()).is_some());
     let terms = cv.operands(op).get(1).copied().into_iter().chain(original_lanes(cv, source)?);
@@ -257,7 +236,8 @@ fn reduction(cv: &mut Converter, op: OpId) -> Lanes {
 
 /// Lane 0 holds the lowest bits.
 fn bitcast(cv: &mut Converter, op: OpId, features: Features) -> Lanes {
-    let (cx, source) = (cv.cx(), cv.operand(op, 0));
+    let cx = cv.cx();
+    let source = cv.operand(op, 0);
     let element = cv.ty(cv.result(op, 0)).element(cx);
     if [element, cv.ty(source).element(cx)].contains(&Type::INDEX) && cv.ty(source).element(cx) != element {
         return Err("the bits of an `index` depend on the target; use `arith.index_cast`".into());

@@ -2,11 +2,15 @@
 // RUN: spirula-opt %s --opencl-lower-types --run odd_integers --args 4294967295 | FileCheck %s --check-prefix=ODD
 // RUN: spirula-opt %s --opencl-lower-types --run long_vectors --args 3 | FileCheck %s --check-prefix=LONG
 // RUN: spirula-opt %s --opencl-lower-types --run one_lane --args 5 | FileCheck %s --check-prefix=ONE
+// RUN: spirula-opt %s --opencl-lower-types --run in_aggregates --args 7 | FileCheck %s --check-prefix=NESTED
 
+!row = vector<5xi32>
+!table = !spirv.struct<(i32, !spirv.array<2 x !row>, !spirv.array<2 x i32>)>
 spirv.module Logical GLSL450 requires #spirv.vce<v1.4, [Shader], []> {
   spirv.EntryPoint "GLCompute" @odd_integers
   spirv.EntryPoint "GLCompute" @long_vectors
   spirv.EntryPoint "GLCompute" @one_lane
+  spirv.EntryPoint "GLCompute" @in_aggregates
 
   // x + x + x wraps to 2^32 - 3 in 33 bits. The low 5 bits of that are -3, whose half is -2.
   // CHECK-LABEL: spirv.func @odd_integers
@@ -39,6 +43,27 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.4, [Shader], []> {
     %words = spirv.Bitcast %mixed : vector<8xi16> to vector<4xi32>
     %word = spirv.VectorExtractDynamic %words[%i] : vector<4xi32>, i32
     spirv.ReturnValue %word : i32
+  }
+
+  // The second row becomes 6, 7, 8, 9, 7. The result is its last lane, plus 6 * 10 and 12 * 1000.
+  // CHECK-LABEL: spirv.func @in_aggregates
+  // NESTED: 12067
+  spirv.func @in_aggregates(%x: i32) -> i32 "None" {
+    %given = "spirv.Constant"() {value = [1000 : i32, [dense<10> : !row, dense<[6, 7, 8, 9, 10]> : !row], [11 : i32, 12 : i32]]} : () -> !table
+    %changed = "spirv.CompositeInsert"(%x, %given) {indices = [1 : i32, 1 : i32, 4 : i32]} : (i32, !table) -> !table
+    %is_set = spirv.IEqual %x, %x : i32
+    %table = "spirv.Select"(%is_set, %changed, %given) : (i1, !table, !table) -> !table
+    %first = "spirv.CompositeExtract"(%table) {indices = [1 : i32, 0 : i32]} : (!table) -> !row
+    %second = "spirv.CompositeExtract"(%table) {indices = [1 : i32, 1 : i32]} : (!table) -> !row
+    %products = "spirv.UMulExtended"(%first, %second) : (!row, !row) -> !spirv.struct<(!row, !row)>
+    %a = "spirv.CompositeExtract"(%second) {indices = [4 : i32]} : (!row) -> i32
+    %b = "spirv.CompositeExtract"(%products) {indices = [0 : i32, 0 : i32]} : (!spirv.struct<(!row, !row)>) -> i32
+    %scale = "spirv.CompositeExtract"(%table) {indices = [0 : i32]} : (!table) -> i32
+    %last = "spirv.CompositeExtract"(%table) {indices = [2 : i32, 1 : i32]} : (!table) -> i32
+    %c = spirv.IMul %scale, %last : i32
+    %ab = spirv.IAdd %a, %b : i32
+    %sum = spirv.IAdd %ab, %c : i32
+    spirv.ReturnValue %sum : i32
   }
 
   // CHECK-LABEL: spirv.func @one_lane
