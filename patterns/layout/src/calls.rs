@@ -1,5 +1,8 @@
 //! Makes functions follow the pointers that they are passed and that they return. A function that is passed pointers
 //! to several layouts is copied, once for each.
+//!
+//! Each round goes down the call graph, giving every call a callee whose parameters fit its arguments. It then goes back
+//! up, giving every function the type of the pointer that it returns. Rounds repeat until nothing changes.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirula::{Body, Greedy, Mapping, OpId, Point, Result, Rewriter, Type, View};
@@ -18,8 +21,8 @@ struct Site {
 /// Works on the body of a `spirv.module`, whose functions have each been through [`flow::follow`].
 pub(crate) fn specialize(rw: &mut Rewriter, rules: &Greedy) -> Result<()> {
     let mut calls = Calls::default();
-    // A round takes types all the way down and back up, so another is needed only where a result is passed on. Only
-    // recursion, which SPIR-V forbids, could go on for longer than this, and the target refuses what it leaves.
+    // Another round is needed only where the result of one call is an argument of another. Only recursion, which
+    // SPIR-V forbids, could need more rounds than this, and the final check then refuses what is left.
     for _ in 0..2 * rw.isolated_ops().len() + 1 {
         if !calls.round(rw, rules)? {
             break;
@@ -42,7 +45,8 @@ struct Calls {
 /// The functions that have a body, each before those that it calls.
 fn callers_first(module: &Body) -> Vec<OpId> {
     let has_body = |&function: &OpId| module.inner(function).is_some_and(|body| body.entry(body.root()).is_some());
-    let (mut order, mut seen) = (Vec::new(), FxHashSet::default());
+    let mut order = Vec::new();
+    let mut seen = FxHashSet::default();
     let mut pending: Vec<(OpId, bool)> = module.isolated_ops().into_iter().map(|function| (function, false)).collect();
     while let Some((function, is_done)) = pending.pop() {
         if is_done {
@@ -58,9 +62,10 @@ fn callers_first(module: &Body) -> Vec<OpId> {
 }
 
 impl Calls {
-    /// Tells whether anything changed.
+    /// Takes types down the call graph and back up. Returns whether anything changed.
     fn round(&mut self, rw: &mut Rewriter, rules: &Greedy) -> Result<bool> {
-        let (order, mut visited) = (callers_first(rw), Vec::new());
+        let order = callers_first(rw);
+        let mut visited = Vec::new();
         let mut sites = FxHashMap::<OpId, Vec<Site>>::default();
         for &callee in &order {
             let copies = self.suit(rw, callee, sites.remove(&callee).unwrap_or_default());
@@ -88,6 +93,7 @@ impl Calls {
         Ok(std::mem::take(&mut self.has_changed))
     }
 
+    /// Lets the values of a function follow its signature and its callees, if those have changed.
     fn refresh(&mut self, rw: &mut Rewriter, function: OpId, rules: &Greedy) -> Result<()> {
         if !self.stale.remove(&function) {
             return Ok(());
@@ -105,13 +111,15 @@ impl Calls {
         };
         sites.sort_by_key(|site| site.caller.index());
         let is_exported = Decoration::LinkageAttributes.is_in(cx, rw.attrs(callee));
-        if let Some(first) = sites.first().filter(|_| !is_exported && !sites.iter().any(|site| fits(rw, callee, site)))
-        {
+        // If no caller needs the function as it is, it is changed in place, which saves one copy.
+        let is_needed = is_exported || sites.iter().any(|site| fits(rw, callee, site));
+        if !is_needed && let Some(first) = sites.first() {
             rw.set_attr(callee, keys::FUNCTION_TYPE, cx.type_attr(first.wanted));
             self.stale.insert(callee);
         }
         sites.retain(|site| !fits(rw, callee, site));
-        let (origin, mut made) = (self.origins.get(&callee).copied().unwrap_or(callee), Vec::new());
+        let origin = self.origins.get(&callee).copied().unwrap_or(callee);
+        let mut made = Vec::new();
         for site in sites {
             let copies = self.copies.entry(origin).or_default();
             let known = [origin].iter().chain(copies.iter()).copied().find(|&function| fits(rw, function, &site));
@@ -143,7 +151,7 @@ fn pointing_like(view: View, wanted: Type, given: spirula::Value) -> Type {
 fn sites_in(module: View, caller: OpId) -> impl Iterator<Item = (OpId, Site)> + use<> {
     let cx = module.cx();
     let site = |body: View, call| {
-        let callee = module.symbol(body.attr(call, keys::CALLEE)?.as_symbol(cx)?)?;
+        let callee = module.symbol(body.symbol_attr(call, keys::CALLEE)?)?;
         let (inputs, results) = signature(module, callee)?.as_function(cx)?;
         let inputs = inputs.iter().zip(body.operands(call)).map(|(&ty, &value)| pointing_like(body, ty, value));
         Some((callee, Site { caller, call, wanted: cx.function_type(&Vec::from_iter(inputs), results) }))
@@ -154,18 +162,18 @@ fn sites_in(module: View, caller: OpId) -> impl Iterator<Item = (OpId, Site)> + 
     sites.into_iter().flatten()
 }
 
+/// Copies a function under a new symbol and with another signature. The copy keeps the `OpName`.
 fn copy(rw: &mut Rewriter, function: OpId, signature: Type) -> OpId {
     let cx = rw.cx();
     let symbol = rw.symbol_name(function).map_or("", |name| cx.str(name));
     let name = rw.attr(function, keys::NAME).or_else(|| (!keys::is_anonymous(symbol)).then(|| cx.string_attr(symbol)));
     let fresh = cx.string_attr(cx.str(rw.fresh_symbol(&format!("{symbol}.variant"))));
     let original = rw.attrs(function);
-    let attrs = original.with(cx, keys::SYM_NAME, fresh).with(cx, keys::NAME, name);
-    let attrs = attrs.with(cx, keys::FUNCTION_TYPE, cx.type_attr(signature)).with(
-        cx,
-        Decoration::LinkageAttributes.key(),
-        None,
-    );
+    let attrs = original
+        .with(cx, keys::SYM_NAME, fresh)
+        .with(cx, keys::NAME, name)
+        .with(cx, keys::FUNCTION_TYPE, cx.type_attr(signature))
+        .with(cx, Decoration::LinkageAttributes.key(), None);
     // The copy is made under its own name, so that the table never holds two of one.
     rw.set_attrs(function, attrs);
     let copy = rw.clone_op(None, function, Point::After(function), &mut Mapping::default());
@@ -175,7 +183,8 @@ fn copy(rw: &mut Rewriter, function: OpId, signature: Type) -> OpId {
 
 /// A function that returns a pointer takes the type of the first that it returns. Tells whether that is a change.
 fn follow_result(rw: &mut Rewriter, function: OpId) -> bool {
-    let (cx, module) = (rw.cx(), rw.view());
+    let cx = rw.cx();
+    let module = rw.view();
     let changed = || {
         let (inputs, &[result]) = signature(module, function)?.as_function(cx)? else { return None };
         let body = module.enter(function).filter(|_| PointerType::of(cx, result).is_some())?;
@@ -184,5 +193,7 @@ fn follow_result(rw: &mut Rewriter, function: OpId) -> bool {
         let wanted = pointing_like(body, result, first);
         (wanted != result).then(|| cx.function_type(inputs, &[wanted]))
     };
-    changed().inspect(|&ty| rw.set_attr(function, keys::FUNCTION_TYPE, cx.type_attr(ty))).is_some()
+    let Some(ty) = changed() else { return false };
+    rw.set_attr(function, keys::FUNCTION_TYPE, cx.type_attr(ty));
+    true
 }

@@ -21,7 +21,8 @@ pub(crate) fn conversion() -> Conversion {
     Conversion::new(target, TypeConverter::new(|_, ty| Ok(ty)), patterns)
 }
 
-fn require_settled(what: impl FnOnce() -> String, ty: Type, variant: Result<Type, Fault>) -> Match {
+/// Refuses a type that is not its own variant. `what` names the thing that has the type.
+fn require_laid_out(what: impl FnOnce() -> String, ty: Type, variant: Result<Type, Fault>) -> Match {
     match variant {
         Ok(variant) if variant == ty => Ok(()),
         Ok(_) => Err(format!("{} is left without a layout", what()).into()),
@@ -33,17 +34,13 @@ fn symbol(view: View<'_>, op: OpId) -> &str {
     view.symbol_name(op).map_or("", |name| view.cx().str(name))
 }
 
-fn type_attr(view: View, op: OpId) -> Option<Type> {
-    view.attr(op, keys::TYPE)?.as_type(view.cx())
-}
-
 fn check_variable(view: View, op: OpId) -> Match {
-    let Some(ty) = type_attr(view, op) else { return Ok(()) };
+    let Some(ty) = view.type_attr(op, keys::TYPE) else { return Ok(()) };
     let what = || format!("variable @{}", symbol(view, op));
-    require_settled(what, ty, variable_layout(view, ty))?;
+    require_laid_out(what, ty, variable_layout(view, ty))?;
     let initializer = view.attr(op, "initializer").and_then(|reference| view.resolve(reference));
     let given = initializer.filter(|(body, constant)| body.kind(*constant) != ops::GLOBAL_VARIABLE);
-    let given = given.and_then(|(_, constant)| type_attr(view, constant));
+    let given = given.and_then(|(_, constant)| view.type_attr(constant, keys::TYPE));
     match (given, PointerType::of(view.cx(), ty)) {
         (Some(given), Some(pointer)) if given != pointer.pointee() => {
             Err(format!("{} may have no layout, but the constant that initializes it has one", what()).into())
@@ -55,28 +52,32 @@ fn check_variable(view: View, op: OpId) -> Match {
 fn check_untyped_variable(view: View, op: OpId) -> Match {
     let cx = view.cx();
     let content = view.attr(op, keys::ARGUMENTS).and_then(|arguments| arguments.as_array(cx)?.get(1)?.as_type(cx));
-    let Some((class, content)) = type_attr(view, op).and_then(|ty| types::storage_class(cx, ty)).zip(content) else {
+    let Some((class, content)) =
+        view.type_attr(op, keys::TYPE).and_then(|ty| types::storage_class(cx, ty)).zip(content)
+    else {
         return Ok(());
     };
-    require_settled(|| format!("variable @{}", symbol(view, op)), content, variants(view).of_variable(class, content))
+    require_laid_out(|| format!("variable @{}", symbol(view, op)), content, variants(view).of_variable(class, content))
 }
 
 fn check_function(view: View, op: OpId) -> Match {
     let Some(ty) = signature(view, op) else { return Ok(()) };
-    require_settled(|| format!("a parameter or the result of @{}", symbol(view, op)), ty, variants(view).of_value(ty))
+    require_laid_out(|| format!("a parameter or the result of @{}", symbol(view, op)), ty, variants(view).of_value(ty))
 }
 
 /// An op that only passes on a type with no layout is not blamed for it.
 fn check_results(view: View, op: OpId) -> Match {
     let check =
-        |value| require_settled(|| "its result".into(), view.ty(value), variants(view).of_value(view.ty(value)));
+        |value| require_laid_out(|| "its result".into(), view.ty(value), variants(view).of_value(view.ty(value)));
     let Some(refusal) = view.results(op).find_map(|value| check(value).err()) else { return Ok(()) };
     let is_variable = |value| view.defining_op(value).is_some_and(|def| view.kind(def) == ops::ADDRESS_OF);
     if view.inputs(op).any(|value| is_variable(value) || check(value).is_err()) { Ok(()) } else { Err(refusal) }
 }
 
 fn refuse_pointer(view: View, op: OpId) -> Match {
-    let (cx, from, to) = (view.cx(), view.ty(view.operand(op, 0)), view.ty(view.result(op, 0)));
+    let cx = view.cx();
+    let from = view.ty(view.operand(op, 0));
+    let to = view.ty(view.result(op, 0));
     match PointerType::of(cx, from) {
         Some(_) => {
             Err(format!("pointers to two layouts meet here: '{}' and '{}'", cx.display(from), cx.display(to)).into())

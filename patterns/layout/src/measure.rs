@@ -110,11 +110,12 @@ enum Length {
 /// The room that a type takes.
 #[derive(Clone, Copy)]
 pub(crate) struct Extent {
-    /// How far it pushes the next member.
+    /// How far after its start the rules put the next member, before that is aligned.
     size: u64,
-    /// Where its data surely ends. Given offsets may put the next member there.
+    /// Where its data ends, without the padding after it. A given offset may put the next member there.
     end: u64,
     align: u64,
+    /// The size of its largest scalar, which is the least alignment that any rules allow.
     scalar_align: u64,
     length: Length,
 }
@@ -124,11 +125,12 @@ impl Extent {
         Self { size, end: size, align: size, scalar_align: size, length: Length::Fixed }
     }
 
-    /// That of `count` of these, `stride` apart.
+    /// The extent of `count` of these that lie `stride` apart.
     fn repeated(self, packing: LayoutRules, count: u64, stride: u64) -> Self {
         let up_to_last = stride.saturating_mul(count.saturating_sub(1));
         let last = if packing == LayoutRules::Scalar { self.size } else { stride };
-        let (size, end) = (up_to_last.saturating_add(last), up_to_last.saturating_add(self.end));
+        let size = up_to_last.saturating_add(last);
+        let end = up_to_last.saturating_add(self.end);
         Self { size, end, align: packing.aggregate(self.align), ..self }
     }
 
@@ -141,6 +143,7 @@ impl Extent {
     }
 }
 
+/// A size or offset as the 32-bit number that a decoration holds.
 fn narrow(bytes: u64) -> Result<u32, Fault> {
     bytes.try_into().map_err(|_| Fault::new("reaches past 4 GiB, which a 32-bit offset cannot"))
 }
@@ -299,11 +302,14 @@ impl Ruler {
         let stride = self.stride_at(element, style, types::stride(&self.cx, array), depth)?;
         let one = self.extent(element, style, depth + 1)?;
         let all = one.repeated(style.packing, self.length(array).unwrap_or(1), stride.into());
-        Ok(match ArrayType::of(&self.cx, array).map(ArrayType::length) {
-            Some(Some(_)) => all,
-            Some(None) if self.length(array).is_some() => Extent { end: one.end, ..all },
-            Some(None) => Extent { length: Length::Computed, ..all },
-            None => Extent { length: Length::Runtime, ..all },
+        let Some(sized) = ArrayType::of(&self.cx, array) else { return Ok(Extent { length: Length::Runtime, ..all }) };
+        Ok(if sized.length().is_some() {
+            all
+        } else if self.length(array).is_some() {
+            // Specialization may make the array shorter than its default, so only its first element is certain.
+            Extent { end: one.end, ..all }
+        } else {
+            Extent { length: Length::Computed, ..all }
         })
     }
 

@@ -54,14 +54,17 @@ pub(crate) fn is_literal(view: View, value: Value) -> bool {
 
 /// The type of `base` with the stride that it lacks: that of the array which it points into, where that can be seen.
 fn strided(view: View, base: Value) -> Option<Type> {
-    let (cx, ty) = (view.cx(), view.ty(base));
+    let cx = view.cx();
+    let ty = view.ty(base);
     let pointer = PointerType::of(cx, ty).filter(|_| types::stride(cx, ty).is_none())?;
     let stride = enclosing_stride(view, base).or_else(|| variants(view).natural_stride(pointer))?;
     Some(types::with_stride(cx, ty, Some(stride)))
 }
 
 fn enclosing_stride(view: View, pointer: Value) -> Option<u32> {
-    let (cx, mut pending, mut seen) = (view.cx(), vec![pointer], FxHashSet::default());
+    let cx = view.cx();
+    let mut pending = vec![pointer];
+    let mut seen = FxHashSet::default();
     while let Some(pointer) = pending.pop() {
         if let Some(stride) = types::stride(cx, view.ty(pointer)) {
             return Some(stride);

@@ -1,4 +1,4 @@
-//! The variant of a type for each way in which it is used.
+//! The *variant* of a type for each way in which it is used: the same type with the layout that the use needs.
 //!
 //! Invariant: a variant depends on the type and the use alone, never on what was asked before, so that functions can be
 //! laid out in parallel. A type that already suits its use is its own variant.
@@ -13,12 +13,12 @@ use spirula_spirv::{
 
 use crate::measure::{Fault, LayoutRules, MAX_DEPTH, Placement, Ruler, Style, array_element, innermost};
 
-/// What a use asks of a type. Pointers inside it are laid out in every case.
+/// Which layout a use of a type needs. What the pointers inside it point to is laid out in every case.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Mode {
     /// Whatever layout it has stays.
     Keep,
-    /// It may have none.
+    /// It must have no layout.
     Strip,
     /// It lies in a buffer, as the buffer's block or as a part.
     Laid { style: Style, block: bool },
@@ -134,10 +134,11 @@ impl Variants {
         }
     }
 
-    /// A recursive struct changes only if something that it reaches does. So each is first taken to stay as it is, and
-    /// the work is done again for as long as that turns out wrong.
+    /// The variant of a type. A recursive struct changes only if something that it reaches does, which is not known
+    /// when it is entered. So an attempt assumes that it stays as it is, and is repeated if that turns out wrong.
     fn get(&self, ty: Type, mode: Mode) -> Result<Type, Fault> {
-        let (mut state, mut changing) = (self.lock(), FxHashSet::default());
+        let mut state = self.lock();
+        let mut changing = FxHashSet::default();
         loop {
             let mut attempt = Attempt {
                 variants: self,
@@ -158,6 +159,7 @@ impl Variants {
     }
 }
 
+/// One try at working out a variant. What it finds is kept only if its assumptions about recursive structs hold.
 struct Attempt<'a> {
     variants: &'a Variants,
     state: &'a mut State,
@@ -295,14 +297,11 @@ fn placed(cx: &Context, member: Member, &Placement { offset, style }: &Placement
     match style.matrix_stride {
         Some(stride) => {
             let order = if style.row_major { Decoration::RowMajor } else { Decoration::ColMajor };
-            member.at(cx, offset).with(cx, Decoration::MatrixStride, attrs::word(cx, stride)).with(
-                cx,
-                order,
-                Attr::UNIT,
-            )
+            let strided = member.at(cx, offset).with(cx, Decoration::MatrixStride, attrs::word(cx, stride));
+            strided.with(cx, order, Attr::UNIT)
         }
         None if member.offset(cx).is_some() => member,
-        // The order of a struct has gone to the matrices inside it.
+        // A `RowMajor` on a member that is a struct has been moved to the matrices inside it.
         None => unplaced(cx, member).at(cx, offset),
     }
 }

@@ -48,13 +48,11 @@ pub(crate) fn offset_by(rw: &mut Rewriter, mut pointer: Value, bytes: i64, point
     point_to(rw, pointer, pointee)
 }
 
-/// Copies `size` bytes to a new `Function` variable for a `content`, and gives that.
+/// Copies `size` bytes from `source` to a new `Function` variable of type `content`, and gives that variable.
 pub(crate) fn private_copy(rw: &mut Rewriter, source: Value, content: Type, size: u64, alignment: u64) -> Value {
-    let (copy, size) = (variable(rw, content), int(rw, Type::I32, size as i64));
-    rw.build(NewOp::new(ops::COPY_MEMORY_SIZED).operands(&[copy, source, size]).attrs(aligned(
-        rw.cx(),
-        alignment,
-        false,
-    )));
+    let copy = variable(rw, content);
+    let size = int(rw, Type::I32, size as i64);
+    let access = aligned(rw.cx(), alignment, false);
+    rw.build(NewOp::new(ops::COPY_MEMORY_SIZED).operands(&[copy, source, size]).attrs(access));
     copy
 }

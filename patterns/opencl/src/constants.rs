@@ -27,7 +27,8 @@ struct Table {
 
 pub(crate) fn lower(module: &mut Rewriter, options: &Options) -> Result<()> {
     let kernels = Kernel::all(module, ExecutionModel::Kernel)?;
-    let (cx, sizes) = (module.cx(), Sizes::new(module));
+    let cx = module.cx();
+    let sizes = Sizes::new(module);
     for kernel in &kernels {
         module.enter(kernel.function, |rw| expand_constant_addresses(rw, &sizes));
     }
@@ -57,7 +58,9 @@ fn addressed(body: &Body, op: OpId) -> Option<Name> {
 
 /// The constant variables that the kernels name, and those that these point to.
 fn used_tables(module: &Body, sizes: &Sizes, kernels: &[Kernel]) -> Result<Vec<Table>> {
-    let (cx, mut seen, mut tables) = (module.cx(), FxHashSet::default(), Vec::new());
+    let cx = module.cx();
+    let mut seen = FxHashSet::default();
+    let mut tables = Vec::new();
     for kernel in kernels {
         let Some(body) = module.inner(kernel.function) else { continue };
         let mut pending: Vec<Name> =
@@ -88,7 +91,9 @@ fn gather_in_buffer(
     options: &Options,
 ) -> Result<FxHashMap<Name, Home>> {
     let Some(first) = tables.first() else { return Ok(FxHashMap::default()) };
-    let (cx, mut bytes, mut offsets) = (module.cx(), Vec::new(), Vec::new());
+    let cx = module.cx();
+    let mut bytes = Vec::new();
+    let mut offsets = Vec::new();
     for table in tables {
         let natural =
             global_type(module, table.op).and_then(|ty| sizes.layout(ty.pointee())).map(|layout| layout.alignment);
@@ -125,7 +130,8 @@ fn gather_in_buffer(
 fn follow(rw: &mut Rewriter, homes: &FxHashMap<Name, Home>) {
     for op in ops_of(rw, ops::ADDRESS_OF) {
         let Some(&(variable, ty, offset)) = addressed(rw, op).and_then(|name| homes.get(&name)) else { continue };
-        let (old_type, start) = (rw.ty(rw.result(op, 0)), address_of(rw.before(op), variable, ty));
+        let old_type = rw.ty(rw.result(op, 0));
+        let start = address_of(rw.before(op), variable, ty);
         let moved = if offset == 0 { start } else { offset_by(rw, start, offset, Type::I8) };
         let pointer = bitcast(rw, moved, old_type);
         rw.replace(op, &[pointer]);

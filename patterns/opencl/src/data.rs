@@ -128,7 +128,7 @@ pub(crate) fn expand_constant_addresses(rw: &mut Rewriter, sizes: &Sizes) {
         let (Some(resolved), ty) = (resolved, rw.ty(rw.result(op, 0))) else { continue };
         rw.before(op);
         let value = match resolved {
-            None => crate::build::constant(rw, ty, constant::null(cx)),
+            None => crate::build::null(rw, ty),
             Some((address, variable_type)) => {
                 let variable = address_of(rw, address.variable, variable_type);
                 let pointer = offset_by(rw, variable, address.offset, Type::I8);

@@ -16,7 +16,8 @@ pub(crate) enum Stage {
 
 /// Looks at the values of every function, and at the types of the module's ops.
 pub(crate) fn refuse_types(module: &Body, stage: Stage) -> Result<()> {
-    let (cx, mut seen) = (module.cx(), FxHashSet::default());
+    let cx = module.cx();
+    let mut seen = FxHashSet::default();
     let mut check = |body: &Body, op: OpId, ty: Type| match foreign_part(cx, ty, stage, &mut seen) {
         Some(part) => Err(body.error(op, format_args!("uses the type '{}', which OpenCL lacks", cx.display(part)))),
         None => Ok(()),

@@ -14,7 +14,9 @@ pub(crate) const MEMSET: &str = "spirv.llvm_memset";
 
 pub(crate) fn lower(module: &mut Rewriter) -> Result<()> {
     let kernels = Kernel::all(module, ExecutionModel::Kernel)?;
-    if let (true, Some((outer, op))) = (kernels.is_empty(), module.owner()) {
+    if kernels.is_empty()
+        && let Some((outer, op)) = module.owner()
+    {
         return Err(outer.error(op, "has no `Kernel` entry point"));
     }
     let lowered: FxHashSet<OpId> = kernels.iter().map(|kernel| kernel.entry_point).collect();
@@ -26,7 +28,8 @@ pub(crate) fn lower(module: &mut Rewriter) -> Result<()> {
     }
     let callers = called_functions(module, &kernels)?;
     crate::pointers::mark_doubtful_lengths(module);
-    let (cx, sizes) = (module.cx(), Sizes::new(module));
+    let cx = module.cx();
+    let sizes = Sizes::new(module);
     for kernel in &kernels {
         module.set_attr(kernel.entry_point, "interface", cx.array_attr(&[]));
     }
@@ -62,12 +65,13 @@ pub(crate) fn lower(module: &mut Rewriter) -> Result<()> {
 }
 
 fn callee(module: &Body, body: &Body, call: OpId) -> Option<OpId> {
-    module.symbol(body.attr(call, keys::CALLEE)?.as_symbol(module.cx())?)
+    module.symbol(body.symbol_attr(call, keys::CALLEE)?)
 }
 
-/// How many calls lead to each function that the kernels reach.
+/// How many calls lead to each function that the kernels reach. A depth-first search, which refuses recursion.
 fn called_functions(module: &Body, kernels: &[Kernel]) -> Result<FxHashMap<OpId, usize>> {
-    let (mut counts, mut open) = (FxHashMap::default(), FxHashSet::default());
+    let mut counts = FxHashMap::default();
+    let mut open = FxHashSet::default();
     let calls_in = |function| module.inner(function).map_or_else(Vec::new, |body| ops_of(body, ops::FUNCTION_CALL));
     for kernel in kernels {
         if counts.insert(kernel.function, 0).is_some() {
@@ -131,6 +135,8 @@ fn handed_over_structs(
     found
 }
 
+/// Makes a function copy each struct that it takes by value, since inlining passes only the pointer. `is_own` picks
+/// the parameters that need no copy.
 fn copy_by_value_parameters(
     module: &mut Rewriter,
     function: OpId,
@@ -159,6 +165,7 @@ fn copy_by_value_parameters(
     Ok(())
 }
 
+/// Removes the hints that Vulkan lacks, and the casts that would keep `--mem2reg` from promoting a pointer variable.
 fn tidy(rw: &mut Rewriter) {
     flatten_regions(rw);
     spirula_spirv::cfg::remove_unreachable_blocks(rw);
@@ -177,7 +184,8 @@ fn tidy(rw: &mut Rewriter) {
 fn access_slot_directly(rw: &mut Rewriter, access: OpId) {
     let defined_by = |value, kind| rw.defining_op(value).filter(|&op| rw.kind(op) == kind);
     let Some(cast) = defined_by(rw.operand(access, 0), ops::BITCAST) else { return };
-    let (slot, stored) = (rw.operand(cast, 0), rw.operands(access).get(1).copied());
+    let slot = rw.operand(cast, 0);
+    let stored = rw.operands(access).get(1).copied();
     let Some(value) = stored.or(rw.results(access).next()) else { return };
     let Some(held) = defined_by(slot, ops::VARIABLE).and(pointee(rw, slot)) else { return };
     if class_of(rw, value).is_none() || class_of(rw, value) != spirula_spirv::types::storage_class(rw.cx(), held) {
@@ -189,7 +197,8 @@ fn access_slot_directly(rw: &mut Rewriter, access: OpId) {
         rw.set_operands(access, &[slot, value]);
     } else {
         let load = NewOp::new(ops::LOAD).operands(&[slot]).attrs(rw.attrs(access)).result(held);
-        let (loaded, ty) = (rw.value(load), rw.ty(value));
+        let loaded = rw.value(load);
+        let ty = rw.ty(value);
         let value = bitcast(rw, loaded, ty);
         rw.replace(access, &[value]);
     }

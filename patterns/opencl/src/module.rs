@@ -31,7 +31,8 @@ impl Kernel {
 
     /// The error for an op, of this kernel or of a function that it calls, that Vulkan cannot express.
     pub(crate) fn refuse(&self, body: &Body, op: OpId, why: impl Display) -> Error {
-        let (kernel, instruction) = (body.cx().str(self.name), body.def(op).name());
+        let kernel = body.cx().str(self.name);
+        let instruction = body.def(op).name();
         Error::at(body.cx(), body.loc(op), format_args!("in kernel `{kernel}`: '{instruction}' op {why}"))
     }
 }
@@ -60,7 +61,8 @@ pub(crate) fn global_type(module: &Body, global: OpId) -> Option<PointerType> {
 
 /// Adds an op to the module, before the function or other op `user`, under a free name like `wanted`.
 pub(crate) fn declare(module: &mut Rewriter, user: OpId, wanted: &str, new: NewOp) -> Name {
-    let (cx, name) = (module.cx(), module.fresh_symbol(wanted));
+    let cx = module.cx();
+    let name = module.fresh_symbol(wanted);
     let new = new.attr(keys::SYM_NAME, cx.string_attr(cx.str(name))).loc(module.loc(user));
     module.create(Point::Before(user), new);
     name

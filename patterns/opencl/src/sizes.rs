@@ -77,7 +77,9 @@ impl<'a> Sizes<'a> {
 
     fn lay_out_members(&self, structure: StructType) -> Option<Layout> {
         let is_packed = Decoration::CPacked.is_in(self.cx, structure.decorations());
-        let (mut offsets, mut end, mut alignment) = (Vec::new(), 0_u64, 1);
+        let mut offsets = Vec::new();
+        let mut end = 0_u64;
+        let mut alignment = 1;
         for member in structure.members() {
             let layout = self.layout(member.ty)?;
             let needed = if is_packed { 1 } else { layout.alignment };

@@ -180,7 +180,8 @@ enum Source {
 }
 
 fn replace_load(rw: &mut Rewriter, kernel: &Kernel, load: OpId, source: &Source) -> Result<()> {
-    let (cx, ty) = (rw.cx(), vector_of(rw.cx(), 3, Type::I32));
+    let cx = rw.cx();
+    let ty = vector_of(rw.cx(), 3, Type::I32);
     at_entry(rw);
     let value = match source {
         Source::Fixed([0, 0, 0]) => int(rw, ty, 0),

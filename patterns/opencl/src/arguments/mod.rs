@@ -75,10 +75,12 @@ struct Argument {
 }
 
 fn classify(module: &Body, sizes: &Sizes, kernel: &Kernel) -> Result<Vec<Argument>> {
-    let (cx, body) = (module.cx(), module.inner(kernel.function).expect("a kernel has a body"));
+    let cx = module.cx();
+    let body = module.inner(kernel.function).expect("a kernel has a body");
     let values = body.entry(body.root()).map_or(&[][..], |entry| body.args(entry));
     let argument = |(ordinal, &value): (usize, &Value)| {
-        let (ty, attrs) = (body.ty(value), parameter_attrs(module, kernel.function, ordinal));
+        let ty = body.ty(value);
+        let attrs = parameter_attrs(module, kernel.function, ordinal);
         let by_value = |content, stated: Option<u64>| {
             let layout = sizes.layout(content).filter(|layout| layout.size < 1 << 24)?;
             Some(Kind::Value { content, size: layout.size, alignment: stated.unwrap_or(layout.alignment) })

@@ -74,7 +74,8 @@ fn place(arguments: &[Argument], mut end: u64) -> (Vec<(&Argument, u64, u64)>, u
 /// Whether the arrays and structs inside a type are at multiples of 16 bytes, as std140 needs. Padding may be anywhere.
 fn suits_uniform_rules(module: &Body, sizes: &Sizes, ty: Type) -> bool {
     let cx = module.cx();
-    let (mut pending, mut seen) = (vec![ty], rustc_hash::FxHashSet::default());
+    let mut pending = vec![ty];
+    let mut seen = rustc_hash::FxHashSet::default();
     while let Some(ty) = pending.pop() {
         if let Some(array) = ArrayType::of(cx, ty) {
             if sizes.size(array.element()).is_none_or(|stride| stride % 16 != 0) {
@@ -127,7 +128,8 @@ fn read_argument(rw: &mut Rewriter, argument: &Argument, block: Block, offset: u
 }
 
 fn is_only_read(body: &Body, pointer: Value) -> bool {
-    let (mut pending, mut seen) = (vec![pointer], rustc_hash::FxHashSet::default());
+    let mut pending = vec![pointer];
+    let mut seen = rustc_hash::FxHashSet::default();
     while let Some(pointer) = pending.pop() {
         for at in body.uses(pointer) {
             let op = body.user(at);

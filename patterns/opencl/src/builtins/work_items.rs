@@ -39,7 +39,8 @@ pub(super) fn lower(rw: &mut Rewriter, kernel: &Kernel) -> Result<()> {
 }
 
 pub(super) fn load_built_in(rw: &mut Rewriter, built_in: BuiltIn, lanes: usize) -> Value {
-    let (cx, name) = (rw.cx(), format!("vulkan.{built_in}"));
+    let cx = rw.cx();
+    let name = format!("vulkan.{built_in}");
     let ty = vector_of(cx, lanes, Type::I32);
     let (variable, pointer) = global_variable(cx, ty, StorageClass::Input);
     rw.request_symbol(
@@ -63,7 +64,8 @@ fn compute(rw: &mut Rewriter, built_in: BuiltIn) -> Option<Value> {
         B::GlobalInvocationId => of_two(rw, ops::I_ADD, [B::GlobalInvocationId, B::GlobalOffset]),
         B::GlobalSize => of_two(rw, ops::I_MUL, [B::NumWorkgroups, B::WorkgroupSize]),
         B::GlobalLinearId => {
-            let (id, size) = (load_built_in(rw, B::GlobalInvocationId, 3), compute(rw, B::GlobalSize)?);
+            let id = load_built_in(rw, B::GlobalInvocationId, 3);
+            let size = compute(rw, B::GlobalSize)?;
             let outermost = extract(rw, id, 2);
             [1, 0].into_iter().fold(outermost, |outer, axis| {
                 let [id, size] = [id, size].map(|vector| extract(rw, vector, axis));

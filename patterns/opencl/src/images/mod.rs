@@ -84,7 +84,7 @@ impl Handles {
         self.choices.get(&value).map_or(&[], Vec::as_slice)
     }
 
-    /// Runs `build` with the source that `value` is.
+    /// Branches on which source `value` is, and runs `build` with that source in each branch.
     fn with_source(
         &self,
         rw: &mut Rewriter,
@@ -99,7 +99,7 @@ impl Handles {
         dispatch(rw, self.choices(value), ty, &precedes, &mut |rw, &source| build(rw, self.sources[source]))
     }
 
-    /// Lets selects and block arguments choose between numbers.
+    /// Makes the selects and block arguments that chose between sources choose between their numbers.
     fn number_choices(&self, rw: &mut Rewriter) {
         at_entry(rw);
         for (index, &source) in self.sources.iter().enumerate() {
@@ -146,7 +146,8 @@ fn lower_kernel(rw: &mut Rewriter, kernel: &Kernel, unnormalized: &[Value], opti
             return Err(kernel.refuse(rw, access.op, why));
         }
         let Some(texel) = texel(rw, access.op) else { continue };
-        let (component, lanes) = (rw.ty(texel).element(rw.cx()), lane_count(rw.cx(), rw.ty(texel)));
+        let component = rw.ty(texel).element(rw.cx());
+        let lanes = lane_count(rw.cx(), rw.ty(texel));
         let is_float = matches!(component, Type::F16 | Type::F32);
         if !is_float && component.int_width(rw.cx()) != Some(32) || lanes.is_some_and(|lanes| lanes != 4) {
             return Err(kernel.refuse(
@@ -253,7 +254,8 @@ fn convert_texel(rw: &mut Rewriter, texel: Value, ty: Type) -> Value {
 
 /// Builds a read of four components, and gives them as the result of the old `op` has them.
 fn read(rw: &mut Rewriter, op: OpId, image: Value, new: NewOp) -> Value {
-    let (cx, wanted) = (rw.cx(), rw.ty(rw.result(op, 0)));
+    let cx = rw.cx();
+    let wanted = rw.ty(rw.result(op, 0));
     let ty = vector_of(cx, 4, description(rw, image).sampled_type);
     let texel = rw.value(new.result(ty));
     let texel = if lane_count(cx, wanted).is_none() { build::extract(rw, texel, 0) } else { texel };
@@ -301,7 +303,8 @@ fn texel_centre(rw: &mut Rewriter, coordinate: Value, dim: Dim) -> Value {
 }
 
 fn access_directly(rw: &mut Rewriter, op: OpId, image: Value) -> Option<Value> {
-    let (cx, about) = (rw.cx(), description(rw, image));
+    let cx = rw.cx();
+    let about = description(rw, image);
     let has_levels = about.sampled == Some(true) && about.dim != Dim::Buffer;
     let mut operands = rw.operands(op).to_vec();
     operands[0] = image;

@@ -119,7 +119,9 @@ fn zeros_of(body: &Body, sizes: &Sizes, value: Value, known: &dyn Fn(Value) -> u
 }
 
 fn expand_move(rw: &mut Rewriter, op: OpId, sizes: &Sizes, zeros: &[u32], untyped: &mut FxHashSet<OpId>) -> Option<()> {
-    let (cx, target, source) = (rw.cx(), rw.operand(op, 0), rw.operand(op, 1));
+    let cx = rw.cx();
+    let target = rw.operand(op, 0);
+    let source = rw.operand(op, 1);
     let (is_fill, (stated, is_volatile)) = (rw.kind(op) == ops::FUNCTION_CALL, memory_access(rw, op));
     let length = match rw.operands(op).get(2) {
         Some(&length) => length,

@@ -36,10 +36,12 @@ pub(crate) fn mark_doubtful_lengths(module: &mut Rewriter) {
 }
 
 fn doubtful_in(body: &Body) -> Vec<Name> {
-    let (mut uncast, mut named) = (Vec::new(), FxHashSet::default());
+    let mut uncast = Vec::new();
+    let mut named = FxHashSet::default();
     let is_bitcast = |&op: &OpId| body.kind(op) == ops::BITCAST;
     for op in ops_of(body, ops::ADDRESS_OF) {
-        let (address, name) = (body.result(op, 0), body.attr(op, keys::VARIABLE));
+        let address = body.result(op, 0);
+        let name = body.attr(op, keys::VARIABLE);
         let (Some(name), Some(StorageClass::Workgroup)) =
             (name.and_then(|name| name.as_symbol(body.cx())), class_of(body, address))
         else {
@@ -86,7 +88,8 @@ pub(super) struct Lengths<'a> {
 impl Lengths<'_> {
     /// Lengthens the doubtful roots.
     pub(super) fn restore(&self, kernel: &Kernel, roots: &mut Roots, accesses: &Accesses) -> Result<()> {
-        let (body, cx) = (self.body, self.body.cx());
+        let body = self.body;
+        let cx = self.body.cx();
         let is_doubtful = |root: &Root| root.attrs.get(cx, DOUBTFUL).is_some();
         if !roots.all.iter().any(is_doubtful) {
             return Ok(());
@@ -136,7 +139,8 @@ impl Lengths<'_> {
 
     /// The pointer that chains and casts lead from, and what they add to it.
     fn split(&self, mut pointer: Value) -> (Value, Sum) {
-        let (body, mut sum) = (self.body, Sum::default());
+        let body = self.body;
+        let mut sum = Sum::default();
         while let Some(op) = body.defining_op(pointer) {
             if is_chain(body.kind(op)) {
                 sum = sum.plus_sum(self.offsets.step(op));
@@ -167,7 +171,8 @@ impl Lengths<'_> {
     /// The least and the greatest offset in its root that a pointer may have, if it is a choice among fixed ones.
     fn starts(&self, pointer: Value) -> Option<[i64; 2]> {
         let (body, mut range) = (self.body, None::<[i64; 2]>);
-        let (mut pending, mut seen) = (vec![pointer], FxHashSet::default());
+        let mut pending = vec![pointer];
+        let mut seen = FxHashSet::default();
         while let Some(pointer) = pending.pop() {
             if !seen.insert(pointer) || self.provenance.roots(pointer).next().is_none() {
                 continue;
@@ -192,7 +197,8 @@ impl Lengths<'_> {
 
     /// The most that the terms of an access can add up to, going by masks and by the conditions around it.
     fn largest_sum(&self, dominance: &Dominance, reach: &Reach) -> Option<i64> {
-        let (body, block) = (self.body, self.body.parent_block(reach.op)?);
+        let body = self.body;
+        let block = self.body.parent_block(reach.op)?;
         let limit = |op| int_of(body, *body.operands(op).get(1)?).filter(|&limit| limit >= 0);
         let is_guard = |branch: OpId| {
             let taken = (body.kind(branch) == ops::BRANCH_CONDITIONAL).then(|| body.target(body.edges(branch)[0]));

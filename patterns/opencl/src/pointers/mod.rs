@@ -45,7 +45,8 @@ pub(crate) fn lower(outer: &mut Rewriter, op: OpId) -> Result<()> {
         if let Some(kernel) = Kernel::all(module, ExecutionModel::Kernel)?.first() {
             return Err(kernel.refuse(module, kernel.function, "needs `--opencl-lower-arguments` first"));
         }
-        let (sizes, mut globals) = (Sizes::new(module), Globals::default());
+        let sizes = Sizes::new(module);
+        let mut globals = Globals::default();
         for kernel in Kernel::all(module, ExecutionModel::GLCompute)? {
             lower_kernel(module, &kernel, &sizes, &mut globals)?;
         }
@@ -166,7 +167,7 @@ struct Rewrite<'a> {
 }
 
 impl Rewrite<'_> {
-    /// A value as a number, by the type that it will have. [`retype`] makes that true.
+    /// A pointer as the integer that it will be. [`retype`] later changes its type, and removes this copy.
     fn number(&self, rw: &mut Rewriter, value: Value) -> Value {
         if is_address(rw.cx(), rw.ty(value)) { rw.emit(ops::COPY_OBJECT, &[value], self.sizes.address) } else { value }
     }

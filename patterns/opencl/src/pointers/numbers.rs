@@ -69,9 +69,10 @@ impl Weights<'_> {
         weights.all(|weight| weight == first).then_some(first)
     }
 
-    /// `None` if the op makes something of an address that only the real one would give.
+    /// The weight of an op's result. It is `None` if the result depends on the real address.
     fn of_result(&self, op: OpId) -> Option<i64> {
-        let (body, operands) = (self.body, self.body.operands(op));
+        let body = self.body;
+        let operands = self.body.operands(op);
         if is_cast(body, op) {
             return match (is_pointer(body, operands[0]), is_pointer(body, body.result(op, 0))) {
                 (true, false) => Some(self.provenance.roots(operands[0]).next().is_some().into()),
@@ -123,6 +124,10 @@ impl Weights<'_> {
     fn sum(&self, operands: &[Value], a: i64, b: i64) -> Option<i64> {
         let roots = |index: usize| self.provenance.roots(operands[index]);
         let cancels = a.signum() * b.signum() < 0;
-        (!cancels || roots(0).any(|root| roots(1).any(|other| other == root))).then_some(a.checked_add(b)?)
+        let may_share_root = roots(0).any(|root| roots(1).any(|other| other == root));
+        if cancels && !may_share_root {
+            return None;
+        }
+        a.checked_add(b)
     }
 }

@@ -1,4 +1,4 @@
-//! Finds the roots that each pointer may point into, after Andersen, "Program Analysis and Specialization for the C
+//! Points-to analysis: finds the roots that each pointer may point into, after Andersen, "Program Analysis and Specialization for the C
 //! Programming Language" (1994). Integers carry roots too, since a copy or a cast may hide a pointer in one.
 //! O(uses × roots that reach them).
 
@@ -38,8 +38,16 @@ pub(super) struct Provenance {
 
 impl Provenance {
     pub(super) fn new(body: &Body, sizes: &Sizes, roots: &Roots, offsets: &Offsets) -> Self {
-        let (origins, known, flows, pending) = Default::default();
-        let mut solver = Solver { body, sizes, roots, offsets, origins, known, flows, pending };
+        let mut solver = Solver {
+            body,
+            sizes,
+            roots,
+            offsets,
+            origins: FxHashMap::default(),
+            known: FxHashSet::default(),
+            flows: FxHashMap::default(),
+            pending: Vec::new(),
+        };
         for (index, root) in roots.all.iter().enumerate() {
             let addresses = root.data.iter().flat_map(|data| &data.addresses);
             let held = addresses.map(|(_, address)| Origin::Root(roots.named(address.variable)));
@@ -53,13 +61,14 @@ impl Provenance {
             }
         }
         solver.solve();
-        let is_conjured = |&op: &OpId| match body.kind(op) {
+        // A pointer that has no origin by now was read from a buffer or made from a number.
+        let is_source = |&op: &OpId| match body.kind(op) {
             ops::UNDEF => false,
             ops::LOAD => true,
             _ => !body.operands(op).iter().any(|&operand| is_pointer(body, operand)),
         };
         for pointer in
-            body.walk().filter(is_conjured).flat_map(|op| body.results(op)).filter(|&value| is_pointer(body, value))
+            body.walk().filter(is_source).flat_map(|op| body.results(op)).filter(|&value| is_pointer(body, value))
         {
             if !solver.origins.contains_key(&Node::Value(pointer)) {
                 solver.add(Node::Value(pointer), Origin::Unknown);
@@ -96,6 +105,7 @@ impl Provenance {
         compared
     }
 
+    /// Whether a use compares a pointer with one that may have other origins.
     fn shows_address(&self, body: &Body, pointer: Value, at: Use) -> bool {
         let op = body.user(at);
         matches!(body.kind(op), ops::PTR_EQUAL | ops::PTR_NOT_EQUAL | ops::PTR_DIFF)
@@ -145,6 +155,7 @@ impl Solver<'_> {
         }
     }
 
+    /// Lets all the origins of `from`, now and later, flow to `to`.
     fn connect(&mut self, from: Node, to: Node) {
         self.flows.entry(from).or_default().push(to);
         for origin in self.origins.get(&from).cloned().unwrap_or_default() {
@@ -165,8 +176,10 @@ impl Solver<'_> {
         }
     }
 
+    /// Passes a new origin of `value` on through one of its uses.
     fn follow(&mut self, value: Value, at: Use, origin: Origin) {
-        let (body, op) = (self.body, self.body.user(at));
+        let body = self.body;
+        let op = self.body.user(at);
         if let Some((edge, index)) = body.as_edge_arg(at) {
             return self.add(Node::Value(body.args(body.target(edge))[index]), origin);
         }
@@ -222,6 +235,7 @@ impl Solver<'_> {
     }
 }
 
+/// Whether an op passes on the bits of an operand without computing with them.
 fn moves(body: &Body, op: OpId) -> bool {
     is_cast(body, op)
         || matches!(body.kind(op), ops::SELECT | ops::COPY_OBJECT | ops::COMPOSITE_CONSTRUCT | ops::COMPOSITE_INSERT)

@@ -1,4 +1,4 @@
-//! The variables that a kernel's pointers may point into.
+//! Finds a kernel's *roots*: the variables that its pointers may point into.
 
 use std::rc::Rc;
 
@@ -89,7 +89,8 @@ pub(super) struct Roots {
 
 impl Roots {
     pub(super) fn find(view: View, kernel: &Kernel, sizes: &Sizes, globals: &mut Globals) -> Result<Self> {
-        let (mut roots, module) = (Roots::default(), view.symbol_table());
+        let mut roots = Roots::default();
+        let module = view.symbol_table();
         for op in view.walk() {
             let refuse = |why: &str| kernel.refuse(&view, op, why);
             match view.kind(op) {
@@ -140,7 +141,8 @@ impl Roots {
         if let Some(&root) = self.by_name.get(&name) {
             return Ok(root);
         }
-        let (cx, class) = (module.cx(), ty.storage_class());
+        let cx = module.cx();
+        let class = ty.storage_class();
         let is_undefined =
             |given| constant::dereference(cx, given).is_some_and(|(value, _)| value == constant::undef(cx));
         let data = match class {
@@ -181,7 +183,7 @@ impl Roots {
     }
 }
 
-/// The constant addresses that can be followed are instructions by now.
+/// Whether a constant refers to a variable. Those addresses that can be followed have become instructions by now.
 fn may_hide_address(view: &View, op: OpId) -> bool {
     let is_plain = |name| {
         view.lookup(name).is_some_and(|(module, named)| {
@@ -215,8 +217,9 @@ fn extent(module: &Body, sizes: &Sizes, content: Type) -> Option<Extent> {
 #[derive(Default)]
 pub(super) struct Globals {
     data: FxHashMap<Name, Rc<Data>>,
-    /// The name of the variable that has a dictionary. The first for an original takes its name.
+    /// The variable that has been declared for each dictionary of attributes.
     by_attrs: FxHashMap<Attr, Name>,
+    /// The first dictionary that was asked for each original. That one keeps the original's name.
     first: FxHashMap<Name, Attr>,
 }
 
