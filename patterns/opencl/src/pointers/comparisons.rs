@@ -15,6 +15,9 @@ use crate::module::Kernel;
 /// How many pairs of values are followed back from one comparison, which bounds its cost.
 const MAX_PAIRS: usize = 4096;
 
+const WHY: &str = "compares pointers into different buffer arguments, and a shader cannot tell whether they overlap; \
+                   to ask which of them a pointer was set to, declare them `restrict`";
+
 struct Comparisons<'a> {
     known: &'a Analyses<'a>,
     body: &'a Body,
@@ -45,9 +48,7 @@ pub(super) fn check(known: &Analyses, kernel: &Kernel, from_copies: &FxHashSet<O
             }
         }
         if comparisons.is_address(lhs) && comparisons.is_address(rhs) && !comparisons.is_decidable(lhs, rhs) {
-            let why =
-                "compares pointers into different buffer arguments, and a shader cannot tell whether they overlap";
-            return Err(kernel.refuse(body, op, why));
+            return Err(kernel.refuse(body, op, WHY));
         }
     }
     Ok(tested_for_null)

@@ -1,5 +1,5 @@
 // A bottom-up merge sort of one run for each work-item, back and forth between two buffers.
-kernel void merge_sort(global int *data, global int *scratch, int n) {
+kernel void merge_sort(global int *restrict data, global int *restrict scratch, int n) {
   global int *from = data + get_global_id(0) * n, *to = scratch + get_global_id(0) * n, *home = from;
   for (int width = 1; width < n; width *= 2) {
     global int *out = to;
