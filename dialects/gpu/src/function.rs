@@ -46,7 +46,9 @@ pub(crate) fn print(p: &mut Printer<'_>, view: View<'_>, op: OpId) -> Option<()>
     p.text(" ").signature(view, op)?;
     for ((keyword, key), buffers) in BUFFERS.into_iter().zip(buffers(view, op)?) {
         let dicts = view.attr(op, key).and_then(|dicts| dicts.as_array(cx)).unwrap_or_default();
-        (dicts.is_empty() || dicts.len() == buffers.len()).then_some(())?;
+        if !dicts.is_empty() && dicts.len() != buffers.len() {
+            return None;
+        }
         if !buffers.is_empty() {
             p.text(" ").text(keyword).text("(").inside(view, op, |p, inner| {
                 p.separated(buffers.iter().enumerate(), |p, (index, &buffer)| {

@@ -49,9 +49,10 @@ pub(crate) fn print(p: &mut Printer<'_>, view: View<'_>, op: OpId) -> Option<()>
     let sizes = &view.operands(op)[dependencies.len()..][..6 + CLUSTER_SIZES.map(group).concat().len()];
     let (ty, results) = (view.ty(sizes[0]), Vec::from_iter(view.results(op)));
     let implied = [(dependencies, token), (&results, token), (sizes, ty), (shared, Type::I32)];
-    (sizes.len().is_multiple_of(3)
-        && implied.iter().all(|(values, ty)| values.iter().all(|&value| view.ty(value) == *ty)))
-    .then_some(())?;
+    let has_implied_types = implied.iter().all(|(values, ty)| values.iter().all(|&value| view.ty(value) == *ty));
+    if !sizes.len().is_multiple_of(3) || !has_implied_types {
+        return None;
+    }
     p.text(if results.is_empty() { " " } else { " async" });
     if !dependencies.is_empty() {
         p.text(if results.is_empty() { "[" } else { " [" }).values(dependencies).text("]");

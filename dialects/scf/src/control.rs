@@ -143,7 +143,7 @@ pub(crate) fn run_parallel(step: &mut Step) -> Result<Flow, Stop> {
     let range = |dim: usize| Range::new(step, [0, 1, 2].map(|group| operands[group * count + dim]), Sign::Signed);
     let ranges: Vec<Range> = (0..count).map(range).collect::<Result<_, _>>()?;
     let Some(end) = step.ended() else {
-        *step.state() = step.values(&operands[3 * count..]);
+        *step.state() = step.values(view.operand_group(op, "initVals"));
         let first: Option<Vec<Datum>> = ranges.iter().map(|range| range.first().map(Datum::Int)).collect();
         return Ok(first.map_or_else(|| Flow::Done(step.state().clone()), |point| Flow::Enter(region, point)));
     };

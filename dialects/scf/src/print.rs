@@ -58,7 +58,9 @@ pub(crate) fn branch(p: &mut Printer, view: View, op: OpId) -> Option<()> {
 pub(crate) fn while_loop(p: &mut Printer, view: View, op: OpId) -> Option<()> {
     let (inits, regions) = (view.operands(op), view.regions(op));
     let (carried, inputs) = (region_args(&view, regions[0]), Vec::from_iter(inits.iter().map(|&init| view.ty(init))));
-    carried.iter().map(|&arg| view.ty(arg)).eq(inputs.iter().copied()).then_some(())?;
+    if carried.iter().map(|&arg| view.ty(arg)).ne(inputs.iter().copied()) {
+        return None;
+    }
     if !inits.is_empty() {
         assignments(p.text(" "), carried, inits);
     }
@@ -106,7 +108,9 @@ pub(crate) fn parallel(p: &mut Printer, view: View, op: OpId) -> Option<()> {
 
 pub(crate) fn reduce(p: &mut Printer, view: View, op: OpId) -> Option<()> {
     let (operands, regions) = (view.operands(op), view.regions(op));
-    (operands.is_empty() == regions.is_empty()).then_some(())?;
+    if operands.is_empty() != regions.is_empty() {
+        return None;
+    }
     if !operands.is_empty() {
         p.text("(").typed_values(&view, operands).text(")");
     }

@@ -53,7 +53,8 @@ fn alternative(view: View, op: OpId, region: usize) -> Result<()> {
 
 pub(crate) fn for_loop(view: View, op: OpId) -> Result<()> {
     let (block, end) = block(view, op, 0, YIELD)?;
-    let (inits, args) = (&view.operands(op)[3..], view.args(block));
+    let inits = view.operand_group(op, "initArgs");
+    let args = view.args(block);
     ensure!(
         view,
         op,
@@ -78,7 +79,7 @@ pub(crate) fn while_loop(view: View, op: OpId) -> Result<()> {
     let carried = || view.args(before).iter().copied();
     passes(view, op, view.operands(op), "initial values", carried(), "'before' arguments")?;
     passes(view, op, view.operands(end), "yielded values", carried(), "'before' arguments")?;
-    passes(view, op, &view.operands(condition)[1..], "forwarded values", view.results(op), "results")?;
+    passes(view, op, view.operand_group(condition, "args"), "forwarded values", view.results(op), "results")?;
     passes(view, op, view.args(after), "'after' arguments", view.results(op), "results")
 }
 

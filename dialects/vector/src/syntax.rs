@@ -27,7 +27,9 @@ pub(crate) fn parse_shuffle(p: &mut Parser<'_>, op: NewOp) -> Result<NewOp> {
 pub(crate) fn print_shuffle(p: &mut Printer<'_>, view: View<'_>, op: OpId) -> Option<()> {
     let (cx, operands) = (view.cx(), view.operands(op));
     let mask = view.attr(op, "mask")?.as_int_array(cx)?;
-    (shuffled(cx, view.ty(operands[0]), mask.len())? == view.ty(view.result(op, 0))).then_some(())?;
+    if shuffled(cx, view.ty(operands[0]), mask.len())? != view.ty(view.result(op, 0)) {
+        return None;
+    }
     p.text(" ").values(operands).text(" [").separated(mask, |p, index| _ = p.integer(index)).text("]");
     p.attr_dict(view.attrs(op), &["mask"]).text(" : ").value_types(&view, operands.iter().copied());
     Some(())
@@ -44,7 +46,9 @@ pub(crate) fn parse_to_elements(p: &mut Parser<'_>, op: NewOp) -> Result<NewOp> 
 pub(crate) fn print_to_elements(p: &mut Printer<'_>, view: View<'_>, op: OpId) -> Option<()> {
     let (source, mut results) = (view.operand(op, 0), view.results(op));
     let shape = Shape::of(view.cx(), view.ty(source)).filter(|shape| shape.lanes() <= MAX_ELEMENTS)?;
-    (shape.lanes() == results.len() as i64 && results.all(|lane| view.ty(lane) == shape.element)).then_some(())?;
+    if shape.lanes() != results.len() as i64 || results.any(|lane| view.ty(lane) != shape.element) {
+        return None;
+    }
     p.text(" ").value(source).attr_dict(view.attrs(op), &[]).text(" : ").ty(view.ty(source));
     Some(())
 }

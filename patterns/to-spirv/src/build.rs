@@ -72,7 +72,8 @@ pub(crate) trait Build<'a> {
 
     /// `arith.cmpi` or `arith.cmpf` of two scalars.
     fn compare(&mut self, predicate: &str, left: Value, right: Value) -> Value {
-        let (cx, rw) = (self.rw().cx(), self.rw());
+        let cx = self.rw().cx();
+        let rw = self.rw();
         let kind = if rw.ty(left).float_kind(cx).is_some() { arith::CMPF } else { arith::CMPI };
         let predicate = cx.keyword_attr(kind, "predicate", predicate);
         rw.value(NewOp::new(kind).operands(&[left, right]).attr("predicate", predicate).result(Type::I1))
@@ -96,7 +97,8 @@ pub(crate) trait Build<'a> {
 
     /// An integer or index, truncated or extended with zeros.
     fn resize(&mut self, value: Value, ty: Type) -> Value {
-        let (cx, from) = (self.rw().cx(), self.rw().ty(value));
+        let cx = self.rw().cx();
+        let from = self.rw().ty(value);
         let kind = match (from.int_width(cx), ty.int_width(cx)) {
             (Some(from), Some(to)) if from < to => arith::EXTUI,
             (Some(_), Some(_)) => arith::TRUNCI,
@@ -107,7 +109,8 @@ pub(crate) trait Build<'a> {
 
     /// A number as another type of the same width.
     fn reinterpret(&mut self, value: Value, ty: Type) -> Value {
-        let (cx, types) = (self.rw().cx(), [self.rw().ty(value), ty]);
+        let cx = self.rw().cx();
+        let types = [self.rw().ty(value), ty];
         let kind = match types.iter().any(|ty| ty.float_kind(cx).is_some()) {
             true => arith::BITCAST,
             false if types.contains(&Type::INDEX) => arith::INDEX_CASTUI,
@@ -118,7 +121,8 @@ pub(crate) trait Build<'a> {
 
     /// The lanes of a vector, or a scalar itself.
     fn split_lanes(&mut self, value: Value) -> Vec<Value> {
-        let (cx, rw) = (self.rw().cx(), self.rw());
+        let cx = self.rw().cx();
+        let rw = self.rw();
         let ty = rw.ty(value);
         let Some(shape) = ty.shape(cx) else { return vec![value] };
         let lanes = vec![ty.element(cx); shape.iter().product::<i64>() as usize];

@@ -60,7 +60,9 @@ struct Loop<'a> {
 impl Construct {
     /// Moves the op's blocks into a new region. All types are checked first, so a refusal leaves the op unchanged.
     fn new(cv: &mut Converter, op: OpId) -> Result<Self, Refusal> {
-        let (cx, types, regions) = (cv.cx(), cv.types(), cv.regions(op).to_vec());
+        let cx = cv.cx();
+        let types = cv.types();
+        let regions = cv.regions(op).to_vec();
         let results = cv.results(op).map(|result| types.convert(cx, &[cv.ty(result)])).collect::<Result<_, _>>()?;
         let args = regions.iter().flat_map(|&region| cv.blocks(region)).flat_map(|block| cv.args(block));
         types.convert(cx, &cv.types_of(args.copied().chain(cv.inputs(op))))?;
@@ -137,7 +139,8 @@ fn fork(rw: &mut Rewriter, condition: Value, yes: BlockId, no: BlockId) {
 
 /// Erases a terminator, moves the rewriter to its place, and gives its converted operands.
 fn take_operands(cv: &mut Converter, exit: OpId) -> Result<Vec<Value>, Refusal> {
-    let (operands, block) = (cv.operands(exit).to_vec(), cv.parent_block(exit).ok_or("a terminator is in no block")?);
+    let operands = cv.operands(exit).to_vec();
+    let block = cv.parent_block(exit).ok_or("a terminator is in no block")?;
     let converted = cv.converted_all(&operands)?;
     cv.erase(exit);
     cv.at(Point::End(block));
@@ -218,7 +221,8 @@ fn if_else(cv: &mut Converter, op: OpId) -> Match {
 
 /// A `spirv.Switch` on the converted `selector` that has a case for each of `literals`, but no successors yet.
 fn switch_on(rw: &Rewriter, selector: Value, literals: Vec<Datum>) -> NewOp {
-    let (cx, count) = (rw.cx(), literals.len() as i64);
+    let cx = rw.cx();
+    let count = literals.len() as i64;
     let literals = (count > 0).then(|| Datum::list(literals).to_attr(cx, cx.vector_type(&[count], rw.ty(selector))));
     NewOp::new(ops::SWITCH).operands(&[selector]).attr("literals", literals.flatten())
 }
@@ -227,7 +231,9 @@ fn index_switch(cv: &mut Converter, op: OpId) -> Match {
     let construct = Construct::new(cv, op)?;
     let selector = cv.converted(cv.operand(op, 0))?;
     let width = cv.ty(selector).int_width(cv.cx()).unwrap_or(64);
-    let (mut seen, mut literals, mut targets) = (FxHashSet::default(), Vec::new(), vec![construct.part(0)]);
+    let mut seen = FxHashSet::default();
+    let mut literals = Vec::new();
+    let mut targets = vec![construct.part(0)];
     for (index, case) in scf::case_values(cv, op).into_iter().enumerate() {
         // No index of this width equals a case that needs more bits.
         let fits = width == 64 || i32::try_from(case).is_ok();
@@ -273,11 +279,14 @@ fn cond_br(cv: &mut Converter, op: OpId) -> Match {
 }
 
 fn switch(cv: &mut Converter, op: OpId) -> Match {
-    let (cx, flag) = (cv.cx(), cv.operand(op, 0));
+    let cx = cv.cx();
+    let flag = cv.operand(op, 0);
     let width = if cv.converted_type(cv.ty(flag))? == Type::I64 { 64 } else { 32 };
     cv.convert_successors(op)?;
     let selector = cv.resize(flag, cx.int_type(width));
-    let (mut seen, mut literals, mut edges) = (FxHashSet::default(), Vec::new(), vec![cv.edges(op)[0]]);
+    let mut seen = FxHashSet::default();
+    let mut literals = Vec::new();
+    let mut edges = vec![cv.edges(op)[0]];
     for (case, &edge) in cf::case_values(cv, op).into_iter().zip(&cv.edges(op)[1..]) {
         // Of several cases with one value the first counts, and SPIR-V allows only one.
         let literal = case.resize(width, Sign::Unsigned);
@@ -294,7 +303,8 @@ fn switch(cv: &mut Converter, op: OpId) -> Match {
 fn assert(cv: &mut Converter, op: OpId) -> Match {
     let returned = functions::returned_type(cv)?;
     let construct = Construct::new(cv, op)?;
-    let (failed, condition) = (construct.add_block(cv, construct.merge, &[]), cv.converted(cv.operand(op, 0))?);
+    let failed = construct.add_block(cv, construct.merge, &[]);
+    let condition = cv.converted(cv.operand(op, 0))?;
     fork(cv.at(Point::End(construct.entry)), condition, construct.merge, failed);
     let value = returned.map(|ty| cv.at(Point::End(failed)).emit(ops::UNDEF, &[], ty));
     functions::build_return(cv.at(Point::End(failed)), value);

@@ -72,7 +72,8 @@ impl Features {
     fn convert(self, cx: &Context, ty: Type) -> Result<Vec<Type>, Refusal> {
         Ok(match ty.kind(cx) {
             TypeKind::Vector { element, .. } => {
-                let (count, lane) = (lane_count(cx, ty)?, self.scalar(cx, *element)?);
+                let count = lane_count(cx, ty)?;
+                let lane = self.scalar(cx, *element)?;
                 if is_short_vector(cx, ty) { vec![ty.with_element(cx, lane)] } else { vec![lane; count] }
             }
             TypeKind::MemRef { .. } => vec![memory::default_pointer(cx, self, ty)?],

@@ -58,10 +58,12 @@ fn return_values(cv: &mut Converter, op: OpId) -> Match {
 }
 
 fn call(cv: &mut Converter, op: OpId) -> Match {
-    let (cx, operands) = (cv.cx(), cv.operands(op).to_vec());
+    let cx = cv.cx();
+    let operands = cv.operands(op).to_vec();
     let results = cv.results(op).map(|result| cv.types().convert(cx, &[cv.ty(result)]));
     let results = results.collect::<Result<Vec<_>, _>>()?;
-    let (arguments, parts) = (cv.converted_all(&operands)?, results.concat());
+    let arguments = cv.converted_all(&operands)?;
+    let parts = results.concat();
     let new = NewOp::new(ops::FUNCTION_CALL).operands(&arguments).attr(keys::CALLEE, cv.attr(op, keys::CALLEE));
     let new = cv.build(new.results(packed(cx, &parts).as_slice()));
     let mut values: Vec<Value> = cv.results(new).collect();
@@ -95,7 +97,8 @@ pub(crate) fn convert_signature(rw: &mut Rewriter, types: &TypeConverter) -> Res
 /// Puts a `spirv.func` of type `ty` in place of a `func.func`, with the attributes that still apply.
 pub(crate) fn replace_func(rw: &mut Rewriter, function: OpId, ty: Type) {
     let cx = rw.cx();
-    let (old, new) = (signature(rw.view(), function), ty.as_function(cx).unwrap_or_default());
+    let old = signature(rw.view(), function);
+    let new = ty.as_function(cx).unwrap_or_default();
     let stale =
         [(keys::ARG_ATTRS, old.0.len() != new.0.len()), ("res_attrs", old.1.len() != new.1.len()), (NO_INLINE, true)];
     let attrs =

@@ -112,7 +112,8 @@ pub fn checkers(cx: &Context) -> Result<Vec<Checker>> {
     let checker = |target: Option<TargetEnv>| {
         let features = Features::new(target.as_ref(), Type::I64);
         let module = NewOp::new(ops::MODULE).attr(keys::VCE_TRIPLE, wide_only.attr(cx));
-        Ok(Checker::new(&rules::load(cx, features, [true; 2])?).converting(features.type_converter()).inside(module))
+        let rules = rules::load(cx, lowering::Setup { features, has_math: true, has_gpu: true })?;
+        Ok(Checker::new(&rules).converting(features.type_converter()).inside(module))
     };
     [None, Some(wide_only.clone().into())].into_iter().map(checker).collect()
 }

@@ -101,7 +101,7 @@ impl Lowering {
             return Ok(conversion.clone());
         }
         let features = setup.features;
-        let mut patterns = rules::load(cx, features, [setup.has_math, setup.has_gpu])?.patterns();
+        let mut patterns = rules::load(cx, setup)?.patterns();
         patterns.extend(scalars::patterns().chain(control::patterns()).chain(functions::patterns()));
         patterns.extend(vectors::patterns(cx, features).into_iter().chain([gpu::butterfly(features)]));
         let conversion = Arc::new(Conversion::new(self.scope.target(), features.type_converter(), patterns));

@@ -8,22 +8,23 @@ use spirula_spirv::{Capability, MemorySemantics, Scope};
 
 use crate::features::{Features, is_short_vector};
 use crate::gpu;
+use crate::lowering::Setup;
 
 /// Loads these files of `rules/`, in order. Later files use the definitions of earlier ones.
 macro_rules! load_files {
     ($rules:ident: $($name:literal),*) => { $($rules.load($name, include_str!(concat!("../rules/", $name)))?;)* };
 }
 
-/// The rules for a target. Those of `math` and `gpu` take time to load, and so are added only if they are wanted.
-pub(crate) fn load(cx: &Context, features: Features, [wants_math, wants_gpu]: [bool; 2]) -> Result<RuleSet> {
+/// The rules for a target.
+pub(crate) fn load(cx: &Context, Setup { features, has_math, has_gpu }: Setup) -> Result<RuleSet> {
     let mut rules = RuleSet::new(cx);
     spirula_spirv_math::offer_to(&mut rules);
     add_natives(&mut rules, features);
     load_files!(rules: "integers.rules", "float_formats.rules", "floats.rules", "vectors.rules");
-    if wants_math {
+    if has_math {
         load_files!(rules: "math.rules");
     }
-    if wants_gpu {
+    if has_gpu {
         load_files!(rules: "gpu.rules");
     }
     Ok(rules)

@@ -19,7 +19,8 @@ pub(super) type FunctionValue = (Attr, Type);
 
 /// The functions of a module that are used as values.
 pub(super) fn function_values(module: &Body) -> Vec<FunctionValue> {
-    let (mut values, mut seen) = (Vec::new(), FxHashSet::default());
+    let mut values = Vec::new();
+    let mut seen = FxHashSet::default();
     for body in module.isolated_ops().into_iter().filter_map(|function| module.inner(function)) {
         values.extend(body.walk().filter_map(|op| function_value(body, op)).filter(|&value| seen.insert(value)));
     }
@@ -49,7 +50,8 @@ pub(super) fn inline_calls(rw: &mut Rewriter, values: &[FunctionValue]) -> Resul
             Task::Visit(op) if rw.kind(op) == func::CALL_INDIRECT => pending.extend(make_direct(rw, op, values)),
             Task::Visit(op) if rw.kind(op) == func::CALL => {
                 let (name, callee) = callee(rw, module, op, &active)?;
-                let (args, results) = (rw.operands(op).to_vec(), rw.types_of(rw.results(op)));
+                let args = rw.operands(op).to_vec();
+                let results = rw.types_of(rw.results(op));
                 let (returned, copied) = rw.before(op).inline_copy(Some(callee), callee.root(), &args, &results);
                 rw.replace(op, &returned);
                 active.insert(name);

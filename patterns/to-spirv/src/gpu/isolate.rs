@@ -126,7 +126,8 @@ impl Gathered {
         for function in module.isolated_ops() {
             module.enter(function, |body| erase_unreachable_blocks(body));
         }
-        let (cx, values) = (module.cx(), inline::function_values(module));
+        let cx = module.cx();
+        let values = inline::function_values(module);
         let kernels: Vec<OpId> = module.walk().filter(|&op| is_kernel(module, op)).collect();
         module.enter_all(&kernels, |kernel| inline::inline_calls(kernel, &values))?;
         for body in kernels.iter().filter_map(|&kernel| module.inner(kernel)) {
@@ -198,7 +199,8 @@ impl Gathered {
 
 /// Workgroup memory starts undefined. So a global's value moves to a table, which each kernel first copies from.
 fn fill_workgroup_globals(module: &mut Rewriter, kernels: &[OpId]) {
-    let (cx, mut tables) = (module.cx(), FxHashMap::default());
+    let cx = module.cx();
+    let mut tables = FxHashMap::default();
     for op in module.walk().filter(|&op| module.kind(op) == memref::GLOBAL).collect::<Vec<_>>() {
         if let (Some(name), Some(ty)) =
             (module.symbol_name(op), module.attr(op, keys::TYPE).and_then(|ty| ty.as_type(cx)))

@@ -70,7 +70,8 @@ pub(crate) fn global_variable(rw: &mut Rewriter, name: &str, pointer: Type, buil
 
 /// Reads a built-in input of type `ty`.
 pub(crate) fn built_in(rw: &mut Rewriter, name: Name, ty: Type) -> Value {
-    let (cx, name) = (rw.cx(), rw.cx().str(name));
+    let cx = rw.cx();
+    let name = rw.cx().str(name);
     let pointer = PointerType::get(cx, ty, StorageClass::Input);
     let address = global_variable(rw, &format!("__builtin__{name}__"), pointer, Some(cx.string_attr(name)));
     rw.emit(ops::LOAD, &[address], ty)

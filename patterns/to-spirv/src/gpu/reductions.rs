@@ -16,7 +16,8 @@ pub(super) fn expand_all_reduces(rw: &mut Rewriter) -> Result<()> {
     let mut scratches: Vec<(Type, Value)> = Vec::new();
     for op in rw.walk().filter(|&op| rw.kind(op) == gpu::ALL_REDUCE).collect::<Vec<_>>() {
         let size = workgroup_size(rw.view()).map_err(|why| rw.error(op, format_args!("cannot be lowered: {why}")))?;
-        let (cx, ty) = (rw.cx(), rw.ty(rw.operand(op, 0)));
+        let cx = rw.cx();
+        let ty = rw.ty(rw.operand(op, 0));
         let count = size.iter().fold(1_i64, |count, &size| count.saturating_mul(size.into()));
         let known = scratches.iter().find(|scratch| scratch.0 == ty).map(|scratch| scratch.1);
         let scratch = known.unwrap_or_else(|| {
@@ -50,7 +51,8 @@ fn own_place(rw: &mut Rewriter, size: [u32; 3]) -> Value {
 
 /// Combines neighbours, then neighbouring pairs, and so on, so that the operands keep their order.
 fn reduce_in_tree(rw: &mut Rewriter, op: OpId, scratch: Value, size: [u32; 3], count: i64) -> Value {
-    let (value, own) = (rw.operand(op, 0), own_place(rw, size));
+    let value = rw.operand(op, 0);
+    let own = own_place(rw, size);
     let ty = rw.ty(value);
     let barrier = |rw: &mut Rewriter| _ = rw.build(NewOp::new(gpu::BARRIER));
     let store = |rw: &mut Rewriter, value| _ = rw.build(NewOp::new(memref::STORE).operands(&[value, scratch, own]));
@@ -58,7 +60,8 @@ fn reduce_in_tree(rw: &mut Rewriter, op: OpId, scratch: Value, size: [u32; 3], c
     barrier(rw);
     let one = rw.int(Type::INDEX, 1);
     do_while(rw, [one], |rw, [distance]| {
-        let (span, partner) = (rw.apply(arith::ADDI, &[distance, distance]), rw.apply(arith::ADDI, &[own, distance]));
+        let span = rw.apply(arith::ADDI, &[distance, distance]);
+        let partner = rw.apply(arith::ADDI, &[own, distance]);
         let low_bits = rw.with_int(arith::SUBI, span, 1);
         let within_span = rw.apply(arith::ANDI, &[own, low_bits]);
         let conditions = [rw.compare_to("eq", within_span, 0), rw.compare_to("ult", partner, count)];
@@ -91,7 +94,8 @@ fn combine(rw: &mut Rewriter, op: OpId, terms: [Value; 2]) -> Value {
 /// Reduces in clusters by trading values between lanes, at doubling distances.
 pub(crate) fn butterfly(features: Features) -> Pattern {
     Pattern::new("butterfly", gpu::SUBGROUP_REDUCE, move |rw, op| -> Match {
-        let (cx, mut value) = (rw.cx(), rw.operand(op, 0));
+        let cx = rw.cx();
+        let mut value = rw.operand(op, 0);
         let [size, stride] = ["cluster_size", "cluster_stride"].map(|key| rw.attr(op, key).and_then(|n| n.as_int(cx)));
         let size = size.ok_or("it has no clusters")?;
         features.require(Capability::GroupNonUniformShuffle)?;

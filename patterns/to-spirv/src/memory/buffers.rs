@@ -54,7 +54,8 @@ fn is_allocation(rw: &Rewriter, op: OpId) -> bool {
 
 /// The type of a memref, with the sizes that its allocation is given in place of the dynamic ones.
 fn allocated_type(rw: &Rewriter, memref: Value) -> Result<Type, Refusal> {
-    let (ty, allocation) = (rw.ty(memref), rw.defining_op(memref).filter(|&op| is_allocation(rw, op)));
+    let ty = rw.ty(memref);
+    let allocation = rw.defining_op(memref).filter(|&op| is_allocation(rw, op));
     let mut kind = ty.kind(rw.cx()).clone();
     let (Some(op), TypeKind::MemRef { shape: Some(shape), .. }) = (allocation, &mut kind) else { return Ok(ty) };
     let mut given = rw.operands(op).iter().map(|&size| known_int(rw, size).filter(|&size| size >= 0));
@@ -85,7 +86,8 @@ impl Memory {
         let mut start = Point::Start(entry);
         let dominance = OnceCell::new();
         for memref in memrefs {
-            let (usage, number) = (self.usage(rw, memref), self.buffers.len() as i64);
+            let usage = self.usage(rw, memref);
+            let number = self.buffers.len() as i64;
             for &view in usage.views.iter().filter(|_| usage.escapes) {
                 self.candidates.entry(view).or_default().push(number);
             }
@@ -101,7 +103,9 @@ impl Memory {
 
     /// Follows a memref into its views, and through control flow, which carries the number of its buffer.
     fn usage(&self, rw: &Rewriter, memref: Value) -> Usage {
-        let (mut usage, mut pending, mut seen) = (Usage::default(), vec![memref], FxHashSet::default());
+        let mut usage = Usage::default();
+        let mut pending = vec![memref];
+        let mut seen = FxHashSet::default();
         while let Some(value) = pending.pop() {
             if !seen.insert(value) {
                 continue;
@@ -142,7 +146,9 @@ impl Memory {
     /// Gives a memref its pointer. One that needs no operands is built at `start`, near the top of the function, so that
     /// it dominates every access that control flow may lead to it.
     fn add_buffer(&mut self, rw: &mut Rewriter, memref: Value, usage: &Usage, start: &mut Point) -> Match {
-        let (cx, ty, def) = (rw.cx(), allocated_type(rw, memref)?, rw.defining_op(memref));
+        let cx = rw.cx();
+        let ty = allocated_type(rw, memref)?;
+        let def = rw.defining_op(memref);
         let block = rw.defining_block(memref).ok_or("a memref has no definition")?;
         let is_first_block = Some(block) == rw.entry(rw.root());
         let is_hoisted = def.map_or(is_first_block, |op| is_allocation(rw, op) || rw.kind(op) == memref::GET_GLOBAL);
@@ -176,7 +182,8 @@ impl Memory {
     }
 
     fn pointer_for(&self, rw: &mut Rewriter, memref: Value, ty: Type, usage: &Usage) -> Result<Value, Refusal> {
-        let (cx, def) = (rw.cx(), rw.defining_op(memref));
+        let cx = rw.cx();
+        let def = rw.defining_op(memref);
         // The type of pointer is ours to choose unless a caller outside this function has to agree with it.
         let pointer = |class, is_ours: bool| {
             let is_open = is_ours && usage.is_reinterpreted && class == StorageClass::StorageBuffer;

@@ -119,7 +119,8 @@ fn initializer(cx: &Context, value: Attr, ty: Type, storage: Storage, pointer: T
 /// The pointer for a `memref.get_global`, and whether the global is in device memory, of which each invocation has only
 /// a copy.
 pub(super) fn address_of(rw: &mut Rewriter, op: OpId) -> Result<(Value, bool), Refusal> {
-    let (cx, name) = (rw.cx(), rw.attr(op, "name"));
+    let cx = rw.cx();
+    let name = rw.attr(op, "name");
     let variable =
         name.and_then(|name| rw.view().resolve(name)).filter(|(body, op)| body.kind(*op) == ops::GLOBAL_VARIABLE);
     let ty =

@@ -30,7 +30,8 @@ pub(super) fn strides_and_offset(cx: &Context, ty: Type) -> Result<(Vec<i64>, i6
 fn permuted_strides(cx: &Context, ty: Type) -> Option<Vec<i64>> {
     let TypeKind::MemRef { shape: Some(shape), layout: Some(layout), .. } = ty.kind(cx) else { return None };
     let AttrKind::AffineMap(map) = layout.kind(cx) else { return None };
-    let (mut strides, mut stride) = (vec![None; shape.len()], 1_i64);
+    let mut strides = vec![None; shape.len()];
+    let mut stride = 1_i64;
     for result in map.results.iter().rev() {
         let &AffineExpr::Dim(axis) = result else { return None };
         let size = shape.get(axis as usize).filter(|&&size| size != DYNAMIC && strides[axis as usize].is_none())?;

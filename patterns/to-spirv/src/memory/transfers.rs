@@ -27,9 +27,11 @@ struct VectorAccess<'a> {
 
 impl<'a> VectorAccess<'a> {
     fn new<'r: 'a>(rw: &mut Rewriter<'r>, op: OpId, view: &'a StridedView, vector: Value) -> Result<Self, Refusal> {
-        let (cx, ty) = (rw.cx(), rw.ty(vector));
+        let cx = rw.cx();
+        let ty = rw.ty(vector);
         lane_count(cx, ty)?;
-        let (shape, element) = (ty.shape(cx).unwrap_or_default(), view.ty.element(cx));
+        let shape = ty.shape(cx).unwrap_or_default();
+        let element = view.ty.element(cx);
         let (shape, inner) = shape.split_at(shape.len().saturating_sub(element.shape(cx).map_or(0, <[_]>::len)));
         if ty.element(cx) != element.element(cx) || inner != element.shape(cx).unwrap_or_default() {
             return Err("takes a vector that is not made of the memref's elements".into());
@@ -52,14 +54,16 @@ impl<'a> VectorAccess<'a> {
 
     /// The indices for a position in the vector, and the condition under which they are accessed.
     fn reach(&self, rw: &mut Rewriter, position: &[i64]) -> Result<(Vec<Size>, Option<Value>), Refusal> {
-        let (mut indices, mut conditions) = (self.corner.clone(), Vec::new());
+        let mut indices = self.corner.clone();
+        let mut conditions = Vec::new();
         let mut runs: Vec<(usize, usize)> =
             self.axes.iter().zip(0..).filter_map(|(&axis, own)| Some((axis?, own))).collect();
         runs.sort_unstable();
         for &(axis, own) in &runs {
             indices[axis] = indices[axis].plus(rw, Size::Known(position[own]));
             if !self.in_bounds[own] {
-                let (index, size) = (indices[axis].value(rw)?, self.view.sizes[axis].value(rw)?);
+                let index = indices[axis].value(rw)?;
+                let size = self.view.sizes[axis].value(rw)?;
                 conditions.push(rw.compare("ult", index, size));
             }
         }

@@ -151,7 +151,8 @@ impl StridedView {
 
     fn from_parts(ty: Type, parts: &[Size]) -> Self {
         let (sizes, strides) = parts[2..].split_at(parts.len() / 2 - 1);
-        let (buffer, offset) = (parts[0], parts[1]);
+        let buffer = parts[0];
+        let offset = parts[1];
         Self { ty, buffer, candidates: Vec::new(), offset, sizes: sizes.into(), strides: strides.into() }
     }
 
@@ -193,7 +194,8 @@ impl StridedView {
 
     /// A group has the stride of its innermost dimension whose size is not 1.
     fn collapsed(&self, rw: &mut Rewriter, op: OpId) -> Self {
-        let (mut sizes, mut strides) = (Vec::new(), Vec::new());
+        let mut sizes = Vec::new();
+        let mut strides = Vec::new();
         for group in groups(rw, op) {
             sizes.push(Size::product(rw, group.iter().map(|&axis| self.sizes[axis])));
             strides.push(group.iter().skip(1).fold(self.strides[group[0]], |outer, &axis| match self.sizes[axis] {
@@ -216,8 +218,10 @@ impl Memory {
 
     /// Works out the view that an op gives.
     pub(super) fn derive(&mut self, rw: &mut Rewriter, op: OpId) -> Match {
-        let (cx, result) = (rw.cx(), rw.result(op, 0));
-        let (ty, operands) = (rw.ty(result), rw.operands(op).to_vec());
+        let cx = rw.cx();
+        let result = rw.result(op, 0);
+        let ty = rw.ty(result);
+        let operands = rw.operands(op).to_vec();
         let shape = shape(cx, ty)?;
         check_index_width(cx, self.features, ty)?;
         let view = match rw.kind(op) {
