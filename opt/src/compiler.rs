@@ -120,8 +120,9 @@ impl Compiler {
     }
 }
 
-/// The rules in a user's file, which may call the standard natives.
+/// The rules in a user's file, which may call the standard natives and use the math library.
 pub(crate) fn user_rules(cx: &Context, path: &std::path::Path) -> Result<RuleSet> {
     let mut rules = RuleSet::new(cx);
+    spirula_spirv_math::offer_to(&mut rules);
     rules.load_file(path).map(|()| rules)
 }

@@ -380,8 +380,10 @@ fn the_table_has_every_op() {
 #[test]
 fn every_op_compiles() {
     for ty in ["i13", "i64", "index", "bf16", "f64"] {
-        let source = module_for(WIDE_ONLY, &kernel(&table_for(WIDE_ONLY, ty, ""), ty, "", CASES));
-        assert!(compile(&source).len() > 1000);
+        let table = table_for(WIDE_ONLY, ty, "");
+        let shader = rspirv::dr::load_bytes(compile(&module_for(WIDE_ONLY, &kernel(&table, ty, "", CASES)))).unwrap();
+        let stores = shader.all_inst_iter().filter(|instruction| instruction.class.opcode == rspirv::spirv::Op::Store);
+        assert_eq!(stores.count(), table.0.iter().map(|row| row.1.len()).sum::<usize>(), "one store for each result");
     }
 }
 
