@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use spirula::{Body, Name, OpId, Result, Rewriter, Type};
+use spirula::{Body, ErrorKind, Name, OpId, Result, Rewriter, Type};
 use spirula_spirv::{ArrayType, Decoration, ExecutionModel, PointerType, StorageClass, keys, ops};
 
 use crate::Options;
@@ -102,10 +102,14 @@ fn gather_in_buffer(
         bytes.resize(offsets[offsets.len() - 1], 0);
         bytes.extend(&table.data.bytes);
         if bytes.len() > MAX_BUFFER_BYTES {
-            return Err(module.error(
-                table.op,
-                format_args!("takes the constants past {MAX_BUFFER_BYTES} bytes, the most that reflection can carry"),
-            ));
+            return Err(module
+                .error(
+                    table.op,
+                    format_args!(
+                        "takes the constants past {MAX_BUFFER_BYTES} bytes, the most that reflection can carry"
+                    ),
+                )
+                .classify(ErrorKind::Limit));
         }
     }
     bytes.resize(bytes.len().next_multiple_of(4), 0);
