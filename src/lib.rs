@@ -11,6 +11,7 @@ pub mod text;
 
 mod affine;
 mod context;
+mod dialect_file;
 mod drivers;
 mod error;
 mod ir;

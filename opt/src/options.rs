@@ -29,6 +29,7 @@ pub(crate) enum Query {
 
 #[derive(Default)]
 pub(crate) struct Options {
+    pub(crate) dialect_files: Vec<PathBuf>,
     pub(crate) steps: Vec<Step>,
     pub(crate) format: Option<Format>,
     pub(crate) target: Option<TargetEnv>,
@@ -87,6 +88,8 @@ pub(crate) const COMPILER_FLAGS: &[Flag] = &[
         "What SPIR-V output may need at most, such as vulkan1.1 or spv1.4; by default the module's own"),
     Flag("pass-pipeline", Text("PIPELINE", |o, text| { o.steps.push(Step::Pipeline(text)); Ok(()) }),
         "Runs nested passes, as in 'builtin.module(func.func(canonicalize,cse))'"),
+    Flag("dialect", Path("FILE", |o, path| o.dialect_files.push(path)),
+        "Registers the dialect that a file declares; may be repeated"),
     Flag("rules", Path("FILE", |o, path| o.steps.push(Step::Rules(path))),
         "Applies the rules in a file, as a pass at this place in the order"),
     Flag("allow-unregistered-dialect", Switch(|o, on| o.allow_unregistered = on),
@@ -117,7 +120,7 @@ pub(crate) const COMMAND_FLAGS: &[Flag] = &[
     Flag("mlir-print-ir-after-all", Switch(|o, on| o.print_after = on), "Prints the IR after each pass"),
     Flag("mlir-timing", Switch(|o, on| o.timing = on), "Prints the time that each pass took"),
     Flag("check-rules", Optional("FILE", |o, file| o.check_rules = Some(file.map(PathBuf::from))),
-        "Looks for inputs on which the rules in a file, or the built-in ones, are wrong"),
+        "Looks for inputs on which the rules in a file, or those of --dialect, or the built-in ones, are wrong"),
     Flag("explain", Text("RULE", |o, rule| { o.explained.push(rule); Ok(()) }),
         "Says, for each op that a rule could have matched, what differed"),
     Flag("trace-rewrites", Switch(|o, on| o.trace = on), "Prints each rewrite, with the ops before and after"),

@@ -1,5 +1,7 @@
 //! A set of dialects and passes, from which compilers and command lines are made.
 
+use std::sync::Arc;
+
 use spirula::rules::Checker;
 use spirula::{Context, Dialect, PassDef, Result};
 
@@ -26,16 +28,29 @@ use crate::{Compiler, registry};
 pub struct Tool {
     #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     name: &'static str,
-    dialects: Vec<fn() -> Dialect>,
+    dialects: Vec<DialectSource>,
     passes: Vec<fn() -> Vec<PassDef>>,
     checkers: Vec<registry::Checkers>,
+}
+
+/// Makes a dialect anew for each context.
+#[derive(Clone)]
+struct DialectSource(Arc<dyn Fn() -> Result<Dialect> + Send + Sync>);
+
+impl std::fmt::Debug for DialectSource {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("DialectSource")
+    }
 }
 
 impl Default for Tool {
     fn default() -> Self {
         Self {
             name: "spirula-opt",
-            dialects: registry::DIALECTS.into(),
+            dialects: registry::DIALECTS
+                .iter()
+                .map(|&dialect| DialectSource(Arc::new(move || Ok(dialect()))))
+                .collect(),
             passes: registry::PASSES.into(),
             checkers: registry::CHECKERS.into(),
         }
@@ -55,8 +70,15 @@ impl Tool {
     }
 
     /// Adds a dialect.
-    pub fn dialect(mut self, dialect: fn() -> Dialect) -> Self {
-        self.dialects.push(dialect);
+    pub fn dialect(mut self, dialect: impl Fn() -> Dialect + Send + Sync + 'static) -> Self {
+        self.dialects.push(DialectSource(Arc::new(move || Ok(dialect()))));
+        self
+    }
+
+    /// Adds the dialect that `text` declares, as `--dialect` does for a file. Errors name their place in `file`.
+    pub fn dialect_text(mut self, file: &str, text: &str) -> Self {
+        let (file, text) = (file.to_owned(), text.to_owned());
+        self.dialects.push(DialectSource(Arc::new(move || Dialect::from_text(&file, &text))));
         self
     }
 
@@ -75,12 +97,23 @@ impl Tool {
     /// A checker for each set of built-in rules, in a context from [`context`](Self::context).
     pub fn checkers(&self, cx: &Context) -> Result<Vec<Checker>> {
         let sets: Result<Vec<_>> = self.checkers.iter().map(|checkers| checkers(cx)).collect();
-        Ok(sets?.into_iter().flatten().collect())
+        let of_dialects = cx.dialect_rules().map(|rules| Checker::new(&rules));
+        Ok(sets?.into_iter().flatten().chain(of_dialects).collect())
     }
 
     /// A new context with all the dialects.
+    ///
+    /// # Panics
+    /// If a dialect has a mistake. [`compiler`](Self::compiler) and the command line report that as an error instead.
     pub fn context(&self) -> Context {
-        Context::new(self.dialects.iter().map(|dialect| dialect()))
+        self.context_for(&Options::default()).unwrap_or_else(|error| panic!("{error}"))
+    }
+
+    /// A new context with all the dialects, and those that `--dialect` names.
+    pub(crate) fn context_for(&self, options: &Options) -> Result<Context> {
+        let own = self.dialects.iter().map(|source| source.0());
+        let dialects: Result<Vec<_>> = own.chain(options.dialect_files.iter().map(Dialect::from_file)).collect();
+        Context::try_new(dialects?)
     }
 
     /// All the passes, by name.
@@ -97,7 +130,7 @@ impl Tool {
         let compiler =
             Options::parse(flags.into_iter().map(|flag| flag.as_ref().into()), &passes).and_then(|options| {
                 options.require_no_command()?;
-                Compiler::build(self.context(), &passes, &options)
+                Compiler::build(self.context_for(&options)?, &passes, &options)
             });
         compiler.map_err(|error| error.classify(spirula::ErrorKind::Usage))
     }

@@ -37,7 +37,8 @@ impl From<Halt> for Error {
 /// Runs the functions of a verified module: by default for at most ten million ops, with an `index` of 64 bits.
 ///
 /// It knows no dialect. An op runs by its [`execute`](crate::OpDef::execute) hook, its
-/// [`evaluate`](crate::OpDef::evaluate) hook, or its [`interfaces`](crate::interfaces) for calls and control flow.
+/// [`evaluate`](crate::OpDef::evaluate) hook, its [meaning](crate::Rewriter::expand_meanings), or its
+/// [`interfaces`](crate::interfaces) for calls and control flow.
 #[derive(Clone, Copy, Debug)]
 pub struct Interpreter {
     pub(super) step_limit: u64,
@@ -68,7 +69,8 @@ impl Interpreter {
 
     /// The results of a function. Its name is looked up in the module, and then in the symbol tables inside that.
     pub fn run(&self, module: &Module, function: &str, args: &[Datum]) -> Result<Vec<Datum>, Halt> {
-        with_function(module, function, &mut |table, op| {
+        let module = crate::dialect_file::expanded(module).map_err(Halt::Unsupported)?;
+        with_function(&module, function, &mut |table, op| {
             let args = self.fitted(table, op, args)?;
             Machine::new(self, &table).run(op, args)
         })

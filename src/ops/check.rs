@@ -21,11 +21,13 @@ impl Context {
         let dialects = Vec::from_iter(dialects);
         check_dialects(&dialects).map_err(|why| Error::new(why).classify(ErrorKind::Definition))?;
         let cx = Self::assemble(dialects).map_err(|error| error.classify(ErrorKind::Definition))?;
-        if cx.dialects().iter().all(|dialect| dialect.is_lazy) {
-            return Ok(cx);
+        if cx.dialects().iter().any(|dialect| !dialect.is_lazy) {
+            let is_eager = |def: &&OpDef| def.dialect(&cx).is_some_and(|dialect| !dialect.is_lazy);
+            cx.op_defs().iter().filter(is_eager).try_for_each(|def| def.compile(&cx))?;
         }
-        let is_eager = |def: &&OpDef| def.dialect(&cx).is_some_and(|dialect| !dialect.is_lazy);
-        cx.op_defs().iter().filter(is_eager).try_for_each(|def| def.compile(&cx))?;
+        for dialect in cx.dialects() {
+            dialect.rule_files.iter().try_for_each(|file| file.link(&cx, dialect))?;
+        }
         Ok(cx)
     }
 
@@ -61,6 +63,10 @@ impl OpDef {
 impl Source {
     /// The error for a mistake in this text, which is the `part` of `def`: its signature or its format.
     pub(crate) fn error(&self, cx: &Context, def: &OpDef, part: &str, mistake: Mistake) -> Error {
+        if let Self::InFile(quoted) = self {
+            let in_file = Mistake { offset: quoted.offset + mistake.offset, ..mistake };
+            return in_file.into_error(cx, cx.name(&quoted.file.name), &quoted.file.text);
+        }
         let file = cx.name(&format!("{part} of `{}`", def.name()));
         mistake.into_error(cx, file, &self.text(def))
     }
@@ -68,7 +74,7 @@ impl Source {
 
 impl Mistake {
     /// The error for this mistake in `text`, which is the content of `file`. It underlines the word at the offset.
-    pub(crate) fn into_error(self, cx: &Context, file: Name, text: &str) -> Error {
+    fn into_error(self, cx: &Context, file: Name, text: &str) -> Error {
         let (before, after) = text.split_at(self.offset);
         let line = before.matches('\n').count() as u32 + 1;
         let column = before.rsplit('\n').next().unwrap_or_default().trim_start_matches('\u{feff}').len() as u32 + 1;

@@ -2,11 +2,12 @@
 
 use std::any::Any;
 use std::borrow::Cow;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::{Signature, Text};
 use crate::context::TypeMap;
 use crate::context::parametric::hash_name;
+use crate::rules::program::SourceFile;
 use crate::text::Syntax;
 use crate::{Body, Context, Dialect, OpId, Result, Traits, View};
 
@@ -30,6 +31,15 @@ pub(crate) enum Source {
     Text(Text),
     /// A function that writes the text when it is needed.
     Lazy(fn(&OpDef) -> String),
+    InFile(Box<Quoted>),
+}
+
+/// A part of a dialect file.
+pub(crate) struct Quoted {
+    pub text: String,
+    pub file: Arc<SourceFile>,
+    /// The byte of the file at which the text starts.
+    pub offset: usize,
 }
 
 impl Source {
@@ -37,6 +47,7 @@ impl Source {
         match self {
             Self::Text(text) => Cow::Borrowed(text),
             Self::Lazy(write) => write(def).into(),
+            Self::InFile(quoted) => Cow::Borrowed(&quoted.text),
         }
     }
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::{AttrCheck, Constraint, Text, TypeCheck, TypeFunction, TypeRelation};
 use crate::context::TypeMap;
+use crate::dialect_file::RuleFile;
 use crate::{Attr, Context, OpDef, OpKind, ParametricDef, Type};
 
 type Extension = Box<dyn FnOnce(OpDef) -> OpDef + Send + Sync>;
@@ -20,6 +21,7 @@ pub struct Dialect {
     pub(crate) verifies_params: bool,
     pub(crate) ops: Vec<OpDef>,
     pub(crate) extensions: Vec<(OpKind, Extension)>,
+    pub(crate) rule_files: Vec<RuleFile>,
     pub(crate) types: Vec<ParametricDef>,
     pub(crate) attrs: Vec<ParametricDef>,
     pub(super) type_constraints: Vec<Constraint<TypeCheck>>,
@@ -39,6 +41,7 @@ impl Dialect {
             verifies_params: false,
             ops: Vec::new(),
             extensions: Vec::new(),
+            rule_files: Vec::new(),
             types: Vec::new(),
             attrs: Vec::new(),
             type_constraints: Vec::new(),

@@ -15,10 +15,10 @@ mod type_set;
 
 pub(crate) use constraints::{AttrCheck, Constraint, TypeCheck, TypeFunction, TypeRelation};
 pub(crate) use cursor::{Cursor, Mistake};
-pub(crate) use def::Source;
 pub use def::{OpDef, OpKind};
+pub(crate) use def::{Quoted, Source};
 pub use dialect::Dialect;
-pub(crate) use inference::Inference;
+pub(crate) use inference::{Inference, ResultTypes};
 pub use parametric_def::ParametricDef;
 pub(crate) use signature::*;
 pub use traits::Traits;

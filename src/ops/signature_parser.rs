@@ -24,15 +24,7 @@ struct Reader<'a> {
 
 impl Signature {
     pub(super) fn parse(cx: &Context, def: &OpDef, text: &str) -> Parsed<Self> {
-        let mut reader = Reader {
-            cx,
-            dialect: def.dialect(cx),
-            cursor: Cursor::new(text),
-            signature: Self::default(),
-            names: Vec::new(),
-            first_uses: Vec::new(),
-            depth: 0,
-        };
+        let mut reader = Reader::new(cx, def.dialect(cx), text);
         reader.parts()?;
         reader.check_vars_are_bound()?;
         let mut signature = reader.signature;
@@ -68,11 +60,36 @@ impl Signature {
     }
 }
 
+impl TypeSet {
+    /// Compiles conditions on one type that stands alone, and so has no variables to relate to.
+    pub(crate) fn parse(cx: &Context, dialect: &Dialect, text: &str) -> Parsed<Self> {
+        let mut reader = Reader::new(cx, Some(dialect), text);
+        let set = reader.type_set()?;
+        if !reader.cursor.rest().is_empty() || !reader.signature.vars.is_empty() || set.pattern.is_some() {
+            return Err(Mistake { offset: 0, message: "expected types and constraints, joined by `|` or `&`".into() });
+        }
+        Ok(set)
+    }
+}
+
 fn is_variable(name: &str) -> bool {
     name.starts_with(|first: char| first.is_ascii_uppercase())
 }
 
 impl<'a> Reader<'a> {
+    fn new(cx: &'a Context, dialect: Option<&'a Dialect>, text: &'a str) -> Self {
+        let cursor = Cursor::new(text);
+        Self {
+            cx,
+            dialect,
+            cursor,
+            signature: Signature::default(),
+            names: Vec::new(),
+            first_uses: Vec::new(),
+            depth: 0,
+        }
+    }
+
     fn parts(&mut self) -> Parsed<()> {
         if self.cursor.eat("(") {
             self.signature.operands = self.list(")", Self::group)?;

@@ -15,8 +15,11 @@ macro_rules! traits {
         impl Traits {
             $($(#[$doc])* pub const $name: Self = Self(1 << Bit::$name as u32);)*
 
+            /// Every trait.
+            pub(crate) const ALL: Self = Self(0 $(| Self::$name.0)*);
+
             /// Each trait of the set, with its name.
-            pub(super) fn members(self) -> impl Iterator<Item = (&'static str, Self)> {
+            pub(crate) fn members(self) -> impl Iterator<Item = (&'static str, Self)> {
                 [$((stringify!($name), Self::$name)),*].into_iter().filter(move |named| self.contains(named.1))
             }
         }

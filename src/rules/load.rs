@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use super::compile::{FileScope, Operators, suggestion};
 use super::conversion::{Breadth, LegalityRule};
 use super::program::SourceFile;
+use super::syntax::lexer::{Token, tokenize};
 use super::syntax::{self, Item, MAX_FILE_SIZE, RuleItem, Span, UseItem};
 use super::{RuleSet, library};
 use crate::{Context, Error, ErrorKind, Loc, Result};
@@ -55,7 +56,17 @@ impl RuleSet {
     /// Adds the rules in the file at `path`, which may `use` libraries, and files by their path relative to it.
     pub fn load_file(&mut self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
-        self.load_source(read_source(&self.cx, path)?, path.parent())
+        self.load_source(read_source(&self.cx, path, "rules")?, path.parent())
+    }
+
+    /// Adds the items that `tokens` spell, whose spans are in `source`. Queries are added like rules.
+    pub(crate) fn load_tokens(
+        &mut self,
+        source: &Arc<SourceFile>,
+        folder: Option<&Path>,
+        tokens: &[Token],
+    ) -> Result<()> {
+        Loader { set: self, open: Vec::new() }.items(source, folder, tokens).map(drop)
     }
 
     fn load_source(&mut self, source: SourceFile, folder: Option<&Path>) -> Result<()> {
@@ -72,6 +83,11 @@ impl Loader<'_> {
     /// Loads a file, and gives the operators that it exports.
     fn file(&mut self, source: SourceFile, folder: Option<&Path>) -> Result<Operators> {
         let source = Arc::new(source);
+        let tokens = tokenize(&source.text).map_err(|fault| source.fault(&self.set.cx, &fault))?;
+        self.items(&source, folder, &tokens)
+    }
+
+    fn items(&mut self, source: &Arc<SourceFile>, folder: Option<&Path>, tokens: &[Token]) -> Result<Operators> {
         let mut file = OpenFile {
             source: source.clone(),
             folder,
@@ -81,13 +97,18 @@ impl Loader<'_> {
         };
         // An error in a used file has its place there, so it cannot travel as a span of this one.
         let mut used_file_error = None;
-        let parsed = syntax::parse(&source.text, &mut |item| match item {
+        let parsed = syntax::parse(&source.text, tokens, &mut |item| match item {
             Item::Use(item) => self.use_item(&mut file, &item).or_else(|error| {
                 used_file_error = Some(error);
                 item.span.fault("")
             }),
             Item::Def(item) => self.def(&mut file, &item),
             Item::Rule(item) => self.rule(&mut file, item),
+            Item::Query(item) => {
+                let rule = self.scope(&file).query(&item)?;
+                self.set.rules.push(Arc::new(rule));
+                Ok(())
+            }
             Item::TypeRule(item) => {
                 let rule = self.scope(&file).type_rule(&item)?;
                 self.set.conversion.type_rules.push(Arc::new(rule));
@@ -102,7 +123,7 @@ impl Loader<'_> {
         });
         match parsed {
             Ok(()) => Ok(file.exported),
-            Err(fault) => Err(used_file_error.unwrap_or_else(|| source.error(&self.set.cx, fault.span, fault.message))),
+            Err(fault) => Err(used_file_error.unwrap_or_else(|| source.fault(&self.set.cx, &fault))),
         }
     }
 
@@ -186,7 +207,7 @@ impl Loader<'_> {
 
         self.open.push(key.clone());
         let loaded = match (&path, library) {
-            (Some(path), _) => read_source(&cx, path).and_then(|source| self.file(source, path.parent())),
+            (Some(path), _) => read_source(&cx, path, "rules").and_then(|source| self.file(source, path.parent())),
             (None, Some(library)) => {
                 (library.natives)(self.set);
                 self.file(SourceFile { name: library.name.into(), text: library.text.into() }, None)
@@ -200,12 +221,15 @@ impl Loader<'_> {
     }
 }
 
-fn read_source(cx: &Context, path: &Path) -> Result<SourceFile> {
+/// Reads a file, which errors say holds the `content`.
+pub(crate) fn read_source(cx: &Context, path: &Path, content: &str) -> Result<SourceFile> {
     let name = path.display().to_string();
     let mut bytes = Vec::new();
     // The byte past the limit makes the lexer report that the file is too large.
     let read = File::open(path).and_then(|file| file.take(MAX_FILE_SIZE as u64 + 1).read_to_end(&mut bytes));
-    read.map_err(|error| Error::new(format_args!("cannot read the rules in {name}: {error}")).classify(ErrorKind::Io))?;
+    read.map_err(|error| {
+        Error::new(format_args!("cannot read the {content} in {name}: {error}")).classify(ErrorKind::Io)
+    })?;
     if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..0x80, 0, 1..0x80, 0, ..] | [0, 1..0x80, 0, 1..0x80, ..] = bytes[..]
     {
         let start = Loc::file(cx, cx.name(&name), 1, 1);

@@ -23,7 +23,7 @@ mod pattern;
 mod prefilter;
 pub(crate) mod program;
 mod selector;
-mod syntax;
+pub(crate) mod syntax;
 pub(crate) mod term;
 
 use std::sync::Arc;
@@ -35,6 +35,7 @@ pub use crate::drivers::Saturation;
 pub use check::{Checker, Report, Verdict};
 use compile::Operators;
 pub use library::Library;
+pub(crate) use load::read_source;
 use natives::Natives;
 pub use natives::{Answer, Argument, BuilderFn, NativeFn};
 use program::{Def, Rule};

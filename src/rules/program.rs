@@ -36,6 +36,10 @@ impl SourceFile {
         Error::at(cx, self.loc(cx, span), message).classify(ErrorKind::Definition)
     }
 
+    pub(crate) fn fault(&self, cx: &Context, fault: &crate::rules::syntax::Fault) -> Error {
+        self.error(cx, fault.span, &fault.message)
+    }
+
     /// `file:line:column`
     pub(crate) fn place(&self, span: Span) -> String {
         let [line, column] = self.position(span.start);

@@ -11,6 +11,7 @@ mod well_formed;
 pub(crate) use invariants::Invariants;
 pub use invariants::Violations;
 
+pub(crate) use parameters::check_params;
 pub(crate) use types::AcceptedTypes;
 
 use crate::{Body, Context, Name, OpDef, OpId, Result, Traits, View};

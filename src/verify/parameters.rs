@@ -16,7 +16,8 @@ pub(super) fn verify(view: View) -> Result<()> {
         let mut pending = mentioned_by(view, op);
         while let Some(item) = pending.pop() {
             if seen.insert(item) {
-                check(cx, item).map_err(|why| view.error(op, format_args!("uses '{}': {why}", cx.display(item))))?;
+                check_params(cx, item)
+                    .map_err(|why| view.error(op, format_args!("uses '{}': {why}", cx.display(item))))?;
                 pending.extend(item.parts(cx));
             }
         }
@@ -32,7 +33,8 @@ fn mentioned_by(view: View, op: OpId) -> Vec<Param> {
     values.map(|value| Param::Type(view.ty(value))).chain([Param::Attr(view.attrs(op))]).collect()
 }
 
-fn check(cx: &Context, item: Param) -> Result<(), String> {
+/// Runs the verifier of a dialect's type or attribute on its parameters.
+pub(crate) fn check_params(cx: &Context, item: Param) -> Result<(), String> {
     let (def, parametric) = match item {
         Param::Type(ty) if let TypeKind::Dialect(parametric) = ty.kind(cx) => {
             (cx.type_def(parametric.mnemonic()), parametric)

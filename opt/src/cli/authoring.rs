@@ -22,10 +22,11 @@ pub(super) fn check_rules(
     options: &Options,
     console: &mut Console,
 ) -> Result<Status, Failure> {
-    let cx = tool.context();
+    let cx = tool.context_for(options).map_err(Failure::setup)?;
     cx.set_threads(options.threads);
     let checkers = match file {
         Some(file) => user_rules(&cx, file).and_then(|rules| Ok(vec![in_shader(&cx, Checker::new(&rules))?])),
+        None if !options.dialect_files.is_empty() => Ok(Vec::from_iter(cx.dialect_rules().as_ref().map(Checker::new))),
         None => tool.checkers(&cx).map(|all| all.into_iter().map(|checker| checker.cases(BUILT_IN_CASES)).collect()),
     };
     let mut report = Report::default();

@@ -6,15 +6,15 @@ use spirula::{Dialect, PassDef};
 
 use super::Failure;
 use crate::Tool;
-use crate::options::{COMMAND_FLAGS, COMPILER_FLAGS, Flag, Query, Takes, dashed};
+use crate::options::{COMMAND_FLAGS, COMPILER_FLAGS, Flag, Options, Query, Takes, dashed};
 use crate::registry::FORMATS;
 
-pub(super) fn answer(tool: &Tool, passes: &[PassDef], query: &Query) -> Result<String, Failure> {
+pub(super) fn answer(tool: &Tool, passes: &[PassDef], query: &Query, options: &Options) -> Result<String, Failure> {
     Ok(match query {
         Query::Help => help(tool.name(), passes),
         Query::Version => format!("{} {}\n", env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION")),
         Query::Dialects => {
-            let cx = tool.context();
+            let cx = tool.context_for(options).map_err(Failure::setup)?;
             let mut names = Vec::from_iter(cx.dialects().iter().map(Dialect::name));
             names.sort_unstable();
             format!("Available Dialects: {}\n", names.join(","))

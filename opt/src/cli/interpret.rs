@@ -7,6 +7,9 @@ use spirula::{Context, Error, Module, Result, Type};
 
 use crate::options::Options;
 
+/// How deeply the parts of a value are read and shown. A type may hold itself.
+const MAX_DEPTH: usize = 16;
+
 /// The results of `function`, one on each line.
 pub(super) fn run(module: &Module, function: &str, options: &Options) -> Result<Vec<u8>> {
     let cx = module.cx();
@@ -33,6 +36,17 @@ fn items(list: &str) -> impl Iterator<Item = &str> {
 }
 
 fn read(cx: &Context, text: &str, ty: Type) -> Result<Datum> {
+    if let Some(parts) = ty.held(cx)
+        && let Some(inside) = text.strip_prefix('[').and_then(|text| text.strip_suffix(']'))
+        && items(inside).count() == parts.len()
+        && text.bytes().take_while(|&byte| byte == b'[').count() <= MAX_DEPTH
+    {
+        return items(inside)
+            .zip(parts)
+            .map(|(item, part)| read(cx, item, part))
+            .collect::<Result<_>>()
+            .map(Datum::list);
+    }
     let element = ty.element(cx);
     let attr = match (text, element.float_kind(cx).zip(text.parse::<f64>().ok())) {
         ("poison", _) => return Ok(Datum::Poison),
@@ -48,7 +62,18 @@ fn read(cx: &Context, text: &str, ty: Type) -> Result<Datum> {
 /// The value as an attribute, or where it has none, in the like of one.
 fn show(cx: &Context, value: &Datum, ty: Type) -> String {
     let attr = value.to_attr(cx, ty).filter(|_| !matches!(value, Datum::List(lanes) if lanes.contains(&Datum::Poison)));
-    attr.map_or_else(|| format!("{} : {}", without_type(cx, value), cx.display(ty)), |attr| cx.display(attr))
+    attr.map_or_else(|| format!("{} : {}", by_parts(cx, value, ty, 0), cx.display(ty)), |attr| cx.display(attr))
+}
+
+/// The value without its type. That of a type which holds parts lists them all, also if they are equal.
+fn by_parts(cx: &Context, value: &Datum, ty: Type, depth: usize) -> String {
+    match ty.held(cx) {
+        Some(parts) if depth < MAX_DEPTH && !matches!(value, Datum::Poison | Datum::Opaque(_)) => {
+            let shown = parts.iter().enumerate().map(|(index, &part)| by_parts(cx, value.lane(index), part, depth + 1));
+            format!("[{}]", Vec::from_iter(shown).join(", "))
+        }
+        _ => without_type(cx, value),
+    }
 }
 
 fn without_type(cx: &Context, value: &Datum) -> String {

@@ -91,7 +91,7 @@ impl Failure {
         Self(Status::WrongCall, format!("error: {message}"))
     }
 
-    /// An error from setting up. If it has a place, that is in a file of the user's rules.
+    /// An error from setting up. If it has a place, that is in a file of the user's rules or dialect.
     fn setup(error: Error) -> Self {
         let file = error.span().map(Span::file);
         let text = file.and_then(|file| std::fs::read_to_string(file).ok());
@@ -141,7 +141,7 @@ impl Tool {
         let passes = self.pass_defs();
         let options = Options::parse(args.iter().cloned(), &passes).map_err(Failure::setup)?;
         if let Some(query) = &options.query {
-            return console.print(help::answer(self, &passes, query)?.as_bytes()).map(|()| Status::Success);
+            return console.print(help::answer(self, &passes, query, &options)?.as_bytes()).map(|()| Status::Success);
         }
         if let Some(file) = &options.check_rules {
             let has_output = options.output.is_some() || options.out_dir.is_some() || options.format.is_some();
@@ -155,7 +155,8 @@ impl Tool {
         if options.run.is_none() && (!options.args.is_empty() || options.step_limit.is_some()) {
             return Err(Failure::call("`--args` and `--step-limit` need `--run FUNC`"));
         }
-        let mut compiler = Compiler::build(self.context(), &passes, &options).map_err(Failure::setup)?;
+        let cx = self.context_for(&options).map_err(Failure::setup)?;
+        let mut compiler = Compiler::build(cx, &passes, &options).map_err(Failure::setup)?;
         let watch =
             authoring::Watch::new(&options, console).inspect(|watch| _ = compiler.observe(watch.observer.clone()));
         let status = match &options.out_dir {

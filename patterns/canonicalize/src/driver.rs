@@ -13,6 +13,8 @@ use crate::natives::rule_set;
 #[derive(Default)]
 pub struct Canonicalizer {
     own: Vec<Pattern>,
+    /// The rules that dialects bring with them.
+    of_dialects: OnceLock<Vec<Pattern>>,
     enabled: Vec<String>,
     disabled: Vec<String>,
     keeps_blocks: bool,
@@ -52,7 +54,7 @@ impl Canonicalizer {
         let mut used = needs(rw);
         let changed = self.driver(rw.cx(), used)?.run(rw)?;
         // A user's patterns may build ops of any dialect.
-        while changed && !self.own.is_empty() && needs(rw) & !used != 0 {
+        while changed && self.user_patterns(rw.cx()).next().is_some() && needs(rw) & !used != 0 {
             used |= needs(rw);
             self.driver(rw.cx(), used)?.run(rw)?;
         }
@@ -60,12 +62,19 @@ impl Canonicalizer {
         Ok(changed || inner.contains(&true))
     }
 
+    /// The patterns of the `rules` option, and then those of the dialects.
+    fn user_patterns(&self, cx: &Context) -> impl Iterator<Item = &Pattern> {
+        let of_dialects =
+            self.of_dialects.get_or_init(|| cx.dialect_rules().map_or(Vec::new(), |rules| rules.patterns()));
+        self.own.iter().chain(of_dialects)
+    }
+
     fn driver(&self, cx: &Context, needs: Needs) -> Result<Arc<Greedy>> {
         let mut drivers = self.drivers.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(driver) = drivers.get(&needs) {
             return Ok(driver.clone());
         }
-        let mut patterns: Vec<&Pattern> = self.own.iter().collect();
+        let mut patterns: Vec<&Pattern> = self.user_patterns(cx).collect();
         for (index, group) in GROUPS.iter().enumerate().filter(|(index, _)| needs >> index & 1 == 1) {
             patterns.extend(self.groups[index].get_or_init(|| group.patterns(cx)).as_ref().map_err(Error::clone)?);
         }

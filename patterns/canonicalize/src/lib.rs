@@ -20,7 +20,8 @@ pub fn passes() -> Vec<PassDef> {
         PassDef::new("canonicalize", "Folds constants, simplifies, and removes dead code", |cx, options| {
             let canonicalizer = Canonicalizer::from_options(cx, options)?;
             let pass = Pass::on_root("canonicalize", move |rw| canonicalizer.run(rw).map(drop)).optimizes();
-            Ok(if options.all("rules").next().is_some() { pass.from_user_input() } else { pass })
+            let has_user_rules = options.all("rules").next().is_some() || cx.dialect_rules().is_some();
+            Ok(if has_user_rules { pass.from_user_input() } else { pass })
         });
     let canonicalize = canonicalize
         .option("rules", "a file of rules to apply besides the built-in ones")

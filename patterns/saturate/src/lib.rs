@@ -40,6 +40,9 @@ fn pass(cx: &Context, options: &PassOptions) -> Result<Pass> {
     let canonicalizer = Canonicalizer::default();
     all.extend(&spirula_algebra::spirv::rules(cx)?);
     all.extend(&rules(cx)?);
+    if let Some(rules) = cx.dialect_rules() {
+        all.extend(&rules);
+    }
     options.all("rules").try_for_each(|path| all.load_file(path))?;
     let costs = options
         .all("costs")
@@ -48,6 +51,7 @@ fn pass(cx: &Context, options: &PassOptions) -> Result<Pass> {
         .collect::<Result<Vec<_>>>()?;
     let saturation = Saturation::new(&all)
         .clean_up(move |rw| canonicalizer.run(rw).map(drop))
+        .always_clean_up(cx.dialect_rules().is_some())
         .cost(move |op| costs.iter().rfind(|cost| cost.0 == op.kind()).map_or(1, |cost| cost.1));
     let pass = options
         .get("node-limit")?
@@ -55,7 +59,8 @@ fn pass(cx: &Context, options: &PassOptions) -> Result<Pass> {
         .fold(saturation, Saturation::node_limit)
         .into_pass("saturate")
         .optimizes();
-    Ok(if options.all("rules").next().is_some() { pass.from_user_input() } else { pass })
+    let has_user_rules = options.all("rules").next().is_some() || cx.dialect_rules().is_some();
+    Ok(if has_user_rules { pass.from_user_input() } else { pass })
 }
 
 /// Reads `dialect.op:cost`.

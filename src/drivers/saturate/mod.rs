@@ -44,6 +44,7 @@ pub struct Saturation {
     rules: Index,
     cost: Arc<CostFn>,
     nodes: Option<usize>,
+    always_cleans_up: bool,
     clean_up: Arc<CleanUpFn>,
 }
 
@@ -54,6 +55,7 @@ impl Saturation {
             rules: Index::new(rules),
             cost: Arc::new(|_| 1),
             nodes: None,
+            always_cleans_up: false,
             clean_up: Arc::new(|rw| Greedy::new([]).run(rw).map(drop)),
         }
     }
@@ -75,6 +77,12 @@ impl Saturation {
         Self { clean_up: Arc::new(clean_up), ..self }
     }
 
+    /// Sets whether the [clean-up](Self::clean_up) also runs on a function that saturation did not change. It can apply
+    /// the rules that an e-graph cannot, such as those about regions or about ops on composite values.
+    pub fn always_clean_up(self, always_cleans_up: bool) -> Self {
+        Self { always_cleans_up, ..self }
+    }
+
     /// A pass that saturates each function.
     pub fn into_pass(self, name: &str) -> Pass {
         let (saturation, own_name) = (Arc::new(self), name.to_owned());
@@ -91,10 +99,11 @@ impl Saturation {
         }
         let mut examined = Default::default();
         let (mut cheapest, mut least) = (Body::clone(rw), self.total_cost(rw));
-        for _ in 0..effort.rounds {
+        for round in 0..effort.rounds {
             let version = rw.version();
             Function::new(self, rw, effort, &mut examined).improve(rw);
-            if rw.version() == version {
+            let must_clean_up = round == 0 && self.always_cleans_up;
+            if rw.version() == version && !must_clean_up {
                 break;
             }
             let (saturated, cost) = (Body::clone(rw), self.total_cost(rw));

@@ -119,6 +119,27 @@ impl FileScope<'_> {
         Ok(Rule { options: item.options, result, result_span: item.right.span, ..rule })
     }
 
+    /// A rule whose subject is an op, a type or an attribute, and whose result is a type or a list of them.
+    pub(super) fn query(&self, item: &RuleItem) -> Parsed<Rule> {
+        let mut compiler = Compiler::new(self, None);
+        let mut steps = Vec::new();
+        let root = if let NodeKind::Bind(..) = item.left.kind {
+            compiler.root_pattern(&item.left, &mut steps)?
+        } else {
+            let subject = compiler.register(Sort::Any);
+            compiler.pattern(&item.left, subject, &mut steps)?;
+            OpSelector::Class(OpClass::default())
+        };
+        let first_guard = steps.len();
+        compiler.guards(&item.guards, &mut steps)?;
+        let (result, sort) = compiler.expression(&item.right, false)?;
+        if !Sort::Type.admits(sort) && !Sort::LIST.admits(sort) {
+            return item.right.span.fault(format!("expected a type or a list of them, found {sort}"));
+        }
+        let rule = compiler.finish(&item.name, item.span, root, steps, first_guard);
+        Ok(Rule { result, result_span: item.right.span, ..rule })
+    }
+
     /// A rule with no result, which only tells whether an op matches. A bare word is a dialect, and `_` any op.
     pub(super) fn op_test(&self, subject: &Node, guards: &[Node]) -> Parsed<Rule> {
         let mut compiler = Compiler::new(self, None);

@@ -24,7 +24,7 @@ impl<'s> Cursor<'_, 's> {
         Ok(guards)
     }
 
-    pub(super) fn small_number(&mut self) -> Parsed<u32> {
+    pub(crate) fn small_number(&mut self) -> Parsed<u32> {
         let Token { text, span, .. } = self.expect_kind(TokenKind::Number, "a number")?;
         text.parse().or_else(|_| span.fault("expected a whole number that fits 32 bits"))
     }

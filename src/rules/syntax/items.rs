@@ -1,16 +1,19 @@
 //! Reads the items of a rule file. A family is expanded by pasting each entry's tokens into its body.
 
 use super::expressions::{MAX_DEPTH, RESERVED};
-use super::lexer::{Cursor, Token, TokenKind, tokenize};
+use super::lexer::{Cursor, Token, TokenKind};
 use super::{DefItem, DefName, Item, LegalityItem, Node, Operator, Options, Parsed, RuleItem, Span, UseItem};
 
 /// The most tokens that the families of one file may expand to.
 const MAX_EXPANSION: usize = 1 << 22;
 
-/// Hands each item of `source` to `sink`, in order.
-pub(in crate::rules) fn parse<'s>(source: &'s str, sink: &mut dyn FnMut(Item<'s>) -> Parsed<()>) -> Parsed<()> {
-    let tokens = tokenize(source)?;
-    Items { source, sink, entries: Vec::new(), expanded: 0 }.read(&tokens)
+/// Hands each item that the `tokens` of `source` spell to `sink`, in order.
+pub(in crate::rules) fn parse<'s>(
+    source: &'s str,
+    tokens: &[Token<'s>],
+    sink: &mut dyn FnMut(Item<'s>) -> Parsed<()>,
+) -> Parsed<()> {
+    Items { source, sink, entries: Vec::new(), expanded: 0 }.read(tokens)
 }
 
 struct Items<'a, 's> {
@@ -35,6 +38,7 @@ impl<'s> Items<'_, 's> {
                 }
                 "legal" | "illegal" => Item::Legality(legality(cursor)?),
                 "rule" | "convert" => Item::Rule(self.rule(cursor)?),
+                super::QUERY => Item::Query(self.rule(cursor)?),
                 "def" => Item::Def(def(cursor)?),
                 "use" | "pub" => Item::Use(use_item(cursor)?),
                 "for" => {

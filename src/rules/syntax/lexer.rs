@@ -3,7 +3,7 @@
 use super::{MAX_FILE_SIZE, Parsed, Span};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub(super) enum TokenKind {
+pub(crate) enum TokenKind {
     /// A name, which may hold dots.
     Word,
     /// `$name`
@@ -18,7 +18,7 @@ pub(super) enum TokenKind {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Token<'s> {
+pub(crate) struct Token<'s> {
     pub kind: TokenKind,
     pub text: &'s str,
     pub span: Span,
@@ -52,7 +52,7 @@ fn number_length(rest: &[u8]) -> usize {
 }
 
 /// The tokens of `source`, the last of which is `End`.
-pub(super) fn tokenize(source: &str) -> Parsed<Vec<Token<'_>>> {
+pub(crate) fn tokenize(source: &str) -> Parsed<Vec<Token<'_>>> {
     if source.len() > MAX_FILE_SIZE {
         return Span::default().fault(format!("a rule file may have at most {} MiB", MAX_FILE_SIZE >> 20));
     }
@@ -103,7 +103,7 @@ fn takes_parameters(token: &Token) -> bool {
 }
 
 /// A position in a list of tokens that ends with `End`.
-pub(super) struct Cursor<'t, 's> {
+pub(crate) struct Cursor<'t, 's> {
     pub tokens: &'t [Token<'s>],
     pub position: usize,
     /// How deep the tree being read is.
@@ -111,7 +111,7 @@ pub(super) struct Cursor<'t, 's> {
 }
 
 impl<'s> Cursor<'_, 's> {
-    pub(super) fn peek(&self) -> Token<'s> {
+    pub(crate) fn peek(&self) -> Token<'s> {
         self.tokens[self.position]
     }
 
@@ -124,31 +124,31 @@ impl<'s> Cursor<'_, 's> {
         self.tokens[(self.position + offset).min(self.tokens.len() - 1)]
     }
 
-    pub(super) fn next(&mut self) -> Token<'s> {
+    pub(crate) fn next(&mut self) -> Token<'s> {
         let token = self.peek();
         self.position += usize::from(token.kind != TokenKind::End);
         token
     }
 
-    pub(super) fn at(&self, text: &str) -> bool {
+    pub(crate) fn at(&self, text: &str) -> bool {
         self.tokens[self.position].text == text
     }
 
-    pub(super) fn eat(&mut self, text: &str) -> bool {
+    pub(crate) fn eat(&mut self, text: &str) -> bool {
         let found = self.at(text);
         self.position += usize::from(found);
         found
     }
 
-    pub(super) fn expect(&mut self, text: &str) -> Parsed<()> {
+    pub(crate) fn expect(&mut self, text: &str) -> Parsed<()> {
         if self.eat(text) { Ok(()) } else { self.expected(&format!("`{text}`")) }
     }
 
-    pub(super) fn expect_kind(&mut self, kind: TokenKind, what: &str) -> Parsed<Token<'s>> {
+    pub(crate) fn expect_kind(&mut self, kind: TokenKind, what: &str) -> Parsed<Token<'s>> {
         if self.peek().kind == kind { Ok(self.next()) } else { self.expected(what) }
     }
 
-    pub(super) fn expected<T>(&self, what: &str) -> Parsed<T> {
+    pub(crate) fn expected<T>(&self, what: &str) -> Parsed<T> {
         let Token { kind, text, span } = self.peek();
         span.fault(match kind {
             TokenKind::End => format!("expected {what}, found nothing more"),
@@ -158,12 +158,12 @@ impl<'s> Cursor<'_, 's> {
     }
 
     /// From `start` to the last token read.
-    pub(super) fn since(&self, start: Span) -> Span {
+    pub(crate) fn since(&self, start: Span) -> Span {
         start.to(self.tokens[self.position.saturating_sub(1)].span)
     }
 
     /// Items with commas between them, up to and including `close`.
-    pub(super) fn list<T>(&mut self, close: &str, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+    pub(crate) fn list<T>(&mut self, close: &str, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
         let mut items = Vec::new();
         while !self.eat(close) {
             items.push(item(self)?);

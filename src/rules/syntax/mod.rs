@@ -2,13 +2,17 @@
 
 mod expressions;
 mod items;
-mod lexer;
+pub(crate) mod lexer;
 mod ops;
 
 pub(super) use items::parse;
 
 /// The most bytes that a rule file may have.
 pub(super) const MAX_FILE_SIZE: usize = 64 << 20;
+
+/// Starts an item that is written like a rule, and that answers a question about an op, a type or an attribute. No file
+/// can spell this word; a dialect file's declarations are made into such items.
+pub(crate) const QUERY: &str = "<query>";
 
 /// A range of bytes in a rule file.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
@@ -31,21 +35,22 @@ impl Span {
         Span { end: self.end.min(self.start + name.len() as u32), ..self }
     }
 
-    pub(super) fn fault<T>(self, message: impl Into<String>) -> Parsed<T> {
+    pub(crate) fn fault<T>(self, message: impl Into<String>) -> Parsed<T> {
         Err(Box::new(Fault { span: self, message: message.into() }))
     }
 }
 
 /// What is wrong with a rule file, and where.
-pub(super) struct Fault {
+pub(crate) struct Fault {
     pub span: Span,
     pub message: String,
 }
 
-pub(super) type Parsed<T> = Result<T, Box<Fault>>;
+pub(crate) type Parsed<T> = Result<T, Box<Fault>>;
 
 pub(super) enum Item<'s> {
     Rule(RuleItem<'s>),
+    Query(RuleItem<'s>),
     Def(DefItem<'s>),
     Use(UseItem<'s>),
     /// `convert type PATTERN if GUARDS => TYPES`

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{AttrElement, Element, Format, Part, Step, Style, TypeSource};
-use crate::ops::{Arity, Bindings, Group, Inference, Signature, share_out};
+use crate::ops::{Arity, Bindings, Group, Inference, OPERAND_SEGMENTS, Signature, share_out};
 use crate::text::parse::Entries;
 use crate::text::{Operand, Parser};
 use crate::{Attr, DYNAMIC, NewOp, Result, Traits, Type};
@@ -214,7 +214,9 @@ impl<'a> Reader<'a, '_> {
     /// Gives the op the results that its inference hook finds.
     fn infer_results(&mut self, p: &Parser<'a>, operands: &[Type], start: usize) -> Result<()> {
         let inference = p.op_def().interface::<Inference>().expect("the format was compiled for an op with the hook");
-        let attrs = p.cx().dict_attr(self.attrs.iter().copied());
+        let cx = p.cx();
+        let segments = || (cx.name(OPERAND_SEGMENTS), cx.int_array_attr(Type::I32, self.op.segments.iter().copied()));
+        let attrs = cx.dict_attr(self.attrs.iter().copied().chain(self.signature.segmented.then(segments)));
         let types = (inference.hook)(p.cx(), operands, attrs).map_err(|why| p.error_at(start, why))?;
         self.op.results.extend(types);
         Ok(())
