@@ -6,7 +6,9 @@
 use std::collections::BTreeSet;
 
 use crate::analysis::{Cfg, Dominators, LoopNest};
-use crate::{BlockId, Body, OpId, Point, RegionId, Rewriter, Traits, Value};
+use crate::eval::scalar_constant;
+use crate::interfaces::RegionBranch;
+use crate::{BlockId, Body, OpId, Point, RegionId, Rewriter, Traits, Value, View};
 
 /// Moves in front of each loop the pure ops that use nothing defined in it.
 pub(crate) fn hoist_invariants(rw: &mut Rewriter) {
@@ -43,6 +45,11 @@ struct Level {
     op: OpId,
     /// The least depth that an op directly inside can reach by leaving only loops.
     reach: usize,
+    /// The same, by leaving only loops that are known to run.
+    sure_reach: usize,
+    /// Whether the op, or one inside it, branches on a value. That is undefined behaviour if the value is poison, so
+    /// the op must not run where it did not before.
+    branches: bool,
     /// The depths at which the values that are used inside are defined.
     needs: BTreeSet<usize>,
     is_pure: bool,
@@ -59,7 +66,15 @@ fn hoist_from_regions(body: &mut Body) {
         let Some(op) = next else { break };
         let depth = levels.len();
         let reach = if body.has(op, Traits::LOOP) { levels.last().map_or(0, |level| level.reach) } else { depth + 1 };
-        let level = Level { op, reach, needs: BTreeSet::new(), is_pure: true };
+        let sure_reach = if runs_at_least_once(View::new(body), op) {
+            levels.last().map_or(0, |level| level.sure_reach)
+        } else {
+            depth + 1
+        };
+        let is_variable = |&value: &Value| scalar_constant(body, value).is_none();
+        let is_control = !body.regions(op).is_empty() || !body.edges(op).is_empty();
+        let branches = is_control && body.operands(op).iter().any(is_variable);
+        let level = Level { op, reach, sure_reach, branches, needs: BTreeSet::new(), is_pure: true };
         if body.regions(op).is_empty() {
             settle(body, level, &mut levels, &depths);
         } else {
@@ -70,11 +85,23 @@ fn hoist_from_regions(body: &mut Body) {
     }
 }
 
+/// Whether the op is a loop of one region whose constant operands make it run that region.
+fn runs_at_least_once(view: View, op: OpId) -> bool {
+    if !view.has(op, Traits::LOOP) || view.regions(op).len() != 1 {
+        return false;
+    }
+    let Some(hook) = view.def(op).interface::<RegionBranch>() else { return false };
+    let constants: Vec<_> = view.operands(op).iter().map(|&value| scalar_constant(&view, value)).collect();
+    hook.0(view, op, None, &constants).iter().all(|transfer| transfer.region().is_some())
+}
+
 /// Moves an op whose regions are done, and tells the level that it ends up in.
 fn settle(body: &mut Body, mut done: Level, levels: &mut [Level], depths: &[usize]) {
     let op = done.op;
     let mut depth = levels.len();
-    let Some(reach) = levels.last().map(|level| level.reach) else { return };
+    let Some(reach) = levels.last().map(|level| if done.branches { level.sure_reach } else { level.reach }) else {
+        return;
+    };
     done.needs.remove(&(depth + 1));
     let depth_of = |body: &Body, value| body.defining_block(value).map_or(0, |block| depths[block.index()]);
     let is_itself_pure = is_pure(body.own_effects(op));
@@ -90,6 +117,7 @@ fn settle(body: &mut Body, mut done: Level, levels: &mut [Level], depths: &[usiz
             std::mem::swap(&mut done.needs, &mut home.needs);
         }
         home.needs.extend(done.needs.into_iter().chain(body.inputs(op).map(|value| depth_of(body, value))));
+        home.branches |= done.branches;
         home.is_pure &= is_itself_pure && done.is_pure;
     }
 }

@@ -76,9 +76,9 @@ func.func @ifs_become_adjacent(%c: i1, %a: i32) {
 }
 
 // CHECK-LABEL: @nested_conditions
-// CHECK: %[[BOTH:.*]] = arith.andi
+// CHECK: %[[BOTH:.*]] = arith.select %arg0, %arg1, %arg0
 // CHECK-NEXT: scf.if %[[BOTH]]
-// CHECK: %[[GUARDED:.*]] = arith.select %{{.*}}, %{{.*}}, %false
+// CHECK: %[[GUARDED:.*]] = arith.select %arg1, %{{.*}}, %arg1
 // CHECK-NEXT: scf.if %[[GUARDED]]
 func.func @nested_conditions(%c: i1, %d: i1, %a: i32) {
   scf.if %c {

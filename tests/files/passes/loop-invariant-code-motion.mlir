@@ -38,6 +38,8 @@ spirv.func @blocks(%x: f32, %again: i1) -> f32 "None" {
 
 // An op with regions leaves as far as the values that are used inside it allow, and nothing leaves an `scf.if`.
 // CHECK-LABEL: @regions
+// CHECK-NEXT:    arith.constant 1
+// CHECK-NEXT:    arith.constant 4
 // CHECK-NEXT:    arith.subi
 // CHECK-NEXT:    scf.if
 // CHECK-NEXT:      scf.if
@@ -51,9 +53,11 @@ spirv.func @blocks(%x: f32, %again: i1) -> f32 "None" {
 // CHECK-NEXT:          scf.for
 // CHECK-NEXT:            memref.store
 func.func @regions(%x: index, %c: i1, %m: memref<?xindex>) {
+  %one = arith.constant 1 : index
+  %four = arith.constant 4 : index
   %zero = arith.subi %x, %x : index
-  scf.for %i = %x to %x step %x {
-    scf.for %j = %x to %x step %x {
+  scf.for %i = %one to %four step %one {
+    scf.for %j = %one to %four step %one {
       %0 = scf.if %c -> index {
         %all = scf.if %c -> index {
           %next = arith.xori %zero, %x : index
@@ -78,6 +82,24 @@ func.func @regions(%x: index, %c: i1, %m: memref<?xindex>) {
         }
       }
     }
+  }
+  return
+}
+
+// The condition may be poison where the loop does not run, and to branch on it would be undefined.
+// CHECK-LABEL: @may_not_run
+// CHECK-NEXT:    arith.muli
+// CHECK-NEXT:    scf.for
+// CHECK-NEXT:      scf.if
+func.func @may_not_run(%x: index, %n: index, %c: i1, %m: memref<?xindex>) {
+  scf.for %i = %x to %n step %x {
+    %square = arith.muli %x, %x : index
+    %0 = scf.if %c -> index {
+      scf.yield %square : index
+    } else {
+      scf.yield %n : index
+    }
+    memref.store %0, %m[%i] : memref<?xindex>
   }
   return
 }

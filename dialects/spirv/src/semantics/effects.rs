@@ -17,7 +17,10 @@ pub(super) fn attach(def: OpDef, row: &Instruction) -> OpDef {
     let def = def.traits(if is_commutative(row.kind) { Traits::COMMUTATIVE } else { Traits::NONE });
     match row.kind {
         U_DIV | U_MOD | S_DIV | S_REM | S_MOD => def.traits(Traits::NO_EFFECT).effects(division),
-        LOAD | STORE | COPY_MEMORY | COPY_MEMORY_SIZED => def.effects(memory_access),
+        LOAD => def.effects(memory_access).reads("pointer"),
+        STORE => def.effects(memory_access).writes("pointer"),
+        COPY_MEMORY | COPY_MEMORY_SIZED => def.effects(memory_access).reads("source").writes("target"),
+        ACCESS_CHAIN | IN_BOUNDS_ACCESS_CHAIN => def.traits(effects(row)).view_of("base"),
         IMAGE_FETCH | IMAGE_SPARSE_FETCH | IMAGE_READ | IMAGE_SPARSE_READ | IMAGE_WRITE => def.effects(texel_access),
         _ => def.traits(effects(row)),
     }

@@ -1,17 +1,12 @@
 //! The patterns of the ops that run a region at most once: `scf.if`, `scf.index_switch` and `scf.execute_region`.
 
 use rustc_hash::FxHashMap;
-use spirula::eval::scalar_constant;
-use spirula::{Attr, Body, Match, NewOp, OpId, Pattern, Point, Rewriter, Traits, Type, Value, View};
-use spirula_arith as arith;
+use spirula::{Body, Match, NewOp, OpId, Pattern, Point, Rewriter, Traits, Value};
 use spirula_scf::{EXECUTE_REGION, IF, INDEX_SWITCH, YIELD, case_values};
 use spirula_scf_to_cf::{holds_blocks, lower_execute_region};
 
 use super::{Values, block, changed, end, forward, is_from_outside, is_idle, run_once, splice, try_block, yielded};
-use crate::values::{int_constant, negated, propagate_condition, select, substitute, truth};
-
-/// How many ops deep a value is searched for a source of poison.
-const POISON_SEARCH_DEPTH: u32 = 4;
+use crate::values::{int_constant, negated, propagate_condition, select, substitute};
 
 pub(super) fn patterns() -> [Pattern; 9] {
     [
@@ -135,32 +130,12 @@ fn nested_ifs(rw: &mut Rewriter, op: OpId) -> Match {
         return Err("the two ways to fail give different results".into());
     }
     let (first, second) = (rw.operand(op, 0), rw.operand(inner, 0));
-    // The outer test may be what keeps a poison inner condition from being branched on.
-    let both = if may_be_poison(rw.view(), second, POISON_SEARCH_DEPTH) {
-        let no = truth(rw, false);
-        select(rw, first, second, no)
-    } else {
-        rw.emit(arith::ANDI, &[first, second], Type::I1)
-    };
+    // The outer test may be what keeps a poison inner condition from being branched on. `arith.andi` would pass the
+    // poison on, but a select does not.
+    let both = select(rw, first, second, first);
     rw.set_operand(op, 0, both);
     run_once(rw, inner, 0, &[]);
     Ok(())
-}
-
-/// Whether this function may have made poison of a value. What it gets from elsewhere is taken not to be poison.
-fn may_be_poison(view: View, value: Value, depth: u32) -> bool {
-    use arith::*;
-    let Some(op) = view.defining_op(value) else { return view.defining_block(value) != view.entry(view.root()) };
-    let has_no_flags = view.attrs(op).with(view.cx(), "predicate", None) == Attr::EMPTY_DICT;
-    match view.kind(op) {
-        CONSTANT => scalar_constant(&view, value).is_none(),
-        ADDI | SUBI | MULI | ANDI | ORI | XORI | CMPI | CMPF | SELECT | EXTSI | EXTUI | TRUNCI | INDEX_CAST => {
-            depth == 0
-                || !has_no_flags
-                || view.operands(op).iter().any(|&operand| may_be_poison(view, operand, depth - 1))
-        }
-        kind => kind != spirula_func::CALL && !view.has(op, Traits::UNREGISTERED),
-    }
 }
 
 fn index_switch_on_constant(rw: &mut Rewriter, op: OpId) -> Match {

@@ -8,7 +8,6 @@ use spirula_spirv::ops;
 
 pub(crate) fn simplify_arguments(body: &mut Body) {
     let blocks: Vec<BlockId> = body.blocks(body.root()).skip(1).filter(|&block| !body.args(block).is_empty()).collect();
-    let mut dominance = None;
     let mut by_inputs: FxHashMap<SmallVec<[Option<Value>; 4]>, Value> = FxHashMap::default();
     for block in blocks {
         let edges: SmallVec<[Edge; 4]> = body.incoming(block).collect();
@@ -27,7 +26,7 @@ pub(crate) fn simplify_arguments(body: &mut Body) {
             let mut defined = inputs.iter().copied().flatten().filter(is_defined);
             let only = defined.next().or(inputs.iter().copied().flatten().next());
             let only = only.filter(|&first| defined.all(|other| other == first)).filter(|&value| {
-                let dominance = dominance.get_or_insert_with(|| Dominance::new(body));
+                let dominance = body.analysis::<Dominance>();
                 body.defining_block(value).is_some_and(|home| home != block && dominance.dominates(home, block))
             });
             let same = only.unwrap_or_else(|| *by_inputs.entry(inputs).or_insert(arg));

@@ -66,7 +66,7 @@ pub(crate) fn propagate_conditions(body: &mut Body) {
     if branches.is_empty() {
         return;
     }
-    let dominance = Dominance::new(body);
+    let dominance = body.analysis::<Dominance>();
     for op in branches {
         let condition = body.operand(op, 0);
         for (index, truth) in [Attr::TRUE, Attr::FALSE].into_iter().enumerate() {

@@ -22,14 +22,13 @@ struct Source {
 
 pub(crate) fn propagate_copies(rw: &mut Rewriter) {
     let mut memory = Memory::default();
-    let mut dominance = None;
     for variable in rw.walk().filter(|&op| rw.kind(op) == ops::VARIABLE).collect::<Vec<_>>() {
-        propagate(rw, &mut memory, &mut dominance, variable);
+        propagate(rw, &mut memory, variable);
     }
 }
 
 /// Gives `None` if the variable stays.
-fn propagate(rw: &mut Rewriter, memory: &mut Memory, dominance: &mut Option<Dominance>, variable: OpId) -> Option<()> {
+fn propagate(rw: &mut Rewriter, memory: &mut Memory, variable: OpId) -> Option<()> {
     let address = rw.result(variable, 0);
     if memory.root(rw.view(), address).sharing != Sharing::Local {
         return None;
@@ -44,7 +43,7 @@ fn propagate(rw: &mut Rewriter, memory: &mut Memory, dominance: &mut Option<Domi
     if root.sharing != Sharing::Constant || picks_binding || is_non_uniform(rw, source.load) {
         return None;
     }
-    let dominance = dominance.get_or_insert_with(|| Dominance::new(rw));
+    let dominance = rw.analysis::<Dominance>();
     let follows_store = |op| match rw.parent_block(store).zip(rw.parent_block(op)) {
         Some((first, second)) if first != second => dominance.dominates(first, second),
         _ => rw.is_before(store, op),

@@ -54,7 +54,7 @@ struct Forwarder {
 
 pub(crate) fn forward_memory(rw: &mut Rewriter) {
     let Some(entry) = rw.entry(rw.root()) else { return };
-    let dominance = Dominance::new(rw);
+    let dominance = rw.analysis::<Dominance>();
     let mut order = Vec::new();
     let mut pending = vec![entry];
     while let Some(block) = pending.pop() {
