@@ -96,7 +96,7 @@ fn rspirv_reads_what_we_write_and_hands_it_back() {
 fn a_debug_instruction_may_follow_a_terminator() {
     let source = include_str!("modules/debug_info.spvasm");
     let trailing = source.replace("OpReturn", "OpReturn\n%9 = OpExtInst %void %1 DebugNoScope");
-    assert_same(&opt_text(&["--emit=spvasm"], assemble(&trailing)), source, "a scope that ends late");
+    assert_same(&opt_text(&["--emit=spvasm"], assemble(&trailing)), &trailing, "a scope that ends late");
 }
 
 #[test]

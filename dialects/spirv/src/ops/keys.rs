@@ -6,10 +6,14 @@
 pub const NAME: &str = "spirv.name";
 /// The `OpLine` in force.
 pub const LINE: &str = "spirv.line";
+/// The `OpLine`s directly before an op, with `unit` for `OpNoLine`, if there are more than [`LINE`] accounts for.
+pub const REPEATED_LINES: &str = "spirv.repeated_lines";
+/// On a debug instruction at the end of a block, says that the binary has it after the terminator.
+pub const AFTER_BLOCK: &str = "spirv.after_block";
 /// On a terminator, the names of its block and of that block's arguments.
 pub const BLOCK_NAMES: &str = "spirv.block_names";
 /// The attributes that never change what an op means.
-pub const DEBUG: [&str; 3] = [NAME, LINE, BLOCK_NAMES];
+pub const DEBUG: [&str; 5] = [NAME, LINE, REPEATED_LINES, AFTER_BLOCK, BLOCK_NAMES];
 
 /// While a pass [optimizes](spirula::Pass::optimizes), marks the ops that an `Invariant` output depends on, and the
 /// functions of a module that has such an output. The pass must leave the marked ops as they are.

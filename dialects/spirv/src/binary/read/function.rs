@@ -10,6 +10,7 @@ use super::Reader;
 use super::annotations::Entries;
 use super::globals::Meaning;
 use super::index::{Declaration, belongs_in_function};
+use super::lines::Lines;
 use crate::binary::{Fault, Inst};
 use crate::grammar::opcode;
 use crate::{FunctionControl, attrs, constant, keys, ops, types};
@@ -19,7 +20,7 @@ use crate::{FunctionControl, attrs, constant, keys, ops, types};
 enum Binding {
     None,
     Value(Value),
-    /// A stand-in for a value that is used before its definition is read.
+    /// A placeholder for a value that is used before its definition is read.
     Forward(Value),
     Block(BlockId),
 }
@@ -48,7 +49,9 @@ pub(super) struct Function {
     prologue: Option<Point>,
     /// For each pair of a predecessor's id and a block's id, the ids that the block's phis take from there.
     incoming: FxHashMap<(u32, u32), SmallVec<[u32; 4]>>,
-    pub line: Option<Attr>,
+    /// The block that was opened last, which may have ended.
+    pub last_block: Option<BlockId>,
+    pub lines: Lines,
     /// The names of the open block and of its phis so far.
     pub block_names: Vec<Attr>,
     /// Whether any of those is not `unit`, which stands for no name.
@@ -61,20 +64,19 @@ pub(super) struct Function {
 
 impl Function {
     pub(super) fn new(cx: &Context) -> Self {
-        let (extent, bindings, proxies, block, prologue, incoming, line, block_names, has_block_names, forward) =
-            Default::default();
         Self {
             body: Body::new(cx),
-            extent,
-            bindings,
-            proxies,
-            block,
-            prologue,
-            incoming,
-            line,
-            block_names,
-            has_block_names,
-            forward,
+            extent: 0..0,
+            bindings: Vec::new(),
+            proxies: FxHashMap::default(),
+            block: None,
+            prologue: None,
+            incoming: FxHashMap::default(),
+            last_block: None,
+            lines: Lines::default(),
+            block_names: Vec::new(),
+            has_block_names: false,
+            forward: 0,
             operands: Vec::new(),
         }
     }
@@ -94,8 +96,8 @@ impl Function {
     #[inline(always)]
     pub(super) fn define(&mut self, offset: usize, value: Value) {
         let before = self.binding(offset).map(|binding| std::mem::replace(binding, Binding::Value(value)));
-        if let Some(Binding::Forward(stand_in)) = before {
-            self.body.replace_uses(stand_in, value);
+        if let Some(Binding::Forward(placeholder)) = before {
+            self.body.replace_uses(placeholder, value);
             self.forward -= 1;
         }
     }
@@ -117,7 +119,9 @@ impl<'a> Reader<'a> {
         // Clearing takes as long as the table is large, so one large function would slow all that follow.
         f.incoming.clear();
         f.incoming.shrink_to(64);
-        f.line = entries.iter().find(|entry| self.cx.str(entry.0) == keys::LINE).map(|entry| entry.1);
+        let line = entries.iter().find(|entry| self.cx.str(entry.0) == keys::LINE).map(|entry| entry.1);
+        f.lines = Lines::starting_at(line);
+        f.last_block = None;
         let is_graph = header.row.opcode == opcode::GraphARM;
         f.block = is_graph.then(|| (f.body.append_block(f.body.root(), inputs), 0));
         self.create_blocks(f, inputs)?;
@@ -160,8 +164,8 @@ impl<'a> Reader<'a> {
             self.at = offset;
             let inst = Inst::at(self.words, offset)?;
             match inst.row.opcode {
-                opcode::Line => f.line = Some(self.line(inst.operands)?),
-                opcode::NoLine => f.line = None,
+                opcode::Line => f.lines.state(Some(self.line(inst.operands)?)),
+                opcode::NoLine => f.lines.state(None),
                 opcode::FunctionParameter => {
                     if inputs.get(arg_attrs.len()) != Some(&self.ty(inst.ty)?) || f.block.is_some() {
                         return Err("the function's type has no such parameter".into());
@@ -242,6 +246,7 @@ impl<'a> Reader<'a> {
         if f.block.replace((block, inst.id)).is_some() {
             return Err("the block before it has no terminator".into());
         }
+        f.last_block = Some(block);
         let mut entries = Entries::new();
         self.annotate(inst.id, &mut entries, |_| false)?;
         f.block_names.clear();
@@ -282,7 +287,8 @@ impl<'a> Reader<'a> {
         let (block, _) = f.block.ok_or("it is in no block")?;
         let op = f.body.create_plain(Point::End(block), kind, operands, result.as_slice(), attrs, self.loc());
         if f.body.has(op, Traits::TERMINATOR) {
-            (f.block, f.line) = (None, None);
+            f.block = None;
+            f.lines.end_block();
         }
         Ok(op)
     }
@@ -335,10 +341,10 @@ impl<'a> Reader<'a> {
                 ty if ty != 0 && offset > self.at => self.ty(ty)?,
                 _ => return Err(format!("%{id} is not a value that can be used here")),
             };
-            let stand_in = f.body.placeholder(ty);
-            f.binding(offset).into_iter().for_each(|binding| *binding = Binding::Forward(stand_in));
+            let placeholder = f.body.placeholder(ty);
+            f.binding(offset).into_iter().for_each(|binding| *binding = Binding::Forward(placeholder));
             f.forward += 1;
-            return Ok(stand_in);
+            return Ok(placeholder);
         }
         let (kind, attrs, ty) = match f.proxies.get(&id) {
             Some(proxy) => (proxy.kind, proxy.attrs, proxy.ty),

@@ -1,7 +1,7 @@
 //! The instructions of a block. All but branches, calls and extended instructions follow the grammar.
 
 use smallvec::SmallVec;
-use spirula::{Attr, Context, Name, OpKind, Type, Value};
+use spirula::{Attr, Context, Name, NewOp, OpKind, Point, Type, Value};
 
 use super::Reader;
 use super::annotations::Entries;
@@ -10,7 +10,7 @@ use super::globals::Meaning;
 use crate::binary::{self, Fault, Inst, Item, Words};
 use crate::grammar::{Count, EnumKind, Instruction, Operand, OperandKind, Place, ResultKind, Set, opcode};
 use crate::ops::declare;
-use crate::{LoopControl, MemoryAccess, SelectionControl, attrs, constant, keys, ops, types};
+use crate::{LoopControl, MemoryAccess, SelectionControl, attrs, cfg, constant, keys, ops, types};
 
 /// The parts of the op that is being read.
 #[derive(Default)]
@@ -53,7 +53,10 @@ impl<'a> Reader<'a> {
                     row = known;
                     self.regular(f, row, words, &mut parts)?
                 } else if f.block.is_none() && self.only_describes(name) {
-                    // spirv-opt closes a debug scope after the terminator, where it has ended anyway.
+                    let attrs = self.extended(f, inst, (name, number), words, &mut parts)?;
+                    if parts.operands.is_empty() {
+                        self.between_blocks(f, attrs);
+                    }
                     return Ok(());
                 } else {
                     row = Set::Core.instruction(opcode::ExtInst.into()).unwrap_or(row);
@@ -63,8 +66,8 @@ impl<'a> Reader<'a> {
             }
             _ => self.regular(f, row, words, &mut parts)?,
         };
-        let is_named = f.line.is_some() || self.index.get(inst.id).notes != 0 || f.has_block_names;
-        let attrs = if is_named { self.annotated(f, inst.id, row, attrs)? } else { attrs };
+        let is_annotated = !f.lines.is_empty() || self.index.get(inst.id).notes != 0 || f.has_block_names;
+        let attrs = if is_annotated { self.annotated(f, inst.id, row, attrs)? } else { attrs };
         let from = f.block.map_or(0, |block| block.1);
         let op = self.append(f, row.kind, &parts.operands, has_result.then_some(ty), attrs)?;
         if has_result {
@@ -73,14 +76,29 @@ impl<'a> Reader<'a> {
         targets.iter().try_for_each(|&target| self.edge(f, op, from, target))
     }
 
+    /// Keeps a debug instruction that is in no block, such as the `DebugNoScope` that spirv-opt puts after a terminator.
+    /// It becomes the last op of the block before it, or else the first of the function.
+    fn between_blocks(&self, f: &mut Function, attrs: Attr) {
+        let new = NewOp::new(ops::EXT_INST).attrs(attrs).loc(self.loc());
+        if let Some(block) = f.last_block {
+            let end = cfg::end_of(&f.body, block);
+            f.body.create(end, new.attr(keys::AFTER_BLOCK, Attr::UNIT));
+        } else if let Some(entry) = f.body.entry(f.body.root()) {
+            f.body.create(Point::End(entry), new);
+        }
+    }
+
     /// Adds the names, decorations and line of an instruction to its attributes.
-    fn annotated(&mut self, f: &Function, id: u32, row: &Instruction, attrs: Attr) -> Result<Attr, Fault> {
+    fn annotated(&mut self, f: &mut Function, id: u32, row: &Instruction, attrs: Attr) -> Result<Attr, Fault> {
         let (cx, mut entries) = (self.cx, Entries::new());
         if id != 0 {
             self.annotate(id, &mut entries, |key| declare::has_attribute(row, key))?;
         }
-        if let Some(line) = f.line {
+        if let Some(line) = f.lines.current {
             self.set(&mut entries, keys::LINE, line);
+        }
+        if let Some(repeated) = f.lines.take_repeated(cx) {
+            self.set(&mut entries, keys::REPEATED_LINES, repeated);
         }
         if f.has_block_names && declare::is_terminator(row.kind) {
             self.set(&mut entries, keys::BLOCK_NAMES, cx.array_attr(&f.block_names));

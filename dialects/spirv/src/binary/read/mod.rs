@@ -5,6 +5,7 @@ mod function;
 mod globals;
 mod index;
 mod instruction;
+mod lines;
 mod plain;
 
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -11,7 +11,7 @@ use crate::grammar::{ResultKind, Set, opcode};
 impl Reader<'_> {
     /// Reads the run of such instructions at `offset`, and returns the offset after it.
     pub(super) fn plain_instructions(&mut self, f: &mut Function, mut offset: usize) -> Result<usize, Fault> {
-        let Some((block, label)) = f.block.filter(|_| f.line.is_none() && !f.has_block_names) else {
+        let Some((block, label)) = f.block.filter(|_| f.lines.is_empty() && !f.has_block_names) else {
             return Ok(offset);
         };
         // The first pass has checked the framing, and the function's last instruction ends any run.

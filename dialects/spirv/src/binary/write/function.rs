@@ -158,7 +158,6 @@ impl<'a> Drafter<'a> {
                 }
             }
             self.instructions(f, block)?;
-            f.line = None;
         }
         for (place, value) in std::mem::take(&mut f.incoming) {
             self.code.culprit = Culprit::Value(body.value_loc(value));
@@ -218,6 +217,10 @@ impl<'a> Drafter<'a> {
     /// Writes the line of an op with these attributes, unless it is in force.
     #[inline]
     pub(super) fn set_line(&mut self, f: &mut Function, attrs: Attr) -> Result<(), Fault> {
+        for &repeated in self.items(attrs, keys::REPEATED_LINES) {
+            f.line = Some(repeated).filter(|&line| line != Attr::UNIT);
+            self.line(f.line)?;
+        }
         let line = attrs.get(self.cx, keys::LINE);
         if std::mem::replace(&mut f.line, line) == line { Ok(()) } else { self.line(line) }
     }

@@ -25,21 +25,39 @@ fn next(values: &mut &[Value]) -> Result<Value, Fault> {
 impl<'a> Drafter<'a> {
     pub(super) fn instructions(&mut self, f: &mut Function, block: BlockId) -> Result<()> {
         let body = f.body;
+        let mut after_block = Vec::new();
         for op in body.ops(block) {
-            let (kind, attrs, values, result) =
-                (body.kind(op), body.attrs(op), body.operands(op), body.results(op).next());
-            self.code.culprit = Culprit::Op(kind, body.loc(op));
-            let row = if attrs == Attr::EMPTY_DICT && f.line.is_none() { grammar::instruction(kind) } else { None };
-            let outcome = match row {
-                Some(row) if row.is_plain(values.len()) && result.is_some() == (row.result == ResultKind::Typed) => {
-                    self.plain(f, row, values, result)
-                }
-                Some(row) if matches!(kind, ops::BRANCH | ops::BRANCH_CONDITIONAL) => self.plain_branch(f, row, op),
-                _ => self.instruction(f, op),
-            };
-            outcome.map_err(|fault| body.error(op, fault))?;
+            if body.kind(op) == ops::EXT_INST && body.attr(op, keys::AFTER_BLOCK).is_some() {
+                after_block.push(op);
+                continue;
+            }
+            // A pass may have put more code after such a debug instruction, which then belongs where it stands.
+            if !after_block.is_empty() && !body.has(op, Traits::TERMINATOR) && !body.has(op, Traits::LABELS) {
+                after_block.drain(..).try_for_each(|debug| self.op(f, debug))?;
+            }
+            self.op(f, op)?;
         }
-        Ok(())
+        f.line = None;
+        after_block.into_iter().try_for_each(|debug| self.op(f, debug))
+    }
+
+    #[inline(always)]
+    fn op(&mut self, f: &mut Function, op: OpId) -> Result<()> {
+        let body = f.body;
+        let kind = body.kind(op);
+        let values = body.operands(op);
+        let result = body.results(op).next();
+        self.code.culprit = Culprit::Op(kind, body.loc(op));
+        let may_be_plain = body.attrs(op) == Attr::EMPTY_DICT && f.line.is_none();
+        let row = if may_be_plain { grammar::instruction(kind) } else { None };
+        let outcome = match row {
+            Some(row) if row.is_plain(values.len()) && result.is_some() == (row.result == ResultKind::Typed) => {
+                self.plain(f, row, values, result)
+            }
+            Some(row) if matches!(kind, ops::BRANCH | ops::BRANCH_CONDITIONAL) => self.plain_branch(f, row, op),
+            _ => self.instruction(f, op),
+        };
+        outcome.map_err(|fault| body.error(op, fault))
     }
 
     /// A short cut for most of a function: an instruction of only ids, with no line, name or decoration.

@@ -14,7 +14,7 @@ const MAX_NESTING: usize = 1023;
 const MAX_GLOBAL_VARIABLES: usize = 65_535;
 const MAX_LOCAL_VARIABLES: usize = 524_287;
 const MAX_SWITCH_CASES: usize = 16_383;
-/// For the indices of an op, the arguments of a call and the parameters of a function alike.
+/// For the indices of an op and the parameters of a function alike.
 const MAX_LIST: usize = 255;
 
 fn excess(count: usize, limit: usize, what: &str) -> String {
