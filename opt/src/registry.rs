@@ -22,7 +22,6 @@ pub(crate) const PASSES: &[fn() -> Vec<PassDef>] = &[
     spirula::passes::all,
     spirula_canonicalize::passes,
     spirula_scf_to_cf::passes,
-    spirula_spirv::passes,
     spirula_legalize::passes,
     spirula_layout::passes,
     spirula_structurize::passes,

@@ -17,7 +17,7 @@ mod transforms;
 mod verify;
 
 use spirula::rules::Library;
-use spirula::{Body, Dialect, OpId, PassDef};
+use spirula::{Body, Dialect, OpId};
 
 pub use analysis::{
     accesses, any_member, can_merge, declares, has_invariant_output, is_access_chain, is_debug_info, is_plain_access,
@@ -35,7 +35,7 @@ pub use cfg::flatten::{flatten_regions, flattened};
 pub use grammar::enums::*;
 pub use ops::keys;
 pub use target::requirements::Requirements;
-pub use target::{TargetEnv, has_physical_addressing, update_vce};
+pub use target::{TargetEnv, has_physical_addressing};
 pub use types::composite::{ArrayType, CooperativeMatrixType, MatrixType, PointerType, RuntimeArrayType};
 pub use types::image::{ImageDescription, ImageType, SampledImageType};
 pub use types::opaque::{PipeType, PlainType, TensorType, UntypedPointerType};
@@ -78,11 +78,4 @@ pub fn modules(body: &Body) -> Vec<(&Body, OpId)> {
         }
     }
     found
-}
-
-/// The dialect's passes.
-pub fn passes() -> Vec<PassDef> {
-    vec![PassDef::new("spirv-update-vce", "Declares the least version, capabilities and extensions", |_, _| {
-        Ok(update_vce())
-    })]
 }

@@ -15,6 +15,7 @@ mod convert;
 pub mod mismatches;
 mod odd_integers;
 mod repack;
+mod update_vce;
 pub mod vectors;
 
 use spirula::rules::Checker;
@@ -25,6 +26,7 @@ pub use convert::convert_value;
 use mismatches::Repair;
 pub use odd_integers::widen_odd_integers;
 pub use repack::{repack, repack_bits};
+pub use update_vce::update_vce;
 
 const NAME: &str = "spirv-legalize-types";
 
@@ -50,7 +52,10 @@ impl Unsupported {
 
 /// The passes of this crate.
 pub fn passes() -> Vec<PassDef> {
-    vec![PassDef::new(NAME, "Repairs types that disagree, and widens odd integers", |cx, _| legalize_types(cx))]
+    vec![
+        PassDef::new(NAME, "Repairs types that disagree, and widens odd integers", |cx, _| legalize_types(cx)),
+        update_vce::definition(),
+    ]
 }
 
 /// Checkers of the rules of `--spirv-legalize-types`.

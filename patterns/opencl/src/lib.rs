@@ -106,7 +106,7 @@ fn opencl_to_vulkan(cx: &Context, options: Options) -> Result<Pass> {
         spirula_structurize::structurizer(),
         spirula_layout::lay_out(cx, None)?,
         spirula_optimize::optimize(cx, &optimizer)?,
-        spirula_spirv::update_vce(),
+        spirula_legalize::update_vce(),
         Pass::on_op("opencl-check-capabilities", ops::MODULE, refuse_kernel_capabilities),
     ];
     Ok(Pass::sequence("opencl-to-vulkan", steps))

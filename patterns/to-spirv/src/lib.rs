@@ -101,7 +101,8 @@ fn gpu_to_vulkan(cx: &Context, index: Type) -> Result<Pass> {
         Ok(())
     });
     let lowerings = [isolate(), convert_gpu(index, false), lower_abi()];
-    let finish = [spirula_structurize::structurizer(), spirula_layout::lay_out(cx, None)?, spirula_spirv::update_vce()];
+    let finish =
+        [spirula_structurize::structurizer(), spirula_layout::lay_out(cx, None)?, spirula_legalize::update_vce()];
     Ok(Pass::sequence(GPU_TO_VULKAN, lowerings.into_iter().chain([fold(), cse]).chain(finish)))
 }
 

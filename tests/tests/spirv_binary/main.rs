@@ -5,9 +5,10 @@ mod damage;
 mod edges;
 mod grammar;
 mod peers;
+mod spirv_crate;
 
 use assembler::{assemble, bytes_of, lines, words};
-use spirula::{Context, Module};
+use spirula::{Context, ErrorKind, Module};
 use spirula_opt::spirv;
 use spirula_tests::{opt, opt_error, opt_text};
 
@@ -199,4 +200,16 @@ fn a_composite_too_long_for_one_instruction_is_continued() {
          OpSpecConstantCompositeContinuedINTEL{rest}"
     );
     assert_same(&spirv::write_assembly(&read(&context(), &source)).unwrap(), &source, "long composites");
+}
+
+#[test]
+fn errors_tell_damage_from_a_limit_and_from_what_cannot_be_written() {
+    let cx = context();
+    let head = "OpCapability Shader\nOpMemoryModel Logical GLSL450\n%t0 = OpTypeInt 32 0\n";
+    let structs = String::from_iter((0..400).map(|depth| format!("%t{} = OpTypeStruct %t{depth}\n", depth + 1)));
+    let deep = assemble(&format!("{head}{structs}%p = OpTypePointer Private %t400\n%v = OpVariable %p Private\n"));
+    let kind_of = |bytes: &[u8]| spirv::read(&cx, bytes, "test.spv").map(drop).unwrap_err().kind();
+    assert_eq!(kind_of(&deep), ErrorKind::Limit);
+    assert_eq!(kind_of(&deep[..deep.len() - 4]), ErrorKind::Syntax);
+    assert_eq!(spirv::write(&Module::new(&cx)).unwrap_err().kind(), ErrorKind::Unsupported);
 }

@@ -4,7 +4,7 @@ use smallvec::{SmallVec, smallvec};
 use spirula::{Attr, Context, Mnemonic, Param};
 
 use crate::grammar::{self, Count, EnumKind, Operand};
-use crate::{BuiltIn, Decoration, attrs, binary, keys};
+use crate::{BuiltIn, Decoration, attrs, keys};
 
 /// The key of a decoration that is newer than the grammar is this and its number; the value is an array of its words.
 const UNKNOWN: &str = "decoration_";
@@ -47,7 +47,7 @@ impl Decoration {
     }
 
     pub(crate) fn parameters(self) -> &'static [Operand] {
-        EnumKind::Decoration.table().get(self.0).map_or(&binary::ANY_WORDS, |row| row.parameters)
+        EnumKind::Decoration.table().get(self.0).map_or(&grammar::ANY_WORDS, |row| row.parameters)
     }
 
     /// Whether one use of it is an array.

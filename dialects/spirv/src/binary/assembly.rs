@@ -8,7 +8,7 @@ use spirula::{Error, Module, Result};
 
 use crate::StorageClass;
 use crate::binary::{self, Fault, HEADER_WORDS, Inst, Item, Words};
-use crate::grammar::{Count, EnumKind, Operand, OperandKind, ResultKind, Set, opcode};
+use crate::grammar::{self, Count, EnumKind, Operand, OperandKind, ResultKind, Set, opcode};
 
 /// The column at which opcodes start.
 const INDENT: usize = 15;
@@ -135,7 +135,7 @@ impl<'a> Printer<'a> {
         let set = Set::named(&name);
         match set.and_then(|set| set.instruction(number)) {
             Some(row) => self.put(row.khronos_name),
-            None if binary::is_non_semantic(&name) => self.put(number),
+            None if grammar::is_non_semantic(&name) => self.put(number),
             None => self.raw(&[number]),
         }
         let grammar = binary::extended_operands(&name, number);

@@ -2,7 +2,7 @@
 
 use rspirv::binary::{Assemble, Consumer, ParseAction};
 use rspirv::dr;
-use spirula::{Context, Error, Module, Result};
+use spirula::{Context, Error, ErrorKind, Module, Result};
 
 use crate::grammar::{Class, Set, opcode};
 
@@ -25,6 +25,7 @@ pub fn from_rspirv(cx: &Context, module: &dr::Module) -> Result<Module> {
         return Err(Error::new("the rspirv module has no header, which would give its version"));
     }
     crate::binary::read::read_words(cx, &module.assemble(), "<rspirv>")
+        .map_err(|error| error.classify(ErrorKind::Syntax))
 }
 
 /// What [`write`](crate::write) gives, as rspirv holds it. It is an error if rspirv cannot parse or hold all of it.

@@ -8,7 +8,7 @@ pub(crate) mod write;
 
 use std::borrow::Cow;
 
-pub(crate) use crate::grammar::{ANY_WORDS, parameters};
+use crate::grammar::{ANY_WORDS, is_non_semantic, parameters};
 use crate::grammar::{Count, EnumKind, Instruction, Operand, OperandKind, ResultKind, Set, opcode};
 use crate::{ExecutionMode, Version};
 
@@ -133,10 +133,6 @@ pub(crate) fn extended_operands(set: &str, number: u32) -> &'static [Operand] {
     // All operands of a non-semantic set are ids, and its later revisions add more of them.
     let row = Set::named(set).filter(|_| !is_non_semantic(set)).and_then(|set| set.instruction(number));
     row.map_or(&ANY_IDS, |row| row.operands)
-}
-
-pub(crate) fn is_non_semantic(set: &str) -> bool {
-    set.starts_with("NonSemantic.")
 }
 
 /// The instruction that carries on a struct or composite that is too long for one.

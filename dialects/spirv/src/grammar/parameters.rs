@@ -1,6 +1,7 @@
 //! The operands that follow an enumerant, such as the `Lod` of an image instruction.
 
-use super::{Count, EnumKind, Enumerant, Operand, OperandKind};
+use super::enums::EnumKind;
+use super::schema::{Count, Enumerant, Operand, OperandKind};
 
 /// The parameters of an enumerant that is newer than the grammar.
 pub(crate) static ANY_WORDS: [Operand; 1] = [Operand { name: "words", kind: OperandKind::Integer, count: Count::Many }];

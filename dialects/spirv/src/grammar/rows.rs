@@ -2,10 +2,10 @@
 
 use spirula::{Mnemonic, OpKind};
 
-use super::OperandKind::{self, Enum, EnumId, Float, Id, Integer, String, Type, Words};
-use super::{Availability, Count, EnumTable, Enumerant, Instruction, Operand, Set};
-use super::{Class as L, EnumKind as K, Place as P, ResultKind as R};
-use crate::{Capability as C, Version as V};
+use super::enums::{Capability as C, EnumKind as K, Version as V};
+use super::schema::OperandKind::{self, Enum, EnumId, Float, Id, Integer, String, Type, Words};
+use super::schema::{Availability, Count, EnumTable, Enumerant, Instruction, Operand, Set};
+use super::schema::{Class as L, Place as P, ResultKind as R};
 
 include!("generated/tables.rs");
 

@@ -4,7 +4,7 @@ use spirula::{OpDef, OpKind, Traits};
 
 use super::signatures::Types;
 use crate::grammar::{self, Count, EnumKind, Instruction, Operand, OperandKind, Place, ResultKind, Set};
-use crate::{binary, keys, ops};
+use crate::{keys, ops};
 
 pub(crate) fn definitions() -> impl Iterator<Item = OpDef> {
     grammar::ops().map(|row| {
@@ -116,7 +116,7 @@ fn irregular_signature(kind: OpKind) -> Option<&'static str> {
 pub(crate) fn may_add_operands(operand: &Operand) -> bool {
     match operand.kind {
         OperandKind::EnumId(_) => true,
-        OperandKind::Enum(kind) => binary::parameters(kind, u32::MAX).any(|p| p.kind != OperandKind::Integer),
+        OperandKind::Enum(kind) => grammar::parameters(kind, u32::MAX).any(|p| p.kind != OperandKind::Integer),
         _ => false,
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use spirula::{Attr, Context, Error, Mnemonic, OpId, OpKind, Param, Rewriter, View};
+use spirula::{Attr, Context, Error, ErrorKind, Mnemonic, OpId, OpKind, Param, Rewriter, View};
 
 use super::extensions::least_version;
 use super::need::Need;
@@ -168,7 +168,8 @@ impl FromStr for TargetEnv {
     fn from_str(text: &str) -> Result<Self, Error> {
         let Some(&(name, version, client)) = NAMED.iter().find(|named| named.0 == text) else {
             let names = NAMED.map(|named| named.0).join(", ");
-            return Err(Error::new(format_args!("`{text}` is no target environment; they are {names}")));
+            return Err(Error::new(format_args!("`{text}` is no target environment; they are {names}"))
+                .classify(ErrorKind::Usage));
         };
         Ok(Self { version, offer: Offer::Named(name, client) })
     }

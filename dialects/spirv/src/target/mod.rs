@@ -16,4 +16,3 @@ mod versions;
 pub(crate) use env::ATTRIBUTE;
 pub use env::{TargetEnv, has_physical_addressing};
 pub(crate) use operands::is_constant;
-pub use resolve::update_vce;

@@ -6,7 +6,7 @@ use super::collect::Collector;
 use crate::grammar::{self, Class, EnumKind, Instruction, OperandKind, Set, opcode};
 use crate::ops::*;
 use crate::{Capability as C, CooperativeMatrixType, Decoration, Dim, GroupOperation, ImageFormat, ImageType};
-use crate::{PointerType, RuntimeArrayType, Scope, StorageClass, Version, attrs, binary, keys, types};
+use crate::{PointerType, RuntimeArrayType, Scope, StorageClass, Version, attrs, keys, types};
 
 /// The extended sets that come with an extension of the same name.
 static AMD_SETS: [&str; 4] = [
@@ -159,7 +159,7 @@ impl Collector<'_> {
 
     fn extended_set(&mut self, body: &Body, op: OpId) {
         let set = body.attr(op, "set").and_then(|set| set.as_str(self.cx)).unwrap_or_default();
-        if binary::is_non_semantic(set) {
+        if grammar::is_non_semantic(set) {
             self.version(Some(Version::V1_6), &["SPV_KHR_non_semantic_info"], "a non-semantic set");
         } else if let Some(extension) = AMD_SETS.iter().find(|&&known| known == set) {
             self.version(None, std::slice::from_ref(extension), "its set");

@@ -5,7 +5,7 @@
 
 use std::fmt::Display;
 
-use spirula::{Body, Context, Error, Module, OpId, Pass, Result};
+use spirula::{Body, Context, Error, ErrorKind, Module, OpId, Result};
 
 use super::collect::collect;
 use super::env::TargetEnv;
@@ -39,16 +39,6 @@ const CHANGE_OTHER_RULES: [Capability; 6] = [
     Capability::TileShadingQCOM,
 ];
 
-/// The pass `--spirv-update-vce`.
-pub fn update_vce() -> Pass {
-    Pass::on_op("spirv-update-vce", ops::MODULE, |rw, module| {
-        let needed = Requirements::needed_by(rw, module, TargetEnv::of_op(rw, module).as_ref())?;
-        let triple = needed.attr(rw.cx());
-        rw.set_attr(module, keys::VCE_TRIPLE, triple);
-        Ok(())
-    })
-}
-
 impl Requirements {
     /// The version, capabilities and extensions that the `spirv.module` op `module` of `outer` should declare.
     ///
@@ -78,7 +68,10 @@ impl Requirements {
 impl TargetEnv {
     /// Checks that no `spirv.module` needs or declares more than this target allows.
     pub fn check(&self, module: &Module) -> Result<()> {
-        crate::modules(module.body()).into_iter().try_for_each(|(outer, op)| self.check_op(outer, op))
+        for (outer, op) in crate::modules(module.body()) {
+            self.check_op(outer, op).map_err(|error| error.classify(ErrorKind::Unsupported))?;
+        }
+        Ok(())
     }
 
     fn check_op(&self, outer: &Body, module: OpId) -> Result<()> {

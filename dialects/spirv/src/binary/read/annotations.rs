@@ -1,17 +1,13 @@
 //! Names, decorations and lines, as attributes; and symbols, which are named after what they stand for.
 
-use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
-use spirula::{Attr, Context, Name, Param};
+use spirula::{Attr, Name, Param};
 
-use super::Reader;
+use super::reader::{Entries, Reader};
 use crate::attrs::decoration::Arguments;
 use crate::binary::{Fault, Inst, Words};
 use crate::grammar::opcode;
 use crate::{Decoration, attrs, keys};
-
-/// The entries of a dictionary in the making.
-pub(super) type Entries = SmallVec<[(Name, Attr); 6]>;
 
 /// Instructions that annotate an id, each with its offset and the member that it is about.
 type Notes<'a> = SmallVec<[(Inst<'a>, usize, Option<u32>); 2]>;
@@ -23,33 +19,6 @@ pub(super) struct Annotation {
     /// `None` for a name.
     pub decoration: Option<Decoration>,
     pub arguments: Arguments,
-}
-
-/// Hands out the identifiers of one namespace.
-#[derive(Default)]
-pub(super) struct Namespace {
-    /// The identifiers in use, each with the last suffix that was tried for it.
-    taken: FxHashMap<Name, u32>,
-    anonymous: u32,
-}
-
-impl Namespace {
-    /// A new identifier for something that has the `OpName` `name`.
-    pub(super) fn claim(&mut self, cx: &Context, name: Option<&str>) -> Name {
-        let Some(name) = name.filter(|name| !keys::is_anonymous(name)) else {
-            self.anonymous += 1;
-            return cx.name(&format!("_{}", self.anonymous - 1));
-        };
-        let base = cx.name(name);
-        let mut identifier = base;
-        while self.taken.contains_key(&identifier) {
-            let suffix = self.taken.entry(base).or_default();
-            *suffix += 1;
-            identifier = cx.name(&format!("{name}.{suffix}"));
-        }
-        self.taken.insert(identifier, 0);
-        identifier
-    }
 }
 
 impl<'a> Reader<'a> {

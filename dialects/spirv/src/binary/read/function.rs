@@ -6,11 +6,10 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spirula::{Attr, BlockId, Body, Context, NewOp, OpId, OpKind, Point, Traits, Type, Value};
 
-use super::Reader;
-use super::annotations::Entries;
-use super::globals::Meaning;
 use super::index::{Declaration, belongs_in_function};
 use super::lines::Lines;
+use super::meaning::Meaning;
+use super::reader::{Entries, Reader};
 use crate::binary::{Fault, Inst};
 use crate::grammar::opcode;
 use crate::{FunctionControl, attrs, constant, keys, ops, types};

@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 use spirula::num::FloatKind;
 use spirula::{Attr, AttrKind, Mnemonic, Name, Param, Type, TypeKind};
 
-use super::Reader;
-use super::annotations::Entries;
+use super::meaning::{Global, Meaning};
+use super::reader::{Entries, Reader};
 use crate::binary::{self, Fault, Inst, Item, Words};
 use crate::grammar::{Operand, OperandKind, Place, Set, opcode};
 use crate::types::{self, Member, PointerType, StructType};
@@ -16,32 +16,6 @@ use crate::{FPEncoding, MAX_DEPTH, StorageClass, attrs, constant, keys, verify};
 const MAX_WIDTH: u32 = 1 << 23;
 /// The most values in one constant. Parts can be shared, so a few words may stand for more than text can hold.
 const MAX_CONSTANT_SIZE: u32 = 1 << 24;
-
-#[derive(Clone, Copy)]
-pub(super) enum Meaning {
-    Type(Type),
-    Constant(Attr, Type),
-    Symbol(Name),
-    /// An `OpString`, as an attribute.
-    String(Attr),
-    Import(Name, Option<Set>),
-    GraphConstant,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Global {
-    meaning: Meaning,
-    /// How deeply types and constants nest in it.
-    depth: u32,
-    /// How many values a constant holds once all its parts are spelled out.
-    size: u32,
-}
-
-impl Global {
-    pub(super) fn leaf(meaning: Meaning) -> Self {
-        Self { meaning, depth: 0, size: 1 }
-    }
-}
 
 pub(super) fn is_constant(number: u16) -> bool {
     matches!(
@@ -94,7 +68,7 @@ impl<'a> Reader<'a> {
         let inst = self.definition(id)?;
         let too_deep = || format!("%{id} contains itself, or nests more than {MAX_DEPTH} levels deep");
         if self.open_globals == MAX_DEPTH {
-            return Err(too_deep());
+            return Err(self.past_limit(too_deep()));
         }
         let outer = (self.at, std::mem::take(&mut self.deepest_part));
         self.open_globals += 1;
@@ -122,7 +96,7 @@ impl<'a> Reader<'a> {
         };
         let depth = self.deepest_part + 1;
         if depth > MAX_DEPTH {
-            return Err(too_deep());
+            return Err(self.past_limit(too_deep()));
         }
         self.open_globals -= 1;
         (self.at, self.deepest_part) = outer;
@@ -132,7 +106,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The size of a constant whose parts have been read; 1 for anything else.
-    pub(super) fn constant_size(&self, inst: Inst) -> Result<u32, Fault> {
+    pub(super) fn constant_size(&mut self, inst: Inst) -> Result<u32, Fault> {
         if !matches!(
             inst.row.opcode,
             opcode::ConstantComposite | opcode::SpecConstantComposite | opcode::ConstantCompositeReplicateEXT
@@ -140,8 +114,13 @@ impl<'a> Reader<'a> {
             return Ok(1);
         }
         let sizes = self.constituents(inst)?.into_iter().filter_map(|id| self.known(id)).map(|part| part.size);
-        let size = Some(sizes.fold(0, u32::saturating_add)).filter(|&size| size <= MAX_CONSTANT_SIZE);
-        size.ok_or_else(|| format!("the constant %{} holds more than {MAX_CONSTANT_SIZE} values", inst.id))
+        let size = sizes.fold(0, u32::saturating_add);
+        if size > MAX_CONSTANT_SIZE {
+            return Err(
+                self.past_limit(format!("the constant %{} holds more than {MAX_CONSTANT_SIZE} values", inst.id))
+            );
+        }
+        Ok(size)
     }
 
     #[inline(always)]

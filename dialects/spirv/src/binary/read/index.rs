@@ -5,12 +5,13 @@ use std::sync::OnceLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::globals::Global;
+use super::meaning::Global;
 use crate::binary::{Fault, HEADER_WORDS, Inst};
 use crate::grammar::{Instruction, Place, ResultKind, Set, opcode};
 
+/// What the first pass has found of one id.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Slot {
+pub(super) struct IdEntry {
     /// Where the id is defined; 0 if it is not.
     pub offset: u32,
     /// One more than the index of its last note; 0 if it has none.
@@ -39,9 +40,9 @@ pub(super) struct Declaration {
 
 #[derive(Default)]
 pub(super) struct Index {
-    dense: Vec<Slot>,
+    dense: Vec<IdEntry>,
     /// The ids that are too large for `dense`.
-    sparse: FxHashMap<u32, Slot>,
+    sparse: FxHashMap<u32, IdEntry>,
     pub notes: Vec<Note>,
     pub declarations: Vec<Declaration>,
     pub functions: Vec<Declaration>,
@@ -54,14 +55,14 @@ pub(super) struct Index {
 
 impl Index {
     #[inline]
-    pub(super) fn get(&self, id: u32) -> Slot {
+    pub(super) fn get(&self, id: u32) -> IdEntry {
         self.dense.get(id as usize).or_else(|| self.sparse.get(&id)).copied().unwrap_or_default()
     }
 
     #[inline]
-    fn slot(&mut self, id: u32) -> &mut Slot {
+    fn entry(&mut self, id: u32) -> &mut IdEntry {
         match self.dense.get_mut(id as usize) {
-            Some(slot) => slot,
+            Some(entry) => entry,
             None => self.sparse.entry(id).or_default(),
         }
     }
@@ -70,13 +71,13 @@ impl Index {
     fn add_global(&mut self, id: u32) {
         if id != 0 {
             self.globals.push(OnceLock::new());
-            self.slot(id).global = self.globals.len() as u32;
+            self.entry(id).global = self.globals.len() as u32;
         }
     }
 
     fn note(&mut self, target: u32, member: Option<u32>, offset: usize) {
         let last = self.notes.len() as u32 + 1;
-        let previous = std::mem::replace(&mut self.slot(target).notes, last);
+        let previous = std::mem::replace(&mut self.entry(target).notes, last);
         self.notes.push(Note { offset: offset as u32, target, member, previous });
     }
 }
@@ -104,18 +105,18 @@ fn id_places() -> [Option<u8>; 512] {
 }
 
 impl Index {
-    /// Notes a run of a function's instructions that are sound and only define ids, and returns the offset after it.
-    /// No other thread has work yet, so the loop has no branch that depends on the opcode.
+    /// A shortcut that notes a run of well-formed instructions which only define ids, and returns the offset after it.
+    /// This pass runs on one thread, so its speed matters: the loop has no branch that depends on the opcode.
     fn skim(&mut self, words: &[u32], mut offset: usize, places: &[Option<u8>; 512]) -> usize {
         while let Some(&first) = words.get(offset)
             && let Some(&Some(place)) = places.get(first as usize & 0xffff)
             && let Some(inst) = words.get(offset..offset + (first >> 16) as usize)
             && let Some(&word) = inst.get(usize::from(place))
         {
-            // An instruction without a result leaves 0 in the slot of %0, which nothing defines.
+            // An instruction without a result leaves 0 in the entry of %0, which nothing defines.
             let mask = u32::from(place != 0).wrapping_neg();
             match self.dense.get_mut((word & mask) as usize) {
-                Some(slot) if (slot.offset == 0) & (word != 0) => slot.offset = offset as u32 & mask,
+                Some(entry) if (entry.offset == 0) & (word != 0) => entry.offset = offset as u32 & mask,
                 _ => break,
             }
             offset += inst.len();
@@ -123,9 +124,9 @@ impl Index {
         offset
     }
 
-    /// Checks the framing of every instruction. `at` follows the one in hand, for a fault to be blamed on.
-    pub(super) fn new(words: &[u32], bound: u32, at: &mut usize) -> Result<Self, Fault> {
-        let mut index = Self { dense: vec![Slot::default(); words.len().min(bound as usize)], ..Self::default() };
+    /// Checks the framing of every instruction. `at` is kept at the current instruction, so that the caller knows where a fault is.
+    pub(super) fn new(words: &[u32], bound: u32, may_skim: bool, at: &mut usize) -> Result<Self, Fault> {
+        let mut index = Self { dense: vec![IdEntry::default(); words.len().min(bound as usize)], ..Self::default() };
         let mut other_sets = FxHashSet::default();
         let (mut function, mut line): (Option<Declaration>, _) = (None, 0);
         let (mut offset, places) = (HEADER_WORDS, id_places());
@@ -137,7 +138,7 @@ impl Index {
                 if id == 0 || id >= bound {
                     return Err(format!("the id %{id} is not between 0 and the module's bound of {bound}"));
                 }
-                if let earlier @ 1.. = std::mem::replace(&mut index.slot(id).offset, offset as u32) {
+                if let earlier @ 1.. = std::mem::replace(&mut index.entry(id).offset, offset as u32) {
                     return Err(format!("%{id} is already defined at word {earlier}"));
                 }
             }
@@ -192,7 +193,7 @@ impl Index {
                     }
                 }
             }
-            offset = if function.is_some() { index.skim(words, inst.end, &places) } else { inst.end };
+            offset = if function.is_some() && may_skim { index.skim(words, inst.end, &places) } else { inst.end };
         }
         if let Some(open) = function {
             *at = open.offset as usize;

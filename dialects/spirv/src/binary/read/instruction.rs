@@ -3,12 +3,11 @@
 use smallvec::SmallVec;
 use spirula::{Attr, Context, Name, NewOp, OpKind, Point, Type, Value};
 
-use super::Reader;
-use super::annotations::Entries;
 use super::function::Function;
-use super::globals::Meaning;
+use super::meaning::Meaning;
+use super::reader::{Entries, Reader};
 use crate::binary::{self, Fault, Inst, Item, Words};
-use crate::grammar::{Count, EnumKind, Instruction, Operand, OperandKind, Place, ResultKind, Set, opcode};
+use crate::grammar::{self, Count, EnumKind, Instruction, Operand, OperandKind, Place, ResultKind, Set, opcode};
 use crate::ops::declare;
 use crate::{LoopControl, MemoryAccess, SelectionControl, attrs, cfg, constant, keys, ops, types};
 
@@ -259,7 +258,7 @@ impl<'a> Reader<'a> {
 
     /// Whether the instructions of this set that have no op of their own compute nothing.
     fn only_describes(&self, set: Name) -> bool {
-        Set::named(self.cx.str(set)).is_some() || binary::is_non_semantic(self.cx.str(set))
+        Set::named(self.cx.str(set)).is_some() || grammar::is_non_semantic(self.cx.str(set))
     }
 
     fn is_value(&mut self, id: u32) -> Result<bool, Fault> {
@@ -313,7 +312,7 @@ impl<'a> Reader<'a> {
             }
             OperandKind::Enum(EnumKind::MemoryAccess) => {
                 for (bit, key) in keys::memory_parameters(operand.name) {
-                    for parameter in binary::parameters(EnumKind::MemoryAccess, word & bit.0) {
+                    for parameter in grammar::parameters(EnumKind::MemoryAccess, word & bit.0) {
                         let value = self.attribute(f, parameter, words, parts)?;
                         self.set(&mut parts.entries, key, value);
                     }
@@ -321,7 +320,7 @@ impl<'a> Reader<'a> {
                 MemoryAccess(word).attr(cx)
             }
             OperandKind::Enum(kind) => {
-                for _ in binary::parameters(kind, word) {
+                for _ in grammar::parameters(kind, word) {
                     parts.added.push(self.value(f, words.word()?)?);
                 }
                 kind.attr(cx, word)

@@ -6,20 +6,25 @@ mod globals;
 mod index;
 mod instruction;
 mod lines;
+mod meaning;
+mod namespace;
 mod plain;
+mod reader;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use spirula::{Attr, AttrKind, Body, Context, Error, Loc, Module, Name, NewOp, OpKind, Param, Point, Result, Type};
+use spirula::{
+    Attr, AttrKind, Body, Context, Error, ErrorKind, Loc, Module, Name, NewOp, OpKind, Param, Point, Result, Type,
+};
 
 use crate::binary::{self, Fault, HEADER_WORDS, Inst, Words};
 use crate::grammar::{Place, ResultKind, Set, opcode};
 use crate::types::{self, PointerType, StructType};
 use crate::{AddressingModel, Capability, ExecutionMode, ExecutionModel, MemoryModel, Requirements, Version};
 use crate::{attrs, keys, ops};
-use annotations::{Entries, Namespace};
 use function::Function;
-use globals::{Global, Meaning};
 use index::{Declaration, Index};
+use meaning::{Global, Meaning};
+use namespace::Namespace;
+use reader::{Entries, Reader, blame};
 
 /// Reads a binary of either byte order. `file` is what locations and errors call it.
 ///
@@ -37,6 +42,10 @@ use index::{Declaration, Index};
 /// # Ok(()) }
 /// ```
 pub fn read(cx: &Context, bytes: &[u8], file: &str) -> Result<Module> {
+    read_bytes(cx, bytes, file).map_err(|error| error.classify(ErrorKind::Syntax))
+}
+
+fn read_bytes(cx: &Context, bytes: &[u8], file: &str) -> Result<Module> {
     if !binary::is_binary(bytes) {
         return Err(Error::new(format_args!("{file} does not start with SPIR-V's magic number")));
     }
@@ -52,8 +61,11 @@ pub(crate) fn read_words(cx: &Context, words: &[u32], file: &str) -> Result<Modu
     if cx.op_def(ops::MODULE).is_none() {
         return Err(Error::new("the context lacks the spirv dialect"));
     }
-    let (file, mut at) = (cx.name(file), 1);
-    let indexed = binary::header(words).and_then(|(version, bound)| Ok((version, Index::new(words, bound, &mut at)?)));
+    let file = cx.name(file);
+    // A fault in the header is reported at its version word.
+    let mut at = 1;
+    let indexed = binary::header(words)
+        .and_then(|(version, bound)| Ok((version, Index::new(words, bound, cx.shortcuts(), &mut at)?)));
     let (version, index) = indexed.map_err(|fault| blame(cx, words, file, at, &fault))?;
     let op = Reader::new(cx, words, file, &index).module(version)?;
     let mut module = Module::new(cx);
@@ -61,66 +73,7 @@ pub(crate) fn read_words(cx: &Context, words: &[u32], file: &str) -> Result<Modu
     Ok(module)
 }
 
-#[cold]
-fn blame(cx: &Context, words: &[u32], file: Name, at: usize, fault: &str) -> Error {
-    Error::at(cx, Loc::file(cx, file, at as u32, 0), binary::describe(words, at, fault))
-}
-
-/// One thread's reader.
-struct Reader<'a> {
-    cx: &'a Context,
-    words: &'a [u32],
-    file: Name,
-    /// The offset of the instruction that is being read, which a fault is blamed on.
-    at: usize,
-    index: &'a Index,
-    /// How many types and constants are being read, one inside the other.
-    open_globals: u32,
-    /// The greatest depth among the parts of the innermost of those.
-    deepest_part: u32,
-    /// The structs that are being read, each with its declaration if it has turned out to be recursive.
-    open_structs: FxHashMap<u32, Option<Type>>,
-    /// Types that are known to lead to none of those.
-    closed_types: FxHashSet<Type>,
-    struct_names: Namespace,
-    name_key: Name,
-    /// The attributes that the last operands of an instruction have given before.
-    tails: FxHashMap<(OpKind, &'a [u32]), Attr>,
-}
-
-impl<'a> Reader<'a> {
-    fn new(cx: &'a Context, words: &'a [u32], file: Name, index: &'a Index) -> Self {
-        let (open_structs, closed_types, struct_names, tails) = Default::default();
-        let name_key = cx.name(keys::NAME);
-        Self {
-            cx,
-            words,
-            file,
-            at: 0,
-            index,
-            open_globals: 0,
-            deepest_part: 0,
-            open_structs,
-            closed_types,
-            struct_names,
-            name_key,
-            tails,
-        }
-    }
-
-    fn error(&self, fault: Fault) -> Error {
-        blame(self.cx, self.words, self.file, self.at, &fault)
-    }
-
-    #[inline]
-    fn loc(&self) -> Loc {
-        Loc::file(self.cx, self.file, self.at as u32, 0)
-    }
-
-    fn set(&self, entries: &mut Entries, key: &str, value: Attr) {
-        entries.push((self.cx.name(key), value));
-    }
-
+impl Reader<'_> {
     fn module(&mut self, version: Version) -> Result<NewOp> {
         let mut body = Body::new(self.cx);
         let end = Point::End(body.append_block(body.root(), &[]));

@@ -1,19 +1,19 @@
-//! A short cut for most of a function: instructions of only ids, which become ops without attributes.
+//! A shortcut for most of a function: instructions of only ids, which become ops without attributes.
 //! Invariant: it builds what [`Reader::instruction`] would, and leaves all else to that.
 
 use spirula::{Attr, Point, Traits, Type};
 
-use super::Reader;
 use super::function::Function;
+use super::reader::Reader;
 use crate::binary::Fault;
 use crate::grammar::{ResultKind, Set, opcode};
 
 impl Reader<'_> {
     /// Reads the run of such instructions at `offset`, and returns the offset after it.
     pub(super) fn plain_instructions(&mut self, f: &mut Function, mut offset: usize) -> Result<usize, Fault> {
-        let Some((block, label)) = f.block.filter(|_| f.lines.is_empty() && !f.has_block_names) else {
-            return Ok(offset);
-        };
+        // Lines and the names of blocks become attributes.
+        let may_be_plain = f.lines.is_empty() && !f.has_block_names && self.cx.shortcuts();
+        let Some((block, label)) = f.block.filter(|_| may_be_plain) else { return Ok(offset) };
         // The first pass has checked the framing, and the function's last instruction ends any run.
         while let Some(row) = Set::Core.instruction(self.words[offset] & 0xffff) {
             let words = &self.words[offset + 1..offset + (self.words[offset] >> 16) as usize];

@@ -1,56 +1,20 @@
 //! Names, decorations and lines, from the attributes that hold them.
 
-use rustc_hash::FxHashMap;
-use spirula::{Attr, Context, Name, OpId};
+use spirula::{Attr, OpId};
 
-use super::{Section, Writer};
+use super::attribute_keys::Key;
+use super::sections::Section;
+use super::writer::Writer;
 use crate::binary::Fault;
 use crate::grammar::{Instruction, OperandKind, opcode, takes_ids};
 use crate::ops::declare;
 use crate::{Decoration, Version, constant, keys, ops};
 
-/// MLIR's attribute for one decoration of a parameter.
-const PARAMETER_DECORATION: &str = "spirv.decoration";
-
 /// What is named or decorated.
 #[derive(Clone, Copy)]
-pub(super) enum Target {
+pub(super) enum Annotated {
     Id(u32),
     Member(u32, u32),
-}
-
-/// What the name of an attribute says that it holds.
-#[derive(Clone, Copy)]
-enum Key {
-    Name,
-    Decoration(Decoration),
-    /// A decoration that its value names.
-    NamedDecoration,
-    Other,
-}
-
-/// The keys that have been looked up.
-#[derive(Default)]
-pub(super) struct Keys(FxHashMap<Name, Key>);
-
-impl Keys {
-    fn get(&mut self, cx: &Context, name: Name) -> Key {
-        *self.0.entry(name).or_insert_with(|| match cx.str(name) {
-            keys::NAME => Key::Name,
-            PARAMETER_DECORATION => Key::NamedDecoration,
-            other => Decoration::from_key(other).map_or(Key::Other, Key::Decoration),
-        })
-    }
-
-    /// Whether a dictionary holds a decoration.
-    pub(super) fn decorates(&mut self, cx: &Context, dictionary: Attr) -> bool {
-        dictionary.entries(cx).iter().any(|entry| matches!(self.get(cx, entry.0), Key::Decoration(_)))
-    }
-
-    /// Whether a dictionary holds a name or a decoration.
-    pub(super) fn annotates(&mut self, cx: &Context, dictionary: Attr) -> bool {
-        dictionary.entries(cx).iter().any(|entry| !matches!(self.get(cx, entry.0), Key::Other))
-    }
 }
 
 impl Writer<'_> {
@@ -58,7 +22,7 @@ impl Writer<'_> {
     #[inline]
     pub(super) fn annotate(
         &mut self,
-        target: Target,
+        target: Annotated,
         dictionary: Attr,
         row: Option<&Instruction>,
     ) -> Result<(), Fault> {
@@ -87,22 +51,29 @@ impl Writer<'_> {
         if !keys::is_anonymous(identifier) && dictionary.get(self.cx, keys::NAME).is_none() {
             self.push_text(Section::Names, opcode::Name, &[id], identifier.as_bytes())?;
         }
-        self.annotate(Target::Id(id), dictionary, None)
+        self.annotate(Annotated::Id(id), dictionary, None)
     }
 
     /// Writes a name, or each of an array of them.
-    pub(super) fn names(&mut self, target: Target, names: Attr) -> Result<(), Fault> {
+    pub(super) fn names(&mut self, target: Annotated, names: Attr) -> Result<(), Fault> {
         for &name in names.as_array(self.cx).unwrap_or(&[names]) {
             let text = self.text(name)?;
             match target {
-                Target::Id(id) => self.push_text(Section::Names, opcode::Name, &[id], text)?,
-                Target::Member(id, index) => self.push_text(Section::Names, opcode::MemberName, &[id, index], text)?,
+                Annotated::Id(id) => self.push_text(Section::Names, opcode::Name, &[id], text)?,
+                Annotated::Member(id, index) => {
+                    self.push_text(Section::Names, opcode::MemberName, &[id, index], text)?
+                }
             }
         }
         Ok(())
     }
 
-    pub(super) fn decorate(&mut self, target: Target, decoration: Decoration, arguments: &[Attr]) -> Result<(), Fault> {
+    pub(super) fn decorate(
+        &mut self,
+        target: Annotated,
+        decoration: Decoration,
+        arguments: &[Attr],
+    ) -> Result<(), Fault> {
         let parameters = decoration.parameters();
         let numbers = if takes_ids(parameters) {
             [opcode::DecorateId, opcode::MemberDecorateIdEXT]
@@ -115,8 +86,8 @@ impl Writer<'_> {
             [opcode::Decorate, opcode::MemberDecorate]
         };
         let (number, mut operands) = match target {
-            Target::Id(id) => (numbers[0], vec![id, decoration.0]),
-            Target::Member(id, index) => (numbers[1], vec![id, index, decoration.0]),
+            Annotated::Id(id) => (numbers[0], vec![id, decoration.0]),
+            Annotated::Member(id, index) => (numbers[1], vec![id, index, decoration.0]),
         };
         self.arguments(parameters, arguments, &mut operands).map_err(|fault| format!("{fault}, in {decoration}"))?;
         self.push(Section::Decorations, number, &operands)
@@ -138,7 +109,7 @@ impl Writer<'_> {
             (_, Some(constant)) => self.constants.get(&constant).copied(),
             _ => Some(self.reference(target)?),
         };
-        match id.map(Target::Id) {
+        match id.map(Annotated::Id) {
             None => Ok(()),
             Some(target) if self.module.kind(op) == ops::NAME => self.names(target, first),
             Some(target) => {

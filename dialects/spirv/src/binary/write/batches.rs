@@ -7,7 +7,9 @@ use spirula::{Body, OpId, Result};
 
 use super::draft::Draft;
 use super::function::Drafter;
-use super::{Section, Source, Writer};
+use super::module_info::ModuleInfo;
+use super::sections::Section;
+use super::writer::Writer;
 use crate::ops;
 
 /// A batch is linked while its words are still in the cache.
@@ -62,8 +64,8 @@ fn batches(module: &Body, functions: impl Iterator<Item = OpId>) -> Vec<Batch> {
     batches
 }
 
-fn draft<'a>(source: Source<'a>, batch: &Batch) -> Draft<'a> {
-    let mut drafter = Drafter::new(source, Draft::new(batch.section, batch.size * WORDS_PER_OP));
+fn draft<'a>(info: ModuleInfo<'a>, batch: &Batch) -> Draft<'a> {
+    let mut drafter = Drafter::new(info, Draft::new(batch.section, batch.size * WORDS_PER_OP));
     let outcome = batch.functions.iter().try_for_each(|&op| drafter.function(op));
     drafter.code.outcome = outcome;
     drafter.code
@@ -72,16 +74,16 @@ fn draft<'a>(source: Source<'a>, batch: &Batch) -> Draft<'a> {
 impl Writer<'_> {
     pub(super) fn functions(&mut self, functions: impl Iterator<Item = OpId>) -> Result<()> {
         const POISONED: &str = "linking does not panic";
-        let (source, batches) = (self.source, batches(self.module, functions));
+        let (info, batches) = (self.info, batches(self.module, functions));
         let size = batches.iter().map(|batch| batch.size).sum();
-        self.code.reserve((size + source.module.op_count()) * WORDS_PER_OP);
+        self.code.reserve((size + info.module.op_count()) * WORDS_PER_OP);
         let finished = batches.iter().map(|_| None).collect();
         let linker = Mutex::new(Linker { writer: self, finished, linked: 0, outcome: Ok(()) });
         // Whichever thread is free takes the earliest batch, so that few drafts wait.
         let taken = AtomicUsize::new(0);
-        source.cx.par_map(vec![(); batches.len()], size, |()| {
+        info.cx.par_map(vec![(); batches.len()], size, |()| {
             let index = taken.fetch_add(1, Ordering::Relaxed);
-            let draft = draft(source, &batches[index]);
+            let draft = draft(info, &batches[index]);
             linker.lock().expect(POISONED).add(index, draft);
         });
         linker.into_inner().expect(POISONED).outcome

@@ -2,8 +2,9 @@
 
 use spirula::{Attr, AttrKind, Name, Param, Type};
 
-use super::source::Piece;
-use super::{MAX_OPERANDS, Section, Writer};
+use super::module_info::Piece;
+use super::sections::{MAX_OPERANDS, Section};
+use super::writer::Writer;
 use crate::binary::Fault;
 use crate::grammar::{Operand, opcode};
 use crate::{Capability, attrs, constant, types};
@@ -159,7 +160,7 @@ impl<'a> Writer<'a> {
         out: &mut Vec<u32>,
         id_of: &mut dyn FnMut(&mut Self, Attr) -> Result<u32, Fault>,
     ) -> Result<(), Fault> {
-        self.source.pieces(grammar, arguments, &mut |piece| {
+        self.info.pieces(grammar, arguments, &mut |piece| {
             out.push(match piece {
                 Piece::Literal(word) => word,
                 Piece::Reference(reference) => id_of(self, reference)?,

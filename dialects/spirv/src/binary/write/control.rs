@@ -4,8 +4,10 @@
 use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
-use spirula::{BlockId, Body, Edge, Mapping, NewOp, OpId, Point, Result, Traits, Use};
+use spirula::analysis::Cfg;
+use spirula::{BlockId, Body, Edge, NewOp, OpId, Point, Result, Traits};
 
+use crate::cfg::{Constructs, localize_handles};
 use crate::{SelectionControl, Version, check_structure, constant, flatten_regions, ops};
 
 /// A function whose control flow can be written as it is.
@@ -26,9 +28,9 @@ impl<'a> Prepared<'a> {
             match body.kind(op) {
                 ops::VARIABLE | ops::UNTYPED_VARIABLE_KHR => variables.push(op),
                 ops::SELECTION | ops::LOOP => needs_mending = true,
-                ops::SAMPLED_IMAGE => needs_mending |= far_uses(body, op).next().is_some(),
+                ops::SAMPLED_IMAGE => needs_mending |= is_used_elsewhere(body, op),
                 _ if body.edges(op).is_empty() => {}
-                _ => needs_mending |= is_stray_merge(body, op) || !clashes(body, op, version).is_empty(),
+                _ => needs_mending |= is_stray_merge(body, op) || !ambiguous_edges(body, op, version).is_empty(),
             }
         }
         let body = if needs_mending { Cow::Owned(mended(body, version)) } else { Cow::Borrowed(body) };
@@ -51,35 +53,28 @@ fn mended(body: &Body, version: Version) -> Body {
         }
     }
     for branch in body.walk().collect::<Vec<_>>() {
-        for edges in clashes(&body, branch, version) {
+        for edges in ambiguous_edges(&body, branch, version) {
             separate(&mut body, branch, &edges);
         }
     }
-    for op in body.walk().collect::<Vec<_>>() {
-        far_uses(&body, op).collect::<Vec<_>>().into_iter().for_each(|at| repeat_before(&mut body, op, at));
-    }
+    localize_handles(&mut body);
     body
 }
 
-/// The uses of an `OpSampledImage` in other blocks than its own, which SPIR-V forbids.
-fn far_uses(body: &Body, op: OpId) -> impl Iterator<Item = Use> {
-    let uses = (body.kind(op) == ops::SAMPLED_IMAGE).then(|| body.uses(body.result(op, 0))).into_iter().flatten();
-    uses.filter(move |&at| body.as_operand(at).is_some() && body.parent_block(body.user(at)) != body.parent_block(op))
+/// Whether a `spirv.SampledImage` is used in another block than its own, which SPIR-V forbids.
+fn is_used_elsewhere(body: &Body, op: OpId) -> bool {
+    body.users(body.result(op, 0)).any(|user| body.parent_block(user) != body.parent_block(op))
 }
 
-fn repeat_before(body: &mut Body, op: OpId, at: Use) {
-    let copy = body.clone_op(None, op, Point::Before(body.user(at)), &mut Mapping::default());
-    body.set_use(at, body.result(copy, 0));
-}
-
-/// Whether this is a merge instruction that other ops have come between and its branch.
+/// Whether this is a merge instruction that does not stand directly before its branch.
 fn is_stray_merge(body: &Body, op: OpId) -> bool {
     body.has(op, Traits::LABELS) && body.next_op(op).is_some_and(|next| body.next_op(next).is_some())
 }
 
-/// The groups of a branch's edges that reach one block in a way that SPIR-V cannot say, with their positions.
+/// The groups of a branch's edges that lead to one block with different arguments, each edge with its position. A phi
+/// has one value for each predecessor, so it cannot tell such edges apart.
 #[inline]
-fn clashes(body: &Body, branch: OpId, version: Version) -> Vec<Vec<(usize, Edge)>> {
+fn ambiguous_edges(body: &Body, branch: OpId, version: Version) -> Vec<Vec<(usize, Edge)>> {
     let differ = |a: Edge, b: Edge| body.edge_args(a) != body.edge_args(b);
     match (body.kind(branch), body.edges(branch)) {
         // From 1.6 on, the two targets must differ.
@@ -99,8 +94,10 @@ fn clashes(body: &Body, branch: OpId, version: Version) -> Vec<Vec<(usize, Edge)
     }
 }
 
+/// Splits a group of [`ambiguous_edges`], so that each reaches its target from a block of its own.
 fn separate(body: &mut Body, branch: OpId, edges: &[(usize, Edge)]) {
-    let (first, loc) = (edges[0].1, body.loc(branch));
+    let (_, first) = edges[0];
+    let loc = body.loc(branch);
     let jump = |target, args: &[_]| NewOp::new(ops::BRANCH).edge(target, args).loc(loc);
     let is_switch = body.kind(branch) == ops::SWITCH;
     if !is_switch && body.prev_op(branch).is_some_and(|merge| body.kind(merge) == ops::SELECTION_MERGE) {
@@ -155,19 +152,34 @@ fn choose_arguments(body: &mut Body, branch: OpId, edges: &[(usize, Edge)]) -> B
     header
 }
 
-/// The blocks in an order in which each follows its dominators: their own order, if that is one.
+/// The blocks in an order in which each follows its dominators.
+///
+/// Their own order is kept if it will do. Next best is the structured order, which keeps each construct together. Merge
+/// instructions that make no sense can spoil that one, and then plain reverse post order is left.
 fn block_order(body: &Body) -> Vec<BlockId> {
-    let mut order: Vec<BlockId> = body.blocks(body.root()).collect();
-    for follow_merges in [true, false] {
-        if follows_dominators(body, &order) {
-            break;
-        }
-        order = reverse_post_order(body, follow_merges);
+    let given: Vec<BlockId> = body.blocks(body.root()).collect();
+    if follows_dominators(body, &given) {
+        return given;
     }
+    let structured = with_unreached_blocks(body, Constructs::new(body).order().to_vec());
+    if follows_dominators(body, &structured) {
+        return structured;
+    }
+    let cfg = Cfg::new(body, body.root());
+    with_unreached_blocks(body, cfg.graph().reverse_post_order().into_iter().map(|node| cfg.block(node)).collect())
+}
+
+/// Appends the blocks that `order` lacks.
+fn with_unreached_blocks(body: &Body, mut order: Vec<BlockId>) -> Vec<BlockId> {
+    let mut is_listed = vec![false; body.block_bound()];
+    for block in &order {
+        is_listed[block.index()] = true;
+    }
+    order.extend(body.blocks(body.root()).filter(|block| !is_listed[block.index()]));
     order
 }
 
-/// If every reachable block has a reachable predecessor before it, then so are all its dominators.
+/// Whether each reachable block has a reachable predecessor earlier in the order. Then its dominators are earlier too.
 fn follows_dominators(body: &Body, order: &[BlockId]) -> bool {
     #[derive(Clone, Copy, PartialEq)]
     enum State {
@@ -188,24 +200,4 @@ fn follows_dominators(body: &Body, order: &[BlockId]) -> bool {
         }
     }
     true
-}
-
-/// With `follow_merges`, each construct is kept together, before its merge block. What is not reached comes last.
-fn reverse_post_order(body: &Body, follow_merges: bool) -> Vec<BlockId> {
-    let (mut order, mut seen) = (Vec::new(), vec![false; body.block_bound()]);
-    let mut pending = Vec::from_iter(body.entry(body.root()).map(|entry| (entry, false)));
-    while let Some((block, is_finished)) = pending.pop() {
-        if is_finished {
-            order.push(block);
-        } else if !std::mem::replace(&mut seen[block.index()], true) {
-            pending.push((block, true));
-            let merge = body.last_op(block).and_then(|branch| body.prev_op(branch)).filter(|_| follow_merges);
-            let named =
-                merge.into_iter().flat_map(|merge| body.edges(merge).iter().rev()).map(|&edge| body.target(edge));
-            pending.extend(body.successors(block).chain(named).map(|next| (next, false)));
-        }
-    }
-    order.reverse();
-    order.extend(body.blocks(body.root()).filter(|block| !seen[block.index()]));
-    order
 }

@@ -7,8 +7,9 @@
 use rustc_hash::FxHashMap;
 use spirula::{Attr, Context, Error, Loc, Name, OpId, OpKind, Result, Type};
 
-use super::annotations::Target;
-use super::{Section, Writer, first_word};
+use super::annotations::Annotated;
+use super::sections::{Section, first_word};
+use super::writer::Writer;
 use crate::binary::Fault;
 use crate::grammar::{Instruction, opcode};
 
@@ -206,7 +207,7 @@ impl<'a> Writer<'a> {
     }
 
     fn answer(&mut self, request: Request<'a>, ids: &[u32]) -> Result<u32, Fault> {
-        let target = |id: Id| Target::Id(resolve(ids, id.0));
+        let target = |id: Id| Annotated::Id(resolve(ids, id.0));
         match request {
             Request::Type(ty) => self.ty(ty),
             Request::Constant(value, ty) => self.constant(value, ty),

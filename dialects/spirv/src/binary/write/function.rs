@@ -5,10 +5,10 @@ use std::ops::Deref;
 use smallvec::SmallVec;
 use spirula::{Attr, BlockId, Body, Edge, Loc, Name, OpId, Param, Result, Type, Value};
 
-use super::Source;
-use super::annotations::Keys;
+use super::attribute_keys::Keys;
 use super::control::Prepared;
 use super::draft::{Culprit, Draft, Id, Request};
+use super::module_info::ModuleInfo;
 use crate::binary::Fault;
 use crate::grammar::{EnumKind, Instruction, opcode};
 use crate::{attrs, constant, keys, ops, types};
@@ -18,7 +18,7 @@ const WORTH_TWO_THREADS: usize = 1 << 14;
 
 /// Writes functions into a draft.
 pub(super) struct Drafter<'a> {
-    source: Source<'a>,
+    info: ModuleInfo<'a>,
     pub code: Draft<'a>,
     pub keys: Keys,
     /// The file of the last `OpLine`.
@@ -26,11 +26,11 @@ pub(super) struct Drafter<'a> {
 }
 
 impl<'a> Deref for Drafter<'a> {
-    type Target = Source<'a>;
+    type Target = ModuleInfo<'a>;
 
     #[inline(always)]
-    fn deref(&self) -> &Source<'a> {
-        &self.source
+    fn deref(&self) -> &ModuleInfo<'a> {
+        &self.info
     }
 }
 
@@ -49,8 +49,8 @@ pub(super) struct Function<'b> {
 }
 
 impl<'a> Drafter<'a> {
-    pub(super) fn new(source: Source<'a>, code: Draft<'a>) -> Self {
-        Self { source, code, keys: Keys::default(), file: None }
+    pub(super) fn new(info: ModuleInfo<'a>, code: Draft<'a>) -> Self {
+        Self { info, code, keys: Keys::default(), file: None }
     }
 
     /// Writes a `spirv.func` or `spirv.ARM.Graph`, and checks its structure.
@@ -209,7 +209,7 @@ impl<'a> Drafter<'a> {
 
     /// Asks for the names and decorations in a dictionary, leaving out the attributes that are operands of `row`.
     pub(super) fn annotate(&mut self, id: Id, dictionary: Attr, row: Option<&'static Instruction>) {
-        if self.keys.annotates(self.source.cx, dictionary) {
+        if self.keys.annotates(self.info.cx, dictionary) {
             self.code.ask(Request::Annotate(id, dictionary, row));
         }
     }
@@ -251,17 +251,17 @@ impl<'a> Drafter<'a> {
             // Only code that never runs can use a value ahead of its definition.
             return Ok(self.code.ask(Request::Constant(constant::undef(cx), ty)));
         };
-        let (source, attrs) = (self.source, body.attrs(op));
+        let (info, attrs) = (self.info, body.attrs(op));
         let id = match body.kind(op) {
-            ops::CONSTANT => self.code.ask(Request::Constant(source.required(attrs, keys::VALUE)?, ty)),
+            ops::CONSTANT => self.code.ask(Request::Constant(info.required(attrs, keys::VALUE)?, ty)),
             ops::EXT_CONSTANT_COMPOSITE_REPLICATE => {
-                self.code.ask(Request::Constant(constant::replicate(cx, source.required(attrs, keys::VALUE)?), ty))
+                self.code.ask(Request::Constant(constant::replicate(cx, info.required(attrs, keys::VALUE)?), ty))
             }
-            ops::ADDRESS_OF => self.use_symbol(f, source.required(attrs, keys::VARIABLE)?)?,
-            ops::REFERENCE_OF => self.code.ask(Request::Reference(source.required(attrs, keys::SPEC_CONST)?)),
+            ops::ADDRESS_OF => self.use_symbol(f, info.required(attrs, keys::VARIABLE)?)?,
+            ops::REFERENCE_OF => self.code.ask(Request::Reference(info.required(attrs, keys::SPEC_CONST)?)),
             ops::ARM_GRAPH_CONSTANT => {
                 let start = self.code.end();
-                self.code.literal(source.word(source.required(attrs, "graph_constant_id")?)?);
+                self.code.literal(info.word(info.required(attrs, "graph_constant_id")?)?);
                 self.code.constant_from(start, ty, opcode::GraphConstantARM)
             }
             _ => self.code.ask(Request::Constant(constant::undef(cx), ty)),
@@ -271,7 +271,7 @@ impl<'a> Drafter<'a> {
     }
 
     pub(super) fn word_constant(&mut self, value: u32) -> Id {
-        self.code.ask(Request::Constant(attrs::word(self.source.cx, value), Type::I32))
+        self.code.ask(Request::Constant(attrs::word(self.info.cx, value), Type::I32))
     }
 
     /// The id of a variable or function, which the interface of an entry point may have to list or look into.

@@ -4,23 +4,11 @@ use rustc_hash::FxHashSet;
 use spirula::{Attr, OpId, Type};
 
 use super::constants::{Encoded, specialize};
-use super::{Section, Writer};
+use super::sections::Section;
+use super::writer::Writer;
 use crate::binary::{self, Fault};
 use crate::grammar::{self, EnumKind, Instruction, Place, ResultKind, Set, opcode, takes_ids};
 use crate::{ExecutionMode, StorageClass, Version, attrs, constant, keys, ops, types};
-
-/// What is known of one op of the module.
-#[derive(Clone, Default)]
-pub(super) struct Symbol {
-    /// 0 until it is needed.
-    id: u32,
-    /// Whether its declaration has begun.
-    is_begun: bool,
-    /// Whether it is written after the functions.
-    is_late: bool,
-    /// Of a function, the variables and functions that it uses.
-    pub uses: Vec<OpId>,
-}
 
 #[cold]
 pub(super) fn not_spirv() -> Fault {
@@ -67,7 +55,7 @@ impl Writer<'_> {
 
     fn allows_forward_references(&self, attrs: Attr) -> bool {
         let set = attrs.get(self.cx, "set").and_then(|set| set.as_str(self.cx));
-        attrs.get(self.cx, "forward_refs").is_some() || !set.is_some_and(binary::is_non_semantic)
+        attrs.get(self.cx, "forward_refs").is_some() || !set.is_some_and(grammar::is_non_semantic)
     }
 
     /// Writes an op of the module after those that it names, unless it is written already.

@@ -5,8 +5,8 @@ use spirula::{Attr, AttrKind, BlockId, OpId, Result, Traits, Type, Value};
 use super::draft::{Culprit, Id, Request};
 use super::function::{Drafter, Function, stands_for_global};
 use super::globals::not_spirv;
-use super::source::Piece;
-use crate::binary::{self, Fault};
+use super::module_info::Piece;
+use crate::binary::Fault;
 use crate::grammar::{self, Count, EnumKind, Instruction, Operand, OperandKind, Place, ResultKind, Set, opcode};
 use crate::{StorageClass, constant, keys, ops, types};
 
@@ -48,7 +48,7 @@ impl<'a> Drafter<'a> {
         let values = body.operands(op);
         let result = body.results(op).next();
         self.code.culprit = Culprit::Op(kind, body.loc(op));
-        let may_be_plain = body.attrs(op) == Attr::EMPTY_DICT && f.line.is_none();
+        let may_be_plain = body.attrs(op) == Attr::EMPTY_DICT && f.line.is_none() && self.cx.shortcuts();
         let row = if may_be_plain { grammar::instruction(kind) } else { None };
         let outcome = match row {
             Some(row) if row.is_plain(values.len()) && result.is_some() == (row.result == ResultKind::Typed) => {
@@ -60,7 +60,7 @@ impl<'a> Drafter<'a> {
         outcome.map_err(|fault| body.error(op, fault))
     }
 
-    /// A short cut for most of a function: an instruction of only ids, with no line, name or decoration.
+    /// A shortcut for most of a function: an instruction of only ids, with no line, name or decoration.
     #[inline(always)]
     fn plain(
         &mut self,
@@ -198,11 +198,11 @@ impl<'a> Drafter<'a> {
                 if row.kind == ops::SELECT {
                     self.check_choice(result_type())?;
                 }
-                self.regular(f, row, attrs, values)?;
+                self.operands(f, row.operands, attrs, values)?;
             }
             _ => {
                 self.extended_instruction(row.set.name(), row.opcode.into());
-                return self.regular(f, row, attrs, values).map(|()| opcode::ExtInst);
+                return self.operands(f, row.operands, attrs, values).map(|()| opcode::ExtInst);
             }
         }
         Ok(row.opcode)
@@ -253,7 +253,7 @@ impl<'a> Drafter<'a> {
             ops::LOOP_MERGE => {
                 let control = self.enumerant(EnumKind::LoopControl, attrs, "loop_control")?;
                 let given = self.items(attrs, "loop_parameters");
-                let needed = binary::parameters(EnumKind::LoopControl, control).count();
+                let needed = grammar::parameters(EnumKind::LoopControl, control).count();
                 if given.len() < needed {
                     return Err(format!("needs {needed} 'loop_parameters' for its control, but has {}", given.len()));
                 }
@@ -319,7 +319,7 @@ impl<'a> Drafter<'a> {
             }
             OperandKind::Enum(kind) => {
                 let value = attrs.get(self.cx, operand.name).and_then(|attr| kind.value(self.cx, attr));
-                value.map_or(0, |value| binary::parameters(kind, value).count())
+                value.map_or(0, |value| grammar::parameters(kind, value).count())
             }
             _ => 0,
         };
@@ -327,15 +327,6 @@ impl<'a> Drafter<'a> {
     }
 
     /// Appends the operands of an instruction that follows the grammar.
-    #[inline(always)]
-    fn regular(&mut self, f: &mut Function, row: &Instruction, attrs: Attr, values: &[Value]) -> Result<(), Fault> {
-        let (least, most) = row.leading_ids;
-        if attrs == Attr::EMPTY_DICT && row.needs_only_ids && (least.into()..=most.into()).contains(&values.len()) {
-            return self.values(f, values);
-        }
-        self.operands(f, row.operands, attrs, values)
-    }
-
     fn operands(&mut self, f: &mut Function, grammar: &[Operand], attrs: Attr, values: &[Value]) -> Result<(), Fault> {
         let added = if attrs == Attr::EMPTY_DICT { 0 } else { self.count_added(grammar, attrs) };
         let (own, added) = values.split_at(values.len().checked_sub(added).ok_or("has too few operands")?);
@@ -373,10 +364,10 @@ impl<'a> Drafter<'a> {
         let value = self.enumerant(kind, attrs, operand.name)?;
         self.code.literal(value);
         if kind != EnumKind::MemoryAccess {
-            return binary::parameters(kind, value).try_for_each(|_| self.values(f, &[next(&mut rest.added)?]));
+            return grammar::parameters(kind, value).try_for_each(|_| self.values(f, &[next(&mut rest.added)?]));
         }
         for (bit, key) in keys::memory_parameters(operand.name) {
-            for parameter in binary::parameters(kind, value & bit.0) {
+            for parameter in grammar::parameters(kind, value & bit.0) {
                 self.parameter(f, parameter, self.required(attrs, key)?, rest)?;
             }
         }
@@ -385,16 +376,16 @@ impl<'a> Drafter<'a> {
 
     /// Appends an attribute that is not a literal enum.
     fn parameter(&mut self, f: &mut Function, operand: &Operand, attr: Attr, rest: &mut Operands) -> Result<(), Fault> {
-        let source = **self;
+        let info = **self;
         match operand.kind {
             _ if operand.count == Count::Many => {
-                self.words(attr.as_array(source.cx).ok_or_else(|| source.mismatch(attr, "an array"))?)?;
+                self.words(attr.as_array(info.cx).ok_or_else(|| info.mismatch(attr, "an array"))?)?;
             }
             OperandKind::Id | OperandKind::EnumId(_) if attr == Attr::UNIT => {
                 self.values(f, &[next(&mut rest.added)?])?
             }
             OperandKind::Id | OperandKind::Type => self.reference(attr),
-            OperandKind::EnumId(kind) => self.reference(source.enum_reference(kind, attr)?),
+            OperandKind::EnumId(kind) => self.reference(info.enum_reference(kind, attr)?),
             _ => self.words(&[attr])?,
         }
         Ok(())

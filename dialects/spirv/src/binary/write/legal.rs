@@ -1,27 +1,15 @@
 //! What SPIR-V asks of types beyond what the verifier does: explicit layouts, integer widths and logical pointers.
 
-use rustc_hash::FxHashSet;
 use spirula::{Attr, Context, OpId, Result, Type};
 
-use super::annotations::Target;
-use super::{Source, Writer};
+use super::annotations::Annotated;
+use super::module_info::ModuleInfo;
+use super::writer::Writer;
 use crate::binary::Fault;
 use crate::types::{self, ArrayType, MatrixType, PointerType, RuntimeArrayType, StructType};
 use crate::{Capability, Decoration, StorageClass, keys};
 
 const LAYOUT_PASS: &str = "`--decorate-spirv-composite-type-layout` mends this";
-
-#[derive(Default)]
-pub(super) struct Buffers {
-    /// The structs whose layout has been checked.
-    checked: FxHashSet<Type>,
-    /// The structs that lie inside others in a buffer.
-    inner: FxHashSet<Type>,
-    /// The ids of the structs that were given `Block`.
-    given_block: FxHashSet<u32>,
-    /// Those structs, each with a variable of it.
-    blocks: Vec<(Type, OpId)>,
-}
 
 fn array_element(cx: &Context, ty: Type) -> Option<Type> {
     ArrayType::of(cx, ty)
@@ -53,7 +41,7 @@ impl Writer<'_> {
         let id = self.ty(ty)?;
         if !structure.is_block(self.cx) && self.buffers.given_block.insert(id) {
             self.buffers.blocks.push((ty, variable));
-            self.decorate(Target::Id(id), Decoration::Block, &[])?;
+            self.decorate(Annotated::Id(id), Decoration::Block, &[])?;
         }
         Ok(())
     }
@@ -96,7 +84,7 @@ impl Writer<'_> {
     }
 }
 
-impl Source<'_> {
+impl ModuleInfo<'_> {
     pub(super) fn check_width(&self, ty: Type, width: u32) -> Result<(), Fault> {
         let has = |capability| self.requirements.has(capability);
         if matches!(width, 8 | 16 | 32 | 64)

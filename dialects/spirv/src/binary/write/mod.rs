@@ -1,6 +1,7 @@
 //! Writes a SPIR-V binary. Each section is filled on its own, so a type or constant is declared when it is first needed.
 
 mod annotations;
+mod attribute_keys;
 mod batches;
 mod constants;
 mod control;
@@ -9,32 +10,38 @@ mod function;
 mod globals;
 mod instruction;
 mod legal;
-mod source;
+mod module_info;
+mod sections;
 mod types;
+mod writer;
 
-use std::ops::{Deref, Index, IndexMut};
+use spirula::{Attr, Body, Error, ErrorKind, Module, OpId, Result};
 
-use rustc_hash::FxHashMap;
-use spirula::{Attr, Body, Error, Module, OpId, Result, Type};
-
-use crate::binary::{self, Fault, MAGIC};
+use crate::binary::{Fault, MAGIC};
 use crate::grammar::{EnumKind, opcode};
-use crate::{Capability, MAX_DEPTH, Requirements, keys, ops};
+use crate::{Capability, Requirements, keys, ops};
 pub(crate) use legal::lacks_block;
-use source::Source;
+use module_info::ModuleInfo;
+use sections::Section;
+use writer::Writer;
 
 /// Writes the one `spirv.module` that a verified module holds, at any depth, as words in the host's byte order.
 ///
 /// It is an error if SPIR-V cannot express the module as it is: the message names the pass that mends it.
 pub fn write(module: &Module) -> Result<Vec<u32>> {
-    let (body, op) = only_module(module)?;
+    let (body, op) = only_module(module).map_err(unsupported)?;
     write_op(body, op)
 }
 
 /// Like [`write()`], as the little-endian bytes of a `.spv` file.
 pub fn write_bytes(module: &Module) -> Result<Vec<u8>> {
-    let (body, op) = only_module(module)?;
-    Ok(write_little_endian(body, op)?.into_flattened())
+    let (body, op) = only_module(module).map_err(unsupported)?;
+    Ok(write_little_endian(body, op).map_err(unsupported)?.into_flattened())
+}
+
+/// The writer is given verified IR, so whatever it refuses is valid but cannot be a binary.
+fn unsupported(error: Error) -> Error {
+    error.classify(ErrorKind::Unsupported)
 }
 
 fn only_module(module: &Module) -> Result<(&Body, OpId)> {
@@ -48,7 +55,7 @@ fn only_module(module: &Module) -> Result<(&Body, OpId)> {
 
 /// Like [`write()`], for one `spirv.module` op of `body`.
 pub fn write_op(body: &Body, op: OpId) -> Result<Vec<u32>> {
-    Ok(write_little_endian(body, op)?.into_iter().map(u32::from_le_bytes).collect())
+    Ok(write_little_endian(body, op).map_err(unsupported)?.into_iter().map(u32::from_le_bytes).collect())
 }
 
 fn write_little_endian(body: &Body, op: OpId) -> Result<Vec<[u8; 4]>> {
@@ -58,171 +65,19 @@ fn write_little_endian(body: &Body, op: OpId) -> Result<Vec<[u8; 4]>> {
     let requirements = body.attr(op, keys::VCE_TRIPLE).and_then(|triple| Requirements::of(cx, triple));
     let missing = || body.error(op, "requires no version or capabilities; `--spirv-update-vce` works them out");
     let requirements = &requirements.ok_or_else(missing)?;
-    let mut writer = Writer::new(Source { cx, module, requirements, is_shader: requirements.has(Capability::Shader) });
+    let mut writer =
+        Writer::new(ModuleInfo { cx, module, requirements, is_shader: requirements.has(Capability::Shader) });
     writer.preamble(body.attrs(op)).map_err(|fault| body.error(op, fault))?;
     writer.module()?;
     Ok(writer.finish())
 }
 
-/// The parts of a binary, in their order.
-#[derive(Clone, Copy, PartialEq)]
-enum Section {
-    Header,
-    Capabilities,
-    Extensions,
-    Imports,
-    MemoryModel,
-    EntryPoints,
-    ExecutionModes,
-    Strings,
-    Sources,
-    Names,
-    Processes,
-    Decorations,
-    Globals,
-    FunctionDeclarations,
-    /// Its words are in [`Writer::code`].
-    Functions,
-    /// Non-semantic instructions that name a function, which they must follow.
-    AfterFunctions,
-    GraphEntryPoints,
-    Graphs,
-}
-
-#[derive(Default)]
-struct Sections([Vec<u32>; Section::Graphs as usize + 1]);
-
-impl Index<Section> for Sections {
-    type Output = Vec<u32>;
-
-    fn index(&self, section: Section) -> &Vec<u32> {
-        &self.0[section as usize]
-    }
-}
-
-impl IndexMut<Section> for Sections {
-    fn index_mut(&mut self, section: Section) -> &mut Vec<u32> {
-        &mut self.0[section as usize]
-    }
-}
-
-/// The most operand words that one instruction holds.
-const MAX_OPERANDS: usize = 0xfffe;
-
-/// The first word of an instruction of `count` words.
-#[inline(always)]
-fn first_word(count: usize, number: u16) -> Result<u32, Fault> {
-    #[cold]
-    fn too_long(count: usize) -> Fault {
-        format!("needs an instruction of {count} words, but SPIR-V's limit is 65535")
-    }
-    if count > MAX_OPERANDS + 1 { Err(too_long(count)) } else { Ok((count as u32) << 16 | u32::from(number)) }
-}
-
-/// Sets the opcode and word count of the instruction that runs from `start` to the end of `words`.
-#[inline]
-fn seal(words: &mut [u32], start: usize, number: u16) -> Result<(), Fault> {
-    words[start] = first_word(words.len() - start, number)?;
-    Ok(())
-}
-
-#[inline]
-fn push(words: &mut Vec<u32>, number: u16, operands: &[u32]) -> Result<(), Fault> {
-    let start = words.len();
-    words.push(0);
-    words.extend_from_slice(operands);
-    seal(words, start, number)
-}
-
-struct Writer<'a> {
-    source: Source<'a>,
-    sections: Sections,
-    /// The functions, which are most of a binary, as they will be in the file. The other sections are put around them.
-    code: Vec<[u8; 4]>,
-    last_id: u32,
-    /// How many types, constants and symbols are being declared, one inside the other.
-    depth: u32,
-    types: types::Registry,
-    constants: FxHashMap<(Attr, Type), u32>,
-    /// The id of each type and constant by its opcode and operands, and by what else tells it from others.
-    declared: FxHashMap<(Box<[u32]>, Attr), u32>,
-    strings: FxHashMap<Attr, u32>,
-    imports: FxHashMap<&'a str, u32>,
-    /// Indexed by the ops of the module.
-    symbols: Vec<globals::Symbol>,
-    /// The constants that depend on specialization.
-    specialized: rustc_hash::FxHashSet<u32>,
-    keys: annotations::Keys,
-    /// The `OpLine` in force among the globals.
-    global_line: Option<Attr>,
-    buffers: legal::Buffers,
-}
-
-impl<'a> Deref for Writer<'a> {
-    type Target = Source<'a>;
-
-    fn deref(&self) -> &Source<'a> {
-        &self.source
-    }
-}
-
-impl<'a> Writer<'a> {
-    fn new(source: Source<'a>) -> Self {
-        Self {
-            source,
-            sections: Sections::default(),
-            code: Vec::new(),
-            last_id: 0,
-            depth: 0,
-            types: types::Registry::default(),
-            constants: FxHashMap::default(),
-            declared: FxHashMap::default(),
-            strings: FxHashMap::default(),
-            imports: FxHashMap::default(),
-            symbols: vec![globals::Symbol::default(); source.module.op_bound()],
-            specialized: Default::default(),
-            keys: Default::default(),
-            global_line: None,
-            buffers: legal::Buffers::default(),
-        }
-    }
-
-    #[inline]
-    fn fresh_id(&mut self) -> u32 {
-        self.last_id += 1;
-        self.last_id
-    }
-
-    fn push(&mut self, section: Section, number: u16, operands: &[u32]) -> Result<(), Fault> {
-        push(&mut self.sections[section], number, operands)
-    }
-
-    /// Adds an instruction whose last operand is a string.
-    fn push_text(&mut self, section: Section, number: u16, operands: &[u32], text: &[u8]) -> Result<(), Fault> {
-        let words = &mut self.sections[section];
-        let start = words.len();
-        push(words, number, operands)?;
-        binary::push_string(words, text)?;
-        seal(words, start, number)
-    }
-
-    /// Runs a step of a recursion whose depth the input decides.
-    fn nested<T>(&mut self, step: impl FnOnce(&mut Self) -> Result<T, Fault>) -> Result<T, Fault> {
-        // A constant and its type each nest as deeply as the reader allows.
-        if self.depth > 2 * MAX_DEPTH {
-            return Err(format!("has a type or constant that contains itself, or nests more than {MAX_DEPTH} deep"));
-        }
-        self.depth += 1;
-        let result = step(self);
-        self.depth -= 1;
-        result
-    }
-
+impl Writer<'_> {
     fn preamble(&mut self, attrs: Attr) -> Result<(), Fault> {
-        for capability in &self.source.requirements.capabilities {
+        for capability in &self.info.requirements.capabilities {
             self.push(Section::Capabilities, opcode::Capability, &[capability.0])?;
         }
-        for extension in &self.source.requirements.extensions {
+        for extension in &self.info.requirements.extensions {
             self.push_text(Section::Extensions, opcode::Extension, &[], extension.as_bytes())?;
         }
         let addressing = self.enumerant(EnumKind::AddressingModel, attrs, "addressing_model")?;

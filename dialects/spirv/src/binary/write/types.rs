@@ -1,26 +1,15 @@
 //! The registry of types: each gets one id, and is declared before its uses. Cycles go through forward pointers.
 
-use rustc_hash::FxHashMap;
 use spirula::num::FloatKind;
 use spirula::{Attr, Param, Signedness, Type, TypeKind};
 
-use super::annotations::Target;
-use super::{MAX_OPERANDS, Section, Writer};
+use super::annotations::Annotated;
+use super::sections::{MAX_OPERANDS, Section};
+use super::writer::Writer;
 use crate::binary::{self, Fault};
 use crate::grammar::{self, Count, Operand, OperandKind, opcode};
 use crate::types::{self, ArrayType, PointerType, StructType, TensorType};
 use crate::{Capability, attrs};
-
-#[derive(Default)]
-pub(super) struct Registry {
-    pub ids: FxHashMap<Type, u32>,
-    /// How many structs are being declared, one inside the other.
-    open_structs: u32,
-    /// The pointers that are declared forward, and not yet in full.
-    forward: Vec<Type>,
-    /// Whether a type holds a recursive struct.
-    recursive: FxHashMap<Type, bool>,
-}
 
 impl Writer<'_> {
     #[inline]
@@ -79,7 +68,9 @@ impl Writer<'_> {
             _ => return Err(format!("uses the type {}, which SPIR-V does not have", cx.display(ty))),
         };
         let decorations = types::decorations(cx, ty);
-        self.unique_type(number, operands, decorations, |writer, id| writer.annotate(Target::Id(id), decorations, None))
+        self.unique_type(number, operands, decorations, |writer, id| {
+            writer.annotate(Annotated::Id(id), decorations, None)
+        })
     }
 
     /// Declares a type, unless one with the same instruction and `identity` is declared already.
@@ -152,7 +143,8 @@ impl Writer<'_> {
         self.unique_type(opcode::TypeStruct, members, cx.array_attr(&identity), |writer, id| {
             writer.annotate_symbol(id, identifier, decorations)?;
             let mut members = structure.members().zip(0..);
-            members.try_for_each(|(member, index)| writer.annotate(Target::Member(id, index), member.decorations, None))
+            members
+                .try_for_each(|(member, index)| writer.annotate(Annotated::Member(id, index), member.decorations, None))
         })
     }
 
@@ -174,14 +166,14 @@ impl Writer<'_> {
             return Ok(id);
         }
         let decorations = types::decorations(self.cx, ty);
-        let annotate = |writer: &mut Self, id| writer.annotate(Target::Id(id), decorations, None);
+        let annotate = |writer: &mut Self, id| writer.annotate(Annotated::Id(id), decorations, None);
         self.unique_type(opcode::TypePointer, operands, decorations, annotate)
     }
 
     fn complete_pointer(&mut self, ty: Type) -> Result<(), Fault> {
         let pointer = PointerType::of(self.cx, ty).expect("only pointers are declared forward");
         let (id, pointee) = (self.types.ids[&ty], self.ty(pointer.pointee())?);
-        self.annotate(Target::Id(id), types::decorations(self.cx, ty), None)?;
+        self.annotate(Annotated::Id(id), types::decorations(self.cx, ty), None)?;
         self.push(Section::Globals, opcode::TypePointer, &[id, pointer.storage_class().0, pointee])
     }
 

@@ -2,7 +2,7 @@
 
 use spirula::{Attr, Body, OpId, Value};
 
-use super::function::Function;
+use super::function::CheckedFunction;
 use crate::grammar::{self, EnumKind, OperandKind};
 use crate::ops::*;
 use crate::{Dim, ImageOperands, ImageType, Requirements, Version};
@@ -10,7 +10,7 @@ use crate::{Dim, ImageOperands, ImageType, Requirements, Version};
 const RULE: &str = "constant operands";
 
 #[inline]
-pub(super) fn check(function: &mut Function, op: OpId) {
+pub(super) fn check(function: &mut CheckedFunction, op: OpId) {
     if let Some((index, name)) = constant_operand(function, op)
         && let Some(&value) = function.body.operands(op).get(index)
     {
@@ -23,7 +23,7 @@ pub(super) fn check(function: &mut Function, op: OpId) {
 
 /// The position and the name of the operand that must be a constant, if the op has one.
 #[inline]
-fn constant_operand(function: &Function, op: OpId) -> Option<(usize, &'static str)> {
+fn constant_operand(function: &CheckedFunction, op: OpId) -> Option<(usize, &'static str)> {
     let body = function.body;
     let is_before_1_5 = || Requirements::around(body).is_some_and(|declared| declared.version < Version::V1_5);
     let reads_subpass = || {
@@ -82,7 +82,7 @@ fn is_clustered(body: &Body, op: OpId) -> bool {
     operation == Some(crate::GroupOperation::ClusteredReduce)
 }
 
-fn check_image_operands(function: &mut Function, op: OpId) {
+fn check_image_operands(function: &mut CheckedFunction, op: OpId) {
     let body = function.body;
     let Some(mask) = body.attr(op, "image_operands").and_then(|mask| ImageOperands::of(function.cx, mask)) else {
         return;
@@ -95,7 +95,7 @@ fn check_image_operands(function: &mut Function, op: OpId) {
     }
 }
 
-fn require_constant(function: &mut Function, op: OpId, value: Value, name: &str) {
+fn require_constant(function: &mut CheckedFunction, op: OpId, value: Value, name: &str) {
     if !crate::target::is_constant(&function.body, value) {
         function.report(RULE, op, format_args!("must have a constant as its {name}"));
     }

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use spirula::{Attr, Body, OpId, Type, Use};
 
-use super::function::Function;
+use super::function::CheckedFunction;
 use crate::cfg::is_handle;
 use crate::{Decoration, PointerType, StorageClass, is_debug_info, ops, types};
 
@@ -15,7 +15,7 @@ static NON_UNIFORM_KEY: LazyLock<&str> = LazyLock::new(|| Decoration::NonUniform
 static ROUNDING_KEY: LazyLock<&str> = LazyLock::new(|| Decoration::FPRoundingMode.key());
 
 #[inline]
-pub(super) fn check(function: &mut Function, op: OpId) {
+pub(super) fn check(function: &mut CheckedFunction, op: OpId) {
     let body = function.body;
     if body.attrs(op) == Attr::EMPTY_DICT || body.results(op).len() != 1 {
         return;
@@ -33,7 +33,7 @@ fn is_non_uniform(body: &Body, op: OpId) -> bool {
 }
 
 /// Whether a value of this type is an image or sampler, or leads to one or into a buffer.
-fn names_resource(function: &Function, ty: Type) -> bool {
+fn names_resource(function: &CheckedFunction, ty: Type) -> bool {
     use StorageClass as S;
     let class = types::storage_class(function.cx, ty);
     matches!(class, Some(S::UniformConstant | S::Uniform | S::StorageBuffer | S::Image)) || is_handle(function.cx, ty)
@@ -41,7 +41,7 @@ fn names_resource(function: &Function, ty: Type) -> bool {
 
 /// Vulkan looks for `NonUniform` on the very operand through which a resource is accessed (VUID 10148 and 10149). So the
 /// decoration must be on each step from a non-uniform resource to the access.
-fn check_non_uniform(function: &mut Function, op: OpId) {
+fn check_non_uniform(function: &mut CheckedFunction, op: OpId) {
     let body = function.body;
     let resource = body.result(op, 0);
     if !names_resource(function, body.ty(resource)) {
@@ -65,7 +65,7 @@ fn check_non_uniform(function: &mut Function, op: OpId) {
 }
 
 /// In a shader, only a conversion that is stored as 16-bit floats may have a rounding mode (SPIR-V 2.16.2).
-fn check_rounding(function: &mut Function, op: OpId) {
+fn check_rounding(function: &mut CheckedFunction, op: OpId) {
     use StorageClass as S;
     let body = function.body;
     let cx = function.cx;

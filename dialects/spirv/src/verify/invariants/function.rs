@@ -5,13 +5,13 @@ use std::fmt::Display;
 use spirula::{Context, OpId, Type, View, Violations};
 
 /// A function's body, and where its violations go.
-pub(super) struct Function<'a, 'v> {
+pub(super) struct CheckedFunction<'a, 'v> {
     pub cx: &'a Context,
     pub body: View<'a>,
     pub violations: &'a mut Violations<'v>,
 }
 
-impl<'a, 'v> Function<'a, 'v> {
+impl<'a, 'v> CheckedFunction<'a, 'v> {
     pub(super) fn new(body: View<'a>, violations: &'a mut Violations<'v>) -> Self {
         Self { cx: body.cx(), body, violations }
     }

@@ -2,7 +2,7 @@
 
 use spirula::{Context, OpId, Type, Value};
 
-use super::function::{Function, is_common_number};
+use super::function::{CheckedFunction, is_common_number};
 use crate::{cfg, is_debug_info};
 
 /// This is one rule, because promoting a variable that holds an image turns one form of the fault into another.
@@ -15,7 +15,7 @@ fn is_handle(cx: &Context, ty: Type) -> bool {
 
 /// Checks where the result of a load or of a `spirv.SampledImage` is used.
 #[inline]
-pub(super) fn check_definition(function: &mut Function, op: OpId) {
+pub(super) fn check_definition(function: &mut CheckedFunction, op: OpId) {
     let body = function.body;
     let value = body.result(op, 0);
     if !is_handle(function.cx, body.ty(value)) {
@@ -29,7 +29,7 @@ pub(super) fn check_definition(function: &mut Function, op: OpId) {
 
 /// Checks a value that `op` selects, passes to a block, stores or leaves undefined.
 #[inline]
-pub(super) fn check_choice(function: &mut Function, op: OpId, value: Value) {
+pub(super) fn check_choice(function: &mut CheckedFunction, op: OpId, value: Value) {
     let body = function.body;
     // An undefined value that nothing uses is not written.
     if is_handle(function.cx, body.ty(value)) && body.has_uses(value) {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use spirula::{Body, OpId, Traits, Violations};
 
-use super::function::Function;
+use super::function::CheckedFunction;
 use crate::cfg::{self, Constructs};
 use crate::{keys, ops};
 
@@ -56,7 +56,7 @@ pub(super) struct Counts {
 
 impl Counts {
     #[inline]
-    pub(super) fn note(&mut self, function: &mut Function, op: OpId) {
+    pub(super) fn note(&mut self, function: &mut CheckedFunction, op: OpId) {
         let body = function.body;
         let indices = || body.attr(op, "indices").and_then(|list| list.as_array(body.cx())).map_or(0, <[_]>::len);
         let (count, limit, what) = match body.kind(op) {
@@ -80,7 +80,7 @@ impl Counts {
     }
 
     /// Checks the nesting, once all ops have been noted.
-    pub(super) fn check(self, function: &mut Function) {
+    pub(super) fn check(self, function: &mut CheckedFunction) {
         if self.constructs + self.unmerged_branches <= MAX_NESTING {
             return;
         }

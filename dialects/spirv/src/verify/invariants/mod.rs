@@ -16,7 +16,7 @@ use spirula::{OpDef, OpId, View, Violations};
 
 pub use sizes::check_sizes;
 
-use self::function::Function;
+use self::function::CheckedFunction;
 use crate::{Capability, Requirements, Version, ops};
 
 /// Gives modules and functions their invariants.
@@ -58,7 +58,7 @@ fn check_function(outer: View, op: OpId, violations: &mut Violations) {
     // Outside a `spirv.module` a function is only partly lowered, or is a fragment for MLIR.
     let is_in_module = outer.owner().is_some_and(|(view, parent)| view.kind(parent) == ops::MODULE);
     let Some(body) = outer.enter(op).filter(|_| is_in_module) else { return };
-    let mut function = Function::new(body, violations);
+    let mut function = CheckedFunction::new(body, violations);
     let mut counts = limits::Counts::default();
     let mut push_constants = pointers::PushConstantIndices::default();
     for op in body.walk() {

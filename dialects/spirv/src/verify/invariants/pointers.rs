@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use spirula::{Body, Context, OpId, Traits, Type, Value, View};
 
-use super::function::{Function, is_common_number};
+use super::function::{CheckedFunction, is_common_number};
 use crate::target::is_constant;
 use crate::{ArrayType, BuiltIn, Decoration, MatrixType, PointerType, RuntimeArrayType, StorageClass};
 use crate::{constant, is_debug_info, keys, ops, types};
@@ -13,7 +13,7 @@ const PHYSICAL: &str = "physical pointers";
 const PUSH_CONSTANT_INDEX: &str = "push-constant indices";
 
 #[inline]
-fn storage_class(function: &Function, value: Value) -> Option<StorageClass> {
+fn storage_class(function: &CheckedFunction, value: Value) -> Option<StorageClass> {
     let ty = function.body.ty(value);
     if is_common_number(ty) { None } else { types::storage_class(function.cx, ty) }
 }
@@ -21,7 +21,7 @@ fn storage_class(function: &Function, value: Value) -> Option<StorageClass> {
 /// Checks a value that `op` selects, passes to a block, stores or leaves undefined. No capability allows that of a
 /// pointer into these storage classes.
 #[inline]
-pub(super) fn check_choice(function: &mut Function, op: OpId, value: Value) {
+pub(super) fn check_choice(function: &mut CheckedFunction, op: OpId, value: Value) {
     use StorageClass as S;
     let Some(class) = storage_class(function, value) else { return };
     let is_never_variable = matches!(
@@ -34,7 +34,7 @@ pub(super) fn check_choice(function: &mut Function, op: OpId, value: Value) {
 }
 
 /// A call may pass private memory only as a whole variable.
-pub(super) fn check_arguments(function: &mut Function, call: OpId) {
+pub(super) fn check_arguments(function: &mut CheckedFunction, call: OpId) {
     let body = function.body;
     for &argument in body.operands(call) {
         let is_private =
@@ -46,7 +46,7 @@ pub(super) fn check_arguments(function: &mut Function, call: OpId) {
 }
 
 #[inline]
-pub(super) fn check_constant(function: &mut Function, op: OpId) {
+pub(super) fn check_constant(function: &mut CheckedFunction, op: OpId) {
     let value = function.body.result(op, 0);
     if storage_class(function, value) == Some(StorageClass::PhysicalStorageBuffer) && function.body.has_uses(value) {
         function.report(PHYSICAL, op, "is a null pointer into PhysicalStorageBuffer, which SPIR-V forbids");
@@ -76,7 +76,7 @@ fn indexed_types(body: View<'_>, chain: OpId) -> impl Iterator<Item = (Type, Val
 /// The layout of a matrix belongs to the struct around it. So an address of a matrix, or of a part of one, has a meaning
 /// only while the access chain that made it is in view (SPIR-V 2.16.1).
 #[inline]
-pub(super) fn check_matrix_pointer(function: &mut Function, chain: OpId) {
+pub(super) fn check_matrix_pointer(function: &mut CheckedFunction, chain: OpId) {
     let body = function.body;
     let cx = function.cx;
     let pointer = body.result(chain, 0);
@@ -119,7 +119,7 @@ pub(super) struct PushConstantIndices {
 
 impl PushConstantIndices {
     #[inline]
-    pub(super) fn check(&mut self, function: &mut Function, chain: OpId) {
+    pub(super) fn check(&mut self, function: &mut CheckedFunction, chain: OpId) {
         let body = function.body;
         if self.has_found_one || storage_class(function, body.operand(chain, 0)) != Some(StorageClass::PushConstant) {
             return;

@@ -5,12 +5,12 @@ use spirula::num::Sign;
 use spirula::{Attr, AttrKind, Body, Context, Name, OpId, Param, Signedness, Type, TypeKind};
 
 use crate::binary::{self, Fault};
-use crate::grammar::{Count, EnumKind, Operand, OperandKind, opcode};
+use crate::grammar::{self, Count, EnumKind, Operand, OperandKind, opcode};
 use crate::{Requirements, attrs, constant, keys};
 
 /// What the writer and the drafters of functions share. Both deref to it.
 #[derive(Clone, Copy)]
-pub(super) struct Source<'a> {
+pub(super) struct ModuleInfo<'a> {
     pub cx: &'a Context,
     /// The body of the `spirv.module`.
     pub module: &'a Body,
@@ -35,7 +35,7 @@ pub(super) struct Extended<'a> {
     pub arguments: &'a [Attr],
 }
 
-impl<'a> Source<'a> {
+impl<'a> ModuleInfo<'a> {
     /// An attribute that must be there.
     pub(super) fn required(&self, attrs: Attr, key: &str) -> Result<Attr, Fault> {
         attrs.get(self.cx, key).ok_or_else(|| format!("lacks the attribute '{key}'"))
@@ -149,7 +149,7 @@ impl<'a> Source<'a> {
                 OperandKind::Enum(kind) => {
                     let (value, first) = (self.enum_value(kind, argument)?, pending.len());
                     visit(Piece::Literal(value))?;
-                    binary::parameters(kind, value).for_each(|parameter| pending.push(parameter));
+                    grammar::parameters(kind, value).for_each(|parameter| pending.push(parameter));
                     pending[first..].reverse();
                 }
             }
