@@ -4,7 +4,7 @@ use std::any::Any;
 use std::ops::Deref;
 
 use crate::context::TypeMap;
-use crate::{Attr, AttrKind, Body, Context, Name, OpId, Result, Traits};
+use crate::{Attr, AttrKind, Body, Context, Name, OpId, Traits};
 
 /// A [`Body`] to read, which knows the op that owns it and the bodies around that. It derefs to the body.
 #[derive(Clone, Copy)]
@@ -96,14 +96,6 @@ impl<'a> View<'a> {
     pub fn lookup(&self, name: Name) -> Option<(View<'a>, OpId)> {
         let table = self.symbol_table();
         Some((table, table.symbol(name)?))
-    }
-
-    /// Gives `checked`, the outcome of checking a symbol that `op` refers to, unless an unregistered op around `op`
-    /// may be a symbol table that defines it.
-    pub fn unless_symbols_are_hidden(&self, op: OpId, checked: Result<()>) -> Result<()> {
-        let mut around = self.ancestors(op).take_while(|(view, op)| !view.has(*op, Traits::SYMBOL_TABLE));
-        let may_hide = |(view, op): (View, OpId)| view.has(op, Traits::UNREGISTERED) && view.regions(op).len() == 1;
-        checked.or_else(|error| if around.any(may_hide) { Ok(()) } else { Err(error) })
     }
 
     /// The op that a reference such as `@a` or `@a::@b` names, and the body that holds it.

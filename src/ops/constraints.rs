@@ -134,6 +134,11 @@ const ATTRS: &[Standard<Test<Attr>>] = &[
     }),
     ("array", "array attribute", |cx, a| a.as_array(cx).is_some()),
     ("dict", "dictionary attribute", |cx, a| matches!(a.kind(cx), A::Dict(_))),
+    (
+        "alignment",
+        "64-bit signless integer attribute whose value is a power of two",
+        |cx, a| matches!(a.kind(cx), A::Int(bytes, Type::I64) if !bytes.is_negative() && bytes.count_ones() == 1),
+    ),
     ("i32_array", "i32 dense array attribute", |cx, a| matches!(a.kind(cx), A::DenseArray(Type::I32, _))),
     ("i64_array", "i64 dense array attribute", |cx, a| matches!(a.kind(cx), A::DenseArray(Type::I64, _))),
     ("affine_map", "affine map attribute", |cx, a| matches!(a.kind(cx), A::AffineMap(_))),

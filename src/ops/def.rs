@@ -86,7 +86,7 @@ type Effects = dyn Fn(&Body, OpId) -> Traits + Send + Sync;
 ///
 /// An attribute is `#dialect.attribute`, `any`, `unit`, `bool`, `i32`, `i64`, `index`, `int`, `float`, `string`,
 /// `symbol`, `flat_symbol`, `type`, `function_type`, `array`, `dict`, `i32_array`, `i64_array`, `affine_map`, `typed`,
-/// or one from [`Dialect::attr_constraint`]. One at its default is left out of the op; with a `?` after the
+/// `alignment`, or one from [`Dialect::attr_constraint`]. One at its default is left out of the op; with a `?` after the
 /// default, it is only left out of the custom syntax.
 ///
 /// An op with more than one optional or variadic operand holds their counts in `operandSegmentSizes`. The arguments

@@ -132,7 +132,10 @@ impl Signature {
     /// Binds every variable that follows from the bound ones, by a pattern or by a default.
     #[inline]
     pub(crate) fn complete(&self, cx: &Context, bindings: &mut Bindings, attrs: &[(Name, Attr)]) {
-        while self.has_derived_vars {
+        if !self.has_derived_vars {
+            return;
+        }
+        loop {
             self.unpack(cx, bindings);
             let mut unbound = self.vars.iter().enumerate().filter(|(index, _)| bindings[*index].is_none());
             let next = unbound.find_map(|(index, var)| Some((index, self.infer_in(cx, &var.set, bindings, attrs)?)));

@@ -39,8 +39,7 @@ pub(super) fn verify_call(view: View, op: OpId) -> Result<()> {
     let Some(name) = callee_of(view, op) else { return Ok(()) };
     let callee = view.lookup(name).and_then(|(table, callee)| function_type(table.body(), callee));
     let Some((inputs, results)) = callee else {
-        let error = view.error(op, format_args!("calls @{}, which is no function of the module", view.cx().str(name)));
-        return view.unless_symbols_are_hidden(op, Err(error));
+        return Err(view.error(op, format_args!("calls @{}, which is no function of the module", view.cx().str(name))));
     };
     expect_types(view, op, "operand", view.operands(op).iter().copied(), inputs, "the callee")?;
     expect_types(view, op, "result", view.results(op), results, "the callee")

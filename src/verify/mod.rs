@@ -14,6 +14,7 @@ pub use invariants::Violations;
 pub(crate) use parameters::check_params;
 pub(crate) use types::AcceptedTypes;
 
+use crate::ir::References;
 use crate::{Body, Context, Name, OpDef, OpId, Result, Traits, View};
 
 /// How much must hold.
@@ -85,6 +86,22 @@ fn has_hook(cx: &Context, def: &OpDef) -> bool {
 /// Runs the checks that may look beyond the op: its own verifier, and those of functions, calls and returns.
 #[inline(always)]
 fn run_hook(view: View, op: OpId) -> Result<()> {
+    run_checks(view, op).or_else(|error| if may_use_hidden_symbol(view, op) { Ok(()) } else { Err(error) })
+}
+
+/// Whether an op refers to a symbol from inside an unregistered op, which may be a symbol table that defines it. The
+/// checks have then looked in the wrong table, and their complaint does not count.
+#[cold]
+fn may_use_hidden_symbol(view: View, op: OpId) -> bool {
+    let may_be_table = |(view, op): (View, OpId)| view.has(op, Traits::UNREGISTERED) && view.regions(op).len() == 1;
+    let mut around = view.ancestors(op).take_while(|(view, op)| !view.has(*op, Traits::SYMBOL_TABLE));
+    let mut refers = false;
+    References::default().find(view.cx(), view.attrs(op), |_, _| refers = true);
+    refers && around.any(may_be_table)
+}
+
+#[inline(always)]
+fn run_checks(view: View, op: OpId) -> Result<()> {
     if view.has(op, Traits::FUNCTION) {
         functions::verify_function(view, op)?;
     }

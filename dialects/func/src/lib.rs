@@ -32,7 +32,7 @@ spirula::ops! {
          -> (results: any*)"
     )
         .format("$callee `(` $operands `)` attr-dict `:` functional-type($operands, results)")
-        .verify(|view, op| view.unless_symbols_are_hidden(op, verify::call(view, op)))
+        .verify(verify::call)
         .call("callee");
     /// Calls a function value.
     CALL_INDIRECT = "func.call_indirect": signature(
@@ -45,7 +45,7 @@ spirula::ops! {
     CONSTANT = "func.constant": signature("{value: flat_symbol} -> (result: any)")
         .format("attr-dict $value `:` type($result)")
         .result_names(|_, _, _, name| name.push('f'))
-        .verify(|view, op| view.unless_symbols_are_hidden(op, verify::constant(view, op)))
+        .verify(verify::constant)
         .constant(value_attr);
 }
 

@@ -83,7 +83,7 @@ spirula::ops! {
     /// The buffer of a global.
     GET_GLOBAL = "memref.get_global": signature("{name: flat_symbol} -> (result: ranked_memref)")
         .format("$name `:` type($result) attr-dict").traits(Traits::PURE).address_of("name")
-        .verify(|view, op| view.unless_symbols_are_hidden(op, global::verify_use(view, op)));
+        .verify(global::verify_use);
     /// Declares or defines a buffer that lives as long as the program.
     GLOBAL = "memref.global":
         signature("{sym_name: string, sym_visibility: string?, type: type, initial_value: any?, constant: unit?, alignment: alignment?}")
@@ -120,24 +120,11 @@ spirula::ops! {
 
 /// The dialect, for [`Context::new`](spirula::Context::new).
 pub fn dialect() -> Dialect {
-    with_alignment(Dialect::new("memref").lazy()).partial().ops(definitions()).type_constraint(
-        "strided",
-        "strided memref",
-        |cx, ty| strides(cx, ty).is_some(),
-    )
-}
-
-/// Gives a dialect's signatures the attribute constraint `alignment`: an `i64` that is a power of two.
-pub fn with_alignment(dialect: Dialect) -> Dialect {
-    dialect.attr_constraint(
-        "alignment",
-        "64-bit signless integer attribute whose value is a power of two",
-        |cx, attr| attr.ty(cx) == Some(Type::I64) && attr.as_int(cx).is_some_and(is_power_of_two),
-    )
-}
-
-fn is_power_of_two(value: i64) -> bool {
-    value > 0 && value.count_ones() == 1
+    Dialect::new("memref")
+        .lazy()
+        .partial()
+        .ops(definitions())
+        .type_constraint("strided", "strided memref", |cx, ty| strides(cx, ty).is_some())
 }
 
 fn mnemonic(body: &Body, op: OpId, _: usize, name: &mut String) {

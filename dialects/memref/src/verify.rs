@@ -2,8 +2,8 @@
 
 use spirula::{AttrKind, DYNAMIC, OpId, Result, Signedness, TypeKind, View, ensure};
 
+use crate::ATOMIC_KINDS;
 use crate::layout::shapes_may_agree;
-use crate::{ATOMIC_KINDS, is_power_of_two};
 
 pub(crate) fn allocation(view: View, op: OpId) -> Result<()> {
     let cx = view.cx();
@@ -31,7 +31,12 @@ pub(crate) fn allocation(view: View, op: OpId) -> Result<()> {
 
 pub(crate) fn assume_alignment(view: View, op: OpId) -> Result<()> {
     let alignment = view.attr(op, "alignment").and_then(|attr| attr.as_int(view.cx()));
-    ensure!(view, op, alignment.is_some_and(is_power_of_two), "alignment must be power of 2");
+    ensure!(
+        view,
+        op,
+        alignment.is_some_and(|bytes| bytes > 0 && bytes.count_ones() == 1),
+        "alignment must be power of 2"
+    );
     Ok(())
 }
 

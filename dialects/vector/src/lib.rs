@@ -112,7 +112,8 @@ spirula::ops! {
 
 /// The dialect, for [`Context::new`](spirula::Context::new).
 pub fn dialect() -> Dialect {
-    spirula_memref::with_alignment(Dialect::new("vector").lazy())
+    Dialect::new("vector")
+        .lazy()
         .partial()
         .ops(definitions())
         .attrs([ParametricDef::new("vector.kind").template("<$enum>").cases(&COMBINING_KINDS)])

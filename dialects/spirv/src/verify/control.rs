@@ -39,10 +39,7 @@ pub(super) fn graph_outputs(op: &Typing<'_>) -> Result<()> {
 pub(super) fn reference(op: &Typing<'_>) -> Result<()> {
     let is_address = op.view.kind(op.op) == ADDRESS_OF;
     let symbol = op.attr(if is_address { keys::VARIABLE } else { keys::SPEC_CONST }).unwrap_or(Attr::UNIT);
-    let (body, global) = match globals::resolve(op.view, symbol) {
-        Ok(found) => found,
-        Err(message) => return op.view.unless_symbols_are_hidden(op.op, Err(op.error(message))),
-    };
+    let (body, global) = globals::resolve(op.view, symbol).map_err(|message| op.error(message))?;
     if is_address != matches!(body.kind(global), GLOBAL_VARIABLE | GLOBAL_UNTYPED_VARIABLE_KHR) {
         let (is, other) = if is_address { ("is not", "referenceof") } else { ("is", "addressof") };
         return Err(op.error(format!("{} {is} a global variable; use spirv.mlir.{other}", op.cx.display(symbol))));
@@ -51,8 +48,7 @@ pub(super) fn reference(op: &Typing<'_>) -> Result<()> {
 }
 
 pub(super) fn extended(op: &Typing<'_>) -> Result<()> {
-    let resolved = globals::resolve_arguments(op.view, op.op).map_err(|message| op.error(message));
-    op.view.unless_symbols_are_hidden(op.op, resolved)
+    globals::resolve_arguments(op.view, op.op).map_err(|message| op.error(message))
 }
 
 /// A selection is a header, any blocks and a merge block. A loop is an entry, a header, any blocks, a continue block and
