@@ -2,6 +2,8 @@
 //! `flow entry(inits) -> body, body -> body, body -> results`.
 
 use super::reader::Reader;
+use std::sync::Arc;
+
 use super::requirements::Requirement;
 use crate::eval::Datum;
 use crate::interfaces::Transfer;
@@ -151,15 +153,11 @@ impl Way {
 }
 
 impl Flow {
-    pub(super) fn attach(self, def: OpDef) -> OpDef {
-        def.with(self).region_branch(Self::transfers)
+    pub(super) fn attach(self: Arc<Self>, def: OpDef) -> OpDef {
+        def.region_branch(move |view, op, from, constants| self.transfers(view, op, from, constants))
     }
 
-    fn of<'a>(view: View<'a>, op: OpId) -> &'a Self {
-        view.body().def(op).interface().expect("the hooks are attached together with the flow")
-    }
-
-    fn transfers(view: View, op: OpId, from: Option<usize>, constants: &[Option<Datum>]) -> Vec<Transfer> {
+    fn transfers(&self, view: View, op: OpId, from: Option<usize>, constants: &[Option<Datum>]) -> Vec<Transfer> {
         let known = constants.first().and_then(|first| first.as_ref()?.as_bool());
         let may_be_taken = |way: &&Way| way.condition.zip(known).is_none_or(|(wanted, known)| wanted == known);
         let transfer = |way: &Way| {
@@ -171,15 +169,14 @@ impl Flow {
             };
             transfer.skipping(first_operand, way.receivers(view, op).len().saturating_sub(passed))
         };
-        let ways = Self::of(view, op).0.iter().filter(|way| way.starts_at(view, op, from));
+        let ways = self.0.iter().filter(|way| way.starts_at(view, op, from));
         ways.filter(may_be_taken).map(transfer).collect()
     }
 
     /// Checks that each region has a way out, and that what is passed along each way fits what receives it.
-    pub(super) fn verify(view: View, op: OpId) -> Result<()> {
-        let ways = &Self::of(view, op).0;
+    pub(super) fn verify(&self, view: View, op: OpId) -> Result<()> {
         let verify_from = |from: Option<usize>, sender: OpId| {
-            let mut leaving = ways.iter().filter(|way| way.starts_at(view, op, from)).peekable();
+            let mut leaving = self.0.iter().filter(|way| way.starts_at(view, op, from)).peekable();
             ensure!(view, sender, leaving.peek().is_some(), "ends a region from which no flow is declared");
             leaving.try_for_each(|way| way.verify(view, op, sender))
         };

@@ -20,7 +20,7 @@ use crate::rules::program::{Rule, SourceFile};
 use crate::rules::syntax::lexer::{Token, TokenKind, tokenize};
 use crate::rules::syntax::{Parsed, QUERY, Span};
 use crate::text::parse_type;
-use crate::{Context, Dialect, OpKind, Result};
+use crate::{Context, Dialect, Error, OpKind, Result};
 
 /// The types that a parameter of a type or an attribute may be. They are compiled when the dialect is registered.
 pub(super) type ParamTypes = Arc<OnceLock<TypeSet>>;
@@ -73,6 +73,13 @@ impl RuleFile {
     /// The file's own rules, without its clauses.
     pub(super) fn rules(&self) -> &[Arc<Rule>] {
         self.rules.get().map_or(&[], Vec::as_slice)
+    }
+
+    /// The error for a dialect file whose dialect has the name of another, if this is such a file.
+    pub(crate) fn name_clash(&self) -> Option<Error> {
+        let span = self.name_span?;
+        let message = format_args!("there is a dialect `{}` already", span.text(&self.source.text));
+        Some(self.source.error(&Context::new([]), span, message))
     }
 
     /// Compiles the file, which belongs to `dialect`, a dialect of `cx`.

@@ -1,5 +1,7 @@
 //! Reads the declaration of an op: its signature and its clauses.
 
+use std::sync::Arc;
+
 use super::clause::{Clause, ClauseKind};
 use super::flow::Flow;
 use super::link::Item;
@@ -20,7 +22,7 @@ const FUNCTION_SIGNATURE: &str = "{sym_name: string, function_type: function_typ
 #[derive(Default)]
 struct Checks {
     conditions: Vec<(Clause, String)>,
-    has_flow: bool,
+    flow: Option<Arc<Flow>>,
     is_constant: bool,
 }
 
@@ -29,8 +31,8 @@ impl Checks {
         if self.is_constant {
             constants::verify(view, op)?;
         }
-        if self.has_flow {
-            Flow::verify(view, op)?;
+        if let Some(flow) = &self.flow {
+            flow.verify(view, op)?;
         }
         for (condition, message) in &self.conditions {
             ensure!(view, op, condition.holds_for_op(view, op), "{message}");
@@ -106,8 +108,9 @@ impl Reader<'_, '_> {
                     def = def.with(Inference { hook: Box::new(hook), is_exact: true });
                 }
                 "flow" => {
-                    checks.has_flow = true;
-                    def = self.flow(kind)?.attach(def);
+                    let flow = Arc::new(self.flow(kind)?);
+                    checks.flow = Some(flow.clone());
+                    def = flow.attach(def);
                 }
                 _ => {
                     self.require(kind, keyword.span, Requirement::Replaceable);
@@ -121,7 +124,7 @@ impl Reader<'_, '_> {
         if def.has(Traits::FUNCTION) {
             self.require(kind, name, Requirement::Attr("function_type".into()));
         }
-        let has_checks = checks.is_constant || checks.has_flow || !checks.conditions.is_empty();
+        let has_checks = checks.is_constant || checks.flow.is_some() || !checks.conditions.is_empty();
         Ok(if has_checks { def.verify(move |view, op| checks.run(view, op)) } else { def })
     }
 

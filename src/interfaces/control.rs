@@ -4,17 +4,17 @@ use crate::eval::Datum;
 use crate::num::Sign;
 use crate::{Body, OpDef, OpId, Traits, Value, View};
 
-pub(crate) struct Branch(fn(View, OpId, &Datum) -> Option<usize>);
+pub(crate) struct Branch(Box<Taken>);
 
-pub(crate) struct RegionBranch(pub Transfers);
+pub(crate) struct RegionBranch(pub Box<Transfers>);
 
 struct CountedLoop(Box<dyn Fn(&Body, OpId) -> Vec<Induction> + Send + Sync>);
 
 impl OpDef {
     /// Makes this a terminator that picks a successor by its first operand. `taken` gives the successor's index for a
     /// constant, or `None` if it cannot tell.
-    pub fn branch(self, taken: fn(View, OpId, &Datum) -> Option<usize>) -> Self {
-        self.with(Branch(taken))
+    pub fn branch(self, taken: impl Fn(View, OpId, &Datum) -> Option<usize> + Send + Sync + 'static) -> Self {
+        self.with(Branch(Box::new(taken)))
     }
 
     /// Makes this an op that passes control and values to its regions and takes them back.
@@ -22,8 +22,11 @@ impl OpDef {
     /// `transfers(view, op, from, constants)` lists where control may go when it enters `op` (`from` is `None`) or
     /// reaches the end of the region `from`. The operands that go along are those of `op` or of that region's
     /// terminator, and `constants` has what is known of each.
-    pub fn region_branch(self, transfers: Transfers) -> Self {
-        self.with(RegionBranch(transfers))
+    pub fn region_branch(
+        self,
+        transfers: impl Fn(View, OpId, Option<usize>, &[Option<Datum>]) -> Vec<Transfer> + Send + Sync + 'static,
+    ) -> Self {
+        self.with(RegionBranch(Box::new(transfers)))
     }
 
     /// Makes this a counted loop. `inductions` lists its induction variables.
@@ -123,4 +126,5 @@ impl Transfer {
     }
 }
 
-type Transfers = fn(View, OpId, Option<usize>, &[Option<Datum>]) -> Vec<Transfer>;
+type Taken = dyn Fn(View, OpId, &Datum) -> Option<usize> + Send + Sync;
+type Transfers = dyn Fn(View, OpId, Option<usize>, &[Option<Datum>]) -> Vec<Transfer> + Send + Sync;

@@ -34,14 +34,14 @@ pub(crate) fn discardable(table: View) -> Vec<bool> {
     discardable
 }
 
-pub(crate) struct FoldIf(pub fn(View, OpId) -> bool);
+pub(crate) struct FoldIf(pub Box<dyn Fn(View, OpId) -> bool + Send + Sync>);
 
 pub(crate) struct DebugAttrs(pub &'static [&'static str]);
 
 impl Dialect {
     /// Keeps ops from being folded where `allows` refuses, as under a rounding mode that the module sets.
-    pub fn fold_if(self, allows: fn(View, OpId) -> bool) -> Self {
-        self.with(FoldIf(allows))
+    pub fn fold_if(self, allows: impl Fn(View, OpId) -> bool + Send + Sync + 'static) -> Self {
+        self.with(FoldIf(Box::new(allows)))
     }
 
     /// Names the attributes, such as names and lines, that never change what an op means.

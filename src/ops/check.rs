@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{Mistake, Source};
+use crate::dialect_file::RuleFile;
 use crate::{Context, Dialect, Error, ErrorKind, Loc, LocKind, Name, OpDef, Result};
 
 impl Context {
@@ -19,6 +20,7 @@ impl Context {
     /// ```
     pub fn try_new(dialects: impl IntoIterator<Item = Dialect>) -> Result<Self> {
         let dialects = Vec::from_iter(dialects);
+        check_names(&dialects)?;
         check_dialects(&dialects).map_err(|why| Error::new(why).classify(ErrorKind::Definition))?;
         let cx = Self::assemble(dialects).map_err(|error| error.classify(ErrorKind::Definition))?;
         if cx.dialects().iter().any(|dialect| !dialect.is_lazy) {
@@ -35,6 +37,19 @@ impl Context {
     pub fn check_definitions(&self) -> Result<()> {
         self.op_defs().iter().try_for_each(|def| def.compile(self))
     }
+}
+
+/// Checks that no file declares a dialect that is there already.
+fn check_names(dialects: &[Dialect]) -> Result<()> {
+    for dialect in dialects.iter().rev().filter(|dialect| !dialect.rule_files.is_empty()) {
+        let namesakes = dialects.iter().filter(|other| other.name() == dialect.name()).count();
+        if (namesakes > 1 || dialect.name() == "builtin")
+            && let Some(error) = dialect.rule_files.iter().find_map(RuleFile::name_clash)
+        {
+            return Err(error);
+        }
+    }
+    Ok(())
 }
 
 /// Checks the types and attributes of the dialects.

@@ -3,7 +3,7 @@
 use super::constraints::{self, FIXED_TYPES};
 use super::{Arity, AttrDecl, AttrRule, Counts, Cursor, Group, Inference, MAX_TYPE_VARS, Mistake, PartCounts};
 use super::{Signature, Slot, TypeChoice, TypePattern, TypeRule, TypeSet, TypeVar};
-use crate::{Context, Dialect, Mnemonic, OpDef, Traits};
+use crate::{Context, Dialect, Mnemonic, OpDef, ParametricDef, Traits};
 
 type Parsed<T> = Result<T, Mistake>;
 
@@ -236,6 +236,11 @@ impl<'a> Reader<'a> {
         let is_plain = set.relations.is_empty() && set.conditions.len() == 1;
         match set.conditions.first().map(Vec::as_slice) {
             Some(&[TypeChoice::Fixed(_, ty)]) if is_plain => Ok(TypeRule::Fixed(ty)),
+            Some(&[TypeChoice::Dialect(_, mnemonic)])
+                if is_plain && self.cx.type_def(mnemonic).is_some_and(ParametricDef::has_no_params) =>
+            {
+                Ok(TypeRule::Fixed(self.cx.dialect_type(mnemonic, &[])))
+            }
             _ => Ok(TypeRule::In(set)),
         }
     }

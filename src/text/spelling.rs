@@ -166,6 +166,11 @@ impl ParametricDef {
         })
     }
 
+    /// Whether the template has no parameters, so that there is only one such type or attribute.
+    pub(crate) fn has_no_params(&self) -> bool {
+        self.slots().next().is_none()
+    }
+
     /// Whether these are parameters that the template could have read.
     pub(crate) fn fits_template(&self, mut params: &[Param]) -> bool {
         let fits = |slot: Slot, param: &Param| match (slot, param) {

@@ -70,6 +70,30 @@ fn mistakes_are_shown_at_their_place() {
 }
 
 #[test]
+fn a_file_cannot_declare_a_dialect_that_exists() {
+    let error = compile("dialect arith { op extra; }", &[], "").unwrap_err();
+    assert_eq!(error.to_string(), "d.dialect:1:9: error: there is a dialect `arith` already");
+}
+
+#[test]
+fn every_kind_of_parameter_prints_as_it_is_read() {
+    let dialect = r#"dialect d {
+        type token;
+        type tuple<items: any*>;
+        attr tag<key: keyword, text: string, value: attribute>;
+        op start -> token format "attr-dict";
+        op gather(items: any*) {tag: tag} -> tuple
+            format "$tag operands attr-dict `:` type(operands)"
+            infer d.tuple<types(items)...>;
+    }"#;
+    let ops = r#"  %0 = d.start
+  %1 = d.gather <a, "b c", 1 : i8> %0, %0 : !d.token, !d.token
+  %2 = d.gather <a, "", unit> %1 : !d.tuple<!d.token, !d.token>
+"#;
+    assert_eq!(compile(dialect, &[], ops).unwrap(), format!("module {{\n{ops}}}\n\n"));
+}
+
+#[test]
 fn a_default_must_meet_the_conditions_on_its_parameters() {
     let dialect = r##"dialect d { attr n<value: integer> verify value > 0; op a {n: n = "#d.n<0>"}; }"##;
     assert!(compile(dialect, &[], "").unwrap_err().to_string().contains("a default of `d.a` is invalid"));

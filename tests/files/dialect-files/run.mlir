@@ -1,6 +1,7 @@
 // The interpreter runs declared ops by their meanings, their flow and their traits.
 // RUN: spirula-opt --dialect %S/Inputs/sig.dialect %s --run power --args 1.0 1.0 | FileCheck %s --check-prefix=POWER
 // RUN: spirula-opt --dialect %S/Inputs/sig.dialect %s --inline --canonicalize --run power --args 1.0 1.0 | FileCheck %s --check-prefix=POWER
+// RUN: spirula-opt --dialect %S/Inputs/sig.dialect %s --rules %S/Inputs/lower.rules --run power --args 1.0 1.0 | FileCheck %s --check-prefix=LOWERED
 // RUN: spirula-opt --dialect %S/Inputs/sig.dialect %s --run buffers --args 1 2 | FileCheck %s --check-prefix=BUFFERS
 // RUN: spirula-opt --dialect %S/Inputs/sig.dialect %s --run choose --args true | FileCheck %s --check-prefix=YES
 // RUN: spirula-opt --dialect %S/Inputs/sig.dialect %s --run choose --args false | FileCheck %s --check-prefix=NO
@@ -15,6 +16,7 @@ sig.stage @times(%a: !sig.cplx<f32>, %b: !sig.cplx<f32>) -> !sig.cplx<f32> {
 // (1 + i)^5
 // POWER:      -4.000000e+00 : f32
 // POWER-NEXT: [-4.000000e+00, -4.000000e+00] : !sig.cplx<f32>
+// LOWERED-COUNT-3: -4.000000e+00 : f32
 sig.stage @power(%re: f32, %im: f32) -> (f32, !sig.cplx<f32>) {
   %z = sig.make %re, %im : f32
   %r = sig.repeat 4 from %z : !sig.cplx<f32> {
