@@ -19,25 +19,9 @@ pub(crate) struct OpClass {
     words: Vec<Box<str>>,
 }
 
-const TRAITS: [(&str, Traits); 17] = [
-    ("allocates", Traits::ALLOCATES),
-    ("commutative", Traits::COMMUTATIVE),
-    ("constant", Traits::CONSTANT),
-    ("convergent", Traits::CONVERGENT),
-    ("elementwise", Traits::ELEMENTWISE),
-    ("frees", Traits::FREES),
-    ("function", Traits::FUNCTION),
-    ("loop", Traits::LOOP),
-    ("no_effect", Traits::NO_EFFECT),
-    ("pure", Traits::PURE),
-    ("reads", Traits::READS),
-    ("returns", Traits::RETURNS),
-    ("speculatable", Traits::SPECULATABLE),
-    ("symbol", Traits::SYMBOL),
-    ("terminator", Traits::TERMINATOR),
-    ("writes", Traits::WRITES),
-    ("yields", Traits::YIELDS),
-];
+fn named_traits() -> impl Iterator<Item = (String, Traits)> {
+    Traits::ALL.members().chain([("PURE", Traits::PURE)]).map(|(name, traits)| (name.to_lowercase(), traits))
+}
 
 type InterfaceTest = fn(&OpDef) -> bool;
 
@@ -46,14 +30,15 @@ const INTERFACES: [(&str, InterfaceTest); 2] =
 
 impl OpClass {
     /// Every word that [`require`](Self::require) takes.
-    pub(crate) fn known_words(cx: &Context) -> impl Iterator<Item = &str> {
-        let dialects = cx.dialects().iter().map(|dialect| -> &str { dialect.name() });
-        TRAITS.iter().map(|entry| entry.0).chain(INTERFACES.iter().map(|entry| entry.0)).chain(dialects)
+    pub(crate) fn known_words(cx: &Context) -> Vec<String> {
+        let interfaces = INTERFACES.iter().map(|entry| entry.0.to_owned());
+        let dialects = cx.dialects().iter().map(|dialect| dialect.name().to_owned());
+        named_traits().map(|entry| entry.0).chain(interfaces).chain(dialects).collect()
     }
 
     /// Narrows the class to a trait, an interface or a dialect. It gives `None` if `word` is none of these.
     pub(crate) fn require(&mut self, cx: &Context, word: &str) -> Option<()> {
-        if let Some(&(_, traits)) = TRAITS.iter().find(|entry| entry.0 == word) {
+        if let Some((_, traits)) = named_traits().find(|entry| entry.0 == word) {
             self.traits = self.traits | traits;
         } else if let Some(&(_, test)) = INTERFACES.iter().find(|entry| entry.0 == word) {
             self.interfaces.push(test);

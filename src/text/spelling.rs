@@ -191,7 +191,6 @@ impl ParametricDef {
     }
 
     /// Makes up parameters that fit the template, for the rule checker. `below(n)` gives a random number under `n`.
-    #[allow(dead_code)]
     pub(crate) fn sample_params(&self, types: &[Type], below: &mut dyn FnMut(usize) -> usize) -> Option<Vec<Param>> {
         let Form::Template(_) = self.spelling.form else { return Some(Vec::new()) };
         let sample = |slot| match slot {

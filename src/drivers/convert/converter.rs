@@ -178,18 +178,6 @@ impl<'r, 'a> Converter<'r, 'a> {
         found
     }
 
-    #[doc(hidden)]
-    #[deprecated = "this is `substitute` now"]
-    pub fn replace(&mut self, op: OpId, values: &[Value]) {
-        self.substitute(op, values);
-    }
-
-    #[doc(hidden)]
-    #[deprecated = "this is `substitute_groups` now"]
-    pub fn replace_with_groups<'v>(&mut self, op: OpId, groups: impl ExactSizeIterator<Item = &'v [Value]>) {
-        self.substitute_groups(op, groups);
-    }
-
     /// Records one converted value for each of the op's results; their types may differ. Unlike
     /// [`Body::replace`](crate::Body::replace), it leaves the op for the patterns of its users to see. The op is erased
     /// when its body is done.

@@ -3,10 +3,10 @@
 use std::fmt::Write;
 
 use super::numbers::show;
-use super::sample::Instance;
+use super::sample::is_sink;
 use super::trial::{Case, Rewrite, Trial, compare};
-use crate::Traits;
 use crate::drivers::trace::{line, operand};
+use crate::{Body, OpId, Traits};
 
 /// How many inputs a simpler sample gets, at random and if there are few enough to try all.
 const SHARE: usize = 1000;
@@ -84,19 +84,25 @@ impl Trial<'_> {
                 if case.noise == 0 { "" } else { ", with other bits than zeros to spare" }
             );
         }
-        for (sign, Instance { body, .. }) in [('-', &before), ('+', &after)] {
-            let mut ops = Vec::from_iter(body.walk().filter(|&op| !body.has(op, Traits::CONSTANT)));
-            let results = ops.pop().map_or(&[][..], |sink| body.operands(sink));
-            ops.retain(|&op| sign == '-' || op.index() >= before.body.op_bound() || op == before.root);
-            ops.iter().for_each(|&op| _ = write!(text, "\n  {sign} {}", line(body, op)));
-            if ops.is_empty() {
-                _ = write!(
-                    text,
-                    "\n  {sign} {}",
-                    Vec::from_iter(results.iter().map(|&value| operand(body, value))).join(", ")
-                );
-            }
-        }
+        let is_flat = before.body.walk().all(|op| before.body.regions(op).is_empty());
+        let is_new = |op: OpId| op.index() >= before.body.op_bound() || op == before.root;
+        write_ops(&mut text, '-', &before.body, |_| true);
+        // Ops that move between regions are not new, so with regions all are shown.
+        write_ops(&mut text, '+', &after.body, |op| !is_flat || is_new(op));
         text
+    }
+}
+
+/// Writes the ops that `is_shown` picks, each after `sign`. If there are none, it writes the results.
+fn write_ops(text: &mut String, sign: char, body: &Body, is_shown: impl Fn(OpId) -> bool) {
+    let ops =
+        Vec::from_iter(body.walk().filter(|&op| !body.has(op, Traits::CONSTANT) && !is_sink(body, op) && is_shown(op)));
+    for &op in &ops {
+        let depth = std::iter::successors(body.parent_op(op), |&op| body.parent_op(op)).count();
+        _ = write!(text, "\n  {sign} {}{}", "  ".repeat(depth), line(body, op));
+    }
+    if let Some(sink) = body.walk().find(|&op| is_sink(body, op)).filter(|_| ops.is_empty()) {
+        let results = Vec::from_iter(body.operands(sink).iter().map(|&value| operand(body, value)));
+        _ = write!(text, "\n  {sign} {}", results.join(", "));
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! This is testing, not proof: exhaustive at small widths, and on edge and seeded random values at the others.
 
+mod casts;
 mod counterexample;
 mod generate;
 mod numbers;

@@ -3,6 +3,7 @@
 use fastrand::Rng;
 
 use crate::rules::program::{Elements, Expr, Part, Register, Rule, Test};
+use crate::rules::selector::OpSelector;
 use crate::rules::term::Term;
 use crate::{Name, OpKind};
 
@@ -19,6 +20,39 @@ pub(super) struct Demands {
     pub ty: Option<Register>,
     pub scalar: Option<Register>,
     pub literal: Option<Term>,
+    /// For a value whose op is known only by its class: which of its results it is, and the op's register.
+    pub any_definition: Option<(Option<u32>, Register)>,
+    /// For an op that is such a definition, a statement or a further root: what it may be, and the register of its name.
+    pub selector: Option<OpSelector>,
+    pub name: Option<Register>,
+    /// Whether it is a constant that is read lane by lane.
+    pub has_lanes: bool,
+    /// The registers of lists: an op's regions and successors, what a successor passes, and a region's arguments and
+    /// statements.
+    pub regions: Option<Register>,
+    pub successors: Option<Register>,
+    pub passed: Option<Register>,
+    pub arguments: Option<Register>,
+    pub statements: Option<Register>,
+}
+
+impl Demands {
+    fn note_part(&mut self, part: &Part, into: Register) {
+        match *part {
+            Part::Type { .. } => self.ty = Some(into),
+            Part::Scalar => self.scalar = Some(into),
+            Part::Attribute { key, .. } => self.attrs.push((key, into)),
+            Part::DefiningOp(result) => self.any_definition = Some((result, into)),
+            Part::OpName => self.name = Some(into),
+            Part::Lanes => self.has_lanes = true,
+            Part::Regions => self.regions = Some(into),
+            Part::Successors => self.successors = Some(into),
+            Part::Passed => self.passed = Some(into),
+            Part::Arguments => self.arguments = Some(into),
+            Part::Statements | Part::Terminator => self.statements = Some(into),
+            _ => {}
+        }
+    }
 }
 
 pub(super) struct Outline {
@@ -43,6 +77,7 @@ impl Outline {
             if let Test::Same(a, b)
             | Test::Copy { from: a, into: b }
             | Test::Let(Expr::Register(a), b)
+            | Test::Project { from: a, part: Part::DefiningOp(None), into: b }
             | Test::Defined { value: a, result: None, op: b, .. } = **test
             {
                 let (a, b) = (outline.leader(a), outline.leader(b));
@@ -61,11 +96,10 @@ impl Outline {
             Test::Operands { op, into, .. } => _ = self.of_mut(op).operands.get_or_insert(into),
             Test::Elements { list, into } => _ = self.of_mut(list).items.get_or_insert(into),
             Test::Literal(register, ref literal) => self.of_mut(register).literal = Some(literal.clone()),
-            Test::Project { from, part: Part::Type { .. }, into } => self.of_mut(from).ty = Some(into),
-            Test::Project { from, part: Part::Scalar, into } => self.of_mut(from).scalar = Some(into),
-            Test::Project { from, part: Part::Attribute { key, .. }, into } => {
-                self.of_mut(from).attrs.push((key, into))
+            Test::Is(op, ref selector) | Test::User { op, ref selector, .. } => {
+                self.of_mut(op).selector = Some(selector.clone());
             }
+            Test::Project { from, ref part, into } => self.of_mut(from).note_part(part, into),
             _ => {}
         }
     }

@@ -2,16 +2,22 @@
 
 use smallvec::SmallVec;
 
-use crate::eval::{Datum, Inputs, Stop};
-use crate::num::{Float, Int, Sign};
+use super::casts::Cast;
+use super::sample::is_sink;
+use crate::eval::{Datum, Inputs, Stop, run_block};
+use crate::interfaces::taken_successor;
+use crate::num::Float;
 use crate::rules::parts::AttrSpec;
-use crate::{Attr, AttrKind, Body, Context, OpId, OpKind, Type, Value, builtin};
+use crate::{Attr, AttrKind, Body, Context, OpId, OpKind, Traits, Type, Value, View, builtin};
+
+/// How many ops one run of a sample with regions may take. A longer run tells nothing.
+const MAX_STEPS: u64 = 200;
 
 /// The greatest magnitude, and the inverse of the least, at which results that may round differently are compared.
 const MODERATE: f64 = 1000.0;
 
 /// What the fast-math flags of an op allow, under the keywords that LLVM gave them.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct FastMath {
     no_nans: bool,
     no_infinities: bool,
@@ -61,6 +67,15 @@ pub(super) struct Program<'a> {
     inputs: Vec<Value>,
     steps: Vec<CompiledOp>,
     outputs: Vec<Value>,
+    /// The last op of the first block, and the sink that the last run reached. They differ if that op is a branch.
+    end: OpId,
+    sink: OpId,
+    /// The IR, if it has a branch or regions.
+    body: Option<Body>,
+    /// With regions there are no steps, and the interpreter runs the body.
+    has_regions: bool,
+    /// Whether a run on poison tells nothing if it has undefined behaviour.
+    pub may_branch_on_poison: bool,
     /// By value, as the last run left them.
     values: Vec<Datum>,
 }
@@ -68,27 +83,43 @@ pub(super) struct Program<'a> {
 impl<'a> Program<'a> {
     /// The error names an op that cannot be evaluated. If `is_inexact`, every op counts as having all fast-math flags.
     pub(super) fn new(cx: &'a Context, body: &Body, index_width: u32, is_inexact: bool) -> Result<Self, String> {
-        let mut ops = Vec::from_iter(body.walk());
-        let outputs = ops.pop().map_or(&[][..], |sink| body.operands(sink)).to_vec();
-        let inputs = body.entry(body.root()).map_or(&[][..], |block| body.args(block)).to_vec();
+        let entry = body.entry(body.root()).ok_or("it leaves no block")?;
+        let end = body.last_op(entry).ok_or("it leaves no op")?;
+        let ops = Vec::from_iter(body.ops(entry).flat_map(|op| body.walk_op(op)).filter(|&op| op != end));
+        let has_regions = ops.iter().any(|&op| !body.regions(op).is_empty());
+        let is_branch = !body.edges(end).is_empty();
+        if !is_branch && !is_sink(body, end) || is_branch && has_regions {
+            return Err(format!("`{}` cannot be evaluated", body.def(end).name()));
+        }
         let mut program = Self {
             cx,
             index_width,
-            inputs,
+            inputs: body.args(entry).to_vec(),
             steps: Vec::new(),
-            outputs,
+            outputs: body.operands(end).to_vec(),
+            end,
+            sink: end,
+            body: (has_regions || is_branch).then(|| body.clone()),
+            has_regions,
+            may_branch_on_poison: false,
             values: vec![Datum::Poison; body.value_bound()],
         };
         for op in ops {
-            let (kind, operands) = (body.kind(op), SmallVec::from_slice(body.operands(op)));
-            if !body.def(op).can_evaluate()
-                && (kind != builtin::CAST || operands.len() != 1 || body.results(op).len() != 1)
-            {
+            let kind = body.kind(op);
+            let operands = SmallVec::from_slice(body.operands(op));
+            let is_control = has_regions && (!body.regions(op).is_empty() || body.has(op, Traits::TERMINATOR));
+            if !body.def(op).can_evaluate() && kind != builtin::CAST && !is_control {
                 return Err(format!("`{}` cannot be evaluated", body.def(op).name()));
             }
             let types = |values: &[Value]| values.iter().map(|&value| body.ty(value)).collect();
             let results = SmallVec::from_iter(body.results(op));
             let fast_math = if is_inexact { FastMath::ALL } else { FastMath::of(body, op) };
+            if has_regions {
+                if fast_math != FastMath::default() {
+                    return Err("floats that may be inexact cannot be compared through regions".into());
+                }
+                continue;
+            }
             let step = CompiledOp {
                 kind,
                 attrs: body.attrs(op),
@@ -108,11 +139,27 @@ impl<'a> Program<'a> {
 
     /// Runs on `inputs`. The bits that a conversion has to spare are taken from `noise`.
     pub(super) fn run(&mut self, inputs: &[Datum], noise: u128) -> Result<(), Stop> {
+        if let Some(body) = self.body.as_ref().filter(|_| self.has_regions) {
+            let has_poison = |input: &Datum| match input {
+                Datum::List(lanes) => lanes.contains(&Datum::Poison),
+                scalar => *scalar == Datum::Poison,
+            };
+            let results = match run_block(View::new(body), inputs.to_vec(), self.end, Some(self.index_width), MAX_STEPS)
+            {
+                Err(Stop::Undefined(_)) if self.may_branch_on_poison && inputs.iter().any(has_poison) => {
+                    Err(Stop::Unknown)
+                }
+                Err(Stop::Undefined(_)) => Err(Stop::Undefined("an op traps, or control flow depends on poison")),
+                outcome => outcome,
+            }?;
+            self.outputs.iter().zip(results).for_each(|(value, result)| self.values[value.index()] = result);
+            return Ok(());
+        }
         self.inputs.iter().zip(inputs).for_each(|(value, input)| self.values[value.index()] = input.clone());
         let steps = std::mem::take(&mut self.steps);
         let outcome = steps.iter().try_for_each(|step| self.step(step, noise));
         self.steps = steps;
-        outcome
+        outcome.and_then(|()| self.follow_branch())
     }
 
     fn step(&mut self, step: &CompiledOp, noise: u128) -> Result<(), Stop> {
@@ -120,8 +167,9 @@ impl<'a> Program<'a> {
             step.operands.iter().map(|value| self.values[value.index()].clone()).collect();
         if step.kind == builtin::CAST {
             let noise = noise.rotate_left(step.results[0].index() as u32 * 37);
-            self.values[step.results[0].index()] =
-                self.reinterpret(&operands[0], step.result_types[0].element(self.cx), noise).ok_or(Stop::Unknown)?;
+            let cast = Cast { cx: self.cx, index_width: self.index_width, noise };
+            let results = cast.apply(&operands, &step.operand_types, &step.result_types).ok_or(Stop::Unknown)?;
+            step.results.iter().zip(results).for_each(|(value, result)| self.values[value.index()] = result);
             return Ok(());
         }
         let inputs = Inputs::new(self.cx, step.kind, step.attrs, &step.operand_types, &step.result_types, &operands);
@@ -131,28 +179,30 @@ impl<'a> Program<'a> {
         Ok(())
     }
 
-    /// What a cast at the seam of a conversion gives: the same low bits, and noise above them.
-    fn reinterpret(&self, datum: &Datum, to: Type, noise: u128) -> Option<Datum> {
-        let (format, width) =
-            (to.float_kind(self.cx), if to == Type::INDEX { self.index_width } else { to.bit_width(self.cx)? });
-        let (bits, from) = match datum {
-            Datum::List(lanes) => {
-                return lanes
-                    .iter()
-                    .map(|lane| self.reinterpret(lane, to, noise))
-                    .collect::<Option<_>>()
-                    .map(Datum::list);
-            }
-            Datum::Poison => return Some(Datum::Poison),
-            Datum::Float(float) if let Some(kind) = format => {
-                return float.convert(kind, Default::default()).map(Datum::from);
-            }
-            Datum::Float(float) => (float.bits(), float.kind().width()),
-            Datum::Int(int) => (int.resize(128, Sign::Unsigned).to_u128()?, int.width()),
-            _ => return None,
+    /// Follows the branch that ends the first block, to the sink of the block that it takes.
+    fn follow_branch(&mut self) -> Result<(), Stop> {
+        let Some(body) = &self.body else { return Ok(()) };
+        let edges = body.edges(self.end);
+        let taken = match body.operands(self.end).first().map(|selector| &self.values[selector.index()]) {
+            _ if edges.is_empty() => return Ok(()),
+            None if edges.len() == 1 => Some(0),
+            None => None,
+            Some(Datum::Poison) => return Err(Stop::Undefined("control flow depends on poison")),
+            Some(selector) => taken_successor(View::new(body), self.end, selector),
         };
-        let int = Int::from_u128(width, bits | noise.unbounded_shl(from));
-        Some(if let Some(kind) = format { Float::from_bits(kind, int.to_u128()?).into() } else { int.into() })
+        let edge = edges[taken.ok_or(Stop::Unknown)?];
+        let block = body.target(edge);
+        for (argument, passed) in body.args(block).iter().zip(body.edge_args(edge)) {
+            self.values[argument.index()] = self.values[passed.index()].clone();
+        }
+        self.sink = body.first_op(block).filter(|&op| is_sink(body, op)).ok_or(Stop::Unknown)?;
+        self.outputs = body.operands(self.sink).to_vec();
+        Ok(())
+    }
+
+    /// Where the last run ended.
+    pub(super) fn sink(&self) -> OpId {
+        self.sink
     }
 
     pub(super) fn outputs(&self) -> impl Iterator<Item = &Datum> {

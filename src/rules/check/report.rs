@@ -52,6 +52,11 @@ impl Report {
         self.count(Verdict::Wrong) == 0
     }
 
+    /// Whether every rule was checked, be it right or wrong.
+    pub fn is_complete(&self) -> bool {
+        self.findings.iter().all(|finding| finding.verdict >= Verdict::Passed)
+    }
+
     /// A line for each rule that another always shadows, and for each set of rules that undo each other.
     pub fn warnings(&self) -> Vec<String> {
         let (mut warnings, mut cycles) = (Vec::new(), Vec::new());
@@ -104,8 +109,16 @@ impl fmt::Display for Report {
         {
             writeln!(f, "{place}: error: rule `{name}` is wrong: {detail}")?;
         }
-        let (all, passed, wrong) = (self.findings.len(), self.count(Verdict::Passed), self.count(Verdict::Wrong));
+        let all = self.findings.len();
+        let passed = self.count(Verdict::Passed);
+        let wrong = self.count(Verdict::Wrong);
+        let unchecked = all - passed - wrong;
         let rules = if all == 1 { "rule" } else { "rules" };
-        write!(f, "{all} {rules}: {passed} passed, {wrong} wrong, {} unchecked", all - passed - wrong)
+        write!(f, "{all} {rules}: {passed} passed, {wrong} wrong, {unchecked} unchecked")?;
+        match unchecked {
+            0 => Ok(()),
+            1 => write!(f, "\nwarning: 1 rule was NOT checked, and may be wrong"),
+            _ => write!(f, "\nwarning: {unchecked} rules were NOT checked, and may be wrong"),
+        }
     }
 }

@@ -1,25 +1,55 @@
 //! A small program that a rule may match: its types and attributes are fixed, and its constants and inputs vary.
 
 use super::numbers::USUAL_FORMATS;
-use crate::eval::{self, Datum};
+use crate::eval::Datum;
 use crate::num::Sign;
-use crate::{Attr, Body, Context, NewOp, OpId, OpKind, Point, Type, TypeKind, Value};
+use crate::rules::parts;
+use crate::{Attr, BlockId, Body, Context, NewOp, OpId, OpKind, Point, Type, TypeKind, Value};
 
 /// The op that uses the root's results. No dialect defines it, so nothing removes it.
 const SINK: &str = "check.results";
 
+pub(super) fn is_sink(body: &Body, op: OpId) -> bool {
+    body.def(op).name() == SINK
+}
+
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(super) struct Sample {
     pub values: Vec<(Type, Origin)>,
-    /// The root is the last.
+    /// Each comes after those that it uses, and after those in its regions.
     pub ops: Vec<Op>,
     /// A result of the root that nothing uses.
     pub unused: Option<usize>,
+    /// The roots, if there are several, with the one that matching starts from first. Else the root is the last op.
+    pub roots: Vec<usize>,
+    /// The regions of all ops. Those of one op are in order.
+    pub regions: Vec<Region>,
+    /// The successors of the last op.
+    pub successors: Vec<Successor>,
+    /// The constants that vary lane by lane.
+    pub lanewise: Vec<usize>,
+}
+
+/// A region, whose parts are indices of the sample's ops and values.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub(super) struct Region {
+    pub owner: usize,
+    /// `None` if it has no block.
+    pub arguments: Option<Vec<usize>>,
+    pub ops: Vec<usize>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Successor {
+    /// The index of the first successor that leads to the same block.
+    pub block: usize,
+    pub arguments: Vec<usize>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Origin {
     Input,
+    /// The result of an op, or the argument of a region.
     Result,
     /// A constant of the dialect of this op.
     Constant(OpKind, Constant),
@@ -41,7 +71,8 @@ pub(super) struct Op {
     pub results: Vec<usize>,
 }
 
-/// A sample as IR. Its inputs are the arguments of its one block, and its last op uses the root's results.
+/// A sample as IR. Its inputs are the arguments of its first block, which ends with a sink that uses the roots' results.
+/// If the root is a branch, each block that it leads to has a sink for its arguments instead.
 #[derive(Clone)]
 pub(super) struct Instance {
     pub body: Body,
@@ -54,12 +85,12 @@ impl Sample {
         self.values.len() - 1
     }
 
-    /// The scalar type of each constant that varies.
+    /// The type of each constant that varies: a scalar, unless it varies lane by lane.
     pub(super) fn constant_types(&self, cx: &Context) -> Vec<Type> {
         let mut types = Vec::new();
         for (ty, origin) in &self.values {
             if matches!(*origin, Origin::Constant(_, Constant::Variable(index)) if index == types.len()) {
-                types.push(ty.element(cx));
+                types.push(if self.lanewise.contains(&types.len()) { *ty } else { ty.element(cx) });
             }
         }
         types
@@ -136,24 +167,64 @@ impl Sample {
                         Constant::Fixed(datum) => datum,
                         Constant::Variable(index) => &constants[*index],
                     };
-                    let (kind, attrs) = eval::constant_op(cx, *user, datum, *ty)?;
+                    let (kind, attrs) = parts::constant_op(cx, *user, *user, datum, *ty)?;
                     let op = body.create(end, NewOp::new(kind).attrs(attrs).result(*ty));
                     Some(body.result(op, 0))
                 }
             });
         }
-        let mut root = None;
-        for op in &self.ops {
-            let operands: Vec<Value> = op.operands.iter().map(|&index| values[index]).collect::<Option<_>>()?;
-            let types = Vec::from_iter(op.results.iter().map(|&index| self.values[index].0));
-            let new =
-                *root.insert(body.create(end, NewOp::new(op.kind).operands(&operands).attrs(op.attrs).results(&types)));
-            op.results.iter().zip(body.results(new)).for_each(|(&index, result)| values[index] = Some(result));
+        let ops = self.create_ops(&mut body, block, &mut values)?;
+        let root = ops[self.roots.first().copied().unwrap_or(ops.len().checked_sub(1)?)];
+        let sink = |operands: &[Value]| NewOp::new(cx.op_kind(SINK)).operands(operands);
+        if self.successors.is_empty() {
+            let mut results = Vec::from_iter(body.results(root));
+            if let Some(unused) = self.unused {
+                results.remove(unused);
+            }
+            results.extend(self.roots.iter().skip(1).flat_map(|&further| body.results(ops[further])));
+            body.create(end, sink(&results));
         }
-        let results = Vec::from_iter(
-            body.results(root?).enumerate().filter(|result| Some(result.0) != self.unused).map(|result| result.1),
-        );
-        body.create(end, NewOp::new(cx.op_kind(SINK)).operands(&results));
-        Some(Instance { body, root: root? })
+        let mut blocks = Vec::new();
+        for successor in &self.successors {
+            let passed: Vec<Value> = successor.arguments.iter().map(|&index| values[index]).collect::<Option<_>>()?;
+            let target = blocks.get(successor.block).copied().unwrap_or_else(|| {
+                let block = body.append_block(body.root(), &body.types_of(&passed));
+                body.create(Point::End(block), sink(body.args(block)));
+                block
+            });
+            blocks.push(target);
+            body.add_edge(root, target, &passed);
+        }
+        Some(Instance { body, root })
+    }
+
+    /// Creates the ops and their regions, and fills in their `values`.
+    fn create_ops(&self, body: &mut Body, entry: BlockId, values: &mut [Option<Value>]) -> Option<Vec<OpId>> {
+        let mut homes = vec![entry; self.ops.len()];
+        let mut regions = Vec::new();
+        for region in &self.regions {
+            let new = body.new_region();
+            regions.push((region.owner, new));
+            let Some(arguments) = &region.arguments else { continue };
+            let block = body.append_block(new, &self.types_of(arguments));
+            arguments.iter().zip(body.args(block)).for_each(|(&index, &argument)| values[index] = Some(argument));
+            region.ops.iter().for_each(|&op| homes[op] = block);
+        }
+        let mut ops = Vec::new();
+        for (index, op) in self.ops.iter().enumerate() {
+            let operands: Vec<Value> = op.operands.iter().map(|&index| values[index]).collect::<Option<_>>()?;
+            let mut new = NewOp::new(op.kind).operands(&operands).attrs(op.attrs).results(&self.types_of(&op.results));
+            for &(_, region) in regions.iter().filter(|region| region.0 == index) {
+                new = new.region(region);
+            }
+            let new = body.create(Point::End(homes[index]), new);
+            op.results.iter().zip(body.results(new)).for_each(|(&index, result)| values[index] = Some(result));
+            ops.push(new);
+        }
+        Some(ops)
+    }
+
+    fn types_of(&self, values: &[usize]) -> Vec<Type> {
+        values.iter().map(|&value| self.values[value].0).collect()
     }
 }

@@ -1,5 +1,6 @@
 //! Checks one rule: finds samples that it applies to, and runs them from the smallest up.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -18,7 +19,7 @@ use crate::drivers::{Explain, Failure};
 use crate::eval::{DEFAULT_INDEX_WIDTH, Datum, Stop};
 use crate::ops::{Group, TypeRule};
 use crate::rules::program::Rule;
-use crate::{Body, Context, Greedy, Pattern, Type};
+use crate::{Body, Context, Greedy, Pattern, Traits, Type};
 
 /// How many samples are drawn for a rule that has applied to none.
 const MAX_DRAWS: usize = 3000;
@@ -45,6 +46,8 @@ pub(super) struct Trial<'a> {
     compared: usize,
     /// Why the rule is unchecked, should it stay so.
     obstacle: Option<String>,
+    /// Whether a side has an op that cannot be run, which further samples would not change.
+    cannot_run: bool,
     /// The error of an attempt that ran into a limit, after which no more are made.
     fatal: Option<String>,
 }
@@ -81,6 +84,7 @@ pub(super) fn check(checker: &Checker, greedy: &Greedy, index: usize) -> Finding
         warnings: Warnings::new(checker, greedy, index),
         compared: 0,
         obstacle: None,
+        cannot_run: false,
         fatal: None,
     };
     let judged = checker.edit(&mut Body::new(cx), |rw| rw.catching_panics(|_| Ok(trial.judge())));
@@ -106,7 +110,7 @@ impl<'a> Trial<'a> {
                 return (Verdict::Wrong, self.describe(&self.shrink_numbers(case)));
             }
             has_applied |= !witnesses.is_empty();
-            if self.compared > 0 || !has_applied || self.obstacle.is_some() {
+            if self.compared > 0 || !has_applied || self.cannot_run {
                 break;
             }
         }
@@ -230,6 +234,7 @@ impl<'a> Trial<'a> {
             _ if rewrite.fault.is_some() => return Some(case),
             (Ok(programs), Some(domains)) => (programs, domains),
             (programs, _) => {
+                self.cannot_run |= programs.is_err();
                 self.obstacle =
                     Some(programs.as_ref().err().cloned().unwrap_or_else(|| "its operands are not numbers".into()));
                 return None;
@@ -250,6 +255,16 @@ impl<'a> Trial<'a> {
         None
     }
 
+    fn program(&self, instance: &Instance) -> Result<Program<'a>, String> {
+        let mut body = Cow::Borrowed(&instance.body);
+        // An op with regions that is declared in a file has no hook to run by, only its meaning.
+        if body.walk().any(|op| !body.regions(op).is_empty()) {
+            let expanded = self.checker.edit(body.to_mut(), |rw| rw.expand_meanings());
+            expanded.map_err(|error| error.diagnostics()[0].message.clone())?;
+        }
+        Program::new(self.cx, &body, self.index_width, self.rule.options.inexact)
+    }
+
     pub(super) fn rewrite(&self, case: &Case) -> Option<Rewrite<'a>> {
         let mut before = case.sample.instantiate(self.cx, &case.constants)?;
         let mut after = before.clone();
@@ -264,14 +279,17 @@ impl<'a> Trial<'a> {
         let is_unchecked = |op| {
             let def = before.body.def(op);
             let takes_any = |group: &Group| matches!(&group.rule, TypeRule::In(set) if set.is_any());
-            def.verifier.is_none() && def.compiled(self.cx).operands.iter().any(takes_any)
+            def.verifier.is_none() && !def.has(Traits::YIELDS) && def.compiled(self.cx).operands.iter().any(takes_any)
         };
         if fault.is_some() && before.body.walk().any(is_unchecked) {
             return None;
         }
-        let program =
-            |instance: &Instance| Program::new(self.cx, &instance.body, self.index_width, self.rule.options.inexact);
-        let programs = program(&before).and_then(|first| Ok([first, program(&after)?]));
+        let programs = self.program(&before).and_then(|first| {
+            let mut second = self.program(&after)?;
+            // A lowering often needs a loop for what was one op, and no dialect here can turn poison into a value first.
+            second.may_branch_on_poison = self.rule.options.converts;
+            Ok([first, second])
+        });
         Some(Rewrite { instances: [before, after], programs, fault })
     }
 }
@@ -286,6 +304,7 @@ pub(super) fn compare([before, after]: &mut [Program; 2], case: &Case) -> Option
     let tolerance = before.tolerance()?;
     let results = |program: &Program| Vec::from_iter(program.outputs().map(show)).join(", ");
     Some(match after.run(&case.inputs, case.noise) {
+        Ok(()) if after.sink() != before.sink() => Err("it branches to another block".into()),
         Ok(()) if after.outputs().zip(before.outputs()).all(|(new, old)| tolerance.accepts(new, old)) => Ok(()),
         Ok(()) => Err(format!("it gives {} in place of {}", results(after), results(before))),
         Err(stop @ Stop::Undefined(_)) => Err(format!("in place of {} it has {stop}", results(before))),

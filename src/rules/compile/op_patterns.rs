@@ -62,7 +62,7 @@ impl<'a, 's> Compiler<'a, 's> {
         let mut class = OpClass::default();
         for &(word, span) in &any.class {
             if class.require(self.cx, word).is_none() {
-                let hint = suggestion(word, OpClass::known_words(self.cx));
+                let hint = suggestion(word, OpClass::known_words(self.cx).iter().map(String::as_str));
                 return span.fault(format!("`{word}` is no trait, interface or further dialect{hint}"));
             }
         }

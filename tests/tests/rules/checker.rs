@@ -100,3 +100,65 @@ fn a_counterexample_at_one_width_is_shrunk() {
         "{report}"
     );
 }
+
+#[test]
+fn wrong_rules_of_every_form_are_caught() {
+    let report = check(
+        r#"
+        rule swapped_arms: scf.if(c) { scf.yield(a) } { scf.yield(b) } => arith.select(c, b, a);
+        rule other_region: scf.if(true) _ no => inline(no);
+        rule speculates [trusted]: scf.if(c) yes no => arith.select(c, inline(yes), inline(no));
+        rule same_counter: scf.for(0, 2, 1, inits...) body => inline(body, 0, inline(body, 0, inits...));
+        rule same_way: cf.cond_br(arith.xori(c, true)) [yes, no] => cf.cond_br(c) [yes, no];
+        rule passes_false: b @ cf.cond_br(c) [yes(c), no] => b with [yes(false), no];
+        rule signed_remainder: (q @ arith.divui(x, y), arith.remsi(x, y)) => (q, arith.subi(x, arith.muli(q, y)));
+        rule exact_quotient: (q @ arith.divui(x, y), r @ arith.remui(x, y)) => (q, arith.subi(x, arith.muli(q, y)));
+        rule idempotent: ?op<commutative, arith>(x, x) : t if type(x) == t => x;
+        rule first_lane: arith.muli(x, const([c, d, ...])) if c != d => arith.muli(x, c);
+        rule one_bit_short: arith.shrsi(arith.shli(x, const(c)), const(c)) if num_sign_bits(x) >= unsigned(c) => x;
+        rule may_be_poison: arith.select(c, x, false) if is_not_poison(c) => arith.andi(c, x);
+        "#,
+    );
+    assert_all(&report, Verdict::Wrong);
+}
+
+#[test]
+fn right_rules_of_every_form_pass() {
+    let report = check(
+        r#"
+        rule regions: scf.if(c) { scf.yield(a) } { scf.yield(b) } => arith.select(c, a, b);
+        rule taken: scf.if(true) yes _ => inline(yes);
+        rule swap: scf.if(arith.xori(c, true)) yes no => scf.if(c) no yes;
+        rule unroll: scf.for(0, 2, 1, inits...) body if width(arguments(body)[0]) > 2 => inline(body, 1, inline(body, 0, inits...));
+        rule invariant: scf.for(_, _, _, init) |_, carried| { scf.yield(carried) } => init;
+        rule builds: arith.select(c : i1, a, b) if is_not_poison(c) => scf.if(c) { scf.yield(a) } { scf.yield(b) };
+        rule other_way: cf.cond_br(arith.xori(c, true)) [yes, no] => cf.cond_br(c) [no, yes];
+        rule passes_true: b @ cf.cond_br(c) [yes(c), no] => b with [yes(true), no];
+        rule two_roots: (q @ arith.divui(x, y) {isExact: none}, r @ arith.remui(x, y)) => (q, arith.subi(x, arith.muli(q, y)));
+        rule sinks: arith.select(c : i1, a @ ?op<elementwise, math>(x : t), b @ ?op(y : t)) if a.fastmath == b.fastmath =>
+            ?op(arith.select(c, x, y)) {..a};
+        rule lanes: arith.muli(x, y) if let ks = [exact_log2(c) for c in constant_of(y)] => arith.shli(x, const(ks) : type(x));
+        rule sign_bits: arith.shrsi(arith.shli(x, const(c)), const(c)) if num_sign_bits(x) > unsigned(c) => x;
+        rule no_poison: arith.select(c, x, false) if is_not_poison(x) => arith.andi(c, x);
+        "#,
+    );
+    assert_all(&report, Verdict::Passed);
+    assert!(report.is_complete());
+}
+
+#[test]
+fn a_conversion_to_several_values_is_checked() {
+    let report = check(
+        "convert type i8 => (i4, i4);
+         convert bitwise: arith.xori([a, b], [c, d]) => [arith.xori(a, c), arith.xori(b, d)];
+         convert no_carry: arith.addi([a, b], [c, d]) => [arith.addi(a, c), arith.addi(b, d)];",
+    );
+    assert_eq!(Vec::from_iter(report.verdicts()), [("bitwise", Verdict::Passed), ("no_carry", Verdict::Wrong)]);
+}
+
+#[test]
+fn the_usual_peepholes_pass() {
+    let report = check(include_str!("../../files/rules/Inputs/peepholes.rules"));
+    assert!(report.verdicts().len() >= 20);
+    assert_all(&report, Verdict::Passed);
+}

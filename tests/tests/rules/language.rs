@@ -3,7 +3,7 @@
 use spirula::View;
 use spirula::num::Int;
 use spirula::rules::RuleSet;
-use spirula::{Module, Observer, Pipeline, Rewriter, Value, text};
+use spirula::{Greedy, Module, Observer, Pipeline, Rewriter, Value, text};
 use spirula_opt::{Tool, arith};
 
 fn function(body: &str) -> Module {
@@ -48,4 +48,62 @@ fn of_a_thousand_rules_only_the_one_that_fits_is_tried() {
     Pipeline::new([rules.greedy_pass("swap")]).set(observer.clone()).run(&mut module).unwrap();
     let tried = Vec::from_iter(observer.counts().into_iter().filter(|(name, tries, _)| *tries > 0 && name != "fold"));
     assert_eq!(tried, [("swap[777]".to_owned(), 1, 1)]);
+}
+
+/// Applies `rules` alone, with no clean-up, and verifies the outcome.
+fn rewritten(rules: &str, source: &str) -> String {
+    let mut module = text::parse(&Tool::default().context(), source, "test.mlir", &Default::default()).unwrap();
+    let mut set = RuleSet::new(module.cx());
+    set.load("test.rules", rules).unwrap();
+    module.edit(|rw| Greedy::new(set.patterns()).clean_up(false).run_nested(rw)).unwrap();
+    module.verify().unwrap();
+    module.to_string()
+}
+
+#[test]
+fn block_arguments_are_retyped_and_dropped() {
+    let rules = "
+        rule narrow [benefit 2]: cf.br() [next(arith.index_cast(x), rest...)] => { retype(arguments(next)[0], x); cf.br() [next(x, rest...)] };
+        rule unused: cf.br() [next(_, _, _)] => drop_argument(arguments(next)[1]);
+        rule used: cf.br() [next(_, _)] => drop_argument(arguments(next)[1]);";
+    let source = "
+        func.func @f(%x: i32, %y: f32, %z: f64) -> f64 {
+          %i = arith.index_cast %x : i32 to index
+          cf.br ^end(%i, %y, %z : index, f32, f64)
+        ^end(%a: index, %b: f32, %c: f64):
+          return %c : f64
+        }";
+    let text = rewritten(rules, source);
+    assert!(text.contains("cf.br ^bb1(%arg0, %arg2 : i32, f64)") && text.contains("^bb1(%1: i32, %2: f64)"), "{text}");
+}
+
+#[test]
+fn facts_are_not_trusted_once_a_body_has_moved_to_another_loop() {
+    let rules = "
+        rule ask: arith.cmpi(x, _) if unsigned_range(x)[1] == 0 => true;
+        rule longer: scf.for(lb, 4, step) body => scf.for(lb, 100, step) body;
+        rule small: arith.remui(x, const(c)) if unsigned_range(x)[1] < unsigned(c) => x;";
+    let source = "
+        func.func private @use(i32, i32)
+        func.func @f(%x: i32) {
+          %c0 = arith.constant 0 : i32  %c1 = arith.constant 1 : i32  %c4 = arith.constant 4 : i32
+          %c8 = arith.constant 8 : i32  %c200 = arith.constant 200 : i32
+          %first = arith.cmpi eq, %x, %c0 : i32
+          scf.for %i = %c0 to %c4 step %c1 : i32 {
+            %wraps = arith.remui %i, %c8 : i32
+            %fits = arith.remui %i, %c200 : i32
+            func.call @use(%wraps, %fits) : (i32, i32) -> ()
+          }
+          return
+        }";
+    let text = rewritten(rules, source);
+    assert!(text.contains("remui %arg1, %c8_i32") && text.matches("remui").count() == 1, "{text}");
+}
+
+#[test]
+fn a_def_may_take_the_name_of_a_newer_native() {
+    let rules = "def zip(x) = arith.addi(x, x); def inline(x) = zip(x); rule twice: arith.muli(x, 2) => inline(x);";
+    let source =
+        "func.func @f(%x: i8) -> i8 { %c = arith.constant 2 : i8  %y = arith.muli %x, %c : i8  return %y : i8 }";
+    assert!(rewritten(rules, source).contains("arith.addi %arg0, %arg0"));
 }

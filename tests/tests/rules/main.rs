@@ -2,6 +2,7 @@
 
 mod built_in;
 mod checker;
+mod conversion;
 mod language;
 mod libraries;
 mod reader;

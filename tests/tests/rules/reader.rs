@@ -43,6 +43,19 @@ fn mistakes_are_shown_at_their_place() {
         ("def ^width(x) = 1;", "already the name of a native"),
         ("rule a: arith.addi(x, ^99999999999999999999999999999999999999999) => x;", "too large"),
         ("rule a: arith.addi(x, ^\"open) => x;", "does not end on its line"),
+        ("rule a: ^scf.if(c) { scf.yield(x) } => x;", "`scf.if` has 2 regions, not 1"),
+        ("rule a: scf.if(c) { ^arith.addi(x, y); scf.yield() } _ => erase;", "`arith.addi` has no effect"),
+        ("rule a: scf.if(c) r _ => scf.execute_region() { ^inline(r) };", "must end with a terminator"),
+        ("rule a: arith.addi(x, y) => scf.for(x, y, 1, x) |^i, v : x| { scf.yield(v) };", "write `i : type`"),
+        ("rule a: ^func.func() body => erase;", "`func.func` is isolated"),
+        ("rule a: o @ scf.if(c) r s => o with (c) ^s r;", "`with` cannot change regions"),
+        ("rule a: arith.addi(x, y) => inline(^x);", "expected a region, found a value"),
+        ("rule a: ?op<^comutative>(x, y) => x;", "did you mean `commutative`?"),
+        ("rule a: arith.addi(x, y) => ?^op(x, y);", "`op` is not bound"),
+        ("rule a: (arith.addi(x, y), ^arith.subi(z, z)) => (x, z);", "a variable that an earlier root binds"),
+        ("convert a: ^(arith.addi(x, y), arith.subi(x, y)) => (x, y);", "only one root"),
+        ("convert type i64 => ^1;", "a type converts to a type or a list"),
+        ("illegal ^arth;", "did you mean `arith`?"),
         ("rule ^é: arith.addi(x, 0) => x;", "unexpected character 'é'"),
     ];
     for (marked, message) in cases {
@@ -85,6 +98,7 @@ fn depth_and_size_have_limits() {
         nested("", "#0"),
         nested("arith.negf(", ")"),
         nested("x @ ", ""),
+        nested("scf.execute_region() { ", " }"),
         nested("if true then x else ", ""),
     ] {
         assert!(error(&format!("rule a: arith.negf(x) => {result};")).contains("nests more than"), "{result:.20}");
@@ -122,7 +136,12 @@ fn a_def_that_never_ends_is_an_error_that_names_its_rule() {
 
 #[test]
 fn damaged_files_never_panic() {
-    let text = include_str!("../../files/rules/Inputs/language.rules");
+    let text = concat!(
+        include_str!("../../files/rules/Inputs/language.rules"),
+        include_str!("../../files/rules/Inputs/regions.rules"),
+        include_str!("../../files/rules/Inputs/roots.rules"),
+        include_str!("../../files/rules/Inputs/split.rules"),
+    );
     let (mut rules, mut rng) = (load("").unwrap(), fastrand::Rng::with_seed(1));
     let pieces = Vec::from_iter(text.split_inclusive(|c: char| !c.is_alphanumeric()));
     let mut refused = 0;
