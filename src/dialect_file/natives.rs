@@ -27,7 +27,8 @@ fn held(view: View, ty: Type) -> Result<Vec<Type>, String> {
 
 /// The operands or results that the op's signature calls `name`.
 fn values(view: View, op: OpId, name: Name) -> Option<Vec<Value>> {
-    let (cx, name) = (view.cx(), view.cx().str(name));
+    let cx = view.cx();
+    let name = view.cx().str(name);
     let signature = view.def(op).compiled(cx);
     let Some(group) = signature.results.iter().position(|group| *group.name == *name) else {
         return Some(view.operand_group(op, name).to_vec());

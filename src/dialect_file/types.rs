@@ -183,7 +183,8 @@ fn template_of(format: Token, params: &[Parameter]) -> Parsed<String> {
         return format.span.fault(format!("`${}` is missing", param.name));
     }
     // Only then can a reader that does not know the dialect find the end.
-    if !template.is_empty() && !(template.starts_with('<') && template.ends_with('>')) {
+    let is_bracketed = template.starts_with('<') && template.ends_with('>');
+    if !is_bracketed && !template.is_empty() {
         return format.span.fault("the format of a type or an attribute must start with `<` and end with `>`");
     }
     Ok(template)

@@ -10,7 +10,8 @@ pub(super) fn parse(p: &mut Parser<'_>, op: NewOp) -> Result<NewOp> {
     let cx = p.cx();
     let visibility = VISIBILITIES.into_iter().find(|keyword| p.eat(keyword));
     let (op, args) = p.signature(op.attr("sym_visibility", visibility.map(|keyword| cx.string_attr(keyword))))?;
-    let (start, dict) = (p.pos(), p.attr_dict_with_keyword()?);
+    let start = p.pos();
+    let dict = p.attr_dict_with_keyword()?;
     if let Some(key) = ["sym_name", "function_type", "sym_visibility"].iter().find(|key| dict.get(cx, key).is_some()) {
         let message = format!(
             "'{key}' is an inferred attribute and should not be specified in the explicit attribute dictionary"
@@ -21,7 +22,8 @@ pub(super) fn parse(p: &mut Parser<'_>, op: NewOp) -> Result<NewOp> {
 }
 
 pub(super) fn print(p: &mut Printer<'_>, view: View<'_>, op: OpId) -> Option<()> {
-    let (cx, inner) = (view.cx(), view.inner(op)?);
+    let cx = view.cx();
+    let inner = view.inner(op)?;
     if let Some(visibility) = view.attr(op, "sym_visibility") {
         p.text(" ").text(visibility.as_str(cx).filter(|keyword| VISIBILITIES.contains(keyword))?);
     }
@@ -57,8 +59,11 @@ impl<'a> Parser<'a> {
     /// Reads `@name(%a: i32 {...}) -> (i32 {...})` into the attributes `sym_name`, `function_type`, `arg_attrs` and
     /// `res_attrs`. Also gives the arguments, unless they are written as bare types.
     pub fn signature(&mut self, op: NewOp) -> Result<(NewOp, Vec<Argument<'a>>)> {
-        let (cx, name) = (self.cx(), self.symbol_name()?);
-        let (mut args, mut inputs, mut results) = (Vec::new(), Entries::default(), Entries::default());
+        let cx = self.cx();
+        let name = self.symbol_name()?;
+        let mut args = Vec::new();
+        let mut inputs = Entries::default();
+        let mut results = Entries::default();
         self.delimited("(", ")", |p| {
             let is_named = if inputs.types.is_empty() { p.at("%") } else { !args.is_empty() };
             if !is_named {
@@ -106,7 +111,8 @@ impl Printer<'_> {
     /// Writes what [`Parser::signature`] reads. `None` if the op's attributes or its entry block do not fit it. The
     /// entry block may have further arguments.
     pub fn signature(&mut self, view: View<'_>, op: OpId) -> Option<()> {
-        let (cx, inner) = (view.cx(), view.inner(op)?);
+        let cx = view.cx();
+        let inner = view.inner(op)?;
         let (inputs, results) = view.attr(op, "function_type")?.as_type(cx)?.as_function(cx)?;
         let input_dicts = dictionaries(cx, view.attr(op, "arg_attrs"), inputs.len())?;
         let result_dicts = dictionaries(cx, view.attr(op, "res_attrs"), results.len())?;

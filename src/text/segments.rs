@@ -21,7 +21,9 @@ fn is_ambiguous(signature: &Signature) -> bool {
 
 /// The properties that count the operands and the edges' arguments of `op`.
 pub(super) fn describe(body: &Body, op: OpId) -> Option<SmallVec<[(&'static str, Attr); 2]>> {
-    let (cx, def, edges) = (body.cx(), body.def(op), body.edges(op));
+    let cx = body.cx();
+    let def = body.def(op);
+    let edges = body.edges(op);
     let signature = def.compiled(cx);
     let groups = signature.operand_ranges(cx, body.attrs(op), body.operands(op).len())?;
     let mut sizes: Vec<i64> = groups.iter().map(|range| range.len() as i64).collect();
@@ -48,7 +50,8 @@ pub(super) fn distribute(cx: &Context, def: &OpDef, op: &mut NewOp) -> Option<()
         op.attrs = op.attrs.with(cx, name, None);
         sizes.map(|size| usize::try_from(size).ok()).collect::<Option<Vec<_>>>()
     };
-    let (groups, slots) = (signature.operands.len(), signature.successors.iter().map(|slot| slot.arity));
+    let groups = signature.operands.len();
+    let slots = signature.successors.iter().map(|slot| slot.arity);
     let sizes = if is_ambiguous(signature) {
         take(OPERAND_SEGMENTS).filter(|sizes| sizes.len() == groups + slots.len())?
     } else {

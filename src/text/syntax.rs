@@ -158,9 +158,12 @@ impl OpDef {
 /// Whether the op has all that its signature lists, and no more.
 #[inline]
 pub(super) fn fits(body: &Body, op: OpId, signature: &Signature) -> bool {
-    let (cx, attrs, operands) = (body.cx(), body.attrs(op), body.operands(op).len());
+    let cx = body.cx();
+    let attrs = body.attrs(op);
+    let operands = body.operands(op).len();
     let regions = body.regions(op).len() + usize::from(body.has(op, Traits::ISOLATED));
-    let (entries, counts) = (attrs.entries(cx), &signature.counts);
+    let entries = attrs.entries(cx);
+    let counts = &signature.counts;
     let is_right = |decl: &AttrDecl| match entries.iter().find(|entry| entry.0 == decl.name) {
         Some(entry) => decl.rule.accepts(cx, entry.1),
         None => decl.optional,

@@ -6,7 +6,8 @@ use crate::{Attr, Error, OpDef, OpId, Result, Traits, View, ensure};
 
 #[inline(always)]
 pub(super) fn verify(view: &View, op: OpId, def: &OpDef, level: Level) -> Result<()> {
-    let (body, signature) = (view.body(), def.compiled(view.cx()));
+    let body = view.body();
+    let signature = def.compiled(view.cx());
     let check_count = |what: &str, counts: Counts, found: usize| {
         if counts.allow(found) { Ok(()) } else { Err(count_error(view, op, what, counts, found)) }
     };

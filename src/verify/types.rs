@@ -181,7 +181,9 @@ impl<'a> Checker<'a> {
 
     /// The second round.
     fn check_dependent(&self, place: Place<'a>) -> Result<()> {
-        let (view, cx, rule) = (self.view, self.view.cx(), &place.group.rule);
+        let view = self.view;
+        let cx = self.view.cx();
+        let rule = &place.group.rule;
         let set = match rule {
             TypeRule::Fixed(_) => return Ok(()),
             TypeRule::In(set) => set,
@@ -190,7 +192,8 @@ impl<'a> Checker<'a> {
                 return match (self.signature.resolve(cx, rule, &self.bindings, view.attrs(self.op)), rule) {
                     (Some(wanted), _) => self.require(place, wanted),
                     (None, TypeRule::Of(_, var)) if let Some(source) = self.bindings[*var] => {
-                        let (name, source) = (&place.group.name, cx.display(source));
+                        let name = &place.group.name;
+                        let source = cx.display(source);
                         Err(view.error(self.op, format_args!("cannot derive the type of '{name}' from '{source}'")))
                     }
                     _ => Ok(()),
@@ -209,7 +212,8 @@ impl<'a> Checker<'a> {
         for (relation, var) in &set.relations {
             let Some(other) = self.bindings[*var] else { continue };
             if !(relation.check)(cx, ty, other) {
-                let (own, holder) = (set.description(), self.holder(*var));
+                let own = set.description();
+                let holder = self.holder(*var);
                 let wanted = format!("{own} {} {holder}, '{}'", relation.description, cx.display(other));
                 return Some(wanted.trim_start().into());
             }

@@ -22,7 +22,8 @@ struct Checker<'a> {
 
 /// Checks one body, and lists the ops whose own verifiers are still to run.
 pub(super) fn verify(view: View, level: Level, hooked: &mut Vec<OpId>) -> Result<()> {
-    let (entry, dominance) = (view.entry(view.root()), OnceCell::new());
+    let entry = view.entry(view.root());
+    let dominance = OnceCell::new();
     let mut checker = Checker { view, level, entry, dominance, entered: Vec::new(), entered_in: FxHashMap::default() };
     if let Some((outer, owner)) = view.owner() {
         checker.region(view.root(), outer, owner)?;
@@ -155,11 +156,13 @@ impl Checker<'_> {
     }
 
     fn edges(&self, op: OpId, block: Option<BlockId>) -> Result<()> {
-        let (view, cx) = (self.view, self.view.cx());
+        let view = self.view;
+        let cx = self.view.cx();
         let region = block.and_then(|block| view.block_region(block));
         let mut index = view.operands(op).len();
         for (number, &edge) in view.edges(op).iter().enumerate() {
-            let (target, passed) = (view.target(edge), view.edge_args(edge));
+            let target = view.target(edge);
+            let passed = view.edge_args(edge);
             let local = view.block_region(target) == region;
             ensure!(view, op, local, "successor #{number} is a block that was erased or is in another region");
             let is_entry = region.and_then(|region| view.entry(region)) == Some(target);
@@ -212,7 +215,8 @@ impl Checker<'_> {
     }
 
     fn symbols(&self) -> Result<()> {
-        let (view, cx) = (self.view, self.view.cx());
+        let view = self.view;
+        let cx = self.view.cx();
         let mut seen = FxHashMap::default();
         for op in view.blocks(view.root()).flat_map(|block| view.body().ops(block)) {
             if let Some(name) = view.symbol_name(op)

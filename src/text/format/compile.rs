@@ -140,7 +140,8 @@ impl<'a> Compiler<'a> {
 
     /// The steps up to the end or a `)`, and which of them is the anchor.
     fn steps(&mut self) -> Compiled<(Vec<Step>, Option<usize>)> {
-        let (mut steps, mut anchor) = (Vec::new(), None);
+        let mut steps = Vec::new();
+        let mut anchor = None;
         self.depth += 1;
         if self.depth > MAX_DEPTH {
             return self.cursor.fail(format!("groups nest more than {MAX_DEPTH} deep"));

@@ -23,7 +23,8 @@ impl Format {
     /// Fills `op` with all but its attributes, which go to `attrs`.
     #[inline]
     pub(crate) fn parse(&self, p: &mut Parser<'_>, op: &mut NewOp, attrs: &mut Entries) -> Result<()> {
-        let (start, signature) = (p.pos(), p.op_def().compiled(p.cx()));
+        let start = p.pos();
+        let signature = p.op_def().compiled(p.cx());
         let mut reader =
             Reader { signature, op, attrs, operands: SmallVec::new(), types: SmallVec::new(), has_all_types: false };
         reader.steps(p, &self.steps)?;
@@ -165,7 +166,8 @@ impl<'a> Reader<'a, '_> {
     /// Gives each operand its type and its value, and the op its results.
     #[inline]
     fn resolve(&mut self, p: &mut Parser<'a>, format: &Format, start: usize) -> Result<()> {
-        let (cx, signature) = (p.cx(), self.signature);
+        let cx = p.cx();
+        let signature = self.signature;
         let types = &*self.types;
         let written = |part: Part| types.iter().filter(move |item| item.0 == part.id).map(|item| item.1);
         let mut bindings = Bindings::default();

@@ -30,7 +30,8 @@ impl Format {
         signature: &Signature,
         defaults: &[(Name, Attr)],
     ) -> Option<()> {
-        let (operands, attrs) = (view.body().operands(op), view.attrs(op).entries(view.cx()));
+        let operands = view.body().operands(op);
+        let attrs = view.attrs(op).entries(view.cx());
         let writer = Writer { format: self, signature, defaults, view, op, operands, attrs };
         if self.omitted.iter().any(|&part| !writer.range(part).is_empty()) {
             return None;
@@ -78,7 +79,8 @@ impl Writer<'_> {
     /// Whether the types that the format leaves out are those that a reader infers.
     #[inline]
     fn reader_infers_types(&self) -> bool {
-        let (cx, signature) = (self.view.cx(), self.signature);
+        let cx = self.view.cx();
+        let signature = self.signature;
         let mut bindings = Bindings::default();
         for &(part, var) in &self.format.binders {
             bindings[var] = bindings[var].or_else(|| self.types(part).next());

@@ -150,7 +150,8 @@ pub fn dereference(cx: &Context, reference: Attr) -> Option<(Attr, Type)> {
 
 /// The number that an access chain's index is, if it is a constant.
 pub fn index(view: View, index: Value) -> Option<u32> {
-    let (cx, def) = (view.cx(), view.defining_op(index)?);
+    let cx = view.cx();
+    let def = view.defining_op(index)?;
     let value = match view.kind(def) {
         ops::REFERENCE_OF => {
             let (body, global) = view.resolve(view.attr(def, keys::SPEC_CONST)?)?;

@@ -74,7 +74,8 @@ pub(super) fn definitions() -> impl Iterator<Item = ParametricDef> {
 
 /// `v1.3, [Shader], [SPV_KHR_8bit_storage]`
 fn parse_triple(p: &mut Parser<'_>) -> Result<Attr> {
-    let (start, keyword) = (p.pos(), p.keyword()?);
+    let start = p.pos();
+    let keyword = p.keyword()?;
     let minor = keyword.strip_prefix("v1.").and_then(|minor| minor.parse::<u8>().ok());
     let version = minor.and_then(|minor| Version::from_word(Version::V1_0.word() | u32::from(minor) << 8));
     let version =
@@ -96,8 +97,12 @@ fn print_triple(p: &mut Printer<'_>, params: &[Param]) -> Option<()> {
 
 /// `#spirv.vce<...>, api=Vulkan, AMD:DiscreteGPU:12, #spirv.resource_limits<...>`
 fn parse_target(p: &mut Parser<'_>) -> Result<Attr> {
-    let (cx, triple) = (p.cx(), parse_of(p, attrs::VCE, "#spirv.vce")?);
-    let (mut api, mut vendor, mut device, mut id) = (UNKNOWN, UNKNOWN, UNKNOWN, ANY_DEVICE);
+    let cx = p.cx();
+    let triple = parse_of(p, attrs::VCE, "#spirv.vce")?;
+    let mut api = UNKNOWN;
+    let mut vendor = UNKNOWN;
+    let mut device = UNKNOWN;
+    let mut id = ANY_DEVICE;
     p.expect(",")?;
     if p.eat("api") {
         p.expect("=")?;
@@ -120,7 +125,8 @@ fn parse_target(p: &mut Parser<'_>) -> Result<Attr> {
 }
 
 fn parse_of(p: &mut Parser<'_>, mnemonic: Mnemonic, name: &str) -> Result<Attr> {
-    let (start, attr) = (p.pos(), p.stripped_attr(mnemonic)?);
+    let start = p.pos();
+    let attr = p.stripped_attr(mnemonic)?;
     attr.params(p.cx(), mnemonic).map(|_| attr).ok_or_else(|| p.error_at(start, format_args!("expected a {name}")))
 }
 
@@ -147,7 +153,8 @@ fn print_target(p: &mut Printer<'_>, params: &[Param]) -> Option<()> {
 
 /// `(0, 1), StorageBuffer`
 fn parse_interface_variable(p: &mut Parser<'_>) -> Result<Attr> {
-    let (start, mut params) = (p.pos(), p.list("(", ")", |p| Ok(Param::Int(p.integer::<u32>()?.into())))?);
+    let start = p.pos();
+    let mut params = p.list("(", ")", |p| Ok(Param::Int(p.integer::<u32>()?.into())))?;
     if params.len() != 2 {
         return Err(p.error_at(start, "expected a descriptor set and a binding"));
     }
@@ -164,7 +171,8 @@ fn print_interface_variable(p: &mut Printer<'_>, params: &[Param]) -> Option<()>
 
 /// `OpIAdd` or `IAdd`
 pub(super) fn parse_opcode(p: &mut Parser<'_>) -> Result<Attr> {
-    let (start, name) = (p.pos(), p.keyword()?);
+    let start = p.pos();
+    let name = p.keyword()?;
     let row = Set::Core.instructions().iter().find(|row| row.khronos_name == name || &row.khronos_name[2..] == name);
     let row = row.ok_or_else(|| p.error_at(start, format_args!("'{name}' is no instruction of SPIR-V")))?;
     Ok(p.cx().dialect_attr(attrs::OPCODE, &[Param::Int(row.opcode.into())]))
@@ -236,10 +244,12 @@ static RECORDS: [Record; 7] = {
 
 impl Record {
     fn parse(&self, p: &mut Parser<'_>) -> Result<Attr> {
-        let (cx, mut dict) = (p.cx(), Attr::EMPTY_DICT);
+        let cx = p.cx();
+        let mut dict = Attr::EMPTY_DICT;
         if !p.at(">") {
             p.separated(|p| {
-                let (start, name) = (p.pos(), p.keyword()?);
+                let start = p.pos();
+                let name = p.keyword()?;
                 let field = self.fields.iter().find(|field| field.0 == name && dict.get(cx, name).is_none());
                 let field = field.ok_or_else(|| {
                     p.error_at(start, format_args!("unknown or repeated field '{name}' of #{}", self.name))

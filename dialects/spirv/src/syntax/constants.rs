@@ -22,7 +22,10 @@ fn stated_type(cx: &Context, value: Attr) -> Option<Type> {
 /// `value`, and `: type` unless the value states it.
 pub(super) fn parse_value(p: &mut Parser<'_>) -> Result<(Attr, Type)> {
     let value = p.attr()?;
-    Ok((value, stated_type(p.cx(), value).filter(|_| !p.at(":")).map_or_else(|| p.colon_type(), Ok)?))
+    match stated_type(p.cx(), value) {
+        Some(ty) if !p.at(":") => Ok((value, ty)),
+        _ => Ok((value, p.colon_type()?)),
+    }
 }
 
 pub(super) fn print_value(p: &mut Printer<'_>, value: Attr, ty: Type) {
@@ -54,15 +57,19 @@ pub(super) fn print_constant(p: &mut Printer<'_>, view: View<'_>, op: OpId) -> O
             (view.attr(op, keys::TYPE)?.as_type(p.cx())?, &[keys::VALUE, keys::TYPE, keys::SYM_NAME])
         }
     };
-    // A string would take the type for its own.
-    print_value(p.text(" "), Some(value).filter(|value| value.as_str(view.cx()).is_none())?, ty);
+    // A reader would take the type that follows a string for the string's own.
+    if value.as_str(view.cx()).is_some() {
+        return None;
+    }
+    print_value(p.text(" "), value, ty);
     p.attr_dict(view.attrs(op), shown);
     Some(())
 }
 
 /// The name of a constant's result: `true`, `cst4_i32`, `cst_f32`, `cst_vec_3xf32` or `cst`.
 pub(super) fn name(body: &Body, op: OpId, name: &mut String) {
-    let (cx, ty) = (body.cx(), body.ty(body.result(op, 0)));
+    let cx = body.cx();
+    let ty = body.ty(body.result(op, 0));
     let value = body.attr(op, keys::VALUE).unwrap_or(Attr::UNIT);
     let number = match value.kind(cx) {
         AttrKind::Int(bit, _) if bit.width() == 1 => {
@@ -173,7 +180,8 @@ pub(super) fn parse_instruction(p: &mut Parser<'_>, mut op: NewOp) -> Result<New
 }
 
 pub(super) fn print_instruction(p: &mut Printer<'_>, view: View<'_>, op: OpId) -> Option<()> {
-    let (cx, row) = (view.cx(), row_of(view.def(op)));
+    let cx = view.cx();
+    let row = row_of(view.def(op));
     let (has_symbol, has_type) = has_symbol_and_type(row);
     let list = view.attr(op, list_name(row))?;
     let items = if row.kind == EXT_SPEC_CONSTANT_COMPOSITE_REPLICATE { &[list] } else { list.as_array(cx)? };
@@ -203,7 +211,8 @@ fn parse_operation(p: &mut Parser<'_>, op: NewOp) -> Result<NewOp> {
             Ok(op.attr("opcode", super::attrs::parse_opcode(p)?))
         }
         EXT_INST | GLOBAL_EXT_INST => {
-            let (set, start) = (p.string()?, p.pos());
+            let set = p.string()?;
+            let start = p.pos();
             let instruction = match p.try_keyword() {
                 None => parse_word(p)?,
                 Some(name) => {
@@ -230,7 +239,8 @@ fn print_operation(p: &mut Printer<'_>, view: View<'_>, op: OpId, shown: &mut Sm
             shown.push("opcode");
         }
         EXT_INST | GLOBAL_EXT_INST => {
-            let (set, number) = (view.attr(op, "set")?.as_str(cx)?, as_i32(cx, view.attr(op, "instruction")?)?);
+            let set = view.attr(op, "set")?.as_str(cx)?;
+            let number = as_i32(cx, view.attr(op, "instruction")?)?;
             p.string(set).text(" ");
             match Set::named(set).and_then(|set| set.instruction(number as u32)) {
                 Some(row) => p.text(row.khronos_name),
@@ -245,7 +255,8 @@ fn print_operation(p: &mut Printer<'_>, view: View<'_>, op: OpId, shown: &mut Sm
 
 /// `"set" DebugValue(@variable, %value, @expression) {...} : (i32) -> ()`
 pub(super) fn parse_extended(p: &mut Parser<'_>, op: NewOp) -> Result<NewOp> {
-    let (op, mut operands) = (parse_operation(p, op)?, Vec::new());
+    let op = parse_operation(p, op)?;
+    let mut operands = Vec::new();
     let arguments = p.list("(", ")", |p| match p.at("%") {
         true => p.operand().map(|operand| operands.push(operand)).map(|()| Attr::UNIT),
         false => parse_argument(p),
@@ -256,7 +267,8 @@ pub(super) fn parse_extended(p: &mut Parser<'_>, op: NewOp) -> Result<NewOp> {
 }
 
 pub(super) fn print_extended(p: &mut Printer<'_>, view: View<'_>, op: OpId) -> Option<()> {
-    let (arguments, mut operands) = (view.attr(op, keys::ARGUMENTS)?.as_array(view.cx())?, view.operands(op).iter());
+    let arguments = view.attr(op, keys::ARGUMENTS)?.as_array(view.cx())?;
+    let mut operands = view.operands(op).iter();
     if arguments.iter().filter(|&&argument| argument == Attr::UNIT).count() != operands.len() {
         return None;
     }

@@ -35,7 +35,10 @@ pub(super) fn parse_conditional(p: &mut Parser<'_>, mut op: NewOp) -> Result<New
 }
 
 pub(super) fn print_conditional(p: &mut Printer<'_>, view: View<'_>, op: OpId) -> Option<()> {
-    let condition = Some(view.operand(op, 0)).filter(|&condition| view.ty(condition) == Type::I1)?;
+    let condition = view.operand(op, 0);
+    if view.ty(condition) != Type::I1 {
+        return None;
+    }
     p.text(" ").value(condition);
     if let Some(weights) = view.attr(op, WEIGHTS) {
         let weights: Vec<_> =
@@ -49,13 +52,17 @@ pub(super) fn print_conditional(p: &mut Printer<'_>, view: View<'_>, op: OpId) -
 
 /// `%selector : i32, [default: ^a, 1: ^b]`
 pub(super) fn parse_switch(p: &mut Parser<'_>, mut op: NewOp) -> Result<NewOp> {
-    let (cx, selector, start, ty) = (p.cx(), p.operand()?, p.pos(), p.colon_type()?);
+    let cx = p.cx();
+    let selector = p.operand()?;
+    let start = p.pos();
+    let ty = p.colon_type()?;
     let width = ty.int_width(cx).ok_or_else(|| p.error_at(start, "the selector must be an integer"))?;
     op = op.operands(&[p.resolve(selector, ty)?]);
     [",", "[", "default", ":"].into_iter().try_for_each(|token| p.expect(token))?;
     op = parse_edge(p, op)?;
     let cases = parse_more(p, |p| {
-        let (start, literal) = (p.pos(), p.integer::<i128>()?);
+        let start = p.pos();
+        let literal = p.integer::<i128>()?;
         let bits = Int::from_u128(128, literal as u128);
         let bits = bits.checked_resize(width, if literal < 0 { Sign::Signed } else { Sign::Unsigned });
         let bits = bits.ok_or_else(|| p.error_at(start, "the literal does not fit the selector"))?;
@@ -71,7 +78,9 @@ pub(super) fn parse_switch(p: &mut Parser<'_>, mut op: NewOp) -> Result<NewOp> {
 }
 
 pub(super) fn print_switch(p: &mut Printer<'_>, view: View<'_>, op: OpId) -> Option<()> {
-    let (cx, selector, literals) = (p.cx(), view.operand(op, 0), view.attr(op, LITERALS));
+    let cx = p.cx();
+    let selector = view.operand(op, 0);
+    let literals = view.attr(op, LITERALS);
     let ((&default, cases), ty) = (view.edges(op).split_first()?, view.ty(selector));
     let vector = (!cases.is_empty()).then(|| cx.vector_type(&[cases.len() as i64], ty));
     if literals.map(|literals| literals.ty(cx)) != vector.map(Some) || ty.int_width(cx).is_none() {

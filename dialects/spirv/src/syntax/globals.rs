@@ -83,7 +83,11 @@ pub(super) fn print_function(p: &mut Printer<'_>, view: View<'_>, op: OpId) -> O
 
 /// `bind(0, 1) built_in("Position") {...}`
 fn parse_decorations(p: &mut Parser<'_>, mut op: NewOp) -> Result<NewOp> {
-    let pair = |p: &mut Parser<'_>| Ok((parse_word(p)?, p.expect(",").and_then(|()| parse_word(p))?));
+    let pair = |p: &mut Parser<'_>| {
+        let set = parse_word(p)?;
+        p.expect(",")?;
+        Ok((set, parse_word(p)?))
+    };
     if let Some((set, binding)) = parse_call(p, "bind", pair)? {
         op = op.attr("descriptor_set", set).attr("binding", binding);
     }
@@ -122,20 +126,26 @@ pub(super) fn print_variable(p: &mut Printer<'_>, view: View<'_>, op: OpId) -> O
 /// `init(%value) decorations : type`
 pub(super) fn parse_local_variable(p: &mut Parser<'_>, op: NewOp) -> Result<NewOp> {
     let initializer = parse_call(p, "init", Parser::operand)?;
-    let (op, start, ty) = (parse_decorations(p, op)?, p.pos(), p.colon_type()?);
+    let op = parse_decorations(p, op)?;
+    let start = p.pos();
+    let ty = p.colon_type()?;
     let pointer = crate::PointerType::of(p.cx(), ty).ok_or_else(|| p.error_at(start, "expected a !spirv.ptr type"))?;
     let initializer = initializer.map(|value| p.resolve(value, pointer.pointee())).transpose()?;
     Ok(op.operands(initializer.as_slice()).attr("storage_class", pointer.storage_class().attr(p.cx())).result(ty))
 }
 
 pub(super) fn print_local_variable(p: &mut Printer<'_>, view: View<'_>, op: OpId) -> Option<()> {
-    let (cx, ty) = (p.cx(), view.ty(view.result(op, 0)));
+    let cx = p.cx();
+    let ty = view.ty(view.result(op, 0));
     let pointee = crate::PointerType::of(cx, ty)?.pointee();
     if enums::value(cx, EnumKind::StorageClass, view.attr(op, "storage_class")?)? != types::storage_class(cx, ty)?.0 {
         return None;
     }
     if let Some(&initializer) = view.operands(op).first() {
-        p.text(" init(").value(Some(initializer).filter(|&value| view.ty(value) == pointee)?).text(")");
+        if view.ty(initializer) != pointee {
+            return None;
+        }
+        p.text(" init(").value(initializer).text(")");
     }
     print_decorations(p, view.attrs(op), smallvec!["storage_class"]);
     p.text(" : ").ty(ty);
@@ -179,5 +189,8 @@ pub(super) fn print_execution_mode(p: &mut Printer<'_>, view: View<'_>, op: OpId
 
 /// Writes each item of an array after a comma.
 fn print_more(p: &mut Printer<'_>, array: Attr) -> Option<()> {
-    array.as_array(p.cx()).map(|items| items.iter().for_each(|&item| print_argument(p.text(", "), item)))
+    for &item in array.as_array(p.cx())? {
+        print_argument(p.text(", "), item);
+    }
+    Some(())
 }

@@ -92,7 +92,8 @@ fn parse_block_write(p: &mut Parser<'_>, op: NewOp) -> Result<NewOp> {
 }
 
 pub(super) fn print(p: &mut Printer<'_>, view: View<'_>, op: OpId) -> Option<()> {
-    let (kind, attrs) = (view.kind(op), view.attrs(op));
+    let kind = view.kind(op);
+    let attrs = view.attrs(op);
     let pointee = sole_pointee(view, op);
     let mut shown = SmallVec::<[&str; 4]>::new();
     match (kind, view.operands(op)) {
@@ -137,7 +138,8 @@ pub(super) fn print(p: &mut Printer<'_>, view: View<'_>, op: OpId) -> Option<()>
 
 /// The pointee, if a reader arrives from it and the storage classes at all the op's types.
 fn sole_pointee(view: View<'_>, op: OpId) -> Option<Type> {
-    let (cx, operands) = (view.cx(), view.operands(op));
+    let cx = view.cx();
+    let operands = view.operands(op);
     let pointee = undecorated_pointee(cx, view.ty(operands[0]))?;
     let other = match view.kind(op) {
         LOAD => view.ty(view.result(op, 0)),

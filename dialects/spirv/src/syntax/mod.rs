@@ -96,7 +96,8 @@ fn parse_call<'a, T>(
 
 /// Reads an integer of 32 bits, of either sign.
 fn parse_word(p: &mut Parser<'_>) -> Result<Attr> {
-    let (start, number) = (p.pos(), p.integer::<i64>()?);
+    let start = p.pos();
+    let number = p.integer::<i64>()?;
     let fits = (i64::from(i32::MIN)..=u32::MAX.into()).contains(&number);
     if fits { Ok(p.cx().int_attr(Type::I32, number)) } else { Err(p.error_at(start, "expected an integer of 32 bits")) }
 }

@@ -18,7 +18,8 @@ const ORDER: &str = "spirv.order";
 const MAX_SPELLED_TYPES: usize = 4096;
 
 pub(super) fn parse(p: &mut Parser<'_>) -> Result<Type> {
-    let (cx, start) = (p.cx(), p.pos());
+    let cx = p.cx();
+    let start = p.pos();
     p.expect("<")?;
     if p.at("(") {
         return parse_body(p, false).map(|(members, decorations)| StructType::get(cx, "", &members, decorations));
@@ -75,14 +76,16 @@ fn decoration_of(key: &str) -> Option<Decoration> {
 }
 
 fn parse_member(p: &mut Parser<'_>, keeps_order: bool) -> Result<Member> {
-    let (cx, start) = (p.cx(), p.pos());
+    let cx = p.cx();
+    let start = p.pos();
     let name = if p.at("\"") { Some(p.string()?) } else { p.try_keyword().map(Into::into) };
     let mut entries = Vec::new();
     match name {
         Some(name) if p.eat(":") => entries.push((cx.name(keys::NAME), cx.string_attr(&name))),
         _ => p.reset(start),
     }
-    let (start, ty) = (p.pos(), p.ty()?);
+    let start = p.pos();
+    let ty = p.ty()?;
     verify::check_element(cx, ty).map_err(|why| p.error_at(start, why))?;
     if p.at("[") {
         entries.extend(p.list("[", "]", |p| match p.at_integer() {
@@ -116,13 +119,16 @@ pub(super) fn print(p: &mut Printer<'_>, ty: Type) {
         p.text(", ");
     }
     p.text("(").separated(structure.members(), print_member).text(")");
-    sorted(cx, structure.decorations()).into_iter().for_each(|entry| print_decoration(p.text(", "), entry));
+    for entry in sorted(cx, structure.decorations()) {
+        print_decoration(p.text(", "), entry);
+    }
     p.text(">");
 }
 
 fn print_member(p: &mut Printer<'_>, member: Member) {
     let cx = p.cx();
-    let (name, mut entries) = (member.name(cx), sorted(cx, member.decorations));
+    let name = member.name(cx);
+    let mut entries = sorted(cx, member.decorations);
     if let Some(name) = name {
         p.keyword_or_string(name).text(": ");
         entries.retain(|entry| entry.1 != keys::NAME);

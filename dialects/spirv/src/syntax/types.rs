@@ -47,7 +47,8 @@ impl Layout {
             repeats: false,
             dimensions,
         };
-        let (scope, usage) = (Slot::EnumId(EnumKind::Scope), Slot::EnumId(EnumKind::CooperativeMatrixUse));
+        let scope = Slot::EnumId(EnumKind::Scope);
+        let usage = Slot::EnumId(EnumKind::CooperativeMatrixUse);
         match Mnemonic::named(row.name) {
             PointerType::MNEMONIC => return fixed(&[Slot::Type, Slot::Enum(EnumKind::StorageClass)], (&[], "")),
             ArrayType::MNEMONIC | MatrixType::MNEMONIC => return fixed(&[Slot::Type, Slot::Any], (&[1], " x ")),
@@ -103,13 +104,15 @@ pub(super) fn definitions() -> impl Iterator<Item = ParametricDef> {
 }
 
 fn parse(p: &mut Parser<'_>, row: &Instruction) -> Result<Type> {
-    let (start, layout) = (p.pos(), Layout::of(row));
+    let start = p.pos();
+    let layout = Layout::of(row);
     let mut params: SmallVec<[Param; 8]> = smallvec![];
     if layout.required > 0 || p.at("<") {
         p.expect("<")?;
         let dimensions: SmallVec<[_; 2]> =
             layout.dimensions.0.iter().map(|_| parse_dimension(p)).collect::<Result<_>>()?;
-        let (mut dimensions, mut is_first) = (dimensions.into_iter(), true);
+        let mut dimensions = dimensions.into_iter();
+        let mut is_first = true;
         while let Some(slot) = layout.slot(params.len()) {
             if layout.dimensions.0.contains(&params.len()) {
                 params.extend(dimensions.next());
@@ -139,7 +142,8 @@ fn checked(p: &Parser<'_>, start: usize, mnemonic: Mnemonic, params: &[Param]) -
 }
 
 fn print(p: &mut Printer<'_>, row: &Instruction, ty: Type) {
-    let (cx, layout) = (p.cx(), Layout::of(row));
+    let cx = p.cx();
+    let layout = Layout::of(row);
     let all = ty.params(cx, Mnemonic::named(row.name)).unwrap_or_default();
     if all.is_empty() {
         return;
@@ -178,7 +182,8 @@ fn parse_slot(p: &mut Parser<'_>, slot: Slot) -> Result<Param> {
         _ if p.at("\"") => p.cx().name(&p.string()?).into(),
         Slot::EnumId(kind) if !(p.at_integer() || p.at("@") || p.at("#")) => Param::Int(enums::parse(p, kind)?.into()),
         Slot::Keyword(cases) if !p.at_integer() => {
-            let (start, keyword) = (p.pos(), p.keyword()?);
+            let start = p.pos();
+            let keyword = p.keyword()?;
             Param::Int(
                 cases.value(keyword).ok_or_else(|| p.error_at(start, format_args!("unknown keyword '{keyword}'")))?,
             )
@@ -208,7 +213,8 @@ fn parse_decorations(p: &mut Parser<'_>) -> Result<Option<Param>> {
     let mut stride = None;
     if p.eat("stride") {
         p.expect("=")?;
-        let (start, bytes) = (p.pos(), p.integer::<u32>()?);
+        let start = p.pos();
+        let bytes = p.integer::<u32>()?;
         stride = Some(
             Some(bytes)
                 .filter(|&bytes| bytes > 0)
@@ -255,7 +261,8 @@ fn tensor_shape(cx: &Context, ty: Type) -> Option<(Vec<i64>, Type)> {
 
 /// `<2x3xi8>`, `<?x?xi8>` or `<*xi8>`
 fn parse_tensor(p: &mut Parser<'_>) -> Result<Type> {
-    let (start, mut params) = (p.pos(), vec![Param::Int(0)]);
+    let start = p.pos();
+    let mut params = vec![Param::Int(0)];
     p.expect("<")?;
     let is_unranked = p.eat("*");
     if is_unranked {

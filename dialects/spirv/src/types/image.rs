@@ -29,7 +29,9 @@ pub struct ImageDescription {
 impl ImageDescription {
     /// A sampled image of unknown format, with no depth, layers or multisampling.
     pub fn new(sampled_type: Type, dim: Dim) -> Self {
-        let (depth, sampled, format) = (Some(false), Some(true), ImageFormat::Unknown);
+        let depth = Some(false);
+        let sampled = Some(true);
+        let format = ImageFormat::Unknown;
         Self { sampled_type, dim, depth, arrayed: false, multisampled: false, sampled, format, access: None }
     }
 }
@@ -60,7 +62,8 @@ impl ImageType {
     /// The handle of `ty`, if it is an image.
     pub fn of(cx: &Context, ty: Type) -> Option<Self> {
         let (params, _) = super::parts(cx, ty, Self::MNEMONIC)?;
-        let (number, attr) = (|i: usize| params.get(i)?.as_int(), |i: usize| params.get(i)?.as_attr());
+        let number = |i: usize| params.get(i)?.as_int();
+        let attr = |i: usize| params.get(i)?.as_attr();
         Some(Self(ImageDescription {
             sampled_type: params.first()?.as_type()?,
             dim: Dim::of(cx, attr(1)?)?,

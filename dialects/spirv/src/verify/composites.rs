@@ -83,7 +83,8 @@ pub(super) fn shuffle(op: &Typing<'_>) -> Result<()> {
 
 /// Whether two types are the same but for the decorations and identities of their arrays and structs.
 pub fn logically_match(cx: &Context, from: Type, to: Type) -> bool {
-    let (mut pending, mut seen) = (vec![(from, to)], FxHashSet::default());
+    let mut pending = vec![(from, to)];
+    let mut seen = FxHashSet::default();
     while let Some((a, b)) = pending.pop() {
         if a == b || !seen.insert((a, b)) {
             continue;
@@ -142,7 +143,8 @@ pub(super) fn check_value(view: View, value: Attr, ty: Type) -> Result<(), Strin
             .or(ty.params(cx, types::TENSOR).map(drop))
             .ok_or_else(|| not_of(cx, value, ty));
     }
-    let (mut pending, mut seen) = (vec![(value, ty)], FxHashSet::default());
+    let mut pending = vec![(value, ty)];
+    let mut seen = FxHashSet::default();
     while let Some((value, ty)) = pending.pop() {
         let element = |index| types::element(cx, ty, index).ok_or_else(|| not_of(cx, value, ty));
         match value.kind(cx) {

@@ -11,7 +11,8 @@ pub(super) fn verify(view: View, op: OpId) -> Result<()> {
 }
 
 fn check(view: View, op: OpId) -> Result<(), String> {
-    let (cx, kind) = (view.cx(), view.kind(op));
+    let cx = view.cx();
+    let kind = view.kind(op);
     let attr = |name| view.attr(op, name).unwrap_or(Attr::UNIT);
     let items = |name| attr(name).as_array(cx).unwrap_or_default().iter().copied();
     let ty = attr(keys::TYPE).as_type(cx).unwrap_or(Type::NONE);

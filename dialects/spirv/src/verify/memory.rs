@@ -33,7 +33,8 @@ pub(super) fn access(op: &Typing<'_>) -> Result<()> {
 /// The operands from `first_index` on lead from the base's pointee to the result's.
 pub(super) fn chain(op: &Typing<'_>, first_index: usize) -> Result<()> {
     let cx = op.cx;
-    let (typed_base, result) = (PointerType::of(cx, op.ty(0)), PointerType::of(cx, op.result));
+    let typed_base = PointerType::of(cx, op.ty(0));
+    let result = PointerType::of(cx, op.result);
     let class =
         |typed: Option<PointerType>, ty| typed.map(PointerType::storage_class).or_else(|| types::storage_class(cx, ty));
     op.require(
