@@ -171,7 +171,7 @@ impl Body {
 
     /// Moves all that the body holds into a new one with no room to spare, and leaves this one empty with its room.
     /// A reader that builds each function in one body and takes it out spends no time or memory on growth.
-    pub fn take(&mut self) -> Body {
+    pub(crate) fn take(&mut self) -> Body {
         /// Above this many ops, a copy costs more than the room is worth.
         const WORTH_COPYING: usize = 1 << 14;
         /// Gives the allocation of `full` to `fresh`.

@@ -45,7 +45,7 @@ impl Body {
 
     /// Like [`create`](Self::create) for an op without regions or successors, and quicker: for a reader's inner loop.
     #[inline(always)]
-    pub fn create_plain(
+    pub(crate) fn create_plain(
         &mut self,
         at: Point,
         kind: OpKind,

@@ -4,6 +4,7 @@
 
 mod blocks;
 mod body;
+mod builder;
 mod clone;
 mod compact;
 mod edges;
@@ -22,6 +23,7 @@ mod walk;
 
 pub use body::Body;
 pub(crate) use body::Change;
+pub use builder::BodyBuilder;
 pub use clone::Mapping;
 pub use edit::Point;
 pub(crate) use effects::DeadOps;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use spirula::{Attr, BlockId, Body, Context, NewOp, OpId, OpKind, Point, Traits, Type, Value};
+use spirula::{Attr, BlockId, BodyBuilder, Context, NewOp, OpId, OpKind, Point, Traits, Type, Value};
 
 use super::index::{Declaration, belongs_in_function};
 use super::lines::Lines;
@@ -36,7 +36,7 @@ struct Proxy {
 
 /// The state of the function that is being read. One serves many in turn, and keeps its allocations.
 pub(super) struct Function {
-    pub body: Body,
+    pub body: BodyBuilder,
     /// The offsets of its instructions.
     pub extent: Range<usize>,
     /// By the offset of each definition, which takes two words at least.
@@ -64,7 +64,7 @@ pub(super) struct Function {
 impl Function {
     pub(super) fn new(cx: &Context) -> Self {
         Self {
-            body: Body::new(cx),
+            body: BodyBuilder::new(cx),
             extent: 0..0,
             bindings: Vec::new(),
             proxies: FxHashMap::default(),
@@ -122,14 +122,15 @@ impl<'a> Reader<'a> {
         f.lines = Lines::starting_at(line);
         f.last_block = None;
         let is_graph = header.row.opcode == opcode::GraphARM;
-        f.block = is_graph.then(|| (f.body.append_block(f.body.root(), inputs), 0));
+        let root = f.body.root();
+        f.block = is_graph.then(|| (f.body.append_block(root, inputs), 0));
         self.create_blocks(f, inputs)?;
         let arg_attrs = self.instructions(f, inputs, is_graph)?;
         if arg_attrs.iter().any(|&dictionary| dictionary != Attr::EMPTY_DICT) {
             self.set(&mut entries, keys::ARG_ATTRS, self.cx.array_attr(&arg_attrs));
         }
         let new = NewOp::new(if is_graph { ops::ARM_GRAPH } else { ops::FUNC });
-        Ok(new.attrs(self.cx.dict_attr(entries)).inner(f.body.take()).loc(loc))
+        Ok(new.attrs(self.cx.dict_attr(entries)).inner(f.body.finish()).loc(loc))
     }
 
     /// Adds the attributes that the first instruction of a function gives, and returns its type.
@@ -214,7 +215,8 @@ impl<'a> Reader<'a> {
                 opcode::Label => {
                     let id = Inst::at(self.words, offset)?.id;
                     let is_entry = f.body.entry(f.body.root()).is_none();
-                    let block = f.body.append_block(f.body.root(), if is_entry { inputs } else { &[] });
+                    let root = f.body.root();
+                    let block = f.body.append_block(root, if is_entry { inputs } else { &[] });
                     f.binding(offset).into_iter().for_each(|binding| *binding = Binding::Block(block));
                     open = (!is_entry).then_some((block, id));
                 }
@@ -284,7 +286,7 @@ impl<'a> Reader<'a> {
         attrs: Attr,
     ) -> Result<OpId, Fault> {
         let (block, _) = f.block.ok_or("it is in no block")?;
-        let op = f.body.create_plain(Point::End(block), kind, operands, result.as_slice(), attrs, self.loc());
+        let op = f.body.add(Point::End(block), kind, operands, result.as_slice(), attrs, self.loc());
         if f.body.has(op, Traits::TERMINATOR) {
             f.block = None;
             f.lines.end_block();
@@ -340,7 +342,7 @@ impl<'a> Reader<'a> {
                 ty if ty != 0 && offset > self.at => self.ty(ty)?,
                 _ => return Err(format!("%{id} is not a value that can be used here")),
             };
-            let placeholder = f.body.placeholder(ty);
+            let placeholder = f.body.forward_reference(ty);
             f.binding(offset).into_iter().for_each(|binding| *binding = Binding::Forward(placeholder));
             f.forward += 1;
             return Ok(placeholder);
@@ -349,7 +351,7 @@ impl<'a> Reader<'a> {
             Some(proxy) => (proxy.kind, proxy.attrs, proxy.ty),
             None => self.op_for_global(id)?,
         };
-        let op = f.body.create_plain(f.prologue.ok_or("it is in no block")?, kind, &[], &[ty], attrs, self.loc());
+        let op = f.body.add(f.prologue.ok_or("it is in no block")?, kind, &[], &[ty], attrs, self.loc());
         let value = f.body.result(op, 0);
         f.prologue = Some(Point::After(op));
         f.proxies.insert(id, Proxy { kind, attrs, ty, last: (value, f.extent.start) });

@@ -36,8 +36,7 @@ impl Reader<'_> {
                 f.operands.push(value);
             }
             let results = &[ty][..usize::from(ty != Type::NONE)];
-            let op =
-                f.body.create_plain(Point::End(block), row.kind, &f.operands, results, Attr::EMPTY_DICT, self.loc());
+            let op = f.body.add(Point::End(block), row.kind, &f.operands, results, Attr::EMPTY_DICT, self.loc());
             if let Some(result) = f.body.results(op).next() {
                 f.define(offset, result);
             }
