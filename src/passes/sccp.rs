@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use crate::analysis::Bits;
 use crate::analysis::dataflow::{Facts, Forward, Lattice, solve_forward};
 use crate::drivers::Constants;
 use crate::eval::{Datum, Inputs, can_fold, materialize};
@@ -82,6 +83,15 @@ impl Forward for ConstantPropagation {
     }
 
     fn transfer(&self, view: View, op: OpId, index: usize, operands: &[&Fact]) -> Option<Fact> {
+        if let (Some(Bits::Select), &[condition, if_true, if_false]) = (view.def(op).interface(), operands)
+            && can_fold(view, op)
+        {
+            match self.constant(condition).and_then(|condition| condition.as_bool()) {
+                Some(holds) => return Some(if holds { if_true } else { if_false }.clone()),
+                None if *condition == Fact::Varying => return Some(if_true.join(if_false)),
+                None => {}
+            }
+        }
         let operands: SmallVec<[Datum; 3]> = operands.iter().map(|fact| self.constant(fact)).collect::<Option<_>>()?;
         if !view.regions(op).is_empty() || !can_fold(view, op) {
             return None;

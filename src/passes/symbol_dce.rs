@@ -1,22 +1,32 @@
 //! `--symbol-dce`: erases the discardable symbols that no other op reaches.
 
-use crate::interfaces::discardable;
 use rustc_hash::FxHashSet;
 
+use crate::interfaces::discardable;
 use crate::ir::References;
 use crate::{Name, OpId, Rewriter, Traits};
 
-/// Erases the private or internal symbols that nothing live refers to, in this symbol table and those inside it.
+/// Erases the private, nested or internal symbols that nothing live refers to, in this symbol table and those inside it.
 /// Those named in `kept` count as live.
 pub fn symbol_dce(rw: &mut Rewriter, kept: &[Name]) {
-    sweep(rw, &kept.iter().copied().collect());
+    // A `nested` symbol may be named from further out, unless there is nothing out there that can name its table.
+    let is_hidden = rw.owner().is_none_or(|(outer, table)| {
+        let is_outermost = outer.parent(table).is_none();
+        is_outermost
+            || outer.symbol_name(table).is_none()
+            || outer.string_attr(table, "sym_visibility") == Some("private")
+    });
+    sweep(rw, &kept.iter().copied().collect(), is_hidden);
 }
 
 /// `reached` has the names that references such as `@table::@name` spell further out.
-fn sweep(rw: &mut Rewriter, reached: &FxHashSet<Name>) {
+fn sweep(rw: &mut Rewriter, reached: &FxHashSet<Name>, sees_all_uses: bool) {
     if rw.owner().is_none_or(|(outer, op)| outer.has(op, Traits::SYMBOL_TABLE)) {
         let mut is_dead = discardable(rw.view());
         let ops: Vec<OpId> = rw.blocks(rw.root()).flat_map(|block| rw.ops(block)).collect();
+        for &op in ops.iter().filter(|&&op| sees_all_uses && rw.has(op, Traits::SYMBOL)) {
+            is_dead[op.index()] |= rw.string_attr(op, "sym_visibility") == Some("nested");
+        }
         let is_reached = |op| rw.symbol_name(op).is_some_and(|name| reached.contains(&name));
         let mut pending: Vec<OpId> = ops.iter().copied().filter(|&op| !is_dead[op.index()] || is_reached(op)).collect();
         pending.iter().for_each(|op| is_dead[op.index()] = false);
@@ -39,5 +49,5 @@ fn sweep(rw: &mut Rewriter, reached: &FxHashSet<Name>) {
             bodies.extend(body.inner(op).filter(|_| !body.has(op, Traits::SYMBOL_TABLE)));
         }
     }
-    tables.into_iter().for_each(|table| rw.enter(table, |inner| sweep(inner, &reached)));
+    tables.into_iter().for_each(|table| rw.enter(table, |inner| sweep(inner, &reached, sees_all_uses)));
 }
