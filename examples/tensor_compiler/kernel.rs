@@ -1,9 +1,9 @@
-//! `--nn-to-gpu`: makes of each function a kernel, in which each invocation stores one element of the result.
+//! The first half of `--nn-to-gpu`: gives each function the signature of a kernel. `store.rules` does the rest.
 //!
 //! The kernel has a buffer for each argument, and a last one for the result.
 
 use spirula::{Attr, Body, Context, NewOp, OpId, Pass, Point, Result, Rewriter, Type, TypeKind, Value, text};
-use spirula_opt::{arith, func, gpu, memref, scf, spirv};
+use spirula_opt::{func, gpu, spirv};
 
 use crate::nn;
 
@@ -11,7 +11,7 @@ use crate::nn;
 pub(crate) const TILE: u32 = 8;
 
 pub(crate) fn pass() -> Pass {
-    Pass::on_root("nn-to-gpu", |rw| {
+    Pass::on_root("nn-kernel-signatures", |rw| {
         let cx = rw.cx();
         let mut kernels = Body::new(cx);
         let block = kernels.append_block(kernels.root(), &[]);
@@ -67,26 +67,7 @@ fn use_buffers(rw: &mut Rewriter, buffers: &[Type]) {
 
     let exit = rw.terminator(entry).expect("the function returns");
     let result = rw.operand(exit, 0);
-    store_own_element(rw.before(exit), result, parameters[arguments.len()]);
-    rw.before(exit).build(NewOp::new(gpu::RETURN));
+    rw.before(exit).build(NewOp::new(nn::WRITE).operands(&[result, parameters[arguments.len()]]));
+    rw.build(NewOp::new(gpu::RETURN));
     rw.erase(exit);
-}
-
-/// The last workgroups may reach past the matrix, so the store has a condition.
-fn store_own_element(rw: &mut Rewriter, matrix: Value, buffer: Value) {
-    let cx = rw.cx();
-    let [rows, columns] = nn::size(cx, rw.ty(matrix)).expect("the result is a matrix");
-    let [(row, has_row), (column, has_column)] = [("y", rows), ("x", columns)].map(|(dimension, count)| {
-        let dimension = cx.keyword_attr(gpu::GLOBAL_ID, "dimension", dimension);
-        let id = rw.value(NewOp::new(gpu::GLOBAL_ID).attr("dimension", dimension));
-        let count = arith::int_constant(rw, Type::INDEX, count);
-        (id, arith::Predicate::Ult.build(rw, id, count))
-    });
-    let is_inside = rw.emit(arith::ANDI, &[has_row, has_column], Type::I1);
-    let (then, otherwise) = (rw.new_region(), rw.new_region());
-    let block = rw.append_block(then, &[]);
-    rw.build(NewOp::new(scf::IF).operands(&[is_inside]).region(then).region(otherwise));
-    let element = rw.at(Point::End(block)).emit(nn::ELEMENT, &[matrix, row, column], Type::F32);
-    rw.build(NewOp::new(memref::STORE).operands(&[element, buffer, row, column]));
-    rw.build(NewOp::new(scf::YIELD));
 }

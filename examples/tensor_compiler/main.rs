@@ -9,14 +9,13 @@
 //! ```
 
 mod kernel;
-mod loops;
 mod nn;
 
 use std::error::Error;
 use std::process::ExitCode;
 
 use spirula::rules::RuleSet;
-use spirula::{Context, PassDef};
+use spirula::{Context, Pass, PassDef};
 use spirula_opt::Tool;
 use spirula_vulkan::Dispatch;
 
@@ -35,8 +34,13 @@ fn passes() -> Vec<PassDef> {
         PassDef::new("nn-fuse", "Fuse each product with its bias and activation", |cx, _| {
             Ok(rules(cx, "fuse.rules", include_str!("fuse.rules"))?.greedy_pass("nn-fuse"))
         }),
-        PassDef::new("nn-to-gpu", "Make a kernel of each function", |_, _| Ok(kernel::pass())),
-        PassDef::new("nn-to-loops", "Compute each element with scalars and loops", |cx, _| loops::pass(cx)),
+        PassDef::new("nn-to-gpu", "Make a kernel of each function", |cx, _| {
+            let store = rules(cx, "store.rules", include_str!("store.rules"))?.greedy_pass("nn-store");
+            Ok(Pass::sequence("nn-to-gpu", [kernel::pass(), store]))
+        }),
+        PassDef::new("nn-to-loops", "Compute each element with scalars and loops", |cx, _| {
+            Ok(rules(cx, "elements.rules", include_str!("elements.rules"))?.greedy_pass("nn-to-loops"))
+        }),
     ]
 }
 

@@ -29,6 +29,9 @@ spirula::ops! {
     /// The matrix in a buffer that nothing writes to.
     READ = "nn.read": signature("(buffer: memref) -> (result: matrix)")
         .format("$buffer attr-dict `:` type($buffer) `to` type($result)").traits(Traits::PURE);
+    /// Stores a matrix in a buffer, with all invocations of a kernel together.
+    WRITE = "nn.write": signature("(matrix: matrix, buffer: memref)")
+        .format("$matrix `,` $buffer attr-dict `:` type($matrix) `to` type($buffer)").writes("buffer");
     /// One element of a matrix.
     ELEMENT = "nn.element": signature("(input: matrix, row: index, column: index) -> (result: f32)")
         .format("$input `[` $row `,` $column `]` attr-dict `:` type($input)").traits(Traits::NO_EFFECT);
