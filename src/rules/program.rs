@@ -285,6 +285,8 @@ pub(crate) struct Map {
     pub list: Expr,
     pub element: Register,
     pub steps: Box<[MatchStep]>,
+    /// An element that fails these is left out, whereas one that fails `steps` refuses the match.
+    pub filter: Box<[MatchStep]>,
     pub item: Expr,
 }
 

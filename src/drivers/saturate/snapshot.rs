@@ -144,6 +144,14 @@ impl OpGraph for Snapshot<'_> {
         output.extend(self.ops[op.index()].operands.iter().map(|&class| Term::Value(Value::from_index(class.into()))));
     }
 
+    fn operand_count(&self, op: OpId) -> usize {
+        self.ops[op.index()].operands.len()
+    }
+
+    fn operand(&self, op: OpId, index: usize) -> Value {
+        Value::from_index(self.ops[op.index()].operands[index].into())
+    }
+
     fn result_count(&self, _: OpId) -> usize {
         1
     }

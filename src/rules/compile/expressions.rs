@@ -40,7 +40,7 @@ impl<'a, 's> Compiler<'a, 's> {
             NodeKind::Binary(operator, left, right) => self.operator(*operator, &[left, right], span),
             NodeKind::If(guards, yes, no) => self.conditional(guards, yes, no, is_typed),
             NodeKind::Block(statements, result) => self.block(statements, result, is_typed),
-            NodeKind::Map { item, pattern, list } => self.map(item, pattern, list),
+            NodeKind::Map { item, pattern, list, filter } => self.map(item, pattern, list, filter),
             _ => span.fault("this can stand only in a pattern"),
         }
     }
@@ -217,12 +217,14 @@ impl<'a, 's> Compiler<'a, 's> {
         Ok((Expr::Guarded(steps.into(), result.into(), None), sort))
     }
 
-    fn map(&mut self, item: &Node<'s>, pattern: &Node<'s>, list: &Node<'s>) -> Parsed<Sorted> {
+    fn map(&mut self, item: &Node<'s>, pattern: &Node<'s>, list: &Node<'s>, guards: &[Node<'s>]) -> Parsed<Sorted> {
         let list = self.expression_of(list, Sort::LIST)?;
         let (known, mut steps, element) = (self.variables.len(), Vec::new(), self.register(Sort::Any));
         self.fresh_pattern(pattern, element, &mut steps)?;
+        let mut filter = Vec::new();
+        self.guards(guards, &mut filter)?;
         let item = self.expression_of(item, Sort::Any)?;
         self.variables.truncate(known);
-        Ok((Expr::Map(Box::new(Map { list, element, steps: steps.into(), item })), Sort::LIST))
+        Ok((Expr::Map(Box::new(Map { list, element, steps: steps.into(), filter: filter.into(), item })), Sort::LIST))
     }
 }

@@ -209,6 +209,11 @@ impl Committer<'_, '_> {
                 Values::new()
             }
             Effect::Inline(region) => self.inline(index, region, operands),
+            Effect::ReplaceUses(old) => {
+                let new = self.values(operands.range())[0];
+                self.host.rewriter().replace_uses(old, new);
+                Values::new()
+            }
             Effect::Retype(..) | Effect::DropArgument(_) => Values::new(),
         }
     }

@@ -102,11 +102,20 @@ impl<'a> Machine<'a> {
     fn map(&mut self, map: &'a Map) -> Option<Term> {
         let list = self.evaluate(&map.list, None)?;
         let list = self.expect_list(&list)?;
-        let item = |machine: &mut Self, index| {
-            machine.set(map.element, machine.item(list.start as usize + index));
-            machine.guarded(&map.steps, &map.item, None, None)
-        };
-        self.list_with(list.len as usize, item).map(Term::List)
+        self.spend(list.len as usize)?;
+        let mut items = SmallVec::<[Term; 4]>::new();
+        for place in list.range() {
+            self.set(map.element, self.item(place));
+            if !self.branch(&map.steps, 0, &mut |_| true) {
+                return None;
+            }
+            if map.filter.is_empty() || self.branch(&map.filter, 0, &mut |_| true) {
+                items.push(self.evaluate(&map.item, None)?);
+            } else if let Some(explanation) = &mut self.explanation {
+                explanation.detail = None;
+            }
+        }
+        Some(Term::List(self.list(items)))
     }
 
     fn index(&mut self, list: &'a Expr, index: &'a Expr) -> Option<Term> {

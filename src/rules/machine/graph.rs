@@ -18,6 +18,8 @@ pub(crate) trait OpGraph {
     fn kind(&self, op: OpId) -> OpKind;
     fn attrs(&self, op: OpId) -> Attr;
     fn push_operands(&self, op: OpId, output: &mut Vec<Term>);
+    fn operand_count(&self, op: OpId) -> usize;
+    fn operand(&self, op: OpId, index: usize) -> Value;
     fn result_count(&self, op: OpId) -> usize;
     fn result(&self, op: OpId, index: usize) -> Value;
     fn ty(&self, value: Value) -> Type;
@@ -137,6 +139,14 @@ impl OpGraph for Ir<'_> {
 
     fn push_operands(&self, op: OpId, output: &mut Vec<Term>) {
         output.extend(self.view.operands(op).iter().map(|&value| Term::Value(value)));
+    }
+
+    fn operand_count(&self, op: OpId) -> usize {
+        self.view.operands(op).len()
+    }
+
+    fn operand(&self, op: OpId, index: usize) -> Value {
+        self.view.operand(op, index)
     }
 
     fn result_count(&self, op: OpId) -> usize {

@@ -101,6 +101,8 @@ pub(crate) enum Effect {
     CloseRegion,
     /// Puts the ops of a matched region here. The operands stand for its arguments, and the results are what it yields.
     Inline(RegionId),
+    /// Makes all that uses this value use the one operand instead.
+    ReplaceUses(Value),
     /// Gives a block argument this type.
     Retype(Value, Type),
     /// Removes a block argument, and what each branch passes to it.

@@ -4,10 +4,11 @@ use smallvec::SmallVec;
 
 use crate::rules::interfaces::{inherited, may_match};
 use crate::rules::machine::Machine;
-use crate::rules::machine::plan::{Effect, Types};
+use crate::rules::machine::plan::{Action, Effect, Types};
+use crate::rules::machine::regions::is_defined_in;
 use crate::rules::program::ROOT;
 use crate::rules::term::{List, Term};
-use crate::{Attr, OpId, Type};
+use crate::{Attr, OpId, Type, Value};
 
 impl Machine<'_> {
     /// Evaluates the rule's result, and completes the plan.
@@ -17,6 +18,7 @@ impl Machine<'_> {
         if self.rule.tuple.is_empty() {
             self.plan_replacements(root)?;
             self.check_is_unread(root)?;
+            self.check_replaced_uses()?;
         } else {
             self.plan_tuple()?;
         }
@@ -128,6 +130,36 @@ impl Machine<'_> {
         self.refuse(|machine| {
             format!("{} cannot replace a value of type {}", machine.show(&value), machine.cx.display(ty))
         })
+    }
+
+    /// Plans `replace_uses(old, new)`, and gives the root. New values are built just before the root, so they can stand
+    /// only for its results and for the values inside it.
+    pub(crate) fn plan_replace_uses(&mut self, old: Value, new: &Term) -> Option<OpId> {
+        let view = self.graph.view();
+        let root = self.root()?;
+        if self.rule.options.converts || !self.rule.tuple.is_empty() || self.open_region.is_some() {
+            return self.refuse(|_| "`replace_uses` needs a `rule` with one root, and no new region around it".into());
+        }
+        let is_inside = || view.regions(root).iter().any(|&region| is_defined_in(&view, old, region));
+        if view.defining_op(old) != Some(root) && !is_inside() {
+            let old = self.graph.describe(old);
+            return self.refuse(|_| format!("{old} is neither a result of the matched op nor inside it"));
+        }
+        if view.has_uses(old) && !self.same(&Term::Value(old), new) {
+            let new = self.replacement(new, view.ty(old))?;
+            let operands = self.list([new]);
+            self.push(Action { operands, ..Action::new(Effect::ReplaceUses(old)) });
+        }
+        Some(root)
+    }
+
+    /// Refuses `replace_uses` in a plan that changes the root in place, whose new values may come after the root.
+    fn check_replaced_uses(&mut self) -> Option<()> {
+        let has = |wanted: fn(&Effect) -> bool| self.scratch.plan.actions.iter().any(|action| wanted(&action.effect));
+        if has(|effect| matches!(effect, Effect::ReplaceUses(_))) && has(|effect| matches!(effect, Effect::Update)) {
+            return self.refuse(|_| "one rule cannot use both `replace_uses` and `with`".into());
+        }
+        Some(())
     }
 
     /// Refuses a plan that reads a result of an op that it replaces.

@@ -1,18 +1,27 @@
 //! The standard natives for lists, 1:N conversion and ops' names. A `def` may take the name of one.
 
-use crate::Attr;
 use crate::rules::machine::Machine;
 use crate::rules::natives::{Code, Native};
 use crate::rules::term::{List, Sort, Term};
+use crate::{Attr, OpId, Value};
 
 natives! { m;
     "unit"() -> Attr = Some(Attr::UNIT);
     "name"(op: OpName) -> Word = Some(m.cx.name(m.cx.op_def(*op)?.name()));
+    "operand_count"(op: Op) -> Number = Some(m.graph.operand_count(*op) as i128);
+    "operand"(op: Op, index: Number) -> Value = operand(m, *op, *index);
     "zip"(xs: List, ys: List) -> List = zip(m, *xs, *ys);
     "slice"(xs: List, start: Number, end: Number) -> List = slice(*xs, *start, *end);
     "parts"(x: Any) -> List = { let whole = m.list([x.clone()]); m.flatten(whole) };
     "types"(x: Any) -> List = m.types_in(x);
     "convert_all"(t: Type) -> List = m.or_refuse(m.graph.converted_types(*t)).map(|types| m.type_list(&types));
+}
+
+/// `operands(op)[index]`, without the cost of listing them all.
+fn operand(machine: &mut Machine, op: OpId, index: i128) -> Option<Value> {
+    let index = usize::try_from(index).ok().filter(|&index| index < machine.graph.operand_count(op))?;
+    machine.look_through(op);
+    Some(machine.graph.operand(op, index))
 }
 
 /// The pairs of two lists that are equally long.

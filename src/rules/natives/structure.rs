@@ -17,6 +17,7 @@ natives! { m;
     "op_count"(region: Region) -> Number = Some(m.graph.view().walk_region(*region).count() as i128);
     "is_speculatable"(what: Any) -> Bool = is_speculatable(m, what);
     "is_defined_in"(x: Value, region: Region) -> Bool = Some(is_defined_in(&m.graph.view(), *x, *region));
+    "replace_uses"(old: Value, new: Any) -> Op = m.plan_replace_uses(*old, new);
     "retype"(argument: Value, t: Type) -> Op = retype(m, *argument, *t);
     "drop_argument"(argument: Value) -> Op = drop_argument(m, *argument);
 }

@@ -205,8 +205,9 @@ impl<'s> Cursor<'_, 's> {
             let pattern = self.expression()?.into();
             self.expect("in")?;
             let list = self.expression()?.into();
+            let filter = if self.eat("if") { self.guards()? } else { Vec::new() };
             self.expect("]")?;
-            return Ok(NodeKind::Map { item: first.into(), pattern, list });
+            return Ok(NodeKind::Map { item: first.into(), pattern, list, filter });
         }
         if !self.eat(",") && !self.at("]") {
             return self.expected("`,` or `]`");

@@ -164,11 +164,12 @@ pub(super) enum NodeKind<'s> {
     If(Vec<Node<'s>>, Child<'s>, Child<'s>),
     /// `{ statements; result }`
     Block(Vec<Node<'s>>, Child<'s>),
-    /// `[item for pattern in list]`
+    /// `[item for pattern in list if filter]`
     Map {
         item: Child<'s>,
         pattern: Child<'s>,
         list: Child<'s>,
+        filter: Vec<Node<'s>>,
     },
 }
 
@@ -196,9 +197,8 @@ impl<'s> Node<'s> {
             | NodeKind::Index(inner, _)
             | NodeKind::Unary(_, inner)
             | NodeKind::Let(_, inner) => children.push(inner),
-            NodeKind::Binary(_, first, second) | NodeKind::Map { item: first, list: second, .. } => {
-                children.extend([&**first, second]);
-            }
+            NodeKind::Binary(_, first, second) => children.extend([&**first, second]),
+            NodeKind::Map { item, list, filter, .. } => children.extend([&**item, list].into_iter().chain(filter)),
             NodeKind::If(guards, yes, no) => children.extend(guards.iter().chain([&**yes, no])),
             NodeKind::Block(statements, result) => children.extend(statements.iter().chain([&**result])),
             _ => {}
