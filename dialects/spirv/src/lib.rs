@@ -53,6 +53,7 @@ const LIBRARIES: &[Library] = &[
     Library::new("spirv/signed.rules", include_str!("../rules/signed.rules")),
     Library::new("spirv/unsigned.rules", include_str!("../rules/unsigned.rules")),
     Library::new("spirv/floats.rules", include_str!("../rules/floats.rules")),
+    analysis::natives::NATIVES,
 ];
 
 /// The `spirv` dialect.

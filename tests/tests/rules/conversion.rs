@@ -186,3 +186,17 @@ fn the_checker_makes_inputs_of_a_users_type() {
         assert!(wrong == ["conj_wrong", "conj_swaps"] && report.is_complete(), "{report}");
     }
 }
+
+#[test]
+fn the_checker_makes_inputs_of_types_that_a_file_declares() {
+    let dialect = include_str!("../../files/dialect-files/Inputs/sig.dialect");
+    let cx = Tool::default().dialect_text("sig.dialect", dialect).context();
+    let text = r#"
+        rule take_right: sig.take(sig.conj(z)) {half: "real"} => sig.take(z) {half: "real"};
+        rule roll_right: sig.roll(x : sig.buf<n, _>) {by: #sig.offset<k>} if n > 0, k % n == 0 => x;
+        rule conj_wrong: sig.conj(z) => z;
+        rule roll_wrong: sig.roll(x : sig.buf<n, _>) {by: #sig.offset<k>} if n > 1, k % n == 1 => x;"#;
+    let report = Checker::new(&rules(&cx, text)).cases(800).run();
+    let verdicts = Vec::from_iter(report.verdicts().map(|(_, verdict)| verdict));
+    assert_eq!(verdicts, [Verdict::Passed, Verdict::Passed, Verdict::Wrong, Verdict::Wrong], "{report}");
+}

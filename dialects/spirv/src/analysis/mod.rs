@@ -4,6 +4,7 @@ mod attributes;
 mod capabilities;
 pub(crate) mod debug;
 mod memory;
+pub(crate) mod natives;
 
 pub use attributes::{has_invariant_output, literals};
 pub(crate) use capabilities::is_storage_only;
