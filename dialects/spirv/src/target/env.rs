@@ -63,17 +63,27 @@ enum Offer {
 /// assert_eq!(target.version(), Version::V1_3);
 /// assert!(target.allows(Capability::Int64) && !target.allows(Capability::Addresses));
 /// assert!(!target.allows_op(ops::COPY_LOGICAL));
+///
+/// let device: TargetEnv = "vulkan1.3,-Float64,+FMAKHR".parse()?;
+/// assert!(!device.allows(Capability::Float64) && device.lists(Capability::FMAKHR));
 /// # Ok::<(), spirula::Error>(())
 /// ```
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub struct TargetEnv {
     version: Version,
     offer: Offer,
+    /// The capabilities that follow a target's name, which the device is known to have or to lack.
+    present: Vec<Capability>,
+    absent: Vec<Capability>,
 }
 
 impl TargetEnv {
     /// The key of the attribute `#spirv.target_env`.
     pub const KEY: &str = "spirv.target_env";
+
+    fn new(version: Version, offer: Offer) -> Self {
+        Self { version, offer, present: Vec::new(), absent: Vec::new() }
+    }
 
     /// The target for the rewriter's body: the one that the pipeline was given, or else the nearest `spirv.target_env`
     /// around it. What a `spirv.module` already declares is [`Requirements::around`].
@@ -105,6 +115,9 @@ impl TargetEnv {
     /// Whether a module may declare this capability.
     pub fn allows(&self, capability: Capability) -> bool {
         let implies = |other| Requirements::new(self.version, &[capability], &[]).has(other);
+        if self.absent.iter().copied().any(implies) {
+            return false;
+        }
         match &self.offer {
             Offer::Listed(listed) => listed.has(capability),
             Offer::Named(_, Client::Vulkan { minor }) if !vulkan::has_capability(*minor, capability) => false,
@@ -114,9 +127,9 @@ impl TargetEnv {
     }
 
     /// Whether a `spirv.target_env` attribute lists this capability, so that the device is known to have it. A named
-    /// target, such as `vulkan1.3`, lists none: it [allows](Self::allows) all that some device has.
+    /// target, such as `vulkan1.3`, [allows](Self::allows) all that some device has, and lists only what follows a `+`.
     pub fn lists(&self, capability: Capability) -> bool {
-        self.is_listed() && self.allows(capability)
+        (self.is_listed() || self.present.contains(&capability)) && self.allows(capability)
     }
 
     /// Whether a module may declare this extension.
@@ -151,36 +164,55 @@ impl TargetEnv {
     }
 
     pub(super) fn unlimited() -> Self {
-        Self { version: Version::V1_6, offer: Offer::Named("spv1.6", Client::Any) }
+        Self::new(Version::V1_6, Offer::Named("spv1.6", Client::Any))
     }
 }
 
 /// A target that has exactly these capabilities and extensions.
 impl From<Requirements> for TargetEnv {
     fn from(listed: Requirements) -> Self {
-        Self { version: listed.version, offer: Offer::Listed(listed) }
+        Self::new(listed.version, Offer::Listed(listed))
     }
 }
 
+/// Reads a name, and after it any number of `,+CAPABILITY` and `,-CAPABILITY`.
 impl FromStr for TargetEnv {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let Some(&(name, version, client)) = NAMED.iter().find(|named| named.0 == text) else {
+        let mut parts = text.split(',');
+        let base = parts.next().unwrap_or_default();
+        let Some(&(name, version, client)) = NAMED.iter().find(|named| named.0 == base) else {
             let names = NAMED.map(|named| named.0).join(", ");
-            return Err(Error::new(format_args!("`{text}` is no target environment; they are {names}"))
+            return Err(Error::new(format_args!("`{base}` is no target environment; they are {names}"))
                 .classify(ErrorKind::Usage));
         };
-        Ok(Self { version, offer: Offer::Named(name, client) })
+        let mut target = Self::new(version, Offer::Named(name, client));
+        for part in parts {
+            let after = |sign: char| part.strip_prefix(sign).and_then(Capability::named);
+            if let Some(capability) = after('+') {
+                target.present.push(capability);
+            } else if let Some(capability) = after('-') {
+                target.absent.push(capability);
+            } else {
+                return Err(Error::new(format_args!("`{part}` is not `+` or `-` and the name of a capability")));
+            }
+        }
+        if let Some(capability) = target.present.iter().find(|&&capability| !target.allows(capability)) {
+            return Err(Error::new(format_args!("the target `{text}` cannot have the capability {capability}")));
+        }
+        Ok(target)
     }
 }
 
 impl fmt::Display for TargetEnv {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.offer {
-            Offer::Named(name, _) => f.write_str(name),
-            Offer::Listed(_) => f.write_str(Self::KEY),
+            Offer::Named(name, _) => f.write_str(name)?,
+            Offer::Listed(_) => f.write_str(Self::KEY)?,
         }
+        self.present.iter().try_for_each(|capability| write!(f, ",+{capability}"))?;
+        self.absent.iter().try_for_each(|capability| write!(f, ",-{capability}"))
     }
 }
 
