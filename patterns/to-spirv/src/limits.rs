@@ -83,6 +83,11 @@ fn least_subgroup_size(module: View, function: OpId) -> Option<(i64, &'static st
     })
 }
 
+/// Whether the function whose body this is, or its target, says how many lanes a subgroup has.
+pub(crate) fn states_subgroup_size(body: View) -> bool {
+    body.owner().is_some_and(|(module, function)| least_subgroup_size(module, function).is_some())
+}
+
 /// Refuses the shuffles and clustered reductions of a function that span more lanes than its subgroups have.
 pub(crate) fn check_subgroup_ops(rw: &Rewriter) -> Result<()> {
     let least = rw.owner().and_then(|(module, function)| least_subgroup_size(module, function));

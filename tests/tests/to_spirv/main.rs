@@ -1,8 +1,10 @@
 //! `--gpu-to-vulkan`, judged by what its shaders compute on Vulkan.
 
+mod defaults;
 mod interface;
 mod numbers;
 mod programs;
+mod shuffles;
 
 use spirula_tests::{assert_valid, opt};
 use spirula_vulkan::Dispatch;

@@ -3,6 +3,7 @@
 mod inline;
 mod isolate;
 mod reductions;
+mod shuffles;
 
 use spirula::{
     Attr, Body, Context, Error, Name, NewOp, OpId, Param, Point, Refusal, Result, Rewriter, Traits, Type, TypeKind,
@@ -86,12 +87,14 @@ fn erase_unreachable_blocks(body: &mut Body) {
     }
 }
 
-/// Rewrites two things as accesses to memrefs, so that the lowering of memory serves them too: reductions across the
-/// workgroup, and scalar arguments that have to be unpacked from a word.
+/// Rewrites three things as accesses to memrefs, so that the lowering of memory serves them too: wide shuffles,
+/// reductions across the workgroup, and scalar arguments that have to be unpacked from a word.
 pub(crate) fn prepare(rw: &mut Rewriter) -> Result<()> {
     erase_unreachable_blocks(rw);
     limits::check_subgroup_ops(rw)?;
-    reductions::expand_all_reduces(rw)?;
+    let mut scratch = reductions::Scratch::default();
+    shuffles::add_fallbacks(rw, &mut scratch);
+    reductions::expand_all_reduces(rw, &mut scratch)?;
     let cx = rw.cx();
     let Some((outer, kernel)) = rw.owner().filter(|(outer, op)| is_kernel(outer, *op)) else { return Ok(()) };
     let Some(entry) = rw.entry(rw.root()) else { return Ok(()) };

@@ -11,31 +11,41 @@ use super::workgroup_size;
 use crate::build::{Build, combiner};
 use crate::features::Features;
 
-/// Expands the `gpu.all_reduce` ops of a kernel. Those of one type share their scratch memory.
-pub(super) fn expand_all_reduces(rw: &mut Rewriter) -> Result<()> {
-    let mut scratches: Vec<(Type, Value)> = Vec::new();
+/// The workgroup memory through which a kernel's invocations trade values: for each type, an element per invocation.
+#[derive(Default)]
+pub(super) struct Scratch(Vec<(Type, Value)>);
+
+impl Scratch {
+    /// The memref of `count` elements of type `ty` that `op` is to use. Building it moves the rewriter's point.
+    pub(super) fn for_type(&mut self, rw: &mut Rewriter, op: OpId, ty: Type, count: i64) -> Value {
+        if let Some(&(_, memory)) = self.0.iter().find(|known| known.0 == ty) {
+            return memory;
+        }
+        let cx = rw.cx();
+        let space = Some(cx.int_attr(Type::I64, 3));
+        let memref = cx.ty(TypeKind::MemRef { shape: Some([count].into()), element: ty, layout: None, space });
+        let entry = rw.entry(rw.root()).expect("a body with an op has a block");
+        let memory = rw.before(op).at(Point::Start(entry)).emit(memref::ALLOC, &[], memref);
+        self.0.push((ty, memory));
+        memory
+    }
+}
+
+/// Expands the `gpu.all_reduce` ops of a kernel.
+pub(super) fn expand_all_reduces(rw: &mut Rewriter, scratch: &mut Scratch) -> Result<()> {
     for op in rw.walk().filter(|&op| rw.kind(op) == gpu::ALL_REDUCE).collect::<Vec<_>>() {
         let size = workgroup_size(rw.view()).map_err(|why| rw.error(op, format_args!("cannot be lowered: {why}")))?;
-        let cx = rw.cx();
         let ty = rw.ty(rw.operand(op, 0));
         let count = size.iter().fold(1_i64, |count, &size| count.saturating_mul(size.into()));
-        let known = scratches.iter().find(|scratch| scratch.0 == ty).map(|scratch| scratch.1);
-        let scratch = known.unwrap_or_else(|| {
-            let space = Some(cx.int_attr(Type::I64, 3));
-            let memory = cx.ty(TypeKind::MemRef { shape: Some([count].into()), element: ty, layout: None, space });
-            let entry = rw.entry(rw.root()).expect("a body with an op has a block");
-            let scratch = rw.before(op).at(Point::Start(entry)).emit(memref::ALLOC, &[], memory);
-            scratches.push((ty, scratch));
-            scratch
-        });
-        let result = reduce_in_tree(rw.before(op), op, scratch, size, count);
+        let memory = scratch.for_type(rw, op, ty, count);
+        let result = reduce_in_tree(rw.before(op), op, memory, size, count);
         rw.replace(op, &[result]);
     }
     Ok(())
 }
 
 /// The number of the invocation in its workgroup.
-fn own_place(rw: &mut Rewriter, size: [u32; 3]) -> Value {
+pub(super) fn own_place(rw: &mut Rewriter, size: [u32; 3]) -> Value {
     let mut place = None;
     for (axis, size) in ["x", "y", "z"].into_iter().zip(size).rev().filter(|&(axis, size)| size > 1 || axis == "x") {
         let id = rw.value(
