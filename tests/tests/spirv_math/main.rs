@@ -8,6 +8,7 @@ mod conversions;
 mod device;
 mod float;
 mod functions;
+mod hard_arguments;
 mod kernel;
 mod references;
 mod shader;
