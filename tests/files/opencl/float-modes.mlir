@@ -41,6 +41,21 @@ spirv.module Physical32 OpenCL requires #spirv.vce<v1.4, [Kernel, Addresses, Flo
 
 // -----
 
+// Only a mode that allows any transformation lets an fma round twice.
+// CHECK-LABEL: spirv.func @may_transform(
+// CHECK:       spirv.GL.Fma
+spirv.module Physical32 OpenCL requires #spirv.vce<v1.4, [Kernel, Addresses, FloatControls2], [SPV_KHR_float_controls2]> {
+  spirv.EntryPoint "Kernel" @may_transform
+  spirv.ExecutionMode @may_transform "FPFastMathDefault", f32, #spirv.constant<458752 : i32 : i32>
+  spirv.func @may_transform(%p: !spirv.ptr<f32, CrossWorkgroup>, %x: f32, %y: f32) "None" {
+    %0 = spirv.CL.fma %x, %x, %y : f32
+    spirv.Store "CrossWorkgroup" %p, %0 : f32
+    spirv.Return
+  }
+}
+
+// -----
+
 // CHECK-LABEL: spirv.func @all_fast(
 // CHECK-NOT:   {{no_contraction|SignedZeroInfNanPreserve|RoundingModeRTE}}
 // CHECK:       spirv.FDiv
