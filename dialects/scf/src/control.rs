@@ -11,8 +11,7 @@ pub fn bound_sign(body: &Body, op: OpId) -> Sign {
 }
 
 /// Whether the last step of an `scf.for` may carry the induction variable past the end of its type, and so back below
-/// the upper bound. An `index` has `index_width` bits. With 64 it is taken not to wrap unless constants say otherwise,
-/// since it counts what is in memory.
+/// the upper bound. An `index` has `index_width` bits.
 pub fn may_wrap(body: &Body, op: OpId, index_width: u32) -> bool {
     let (sign, width) = (bound_sign(body, op), body.ty(body.operand(op, 2)).int_width(body.cx()));
     let constant = |operand| {
@@ -21,7 +20,7 @@ pub fn may_wrap(body: &Body, op: OpId, index_width: u32) -> bool {
     match (constant(1), constant(2).map(|step| step.wrapping_sub(&Int::new(step.width(), 1)))) {
         (_, Some(excess)) if excess.is_zero() => false,
         (Some(upper), Some(excess)) => upper.checked_add(&excess, sign).is_none(),
-        _ => width.is_some() || index_width < 64,
+        _ => true,
     }
 }
 

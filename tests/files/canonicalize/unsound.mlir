@@ -2,6 +2,7 @@
 // RUN: spirula-opt %s --canonicalize --run narrow_index --args 0x1234 | FileCheck %s --check-prefix=INDEX
 // RUN: spirula-opt %s --canonicalize --run top_bit_bound | FileCheck %s --check-prefix=TRIPS
 // RUN: spirula-opt %s --convert-scf-to-cf --run top_bit_bound | FileCheck %s --check-prefix=TRIPS
+// RUN: spirula-opt %s --convert-scf-to-cf --run last_indices --args 0x7fffffffffffffff | FileCheck %s --check-prefix=LAST
 // Folds that would change a result. MLIR 22 makes the first three.
 
 // INDEX: 52 : index
@@ -33,6 +34,21 @@ func.func @top_bit_bound() -> (i32, i32) {
     scf.yield %m : i32
   }
   return %once, %twice : i32, i32
+}
+
+// The step after the second trip would pass the greatest index.
+// LAST: {{^}}2 : i32
+func.func @last_indices(%end: index) -> i32 {
+  %none = arith.constant 0 : i32
+  %one = arith.constant 1 : i32
+  %two = arith.constant 2 : index
+  %three = arith.constant 3 : index
+  %start = arith.subi %end, %three : index
+  %trips = scf.for %i = %start to %end step %two iter_args(%n = %none) -> i32 {
+    %m = arith.addi %n, %one : i32
+    scf.yield %m : i32
+  }
+  return %trips : i32
 }
 
 // CHECK-LABEL: @infinity_to_finite_only

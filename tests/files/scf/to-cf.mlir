@@ -8,7 +8,9 @@
 // CHECK-NEXT: cf.cond_br %[[MORE]], ^bb2, ^bb3
 // CHECK-NEXT: ^bb2:
 // CHECK-NEXT: %[[Y:.*]] = arith.negf %[[X]]
-// CHECK-NEXT: %[[NEXT:.*]] = arith.addi %[[I]], %[[STEP]]
+// CHECK-NEXT: %[[SUM:.*]] = arith.addi %[[I]], %[[STEP]]
+// CHECK-NEXT: %[[WRAPPED:.*]] = arith.cmpi slt, %[[SUM]], %[[I]]
+// CHECK-NEXT: %[[NEXT:.*]] = arith.select %[[WRAPPED]], %[[HIGH]], %[[SUM]]
 // CHECK-NEXT: cf.br ^bb1(%[[NEXT]], %[[Y]] : index, f32) {hint = #llvm.loop_annotation<mustProgress = true>}
 // CHECK-NEXT: ^bb3:
 // CHECK-NEXT: return %[[X]]
