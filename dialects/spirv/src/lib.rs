@@ -21,7 +21,7 @@ use spirula::{Body, Dialect, OpId};
 
 pub use analysis::{
     accesses, any_member, can_merge, declares, has_invariant_output, is_access_chain, is_debug_info, is_plain_access,
-    literals,
+    literals, must_feed_access,
 };
 pub use attrs::{abi, constant};
 pub use binary::assembly::write_assembly;
@@ -40,7 +40,7 @@ pub use types::composite::{ArrayType, CooperativeMatrixType, MatrixType, Pointer
 pub use types::image::{ImageDescription, ImageType, SampledImageType};
 pub use types::opaque::{PipeType, PlainType, TensorType, UntypedPointerType};
 pub use types::structs::{Member, StructType};
-pub use verify::invariants::check_sizes;
+pub use verify::invariants::check_frozen;
 pub use verify::logically_match;
 
 /// How deeply the types and constants of a binary may nest.

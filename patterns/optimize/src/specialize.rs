@@ -7,7 +7,7 @@ use spirula::eval::{self, Datum, Inputs};
 use spirula::num::{Float, Int};
 use spirula::{Attr, AttrKind, Body, Context, Module, Name, NewOp, OpId, Result, Rewriter, Type, Value};
 use spirula_spirv::grammar::{Count, OperandKind, Set};
-use spirula_spirv::{Decoration, attrs, check_sizes, constant, keys, ops};
+use spirula_spirv::{Decoration, attrs, check_frozen, constant, keys, ops};
 
 const DEFAULT: &str = "default_value";
 
@@ -40,12 +40,15 @@ pub(crate) enum Freeze {
 /// Sets and freezes constants. It is an error if frozen values make the module invalid.
 pub(crate) fn specialize(rw: &mut Rewriter, values: &Values, which: Freeze) -> Result<()> {
     set_defaults(rw, values)?;
-    match which {
+    let only = match which {
         Freeze::None => return Ok(()),
-        Freeze::Given => freeze(rw, Some(values)),
-        Freeze::All => freeze(rw, None),
-    }
-    check_sizes(rw)
+        Freeze::Given => Some(values),
+        Freeze::All => None,
+    };
+    // Real compilers break some of these rules on their own, which is no reason to refuse their output.
+    let was_valid = check_frozen(rw.view()).is_ok();
+    freeze(rw, only);
+    if was_valid { check_frozen(rw.view()) } else { Ok(()) }
 }
 
 fn spec_id(body: &Body, op: OpId) -> Option<u32> {

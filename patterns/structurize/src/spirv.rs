@@ -1,10 +1,10 @@
 //! Structures a `spirv.func`: drops its merge instructions, keeps what they asked for, and writes new ones.
 
 use rustc_hash::FxHashMap;
-use spirula::{Attr, BlockId, Body, NewOp, OpId, OpKind, Point, Rewriter, Traits, Type, Value};
+use spirula::{Attr, BlockId, Body, NewOp, OpId, OpKind, Point, Rewriter, Traits, Type, Value, View};
 use spirula_spirv::{
     LoopControl, SelectionControl, StorageClass, build, cfg, check_structure, constant, flatten_regions, flattened,
-    keys, ops, types,
+    keys, must_feed_access, ops, types,
 };
 
 use crate::plan::{Hints, NodeId, Style};
@@ -221,6 +221,7 @@ impl Vocabulary for Spirv {
             && body
                 .defining_op(body.operand(op, 0))
                 .is_some_and(|source| !forwards(source) && Self::repeats(body, source));
-        loads_descriptor || forwards_descriptor || is_pure && body.results(op).any(|result| is_opaque(body.ty(result)))
+        let makes_opaque = is_pure && body.results(op).any(|result| is_opaque(body.ty(result)));
+        loads_descriptor || forwards_descriptor || makes_opaque || must_feed_access(View::new(body), op)
     }
 }

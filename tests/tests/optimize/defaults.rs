@@ -111,6 +111,36 @@ fn payloads_that_are_named_by_location_stay() {
 
 #[test]
 #[ignore = "needs glslang and spirv-val"]
+fn an_incoming_payload_that_is_named_by_location_stays() {
+    for flag in ["-O", "--symbol-dce"] {
+        assert!(
+            assembly_after(&[flag], include_str!("shaders/incoming_payload.rchit"), "rchit").contains("Location 3")
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs glslang and spirv-val"]
+fn the_code_before_a_return_stays_in_its_loop_when_it_is_inlined() {
+    for callee in ["locked", "waterfall"] {
+        let source = include_str!("shaders/leaves_loop_in_callee.comp").replace("CALL", callee);
+        let assembly = assembly_after(&["-O"], &source, "comp");
+        let after = after_the_loop(&assembly);
+        assert!(!assembly.contains("OpFunctionCall"), "{assembly}");
+        assert!(!after.contains("OpAtomic") && !after.contains("OpLoad"), "{assembly}");
+    }
+}
+
+#[test]
+#[ignore = "needs glslang and spirv-val"]
+fn the_address_of_a_matrix_passes_no_phi() {
+    let assembly = assembly_after(&["-O"], include_str!("shaders/matrix_address_leaves_loop.comp"), "comp");
+    assert_eq!(assembly.matches("OpLoopMerge").count(), 1, "{assembly}");
+    assert!(!assembly.contains("OpFunctionCall") && !assembly.contains("OpPhi %_ptr"), "{assembly}");
+}
+
+#[test]
+#[ignore = "needs glslang and spirv-val"]
 fn an_input_with_a_sample_member_stays() {
     let assembly = assembly_after(&["-O"], include_str!("shaders/sample_member_erased.frag"), "frag");
     assert!(assembly.lines().any(|line| line.contains("OpMemberDecorate") && line.ends_with(" Sample")), "{assembly}");

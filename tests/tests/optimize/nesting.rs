@@ -1,4 +1,4 @@
-//! Inlining stops before the result nests deeper than it may.
+//! Inlining and unrolling stop before the result nests deeper than it may.
 
 use spirula_tests::opt_text;
 
@@ -43,4 +43,35 @@ fn inlined_constructs_stay_within_the_limit_of_spirv() {
     let inlined = opt_text(&["--inline"], source + "}");
     let depths: Vec<usize> = inlined.split("spirv.func").skip(1).map(|f| f.matches("SelectionMerge").count()).collect();
     assert_eq!(depths, [900, 300]);
+}
+
+#[test]
+fn a_loop_that_nests_as_deep_as_spirv_allows_is_not_unrolled() {
+    for (levels, stays) in [(1021, false), (1022, true)] {
+        let mut source = String::from(
+            r#"spirv.func @f(%c: i1, %p: !spirv.ptr<i32, Function>) "None" {
+              %zero = spirv.Constant 0 : i32
+              %one = spirv.Constant 1 : i32
+              spirv.Branch ^loop(%zero : i32)
+            ^loop(%i: i32):
+              %again = spirv.ULessThanEqual %i, %one : i32
+              spirv.LoopMerge ^done, ^step control(Unroll)
+              spirv.BranchConditional %again, ^body, ^done
+            ^body:
+            "#,
+        );
+        for level in 0..levels {
+            source += &format!("spirv.SelectionMerge ^m{level}\n");
+            source += &format!("spirv.BranchConditional %c, ^t{level}, ^m{level}\n^t{level}:\n");
+        }
+        // The innermost code continues the loop, so each trip needs a switch around it.
+        source += "spirv.Branch ^step\n";
+        for level in (1..levels).rev() {
+            source += &format!("^m{level}:\nspirv.Store \"Function\" %p, %i : i32\nspirv.Branch ^m{}\n", level - 1);
+        }
+        source += "^m0:\nspirv.Store \"Function\" %p, %i : i32\nspirv.Branch ^step\n";
+        source += "^step:\n%next = spirv.IAdd %i, %one : i32\nspirv.Branch ^loop(%next : i32)\n^done:\nspirv.Return\n}";
+        let unrolled = opt_text(&["--spirv-unroll=unroll-limit=100000"], source);
+        assert_eq!(unrolled.contains("LoopMerge"), stays, "{levels} levels");
+    }
 }

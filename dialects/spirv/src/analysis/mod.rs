@@ -10,5 +10,5 @@ pub use attributes::{has_invariant_output, literals};
 pub(crate) use capabilities::is_storage_only;
 pub use capabilities::{can_merge, declares};
 pub use debug::is_debug_info;
-pub(crate) use memory::stays_within;
-pub use memory::{accesses, any_member, is_access_chain, is_plain_access};
+pub use memory::{accesses, any_member, is_access_chain, is_plain_access, must_feed_access};
+pub(crate) use memory::{addresses_matrix, indexed_types, is_array, stays_within};

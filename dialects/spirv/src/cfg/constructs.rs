@@ -4,6 +4,9 @@ use spirula::{BlockId, Body};
 
 use super::headers::{merge_block, merge_op};
 
+/// How deep SPIR-V lets constructs nest.
+pub const MAX_NESTING: usize = 1023;
+
 /// How the constructs of a function nest. It holds until a block, an edge or a merge instruction changes.
 #[derive(Clone, Debug)]
 pub struct Constructs {
@@ -44,7 +47,7 @@ impl Constructs {
     }
 
     /// By block, how many constructs hold it, apart from the one that it heads.
-    pub(crate) fn depths(&self) -> Vec<usize> {
+    pub fn depths(&self) -> Vec<usize> {
         let mut depths = vec![0; self.places.len()];
         for &block in &self.order {
             depths[block.index()] = self.around(block).map_or(0, |header| depths[header.index()] + 1);

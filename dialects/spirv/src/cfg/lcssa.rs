@@ -3,7 +3,7 @@
 use spirula::{BlockId, Body, Mapping, OpId, Point, Rewriter, Traits, Value};
 
 use super::headers::end_of;
-use crate::analysis::can_merge;
+use crate::analysis::{can_merge, must_feed_access};
 use crate::{StorageClass, ops, types};
 
 /// Makes the code after a loop take the loop's values from arguments of its merge block, so that more edges may then
@@ -21,9 +21,10 @@ pub fn form_lcssa(rw: &mut Rewriter, blocks: &[BlockId], merge: BlockId, is_insi
         if !rw.uses(value).any(|at| is_outside(rw, at)) {
             continue;
         }
+        let must_repeat = rw.defining_op(value).is_some_and(|op| must_feed_access(rw.view(), op));
         match (rw.defining_op(value), rw.entry(rw.root())) {
             (Some(op), Some(entry)) if is_global(rw, op) => rw.move_op(op, Point::Start(entry)),
-            _ if can_merge(rw.view(), rw.ty(value)) => {
+            _ if !must_repeat && can_merge(rw.view(), rw.ty(value)) => {
                 let ty = rw.ty(value);
                 let loc = rw.value_loc(value);
                 let arg = rw.add_arg(merge, ty, loc);

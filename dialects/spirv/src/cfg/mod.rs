@@ -9,7 +9,7 @@ mod headers;
 mod lcssa;
 mod unreachable;
 
-pub use constructs::Constructs;
+pub use constructs::{Constructs, MAX_NESTING};
 pub use handles::is_handle;
 pub(crate) use handles::localize_handles;
 pub use headers::{continue_target, end_of, merge_block, merge_op, open_breakable};

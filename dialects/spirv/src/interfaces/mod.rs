@@ -74,8 +74,9 @@ fn internal_symbols(module: View) -> Vec<OpId> {
 
 /// The ray tracing instructions of `SPV_NV_ray_tracing` name a payload by its location, and not by its symbol.
 fn is_payload_with_location(module: &Body, variable: OpId) -> bool {
+    use StorageClass as S;
     let cx = module.cx();
     let class = module.type_attr(variable, keys::TYPE).and_then(|ty| types::storage_class(cx, ty));
-    matches!(class, Some(StorageClass::RayPayloadKHR | StorageClass::CallableDataKHR))
+    matches!(class, Some(S::RayPayloadKHR | S::IncomingRayPayloadKHR | S::CallableDataKHR | S::IncomingCallableDataKHR))
         && Decoration::Location.is_in(cx, module.attrs(variable))
 }

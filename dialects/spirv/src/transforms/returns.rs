@@ -8,11 +8,8 @@ use smallvec::SmallVec;
 use spirula::{Attr, BlockId, Body, Loc, NewOp, OpId, Point, Rewriter, Type, Value};
 
 use crate::analysis::{can_merge, debug};
-use crate::cfg::{self, Constructs};
+use crate::cfg::{self, Constructs, MAX_NESTING};
 use crate::{Capability, LoopControl, build, ops};
-
-/// How deep SPIR-V lets constructs nest.
-const MAX_NESTING: usize = 1023;
 
 /// Gives false if that cannot be done. The function then means what it did.
 pub(crate) fn return_once(rw: &mut Rewriter) -> bool {

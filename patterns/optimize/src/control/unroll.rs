@@ -37,6 +37,7 @@ impl Unroller {
             return false;
         }
         let constructs = Constructs::new(rw);
+        let depths = constructs.depths();
         let mut size: usize = constructs.order().iter().map(|&block| instruction_count(rw, block)).sum();
         let limit = *self.size_limit.get_or_insert(SMALL_FUNCTION.max(GROWTH_FACTOR * size));
         // The place of the last loop that was unrolled. The blocks of a loop around it are no longer known.
@@ -47,6 +48,10 @@ impl Unroller {
                 continue;
             }
             let Some(plan) = found.plan(rw, &constructs) else { continue };
+            // The switch around each trip is one more level.
+            if found.blocks.iter().any(|block| depths[block.index()] >= cfg::MAX_NESTING) {
+                continue;
+            }
             let sizes = found.sizes(rw, &constructs, &plan);
             let shrinks = plan.trips == 1 || sizes.folded <= sizes.rolled;
             let is_free = plan.trips == 1 || shrinks && self.folds_afterwards;

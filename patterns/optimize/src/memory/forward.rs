@@ -9,7 +9,8 @@ use smallvec::SmallVec;
 use spirula::analysis::Dominance;
 use spirula::{BlockId, NewOp, OpId, Rewriter, Traits, Value, View};
 use spirula_spirv::{
-    Decoration, PointerType, StorageClass, attrs, can_merge, is_access_chain, is_debug_info, keys, ops, types,
+    Decoration, PointerType, StorageClass, attrs, can_merge, is_access_chain, is_debug_info, keys, must_feed_access,
+    ops, types,
 };
 
 use super::places::{Index, Memory, Place, Root, Sharing, Space, may_be_out_of_buffer, number};
@@ -173,6 +174,7 @@ impl Forwarder {
             && stored.covers(place)
             && place.path[stored.path.len()..].iter().all(|index| index.base.is_none())
             && !key.marks.is_non_uniform
+            && !view.defining_op(view.operand(*store, 1)).is_some_and(|def| must_feed_access(view, def))
             && (view.kind(op) == ops::STORE || !may_be_out_of_buffer(&view, view.operand(op, 0)))
         {
             return Some((view.operand(*store, 1), stored.path.len()));

@@ -1,17 +1,23 @@
 //! The operands that must be constants.
 
-use spirula::{Attr, Body, OpId, Value};
+use spirula::{Attr, Body, OpId, Result, Value, View};
 
 use super::function::CheckedFunction;
 use crate::grammar::{self, EnumKind, OperandKind};
 use crate::ops::*;
-use crate::{Dim, ImageOperands, ImageType, Requirements, Version};
+use crate::{Dim, ImageOperands, ImageType, Requirements, Version, constant};
 
 const RULE: &str = "constant operands";
 
+// The names of the operands that only some values are valid for.
+const COMPONENT: &str = "component";
+const DIRECTION: &str = "direction";
+const CLUSTER_SIZE: &str = "cluster size";
+const INTERSECTION: &str = "intersection";
+
 #[inline]
 pub(super) fn check(function: &mut CheckedFunction, op: OpId) {
-    if let Some((index, name)) = constant_operand(function, op)
+    if let Some((index, name)) = constant_operand(function.body, op)
         && let Some(&value) = function.body.operands(op).get(index)
     {
         require_constant(function, op, value, name);
@@ -21,22 +27,41 @@ pub(super) fn check(function: &mut CheckedFunction, op: OpId) {
     }
 }
 
+/// Checks the value of the operand that must be a constant, if the op has one and its value is known.
+pub(super) fn check_value(body: View, op: OpId) -> Result<()> {
+    let Some((index, name)) = constant_operand(body, op) else { return Ok(()) };
+    let Some(value) = body.operands(op).get(index).and_then(|&operand| constant::index(body, operand)) else {
+        return Ok(());
+    };
+    let (is_valid, valid_values) = match name {
+        COMPONENT => (value <= 3, "0 to 3"),
+        DIRECTION => (value <= 2, "0 to 2"),
+        CLUSTER_SIZE => (value.is_power_of_two(), "a power of two"),
+        INTERSECTION => (value <= 1, "0 or 1"),
+        _ => return Ok(()),
+    };
+    if is_valid {
+        Ok(())
+    } else {
+        Err(body.error(op, format_args!("has {value} as its {name}, which must be {valid_values}")))
+    }
+}
+
 /// The position and the name of the operand that must be a constant, if the op has one.
 #[inline]
-fn constant_operand(function: &CheckedFunction, op: OpId) -> Option<(usize, &'static str)> {
-    let body = function.body;
+fn constant_operand(body: View, op: OpId) -> Option<(usize, &'static str)> {
     let is_before_1_5 = || Requirements::around(body).is_some_and(|declared| declared.version < Version::V1_5);
     let reads_subpass = || {
-        let image = ImageType::of(function.cx, body.ty(body.operand(op, 0)));
+        let image = ImageType::of(body.cx(), body.ty(body.operand(op, 0)));
         image.is_some_and(|image| image.description().dim == Dim::SubpassData)
     };
     Some(match body.kind(op) {
-        IMAGE_GATHER | IMAGE_SPARSE_GATHER => (2, "component"),
+        IMAGE_GATHER | IMAGE_SPARSE_GATHER => (2, COMPONENT),
         IMAGE_READ if reads_subpass() => (1, "coordinate"),
         EMIT_STREAM_VERTEX | END_STREAM_PRIMITIVE => (0, "stream"),
-        GROUP_NON_UNIFORM_QUAD_SWAP => (1, "direction"),
+        GROUP_NON_UNIFORM_QUAD_SWAP => (1, DIRECTION),
         GROUP_NON_UNIFORM_BROADCAST | GROUP_NON_UNIFORM_QUAD_BROADCAST if is_before_1_5() => (1, "id"),
-        GROUP_NON_UNIFORM_ROTATE_KHR => (2, "cluster size"),
+        GROUP_NON_UNIFORM_ROTATE_KHR => (2, CLUSTER_SIZE),
         GROUP_NON_UNIFORM_I_ADD
         | GROUP_NON_UNIFORM_F_ADD
         | GROUP_NON_UNIFORM_I_MUL
@@ -55,7 +80,7 @@ fn constant_operand(function: &CheckedFunction, op: OpId) -> Option<(usize, &'st
         | GROUP_NON_UNIFORM_LOGICAL_XOR
             if is_clustered(&body, op) =>
         {
-            (1, "cluster size")
+            (1, CLUSTER_SIZE)
         }
         RAY_QUERY_GET_INTERSECTION_TYPE_KHR
         | RAY_QUERY_GET_INTERSECTION_TKHR
@@ -70,7 +95,7 @@ fn constant_operand(function: &CheckedFunction, op: OpId) -> Option<(usize, &'st
         | RAY_QUERY_GET_INTERSECTION_OBJECT_RAY_ORIGIN_KHR
         | RAY_QUERY_GET_INTERSECTION_OBJECT_TO_WORLD_KHR
         | RAY_QUERY_GET_INTERSECTION_WORLD_TO_OBJECT_KHR
-        | RAY_QUERY_GET_INTERSECTION_TRIANGLE_VERTEX_POSITIONS_KHR => (1, "intersection"),
+        | RAY_QUERY_GET_INTERSECTION_TRIANGLE_VERTEX_POSITIONS_KHR => (1, INTERSECTION),
         TRACE_NV | TRACE_MOTION_NV | EXECUTE_CALLABLE_NV => (body.operands(op).len() - 1, "payload's location"),
         _ => return None,
     })

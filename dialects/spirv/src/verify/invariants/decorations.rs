@@ -54,6 +54,9 @@ fn check_non_uniform(function: &mut CheckedFunction, op: OpId) {
             ops::SAMPLED_IMAGE | ops::IMAGE | ops::COPY_OBJECT => true,
             // The steps go on where this check does not follow, and inlining or promotion will bring them into view.
             ops::FUNCTION_CALL | ops::RETURN_VALUE | ops::SELECT => return function.violations.waive(NON_UNIFORM),
+            ops::COMPOSITE_CONSTRUCT | ops::COMPOSITE_INSERT | ops::MLIR_DECORATE => {
+                return function.violations.waive(NON_UNIFORM);
+            }
             ops::STORE if body.operand(user, 1) == resource => return function.violations.waive(NON_UNIFORM),
             _ if !body.edges(user).is_empty() => return function.violations.waive(NON_UNIFORM),
             _ => false,

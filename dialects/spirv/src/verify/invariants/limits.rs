@@ -4,13 +4,12 @@ use rustc_hash::FxHashMap;
 use spirula::{Body, OpId, Traits, Violations};
 
 use super::function::CheckedFunction;
-use crate::cfg::{self, Constructs};
+use crate::cfg::{self, Constructs, MAX_NESTING};
 use crate::{keys, ops};
 
 pub(super) const SIZE: &str = "universal limits";
 pub(super) const NESTING: &str = "nesting of control flow";
 
-const MAX_NESTING: usize = 1023;
 const MAX_GLOBAL_VARIABLES: usize = 65_535;
 const MAX_LOCAL_VARIABLES: usize = 524_287;
 const MAX_SWITCH_CASES: usize = 16_383;

@@ -5,16 +5,18 @@
 
 mod constants;
 mod decorations;
+mod frozen;
 mod function;
 mod handles;
 mod interface;
 mod limits;
+mod locations;
 mod pointers;
 mod sizes;
 
 use spirula::{OpDef, OpId, View, Violations};
 
-pub use sizes::check_sizes;
+pub use frozen::check_frozen;
 
 use self::function::CheckedFunction;
 use crate::{Capability, Requirements, Version, ops};

@@ -1,12 +1,12 @@
 //! What may be done with pointers, and how push constants may be indexed.
 
 use rustc_hash::FxHashSet;
-use spirula::{Body, Context, OpId, Traits, Type, Value, View};
+use spirula::{OpId, Traits, Value, View};
 
 use super::function::{CheckedFunction, is_common_number};
+use crate::analysis::{addresses_matrix, indexed_types, is_array};
 use crate::target::is_constant;
-use crate::{ArrayType, BuiltIn, Decoration, MatrixType, PointerType, RuntimeArrayType, StorageClass};
-use crate::{constant, is_debug_info, keys, ops, types};
+use crate::{BuiltIn, Decoration, StorageClass, is_access_chain, is_debug_info, keys, ops, types};
 
 pub(super) const LOGICAL: &str = "logical pointers";
 const PHYSICAL: &str = "physical pointers";
@@ -53,45 +53,15 @@ pub(super) fn check_constant(function: &mut CheckedFunction, op: OpId) {
     }
 }
 
-fn is_access_chain(body: &Body, op: OpId) -> bool {
-    matches!(body.kind(op), ops::ACCESS_CHAIN | ops::IN_BOUNDS_ACCESS_CHAIN)
-}
-
-fn is_array(cx: &Context, ty: Type) -> bool {
-    ArrayType::of(cx, ty).is_some() || RuntimeArrayType::of(cx, ty).is_some()
-}
-
-/// Each index of an access chain, with the composite that it indexes.
-fn indexed_types(body: View<'_>, chain: OpId) -> impl Iterator<Item = (Type, Value)> {
-    let cx = body.cx();
-    let operands = body.body().operands(chain);
-    let mut next = PointerType::of(cx, body.ty(operands[0])).map(PointerType::pointee);
-    operands[1..].iter().map_while(move |&index| {
-        let composite = next?;
-        next = types::element(cx, composite, constant::index(body, index).unwrap_or(0) as usize);
-        Some((composite, index))
-    })
-}
-
 /// The layout of a matrix belongs to the struct around it. So an address of a matrix, or of a part of one, has a meaning
 /// only while the access chain that made it is in view (SPIR-V 2.16.1).
 #[inline]
 pub(super) fn check_matrix_pointer(function: &mut CheckedFunction, chain: OpId) {
     let body = function.body;
-    let cx = function.cx;
+    if !addresses_matrix(body, chain) {
+        return;
+    }
     let pointer = body.result(chain, 0);
-    let Some(ty) = PointerType::of(cx, body.ty(pointer)) else { return };
-    if ty.storage_class() != StorageClass::PhysicalStorageBuffer {
-        return;
-    }
-    let mut innermost = ty.pointee();
-    while is_array(cx, innermost) {
-        innermost = types::element(cx, innermost, 0).unwrap_or(Type::NONE);
-    }
-    let is_matrix = |ty| MatrixType::of(cx, ty).is_some();
-    if !is_matrix(innermost) && !indexed_types(body, chain).any(|(composite, _)| is_matrix(composite)) {
-        return;
-    }
     let is_allowed = |user| match body.kind(user) {
         ops::STORE => body.operand(user, 1) != pointer,
         ops::LOAD => true,

@@ -6,28 +6,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use spirula::num::Sign;
 use spirula::{Attr, AttrKind, Body, Context, OpId, Param, Result, Signedness, Type, TypeKind};
 
-use crate::types::{ArrayType, MatrixType, Member, PointerType, RuntimeArrayType, StructType};
+use crate::types::{ArrayType, CooperativeMatrixType, MatrixType, Member, PointerType, RuntimeArrayType, StructType};
 use crate::{BuiltIn, Decoration, ExecutionMode, MAX_DEPTH, constant, keys, ops, types};
 
 pub(super) const RULE: &str = "sizes";
-
-/// Checks the sizes in the body of a `spirv.module`: no workgroup size or array length is 0, and no members or elements
-/// with an explicit layout overlap.
-///
-/// A pass that gives specialization constants their values calls this, since the values decide these sizes.
-pub fn check_sizes(module: &Body) -> Result<()> {
-    let mut sizes = Sizes::new(module);
-    sizes.check_globals()?;
-    for function in module.isolated_ops() {
-        let Some(body) = module.inner(function) else { continue };
-        for op in body.walk() {
-            for value in body.inputs(op).chain(body.results(op)) {
-                sizes.check_type(body.ty(value)).map_err(|fault| body.error(op, fault))?;
-            }
-        }
-    }
-    Ok(())
-}
 
 /// Measures types, each once.
 pub(super) struct Sizes<'a> {
@@ -79,7 +61,7 @@ impl<'a> Sizes<'a> {
     }
 
     /// The value of an integer, or of the symbol of a constant that cannot be specialized.
-    fn integer(&self, reference: Attr) -> Option<i64> {
+    pub(super) fn integer(&self, reference: Attr) -> Option<i64> {
         let cx = self.cx;
         let value = match reference.as_symbol(cx) {
             Some(name) => self.module.attr(self.module.symbol(name)?, keys::VALUE)?,
@@ -92,15 +74,20 @@ impl<'a> Sizes<'a> {
         }
     }
 
-    fn array_length(&self, array: Type) -> Option<i64> {
-        match *array.params(self.cx, ArrayType::MNEMONIC)?.get(1)? {
+    pub(super) fn array_length(&self, array: Type) -> Option<i64> {
+        self.parameter(*array.params(self.cx, ArrayType::MNEMONIC)?.get(1)?)
+    }
+
+    /// The value of a type's parameter, if it is a number that cannot be specialized.
+    fn parameter(&self, parameter: Param) -> Option<i64> {
+        match parameter {
             Param::Attr(reference) => self.integer(reference),
-            length => length.as_int(),
+            number => number.as_int(),
         }
     }
 
     /// Checks a type and all that it holds or points to.
-    fn check_type(&mut self, root: Type) -> Result<(), String> {
+    pub(super) fn check_type(&mut self, root: Type) -> Result<(), String> {
         let cx = self.cx;
         if self.seen.contains(&root) {
             return Ok(());
@@ -112,6 +99,12 @@ impl<'a> Sizes<'a> {
             }
             if let Some(length) = self.array_length(ty).filter(|&length| length < 1) {
                 return Err(format!("has an array of length {length}, in {}", cx.display(ty)));
+            }
+            if let Some(&[_, _, rows, columns, ..]) = ty.params(cx, CooperativeMatrixType::MNEMONIC)
+                && let Some(size) =
+                    [rows, columns].into_iter().filter_map(|size| self.parameter(size)).find(|&size| size < 1)
+            {
+                return Err(format!("has a cooperative matrix with {size} rows or columns, in {}", cx.display(ty)));
             }
             if StructType::of(cx, ty).is_some() {
                 self.size(Member::new(ty), 0)?;
