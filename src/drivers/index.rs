@@ -42,8 +42,11 @@ impl Node {
         }
         for &value in body.operands(op) {
             let Some(def) = body.defining_op(value) else { continue };
-            let mut follow =
-                |need| self.children.get(&need).into_iter().for_each(|child| child.collect(body, def, found));
+            let mut follow = |need| {
+                if let Some(child) = self.children.get(&need) {
+                    child.collect(body, def, found);
+                }
+            };
             follow(Need::Op(body.kind(def)));
             if !body.has(def, Traits::CONSTANT) {
                 continue;

@@ -74,7 +74,8 @@ impl Registers {
             let definition = |value: u8| body.defining_op(self.values[value as usize]?);
             match check {
                 ShapeCheck::Operands { op, first, count, commutative } => {
-                    let (operands, first) = (body.operands(self.ops[op as usize]), first as usize);
+                    let operands = body.operands(self.ops[op as usize]);
+                    let first = first as usize;
                     if operands.len() != count as usize {
                         return false;
                     }

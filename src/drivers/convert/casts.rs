@@ -32,7 +32,8 @@ pub(super) fn cast_from(body: &mut Body, value: Value, types: &[Type]) -> Group 
 
 /// Makes the users of `old` use `new` instead, through a cast at `at` unless the type is the same.
 pub(super) fn cast_back(body: &mut Body, old: Value, new: &[Value], at: Point) {
-    let (ty, loc) = (body.ty(old), body.value_loc(old));
+    let ty = body.ty(old);
+    let loc = body.value_loc(old);
     match *new {
         _ if !body.has_uses(old) => {}
         [new] if body.ty(new) == ty => body.replace_uses(old, new),

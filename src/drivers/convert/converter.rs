@@ -145,7 +145,8 @@ impl<'r, 'a> Converter<'r, 'a> {
     }
 
     fn group(&mut self, value: Value) -> Result<Group, Refusal> {
-        let (ty, latest) = (self.rw.ty(value), self.latest(value));
+        let ty = self.rw.ty(value);
+        let latest = self.latest(value);
         // If a pattern gave the value other types, those count, and not what the type converter says.
         let [only] = *latest else { return Ok(latest) };
         if self.rw.ty(only) != ty || *self.converted_types(ty)? == [ty] {
@@ -168,7 +169,8 @@ impl<'r, 'a> Converter<'r, 'a> {
 
     /// Follows replacements, and theirs, to the end.
     fn latest(&self, value: Value) -> Group {
-        let (mut pending, mut found) = (Group::from_slice(&[value]), Group::new());
+        let mut pending = Group::from_slice(&[value]);
+        let mut found = Group::new();
         while let Some(value) = pending.pop() {
             match self.replacement(value) {
                 Some(values) => pending.extend(values.iter().rev().copied()),

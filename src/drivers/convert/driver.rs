@@ -206,7 +206,8 @@ impl Run<'_> {
         if self.failed > MAX_LISTED {
             return;
         }
-        let (cx, loc) = (converter.cx(), converter.loc(op));
+        let cx = converter.cx();
+        let loc = converter.loc(op);
         let mut error =
             Error::at(cx, loc, format_args!("failed to legalize operation '{}'{why}", converter.def(op).name()));
         for pattern in self.conversion.patterns.rooted_at(converter.def(op)) {
@@ -224,7 +225,8 @@ impl Run<'_> {
             let spell = |values: &mut dyn Iterator<Item = crate::Value>| {
                 values.map(|value| rw.cx().display(rw.ty(value)).to_string()).collect::<Vec<_>>().join(", ")
             };
-            let (from, to) = (spell(&mut rw.inputs(cast)), spell(&mut rw.results(cast)));
+            let from = spell(&mut rw.inputs(cast));
+            let to = spell(&mut rw.results(cast));
             let mut error = Error::at(rw.cx(), rw.loc(cast), format_args!("a cast from ({from}) to ({to}) is left"));
             if let Some(user) = rw.results(cast).flat_map(|value| rw.users(value)).next() {
                 error = error.note(rw.cx(), rw.loc(user), format_args!("'{}' needs it", rw.def(user).name()));

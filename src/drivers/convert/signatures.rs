@@ -23,7 +23,9 @@ impl TypeConverter {
         for block in blocks {
             let old: Vec<Type> = body.args(block).iter().map(|&arg| body.ty(arg)).collect();
             let new = self.convert_each(body.cx(), &old)?;
-            changes.extend((!new.iter().zip(old).all(|(new, old)| *new == [old])).then_some((block, new)));
+            if new.iter().zip(old).any(|(new, old)| *new != [old]) {
+                changes.push((block, new));
+            }
         }
         changes.into_iter().for_each(|(block, types)| convert_block(body, block, &types));
         Ok(())
@@ -58,10 +60,12 @@ fn spread(cx: &Context, dicts: Option<Attr>, types: &[Vec<Type>]) -> Option<Attr
 impl Converter<'_, '_> {
     /// Converts a function's type and blocks in place. A refusal changes nothing.
     pub(crate) fn convert_signature(&mut self, function: OpId) -> Match {
-        let (cx, types) = (self.cx(), self.types);
+        let cx = self.cx();
+        let types = self.types;
         let ty = self.attr(function, "function_type").and_then(|ty| ty.as_type(cx)?.as_function(cx));
         let (inputs, results) = ty.ok_or("it has no function type")?;
-        let (inputs, results) = (types.convert_each(cx, inputs)?, types.convert_each(cx, results)?);
+        let inputs = types.convert_each(cx, inputs)?;
+        let results = types.convert_each(cx, results)?;
         let inner = self.inner_mut(function).ok_or("it has no body of its own")?;
         types.convert_region(inner, inner.root())?;
         self.set_attr(function, "function_type", cx.type_attr(cx.function_type(&inputs.concat(), &results.concat())));
@@ -75,7 +79,8 @@ impl Converter<'_, '_> {
     /// Replaces an op by one of kind `to` with the same attributes, successors and regions, and with converted
     /// operands, results and block arguments.
     pub fn rebuild(&mut self, op: OpId, to: OpKind) -> Result<OpId, Refusal> {
-        let (cx, types) = (self.cx(), self.types);
+        let cx = self.cx();
+        let types = self.types;
         let results: Vec<Type> = self.results(op).map(|value| self.ty(value)).collect();
         let results = types.convert_each(cx, &results)?;
         let mut new = NewOp::new(to).attrs(self.attrs(op).with(cx, OPERAND_SEGMENTS, None)).results(&results.concat());
@@ -152,7 +157,8 @@ impl Converter<'_, '_> {
             return Err("it selects lane by lane, and its choices convert to several values".into());
         }
         let condition = self.converted(condition)?;
-        let (yes, no) = (self.converted_all(&[yes])?, self.converted_all(&[no])?);
+        let yes = self.converted_all(&[yes])?;
+        let no = self.converted_all(&[no])?;
         if self.types_of(&yes) != types || self.types_of(&no) != types {
             return Err("its choices were converted to other types than its result".into());
         }

@@ -88,6 +88,7 @@ impl Greedy {
     }
 }
 
+/// The rewriting of one body.
 struct Run<'g> {
     driver: &'g Greedy,
     observer: Option<Observer>,
@@ -98,18 +99,22 @@ struct Run<'g> {
     reachable: Vec<bool>,
     /// Labels tie blocks together in ways that only their dialect knows, so no block is removed where they occur.
     removes_blocks: bool,
+    /// The version of the control flow when unreachable blocks and dead arguments were last removed.
     swept_at: Option<u64>,
     visits_since_sweep: usize,
     symbols_changed: bool,
     rewrites: usize,
     budget: usize,
+    /// The names of the patterns that fired after the budget was spent.
     witnessed: Vec<&'g str>,
 }
 
 impl<'g> Run<'g> {
     fn new(driver: &'g Greedy, rw: &Rewriter) -> Self {
         let observer = rw.setting::<Observer>().cloned();
-        observer.iter().for_each(|observer| observer.introduce(driver.patterns.iter().map(Pattern::name)));
+        if let Some(observer) = &observer {
+            observer.introduce(driver.patterns.iter().map(Pattern::name));
+        }
         Self {
             driver,
             observer,
@@ -212,7 +217,8 @@ impl<'g> Run<'g> {
         }
         self.witnessed.sort_unstable();
         self.witnessed.dedup();
-        let (names, many) = (self.witnessed.join("`, `"), self.witnessed.len() > 1);
+        let names = self.witnessed.join("`, `");
+        let many = self.witnessed.len() > 1;
         let culprits = if many {
             format!("rules `{names}` keep undoing each other")
         } else {
@@ -303,6 +309,7 @@ impl<'g> Run<'g> {
         }
     }
 
+    /// Removes unreachable blocks, and block arguments that are dead or always the same.
     fn sweep(&mut self, rw: &mut Rewriter) {
         self.visits_since_sweep = 0;
         let mut blocks = if self.driver.clean_up { regions::inner_blocks(rw) } else { Vec::new() };

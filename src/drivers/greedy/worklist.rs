@@ -25,7 +25,8 @@ pub(super) struct Worklist {
     stack: Vec<OpId>,
     /// Ops whose regions changed. Their patterns may read all of the regions, so they wait until the rest is done.
     deferred: Vec<OpId>,
-    /// Ops that had their turn. Those around them get one last of all, so that a deep nest is climbed once.
+    /// The parents of deferred ops that have been visited. They and their ancestors are visited after all else, so that
+    /// a deep nest is climbed only once.
     climbing: Vec<OpId>,
 }
 
@@ -130,12 +131,15 @@ impl Worklist {
         }
     }
 
+    /// A value has lost a use. With none left its op may be dead, and with one left `has_one_use` may now hold.
     fn released(&mut self, body: &Body, value: Value) {
         let only_use = body.only_use(value);
         if body.has_uses(value) && only_use.is_none() {
             return;
         }
-        only_use.into_iter().for_each(|at| self.push(body.user(at), 0));
+        if let Some(at) = only_use {
+            self.push(body.user(at), 0);
+        }
         match body.defining_op(value) {
             Some(def) if body.regions(def).is_empty() => self.push(def, 0),
             Some(def) => self.defer(Some(def)),

@@ -129,7 +129,8 @@ impl<'c> Explorer<'_, 'c> {
 
     /// Gives each class that the analyses found to be constant an op that says so.
     fn add_constants(&mut self, snapshot: &Snapshot) -> bool {
-        let (cx, mut changed) = (self.view.cx(), false);
+        let cx = self.view.cx();
+        let mut changed = false;
         for class in snapshot.classes.iter().filter(|class| class.is_strict) {
             let (Some(constant), ty) = (&class.facts.constant, class.facts.ty) else { continue };
             let first = snapshot.ops[class.ops.clone()].first();
@@ -185,7 +186,8 @@ impl<'c> Explorer<'_, 'c> {
 
     /// Adds the ops that the machine has planned, if all of them can be nodes, and gives the class of the result.
     fn add_result(&mut self, snapshot: &Snapshot, machine: &Machine) -> Option<Id> {
-        let (cx, scratch) = (self.view.cx(), &*machine.scratch);
+        let cx = self.view.cx();
+        let scratch = &*machine.scratch;
         let mut built = SmallVec::<[Id; 8]>::new();
         let class_of = |term: &Term, built: &[Id]| match *term {
             Term::Value(value) => Some(snapshot.class(value).id),

@@ -49,7 +49,9 @@ pub(super) fn extract(
     let best = vec![None; snapshot.classes.len()];
     let mut extractor = Extractor { function, body, window, snapshot, forms: Vec::new(), best };
     for &(value, id) in originals.iter().filter(|original| !window.owns(body, original.0)) {
-        classes(id).into_iter().for_each(|class| _ = extractor.offer(class, extractor.free(value)));
+        if let Some(class) = classes(id) {
+            extractor.offer(class, extractor.free(value));
+        }
     }
     // An op is looked at again only if one of its operands has got a newer form since.
     let mut seen = vec![None; snapshot.ops.len()];

@@ -43,7 +43,8 @@ impl<'a> Function<'a> {
         effort: Effort,
         examined: &'a mut FxHashSet<u64>,
     ) -> Self {
-        let (dominance, loops) = (Dominance::new(rw), innermost_loops(rw));
+        let dominance = Dominance::new(rw);
+        let loops = innermost_loops(rw);
         Self {
             cx: rw.cx(),
             effort,
@@ -96,10 +97,12 @@ impl<'a> Function<'a> {
 
     /// The forms of the window's root, if the best is cheaper than what is there, or as cheap and less deep.
     fn search(&self, rw: &Rewriter, window: &Window, scratch: &mut Scratch) -> Option<(Vec<Form>, usize)> {
-        let (mut egraph, mut originals) = (EGraph::new(Labels::new(self.cx)), Originals::new());
+        let mut egraph = EGraph::new(Labels::new(self.cx));
+        let mut originals = Originals::new();
         let value = rw.result(window.root(), 0);
         let root = (window.root(), window.add(self, rw, value, &mut egraph, &mut originals));
-        let (rules, observer) = (&self.saturation.rules, rw.setting());
+        let rules = &self.saturation.rules;
+        let observer = rw.setting();
         let explorer = Explorer { rules, view: rw.view(), observer, egraph: &mut egraph, originals: &originals, root };
         let snapshot = explorer.run(self.effort.nodes, scratch);
         let class_of = |id| snapshot.classes.iter().position(|class| class.id == egraph.find(id));
@@ -148,7 +151,8 @@ impl<'a> Function<'a> {
     }
 
     fn summarize(&mut self, body: &Body, op: OpId) {
-        let (value, operands) = (body.result(op, 0), body.operands(op));
+        let value = body.result(op, 0);
+        let operands = body.operands(op);
         let depth = operands.iter().map(|&operand| self.depth(operand) + 1).max().unwrap_or(0);
         let bits = KnownBits::unknown(self.cx, body.ty(value)).map(|unknown| match body.def(op).interface::<Bits>() {
             Some(&effect) => unknown

@@ -85,7 +85,8 @@ impl Saturation {
 
     /// A pass that saturates each function.
     pub fn into_pass(self, name: &str) -> Pass {
-        let (saturation, own_name) = (Arc::new(self), name.to_owned());
+        let saturation = Arc::new(self);
+        let own_name = name.to_owned();
         Pass::on_root_op(name, move |rw, op| {
             let shared = || (SHARED_NODES / rw.inner(op).map_or(1, size).max(1)).clamp(*NODES.start(), *NODES.end());
             let (saturation, effort) = (saturation.clone(), Effort::new(saturation.nodes.unwrap_or_else(shared)));
@@ -98,7 +99,8 @@ impl Saturation {
             observer.introduce(self.rules.names());
         }
         let mut examined = Default::default();
-        let (mut cheapest, mut least) = (Body::clone(rw), self.total_cost(rw));
+        let mut cheapest = Body::clone(rw);
+        let mut least = self.total_cost(rw);
         for round in 0..effort.rounds {
             let version = rw.version();
             Function::new(self, rw, effort, &mut examined).improve(rw);
@@ -106,7 +108,8 @@ impl Saturation {
             if rw.version() == version && !must_clean_up {
                 break;
             }
-            let (saturated, cost) = (Body::clone(rw), self.total_cost(rw));
+            let saturated = Body::clone(rw);
+            let cost = self.total_cost(rw);
             (self.clean_up)(rw)?;
             if self.total_cost(rw) > cost {
                 **rw = saturated;

@@ -60,7 +60,8 @@ impl<'a> Snapshot<'a> {
         index_of(&mut snapshot.classes, root);
         let mut class = 0;
         while let Some(&Class { id, .. }) = snapshot.classes.get(class) {
-            let (start, nodes) = (snapshot.ops.len(), &egraph[id].nodes);
+            let start = snapshot.ops.len();
+            let nodes = &egraph[id].nodes;
             // Nothing is simpler than a leaf or a constant, and `x + 0` as a form of `x` only feeds more such forms.
             let is_simple = nodes.iter().any(|node| node.children.is_empty());
             for node in
@@ -84,7 +85,8 @@ impl<'a> Snapshot<'a> {
     }
 
     fn mark_strict(&mut self) {
-        let (cx, mut pending) = (self.view.cx(), vec![0]);
+        let cx = self.view.cx();
+        let mut pending = vec![0];
         while let Some(class) = pending.pop() {
             if std::mem::replace(&mut self.classes[class].is_strict, true) {
                 continue;

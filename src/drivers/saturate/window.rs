@@ -77,7 +77,9 @@ impl Window {
         let (cx, Label { attrs, ty, .. }) = (body.cx(), label(body, op));
         let is_float = !body.has(op, Traits::CONSTANT) && ty.element(cx).float_kind(cx).is_some();
         let is_admitted = !is_float || *self.float_attrs.get_or_insert(attrs) == attrs;
-        self.ops.extend(is_admitted.then_some(op));
+        if is_admitted {
+            self.ops.push(op);
+        }
         is_admitted
     }
 
@@ -114,7 +116,8 @@ impl Window {
         if let Some(&(_, class)) = originals.iter().find(|original| original.0 == value) {
             return class;
         }
-        let (cx, op) = (function.cx, body.defining_op(value).filter(|op| self.ops.contains(op)));
+        let cx = function.cx;
+        let op = body.defining_op(value).filter(|op| self.ops.contains(op));
         let class = match op.and_then(|op| Some((op, cx.op_def(body.kind(op))?))) {
             Some((op, def)) => {
                 let children = body

@@ -36,7 +36,8 @@ pub(super) fn theme(cx: &Context, rng: &mut Rng, mentioned_widths: &[u32]) -> Ve
     if rng.u8(..3) > 0 {
         return [&scalars[..], &[Type::I1, Type::INDEX]].concat();
     }
-    let (shape, kind) = ([rng.i64(0..5).max(2)], rng.u8(..12));
+    let shape = [rng.i64(0..5).max(2)];
+    let kind = rng.u8(..12);
     let shaped = scalars.map(|element| match kind {
         0 => cx.ty(TypeKind::Tensor { shape: Some(shape.into()), element, encoding: None }),
         1 => cx.ty(TypeKind::MemRef { shape: Some(shape.into()), element, layout: None, space: None }),
@@ -103,8 +104,10 @@ impl Domain {
     }
 
     fn int(self, rng: &mut Rng) -> u128 {
-        let (width, power) = (u128::from(self.width), 1_u128 << rng.u32(..self.width));
-        let (top, small) = (1_u128 << (self.width - 1), rng.u128(..=width.min(16)));
+        let width = u128::from(self.width);
+        let power = 1_u128 << rng.u32(..self.width);
+        let top = 1_u128 << (self.width - 1);
+        let small = rng.u128(..=width.min(16));
         let shifted = rng.u128(..) >> rng.u32(128 - self.width..128);
         let edges = [
             0,

@@ -62,7 +62,8 @@ pub(super) struct Outline {
 
 impl Outline {
     pub(super) fn new(rule: &Rule, rng: &mut Rng) -> Self {
-        let (mut taken, mut next) = (Vec::new(), 0);
+        let mut taken = Vec::new();
+        let mut next = 0;
         while let Some(step) = rule.steps.get(next) {
             next = match step.test {
                 Test::Jump(target) => target,
@@ -80,7 +81,8 @@ impl Outline {
             | Test::Project { from: a, part: Part::DefiningOp(None), into: b }
             | Test::Defined { value: a, result: None, op: b, .. } = **test
             {
-                let (a, b) = (outline.leader(a), outline.leader(b));
+                let a = outline.leader(a);
+                let b = outline.leader(b);
                 outline.leaders[a.max(b) as usize] = a.min(b);
             }
         }

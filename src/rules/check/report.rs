@@ -59,7 +59,8 @@ impl Report {
 
     /// A line for each rule that another always shadows, and for each set of rules that undo each other.
     pub fn warnings(&self) -> Vec<String> {
-        let (mut warnings, mut cycles) = (Vec::new(), Vec::new());
+        let mut warnings = Vec::new();
+        let mut cycles = Vec::new();
         for Finding { name, place, shadowed_by, cycle, .. } in &self.findings {
             if let Some(other) = shadowed_by {
                 warnings.push(format!(

@@ -186,22 +186,24 @@ impl<'a, 's> Compiler<'a, 's> {
     }
 
     fn typed(&mut self, inner: &Node<'s>, types: &Node<'s>) -> Parsed<Sorted> {
-        let (types, sort) = (self.expression(types, false)?, types.span);
-        if !Sort::Type.admits(types.1) && !Sort::LIST.admits(types.1) {
-            return sort.fault(format!("expected a type, found {}", types.1));
+        let span = types.span;
+        let (types, sort) = self.expression(types, false)?;
+        if !Sort::Type.admits(sort) && !Sort::LIST.admits(sort) {
+            return span.fault(format!("expected a type, found {sort}"));
         }
         match &inner.kind {
-            NodeKind::With(op, parts) => self.update(op, parts, Some(types.0)),
-            _ if self.is_root(inner) => self.update(inner, &OpParts::default(), Some(types.0)),
+            NodeKind::With(op, parts) => self.update(op, parts, Some(types)),
+            _ if self.is_root(inner) => self.update(inner, &OpParts::default(), Some(types)),
             _ => {
                 let (expr, sort) = self.expression(inner, true)?;
-                Ok((Expr::Typed([expr, types.0].into()), if sort.is_ir() { sort } else { Sort::Any }))
+                Ok((Expr::Typed([expr, types].into()), if sort.is_ir() { sort } else { Sort::Any }))
             }
         }
     }
 
     fn conditional(&mut self, guards: &[Node<'s>], yes: &Node<'s>, no: &Node<'s>, is_typed: bool) -> Parsed<Sorted> {
-        let (known, mut steps) = (self.variables.len(), Vec::new());
+        let known = self.variables.len();
+        let mut steps = Vec::new();
         self.guards(guards, &mut steps)?;
         let (yes, sort) = self.expression(yes, is_typed)?;
         self.variables.truncate(known);
@@ -210,7 +212,8 @@ impl<'a, 's> Compiler<'a, 's> {
     }
 
     fn block(&mut self, statements: &[Node<'s>], result: &Node<'s>, is_typed: bool) -> Parsed<Sorted> {
-        let (known, mut steps) = (self.variables.len(), Vec::new());
+        let known = self.variables.len();
+        let mut steps = Vec::new();
         statements.iter().try_for_each(|statement| self.statement(statement, &mut steps))?;
         let (result, sort) = self.expression(result, is_typed)?;
         self.variables.truncate(known);
@@ -219,7 +222,9 @@ impl<'a, 's> Compiler<'a, 's> {
 
     fn map(&mut self, item: &Node<'s>, pattern: &Node<'s>, list: &Node<'s>, guards: &[Node<'s>]) -> Parsed<Sorted> {
         let list = self.expression_of(list, Sort::LIST)?;
-        let (known, mut steps, element) = (self.variables.len(), Vec::new(), self.register(Sort::Any));
+        let known = self.variables.len();
+        let mut steps = Vec::new();
+        let element = self.register(Sort::Any);
         self.fresh_pattern(pattern, element, &mut steps)?;
         let mut filter = Vec::new();
         self.guards(guards, &mut filter)?;

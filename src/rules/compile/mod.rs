@@ -59,7 +59,8 @@ impl FileScope<'_> {
             return item.span.fault(format!("defs call each other more than {MAX_DEF_HEIGHT} deep"));
         }
         let Compiler { uses, height, .. } = compiler;
-        let (arity, registers) = (item.params.len(), compiler.sorts.len() as u32);
+        let arity = item.params.len();
+        let registers = compiler.sorts.len() as u32;
         Ok(Def { body, arity, registers, sort, uses, height: height + 1 })
     }
 

@@ -115,7 +115,8 @@ impl<'s> Compiler<'_, 's> {
         }
         match self.variables[self.scope..].iter().rfind(|variable| variable.name == name) {
             Some(earlier) => {
-                let (was, is) = (self.sort(earlier.register), self.sort(subject));
+                let was = self.sort(earlier.register);
+                let is = self.sort(subject);
                 if was.is_ir() != is.is_ir() && was != Sort::Any && is != Sort::Any {
                     return span.fault(format!("`{name}` is {is} here and {was} before"));
                 }
@@ -209,7 +210,8 @@ impl<'s> Compiler<'_, 's> {
         subject: Register,
         steps: &mut Vec<MatchStep>,
     ) -> Parsed<()> {
-        let (known, fork) = (self.variables.len(), steps.len());
+        let known = self.variables.len();
+        let fork = steps.len();
         steps.push(MatchStep { test: Test::Fork(0), span: first.span });
         self.pattern(first, subject, steps)?;
         let mut shared = self.variables.split_off(known);

@@ -152,7 +152,8 @@ impl<'a> Machine<'a> {
 
     pub(crate) fn plan_builder(&mut self, native: &Arc<Native>, given: List, wanted: Option<List>) -> Option<Term> {
         let arguments = self.list_with(given.len as usize, |machine, index| {
-            let (term, sort) = (machine.item(given.start as usize + index), native.params[index]);
+            let term = machine.item(given.start as usize + index);
+            let sort = native.params[index];
             machine.builder_argument(&term, sort).or_else(|| machine.refuse_argument(native, sort, &term))
         })?;
         let types = match wanted.filter(|types| types.len == 1) {

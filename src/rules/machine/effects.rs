@@ -95,7 +95,8 @@ impl<'a> OpsBetween<'a> {
     fn add_paths(&mut self, start: OpId, end: OpId) -> Option<()> {
         let view = self.view;
         self.add_earlier(view.prev_op(end), Some(start))?;
-        let (first_block, last_block) = (view.parent_block(start)?, view.parent_block(end)?);
+        let first_block = view.parent_block(start)?;
+        let last_block = view.parent_block(end)?;
         let mut pending = if first_block == last_block { Vec::new() } else { vec![last_block] };
         let mut seen = FxHashSet::default();
         while let Some(block) = pending.pop() {

@@ -81,7 +81,8 @@ impl<'s> Cursor<'_, 's> {
     fn prefixed(&mut self) -> Parsed<Node<'s>> {
         let depth = self.depth;
         self.descend()?;
-        let (first, second) = (self.peek(), self.peek_second());
+        let first = self.peek();
+        let second = self.peek_second();
         let is_negative_number = first.text == "-" && second.kind == TokenKind::Number;
         let node = if first.kind == TokenKind::Word && second.text == "@" {
             self.position += 2;

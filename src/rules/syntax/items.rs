@@ -143,9 +143,14 @@ fn paste<'s>(entry: &[Token<'s>], span: Span, output: &mut Vec<Token<'s>>) {
     let parenthesis = |text| Token { kind: TokenKind::Punctuation, text, span };
     let is_operator = |token: &Token| token.kind == TokenKind::Punctuation && Operator::binary(token.text).is_some();
     let needs_parentheses = entry[1..].iter().any(|token| is_operator(token) && token.text != ">");
-    output.extend(needs_parentheses.then(|| parenthesis("(")));
-    output.extend(entry.iter().map(|&token| Token { span, ..token }));
-    output.extend(needs_parentheses.then(|| parenthesis(")")));
+    let tokens = entry.iter().map(|&token| Token { span, ..token });
+    if needs_parentheses {
+        output.push(parenthesis("("));
+        output.extend(tokens);
+        output.push(parenthesis(")"));
+    } else {
+        output.extend(tokens);
+    }
 }
 
 /// The tokens up to the first bracket that they do not open, or for an entry up to a comma outside brackets.

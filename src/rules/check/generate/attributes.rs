@@ -44,7 +44,8 @@ impl Generator<'_> {
         let cx = self.cx;
         if let Some(cases) = spec.cases() {
             let values = Vec::from_iter(cases.values());
-            let (one, other) = (self.pick(&values), self.pick(&values));
+            let one = self.pick(&values);
+            let other = self.pick(&values);
             let case = if self.rng.bool() && cases.spells(one | other) { one | other } else { one };
             return self.with_machine(|machine| machine.attribute(&Term::Case(case, cases), spec));
         }
@@ -53,7 +54,9 @@ impl Generator<'_> {
         }
         let length = length.unwrap_or_else(|| self.pick(&[1, 1, 1, 2, 2, 3]));
         let numbers = Vec::from_iter((0..length.max(1)).map(|_| self.pick(&[0, 0, 1, 1, 2, 3])));
-        let (number, numbers, ty) = (numbers[0], &numbers[..length as usize], self.theme[self.rng.usize(..3)]);
+        let number = numbers[0];
+        let numbers = &numbers[..length as usize];
+        let ty = self.theme[self.rng.usize(..3)];
         match spec.form {
             Form::Unit => return Some(Attr::UNIT),
             Form::Int(ty) => return Some(cx.int_attr(ty, number)),
