@@ -180,11 +180,15 @@ fn tidy(rw: &mut Rewriter) {
     }
 }
 
-/// Where a variable that holds a pointer is accessed through a cast, casts that pointer instead.
+/// Where a variable that holds a pointer is accessed through casts, casts that pointer instead.
 fn access_slot_directly(rw: &mut Rewriter, access: OpId) {
     let defined_by = |value, kind| rw.defining_op(value).filter(|&op| rw.kind(op) == kind);
     let Some(cast) = defined_by(rw.operand(access, 0), ops::BITCAST) else { return };
-    let slot = rw.operand(cast, 0);
+    let mut slot = rw.operand(cast, 0);
+    // At -O0, clang casts the variable to another type and back.
+    while let Some(inner) = defined_by(slot, ops::BITCAST) {
+        slot = rw.operand(inner, 0);
+    }
     let stored = rw.operands(access).get(1).copied();
     let Some(value) = stored.or(rw.results(access).next()) else { return };
     let Some(held) = defined_by(slot, ops::VARIABLE).and(pointee(rw, slot)) else { return };

@@ -2,7 +2,7 @@
 
 use spirula_tests::{assert_valid, clang, opt, spirv_dis};
 
-use crate::host::{Program, buffer};
+use crate::host::{Program, at_every_level, buffer, value};
 
 const FLOAT_CONTROLS_2: [&str; 3] = ["-O2", "-mllvm", "--spirv-ext=+SPV_KHR_float_controls2"];
 
@@ -58,4 +58,17 @@ fn fma_is_one_instruction_only_where_that_is_exact() {
     // Permission to fuse other ops does not allow splitting this one.
     let may_contract = [&FLOAT_CONTROLS_2[..], &["-ffp-contract=fast"]].concat();
     assert!(!assembly(source, &may_contract, "vulkan1.3").contains("Fma"));
+}
+
+#[test]
+#[ignore = "needs clang, spirv-val and Vulkan"]
+fn a_loop_may_compare_pointers_into_a_chosen_buffer() {
+    let source = "kernel void k(global int *a, global int *b, int n) {
+        global int *first = n & 1 ? a : b;
+        for (global int *p = first; p < first + n; p++) *p += 1;
+    }";
+    at_every_level(source, |program| {
+        let results = program.run("k", &[buffer(&[0; 3]), buffer(&[0; 3]), value(2)], 1, 1);
+        assert_eq!([0, 1].map(|ordinal| results.read::<i32>(ordinal)), [[0, 0, 0], [1, 1, 0]]);
+    });
 }
