@@ -21,6 +21,10 @@ const FOLDING_STEPS: u64 = 100_000;
 /// The interface of an op that has a meaning.
 struct Meaning(Clause);
 
+pub(crate) fn has_meaning(def: &OpDef) -> bool {
+    def.interface::<Meaning>().is_some()
+}
+
 pub(super) fn attach(def: OpDef, clause: Clause) -> OpDef {
     let def = def.with(Meaning(clause));
     if def.has(Traits::NO_EFFECT) && !def.can_evaluate() { def.evaluate(evaluate) } else { def }
@@ -32,7 +36,7 @@ impl Rewriter<'_> {
     pub fn expand_meanings(&mut self) -> Result<()> {
         let most_ops = self.op_count() + MAX_GROWTH;
         for depth in 0.. {
-            let ops = Vec::from_iter(self.walk().filter(|&op| self.def(op).interface::<Meaning>().is_some()));
+            let ops = Vec::from_iter(self.walk().filter(|&op| has_meaning(self.def(op))));
             if ops.is_empty() {
                 break;
             }

@@ -21,7 +21,7 @@ mod types;
 use std::path::Path;
 
 pub(crate) use link::RuleFile;
-pub(crate) use meaning::expanded;
+pub(crate) use meaning::{expanded, has_meaning};
 
 use crate::rules::program::SourceFile;
 use crate::rules::{RuleSet, read_source};

@@ -257,8 +257,8 @@ impl<'a> Trial<'a> {
 
     fn program(&self, instance: &Instance) -> Result<Program<'a>, String> {
         let mut body = Cow::Borrowed(&instance.body);
-        // An op with regions that is declared in a file has no hook to run by, only its meaning.
-        if body.walk().any(|op| !body.regions(op).is_empty()) {
+        // Evaluating an op that is declared in a file would expand its meaning anew for each input.
+        if body.walk().any(|op| crate::dialect_file::has_meaning(body.def(op))) {
             let expanded = self.checker.edit(body.to_mut(), |rw| rw.expand_meanings());
             expanded.map_err(|error| error.diagnostics()[0].message.clone())?;
         }

@@ -200,3 +200,11 @@ fn the_checker_makes_inputs_of_types_that_a_file_declares() {
     let verdicts = Vec::from_iter(report.verdicts().map(|(_, verdict)| verdict));
     assert_eq!(verdicts, [Verdict::Passed, Verdict::Passed, Verdict::Wrong, Verdict::Wrong], "{report}");
 }
+
+#[test]
+fn the_examples_lowering_passes_the_checker() {
+    let cx =
+        Tool::default().dialect_text("sig.dialect", include_str!("../../../examples/signals/sig.dialect")).context();
+    let report = Checker::new(&rules(&cx, include_str!("../../../examples/signals/lower.rules"))).cases(2000).run();
+    assert!(report.is_ok() && report.is_complete(), "{report}");
+}
