@@ -1,5 +1,5 @@
 // RUN: spirula-opt %s --spirv-algebra | FileCheck %s
-// Extracts from composites that are too wide for the rules to take apart each time.
+// Extracts from wide composites.
 
 !one = vector<1xi32>
 !pair = !spirv.struct<(i32, i32)>

@@ -138,7 +138,7 @@ fn regroup(rw: &mut Rewriter, op: OpId) -> Match {
 }
 
 /// An op that takes the place of `old`, with its precision, name and line.
-pub(super) fn like(body: &Body, old: OpId, kind: spirula::OpKind) -> NewOp {
+fn like(body: &Body, old: OpId, kind: spirula::OpKind) -> NewOp {
     let kept = [Decoration::RelaxedPrecision.key(), keys::NAME, keys::LINE];
     kept.into_iter().fold(NewOp::new(kind), |new, key| new.attr(key, body.attr(old, key)))
 }

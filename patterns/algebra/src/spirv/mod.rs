@@ -1,8 +1,7 @@
-//! The algebra of the spirv dialect: the rule files, their natives, and what a rule cannot state, or not in linear time.
+//! The algebra of the spirv dialect: the rule files, their natives, and the one search that a rule cannot state.
 
 mod lanes;
 mod natives;
-mod wide;
 
 use spirula::rules::RuleSet;
 use spirula::{Context, Pattern, Result};
@@ -23,10 +22,9 @@ pub fn rules(cx: &Context) -> Result<RuleSet> {
     Ok(rules)
 }
 
-/// The algebra for the greedy driver: the [`rules`], the regrouping of vector lanes, and extracts from wide values.
+/// The algebra for the greedy driver: the [`rules`], and the regrouping of vector lanes.
 pub fn patterns(cx: &Context) -> Result<Vec<Pattern>> {
     let mut patterns = rules(cx)?.patterns();
     patterns.extend(lanes::patterns());
-    patterns.push(wide::pattern());
     Ok(patterns)
 }

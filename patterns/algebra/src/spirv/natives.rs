@@ -1,12 +1,11 @@
 //! What the rule files ask that the standard natives cannot answer.
 
-use spirula::eval::{self, Datum};
 use spirula::num::Float;
 use spirula::rules::RuleSet;
 use spirula::{Attr, AttrKind, Context, OpId, Type, Value, View};
 use spirula_spirv::{
-    Capability, Decoration, FPFastMathMode, Version, constant, declares, has_invariant_output, keys, literals, ops,
-    types,
+    Capability, Decoration, FPFastMathMode, Version, attrs, constant, declares, has_invariant_output, keys, literals,
+    ops, types,
 };
 
 /// The most inserts that an extract looks past.
@@ -27,10 +26,12 @@ pub(super) fn rule_set(cx: &Context) -> RuleSet {
         .native("after_prefix", |_: View, path: Vec<u32>, prefix: Vec<u32>| {
             path.strip_prefix(&prefix[..]).map(<[u32]>::to_vec)
         })
+        .native("word_at", |view: View, words: Attr, index: usize| {
+            attrs::as_word(view.cx(), *words.as_array(view.cx())?.get(index)?)
+        })
         .native("before_other_inserts", before_other_inserts)
         .native("locate_lane", locate_lane)
         .native("taken_from", taken_from)
-        .native("unit_lane", unit_lane)
         .native("is_made_of_numbers", is_made_of_numbers);
     rules
 }
@@ -40,7 +41,7 @@ fn is_shader(view: View) -> bool {
 }
 
 /// Whether the op has no decoration.
-pub(super) fn is_plain(view: View, op: OpId) -> bool {
+fn is_plain(view: View, op: OpId) -> bool {
     let cx = view.cx();
     view.attrs(op)
         .entries(cx)
@@ -115,14 +116,6 @@ fn taken_from(view: View, parts: Vec<Value>, ty: Type) -> Option<Vec<u32>> {
     };
     let taken = path.iter().try_fold(view.ty(whole), |ty, &index| types::element(view.cx(), ty, index as usize))?;
     (taken == ty && parts.iter().zip(0..).all(is_member)).then_some(path)
-}
-
-/// The lane of a constant vector that is 1, if all others are 0.
-fn unit_lane(view: View, vector: Value) -> Option<usize> {
-    let Datum::List(lanes) = eval::constant(&view, vector)? else { return None };
-    let mut others = lanes.iter().enumerate().filter(|(_, lane)| lane.as_float().is_none_or(|lane| !lane.is_zero()));
-    let (index, lane) = others.next()?;
-    (others.next().is_none() && lane.as_float()?.to_f64() == 1.0).then_some(index)
 }
 
 /// Whether a constant is small, and made of numbers alone.
