@@ -1,25 +1,43 @@
-//! The patterns of `cf` that edit blocks and edges.
+//! The patterns of `cf` that edit blocks and edges, and the natives of `cf.rules`.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirula::interfaces::taken_successor;
 use spirula::num::Int;
-use spirula::{BlockId, Body, Edge, Match, NewOp, OpId, Pattern, Point, Rewriter, Value};
+use spirula::rules::RuleSet;
+use spirula::{BlockId, Body, Edge, Match, NewOp, OpId, Pattern, Point, Rewriter, Value, View};
 use spirula_cf::{BR, COND_BR, SWITCH, case_values, new_switch};
 
-use crate::values::{int_constant, propagate_condition, select};
+use crate::values::{int_constant, replace_input, users_within};
 
-pub(crate) fn patterns() -> [Pattern; 9] {
+pub(crate) fn patterns() -> [Pattern; 7] {
     [
         Pattern::new("merge_blocks", BR, merge_blocks),
         Pattern::new("bypass_block", BR, bypass_block),
-        Pattern::new("branch_to_one_block", COND_BR, branch_to_one_block),
         Pattern::new("avoid_unreachable", COND_BR, avoid_unreachable),
         Pattern::new("lead_away_from_unreachable", spirula_ub::UNREACHABLE, lead_away_from_unreachable),
-        Pattern::new("branch_knows_condition", COND_BR, branch_knows_condition),
         Pattern::new("switch_on_constant", SWITCH, switch_on_constant),
         Pattern::new("switch_after_switch", SWITCH, switch_after_switch),
         Pattern::new("cases_like_default", SWITCH, cases_like_default),
     ]
+}
+
+pub(crate) fn add_natives(rules: &mut RuleSet) {
+    rules.native("are_only_edges", are_only_edges);
+    rules.native("users_behind", users_behind);
+    rules.builder("replace_input", replace_input);
+}
+
+/// Whether both edges lead to one block, and no other edge does.
+fn are_only_edges(view: View, first: Edge, second: Edge) -> bool {
+    let target = view.target(first);
+    target == view.target(second) && view.references(target).nth(2).is_none()
+}
+
+/// The users of `value` in the edge's target, if control can get there in no other way.
+fn users_behind(view: View, value: Value, edge: Edge) -> Vec<OpId> {
+    let target = view.target(edge);
+    let is_loop = view.parent_block(view.edge_op(edge)) == Some(target);
+    if is_loop || only_edge(&view, target).is_none() { Vec::new() } else { users_within(&view, value, target) }
 }
 
 /// The one edge that names a block.
@@ -85,19 +103,6 @@ fn bypass_block(rw: &mut Rewriter, op: OpId) -> Match {
     Ok(())
 }
 
-fn branch_to_one_block(rw: &mut Rewriter, op: OpId) -> Match {
-    let (yes, no) = (rw.edges(op)[0], rw.edges(op)[1]);
-    let target = Some(rw.target(yes)).filter(|&target| target == rw.target(no)).ok_or("the targets differ")?;
-    if rw.edge_args(yes) != rw.edge_args(no) && rw.references(target).nth(2).is_some() {
-        return Err("the arguments differ, and the target has other predecessors".into());
-    }
-    for index in 0..rw.edge_args(yes).len() {
-        let chosen = select(rw, rw.operand(op, 0), rw.edge_args(yes)[index], rw.edge_args(no)[index]);
-        rw.set_edge_arg(yes, index, chosen);
-    }
-    take(rw, op, yes)
-}
-
 fn avoid_unreachable(rw: &mut Rewriter, op: OpId) -> Match {
     let is_dead_end =
         |&edge: &Edge| rw.first_op(rw.target(edge)).is_some_and(|op| rw.kind(op) == spirula_ub::UNREACHABLE);
@@ -114,12 +119,6 @@ fn lead_away_from_unreachable(rw: &mut Rewriter, op: OpId) -> Match {
     branches.dedup();
     branches.first().ok_or("no conditional branch leads to the block")?;
     branches.into_iter().try_for_each(|branch| avoid_unreachable(rw.before(branch), branch))
-}
-
-fn branch_knows_condition(rw: &mut Rewriter, op: OpId) -> Match {
-    let is_own = |&target: &BlockId| only_edge(rw, target).is_some() && rw.parent_block(op) != Some(target);
-    let targets = [0, 1].map(|index| Some(rw.target(rw.edges(op)[index])).filter(is_own));
-    propagate_condition(rw, rw.operand(op, 0), targets)
 }
 
 fn switch_on(rw: &mut Rewriter, op: OpId, flag: Int) -> Match {

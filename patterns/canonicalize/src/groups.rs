@@ -10,6 +10,8 @@ pub(crate) struct Group {
     dialects: &'static [&'static str],
     /// The dialect, if any, whose laws of integers come before the files.
     integer_laws: Option<&'static str>,
+    /// Adds the natives that only this group's files call.
+    natives: fn(&mut RuleSet),
     /// The name and the text of each file of rules.
     files: &'static [(&'static str, &'static str)],
     patterns: fn(&Context) -> Result<Vec<Pattern>>,
@@ -46,18 +48,24 @@ pub(crate) const GROUPS: [Group; 10] = [
     Group { files: files!("math.rules"), ..Group::of(&["math"]) },
     Group { integer_laws: Some("index"), files: files!("index.rules"), ..Group::of(&["index"]) },
     Group {
-        files: files!("cf.rules"),
+        natives: crate::branches::add_natives,
+        files: files!("conditions.rules", "cf.rules"),
         patterns: |_| Ok(crate::branches::patterns().into()),
         ..Group::of(&["cf", "arith"])
     },
-    Group { patterns: |_| Ok(crate::scf::patterns().collect()), ..Group::of(&["scf", "arith"]) },
+    Group {
+        natives: crate::scf::add_natives,
+        files: files!("conditions.rules", "scf.rules"),
+        patterns: |_| Ok(crate::scf::patterns().collect()),
+        ..Group::of(&["scf", "arith"])
+    },
     Group { patterns: spirula_algebra::spirv::patterns, ..Group::of(&["spirv"]) },
 ];
 
 impl Group {
     /// An empty group.
     const fn of(dialects: &'static [&'static str]) -> Self {
-        Self { dialects, integer_laws: None, files: &[], patterns: |_| Ok(Vec::new()) }
+        Self { dialects, integer_laws: None, natives: |_| {}, files: &[], patterns: |_| Ok(Vec::new()) }
     }
 
     fn fits(&self, cx: &Context) -> bool {
@@ -72,6 +80,7 @@ impl Group {
         if let Some(dialect) = self.integer_laws {
             spirula_algebra::load_integer_laws(&mut rules, dialect)?;
         }
+        (self.natives)(&mut rules);
         self.files.iter().try_for_each(|(name, text)| rules.load(name, text))?;
         Ok(rules)
     }

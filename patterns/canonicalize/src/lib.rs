@@ -1,7 +1,7 @@
 //! `--canonicalize`.
 //!
 //! The algebra is in the `.rules` files of this crate and of `spirula-algebra`, and constants are folded by each op's
-//! `evaluate`. Only the patterns that read or edit blocks, edges and regions are Rust.
+//! `evaluate`. Only the patterns that join blocks or regions, or that work on whole runs of ops, are Rust.
 
 mod branches;
 mod driver;

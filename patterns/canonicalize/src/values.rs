@@ -2,7 +2,7 @@
 
 use spirula::eval::{Datum, scalar_constant};
 use spirula::num::Int;
-use spirula::{BlockId, Body, OpId, Rewriter, Type, Value};
+use spirula::{BlockId, Body, OpId, Rewriter, Value};
 use spirula_arith as arith;
 
 /// With more uses than this, it is likely to be quicker to search a block for a value than the other way round.
@@ -23,17 +23,8 @@ pub(crate) fn negated(body: &Body, condition: Value) -> Option<Value> {
     int_constant(body, body.operand(xor, 1))?.is_one().then(|| body.operand(xor, 0))
 }
 
-pub(crate) fn truth(rw: &mut Rewriter, holds: bool) -> Value {
-    arith::int_constant(rw, Type::I1, holds.into())
-}
-
-/// `yes` if the condition holds, and else `no`.
-pub(crate) fn select(rw: &mut Rewriter, condition: Value, yes: Value, no: Value) -> Value {
-    if yes == no { yes } else { rw.emit(arith::SELECT, &[condition, yes, no], rw.ty(yes)) }
-}
-
 /// The ops that use `value` in `block`, which does not define it, or anywhere inside the block's ops.
-fn users_within(body: &Body, value: Value, block: BlockId) -> Vec<OpId> {
+pub(crate) fn users_within(body: &Body, value: Value, block: BlockId) -> Vec<OpId> {
     if body.uses(value).nth(FEW_USES).is_some() {
         let ops = body.ops(block).flat_map(|op| body.walk_op(op));
         return ops.filter(|&op| body.inputs(op).any(|input| input == value)).collect();
@@ -47,20 +38,9 @@ fn users_within(body: &Body, value: Value, block: BlockId) -> Vec<OpId> {
     users
 }
 
-/// Makes all that is inside `block` use what `new` builds in place of `old`, and tells whether there was such a use.
-pub(crate) fn replace_within(
-    rw: &mut Rewriter,
-    old: Value,
-    block: BlockId,
-    new: impl FnOnce(&mut Rewriter) -> Value,
-) -> bool {
-    let users = users_within(rw, old, block);
-    if users.is_empty() {
-        return false;
-    }
-    let new = new(rw);
+/// Makes these ops use `new` in place of `old`.
+pub(crate) fn replace_input(rw: &mut Rewriter, users: Vec<OpId>, old: Value, new: Value) {
     users.into_iter().for_each(|user| substitute(rw, user, |value| (value == old).then_some(new)));
-    true
 }
 
 /// Replaces each value that an op uses, as an operand or on an edge, for which `new` gives another.
@@ -71,21 +51,4 @@ pub(crate) fn substitute(body: &mut Body, op: OpId, new: impl Fn(Value) -> Optio
     for edge in body.edges(op).to_vec() {
         changes(body.edge_args(edge)).into_iter().for_each(|(index, value)| body.set_edge_arg(edge, index, value));
     }
-}
-
-/// Puts `true` in place of a condition in the block `yes`, and `false` in the block `no`.
-pub(crate) fn propagate_condition(
-    rw: &mut Rewriter,
-    condition: Value,
-    [yes, no]: [Option<BlockId>; 2],
-) -> spirula::Match {
-    if rw.only_use(condition).is_some()
-        || rw.defining_op(condition).is_some_and(|op| rw.has(op, spirula::Traits::CONSTANT))
-    {
-        return Err("the condition is constant, or has no other use".into());
-    }
-    let mut assume = |block: Option<BlockId>, holds| {
-        block.is_some_and(|block| replace_within(rw, condition, block, |rw| truth(rw, holds)))
-    };
-    if assume(yes, true) | assume(no, false) { Ok(()) } else { Err("neither way uses the condition".into()) }
 }

@@ -57,7 +57,8 @@ fn patterns_fire_and_keep_results() {
         let mut alone = compiler(&[&format!("--canonicalize=enable-patterns={name}")]);
         alone.observe(observer.clone());
         let after: Vec<_> = [&alone].into_iter().chain(&whole).map(|compiler| compile(compiler, &source)).collect();
-        let hits: u64 = observer.counts().iter().filter(|(counted, ..)| counted == name).map(|count| count.2).sum();
+        let is_named = |counted: &str| counted == name || counted.split('[').next() == Some(name);
+        let hits: u64 = observer.counts().iter().filter(|count| is_named(&count.0)).map(|count| count.2).sum();
         assert_eq!(hits > 0, heading == name, "`{name}` fired {hits} times in\n{source}");
         assert!(assert_same(&parse(&source), &after, "f", &inputs()) > 0, "{source} is never defined");
     }

@@ -3,10 +3,11 @@
 
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
-use spirula::{Body, Match, OpId, Pattern, Rewriter, Value};
-use spirula_scf::{EXECUTE_REGION, FOR, IF, INDEX_SWITCH, WHILE, YIELD};
+use spirula::interfaces::transfers;
+use spirula::{Body, Match, OpId, Pattern, Rewriter, Value, View};
+use spirula_scf::{EXECUTE_REGION, FOR, IF, INDEX_SWITCH, WHILE};
 
-use super::{Values, block, end, forward, is_from_outside, with_results};
+use super::{Values, changed, forward, is_from_outside, with_results};
 
 pub(super) fn patterns() -> [Pattern; 5] {
     [FOR, WHILE, IF, INDEX_SWITCH, EXECUTE_REGION].map(|kind| Pattern::new("passed_values", kind, simplify))
@@ -32,65 +33,51 @@ enum Held {
 struct CarriedValues {
     op: OpId,
     positions: Vec<Carried>,
+    /// The position of each receiver.
+    position_of: FxHashMap<Value, usize>,
 }
 
 fn simplify(rw: &mut Rewriter, op: OpId) -> Match {
-    let positions = CarriedValues::of(rw, op);
-    let forwarded = positions.forward_invariants(rw) || positions.forward_repeats(rw);
-    super::changed(positions.remove_dead(rw) || forwarded, "every passed value is needed")
+    changed(rw.results(op).len() > 0 || rw.kind(op) == WHILE, "it passes no values")?;
+    let carried = CarriedValues::of(rw.view(), op);
+    let forwarded = carried.forward_invariants(rw) || carried.forward_repeats(rw);
+    changed(carried.remove_dead(rw) || forwarded, "every passed value is needed")
 }
 
 impl CarriedValues {
-    fn of(body: &Body, op: OpId) -> Self {
-        let results = body.results(op).enumerate();
-        let positions = match body.kind(op) {
-            FOR => {
-                let inner = block(body, op, 0);
-                let first_init = body.operands(op).len() - body.results(op).len();
-                let position = |(i, result)| Carried {
-                    senders: smallvec![(op, first_init + i), (end(body, inner), i)],
-                    receivers: smallvec![body.args(inner)[i + 1], result],
-                };
-                results.map(position).collect()
+    fn of(view: View, op: OpId) -> Self {
+        let mut carried = Self { op, positions: Vec::new(), position_of: FxHashMap::default() };
+        let blocks = view.regions(op).iter().flat_map(|&region| view.blocks(region));
+        for sender in [op].into_iter().chain(blocks.filter_map(|block| view.terminator(block))) {
+            let ways = transfers(view, op, sender).unwrap_or_default();
+            let ways: SmallVec<[_; 2]> = ways.into_iter().map(|way| way.values(&view, op, sender)).collect();
+            // In `scf`, a sender passes the same operands whichever way control goes.
+            let Some(first_way) = ways.first() else { continue };
+            for (nth, &(operand, receiver)) in first_way.iter().enumerate() {
+                let known = carried.position_of.get(&receiver).copied();
+                let position = known.unwrap_or_else(|| carried.add(ways.iter().map(|way| way[nth].1).collect()));
+                carried.positions[position].senders.push((sender, operand));
             }
-            WHILE => {
-                let (before, after) = (block(body, op, 0), block(body, op, 1));
-                let carried = |(i, &arg)| Carried {
-                    senders: smallvec![(op, i), (end(body, after), i)],
-                    receivers: smallvec![arg],
-                };
-                let forwarded = |(i, result)| Carried {
-                    senders: smallvec![(end(body, before), i + 1)],
-                    receivers: smallvec![body.args(after)[i], result],
-                };
-                body.args(before).iter().enumerate().map(carried).chain(results.map(forwarded)).collect()
-            }
-            _ => {
-                let blocks = body.regions(op).iter().flat_map(|&region| body.blocks(region));
-                let yields = blocks.filter_map(|block| body.terminator(block)).filter(|&end| body.kind(end) == YIELD);
-                let position = |(i, result)| Carried {
-                    senders: yields.clone().map(|end| (end, i)).collect(),
-                    receivers: smallvec![result],
-                };
-                results.map(position).collect()
-            }
-        };
-        Self { op, positions }
+        }
+        // Nothing is sent to the results of a region that never yields.
+        if carried.positions.is_empty() {
+            view.results(op).for_each(|result| _ = carried.add(smallvec![result]));
+        }
+        carried
+    }
+
+    /// Adds a position that has no senders yet.
+    fn add(&mut self, receivers: SmallVec<[Value; 2]>) -> usize {
+        let position = self.positions.len();
+        for &receiver in &receivers {
+            self.position_of.insert(receiver, position);
+        }
+        self.positions.push(Carried { senders: SmallVec::new(), receivers });
+        position
     }
 
     fn sent<'a>(&'a self, body: &'a Body, position: usize) -> impl Iterator<Item = Value> + 'a {
         self.positions[position].senders.iter().map(|&(op, index)| body.operand(op, index))
-    }
-
-    /// The position that an argument of one of the op's regions receives.
-    fn position_of(&self, body: &Body, value: Value) -> Option<usize> {
-        let (owner, index) = body.as_arg(value).filter(|_| !is_from_outside(body, self.op, value))?;
-        match body.kind(self.op) {
-            FOR => index.checked_sub(1),
-            WHILE if owner == block(body, self.op, 0) => Some(index),
-            WHILE => Some(body.operands(self.op).len() + index),
-            _ => None,
-        }
     }
 
     /// Assumes that a position holds nothing until a sender shows otherwise, so that values which only go round in a
@@ -101,8 +88,8 @@ impl CarriedValues {
         let mut pending: SmallVec<[(usize, Held); 8]> = SmallVec::new();
         for position in 0..self.positions.len() {
             for value in self.sent(rw, position) {
-                match self.position_of(rw, value) {
-                    Some(source) => feeds[source].push(position),
+                match self.position_of.get(&value) {
+                    Some(&source) => feeds[source].push(position),
                     None if is_from_outside(rw, self.op, value) => pending.push((position, Held::Only(value))),
                     None => pending.push((position, Held::Several)),
                 }
@@ -117,7 +104,7 @@ impl CarriedValues {
         let mut did_change = false;
         for (position, held) in self.positions.iter().zip(held) {
             let Held::Only(value) = held else { continue };
-            position.receivers.iter().for_each(|&receiver| did_change |= forward(rw, receiver, |_| value));
+            position.receivers.iter().for_each(|&receiver| did_change |= forward(rw, receiver, value));
         }
         did_change
     }
@@ -129,7 +116,7 @@ impl CarriedValues {
             let Some(&(sender, _)) = position.senders.first() else { continue };
             let original: &Carried = first.entry((sender, Values::from_iter(self.sent(rw, index)))).or_insert(position);
             for (&old, &new) in position.receivers.iter().zip(&original.receivers).filter(|(old, new)| old != new) {
-                did_change |= forward(rw, old, |_| new);
+                did_change |= forward(rw, old, new);
             }
         }
         did_change
@@ -138,7 +125,7 @@ impl CarriedValues {
     /// Which positions have a receiver that is used for more than to feed dead positions.
     fn live(&self, body: &Body) -> SmallVec<[bool; 8]> {
         let mut sends: SmallVec<[usize; 8]> = smallvec![0; self.positions.len()];
-        let sources = |position| self.sent(body, position).filter_map(|value| self.position_of(body, value));
+        let sources = |position| self.sent(body, position).filter_map(|value| self.position_of.get(&value).copied());
         (0..self.positions.len()).flat_map(sources).for_each(|source| sends[source] += 1);
         let uses =
             |position: usize| self.positions[position].receivers.iter().flat_map(|&receiver| body.uses(receiver));
@@ -159,15 +146,14 @@ impl CarriedValues {
         let mut dead: Vec<usize> = (0..live.len()).filter(|&position| !live[position]).collect();
         let mut released = Vec::new();
         while let Some(position) = dead.pop() {
-            for &(sender, index) in &self.positions[position].senders {
-                let sent = rw.operand(sender, index);
-                let ty = rw.ty(sent);
-                let nothing = rw.placeholder(ty);
-                rw.set_operand(sender, index, nothing);
-                released.push(sent);
+            let Carried { senders, receivers } = &self.positions[position];
+            for &(sender, index) in senders {
+                released.push(rw.operand(sender, index));
+                // Until the operands are removed, the position is sent its own receiver, which keeps nothing else alive.
+                rw.set_operand(sender, index, receivers[0]);
             }
             while let Some(value) = released.pop() {
-                if let Some(source) = self.position_of(rw, value).filter(|&source| live[source]) {
+                if let Some(&source) = self.position_of.get(&value).filter(|&&source| live[source]) {
                     live[source] = self.positions[source].receivers.iter().any(|&receiver| rw.has_uses(receiver));
                     if !live[source] {
                         dead.push(source);
@@ -204,24 +190,15 @@ impl CarriedValues {
             let kept: Values = (0..operands.len()).filter(is_kept).map(|index| operands[index]).collect();
             rw.set_operands(places[0].0, &kept);
         }
-        let first_result = live.len() - rw.results(op).len();
-        match rw.kind(op) {
-            FOR => retain_args(rw, op, 0, |index| index == 0 || live[index - 1]),
-            WHILE => {
-                retain_args(rw, op, 0, |index| live[index]);
-                retain_args(rw, op, 1, |index| live[first_result + index]);
-            }
-            _ => {}
+        let is_kept = |value: Value| self.position_of.get(&value).is_none_or(|&position| live[position]);
+        for entry in Vec::from_iter(rw.regions(op).iter().filter_map(|&region| rw.entry(region))) {
+            let args = Values::from(rw.args(entry));
+            rw.retain_args(entry, |index| is_kept(args[index]));
         }
-        let kept: Values =
-            rw.results(op).zip(&live[first_result..]).filter(|(_, live)| **live).map(|(result, _)| result).collect();
+        let kept: Values = rw.results(op).filter(|&result| is_kept(result)).collect();
         let new = with_results(rw, op, &rw.types_of(kept.iter().copied()));
         kept.into_iter().zip(rw.results(new)).for_each(|(old, new)| rw.replace_uses(old, new));
         rw.erase(op);
         true
     }
-}
-
-fn retain_args(body: &mut Body, op: OpId, region: usize, keep: impl FnMut(usize) -> bool) {
-    body.retain_args(block(body, op, region), keep);
 }

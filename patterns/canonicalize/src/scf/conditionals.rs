@@ -1,62 +1,20 @@
-//! The patterns of the ops that run a region at most once: `scf.if`, `scf.index_switch` and `scf.execute_region`.
+//! Joins `scf.if`s, and merges the blocks of an `scf.execute_region` into the region around it.
 
 use rustc_hash::FxHashMap;
-use spirula::{Body, Match, NewOp, OpId, Pattern, Point, Rewriter, Traits, Value};
-use spirula_scf::{EXECUTE_REGION, IF, INDEX_SWITCH, YIELD, case_values};
+use spirula::{Body, Match, NewOp, OpId, Pattern, Point, Rewriter, Traits, Type, Value};
+use spirula_arith::SELECT;
+use spirula_scf::{EXECUTE_REGION, IF, YIELD};
 use spirula_scf_to_cf::{holds_blocks, lower_execute_region};
 
-use super::{Values, block, changed, end, forward, is_from_outside, is_idle, run_once, splice, try_block, yielded};
-use crate::values::{int_constant, negated, propagate_condition, select, substitute};
+use super::{Values, block, changed, is_idle, only_op, run_once, splice, try_block, yielded};
+use crate::values::{negated, substitute};
 
-pub(super) fn patterns() -> [Pattern; 9] {
+pub(super) fn patterns() -> [Pattern; 3] {
     [
-        Pattern::new("if_on_constant", IF, if_on_constant),
-        Pattern::new("idle_else", IF, idle_else),
-        Pattern::new("if_knows_condition", IF, if_knows_condition),
-        Pattern::new("if_to_select", IF, if_to_select),
         Pattern::new("adjacent_ifs", IF, adjacent_ifs),
-        Pattern::new("if_on_negation", IF, if_on_negation),
         Pattern::new("nested_ifs", IF, nested_ifs),
-        Pattern::new("index_switch_on_constant", INDEX_SWITCH, index_switch_on_constant),
-        Pattern::new("inline_region", EXECUTE_REGION, inline_region),
+        Pattern::new("inline_region[blocks]", EXECUTE_REGION, inline_blocks),
     ]
-}
-
-fn if_on_constant(rw: &mut Rewriter, op: OpId) -> Match {
-    let condition = int_constant(rw, rw.operand(op, 0)).ok_or("the condition is not constant")?;
-    run_once(rw, op, condition.is_zero().into(), &[]);
-    Ok(())
-}
-
-fn idle_else(rw: &mut Rewriter, op: OpId) -> Match {
-    let otherwise = try_block(rw, op, 1).filter(|_| rw.results(op).len() == 0 && is_idle(rw, op, 1));
-    rw.erase_block(otherwise.ok_or("there is no `else` that does nothing")?);
-    Ok(())
-}
-
-fn if_knows_condition(rw: &mut Rewriter, op: OpId) -> Match {
-    propagate_condition(rw, rw.operand(op, 0), [0, 1].map(|region| try_block(rw, op, region)))
-}
-
-fn if_to_select(rw: &mut Rewriter, op: OpId) -> Match {
-    let mut did_change = false;
-    for ((result, yes), no) in rw.results(op).zip(yielded(rw, op, 0)).zip(yielded(rw, op, 1)) {
-        if is_from_outside(rw, op, yes) && is_from_outside(rw, op, no) {
-            did_change |= forward(rw, result, |rw| select(rw, rw.operand(op, 0), yes, no));
-        }
-    }
-    changed(did_change, "each result is computed inside")
-}
-
-fn if_on_negation(rw: &mut Rewriter, op: OpId) -> Match {
-    let condition = negated(rw, rw.operand(op, 0)).ok_or("the condition is no negation")?;
-    let yes = block(rw, op, 0);
-    let no = try_block(rw, op, 1).ok_or("there is no `else`")?;
-    let (first, second) = (rw.regions(op)[0], rw.regions(op)[1]);
-    rw.move_block(yes, second, None);
-    rw.move_block(no, first, None);
-    rw.set_operand(op, 0, condition);
-    Ok(())
 }
 
 /// The condition of an `scf.if` without its negation, and the region that runs when that holds.
@@ -117,11 +75,12 @@ fn join(rw: &mut Rewriter, condition: Value, run: &[OpId]) {
     run.iter().for_each(|&op| rw.erase(op));
 }
 
+/// A rule would copy the inner region, and so all of a deep nest at each level. This moves it.
 fn nested_ifs(rw: &mut Rewriter, op: OpId) -> Match {
-    let then = block(rw, op, 0);
-    let inner = rw.first_op(then).filter(|&inner| rw.kind(inner) == IF && rw.next_op(inner) == rw.last_op(then));
-    let inner =
-        inner.filter(|&inner| is_idle(rw, op, 1) && is_idle(rw, inner, 1)).ok_or("it holds more than an `scf.if`")?;
+    let inner = only_op(rw, block(rw, op, 0), IF).ok_or("it holds more than an `scf.if`")?;
+    if ![op, inner].iter().all(|&op| is_idle(rw, rw.named_region(op, "elseRegion"))) {
+        return Err("an `else` does something".into());
+    }
     let inner_otherwise = yielded(rw, inner, 1);
     let agrees = |(then, otherwise): (Value, Value)| {
         rw.as_result(then).is_some_and(|(def, index)| def == inner && inner_otherwise[index] == otherwise)
@@ -132,30 +91,15 @@ fn nested_ifs(rw: &mut Rewriter, op: OpId) -> Match {
     let (first, second) = (rw.operand(op, 0), rw.operand(inner, 0));
     // The outer test may be what keeps a poison inner condition from being branched on. `arith.andi` would pass the
     // poison on, but a select does not.
-    let both = select(rw, first, second, first);
+    let both = if first == second { first } else { rw.emit(SELECT, &[first, second, first], Type::I1) };
     rw.set_operand(op, 0, both);
-    run_once(rw, inner, 0, &[]);
+    run_once(rw, inner, &[]);
     Ok(())
 }
 
-fn index_switch_on_constant(rw: &mut Rewriter, op: OpId) -> Match {
-    let arg = int_constant(rw, rw.operand(op, 0)).and_then(|arg| arg.to_i64());
-    if arg.is_none() && rw.regions(op).len() > 1 {
-        return Err("the operand is not constant".into());
-    }
-    let case = case_values(rw, op).into_iter().position(|case| Some(case) == arg);
-    run_once(rw, op, case.map_or(0, |index| index + 1), &[]);
-    Ok(())
-}
-
-fn inline_region(rw: &mut Rewriter, op: OpId) -> Match {
+fn inline_blocks(rw: &mut Rewriter, op: OpId) -> Match {
     if rw.attr(op, "no_inline").is_some() {
         return Err("it is marked `no_inline`".into());
-    }
-    let first = block(rw, op, 0);
-    if rw.next_block(first).is_none() && rw.kind(end(rw, first)) == YIELD {
-        run_once(rw, op, 0, &[]);
-        return Ok(());
     }
     let is_registered = rw.view().parent(op).is_some_and(|(outer, parent)| !outer.has(parent, Traits::UNREGISTERED));
     if !is_registered || !holds_blocks(rw.view(), op) || rw.cx().dialect("cf").is_none() {

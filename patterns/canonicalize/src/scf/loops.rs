@@ -1,33 +1,27 @@
-//! The patterns of the counting loops, `scf.for` and `scf.parallel`.
+//! Counts the trips of `scf.for` and `scf.parallel`, and removes or joins the dimensions of the latter.
 
+use spirula::interfaces::{Induction, inductions};
 use spirula::num::{Int, Sign};
-use spirula::{Attr, Body, Match, NewOp, OpId, Pattern, Point, Rewriter, Type, Value};
+use spirula::{Attr, Body, Match, NewOp, OpId, Pattern, Point, Rewriter, Type, Value, View};
 use spirula_arith as arith;
 use spirula_scf::build::inline_reductions;
-use spirula_scf::{FOR, PARALLEL, bound_sign};
+use spirula_scf::{PARALLEL, bound_sign};
 
-use super::{Values, block, changed, end, forward, is_from_outside, run_once, take_region, yielded};
+use super::{Values, block, changed, end, is_from_outside, only_op, run_once, take_region};
 use crate::values::{defined_by, int_constant};
 
-pub(super) fn patterns() -> [Pattern; 3] {
+pub(super) fn patterns() -> [Pattern; 2] {
     [
-        Pattern::new("known_trips", FOR, known_trips),
         Pattern::new("known_parallel_trips", PARALLEL, known_parallel_trips),
         Pattern::new("nested_parallels", PARALLEL, nested_parallels),
     ]
 }
 
-/// A lower bound, an upper bound and a step.
-type Range = [Value; 3];
-/// What both kinds of loop call those operands.
-const RANGE: [&str; 3] = ["lowerBound", "upperBound", "step"];
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Trips {
-    None,
+    Zero,
     One,
     AtLeastOne,
-    Unknown,
 }
 
 /// The upper bound minus the lower one, in two more bits than they have, so that it is exact and signed.
@@ -40,93 +34,86 @@ fn distance(body: &Body, lower: Value, upper: Value, sign: Sign) -> Option<Int> 
     exact(body.operand(sum, 1)).filter(|_| body.operand(sum, 0) == lower)
 }
 
-fn trips(body: &Body, [lower, upper, step]: Range, sign: Sign) -> Trips {
+fn trips(body: &Body, lower: Value, upper: Value, step: Value, sign: Sign) -> Option<Trips> {
     if lower == upper {
-        return Trips::None;
+        return Some(Trips::Zero);
     }
-    let Some(distance) = distance(body, lower, upper, sign) else { return Trips::Unknown };
-    match int_constant(body, step).map(|step| step.resize(distance.width(), sign)) {
-        _ if distance.is_zero() || distance.is_negative() => Trips::None,
-        Some(step) if step.compare(&distance, Sign::Signed).is_ge() => Trips::One,
-        _ => Trips::AtLeastOne,
+    let distance = distance(body, lower, upper, sign)?;
+    if distance.is_zero() || distance.is_negative() {
+        return Some(Trips::Zero);
     }
+    let step = int_constant(body, step).map(|step| step.resize(distance.width(), sign));
+    let passes_the_end = step.is_some_and(|step| step.compare(&distance, Sign::Signed).is_ge());
+    Some(if passes_the_end { Trips::One } else { Trips::AtLeastOne })
 }
 
-fn known_trips(rw: &mut Rewriter, op: OpId) -> Match {
-    let range = RANGE.map(|name| rw.named_operand(op, name));
-    let inits = Values::from(rw.operand_group(op, "initArgs"));
-    match trips(rw, range, bound_sign(rw, op)) {
-        Trips::Unknown => return Err("the number of trips is not known".into()),
-        Trips::None => rw.replace(op, &inits),
-        Trips::One => run_once(rw, op, 0, &[&range[..1], &inits].concat()),
-        Trips::AtLeastOne => {
-            let mut did_change = false;
-            for (result, last) in rw.results(op).zip(yielded(rw, op, 0)) {
-                did_change |= is_from_outside(rw, op, last) && forward(rw, result, |_| last);
-            }
-            return changed(did_change, "the loop runs several times, and computes each result");
-        }
-    }
-    Ok(())
+/// The trips of an `scf.for`, as a word for the rules.
+pub(super) fn loop_trips(view: View, op: OpId, lower: Value, upper: Value, step: Value) -> Option<&'static str> {
+    Some(match trips(&view, lower, upper, step, bound_sign(&view, op))? {
+        Trips::Zero => "zero",
+        Trips::One => "one",
+        Trips::AtLeastOne => "at least one",
+    })
 }
 
-/// The range of each dimension of an `scf.parallel`, and its initial values.
-fn grid(body: &Body, op: OpId) -> (Vec<Range>, Values) {
-    let groups = RANGE.map(|name| body.operand_group(op, name));
-    let ranges = (0..groups[0].len()).map(|dim| groups.map(|group| group[dim]));
-    (ranges.collect(), body.operand_group(op, "initVals").into())
-}
-
-/// Replaces an `scf.parallel` by one over `ranges`, which takes over its body.
-fn set_grid(rw: &mut Rewriter, op: OpId, ranges: &[Range], inits: &[Value]) {
-    let group = |index: usize| Vec::from_iter(ranges.iter().map(|range| range[index]));
-    let new = NewOp::new(PARALLEL).attrs(rw.attrs(op)).results(&rw.types_of(inits.iter().copied()));
-    let new = (0..3).fold(new, |new, index| new.operand_group(&group(index))).operand_group(inits);
-    let new = new.region(take_region(rw, rw.regions(op)[0]));
+/// Replaces an `scf.parallel` by one with these dimensions, which takes over its body.
+fn set_dimensions(rw: &mut Rewriter, op: OpId, dimensions: &[Induction]) {
+    let each = |part: fn(&Induction) -> Value| Values::from_iter(dimensions.iter().map(part));
+    let new = NewOp::new(PARALLEL)
+        .attrs(rw.attrs(op))
+        .operand_group(&each(|dimension| dimension.lower))
+        .operand_group(&each(|dimension| dimension.upper))
+        .operand_group(&each(|dimension| dimension.step))
+        .operand_group(rw.operand_group(op, "initVals"))
+        .results(&rw.types_of(rw.results(op)))
+        .region(take_region(rw, rw.regions(op)[0]));
     let new = rw.before(op).build(new);
     let results: Values = rw.results(new).collect();
     rw.replace(op, &results);
 }
 
 fn known_parallel_trips(rw: &mut Rewriter, op: OpId) -> Match {
-    let (ranges, inits) = grid(rw, op);
-    let counts: Vec<Trips> = ranges.iter().map(|&range| trips(rw, range, Sign::Signed)).collect();
-    if counts.contains(&Trips::None) {
+    let dimensions = inductions(rw, op);
+    let inits = Values::from(rw.operand_group(op, "initVals"));
+    let counts = Vec::from_iter(dimensions.iter().map(|each| trips(rw, each.lower, each.upper, each.step, each.sign)));
+    if counts.contains(&Some(Trips::Zero)) {
         rw.replace(op, &inits);
         return Ok(());
     }
-    changed(counts.contains(&Trips::One), "no dimension is known to have at most one trip")?;
-    let inner = block(rw, op, 0);
+    changed(counts.contains(&Some(Trips::One)), "no dimension is known to have at most one trip")?;
     let mut kept = Vec::new();
-    for (dim, range) in ranges.into_iter().enumerate() {
-        if counts[dim] == Trips::One { _ = forward(rw, rw.args(inner)[dim], |_| range[0]) } else { kept.push(range) }
+    for (dimension, &count) in dimensions.into_iter().zip(&counts) {
+        if count == Some(Trips::One) {
+            rw.replace_uses(dimension.variable, dimension.lower);
+        } else {
+            kept.push(dimension);
+        }
     }
-    rw.retain_args(inner, |dim| counts[dim] != Trips::One);
+    let inner = block(rw, op, 0);
+    rw.retain_args(inner, |index| counts[index] != Some(Trips::One));
     if kept.is_empty() {
         let results = inline_reductions(rw, end(rw, inner), &inits);
         rw.inline_block(inner, Point::Before(op), &[]);
         rw.replace(op, &results);
     } else {
-        set_grid(rw, op, &kept, &inits);
+        set_dimensions(rw, op, &kept);
     }
     Ok(())
 }
 
 fn nested_parallels(rw: &mut Rewriter, op: OpId) -> Match {
     let outer = block(rw, op, 0);
-    let inner =
-        rw.first_op(outer).filter(|&inner| rw.kind(inner) == PARALLEL && rw.next_op(inner) == rw.last_op(outer));
-    let inner = inner.ok_or("it holds more than an `scf.parallel`")?;
+    let inner = only_op(rw, outer, PARALLEL).ok_or("it holds more than an `scf.parallel`")?;
     let is_plain =
         |op| rw.results(op).len() == 0 && rw.attrs(op).with(rw.cx(), "operandSegmentSizes", None) == Attr::EMPTY_DICT;
     if !is_plain(op) || !is_plain(inner) || !rw.operands(inner).iter().all(|&bound| is_from_outside(rw, op, bound)) {
         return Err("a loop reduces or has attributes, or the inner bounds vary".into());
     }
-    let inner_ranges = grid(rw, inner).0;
+    let inner_dimensions = inductions(rw, inner);
+    let dimensions = [&inductions(rw, op)[..], &inner_dimensions].concat();
     let loc = rw.loc(inner);
-    let ranges = [grid(rw, op).0, inner_ranges.clone()].concat();
-    let indices: Values = inner_ranges.iter().map(|_| rw.add_arg(outer, Type::INDEX, loc)).collect();
-    run_once(rw, inner, 0, &indices);
-    set_grid(rw, op, &ranges, &[]);
+    let indices: Values = inner_dimensions.iter().map(|_| rw.add_arg(outer, Type::INDEX, loc)).collect();
+    run_once(rw, inner, &indices);
+    set_dimensions(rw, op, &dimensions);
     Ok(())
 }

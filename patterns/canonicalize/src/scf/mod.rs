@@ -1,4 +1,4 @@
-//! The patterns of `scf`, and the edits of regions that they share.
+//! The patterns of `scf` that are Rust, the natives of `scf.rules`, and the edits of regions that they share.
 
 mod carried;
 mod conditionals;
@@ -6,12 +6,25 @@ mod loops;
 mod whiles;
 
 use smallvec::SmallVec;
-use spirula::{BlockId, Body, NewOp, OpId, Pattern, Point, RegionId, Rewriter, Type, Value};
+use spirula::rules::RuleSet;
+use spirula::{BlockId, Body, NewOp, OpId, OpKind, Pattern, Point, RegionId, Rewriter, Type, Value, View};
+
+use crate::values::{replace_input, users_within};
 
 type Values = SmallVec<[Value; 4]>;
 
 pub(crate) fn patterns() -> impl Iterator<Item = Pattern> {
     conditionals::patterns().into_iter().chain(loops::patterns()).chain(whiles::patterns()).chain(carried::patterns())
+}
+
+pub(crate) fn add_natives(rules: &mut RuleSet) {
+    rules.native("is_idle_region", |view: View, region: RegionId| is_idle(&view, region));
+    rules.native("is_from_outside", |view: View, op: OpId, value: Value| is_from_outside(&view, op, value));
+    rules.native("loop_trips", loops::loop_trips);
+    rules.native("users_inside", |view: View, value: Value, region: RegionId| {
+        view.entry(region).map_or(Vec::new(), |block| users_within(&view, value, block))
+    });
+    rules.builder("replace_input", replace_input);
 }
 
 /// The first block of one of the op's regions, unless that is empty.
@@ -33,8 +46,13 @@ fn yielded(body: &Body, op: OpId, region: usize) -> Values {
 }
 
 /// Whether a region has nothing in it but a terminator.
-fn is_idle(body: &Body, op: OpId, region: usize) -> bool {
-    try_block(body, op, region).is_none_or(|block| body.first_op(block) == body.last_op(block))
+fn is_idle(body: &Body, region: RegionId) -> bool {
+    body.entry(region).is_none_or(|block| body.first_op(block) == body.last_op(block))
+}
+
+/// The op just before a block's terminator, if there is no other and it is of this kind.
+fn only_op(body: &Body, block: BlockId, kind: OpKind) -> Option<OpId> {
+    body.first_op(block).filter(|&op| body.kind(op) == kind && body.next_op(op) == body.last_op(block))
 }
 
 /// Whether a value that the terminator of one of the op's regions can use is from outside the op.
@@ -51,10 +69,9 @@ fn splice(rw: &mut Rewriter, block: BlockId, at: Point, args: &[Value]) -> Value
     values
 }
 
-/// Replaces an op by one run of one of its regions.
-fn run_once(rw: &mut Rewriter, op: OpId, region: usize, args: &[Value]) {
-    let results =
-        try_block(rw, op, region).map_or_else(Values::new, |block| splice(rw, block, Point::Before(op), args));
+/// Replaces an op by one run of its first region.
+fn run_once(rw: &mut Rewriter, op: OpId, args: &[Value]) {
+    let results = splice(rw, block(rw, op, 0), Point::Before(op), args);
     rw.replace(op, &results);
 }
 
@@ -74,11 +91,10 @@ fn with_results(rw: &mut Rewriter, op: OpId, types: &[Type]) -> OpId {
     rw.before(op).build(new)
 }
 
-/// Puts `new` in place of each use of `old`, and tells whether there was one. `new` is built only then.
-fn forward(rw: &mut Rewriter, old: Value, new: impl FnOnce(&mut Rewriter) -> Value) -> bool {
+/// Puts `new` in place of each use of `old`, and tells whether there was one.
+fn forward(rw: &mut Rewriter, old: Value, new: Value) -> bool {
     let is_used = rw.has_uses(old);
     if is_used {
-        let new = new(rw);
         rw.replace_uses(old, new);
     }
     is_used

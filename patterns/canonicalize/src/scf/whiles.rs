@@ -1,17 +1,15 @@
-//! The patterns of `scf.while`.
+//! The patterns of `scf.while` that search or extend its body.
 
 use rustc_hash::FxHashSet;
-use spirula::{Body, Match, OpId, Pattern, Point, Rewriter, Value};
-use spirula_arith::{CMPI, Predicate};
+use spirula::{Body, Match, OpId, Pattern, Point, Rewriter, Type, Value};
+use spirula_arith::{CMPI, Predicate, int_constant};
 use spirula_scf::{IF, WHILE};
 
 use super::{Values, block, changed, end, forward, is_idle, splice, with_results, yielded};
-use crate::values::{defined_by, int_constant, replace_within, truth};
+use crate::values::{defined_by, replace_input, users_within};
 
-pub(super) fn patterns() -> [Pattern; 4] {
+pub(super) fn patterns() -> [Pattern; 2] {
     [
-        Pattern::new("while_false", WHILE, while_false),
-        Pattern::new("while_knows_condition", WHILE, while_knows_condition),
         Pattern::new("while_knows_comparison", WHILE, while_knows_comparison),
         Pattern::new("move_if_into_body", WHILE, move_if_into_body),
     ]
@@ -21,23 +19,6 @@ pub(super) fn patterns() -> [Pattern; 4] {
 fn condition(body: &Body, op: OpId) -> (Value, Values) {
     let mut operands = yielded(body, op, 0);
     (operands.remove(0), operands)
-}
-
-fn while_false(rw: &mut Rewriter, op: OpId) -> Match {
-    int_constant(rw, condition(rw, op).0).filter(|holds| holds.is_zero()).ok_or("the condition may be true")?;
-    let inits = Values::from(rw.operands(op));
-    let results = splice(rw, block(rw, op, 0), Point::Before(op), &inits);
-    rw.replace(op, &results[1..]);
-    Ok(())
-}
-
-fn while_knows_condition(rw: &mut Rewriter, op: OpId) -> Match {
-    let (condition, forwarded) = condition(rw, op);
-    let mut did_change = false;
-    for index in (0..forwarded.len()).filter(|&index| forwarded[index] == condition) {
-        did_change |= forward(rw, rw.args(block(rw, op, 1))[index], |rw| truth(rw, true));
-    }
-    changed(did_change, "the body does not use the condition")
 }
 
 /// The body may repeat the comparison that let it run, or its opposite.
@@ -56,7 +37,10 @@ fn while_knows_comparison(rw: &mut Rewriter, op: OpId) -> Match {
     let known: Vec<(Value, bool)> = rw.args(after).iter().flat_map(|&arg| rw.users(arg)).filter_map(outcome).collect();
     let mut did_change = false;
     for (result, holds) in known {
-        did_change |= forward(rw, result, |rw| truth(rw, holds));
+        if rw.has_uses(result) {
+            let known = int_constant(rw, Type::I1, holds.into());
+            did_change |= forward(rw, result, known);
+        }
     }
     changed(did_change, "the body does not repeat the comparison")
 }
@@ -67,25 +51,25 @@ fn move_if_into_body(rw: &mut Rewriter, op: OpId) -> Match {
     let test = end(rw, before);
     let (condition, forwarded) = condition(rw, op);
     let branch = rw.prev_op(test).filter(|&branch| rw.kind(branch) == IF && rw.operand(branch, 0) == condition);
-    let branch =
-        branch.filter(|&branch| is_idle(rw, branch, 1)).ok_or("no plain `scf.if` comes just before the test")?;
+    let branch = branch
+        .filter(|&branch| is_idle(rw, rw.named_region(branch, "elseRegion")))
+        .ok_or("no plain `scf.if` comes just before the test")?;
     let then = block(rw, branch, 0);
     let mut seen = FxHashSet::default();
     let inputs = rw.walk_region(rw.regions(branch)[0]).flat_map(|op| rw.inputs(op));
     let captured: Values =
         inputs.filter(|&value| rw.defining_block(value) == Some(before) && seen.insert(value)).collect();
     for &value in &captured {
-        replace_within(rw, value, then, |rw| {
-            let ty = rw.ty(value);
-            let loc = rw.value_loc(value);
-            rw.add_arg(after, ty, loc)
-        });
+        let ty = rw.ty(value);
+        let loc = rw.value_loc(value);
+        let argument = rw.add_arg(after, ty, loc);
+        replace_input(rw, users_within(rw, value, then), value, argument);
     }
     let otherwise = yielded(rw, branch, 1);
     let taken = splice(rw, then, Point::Start(after), &[]);
     for (index, &value) in forwarded.iter().enumerate() {
         if let Some((_, result)) = rw.as_result(value).filter(|&(def, _)| def == branch) {
-            forward(rw, rw.args(after)[index], |_| taken[result]);
+            forward(rw, rw.args(after)[index], taken[result]);
         }
     }
     rw.set_operands(test, &[&[condition], &forwarded[..], &captured].concat());

@@ -135,6 +135,12 @@
   log.add %log, %same : none, i32
 
 // == inline_region
+  %x, %y = scf.execute_region -> (i32, i32) {
+    log.add %log, %n : none, i32
+    scf.yield %b, %a : i32, i32
+  }
+
+// == inline_region[blocks]
   %t = scf.execute_region -> i32 {
     scf.yield %a : i32
   }
