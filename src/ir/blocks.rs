@@ -54,6 +54,11 @@ impl Body {
         &self.blocks[block].args
     }
 
+    /// The arguments of the body's first block, which in a function are its parameters.
+    pub fn parameters(&self) -> &[Value] {
+        self.entry(self.root()).map_or(&[], |entry| self.args(entry))
+    }
+
     /// The block's ops, in order.
     #[inline]
     pub fn ops(&self, block: BlockId) -> impl Iterator<Item = OpId> + Clone {

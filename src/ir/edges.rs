@@ -33,6 +33,24 @@ impl Body {
         &self.used.0[self.edges[edge].args.range()]
     }
 
+    /// Each value that `op` passes to a successor, with the block argument that receives it.
+    pub fn passed_values(&self, op: OpId) -> impl Iterator<Item = (Value, Value)> {
+        let pairs = |&edge| self.edge_args(edge).iter().copied().zip(self.args(self.target(edge)).iter().copied());
+        self.edges(op).iter().flat_map(pairs)
+    }
+
+    /// The block argument that receives a use, if a branch passes it to one.
+    pub fn receiving_arg(&self, at: Use) -> Option<Value> {
+        let (edge, index) = self.as_edge_arg(at)?;
+        self.args(self.target(edge)).get(index).copied()
+    }
+
+    /// What each branch passes to `value`. There are none unless it is a block argument.
+    pub fn incoming_values(&self, value: Value) -> impl Iterator<Item = Value> {
+        let passed = move |(block, index)| self.incoming(block).map(move |edge| self.edge_args(edge)[index]);
+        self.as_arg(value).into_iter().flat_map(passed)
+    }
+
     /// The blocks to which this block's terminator can branch, once for each edge.
     pub fn successors(&self, block: BlockId) -> impl DoubleEndedIterator<Item = BlockId> + Clone {
         let branch = self.last_op(block).filter(|&op| !self.has(op, Traits::LABELS));

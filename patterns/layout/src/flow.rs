@@ -4,7 +4,7 @@
 //! Any other argument keeps its type, and what is passed to it is copied.
 
 use rustc_hash::FxHashSet;
-use spirula::{BlockId, Greedy, OpId, Result, Rewriter, Type, Value};
+use spirula::{BlockId, Greedy, Result, Rewriter, Type, Value};
 use spirula_spirv::{build, ops, types};
 
 use crate::natives::{is_literal, signature, variants};
@@ -43,7 +43,7 @@ fn follow_senders(rw: &mut Rewriter) -> bool {
     // A constant can be built anew at any layout, so it decides nothing.
     let decides = |rw: &Rewriter, sent| build::pointee(rw, sent).is_some() && !is_literal(rw.view(), sent);
     for op in rw.ops_in_dominance_order() {
-        for (sent, argument) in passed_values(rw, op) {
+        for (sent, argument) in Vec::from_iter(rw.passed_values(op)) {
             if decides(rw, sent)
                 && decided.insert(argument)
                 && let Some(pointee) = build::pointee(rw, sent)
@@ -69,10 +69,4 @@ fn follow_senders(rw: &mut Rewriter) -> bool {
         }
     }
     rw.version() != version
-}
-
-/// Each value that a branch passes, with the block argument that receives it.
-fn passed_values(rw: &Rewriter, op: OpId) -> Vec<(Value, Value)> {
-    let pairs = |&edge| rw.edge_args(edge).iter().copied().zip(rw.args(rw.target(edge)).iter().copied());
-    rw.edges(op).iter().flat_map(pairs).collect()
 }

@@ -72,9 +72,7 @@ fn enclosing_stride(view: View, pointer: Value) -> Option<u32> {
         if !seen.insert(pointer) {
             continue;
         }
-        if let Some((block, index)) = view.as_arg(pointer) {
-            pending.extend(view.incoming(block).map(|edge| view.edge_args(edge)[index]));
-        }
+        pending.extend(view.incoming_values(pointer));
         let Some(op) = view.defining_op(pointer) else { continue };
         let (base, indices) = match (view.kind(op), view.operands(op)) {
             (ops::ACCESS_CHAIN | ops::IN_BOUNDS_ACCESS_CHAIN | ops::COPY_OBJECT, [base, indices @ ..]) => {

@@ -105,8 +105,7 @@ pub(crate) fn is_by_value(cx: &Context, parameter: Attr) -> bool {
 /// Gives a function the type of its entry block's arguments, and no results.
 pub(crate) fn retype_kernel(module: &mut Rewriter, function: OpId) {
     let body = module.inner(function).expect("a kernel has a body");
-    let arguments = body.entry(body.root()).map_or(&[][..], |entry| body.args(entry));
-    let inputs: Vec<Type> = arguments.iter().map(|&argument| body.ty(argument)).collect();
+    let inputs = body.types_of(body.parameters());
     let ty = module.cx().type_attr(module.cx().function_type(&inputs, &[]));
     module.set_attr(function, keys::FUNCTION_TYPE, ty);
 }

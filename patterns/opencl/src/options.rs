@@ -32,19 +32,6 @@ pub(crate) enum GlobalOffset {
     PushConstant,
 }
 
-impl Default for Options {
-    fn default() -> Self {
-        Options {
-            native_math: false,
-            signed_images: false,
-            constants_in_storage_buffer: false,
-            global_offset: GlobalOffset::Zero,
-            max_push_constant_size: 128,
-            reflection: true,
-        }
-    }
-}
-
 impl FromStr for GlobalOffset {
     type Err = &'static str;
 
@@ -74,13 +61,12 @@ pub(crate) const REFLECTION: Declared = ("reflection", "false leaves out the Cls
 
 impl Options {
     pub(crate) fn read(given: &PassOptions) -> Result<Self> {
-        let default = Options::default();
         Ok(Options {
             native_math: given.flag(NATIVE_MATH.0)?,
             signed_images: given.flag(SIGNED_IMAGES.0)?,
             constants_in_storage_buffer: given.flag(CONSTANTS.0)?,
-            global_offset: given.get(GLOBAL_OFFSET.0)?.unwrap_or(default.global_offset),
-            max_push_constant_size: given.get(PUSH_SIZE.0)?.unwrap_or(default.max_push_constant_size),
+            global_offset: given.get(GLOBAL_OFFSET.0)?.unwrap_or(GlobalOffset::Zero),
+            max_push_constant_size: given.get(PUSH_SIZE.0)?.unwrap_or(128),
             reflection: given.all(REFLECTION.0).next().is_none() || given.flag(REFLECTION.0)?,
         })
     }

@@ -43,7 +43,7 @@ pub fn special_values_of(body: &Body, use_of: impl Fn(OpId) -> FloatUse) -> Spec
         // Such an op brings a float in, as a load does. One with regions only passes on what they computed.
         body.regions(op).is_empty() && body.results(op).any(can_be_seen)
     };
-    let arguments = body.entry(body.root()).map_or(&[][..], |entry| body.args(entry));
+    let arguments = body.parameters();
     if arguments.iter().copied().any(can_be_seen) || body.walk().any(needs_special_values) {
         SpecialValues::Preserved
     } else {

@@ -6,7 +6,7 @@
 
 mod sum;
 
-use spirula::{NewOp, OpKind, Rewriter, Type, Value};
+use spirula::{Body, NewOp, OpId, OpKind, Rewriter, Type, Value};
 use spirula_spirv::build::{self, binary, binary_with};
 use spirula_spirv::{MemoryAccess, MemorySemantics, Scope, StorageClass, ops, types};
 
@@ -157,4 +157,12 @@ pub fn atomic(rw: &mut Rewriter, kind: OpKind, pointer: Value, operands: &[Value
     };
     let ty = build::pointee(rw, pointer).expect("an atomic op goes through a typed pointer");
     rw.value(new.result(ty))
+}
+
+/// The memory semantics of a barrier or an atomic op. Those that are no constant may be any, and so have every flag.
+pub fn semantics_of(body: &Body, op: OpId) -> MemorySemantics {
+    match ["memory_semantics", "semantics", "equal_semantics"].iter().find_map(|key| body.attr(op, key)) {
+        Some(stated) => MemorySemantics::of(body.cx(), stated).unwrap_or(MemorySemantics(u32::MAX)),
+        None => MemorySemantics::None,
+    }
 }

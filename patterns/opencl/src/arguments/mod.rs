@@ -77,7 +77,7 @@ struct Argument {
 fn classify(module: &Body, sizes: &Sizes, kernel: &Kernel) -> Result<Vec<Argument>> {
     let cx = module.cx();
     let body = module.inner(kernel.function).expect("a kernel has a body");
-    let values = body.entry(body.root()).map_or(&[][..], |entry| body.args(entry));
+    let values = body.parameters();
     let argument = |(ordinal, &value): (usize, &Value)| {
         let ty = body.ty(value);
         let attrs = parameter_attrs(module, kernel.function, ordinal);

@@ -3,7 +3,8 @@
 //! A shader may assume that different variables do not overlap, unless they are `Aliased`. And a barrier makes one
 //! invocation's writes visible to another only in variables that are `Coherent`. OpenCL promises both by default.
 
-use spirula::{Body, OpId};
+use spirula::Body;
+use spirula_legalize::buffer::semantics_of;
 use spirula_spirv::{Decoration, FunctionParameterAttribute, MemorySemantics, ops};
 
 use super::{Argument, Kind};
@@ -21,9 +22,10 @@ impl Sharing {
         let body = module.inner(kernel.function).expect("a kernel has a body");
         let images = || arguments.iter().filter(|image| is_storage_image(image) && body.has_uses(image.value));
         let is_any_written = images().any(|image| body.users(image.value).any(|op| body.kind(op) == ops::IMAGE_WRITE));
+        let orders_images = |op| semantics_of(body, op).contains(MemorySemantics::ImageMemory);
         Sharing {
             images_may_overlap: is_any_written && images().count() > 1,
-            images_cross_barrier: is_any_written && body.walk().any(|op| orders_images(body, op)),
+            images_cross_barrier: is_any_written && body.walk().any(orders_images),
         }
     }
 
@@ -46,10 +48,4 @@ impl Sharing {
 
 fn is_storage_image(argument: &Argument) -> bool {
     matches!(argument.kind, Kind::Handle(Fact::ArgumentStorageImage | Fact::ArgumentStorageTexelBuffer))
-}
-
-/// Whether an op is a barrier or fence for images. Semantics that are no constant may be any.
-fn orders_images(body: &Body, op: OpId) -> bool {
-    let Some(semantics) = body.attr(op, "memory_semantics") else { return false };
-    MemorySemantics::of(body.cx(), semantics).is_none_or(|given| given.contains(MemorySemantics::ImageMemory))
 }

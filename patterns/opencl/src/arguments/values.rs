@@ -133,8 +133,8 @@ fn is_only_read(body: &Body, pointer: Value) -> bool {
     while let Some(pointer) = pending.pop() {
         for at in body.uses(pointer) {
             let op = body.user(at);
-            let derived = match (body.kind(op), body.as_edge_arg(at)) {
-                (_, Some((edge, index))) => body.args(body.target(edge))[index],
+            let derived = match (body.kind(op), body.receiving_arg(at)) {
+                (_, Some(argument)) => argument,
                 (ops::LOAD, _) => continue,
                 (ops::COPY_MEMORY | ops::COPY_MEMORY_SIZED, _) if body.as_operand(at) == Some(1) => continue,
                 (kind, _) if matches!(kind, ops::BITCAST | ops::SELECT) || crate::pointers::is_chain(kind) => {

@@ -130,10 +130,7 @@ impl Comparisons<'_> {
     /// The values that an address may be derived from. There are none if it comes from memory, or is a root's own.
     fn sources(&self, address: Value) -> Vec<Value> {
         let body = self.body;
-        if let Some((block, index)) = body.as_arg(address) {
-            return body.incoming(block).map(|edge| body.edge_args(edge)[index]).collect();
-        }
-        let Some(op) = body.defining_op(address) else { return Vec::new() };
+        let Some(op) = body.defining_op(address) else { return body.incoming_values(address).collect() };
         match body.kind(op) {
             ops::LOAD => Vec::new(),
             ops::SELECT => body.operands(op)[1..].to_vec(),

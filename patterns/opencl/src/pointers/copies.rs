@@ -79,8 +79,8 @@ fn trailing_zeros(body: &Body, sizes: &Sizes) -> Vec<u32> {
         if count < zeros[value.index()] {
             zeros[value.index()] = count;
             for at in body.uses(value) {
-                match body.as_edge_arg(at) {
-                    Some((edge, index)) => pending.push(body.args(body.target(edge))[index]),
+                match body.receiving_arg(at) {
+                    Some(argument) => pending.push(argument),
                     None => pending.extend(body.results(body.user(at))),
                 }
             }
@@ -90,11 +90,7 @@ fn trailing_zeros(body: &Body, sizes: &Sizes) -> Vec<u32> {
 }
 
 fn zeros_of(body: &Body, sizes: &Sizes, value: Value, known: &dyn Fn(Value) -> u32) -> u32 {
-    let Some(op) = body.defining_op(value) else {
-        let passed =
-            body.as_arg(value).map(|(block, index)| body.incoming(block).map(move |edge| body.edge_args(edge)[index]));
-        return passed.into_iter().flatten().map(known).min().unwrap_or(0);
-    };
+    let Some(op) = body.defining_op(value) else { return body.incoming_values(value).map(known).min().unwrap_or(0) };
     let operand = |index| known(body.operand(op, index));
     match body.kind(op) {
         ops::VARIABLE | ops::ADDRESS_OF | ops::UNDEF => WIDEST,

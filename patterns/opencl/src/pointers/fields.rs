@@ -88,8 +88,8 @@ impl<'a> Fields<'a> {
     }
 
     fn follow(&mut self, body: &Body, at: Use, root: usize, position: Position) {
-        if let Some((edge, index)) = body.as_edge_arg(at) {
-            return self.add(Some(body.args(body.target(edge))[index]), root, position);
+        if let Some(argument) = body.receiving_arg(at) {
+            return self.add(Some(argument), root, position);
         }
         let op = body.user(at);
         let kind = body.kind(op);

@@ -184,12 +184,10 @@ impl Lengths<'_> {
             }
             let (base, step) = self.split(pointer);
             step.as_constant().filter(|&step| step == 0)?;
-            match body.as_arg(base) {
-                Some((block, index)) => pending.extend(body.incoming(block).map(|edge| body.edge_args(edge)[index])),
-                None => {
-                    let select = body.defining_op(base).filter(|&op| body.kind(op) == ops::SELECT)?;
-                    pending.extend(&body.operands(select)[1..]);
-                }
+            match body.defining_op(base) {
+                None => pending.extend(body.incoming_values(base)),
+                Some(select) if body.kind(select) == ops::SELECT => pending.extend(&body.operands(select)[1..]),
+                Some(_) => return None,
             }
         }
         range

@@ -22,7 +22,7 @@ pub(super) fn check(body: &Body, kernel: &Kernel, provenance: &Provenance) -> Re
     for &op in &order {
         let weight = weights.of_result(op).ok_or_else(|| kernel.refuse(body, op, WHY))?;
         weights.known.extend(body.results(op).filter(|_| weight != 0).map(|result| (result, weight)));
-        for (passed, argument) in passed_values(body, op) {
+        for (passed, argument) in body.passed_values(op) {
             if let Some(&weight) = weights.known.get(&passed) {
                 weights.known.entry(argument).or_insert(weight);
             }
@@ -32,18 +32,12 @@ pub(super) fn check(body: &Body, kernel: &Kernel, provenance: &Provenance) -> Re
     let is_settled = |&op: &OpId| {
         let own = body.results(op).next().map_or(0, |result| weights.of(result));
         weights.of_result(op) == Some(own)
-            && passed_values(body, op).all(|(passed, argument)| weights.common(&[passed, argument]).is_some())
+            && body.passed_values(op).all(|(passed, argument)| weights.common(&[passed, argument]).is_some())
     };
     match order.iter().find(|op| !weights.known.is_empty() && !is_settled(op)) {
         Some(&op) => Err(kernel.refuse(body, op, WHY)),
         None => Ok(weights.known.into_keys().collect()),
     }
-}
-
-fn passed_values(body: &Body, op: OpId) -> impl Iterator<Item = (Value, Value)> {
-    body.edges(op)
-        .iter()
-        .flat_map(|&edge| body.edge_args(edge).iter().copied().zip(body.args(body.target(edge)).iter().copied()))
 }
 
 struct Weights<'a> {

@@ -180,8 +180,8 @@ impl Solver<'_> {
     fn follow(&mut self, value: Value, at: Use, origin: Origin) {
         let body = self.body;
         let op = self.body.user(at);
-        if let Some((edge, index)) = body.as_edge_arg(at) {
-            return self.add(Node::Value(body.args(body.target(edge))[index]), origin);
+        if let Some(argument) = body.receiving_arg(at) {
+            return self.add(Node::Value(argument), origin);
         }
         match (body.kind(op), body.as_operand(at), origin) {
             (ops::LOAD, _, Origin::Root(root)) => self.load(value, root, body.result(op, 0)),

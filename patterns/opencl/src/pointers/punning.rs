@@ -127,10 +127,8 @@ impl Taint<'_> {
     fn visit(&mut self, op: OpId) -> Result<(), &'static str> {
         const AS_NUMBER: &str = "uses the bytes of a stored pointer as a number, and a shader has no address to give";
         let body = self.known.body;
-        for &edge in body.edges(op) {
-            for (&passed, &argument) in body.edge_args(edge).iter().zip(body.args(body.target(edge))) {
-                self.mark_value(argument, self.of(passed));
-            }
+        for (passed, argument) in body.passed_values(op) {
+            self.mark_value(argument, self.of(passed));
         }
         let access = self.known.accesses.get(&op);
         match access {

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use spirula::{Attr, Body, Context, Name, NewOp, OpId, Result, Rewriter, Type, Value};
+use spirula_legalize::buffer::semantics_of;
 use spirula_spirv::{
     ArrayType, Decoration, MemorySemantics, PointerType, RuntimeArrayType, StorageClass, StructType, attrs, constant,
     grammar, keys, ops,
@@ -132,14 +133,7 @@ impl<'a> Storage<'a> {
                 pointer: None,
             });
         }
-        let orders_buffers = |op| {
-            let semantics =
-                ["memory_semantics", "semantics", "equal_semantics"].iter().find_map(|key| body.attr(op, key));
-            semantics.is_some_and(|given| {
-                MemorySemantics::of(cx, given).is_none_or(|given| given.contains(MemorySemantics::UniformMemory))
-            })
-        };
-        let synchronizes = body.walk().any(orders_buffers);
+        let synchronizes = body.walk().any(|op| semantics_of(body, op).contains(MemorySemantics::UniformMemory));
         Ok(Storage { roots, placed, address: sizes.address, end, synchronizes, variables: Default::default() })
     }
 

@@ -6,6 +6,7 @@
 
 use rustc_hash::FxHashMap;
 use spirula::{Body, OpId, Value};
+use spirula_legalize::buffer::semantics_of;
 use spirula_spirv::{MemorySemantics, StorageClass, ops, types};
 
 use super::Argument;
@@ -57,9 +58,7 @@ impl Stages {
 
 /// Whether an op may order accesses to memory. A callee may hold a barrier.
 fn synchronizes(body: &Body, op: OpId) -> bool {
-    let semantics = ["memory_semantics", "semantics", "equal_semantics"].iter().find_map(|key| body.attr(op, key));
-    let orders = |semantics| MemorySemantics::of(body.cx(), semantics) != Some(MemorySemantics::None);
-    body.kind(op) == ops::FUNCTION_CALL || semantics.is_some_and(orders)
+    body.kind(op) == ops::FUNCTION_CALL || semantics_of(body, op) != MemorySemantics::None
 }
 
 fn accesses_through(body: &Body, stages: &Stages, buffer: Value) -> Accesses {
@@ -88,7 +87,7 @@ fn accesses_through(body: &Body, stages: &Stages, buffer: Value) -> Accesses {
 /// The sharing of each argument of the kernel whose body this is.
 pub(super) fn analyse(body: &Body, arguments: &[Argument]) -> Vec<Sharing> {
     let stages = Stages::new(body);
-    let values = body.entry(body.root()).map_or(&[][..], |entry| body.args(entry));
+    let values = body.parameters();
     let mut buffers = Vec::new();
     for (argument, &value) in arguments.iter().zip(values).filter(|pair| pair.0.class == StorageClass::StorageBuffer) {
         let is_pointer = types::storage_class(body.cx(), argument.ty).is_some();
