@@ -13,7 +13,7 @@ mod variants;
 
 use spirula::rules::{Checker, RuleSet};
 use spirula::{Body, Context, Greedy, Pass, PassDef, Result, Rewriter};
-use spirula_legalize::mismatches::{self, OPERAND_RULES, POINTER_RULES};
+use spirula_legalize::mismatches::{OPERAND_RULES, POINTER_RULES};
 use spirula_spirv::{MemoryModel, Requirements, Version, ops};
 
 pub use measure::LayoutRules;
@@ -55,10 +55,7 @@ pub fn lay_out(cx: &Context, rules: Option<LayoutRules>) -> Result<Pass> {
         follow.run(rw)?;
         rw.enter_all(&rw.isolated_ops(), |function| flow::follow(function, &follow))?;
         calls::specialize(rw, &follow)?;
-        rw.enter_all(&rw.isolated_ops(), |function| {
-            mismatches::convert_edges(function, ops::COPY_LOGICAL);
-            cross.run(function)
-        })?;
+        rw.enter_all(&rw.isolated_ops(), |function| cross.run(function))?;
         check.partial(rw)
     };
     Ok(Pass::on_op(NAME, ops::MODULE, move |rw, module| {

@@ -3,7 +3,7 @@
 //! | Job | Here | Also used by |
 //! | --- | --- | --- |
 //! | Operands whose types disagree | [`mismatches`], [`convert_value`] | The layout pass |
-//! | Integers of a width that SPIR-V lacks | [`widen_odd_integers`] | The OpenCL lowering |
+//! | Integers of a width that SPIR-V lacks | [`OddIntegers`] | The OpenCL lowering |
 //! | Vectors that Vulkan lacks | [`vectors`] | Both lowerings |
 //! | The same bits in lanes of another width | [`repack`] | Both lowerings |
 //! | An access to a buffer at an offset | [`buffer`] | Both lowerings |
@@ -12,6 +12,7 @@
 
 pub mod buffer;
 mod convert;
+mod lazy;
 pub mod mismatches;
 mod odd_integers;
 mod repack;
@@ -23,8 +24,9 @@ use spirula::{Context, OpId, Pass, PassDef, Result, Rewriter};
 use spirula_spirv::ops;
 
 pub use convert::convert_value;
+pub use lazy::LazyRules;
 use mismatches::Repair;
-pub use odd_integers::widen_odd_integers;
+pub use odd_integers::OddIntegers;
 pub use repack::{repack, repack_bits};
 pub use update_vce::update_vce;
 
@@ -58,9 +60,12 @@ pub fn passes() -> Vec<PassDef> {
     ]
 }
 
-/// Checkers of the rules of `--spirv-legalize-types`.
+/// Checkers of this crate's rules, but for those of odd integers. Those need zeros in the spare bits of a value, and a
+/// checker puts anything there.
 pub fn checkers(cx: &Context) -> Result<Vec<Checker>> {
-    Ok(Repair::rule_sets(cx)?.iter().map(Checker::new).collect())
+    let mut checkers: Vec<Checker> = Repair::rule_sets(cx)?.iter().map(Checker::new).collect();
+    checkers.push(Checker::new(&vectors::rules(cx)));
+    Ok(checkers)
 }
 
 /// The pass `--spirv-legalize-types`, which takes IR whose types need not agree.
@@ -69,10 +74,11 @@ pub fn checkers(cx: &Context) -> Result<Vec<Checker>> {
 /// a width that SPIR-V lacks is widened. What cannot be repaired is an error.
 pub fn legalize_types(cx: &Context) -> Result<Pass> {
     let repair = Repair::new(cx)?;
+    let odd_integers = OddIntegers::default();
     let legalize = move |module: &mut Rewriter| {
         let functions = module.isolated_ops();
         module.enter_all(&functions, |function| repair.run(function))?;
-        odd_integers::widen_module(module)?;
+        odd_integers.widen_module(module)?;
         // Whatever is still wrong was wrong in the input, so it must not be reported as a fault of this pass.
         module.enter_all(&functions, |function| function.walk().try_for_each(|op| function.view().verify_op(op)))?;
         Ok(())

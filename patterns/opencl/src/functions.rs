@@ -145,7 +145,7 @@ fn copy_by_value_parameters(
 ) -> Result<()> {
     module.enter(function, |rw| -> Result<()> {
         let (outer, _) = rw.owner().expect("a function is in a module");
-        let parameters = rw.entry(rw.root()).map_or_else(Vec::new, |entry| rw.args(entry).to_vec());
+        let parameters = rw.parameters().to_vec();
         for (index, parameter) in parameters.into_iter().enumerate() {
             let attrs = parameter_attrs(&outer, function, index);
             let Some(content) = pointee(rw, parameter).filter(|_| is_by_value(rw.cx(), attrs) && !is_own(index)) else {

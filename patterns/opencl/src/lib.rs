@@ -20,6 +20,8 @@ mod types;
 use spirula::convert::TypeConverter;
 use spirula::rules::Checker;
 use spirula::{Context, Error, OpId, Pass, PassDef, Result, Rewriter, Type, passes};
+use spirula_legalize::vectors::WideVectors;
+use spirula_legalize::{LazyRules, OddIntegers};
 use spirula_spirv::{Requirements, TargetEnv, keys, ops};
 
 use foreign::Stage;
@@ -72,8 +74,11 @@ pub fn checkers(cx: &Context) -> Result<Vec<Checker>> {
         Type::I1 | Type::I8 | Type::I16 | Type::I32 | Type::I64 | Type::F16 | Type::F32 | Type::F64 => Ok(ty),
         _ => Err("OpenCL has no such type".into()),
     });
-    let checker = |native_math| Ok(Checker::new(&builtins::rules(cx, native_math)?).converting(types.clone()));
-    [false, true].into_iter().map(checker).collect()
+    let checker = |native_math| -> Result<Checker> {
+        let rules = builtins::with_functions(builtins::common_rules(cx)?, native_math)?;
+        Ok(Checker::new(&rules).converting(types.clone()))
+    };
+    Ok(vec![checker(false)?, checker(true)?, Checker::new(&images::rules(cx)?)])
 }
 
 /// `--opencl-to-vulkan`: every step, from the kernels that clang writes to optimized shaders.
@@ -153,12 +158,13 @@ fn lower_functions() -> Pass {
 }
 
 fn lower_builtins(cx: &Context, options: Options) -> Result<Pass> {
-    let conversion = builtins::conversion(cx, &options)?;
-    Ok(on_module("opencl-lower-builtins", move |module| builtins::lower(module, &conversion, &options)))
+    let rules = builtins::Rules::new(cx, options.native_math)?;
+    Ok(on_module("opencl-lower-builtins", move |module| builtins::lower(module, &rules, &options)))
 }
 
 fn lower_images(options: Options) -> Pass {
-    on_module("opencl-lower-images", move |module| images::lower(module, &options))
+    let rules = LazyRules::new(images::rules);
+    on_module("opencl-lower-images", move |module| images::lower(module, &rules, &options))
 }
 
 fn lower_constants(options: Options) -> Pass {
@@ -174,5 +180,7 @@ fn lower_pointers() -> Pass {
 }
 
 fn lower_types() -> Pass {
-    on_module("opencl-lower-types", types::lower)
+    let vectors = WideVectors::default();
+    let integers = OddIntegers::default();
+    on_module("opencl-lower-types", move |module| types::lower(module, &vectors, &integers))
 }

@@ -2,15 +2,15 @@
 //! Only values have such types by now, since memory is arrays of types that Vulkan has.
 
 use spirula::{Body, Context, OpId, Result, Rewriter, Type, TypeReplacer};
-use spirula_legalize::vectors::split_wide_vectors;
-use spirula_legalize::widen_odd_integers;
+use spirula_legalize::OddIntegers;
+use spirula_legalize::vectors::WideVectors;
 use spirula_spirv::{ExecutionModel, ops};
 
 use crate::build::{lane_count, pointee};
 use crate::module::Kernel;
 use crate::pointers::is_atomic;
 
-pub(crate) fn lower(module: &mut Rewriter) -> Result<()> {
+pub(crate) fn lower(module: &mut Rewriter, vectors: &WideVectors, integers: &OddIntegers) -> Result<()> {
     for kernel in Kernel::all(module, ExecutionModel::GLCompute)? {
         module.enter(kernel.function, |rw| {
             spirula_spirv::flatten_regions(rw);
@@ -19,8 +19,9 @@ pub(crate) fn lower(module: &mut Rewriter) -> Result<()> {
                 let why = "accesses a type that Vulkan lacks: run `--opencl-lower-pointers` first";
                 return Err(kernel.refuse(rw, op, why));
             }
-            split_wide_vectors(rw).map_err(|refusal| kernel.refuse(rw, refusal.op, refusal.why))?;
-            widen_odd_integers(rw)
+            vectors.split(rw).map_err(|refusal| kernel.refuse(rw, refusal.op, refusal.why))?;
+            integers
+                .widen(rw)
                 .map_err(|refusal| kernel.refuse(rw, refusal.op, format_args!("cannot be widened: {}", refusal.why)))
         })?;
     }

@@ -1,69 +1,54 @@
-//! The branch and the loop that the library needs, which rules cannot build.
+//! Turns the regions that rules build into SPIR-V's selections and loops.
+//!
+//! A new region of a rule has one block, and a construct of SPIR-V has several. So a rule builds a
+//! `spirv.mlir.selection` or `spirv.mlir.loop` that holds only its *body*, ending in a `spirv.mlir.merge`. It then
+//! passes the op's first result to one of the builders here, which adds the other blocks.
 
 use spirula::rules::RuleSet;
-use spirula::{Attr, NewOp, Rewriter, Type, Value};
-use spirula_spirv::{Decoration, StructType, build, ops};
+use spirula::{OpId, Point, Rewriter, Value};
+use spirula_spirv::{build, ops};
 
 pub(crate) fn add_to(rules: &mut RuleSet) {
-    rules.builder("only_if", only_if).builder("long_division", long_division);
+    rules.builder("run_only_if", run_only_if).builder("repeat_while_below", repeat_while_below);
 }
 
-/// A `select` that computes `costly` only if `condition` holds.
-///
-/// The rule must build `condition`, then `otherwise`, and then `costly` and nothing else. All that it built after
-/// `otherwise` moves into a branch, but for the constants, which later ops may share.
-fn only_if(rw: &mut Rewriter, condition: Value, costly: Value, otherwise: Value) -> Value {
-    let [start, last] = [otherwise, costly].map(|value| rw.defining_op(value).expect("the rule built both values"));
-    let mut steps = Vec::new();
-    let mut op = start;
-    while op != last {
-        op = rw.next_op(op).expect("`costly` is built after `otherwise`");
-        if !rw.operands(op).is_empty() {
-            steps.push(op);
-        }
-    }
-    let results = build::if_else(rw, condition, &[rw.ty(costly)], |rw, holds| {
-        if !holds {
-            return vec![otherwise];
-        }
-        let point = rw.point().expect("an arm is built at the end of its block");
-        for &op in &steps {
-            rw.move_op(op, point);
-        }
-        vec![costly]
+/// Makes a selection run its body only if `condition` holds, and else give `otherwise`.
+fn run_only_if(rw: &mut Rewriter, selection: Value, condition: Value, otherwise: Vec<Value>) {
+    complete(rw, selection, |rw, op| {
+        let types = rw.types_of(&otherwise);
+        let arm = |rw: &mut Rewriter, holds| if holds { inline_body(rw, op, &[]) } else { otherwise.clone() };
+        build::if_else(rw, condition, &types, arm)
     });
-    results[0]
 }
 
-/// Takes `steps` binary digits of `dividend / divisor`, which are floats within a factor of two of each other.
-///
-/// It gives a struct of twice the remainder and the last 32 digits. Every step is exact.
-fn long_division(rw: &mut Rewriter, dividend: Value, divisor: Value, steps: Value) -> Value {
-    let [dividends, divisors, counts] = [dividend, divisor, steps].map(|value| build::lanes(rw, value));
-    let mut remainders = Vec::new();
-    let mut quotients = Vec::new();
-    for ((dividend, divisor), count) in dividends.into_iter().zip(divisors).zip(counts) {
-        let [zero, one] = [0, 1].map(|number| build::int(rw, Type::I32, number));
-        let outcome = build::for_loop(rw, zero..count, one, &[dividend, zero], |rw, _, carried| {
-            let (remainder, quotient) = (carried[0], carried[1]);
-            let fits = build::compare(rw, ops::F_ORD_GREATER_THAN_EQUAL, remainder, divisor);
-            let reduced = exactly(rw, NewOp::new(ops::F_SUB), remainder, divisor);
-            let left = build::select(rw, fits, reduced, remainder);
-            let doubled = exactly(rw, NewOp::new(ops::F_ADD), left, left);
-            let digit = build::select(rw, fits, one, zero);
-            let shifted = build::binary(rw, ops::SHIFT_LEFT_LOGICAL, quotient, one);
-            vec![doubled, build::binary(rw, ops::BITWISE_OR, shifted, digit)]
-        });
-        remainders.push(outcome[0]);
-        quotients.push(outcome[1]);
-    }
-    let parts = [build::from_lanes(rw, &remainders), build::from_lanes(rw, &quotients)];
-    let ty = StructType::literal(rw.cx(), &parts.map(|part| rw.ty(part)));
-    build::construct(rw, ty, &parts)
+/// Makes a loop run its body for as long as its first argument is below `end`, as unsigned integers. The arguments
+/// start as `initial`, and the body gives their next values.
+fn repeat_while_below(rw: &mut Rewriter, repeated: Value, end: Value, initial: Vec<Value>) {
+    complete(rw, repeated, |rw, op| {
+        let is_below = |rw: &mut Rewriter, carried: &[Value]| build::compare(rw, ops::U_LESS_THAN, carried[0], end);
+        build::while_loop(rw, &initial, is_below, |rw, carried| inline_body(rw, op, carried))
+    });
 }
 
-/// Builds float arithmetic that a driver may not rearrange.
-fn exactly(rw: &mut Rewriter, new: NewOp, lhs: Value, rhs: Value) -> Value {
-    let new = new.operands(&[lhs, rhs]).attr(Decoration::NoContraction.key(), Attr::UNIT);
-    rw.value(new.result(rw.ty(lhs)))
+/// Gives the op that defines `result` the blocks of the construct that `build` makes. The op itself must stay, since
+/// the rule goes on to use its results.
+fn complete(rw: &mut Rewriter, result: Value, build: impl FnOnce(&mut Rewriter, OpId) -> Vec<Value>) {
+    let op = rw.defining_op(result).expect("the rule has built the construct");
+    let built = build(rw, op);
+    let built = rw.defining_op(built[0]).expect("a construct was just built");
+    let [from, to] = [built, op].map(|owner| rw.regions(owner)[0]);
+    rw.move_blocks(from, to, None);
+    rw.move_op(op, Point::Before(built));
+    rw.erase(built);
+}
+
+/// Moves the body of `op` to the rewriter's point, and gives the operands of its terminator.
+fn inline_body(rw: &mut Rewriter, op: OpId, arguments: &[Value]) -> Vec<Value> {
+    let block = rw.entry(rw.regions(op)[0]).expect("the rule has built a body");
+    let exit = rw.last_op(block).expect("a rule's region ends with a terminator");
+    let point = rw.point().expect("a construct is being built");
+    rw.inline_block(block, point, arguments);
+    let values = rw.operands(exit).to_vec();
+    rw.erase(exit);
+    values
 }

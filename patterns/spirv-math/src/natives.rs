@@ -2,8 +2,8 @@
 
 use spirula::num::{Float, FloatKind};
 use spirula::rules::RuleSet;
-use spirula::{Attr, Type, View};
-use spirula_spirv::{StructType, attrs};
+use spirula::{Type, View};
+use spirula_spirv::StructType;
 
 use crate::controls;
 
@@ -12,8 +12,7 @@ const UNSIGNED_FORMAT: FloatKind = FloatKind::F8E8M0FNU;
 
 pub(crate) fn add_to(rules: &mut RuleSet) {
     rules
-        .native("literals", |view: View, values: Vec<u32>| -> Attr { attrs::words(view.cx(), &values) })
-        .native("pair", |view: View, a: Type, b: Type| -> Type { StructType::literal(view.cx(), &[a, b]) })
+        .native("struct_of", |view: View, members: Vec<Type>| -> Type { StructType::literal(view.cx(), &members) })
         .native("power_of_two", |_: View, exponent: i64| -> f64 { power_of_two(exponent) })
         .native("is_signed_format", |view: View, ty: Type| format(view, ty).map(|kind| kind != UNSIGNED_FORMAT))
         .native("has_infinity", |view: View, ty: Type| format(view, ty).map(FloatKind::has_infinity))

@@ -1,17 +1,17 @@
 //! Builds the `arith` and `scf` ops that expansions are written in. The conversion lowers them like any others.
 
 use spirula::eval::Datum;
-use spirula::{BlockId, Body, Mapping, NewOp, OpId, OpKind, Point, RegionId, Rewriter, Traits, Type, Value, builtin};
+use spirula::{BlockId, Body, Context, Mapping, NewOp, OpId, OpKind, Point, Rewriter, Traits, Type, Value, builtin};
 use spirula_arith as arith;
 use spirula_scf as scf;
-use spirula_ub as ub;
+use spirula_spirv::build::convert;
 use spirula_vector as vector;
 
 use crate::features::is_vector;
 
 /// The op that an `atomic_rmw` or a reduction names by `kind`, for numbers of type `ty`.
-pub(crate) fn combiner(body: &Body, kind: &str, ty: Type) -> Option<OpKind> {
-    let is_float = ty.element(body.cx()).float_kind(body.cx()).is_some();
+pub(crate) fn combiner(cx: &Context, kind: &str, ty: Type) -> Option<OpKind> {
+    let is_float = ty.element(cx).float_kind(cx).is_some();
     Some(match kind {
         "add" | "addf" if is_float => arith::ADDF,
         "mul" | "mulf" if is_float => arith::MULF,
@@ -54,29 +54,17 @@ pub(crate) trait Build<'a> {
         arith::int_constant(self.rw(), ty, value)
     }
 
-    fn poison(&mut self, ty: Type) -> Value {
-        self.rw().emit(ub::POISON, &[], ty)
-    }
-
     /// An op whose result has the type of its last operand.
     fn apply(&mut self, kind: OpKind, operands: &[Value]) -> Value {
         let ty = self.rw().ty(operands[operands.len() - 1]);
         self.rw().emit(kind, operands, ty)
     }
 
-    fn with_int(&mut self, kind: OpKind, left: Value, right: i64) -> Value {
-        let ty = self.rw().ty(left);
-        let right = self.int(ty, right);
-        self.apply(kind, &[left, right])
-    }
-
-    /// `arith.cmpi` or `arith.cmpf` of two scalars.
+    /// `arith.cmpi` of two scalars.
     fn compare(&mut self, predicate: &str, left: Value, right: Value) -> Value {
-        let cx = self.rw().cx();
         let rw = self.rw();
-        let kind = if rw.ty(left).float_kind(cx).is_some() { arith::CMPF } else { arith::CMPI };
-        let predicate = cx.keyword_attr(kind, "predicate", predicate);
-        rw.value(NewOp::new(kind).operands(&[left, right]).attr("predicate", predicate).result(Type::I1))
+        let predicate = rw.cx().keyword_attr(arith::CMPI, "predicate", predicate);
+        rw.value(NewOp::new(arith::CMPI).operands(&[left, right]).attr("predicate", predicate).result(Type::I1))
     }
 
     fn compare_to(&mut self, predicate: &str, left: Value, right: i64) -> Value {
@@ -87,12 +75,7 @@ pub(crate) trait Build<'a> {
 
     /// Takes a value across the seam between converted and unconverted code.
     fn cast(&mut self, value: Value, ty: Type) -> Value {
-        self.convert_by(builtin::CAST, value, ty)
-    }
-
-    /// `value`, through an op of this kind unless it has the type already.
-    fn convert_by(&mut self, kind: OpKind, value: Value, ty: Type) -> Value {
-        if self.rw().ty(value) == ty { value } else { self.rw().emit(kind, &[value], ty) }
+        convert(self.rw(), builtin::CAST, value, ty)
     }
 
     /// An integer or index, truncated or extended with zeros.
@@ -104,7 +87,7 @@ pub(crate) trait Build<'a> {
             (Some(_), Some(_)) => arith::TRUNCI,
             _ => arith::INDEX_CASTUI,
         };
-        self.convert_by(kind, value, ty)
+        convert(self.rw(), kind, value, ty)
     }
 
     /// A number as another type of the same width.
@@ -116,7 +99,7 @@ pub(crate) trait Build<'a> {
             false if types.contains(&Type::INDEX) => arith::INDEX_CASTUI,
             false => builtin::CAST,
         };
-        self.convert_by(kind, value, ty)
+        convert(self.rw(), kind, value, ty)
     }
 
     /// The lanes of a vector, or a scalar itself.
@@ -134,21 +117,14 @@ pub(crate) trait Build<'a> {
         if is_vector(self.rw().cx(), ty) { self.rw().emit(vector::FROM_ELEMENTS, lanes, ty) } else { lanes[0] }
     }
 
-    /// Runs a copy of a region, of this body or of `from`, on `args`. Gives what it returns, and the copied ops.
-    fn inline_copy(
-        &mut self,
-        from: Option<&Body>,
-        region: RegionId,
-        args: &[Value],
-        results: &[Type],
-    ) -> (Vec<Value>, Vec<OpId>) {
+    /// Runs a copy of the blocks of `from` on `args`. Gives what they return, and the copied ops.
+    fn inline_copy(&mut self, from: &Body, args: &[Value], results: &[Type]) -> (Vec<Value>, Vec<OpId>) {
         let rw = self.rw();
-        let blocks: Vec<BlockId> = from.unwrap_or(rw).blocks(region).collect();
+        let blocks: Vec<BlockId> = from.blocks(from.root()).collect();
         let copy = rw.new_region();
         let op = rw.build(NewOp::new(scf::EXECUTE_REGION).results(results).region(copy));
-        let blocks = rw.clone_blocks(from, &blocks, copy, None, &mut Mapping::default());
-        rw.args(blocks[0]).to_vec().into_iter().zip(args).for_each(|(param, &arg)| rw.replace_uses(param, arg));
-        rw.retain_args(blocks[0], |_| false);
+        let blocks = rw.clone_blocks(Some(from), &blocks, copy, None, &mut Mapping::default());
+        bind_args(rw, blocks[0], args);
         let copied = rw.walk_region(copy).collect();
         let exits = blocks.iter().filter_map(|&block| rw.last_op(block)).filter(|&op| rw.has(op, Traits::YIELDS));
         for exit in exits.collect::<Vec<_>>() {
@@ -178,4 +154,10 @@ pub(crate) fn unwrap_region(body: &mut Body, op: OpId) -> Option<Vec<Value>> {
     body.inline_block(block, Point::Before(op), &[]);
     body.replace(op, &yielded);
     Some(yielded)
+}
+
+/// Puts `values` in place of a block's arguments.
+pub(crate) fn bind_args(body: &mut Body, block: BlockId, values: &[Value]) {
+    body.args(block).to_vec().into_iter().zip(values).for_each(|(arg, &value)| body.replace_uses(arg, value));
+    body.retain_args(block, |_| false);
 }

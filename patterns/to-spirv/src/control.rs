@@ -14,7 +14,7 @@ use spirula_cf as cf;
 use spirula_scf as scf;
 use spirula_spirv::{LoopControl, SelectionControl, attrs, ops};
 
-use crate::build::{Build, integers, unwrap_region};
+use crate::build::{Build, bind_args, integers, unwrap_region};
 use crate::functions;
 
 pub(crate) fn patterns() -> impl Iterator<Item = Pattern> {
@@ -109,20 +109,12 @@ impl Construct {
     fn finish(self, cv: &mut Converter, results: &[Value], new: NewOp) -> Match {
         cv.at(Point::End(self.merge)).build(NewOp::new(ops::MERGE).operands(results));
         let new = cv.before(self.op).build(new.results(&self.results.concat()).region(self.region));
-        replace_results(cv, self.op, &self.results, cv.results(new));
+        let mut values = cv.results(new);
+        let group = |types: &Vec<Type>| values.by_ref().take(types.len()).collect();
+        let groups: Vec<Vec<Value>> = self.results.iter().map(group).collect();
+        cv.substitute_groups(self.op, groups.iter().map(Vec::as_slice));
         Ok(())
     }
-}
-
-/// Replaces each result of `op` by as many of `values` as it has types.
-pub(crate) fn replace_results(
-    cv: &mut Converter,
-    op: OpId,
-    types: &[Vec<Type>],
-    mut values: impl Iterator<Item = Value>,
-) {
-    let groups: Vec<Vec<Value>> = types.iter().map(|types| values.by_ref().take(types.len()).collect()).collect();
-    cv.substitute_groups(op, groups.iter().map(Vec::as_slice));
 }
 
 fn selection(rw: &Rewriter) -> NewOp {
@@ -149,12 +141,6 @@ fn take_operands(cv: &mut Converter, exit: OpId) -> Result<Vec<Value>, Refusal> 
 
 fn take_yield(cv: &mut Converter, block: BlockId) -> Result<Vec<Value>, Refusal> {
     take_operands(cv, cv.last_op(block).ok_or("a block has no terminator")?)
-}
-
-/// Puts `values` in place of a block's arguments.
-fn bind_args(rw: &mut Rewriter, block: BlockId, values: &[Value]) {
-    rw.args(block).to_vec().into_iter().zip(values).for_each(|(arg, &value)| rw.replace_uses(arg, value));
-    rw.retain_args(block, |_| false);
 }
 
 /// A block before `body` that takes over its arguments.
@@ -307,7 +293,8 @@ fn assert(cv: &mut Converter, op: OpId) -> Match {
     let condition = cv.converted(cv.operand(op, 0))?;
     fork(cv.at(Point::End(construct.entry)), condition, construct.merge, failed);
     let value = returned.map(|ty| cv.at(Point::End(failed)).emit(ops::UNDEF, &[], ty));
-    functions::build_return(cv.at(Point::End(failed)), value);
+    let kind = if value.is_some() { ops::RETURN_VALUE } else { ops::RETURN };
+    cv.at(Point::End(failed)).build(NewOp::new(kind).operands(value.as_slice()));
     construct.finish_selection(cv)
 }
 
@@ -327,8 +314,8 @@ pub(crate) const CARRIERS: [OpKind; 10] = [
 
 /// The block arguments and results that get a value which one of the [`CARRIERS`] uses.
 pub(crate) fn receivers(view: View, at: Use) -> Vec<Value> {
-    if let Some((edge, index)) = view.as_edge_arg(at) {
-        return Vec::from_iter(view.args(view.target(edge)).get(index).copied());
+    if let Some(argument) = view.receiving_arg(at) {
+        return vec![argument];
     }
     let sender = view.user(at);
     let op = view.parent_op(sender).filter(|_| view.has(sender, Traits::TERMINATOR)).unwrap_or(sender);

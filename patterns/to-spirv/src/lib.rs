@@ -1,6 +1,6 @@
 //! Lowers MLIR's `arith`, `math`, `index`, `ub`, `cf`, `scf`, `func`, `memref`, `vector` and `gpu` to Vulkan SPIR-V.
 //!
-//! Numbers are lowered by the rules in `rules/`; regions, memory and lists of lanes by Rust patterns. `docs/kernels.md`
+//! Most ops are lowered by the rules in `rules/`; control flow and memory by Rust. `docs/kernels.md`
 //! describes the result.
 
 mod abi;
@@ -110,11 +110,12 @@ fn gpu_to_vulkan(cx: &Context, index: Type) -> Result<Pass> {
 pub fn checkers(cx: &Context) -> Result<Vec<Checker>> {
     let wide_only =
         Requirements::new(Version::V1_3, &[Capability::Shader, Capability::Int64, Capability::Float64], &[]);
-    let checker = |target: Option<TargetEnv>| {
+    let checker = |target: Option<TargetEnv>| -> Result<Checker> {
         let features = Features::new(target.as_ref(), Type::I64);
         let module = NewOp::new(ops::MODULE).attr(keys::VCE_TRIPLE, wide_only.attr(cx));
-        let rules = rules::load(cx, lowering::Setup { features, has_math: true, has_gpu: true })?;
+        let mut rules = rules::common(cx, features)?;
+        rules::Files::all().load(&mut rules)?;
         Ok(Checker::new(&rules).converting(features.type_converter()).inside(module))
     };
-    [None, Some(wide_only.clone().into())].into_iter().map(checker).collect()
+    Ok(vec![checker(None)?, checker(Some(wide_only.clone().into()))?, Checker::new(&rules::workgroup(cx)?)])
 }

@@ -4,13 +4,16 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 use spirula::convert::{Conversion, Target, reconcile_casts};
+use spirula::rules::RuleSet;
 use spirula::{Body, Context, Error, OpDef, OpKind, Result, Rewriter, Type, View, builtin};
 use spirula_func as func;
 use spirula_gpu as gpu_ops;
+use spirula_legalize::LazyRules;
 use spirula_memref as memref;
 use spirula_spirv::{TargetEnv, ops};
 
 use crate::features::Features;
+use crate::rules::Files;
 use crate::{control, functions, gpu, indices, memory, rules, scalars, vectors};
 
 /// Which ops a pass converts.
@@ -53,25 +56,20 @@ fn dialect_of(name: &str) -> &str {
     name.split_once('.').map_or(name, |(dialect, _)| dialect)
 }
 
-bitflags::bitflags! {
-    /// What a pass has to do about an op.
-    #[derive(Clone, Copy)]
-    struct Work: u8 {
-        const CONVERT = 1;
-        const MEMORY = 2;
-        /// It needs the rule files of its dialect.
-        const MATH = 4;
-        const GPU = 8;
-    }
+/// What a pass has to do about an op in its scope.
+#[derive(Clone, Copy)]
+struct Work {
+    /// Whether the lowering of memory takes it.
+    is_memory: bool,
+    files: Files,
 }
 
-/// What decides the patterns of a conversion.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Setup {
-    pub(crate) features: Features,
-    /// The rules of `math` and of `gpu` take time to load, so they are added only for a body that has such ops.
-    pub(crate) has_math: bool,
-    pub(crate) has_gpu: bool,
+/// The conversion for one set of features, which grows as more rule files are needed.
+struct Loaded {
+    features: Features,
+    rules: RuleSet,
+    files: Files,
+    conversion: Option<Arc<Conversion>>,
 }
 
 /// The signature of a function whose body has been converted.
@@ -86,27 +84,32 @@ pub(crate) struct Lowering {
     index: Type,
     /// For each kind of op that is in the scope.
     work: OnceLock<FxHashMap<OpKind, Work>>,
-    /// Each is made when it is first needed.
-    conversions: Mutex<Vec<(Setup, Arc<Conversion>)>>,
+    loaded: Mutex<Vec<Loaded>>,
+    workgroup_rules: LazyRules,
 }
 
 impl Lowering {
     pub(crate) fn new(scope: Scope, index: Type) -> Self {
-        Self { scope, index, work: OnceLock::new(), conversions: Mutex::default() }
+        let workgroup_rules = LazyRules::new(rules::workgroup);
+        Self { scope, index, work: OnceLock::new(), loaded: Mutex::default(), workgroup_rules }
     }
 
-    fn conversion(&self, cx: &Context, setup: Setup) -> Result<Arc<Conversion>> {
-        let mut conversions = self.conversions.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, conversion)) = conversions.iter().find(|entry| entry.0 == setup) {
+    /// A conversion that has at least these rule files.
+    fn conversion(&self, cx: &Context, features: Features, files: Files) -> Result<Arc<Conversion>> {
+        let mut all = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
+        if !all.iter().any(|loaded| loaded.features == features) {
+            all.push(Loaded { features, rules: rules::common(cx, features)?, files: Files::empty(), conversion: None });
+        }
+        let loaded = all.iter_mut().find(|loaded| loaded.features == features).expect("it was just added");
+        if let Some(conversion) = loaded.conversion.as_ref().filter(|_| loaded.files.contains(files)) {
             return Ok(conversion.clone());
         }
-        let features = setup.features;
-        let mut patterns = rules::load(cx, setup)?.patterns();
-        patterns.extend(scalars::patterns().chain(control::patterns()).chain(functions::patterns()));
-        patterns.extend(vectors::patterns(cx, features).into_iter().chain([gpu::butterfly(features)]));
-        let conversion = Arc::new(Conversion::new(self.scope.target(), features.type_converter(), patterns));
-        conversions.push((setup, conversion.clone()));
-        Ok(conversion)
+        files.difference(loaded.files).load(&mut loaded.rules)?;
+        loaded.files |= files;
+        let mut patterns = loaded.rules.patterns();
+        patterns.extend(scalars::patterns().chain(control::patterns()).chain(vectors::patterns(cx, features)));
+        let conversion = Conversion::new(self.scope.target(), features.type_converter(), patterns);
+        Ok(loaded.conversion.insert(Arc::new(conversion)).clone())
     }
 
     /// Lowers a body and those inside it.
@@ -138,11 +141,10 @@ impl Lowering {
     fn work_for(&self, cx: &Context) -> &FxHashMap<OpKind, Work> {
         let work = |def: &OpDef| {
             let dialect = Some(dialect_of(def.name())).filter(|dialect| self.scope.includes(dialect))?;
-            let mut work = Work::CONVERT;
-            work.set(Work::MEMORY, memory::handles(def.kind(), dialect));
-            work.set(Work::MATH, dialect == "math");
-            work.set(Work::GPU, dialect == "gpu");
-            Some((def.kind(), work))
+            Some((
+                def.kind(),
+                Work { is_memory: memory::handles(def.kind(), dialect), files: Files::of_dialect(dialect) },
+            ))
         };
         self.work.get_or_init(|| cx.op_defs().iter().filter_map(work).collect())
     }
@@ -151,15 +153,16 @@ impl Lowering {
         let table = self.work_for(rw.cx());
         let is_kernel = matches!(self.scope, Scope::Kernels);
         if is_kernel {
-            gpu::prepare(rw)?;
+            gpu::prepare(rw, &self.workgroup_rules)?;
         }
         let keeps_memory = !is_kernel && has_kernel_memory(rw.view());
-        let work_of = |kind| table.get(&kind).copied().filter(|work| !keeps_memory || !work.contains(Work::MEMORY));
-        let work: Work = rw.walk().filter_map(|op| work_of(rw.kind(op))).collect();
-        let lowers_memory = is_kernel || work.contains(Work::MEMORY);
+        let work_of = |kind| table.get(&kind).copied().filter(|work| !keeps_memory || !work.is_memory);
+        let join = |a: Work, b: Work| Work { is_memory: a.is_memory || b.is_memory, files: a.files | b.files };
+        let work = rw.walk().filter_map(|op| work_of(rw.kind(op))).reduce(join);
+        let lowers_memory = is_kernel || work.is_some_and(|work| work.is_memory);
         let memory = if lowers_memory { memory::lower(rw, features)? } else { memory::Lowered::default() };
         let function_type = self.lower_signature(rw, features)?;
-        if work.is_empty() && !is_kernel && function_type.is_none() {
+        if work.is_none() && !is_kernel && function_type.is_none() {
             return Ok(None);
         }
         let mut ops = rw.ops_in_dominance_order();
@@ -174,8 +177,8 @@ impl Lowering {
         if ops.is_empty() {
             reconcile_casts(rw);
         } else {
-            let setup = Setup { features, has_math: work.contains(Work::MATH), has_gpu: work.contains(Work::GPU) };
-            self.conversion(rw.cx(), setup)?.partial_on(rw, &ops)?;
+            let files = work.map_or(Files::empty(), |work| work.files);
+            self.conversion(rw.cx(), features, files)?.partial_on(rw, &ops)?;
         }
         if is_kernel {
             lower_casts(rw)?;

@@ -1,4 +1,4 @@
-//! Constants and poison, which rules cannot state, since one vector may become many values.
+//! Constants. They are the most common ops, so they are converted in Rust.
 
 use spirula::convert::Converter;
 use spirula::eval::{self, Datum};
@@ -7,14 +7,12 @@ use spirula::{Context, Match, NewOp, OpId, Pattern, Type, Value};
 use spirula_arith as arith;
 use spirula_index as index;
 use spirula_spirv::{build, ops};
-use spirula_ub as ub;
 
 use crate::features::is_vector;
 
 pub(crate) fn patterns() -> impl Iterator<Item = Pattern> {
     let constants = [arith::CONSTANT, index::CONSTANT, index::BOOL_CONSTANT];
-    let constants = constants.map(|kind| Pattern::convert("constant", kind, constant));
-    constants.into_iter().chain([Pattern::convert("poison", ub::POISON, poison)])
+    constants.into_iter().map(|kind| Pattern::convert("constant", kind, constant))
 }
 
 fn constant(cv: &mut Converter, op: OpId) -> Match {
@@ -52,11 +50,4 @@ pub(crate) fn held_in(cx: &Context, datum: &Datum, holder: Type) -> Datum {
         (Datum::Float(number), Some(width)) => Int::from_u128(width, number.bits()).into(),
         _ => datum.clone(),
     }
-}
-
-fn poison(cv: &mut Converter, op: OpId) -> Match {
-    let types = cv.types().convert(cv.cx(), &[cv.ty(cv.result(op, 0))])?;
-    let parts: Vec<Value> = types.into_iter().map(|ty| build::undef(cv, ty)).collect();
-    cv.substitute_groups(op, [&parts[..]].into_iter());
-    Ok(())
 }

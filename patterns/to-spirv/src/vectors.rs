@@ -1,4 +1,5 @@
-//! Vector ops of any shape, lane by lane. The rules cover those that are one SPIR-V op.
+//! The vector ops that `rules/vectors.rules` leaves to Rust. Vectorized kernels are full of them, and rules take about
+//! twice as long, since they take steps for each lane.
 //!
 //! This file knows which lanes each op means. `spirula_legalize::vectors` takes vectors apart and puts them together.
 
@@ -13,32 +14,20 @@ use spirula_spirv::{build, ops};
 use spirula_vector as vector;
 
 use crate::build::{Build, combiner, integers};
-use crate::features::{Features, is_short_vector, is_vector, lane_count};
-
-/// The position that stands for a lane of no defined value.
-const POISON: i64 = -1;
+use crate::features::{Features, is_short_vector, is_vector};
 
 pub(crate) fn patterns(cx: &Context, features: Features) -> Vec<Pattern> {
-    let by_lanes = [
-        ("broadcast_lanes", vector::BROADCAST, broadcast as fn(&mut Converter, OpId) -> Lanes),
-        ("extract_lanes", vector::EXTRACT, extract),
-        ("extract_slice", vector::EXTRACT_STRIDED_SLICE, extract_slice),
-        ("from_elements", vector::FROM_ELEMENTS, operand_lanes),
-        ("insert_lanes", vector::INSERT, insert),
-        ("insert_slice", vector::INSERT_STRIDED_SLICE, insert_slice),
-        ("reduction", vector::REDUCTION, reduction),
-        ("shape_cast", vector::SHAPE_CAST, operand_lanes),
-        ("shuffle_lanes", vector::SHUFFLE, shuffle),
-        ("step", vector::STEP, step),
+    let bitcast = move |cv: &mut Converter, op| bitcast(cv, op, features);
+    let mut patterns = vec![
+        Pattern::convert("bitcast_lanes", vector::BITCAST, move |cv, op| replace_by(cv, op, bitcast)),
+        Pattern::convert("broadcast_lanes", vector::BROADCAST, |cv, op| replace_by(cv, op, broadcast)),
+        Pattern::convert("reduction", vector::REDUCTION, |cv, op| replace_by(cv, op, reduction)),
+        Pattern::convert("shape_cast", vector::SHAPE_CAST, |cv, op| replace_by(cv, op, operand_lanes)),
+        Pattern::convert("extract_lanes", vector::EXTRACT, |cv, op| replace_by(cv, op, extract)),
+        Pattern::convert("insert_lanes", vector::INSERT, |cv, op| replace_by(cv, op, insert)),
+        Pattern::convert("from_elements", vector::FROM_ELEMENTS, |cv, op| replace_by(cv, op, operand_lanes)),
+        Pattern::convert("to_elements", vector::TO_ELEMENTS, to_elements),
     ];
-    let mut patterns: Vec<Pattern> = by_lanes
-        .into_iter()
-        .map(|(name, kind, lanes)| Pattern::convert(name, kind, move |cv, op| replace_by(cv, op, lanes)))
-        .collect();
-    let bitcast = move |cv: &mut Converter, op| replace_by(cv, op, |cv, op| bitcast(cv, op, features));
-    patterns.push(Pattern::convert("bitcast_lanes", vector::BITCAST, bitcast));
-    patterns.push(Pattern::convert("to_elements", vector::TO_ELEMENTS, to_elements));
-
     let elementwise =
         cx.op_defs().iter().filter(|def| def.has(Traits::ELEMENTWISE) && !def.name().starts_with("spirv."));
     for kind in elementwise.map(|def| def.kind()).chain([gpu::SHUFFLE, gpu::SUBGROUP_REDUCE]) {
@@ -74,16 +63,12 @@ fn shape_of<'a>(cv: &Converter<'_, 'a>, value: Value) -> &'a [i64] {
 /// The lanes with the original element type, for `arith` ops to use.
 fn original_lanes(cv: &mut Converter, value: Value) -> Lanes {
     let element = cv.ty(value).element(cv.cx());
-    Ok(lanes_of(cv, value)?.into_iter().map(|lane| cv.cast(lane, element)).collect())
-}
-
-/// Refuses an op with a type that cannot be converted, before anything is built for it.
-fn check_types(cv: &Converter, op: OpId) -> Match {
-    cv.types().convert(cv.cx(), &cv.types_of(cv.inputs(op).chain(cv.results(op)))).map(drop)
+    Ok(lanes_of(cv, &[value])?.into_iter().map(|lane| cv.cast(lane, element)).collect())
 }
 
 fn replace_by(cv: &mut Converter, op: OpId, build_lanes: impl FnOnce(&mut Converter, OpId) -> Lanes) -> Match {
-    check_types(cv, op)?;
+    // An op with a type that cannot be converted is refused before anything is built for it.
+    cv.types().convert(cv.cx(), &cv.types_of(cv.inputs(op).chain(cv.results(op))))?;
     let ty = cv.ty(cv.result(op, 0));
     let lanes = build_lanes(cv, op)?;
     let pieces = assemble(cv, ty, &lanes)?;
@@ -115,16 +100,8 @@ fn to_elements(cv: &mut Converter, op: OpId) -> Match {
 }
 
 fn operand_lanes(cv: &mut Converter, op: OpId) -> Lanes {
-    let mut lanes = Vec::new();
-    for operand in cv.operands(op).to_vec() {
-        lanes.extend(lanes_of(cv, operand)?);
-    }
-    Ok(lanes)
-}
-
-fn step(cv: &mut Converter, op: OpId) -> Lanes {
-    let ty = cv.ty(cv.result(op, 0));
-    Ok((0..lane_count(cv.cx(), ty)?).map(|lane| cv.int(Type::INDEX, lane as i64)).collect())
+    let operands = cv.operands(op).to_vec();
+    lanes_of(cv, &operands)
 }
 
 fn broadcast(cv: &mut Converter, op: OpId) -> Lanes {
@@ -135,18 +112,6 @@ fn broadcast(cv: &mut Converter, op: OpId) -> Lanes {
         lanes[lane_at(from, position[to.len() - from.len()..].iter().zip(from).map(|(index, size)| index % size))]
     };
     Ok(positions(to).map(source).collect())
-}
-
-fn shuffle(cv: &mut Converter, op: OpId) -> Lanes {
-    let row = shape_of(cv, cv.result(op, 0))[1..].iter().product::<i64>() as usize;
-    let lanes = operand_lanes(cv, op)?;
-    let element = cv.ty(cv.result(op, 0)).element(cv.cx());
-    let mask = integers(cv, op, "mask");
-    let pick = |index| match index {
-        POISON => vec![cv.poison(element); row],
-        _ => lanes[index as usize * row..][..row].to_vec(),
-    };
-    Ok(mask.into_iter().flat_map(pick).collect())
 }
 
 /// Each run of lanes that an extract or insert may mean, and when it does; `None` stands for always.
@@ -176,7 +141,7 @@ fn overwrite(cv: &mut Converter, condition: Option<Value>, old: &mut [Value], ne
 
 fn extract(cv: &mut Converter, op: OpId) -> Lanes {
     let source = cv.operand(op, 0);
-    let lanes = lanes_of(cv, source)?;
+    let lanes = lanes_of(cv, &[source])?;
     let shape = shape_of(cv, source);
     let places = places(cv, op, shape);
     let mut result = lanes[places[0].0.clone()].to_vec();
@@ -187,8 +152,8 @@ fn extract(cv: &mut Converter, op: OpId) -> Lanes {
 fn insert(cv: &mut Converter, op: OpId) -> Lanes {
     let source = cv.operand(op, 0);
     let destination = cv.operand(op, 1);
-    let new = lanes_of(cv, source)?;
-    let mut lanes = lanes_of(cv, destination)?;
+    let new = lanes_of(cv, &[source])?;
+    let mut lanes = lanes_of(cv, &[destination])?;
     let shape = shape_of(cv, destination);
     for (run, condition) in places(cv, op, shape) {
         overwrite(cv, condition, &mut lanes[run], &new);
@@ -196,38 +161,11 @@ fn insert(cv: &mut Converter, op: OpId) -> Lanes {
     Ok(lanes)
 }
 
-/// The lanes of `whole` that a slice of this shape covers. Its strides are always 1.
-fn slice(cv: &Converter, op: OpId, whole: &[i64], part: &[i64]) -> Vec<usize> {
-    let mut corner = integers(cv, op, "offsets");
-    corner.resize(whole.len(), 0);
-    let lane = |position: Vec<i64>| {
-        let padded = std::iter::repeat_n(0, whole.len() - part.len()).chain(position);
-        lane_at(whole, padded.zip(&corner).map(|(index, offset)| index + offset))
-    };
-    positions(part).map(lane).collect()
-}
-
-fn extract_slice(cv: &mut Converter, op: OpId) -> Lanes {
-    let lanes = operand_lanes(cv, op)?;
-    let covered = slice(cv, op, shape_of(cv, cv.operand(op, 0)), shape_of(cv, cv.result(op, 0)));
-    Ok(covered.into_iter().map(|lane| lanes[lane]).collect())
-}
-
-fn insert_slice(cv: &mut Converter, op: OpId) -> Lanes {
-    let source = cv.operand(op, 0);
-    let destination = cv.operand(op, 1);
-    let new = lanes_of(cv, source)?;
-    let mut lanes = lanes_of(cv, destination)?;
-    let covered = slice(cv, op, shape_of(cv, destination), shape_of(cv, source));
-    covered.into_iter().zip(new).for_each(|(lane, new)| lanes[lane] = new);
-    Ok(lanes)
-}
-
 /// Combines the accumulator and then each lane, in order, since float addition is not associative.
 fn reduction(cv: &mut Converter, op: OpId) -> Lanes {
     let source = cv.operand(op, 0);
     let ty = cv.ty(cv.result(op, 0));
-    let kind = combiner(cv, cv.keyword(op, "kind").unwrap_or_default(), ty).ok_or("its kind is unknown")?;
+    let kind = combiner(cv.cx(), cv.keyword(op, "kind").unwrap_or_default(), ty).ok_or("its kind is unknown")?;
     let flags = cv.attr(op, "fastmath").filter(|_| ty.float_kind(cv.cx()).is_some());
     let terms = cv.operands(op).get(1).copied().into_iter().chain(original_lanes(cv, source)?);
     let combine = |sum, term| cv.value(NewOp::new(kind).operands(&[sum, term]).attr("fastmath", flags).result(ty));
@@ -255,7 +193,7 @@ fn bitcast(cv: &mut Converter, op: OpId, features: Features) -> Lanes {
         let mut held = cv.converted_all(&[bits])?[0];
         // A number that is held in a wider integer may have anything above its own bits.
         if from_holder != from_bits {
-            held = build::binary_with(cv, ops::BITWISE_AND, held, (u64::MAX >> (64 - from_width)) as i64);
+            held = build::low_bits(cv, held, from_width);
         }
         sources.push(held);
     }

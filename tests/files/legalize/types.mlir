@@ -71,4 +71,20 @@ spirv.module @odd Physical64 OpenCL {
   spirv.SpecConstant @all = -1 : i3
   // CHECK: !spirv.ptr<!spirv.struct<Node, (i16, !spirv.ptr<!spirv.struct<Node>, CrossWorkgroup>)>, CrossWorkgroup>
   spirv.GlobalVariable @list : !spirv.ptr<!spirv.struct<Node, (i12, !spirv.ptr<!spirv.struct<Node>, CrossWorkgroup>)>, CrossWorkgroup>
+  // What is loaded or is a parameter may have any high bits. A call and a store keep them clear.
+  // CHECK-LABEL: spirv.func @same(%arg0: i16) -> i16
+  // CHECK:         spirv.BitwiseAnd %arg0, %cst4095_i16
+  spirv.func @same(%x: i12) -> i12 "None" {
+    "spirv.ReturnValue"(%x) : (i12) -> ()
+  }
+  // CHECK-LABEL: spirv.func @through_memory
+  // CHECK:         %[[CLEAR:.*]] = spirv.BitwiseAnd
+  // CHECK-NEXT:    %[[SAME:.*]] = spirv.FunctionCall @same(%[[CLEAR]])
+  // CHECK-NEXT:    spirv.Store "CrossWorkgroup" %arg0, %[[SAME]] : i16
+  spirv.func @through_memory(%p: !spirv.ptr<i12, CrossWorkgroup>) "None" {
+    %x = "spirv.Load"(%p) : (!spirv.ptr<i12, CrossWorkgroup>) -> i12
+    %y = "spirv.FunctionCall"(%x) {callee = @same} : (i12) -> i12
+    "spirv.Store"(%p, %y) : (!spirv.ptr<i12, CrossWorkgroup>, i12) -> ()
+    spirv.Return
+  }
 }

@@ -3,6 +3,7 @@
 // RUN: spirula-opt %s --opencl-lower-types --run long_vectors --args 3 | FileCheck %s --check-prefix=LONG
 // RUN: spirula-opt %s --opencl-lower-types --run one_lane --args 5 | FileCheck %s --check-prefix=ONE
 // RUN: spirula-opt %s --opencl-lower-types --run in_aggregates --args 7 | FileCheck %s --check-prefix=NESTED
+// RUN: spirula-opt %s --opencl-lower-types --run dot_of_parts --args 3.0 | FileCheck %s --check-prefix=DOT
 
 !row = vector<5xi32>
 !table = !spirv.struct<(i32, !spirv.array<2 x !row>, !spirv.array<2 x i32>)>
@@ -11,6 +12,7 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.4, [Shader], []> {
   spirv.EntryPoint "GLCompute" @long_vectors
   spirv.EntryPoint "GLCompute" @one_lane
   spirv.EntryPoint "GLCompute" @in_aggregates
+  spirv.EntryPoint "GLCompute" @dot_of_parts
 
   // x + x + x wraps to 2^32 - 3 in 33 bits. The low 5 bits of that are -3, whose half is -2.
   // CHECK-LABEL: spirv.func @odd_integers
@@ -74,5 +76,18 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.4, [Shader], []> {
     %square = "spirv.IMul"(%v, %v) : (vector<1xi32>, vector<1xi32>) -> vector<1xi32>
     %result = "spirv.CompositeExtract"(%square) {indices = [0 : i32]} : (vector<1xi32>) -> i32
     spirv.ReturnValue %result : i32
+  }
+
+  // 3 * (1 + 2 + 3 + 4 + 5)
+  // CHECK-LABEL: spirv.func @dot_of_parts
+  // CHECK-NOT:     spirv.Dot
+  // DOT: 4.500000e+01
+  spirv.func @dot_of_parts(%x: f32) -> f32 "None" {
+    %counts = "spirv.Constant"() {value = dense<[1.0, 2.0, 3.0, 4.0, 5.0]> : vector<5xf32>} : () -> vector<5xf32>
+    %same = "spirv.CompositeConstruct"(%x, %x, %x, %x, %x) : (f32, f32, f32, f32, f32) -> vector<5xf32>
+    %both = "spirv.CompositeConstruct"(%counts, %same) : (vector<5xf32>, vector<5xf32>) -> !spirv.array<2 x vector<5xf32>>
+    %second = "spirv.CompositeExtract"(%both) {indices = [1 : i32]} : (!spirv.array<2 x vector<5xf32>>) -> vector<5xf32>
+    %dot = "spirv.Dot"(%counts, %second) : (vector<5xf32>, vector<5xf32>) -> f32
+    spirv.ReturnValue %dot : f32
   }
 }

@@ -37,3 +37,13 @@ func.func @padded_sum(%m: memref<?xi32>, %i: index, %pad: i32) -> i32 {
   %r = vector.reduction <maxsi>, %v : vector<2xi32> into i32
   return %r : i32
 }
+
+// CHECK-LABEL: func.func @slice(
+// CHECK-SAME: %[[V:.*]]: vector<4xf32>
+// CHECK: %[[SECOND:.*]] = spirv.CompositeExtract %[[V]][1 : i32]
+// CHECK: %[[THIRD:.*]] = spirv.CompositeExtract %[[V]][2 : i32]
+// CHECK: spirv.CompositeConstruct %[[SECOND]], %[[THIRD]] :
+func.func @slice(%v: vector<4xf32>) -> vector<2xf32> {
+  %s = vector.extract_strided_slice %v {offsets = [1], sizes = [2], strides = [1]} : vector<4xf32> to vector<2xf32>
+  return %s : vector<2xf32>
+}

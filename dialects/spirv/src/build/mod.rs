@@ -127,6 +127,11 @@ pub fn binary_with(rw: &mut Rewriter, kind: OpKind, lhs: Value, number: i64) -> 
     binary(rw, kind, lhs, rhs)
 }
 
+/// An integer with all but its lowest `width` bits cleared, in each lane.
+pub fn low_bits(rw: &mut Rewriter, value: Value, width: u32) -> Value {
+    binary_with(rw, ops::BITWISE_AND, value, !u64::MAX.unbounded_shl(width) as i64)
+}
+
 /// A comparison such as `spirv.ULessThan`, which gives a boolean for each lane.
 pub fn compare(rw: &mut Rewriter, kind: OpKind, lhs: Value, rhs: Value) -> Value {
     let cx = rw.cx();
@@ -226,6 +231,27 @@ pub fn variable(rw: &mut Rewriter, content: Type) -> Value {
 /// The address of a global variable, whose pointer type is `ty`.
 pub fn address_of(rw: &mut Rewriter, global: Name, ty: Type) -> Value {
     rw.value(NewOp::new(ops::ADDRESS_OF).attr(keys::VARIABLE, rw.cx().symbol_attr(global)).result(ty))
+}
+
+/// The address of a global variable that is added to the module, unless another op has asked for it already. If another
+/// symbol has the name `symbol`, the variable gets a similar one.
+pub fn request_variable(rw: &mut Rewriter, symbol: &str, pointer: Type, built_in: Option<Attr>) -> Value {
+    let cx = rw.cx();
+    let name = match rw.view().lookup(cx.name(symbol)) {
+        Some((table, op)) if built_in.is_none() || table.attr(op, "built_in") != built_in => table.fresh_symbol(symbol),
+        _ => cx.name(symbol),
+    };
+    let variable = NewOp::new(ops::GLOBAL_VARIABLE).attr(keys::SYM_NAME, cx.string_attr(cx.str(name)));
+    rw.request_symbol(variable.attr(keys::TYPE, cx.type_attr(pointer)).attr("built_in", built_in));
+    address_of(rw, name, pointer)
+}
+
+/// Reads a built-in input of type `ty`, such as `"WorkgroupId"`, from a variable that is named like `symbol`.
+pub fn load_built_in(rw: &mut Rewriter, symbol: &str, built_in: &str, ty: Type) -> Value {
+    let cx = rw.cx();
+    let pointer = PointerType::get(cx, ty, StorageClass::Input);
+    let address = request_variable(rw, symbol, pointer, Some(cx.string_attr(built_in)));
+    load(rw, address)
 }
 
 /// The value of a specialization constant or another module-level constant of type `ty`.

@@ -1,8 +1,8 @@
-//! What the rules for mismatches ask of Rust: the types that ops need, and the two halves of a memory copy.
+//! What the rules for mismatches ask of Rust: mostly the types that ops need.
 
 use spirula::rules::RuleSet;
-use spirula::{Context, NewOp, OpId, Rewriter, Type, Value, View};
-use spirula_spirv::{MemoryAccess, PointerType, StructType, build, keys, ops, types};
+use spirula::{Context, OpId, Point, Rewriter, Type, Value, View};
+use spirula_spirv::{PointerType, StructType, build, keys, ops, types};
 
 use crate::convert::{MAX_DEPTH, can_convert};
 
@@ -26,11 +26,16 @@ pub fn rule_set(cx: &Context) -> RuleSet {
         .native("differ", |view: View, values: Vec<Value>, wanted: Vec<Type>| {
             values.len() == wanted.len() && values.into_iter().map(|value| view.ty(value)).ne(wanted)
         })
+        .native("passes_other_types", |view: View, branch: OpId| {
+            view.passed_values(branch).any(|(passed, argument)| view.ty(passed) != view.ty(argument))
+        })
+        .native("merged_types", |view: View, construct: OpId| {
+            let merge = view.terminator(view.blocks(view.regions(construct)[0]).last()?)?;
+            (view.kind(merge) == ops::MERGE).then(|| view.types_of(view.operands(merge)))
+        })
         .native("can_convert", |view: View, from: Type, to: Type| can_convert(view, from, to))
-        .native("pointer_to_start", |view: View, pointer: Value, part: Type| pointer_to_start(view, pointer, part))
-        .builder("repoint", repoint)
-        .builder("load_like", load_like)
-        .builder("store_like", store_like);
+        .native("depth_of_start", |view: View, whole: Type, part: Type| depth_of_start(view.cx(), whole, part))
+        .builder("keep_merge_next_to", keep_merge_next_to);
     rules
 }
 
@@ -65,58 +70,10 @@ fn depth_of_start(cx: &Context, whole: Type, part: Type) -> Option<usize> {
     std::iter::successors(Some(whole), first_part).take(MAX_DEPTH).position(|ty| ty == part)
 }
 
-/// The type of a pointer to a `part` at the same address as `pointer`, if [`repoint`] can build one.
-fn pointer_to_start(view: View, pointer: Value, part: Type) -> Option<Type> {
-    let cx = view.cx();
-    let wanted = types::with_element(cx, view.ty(pointer), part);
-    let is_first_part = depth_of_start(cx, build::pointee(&view, pointer)?, part).is_some();
-    (is_first_part || can_convert(view, view.ty(pointer), wanted)).then_some(wanted)
-}
-
-fn repoint(rw: &mut Rewriter, pointer: Value, wanted: Type) -> Value {
-    let cx = rw.cx();
-    let pointee = |ty| PointerType::of(cx, ty).expect("the rule matched a pointer").pointee();
-    let Some(depth) = depth_of_start(cx, pointee(rw.ty(pointer)), pointee(wanted)) else {
-        return build::bitcast(rw, pointer, wanted);
-    };
-    let zero = build::int(rw, Type::I32, 0);
-    rw.value(NewOp::new(ops::ACCESS_CHAIN).operands(&[pointer]).operands(&vec![zero; depth]).result(wanted))
-}
-
-/// One half of a `spirv.CopyMemory`.
-struct Half {
-    /// What the names of the copy's attributes for this half start with.
-    prefix: &'static str,
-    /// The attribute that holds the scope of this half's own bit.
-    scope: &'static str,
-    /// The bit of a shared mask that is only valid on the other half.
-    other_bit: MemoryAccess,
-}
-
-impl Half {
-    /// Gives a load or store the memory operands that the copy has for this half.
-    fn with_access(&self, rw: &Rewriter, copy: OpId, mut new: NewOp) -> NewOp {
-        let cx = rw.cx();
-        let stated = |key: &str| rw.attr(copy, &format!("{}{key}", self.prefix));
-        if let Some(mask) = stated("memory_access").and_then(|mask| MemoryAccess::of(cx, mask)) {
-            new = new.attr("memory_access", MemoryAccess(mask.0 & !self.other_bit.0).attr(cx));
-        }
-        for key in ["alignment", "alias_scope", "no_alias", self.scope] {
-            new = new.attr(key, stated(key));
-        }
-        new
+/// A merge instruction must stay next to its branch, so this moves it past the ops that a rule has put between them.
+fn keep_merge_next_to(rw: &mut Rewriter, branch: OpId) {
+    let mut earlier = std::iter::successors(rw.prev_op(branch), |&op| rw.prev_op(op));
+    if let Some(merge) = earlier.find(|&op| matches!(rw.kind(op), ops::SELECTION_MERGE | ops::LOOP_MERGE)) {
+        rw.move_op(merge, Point::Before(branch));
     }
-}
-
-fn load_like(rw: &mut Rewriter, copy: OpId, from: Value) -> Value {
-    // A copy with one mask applies it to both halves.
-    let prefix = if rw.attr(copy, "source_memory_access").is_some() { "source_" } else { "" };
-    let half = Half { prefix, scope: "visible_scope", other_bit: MemoryAccess::MakePointerAvailable };
-    let pointee = build::pointee(rw, from).expect("the rule matched a pointer");
-    rw.value(half.with_access(rw, copy, NewOp::new(ops::LOAD).operands(&[from]).result(pointee)))
-}
-
-fn store_like(rw: &mut Rewriter, copy: OpId, to: Value, value: Value) {
-    let half = Half { prefix: "", scope: "available_scope", other_bit: MemoryAccess::MakePointerVisible };
-    rw.build(half.with_access(rw, copy, NewOp::new(ops::STORE).operands(&[to, value])));
 }

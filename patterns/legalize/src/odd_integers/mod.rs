@@ -1,51 +1,65 @@
 //! Widens *odd* integers: those of a width that SPIR-V lacks, such as `i5` or `i33`.
 //!
-//! This file chooses the new widths and changes types, attributes and globals. `ops.rs` then mends what ops compute.
+//! This file chooses the new widths and changes types, attributes and globals. `ops.rs` has rules mend what ops compute.
 
 mod ops;
 
+use std::sync::OnceLock;
+
 use rustc_hash::FxHashSet;
+use spirula::convert::TypeConverter;
 use spirula::num::{Int, Sign};
-use spirula::{Attr, AttrKind, Body, Context, OpId, Param, Result, Rewriter, Type, TypeKind, TypeReplacer};
+use spirula::{Attr, AttrKind, Body, Context, OpId, Param, Pattern, Result, Rewriter, Type, TypeKind, TypeReplacer};
 use spirula_spirv::keys;
 use spirula_spirv::ops::SPEC_CONSTANT_OP;
 
 use crate::Unsupported;
 
-/// Widens the odd integers of one function to 32 or 64 bits, and keeps every result as it was.
-///
-/// The function's signature and the memory that it shares with others must have no odd integers.
-pub fn widen_odd_integers(function: &mut Rewriter) -> Result<(), Unsupported> {
-    let mut found = OddTypes::default();
-    function.walk().try_for_each(|op| found.visit(function, op))?;
-    if !found.has_any {
-        return Ok(());
-    }
-    ops::widen(function, &widening(function.cx(), FxHashSet::default()))
-}
+/// Widens odd integers to widths that SPIR-V has, and keeps every result as it was. Its rules are loaded when the
+/// first odd integer is met.
+#[derive(Default)]
+pub struct OddIntegers(OnceLock<Vec<Pattern>>);
 
-/// Widens the odd integers in the body of a `spirv.module`, and in all its functions.
-pub(crate) fn widen_module(module: &mut Rewriter) -> Result<()> {
-    let mut found = OddTypes::default();
-    for op in module.walk() {
-        found.visit(module, op).map_err(|unsupported| unsupported.into_error(module))?;
-        let Some(function) = module.inner(op) else { continue };
-        for op in function.walk() {
-            found.visit(function, op).map_err(|unsupported| unsupported.into_error(function))?;
+impl OddIntegers {
+    /// Widens those of one function to 32 or 64 bits.
+    ///
+    /// The function's signature and the memory that it shares with others must have no odd integers.
+    pub fn widen(&self, function: &mut Rewriter) -> Result<(), Unsupported> {
+        let mut found = OddTypes::default();
+        function.walk().try_for_each(|op| found.visit(function, op))?;
+        if found.has_any { self.widen_ops(function, &Widths::default()) } else { Ok(()) }
+    }
+
+    /// Widens those in the body of a `spirv.module`, and in all its functions.
+    pub(crate) fn widen_module(&self, module: &mut Rewriter) -> Result<()> {
+        let mut found = OddTypes::default();
+        for op in module.walk() {
+            found.visit(module, op).map_err(|unsupported| unsupported.into_error(module))?;
+            let Some(function) = module.inner(op) else { continue };
+            for op in function.walk() {
+                found.visit(function, op).map_err(|unsupported| unsupported.into_error(function))?;
+            }
         }
+        if !found.has_any {
+            return Ok(());
+        }
+        let widths = Widths { in_memory: found.in_memory };
+        let widening = widths.replacer(module.cx());
+        if let Some(op) = module.walk().find(|&op| is_odd_spec_constant_op(module, op, &widening)) {
+            let why = "it computes with an integer of a width that SPIR-V lacks";
+            return Err(Unsupported::new(op, why).into_error(module));
+        }
+        widening.apply(module);
+        module.enter_all(&module.isolated_ops(), |function| {
+            self.widen_ops(function, &widths).map_err(|unsupported| unsupported.into_error(function))
+        })?;
+        Ok(())
     }
-    if !found.has_any {
-        return Ok(());
+
+    fn widen_ops(&self, function: &mut Rewriter, widths: &Widths) -> Result<(), Unsupported> {
+        let patterns = self.0.get_or_init(|| ops::rules(function.cx()).patterns());
+        ops::widen(function, widths, patterns)
     }
-    let widening = widening(module.cx(), found.in_memory);
-    if let Some(op) = module.walk().find(|&op| is_odd_spec_constant_op(module, op, &widening)) {
-        return Err(Unsupported::new(op, "it computes with an integer of a width that SPIR-V lacks").into_error(module));
-    }
-    widening.apply(module);
-    module.enter_all(&module.isolated_ops(), |function| {
-        ops::widen(function, &widening).map_err(|unsupported| unsupported.into_error(function))
-    })?;
-    Ok(())
 }
 
 /// The width of an odd integer, or of the lanes of a vector of them.
@@ -92,15 +106,33 @@ impl OddTypes {
     }
 }
 
-/// An integer in memory keeps the size that it has there. Any other takes at least 32 bits, which need no capability.
-fn widening(cx: &Context, in_memory: FxHashSet<Type>) -> TypeReplacer<'_> {
-    let widen = move |ty: Type| {
-        let &TypeKind::Int(_, signedness) = ty.kind(cx) else { return None };
-        let least = if in_memory.contains(&ty) { 8 } else { 32 };
-        let width = odd_width(cx, ty)?.next_power_of_two().max(least);
-        Some(cx.ty(TypeKind::Int(width, signedness)))
-    };
-    TypeReplacer::new(cx, widen).constants(|constant, ty| extend_with_zeros(cx, constant, ty))
+/// Chooses the new widths. An integer in memory keeps the size that it has there. Any other takes at least 32 bits,
+/// which need no capability.
+#[derive(Clone, Default)]
+struct Widths {
+    in_memory: FxHashSet<Type>,
+}
+
+impl Widths {
+    /// What an odd integer, or a vector of them, becomes.
+    fn widen(&self, cx: &Context, ty: Type) -> Option<Type> {
+        let element = ty.element(cx);
+        let &TypeKind::Int(_, signedness) = element.kind(cx) else { return None };
+        let least = if self.in_memory.contains(&element) { 8 } else { 32 };
+        let width = odd_width(cx, element)?.next_power_of_two().max(least);
+        Some(ty.with_element(cx, cx.ty(TypeKind::Int(width, signedness))))
+    }
+
+    fn converter(&self) -> TypeConverter {
+        let widths = self.clone();
+        TypeConverter::new(move |cx, ty| Ok(widths.widen(cx, ty).unwrap_or(ty)))
+    }
+
+    fn replacer<'a>(&self, cx: &'a Context) -> TypeReplacer<'a> {
+        let widths = self.clone();
+        TypeReplacer::new(cx, move |ty| widths.widen(cx, ty))
+            .constants(|constant, ty| extend_with_zeros(cx, constant, ty))
+    }
 }
 
 fn extend_with_zeros(cx: &Context, constant: Attr, ty: Type) -> Attr {

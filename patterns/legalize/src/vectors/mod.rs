@@ -3,15 +3,16 @@
 //! The conversion's type converter says which *pieces* stand for a vector: scalars, vectors of two to four lanes, or a
 //! mix, in the order of the lanes. The functions here go between pieces and lanes, and repeat an op for each. They
 //! work on ops of any dialect. The lowering of MLIR's `vector` dialect calls them from its own patterns, and
-//! [`split_wide_vectors`] does so for `spirv` ops.
+//! [`WideVectors`] does so for `spirv` ops.
 
 mod wide;
 
 use spirula::convert::Converter;
-use spirula::{Context, Match, NewOp, OpId, Refusal, Type, Value, builtin};
+use spirula::{Context, Match, NewOp, OpId, Refusal, Rewriter, Type, Value, builtin};
 use spirula_spirv::{StructType, build, ops};
 
-pub use wide::split_wide_vectors;
+pub use wide::WideVectors;
+pub(crate) use wide::rules;
 
 /// How finely [`split_elementwise`] splits an op.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -22,18 +23,23 @@ pub enum Granularity {
     Pieces,
 }
 
-/// The converted lanes of a value, in row-major order. A scalar is its own only lane.
-pub fn lanes_of(cv: &mut Converter, value: Value) -> Result<Vec<Value>, Refusal> {
+/// The converted lanes of each of these values in turn, in row-major order. A scalar is its own only lane.
+pub fn lanes_of(cv: &mut Converter, values: &[Value]) -> Result<Vec<Value>, Refusal> {
     let mut lanes = Vec::new();
-    for piece in cv.converted_all(&[value])? {
-        let count = build::lane_count(cv.cx(), cv.ty(piece));
-        let construct = cv.defining_op(piece).filter(|&op| cv.kind(op) == ops::COMPOSITE_CONSTRUCT);
-        match construct.map(|op| cv.operands(op)) {
-            Some(scalars) if Some(scalars.len()) == count => lanes.extend(scalars),
-            _ => lanes.extend(build::lanes(cv, piece)),
-        }
+    for piece in cv.converted_all(values)? {
+        let count = build::lane_count(cv.cx(), cv.ty(piece)).unwrap_or(1);
+        lanes.extend((0..count).map(|lane| read_lane(cv, piece, lane)));
     }
     Ok(lanes)
+}
+
+/// One lane of a piece. Nothing is built if the piece is a scalar, or was put together from scalars.
+fn read_lane(rw: &mut Rewriter, piece: Value, lane: usize) -> Value {
+    let Some(count) = build::lane_count(rw.cx(), rw.ty(piece)) else { return piece };
+    match rw.defining_op(piece).filter(|&op| rw.kind(op) == ops::COMPOSITE_CONSTRUCT) {
+        Some(construct) if rw.operands(construct).len() == count => rw.operand(construct, lane),
+        _ => build::extract(rw, piece, lane),
+    }
 }
 
 /// The pieces of a value of the original type `ty` that has these lanes, which may be converted or not.
@@ -117,7 +123,7 @@ fn split_operand(cv: &mut Converter, operand: Value, granularity: Granularity) -
     let cx = cv.cx();
     let element = cv.ty(operand).element(cx);
     let mut parts = match granularity {
-        Granularity::Lanes => lanes_of(cv, operand)?,
+        Granularity::Lanes => lanes_of(cv, &[operand])?,
         Granularity::Pieces => cv.converted_all(&[operand])?,
     };
     for part in &mut parts {

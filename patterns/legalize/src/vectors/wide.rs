@@ -2,20 +2,21 @@
 //!
 //! Such a vector becomes pieces of four lanes and a shorter last one. An array or struct that holds one becomes the
 //! pieces of all its members in a row. Ops that work lane by lane are repeated for each piece, and those that move
-//! lanes go through scalars.
+//! lanes go through scalars, mostly by `rules/wide_vectors.rules`.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 use spirula::convert::{Conversion, Converter, Target, TypeConverter};
+use spirula::rules::RuleSet;
 use spirula::{
-    Attr, Context, Match, NewOp, OpId, OpKind, Pattern, PatternRoot, Refusal, Rewriter, Traits, Type, Value, View,
-    builtin,
+    Attr, Context, Match, OpId, Pattern, PatternRoot, Refusal, Rewriter, Traits, Type, Value, View, builtin,
 };
 use spirula_spirv::grammar::{self, Class};
 use spirula_spirv::{StructType, Version, attrs, build, constant, keys, ops, types};
 
-use super::{Granularity, assemble, lanes_of, split_elementwise};
+use super::{Granularity, assemble, lanes_of, read_lane, split_elementwise};
 use crate::convert::MAX_DEPTH;
 use crate::{Unsupported, repack};
 
@@ -24,35 +25,51 @@ const PIECE: usize = 4;
 /// The most pieces that may stand for one value.
 const MAX_PIECES: usize = 1 << 16;
 
-/// Makes a function use only the vectors that Vulkan has: splits those of one lane or of more than four, and spells
-/// out the bitcasts and selects that SPIR-V lacks.
-///
-/// The function must have no region ops, and neither its signature nor its memory may have such vectors.
-pub fn split_wide_vectors(function: &mut Rewriter) -> Result<(), Unsupported> {
-    let refuse = |op| Unsupported::new(op, "cannot be split into vectors of at most four lanes");
-    let mut pieces = PieceTypes::default();
-    for op in function.walk() {
-        for value in function.inputs(op).chain(function.results(op)) {
-            pieces.add(function.cx(), function.ty(value), 0).ok_or_else(|| refuse(op))?;
+/// Makes functions use only the vectors that Vulkan has. Its rules are loaded when the first other vector is met.
+#[derive(Default)]
+pub struct WideVectors(OnceLock<Vec<Pattern>>);
+
+impl WideVectors {
+    /// Splits the vectors of one lane or of more than four, and spells out the bitcasts and selects that SPIR-V lacks.
+    ///
+    /// The function must have no region ops, and neither its signature nor its memory may have such vectors.
+    pub fn split(&self, function: &mut Rewriter) -> Result<(), Unsupported> {
+        let cx = function.cx();
+        let refuse = |op| Unsupported::new(op, "cannot be split into vectors of at most four lanes");
+        let mut pieces = PieceTypes::default();
+        for op in function.walk() {
+            for value in function.inputs(op).chain(function.results(op)) {
+                pieces.add(cx, function.ty(value), 0).ok_or_else(|| refuse(op))?;
+            }
         }
-    }
-    let types = TypeConverter::one_to_many(move |_, ty| Ok(pieces.split(ty).map_or(vec![ty], <[Type]>::to_vec)));
-    let first_to_split =
-        |rw: &Rewriter| rw.walk().find(|&op| rw.kind(op) != builtin::CAST && needs_splitting(rw.view(), &types, op));
-    if let Some(first) = first_to_split(function) {
-        let root = function.root();
-        types.convert_region(function, root).map_err(|_| refuse(first))?;
-        let pattern = Pattern::convert("split_wide_vectors", PatternRoot::matching(|_| true), split_op);
-        let conversion = Conversion::new(Target::default(), types.clone(), [pattern]);
-        conversion.partial(function).expect("no op is illegal, and none that is built is split again");
-        if let Some(op) = first_to_split(function) {
-            return Err(refuse(op));
+        let types = TypeConverter::one_to_many(move |_, ty| Ok(pieces.split(ty).map_or(vec![ty], <[Type]>::to_vec)));
+        let first_to_split = |rw: &Rewriter| rw.walk().find(|&op| check_is_split(rw.view(), &types, op).is_err());
+        if let Some(first) = first_to_split(function) {
+            let root = function.root();
+            types.convert_region(function, root).map_err(|_| refuse(first))?;
+            let own_types = types.clone();
+            let target = Target::default().others_legal_if(move |view, op| check_is_split(view, &own_types, op));
+            let patterns = self.0.get_or_init(|| patterns(cx)).iter().cloned();
+            if Conversion::new(target, types.clone(), patterns).partial(function).is_err() {
+                return Err(refuse(first_to_split(function).unwrap_or(first)));
+            }
         }
+        Ok(())
     }
-    if Version::usable(function.view()) < Version::V1_4 {
-        spread_conditions(function);
-    }
-    Ok(())
+}
+
+pub(crate) fn rules(cx: &Context) -> RuleSet {
+    let mut rules = RuleSet::new(cx);
+    spirula_spirv_math::offer_to(&mut rules);
+    rules.builder("read_lane", read_lane);
+    rules.load("wide_vectors.rules", include_str!("../../rules/wide_vectors.rules")).expect("the rules are valid");
+    rules
+}
+
+fn patterns(cx: &Context) -> Vec<Pattern> {
+    let mut patterns = rules(cx).patterns();
+    patterns.push(Pattern::convert("split_wide_vectors", PatternRoot::matching(|_| true), split_op).benefit(0));
+    patterns
 }
 
 /// The types of the pieces of each type that has been looked at. It is `None` for a type that stays as it is.
@@ -108,41 +125,34 @@ impl PieceTypes {
     }
 }
 
-fn needs_splitting(view: View, types: &TypeConverter, op: OpId) -> bool {
-    let cx = view.cx();
-    let is_boolean = |value| view.ty(value).element(cx) == Type::I1;
-    let casts_booleans = view.kind(op) == ops::BITCAST && view.inputs(op).chain(view.results(op)).any(is_boolean);
-    casts_booleans || types.check(view, op).is_err()
+/// Refuses an op that has a type which is to be split, and the bitcasts and selects that SPIR-V lacks.
+fn check_is_split(view: View, types: &TypeConverter, op: OpId) -> Match {
+    let is_boolean = |value| view.ty(value).element(view.cx()) == Type::I1;
+    match view.kind(op) {
+        builtin::CAST => Ok(()),
+        ops::BITCAST if view.inputs(op).chain(view.results(op)).any(is_boolean) => Err("it casts booleans".into()),
+        ops::SELECT if selects_whole_vector(view, op) && Version::usable(view) < Version::V1_4 => {
+            Err("it needs a condition for each lane".into())
+        }
+        _ => types.check(view, op),
+    }
+}
+
+fn selects_whole_vector(view: View, select: OpId) -> bool {
+    view.ty(view.operand(select, 0)) == Type::I1 && view.ty(view.result(select, 0)).shape(view.cx()).is_some()
 }
 
 fn split_op(cv: &mut Converter, op: OpId) -> Match {
-    if !needs_splitting(cv.view(), cv.types(), op) {
-        return Err("Vulkan has all its types".into());
-    }
-    let cx = cv.cx();
     let result = cv.results(op).next().ok_or("it has no result")?;
     let ty = cv.ty(result);
     let operands = cv.operands(op).to_vec();
-    let is_vector = ty.shape(cx).is_some();
     let pieces = match cv.kind(op) {
         ops::CONSTANT => constant_pieces(cv, cv.attr(op, keys::VALUE).ok_or("it has no value")?, ty)?,
-        ops::UNDEF => cv.types().convert(cx, &[ty])?.into_iter().map(|piece| build::undef(cv, piece)).collect(),
-        ops::COPY_OBJECT => cv.converted_all(&operands)?,
-        ops::COMPOSITE_CONSTRUCT if !is_vector => cv.converted_all(&operands)?,
         ops::COMPOSITE_EXTRACT => extract(cv, op, operands[0])?,
         ops::COMPOSITE_INSERT => insert(cv, op, operands[0], operands[1])?,
-        ops::SELECT if cv.ty(operands[0]) == Type::I1 => {
-            let if_true = cv.converted_all(&operands[1..2])?;
-            let if_false = cv.converted_all(&operands[2..])?;
-            let condition = cv.converted(operands[0])?;
-            let pairs = if_true.into_iter().zip(if_false);
-            pairs.map(|(if_true, if_false)| build::select(cv, condition, if_true, if_false)).collect()
-        }
         _ if is_elementwise(cv, op) => return split_elementwise(cv, op, Granularity::Pieces),
-        _ => {
-            let lanes = move_lanes(cv, op)?;
-            assemble(cv, ty, &lanes)?
-        }
+        ops::COMPOSITE_CONSTRUCT | ops::BITCAST => regroup(cv, &operands, ty)?,
+        _ => return Err("how it treats lanes is not known".into()),
     };
     cv.substitute_groups(op, [pieces.as_slice()].into_iter());
     Ok(())
@@ -251,86 +261,13 @@ fn insert(cv: &mut Converter, op: OpId, part: Value, composite: Value) -> Result
     Ok(pieces)
 }
 
-/// The lanes of the result of an op that moves data between lanes.
-fn move_lanes(cv: &mut Converter, op: OpId) -> Result<Vec<Value>, Refusal> {
+/// The pieces of a value of type `ty` that has the bits of all of `operands`, one after another.
+fn regroup(cv: &mut Converter, operands: &[Value], ty: Type) -> Result<Vec<Value>, Refusal> {
     let cx = cv.cx();
-    let scalar = cv.ty(cv.result(op, 0)).element(cx);
-    let operands = cv.operands(op).to_vec();
-    if operands.iter().map(|&operand| cv.ty(operand)).chain([scalar]).any(|ty| ty.element(cx).bit_width(cx).is_none()) {
+    if cv.types_of(operands).into_iter().chain([ty]).any(|ty| ty.element(cx).bit_width(cx).is_none()) {
         return Err("it does not work on numbers".into());
     }
-    let lanes_of_all = |cv: &mut Converter| -> Result<Vec<Value>, Refusal> {
-        let each: Result<Vec<Vec<Value>>, Refusal> = operands.iter().map(|&operand| lanes_of(cv, operand)).collect();
-        Ok(each?.concat())
-    };
-    Ok(match (cv.kind(op), operands.as_slice()) {
-        (ops::COMPOSITE_CONSTRUCT, _) => lanes_of_all(cv)?,
-        (ops::VECTOR_SHUFFLE, _) => {
-            let picks = cv.attr(op, "components").and_then(|picks| picks.as_array(cx)).unwrap_or_default();
-            let lanes = lanes_of_all(cv)?;
-            let picked = picks.iter().map(|&pick| lanes.get(attrs::as_word(cx, pick)? as usize).copied());
-            picked.map(|lane| lane.unwrap_or_else(|| build::undef(cv, scalar))).collect()
-        }
-        (ops::BITCAST, _) => {
-            let lanes = lanes_of_all(cv)?;
-            repack(cv, &lanes, scalar)
-        }
-        (ops::VECTOR_EXTRACT_DYNAMIC, &[vector, index]) => {
-            let lanes = lanes_of(cv, vector)?;
-            let mut chosen = lanes[0];
-            for (lane, &value) in lanes.iter().enumerate().skip(1) {
-                chosen = select_if_at(cv, index, lane, value, chosen)?;
-            }
-            vec![chosen]
-        }
-        (ops::VECTOR_INSERT_DYNAMIC, &[vector, new, index]) => {
-            let new = cv.converted(new)?;
-            let mut lanes = lanes_of(cv, vector)?;
-            for (lane, value) in lanes.iter_mut().enumerate() {
-                *value = select_if_at(cv, index, lane, new, *value)?;
-            }
-            lanes
-        }
-        (kind @ (ops::ANY | ops::ALL), _) => {
-            let lanes = lanes_of_all(cv)?;
-            reduce(cv, op, if kind == ops::ANY { ops::LOGICAL_OR } else { ops::LOGICAL_AND }, lanes)
-        }
-        (ops::DOT, &[lhs, rhs]) => {
-            let pairs = lanes_of(cv, lhs)?.into_iter().zip(lanes_of(cv, rhs)?);
-            let products = pairs.map(|(lhs, rhs)| binary_like(cv, op, ops::F_MUL, lhs, rhs)).collect();
-            reduce(cv, op, ops::F_ADD, products)
-        }
-        _ => return Err("how it treats lanes is not known".into()),
-    })
-}
-
-/// `chosen` if `index` is `lane`, and else `other`.
-fn select_if_at(cv: &mut Converter, index: Value, lane: usize, chosen: Value, other: Value) -> Result<Value, Refusal> {
-    let index = cv.converted(index)?;
-    let ty = cv.ty(index);
-    let lane = build::int(cv, ty, lane as i64);
-    let is_at = build::compare(cv, ops::I_EQUAL, index, lane);
-    Ok(build::select(cv, is_at, chosen, other))
-}
-
-/// A binary op that has the decorations of `model`, such as `NoContraction`.
-fn binary_like(rw: &mut Rewriter, model: OpId, kind: OpKind, lhs: Value, rhs: Value) -> Value {
-    rw.value(NewOp::new(kind).operands(&[lhs, rhs]).attrs(rw.attrs(model)).result(rw.ty(lhs)))
-}
-
-fn reduce(rw: &mut Rewriter, model: OpId, kind: OpKind, lanes: Vec<Value>) -> Vec<Value> {
-    Vec::from_iter(lanes.into_iter().reduce(|sum, lane| binary_like(rw, model, kind, sum, lane)))
-}
-
-/// Before SPIR-V 1.4, a select of vectors needs a condition for each lane.
-fn spread_conditions(rw: &mut Rewriter) {
-    let selects: Vec<OpId> = rw.walk().filter(|&op| rw.kind(op) == ops::SELECT).collect();
-    for select in selects {
-        let condition = rw.operand(select, 0);
-        let lanes = build::lane_count(rw.cx(), rw.ty(rw.result(select, 0)));
-        if let Some(lanes) = lanes.filter(|_| rw.ty(condition) == Type::I1) {
-            let spread = build::from_lanes(rw.before(select), &vec![condition; lanes]);
-            rw.set_operand(select, 0, spread);
-        }
-    }
+    let lanes = lanes_of(cv, operands)?;
+    let lanes = repack(cv, &lanes, ty.element(cx));
+    assemble(cv, ty, &lanes)
 }

@@ -4,13 +4,12 @@
 
 mod floats;
 mod natives;
-mod synchronization;
 mod work_items;
 
 use rustc_hash::FxHashSet;
-use spirula::convert::{Conversion, Target, TypeConverter};
 use spirula::rules::RuleSet;
 use spirula::{Body, Context, OpId, Result, Rewriter};
+use spirula_legalize::LazyRules;
 use spirula_spirv::grammar::{self, Class, Set};
 use spirula_spirv::{Decoration, ExecutionModel, TargetEnv, flatten_regions, keys, ops};
 use spirula_spirv_math::{SpecialValues, declare_float_controls};
@@ -24,25 +23,51 @@ macro_rules! rule_files {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../../rules/", $name)))),*] };
 }
 
-pub(crate) fn rules(cx: &Context, native_math: bool) -> Result<RuleSet> {
+/// The rules for all but the transcendental functions.
+pub(crate) fn common_rules(cx: &Context) -> Result<RuleSet> {
     let mut rules = RuleSet::new(cx);
     spirula_spirv_math::offer_to(&mut rules);
     natives::add_to(&mut rules);
-    let always = rule_files!("integers.rules", "floats.rules", "functions.rules", "conversions.rules", "memory.rules");
-    let asked = rule_files!("native.rules").into_iter().filter(|_| native_math);
-    always.into_iter().chain(asked).try_for_each(|(name, text)| rules.load(name, text))?;
+    let numbers = rule_files!("integers.rules", "floats.rules", "conversions.rules");
+    let others = rule_files!("memory.rules", "work_items.rules", "synchronization.rules");
+    numbers.into_iter().chain(others).try_for_each(|(name, text)| rules.load(name, text))?;
     Ok(rules)
 }
 
-pub(crate) fn conversion(cx: &Context, options: &Options) -> Result<Conversion> {
-    Ok(Conversion::new(
-        Target::default(),
-        TypeConverter::new(|_, ty| Ok(ty)),
-        rules(cx, options.native_math)?.patterns(),
-    ))
+/// The common rules, and those for the transcendental functions.
+pub(crate) fn with_functions(mut rules: RuleSet, native_math: bool) -> Result<RuleSet> {
+    let asked = rule_files!("native.rules").into_iter().filter(|_| native_math);
+    rule_files!("functions.rules").into_iter().chain(asked).try_for_each(|(name, text)| rules.load(name, text))?;
+    Ok(rules)
 }
 
-pub(crate) fn lower(module: &mut Rewriter, conversion: &Conversion, options: &Options) -> Result<()> {
+/// The rules of the pass. Those for the transcendental functions are the larger part, and most kernels need none.
+pub(crate) struct Rules {
+    common: LazyRules,
+    all: LazyRules,
+}
+
+impl Rules {
+    pub(crate) fn new(cx: &Context, native_math: bool) -> Result<Self> {
+        let common = common_rules(cx)?;
+        let start = common.clone();
+        let all = LazyRules::new(move |_| with_functions(start.clone(), native_math));
+        Ok(Self { common: LazyRules::new(move |_| Ok(common.clone())), all })
+    }
+
+    fn apply(&self, rw: &mut Rewriter, native_math: bool) -> Result<()> {
+        let mut ops = rw.ops_in_dominance_order();
+        // The rules of `native-math` go before some of the common ones.
+        if !native_math {
+            self.common.apply(rw, &ops)?;
+            ops = rw.ops_in_dominance_order();
+            ops.retain(|&op| grammar::instruction(rw.kind(op)).is_some_and(|row| row.set == Set::OpenCl));
+        }
+        self.all.apply(rw, &ops)
+    }
+}
+
+pub(crate) fn lower(module: &mut Rewriter, rules: &Rules, options: &Options) -> Result<()> {
     let defaults = floats::Defaults::by_function(module);
     let no_defaults = floats::Defaults::default();
     let mut lowered = Vec::new();
@@ -50,10 +75,10 @@ pub(crate) fn lower(module: &mut Rewriter, conversion: &Conversion, options: &Op
         let special_values = module.enter(kernel.function, |rw| -> Result<_> {
             floats::state_modes(rw, defaults.get(&kernel.symbol).unwrap_or(&no_defaults), options.native_math);
             let special_values = if options.native_math { SpecialValues::GivenUp } else { floats::special_values(rw) };
-            work_items::lower(rw, &kernel)?;
-            conversion.partial(rw)?;
+            work_items::hoist_loads(rw);
+            rules.apply(rw, options.native_math)?;
+            work_items::erase_addresses(rw, &kernel)?;
             flatten_regions(rw);
-            synchronization::lower(rw);
             refuse_leftovers(rw, &kernel)?;
             floats::forbid_contraction(rw);
             drop_kernel_decorations(rw);

@@ -1,12 +1,13 @@
-//! What the rules need from Rust: the parts of mangled names, and the loop of an asynchronous copy.
+//! What the rules need from Rust: the parts of mangled names, and what attributes and types say.
 
-use spirula::View;
 use spirula::rules::RuleSet;
-use spirula::{Attr, Name, NewOp, Rewriter, Type, Value};
-use spirula_spirv::{BuiltIn, FPRoundingMode, StorageClass, ops, types};
+use spirula::{Attr, Context, Name, OpId, Type, Value, View};
+use spirula_spirv::grammar::{self, OperandKind};
+use spirula_spirv::{FPRoundingMode, MemorySemantics, PointerType, Scope, constant, types};
 
-use super::work_items::load_built_in;
-use crate::build::{binary, class_of, element_at, extract, for_loop, lane_count, pointee, resize, vector_of};
+use super::work_items;
+use crate::build::{attr_as_int, lane_count, vector_of};
+use crate::pointers::is_atomic;
 
 pub(super) fn add_to(rules: &mut RuleSet) {
     rules
@@ -23,7 +24,17 @@ pub(super) fn add_to(rules: &mut RuleSet) {
                 imported_name(view, symbol).strip_prefix("convert_")?.split_once('_').map_or("rte", |parts| parts.1);
             Some(FPRoundingMode::named(&rounding.to_ascii_uppercase())?.attr(view.cx()))
         })
-        .builder("copy_as_group", copy_as_group);
+        .native("is_atomic", |view: View, op: OpId| is_atomic(view.kind(op)))
+        .native("own_operands", own_operands)
+        .native("known_semantics", |view: View, stated: Attr| known_semantics(view.cx(), stated).attr(view.cx()))
+        .native("known_scope", |view: View, stated: Attr| {
+            Scope::of(view.cx(), stated).unwrap_or(Scope::Device).attr(view.cx())
+        })
+        .native("copied_type", |view: View, pointer: Type| copied_type(view.cx(), pointer))
+        .native("opencl_built_in", |view: View, address: OpId| {
+            Some(view.cx().name(&work_items::opencl_built_in(view, address)?.to_string()))
+        })
+        .builder("built_in", work_items::load_built_in);
 }
 
 /// The name in OpenCL C of a function that the module does not define. It is empty for any other.
@@ -42,26 +53,24 @@ pub(super) fn demangle(symbol: &str) -> &str {
     name().unwrap_or(symbol)
 }
 
-/// Each invocation of the workgroup copies its share of `count` elements. `stride` applies to the global side.
-fn copy_as_group(rw: &mut Rewriter, target: Value, source: Value, count: Value, stride: Value) {
-    let cx = rw.cx();
+/// The operands of an op, without the scopes and semantics that are values.
+fn own_operands(view: View, op: OpId) -> Option<Vec<Value>> {
+    let count = grammar::instruction(view.kind(op))?.operands.iter().filter(|row| row.kind == OperandKind::Id).count();
+    Some(view.operands(op).iter().copied().take(count).collect())
+}
+
+/// Semantics that are computed at run time may be any, and so are taken as the strongest.
+fn known_semantics(cx: &Context, stated: Attr) -> MemorySemantics {
+    use MemorySemantics as S;
+    let from_constant = || Some(S(attr_as_int(cx, constant::dereference(cx, stated)?.0)? as u32));
+    let strongest = S::AcquireRelease | S::UniformMemory | S::WorkgroupMemory | S::ImageMemory;
+    S::of(cx, stated).or_else(from_constant).unwrap_or(strongest)
+}
+
+/// The type of the elements that an asynchronous copy writes through a pointer of this type.
+fn copied_type(cx: &Context, pointer: Type) -> Option<Type> {
     // clang lets a pointer to an array or a struct stand for one to its first element.
     let first_part = |&ty: &Type| types::element(cx, ty, 0).filter(|_| lane_count(cx, ty).is_none());
-    let element = std::iter::successors(pointee(rw, target), first_part).last().unwrap_or(Type::I8);
-    let element = if lane_count(cx, element) == Some(3) { vector_of(cx, 4, element.element(cx)) } else { element };
-    let size = load_built_in(rw, BuiltIn::WorkgroupSize, 3);
-    let [x, y, z] = [0, 1, 2].map(|axis| extract(rw, size, axis));
-    let invocations = [y, z].into_iter().fold(x, |product, side| binary(rw, ops::I_MUL, product, side));
-    let first = load_built_in(rw, BuiltIn::LocalInvocationIndex, 1);
-    let [first, step, stride] = [first, invocations, stride].map(|value| resize(rw, value, rw.ty(count)));
-    for_loop(rw, first..count, step, &[], |rw, index, _| {
-        let [to, from] = [target, source].map(|pointer| {
-            let is_local = class_of(rw, pointer) == Some(StorageClass::Workgroup);
-            let index = if is_local { index } else { binary(rw, ops::I_MUL, index, stride) };
-            element_at(rw, pointer, element, index)
-        });
-        let value = rw.emit(ops::LOAD, &[from], element);
-        rw.build(NewOp::new(ops::STORE).operands(&[to, value]));
-        Vec::new()
-    });
+    let element = std::iter::successors(Some(PointerType::of(cx, pointer)?.pointee()), first_part).last()?;
+    Some(if lane_count(cx, element) == Some(3) { vector_of(cx, 4, element.element(cx)) } else { element })
 }

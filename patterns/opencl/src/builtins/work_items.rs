@@ -1,12 +1,14 @@
-//! Computes OpenCL's work-item variables from Vulkan's, which hold 32-bit integers.
-//!
-//! `WorkgroupSize`, `GlobalOffset` and `WorkDim` depend on the ABI. They stay variables until the arguments are lowered.
+//! Reads each of OpenCL's work-item variables once, at the start of the kernel. `rules/work_items.rules` then computes
+//! that value from Vulkan's variables.
 
-use spirula::{NewOp, OpId, Result, Rewriter, Type, Value, View};
-use spirula_spirv::{BuiltIn, StorageClass, keys, ops};
+use spirula::{Name, NewOp, OpId, Result, Rewriter, Type, Value, View};
+use spirula_spirv::{BuiltIn, keys, ops};
 
-use crate::build::{address_of, at_entry, binary, extract, lane_count, pointee, resize, variable, vector_of};
-use crate::module::{Kernel, global_variable, named_by, ops_of};
+use crate::build::{self, at_entry, pointee};
+use crate::module::{Kernel, named_by, ops_of};
+
+/// How the symbols of Vulkan's built-in variables start, which tells them from OpenCL's.
+const VULKAN: &str = "vulkan.";
 
 /// The built-in variable that an op takes the address of.
 pub(crate) fn built_in_at(view: View, op: OpId) -> Option<BuiltIn> {
@@ -14,69 +16,46 @@ pub(crate) fn built_in_at(view: View, op: OpId) -> Option<BuiltIn> {
     BuiltIn::of_decoration(view.cx(), module.attr(global, "built_in")?)
 }
 
-pub(super) fn lower(rw: &mut Rewriter, kernel: &Kernel) -> Result<()> {
+/// The same, unless the variable is one of Vulkan's.
+pub(super) fn opencl_built_in(view: View, op: OpId) -> Option<BuiltIn> {
+    let symbol = view.symbol_attr(op, keys::VARIABLE)?;
+    if view.cx().str(symbol).starts_with(VULKAN) { None } else { built_in_at(view, op) }
+}
+
+pub(super) fn load_built_in(rw: &mut Rewriter, name: Name, ty: Type) -> Value {
+    let name = rw.cx().str(name);
+    build::load_built_in(rw, &format!("{VULKAN}{name}"), name, ty)
+}
+
+/// Leaves each address of a work-item variable with one use, a load at the start of the kernel.
+pub(super) fn hoist_loads(rw: &mut Rewriter) {
     for op in ops_of(rw, ops::ADDRESS_OF) {
-        let (Some(built_in), Some(ty)) = (built_in_at(rw.view(), op), pointee(rw, rw.result(op, 0))) else { continue };
-        let cx = rw.cx();
-        at_entry(rw);
-        let computed = compute(rw, built_in).filter(|value| lane_count(cx, rw.ty(*value)) == lane_count(cx, ty));
-        let value =
-            computed.ok_or_else(|| kernel.refuse(rw, op, format_args!("reads `{built_in}`, which Vulkan lacks")))?;
-        let value = resize(rw, value, ty);
-        for load in rw.users(rw.result(op, 0)).filter(|&user| rw.kind(user) == ops::LOAD).collect::<Vec<_>>() {
+        let address = rw.result(op, 0);
+        let (Some(_), Some(ty)) = (opencl_built_in(rw.view(), op), pointee(rw, address)) else { continue };
+        at_entry(rw.before(op));
+        let hoisted = rw.value(NewOp::new(ops::ADDRESS_OF).attrs(rw.attrs(op)).result(rw.ty(address)));
+        let value = build::load(rw, hoisted);
+        for load in Vec::from_iter(rw.users(address).filter(|&user| rw.kind(user) == ops::LOAD)) {
             rw.replace(load, &[value]);
         }
         // What is left takes the address of a lane, and gets that of a copy.
-        if rw.has_uses(rw.result(op, 0)) {
-            let copy = variable(rw, ty);
-            rw.build(NewOp::new(ops::STORE).operands(&[copy, value]));
-            rw.replace(op, &[copy]);
-        } else {
-            rw.erase(op);
+        if rw.has_uses(address) {
+            let copy = build::variable(rw, ty);
+            build::store(rw, copy, value);
+            rw.replace_uses(address, copy);
         }
+        rw.erase(op);
+    }
+}
+
+/// Erases the addresses whose loads the rules have replaced, and refuses any other.
+pub(super) fn erase_addresses(rw: &mut Rewriter, kernel: &Kernel) -> Result<()> {
+    for op in ops_of(rw, ops::ADDRESS_OF) {
+        let Some(built_in) = opencl_built_in(rw.view(), op) else { continue };
+        if !rw.is_dead(op) {
+            return Err(kernel.refuse(rw, op, format_args!("reads `{built_in}`, which Vulkan lacks")));
+        }
+        rw.erase(op);
     }
     Ok(())
-}
-
-pub(super) fn load_built_in(rw: &mut Rewriter, built_in: BuiltIn, lanes: usize) -> Value {
-    let cx = rw.cx();
-    let name = format!("vulkan.{built_in}");
-    let ty = vector_of(cx, lanes, Type::I32);
-    let (variable, pointer) = global_variable(cx, ty, StorageClass::Input);
-    rw.request_symbol(
-        variable.attr(keys::SYM_NAME, cx.string_attr(&name)).attr("built_in", cx.string_attr(&built_in.to_string())),
-    );
-    let address = address_of(rw, cx.name(&name), pointer);
-    rw.emit(ops::LOAD, &[address], ty)
-}
-
-fn compute(rw: &mut Rewriter, built_in: BuiltIn) -> Option<Value> {
-    use BuiltIn as B;
-    let of_two = |rw: &mut Rewriter, kind, built_ins: [BuiltIn; 2]| {
-        let [a, b] = built_ins.map(|built_in| load_built_in(rw, built_in, 3));
-        binary(rw, kind, a, b)
-    };
-    Some(match built_in {
-        B::LocalInvocationId | B::WorkgroupId | B::NumWorkgroups | B::WorkgroupSize | B::GlobalOffset => {
-            load_built_in(rw, built_in, 3)
-        }
-        B::EnqueuedWorkgroupSize => load_built_in(rw, B::WorkgroupSize, 3),
-        B::GlobalInvocationId => of_two(rw, ops::I_ADD, [B::GlobalInvocationId, B::GlobalOffset]),
-        B::GlobalSize => of_two(rw, ops::I_MUL, [B::NumWorkgroups, B::WorkgroupSize]),
-        B::GlobalLinearId => {
-            let id = load_built_in(rw, B::GlobalInvocationId, 3);
-            let size = compute(rw, B::GlobalSize)?;
-            let outermost = extract(rw, id, 2);
-            [1, 0].into_iter().fold(outermost, |outer, axis| {
-                let [id, size] = [id, size].map(|vector| extract(rw, vector, axis));
-                let before = binary(rw, ops::I_MUL, outer, size);
-                binary(rw, ops::I_ADD, before, id)
-            })
-        }
-        B::SubgroupMaxSize => load_built_in(rw, B::SubgroupSize, 1),
-        B::WorkDim | B::LocalInvocationIndex | B::SubgroupId | B::NumSubgroups | B::SubgroupLocalInvocationId => {
-            load_built_in(rw, built_in, 1)
-        }
-        _ => return None,
-    })
 }

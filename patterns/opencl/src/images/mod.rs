@@ -1,21 +1,30 @@
 //! `--opencl-lower-images`: gives each image a texel type and a use, and makes resources of literal samplers.
 //!
 //! Vulkan cannot choose between descriptors. So a value that may be one of several images or samplers becomes the
-//! number of the one that it is, and each use branches on that.
+//! number of the one that it is, and each use branches on that. `rules/images.rules` then converts the uses.
 
 mod samplers;
 
 use rustc_hash::FxHashMap;
-use spirula::{Attr, Body, Context, Mnemonic, NewOp, OpId, Result, Rewriter, Type, Value};
+use spirula::rules::RuleSet;
+use spirula::{Body, Context, Mnemonic, NewOp, OpId, Result, Rewriter, Type, Value};
+use spirula_legalize::LazyRules;
 use spirula_spirv::{
-    AccessQualifier, Dim, ExecutionModel, ImageDescription, ImageOperands, ImageType, SampledImageType, StorageClass,
-    cfg, flatten_regions, ops, types,
+    AccessQualifier, ExecutionModel, ImageDescription, ImageOperands, ImageType, SampledImageType, StorageClass, cfg,
+    flatten_regions, ops, types,
 };
 
 use crate::Options;
-use crate::build::{self, at_entry, bitcast, convert, dispatch, from_lanes, int, lane_count, lanes, vector_of};
+use crate::build::{self, at_entry, dispatch, int, lane_count};
 use crate::module::{Kernel, erase_unused, ops_of, retype_kernel};
-use samplers::{LiteralSamplers, needs_normalized_coordinates};
+use samplers::{LiteralSamplers, TEXEL_FILTER, needs_normalized_coordinates};
+
+pub(crate) fn rules(cx: &Context) -> Result<RuleSet> {
+    let mut rules = RuleSet::new(cx);
+    spirula_spirv_math::offer_to(&mut rules);
+    rules.load("images.rules", include_str!("../../rules/images.rules"))?;
+    Ok(rules)
+}
 
 pub(crate) fn is_sampler(cx: &Context, ty: Type) -> bool {
     ty.params(cx, Mnemonic::named("spirv.sampler")).is_some()
@@ -25,11 +34,11 @@ fn is_handle(cx: &Context, ty: Type) -> bool {
     is_sampler(cx, ty) || ImageType::of(cx, ty).is_some()
 }
 
-pub(crate) fn lower(module: &mut Rewriter, options: &Options) -> Result<()> {
+pub(crate) fn lower(module: &mut Rewriter, rules: &LazyRules, options: &Options) -> Result<()> {
     let mut literals = LiteralSamplers::new(options);
     for kernel in Kernel::all(module, ExecutionModel::Kernel)? {
         let unnormalized = literals.bind(module, &kernel);
-        module.enter(kernel.function, |rw| lower_kernel(rw, &kernel, &unnormalized, options))?;
+        module.enter(kernel.function, |rw| lower_kernel(rw, &kernel, &unnormalized, rules, options))?;
         retype_kernel(module, kernel.function);
     }
     erase_unused(module, |module, op| module.kind(op) == ops::CONSTANT_SAMPLER);
@@ -61,7 +70,7 @@ struct Handles {
 
 impl Handles {
     fn find(body: &Body) -> Self {
-        let parameters = body.entry(body.root()).map_or(&[][..], |entry| body.args(entry)).iter().copied();
+        let parameters = body.parameters().iter().copied();
         let is_literal = |&op: &OpId| build::class_of(body, body.operand(op, 0)) == Some(StorageClass::UniformConstant);
         let literals = ops_of(body, ops::LOAD).into_iter().filter(is_literal).map(|op| body.result(op, 0));
         let sources: Vec<Value> =
@@ -118,11 +127,11 @@ impl Handles {
 
 /// The select's result or the block argument that a use may become.
 fn forwarded_to(body: &Body, at: spirula::Use) -> Option<Value> {
-    match body.as_edge_arg(at) {
-        Some((edge, index)) => Some(body.args(body.target(edge))[index]),
-        None => {
-            matches!(body.kind(body.user(at)), ops::SELECT | ops::COPY_OBJECT).then(|| body.result(body.user(at), 0))
-        }
+    let user = body.user(at);
+    if matches!(body.kind(user), ops::SELECT | ops::COPY_OBJECT) {
+        Some(body.result(user, 0))
+    } else {
+        body.receiving_arg(at)
     }
 }
 
@@ -134,7 +143,13 @@ struct Access {
 }
 
 /// `unnormalized` lists the literal samplers that take coordinates in texels.
-fn lower_kernel(rw: &mut Rewriter, kernel: &Kernel, unnormalized: &[Value], options: &Options) -> Result<()> {
+fn lower_kernel(
+    rw: &mut Rewriter,
+    kernel: &Kernel,
+    unnormalized: &[Value],
+    rules: &LazyRules,
+    options: &Options,
+) -> Result<()> {
     let handles = Handles::find(rw);
     let accesses = find_accesses(rw, kernel, &handles)?;
     let mut holds_floats = vec![None; handles.sources.len()];
@@ -174,17 +189,26 @@ fn lower_kernel(rw: &mut Rewriter, kernel: &Kernel, unnormalized: &[Value], opti
     }
 
     let combined = ops_of(rw, ops::SAMPLED_IMAGE);
+    let mut copies = Vec::new();
     for Access { op, image, sampler } in accesses {
         let ty = rw.results(op).next().map(|result| rw.ty(result));
-        let value = handles.with_source(rw.before(op), image, ty, &mut |rw, image| match sampler {
-            Some(sampler) => {
-                handles.with_source(rw, sampler, ty, &mut |rw, sampler| Some(sample(rw, op, image, sampler)))
-            }
-            None => access_directly(rw, op, image),
+        let mut copy_with = |rw: &mut Rewriter, handle| {
+            let copy = copy_access(rw, op, handle);
+            copies.push(copy);
+            rw.results(copy).next()
+        };
+        let value = handles.with_source(rw.before(op), image, ty, &mut |rw, image| {
+            let Some(sampler) = sampler else { return copy_with(rw, image) };
+            handles.with_source(rw, sampler, ty, &mut |rw, sampler| {
+                let ty = SampledImageType::get(rw.cx(), rw.ty(image));
+                let combined = rw.emit(ops::SAMPLED_IMAGE, &[image, sampler], ty);
+                copy_with(rw, combined)
+            })
         });
         rw.replace(op, value.as_slice());
     }
     combined.into_iter().for_each(|op| rw.erase(op));
+    rules.apply(rw, &copies)?;
     handles.number_choices(rw);
     flatten_regions(rw);
     for &source in &handles.sources {
@@ -247,97 +271,19 @@ fn description(body: &Body, image: Value) -> ImageDescription {
     ImageType::of(body.cx(), body.ty(image)).expect("an access has an image").description()
 }
 
-fn convert_texel(rw: &mut Rewriter, texel: Value, ty: Type) -> Value {
-    let is_float = ty.element(rw.cx()).float_kind(rw.cx()).is_some();
-    if is_float { convert(rw, ops::F_CONVERT, texel, ty) } else { bitcast(rw, texel, ty) }
-}
-
-/// Builds a read of four components, and gives them as the result of the old `op` has them.
-fn read(rw: &mut Rewriter, op: OpId, image: Value, new: NewOp) -> Value {
+/// Builds a copy of an access that has another image, or sampled image.
+///
+/// Of its image operands the copy keeps `Lod` and `Grad`. The others that a kernel may have take no ids, and Vulkan
+/// needs none.
+fn copy_access(rw: &mut Rewriter, op: OpId, handle: Value) -> OpId {
     let cx = rw.cx();
-    let wanted = rw.ty(rw.result(op, 0));
-    let ty = vector_of(cx, 4, description(rw, image).sampled_type);
-    let texel = rw.value(new.result(ty));
-    let texel = if lane_count(cx, wanted).is_none() { build::extract(rw, texel, 0) } else { texel };
-    convert_texel(rw, texel, wanted)
-}
-
-fn sample(rw: &mut Rewriter, op: OpId, image: Value, sampler: Value) -> Value {
-    let cx = rw.cx();
-    let mut operands = rw.operands(op).to_vec();
-    operands[0] = rw.emit(ops::SAMPLED_IMAGE, &[image, sampler], SampledImageType::get(cx, rw.ty(image)));
-    if rw.ty(operands[1]).element(cx).int_width(cx).is_some() {
-        operands[1] = texel_centre(rw, operands[1], description(rw, image).dim);
-    }
-    let new =
-        NewOp::new(ops::IMAGE_SAMPLE_EXPLICIT_LOD).operands(&operands).attr("image_operands", image_operands(rw, op));
-    read(rw, op, image, new)
-}
-
-/// The `Lod` and `Grad` of an op. The other image operands that a kernel may have take no ids, and Vulkan needs none.
-fn image_operands(body: &Body, op: OpId) -> Option<Attr> {
-    let given = ImageOperands::of(body.cx(), body.attr(op, "image_operands")?)?;
-    let kept = ImageOperands(given.0 & (ImageOperands::Lod | ImageOperands::Grad).0);
-    (kept.0 != 0).then(|| kept.attr(body.cx()))
-}
-
-/// How many coordinates an image has, not counting the layer.
-fn axis_count(dim: Dim) -> usize {
-    match dim {
-        Dim::Dim2D => 2,
-        Dim::Dim3D => 3,
-        _ => 1,
-    }
-}
-
-/// The middle of the texel at integer coordinates. The lanes after those of `dim` name a layer.
-fn texel_centre(rw: &mut Rewriter, coordinate: Value, dim: Dim) -> Value {
-    let cx = rw.cx();
-    let half = build::float(rw, Type::F32, 0.5);
-    let corner = rw.emit(ops::CONVERT_S_TO_F, &[coordinate], rw.ty(coordinate).with_element(cx, Type::F32));
-    let mut lanes = lanes(rw, corner);
-    for lane in lanes.iter_mut().take(axis_count(dim)) {
-        *lane = build::binary(rw, ops::F_ADD, *lane, half);
-    }
-    from_lanes(rw, &lanes)
-}
-
-fn access_directly(rw: &mut Rewriter, op: OpId, image: Value) -> Option<Value> {
-    let cx = rw.cx();
-    let about = description(rw, image);
-    let has_levels = about.sampled == Some(true) && about.dim != Dim::Buffer;
-    let mut operands = rw.operands(op).to_vec();
-    operands[0] = image;
-    let mut mask = image_operands(rw, op);
-    Some(match rw.kind(op) {
-        ops::IMAGE_WRITE => {
-            let texel = if lane_count(cx, rw.ty(operands[2])).is_none() {
-                from_lanes(rw, &[operands[2]; 4])
-            } else {
-                operands[2]
-            };
-            operands[2] = convert_texel(rw, texel, vector_of(cx, 4, about.sampled_type));
-            rw.build(NewOp::new(ops::IMAGE_WRITE).operands(&operands).attr("image_operands", mask));
-            return None;
-        }
-        ops::IMAGE_READ => {
-            if has_levels && mask.is_none() {
-                operands.push(int(rw, Type::I32, 0));
-                mask = Some(ImageOperands::Lod.attr(cx));
-            }
-            let kind = if about.sampled == Some(true) { ops::IMAGE_FETCH } else { ops::IMAGE_READ };
-            read(rw, op, image, NewOp::new(kind).operands(&operands).attr("image_operands", mask))
-        }
-        _ => {
-            let wanted = rw.ty(rw.result(op, 0));
-            let ty = wanted.with_element(cx, Type::I32);
-            let size = if has_levels {
-                let level = operands.get(1).copied().unwrap_or_else(|| int(rw, Type::I32, 0));
-                rw.emit(ops::IMAGE_QUERY_SIZE_LOD, &[image, level], ty)
-            } else {
-                rw.emit(ops::IMAGE_QUERY_SIZE, &[image], ty)
-            };
-            build::resize(rw, size, wanted)
-        }
-    })
+    let given = rw.attr(op, "image_operands").and_then(|mask| ImageOperands::of(cx, mask)).map_or(0, |mask| mask.0);
+    let kept = ImageOperands(given & (ImageOperands::Lod | ImageOperands::Grad).0);
+    let new = NewOp::new(rw.kind(op))
+        .operands(&[handle])
+        .operands(&rw.operands(op)[1..])
+        .attr("image_operands", (kept.0 != 0).then(|| kept.attr(cx)))
+        .attr(TEXEL_FILTER, rw.attr(op, TEXEL_FILTER))
+        .results(&rw.types_of(rw.results(op)));
+    rw.build(new)
 }

@@ -7,11 +7,13 @@ use rustc_hash::FxHashMap;
 use spirula::{Body, Name, OpId, Rewriter, Type, Value};
 use spirula_spirv::{Dim, EnumKind, ImageDescription, ImageType, StorageClass, attrs, keys, ops};
 
-use super::{axis_count, texel_centre};
 use crate::Options;
-use crate::build::{self, binary};
+use crate::build;
 use crate::module::{Kernel, bound, declare, global_variable, named_by, ops_of};
 use crate::reflection::{Fact, Reflection};
+
+/// Marks an op whose coordinates the rules are to normalize. It holds the sampler's filter, `nearest` or `linear`.
+pub(super) const TEXEL_FILTER: &str = "opencl.texel_filter";
 
 const LITERAL_SAMPLER_SET: u32 = 1;
 
@@ -65,7 +67,7 @@ pub(super) fn needs_normalized_coordinates(image: ImageDescription) -> bool {
     image.arrayed || image.dim == Dim::Dim3D
 }
 
-/// Each op that stands for a literal sampler, with its type and value. Normalizes the coordinates that need it.
+/// Each op that stands for a literal sampler, with its type and value. Marks the ops whose coordinates must be normalized.
 fn find_literals(rw: &mut Rewriter) -> Vec<(OpId, Type, u32)> {
     let mut literals = Vec::new();
     for op in ops_of(rw, ops::REFERENCE_OF) {
@@ -77,9 +79,11 @@ fn find_literals(rw: &mut Rewriter) -> Vec<(OpId, Type, u32)> {
         let mut is_replaced = false;
         for combined in users {
             let image = ImageType::of(rw.cx(), rw.ty(rw.operand(combined, 0))).map(ImageType::description);
-            let Some(image) = image.filter(|&image| needs_normalized_coordinates(image)) else { continue };
-            if mask & NORMALIZED == 0 {
-                normalize_coordinates(rw, combined, image, mask);
+            if mask & NORMALIZED == 0 && image.is_some_and(needs_normalized_coordinates) {
+                let filter = rw.cx().string_attr(if mask & NEAREST != 0 { "nearest" } else { "linear" });
+                for sample in Vec::from_iter(rw.users(rw.result(combined, 0))) {
+                    rw.set_attr(sample, TEXEL_FILTER, filter);
+                }
                 let twin = build::undef(rw.before(combined), ty);
                 rw.set_operand(combined, 1, twin);
                 literals.extend(rw.defining_op(twin).map(|placeholder| (placeholder, ty, mask | NORMALIZED)));
@@ -93,39 +97,6 @@ fn find_literals(rw: &mut Rewriter) -> Vec<(OpId, Type, u32)> {
         }
     }
     literals
-}
-
-/// Divides the coordinates of each op that samples `combined` by the size of the image. A layer stays as it is.
-fn normalize_coordinates(rw: &mut Rewriter, combined: OpId, about: ImageDescription, mask: u32) {
-    let cx = rw.cx();
-    let image = rw.operand(combined, 0);
-    let axes = axis_count(about.dim);
-    let size_type = build::vector_of(cx, axes + usize::from(about.arrayed), Type::I32);
-    let users = rw.users(rw.result(combined, 0));
-    for sample in Vec::from_iter(users.filter(|&op| rw.kind(op) == ops::IMAGE_SAMPLE_EXPLICIT_LOD)) {
-        let level = build::int(rw.before(sample), Type::I32, 0);
-        let size = rw.emit(ops::IMAGE_QUERY_SIZE_LOD, &[image, level], size_type);
-        let mut coordinate = rw.operand(sample, 1);
-        let is_integer = rw.ty(coordinate).element(cx).int_width(cx).is_some();
-        if is_integer {
-            coordinate = texel_centre(rw, coordinate, about.dim);
-        }
-        let mut lanes = build::lanes(rw, coordinate);
-        for (axis, lane) in lanes.iter_mut().take(axes).enumerate() {
-            let ty = rw.ty(*lane);
-            // From the middle of a texel, the rounding of the division cannot lead to its neighbour.
-            if mask & NEAREST != 0 && !is_integer {
-                let corner = rw.emit(ops::GL_FLOOR, &[*lane], ty);
-                let half = build::float(rw, ty, 0.5);
-                *lane = binary(rw, ops::F_ADD, corner, half);
-            }
-            let texels = build::extract(rw, size, axis);
-            let texels = rw.emit(ops::CONVERT_U_TO_F, &[texels], ty);
-            *lane = binary(rw, ops::F_DIV, *lane, texels);
-        }
-        let normalized = build::from_lanes(rw, &lanes);
-        rw.set_operand(sample, 1, normalized);
-    }
 }
 
 /// The value that a `spirv.ConstantSampler` has in OpenCL C.

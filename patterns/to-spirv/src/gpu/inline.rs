@@ -52,7 +52,7 @@ pub(super) fn inline_calls(rw: &mut Rewriter, values: &[FunctionValue]) -> Resul
                 let (name, callee) = callee(rw, module, op, &active)?;
                 let args = rw.operands(op).to_vec();
                 let results = rw.types_of(rw.results(op));
-                let (returned, copied) = rw.before(op).inline_copy(Some(callee), callee.root(), &args, &results);
+                let (returned, copied) = rw.before(op).inline_copy(callee, &args, &results);
                 rw.replace(op, &returned);
                 active.insert(name);
                 pending.push(Task::Leave(name));
@@ -97,7 +97,7 @@ fn make_direct(rw: &mut Rewriter, op: OpId, values: &[FunctionValue]) -> Vec<Tas
         rw.results(call).collect()
     };
     let returned: Vec<_> = match cases[..] {
-        [] => results.iter().map(|&ty| rw.poison(ty)).collect(),
+        [] => results.iter().map(|&ty| rw.emit(spirula_ub::POISON, &[], ty)).collect(),
         [only] => call(rw, only),
         [default, ref others @ ..] => {
             index_switch(rw, number, others, &results, |rw, case| call(rw, case.unwrap_or(default)))

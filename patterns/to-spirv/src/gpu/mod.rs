@@ -6,10 +6,10 @@ mod reductions;
 mod shuffles;
 
 use spirula::{
-    Attr, Body, Context, Error, Name, NewOp, OpId, Param, Point, Refusal, Result, Rewriter, Traits, Type, TypeKind,
-    Value, View,
+    Attr, Body, Context, Error, NewOp, OpId, Param, Point, Refusal, Result, Rewriter, Traits, Type, TypeKind, View,
 };
 use spirula_gpu as gpu;
+use spirula_legalize::LazyRules;
 use spirula_memref as memref;
 use spirula_spirv::{
     AddressingModel, Capability, MemoryModel, PointerType, StorageClass, TargetEnv, abi, attrs, keys, ops,
@@ -21,7 +21,7 @@ use crate::functions::{argument_attr, replace_function, signature};
 use crate::limits;
 use crate::lowering::Lowering;
 pub(crate) use isolate::isolate_kernels;
-pub(crate) use reductions::butterfly;
+pub(crate) use reductions::{combine, scratch_memory};
 
 const KNOWN_BLOCK_SIZE: &str = "known_block_size";
 
@@ -56,28 +56,6 @@ pub(crate) fn workgroup_size(view: View) -> Result<[u32; 3], Refusal> {
     stated_size(&outer, kernel).ok_or(NO_SIZE.into())
 }
 
-/// The address of a variable of the module, which is added unless another op has asked for it.
-pub(crate) fn global_variable(rw: &mut Rewriter, name: &str, pointer: Type, built_in: Option<Attr>) -> Value {
-    let cx = rw.cx();
-    let is_ours = |(table, op): (View, OpId)| built_in.is_some() && table.attr(op, "built_in") == built_in;
-    let name = match rw.view().lookup(cx.name(name)) {
-        Some(found) if !is_ours(found) => found.0.fresh_symbol(name),
-        _ => cx.name(name),
-    };
-    let variable = NewOp::new(ops::GLOBAL_VARIABLE).attr(keys::SYM_NAME, cx.string_attr(cx.str(name)));
-    rw.request_symbol(variable.attr(keys::TYPE, cx.type_attr(pointer)).attr("built_in", built_in));
-    rw.value(NewOp::new(ops::ADDRESS_OF).attr(keys::VARIABLE, cx.symbol_attr(name)).result(pointer))
-}
-
-/// Reads a built-in input of type `ty`.
-pub(crate) fn built_in(rw: &mut Rewriter, name: Name, ty: Type) -> Value {
-    let cx = rw.cx();
-    let name = rw.cx().str(name);
-    let pointer = PointerType::get(cx, ty, StorageClass::Input);
-    let address = global_variable(rw, &format!("__builtin__{name}__"), pointer, Some(cx.string_attr(name)));
-    rw.emit(ops::LOAD, &[address], ty)
-}
-
 /// The lowering cannot take a block that control never reaches: an op there may use its own result, and a memref may
 /// belong to no buffer.
 fn erase_unreachable_blocks(body: &mut Body) {
@@ -89,12 +67,11 @@ fn erase_unreachable_blocks(body: &mut Body) {
 
 /// Rewrites three things as accesses to memrefs, so that the lowering of memory serves them too: wide shuffles,
 /// reductions across the workgroup, and scalar arguments that have to be unpacked from a word.
-pub(crate) fn prepare(rw: &mut Rewriter) -> Result<()> {
+pub(crate) fn prepare(rw: &mut Rewriter, workgroup_rules: &LazyRules) -> Result<()> {
     erase_unreachable_blocks(rw);
     limits::check_subgroup_ops(rw)?;
-    let mut scratch = reductions::Scratch::default();
-    shuffles::add_fallbacks(rw, &mut scratch);
-    reductions::expand_all_reduces(rw, &mut scratch)?;
+    shuffles::add_fallbacks(rw, workgroup_rules)?;
+    reductions::expand_all_reduces(rw, workgroup_rules)?;
     let cx = rw.cx();
     let Some((outer, kernel)) = rw.owner().filter(|(outer, op)| is_kernel(outer, *op)) else { return Ok(()) };
     let Some(entry) = rw.entry(rw.root()) else { return Ok(()) };

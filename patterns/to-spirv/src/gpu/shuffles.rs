@@ -5,18 +5,16 @@
 //! every shuffle. It also takes a kernel that cannot see its true subgroups through another op.
 
 use rustc_hash::FxHashSet;
-use spirula::{Body, NewOp, OpId, OpKind, Rewriter, Type, Value};
-use spirula_arith as arith;
+use spirula::{Body, OpId, OpKind, Result, Rewriter, Type, Value};
 use spirula_cf as cf;
 use spirula_func as func;
 use spirula_gpu as gpu;
+use spirula_legalize::LazyRules;
 use spirula_memref as memref;
 use spirula_scf as scf;
 use spirula_spirv::Capability;
 
-use super::reductions::{Scratch, own_place};
 use super::workgroup_size;
-use crate::build::Build;
 use crate::features::Features;
 use crate::indices::known_int;
 use crate::limits;
@@ -27,52 +25,31 @@ const SHOWS_SUBGROUPS: [OpKind; 5] =
 const MAY_RETURN_EARLY: [OpKind; 3] = [cf::ASSERT, func::CALL, func::CALL_INDIRECT];
 
 /// Gives each `gpu.shuffle` of a kernel a way through workgroup memory, if all of them can have one.
-pub(super) fn add_fallbacks(rw: &mut Rewriter, scratch: &mut Scratch) {
+pub(super) fn add_fallbacks(rw: &mut Rewriter, rules: &LazyRules) -> Result<()> {
     let shuffles: Vec<OpId> = rw.walk().filter(|&op| rw.kind(op) == gpu::SHUFFLE).collect();
-    if shuffles.is_empty() || limits::states_subgroup_size(rw.view()) {
-        return;
+    if shuffles.is_empty() || !may_fall_back(rw, &shuffles) {
+        return Ok(());
     }
-    if !Features::of(rw, Type::I32).has(Capability::GroupNonUniform) {
-        return;
+    let Some(lanes) = lanes_needed(rw, &shuffles) else { return Ok(()) };
+    // The rule in `workgroup.rules` takes the shuffles that have this mark.
+    let lanes = rw.cx().int_attr(Type::INDEX, lanes);
+    for &op in &shuffles {
+        rw.set_attr(op, "spirula.subgroup_size", lanes);
     }
-    let Ok(size) = workgroup_size(rw.view()) else { return };
-    let Some(lanes) = lanes_needed(rw, &shuffles) else { return };
-    let is_obstacle = |kind| SHOWS_SUBGROUPS.contains(&kind) || MAY_RETURN_EARLY.contains(&kind);
-    if rw.walk().any(|op| is_obstacle(rw.kind(op))) {
-        return;
-    }
-    let reached = reached_by_whole_workgroup(rw);
-    if !shuffles.iter().all(|op| reached.contains(op)) {
-        return;
-    }
-    let invocations = size.iter().fold(1_i64, |count, &size| count.saturating_mul(size.into()));
-    let group = Group { size, invocations, lanes };
-    for op in shuffles {
-        let ty = rw.ty(rw.named_operand(op, "value"));
-        let memory = scratch.for_type(rw, op, ty, invocations);
-        let subgroup_size = rw.before(op).emit(gpu::SUBGROUP_SIZE, &[], Type::INDEX);
-        let is_narrow = rw.compare_to("ult", subgroup_size, lanes.min(invocations));
-        let results = scf::build::if_else(
-            rw,
-            is_narrow,
-            &[ty, Type::I1],
-            |rw| shuffle_in_memory(rw, op, memory, group),
-            |rw| {
-                let copy = NewOp::new(gpu::SHUFFLE).operands(rw.operands(op)).attrs(rw.attrs(op));
-                let copy = rw.build(copy.results(&[ty, Type::I1]));
-                rw.results(copy).collect()
-            },
-        );
-        rw.replace(op, &results);
-    }
+    rules.apply(rw, &shuffles)
 }
 
-/// A workgroup, and the number of lanes that its subgroups are taken to have.
-#[derive(Clone, Copy)]
-struct Group {
-    size: [u32; 3],
-    invocations: i64,
-    lanes: i64,
+fn may_fall_back(rw: &Rewriter, shuffles: &[OpId]) -> bool {
+    let has_subgroups = Features::of(rw, Type::I32).has(Capability::GroupNonUniform);
+    if limits::states_subgroup_size(rw.view()) || !has_subgroups || workgroup_size(rw.view()).is_err() {
+        return false;
+    }
+    let is_obstacle = |kind| SHOWS_SUBGROUPS.contains(&kind) || MAY_RETURN_EARLY.contains(&kind);
+    if rw.walk().any(|op| is_obstacle(rw.kind(op))) {
+        return false;
+    }
+    let reached = reached_by_whole_workgroup(rw);
+    shuffles.iter().all(|op| reached.contains(op))
 }
 
 /// The least subgroup size that holds every shuffle. Vulkan's are powers of two up to 128.
@@ -117,34 +94,4 @@ fn reached_by_whole_workgroup(body: &Body) -> FxHashSet<OpId> {
         }
     }
     reached
-}
-
-/// Builds both results of a shuffle, for subgroups of consecutive invocations.
-fn shuffle_in_memory(rw: &mut Rewriter, op: OpId, memory: Value, group: Group) -> Vec<Value> {
-    let [value, offset, width] = ["value", "offset", "width"].map(|name| rw.named_operand(op, name));
-    let own = own_place(rw, group.size);
-    let offset = rw.resize(offset, Type::INDEX);
-    let own_lane = rw.with_int(arith::ANDI, own, group.lanes - 1);
-    let source_lane = match rw.keyword(op, "mode") {
-        Some("xor") => rw.apply(arith::XORI, &[own_lane, offset]),
-        Some("up") => rw.apply(arith::SUBI, &[own_lane, offset]),
-        Some("down") => rw.apply(arith::ADDI, &[own_lane, offset]),
-        _ => offset,
-    };
-    let first = rw.apply(arith::SUBI, &[own, own_lane]);
-    let source = rw.apply(arith::ADDI, &[first, source_lane]);
-    let is_in_subgroup = rw.compare_to("ult", source_lane, group.lanes);
-    let is_in_workgroup = rw.compare_to("ult", source, group.invocations);
-    let exists = rw.apply(arith::ANDI, &[is_in_subgroup, is_in_workgroup]);
-    let place = rw.apply(arith::SELECT, &[exists, source, own]);
-
-    rw.build(NewOp::new(memref::STORE).operands(&[value, memory, own]));
-    rw.build(NewOp::new(gpu::BARRIER));
-    let ty = rw.ty(value);
-    let shuffled = rw.emit(memref::LOAD, &[memory, place], ty);
-    rw.build(NewOp::new(gpu::BARRIER));
-
-    let width = rw.resize(width, Type::INDEX);
-    let higher_lane = rw.apply(arith::MAXUI, &[own_lane, source_lane]);
-    vec![shuffled, rw.compare("ult", higher_lane, width)]
 }

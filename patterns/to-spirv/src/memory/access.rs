@@ -1,7 +1,6 @@
 //! Reading and writing the elements of a memref.
 
 use spirula::{Match, OpId, Refusal, Rewriter, Type, Value};
-use spirula_arith as arith;
 use spirula_legalize::buffer::{Array, BitField, Sum};
 use spirula_scf::build::{Bounds, loop_nest};
 use spirula_spirv::{StorageClass, build, ops};
@@ -65,10 +64,10 @@ impl Part {
         if self.storage.is_plain {
             return rw.cast(unit, ty);
         }
-        let word = rw.convert_by(ops::U_CONVERT, unit, self.holder);
+        let word = build::convert(rw, ops::U_CONVERT, unit, self.holder);
         let word = self.field.map_or(word, |field| field.extract(rw, word));
         if ty == Type::I1 {
-            let byte = rw.with_int(arith::ANDI, word, 0xff);
+            let byte = build::low_bits(rw, word, 8);
             return rw.compare_to("ne", byte, 0);
         }
         let bits_type = self.bits_type(rw);
@@ -84,7 +83,7 @@ impl Part {
         let bits_type = self.bits_type(rw);
         let bits = rw.reinterpret(value, bits_type);
         let word = rw.resize(bits, self.holder);
-        rw.convert_by(ops::U_CONVERT, word, self.storage.unit)
+        build::convert(rw, ops::U_CONVERT, word, self.storage.unit)
     }
 
     pub(super) fn read(&self, rw: &mut Rewriter) -> Value {

@@ -17,7 +17,7 @@ const ORDER: MemorySemantics = MemorySemantics::AcquireRelease;
 
 /// The `arith` op that combines the old value with the new. An assignment has none.
 fn combiner_of(body: &Body, op: OpId) -> Option<OpKind> {
-    combiner(body, body.keyword(op, "kind").unwrap_or_default(), body.ty(body.named_operand(op, "value")))
+    combiner(body.cx(), body.keyword(op, "kind").unwrap_or_default(), body.ty(body.named_operand(op, "value")))
 }
 
 fn instruction(body: &Body, op: OpId, features: Features) -> Option<OpKind> {

@@ -206,9 +206,12 @@ impl Memory {
             Some(class @ StorageClass::Workgroup) => {
                 let function = rw.owner().and_then(|(outer, op)| outer.symbol_name(op)).map_or("", |name| cx.str(name));
                 let name = format!("__workgroup_mem__{function}_{}", self.buffers.len());
-                crate::gpu::global_variable(rw, &name, pointer(class, true)?, None)
+                build::request_variable(rw, &name, pointer(class, true)?, None)
             }
-            Some(_) => local_variable(rw, pointer(StorageClass::Function, false)?),
+            Some(_) => {
+                let variable = NewOp::new(ops::VARIABLE).attr("storage_class", StorageClass::Function.attr(cx));
+                rw.value(variable.result(pointer(StorageClass::Function, false)?))
+            }
             None => rw.cast(memref, pointer(class, is_kernel(rw))?),
         })
     }
@@ -250,8 +253,7 @@ impl Memory {
 
 fn copy_to_variable(rw: &mut Rewriter, pointer: Value) -> Value {
     let content = build::load(rw, pointer);
-    let ty = PointerType::get(rw.cx(), rw.ty(content), StorageClass::Function);
-    let variable = local_variable(rw, ty);
+    let variable = build::variable(rw, rw.ty(content));
     build::store(rw, variable, content);
     variable
 }
@@ -263,11 +265,6 @@ fn erase_copy_if_unread(rw: &mut Rewriter, variable: Value) {
     for op in sources.into_iter().flatten() {
         rw.erase(op);
     }
-}
-
-fn local_variable(rw: &mut Rewriter, pointer: Type) -> Value {
-    let class = StorageClass::Function.attr(rw.cx());
-    rw.value(NewOp::new(ops::VARIABLE).attr("storage_class", class).result(pointer))
 }
 
 fn is_kernel(rw: &Rewriter) -> bool {
