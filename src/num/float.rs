@@ -2,11 +2,13 @@
 
 use std::cmp::Ordering;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
 
 use super::float_format::{Magnitude, low_bits};
+use super::symbolic::{self, Formula};
 use super::{FloatKind, Int, Sign};
 
 /// The rounding modes of IEEE 754.
@@ -62,11 +64,34 @@ impl Rounding {
 /// assert_eq!(third.bits(), 0x3555);
 /// assert_eq!(third.to_string(), "3.332520e-01");
 /// ```
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Eq)]
 pub struct Float {
     kind: FloatKind,
     /// Low word first. Two words need half the alignment of a `u128`.
     words: [u64; 2],
+    /// What stands for a symbolic float, whose words then mean nothing.
+    symbol: Option<Formula>,
+}
+
+impl PartialEq for Float {
+    #[inline]
+    fn eq(&self, other: &Float) -> bool {
+        if self.is_symbolic() || other.is_symbolic() {
+            return self.kind == other.kind && self.to_bit_pattern() == other.to_bit_pattern();
+        }
+        self.kind == other.kind && self.words == other.words
+    }
+}
+
+impl Hash for Float {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        if self.is_symbolic() {
+            symbolic::give_up("a symbolic number is put in an attribute or a hash table");
+        }
+        self.kind.hash(state);
+        self.words.hash(state);
+    }
 }
 
 impl Float {
@@ -74,7 +99,40 @@ impl Float {
     #[inline]
     pub fn from_bits(kind: FloatKind, bits: u128) -> Float {
         let bits = bits & low_bits(kind.width());
-        Float { kind, words: [bits as u64, (bits >> 64) as u64] }
+        Float { kind, words: [bits as u64, (bits >> 64) as u64], symbol: None }
+    }
+
+    /// The float whose bits are those of an integer, which is truncated or zero-extended to the format's width.
+    pub fn from_bit_pattern(kind: FloatKind, bits: &Int) -> Float {
+        let bits = bits.resize(kind.width(), Sign::Unsigned);
+        match bits.symbol() {
+            Some(bits) => Float::symbolic(kind, bits.decoded(kind)),
+            None => Float::from_bits(kind, bits.to_u128().expect("no format has more than 128 bits")),
+        }
+    }
+
+    /// The bits, as an integer of the format's width.
+    pub fn to_bit_pattern(self) -> Int {
+        if self.is_symbolic() { self.symbolic_bit_pattern() } else { Int::from_u128(self.kind.width(), self.bits()) }
+    }
+
+    pub(super) fn symbolic(kind: FloatKind, float: Formula) -> Float {
+        Float { kind, words: [0; 2], symbol: Some(float) }
+    }
+
+    pub(super) fn symbol(self) -> Option<Formula> {
+        self.symbol
+    }
+
+    /// Whether this stands for any of several values, as numbers do while a rule is [proved](crate::rules::Prover).
+    #[inline]
+    pub fn is_symbolic(self) -> bool {
+        self.symbol.is_some()
+    }
+
+    #[cold]
+    fn settled_bits(self) -> u128 {
+        self.to_bit_pattern().to_u128().expect("no format has more than 128 bits")
     }
 
     /// The float nearest to `value`. What the format lacks becomes a NaN or, failing that, the largest number; but
@@ -91,6 +149,9 @@ impl Float {
 
     /// The signed or unsigned reading of an integer, rounded.
     pub fn from_int(kind: FloatKind, value: &Int, sign: Sign, rounding: Rounding) -> Option<Float> {
+        if value.is_symbolic() {
+            return Some(Float::symbolic_from_int(kind, value, sign, rounding));
+        }
         let negative = sign == Sign::Signed && value.is_negative();
         match value.narrow(sign) {
             Some(value) => Float::encode(
@@ -127,22 +188,34 @@ impl Float {
     /// The bits.
     #[inline]
     pub fn bits(self) -> u128 {
+        if self.is_symbolic() {
+            return self.settled_bits();
+        }
         u128::from(self.words[1]) << 64 | u128::from(self.words[0])
     }
 
     /// The nearest `f64`, which is the exact value for every format but `f80` and `f128`.
     pub fn to_f64(self) -> f64 {
+        if self.is_symbolic() {
+            return Float::from_bits(self.kind, self.settled_bits()).to_f64();
+        }
         let double = self.convert(FloatKind::F64, Rounding::NearestEven).expect("f64 has every class of value");
-        f64::from_bits(double.words[0])
+        f64::from_bits(double.bits() as u64)
     }
 
     /// This number in another format, rounded.
     pub fn convert(self, kind: FloatKind, rounding: Rounding) -> Option<Float> {
+        if self.is_symbolic() && kind != self.kind {
+            return Some(self.symbolic_convert(kind, rounding));
+        }
         if kind == self.kind { Some(self) } else { Float::encode(kind, self.is_negative(), self.magnitude(), rounding) }
     }
 
     /// This number rounded to an integer, or `None` if that is not finite or does not fit.
     pub fn to_int(self, width: u32, sign: Sign, rounding: Rounding) -> Option<Int> {
+        if self.is_symbolic() {
+            return self.symbolic_to_int(width, sign, rounding);
+        }
         let Magnitude::Finite { significand, exponent } = self.integral_magnitude(rounding) else { return None };
         let magnitude = BigInt::from(significand) << exponent;
         Int::checked_from_big(width, if self.is_negative() { -magnitude } else { magnitude }, sign)
@@ -150,36 +223,58 @@ impl Float {
 
     /// Whether this is a NaN.
     pub fn is_nan(self) -> bool {
+        if self.is_symbolic() {
+            return self.symbolic_test("fp.isNaN");
+        }
         matches!(self.magnitude(), Magnitude::Nan { .. })
     }
 
     /// Whether this is an infinity of either sign.
     pub fn is_infinite(self) -> bool {
+        if self.is_symbolic() {
+            return self.symbolic_test("fp.isInfinite");
+        }
         self.magnitude() == Magnitude::Infinite
     }
 
     /// Whether this is neither infinite nor a NaN.
     pub fn is_finite(self) -> bool {
+        if self.is_symbolic() {
+            return self.symbolic_is_finite();
+        }
         matches!(self.magnitude(), Magnitude::Finite { .. })
     }
 
     /// Whether this is a zero of either sign.
     pub fn is_zero(self) -> bool {
+        if self.is_symbolic() {
+            return self.symbolic_test("fp.isZero");
+        }
         matches!(self.magnitude(), Magnitude::Finite { significand: 0, .. })
     }
 
     /// Whether this is finite, and neither zero nor subnormal.
     pub fn is_normal(self) -> bool {
+        if self.is_symbolic() {
+            return self.symbolic_test("fp.isNormal");
+        }
         matches!(self.magnitude(), Magnitude::Finite { significand, .. } if significand >> (self.kind.precision() - 1) != 0)
     }
 
     /// Whether the sign bit is set, also for a zero or a NaN.
     pub fn is_negative(self) -> bool {
+        if self.is_symbolic() {
+            return self.to_bit_pattern().is_negative();
+        }
         self.bits() & self.kind.sign_bit() != 0 && !self.kind.lacks_negation(self.bits())
     }
 
     /// This with the given sign, and all else kept. A zero or NaN that has no sign in its format stays as it is.
     pub fn with_sign(self, negative: bool) -> Option<Float> {
+        if self.is_symbolic() {
+            let magnitude = self.symbolic_sign("fp.abs");
+            return Some(if negative { magnitude.symbolic_sign("fp.neg") } else { magnitude });
+        }
         if negative == self.is_negative() || self.kind.lacks_negation(self.bits()) {
             return Some(self);
         }
@@ -188,6 +283,9 @@ impl Float {
 
     /// This with the other sign.
     pub fn negate(self) -> Option<Float> {
+        if self.is_symbolic() {
+            return Some(self.symbolic_sign("fp.neg"));
+        }
         self.with_sign(!self.is_negative())
     }
 
@@ -198,6 +296,9 @@ impl Float {
 
     /// The order of two numbers of one format: `None` if either is a NaN, and equal for the two zeros.
     pub fn compare(self, other: Float) -> Option<Ordering> {
+        if self.is_symbolic() || other.is_symbolic() {
+            return self.symbolic_compare(other);
+        }
         let rank = |float: Float| {
             let magnitude = float.abs().bits() as i128;
             (!float.is_nan()).then_some(if float.is_negative() { -magnitude } else { magnitude })

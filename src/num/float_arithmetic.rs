@@ -136,23 +136,35 @@ fn rounded<const N: usize>(
 impl Float {
     /// The sum.
     pub fn add(self, rhs: Float, rounding: Rounding) -> Option<Float> {
+        if self.is_symbolic() || rhs.is_symbolic() {
+            return Some(Float::symbolic_rounded("fp.add", &[self, rhs], rounding));
+        }
         self.on_host(rhs, rounding, |a, b| a + b)
             .or_else(|| rounded([self, rhs], rounding, |[a, b]| a.sum(b, rounding)))
     }
 
     /// The difference.
     pub fn sub(self, rhs: Float, rounding: Rounding) -> Option<Float> {
+        if self.is_symbolic() || rhs.is_symbolic() {
+            return Some(Float::symbolic_rounded("fp.sub", &[self, rhs], rounding));
+        }
         self.on_host(rhs, rounding, |a, b| a - b)
             .or_else(|| rounded([self, rhs], rounding, |[a, b]| a.sum(b.negated(), rounding)))
     }
 
     /// The product.
     pub fn mul(self, rhs: Float, rounding: Rounding) -> Option<Float> {
+        if self.is_symbolic() || rhs.is_symbolic() {
+            return Some(Float::symbolic_rounded("fp.mul", &[self, rhs], rounding));
+        }
         self.on_host(rhs, rounding, |a, b| a * b).or_else(|| rounded([self, rhs], rounding, |[a, b]| a.product(b)))
     }
 
     /// The quotient.
     pub fn div(self, rhs: Float, rounding: Rounding) -> Option<Float> {
+        if self.is_symbolic() || rhs.is_symbolic() {
+            return Some(Float::symbolic_rounded("fp.div", &[self, rhs], rounding));
+        }
         self.on_host(rhs, rounding, |a, b| a / b).or_else(|| rounded([self, rhs], rounding, |[a, b]| a.quotient(b)))
     }
 
@@ -163,16 +175,25 @@ impl Float {
 
     /// `self * factor + addend`, rounded once.
     pub fn mul_add(self, factor: Float, addend: Float, rounding: Rounding) -> Option<Float> {
+        if self.is_symbolic() || factor.is_symbolic() || addend.is_symbolic() {
+            return Some(Float::symbolic_rounded("fp.fma", &[self, factor, addend], rounding));
+        }
         rounded([self, factor, addend], rounding, |[a, b, c]| a.product(b)?.sum(c, rounding))
     }
 
     /// The square root.
     pub fn sqrt(self, rounding: Rounding) -> Option<Float> {
+        if self.is_symbolic() {
+            return Some(Float::symbolic_rounded("fp.sqrt", &[self], rounding));
+        }
         rounded([self], rounding, |[a]| a.square_root())
     }
 
     /// The integer next to this in the given direction, with the same sign.
     pub fn round_to_integral(self, rounding: Rounding) -> Option<Float> {
+        if self.is_symbolic() {
+            return Some(Float::symbolic_rounded("fp.roundToIntegral", &[self], rounding));
+        }
         Float::encode(self.kind(), self.is_negative(), self.integral_magnitude(rounding), rounding)
     }
 
@@ -197,11 +218,14 @@ impl Float {
     }
 
     fn extreme(self, rhs: Float, wanted: Ordering) -> Option<Float> {
-        let order = rhs.compare(self)?.then(self.is_negative().cmp(&rhs.is_negative()));
+        let order = rhs.compare(self)?.then_with(|| self.is_negative().cmp(&rhs.is_negative()));
         Some(if order == wanted { rhs } else { self })
     }
 
     fn quieted(self) -> Float {
+        if self.is_symbolic() {
+            return self.symbolic_quieted();
+        }
         Float::encode(self.kind(), self.is_negative(), self.magnitude(), Rounding::NearestEven).unwrap_or(self)
     }
 

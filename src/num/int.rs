@@ -4,9 +4,12 @@
 use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use num_bigint::{BigInt, BigUint};
 use num_traits::{One, Signed, ToPrimitive, Zero};
+
+use super::symbolic::{self, Formula};
 
 /// How an operation reads the top bit of an [`Int`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -28,13 +31,34 @@ pub enum Sign {
 /// assert_eq!((sum.to_i64(), sum.to_u64()), (Some(-56), Some(200)));
 /// assert_eq!(Int::new(8, 100).checked_add(&Int::new(8, 100), Sign::Signed), None);
 /// ```
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Eq)]
 pub struct Int(Repr);
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Repr {
     Narrow { width: u32, value: i64 },
     Wide { width: u32, value: Box<BigInt> },
+    Symbolic { width: u32, bits: Formula },
+}
+
+impl PartialEq for Int {
+    #[inline]
+    fn eq(&self, other: &Int) -> bool {
+        match (&self.0, &other.0) {
+            (Repr::Symbolic { .. }, _) | (_, Repr::Symbolic { .. }) => self.symbolic_eq(other),
+            (left, right) => left == right,
+        }
+    }
+}
+
+impl Hash for Int {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        if self.is_symbolic() {
+            symbolic::give_up("a symbolic number is put in an attribute or a hash table");
+        }
+        self.0.hash(state);
+    }
 }
 
 impl Int {
@@ -109,8 +133,23 @@ impl Int {
     /// The number of bits.
     #[inline]
     pub fn width(&self) -> u32 {
-        let (Repr::Narrow { width, .. } | Repr::Wide { width, .. }) = self.0;
+        let (Repr::Narrow { width, .. } | Repr::Wide { width, .. } | Repr::Symbolic { width, .. }) = self.0;
         width
+    }
+
+    pub(super) fn symbolic(width: u32, bits: Formula) -> Int {
+        Int(Repr::Symbolic { width, bits })
+    }
+
+    #[inline]
+    pub(super) fn symbol(&self) -> Option<Formula> {
+        if let Repr::Symbolic { bits, .. } = self.0 { Some(bits) } else { None }
+    }
+
+    /// Whether this stands for any of several values, as numbers do while a rule is proved.
+    #[inline]
+    pub(crate) fn is_symbolic(&self) -> bool {
+        self.symbol().is_some()
     }
 
     /// The signed reading, if it fits.
@@ -119,6 +158,7 @@ impl Int {
         match &self.0 {
             Repr::Narrow { value, .. } => Some(*value),
             Repr::Wide { value, .. } => value.to_i64(),
+            Repr::Symbolic { bits, .. } => symbolic::settle(*bits).to_i64(),
         }
     }
 
@@ -128,6 +168,7 @@ impl Int {
         match &self.0 {
             Repr::Narrow { .. } => self.narrow(Sign::Unsigned).map(|value| value as u64),
             Repr::Wide { value, .. } => value.to_u64(),
+            Repr::Symbolic { bits, .. } => symbolic::settle(*bits).to_u64(),
         }
     }
 
@@ -149,16 +190,25 @@ impl Int {
     /// Whether no bit is set.
     #[inline]
     pub fn is_zero(&self) -> bool {
+        if self.is_symbolic() {
+            return self.symbolic_eq(&Int::zero(self.width()));
+        }
         self.to_i64() == Some(0)
     }
 
     /// Whether the unsigned reading is one.
     pub fn is_one(&self) -> bool {
+        if self.is_symbolic() {
+            return self.symbolic_eq(&Int::new(self.width(), 1));
+        }
         self.to_u64() == Some(1)
     }
 
     /// Whether every bit is set.
     pub fn is_all_ones(&self) -> bool {
+        if self.is_symbolic() {
+            return self.symbolic_eq(&Int::new(self.width(), -1));
+        }
         self.to_i64() == Some(-1) || self.width() == 0
     }
 
@@ -168,11 +218,15 @@ impl Int {
         match &self.0 {
             Repr::Narrow { value, .. } => *value < 0,
             Repr::Wide { value, .. } => value.is_negative(),
+            Repr::Symbolic { .. } => self.symbolic_is_negative(),
         }
     }
 
     /// The number of set bits.
     pub fn count_ones(&self) -> u32 {
+        if self.is_symbolic() {
+            return self.settled_count(self.symbolic_count_ones());
+        }
         match self.to_u64() {
             Some(value) => value.count_ones(),
             None => self.to_big(Sign::Unsigned).magnitude().count_ones() as u32,
@@ -182,6 +236,7 @@ impl Int {
     /// The number of clear bits above the highest set one; the width for zero.
     pub fn leading_zeros(&self) -> u32 {
         match &self.0 {
+            Repr::Symbolic { .. } => self.settled_count(self.symbolic_leading_zeros()),
             _ if self.is_negative() => 0,
             Repr::Narrow { width, value } => width - (64 - value.leading_zeros()),
             Repr::Wide { width, value } => width - value.bits() as u32,
@@ -193,11 +248,15 @@ impl Int {
         match &self.0 {
             Repr::Narrow { width, value } => value.trailing_zeros().min(*width),
             Repr::Wide { width, value } => value.trailing_zeros().map_or(*width, |count| count as u32),
+            Repr::Symbolic { .. } => self.settled_count(self.symbolic_trailing_zeros()),
         }
     }
 
     /// `k`, if the unsigned reading is two to the power of `k`.
     pub(crate) fn exact_log2(&self) -> Option<u32> {
+        if self.is_symbolic() {
+            return self.symbolic_exact_log2();
+        }
         (self.count_ones() == 1).then(|| self.trailing_zeros())
     }
 
@@ -205,6 +264,7 @@ impl Int {
     pub fn compare(&self, other: &Int, sign: Sign) -> Ordering {
         match (self.narrow(sign), other.narrow(sign)) {
             (Some(lhs), Some(rhs)) => lhs.cmp(&rhs),
+            _ if self.is_symbolic() || other.is_symbolic() => self.symbolic_compare(other, sign),
             _ => self.to_big(sign).cmp(&other.to_big(sign)),
         }
     }
@@ -213,6 +273,7 @@ impl Int {
     pub fn resize(&self, width: u32, sign: Sign) -> Int {
         match self.narrow(sign) {
             Some(value) if width <= 64 => Int::new(width, value as i64),
+            _ if self.is_symbolic() => self.symbolic_resize(width, sign),
             _ => Int::from_big(width, self.to_big(sign).into_owned()),
         }
     }
@@ -237,7 +298,7 @@ impl Int {
         match (&self.0, sign) {
             (&Repr::Narrow { value, .. }, Sign::Signed) => Some(value.into()),
             (&Repr::Narrow { width, value }, Sign::Unsigned) => Some(i128::from(value) & ((1 << width) - 1)),
-            (Repr::Wide { .. }, _) => None,
+            (Repr::Wide { .. } | Repr::Symbolic { .. }, _) => None,
         }
     }
 
@@ -245,6 +306,7 @@ impl Int {
         let signed = match &self.0 {
             Repr::Narrow { value, .. } => Cow::Owned(BigInt::from(*value)),
             Repr::Wide { value, .. } => Cow::Borrowed(&**value),
+            Repr::Symbolic { bits, .. } => Cow::Owned(symbolic::settle(*bits).to_big(Sign::Signed).into_owned()),
         };
         if sign == Sign::Unsigned && signed.is_negative() {
             Cow::Owned((BigInt::one() << self.width()) + &*signed)

@@ -1,7 +1,7 @@
 //! Arithmetic, bitwise operations and shifts on [`Int`].
 //!
 //! Each operation is stated once on exact values, in `i128` up to 64 bits and in big integers above, and the result
-//! is then wrapped or checked.
+//! is then wrapped or checked. It also names the function of SMT-LIB that stands for it in proofs.
 
 use num_bigint::BigInt;
 
@@ -10,17 +10,17 @@ use super::{Int, Sign};
 impl Int {
     /// The sum, wrapped.
     pub fn wrapping_add(&self, rhs: &Int) -> Int {
-        self.wrapping(rhs, i64::wrapping_add, |a, b| a + b)
+        self.wrapping(rhs, "bvadd", i64::wrapping_add, |a, b| a + b)
     }
 
     /// The difference, wrapped.
     pub fn wrapping_sub(&self, rhs: &Int) -> Int {
-        self.wrapping(rhs, i64::wrapping_sub, |a, b| a - b)
+        self.wrapping(rhs, "bvsub", i64::wrapping_sub, |a, b| a - b)
     }
 
     /// The product, wrapped.
     pub fn wrapping_mul(&self, rhs: &Int) -> Int {
-        self.wrapping(rhs, i64::wrapping_mul, |a, b| a * b)
+        self.wrapping(rhs, "bvmul", i64::wrapping_mul, |a, b| a * b)
     }
 
     /// The negation, wrapped.
@@ -44,17 +44,17 @@ impl Int {
 
     /// The sum, or `None` on overflow.
     pub fn checked_add(&self, rhs: &Int, sign: Sign) -> Option<Int> {
-        self.checked(rhs, sign, i128::checked_add, |a, b| Some(a + b))
+        self.checked(rhs, sign, "bvadd", i128::checked_add, |a, b| Some(a + b))
     }
 
     /// The difference, or `None` on overflow.
     pub fn checked_sub(&self, rhs: &Int, sign: Sign) -> Option<Int> {
-        self.checked(rhs, sign, i128::checked_sub, |a, b| Some(a - b))
+        self.checked(rhs, sign, "bvsub", i128::checked_sub, |a, b| Some(a - b))
     }
 
     /// The product, or `None` on overflow.
     pub fn checked_mul(&self, rhs: &Int, sign: Sign) -> Option<Int> {
-        self.checked(rhs, sign, i128::checked_mul, |a, b| Some(a * b))
+        self.checked(rhs, sign, "bvmul", i128::checked_mul, |a, b| Some(a * b))
     }
 
     /// The upper half of the product at twice the width.
@@ -62,13 +62,14 @@ impl Int {
         let width = self.width();
         match (self.narrow(sign), rhs.narrow(sign)) {
             (Some(a), Some(b)) => Int::new(width, (a.wrapping_mul(b) >> width) as i64),
+            _ if self.is_symbolic() || rhs.is_symbolic() => self.symbolic_mul_high(rhs, sign),
             _ => Int::from_big(width, (&*self.to_big(sign) * &*rhs.to_big(sign)) >> width),
         }
     }
 
     /// The quotient rounded toward zero, or `None` on division by zero or overflow.
     pub fn checked_div(&self, rhs: &Int, sign: Sign) -> Option<Int> {
-        self.checked(rhs, sign, i128::checked_div, BigInt::checked_div)
+        self.checked(rhs, sign, "bvsdiv", i128::checked_div, BigInt::checked_div)
     }
 
     /// The quotient rounded down, or `None` on division by zero or overflow.
@@ -87,7 +88,7 @@ impl Int {
 
     /// The remainder with the sign of the dividend, or `None` on division by zero. The least value by -1 gives zero.
     pub fn checked_rem(&self, rhs: &Int, sign: Sign) -> Option<Int> {
-        self.checked(rhs, sign, i128::checked_rem, |a, b| (!rhs.is_zero()).then(|| a % b))
+        self.checked(rhs, sign, "bvsrem", i128::checked_rem, |a, b| (!rhs.is_zero()).then(|| a % b))
     }
 
     /// The lesser of the signed or unsigned readings.
@@ -102,17 +103,17 @@ impl Int {
 
     /// Bitwise and.
     pub fn and(&self, rhs: &Int) -> Int {
-        self.wrapping(rhs, |a, b| a & b, |a, b| a & b)
+        self.wrapping(rhs, "bvand", |a, b| a & b, |a, b| a & b)
     }
 
     /// Bitwise or.
     pub fn or(&self, rhs: &Int) -> Int {
-        self.wrapping(rhs, |a, b| a | b, |a, b| a | b)
+        self.wrapping(rhs, "bvor", |a, b| a | b, |a, b| a | b)
     }
 
     /// Bitwise exclusive or.
     pub fn xor(&self, rhs: &Int) -> Int {
-        self.wrapping(rhs, |a, b| a ^ b, |a, b| a ^ b)
+        self.wrapping(rhs, "bvxor", |a, b| a ^ b, |a, b| a ^ b)
     }
 
     /// Every bit inverted.
@@ -125,6 +126,8 @@ impl Int {
         let amount = amount.min(self.width());
         match self.narrow(Sign::Signed) {
             Some(value) => Int::new(self.width(), (value << amount) as i64),
+            None if self.is_symbolic() && amount == 0 => self.clone(),
+            None if self.is_symbolic() => self.symbolic_shift_left(&Int::new(self.width(), amount.into())),
             None => Int::from_big(self.width(), &*self.to_big(Sign::Signed) << amount),
         }
     }
@@ -134,12 +137,36 @@ impl Int {
         let amount = amount.min(self.width());
         match self.narrow(sign) {
             Some(value) => Int::new(self.width(), (value >> amount) as i64),
+            None if self.is_symbolic() && amount == 0 => self.clone(),
+            None if self.is_symbolic() => self.symbolic_shift_right(&Int::new(self.width(), amount.into()), sign),
             None => Int::from_big(self.width(), &*self.to_big(sign) >> amount),
         }
     }
 
+    /// Shifts left by the unsigned reading of `amount`, or gives `None` if that is the width or more. The widths may
+    /// differ.
+    #[inline]
+    pub fn checked_shl(&self, amount: &Int) -> Option<Int> {
+        if amount.is_symbolic() {
+            return amount.is_less_than(self.width()).then(|| self.symbolic_shift_left(amount));
+        }
+        Some(self.shift_left(amount.to_shift_amount(self.width())?))
+    }
+
+    /// The same to the right, filling with the top bit (signed) or with zeros (unsigned).
+    #[inline]
+    pub fn checked_shr(&self, amount: &Int, sign: Sign) -> Option<Int> {
+        if amount.is_symbolic() {
+            return amount.is_less_than(self.width()).then(|| self.symbolic_shift_right(amount, sign));
+        }
+        Some(self.shift_right(amount.to_shift_amount(self.width())?, sign))
+    }
+
     /// The unsigned reading, if it is less than `width` and so a valid amount by which to shift that many bits.
     pub fn to_shift_amount(&self, width: u32) -> Option<u32> {
+        if self.is_symbolic() {
+            return self.settled_below(width);
+        }
         self.to_u64().filter(|&amount| amount < width.into()).map(|amount| amount as u32)
     }
 
@@ -148,10 +175,17 @@ impl Int {
     }
 
     #[inline]
-    fn wrapping(&self, rhs: &Int, narrow: fn(i64, i64) -> i64, wide: fn(&BigInt, &BigInt) -> BigInt) -> Int {
+    fn wrapping(
+        &self,
+        rhs: &Int,
+        function: &'static str,
+        narrow: fn(i64, i64) -> i64,
+        wide: fn(&BigInt, &BigInt) -> BigInt,
+    ) -> Int {
         let width = self.common_width(rhs);
         match (self.narrow(Sign::Signed), rhs.narrow(Sign::Signed)) {
             (Some(a), Some(b)) => Int::new(width, narrow(a as i64, b as i64)),
+            _ if self.is_symbolic() || rhs.is_symbolic() => self.symbolic_binary(function, rhs),
             _ => Int::from_big(width, wide(&self.to_big(Sign::Signed), &rhs.to_big(Sign::Signed))),
         }
     }
@@ -161,6 +195,7 @@ impl Int {
         &self,
         rhs: &Int,
         sign: Sign,
+        function: &'static str,
         narrow: fn(i128, i128) -> Option<i128>,
         wide: impl FnOnce(&BigInt, &BigInt) -> Option<BigInt>,
     ) -> Option<Int> {
@@ -170,6 +205,7 @@ impl Int {
                 let exact = narrow(a, b)?;
                 Some(Int::new(width, exact as i64)).filter(|wrapped| wrapped.narrow(sign) == Some(exact))
             }
+            _ if self.is_symbolic() || rhs.is_symbolic() => self.symbolic_checked(function, rhs, sign),
             _ => Int::checked_from_big(width, wide(&self.to_big(sign), &rhs.to_big(sign))?, sign),
         }
     }
