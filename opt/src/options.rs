@@ -27,6 +27,16 @@ pub(crate) enum Query {
     Completions(String),
 }
 
+/// The flags that go with `--prove-rules`.
+#[derive(Default)]
+pub(crate) struct Proving {
+    pub(crate) solver: Option<String>,
+    pub(crate) steps: Option<u64>,
+    pub(crate) only: Option<String>,
+    pub(crate) cache: Option<PathBuf>,
+    pub(crate) queries: Option<PathBuf>,
+}
+
 #[derive(Default)]
 pub(crate) struct Options {
     pub(crate) dialect_files: Vec<PathBuf>,
@@ -50,6 +60,8 @@ pub(crate) struct Options {
     pub(crate) print_after: bool,
     pub(crate) timing: bool,
     pub(crate) check_rules: Option<Option<PathBuf>>,
+    pub(crate) prove_rules: Option<Option<PathBuf>>,
+    pub(crate) proving: Proving,
     pub(crate) explained: Vec<String>,
     pub(crate) trace: bool,
     pub(crate) rule_stats: bool,
@@ -121,6 +133,18 @@ pub(crate) const COMMAND_FLAGS: &[Flag] = &[
     Flag("mlir-timing", Switch(|o, on| o.timing = on), "Prints the time that each pass took"),
     Flag("check-rules", Optional("FILE", |o, file| o.check_rules = Some(file.map(PathBuf::from))),
         "Looks for inputs on which the rules in a file, or those of --dialect, or the built-in ones, are wrong"),
+    Flag("prove-rules", Optional("FILE", |o, file| o.prove_rules = Some(file.map(PathBuf::from))),
+        "Proves the same rules with an SMT solver, or finds inputs on which they are wrong"),
+    Flag("prove-only", Text("TEXT", |o, text| { o.proving.only = Some(text); Ok(()) }),
+        "Proves only the rules with this in their name or in that of their file"),
+    Flag("solver", Text("COMMAND", |o, command| { o.proving.solver = Some(command); Ok(()) }),
+        "The solver for --prove-rules, which reads SMT-LIB from its standard input; the default is z3"),
+    Flag("solver-steps", Text("N", |o, text| number(&text).map(|count| o.proving.steps = Some(count as u64))),
+        "Lets the solver take N steps for one query; the default is 40000000"),
+    Flag("proof-cache", Path("FOLDER", |o, path| o.proving.cache = Some(path)),
+        "Keeps the solver's answers there, or nowhere for `none`; the default is ~/.cache/spirula/proofs"),
+    Flag("write-queries", Path("FOLDER", |o, path| o.proving.queries = Some(path)),
+        "Writes each query of --prove-rules to a file there"),
     Flag("explain", Text("RULE", |o, rule| { o.explained.push(rule); Ok(()) }),
         "Says, for each op that a rule could have matched, what differed"),
     Flag("trace-rewrites", Switch(|o, on| o.trace = on), "Prints each rewrite, with the ops before and after"),

@@ -1,6 +1,7 @@
 //! How a dialect reads its constant ops, and how it makes new ones.
 
-use super::Datum;
+use super::{Datum, placeholders};
+use crate::num::symbolic;
 use crate::{Attr, AttrKind, Body, Context, Dialect, NewOp, OpDef, OpId, OpKind, Rewriter, Traits, Type, Value};
 
 /// The interface that [`OpDef::constant`] attaches.
@@ -21,6 +22,11 @@ impl OpDef {
 
     /// The value of a constant op of this kind that has the dictionary `attrs` and the type `ty`.
     pub(crate) fn constant_value(&self, cx: &Context, attrs: Attr, ty: Type) -> Option<Datum> {
+        if symbolic::is_active()
+            && let Some(datum) = placeholders::constant_value(cx, attrs)
+        {
+            return Some(datum);
+        }
         self.interface::<Constant>()?.0(cx, attrs, ty)
     }
 }
@@ -68,7 +74,11 @@ pub(super) fn defining_constant(body: &Body, value: Value) -> Option<OpId> {
 /// The op that the dialect of `user` has for a constant of type `ty`, and its dictionary of attributes.
 pub fn constant_op(cx: &Context, user: OpKind, datum: &Datum, ty: Type) -> Option<(OpKind, Attr)> {
     let Constants(build) = cx.op_def(user)?.dialect(cx)?.interface()?;
-    build(cx, datum, ty).filter(|&(kind, _)| cx.op_def(kind).is_some())
+    let build = |datum: &Datum| build(cx, datum, ty).filter(|&(kind, _)| cx.op_def(kind).is_some());
+    if symbolic::is_active() && datum.is_symbolic() {
+        return placeholders::constant_op(cx, datum, ty, build);
+    }
+    build(datum)
 }
 
 /// Builds the op from [`constant_op`] at the rewriter's point.

@@ -3,8 +3,8 @@
 
 use std::sync::Arc;
 
-use super::Pointer;
-use crate::num::{Float, Int};
+use super::{Pointer, placeholders};
+use crate::num::{Float, Int, symbolic};
 use crate::{Attr, AttrKind, Context, Type, TypeKind};
 
 /// The width of `index` in attributes, and wherever no other is given.
@@ -35,6 +35,8 @@ impl Datum {
     /// A composite of these elements, or the scalar if they are all the same one.
     pub fn list(elements: Vec<Datum>) -> Datum {
         match elements.split_first() {
+            // Whether symbolic numbers are the same is not worth a question.
+            _ if symbolic::is_active() && elements.iter().any(Datum::is_symbolic) => Datum::List(elements.into()),
             Some((first, rest)) if first.is_scalar() && rest.iter().all(|other| other == first) => first.clone(),
             _ => Datum::List(elements.into()),
         }
@@ -93,6 +95,16 @@ impl Datum {
         }
     }
 
+    /// Whether this is a symbolic number, or has one in it.
+    pub(super) fn is_symbolic(&self) -> bool {
+        match self {
+            Datum::Int(int) => int.is_symbolic(),
+            Datum::Float(float) => float.is_symbolic(),
+            Datum::List(elements) => elements.iter().any(Datum::is_symbolic),
+            _ => false,
+        }
+    }
+
     /// Zero, or the splat of zero, if `ty` or its element is a builtin number type.
     pub fn zero(cx: &Context, ty: Type) -> Option<Datum> {
         Datum::from_le_bytes(cx.type_kind(ty.element(cx)), &[])
@@ -103,7 +115,9 @@ impl Datum {
         if let Some(scalar) = Datum::from_scalar_attr(cx, attr) {
             return scalar;
         }
-        let AttrKind::Dense(ty, bytes) = attr.kind(cx) else { return Datum::Opaque(attr) };
+        let AttrKind::Dense(ty, bytes) = attr.kind(cx) else {
+            return placeholders::read(cx, attr).unwrap_or(Datum::Opaque(attr));
+        };
         let element = cx.type_kind(ty.element(cx));
         let elements = byte_size(element)
             .and_then(|size| bytes.chunks_exact(size).map(|bytes| Datum::from_le_bytes(element, bytes)).collect());
@@ -119,6 +133,7 @@ impl Datum {
                 let element = cx.type_kind(ty.element(cx));
                 Datum::from_le_bytes(element, bytes).filter(|_| byte_size(element) == Some(bytes.len()))
             }
+            AttrKind::Opaque(..) => placeholders::read(cx, attr).filter(Datum::is_scalar),
             _ => None,
         }
     }
@@ -128,6 +143,9 @@ impl Datum {
     pub fn to_attr(&self, cx: &Context, ty: Type) -> Option<Attr> {
         if let Datum::Opaque(attr) = self {
             return (attr.ty(cx) == Some(ty)).then_some(*attr);
+        }
+        if symbolic::is_active() && self.is_symbolic() {
+            return placeholders::placeholder(cx, self, ty);
         }
         let element = ty.element(cx);
         let zero = Datum::zero(cx, element)?;
@@ -172,7 +190,7 @@ impl Datum {
     }
 
     /// This scalar if it is the same sort of number as `model`. An integer takes its width, as an `index` must.
-    fn in_format_of(&self, model: &Datum) -> Option<Datum> {
+    pub(super) fn in_format_of(&self, model: &Datum) -> Option<Datum> {
         match (self, model) {
             (Datum::Int(_), Datum::Int(model)) => Some(self.resize_ints(model.width())),
             (Datum::Float(value), Datum::Float(model)) if value.kind() == model.kind() => Some(self.clone()),

@@ -24,6 +24,9 @@ struct Evaluate(Box<EvaluateFn>);
 
 impl OpDef {
     /// Says what the op computes: one value for each result. The op must have no other effect.
+    ///
+    /// Rules about the op can be [proved](crate::rules::Prover) if the hook computes with the operations of [`Int`] and
+    /// [`Float`], and does not take their bits out.
     pub fn evaluate(self, hook: impl Fn(&Inputs<'_>) -> Result<Vec<Datum>, Stop> + Send + Sync + 'static) -> Self {
         self.with(Evaluate(Box::new(hook)))
     }
@@ -216,7 +219,7 @@ fn all_of<'a, const N: usize, T: Copy>(
     lanes: [&'a Datum; N],
     read: fn(&'a Datum) -> Option<T>,
 ) -> Result<Option<[T; N]>, Stop> {
-    if lanes.contains(&&Datum::Poison) {
+    if lanes.iter().any(|lane| matches!(lane, Datum::Poison)) {
         return Ok(None);
     }
     let values = lanes.map(read);

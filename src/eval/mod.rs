@@ -7,6 +7,8 @@ mod inputs;
 mod interpreter;
 mod machine;
 mod memory;
+mod placeholders;
+mod roles;
 mod step;
 
 pub(crate) use constants::materialize;
@@ -19,4 +21,7 @@ pub use inputs::{Inputs, Stop};
 pub use interpreter::{Halt, Interpreter};
 pub(crate) use machine::run_block;
 pub use memory::Pointer;
+pub(crate) use placeholders::{is_placeholder, replace_placeholders};
+pub(crate) use roles::is_lanewise;
+pub use roles::{FloatRole, PortableIndex};
 pub use step::{Flow, Step};

@@ -13,6 +13,7 @@ mod check;
 mod compile;
 mod conversion;
 mod emit;
+mod fast_math;
 mod interfaces;
 mod library;
 mod load;
@@ -22,6 +23,7 @@ pub(crate) mod parts;
 mod pattern;
 mod prefilter;
 pub(crate) mod program;
+mod prove;
 mod selector;
 pub(crate) mod syntax;
 pub(crate) mod term;
@@ -39,6 +41,7 @@ pub(crate) use load::read_source;
 use natives::Natives;
 pub use natives::{Answer, Argument, BuilderFn, NativeFn};
 use program::{Def, Rule};
+pub use prove::{Proof, Proofs, Prover};
 
 use crate::{Context, Greedy, Pass, Pattern, Rewriter};
 

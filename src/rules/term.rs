@@ -27,6 +27,8 @@ pub enum Term {
     Bool(bool),
     /// A plain integer, which has no width.
     Number(i128),
+    /// During a proof, a plain integer that depends on symbolic constants: the signed reading of this.
+    Symbolic(Int),
     /// A float literal, which has no format yet.
     Real(f64),
     Int(Int),

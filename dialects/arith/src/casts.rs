@@ -1,7 +1,7 @@
 //! The ops that change the type of each lane.
 
 use spirula::analysis::Bits;
-use spirula::eval::{Datum, Inputs, Stop};
+use spirula::eval::{Datum, FloatRole, Inputs, Stop};
 use spirula::num::Sign::{Signed, Unsigned};
 use spirula::num::{Float, FloatKind, Int, Rounding, Sign};
 use spirula::text::Enum;
@@ -38,6 +38,7 @@ spirula::ops! {
     EXTF = "arith.extf": cast("(in: float_like) {fastmath: #arith.fastmath?} -> (out: float_like)")
         .format("$in (`fastmath` `` $fastmath^)? attr-dict `:` type($in) `to` type($out)")
         .verify(verify_wider)
+        .with(FloatRole::Convert)
         .evaluate(convert_float);
     /// Rounds a float to a narrower type.
     TRUNCF = "arith.truncf":
@@ -45,12 +46,14 @@ spirula::ops! {
         .keywords("roundingmode", Type::I32, &ROUNDING_KEYWORDS)
         .format("$in ($roundingmode^)? (`fastmath` `` $fastmath^)? attr-dict `:` type($in) `to` type($out)")
         .verify(verify_narrower)
+        .with(FloatRole::Convert)
         .evaluate(convert_float);
     /// Widens a float, and multiplies it by a power of two.
     SCALING_EXTF = "arith.scaling_extf":
         cast("(in: float_like, scale: float_like) {fastmath: #arith.fastmath?} -> (out: float_like)")
         .format("$in `,` $scale (`fastmath` `` $fastmath^)? attr-dict `:` type($in) `,` type($scale) `to` type($out)")
         .verify(verify_wider)
+        .with(FloatRole::Other)
         .evaluate(scale_up);
     /// Divides a float by a power of two, and rounds it to a narrower type.
     SCALING_TRUNCF = "arith.scaling_truncf": cast(
@@ -62,6 +65,7 @@ spirula::ops! {
              `:` type($in) `,` type($scale) `to` type($out)"
         )
         .verify(verify_narrower)
+        .with(FloatRole::Other)
         .evaluate(scale_down);
     /// The float nearest to an unsigned integer.
     UITOFP = "arith.uitofp": int_to_float(Unsigned);
@@ -206,11 +210,11 @@ fn reinterpret(inputs: &Inputs) -> Result<Vec<Datum>, Stop> {
     inputs.map_lanes(|[value]| {
         let bits = match value {
             Datum::Int(bits) => bits.clone(),
-            Datum::Float(value) => Int::from_u128(value.kind().width(), value.bits()),
+            Datum::Float(value) => value.to_bit_pattern(),
             Datum::Poison => return Ok(Datum::Poison),
             _ => return Err(Stop::Unknown),
         };
         let Some(kind) = kind else { return Ok(bits.into()) };
-        Ok(Float::from_bits(kind, bits.to_u128().ok_or(Stop::Unknown)?).into())
+        Ok(Float::from_bit_pattern(kind, &bits).into())
     })
 }

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use spirula::analysis::Bits;
-use spirula::eval::{Datum, Inputs, Stop};
+use spirula::eval::{Datum, FloatRole, Inputs, Stop};
 use spirula::num::{Int, Sign};
 use spirula::text::{Enum, Parser, Printer};
 use spirula::{Body, NewOp, OpId, Result, Rewriter, Type, Value, View, ensure};
@@ -37,6 +37,7 @@ spirula::ops! {
         .format("$predicate `,` $lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($lhs)")
         .traits(LANEWISE)
         .verify(|view, op| verify_predicate(view, op, &FLOAT_PREDICATES))
+        .with(FloatRole::Other)
         .evaluate(compare_floats);
     /// One of two values, as a whole or lane by lane.
     SELECT = "arith.select": signature("(condition: bool_like, true_value: T, false_value: T) -> (result: T)")

@@ -113,9 +113,8 @@ trait IntegerOp: Into<OpDef> {
         self.exact().traits(LANEWISE).with(Bits::ShiftRight(sign)).evaluate(move |inputs| {
             let exact = inputs.flag("isExact").is_some();
             inputs.map_ints(|[value, amount]| {
-                let amount = amount.to_shift_amount(value.width());
-                let amount = amount.filter(|&amount| !exact || value.trailing_zeros() >= amount);
-                Ok(amount.map(|amount| value.shift_right(amount, sign)))
+                let loses_nothing = |shifted: &Int| shifted.checked_shl(amount).as_ref() == Some(value);
+                Ok(value.checked_shr(amount, sign).filter(|shifted| !exact || loses_nothing(shifted)))
             })
         })
     }
@@ -150,8 +149,7 @@ fn division_effects(body: &Body, op: OpId, is_safe: fn(&Int) -> bool) -> Traits 
 fn shift_left(inputs: &Inputs) -> Result<Vec<Datum>, Stop> {
     let signs = no_wrap(inputs);
     inputs.map_ints(|[value, amount]| {
-        let Some(amount) = amount.to_shift_amount(value.width()) else { return Ok(None) };
-        let shifted = value.shift_left(amount);
-        Ok(signs.iter().all(|&sign| shifted.shift_right(amount, sign) == *value).then_some(shifted))
+        let loses_nothing = |shifted: &Int, sign| shifted.checked_shr(amount, sign).as_ref() == Some(value);
+        Ok(value.checked_shl(amount).filter(|shifted| signs.iter().all(|&sign| loses_nothing(shifted, sign))))
     })
 }

@@ -5,7 +5,7 @@
 use std::fmt::Write;
 
 use spirula::analysis::Bits;
-use spirula::eval::{Datum, Inputs, Stop, value_attr};
+use spirula::eval::{Datum, Inputs, PortableIndex, Stop, value_attr};
 use spirula::num::Sign::{Signed, Unsigned};
 use spirula::num::{Int, Sign};
 use spirula::{
@@ -50,11 +50,11 @@ spirula::ops! {
     /// The lesser, read as unsigned.
     MINU = "index.minu": symmetric(|a, b| a.min(b, Unsigned)).with(Bits::Min(Unsigned));
     /// Shifts left. An amount of the width or more gives poison.
-    SHL = "index.shl": shift(Int::shift_left).with(Bits::ShiftLeft);
+    SHL = "index.shl": shift(Int::checked_shl).with(Bits::ShiftLeft);
     /// Shifts right, filling with the sign. An amount of the width or more gives poison.
-    SHRS = "index.shrs": shift(|value, amount| value.shift_right(amount, Signed)).with(Bits::ShiftRight(Signed));
+    SHRS = "index.shrs": shift(|value, amount| value.checked_shr(amount, Signed)).with(Bits::ShiftRight(Signed));
     /// Shifts right, filling with zeros. An amount of the width or more gives poison.
-    SHRU = "index.shru": shift(|value, amount| value.shift_right(amount, Unsigned)).with(Bits::ShiftRight(Unsigned));
+    SHRU = "index.shru": shift(|value, amount| value.checked_shr(amount, Unsigned)).with(Bits::ShiftRight(Unsigned));
     /// Bitwise and.
     AND = "index.and": symmetric(Int::and).with(Bits::And);
     /// Bitwise or.
@@ -90,7 +90,8 @@ spirula::ops! {
 /// The dialect, for [`Context::new`].
 pub fn dialect() -> Dialect {
     let predicate = ParametricDef::new("index.cmp_predicate").template(" $enum").cases(Predicate::KEYWORDS);
-    Dialect::new("index").lazy().ops(definitions()).attrs([predicate]).constants(constant)
+    let ops = definitions().into_iter().map(|def| def.with(PortableIndex));
+    Dialect::new("index").lazy().ops(ops).attrs([predicate]).constants(constant)
 }
 
 type Evaluated = Result<Vec<Datum>, Stop>;
@@ -111,10 +112,8 @@ trait IndexOp: Into<OpDef> {
         self.binary(Traits::NO_EFFECT, move |inputs| inputs.map_divisions(|a, b| compute(a, b, sign)))
     }
 
-    fn shift(self, compute: fn(&Int, u32) -> Int) -> OpDef {
-        self.binary(Traits::PURE, move |inputs| {
-            inputs.map_ints(|[a, b]| Ok(b.to_shift_amount(a.width()).map(|amount| compute(a, amount))))
-        })
+    fn shift(self, compute: fn(&Int, &Int) -> Option<Int>) -> OpDef {
+        self.binary(Traits::PURE, move |inputs| inputs.map_ints(|[a, b]| Ok(compute(a, b))))
     }
 
     fn cast(self, sign: Sign) -> OpDef {

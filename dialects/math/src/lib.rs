@@ -3,7 +3,7 @@
 //! What IEEE 754 defines exactly is evaluated exactly, in every format. The other functions are evaluated in `f64` by a
 //! library in Rust and then rounded, so they give the same bits on every host; they are not evaluated in wider formats.
 
-use spirula::eval::{Datum, Inputs, Stop};
+use spirula::eval::{Datum, FloatRole, Inputs, Stop};
 use spirula::num::{Float, FloatKind, Int, Rounding};
 use spirula::{Dialect, OpDef, OpId, Result, Traits, View, ensure};
 use spirula_arith::{have_same_shape, map_fast_floats};
@@ -40,7 +40,7 @@ spirula::ops! {
     /// The inverse tangent.
     ATAN = "math.atan": real(libm::atan);
     /// The angle of the point (rhs, lhs).
-    ATAN2 = "math.atan2": binary(|y, x| through_f64(y, |y| libm::atan2(y, x.to_f64())));
+    ATAN2 = "math.atan2": binary(FloatRole::Function, |y, x| through_f64(y, |y| libm::atan2(y, x.to_f64())));
     /// The inverse hyperbolic tangent.
     ATANH = "math.atanh": real(libm::atanh);
     /// The cube root.
@@ -51,9 +51,10 @@ spirula::ops! {
     CLAMPF = "math.clampf": signature(on_floats!("(value: T, min: T, max: T)" -> "(result: T)"))
         .format("$value `to` ` ` `[` $min `,` $max `]` (`fastmath` `` $fastmath^)? attr-dict `:` type($result)")
         .traits(LANEWISE)
+        .with(FloatRole::Other)
         .evaluate(|inputs| map_fast_floats(inputs, clamp));
     /// The magnitude of the first float with the sign of the second.
-    COPYSIGN = "math.copysign": binary(|x, sign| x.with_sign(sign.is_negative()));
+    COPYSIGN = "math.copysign": binary(FloatRole::Other, |x, sign| x.with_sign(sign.is_negative()));
     /// The cosine.
     COS = "math.cos": real(libm::cos);
     /// The hyperbolic cosine.
@@ -80,12 +81,14 @@ spirula::ops! {
     FMA = "math.fma": signature(on_floats!("(a: T, b: T, c: T)" -> "(result: T)"))
         .format("$a `,` $b `,` $c (`fastmath` `` $fastmath^)? attr-dict `:` type($result)")
         .traits(LANEWISE)
+        .with(FloatRole::MultiplyAdd)
         .evaluate(|inputs| map_fast_floats(inputs, |[a, b, c]| a.mul_add(b, c, NEAREST)));
     /// A float to the power of a signed integer.
     FPOWI = "math.fpowi": signature(on_floats!("(lhs: T, rhs: int_like)" -> "(result: T)"))
         .format("$lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($lhs) `,` type($rhs)")
         .traits(LANEWISE)
         .verify(verify_exponent)
+        .with(FloatRole::Function)
         .evaluate(float_power);
     /// An integer to the power of a signed integer. Zero to a negative power gives poison.
     IPOWI = "math.ipowi": signature("(lhs: T, rhs: T) -> (result: T) where T: int_like")
@@ -109,7 +112,7 @@ spirula::ops! {
     /// The logarithm to base two.
     LOG2 = "math.log2": real(libm::log2);
     /// A float to the power of a float.
-    POWF = "math.powf": binary(|x, y| through_f64(x, |x| libm::pow(x, y.to_f64())));
+    POWF = "math.powf": binary(FloatRole::Function, |x, y| through_f64(x, |x| libm::pow(x, y.to_f64())));
     /// Rounds to the nearest integer, and away from zero on a tie.
     ROUND = "math.round": unary(|x| x.round_to_integral(Rounding::NearestAway));
     /// Rounds to the nearest integer, and to the even one on a tie.
@@ -123,11 +126,12 @@ spirula::ops! {
         .format("$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($operand)")
         .result_names(|_, _, index, name| name.push_str(["sin", "cos"][index.min(1)]))
         .traits(LANEWISE)
+        .with(FloatRole::Function)
         .evaluate(|inputs| Ok([map_real(inputs, libm::sin)?, map_real(inputs, libm::cos)?].concat()));
     /// The hyperbolic sine.
     SINH = "math.sinh": real(libm::sinh);
     /// The square root.
-    SQRT = "math.sqrt": unary(|x| x.sqrt(NEAREST));
+    SQRT = "math.sqrt": on_float().with(FloatRole::Function).evaluate(|inputs| map_fast_floats(inputs, |[x]| x.sqrt(NEAREST)));
     /// The tangent.
     TAN = "math.tan": real(libm::tan);
     /// The hyperbolic tangent.
@@ -149,22 +153,24 @@ trait MathOp: Into<OpDef> {
     }
 
     fn unary(self, compute: fn(Float) -> Option<Float>) -> OpDef {
-        self.on_float().evaluate(move |inputs| map_fast_floats(inputs, |[x]| compute(x)))
+        self.on_float().with(FloatRole::Other).evaluate(move |inputs| map_fast_floats(inputs, |[x]| compute(x)))
     }
 
     fn real(self, compute: fn(f64) -> f64) -> OpDef {
-        self.on_float().evaluate(move |inputs| map_real(inputs, compute))
+        self.on_float().with(FloatRole::Function).evaluate(move |inputs| map_real(inputs, compute))
     }
 
-    fn binary(self, compute: fn(Float, Float) -> Option<Float>) -> OpDef {
+    fn binary(self, role: FloatRole, compute: fn(Float, Float) -> Option<Float>) -> OpDef {
         (self.into().signature(on_floats!("(lhs: T, rhs: T)" -> "(result: T)")).traits(LANEWISE))
             .format("$lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($result)")
+            .with(role)
             .evaluate(move |inputs| map_fast_floats(inputs, |[x, y]| compute(x, y)))
     }
 
     fn test(self, holds: fn(Float) -> bool) -> OpDef {
         (self.into().signature(on_floats!("(operand: T)" -> "(result: bool_like(T))")).traits(LANEWISE))
             .format("$operand attr-dict `:` type($operand)")
+            .with(FloatRole::Other)
             .evaluate(move |inputs| map_fast_floats(inputs, |[x]| Some(holds(x))))
     }
 

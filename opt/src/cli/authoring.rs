@@ -15,6 +15,46 @@ use crate::registry::in_shader;
 /// How many inputs each built-in rule is run on. There are so many that the default would take minutes.
 const BUILT_IN_CASES: usize = 10_000;
 
+/// On how many inputs a user's rules are run, if not on the checker's default, and on how many the built-in ones.
+pub(super) struct Cases {
+    pub own: Option<usize>,
+    pub built_in: usize,
+}
+
+/// The checkers for the rules of a file, or else for those of `--dialect`, or else for the built-in ones.
+pub(super) fn checkers(
+    tool: &Tool,
+    file: Option<&Path>,
+    options: &Options,
+    cases: Cases,
+) -> Result<Vec<Checker>, Failure> {
+    let cx = tool.context_for(options).map_err(Failure::setup)?;
+    cx.set_threads(options.threads);
+    let own = |checker: Checker| cases.own.into_iter().fold(checker, Checker::cases);
+    let checkers = match file {
+        Some(file) => user_rules(&cx, file).and_then(|rules| Ok(vec![in_shader(&cx, own(Checker::new(&rules)))?])),
+        None if !options.dialect_files.is_empty() => {
+            Ok(Vec::from_iter(cx.dialect_rules().as_ref().map(Checker::new).map(own)))
+        }
+        None => tool.checkers(&cx).map(|all| all.into_iter().map(|checker| checker.cases(cases.built_in)).collect()),
+    };
+    checkers.map_err(Failure::setup)
+}
+
+/// Refuses what `flag`, which looks at rules alone, would have to ignore.
+pub(super) fn require_no_compiling(options: &Options, flag: &str) -> Result<(), Failure> {
+    if options.check_rules.is_some() && options.prove_rules.is_some() {
+        return Err(Failure::call("`--prove-rules` samples the rules too; leave out `--check-rules`"));
+    }
+    let has_output = options.output.is_some() || options.out_dir.is_some() || options.format.is_some();
+    if !options.inputs.is_empty() || !options.steps.is_empty() || has_output {
+        return Err(Failure::call(format_args!(
+            "`{flag}` takes no input, pass or output; name a file as in `{flag}=FILE`"
+        )));
+    }
+    Ok(())
+}
+
 /// `--check-rules`
 pub(super) fn check_rules(
     tool: &Tool,
@@ -22,15 +62,10 @@ pub(super) fn check_rules(
     options: &Options,
     console: &mut Console,
 ) -> Result<Status, Failure> {
-    let cx = tool.context_for(options).map_err(Failure::setup)?;
-    cx.set_threads(options.threads);
-    let checkers = match file {
-        Some(file) => user_rules(&cx, file).and_then(|rules| Ok(vec![in_shader(&cx, Checker::new(&rules))?])),
-        None if !options.dialect_files.is_empty() => Ok(Vec::from_iter(cx.dialect_rules().as_ref().map(Checker::new))),
-        None => tool.checkers(&cx).map(|all| all.into_iter().map(|checker| checker.cases(BUILT_IN_CASES)).collect()),
-    };
     let mut report = Report::default();
-    checkers.map_err(Failure::setup)?.iter().for_each(|checker| report.merge(checker.run()));
+    checkers(tool, file, options, Cases { own: None, built_in: BUILT_IN_CASES })?
+        .iter()
+        .for_each(|checker| report.merge(checker.run()));
     console.print(format!("{report}\n").as_bytes())?;
     Ok(if report.is_ok() { Status::Success } else { Status::BadInput })
 }

@@ -7,6 +7,7 @@ mod files;
 mod help;
 mod interpret;
 mod job;
+mod proving;
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Read, Write};
@@ -143,13 +144,13 @@ impl Tool {
         if let Some(query) = &options.query {
             return console.print(help::answer(self, &passes, query, &options)?.as_bytes()).map(|()| Status::Success);
         }
+        if let Some(file) = &options.prove_rules {
+            authoring::require_no_compiling(&options, "--prove-rules")?;
+            return proving::prove_rules(self, file.as_deref(), &options, console);
+        }
+        proving::require_no_flags(&options)?;
         if let Some(file) = &options.check_rules {
-            let has_output = options.output.is_some() || options.out_dir.is_some() || options.format.is_some();
-            if !options.inputs.is_empty() || !options.steps.is_empty() || has_output {
-                return Err(Failure::call(
-                    "`--check-rules` takes no input, pass or output; name a file as in `--check-rules=FILE`",
-                ));
-            }
+            authoring::require_no_compiling(&options, "--check-rules")?;
             return authoring::check_rules(self, file.as_deref(), &options, console);
         }
         if options.run.is_none() && (!options.args.is_empty() || options.step_limit.is_some()) {

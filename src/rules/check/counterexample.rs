@@ -6,7 +6,8 @@ use super::numbers::show;
 use super::sample::is_sink;
 use super::trial::{Case, Rewrite, Trial, compare};
 use crate::drivers::trace::{line, operand};
-use crate::{Body, OpId, Traits};
+use crate::eval::Datum;
+use crate::{Body, OpId, Traits, Value};
 
 /// How many inputs a simpler sample gets, at random and if there are few enough to try all.
 const SHARE: usize = 1000;
@@ -27,11 +28,7 @@ impl Trial<'_> {
 
     /// What is wrong in this case.
     fn failure(&self, case: &Case) -> Option<String> {
-        let Rewrite { programs, fault, .. } = self.rewrite(case)?;
-        let differ = || {
-            compare(&mut programs.ok().filter(|_| case.inputs.len() == case.sample.input_types().len())?, case)?.err()
-        };
-        fault.map(|fault| format!("it builds invalid IR: {fault}")).or_else(differ)
+        failure(&mut self.rewrite(case)?, &case.inputs, case.noise)
     }
 
     /// Makes one number after another simpler, for as long as the case still fails.
@@ -67,12 +64,16 @@ impl Trial<'_> {
     }
 
     pub(super) fn describe(&self, case: &Case) -> String {
-        let (Some(mut text), Some(Rewrite { instances: [before, after], .. })) =
-            (self.failure(case), self.rewrite(case))
-        else {
-            return "it does not give the same result twice".into();
-        };
-        let typed = case.inputs.iter().zip(case.sample.input_types()).enumerate();
+        let described = self.rewrite(case).and_then(|rewrite| self.describe_run(rewrite, &case.inputs, case.noise));
+        described.unwrap_or_else(|| "it does not give the same result twice".into())
+    }
+
+    /// What is wrong with a rewrite on these inputs, if anything, followed by the inputs and the ops.
+    pub(super) fn describe_run(&self, mut rewrite: Rewrite, inputs: &[Datum], noise: u128) -> Option<String> {
+        let mut text = failure(&mut rewrite, inputs, noise)?;
+        let [before, after] = rewrite.instances;
+        let types = arguments(&before.body).iter().map(|&argument| before.body.ty(argument));
+        let typed = inputs.iter().zip(types).enumerate();
         let inputs = Vec::from_iter(
             typed.map(|(index, (input, ty))| format!("%{index} = {} : {}", show(input), self.cx.display(ty))),
         );
@@ -81,7 +82,7 @@ impl Trial<'_> {
                 text,
                 "\n  for {}{}",
                 inputs.join(", "),
-                if case.noise == 0 { "" } else { ", with other bits than zeros to spare" }
+                if noise == 0 { "" } else { ", with other bits than zeros to spare" }
             );
         }
         let is_flat = before.body.walk().all(|op| before.body.regions(op).is_empty());
@@ -89,8 +90,23 @@ impl Trial<'_> {
         write_ops(&mut text, '-', &before.body, |_| true);
         // Ops that move between regions are not new, so with regions all are shown.
         write_ops(&mut text, '+', &after.body, |op| !is_flat || is_new(op));
-        text
+        Some(text)
     }
+}
+
+fn arguments(body: &Body) -> &[Value] {
+    body.entry(body.root()).map_or(&[], |block| body.args(block))
+}
+
+/// What is wrong with a rewrite on these inputs. Invalid IR is wrong without any.
+fn failure(rewrite: &mut Rewrite, inputs: &[Datum], noise: u128) -> Option<String> {
+    if let Some(fault) = &rewrite.fault {
+        return Some(format!("it builds invalid IR: {fault}"));
+    }
+    if inputs.len() != arguments(&rewrite.instances[0].body).len() {
+        return None;
+    }
+    compare(rewrite.programs.as_mut().ok()?, inputs, noise)?.err()
 }
 
 /// Writes the ops that `is_shown` picks, each after `sign`. If there are none, it writes the results.

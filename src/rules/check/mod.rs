@@ -8,6 +8,7 @@ mod generate;
 mod numbers;
 mod outline;
 mod program;
+mod replay;
 mod report;
 mod sample;
 mod trial;
@@ -16,7 +17,7 @@ mod warnings;
 use std::any::Any;
 
 pub use self::report::{Report, Verdict};
-use self::sample::Instance;
+pub(super) use self::sample::{Instance, SINK};
 use super::RuleSet;
 use crate::convert::TypeConverter;
 use crate::drivers::{Attempt, Explain};

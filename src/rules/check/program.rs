@@ -6,49 +6,11 @@ use super::casts::Cast;
 use super::sample::is_sink;
 use crate::eval::{Datum, Inputs, Stop, run_block};
 use crate::interfaces::taken_successor;
-use crate::num::Float;
-use crate::rules::parts::AttrSpec;
-use crate::{Attr, AttrKind, Body, Context, OpId, OpKind, Traits, Type, Value, View, builtin};
+use crate::rules::fast_math::{Allowances, FastMath, Tolerance};
+use crate::{Attr, Body, Context, OpId, OpKind, Traits, Type, Value, View, builtin};
 
 /// How many ops one run of a sample with regions may take. A longer run tells nothing.
 const MAX_STEPS: u64 = 200;
-
-/// The greatest magnitude, and the inverse of the least, at which results that may round differently are compared.
-const MODERATE: f64 = 1000.0;
-
-/// What the fast-math flags of an op allow, under the keywords that LLVM gave them.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct FastMath {
-    no_nans: bool,
-    no_infinities: bool,
-    any_zero: bool,
-    any_rounding: bool,
-}
-
-impl FastMath {
-    const ALL: Self = Self { no_nans: true, no_infinities: true, any_zero: true, any_rounding: true };
-
-    fn of(body: &Body, op: OpId) -> Self {
-        let cx = body.cx();
-        let has = |keyword: &str| {
-            body.attrs(op).entries(cx).iter().any(|&(key, attr)| {
-                let held = if let AttrKind::Dialect(held) = attr.kind(cx) {
-                    held.params().first().and_then(|param| param.as_int())
-                } else {
-                    attr.as_int(cx)
-                };
-                let flag = || AttrSpec::of_op(cx, body.def(op), cx.str(key))?.cases()?.value(keyword);
-                held.is_some_and(|held| held != 0 && flag().is_some_and(|flag| held & flag != 0))
-            })
-        };
-        let any_rounding = ["reassoc", "arcp", "contract", "afn"].into_iter().any(has);
-        Self { no_nans: has("nnan"), no_infinities: has("ninf"), any_zero: has("nsz"), any_rounding }
-    }
-
-    fn rule_out(self, datum: &Datum) -> bool {
-        floats(datum).any(|float| self.no_nans && float.is_nan() || self.no_infinities && float.is_infinite())
-    }
-}
 
 struct CompiledOp {
     kind: OpKind,
@@ -57,7 +19,6 @@ struct CompiledOp {
     operand_types: SmallVec<[Type; 4]>,
     results: SmallVec<[Value; 2]>,
     result_types: SmallVec<[Type; 4]>,
-    fast_math: FastMath,
 }
 
 /// The ops of an instance, ready to run on any number of inputs.
@@ -76,6 +37,7 @@ pub(super) struct Program<'a> {
     has_regions: bool,
     /// Whether a run on poison tells nothing if it has undefined behaviour.
     pub may_branch_on_poison: bool,
+    allowances: Allowances,
     /// By value, as the last run left them.
     values: Vec<Datum>,
 }
@@ -91,6 +53,7 @@ impl<'a> Program<'a> {
         if !is_branch && !is_sink(body, end) || is_branch && has_regions {
             return Err(format!("`{}` cannot be evaluated", body.def(end).name()));
         }
+        let computing = Vec::from_iter(ops.iter().copied().filter(|&op| !body.operands(op).is_empty()));
         let mut program = Self {
             cx,
             index_width,
@@ -102,6 +65,7 @@ impl<'a> Program<'a> {
             body: (has_regions || is_branch).then(|| body.clone()),
             has_regions,
             may_branch_on_poison: false,
+            allowances: Allowances::new(body, &computing, is_inexact),
             values: vec![Datum::Poison; body.value_bound()],
         };
         for op in ops {
@@ -113,9 +77,8 @@ impl<'a> Program<'a> {
             }
             let types = |values: &[Value]| values.iter().map(|&value| body.ty(value)).collect();
             let results = SmallVec::from_iter(body.results(op));
-            let fast_math = if is_inexact { FastMath::ALL } else { FastMath::of(body, op) };
             if has_regions {
-                if fast_math != FastMath::default() {
+                if is_inexact || !FastMath::of(body, op).is_empty() {
                     return Err("floats that may be inexact cannot be compared through regions".into());
                 }
                 continue;
@@ -127,7 +90,6 @@ impl<'a> Program<'a> {
                 result_types: types(&results),
                 operands,
                 results,
-                fast_math,
             };
             // A constant is worked out once.
             if !step.operands.is_empty() || program.step(&step, 0).is_err() {
@@ -209,54 +171,8 @@ impl<'a> Program<'a> {
         self.outputs.iter().map(|value| &self.values[value.index()])
     }
 
-    fn touched(&self, step: &'a CompiledOp) -> impl Iterator<Item = &Datum> {
-        step.operands.iter().chain(&step.results).map(|value| &self.values[value.index()])
-    }
-
-    /// After a run: how near a replacement has to come, or `None` if the flags promise that such a run does not happen.
+    /// After a run: how near a replacement has to come, or `None` if the flags leave the result of such a run open.
     pub(super) fn tolerance(&self) -> Option<Tolerance> {
-        if self.steps.iter().any(|step| self.touched(step).any(|datum| step.fast_math.rule_out(datum))) {
-            return None;
-        }
-        let mut tolerance = Tolerance { any_zero: self.steps.iter().any(|step| step.fast_math.any_zero), error: None };
-        if self.steps.iter().any(|step| step.fast_math.any_rounding) {
-            let (mut scale, mut precision) = (0_f64, u32::MAX);
-            for float in self.steps.iter().flat_map(|step| self.touched(step)).flat_map(floats) {
-                let bound = Float::largest(float.kind()).to_f64().powf(0.25).min(MODERATE);
-                if !float.is_zero() && !(1.0 / bound..=bound).contains(&float.to_f64().abs()) {
-                    return None;
-                }
-                (scale, precision) = (scale.max(float.to_f64().abs()), precision.min(float.kind().precision()));
-            }
-            tolerance.error = Some(scale * 0.5_f64.powi((precision / 2).min(20) as i32));
-        }
-        Some(tolerance)
+        self.allowances.tolerance(|value| &self.values[value.index()])
     }
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Tolerance {
-    any_zero: bool,
-    error: Option<f64>,
-}
-
-impl Tolerance {
-    pub(super) fn accepts(self, new: &Datum, old: &Datum) -> bool {
-        match (new, old) {
-            _ if new.refines(old) => true,
-            (Datum::List(lanes), _) | (_, Datum::List(lanes)) => {
-                (0..lanes.len()).all(|lane| self.accepts(new.lane(lane), old.lane(lane)))
-            }
-            (Datum::Float(new), Datum::Float(old)) if new.is_zero() && old.is_zero() => self.any_zero,
-            (Datum::Float(new), Datum::Float(old)) => {
-                self.error.is_some_and(|error| (new.to_f64() - old.to_f64()).abs() <= error)
-            }
-            _ => false,
-        }
-    }
-}
-
-fn floats(datum: &Datum) -> impl Iterator<Item = Float> {
-    let lanes = if let Datum::List(lanes) = datum { lanes } else { std::slice::from_ref(datum) };
-    lanes.iter().filter_map(Datum::as_float)
 }

@@ -7,7 +7,7 @@ use crate::rules::parts;
 use crate::{Attr, BlockId, Body, Context, NewOp, OpId, OpKind, Point, Type, TypeKind, Value};
 
 /// The op that uses the root's results. No dialect defines it, so nothing removes it.
-const SINK: &str = "check.results";
+pub(in crate::rules) const SINK: &str = "check.results";
 
 pub(super) fn is_sink(body: &Body, op: OpId) -> bool {
     body.def(op).name() == SINK
@@ -74,7 +74,7 @@ pub(super) struct Op {
 /// A sample as IR. Its inputs are the arguments of its first block, which ends with a sink that uses the roots' results.
 /// If the root is a branch, each block that it leads to has a sink for its arguments instead.
 #[derive(Clone)]
-pub(super) struct Instance {
+pub(in crate::rules) struct Instance {
     pub body: Body,
     pub root: OpId,
 }

@@ -16,7 +16,7 @@ use super::sample::{Constant, Instance, Origin, Sample};
 use super::warnings::Warnings;
 use crate::context::parametric::hash_name;
 use crate::drivers::{Explain, Failure};
-use crate::eval::{DEFAULT_INDEX_WIDTH, Datum, Stop};
+use crate::eval::{Datum, Stop};
 use crate::ops::{Group, TypeRule};
 use crate::rules::program::Rule;
 use crate::{Body, Context, Greedy, Pattern, Traits, Type};
@@ -71,22 +71,9 @@ pub(super) struct Rewrite<'a> {
 }
 
 pub(super) fn check(checker: &Checker, greedy: &Greedy, index: usize) -> Finding {
-    let (cx, rule) = (&checker.rules.cx, &checker.rules.rules[index]);
-    let index_type = checker.types.convert(cx, &[Type::INDEX]).ok().filter(|_| rule.options.converts);
-    let mut trial = Trial {
-        checker,
-        cx,
-        rule,
-        pattern: rule.pattern(),
-        index_width: index_type.and_then(|types| types.first()?.int_width(cx)).unwrap_or(DEFAULT_INDEX_WIDTH),
-        rng: Rng::with_seed(hash_name(&rule.name)),
-        mentioned: mentioned(rule.span.to(rule.result_span).text(&rule.source.text)),
-        warnings: Warnings::new(checker, greedy, index),
-        compared: 0,
-        obstacle: None,
-        cannot_run: false,
-        fatal: None,
-    };
+    let cx = &checker.rules.cx;
+    let rule = &checker.rules.rules[index];
+    let mut trial = Trial::new(checker, greedy, index, checker.index_width(rule));
     let judged = checker.edit(&mut Body::new(cx), |rw| rw.catching_panics(|_| Ok(trial.judge())));
     let (verdict, detail) =
         judged.unwrap_or_else(|panic| (Verdict::Wrong, panic.diagnostics()[0].message.replace("internal fault: ", "")));
@@ -95,6 +82,25 @@ pub(super) fn check(checker: &Checker, greedy: &Greedy, index: usize) -> Finding
 }
 
 impl<'a> Trial<'a> {
+    pub(super) fn new(checker: &'a Checker, greedy: &'a Greedy, index: usize, index_width: u32) -> Self {
+        let cx = &checker.rules.cx;
+        let rule = &checker.rules.rules[index];
+        Self {
+            checker,
+            cx,
+            rule,
+            pattern: rule.pattern(),
+            index_width,
+            rng: Rng::with_seed(hash_name(&rule.name)),
+            mentioned: mentioned(rule.span.to(rule.result_span).text(&rule.source.text)),
+            warnings: Warnings::new(checker, greedy, index),
+            compared: 0,
+            obstacle: None,
+            cannot_run: false,
+            fatal: None,
+        }
+    }
+
     fn judge(&mut self) -> (Verdict, String) {
         let mut generator = Generator::new(self.checker, self.rule, self.rng.fork(), &self.mentioned);
         let mut has_applied = false;
@@ -247,7 +253,7 @@ impl<'a> Trial<'a> {
         for index in 0..runs.filter(|_| !domains.is_empty()).or_else(|| count(domains))? {
             case.inputs = if runs.is_some() { self.draw(domains, known.clone()) } else { nth(domains, index) };
             case.noise = self.rng.u128(..);
-            match compare(programs, &case) {
+            match compare(programs, &case.inputs, case.noise) {
                 Some(Err(_)) => return Some(case),
                 outcome => self.compared += usize::from(outcome.is_some()),
             }
@@ -266,7 +272,10 @@ impl<'a> Trial<'a> {
     }
 
     pub(super) fn rewrite(&self, case: &Case) -> Option<Rewrite<'a>> {
-        let mut before = case.sample.instantiate(self.cx, &case.constants)?;
+        self.rewrite_instance(case.sample.instantiate(self.cx, &case.constants)?)
+    }
+
+    pub(super) fn rewrite_instance(&self, mut before: Instance) -> Option<Rewrite<'a>> {
         let mut after = before.clone();
         self.checker.apply(&self.pattern, &mut after, Explain::No).ok()?;
         let fault = self
@@ -295,15 +304,15 @@ impl<'a> Trial<'a> {
 }
 
 /// Runs both sides. `None` means that the case tells nothing.
-pub(super) fn compare([before, after]: &mut [Program; 2], case: &Case) -> Option<Result<(), String>> {
-    match before.run(&case.inputs, 0) {
+pub(super) fn compare([before, after]: &mut [Program; 2], inputs: &[Datum], noise: u128) -> Option<Result<(), String>> {
+    match before.run(inputs, 0) {
         Ok(()) => {}
         Err(Stop::Undefined(_)) => return Some(Ok(())),
         Err(_) => return None,
     }
     let tolerance = before.tolerance()?;
     let results = |program: &Program| Vec::from_iter(program.outputs().map(show)).join(", ");
-    Some(match after.run(&case.inputs, case.noise) {
+    Some(match after.run(inputs, noise) {
         Ok(()) if after.sink() != before.sink() => Err("it branches to another block".into()),
         Ok(()) if after.outputs().zip(before.outputs()).all(|(new, old)| tolerance.accepts(new, old)) => Ok(()),
         Ok(()) => Err(format!("it gives {} in place of {}", results(after), results(before))),

@@ -2,9 +2,10 @@
 
 use smallvec::SmallVec;
 
-use crate::num::Float;
+use crate::num::{Float, symbolic};
 use crate::rules::machine::Machine;
 use crate::rules::parts::{AttrSpec, Form};
+use crate::rules::prove;
 use crate::rules::term::{Term, fit};
 use crate::{Attr, Param, Type, eval};
 
@@ -12,6 +13,7 @@ impl Machine<'_> {
     /// The attribute that `term` is in `spec`.
     pub(crate) fn attribute(&mut self, term: &Term, spec: AttrSpec) -> Option<Attr> {
         let cx = self.cx;
+        let term = if symbolic::is_active() { &prove::settled(self, term) } else { term };
         Some(match (spec.form, term) {
             (Form::Keyword(ty, cases), _) => cx.int_attr(ty, self.case_in(cases, term)?),
             (Form::Enum(mnemonic, cases), _) => cx.dialect_attr(mnemonic, &[Param::Int(self.case_in(cases, term)?)]),
@@ -52,6 +54,7 @@ impl Machine<'_> {
 
     /// The parameter that `term` is in `spec`.
     pub(crate) fn param(&mut self, term: &Term, spec: AttrSpec) -> Option<Param> {
+        let term = if symbolic::is_active() { &prove::settled(self, term) } else { term };
         Some(match (spec.form, term) {
             (Form::Keyword(_, cases), _) => Param::Int(self.case_in(cases, term)?),
             (Form::Any, Term::Type(ty)) => Param::Type(*ty),
@@ -75,6 +78,8 @@ impl Machine<'_> {
             (Some(kind), Term::Number(number)) => Float::from_f64(kind, *number as f64).into(),
             (None, Term::Int(int)) if Some(int.width()) == width => int.clone().into(),
             (None, Term::Number(number)) => fit(*number, width?)?.into(),
+            (None, Term::Symbolic(number)) => prove::constant_of_width(number, width?)?.into(),
+            (Some(_), Term::Symbolic(_)) => return self.number_of_type(&prove::settled(self, term), ty),
             (None, Term::Bool(bit)) if width == Some(1) => (*bit).into(),
             (_, Term::List(items)) if self.lane_count(ty) == Some(items.len.into()) => {
                 self.spend(items.len as usize)?;

@@ -4,6 +4,7 @@ use crate::num::Sign;
 use crate::rules::machine::Machine;
 use crate::rules::machine::plan::Types;
 use crate::rules::parts::{AttrSpec, enum_of, scalar};
+use crate::rules::prove;
 use crate::rules::term::{List, Sort, Term, read};
 use crate::text::Enum;
 use crate::{Attr, AttrKind, Name, Signedness, Type, TypeKind, Value};
@@ -25,6 +26,7 @@ impl Machine<'_> {
             AttrKind::Array(items) => Term::List(self.list(items.iter().map(|&item| Term::Attr(item)))),
             AttrKind::DenseArray(..) => Term::List(self.list(attr.as_int_array(cx)?.map(|n| Term::Number(n.into())))),
             AttrKind::Dialect(held) => Term::Case(held.params().first()?.as_int()?, enum_of(cx, held.mnemonic())?),
+            AttrKind::Opaque(..) if crate::eval::is_placeholder(cx, attr) => prove::settled(self, &Term::Attr(attr)),
             _ => return None,
         })
     }
@@ -32,6 +34,7 @@ impl Machine<'_> {
     pub(crate) fn opened(&mut self, term: &Term) -> Term {
         match *term {
             Term::Attr(attr) => self.open(attr).unwrap_or(Term::Attr(attr)),
+            Term::Symbolic(_) => prove::settled(self, term),
             _ => term.clone(),
         }
     }

@@ -31,6 +31,7 @@ impl<'a> Machine<'a> {
             Term::None => "none".into(),
             Term::Bool(bit) => bit.to_string(),
             Term::Number(number) => number.to_string(),
+            Term::Symbolic(_) => "a symbolic number".into(),
             Term::Real(real) => format!("{real:?}"),
             Term::Int(ref int) if int.width() == 1 => int.is_one().to_string(),
             Term::Int(ref int) => format!("{int} : i{}", int.width()),

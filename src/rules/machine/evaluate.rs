@@ -2,9 +2,11 @@
 
 use smallvec::SmallVec;
 
+use crate::num::symbolic;
 use crate::rules::machine::Machine;
 use crate::rules::natives::{Code, Native};
 use crate::rules::program::{Def, Element, Expr, Map, MatchStep};
+use crate::rules::prove;
 use crate::rules::syntax::Operator;
 use crate::rules::term::{List, Sort, Term};
 
@@ -187,6 +189,11 @@ impl<'a> Machine<'a> {
 
     fn compute(&mut self, operator: Operator, first: &Term, second: Option<&Term>) -> Option<Term> {
         let result = match second {
+            _ if symbolic::is_active()
+                && let Some(answer) = prove::operate(self, operator, first, second) =>
+            {
+                answer
+            }
             None => self.unary(operator, first),
             Some(second) if matches!(operator, Operator::And | Operator::Or) => self.truth(second).map(Term::Bool),
             Some(second) => self.binary(operator, first, second),
@@ -235,6 +242,11 @@ impl<'a> Machine<'a> {
     }
 
     fn apply(&mut self, native: &Native, given: List) -> Option<Term> {
+        if symbolic::is_active()
+            && let Some(answer) = prove::call_native(self, native, given)
+        {
+            return answer;
+        }
         let mut arguments = SmallVec::<[Term; 6]>::new();
         for (place, &sort) in given.range().zip(native.params) {
             let term = self.item(place);

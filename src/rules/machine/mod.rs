@@ -24,6 +24,7 @@ use crate::drivers::Explain;
 use crate::rules::machine::graph::OpGraph;
 use crate::rules::machine::plan::Plan;
 use crate::rules::program::{Def, Elements, MatchStep, ROOT, Register, Rule, Test};
+use crate::rules::prove;
 use crate::rules::syntax::Span;
 use crate::rules::term::{List, Term};
 use crate::{Context, OpId, Refusal, Type, Value};
@@ -117,7 +118,7 @@ impl Rule {
         scratch: &mut Scratch,
     ) -> Result<(), NoMatch> {
         let mut machine = Machine::new(graph, self, Term::Op(op), scratch).explaining(explain);
-        if machine.search(&mut |_| true) { Ok(()) } else { Err(machine.no_match()) }
+        if machine.search(&mut |_| !prove::tries_next_match()) { Ok(()) } else { Err(machine.no_match()) }
     }
 
     /// Matches the pattern and the guards against `subject`, and plans nothing. [`Machine::result`] can follow.

@@ -185,7 +185,7 @@ impl Machine<'_> {
             .filter(is_number)
             .flat_map(|ty| [Some(ty), own.map(|own| ty.with_element(cx, own)), Some(ty.element(cx))]);
         // A float has no default format, since a wrong guess would lose precision without a word.
-        let last_resort = own.or(matches!(literal, Term::Number(_)).then_some(Type::I32));
+        let last_resort = own.or(matches!(literal, Term::Number(_) | Term::Symbolic(_)).then_some(Type::I32));
         let found = candidates
             .chain([last_resort])
             .flatten()

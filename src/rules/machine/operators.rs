@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use crate::num::{Float, Int, Rounding, Sign};
 use crate::rules::machine::Machine;
+use crate::rules::prove;
 use crate::rules::syntax::Operator;
 use crate::rules::term::{Term, fit, read, wrap};
 use crate::{AttrKind, Param};
@@ -17,6 +18,9 @@ impl Machine<'_> {
             (Int(a), Int(b)) => a == b,
             (Int(int), Number(number)) | (Number(number), Int(int)) => fit(*number, int.width()).as_ref() == Some(int),
             (Type(a), Type(b)) => a == b,
+            (Attr(attr), _) | (_, Attr(attr)) if crate::eval::is_placeholder(self.cx, *attr) => {
+                crate::num::symbolic::give_up("it compares the attributes of constants")
+            }
             (Attr(a), Attr(b)) => a == b,
             (Op(a), Op(b)) => a == b,
             (Edge(a), Edge(b)) => {
@@ -68,6 +72,7 @@ impl Machine<'_> {
             (Value(_), Op(_)) => self.same(b, a),
             (NewOp(a), NewOp(b)) => a == b,
             (NewValue(a, i), NewValue(b, j)) => (a, i) == (b, j),
+            (Symbolic(number), other) | (other, Symbolic(number)) => prove::equals(self, number, other),
             _ => false,
         }
     }

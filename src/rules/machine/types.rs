@@ -153,7 +153,7 @@ impl<'a> Machine<'a> {
         match self.given_qualifier(construction, qualifier)? {
             Term::None => Some(None),
             // In MLIR's text a bare number is an `i64`.
-            number @ Term::Number(_) => self.constant(&number, Type::I64).map(Some),
+            number @ (Term::Number(_) | Term::Symbolic(_)) => self.constant(&number, Type::I64).map(Some),
             other => self.attribute(&other, AttrSpec::FREE).map(Some),
         }
     }

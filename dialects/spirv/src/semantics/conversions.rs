@@ -34,11 +34,13 @@ pub(super) fn other(kind: OpKind) -> Option<Evaluate> {
         GL_PACK_SNORM4X8 => |inputs| pack(inputs, |a| normalized(a, 8, Signed)),
         GL_PACK_UNORM2X16 => |inputs| pack(inputs, |a| normalized(a, 16, Unsigned)),
         GL_PACK_SNORM2X16 => |inputs| pack(inputs, |a| normalized(a, 16, Signed)),
-        GL_PACK_HALF2X16 => |inputs| pack(inputs, |a| Ok(Int::from_u128(16, exact_half(a)?.bits()))),
+        GL_PACK_HALF2X16 => |inputs| pack(inputs, |a| Ok(exact_half(a)?.to_bit_pattern())),
         GL_UNPACK_UNORM4X8 | GL_UNPACK_UNORM2X16 => |inputs| unpack(inputs, |part| fraction(part, Unsigned)),
         GL_UNPACK_SNORM4X8 | GL_UNPACK_SNORM2X16 => |inputs| unpack(inputs, |part| fraction(part, Signed)),
         GL_UNPACK_HALF2X16 => |inputs| {
-            unpack(inputs, |part| convert(float_of(FloatKind::F16, part)?, FloatKind::F32, Rounding::NearestEven))
+            unpack(inputs, |part| {
+                convert(Float::from_bit_pattern(FloatKind::F16, part), FloatKind::F32, Rounding::NearestEven)
+            })
         },
         GL_MODF_STRUCT => |inputs| {
             pair(approximate(inputs, |[a]| Some(libm::modf(a).0)), approximate(inputs, |[a]| Some(libm::modf(a).1)))
@@ -104,15 +106,19 @@ fn change_format(inputs: &Inputs<'_>) -> Outcome {
 /// The `f16` that is this very number. Devices differ in how they round any other.
 fn exact_half(a: Float) -> Result<Float, Stop> {
     let half = convert(a, FloatKind::F16, Rounding::NearestEven)?;
-    if half.to_f64() == a.to_f64() { Ok(half) } else { Err(Stop::Unknown) }
-}
-
-fn float_of(kind: FloatKind, bits: &Int) -> Result<Float, Stop> {
-    Ok(Float::from_bits(kind, bits.to_u128().ok_or(Stop::Unknown)?))
+    if half.convert(a.kind(), Rounding::NearestEven).and_then(|back| back.compare(a)).is_some_and(|order| order.is_eq())
+    {
+        Ok(half)
+    } else {
+        Err(Stop::Unknown)
+    }
 }
 
 /// The bits of all parts, the first lowest.
 fn join(parts: &[Int]) -> Int {
+    if let [only] = parts {
+        return only.clone();
+    }
     let width = parts.iter().map(Int::width).sum();
     parts.iter().rfold(Int::zero(width), |all, part| all.shift_left(part.width()).or(&part.resize(width, Unsigned)))
 }
@@ -130,12 +136,16 @@ fn bitcast(inputs: &Inputs<'_>) -> Outcome {
         return Ok(vec![Datum::Poison]);
     }
     let bits_of = |lane: &Datum| match lane {
-        Datum::Float(a) => Ok(Int::from_u128(a.kind().width(), a.bits())),
+        Datum::Float(a) => Ok(a.to_bit_pattern()),
         other => other.as_int().cloned().ok_or(Stop::Unknown),
     };
     let bits = join(&lanes(inputs, 0)?.map(bits_of).collect::<Result<Vec<_>, _>>()?);
     let kind = inputs.result_float_kind().ok();
-    split(inputs, &bits, |part| kind.map_or(Ok(part.clone().into()), |kind| float_of(kind, &part).map(Datum::from)))
+    split(
+        inputs,
+        &bits,
+        |part| Ok(kind.map_or(part.clone().into(), |kind| Float::from_bit_pattern(kind, &part).into())),
+    )
 }
 
 fn pack(inputs: &Inputs<'_>, part: fn(Float) -> Result<Int, Stop>) -> Outcome {

@@ -128,8 +128,11 @@ pub(super) fn lanewise(kind: OpKind) -> Option<Evaluate> {
     })
 }
 
-/// A number that every device takes as it is.
+/// A number that every device takes as it is. Proofs are for a device that keeps subnormal numbers, and so takes them all.
 pub(super) fn kept(number: Float) -> Result<Float, Stop> {
+    if number.is_symbolic() {
+        return Ok(number);
+    }
     let is_subnormal = number.is_finite() && !number.is_zero() && !number.is_normal();
     if is_subnormal { Err(Stop::Unknown) } else { Ok(number) }
 }
@@ -175,7 +178,9 @@ fn modulus(a: Float, b: Float) -> Option<Float> {
 
 /// The device chooses which way a half goes.
 fn round_unless_tie(a: Float) -> Option<Float> {
-    a.round_to_integral(NearestEven).filter(|_| a.to_f64().fract().abs() != 0.5)
+    let fraction = a.sub(a.round_to_integral(TowardZero)?, NearestEven)?.abs();
+    let is_tie = fraction.compare(Float::from_f64(a.kind(), 0.5)) == Some(Equal);
+    a.round_to_integral(NearestEven).filter(|_| !is_tie)
 }
 
 fn smooth_step(t: f64) -> f64 {

@@ -24,10 +24,10 @@ pub(super) fn lanewise(kind: OpKind) -> Option<Evaluate> {
         I_SUB => ints!(a, b => a.wrapping_sub(b)),
         I_MUL => ints!(a, b => a.wrapping_mul(b)),
         S_NEGATE => ints!(a => a.wrapping_neg()),
-        U_DIV => |inputs| divide(inputs, Unsigned, |_, _, quotient| quotient),
-        S_DIV => |inputs| divide(inputs, Signed, |_, _, quotient| quotient),
-        U_MOD => |inputs| divide(inputs, Unsigned, remainder),
-        S_REM => |inputs| divide(inputs, Signed, remainder),
+        U_DIV => |inputs| divide(inputs, Unsigned, Int::checked_div),
+        S_DIV => |inputs| divide(inputs, Signed, Int::checked_div),
+        U_MOD => |inputs| divide(inputs, Unsigned, Int::checked_rem),
+        S_REM => |inputs| divide(inputs, Signed, Int::checked_rem),
         S_MOD => |inputs| divide(inputs, Signed, modulus),
 
         LOGICAL_AND => |inputs| logical(inputs, false),
@@ -36,10 +36,10 @@ pub(super) fn lanewise(kind: OpKind) -> Option<Evaluate> {
         BITWISE_OR => ints!(a, b => a.or(b)),
         BITWISE_XOR => ints!(a, b => a.xor(b)),
         NOT | LOGICAL_NOT => ints!(a => a.not()),
-        SHIFT_LEFT_LOGICAL => ints!(a, n => n.to_shift_amount(a.width()).map(|n| a.shift_left(n))),
-        SHIFT_RIGHT_LOGICAL => ints!(a, n => n.to_shift_amount(a.width()).map(|n| a.shift_right(n, Unsigned))),
-        SHIFT_RIGHT_ARITHMETIC => ints!(a, n => n.to_shift_amount(a.width()).map(|n| a.shift_right(n, Signed))),
-        BIT_REVERSE => ints!(a => a.to_u128().and_then(|bits| bits.reverse_bits().checked_shr(128_u32.checked_sub(a.width())?)).map(|bits| Int::from_u128(a.width(), bits))),
+        SHIFT_LEFT_LOGICAL => ints!(a, n => a.checked_shl(n)),
+        SHIFT_RIGHT_LOGICAL => ints!(a, n => a.checked_shr(n, Unsigned)),
+        SHIFT_RIGHT_ARITHMETIC => ints!(a, n => a.checked_shr(n, Signed)),
+        BIT_REVERSE => ints!(a => reverse(a)),
         BIT_COUNT | CL_POPCOUNT => |inputs| count(inputs, |a| a.count_ones().into()),
         CL_CLZ => |inputs| count(inputs, |a| a.leading_zeros().into()),
         CL_CTZ => |inputs| count(inputs, |a| a.trailing_zeros().into()),
@@ -106,33 +106,35 @@ pub(super) fn other(kind: OpKind) -> Option<Evaluate> {
         U_DOT | U_DOT_ACC_SAT => |inputs| dot(inputs, Unsigned, Unsigned),
         S_DOT | S_DOT_ACC_SAT => |inputs| dot(inputs, Signed, Signed),
         SU_DOT | SU_DOT_ACC_SAT => |inputs| dot(inputs, Signed, Unsigned),
-        ANY => |inputs| Ok(vec![ints_of(inputs, 0)?.iter().any(Int::is_one).into()]),
-        ALL => |inputs| Ok(vec![ints_of(inputs, 0)?.iter().all(Int::is_one).into()]),
+        ANY => |inputs| reduce(inputs, true),
+        ALL => |inputs| reduce(inputs, false),
         _ => return None,
     })
 }
 
-/// `finish` gives the result from the dividend, the divisor and their quotient, which is rounded toward zero.
-fn divide(inputs: &Inputs<'_>, sign: Sign, finish: fn(&Int, &Int, Int) -> Int) -> Outcome {
+/// A quotient that overflows is undefined behaviour, even if `compute` wants only the remainder.
+fn divide(inputs: &Inputs<'_>, sign: Sign, compute: fn(&Int, &Int, Sign) -> Option<Int>) -> Outcome {
     inputs.map_lanes(|[a, b]| match (a, b) {
         (_, Datum::Poison) => Err(Stop::Undefined("division by an undefined value")),
         (_, Datum::Int(b)) if b.is_zero() => Err(Stop::Undefined("division by zero")),
         (Datum::Poison, _) => Ok(None),
         (Datum::Int(a), Datum::Int(b)) => {
-            Ok(Some(finish(a, b, a.checked_div(b, sign).ok_or(Stop::Undefined("the quotient overflows"))?)))
+            a.checked_div(b, sign).ok_or(Stop::Undefined("the quotient overflows"))?;
+            Ok(compute(a, b, sign))
         }
         _ => Err(Stop::Unknown),
     })
 }
 
-fn remainder(a: &Int, b: &Int, quotient: Int) -> Int {
-    a.wrapping_sub(&quotient.wrapping_mul(b))
+/// The remainder that has the sign of the divisor.
+fn modulus(a: &Int, b: &Int, sign: Sign) -> Option<Int> {
+    let rest = a.checked_rem(b, sign)?;
+    Some(if rest.is_zero() || rest.is_negative() == b.is_negative() { rest } else { rest.wrapping_add(b) })
 }
 
-/// The remainder that has the sign of the divisor.
-fn modulus(a: &Int, b: &Int, quotient: Int) -> Int {
-    let rest = remainder(a, b, quotient);
-    if rest.is_zero() || rest.is_negative() == b.is_negative() { rest } else { rest.wrapping_add(b) }
+fn reverse(a: &Int) -> Int {
+    let bit = |index| a.shift_right(index, Unsigned).and(&Int::new(a.width(), 1));
+    (0..a.width()).fold(Int::zero(a.width()), |reversed, index| reversed.shift_left(1).or(&bit(index)))
 }
 
 fn count(inputs: &Inputs<'_>, of: fn(&Int) -> i64) -> Outcome {
@@ -145,7 +147,11 @@ fn top_bit(a: &Int) -> i64 {
 }
 
 fn rotate(a: &Int, by: &Int) -> Option<Int> {
-    let by = by.to_u64()?.checked_rem(a.width().into())? as u32;
+    let wide = by.width().max(u32::BITS);
+    let by = by
+        .resize(wide, Unsigned)
+        .checked_rem(&Int::new(wide, a.width().into()), Unsigned)?
+        .to_shift_amount(a.width())?;
     Some(a.shift_left(by).or(&a.shift_right(a.width() - by, Unsigned)))
 }
 
@@ -224,7 +230,15 @@ fn dot(inputs: &Inputs<'_>, left: Sign, right: Sign) -> Outcome {
 
 /// An operand that is `decisive` settles the result, whatever value the other has if it is undefined.
 fn logical(inputs: &Inputs<'_>, decisive: bool) -> Outcome {
-    inputs.map_lanes(|[a, b]| {
-        Ok(if a.as_bool() == Some(!decisive) || b.as_bool() == Some(decisive) { b.clone() } else { a.clone() })
-    })
+    inputs.map_lanes(|[a, b]| Ok(combine(a, b, decisive).clone()))
+}
+
+/// The same over the lanes of one vector.
+fn reduce(inputs: &Inputs<'_>, decisive: bool) -> Outcome {
+    let combined = lanes(inputs, 0)?.reduce(|a, b| combine(a, b, decisive));
+    Ok(vec![combined.ok_or(Stop::Unknown)?.clone()])
+}
+
+fn combine<'a>(a: &'a Datum, b: &'a Datum, decisive: bool) -> &'a Datum {
+    if a.as_bool() == Some(!decisive) || b.as_bool() == Some(decisive) { b } else { a }
 }

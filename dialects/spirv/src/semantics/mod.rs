@@ -31,9 +31,22 @@ pub(crate) fn attach(def: OpDef, row: &Instruction) -> OpDef {
     }
     let tables = [integers::other, conversions::other, composites::evaluator, geometry::evaluator];
     match tables.into_iter().find_map(|table| table(kind)) {
-        Some(evaluate) => def.evaluate(evaluate),
+        Some(evaluate) => with_lanes(def).evaluate(evaluate),
         None if kind == ops::CONSTANT => def.constant(constants::read),
         None => def,
+    }
+}
+
+/// Marks the ops that work lane by lane although their operands may differ in shape.
+fn with_lanes(def: OpDef) -> OpDef {
+    match def.kind() {
+        ops::SELECT
+        | ops::COPY_OBJECT
+        | ops::BIT_FIELD_INSERT
+        | ops::BIT_FIELD_S_EXTRACT
+        | ops::BIT_FIELD_U_EXTRACT => def.lanewise_if(|_, _, _| true),
+        ops::BITCAST => def.lanewise_if(|cx, operands, results| operands[0].shape(cx) == results[0].shape(cx)),
+        _ => def,
     }
 }
 

@@ -1,0 +1,287 @@
+//! Runs one side of a rule on symbolic inputs. Each op's `evaluate` hook is explored, and its paths are merged again.
+
+use rustc_hash::FxHashMap;
+
+use super::lanes::{Lanes, Scalar};
+use crate::eval::{self, Datum, FloatRole, Inputs, Stop};
+use crate::num::symbolic::{Formula, Sort, explore, give_up, known};
+use crate::num::{Float, Int, Rounding, Sign};
+use crate::rules::fast_math::{FastMath, contracted, role};
+use crate::{Body, OpId, Traits, Type, Value, builtin};
+
+/// The most paths through one op's hook.
+const MAX_PATHS: usize = 1200;
+
+/// Another result that a fast-math flag lets an op give.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Freedom {
+    /// `nsz`: a zero of the other sign.
+    OtherZero,
+    /// `arcp`: the product with the reciprocal.
+    Reciprocal,
+    /// `contract`: the result without the rounding of the operand with this index.
+    Contracted(usize),
+}
+
+/// The freedoms that one side takes.
+#[derive(Clone, Copy)]
+pub(super) enum Freedoms<'a> {
+    /// Just these. The matched ops may have given any of their results, so each set of freedoms gets a run.
+    These(&'a [(OpId, Freedom)]),
+    /// The sign of each zero that `nsz` leaves open is the solver's to choose, since a replacement must be right for both.
+    AnyZeros,
+}
+
+pub(super) fn freedoms_of(body: &Body, op: OpId) -> Vec<Freedom> {
+    let flags = FastMath::of(body, op);
+    let mut freedoms = Vec::new();
+    if flags.contains(FastMath::ARCP) && role(body, op) == Some(FloatRole::Divide) {
+        freedoms.push(Freedom::Reciprocal);
+    }
+    if flags.contains(FastMath::CONTRACT) {
+        let operands = 0..body.operands(op).len();
+        freedoms.extend(operands.filter(|&index| contracted(body, op, index).is_some()).map(Freedom::Contracted));
+    }
+    if flags.contains(FastMath::NSZ) {
+        freedoms.push(Freedom::OtherZero);
+    }
+    freedoms
+}
+
+/// The ops of an instance but the last, which only uses the results.
+pub(super) fn computing_ops(body: &Body) -> Vec<OpId> {
+    let mut ops = Vec::from_iter(body.walk());
+    ops.pop();
+    ops
+}
+
+fn types_of(body: &Body, values: impl IntoIterator<Item = Value>) -> Vec<Type> {
+    values.into_iter().map(|value| body.ty(value)).collect()
+}
+
+pub(super) fn lane_count(body: &Body, ty: Type) -> usize {
+    ty.shape(body.cx()).unwrap_or_default().iter().product::<i64>().try_into().unwrap_or(0)
+}
+
+/// Whether each lane of the op's results depends on that lane of its operands alone, and all do so in the same way.
+pub(super) fn is_lanewise(body: &Body, op: OpId) -> bool {
+    let operands = types_of(body, body.operands(op).iter().copied());
+    body.has(op, Traits::CONSTANT)
+        || body.kind(op) == builtin::CAST
+        || eval::is_lanewise(body.cx(), body.def(op), &operands, &types_of(body, body.results(op)))
+}
+
+/// A finished run.
+pub(super) struct Run<'a> {
+    body: &'a Body,
+    index_width: u32,
+    values: FxHashMap<Value, Lanes>,
+    /// The conditions under which it meets undefined behaviour, and an op whose result is not known. It stops at either.
+    pub undefined: Formula,
+    pub unknown: Formula,
+}
+
+impl<'a> Run<'a> {
+    pub(super) fn new(body: &'a Body, inputs: &[Lanes], index_width: u32, freedoms: Freedoms) -> Self {
+        let arguments = body.entry(body.root()).map_or(&[][..], |block| body.args(block));
+        let values = arguments.iter().copied().zip(inputs.iter().cloned()).collect();
+        let never = Formula::truth(false);
+        let mut run = Self { body, index_width, values, undefined: never, unknown: never };
+        for op in computing_ops(body) {
+            let results = run.results_of(op);
+            for (value, mut result) in body.results(op).zip(results) {
+                match freedoms {
+                    Freedoms::These(taken) => {
+                        for &(_, freedom) in taken.iter().filter(|entry| entry.0 == op) {
+                            result = run.vary(op, freedom, &result);
+                        }
+                    }
+                    Freedoms::AnyZeros if FastMath::of(body, op).contains(FastMath::NSZ) => {
+                        result = flip_zeros(&result, || Formula::variable(Sort::Bool));
+                    }
+                    Freedoms::AnyZeros => {}
+                }
+                run.values.insert(value, result);
+            }
+        }
+        run
+    }
+
+    pub(super) fn value(&self, value: Value) -> &Lanes {
+        self.values.get(&value).unwrap_or_else(|| give_up("a value is used before it is defined"))
+    }
+
+    /// What stands for the results of the matched op.
+    pub(super) fn outputs(&self) -> Vec<&Lanes> {
+        let used = self.body.walk().last().map_or(&[][..], |sink| self.body.operands(sink));
+        used.iter().map(|&value| self.value(value)).collect()
+    }
+
+    fn results_of(&mut self, op: OpId) -> Vec<Lanes> {
+        let body = self.body;
+        if body.kind(op) == builtin::CAST {
+            return vec![self.cast(op)];
+        }
+        if !body.def(op).can_evaluate() {
+            give_up(format!("`{}` cannot be evaluated", body.def(op).name()));
+        }
+        if body.has(op, Traits::CONSTANT) {
+            return vec![self.constant(body.result(op, 0))];
+        }
+        let operands = Vec::from_iter(body.operands(op).iter().map(|&value| self.value(value).clone()));
+        let length = operands.iter().find_map(Lanes::length).filter(|_| is_lanewise(body, op));
+        let Some(length) = length else { return self.evaluate(op, &operands) };
+
+        // Lane by lane, the paths add up. All at once they would multiply.
+        let mut results = vec![Vec::new(); body.results(op).len()];
+        for index in 0..length {
+            let lane = Vec::from_iter(operands.iter().map(|operand| operand.lane(index).clone()));
+            for (lanes, result) in results.iter_mut().zip(self.evaluate(op, &lane)) {
+                lanes.push(result);
+            }
+        }
+        results.into_iter().map(Lanes::List).collect()
+    }
+
+    fn constant(&self, value: Value) -> Lanes {
+        let datum = eval::constant(self.body, value).unwrap_or_else(|| give_up("a constant has no value"));
+        // A constant that the pattern or a guard has pinned down makes for smaller formulas.
+        let datum = match &datum {
+            Datum::Int(int) if let Some(int) = known(int.formula()) => int.into(),
+            Datum::Float(float) if let Some(bits) = known(float.to_bit_pattern().formula()) => {
+                Float::from_bit_pattern(float.kind(), &bits).into()
+            }
+            _ => datum,
+        };
+        let is_index = self.body.ty(value).element(self.body.cx()) == Type::INDEX;
+        Lanes::of(&if is_index { datum.resize_ints(self.index_width) } else { datum })
+    }
+
+    fn evaluate(&mut self, op: OpId, operands: &[Lanes]) -> Vec<Lanes> {
+        let body = self.body;
+        let cx = body.cx();
+        let mut operand_types = types_of(body, body.operands(op).iter().copied());
+        let mut result_types = types_of(body, body.results(op));
+        // An elementwise op takes a lane for a splat. Another lanewise one is shown the op on scalars.
+        if !body.has(op, Traits::ELEMENTWISE) && is_lanewise(body, op) {
+            operand_types.iter_mut().chain(&mut result_types).for_each(|ty| *ty = ty.element(cx));
+        }
+        let paths = explore(MAX_PATHS, || {
+            let operands = Vec::from_iter(operands.iter().map(Lanes::decided));
+            let inputs = Inputs::new(cx, body.kind(op), body.attrs(op), &operand_types, &result_types, &operands);
+            inputs.with_index_width(self.index_width).evaluate()
+        });
+        let paths = paths.unwrap_or_else(|why| give_up(format!("`{}` has no formula: {why}", body.def(op).name())));
+
+        let stops = |is_wanted: fn(Stop) -> bool| {
+            let stopping = paths.iter().filter(|path| matches!(path.outcome, Err(stop) if is_wanted(stop)));
+            Formula::any(stopping.map(|path| path.condition))
+        };
+        let undefined = stops(|stop| stop != Stop::Unknown) & !self.unknown;
+        let unknown = stops(|stop| stop == Stop::Unknown) & !self.undefined;
+        self.undefined = self.undefined | undefined;
+        self.unknown = self.unknown | unknown;
+
+        let result = |index: usize| {
+            let cases = paths.iter().filter_map(|path| Some((path.condition, path.outcome.as_ref().ok()?.get(index))));
+            let cases =
+                cases.map(|(condition, datum)| (condition, datum.unwrap_or_else(|| give_up("a result is missing"))));
+            Lanes::merge(&Vec::from_iter(cases))
+        };
+        (0..result_types.len()).map(result).collect()
+    }
+
+    /// A cast at the seam of a conversion keeps the low bits, and any bits above them may hold anything.
+    fn cast(&self, op: OpId) -> Lanes {
+        let body = self.body;
+        let cx = body.cx();
+        let (&[operand], 1) = (body.operands(op), body.results(op).len()) else {
+            give_up("a value converts to several, or to none");
+        };
+        let ty = body.ty(body.result(op, 0));
+        let element = ty.element(cx);
+        let width = if element == Type::INDEX { Some(self.index_width) } else { element.bit_width(cx) };
+        let Some(width) = width.filter(|_| lane_count(body, ty) == lane_count(body, body.ty(operand))) else {
+            give_up(format!("a value converts to {}", cx.display(ty)));
+        };
+        let format = element.float_kind(cx);
+        Lanes::zip(&[self.value(operand)], &mut |scalars| {
+            let Scalar { poison, number } = scalars[0].clone();
+            let bits = match (&number, format) {
+                (Datum::Float(float), Some(kind)) => {
+                    let converted = float.convert(kind, Rounding::NearestEven);
+                    return Scalar {
+                        poison,
+                        number: converted.unwrap_or_else(|| give_up("a float has no counterpart")).into(),
+                    };
+                }
+                (Datum::Float(float), None) => float.to_bit_pattern(),
+                (Datum::Int(int), _) => int.clone(),
+                _ => return Scalar { poison, number },
+            };
+            let mut resized = bits.resize(width, Sign::Unsigned);
+            if width > bits.width() {
+                resized = resized.or(&Int::variable(width).shift_left(bits.width()));
+            }
+            let number = match format {
+                Some(kind) => Float::from_bit_pattern(kind, &resized).into(),
+                None => resized.into(),
+            };
+            Scalar { poison, number }
+        })
+    }
+
+    /// The result of `op` if it takes a freedom, given the result that it has otherwise.
+    fn vary(&self, op: OpId, freedom: Freedom, result: &Lanes) -> Lanes {
+        const NEAREST: Rounding = Rounding::NearestEven;
+        let body = self.body;
+        let operands = body.operands(op);
+        let index = match freedom {
+            Freedom::OtherZero => return flip_zeros(result, || Formula::truth(true)),
+            Freedom::Reciprocal => {
+                let one = |like: Float| Float::from_f64(like.kind(), 1.0);
+                return self.recompute(result, operands, |_, x| x[0].mul(one(x[1]).div(x[1], NEAREST)?, NEAREST));
+            }
+            Freedom::Contracted(index) => index,
+        };
+        let inner = contracted(body, op, index).map_or(&[][..], |producer| body.operands(producer));
+        if role(body, op) == Some(FloatRole::Convert) {
+            // Any other rounding mode is in an attribute, so only a conversion that has just its flags is sure to be plain.
+            let is_plain = body.attrs(op).entries(body.cx()).len() == 1;
+            return self.recompute(result, inner, |plain, x| x[0].convert(plain.kind(), NEAREST).filter(|_| is_plain));
+        }
+        let subtracts = role(body, op) == Some(FloatRole::Subtract);
+        self.recompute(result, &[inner, &[operands[1 - index]]].concat(), |_, x| match (subtracts, index) {
+            (false, _) => x[0].mul_add(x[1], x[2], NEAREST),
+            (true, 0) => x[0].mul_add(x[1], x[2].negate()?, NEAREST),
+            (true, _) => x[0].negate()?.mul_add(x[1], x[2], NEAREST),
+        })
+    }
+
+    /// `result` with each float replaced by what `compute` makes of it and of that lane of `values`, if anything.
+    fn recompute(&self, result: &Lanes, values: &[Value], compute: impl Fn(Float, &[Float]) -> Option<Float>) -> Lanes {
+        let all = Vec::from_iter([result].into_iter().chain(values.iter().map(|&value| self.value(value))));
+        Lanes::zip(&all, &mut |scalars| {
+            let floats: Option<Vec<Float>> = scalars.iter().map(|scalar| scalar.number.as_float()).collect();
+            match floats.and_then(|floats| compute(floats[0], &floats[1..])) {
+                Some(float) => Scalar { poison: scalars[0].poison, number: float.into() },
+                None => scalars[0].clone(),
+            }
+        })
+    }
+}
+
+/// `value` with the sign of each zero flipped where a condition from `flips` holds.
+fn flip_zeros(value: &Lanes, flips: impl Fn() -> Formula) -> Lanes {
+    Lanes::zip(&[value], &mut |scalars| {
+        let mut scalar = scalars[0].clone();
+        if let Datum::Float(float) = scalar.number
+            && let Some(negated) = float.negate()
+        {
+            let is_flipped = float.satisfies("fp.isZero") & flips();
+            scalar.number =
+                Float::from_formula(float.kind(), is_flipped.select(negated.formula(), float.formula())).into();
+        }
+        scalar
+    })
+}

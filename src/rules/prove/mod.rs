@@ -1,0 +1,185 @@
+//! Proves that a rule's result refines what it matched, with an SMT solver. `docs/proving.md` says what that covers.
+//!
+//! As in Alive (Lopes et al., "Provably Correct Peephole Optimizations with Alive", 2015), types, flags and predicates are
+//! enumerated, and inputs and constants are symbolic. Unlike there, nothing has a second specification: the rule runs on
+//! the usual machine and each op on its `evaluate` hook, with [symbolic numbers](crate::num::symbolic).
+//!
+//! 1. `survey` refuses rules that use what the later steps do not model, and notes the types and flags that a rule names.
+//! 2. `skeleton` reads the pattern, and `typings` lists the types that it can have.
+//! 3. `obligation` applies the rule to each such instance. `numbers` and `facts` answer its guards, and `meaning` runs
+//!    both sides.
+//! 4. `attempt` asks the `solver`, and has each `counterexample` confirmed on concrete numbers.
+//!
+//! Invariant: whatever is not modelled gives up, which makes the verdict unknown. It is never left out.
+
+mod attempt;
+mod attributes;
+mod cache;
+mod counterexample;
+mod facts;
+mod lanes;
+mod meaning;
+mod numbers;
+mod obligation;
+mod report;
+mod skeleton;
+mod smtlib;
+mod solver;
+mod survey;
+mod typings;
+
+use std::path::PathBuf;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use self::cache::Cache;
+pub(crate) use self::facts::tries_next_match;
+pub(crate) use self::numbers::{call_native, constant_of_width, equals, operate, settled};
+use self::report::Finding;
+pub use self::report::{Proof, Proofs};
+use self::solver::Solver;
+use self::typings::Validity;
+use super::Checker;
+use crate::Result;
+
+/// About 10 seconds of z3's time.
+const DEFAULT_STEPS: u64 = 40_000_000;
+
+/// The machine recurses once for each level of a rule's expressions.
+const STACK_SIZE: usize = 8 << 20;
+
+/// Proves rules, or finds inputs on which they are wrong. It runs an SMT solver, by default `z3` from the `PATH`.
+///
+/// ```no_run
+/// use spirula::rules::{Checker, Proof, Prover, RuleSet};
+///
+/// fn all_hold(rules: &RuleSet) -> spirula::Result<bool> {
+///     let proofs = Prover::new([Checker::new(rules).cases(10_000)]).run()?;
+///     println!("{proofs}");
+///     Ok(proofs.verdicts().all(|(_, verdict)| verdict == Proof::Proved))
+/// }
+/// ```
+pub struct Prover {
+    checkers: Vec<Checker>,
+    solver: Vec<String>,
+    steps: u64,
+    filter: String,
+    cache: Option<PathBuf>,
+    queries: Option<PathBuf>,
+    threads: usize,
+    progress: Box<dyn Fn(usize, usize) + Send + Sync>,
+}
+
+impl Prover {
+    /// A prover of the rules of these checkers, which also say how types convert and what surrounds the IR.
+    ///
+    /// Each checker samples its rules too, for the sake of the types that no proof covers, unless it has 0 cases.
+    pub fn new(checkers: impl IntoIterator<Item = Checker>) -> Self {
+        Self {
+            checkers: checkers.into_iter().collect(),
+            solver: vec!["z3".into()],
+            steps: DEFAULT_STEPS,
+            filter: String::new(),
+            cache: None,
+            queries: None,
+            threads: 0,
+            progress: Box::new(|_, _| {}),
+        }
+    }
+
+    /// Sets the solver: a program and its arguments. It must read SMT-LIB 2.6 from its standard input. If there are no
+    /// arguments, `z3` and `cvc5` get those that they need for that.
+    pub fn solver(self, command: impl IntoIterator<Item: Into<String>>) -> Self {
+        Self { solver: command.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// Sets how many of the solver's steps one query may take; 40 million by default.
+    pub fn steps(self, steps: u64) -> Self {
+        // To a solver, 0 means no limit.
+        Self { steps: steps.max(1), ..self }
+    }
+
+    /// Leaves out the rules that have `text` neither in their name nor in that of their file.
+    pub fn only(self, text: impl Into<String>) -> Self {
+        Self { filter: text.into(), ..self }
+    }
+
+    /// Keeps the solver's answers in this folder, by the text of the query, and uses those that are there.
+    pub fn cache(self, folder: impl Into<PathBuf>) -> Self {
+        Self { cache: Some(folder.into()), ..self }
+    }
+
+    /// Writes each query to a file in this folder.
+    pub fn write_queries(self, folder: impl Into<PathBuf>) -> Self {
+        Self { queries: Some(folder.into()), ..self }
+    }
+
+    /// Sets how many rules are proved at once. The default, 0, is one for each core.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
+    }
+
+    /// Calls `progress` with the numbers of finished and of all rules, at the start and after each rule.
+    pub fn on_progress(self, progress: impl Fn(usize, usize) + Send + Sync + 'static) -> Self {
+        Self { progress: Box::new(progress), ..self }
+    }
+
+    /// Proves each rule. It is an error if the solver cannot be started, or a query cannot be written.
+    pub fn run(&self) -> Result<Proofs> {
+        let version = Solver::new(&self.solver).version()?;
+        let cache = Cache::open(self.cache.as_deref(), &version);
+        let validity = Vec::from_iter(self.checkers.iter().map(|_| Validity::default()));
+        let jobs = self.jobs();
+        let next = AtomicUsize::new(0);
+        let finished = Mutex::new(Vec::<(usize, Result<Finding>)>::new());
+        (self.progress)(0, jobs.len());
+
+        let work = || {
+            let mut solver = Solver::new(&self.solver);
+            loop {
+                let number = next.fetch_add(1, Ordering::Relaxed);
+                let Some(&(set, index)) = jobs.get(number) else { return };
+                let checker = &self.checkers[set];
+                let job =
+                    attempt::Job { prover: self, checker, index, number, cache: &cache, validity: &validity[set] };
+                let finding = job.prove(&mut solver);
+                let mut finished = finished.lock().expect("nothing panics under the lock");
+                finished.push((number, finding));
+                (self.progress)(finished.len(), jobs.len());
+            }
+        };
+        // These are not the context's threads: a symbolic session belongs to one thread, which must not steal work.
+        std::thread::scope(|scope| {
+            for _ in 1..self.thread_count().min(jobs.len()) {
+                // If no more threads can be started, the others do their share.
+                _ = std::thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work);
+            }
+            work();
+        });
+
+        let mut finished = finished.into_inner().expect("nothing panics under the lock");
+        finished.sort_by_key(|entry| entry.0);
+        Ok(Proofs::new(finished.into_iter().map(|entry| entry.1).collect::<Result<_>>()?))
+    }
+
+    /// The rules to prove, each as the index of its checker and its index in that.
+    fn jobs(&self) -> Vec<(usize, usize)> {
+        let mut jobs = Vec::new();
+        for (set, checker) in self.checkers.iter().enumerate() {
+            for (index, rule) in checker.rule_set().rules.iter().enumerate() {
+                if rule.name.contains(&self.filter) || rule.source.name.contains(&self.filter) {
+                    jobs.push((set, index));
+                }
+            }
+        }
+        jobs
+    }
+
+    fn thread_count(&self) -> usize {
+        match self.threads {
+            _ if cfg!(not(feature = "threads")) => 1,
+            0 => std::thread::available_parallelism().map_or(1, usize::from),
+            count => count,
+        }
+    }
+}

@@ -1,0 +1,186 @@
+//! What proving found, rule by rule.
+
+use std::fmt;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::survey::Obstacle;
+use super::typings::element_width;
+use crate::{Context, Type};
+
+/// What became of one rule, from the worst to the best.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+#[non_exhaustive]
+pub enum Proof {
+    /// The interpreter confirmed an input on which it changes the result, or it builds invalid IR.
+    Wrong,
+    /// Unknown: it is neither proved nor sampled.
+    Unchecked,
+    /// Unknown: it is not proved, but sampling found no fault.
+    Sampled,
+    /// Unknown: it is proved for some types, and at most sampled for others.
+    Partly,
+    /// It is proved for every type that was tried.
+    Proved,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Finding {
+    pub name: String,
+    pub place: String,
+    pub verdict: Proof,
+    /// The types, the counterexample, or why there is no proof.
+    pub detail: String,
+    /// Whether it applied to anything.
+    pub applies: bool,
+}
+
+/// The outcome of a [`Prover`](super::Prover). It displays as a line for each rule, the wrong ones last, and a summary.
+#[derive(Clone, Debug)]
+pub struct Proofs {
+    findings: Vec<Finding>,
+}
+
+impl Proofs {
+    /// A rule that was proved in several settings, as for two targets, gets its worst verdict among those where it applies.
+    pub(super) fn new(all: Vec<Finding>) -> Self {
+        let mut findings: Vec<Finding> = Vec::new();
+        let mut positions = FxHashMap::default();
+        for finding in all {
+            let position = *positions.entry((finding.name.clone(), finding.place.clone())).or_insert(findings.len());
+            match findings.get_mut(position) {
+                None => findings.push(finding),
+                Some(old) if finding.applies && (!old.applies || finding.verdict < old.verdict) => *old = finding,
+                Some(_) => {}
+            }
+        }
+        Self { findings }
+    }
+
+    /// The name and the verdict of each rule, in order.
+    pub fn verdicts(&self) -> impl ExactSizeIterator<Item = (&str, Proof)> {
+        self.findings.iter().map(|finding| (finding.name.as_str(), finding.verdict))
+    }
+
+    /// Whether every rule is proved.
+    pub fn is_ok(&self) -> bool {
+        self.count(Proof::Proved) == self.findings.len()
+    }
+
+    fn count(&self, verdict: Proof) -> usize {
+        self.findings.iter().filter(|finding| finding.verdict == verdict).count()
+    }
+}
+
+impl fmt::Display for Proofs {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let mut findings = Vec::from_iter(&self.findings);
+        findings.sort_by_key(|finding| std::cmp::Reverse(finding.verdict));
+        for Finding { name, place, verdict, detail, .. } in findings {
+            match verdict {
+                Proof::Proved => writeln!(f, "{place}: note: rule `{name}` is proved {detail}")?,
+                Proof::Partly => writeln!(f, "{place}: warning: rule `{name}` is unknown: it holds {detail}")?,
+                Proof::Sampled => {
+                    writeln!(f, "{place}: warning: rule `{name}` is unknown, and only sampled: {detail}")?
+                }
+                Proof::Unchecked => {
+                    writeln!(f, "{place}: warning: rule `{name}` is unknown, and not sampled: {detail}")?
+                }
+                Proof::Wrong => writeln!(f, "{place}: error: rule `{name}` is wrong: {detail}")?,
+            }
+        }
+        let all = self.findings.len();
+        let [proved, wrong, partly, sampled, unchecked] =
+            [Proof::Proved, Proof::Wrong, Proof::Partly, Proof::Sampled, Proof::Unchecked]
+                .map(|verdict| self.count(verdict));
+        let rules = if all == 1 { "rule" } else { "rules" };
+        write!(f, "{all} {rules}: {proved} proved, {wrong} wrong, {} unknown", all - proved - wrong)?;
+        if proved + wrong < all {
+            write!(f, " ({partly} proved for some types, {sampled} only sampled, {unchecked} neither)")?;
+        }
+        Ok(())
+    }
+}
+
+/// The types for which one rule is proved so far, and those for which it is not.
+#[derive(Default)]
+pub(super) struct Coverage {
+    proved: FxHashSet<Type>,
+    /// The largest type of each typing that has no proof.
+    gaps: FxHashSet<Type>,
+    obstacles: Vec<Obstacle>,
+    /// Whether it is wrong where `index` has 32 bits, about ops that do not promise to serve such targets.
+    pub needs_wide_index: bool,
+}
+
+impl Coverage {
+    pub(super) fn add_proof(&mut self, types: &[Type]) {
+        self.proved.extend(types);
+    }
+
+    pub(super) fn add_gap(&mut self, cx: &Context, types: &[Type], obstacle: Obstacle) {
+        self.gaps.extend(types.iter().max_by_key(|&&ty| (element_width(cx, ty), ty.element(cx) != ty)));
+        if !self.obstacles.contains(&obstacle) {
+            self.obstacles.push(obstacle);
+        }
+    }
+
+    pub(super) fn is_whole(&self) -> bool {
+        self.obstacles.is_empty()
+    }
+
+    pub(super) fn first_obstacle(&self) -> Option<Obstacle> {
+        self.obstacles.first().cloned()
+    }
+
+    /// Why the rule is proved for no type, if that is so.
+    pub(super) fn obstacle_to_all(&self) -> Option<Obstacle> {
+        self.first_obstacle().filter(|_| self.proved.is_subset(&self.gaps))
+    }
+
+    pub(super) fn describe(&self, cx: &Context, is_sampled: bool) -> String {
+        let is_gap = |ty: &Type| self.gaps.contains(ty) || self.gaps.contains(&ty.element(cx));
+        let proved = Vec::from_iter(self.proved.iter().copied().filter(|ty| !is_gap(ty)));
+        let mut text = format!("for {}", list_types(cx, &proved));
+        if self.needs_wide_index {
+            text += ", but only where `index` has 64 bits";
+        }
+        if let Some(obstacle) = self.obstacles.first() {
+            let gaps = list_types(cx, &Vec::from_iter(self.gaps.iter().copied()));
+            text +=
+                &format!("; it is {} for {gaps}: {obstacle}", if is_sampled { "only sampled" } else { "not proved" });
+        }
+        text
+    }
+}
+
+/// Names types by their elements and their shapes, as in `i1 to i8, i16 (scalar, vector<2>)`.
+fn list_types(cx: &Context, types: &[Type]) -> String {
+    let mut elements = Vec::new();
+    let mut shapes = Vec::new();
+    for &ty in types {
+        let element = ty.element(cx);
+        let name = cx.display(element).to_string();
+        let family = name.trim_end_matches(|letter: char| letter.is_ascii_digit()).to_string();
+        elements.push((element.float_kind(cx).is_some(), family, element_width(cx, ty), name));
+        let sizes = ty.shape(cx).unwrap_or_default().to_vec();
+        let container = cx.display(ty).to_string().split('<').next().unwrap_or_default().to_string();
+        let shape = format!("{container}<{}>", Vec::from_iter(sizes.iter().map(i64::to_string)).join("x"));
+        shapes.push((sizes.len(), sizes, if element == ty { "scalar".into() } else { shape }));
+    }
+    elements.sort();
+    elements.dedup();
+    shapes.sort();
+    shapes.dedup();
+
+    let runs = elements.chunk_by(|a, b| a.1 == b.1 && a.2 + 1 == b.2).flat_map(|run| match run {
+        [first, _, .., last] => vec![format!("{} to {}", first.3, last.3)],
+        _ => run.iter().map(|element| element.3.clone()).collect(),
+    });
+    let elements = Vec::from_iter(runs).join(", ");
+    match &shapes[..] {
+        [] => "some of their combinations".into(),
+        [(0, ..)] => elements,
+        _ => format!("{elements} ({})", Vec::from_iter(shapes.iter().map(|shape| &*shape.2)).join(", ")),
+    }
+}

@@ -1,0 +1,94 @@
+//! `--prove-rules` on the command line: its exit status, its files, and solvers that misbehave.
+
+use std::path::Path;
+
+use spirula_opt::{Outcome, Tool};
+
+const RIGHT: &str = "rule right: arith.subi(arith.addi(x : i8, y), y) => x;";
+const WRONG: &str = "rule wrong: arith.subi(arith.addi(x : i8, y), y) => y;";
+
+fn run(folder: &Path, rules: &str, flags: &[&str]) -> (Outcome, String) {
+    let file = folder.join("test.rules");
+    std::fs::write(&file, rules).unwrap();
+    let own =
+        [format!("--prove-rules={}", file.display()), format!("--proof-cache={}", folder.join("cache").display())];
+    let outcome = Tool::default().run(own.iter().map(String::as_str).chain(flags.iter().copied()), b"");
+    let said = String::from_utf8_lossy(&outcome.stdout).to_string() + &outcome.stderr;
+    (outcome, said)
+}
+
+/// The flag for a solver that runs this shell command for each `(check-sat)`.
+#[cfg(unix)]
+fn mock_solver(folder: &Path, on_check: &str) -> String {
+    let script = format!(
+        r#"while read -r line; do case "$line" in
+             "(get-info :name)") echo '(:name "mock")';;
+             "(check-sat)") {on_check};;
+             "(get-value"*) echo "$line" | sed 's/get-value//; s/\(t[0-9]*\)/(\1 #b0)/g';;
+             "(echo"*) echo "end of answer";;
+           esac; done"#
+    );
+    let path = folder.join("solver.sh");
+    std::fs::write(&path, script).unwrap();
+    format!("--solver=sh {}", path.display())
+}
+
+#[test]
+fn without_a_solver_the_error_says_how_to_get_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let missing = format!("--solver={}", folder.path().join("missing").display());
+    let (outcome, said) = run(folder.path(), RIGHT, &[&missing]);
+    assert_eq!(outcome.status, 2);
+    assert!(said.contains("cannot be started") && said.contains("install z3"), "{said}");
+}
+
+#[test]
+fn the_flags_of_proving_need_it() {
+    let outcome = Tool::default().run(["--solver=z3"], b"");
+    assert_eq!((outcome.status, &*outcome.stderr), (2, "error: `--solver` needs `--prove-rules`\n"));
+}
+
+#[test]
+#[cfg(unix)]
+fn only_a_plain_unsat_is_a_proof() {
+    for (on_check, reason) in [
+        ("echo unknown", "ran out of steps"),
+        ("echo '(error \"no such sort\")'; echo unsat", "no such sort"),
+        ("exit", "ended without an answer"),
+        ("echo sat", "is not confirmed"),
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        let (outcome, said) = run(folder.path(), RIGHT, &[&mock_solver(folder.path(), on_check)]);
+        assert_eq!(outcome.status, 1);
+        assert!(said.contains("`right` is unknown") && said.contains(reason), "{said}");
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_second_run_asks_the_cache() {
+    let folder = tempfile::tempdir().unwrap();
+    let status =
+        |on_check: &str, rules: &str| run(folder.path(), rules, &[&mock_solver(folder.path(), on_check)]).0.status;
+    assert_eq!(status("echo unsat", RIGHT), 0);
+    assert_eq!(status("exit", &RIGHT.replace("right", "renamed")), 0);
+    assert_eq!(status("exit", &RIGHT.replace("i8", "i16")), 1);
+}
+
+#[test]
+#[ignore = "needs z3"]
+fn the_status_is_zero_only_if_all_are_proved() {
+    let folder = tempfile::tempdir().unwrap();
+    let queries = folder.path().join("queries");
+    let both = format!("{RIGHT}\n{WRONG}");
+    let (outcome, said) =
+        run(folder.path(), &both, &["--prove-only=right", &format!("--write-queries={}", queries.display())]);
+    assert_eq!(outcome.status, 0, "{said}");
+    assert!(said.ends_with("rule `right` is proved for i8\n1 rule: 1 proved, 0 wrong, 0 unknown\n"), "{said}");
+    let answer = std::process::Command::new("z3").arg(queries.join("1-right-1.smt2")).output().unwrap();
+    assert_eq!(String::from_utf8_lossy(&answer.stdout), "unsat\n");
+
+    let (outcome, said) = run(folder.path(), &both, &[]);
+    assert_eq!(outcome.status, 1);
+    assert!(said.contains("test.rules:2:6: error: rule `wrong` is wrong: it gives "), "{said}");
+}

@@ -1,0 +1,187 @@
+//! Right rules are proved, wrong ones are refuted, and what is not modelled is never called proved.
+
+use spirula::convert::TypeConverter;
+use spirula::num::{Int, Sign};
+use spirula::rules::{Checker, Proof, Proofs, Prover, RuleSet};
+use spirula::{Context, Dialect, Traits, Type, Value, View};
+
+use crate::{assert_all, load, prove};
+
+fn proofs(text: &str) -> Proofs {
+    prove(Checker::new(&load(text)))
+}
+
+#[test]
+#[ignore = "needs z3"]
+fn right_rules_on_integers_are_proved() {
+    let proofs = proofs(
+        r#"
+        rule bits: arith.andi(arith.xori(x, -1), arith.xori(y, -1)) => arith.xori(arith.ori(x, y), -1);
+        rule drops_poison: arith.muli(_, 0) => 0;
+        rule drops_division: arith.remui(x : i8, x) => 0;
+        rule uses_flag: arith.shrui(arith.shli(x : i16, n) {overflowFlags: f}, n) if has_flag(f, "nuw") => x;
+        rule power: arith.muli(x : i32, const(c)) if let k = exact_log2(c) => arith.shli(x, k);
+        rule shifts: arith.shrui(arith.shrui(x : i8, const(a)), const(b))
+            => if unsigned(a) + unsigned(b) < width(x) then arith.shrui(x, unsigned(a) + unsigned(b)) else 0;
+        rule predicates: arith.select(arith.cmpi(x, y) {predicate: "ult" | "ule"}, x, y) => arith.minui(x, y);
+        rule known_bits: arith.andi(x, const(c)) if known_zeros(x) & c == c => 0;
+        rule known_range: arith.minui(x : i8, const(c)) if let [_, most] = unsigned_range(x), most <= unsigned(c) => x;
+        rule same_value: arith.subi(x, y) if x == y => 0;
+        rule unused: sum @ arith.addui_extended(x, y) if is_unused(sum#1) => (arith.addi(x, y), false);
+        rule casts: arith.trunci(arith.extsi(x : t)) : t => x;
+        rule wide_index: arith.shrui(arith.shrui(x : index, 20), 20) => arith.shrui(x, 40);
+        rule on_index: index.sub(index.add(x, y), y) => x;
+        "#,
+    );
+    assert_all(&proofs, Proof::Proved);
+    assert!(
+        proofs.to_string().contains("`wide_index` is proved for index, but only where `index` has 64 bits"),
+        "{proofs}"
+    );
+    let types = "i1 to i8, i16, i32, i64, i128, index (scalar, vector<2>)";
+    assert!(proofs.to_string().contains(&format!("rule `bits` is proved for {types}\n")), "{proofs}");
+}
+
+#[test]
+#[ignore = "needs z3"]
+fn wrong_rules_on_integers_are_refuted() {
+    let proofs = proofs(
+        r#"
+        rule rounding: arith.divsi(x, const(c)) if signed(c) > 0, let k = exact_log2(c) => arith.shrsi(x, k);
+        rule one_input: arith.cmpi(arith.muli(x : i32, 40503), 1234567) {predicate: "eq"} => false;
+        rule one_predicate: arith.cmpi(x, x) {predicate: p} if p != "uge" => p == "eq" || p == "sle" || p == "sge";
+        rule one_width: arith.shrui(x, const(c)) if unsigned(c) >= 64 => 0;
+        rule named_width: arith.addi(x, y) => if width(x) == 37 then x else arith.addi(y, x);
+        rule past_every_width: arith.addi(x, y) => if width(x) > 200 then x else arith.addi(y, x);
+        rule long_vectors: arith.addi(x, y) => if lanes(x) > 4 then x else arith.addi(y, x);
+        rule named_length: arith.addi(x, y) => if lanes(x) == 7 then x else arith.addi(y, x);
+        rule keeps_flag: arith.addi(arith.addi(x, const(a)) {overflowFlags: f}, const(b)) {overflowFlags: f}
+            => arith.addi(x, a + b) {overflowFlags: f};
+        rule reuses_flag: arith.select(_, flagged @ arith.addi(x, y), arith.addi(x, y)) => flagged;
+        rule more_poison: arith.select(c : i1, x : i1, false) => arith.andi(c, x);
+        rule divides_by_zero: arith.xori(x, x) => arith.remui(x, x);
+        rule known_bits: arith.andi(x, const(c)) if known_zeros(x) & c != 0 => 0;
+        rule no_splat: arith.ori(x, y) if is_const(y), known_ones(y) == 0 => x;
+        rule second_result: arith.addui_extended(x, y) => (arith.addi(x, y), false);
+        rule narrow_index: index.shru(index.shl(1, const(c)), const(c)) if unsigned(c) == 4 => index.shru(0x100000000, 32);
+        rule invalid_ir: arith.extui(x) : t => arith.trunci(x) : t;
+        "#,
+    );
+    assert_all(&proofs, Proof::Wrong);
+    assert!(proofs.to_string().contains("where `index` has 32 bits"), "{proofs}");
+}
+
+#[test]
+#[ignore = "needs z3"]
+fn floats_are_exact_but_for_what_a_flag_says() {
+    let right = proofs(
+        r#"
+        rule double: arith.mulf(x : f16, 2.0) => arith.addf(x, x);
+        rule negate: arith.negf(arith.negf(x)) => x;
+        rule widen: arith.truncf(arith.extf(x : f16) : f32) : f16 => x;
+        rule sign_bit: math.absf(x : f32) => arith.bitcast(arith.andi(arith.bitcast(x) : i32, 0x7fffffff)) : f32;
+        rule nsz: arith.addf(x : f16, 0.0) {fastmath: f} if has_flag(f, "nsz") => x;
+        rule nnan: arith.subf(x : f16, x) {fastmath: f} if has_flag(f, "nnan") => 0.0;
+        rule arcp: arith.divf(x : f16, y) {fastmath: "arcp"} => arith.mulf(x, arith.divf(1.0, y));
+        rule contract: arith.addf(arith.mulf(x : f16, y) {fastmath: "contract"}, z) {fastmath: "contract"} => math.fma(x, y, z);
+        "#,
+    );
+    assert_all(&right, Proof::Proved);
+    let wrong = proofs(
+        r#"
+        rule double_rounding: arith.truncf(arith.truncf(x : f64) {roundingmode: none} : f32) {roundingmode: none} : f16
+            => arith.truncf(x);
+        rule signed_zero: arith.addf(x, 0.0) {fastmath: f} if has_flag(f, "nnan") => x;
+        rule infinity: arith.subf(x, x) {fastmath: f} if has_flag(f, "reassoc") => 0.0;
+        rule zero_by_zero: arith.divf(x, x) {fastmath: f} if has_flag(f, "arcp") => 1.0;
+        rule overflow: math.sqrt(arith.mulf(x, x)) {fastmath: f} if has_flag(f, "contract") => math.absf(x);
+        rule regroups: arith.addf(arith.addf(x, y) {fastmath: f}, z) {fastmath: f} if has_flag(f, "contract")
+            => arith.addf(x, arith.addf(y, z));
+        rule half_contracted: arith.addf(arith.mulf(x, y), z) {fastmath: f} if has_flag(f, "contract") => math.fma(x, y, z);
+        rule new_flag: arith.subf(x, y) {fastmath: "none"} => arith.subf(x, y) {fastmath: "nsz"};
+        "#,
+    );
+    let verdicts = Vec::from_iter(wrong.verdicts());
+    // The interpreter never takes the freedom of `nsz`, so it cannot confirm that.
+    assert_eq!(verdicts.last(), Some(&("new_flag", Proof::Unchecked)), "{wrong}");
+    assert!(verdicts[..verdicts.len() - 1].iter().all(|verdict| verdict.1 == Proof::Wrong), "{wrong}");
+}
+
+#[test]
+#[ignore = "needs z3"]
+fn a_conversion_may_not_rely_on_spare_bits() {
+    let rules = load(
+        "convert sum: arith.addi(x : i8, y) => arith.addi(x, y);
+         convert masked: arith.shrui(x : i8, y) => arith.shrui(arith.andi(x, 255), arith.andi(y, 255));
+         convert unmasked: arith.shrui(x : i8, y) => arith.shrui(x, arith.andi(y, 255));",
+    );
+    let widen = TypeConverter::new(|_, ty| Ok(if ty == Type::I8 { Type::I32 } else { ty }));
+    let proofs = prove(Checker::new(&rules).converting(widen));
+    let wanted = [("sum", Proof::Proved), ("masked", Proof::Proved), ("unmasked", Proof::Wrong)];
+    assert_eq!(Vec::from_iter(proofs.verdicts()), wanted, "{proofs}");
+}
+
+/// Each of these is wrong only on IR that the prover does not build, or never applies.
+#[test]
+#[ignore = "needs z3"]
+fn what_is_not_modelled_is_not_proved() {
+    let mut rules = load("");
+    rules.native("is_argument", |view: View, value: Value| view.as_arg(value).is_some());
+    rules.native("use_count", |view: View, value: Value| view.uses(value).count());
+    rules.native("low_word", |_: View, number: Int| number.to_u64());
+    let text = r#"
+        rule never: arith.addi(x, const(c)) if unsigned(c) > 5, unsigned(c) < 3 => x;
+        rule contradiction: arith.addi(x, _) if known_zeros(x) & known_ones(x) != 0 => ub.poison();
+        rule looks_below: arith.addi(x, y) => if let arith.muli(_, _) = x then y else arith.addi(y, x);
+        rule looks_for_constant: arith.addi(x, y) => if let const(_) = x then y else arith.addi(y, x);
+        rule aliases: arith.addi(x, y) => if x == y then x else arith.addi(y, x);
+        rule shared: arith.addi(x, y) => if has_one_use(x) then arith.addi(y, x) else y;
+        rule own_question: arith.addi(x, y) => if is_argument(x) then arith.addi(y, x) else y;
+        rule own_answer: arith.addi(x, y) => if use_count(x) == 1 then arith.addi(y, x) else y;
+        rule reads_bits: arith.addi(x : i32, const(c)) => if low_word(c) == 77777 then x else arith.addi(c, x);
+        rule second_way [saturate]: arith.addi((x @ arith.subi(_, _)) | arith.subi(_, x), 0) => x;
+        rule no_formula: math.sin(x : f32) => math.cos(x);
+        rule inexact [inexact]: arith.mulf(x, 1.0) => x;
+        rule variadic: spirv.CompositeConstruct(x, ...) => spirv.CompositeConstruct(x, x);
+    "#;
+    rules.load("test.rules", text).unwrap();
+    let proofs = prove(Checker::new(&rules));
+    assert!(proofs.verdicts().all(|(_, verdict)| verdict < Proof::Partly), "{proofs}");
+}
+
+#[test]
+#[ignore = "needs z3"]
+fn a_timeout_leaves_the_wide_types_to_sampling() {
+    let rules = load(r#"rule undo: arith.divui(arith.muli(x, y) {overflowFlags: "nuw"}, y) {isExact: none} => x;"#);
+    let proofs = Prover::new([Checker::new(&rules).cases(1000)]).steps(200_000).run().unwrap();
+    assert_all(&proofs, Proof::Partly);
+    let text = proofs.to_string();
+    let (proved, sampled) = text.split_once("only sampled for").unwrap();
+    assert!(proved.contains("holds for i1") && !proved.contains("i64") && sampled.contains("i64, i128"), "{text}");
+    assert!(!proofs.is_ok());
+}
+
+spirula::ops! {
+    fn toy_ops;
+    /// The difference, or zero if that would be negative.
+    MONUS = "toy.monus": signature("(lhs: T, rhs: T) -> (result: T) where T: int")
+        .traits(Traits::PURE)
+        .evaluate(|inputs| inputs.map_ints(|[a, b]| Ok(a.checked_sub(b, Sign::Unsigned).unwrap_or(Int::zero(a.width())))));
+    /// The same, by a hook that takes the bits out.
+    OPAQUE = "toy.opaque": signature("(lhs: i32, rhs: i32) -> (result: i32)")
+        .traits(Traits::PURE)
+        .evaluate(|inputs| inputs.map_ints(|[a, b]| Ok(Int::new(32, a.to_u64().unwrap().saturating_sub(b.to_u64().unwrap()) as i64))));
+}
+
+#[test]
+#[ignore = "needs z3"]
+fn a_users_hook_is_its_meaning() {
+    let mut rules = RuleSet::new(&Context::new([Dialect::new("toy").ops(toy_ops())]));
+    let text = "rule right: toy.monus(x, toy.monus(y, y)) => x;
+                rule wrong: toy.monus(x, toy.monus(x, y)) => y;
+                rule opaque: toy.opaque(x, toy.opaque(y, y)) => x;";
+    rules.load("toy.rules", text).unwrap();
+    let proofs = Prover::new([Checker::new(&rules).cases(1000)]).run().unwrap();
+    let wanted = [("right", Proof::Proved), ("wrong", Proof::Wrong), ("opaque", Proof::Sampled)];
+    assert_eq!(Vec::from_iter(proofs.verdicts()), wanted, "{proofs}");
+}
