@@ -12,10 +12,7 @@ use spirula::{Pass, PassDef};
 /// `--spirv-structurizer`: gives each `spirv.func` the merge instructions and the shape that Vulkan requires.
 /// A function that has them already is left as it is.
 pub fn structurizer() -> Pass {
-    Pass::on_functions("spirv-structurizer", |rw| {
-        spirv::structure_function(rw);
-        Ok(())
-    })
+    Pass::on_functions("spirv-structurizer", spirv::structure_function)
 }
 
 /// The passes of this crate.

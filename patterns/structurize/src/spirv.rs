@@ -1,7 +1,8 @@
 //! Structures a `spirv.func`: drops its merge instructions, keeps what they asked for, and writes new ones.
 
 use rustc_hash::FxHashMap;
-use spirula::{Attr, BlockId, Body, NewOp, OpId, OpKind, Point, Rewriter, Traits, Type, Value, View};
+use spirula::{Attr, BlockId, Body, ErrorKind, NewOp, OpId, OpKind, Point, Result, Rewriter, Traits, Type, Value, View};
+use spirula_spirv::cfg::MAX_NESTING;
 use spirula_spirv::{
     LoopControl, SelectionControl, StorageClass, build, cfg, check_structure, constant, flatten_regions, flattened,
     keys, must_feed_access, ops, types,
@@ -10,10 +11,10 @@ use spirula_spirv::{
 use crate::plan::{Hints, NodeId, Style};
 use crate::reroute::{Region, Vocabulary, separate_switch_edges, terminator};
 
-pub(crate) fn structure_function(rw: &mut Rewriter) {
+pub(crate) fn structure_function(rw: &mut Rewriter) -> Result<()> {
     let is_spirv = rw.owner().is_some_and(|(outer, function)| outer.kind(function) == ops::FUNC);
     if !is_spirv || check_structure(&flattened(rw)).is_ok() {
-        return;
+        return Ok(());
     }
     flatten_regions(rw);
     let root = rw.root();
@@ -36,6 +37,19 @@ pub(crate) fn structure_function(rw: &mut Rewriter) {
     write_merges(rw, &region, &order, &declared);
     order_cases(rw, &region, &order);
     restore_block_names(rw, names);
+    check_nesting(rw)
+}
+
+fn check_nesting(function: &Rewriter) -> Result<()> {
+    if function.block_bound() <= MAX_NESTING {
+        return Ok(());
+    }
+    let depths = cfg::Constructs::new(function).depths();
+    let Some(block) = function.blocks(function.root()).find(|block| depths[block.index()] > MAX_NESTING) else {
+        return Ok(());
+    };
+    let why = format_args!("would lie deeper than SPIR-V's limit of {MAX_NESTING} nested constructs");
+    Err(function.error(terminator(function, block), why).classify(ErrorKind::Limit))
 }
 
 fn is_convergent(body: &Body, op: OpId) -> bool {

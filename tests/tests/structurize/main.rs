@@ -227,3 +227,25 @@ fn invocations_meet_again_for_barriers_and_subgroup_sums() {
         assert_eq!(outputs.read::<u32>(0), words, "seed {seed}");
     }
 }
+
+/// Ifs that each lie inside the one before, since each has a join of its own.
+fn nested_ifs(depth: usize) -> String {
+    let open = |n: usize| format!("^if{n}:\nspirv.BranchConditional %c, ^if{}, ^join{n}\n", n + 1);
+    let close = |n: usize| format!("^join{}:\nspirv.Branch ^join{n}\n", n + 1);
+    let (opened, closed) = (String::from_iter((0..depth).map(open)), String::from_iter((0..depth).rev().map(close)));
+    format!(
+        "spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader, Linkage], []> {{
+           spirv.func @f(%c: i1) \"None\" {{
+             spirv.Branch ^if0\n{opened}^if{depth}:\nspirv.Branch ^join{depth}\n{closed}^join0:\nspirv.Return
+           }}
+         }}"
+    )
+}
+
+#[test]
+fn nesting_past_the_limit_of_spirv_is_refused() {
+    let structured = spirula_tests::opt_text(&["--spirv-structurizer"], nested_ifs(1023));
+    assert_eq!(structured.matches("spirv.SelectionMerge").count(), 1023);
+    let error = spirula_tests::opt_error(&["--spirv-structurizer"], nested_ifs(1024));
+    assert!(error.contains("limit of 1023 nested constructs"), "{error}");
+}
