@@ -79,7 +79,7 @@ impl Body {
     }
 
     /// A value that nothing defines, to be used until [`replace_uses`](Self::replace_uses) puts the real one there.
-    pub fn placeholder(&mut self, ty: Type) -> Value {
+    pub(crate) fn placeholder(&mut self, ty: Type) -> Value {
         self.values.push(ValueData { ty, origin: Origin::Nowhere, first_use: None })
     }
 

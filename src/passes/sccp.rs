@@ -83,7 +83,8 @@ impl Forward for ConstantPropagation {
     }
 
     fn transfer(&self, view: View, op: OpId, index: usize, operands: &[&Fact]) -> Option<Fact> {
-        if let (Some(Bits::Select), &[condition, if_true, if_false]) = (view.def(op).interface(), operands)
+        if let &[condition, if_true, if_false] = operands
+            && view.def(op).interface() == Some(&Bits::Select)
             && can_fold(view, op)
         {
             match self.constant(condition).and_then(|condition| condition.as_bool()) {
@@ -92,10 +93,13 @@ impl Forward for ConstantPropagation {
                 None => {}
             }
         }
-        let operands: SmallVec<[Datum; 3]> = operands.iter().map(|fact| self.constant(fact)).collect::<Option<_>>()?;
-        if !view.regions(op).is_empty() || !can_fold(view, op) {
+        if operands.iter().any(|fact| matches!(fact, Fact::Varying))
+            || !view.regions(op).is_empty()
+            || !can_fold(view, op)
+        {
             return None;
         }
+        let operands: SmallVec<[Datum; 3]> = operands.iter().filter_map(|fact| self.constant(fact)).collect();
         let inputs: SmallVec<[Type; 4]> = view.operands(op).iter().map(|&value| view.ty(value)).collect();
         let outputs: SmallVec<[Type; 4]> = view.results(op).map(|value| view.ty(value)).collect();
         let results = Inputs::new(view.cx(), view.kind(op), view.attrs(op), &inputs, &outputs, &operands).evaluate();

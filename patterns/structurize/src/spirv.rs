@@ -1,7 +1,9 @@
 //! Structures a `spirv.func`: drops its merge instructions, keeps what they asked for, and writes new ones.
 
 use rustc_hash::FxHashMap;
-use spirula::{Attr, BlockId, Body, ErrorKind, NewOp, OpId, OpKind, Point, Result, Rewriter, Traits, Type, Value, View};
+use spirula::{
+    Attr, BlockId, Body, ErrorKind, NewOp, OpId, OpKind, Point, Result, Rewriter, Traits, Type, Value, View,
+};
 use spirula_spirv::cfg::MAX_NESTING;
 use spirula_spirv::{
     LoopControl, SelectionControl, StorageClass, build, cfg, check_structure, constant, flatten_regions, flattened,

@@ -106,13 +106,19 @@ struct Solver<'a, A: Forward> {
 }
 
 impl<A: Forward> Solver<'_, A> {
+    #[inline]
     fn fact(&self, body: usize, value: Value) -> Option<&A::Fact> {
         self.states[body].table.facts.get(value)
     }
 
     /// The facts about some values, once each has one.
+    #[inline]
     fn facts(&self, body: usize, values: &[Value]) -> Option<SmallVec<[&A::Fact; 4]>> {
-        values.iter().map(|&value| self.fact(body, value)).collect()
+        let mut facts = SmallVec::new();
+        for &value in values {
+            facts.push(self.fact(body, value)?);
+        }
+        Some(facts)
     }
 
     /// `None` stands for the unknown fact.
@@ -177,7 +183,7 @@ impl<A: Forward> Solver<'_, A> {
             }
             return;
         }
-        if self.facts(site.body, operands).is_none() {
+        if operands.iter().any(|&operand| self.fact(site.body, operand).is_none()) {
             return self.wait_for_operands(site);
         }
         let constant = |value| self.analysis.constant(self.fact(site.body, value)?);
@@ -213,11 +219,13 @@ impl<A: Forward> Solver<'_, A> {
     fn visit_plain(&mut self, site: Site) {
         let view = self.program.bodies[site.body];
         let Some(operands) = self.facts(site.body, view.operands(site.op)) else { return };
-        let transfer = |index| self.analysis.transfer(view, site.op, index, &operands);
-        let facts = SmallVec::<[_; 2]>::from_iter((0..view.results(site.op).len()).map(transfer));
+        let mut facts = SmallVec::<[_; 2]>::new();
+        for index in 0..view.results(site.op).len() {
+            facts.push(self.analysis.transfer(view, site.op, index, &operands));
+        }
         drop(operands);
-        for (result, fact) in view.results(site.op).zip(facts) {
-            self.raise(site.body, result, fact, limit_for_results::<A::Fact>());
+        for (result, fact) in view.results(site.op).zip(&mut facts) {
+            self.raise(site.body, result, fact.take(), limit_for_results::<A::Fact>());
         }
         for entry in view.regions(site.op).iter().filter_map(|&region| view.entry(region)) {
             self.follow(site, &Flow::new(site.body, Destination::Block(entry), &[]));

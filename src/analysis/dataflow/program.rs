@@ -7,7 +7,7 @@ use super::Solution;
 use crate::eval::Datum;
 use crate::interfaces::{Transfer, callee_of, discardable, taken_successor, transfers_given};
 use crate::ir::References;
-use crate::{BlockId, Body, Edge, Name, OpId, RegionId, Traits, Value, View};
+use crate::{Attr, BlockId, Body, Edge, Name, OpId, RegionId, Traits, Value, View};
 
 /// An op of one of a program's bodies.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -85,7 +85,7 @@ impl<'a> Program<'a> {
         let mut referenced = FxHashSet::<Name>::default();
         let mut references = References::default();
         for (body, view) in self.bodies.iter().enumerate() {
-            for op in view.walk() {
+            for op in view.walk().filter(|&op| view.attrs(op) != Attr::EMPTY_DICT || view.inner(op).is_some()) {
                 let site = Site { body, op };
                 let is_analysed = body == 0 && self.functions.contains_key(&op);
                 if view.inner(op).is_some() && !is_analysed {
@@ -114,7 +114,7 @@ impl<'a> Program<'a> {
 
     /// The body that an op calls, if that is one of the program's.
     fn callee(&self, site: Site) -> Option<usize> {
-        if self.functions.is_empty() {
+        if self.functions.is_empty() || self.bodies[site.body].attrs(site.op) == Attr::EMPTY_DICT {
             return None;
         }
         let function = self.bodies[0].symbol(callee_of(self.bodies[site.body], site.op)?)?;
