@@ -8,7 +8,9 @@ pub(crate) struct Branch(Box<Taken>);
 
 pub(crate) struct RegionBranch(pub Box<Transfers>);
 
-struct CountedLoop(Box<dyn Fn(&Body, OpId) -> Vec<Induction> + Send + Sync>);
+struct CountedLoop(Box<Inductions>);
+
+type Inductions = dyn Fn(&Body, OpId) -> Vec<Induction> + Send + Sync;
 
 impl OpDef {
     /// Makes this a terminator that picks a successor by its first operand. `taken` gives the successor's index for a

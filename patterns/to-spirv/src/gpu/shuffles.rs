@@ -79,16 +79,16 @@ fn reached_by_whole_workgroup(body: &Body) -> FxHashSet<OpId> {
         reached.insert(op);
         let is_uniform = |name: &str| uniform.contains(&body.named_operand(op, name));
         let computes = matches!(body.def(op).name().split('.').next(), Some("arith" | "index"));
+        let follows_operands =
+            computes || matches!(body.kind(op), gpu::BLOCK_ID | gpu::BLOCK_DIM | gpu::GRID_DIM | memref::DIM);
         match body.kind(op) {
             scf::IF if is_uniform("condition") => _ = entered.insert(op),
             scf::FOR if ["lowerBound", "upperBound", "step"].into_iter().all(is_uniform) => {
                 entered.insert(op);
                 uniform.extend(body.entry(body.regions(op)[0]).map(|block| body.args(block)[0]));
             }
-            kind if computes || matches!(kind, gpu::BLOCK_ID | gpu::BLOCK_DIM | gpu::GRID_DIM | memref::DIM) => {
-                if body.operands(op).iter().all(|operand| uniform.contains(operand)) {
-                    uniform.extend(body.results(op));
-                }
+            _ if follows_operands && body.operands(op).iter().all(|operand| uniform.contains(operand)) => {
+                uniform.extend(body.results(op));
             }
             _ => {}
         }
