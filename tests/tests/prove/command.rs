@@ -92,3 +92,24 @@ fn the_status_is_zero_only_if_all_are_proved() {
     assert_eq!(outcome.status, 1);
     assert!(said.contains("test.rules:2:6: error: rule `wrong` is wrong: it gives "), "{said}");
 }
+
+#[test]
+#[ignore = "needs z3"]
+fn the_tutorial_shows_what_proving_prints() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let page = std::fs::read_to_string(root.join("docs/tutorial.md")).unwrap().replace('\r', "");
+    let session = page.split("```text\n$ spirula-opt --dialect bits.dialect --prove-rules=").nth(1).unwrap();
+    let (file, shown) = session.split("```").next().unwrap().split_once('\n').unwrap();
+
+    let folder = format!("{}/", root.join("examples/tutorial").display());
+    let flags = [
+        format!("--dialect={folder}bits.dialect"),
+        format!("--prove-rules={folder}{file}"),
+        "--proof-cache=none".into(),
+    ];
+    let printed = String::from_utf8(Tool::default().run(flags, b"").stdout).unwrap().replace(&folder, "");
+    // Which counterexample is found is up to the solver.
+    for line in shown.lines().filter(|line| !line.starts_with(' ')) {
+        assert!(printed.contains(line.split("it gives").next().unwrap()), "{printed}");
+    }
+}
