@@ -115,8 +115,9 @@ fn deep_nests_need_no_deep_stack() {
     // Each block of the first half skips to its mirror image, and each of the second half goes back to it.
     let branches = ladder(Dialect::Spirv, COUNT, |block| (COUNT - block).max(block + 1));
     let loops = ladder(Dialect::Spirv, COUNT, |block| if block < COUNT / 2 { block + 1 } else { COUNT - 1 - block });
-    for (source, merge) in [(branches, "spirv.SelectionMerge"), (loops, "spirv.LoopMerge")] {
-        assert!(opt_text(&["--spirv-structurizer"], source).matches(merge).count() >= COUNT / 2 - 1);
+    // The depth is known, and refused, only once the whole function is structured.
+    for source in [branches, loops] {
+        assert!(opt_error(&["--spirv-structurizer"], source).contains("limit of 1023 nested constructs"));
     }
     let loops = ladder(Dialect::Cf, COUNT, |block| if block < COUNT / 2 { block + 1 } else { COUNT - 1 - block });
     assert!(opt_error(&["--lift-cf-to-scf"], loops).contains("would be nested in more than 900 `scf` ops"));
@@ -244,8 +245,8 @@ fn nested_ifs(depth: usize) -> String {
 
 #[test]
 fn nesting_past_the_limit_of_spirv_is_refused() {
-    let structured = spirula_tests::opt_text(&["--spirv-structurizer"], nested_ifs(1023));
+    let structured = opt_text(&["--spirv-structurizer"], nested_ifs(1023));
     assert_eq!(structured.matches("spirv.SelectionMerge").count(), 1023);
-    let error = spirula_tests::opt_error(&["--spirv-structurizer"], nested_ifs(1024));
+    let error = opt_error(&["--spirv-structurizer"], nested_ifs(1024));
     assert!(error.contains("limit of 1023 nested constructs"), "{error}");
 }

@@ -164,15 +164,28 @@ fn absorb_exit_paths(graph: &Graph, tree: &DominatorTree, natural: &[NodeId]) ->
     }
 
     let mut home = natural.to_vec();
+    let mut has_left_by_merge = false;
     for &node in &tree.order[1..] {
         let mut above = tree.parent[node];
         if natural[node] == above {
             continue;
         }
-        // The code after a loop's declared merge block stays outside it, even if only absorbed code leads there.
-        let header = home[above];
-        let is_merge = header != ENTRY && declared_merge(graph, header) == Some(graph.nodes[node].goals[0]);
-        if is_merge && natural[node] != header {
+        // A loop's declared merge block stays outside it, even if only absorbed code leads there. So must a block that
+        // is reached both from absorbed code and by way of that merge block.
+        while home[above] != ENTRY && natural[node] != home[above] {
+            let header = home[above];
+            let is_merge = declared_merge(graph, header) == Some(graph.nodes[node].goals[0]);
+            let comes_from_outside = |&edge: &EdgeId| {
+                let mut loops =
+                    std::iter::successors(Some(graph.edges[edge].from), |&at| (at != ENTRY).then(|| home[at]));
+                !graph.edges[edge].back && !loops.any(|at| at == header)
+            };
+            let is_reentered =
+                has_left_by_merge && absorbed[above] && tree.incoming[node].iter().any(comes_from_outside);
+            if !is_merge && !is_reentered {
+                break;
+            }
+            has_left_by_merge |= absorbed[above];
             above = header;
         }
         // A node that follows a loop is placed like that loop's header.
