@@ -8,10 +8,12 @@
 /// What a page may name without saying where it is.
 #[allow(unused_imports, ambiguous_glob_reexports, reason = "only links use these")]
 pub mod prelude {
+    pub use spirula::analysis::dataflow::*;
     pub use spirula::analysis::*;
     pub use spirula::convert::*;
     pub use spirula::eval::*;
     pub use spirula::interfaces::*;
+    pub use spirula::num::*;
     pub use spirula::rules::*;
     pub use spirula::text::*;
     pub use spirula::*;
