@@ -108,7 +108,8 @@ pub struct OpDef {
     pub(crate) signature: Source,
     compiled: OnceLock<Box<Signature>>,
     interfaces: TypeMap,
-    pub(crate) syntax: Syntax,
+    /// Boxed, since each method that declares something moves the whole definition, a thousand times at start-up.
+    pub(crate) syntax: Box<Syntax>,
     pub(crate) summary: Text,
     pub(crate) traits: Traits,
     pub(crate) parents: Cow<'static, [OpKind]>,
@@ -132,7 +133,7 @@ impl OpDef {
             signature: Source::Text("".into()),
             compiled: OnceLock::new(),
             interfaces: TypeMap::default(),
-            syntax: Syntax::default(),
+            syntax: Box::default(),
             summary: "".into(),
             traits: Traits::NONE,
             parents: Cow::Borrowed(&[]),

@@ -42,7 +42,11 @@ pub(crate) fn run(write: bool) -> Result<()> {
     // Rustdoc names a type by the file that defines it, so moving a file would look like a change.
     let any_path = Regex::new(r"\w+(::\w+)+")?;
     let by_public_paths = |line: String| {
-        let public = |found: &Captures| public_paths.get(&found[0]).map_or(&found[0], String::as_str).to_owned();
+        let public = |found: &Captures| {
+            let (owner, member) = found[0].rsplit_once("::").unwrap_or_default();
+            let of_member = || Some(format!("{}::{member}", public_paths.get(owner)?));
+            public_paths.get(&found[0]).cloned().or_else(of_member).unwrap_or_else(|| found[0].to_owned())
+        };
         any_path.replace_all(&line, public).into_owned()
     };
     let mut stale = Vec::new();

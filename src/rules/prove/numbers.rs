@@ -80,7 +80,8 @@ fn is_less(a: &Int, b: &Int) -> bool {
 /// Whether `0 <= number <= greatest`.
 fn is_within(number: &Int, greatest: u32) -> bool {
     let can_exceed = u64::from(greatest).unbounded_shr(number.width() - 1) == 0;
-    !number.is_negative() && !(can_exceed && is_less(&exactly(greatest.into()), number))
+    let is_outside = number.is_negative() || can_exceed && is_less(&exactly(greatest.into()), number);
+    !is_outside
 }
 
 /// `term` with a value in place of anything symbolic, for where it becomes part of a type or an attribute.

@@ -164,7 +164,7 @@ fn list_types(cx: &Context, types: &[Type]) -> String {
         let family = name.trim_end_matches(|letter: char| letter.is_ascii_digit()).to_string();
         elements.push((element.float_kind(cx).is_some(), family, element_width(cx, ty), name));
         let sizes = ty.shape(cx).unwrap_or_default().to_vec();
-        let container = cx.display(ty).to_string().split('<').next().unwrap_or_default().to_string();
+        let container = cx.display(ty).split('<').next().unwrap_or_default().to_string();
         let shape = format!("{container}<{}>", Vec::from_iter(sizes.iter().map(i64::to_string)).join("x"));
         shapes.push((sizes.len(), sizes, if element == ty { "scalar".into() } else { shape }));
     }

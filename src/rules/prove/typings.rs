@@ -37,7 +37,10 @@ const MAX_TYPINGS: usize = 20_000;
 
 /// Which ops the verifier accepts, by their kind, dictionary, and types of operands and results.
 #[derive(Default)]
-pub(super) struct Validity(Mutex<FxHashMap<(OpKind, Attr, Vec<Type>), bool>>);
+pub(super) struct Validity(Mutex<FxHashMap<TypedOp, bool>>);
+
+/// An op's kind, its attributes, and the types of its operands and results.
+type TypedOp = (OpKind, Attr, Vec<Type>);
 
 /// Every typing of `skeleton` whose ops are valid one by one, the smallest first.
 pub(super) fn all(
