@@ -185,9 +185,10 @@ pub(super) fn long_shader(size: usize) -> String {
     shader_of(1, size / 10, &ifs_and_loops)
 }
 
-/// As many blocks as the size, which jump to random neighbours, into the middle of loops too.
+/// As many blocks as the size, which jump to random neighbours, into the middle of loops too. They are in
+/// several functions, since one would nest past SPIR-V's limit once it is structured.
 pub(super) fn tangled_shader(size: usize) -> String {
-    shader_of(1, size, &|rng, block| [block + 1, (block + rng.usize(..9)).saturating_sub(3)])
+    shader_of(25, size / 25, &|rng, block| [block + 1, (block + rng.usize(..9)).saturating_sub(3)])
 }
 
 /// A block for each ten of the size, which may jump to any other.
