@@ -6,7 +6,8 @@ use crate::analysis::Bits;
 use crate::analysis::dataflow::{Facts, Forward, Lattice, solve_forward};
 use crate::drivers::Constants;
 use crate::eval::{Datum, Inputs, can_fold, materialize};
-use crate::{OpId, OpKind, Point, Result, Rewriter, Traits, Type, Value, View};
+use crate::interfaces::callee_of;
+use crate::{Body, OpId, OpKind, Point, Result, Rewriter, Traits, Type, Value, View};
 
 /// Replaces each value that is the same constant on all paths that can run, and erases the ops that this leaves dead.
 /// It takes the body alone: what a call gives is unknown.
@@ -17,6 +18,11 @@ pub fn sccp(rw: &mut Rewriter) {
 
 /// The same for a body and all inside it. Constants pass into private functions, and out of any.
 pub(super) fn sccp_across_functions(rw: &mut Rewriter) -> Result<()> {
+    // Functions that call nothing can be solved apart, and so in parallel.
+    let holds_only_symbols = rw.walk().all(|op| rw.has(op, Traits::SYMBOL) && rw.regions(op).is_empty());
+    if holds_only_symbols && !has_calls(rw) {
+        return rw.enter_all(&rw.isolated_ops(), sccp_across_functions).map(drop);
+    }
     let solution = solve_forward(&ConstantPropagation, rw.view());
     rw.enter_all(&rw.isolated_ops(), |inner| {
         let (_, op) = inner.owner().expect("an entered body has an owner");
@@ -26,6 +32,12 @@ pub(super) fn sccp_across_functions(rw: &mut Rewriter) -> Result<()> {
     })?;
     replace_constants(rw, solution.root());
     Ok(())
+}
+
+/// Whether a body directly inside this one has a call.
+fn has_calls(body: &Body) -> bool {
+    let mut bodies = body.isolated_ops().into_iter().filter_map(|op| body.inner(op));
+    bodies.any(|body| body.walk().any(|op| callee_of(View::new(body), op).is_some()))
 }
 
 fn replace_constants(rw: &mut Rewriter, facts: &Facts<Fact>) {

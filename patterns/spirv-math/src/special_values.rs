@@ -30,15 +30,16 @@ pub fn special_values_of(body: &Body, use_of: impl Fn(OpId) -> FloatUse) -> Spec
         kind => matches!(kind, TypeKind::Float(_)),
     };
     let can_be_seen = |value: Value| {
-        let has_strict_user = body.users(value).any(|user| use_of(user) != FloatUse::Relaxed);
-        is_float(value) && has_strict_user && !is_ordinary_constant(body, value)
+        let has_strict_user = || body.users(value).any(|user| use_of(user) != FloatUse::Relaxed);
+        is_float(value) && has_strict_user() && !is_ordinary_constant(body, value)
     };
     let needs_special_values = |op: OpId| {
-        if use_of(op) == FloatUse::Opaque {
+        let float_use = use_of(op);
+        if float_use == FloatUse::Opaque {
             return true;
         }
         if body.inputs(op).any(is_float) {
-            return use_of(op) == FloatUse::Strict;
+            return float_use == FloatUse::Strict;
         }
         // Such an op brings a float in, as a load does. One with regions only passes on what they computed.
         body.regions(op).is_empty() && body.results(op).any(can_be_seen)

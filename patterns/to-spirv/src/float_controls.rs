@@ -25,14 +25,14 @@ pub(crate) fn lower_with_modes(module: &mut Rewriter, lower: impl FnOnce(&mut Re
 }
 
 fn float_use(body: &Body, op: OpId) -> FloatUse {
-    let dialect = body.def(op).name().split('.').next();
+    let dialect = || body.def(op).dialect(body.cx()).map(|dialect| dialect.name());
     match body.kind(op) {
         _ if arith::has_fast_math(body, op, &["nnan", "ninf", "nsz"]) => FloatUse::Relaxed,
         func::CALL | func::CALL_INDIRECT | memref::COPY => FloatUse::Opaque,
         memref::ATOMIC_RMW | vector::BITCAST | vector::FMA | vector::REDUCTION => FloatUse::Strict,
         // A conversion to an integer is poison for a NaN or an infinity, and the same for both zeros.
         arith::SELECT | arith::FPTOSI | arith::FPTOUI => FloatUse::Moves,
-        _ if matches!(dialect, Some("cf" | "memref" | "scf" | "vector")) => FloatUse::Moves,
+        _ if matches!(dialect(), Some("cf" | "memref" | "scf" | "vector")) => FloatUse::Moves,
         _ => FloatUse::Strict,
     }
 }
