@@ -16,6 +16,11 @@ pub(crate) const DIALECTS: &[fn() -> Dialect] = &[
     spirula_gpu::dialect,
     spirula_memref::dialect,
     spirula_vector::dialect,
+    spirula_affine::dialect,
+    spirula_bufferization::dialect,
+    spirula_linalg::dialect,
+    spirula_tensor::dialect,
+    spirula_tm_tensor::dialect,
 ];
 
 pub(crate) const PASSES: &[fn() -> Vec<PassDef>] = &[
@@ -28,6 +33,10 @@ pub(crate) const PASSES: &[fn() -> Vec<PassDef>] = &[
     spirula_opencl::passes,
     spirula_optimize::passes,
     spirula_to_spirv::passes,
+    spirula_tensors::passes,
+    spirula_bufferize::passes,
+    spirula_loops::passes,
+    spirula_models::passes,
     #[cfg(feature = "saturate")]
     spirula_saturate::passes,
 ];

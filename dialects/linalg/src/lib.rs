@@ -1,0 +1,8 @@
+//! MLIR's `linalg` dialect.
+
+use spirula::Dialect;
+
+/// The dialect, for [`Context::new`](spirula::Context::new).
+pub fn dialect() -> Dialect {
+    Dialect::new("linalg").lazy().partial()
+}
