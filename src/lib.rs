@@ -1,5 +1,6 @@
 //! An MLIR-like, multi-dialect IR with declarative rewrite rules.
 
+pub mod affine;
 pub mod analysis;
 pub mod builtin;
 pub mod eval;
@@ -7,9 +8,9 @@ pub mod interfaces;
 pub mod num;
 pub mod passes;
 pub mod rules;
+pub mod shape;
 pub mod text;
 
-mod affine;
 mod context;
 mod dialect_file;
 mod drivers;

@@ -1,6 +1,26 @@
-//! Affine maps and integer sets, as attributes hold them.
+//! Affine expressions, maps and integer sets: how to build, compose, invert, evaluate and simplify them.
+//!
+//! The operators give the normal form that MLIR gives an expression as it reads it, so equal text is an equal value.
+//!
+//! ```
+//! use spirula::affine::{AffineExpr::Dim, AffineMap};
+//!
+//! let linearize = AffineMap::new(2, 0, [Dim(0) * 8 + Dim(1)]);
+//! let delinearize = AffineMap::new(1, 0, [Dim(0).floor_div(8), Dim(0) % 8]);
+//! assert_eq!(delinearize.evaluate(&[19]), Some(vec![2, 3]));
+//! assert!(linearize.compose(&delinearize).simplify().is_identity());
+//! ```
 
-pub(crate) mod simplify;
+mod expr;
+mod flatten;
+mod map;
+pub(crate) mod normal;
+mod set;
+
+pub use set::IntegerSet;
+
+/// The most operands in one expression of the text, which bounds the depth of every walk over it.
+pub(crate) const MAX_OPERATORS: usize = 500;
 
 /// An expression over the dimensions and symbols of a map or set.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]

@@ -1,5 +1,6 @@
 //! Where a memref's elements lie: its strides and offset, any of which may be [`DYNAMIC`].
 
+use spirula::shape::{may_agree, product, sum};
 use spirula::{AffineExpr, AffineOp, AttrKind, Context, DYNAMIC, Type, TypeKind};
 
 /// The strides and the offset, in elements, of a ranked memref whose layout is linear.
@@ -54,23 +55,6 @@ fn symbolic(expr: &AffineExpr) -> Option<i64> {
         AffineExpr::Symbol(_) => Some(DYNAMIC),
         AffineExpr::Binary(_, terms) => terms.iter().all(|term| symbolic(term).is_some()).then_some(DYNAMIC),
     }
-}
-
-pub(crate) fn product(a: i64, b: i64) -> i64 {
-    match (a, b) {
-        (0, _) | (_, 0) => 0,
-        (DYNAMIC, _) | (_, DYNAMIC) => DYNAMIC,
-        _ => a.checked_mul(b).unwrap_or(DYNAMIC),
-    }
-}
-
-pub(crate) fn sum(a: i64, b: i64) -> i64 {
-    if a == DYNAMIC || b == DYNAMIC { DYNAMIC } else { a.checked_add(b).unwrap_or(DYNAMIC) }
-}
-
-/// Whether two sizes, strides or offsets can be the same at run time.
-pub(crate) fn may_agree(a: i64, b: i64) -> bool {
-    a == b || a == DYNAMIC || b == DYNAMIC
 }
 
 /// Whether two memrefs can have the same shape at run time.

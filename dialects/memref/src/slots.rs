@@ -1,9 +1,9 @@
 //! Lets `--sroa` split a small `memref.alloca` into its elements, and `--mem2reg` turn one element into a value.
 
 use spirula::interfaces::{Access, Parts, Slot, SlotUser};
+use spirula::shape::product;
 use spirula::{Body, Context, NewOp, OpId, OpKind, Rewriter, Type, TypeKind, Value, View, eval};
 
-use crate::layout::product;
 use crate::{ALLOCA, STORE};
 
 const POISON: OpKind = OpKind::named("ub.poison");

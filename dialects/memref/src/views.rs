@@ -1,10 +1,9 @@
 //! Checks the ops that give another view of a buffer.
 
-use std::ops::Range;
-
+use spirula::shape::{check_index_list, check_reassociation, check_slice, may_agree, product, show, sum};
 use spirula::{Attr, Context, DYNAMIC, OpId, Result, Type, TypeKind, View, ensure};
 
-use crate::layout::{may_agree, product, shapes_may_agree, strides, sum};
+use crate::layout::{shapes_may_agree, strides};
 
 /// A ranked memref type with a linear layout.
 #[derive(Default)]
@@ -39,25 +38,6 @@ fn sides(view: View<'_>, op: OpId) -> Result<[Strided<'_>; 2]> {
     Ok([source, result].map(|ty| Strided::of(cx, ty).unwrap_or_default()))
 }
 
-/// The `count` numbers of the list `name`, which has an operand for each dynamic one.
-fn index_list(view: View, op: OpId, name: &str, count: usize) -> Result<Vec<i64>> {
-    let numbers = view.attr(op, &format!("static_{name}")).and_then(|attr| attr.as_int_array(view.cx()));
-    let numbers: Vec<i64> = numbers.into_iter().flatten().collect();
-    ensure!(view, op, numbers.len() == count, "expected {count} {name} values, got {}", numbers.len());
-    let dynamic = numbers.iter().filter(|&&number| number == DYNAMIC).count();
-    ensure!(view, op, view.operand_group(op, name).len() == dynamic, "expected {dynamic} dynamic {name} values");
-    let negative = numbers.iter().find(|&&number| number < 0 && number != DYNAMIC && name != "strides");
-    negative.map_or(Ok(()), |number| {
-        Err(view.error(op, format_args!("expected {name} to be non-negative, but got {number}")))
-    })?;
-    Ok(numbers)
-}
-
-fn show(numbers: &[i64]) -> String {
-    let show = |&number: &i64| if number == DYNAMIC { "?".to_owned() } else { number.to_string() };
-    numbers.iter().map(show).collect::<Vec<_>>().join(", ")
-}
-
 pub(crate) fn cast(view: View, op: OpId) -> Result<()> {
     let (cx, [from, to]) = (view.cx(), types(view, op));
     let [(from_layout, from_space), (to_layout, to_space)] = [from, to].map(|ty| layout_and_space(cx, ty));
@@ -88,7 +68,7 @@ pub(crate) fn cast(view: View, op: OpId) -> Result<()> {
 pub(crate) fn reinterpret_cast(view: View, op: OpId) -> Result<()> {
     let [_, result] = sides(view, op)?;
     for (name, declared) in [("offsets", &[result.offset][..]), ("sizes", result.shape), ("strides", &result.strides)] {
-        let given = index_list(view, op, name, declared.len())?;
+        let given = check_index_list(view, op, name, declared.len())?;
         let fits = declared.iter().zip(&given).all(|(&declared, &given)| declared == DYNAMIC || declared == given);
         ensure!(
             view,
@@ -104,8 +84,7 @@ pub(crate) fn reinterpret_cast(view: View, op: OpId) -> Result<()> {
 
 pub(crate) fn subview(view: View, op: OpId) -> Result<()> {
     let [source, result] = sides(view, op)?;
-    let list = |name| index_list(view, op, name, source.shape.len());
-    let (offsets, sizes, steps) = (list("offsets")?, list("sizes")?, list("strides")?);
+    let [offsets, sizes, steps] = check_slice(view, op, source.shape)?;
     let strides: Vec<i64> = source.strides.iter().zip(&steps).map(|(&stride, &step)| product(stride, step)).collect();
     let offset = source
         .strides
@@ -124,62 +103,7 @@ pub(crate) fn subview(view: View, op: OpId) -> Result<()> {
         show(&strides),
         show(&[offset])
     );
-    for (index, &extent) in source.shape.iter().enumerate().filter(|(_, extent)| **extent != DYNAMIC) {
-        let (first, size) = (offsets[index], sizes[index]);
-        ensure!(view, op, first < extent, "offset {index} is out-of-bounds: {first} >= {extent}");
-        let last = sum(first, product(sum(size, -1), steps[index]));
-        ensure!(view, op, last < extent, "slice along dimension {index} runs out-of-bounds: {last} >= {extent}");
-    }
     Ok(())
-}
-
-/// The dimensions of `expanded` that each one of `collapsed` stands for.
-fn groups(view: View, op: OpId, collapsed: &[i64], expanded: &[i64]) -> Result<Vec<Range<usize>>> {
-    let cx = view.cx();
-    let lists = view.attr(op, "reassociation").and_then(|attr| attr.as_array(cx)).unwrap_or_default();
-    let (rank, count) = (collapsed.len(), lists.len());
-    ensure!(view, op, count == rank, "invalid number of reassociation groups: found {count}, expected {rank}");
-    let (mut groups, mut end) = (Vec::new(), 0);
-    for (index, (list, &size)) in lists.iter().zip(collapsed).enumerate() {
-        let list = list.as_array(cx).unwrap_or_default();
-        let group = end..end + list.len();
-        let is_contiguous = list.iter().map(|item| item.as_int(cx)).eq(group.clone().map(|place| Some(place as i64)));
-        ensure!(view, op, is_contiguous && !list.is_empty(), "reassociation indices must be contiguous");
-        ensure!(view, op, group.end <= expanded.len(), "reassociation index {} is out of bounds", expanded.len());
-        let sizes = &expanded[group.clone()];
-        let is_dynamic = sizes.contains(&DYNAMIC);
-        ensure!(
-            view,
-            op,
-            is_dynamic == (size == DYNAMIC),
-            "collapsed dim ({index}) must be dynamic if and only if reassociation group is dynamic"
-        );
-        let total = sizes.iter().copied().fold(1, product);
-        ensure!(
-            view,
-            op,
-            is_dynamic || total == size,
-            "collapsed dim size ({size}) must equal reassociation group size ({total})"
-        );
-        end = group.end;
-        groups.push(group);
-    }
-    match rank {
-        0 => ensure!(
-            view,
-            op,
-            expanded.iter().all(|&size| size == 1),
-            "rank 0 memrefs can only be extended/collapsed with/from ones"
-        ),
-        _ => ensure!(
-            view,
-            op,
-            end == expanded.len(),
-            "expanded rank ({}) inconsistent with number of reassociation indices ({end})",
-            expanded.len()
-        ),
-    }
-    Ok(groups)
 }
 
 /// A reshape of a memref with the identity layout has that layout too, and any other has `strides`.
@@ -205,14 +129,14 @@ pub(crate) fn expand(view: View, op: OpId) -> Result<()> {
     let both @ [source, result] = &sides(view, op)?;
     let mut strides = vec![1; result.shape.len()];
     for (group, mut stride) in
-        groups(view, op, source.shape, result.shape)?.into_iter().zip(source.strides.iter().copied())
+        check_reassociation(view, op, source.shape, result.shape)?.into_iter().zip(source.strides.iter().copied())
     {
         for index in group.rev() {
             (strides[index], stride) = (stride, product(stride, result.shape[index]));
         }
     }
     check_reshaped_layout(view, op, both, &strides)?;
-    let given = index_list(view, op, "output_shape", result.shape.len())?;
+    let given = check_index_list(view, op, "output_shape", result.shape.len())?;
     let wrong = result.shape.iter().zip(given).position(|(&size, given)| size != DYNAMIC && size != given);
     wrong.map_or(Ok(()), |index| Err(view.error(op, format_args!("invalid output shape provided at pos {index}"))))
 }
@@ -220,7 +144,7 @@ pub(crate) fn expand(view: View, op: OpId) -> Result<()> {
 pub(crate) fn collapse(view: View, op: OpId) -> Result<()> {
     let both @ [source, result] = &sides(view, op)?;
     let mut strides = Vec::new();
-    for group in groups(view, op, result.shape, source.shape)? {
+    for group in check_reassociation(view, op, result.shape, source.shape)? {
         let last = group.clone().rfind(|&index| source.shape[index] != 1).unwrap_or(group.start);
         let mut stride =
             if source.shape[last] != DYNAMIC || last == group.start { source.strides[last] } else { DYNAMIC };

@@ -3,11 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::Parser;
-use crate::affine::simplify::{binary, is_symbolic, negate};
+use crate::affine::MAX_OPERATORS;
+use crate::affine::normal::{binary, is_symbolic, negate};
 use crate::{AffineExpr, AffineMap, AffineOp, Attr, AttrKind, Result};
-
-/// The most operators in one expression, which bounds the depth of every walk over it.
-const MAX_OPERATORS: usize = 500;
 
 /// The dimensions and symbols of the map that is being read.
 #[derive(Default)]

@@ -1,7 +1,7 @@
 //! Writes affine maps and integer sets.
 
 use super::Printer;
-use crate::affine::simplify::by_constant;
+use crate::affine::normal::by_constant;
 use crate::{AffineExpr, AffineMap, AffineOp};
 
 impl Printer<'_> {

@@ -53,14 +53,15 @@ pub(crate) fn by_constant(expr: &AffineExpr, op: AffineOp) -> Option<(&AffineExp
     if let (lhs, &Constant(rhs)) = operands(expr, op)? { Some((lhs, rhs)) } else { None }
 }
 
+pub(super) fn gcd(mut a: u64, mut b: u64) -> u64 {
+    while b != 0 {
+        (a, b) = (b, a % b);
+    }
+    a
+}
+
 /// The greatest number that is known to divide `expr`.
-fn divisor(expr: &AffineExpr) -> u64 {
-    let gcd = |mut a: u64, mut b: u64| {
-        while b != 0 {
-            (a, b) = (b, a % b);
-        }
-        a
-    };
+pub(super) fn divisor(expr: &AffineExpr) -> u64 {
     match expr {
         Dim(_) | Symbol(_) => 1,
         Constant(value) => value.unsigned_abs(),
@@ -127,10 +128,7 @@ fn product(lhs: &AffineExpr, rhs: &AffineExpr) -> Option<AffineExpr> {
 fn quotient(op: AffineOp, lhs: &AffineExpr, rhs: &AffineExpr) -> Option<AffineExpr> {
     let &Constant(by @ (..=-1 | 1..)) = rhs else { return None };
     if let &Constant(value) = lhs {
-        let (truncated, is_inexact) = (value.checked_div(by)?, value % by != 0);
-        let is_negative = (value < 0) != (by < 0);
-        let step = if op == FloorDiv { -i64::from(is_negative) } else { i64::from(!is_negative) };
-        return Some(Constant(truncated + step * i64::from(is_inexact)));
+        return op.apply(value, by).map(Constant);
     }
     if by == 1 {
         return Some(lhs.clone());
