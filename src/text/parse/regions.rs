@@ -8,7 +8,7 @@ use super::later::Pending;
 use super::values::Binding;
 use super::{Argument, Operand, Parser};
 use crate::text::stack;
-use crate::{BlockId, Body, Context, NewOp, Point, RegionId, Result, Traits, Value};
+use crate::{BlockId, Body, Context, NewOp, OpKind, Point, RegionId, Result, Traits, Value};
 
 /// How deeply regions may nest, and of those the regions of isolated ops.
 const MAX_REGION_DEPTH: usize = 1000;
@@ -52,6 +52,19 @@ impl<'a> Parser<'a> {
         let scope = &mut self.scope;
         scope.labels = outer_labels;
         scope.defined.drain(outer_values..).for_each(|name| _ = scope.values.remove(name));
+        Ok(region)
+    }
+
+    /// Reads a [region](Self::region) of one block. If that does not end with a terminator, it gets a `terminator` that
+    /// takes the results of its last op.
+    pub fn region_yielding_last(&mut self, terminator: OpKind) -> Result<RegionId> {
+        let region = self.region(&[])?;
+        let body = &mut self.scope.body;
+        let block = body.entry(region).unwrap_or_else(|| body.append_block(region, &[]));
+        if body.terminator(block).is_none() {
+            let results: Vec<Value> = body.last_op(block).map_or(Vec::new(), |last| body.results(last).collect());
+            body.create(Point::End(block), NewOp::new(terminator).operands(&results).loc(self.current.loc));
+        }
         Ok(region)
     }
 

@@ -24,7 +24,7 @@ pub(super) struct Current<'a> {
 
 type Entries = SmallVec<[(Name, Attr); 8]>;
 
-impl Printer<'_> {
+impl<'a> Printer<'a> {
     pub(super) fn outermost_op(&mut self, view: View<'_>, op: OpId) {
         self.names = Arc::new(Names::of(&view, self.file.options.generic));
         self.current.default_dialect = "builtin";
@@ -37,9 +37,16 @@ impl Printer<'_> {
             self.note(Item::Loc(view.loc(op)), true);
         }
         self.result_names(&view, op);
+        self.bare_op(view, op, def);
+        self.op_location(view.loc(op));
+    }
+
+    /// Writes an op without the names of its results and without its location.
+    #[inline]
+    fn bare_op(&mut self, view: View<'_>, op: OpId, def: &'a OpDef) {
         let (length, roots, resources) = (self.out.len(), self.findings.roots.len(), self.findings.resources.len());
         (self.current.def, self.current.is_custom) = (Some(def), true);
-        if options.generic || self.custom_op(view, op, def).is_none() {
+        if self.file.options.generic || self.custom_op(view, op, def).is_none() {
             self.out.truncate(length);
             self.findings.roots.truncate(roots);
             self.findings.resources.truncate(resources);
@@ -47,7 +54,6 @@ impl Printer<'_> {
             self.generic_op(view, op, def);
         }
         self.inner_names = None;
-        self.op_location(view.loc(op));
     }
 
     #[inline]
@@ -92,6 +98,18 @@ impl Printer<'_> {
     pub fn wrapped_op(&mut self, view: View<'_>, op: OpId) -> Option<()> {
         let is_leaf = view.regions(op).is_empty() && view.inner(op).is_none();
         is_leaf.then(|| self.generic_op(view, op, view.body().def(op)))
+    }
+
+    /// Like [`wrapped_op`](Self::wrapped_op), but in the op's custom form, with its dialect's prefix.
+    pub fn unnamed_op(&mut self, view: View<'_>, op: OpId) -> Option<()> {
+        if !view.regions(op).is_empty() || view.inner(op).is_some() {
+            return None;
+        }
+        let outer = self.current;
+        self.current.default_dialect = "";
+        self.bare_op(view, op, self.cx.op_def_at(view.def_index(op) as u32));
+        self.current = outer;
+        Some(())
     }
 
     #[inline(never)]

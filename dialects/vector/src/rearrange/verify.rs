@@ -1,17 +1,10 @@
 //! Checks that the shapes of an op's operands and results fit its attributes and each other.
 
-use spirula::{DYNAMIC, OpId, Result, Type, TypeKind, Value, View, ensure};
+use spirula::{DYNAMIC, OpId, Result, Value, View, ensure};
 
-use crate::COMBINING_KINDS;
-use crate::shape::{Shape, vector_type};
-use crate::syntax::shuffled;
-
-/// The position or mask entry that gives poison.
-const POISON: i64 = -1;
-
-fn shape_of<'a>(view: View<'a>, value: Value) -> Shape<'a> {
-    Shape::or_scalar(view.cx(), view.ty(value))
-}
+use super::POISON_INDEX;
+use super::syntax::shuffled;
+use crate::shape::{Shape, shape_of, vector_type};
 
 /// The shapes of the first operand and of the result, which have the same lanes.
 fn sides(view: View<'_>, op: OpId) -> Result<[Shape<'_>; 2]> {
@@ -27,12 +20,7 @@ fn sides(view: View<'_>, op: OpId) -> Result<[Shape<'_>; 2]> {
 
 /// The numbers in an `array<i64>`, or in an array of `i64` attributes.
 fn numbers(view: View, op: OpId, name: &str) -> Result<Vec<i64>> {
-    let cx = view.cx();
-    let numbers = view.attr(op, name).and_then(|attr| match attr.as_array(cx) {
-        Some(items) => items.iter().map(|item| item.as_int(cx).filter(|_| item.ty(cx) == Some(Type::I64))).collect(),
-        None => Some(attr.as_int_array(cx)?.collect()),
-    });
-    numbers.ok_or_else(|| {
+    view.attr(op, name).and_then(|attr| crate::integers(view.cx(), attr)).ok_or_else(|| {
         view.error(op, format_args!("attribute '{name}' failed to satisfy constraint: 64-bit integer array attribute"))
     })
 }
@@ -42,11 +30,7 @@ pub(crate) fn bitcast(view: View, op: OpId) -> Result<()> {
     ensure!(view, op, source.rank() == result.rank(), "failed to verify that all of {{source, result}} have same rank");
     let differs = (0..source.rank().saturating_sub(1)).find(|&index| source.sizes[index] != result.sizes[index]);
     differs.map_or(Ok(()), |index| Err(view.error(op, format_args!("dimension size mismatch at: {index}"))))?;
-    let row_bits = |shape: Shape| {
-        let width = if shape.element == Type::INDEX { 64 } else { shape.element.bit_width(view.cx())? };
-        Some(i128::from(width) * i128::from(*shape.sizes.last().unwrap_or(&1)))
-    };
-    let is_equal = row_bits(source).zip(row_bits(result)).is_none_or(|(from, to)| from == to);
+    let is_equal = source.row_bits(view.cx()).zip(result.row_bits(view.cx())).is_none_or(|(from, to)| from == to);
     ensure!(view, op, is_equal, "source/result bitwidth of the minor 1-D vectors must be equal");
     Ok(())
 }
@@ -83,7 +67,7 @@ fn position(view: View, op: OpId, whole: Shape, part: Shape) -> Result<()> {
         ensure!(
             view,
             op,
-            index == DYNAMIC || (POISON..size).contains(&index),
+            index == DYNAMIC || (POISON_INDEX..size).contains(&index),
             "expected position attribute #{number} to be a non-negative integer smaller than the corresponding vector dimension or poison (-1)"
         );
     }
@@ -185,22 +169,6 @@ pub(crate) fn lane_count(view: View, op: OpId, vector: Value, count: usize) -> R
     Ok(())
 }
 
-pub(crate) fn reduction(view: View, op: OpId) -> Result<()> {
-    let (cx, source) = (view.cx(), shape_of(view, view.operand(op, 0)));
-    ensure!(view, op, source.rank() <= 1, "unsupported reduction rank: {}", source.rank());
-    let kind = view
-        .attr(op, "kind")
-        .and_then(|kind| kind.params(cx, spirula::Mnemonic::named("vector.kind"))?.first()?.as_int());
-    let kind = kind.and_then(|kind| COMBINING_KINDS.keyword(kind)).unwrap_or_default();
-    let is_supported = match source.element.kind(cx) {
-        TypeKind::Float(_) => matches!(kind, "add" | "mul") || kind.ends_with('f'),
-        TypeKind::Int(..) | TypeKind::Index => !kind.ends_with('f'),
-        _ => false,
-    };
-    ensure!(view, op, is_supported, "unsupported reduction type '{}' for kind '{kind}'", cx.display(source.element));
-    Ok(())
-}
-
 pub(crate) fn shape_cast(view: View, op: OpId) -> Result<()> {
     let [source, result] = sides(view, op)?;
     let [from, to] = [source, result].map(Shape::lanes);
@@ -224,6 +192,65 @@ pub(crate) fn shuffle(view: View, op: OpId) -> Result<()> {
     );
     let rows =
         [first, second].iter().fold(0_i64, |rows, shape| rows.saturating_add(*shape.sizes.first().unwrap_or(&1)));
-    let outside = mask.iter().position(|index| !(POISON..rows).contains(index));
+    let outside = mask.iter().position(|index| !(POISON_INDEX..rows).contains(index));
     outside.map_or(Ok(()), |place| Err(view.error(op, format_args!("mask index #{} out of range", place + 1))))
+}
+
+/// Whether each row of `whole` is as long as two of `half`.
+fn is_doubled(half: Shape, whole: Shape) -> bool {
+    let mut dimensions: Vec<_> = half.dimensions().collect();
+    let (size, is_scalable) = dimensions.pop().unwrap_or((1, false));
+    dimensions.push((size.saturating_mul(2), is_scalable));
+    whole.dimensions().eq(dimensions)
+}
+
+pub(crate) fn interleave(view: View, op: OpId) -> Result<()> {
+    let [half, whole] = sides(view, op)?;
+    ensure!(
+        view,
+        op,
+        is_doubled(half, whole),
+        "failed to verify that type of 'result' is double the width of the inputs"
+    );
+    Ok(())
+}
+
+pub(crate) fn deinterleave(view: View, op: OpId) -> Result<()> {
+    let [whole, half] = sides(view, op)?;
+    let is_even = whole.sizes.last().is_some_and(|size| size % 2 == 0);
+    ensure!(
+        view,
+        op,
+        is_even,
+        "requires that the trailing dimension of the source vector has an even number of elements"
+    );
+    ensure!(
+        view,
+        op,
+        is_doubled(half, whole),
+        "requires that the trailing dimension of the results is half the width of source trailing dimension"
+    );
+    Ok(())
+}
+
+/// `part` is the smaller vector, which errors call `name`.
+pub(crate) fn scalable_part(view: View, op: OpId, part: Value, name: &str) -> Result<()> {
+    sides(view, op)?;
+    let position = view.int_attr(op, "pos").unwrap_or(0);
+    let is_aligned = position >= 0 && position.checked_rem(shape_of(view, part).lanes()) == Some(0);
+    ensure!(view, op, is_aligned, "failed to verify that position is a multiple of the {name} length");
+    Ok(())
+}
+
+pub(crate) fn transpose(view: View, op: OpId) -> Result<()> {
+    let ([source, result], order) = (sides(view, op)?, numbers(view, op, "permutation")?);
+    ensure!(view, op, source.rank() == result.rank(), "vector result rank mismatch: {}", result.rank());
+    ensure!(view, op, order.len() == result.rank(), "transposition length mismatch: {}", order.len());
+    let mut seen = vec![false; order.len()];
+    for (&from, dimension) in order.iter().zip(result.dimensions()) {
+        ensure!(view, op, (0..order.len() as i64).contains(&from), "transposition index out of range: {from}");
+        ensure!(view, op, !std::mem::replace(&mut seen[from as usize], true), "duplicate position index: {from}");
+        ensure!(view, op, source.dimension(from as usize) == dimension, "dimension size mismatch at: {from}");
+    }
+    Ok(())
 }

@@ -1,19 +1,13 @@
-//! The syntax, effects and checks of `vector.transfer_read` and `vector.transfer_write`.
+//! The syntax and checks of `vector.transfer_read` and `vector.transfer_write`.
 
 use spirula::text::{Parser, Printer};
-use spirula::{
-    AffineExpr, AffineMap, Attr, AttrKind, Body, Context, NewOp, OpId, Result, Traits, Type, TypeKind, View, ensure,
-};
+use spirula::{AffineExpr, AffineMap, Attr, Context, NewOp, OpId, Result, Type, TypeKind, View, ensure};
 
 use crate::TRANSFER_READ;
 use crate::shape::{Shape, vector_type};
 
 fn is_tensor(cx: &Context, ty: Type) -> bool {
     matches!(ty.kind(cx), TypeKind::Tensor { .. })
-}
-
-fn as_map(cx: &Context, attr: Attr) -> Option<&AffineMap> {
-    if let AttrKind::AffineMap(map) = attr.kind(cx) { Some(map) } else { None }
 }
 
 /// The map that goes without saying: the vector lies along the last dimensions.
@@ -23,8 +17,8 @@ fn minor_identity(cx: &Context, base: Type, vector: Shape) -> Option<AffineMap> 
     Some(AffineMap { dims, symbols: 0, results: (dims.checked_sub(rank)?..dims).map(AffineExpr::Dim).collect() })
 }
 
-/// A mask has the vector's dimensions in the order of the base's, without those that are broadcast.
-fn mask_type(cx: &Context, map: &AffineMap, vector: Shape) -> Type {
+/// The type of a transfer's mask: the vector's dimensions in the order of the base's, without those that are broadcast.
+pub fn transfer_mask_type(cx: &Context, map: &AffineMap, vector: Shape) -> Type {
     let dim = |(expr, dimension): (&AffineExpr, _)| {
         if let AffineExpr::Dim(index) = *expr { Some((index, dimension)) } else { None }
     };
@@ -45,7 +39,7 @@ pub(crate) fn parse(p: &mut Parser<'_>, mut op: NewOp) -> Result<NewOp> {
     let (base_type, ty) = if reads { (first, second) } else { (second, first) };
     let vector = Shape::of(cx, ty).ok_or_else(|| p.error_at(start, "requires vector type"))?;
     let map = match attrs.get(cx, "permutation_map") {
-        Some(given) => as_map(cx, given).cloned(),
+        Some(given) => given.as_map(cx).cloned(),
         None => minor_identity(cx, base_type, vector),
     };
     let map = map.ok_or_else(|| {
@@ -59,10 +53,11 @@ pub(crate) fn parse(p: &mut Parser<'_>, mut op: NewOp) -> Result<NewOp> {
     if let Some(padding) = padding {
         op = op.operand_group(&[p.resolve(padding, base_type.element(cx))?]);
     }
-    op = op.operand_group(mask.map(|mask| p.resolve(mask, mask_type(cx, &map, vector))).transpose()?.as_slice());
+    op = op
+        .operand_group(mask.map(|mask| p.resolve(mask, transfer_mask_type(cx, &map, vector))).transpose()?.as_slice());
     let in_bounds = attrs.get(cx, "in_bounds").unwrap_or_else(|| cx.array_attr(&vec![Attr::FALSE; map.results.len()]));
     let result = if reads { Some(ty) } else { Some(base_type).filter(|&ty| is_tensor(cx, ty)) };
-    op = op.attrs(attrs).attr("in_bounds", in_bounds).attr("permutation_map", cx.attr(AttrKind::AffineMap(map)));
+    op = op.attrs(attrs).attr("in_bounds", in_bounds).attr("permutation_map", cx.map_attr(map));
     Ok(op.results(result.as_slice()))
 }
 
@@ -85,7 +80,7 @@ impl<'a> Transfer<'a> {
             base: view.ty(view.operand(op, usize::from(!reads))),
             ty,
             vector: Shape::of(cx, ty)?,
-            map: as_map(cx, view.attr(op, "permutation_map")?)?,
+            map: view.attr(op, "permutation_map")?.as_map(cx)?,
             in_bounds: view.attr(op, "in_bounds")?.as_array(cx)?,
         })
     }
@@ -94,7 +89,7 @@ impl<'a> Transfer<'a> {
     fn check_implied_types(&self, view: View, op: OpId) -> Result<()> {
         let cx = view.cx();
         let all_are = |group, ty| view.operand_group(op, group).iter().all(|&value| view.ty(value) == ty);
-        let mask = mask_type(cx, self.map, self.vector);
+        let mask = transfer_mask_type(cx, self.map, self.vector);
         ensure!(view, op, all_are("indices", Type::INDEX), "requires indices of type 'index'");
         ensure!(
             view,
@@ -136,14 +131,6 @@ pub(crate) fn print(p: &mut Printer<'_>, view: View<'_>, op: OpId) -> Option<()>
     Some(())
 }
 
-pub(crate) fn effects(body: &Body, op: OpId) -> Traits {
-    match body.operand_group(op, "base") {
-        &[base] if is_tensor(body.cx(), body.ty(base)) => Traits::PURE,
-        _ if body.kind(op) == TRANSFER_READ => Traits::READS,
-        _ => Traits::WRITES,
-    }
-}
-
 pub(crate) fn verify(view: View, op: OpId) -> Result<()> {
     let cx = view.cx();
     let Some(transfer @ Transfer { reads, base, vector, map, in_bounds, .. }) = Transfer::of(view, op) else {
@@ -153,10 +140,7 @@ pub(crate) fn verify(view: View, op: OpId) -> Result<()> {
         base.shape(cx).ok_or_else(|| view.error(op, "requires source to be a memref or ranked tensor type"))?.len();
     ensure!(view, op, view.operand_group(op, "indices").len() == rank, "requires {rank} indices");
     let held = Shape::or_scalar(cx, base.element(cx));
-    let row_bits = |shape: Shape| {
-        let width = if shape.element == Type::INDEX { Some(64) } else { shape.element.bit_width(cx) };
-        Some(i128::from(width?) * i128::from(*shape.sizes.last().unwrap_or(&1))).filter(|&bits| bits > 0)
-    };
+    let row_bits = |shape: Shape| shape.row_bits(cx).filter(|&bits| bits > 0);
     let divides = row_bits(vector).zip(row_bits(held)).is_none_or(|(row, element)| row % element == 0);
     ensure!(
         view,
