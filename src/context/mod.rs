@@ -212,7 +212,7 @@ impl Context {
     }
 
     /// The kind of the op called `name`. One that no dialect defines gets the trait [`Traits::UNREGISTERED`].
-    pub(crate) fn op_kind(&self, name: &str) -> OpKind {
+    pub fn op_kind(&self, name: &str) -> OpKind {
         let mut kind = OpKind::named(name);
         if self.op_def(kind).is_some_and(|def| def.name() == name) {
             return kind;

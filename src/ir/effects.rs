@@ -51,7 +51,7 @@ impl Body {
     /// Whether the op must stay where it is, whatever its effects.
     #[inline]
     pub(crate) fn is_pinned(&self, op: OpId) -> bool {
-        self.ops[op].traits.intersects(Traits::TERMINATOR | Traits::SYMBOL | Traits::LABELS)
+        self.ops[op].traits.intersects(Traits::TERMINATOR | Traits::SYMBOL | Traits::LABELS | Traits::PINNED)
     }
 
     #[inline]

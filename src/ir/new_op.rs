@@ -91,6 +91,11 @@ impl NewOp {
         self
     }
 
+    /// Sets the `<{...}>` of an op that no dialect defines.
+    pub fn properties(self, dict: Attr) -> Self {
+        self.attr(PROPERTIES, dict)
+    }
+
     /// Adds a successor, and the values passed to it.
     pub fn edge(mut self, target: BlockId, args: &[Value]) -> Self {
         self.edges.push((target, args.into()));

@@ -64,6 +64,8 @@ traits! {
     /// Runs its regions any number of times, so that what does not vary in them may move in front of it. With
     /// [`LABELS`](Self::LABELS), it says that of the loop which the op's block heads.
     LOOP;
+    /// Is a part of what the op around it gives, so it stays although nothing uses it and it touches no memory.
+    PINNED;
 
     /// Touches no memory.
     NO_EFFECT;

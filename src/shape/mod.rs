@@ -29,6 +29,11 @@ pub fn may_agree(a: i64, b: i64) -> bool {
     a == b || a == DYNAMIC || b == DYNAMIC
 }
 
+/// Whether two shapes can be the same at run time.
+pub fn shapes_may_agree(a: &[i64], b: &[i64]) -> bool {
+    a.len() == b.len() && a.iter().zip(b).all(|(&a, &b)| may_agree(a, b))
+}
+
 /// The numbers for a message, as in `4, ?, 2`.
 pub fn show(numbers: &[i64]) -> String {
     let show = |&number: &i64| if number == DYNAMIC { "?".to_owned() } else { number.to_string() };

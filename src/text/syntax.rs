@@ -11,6 +11,7 @@ use crate::{Attr, Body, Context, Name, NewOp, OpDef, OpId, OpKind, Result, Trait
 type ParseHook = Box<dyn Fn(&mut Parser<'_>, NewOp) -> Result<NewOp> + Send + Sync>;
 type PrintHook = Box<dyn Fn(&mut Printer<'_>, View<'_>, OpId) -> Option<()> + Send + Sync>;
 type NameHook = Box<dyn Fn(&Body, OpId, usize, &mut String) + Send + Sync>;
+type DeriveHook = fn(&Body, OpId) -> Option<Attr>;
 
 /// The part of an [`OpDef`] that concerns text.
 #[derive(Default)]
@@ -20,6 +21,8 @@ pub(crate) struct Syntax {
     keywords: Vec<(Text, Type, &'static Enum)>,
     pub(super) hooks: Option<(ParseHook, PrintHook)>,
     pub(super) result_names: Option<NameHook>,
+    pub(super) argument_names: Option<fn(&Body, OpId, usize) -> &'static str>,
+    pub(super) derived_attr: Option<(&'static str, DeriveHook)>,
     pub(super) default_dialect: Text,
     pub(super) implicit_terminator: Option<OpKind>,
     pub(super) edge_segments: Option<&'static str>,
@@ -99,6 +102,18 @@ impl OpDef {
         self
     }
 
+    /// Gives a hook that names an argument of the entry block of the op's regions, by its index.
+    pub fn argument_names(mut self, name: fn(&Body, OpId, usize) -> &'static str) -> Self {
+        self.syntax.argument_names = Some(name);
+        self
+    }
+
+    /// Has generic form show an attribute that follows from the rest of the op. Reading drops it, so it is never stale.
+    pub fn derived_attr(mut self, name: &'static str, derive: fn(&Body, OpId) -> Option<Attr>) -> Self {
+        self.syntax.derived_attr = Some((name, derive));
+        self
+    }
+
     /// Lets the ops of `dialect` go without their prefix directly in this op's regions.
     pub fn default_dialect(mut self, dialect: impl Into<Cow<'static, str>>) -> Self {
         self.syntax.default_dialect = dialect.into();
@@ -152,6 +167,14 @@ impl OpDef {
         let short = self.name().split_once('.').filter(|(_, short)| !short.contains('.'));
         let short_name = self.dialect(cx).zip(short).map(|(dialect, (_, short))| (dialect.name().into(), short.into()));
         Ok(self.syntax.compiled.get_or_init(|| Box::new(Compiled { format, short_name, defaults, implied })))
+    }
+}
+
+impl Body {
+    /// The op's attributes, with those that are left out since they are at their default.
+    pub fn attrs_with_defaults(&self, op: OpId) -> Attr {
+        let implied = self.def(op).compiled_syntax(self.cx()).implied.iter();
+        self.cx().dict_attr(implied.chain(self.attrs(op).entries(self.cx())).copied())
     }
 }
 

@@ -4,6 +4,8 @@ use super::{Level, types};
 use crate::ops::{Counts, Signature};
 use crate::{Attr, Error, OpDef, OpId, Result, Traits, View, ensure};
 
+const MAX_PARENTS_SHOWN: usize = 8;
+
 #[inline(always)]
 pub(super) fn verify(view: &View, op: OpId, def: &OpDef, level: Level) -> Result<()> {
     let body = view.body();
@@ -72,7 +74,10 @@ fn check_parent(view: View, op: OpId, def: &OpDef) -> Result<()> {
     if view.parent(op).is_some_and(fits) {
         return Ok(());
     }
-    let names: Vec<&str> = def.parents.iter().filter_map(|&kind| view.cx().op_def(kind)).map(OpDef::name).collect();
+    let mut names: Vec<&str> = def.parents.iter().filter_map(|&kind| view.cx().op_def(kind)).map(OpDef::name).collect();
+    if names.len() > MAX_PARENTS_SHOWN {
+        names.splice(MAX_PARENTS_SHOWN.., ["..."]);
+    }
     let one_of = if names.len() > 1 { "to be one of " } else { "" };
     Err(view.error(op, format_args!("expects parent op {one_of}'{}'", names.join(", "))))
 }

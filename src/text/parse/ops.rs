@@ -56,6 +56,15 @@ impl<'a> Parser<'a> {
         self.current.def
     }
 
+    /// Reads the bare name of an op.
+    pub fn op_name(&mut self) -> Result<OpKind> {
+        let (start, name) = (self.pos, self.keyword()?);
+        if self.registered(name).is_none() && self.admit_unknown(name.split('.').next().unwrap_or_default()).is_err() {
+            return Err(self.unknown_op(start, name, "op"));
+        }
+        Ok(self.cx.op_kind(name))
+    }
+
     /// Reads an op, and appends it to `block`.
     pub(super) fn op(&mut self, block: BlockId) -> Result<()> {
         let mut names = ResultNames::new();
@@ -209,6 +218,9 @@ impl<'a> Parser<'a> {
         }
         let defaults = &self.current.def.compiled_syntax(self.cx).implied;
         attrs.retain(|entry| !defaults.contains(entry));
+        if let Some((derived, _)) = self.current.def.syntax.derived_attr {
+            attrs.retain(|entry| self.cx.str(entry.0) != derived);
+        }
         self.dict_of(attrs)
     }
 

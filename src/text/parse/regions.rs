@@ -8,7 +8,7 @@ use super::later::Pending;
 use super::values::Binding;
 use super::{Argument, Operand, Parser};
 use crate::text::stack;
-use crate::{BlockId, Body, Context, NewOp, OpKind, Point, RegionId, Result, Traits, Value};
+use crate::{BlockId, Body, Context, NewOp, OpKind, Point, RegionId, Result, Rewriter, Traits, Value};
 
 /// How deeply regions may nest, and of those the regions of isolated ops.
 const MAX_REGION_DEPTH: usize = 1000;
@@ -71,6 +71,13 @@ impl<'a> Parser<'a> {
     /// A region with no block, for one that the text leaves out.
     pub fn empty_region(&mut self) -> RegionId {
         self.scope.body.new_region()
+    }
+
+    /// A rewriter with the location of the op that is being read, to build a region that the op's syntax implies.
+    pub fn rewriter(&mut self) -> Rewriter<'_> {
+        let mut rw = Rewriter::new(self.cx, &mut self.scope.body);
+        rw.located(self.current.loc);
+        rw
     }
 
     /// Reads the [region](Self::region) of an isolated op, for [`NewOp::inner`].

@@ -135,7 +135,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads `%name: type`, and a location if one follows.
-    pub(crate) fn argument(&mut self) -> Result<Argument<'a>> {
+    pub fn argument(&mut self) -> Result<Argument<'a>> {
         let (name, ty) = (self.operand()?, self.colon_type()?);
         self.located(name, ty)
     }

@@ -174,11 +174,15 @@ impl Namer {
     }
 
     fn region(&mut self, body: &Body, region: RegionId, names: &mut Names, nested: &mut Vec<Nested>) {
+        let owner = body.region_owner(region).filter(|_| !self.is_generic);
+        let naming = owner.and_then(|owner| Some((owner, body.def(owner).syntax.argument_names?)));
         for (block, place) in body.blocks(region).zip(0..) {
             names.blocks[block.index()] = place;
-            for &arg in body.args(block) {
+            for (index, &arg) in body.args(block).iter().enumerate() {
                 self.stem.clear();
-                if place == 0 {
+                if let Some((owner, name)) = naming.filter(|_| place == 0) {
+                    self.stem.push_str(name(body, owner, index));
+                } else if place == 0 {
                     self.stem.push_str("arg");
                     self.stem.push_str(itoa::Buffer::new().format(self.next.args));
                     self.next.args += 1;

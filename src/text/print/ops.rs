@@ -134,7 +134,9 @@ impl<'a> Printer<'a> {
         }
         late.extend(self.findings.roots.drain(roots..));
         if late.len() > 1 && !properties.is_empty() {
-            let entries = view.attrs(op).entries(self.cx).iter().enumerate().rev();
+            let mut all: Entries = properties.iter().chain(&attrs).copied().collect();
+            all.sort_by_key(|entry| self.cx.str(entry.0));
+            let entries = all.iter().enumerate().rev();
             let places: FxHashMap<_, _> =
                 entries.map(|(place, entry)| (Item::Attr(entry.1).normalized(self.cx), place)).collect();
             late.sort_by_key(|root| places.get(&root.0));
@@ -152,7 +154,11 @@ impl<'a> Printer<'a> {
                 || (signature.segmented && cx.str(key) == OPERAND_SEGMENTS)
         };
         let entries = body.attrs(op).entries(cx).iter().copied().filter(|entry| cx.str(entry.0) != PROPERTIES);
-        let (held, attrs): (Entries, Entries) = entries.partition(is_property);
+        let (held, mut attrs): (Entries, Entries) = entries.partition(is_property);
+        if let Some((name, derive)) = def.syntax.derived_attr {
+            attrs.extend(derive(body, op).map(|value| (cx.name(name), value)));
+            attrs.sort_by_key(|entry| cx.str(entry.0));
+        }
         let counts = segments::passes_arguments(def, signature).then(|| segments::describe(body, op)).flatten();
         let mut properties: Entries = counts.into_iter().flatten().map(|(key, value)| (cx.name(key), value)).collect();
         properties.extend(held.into_iter().chain(def.compiled_syntax(cx).implied.iter().copied()));

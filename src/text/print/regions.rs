@@ -25,6 +25,14 @@ impl Printer<'_> {
         self.blocks(view, region, entry_args, false)
     }
 
+    /// Runs `write` with new lines indented one level more.
+    pub fn indented(&mut self, write: impl FnOnce(&mut Self)) -> &mut Self {
+        self.current.depth += 1;
+        write(self);
+        self.current.depth -= 1;
+        self
+    }
+
     fn blocks(&mut self, view: View<'_>, region: RegionId, entry_args: bool, may_imply: bool) -> &mut Self {
         self.text("{");
         let (owner, inner_names) = (self.current, self.inner_names.take());
@@ -128,7 +136,7 @@ impl Printer<'_> {
     }
 
     /// Writes `%arg0: i32`, and its location if locations are printed.
-    pub(crate) fn argument(&mut self, body: &Body, value: Value) -> &mut Self {
+    pub fn argument(&mut self, body: &Body, value: Value) -> &mut Self {
         self.argument_with(body, value, Attr::EMPTY_DICT)
     }
 
