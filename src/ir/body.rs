@@ -139,6 +139,8 @@ pub struct Body {
     pub(crate) verified: Option<u64>,
     pub(crate) analyses: crate::analysis::Cache,
     pub(crate) journal: Option<Vec<Change>>,
+    /// The data after the ops of a file, which only the outermost body has.
+    pub(crate) resources: Option<std::sync::Arc<crate::text::Resources>>,
 }
 
 impl Body {
@@ -164,6 +166,7 @@ impl Body {
             verified: None,
             analyses: Default::default(),
             journal: None,
+            resources: None,
         };
         body.new_region();
         body

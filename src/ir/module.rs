@@ -1,6 +1,5 @@
 //! A whole program: one top op and everything in it.
 
-use crate::text::Resources;
 use crate::{Body, Context, NewOp, OpId, Point, Result, Rewriter, View, builtin};
 
 /// A whole program: a `builtin.module` op, and the outermost body, which holds only that op.
@@ -8,7 +7,6 @@ use crate::{Body, Context, NewOp, OpId, Point, Result, Rewriter, View, builtin};
 pub struct Module {
     cx: Context,
     pub(crate) top: Body,
-    pub(crate) resources: Resources,
 }
 
 impl Module {
@@ -24,7 +22,7 @@ impl Module {
 
     /// `top` has one block, with one `builtin.module` in it.
     pub(crate) fn from_top(top: Body) -> Self {
-        Self { cx: top.cx().clone(), top, resources: Resources::default() }
+        Self { cx: top.cx().clone(), top }
     }
 
     /// The module's context.
@@ -40,6 +38,12 @@ impl Module {
     /// What is in the module.
     pub fn body(&self) -> &Body {
         self.top.inner(self.op().1).expect("a module's op is isolated")
+    }
+
+    /// Reads what is in the module through a [`View`], which also finds symbols and resources.
+    pub fn read<T>(&self, read: impl FnOnce(View) -> T) -> T {
+        let (top, op) = self.op();
+        read(top.enter(op).expect("a module's op is isolated"))
     }
 
     /// Edits what is in the module. The rewriter starts at its end.

@@ -59,6 +59,21 @@ impl<'a> View<'a> {
         self.settings?.get()
     }
 
+    /// The data of `dense_resource<key>`, if the file gave any.
+    pub fn resource(&self, key: Name) -> Option<&'a [u8]> {
+        let outermost = std::iter::successors(Some(*self), |view| Some(view.owner()?.0)).last()?;
+        outermost.body.resources.as_ref()?.blob(self.cx().str(key))
+    }
+
+    /// The little-endian elements of a `dense` or `dense_resource` attribute. A `dense` splat holds only one.
+    pub fn elements(&self, attr: Attr) -> Option<&'a [u8]> {
+        match attr.kind(self.cx()) {
+            AttrKind::Dense(_, bytes) => Some(bytes),
+            AttrKind::DenseResource(_, key) => self.resource(*key),
+            _ => None,
+        }
+    }
+
     /// The isolated op whose body this is, and the view that holds it.
     #[inline]
     pub fn owner(&self) -> Option<(View<'a>, OpId)> {

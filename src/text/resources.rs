@@ -3,19 +3,57 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Printer;
+use super::print::{push_hex_string, push_string};
 use crate::Name;
 
-/// The resources of a module, in the order of the source.
-#[derive(Clone, Default, Debug)]
-pub(crate) struct Resources(pub(super) Vec<Resource>);
+/// A blob starts with its alignment, in this many bytes.
+pub(super) const ALIGNMENT_BYTES: usize = 4;
 
-#[derive(Clone, Debug)]
+/// The resources of a module, in the order of the source.
+#[derive(Default, Debug)]
+pub(crate) struct Resources {
+    all: Vec<Resource>,
+    /// The position of each blob of the builtin dialect, by its key.
+    blobs: FxHashMap<Box<str>, usize>,
+}
+
+impl Resources {
+    pub(super) fn add(&mut self, resource: Resource) {
+        if resource.is_builtin() {
+            self.blobs.insert(resource.key.clone(), self.all.len());
+        }
+        self.all.push(resource);
+    }
+
+    /// The data that `dense_resource<key>` names.
+    pub(crate) fn blob(&self, key: &str) -> Option<&[u8]> {
+        match &self.all[*self.blobs.get(key)?].value {
+            ResourceValue::Blob(blob) => blob.get(ALIGNMENT_BYTES..),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Debug)]
 pub(super) struct Resource {
     pub section: Section,
     pub owner: Box<str>,
     pub key: Box<str>,
-    /// The value as it is printed.
-    pub value: String,
+    pub value: ResourceValue,
+}
+
+impl Resource {
+    fn is_builtin(&self) -> bool {
+        self.section == Section::Dialect && &*self.owner == "builtin"
+    }
+}
+
+#[derive(Debug)]
+pub(super) enum ResourceValue {
+    Bool(bool),
+    /// The alignment, and then the data.
+    Blob(Vec<u8>),
+    String(Vec<u8>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -38,12 +76,10 @@ impl Section {
 impl Printer<'_> {
     /// Writes the blobs that `used` names, in that order, and all resources but those of the builtin dialect.
     pub(super) fn resources(&mut self, resources: &Resources, used: &[Name]) {
-        let (blobs, others): (Vec<_>, Vec<_>) = resources
-            .0
-            .iter()
-            .partition(|resource| resource.section == Section::Dialect && &*resource.owner == "builtin");
-        let mut blobs: FxHashMap<_, _> = blobs.into_iter().map(|blob| (&*blob.key, blob)).collect();
-        let mut kept: Vec<_> = used.iter().filter_map(|&key| blobs.remove(self.cx().str(key))).chain(others).collect();
+        let positions = used.iter().filter_map(|&key| resources.blobs.get(self.cx().str(key)));
+        let blobs = positions.map(|&position| &resources.all[position]);
+        let others = resources.all.iter().filter(|resource| !resource.is_builtin());
+        let mut kept: Vec<_> = blobs.chain(others).collect();
         if kept.is_empty() {
             return;
         }
@@ -64,11 +100,12 @@ impl Printer<'_> {
             for (index, group) in section.chunk_by(|a, b| a.owner == b.owner).enumerate() {
                 self.text(comma(index)).text("\n    ").text(&group[0].owner).text(": {");
                 for (index, resource) in group.iter().enumerate() {
-                    self.text(comma(index))
-                        .text("\n      ")
-                        .keyword_or_string(&resource.key)
-                        .text(": ")
-                        .text(&resource.value);
+                    self.text(comma(index)).text("\n      ").keyword_or_string(&resource.key).text(": ");
+                    match &resource.value {
+                        ResourceValue::Bool(value) => _ = self.text(if *value { "true" } else { "false" }),
+                        ResourceValue::Blob(blob) => push_hex_string(&mut self.out, blob),
+                        ResourceValue::String(bytes) => push_string(&mut self.out, bytes),
+                    }
                 }
                 self.text("\n    }");
             }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::tokens::string_end;
 use super::{Parser, brackets_end};
 use crate::text::print::keeps_alias;
-use crate::text::resources::{Resource, Resources, Section};
+use crate::text::resources::{ALIGNMENT_BYTES, Resource, ResourceValue, Resources, Section};
 use crate::{Attr, Mnemonic, Name, Param, Result, Type};
 
 /// How many bytes longer than the source an alias may be once the aliases in it are spelled out.
@@ -162,7 +162,7 @@ impl<'a> Parser<'a> {
             p.delimited("{", "}", |p| {
                 let owner = p.keyword()?;
                 p.expect(":")?;
-                p.delimited("{", "}", |p| p.resource(section, owner).map(|resource| resources.0.push(resource)))
+                p.delimited("{", "}", |p| p.resource(section, owner).map(|resource| resources.add(resource)))
             })
         })
     }
@@ -172,21 +172,20 @@ impl<'a> Parser<'a> {
         self.expect(":")?;
         let start = self.pos;
         let value = if self.at("true") || self.at("false") {
-            self.keyword()?.to_owned()
+            ResourceValue::Bool(self.keyword()? == "true")
         } else if self.at("\"0x") || (section, owner) == (Section::Dialect, "builtin") {
             let blob = self.hex_string()?;
-            if blob.first_chunk().is_none_or(|&alignment| u32::from_le_bytes(alignment).count_ones() > 1) {
+            if blob
+                .first_chunk::<ALIGNMENT_BYTES>()
+                .is_none_or(|&alignment| u32::from_le_bytes(alignment).count_ones() > 1)
+            {
                 let message =
                     format!("expected the blob '{key}' to start with its alignment, a power of two in 4 bytes");
                 return Err(self.error_at(start, message));
             }
-            let mut text = String::new();
-            crate::text::print::push_hex_string(&mut text, &blob);
-            text
+            ResourceValue::Blob(blob)
         } else {
-            let mut text = String::new();
-            crate::text::print::push_string(&mut text, &self.byte_string()?);
-            text
+            ResourceValue::String(self.byte_string()?.into_owned())
         };
         Ok(Resource { section, owner: owner.into(), key, value })
     }

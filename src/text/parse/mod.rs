@@ -170,9 +170,8 @@ impl<'a> Parser<'a> {
                 NewOp::new(builtin::MODULE).loc(Loc::file(self.cx, self.file, 0, 0)).inner(inner),
             );
         }
-        let mut module = Module::from_top(top);
-        module.resources = resources;
-        Ok(module)
+        top.resources = Some(std::sync::Arc::new(resources));
+        Ok(Module::from_top(top))
     }
 
     /// Reads top-level ops as if the text ended at `end`. So an op whose last part is optional, such as a dictionary,

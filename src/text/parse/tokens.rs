@@ -360,9 +360,8 @@ impl<'a> Parser<'a> {
     pub(super) fn hex_string(&mut self) -> Result<Vec<u8>> {
         let start = self.pos;
         let text = self.byte_string()?;
-        let digits = text.strip_prefix(b"0x").filter(|digits| digits.len() % 2 == 0);
-        digits
-            .and_then(|digits| digits.chunks_exact(2).map(|pair| hex_byte(pair[0], pair[1])).collect())
+        text.strip_prefix(b"0x")
+            .and_then(|digits| faster_hex::hex_decode_vec(digits).ok())
             .ok_or_else(|| self.error_at(start, "expected string containing hex digits starting with `0x`"))
     }
 

@@ -118,7 +118,9 @@ impl File {
         if !self.options.local_scope {
             p.text("\n").alias_definitions(true);
             let used = std::mem::take(&mut p.findings.resources);
-            p.resources(&module.resources, &used);
+            if let Some(resources) = &module.top.resources {
+                p.resources(resources, &used);
+            }
         }
         p.text("\n");
         (p.out, p.findings)
@@ -153,7 +155,7 @@ struct Findings {
 pub struct Printer<'a> {
     cx: &'a Context,
     file: &'a File,
-    out: String,
+    pub(super) out: String,
     findings: Findings,
     /// The text of outermost types and attributes, as ranges of `cached_text`.
     cache: FxHashMap<(Item, Elide), (Range<u32>, Reach)>,

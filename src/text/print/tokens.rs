@@ -6,8 +6,6 @@ use std::fmt::{self, Write};
 use super::Printer;
 use crate::text::parse::{is_keyword_part, is_keyword_start, is_suffix_part};
 
-const HEX_DIGITS: &[u8; 16] = b"0123456789ABCDEF";
-
 impl Write for Printer<'_> {
     fn write_str(&mut self, text: &str) -> fmt::Result {
         self.out.write_str(text)
@@ -80,10 +78,6 @@ impl Printer<'_> {
     }
 }
 
-fn push_hex(out: &mut String, byte: u8) {
-    out.extend([byte >> 4, byte & 15].map(|digit| char::from(HEX_DIGITS[usize::from(digit)])));
-}
-
 pub(in crate::text) fn push_string(out: &mut String, bytes: &[u8]) {
     out.reserve(bytes.len() + 2);
     out.push('"');
@@ -93,7 +87,7 @@ pub(in crate::text) fn push_string(out: &mut String, bytes: &[u8]) {
             b' '..=b'~' if byte != b'"' => out.push(char::from(byte)),
             _ => {
                 out.push('\\');
-                push_hex(out, byte);
+                faster_hex::hex_append_upper(&[byte], out);
             }
         }
     }
@@ -103,7 +97,7 @@ pub(in crate::text) fn push_string(out: &mut String, bytes: &[u8]) {
 pub(in crate::text) fn push_hex_string(out: &mut String, bytes: &[u8]) {
     out.reserve(2 * bytes.len() + 4);
     out.push_str("\"0x");
-    bytes.iter().for_each(|&byte| push_hex(out, byte));
+    faster_hex::hex_append_upper(bytes, out);
     out.push('"');
 }
 
