@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use crate::Result;
 
-const UNPUBLISHED: [&str; 5] = ["spirula-docs", "spirula-examples", "spirula-tests", "spirula-vulkan", "xtask"];
+const UNPUBLISHED: [&str; 4] = ["spirula-docs", "spirula-examples", "spirula-tests", "xtask"];
 
 /// Compares the listings with the code, or with `write` replaces them. Prints how many items each crate has.
 pub(crate) fn run(write: bool) -> Result<()> {

@@ -1,34 +1,8 @@
-//! Runs compute shaders on Vulkan, for spirula's tests and examples.
-//!
-//! The loader is found at run time, so nothing is needed to build. A process opens one device, with every feature
-//! that it has; `VK_DRIVER_FILES` picks the driver.
-//!
-//! ```no_run
-//! # let module = Vec::new();
-//! use spirula_vulkan::Dispatch;
-//! let buffers = Dispatch::new(&module).storage(0, &[1u32, 2, 3]).groups([3, 1, 1]).run()?;
-//! assert_eq!(buffers.read::<u32>(0), [2, 4, 6]);
-//! # Ok::<(), spirula_vulkan::Error>(())
-//! ```
+//! Runs one compute shader on buffers and images, as tests and examples do.
 
-// Every call into Vulkan is unsafe.
-#![allow(unsafe_code)]
-
-mod device;
 mod run;
 
-use ash::vk;
-
-/// Why a shader could not be run.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("Vulkan: {0}")]
-pub struct Error(String);
-
-impl From<vk::Result> for Error {
-    fn from(result: vk::Result) -> Self {
-        Self(format!("{result:?}"))
-    }
-}
+use crate::{Device, Error};
 
 /// A number that a buffer can hold.
 pub trait Scalar: Copy {
@@ -137,6 +111,14 @@ enum Resource {
 type Slot = (u32, u32);
 
 /// One run of a compute shader. By default it is one workgroup of `main`.
+///
+/// ```no_run
+/// # let module = Vec::new();
+/// use spirula_vulkan::Dispatch;
+/// let buffers = Dispatch::new(&module).storage(0, &[1u32, 2, 3]).groups([3, 1, 1]).run()?;
+/// assert_eq!(buffers.read::<u32>(0), [2, 4, 6]);
+/// # Ok::<(), spirula_vulkan::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Dispatch<'a> {
     module: &'a [u8],
@@ -224,7 +206,7 @@ impl<'a> Dispatch<'a> {
 
     /// Runs the shader to its end.
     pub fn run(&self) -> Result<Outputs, Error> {
-        run::run(device::Gpu::shared()?, self).map(Outputs)
+        run::run(&Device::shared()?.0, self).map(Outputs)
     }
 }
 

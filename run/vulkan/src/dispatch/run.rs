@@ -1,43 +1,13 @@
 //! One dispatch: creates its Vulkan objects, records and submits it, reads the results and frees the objects.
 
-use std::ffi::CString;
-use std::sync::PoisonError;
+use std::sync::Arc;
 
 use ash::vk;
 
+use super::{Addressing, Dispatch, Format, Image, Resource, Sampler, Slot};
+use crate::Error;
 use crate::device::Gpu;
-use crate::{Addressing, Dispatch, Error, Format, Image, Resource, Sampler, Slot};
-
-type Destructor = Box<dyn FnOnce(&ash::Device)>;
-
-/// The objects of one run, destroyed in reverse order of creation.
-struct Objects {
-    gpu: &'static Gpu,
-    destructors: Vec<Destructor>,
-}
-
-impl Drop for Objects {
-    fn drop(&mut self) {
-        self.destructors.drain(..).rev().for_each(|destroy| destroy(&self.gpu.device));
-    }
-}
-
-/// Calls `create` on the device, and has `destroy` called when the run ends.
-macro_rules! create {
-    ($objects:expr, $create:ident, $destroy:ident, $info:expr) => {{
-        let handle = $objects.gpu.device.$create(&$info, None)?;
-        $objects.destructors.push(Box::new(move |device| device.$destroy(handle, None)));
-        handle
-    }};
-}
-
-/// A buffer that the host can see.
-#[derive(Clone, Copy)]
-struct Mapped {
-    buffer: vk::Buffer,
-    bytes: *mut u8,
-    len: usize,
-}
+use crate::objects::{Mapped, Objects, create, full_barrier};
 
 /// A resource as the device holds it. An image's texels travel through `mapped`.
 #[derive(Clone, Default)]
@@ -57,8 +27,8 @@ const WHOLE_IMAGE: vk::ImageSubresourceRange = vk::ImageSubresourceRange {
     layer_count: 1,
 };
 
-pub(crate) fn run(gpu: &'static Gpu, dispatch: &Dispatch) -> Result<Vec<(Slot, Vec<u8>)>, Error> {
-    let mut objects = Objects { gpu, destructors: Vec::new() };
+pub(super) fn run(gpu: &Arc<Gpu>, dispatch: &Dispatch) -> Result<Vec<(Slot, Vec<u8>)>, Error> {
+    let mut objects = Objects::new(gpu);
     // SAFETY: each object outlives the submission, which is waited for; the shader's validity is the caller's promise.
     unsafe {
         let mut bound = Vec::new();
@@ -81,7 +51,7 @@ impl Objects {
                 Resource::Storage(bytes) => buffer(Kind::STORAGE_BUFFER, bytes, BufferUsage::STORAGE_BUFFER),
                 Resource::Alias(binding) => match earlier.iter().find(|(slot, _)| *slot == (set, *binding)) {
                     Some((_, bound)) => Ok(bound.clone()),
-                    None => Err(Error(format!("binding {binding} is not bound before its alias"))),
+                    None => Err(Error::Vulkan(format!("binding {binding} is not bound before its alias"))),
                 },
                 Resource::Uniform(bytes) => buffer(Kind::UNIFORM_BUFFER, bytes, BufferUsage::UNIFORM_BUFFER),
                 Resource::StorageImage(image) => self.image(Kind::STORAGE_IMAGE, image, ImageUsage::STORAGE),
@@ -97,30 +67,14 @@ impl Objects {
         }
     }
 
-    unsafe fn memory(
-        &mut self,
-        needs: vk::MemoryRequirements,
-        flags: vk::MemoryPropertyFlags,
-    ) -> Result<vk::DeviceMemory, Error> {
-        let kind = self.gpu.memory_type(needs, flags)?;
-        let info = vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(kind);
-        unsafe { Ok(create!(self, allocate_memory, free_memory, info)) }
-    }
-
     unsafe fn buffer(&mut self, contents: &[u8], usage: vk::BufferUsageFlags) -> Result<Mapped, Error> {
         if contents.is_empty() {
-            return Err(Error("a buffer cannot be empty".into()));
+            return Err(Error::Vulkan("a buffer cannot be empty".into()));
         }
-        let device = &self.gpu.device;
         unsafe {
-            let info = vk::BufferCreateInfo::default().size(contents.len() as u64).usage(usage);
-            let buffer = create!(self, create_buffer, destroy_buffer, info);
-            let visible = vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
-            let memory = self.memory(device.get_buffer_memory_requirements(buffer), visible)?;
-            device.bind_buffer_memory(buffer, memory, 0)?;
-            let bytes = device.map_memory(memory, 0, vk::WHOLE_SIZE, Default::default())?.cast::<u8>();
-            bytes.copy_from_nonoverlapping(contents.as_ptr(), contents.len());
-            Ok(Mapped { buffer, bytes, len: contents.len() })
+            let mapped = self.mapped_buffer(contents.len(), usage)?;
+            mapped.bytes.copy_from_nonoverlapping(contents.as_ptr(), contents.len());
+            Ok(mapped)
         }
     }
 
@@ -153,7 +107,8 @@ impl Objects {
             .array_layers(1)
             .samples(vk::SampleCountFlags::TYPE_1)
             .usage(usage | vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST);
-        let device = &self.gpu.device;
+        let gpu = self.gpu.clone();
+        let device = &gpu.raw;
         unsafe {
             let image = create!(self, create_image, destroy_image, info);
             let memory = self.memory(device.get_image_memory_requirements(image), Default::default())?;
@@ -195,25 +150,18 @@ impl Objects {
         bound: &[(Slot, Bound)],
     ) -> Result<(Vec<vk::DescriptorSetLayout>, Vec<vk::DescriptorSet>), Error> {
         let Some(last_set) = bound.iter().map(|((set, _), _)| *set).max() else { return Ok(Default::default()) };
-        let device = &self.gpu.device;
+        let gpu = self.gpu.clone();
+        let device = &gpu.raw;
         unsafe {
             let mut layouts = Vec::new();
             for set in 0..=last_set {
                 let in_set = bound.iter().filter(|((other, _), _)| *other == set);
-                let bindings = Vec::from_iter(in_set.map(|((_, binding), bound)| {
-                    let entry = vk::DescriptorSetLayoutBinding::default().binding(*binding).descriptor_type(bound.kind);
-                    entry.descriptor_count(1).stage_flags(vk::ShaderStageFlags::COMPUTE)
-                }));
-                let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
-                layouts.push(create!(self, create_descriptor_set_layout, destroy_descriptor_set_layout, info));
+                layouts.push(self.set_layout(in_set.map(|((_, binding), bound)| (*binding, bound.kind)))?);
             }
             let sizes = Vec::from_iter(
                 bound.iter().map(|(_, bound)| vk::DescriptorPoolSize { ty: bound.kind, descriptor_count: 1 }),
             );
-            let info = vk::DescriptorPoolCreateInfo::default().max_sets(last_set + 1).pool_sizes(&sizes);
-            let pool = create!(self, create_descriptor_pool, destroy_descriptor_pool, info);
-            let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&layouts);
-            let sets = device.allocate_descriptor_sets(&info)?;
+            let sets = self.sets(&layouts, &sizes)?;
             for ((set, binding), bound) in bound {
                 let write = vk::WriteDescriptorSet::default().dst_set(sets[*set as usize]).dst_binding(*binding);
                 let write = write.descriptor_type(bound.kind);
@@ -229,10 +177,11 @@ impl Objects {
         }
     }
 
-    unsafe fn pipeline(&mut self, dispatch: &Dispatch, layout: vk::PipelineLayout) -> Result<vk::Pipeline, Error> {
-        let words = ash::util::read_spv(&mut std::io::Cursor::new(dispatch.module));
-        let words = words.map_err(|error| Error(format!("not a SPIR-V binary: {error}")))?;
-        let entry = CString::new(dispatch.entry).map_err(|_| Error("the entry point's name holds a NUL".into()))?;
+    unsafe fn specialized_pipeline(
+        &mut self,
+        dispatch: &Dispatch,
+        layout: vk::PipelineLayout,
+    ) -> Result<vk::Pipeline, Error> {
         let (mut entries, mut data) = (Vec::new(), Vec::new());
         for (id, value) in &dispatch.specializations {
             entries.push(vk::SpecializationMapEntry { constant_id: *id, offset: data.len() as u32, size: value.len() });
@@ -240,46 +189,26 @@ impl Objects {
         }
         let specialization = vk::SpecializationInfo::default().map_entries(&entries).data(&data);
         unsafe {
-            let info = vk::ShaderModuleCreateInfo::default().code(&words);
-            let stage = vk::PipelineShaderStageCreateInfo::default()
-                .stage(vk::ShaderStageFlags::COMPUTE)
-                .module(create!(self, create_shader_module, destroy_shader_module, info))
-                .name(&entry)
-                .specialization_info(&specialization);
-            let info = [vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout)];
-            let pipelines = self.gpu.device.create_compute_pipelines(vk::PipelineCache::null(), &info, None);
-            let pipeline =
-                pipelines.map_err(|(_, error)| Error(format!("no pipeline for `{}`: {error:?}", dispatch.entry)))?[0];
-            self.destructors.push(Box::new(move |device| device.destroy_pipeline(pipeline, None)));
-            Ok(pipeline)
+            let shader = self.shader(dispatch.module)?;
+            self.pipeline(shader, dispatch.entry, layout, &specialization)
         }
     }
 
     unsafe fn submit(&mut self, dispatch: &Dispatch, bound: &[(Slot, Bound)]) -> Result<(), Error> {
         const GENERAL: vk::ImageLayout = vk::ImageLayout::GENERAL;
         const COMPUTE: vk::ShaderStageFlags = vk::ShaderStageFlags::COMPUTE;
-        let device = &self.gpu.device;
+        let gpu = self.gpu.clone();
+        let device = &gpu.raw;
         let mut push_constants = dispatch.push_constants.clone();
         push_constants.resize(push_constants.len().max(1).next_multiple_of(4), 0);
         let images = || bound.iter().filter_map(|(_, bound)| Some((bound.mapped.as_ref()?.buffer, bound.image?)));
         unsafe {
             let (set_layouts, sets) = self.descriptor_sets(bound)?;
-            let ranges = [vk::PushConstantRange::default().stage_flags(COMPUTE).size(push_constants.len() as u32)];
-            let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&set_layouts).push_constant_ranges(&ranges);
-            let layout = create!(self, create_pipeline_layout, destroy_pipeline_layout, info);
-            let pipeline = self.pipeline(dispatch, layout)?;
+            let layout = self.pipeline_layout(&set_layouts, push_constants.len() as u32)?;
+            let pipeline = self.specialized_pipeline(dispatch, layout)?;
 
-            let info = vk::CommandPoolCreateInfo::default().queue_family_index(self.gpu.queue_family);
-            let pool = create!(self, create_command_pool, destroy_command_pool, info);
-            let info = vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1);
-            let commands = device.allocate_command_buffers(&info)?[0];
-            let barrier = |transitions: &[vk::ImageMemoryBarrier]| {
-                let (all, host) = (vk::PipelineStageFlags::ALL_COMMANDS, vk::PipelineStageFlags::HOST);
-                let after = vk::AccessFlags::MEMORY_READ | vk::AccessFlags::MEMORY_WRITE | vk::AccessFlags::HOST_READ;
-                let memory =
-                    vk::MemoryBarrier::default().src_access_mask(vk::AccessFlags::MEMORY_WRITE).dst_access_mask(after);
-                device.cmd_pipeline_barrier(commands, all, all | host, Default::default(), &[memory], &[], transitions);
-            };
+            let commands = self.commands()?;
+            let barrier = |transitions: &[vk::ImageMemoryBarrier]| full_barrier(device, commands, transitions);
 
             device.begin_command_buffer(commands, &Default::default())?;
             for (buffer, (image, copy)) in images() {
@@ -304,13 +233,7 @@ impl Objects {
             barrier(&[]);
             device.end_command_buffer(commands)?;
 
-            let queue = self.gpu.queue.lock().unwrap_or_else(PoisonError::into_inner);
-            device.queue_submit(
-                *queue,
-                &[vk::SubmitInfo::default().command_buffers(&[commands])],
-                vk::Fence::null(),
-            )?;
-            Ok(device.queue_wait_idle(*queue)?)
+            gpu.submit(commands)
         }
     }
 }
