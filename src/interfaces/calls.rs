@@ -7,11 +7,20 @@ use crate::{Body, Name, OpDef, OpId, OpKind, RegionId, Rewriter, View};
 /// The attribute that names the callee.
 struct Call(Cow<'static, str>);
 
+/// The interface that [`OpDef::inline_if`] attaches.
+#[derive(Clone, Copy)]
+pub(crate) struct InlineIf(pub fn(&Body, OpId) -> bool);
+
 impl OpDef {
     /// Makes this a direct call of the symbol in the attribute `callee`. Its operands are the arguments, and its
     /// results are what the callee returns, which the verifier checks.
     pub fn call(self, callee: impl Into<Cow<'static, str>>) -> Self {
         self.with(Call(callee.into()))
+    }
+
+    /// Keeps a function that holds this op from being inlined at a call for which `allows` is false.
+    pub fn inline_if(self, allows: fn(&Body, OpId) -> bool) -> Self {
+        self.with(InlineIf(allows))
     }
 
     pub(crate) fn is_call(&self) -> bool {

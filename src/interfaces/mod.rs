@@ -5,7 +5,7 @@
 //!
 //! | Interface | On | Serves |
 //! | --- | --- | --- |
-//! | [`OpDef::call`], [`Callable`] | calls, functions | `--inline` |
+//! | [`OpDef::call`], [`Callable`], [`OpDef::inline_if`] | calls, functions, ops that cannot stand everywhere | `--inline` |
 //! | [`OpDef::branch`], [`OpDef::region_branch`] | conditional branches, ops that run their regions | `--sccp` |
 //! | [`Slot`], [`SlotUser`] | local variables and the ops on their addresses | `--mem2reg`, `--sroa` |
 //! | [`OpDef::localize_globals`] | symbol tables | `--mem2reg`, `--sroa` |
@@ -20,8 +20,8 @@ mod memory;
 mod passes;
 mod symbols;
 
-pub(crate) use calls::callee_of;
 pub use calls::{CallSite, Callable, Inlining};
+pub(crate) use calls::{InlineIf, callee_of};
 pub use control::{Induction, Transfer, inductions, taken_successor, transfers};
 pub(crate) use control::{RegionBranch, transfers_given};
 pub use memory::{Access, Parts, Slot, SlotUser};

@@ -120,7 +120,8 @@ impl OpDef {
         self
     }
 
-    /// Lets the custom syntax leave out this terminator where it has no operands and no attributes.
+    /// Lets the custom syntax leave out this terminator where it has no operands and no attributes. Each region
+    /// that it must have is then one empty block.
     pub fn implicit_terminator(mut self, kind: OpKind) -> Self {
         self.syntax.implicit_terminator = Some(kind);
         self

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use spirula::eval::{Datum, value_attr};
+use spirula::shape::Index;
 use spirula::{
     Attr, AttrKind, Body, Context, NewOp, OpId, OpKind, Result, Rewriter, Signedness, Type, TypeKind, Value, View,
 };
@@ -21,6 +22,14 @@ spirula::ops! {
 pub fn int_constant(rw: &mut Rewriter, ty: Type, value: i64) -> Value {
     let value = rw.cx().int_attr(ty, value);
     rw.value(NewOp::new(CONSTANT).attr("value", value).result(ty))
+}
+
+/// The value of an index, for which a constant is built if it is static.
+pub fn index_value(rw: &mut Rewriter, index: Index) -> Value {
+    match index {
+        Index::Static(number) => int_constant(rw, Type::INDEX, number),
+        Index::Dynamic(value) => value,
+    }
 }
 
 /// The op of `arith`, or for poison of `ub`, that gives `datum` at the type `ty`, and its dictionary. For

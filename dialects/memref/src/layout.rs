@@ -1,7 +1,11 @@
 //! Where a memref's elements lie: its strides and offset, any of which may be [`DYNAMIC`].
 
-use spirula::shape::{may_agree, product, sum};
-use spirula::{AffineExpr, AffineOp, AttrKind, Context, DYNAMIC, Type, TypeKind};
+use std::ops::Range;
+
+use spirula::shape::{Index, Slice, may_agree, product, sum};
+use spirula::{AffineExpr, AffineOp, AttrKind, Body, Context, DYNAMIC, OpId, Type, TypeKind, Value};
+
+use crate::{ALLOC, ALLOCA, REINTERPRET_CAST, SUBVIEW, VIEW};
 
 /// The strides and the offset, in elements, of a ranked memref whose layout is linear.
 ///
@@ -25,6 +29,81 @@ pub fn strides(cx: &Context, ty: Type) -> Option<(Vec<i64>, i64)> {
         }
         Some(_) => None,
     }
+}
+
+/// A memref with the element and the memory space of `like`, and this shape and layout. `None` is the identity.
+pub fn strided_type(cx: &Context, like: Type, shape: &[i64], layout: Option<(&[i64], i64)>) -> Type {
+    let space = if let TypeKind::MemRef { space, .. } = *like.kind(cx) { space } else { None };
+    let layout = layout.map(|(strides, offset)| cx.attr(AttrKind::Strided(strides.into(), offset)));
+    cx.ty(TypeKind::MemRef { shape: Some(shape.into()), element: like.element(cx), layout, space })
+}
+
+/// The type of a `memref.subview` that leaves out the dimensions whose flag in `dropped` is set.
+pub fn subview_type(cx: &Context, source: Type, slice: &Slice, dropped: &[bool]) -> Option<Type> {
+    let (source_strides, mut offset) = strides(cx, source)?;
+    let (mut shape, mut strides) = (Vec::new(), Vec::new());
+    for (dim, &stride) in source_strides.iter().enumerate() {
+        offset = sum(offset, product(stride, slice.offsets[dim].or_dynamic()));
+        if dropped.get(dim) != Some(&true) {
+            shape.push(slice.sizes[dim].or_dynamic());
+            strides.push(product(stride, slice.strides[dim].or_dynamic()));
+        }
+    }
+    Some(strided_type(cx, source, &shape, Some((&strides, offset))))
+}
+
+/// Whether each dimension of the source is left out of the result of a verified `memref.subview`.
+pub fn dropped_dims(body: &Body, op: OpId) -> Vec<bool> {
+    let (cx, slice) = (body.cx(), Slice::of(body, op));
+    let dimensions = |ty: Type| Some(ty.shape(cx)?.iter().copied().zip(strides(cx, ty)?.0));
+    let whole = subview_type(cx, body.ty(body.operand(op, 0)), &slice, &[]).and_then(dimensions);
+    let mut kept = dimensions(body.ty(body.result(op, 0))).into_iter().flatten().peekable();
+    whole.into_iter().flatten().map(|dimension| kept.next_if_eq(&dimension).is_none()).collect()
+}
+
+/// The type of a `memref.transpose` whose result has the source's dimension `order[i]` in the place `i`.
+pub fn transposed_type(cx: &Context, source: Type, order: &[usize]) -> Option<Type> {
+    let (strides, offset) = strides(cx, source)?;
+    let permuted = |numbers: &[i64]| Vec::from_iter(order.iter().map(|&dim| numbers[dim]));
+    Some(strided_type(cx, source, &permuted(source.shape(cx)?), Some((&permuted(&strides), offset))))
+}
+
+/// The type of a `memref.expand_shape` to `shape`.
+pub fn expanded_type(cx: &Context, source: Type, groups: &[Range<usize>], shape: &[i64]) -> Option<Type> {
+    let (source_strides, offset) = strides(cx, source)?;
+    let mut strides = vec![1; shape.len()];
+    for (group, mut stride) in groups.iter().zip(source_strides) {
+        for index in group.clone().rev() {
+            (strides[index], stride) = (stride, product(stride, shape[index]));
+        }
+    }
+    Some(strided_type(cx, source, shape, has_layout(cx, source).then_some((&strides, offset))))
+}
+
+/// The type of a `memref.collapse_shape`; `None` if the dimensions of a group are known not to be contiguous.
+pub fn collapsed_type(cx: &Context, source: Type, groups: &[Range<usize>]) -> Option<Type> {
+    let ((source_strides, offset), sizes) = (strides(cx, source)?, source.shape(cx)?);
+    let (mut shape, mut strides) = (Vec::new(), Vec::new());
+    for group in groups {
+        let own = &sizes[group.clone()];
+        shape.push(if own.contains(&DYNAMIC) { DYNAMIC } else { own.iter().copied().fold(1, product) });
+        let last = group.clone().rfind(|&index| sizes[index] != 1).unwrap_or(group.start);
+        let mut stride = if sizes[last] != DYNAMIC || last == group.start { source_strides[last] } else { DYNAMIC };
+        strides.push(stride);
+        for index in (group.start..group.end - 1).rev() {
+            stride = product(stride, sizes[index + 1]);
+            let is_contiguous = sizes[index] == 1 || may_agree(stride, source_strides[index]);
+            if !is_contiguous {
+                return None;
+            }
+        }
+    }
+    Some(strided_type(cx, source, &shape, has_layout(cx, source).then_some((&strides, offset))))
+}
+
+/// Whether a type is a memref whose layout is not the identity.
+pub(crate) fn has_layout(cx: &Context, ty: Type) -> bool {
+    matches!(ty.kind(cx), TypeKind::MemRef { layout: Some(_), .. })
 }
 
 fn row_major(shape: &[i64]) -> Vec<i64> {
@@ -61,4 +140,20 @@ fn symbolic(expr: &AffineExpr) -> Option<i64> {
 pub(crate) fn shapes_may_agree(cx: &Context, a: Type, b: Type) -> bool {
     let agree = |(a, b): (&[i64], &[i64])| a.len() == b.len() && a.iter().zip(b).all(|(&a, &b)| may_agree(a, b));
     a.shape(cx).zip(b.shape(cx)).is_none_or(agree)
+}
+
+/// The size of a dimension, as the op that allocates a memref or takes a view of one was given it.
+pub fn given_size(body: &Body, memref: Value, axis: usize) -> Option<Index> {
+    let (op, shape) = (body.defining_op(memref)?, body.ty(memref).shape(body.cx())?);
+    let sizes = match body.kind(op) {
+        ALLOC | ALLOCA => Index::merge(shape.iter().copied(), body.operand_group(op, "dynamicSizes")),
+        VIEW => Index::merge(shape.iter().copied(), body.operand_group(op, "sizes")),
+        REINTERPRET_CAST => body.index_list(op, "sizes"),
+        SUBVIEW => {
+            let sizes = body.index_list(op, "sizes").into_iter().zip(dropped_dims(body, op));
+            sizes.filter_map(|(size, is_dropped)| (!is_dropped).then_some(size)).collect()
+        }
+        _ => return None,
+    };
+    sizes.get(axis).copied()
 }

@@ -1,9 +1,11 @@
 //! Checks the ops that give another view of a buffer.
 
 use spirula::shape::{check_index_list, check_reassociation, check_slice, may_agree, product, show, sum};
-use spirula::{Attr, Context, DYNAMIC, OpId, Result, Type, TypeKind, View, ensure};
+use spirula::{AffineMap, Attr, Context, DYNAMIC, OpId, Result, Signedness, Type, TypeKind, View, ensure};
 
-use crate::layout::{shapes_may_agree, strides};
+use crate::layout::{
+    collapsed_type, expanded_type, has_layout, shapes_may_agree, strided_type, strides, transposed_type,
+};
 
 /// A ranked memref type with a linear layout.
 #[derive(Default)]
@@ -38,8 +40,8 @@ fn sides(view: View<'_>, op: OpId) -> Result<[Strided<'_>; 2]> {
     Ok([source, result].map(|ty| Strided::of(cx, ty).unwrap_or_default()))
 }
 
-pub(crate) fn cast(view: View, op: OpId) -> Result<()> {
-    let (cx, [from, to]) = (view.cx(), types(view, op));
+/// Whether a `memref.cast` may lead from one type to the other.
+pub fn can_cast(cx: &Context, from: Type, to: Type) -> bool {
     let [(from_layout, from_space), (to_layout, to_space)] = [from, to].map(|ty| layout_and_space(cx, ty));
     let layouts_may_agree = |(a, b): (Strided, Strided)| {
         let mut dimensions = a.shape.iter().zip(b.shape).zip(a.strides.iter().zip(&b.strides));
@@ -54,15 +56,24 @@ pub(crate) fn cast(view: View, op: OpId) -> Result<()> {
         _ => true,
     };
     let is_alike = from.element(cx) == to.element(cx) && from_space == to_space && shapes_may_agree(cx, from, to);
-    ensure!(
-        view,
-        op,
-        is_compatible && is_alike,
-        "operand type '{}' and result type '{}' are cast incompatible",
-        cx.display(from),
-        cx.display(to)
-    );
+    is_compatible && is_alike
+}
+
+fn check_cast(view: View, op: OpId, is_compatible: bool) -> Result<()> {
+    let [from, to] = types(view, op).map(|ty| move || view.cx().display(ty));
+    ensure!(view, op, is_compatible, "operand type '{}' and result type '{}' are cast incompatible", from(), to());
     Ok(())
+}
+
+pub(crate) fn cast(view: View, op: OpId) -> Result<()> {
+    let [from, to] = types(view, op);
+    check_cast(view, op, can_cast(view.cx(), from, to))
+}
+
+pub(crate) fn space_cast(view: View, op: OpId) -> Result<()> {
+    let cx = view.cx();
+    let [from, to] = types(view, op).map(|ty| (ty.shape(cx), ty.element(cx), layout_and_space(cx, ty).0));
+    check_cast(view, op, from == to)
 }
 
 pub(crate) fn reinterpret_cast(view: View, op: OpId) -> Result<()> {
@@ -106,54 +117,106 @@ pub(crate) fn subview(view: View, op: OpId) -> Result<()> {
     Ok(())
 }
 
-/// A reshape of a memref with the identity layout has that layout too, and any other has `strides`.
-fn check_reshaped_layout(view: View, op: OpId, [source, result]: &[Strided; 2], strides: &[i64]) -> Result<()> {
-    let [from, to] = types(view, op).map(|ty| layout_and_space(view.cx(), ty).0);
-    match from {
-        None => {
-            ensure!(view, op, to.is_none(), "expected the result type to have the identity layout, as the source has")
-        }
-        Some(_) => ensure!(
+/// A reshape of a memref with the identity layout has that layout too, and any other has the strides of `wanted`.
+fn check_reshaped_layout(view: View, op: OpId, wanted: Option<Type>) -> Result<()> {
+    let (cx, [source, result]) = (view.cx(), types(view, op));
+    let wanted = wanted.and_then(|wanted| strides(cx, wanted));
+    let wanted = wanted.ok_or_else(|| view.error(op, "invalid source layout map or collapsing non-contiguous dims"))?;
+    if !has_layout(cx, source) {
+        ensure!(
             view,
             op,
-            result.strides == strides && result.offset == source.offset,
-            "expected the result type to have the layout strided<[{}], offset: {}>",
-            show(strides),
-            show(&[source.offset])
-        ),
+            !has_layout(cx, result),
+            "expected the result type to have the identity layout, as the source has"
+        );
+        return Ok(());
     }
+    ensure!(
+        view,
+        op,
+        strides(cx, result).as_ref() == Some(&wanted),
+        "expected the result type to have the layout strided<[{}], offset: {}>",
+        show(&wanted.0),
+        show(&[wanted.1])
+    );
     Ok(())
 }
 
 pub(crate) fn expand(view: View, op: OpId) -> Result<()> {
-    let both @ [source, result] = &sides(view, op)?;
-    let mut strides = vec![1; result.shape.len()];
-    for (group, mut stride) in
-        check_reassociation(view, op, source.shape, result.shape)?.into_iter().zip(source.strides.iter().copied())
-    {
-        for index in group.rev() {
-            (strides[index], stride) = (stride, product(stride, result.shape[index]));
-        }
-    }
-    check_reshaped_layout(view, op, both, &strides)?;
+    let [source, result] = sides(view, op)?;
+    let groups = check_reassociation(view, op, source.shape, result.shape)?;
+    check_reshaped_layout(view, op, expanded_type(view.cx(), types(view, op)[0], &groups, result.shape))?;
     let given = check_index_list(view, op, "output_shape", result.shape.len())?;
     let wrong = result.shape.iter().zip(given).position(|(&size, given)| size != DYNAMIC && size != given);
     wrong.map_or(Ok(()), |index| Err(view.error(op, format_args!("invalid output shape provided at pos {index}"))))
 }
 
 pub(crate) fn collapse(view: View, op: OpId) -> Result<()> {
-    let both @ [source, result] = &sides(view, op)?;
-    let mut strides = Vec::new();
-    for group in check_reassociation(view, op, result.shape, source.shape)? {
-        let last = group.clone().rfind(|&index| source.shape[index] != 1).unwrap_or(group.start);
-        let mut stride =
-            if source.shape[last] != DYNAMIC || last == group.start { source.strides[last] } else { DYNAMIC };
-        strides.push(stride);
-        for index in (group.start..group.end - 1).rev() {
-            stride = product(stride, source.shape[index + 1]);
-            let is_contiguous = source.shape[index] == 1 || may_agree(stride, source.strides[index]);
-            ensure!(view, op, is_contiguous, "invalid source layout map or collapsing non-contiguous dims");
-        }
+    let [source, result] = sides(view, op)?;
+    let groups = check_reassociation(view, op, result.shape, source.shape)?;
+    check_reshaped_layout(view, op, collapsed_type(view.cx(), types(view, op)[0], &groups))
+}
+
+pub(crate) fn transpose(view: View, op: OpId) -> Result<()> {
+    let (cx, [source, result]) = (view.cx(), sides(view, op)?);
+    let map = view.attr(op, "permutation").and_then(|map| map.as_map(cx)).filter(|map| map.is_permutation());
+    let order = map.and_then(AffineMap::result_dims).ok_or_else(|| view.error(op, "expected a permutation map"))?;
+    ensure!(view, op, order.len() == source.shape.len(), "expected a permutation map of same rank as the input");
+    let [from, to] = types(view, op);
+    let wanted = transposed_type(cx, from, &order).unwrap_or(from);
+    ensure!(
+        view,
+        op,
+        wanted.shape(cx) == Some(result.shape) && strides(cx, wanted) == strides(cx, to),
+        "result type '{}' is not equivalent to the canonical transposed input type '{}'",
+        cx.display(to),
+        cx.display(wanted)
+    );
+    Ok(())
+}
+
+pub(crate) fn of_bytes(view: View, op: OpId) -> Result<()> {
+    let (cx, [source, result]) = (view.cx(), types(view, op));
+    let is_bytes = source.element(cx) == Type::I8 && source.shape(cx).is_some_and(|shape| shape.len() == 1);
+    ensure!(view, op, is_bytes, "operand #0 must be 1D memref of 8-bit signless integer values");
+    for (ty, role) in [(source, "base"), (result, "result")] {
+        ensure!(view, op, !has_layout(cx, ty), "unsupported map for {role} memref type '{}'", cx.display(ty));
     }
-    check_reshaped_layout(view, op, both, &strides)
+    let is_same_space = layout_and_space(cx, source).1 == layout_and_space(cx, result).1;
+    ensure!(view, op, is_same_space, "different memory spaces specified for the base and the view");
+    let dynamic = result.shape(cx).into_iter().flatten().filter(|&&size| size == DYNAMIC).count();
+    let given = view.operand_group(op, "sizes").len();
+    ensure!(view, op, given == dynamic, "incorrect number of size operands for type '{}'", cx.display(result));
+    Ok(())
+}
+
+pub(crate) fn reshape(view: View, op: OpId) -> Result<()> {
+    let (cx, [source, result]) = (view.cx(), types(view, op));
+    let sizes = view.ty(view.operand(op, 1));
+    let holds_integers = matches!(sizes.element(cx).kind(cx), TypeKind::Index | TypeKind::Int(_, Signedness::Signless));
+    let Some(&[length]) = sizes.shape(cx).filter(|_| holds_integers) else {
+        return Err(view.error(op, "operand #1 must be 1D memref of signless integer or index values"));
+    };
+    let is_same_element = source.element(cx) == result.element(cx);
+    ensure!(view, op, is_same_element, "element types of source and destination memref types should be the same");
+    ensure!(view, op, !has_layout(cx, source), "source memref type should have identity affine map");
+    ensure!(view, op, !has_layout(cx, result), "result memref type should have identity affine map");
+    let Some(shape) = result.shape(cx) else { return Ok(()) };
+    ensure!(
+        view,
+        op,
+        length != DYNAMIC,
+        "cannot use shape operand with dynamic length to reshape to statically-ranked memref type"
+    );
+    ensure!(view, op, length == shape.len() as i64, "length of shape operand differs from the result's memref rank");
+    Ok(())
+}
+
+pub(crate) fn metadata(view: View, op: OpId) -> Result<()> {
+    let (cx, [source, base]) = (view.cx(), types(view, op));
+    let (wanted, count) = (strided_type(cx, source, &[], None), 2 + 2 * source.shape(cx).map_or(0, <[_]>::len));
+    ensure!(view, op, base == wanted, "expected the base buffer to have the type '{}'", cx.display(wanted));
+    let found = view.results(op).len();
+    ensure!(view, op, found == count, "expected {count} results, but found {found}");
+    Ok(())
 }

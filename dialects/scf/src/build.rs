@@ -16,6 +16,7 @@
 
 use spirula::{BlockId, NewOp, OpId, Point, Rewriter, Type, Value};
 
+pub use crate::forall::{forall, forall_to_parallel};
 use crate::{CONDITION, FOR, IF, INDEX_SWITCH, WHILE, YIELD};
 
 /// What a body may return: `()`, a [`Value`], an array or `Vec` of values, or a `Result` of one of those.
@@ -209,7 +210,7 @@ fn two_part_loop<'a, const N: usize>(
 }
 
 /// Builds an op with a region for each list of argument types, and returns the op and the regions' empty blocks.
-fn with_regions(rw: &mut Rewriter, mut new: NewOp, arg_types: &[&[Type]]) -> (OpId, Vec<BlockId>) {
+pub(crate) fn with_regions(rw: &mut Rewriter, mut new: NewOp, arg_types: &[&[Type]]) -> (OpId, Vec<BlockId>) {
     let mut blocks = Vec::new();
     for types in arg_types {
         let region = rw.new_region();
@@ -267,7 +268,7 @@ pub fn inline_reductions(rw: &mut Rewriter, reduce: OpId, accumulated: &[Value])
     combined
 }
 
-fn block_and_terminator(rw: &Rewriter, op: OpId, region: usize) -> (BlockId, OpId) {
+pub(crate) fn block_and_terminator(rw: &Rewriter, op: OpId, region: usize) -> (BlockId, OpId) {
     let block = rw.entry(rw.regions(op)[region]).expect("the verifier has seen the block");
     (block, rw.last_op(block).expect("the verifier has seen the terminator"))
 }

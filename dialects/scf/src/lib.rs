@@ -1,12 +1,14 @@
-//! MLIR's `scf` dialect: loops and branches as ops with regions. `scf.forall` counts as unregistered.
+//! MLIR's `scf` dialect: loops and branches as ops with regions.
 
 pub mod build;
 mod control;
+mod forall;
 mod parse;
 mod print;
 mod verify;
 
 pub use control::{bound_sign, case_values, may_wrap};
+pub use forall::Forall;
 use spirula::interfaces::{Induction, Transfer};
 use spirula::{Body, Dialect, OpId, Traits};
 
@@ -66,6 +68,22 @@ spirula::ops! {
         .verify(verify::parallel)
         .execute(control::run_parallel)
         .counted_loop(inductions);
+    /// Runs its body at once for each point of a grid. The runs fill parts of the tensors that they share.
+    FORALL = "scf.forall": signature(
+        "(dynamicLowerBound: index*, dynamicUpperBound: index*, dynamicStep: index*, outputs: tensor*) \
+         {staticLowerBound: i64_array, staticUpperBound: i64_array, staticStep: i64_array, mapping: array?} \
+         -> (results: any*) regions(region)"
+    )
+        .traits(NESTS | Traits::LOOP)
+        .syntax(parse::forall, print::forall)
+        .implicit_terminator(IN_PARALLEL)
+        .verify(verify::forall);
+    /// Ends the body of `scf.forall`. The ops in its region put parts into the shared tensors.
+    IN_PARALLEL = "scf.forall.in_parallel": signature("regions(region)")
+        .traits(ENDS | NESTS | Traits::NO_TERMINATOR)
+        .inside(&[FORALL])
+        .format("$region attr-dict")
+        .verify(verify::in_parallel);
     /// Ends a region, and gives values to the op around it.
     YIELD = "scf.yield": signature("(results: any*)")
         .traits(ENDS | Traits::PURE)
@@ -91,7 +109,7 @@ spirula::ops! {
 
 /// The dialect, for [`Context::new`](spirula::Context::new).
 pub fn dialect() -> Dialect {
-    Dialect::new("scf").lazy().ops(definitions()).partial()
+    Dialect::new("scf").lazy().ops(definitions())
 }
 
 /// The induction variables of an `scf.for` or an `scf.parallel`.

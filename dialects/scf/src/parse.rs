@@ -1,7 +1,10 @@
 //! Reads the custom syntax of each op.
 
+use spirula::shape::Index;
 use spirula::text::{Argument, Operand, Parser};
-use spirula::{Attr, NewOp, Result, Type, Value};
+use spirula::{Attr, DYNAMIC, NewOp, Result, Type, Value};
+
+use crate::Forall;
 
 /// `(%name = %value, ...)`, as the names and the values.
 fn assignments<'a>(p: &mut Parser<'a>) -> Result<(Vec<Operand<'a>>, Vec<Operand<'a>>)> {
@@ -104,4 +107,31 @@ pub(crate) fn reduce(p: &mut Parser, mut op: NewOp) -> Result<NewOp> {
         }
     }
     Ok(op.attrs(p.attr_dict()?))
+}
+
+/// `(%i, 4)`, with `count` indices.
+fn index_list(p: &mut Parser, count: usize) -> Result<Vec<Index>> {
+    let start = p.pos();
+    let list = p.list("(", ")", |p| {
+        if p.at("%") { operand_of_type(p, Type::INDEX).map(Index::Dynamic) } else { p.integer().map(Index::Static) }
+    })?;
+    if list.len() != count || list.contains(&Index::Static(DYNAMIC)) {
+        return Err(p.error_at(start, "expected one bound or step for each induction variable"));
+    }
+    Ok(list)
+}
+
+pub(crate) fn forall(p: &mut Parser, _: NewOp) -> Result<NewOp> {
+    let indices = p.list("(", ")", Parser::operand)?;
+    let mut forall = if p.eat("in") {
+        Forall::normalized(index_list(p, indices.len())?)
+    } else {
+        let mut list = |token| p.expect(token).and_then(|()| index_list(p, indices.len()));
+        Forall { lower: list("=")?, upper: list("to")?, step: list("step")?, outputs: Vec::new() }
+    };
+    let ((names, outputs), types) =
+        if p.eat("shared_outs") { (assignments(p)?, p.arrow_types()?) } else { Default::default() };
+    forall.outputs = p.resolve_all(&outputs, &types)?;
+    let args = [arguments(&indices, &vec![Type::INDEX; indices.len()]), arguments(&names, &types)].concat();
+    Ok(forall.new_op(p.cx()).results(&types).region(p.region(&args)?).attrs(p.attr_dict()?))
 }

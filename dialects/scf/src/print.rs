@@ -1,11 +1,13 @@
 //! Writes the custom syntax of each op. The syntax leaves out what the verifier implies, so an op that the verifier
 //! would refuse is left to the generic form.
 
+use spirula::shape::Index;
 use spirula::text::Printer;
 use spirula::{OpId, Type, Value, View};
 
 use crate::control::region_args;
-use crate::{case_values, verify};
+use crate::forall::STATIC_BOUNDS;
+use crate::{Forall, case_values, verify};
 
 fn result_types(view: View, op: OpId) -> Vec<Type> {
     view.results(op).map(|result| view.ty(result)).collect()
@@ -115,5 +117,36 @@ pub(crate) fn reduce(p: &mut Printer, view: View, op: OpId) -> Option<()> {
         p.text("(").typed_values(&view, operands).text(")");
     }
     p.text(" ").separated(regions, |p, &region| _ = p.region(view, region, true)).attr_dict(view.attrs(op), &[]);
+    Some(())
+}
+
+fn index_list(p: &mut Printer, list: &[Index]) {
+    let write = |p: &mut Printer, index: &Index| match *index {
+        Index::Static(number) => _ = p.integer(number),
+        Index::Dynamic(value) => _ = p.value(value),
+    };
+    p.text("(").separated(list, |p, index| write(p, index)).text(")");
+}
+
+pub(crate) fn forall(p: &mut Printer, view: View, op: OpId) -> Option<()> {
+    verify::forall(view, op).ok()?;
+    let (forall, region) = (Forall::of(&view, op), view.regions(op)[0]);
+    let (indices, shared) = region_args(&view, region).split_at(forall.upper.len());
+    p.text(" (").values(indices).text(")");
+    if forall.is_normalized(&view) {
+        index_list(p.text(" in "), &forall.upper);
+    } else {
+        index_list(p.text(" = "), &forall.lower);
+        index_list(p.text(" to "), &forall.upper);
+        index_list(p.text(" step "), &forall.step);
+    }
+    if shared.is_empty() {
+        p.text(" ").region(view, region, false);
+    } else {
+        assignments(p.text(" shared_outs"), shared, &forall.outputs);
+        listed_results(p, view, op);
+        p.text(" ").region_with_terminator(view, region, false);
+    }
+    p.attr_dict(view.attrs(op), &[&STATIC_BOUNDS[..], &["operandSegmentSizes"]].concat());
     Some(())
 }

@@ -3,10 +3,13 @@
 use std::collections::HashSet;
 
 use spirula::eval::{Datum, scalar_constant};
-use spirula::{BlockId, OpId, OpKind, Result, Value, View, ensure};
+use spirula::{BlockId, DYNAMIC, OpId, OpKind, Result, Traits, Type, Value, View, ensure};
 
 use crate::control::region_args;
-use crate::{CONDITION, REDUCE, REDUCE_RETURN, YIELD, case_values};
+use crate::forall::{DYNAMIC_BOUNDS, STATIC_BOUNDS, numbers};
+use crate::{CONDITION, FORALL, IN_PARALLEL, REDUCE, REDUCE_RETURN, YIELD, case_values};
+
+const PARALLEL_INSERT_SLICE: OpKind = OpKind::named("tensor.parallel_insert_slice");
 
 /// Checks that `given`, called `from`, can be passed to `wanted`, called `to`.
 fn passes(
@@ -137,6 +140,58 @@ pub(crate) fn reduce(view: View, op: OpId) -> Result<()> {
             "must have type '{}' (the type of the reduction inputs)",
             ty()
         );
+    }
+    Ok(())
+}
+
+pub(crate) fn forall(view: View, op: OpId) -> Result<()> {
+    let (cx, (block, end)) = (view.cx(), block(view, op, 0, IN_PARALLEL)?);
+    let (rank, outputs) = (numbers(&view, op, STATIC_BOUNDS[1]).len(), view.operand_group(op, "outputs"));
+    for (attr, group) in STATIC_BOUNDS.into_iter().zip(DYNAMIC_BOUNDS) {
+        let numbers = numbers(&view, op, attr);
+        ensure!(view, op, numbers.len() == rank, "expected {rank} values in '{attr}', got {}", numbers.len());
+        let dynamic = numbers.iter().filter(|&&number| number == DYNAMIC).count();
+        ensure!(view, op, view.operand_group(op, group).len() == dynamic, "expected {dynamic} values in '{group}'");
+    }
+    ensure!(
+        view,
+        op,
+        outputs.iter().all(|&output| view.ty(output).shape(cx).is_some()),
+        "outputs must be ranked tensors"
+    );
+    passes(view, op, outputs, "outputs", view.results(op), "results")?;
+    ensure!(
+        view,
+        op,
+        view.args(block).len() == rank + outputs.len(),
+        "region expects {} arguments",
+        rank + outputs.len()
+    );
+    let (indices, shared) = view.args(block).split_at(rank);
+    ensure!(
+        view,
+        op,
+        indices.iter().all(|&index| view.ty(index) == Type::INDEX),
+        "expects each induction variable to be an index"
+    );
+    passes(view, op, shared, "shared outputs", view.results(op), "results")?;
+    let mapping = view.attr(op, "mapping").and_then(|mapping| mapping.as_array(cx)).unwrap_or_default();
+    // A mask says which of the processors take part, and stands for no dimension.
+    let mapped = mapping.iter().filter(|&&entry| !cx.display(entry).starts_with("#gpu.mask")).count();
+    ensure!(view, op, mapping.is_empty() || mapped == rank, "mapping attribute size must match op rank");
+    in_parallel(view, end)
+}
+
+pub(crate) fn in_parallel(view: View, op: OpId) -> Result<()> {
+    let block =
+        view.regions(op).first().and_then(|&region| view.entry(region)).filter(|&block| view.args(block).is_empty());
+    let block = block.ok_or_else(|| view.error(op, "expects a region of one block with no arguments"))?;
+    let is_in_forall = view.parent_op(op).is_some_and(|parent| view.kind(parent) == FORALL);
+    for inner in view.ops(block).filter(|&inner| is_in_forall && !view.has(inner, Traits::UNREGISTERED)) {
+        let is_insertion = view.kind(inner) == PARALLEL_INSERT_SLICE;
+        ensure!(view, op, is_insertion, "expected only 'tensor.parallel_insert_slice' ops");
+        let home = view.operands(inner).get(1).and_then(|&dest| view.as_arg(dest)).map(|(home, _)| home);
+        ensure!(view, inner, home == view.parent_block(op), "may only insert into an output block argument");
     }
     Ok(())
 }

@@ -10,8 +10,10 @@ use spirula::{
 };
 use spirula_arith::{self as arith, Predicate};
 use spirula_cf::{BR, COND_BR, new_switch};
-use spirula_scf::build::parallel_to_for;
-use spirula_scf::{EXECUTE_REGION, FOR, IF, INDEX_SWITCH, PARALLEL, WHILE, YIELD, bound_sign, case_values, may_wrap};
+use spirula_scf::build::{forall_to_parallel, parallel_to_for};
+use spirula_scf::{
+    EXECUTE_REGION, FOR, FORALL, IF, INDEX_SWITCH, PARALLEL, WHILE, YIELD, bound_sign, case_values, may_wrap,
+};
 
 /// The pass of this crate, under mlir-opt's name.
 pub fn passes() -> Vec<PassDef> {
@@ -35,6 +37,11 @@ fn convert_to_cf(rw: &mut Rewriter) -> Result<()> {
             EXECUTE_REGION => lower_execute_region,
             PARALLEL => {
                 pending.push(parallel_to_for(rw, op));
+                continue;
+            }
+            FORALL if rw.results(op).len() == 0 => {
+                let inner: Vec<OpId> = children(rw, op).filter(|&child| !rw.has(child, Traits::TERMINATOR)).collect();
+                pending.extend(forall_to_parallel(rw, op).map_or(inner, |parallel| vec![parallel]));
                 continue;
             }
             _ => {

@@ -181,7 +181,8 @@ impl CallGraph {
             let Some(index) = self.callee(rw, call) else { continue };
             let callee = &self.functions[index];
             let source = table.body().inner(callee.op).filter(|source| callee.fits(source, rw, call, surroundings));
-            let Some(source) = source.filter(|_| table.kind(callee.op) == table.kind(caller.op)) else {
+            let is_allowed = callee.survey.conditions.values().all(|condition| condition.0(rw, call));
+            let Some(source) = source.filter(|_| is_allowed && table.kind(callee.op) == table.kind(caller.op)) else {
                 still_called.push(index);
                 continue;
             };

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use crate::analysis::Cfg;
-use crate::interfaces::{CallSite, Callable, RegionBranch, Slot, callee_of};
-use crate::{BlockId, Body, OpId, RegionId, Traits, View};
+use crate::interfaces::{CallSite, Callable, InlineIf, RegionBranch, Slot, callee_of};
+use crate::{BlockId, Body, OpId, OpKind, RegionId, Traits, View};
 
 /// Where a call stands.
 #[derive(Clone, Copy)]
@@ -36,6 +36,8 @@ pub(super) struct Survey {
     pub slots: Vec<OpId>,
     /// Whether one of those has a dynamic size or may run repeatedly, so that it cannot move to an entry block.
     pub has_pinned_slot: bool,
+    /// What each kind of op in the function asks of the place of a call.
+    pub conditions: FxHashMap<OpKind, InlineIf>,
 }
 
 impl Survey {
@@ -56,6 +58,9 @@ impl Survey {
                     nesting[block.index()] = nesting[home] + 1;
                 }
                 note_repeats(body, region, may_repeat[home] || body.has(op, Traits::LOOP), &mut may_repeat);
+            }
+            if let Some(&condition) = body.def(op).interface::<InlineIf>() {
+                survey.conditions.insert(body.kind(op), condition);
             }
             if callee_of(View::new(body), op).is_some() {
                 let site = sites.get(&op).copied().unwrap_or(CallSite::Free);

@@ -4,6 +4,7 @@
 mod standard;
 mod facts;
 mod lists;
+mod maps;
 mod structure;
 
 use super::RuleSet;
@@ -46,6 +47,7 @@ impl Natives {
         let real_ir = Uses { real_ir: true, ..Uses::default() };
         let all = standard::natives()
             .chain(lists::natives().map(using(Uses::default())))
+            .chain(maps::natives().map(using(Uses::default())))
             .chain(structure::natives().map(using(real_ir)))
             .chain(facts::natives().map(using(Uses { facts: true, ..real_ir })));
         Self { by_name: all.map(|native| (native.name, Arc::new(native))).collect() }

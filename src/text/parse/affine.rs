@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Parser;
 use crate::affine::MAX_OPERATORS;
 use crate::affine::normal::{binary, is_symbolic, negate};
-use crate::{AffineExpr, AffineMap, AffineOp, Attr, AttrKind, Result};
+use crate::{AffineExpr, AffineMap, AffineOp, Attr, AttrKind, Result, Type, Value};
 
 /// The dimensions and symbols of the map that is being read.
 #[derive(Default)]
@@ -14,22 +14,59 @@ struct Inputs<'a> {
     dims: u32,
     symbols: u32,
     operators: usize,
+    /// In a map that is written with values, such as `[%i + 1]`, the input that each value stands for.
+    by_value: Option<FxHashMap<Value, AffineExpr>>,
+}
+
+impl Inputs<'_> {
+    fn map(&self, results: Vec<AffineExpr>) -> AffineMap {
+        AffineMap { dims: self.dims, symbols: self.symbols, results: results.into() }
+    }
+
+    /// The values of the dimensions, and then those of the symbols.
+    fn values(self) -> Vec<Value> {
+        let mut values: Vec<_> = self.by_value.into_iter().flatten().collect();
+        values.sort_unstable_by_key(|(_, input)| match *input {
+            AffineExpr::Symbol(index) => (self.dims + index) as usize,
+            _ => input.as_dim().unwrap_or_default(),
+        });
+        values.into_iter().map(|(value, _)| value).collect()
+    }
 }
 
 impl<'a> Parser<'a> {
     pub(super) fn affine_map_attr(&mut self) -> Result<Attr> {
+        self.expect("<")?;
+        let map = self.affine_map()?;
+        self.expect(">")?;
+        Ok(self.cx.map_attr(map))
+    }
+
+    /// Reads `(d0)[s0] -> (d0 + s0)`, without `affine_map<>` around it.
+    pub fn affine_map(&mut self) -> Result<AffineMap> {
         let mut inputs = self.affine_inputs()?;
         self.expect("->")?;
         let results = self.list("(", ")", |p| p.affine_result(&mut inputs))?;
-        self.expect(">")?;
-        Ok(self.cx.attr(AttrKind::AffineMap(AffineMap {
-            dims: inputs.dims,
-            symbols: inputs.symbols,
-            results: results.into(),
-        })))
+        Ok(inputs.map(results))
+    }
+
+    /// Reads a list of expressions over values, such as `[%i + 1, symbol(%n)]`. Gives it as a map, and the values for
+    /// the map's dimensions and symbols.
+    pub fn affine_values(&mut self, open: &str, close: &str) -> Result<(AffineMap, Vec<Value>)> {
+        let mut inputs = Inputs { by_value: Some(FxHashMap::default()), ..Inputs::default() };
+        let results = self.list(open, close, |p| p.affine_result(&mut inputs))?;
+        Ok((inputs.map(results), inputs.values()))
+    }
+
+    /// Like [`affine_values`](Self::affine_values), for one expression with nothing around it.
+    pub fn affine_value(&mut self) -> Result<(AffineMap, Vec<Value>)> {
+        let mut inputs = Inputs { by_value: Some(FxHashMap::default()), ..Inputs::default() };
+        let result = self.affine_result(&mut inputs)?;
+        Ok((inputs.map(vec![result]), inputs.values()))
     }
 
     pub(super) fn affine_set_attr(&mut self) -> Result<Attr> {
+        self.expect("<")?;
         let mut inputs = self.affine_inputs()?;
         self.expect(":")?;
         let mut constraints = self.list("(", ")", |p| p.affine_constraint(&mut inputs))?;
@@ -38,8 +75,7 @@ impl<'a> Parser<'a> {
             constraints.push((AffineExpr::Constant(0), true));
         }
         let (results, equalities): (Vec<_>, Vec<_>) = constraints.into_iter().unzip();
-        let map = AffineMap { dims: inputs.dims, symbols: inputs.symbols, results: results.into() };
-        Ok(self.cx.attr(AttrKind::IntegerSet(map, equalities.into())))
+        Ok(self.cx.attr(AttrKind::IntegerSet(inputs.map(results), equalities.into())))
     }
 
     fn affine_inputs(&mut self) -> Result<Inputs<'a>> {
@@ -52,7 +88,6 @@ impl<'a> Parser<'a> {
                 None => Ok(()),
             }
         };
-        self.expect("<")?;
         self.delimited("(", ")", |p| declare(p, &mut inputs.dims, AffineExpr::Dim))?;
         if self.at("[") {
             self.delimited("[", "]", |p| declare(p, &mut inputs.symbols, AffineExpr::Symbol))?;
@@ -120,6 +155,23 @@ impl<'a> Parser<'a> {
             self.nested(|p| p.affine_operand(inputs)).map(negate)
         } else if self.at_integer() {
             self.integer().map(AffineExpr::Constant)
+        } else if let Some(by_value) = &mut inputs.by_value {
+            let is_symbol = self.eat("symbol");
+            let operand = if is_symbol {
+                self.expect("(")?;
+                let operand = self.operand()?;
+                self.expect(")").map(|()| operand)?
+            } else {
+                self.operand()?
+            };
+            // A value keeps the role that it has where it first occurs.
+            let (count, input): (_, fn(u32) -> AffineExpr) =
+                if is_symbol { (&mut inputs.symbols, AffineExpr::Symbol) } else { (&mut inputs.dims, AffineExpr::Dim) };
+            let new_input = || {
+                *count += 1;
+                input(*count - 1)
+            };
+            Ok(by_value.entry(self.resolve(operand, Type::INDEX)?).or_insert_with(new_input).clone())
         } else {
             let name = self.try_keyword().ok_or_else(|| self.expected("affine expression"))?;
             let input = inputs.by_name.get(name).cloned();

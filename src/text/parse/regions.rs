@@ -202,7 +202,13 @@ impl<'a> Parser<'a> {
         if terminator.is_some() || def.has(Traits::SINGLE_BLOCK | Traits::NO_TERMINATOR) {
             let block = last.unwrap_or_else(|| body.append_block(region, &[]));
             if let Some(kind) = terminator.filter(|_| body.terminator(block).is_none()) {
-                body.create(Point::End(block), NewOp::new(kind).loc(self.current.loc));
+                let mut new = NewOp::new(kind).loc(self.current.loc);
+                for _ in 0..self.cx.op_def(kind).map_or(0, |def| def.compiled(self.cx).counts.regions.0) {
+                    let own = body.new_region();
+                    body.append_block(own, &[]);
+                    new = new.region(own);
+                }
+                body.create(Point::End(block), new);
             }
         }
     }

@@ -107,7 +107,7 @@ impl Printer<'_> {
                 self.findings.resources.push(*key);
                 self.text("dense_resource<").keyword_or_string(cx.str(*key)).text(">");
             }
-            AttrKind::AffineMap(map) => self.affine_map(map),
+            AttrKind::AffineMap(map) => _ = self.text("affine_map<").affine_map(map).text(">"),
             AttrKind::IntegerSet(map, equalities) => self.affine_set(map, equalities),
             AttrKind::Strided(strides, offset) => {
                 self.text("strided<[").separated(strides, |p, &stride| _ = p.extent(stride)).text("]");

@@ -40,3 +40,33 @@ func.func @views(%m: memref<8x?x4xf32>, %one: memref<1x1xf32>, %s: memref<6x4xf3
   %k = memref.expand_shape %h [[0, 1]] output_shape [3, 8] : memref<24xf32, strided<[2], offset: 1>> into memref<3x8xf32, strided<[16, 2], offset: 1>>
   return
 }
+
+func.func @scopes_and_transfers(%m: memref<8x?xf32>, %near: memref<64xf32, 2>, %tag: memref<1xi32>, %n: index, %x: f32) {
+  %0 = memref.realloc %tag : memref<1xi32> to memref<4xi32>
+  %1 = memref.realloc %0(%n) {alignment = 8} : memref<4xi32> to memref<?xi32>
+  %2:2 = memref.distinct_objects %m, %1 : memref<8x?xf32>, memref<?xi32>
+  %3 = memref.alloca_scope -> f32 {
+    memref.alloca_scope.return %x : f32
+  } {note}
+  memref.alloca_scope {}
+  memref.dma_start %m[%n, %n], %near[%n], %n, %1[%n], %n, %n : memref<8x?xf32>, memref<64xf32, 2>, memref<?xi32>
+  memref.dma_wait %1[%n], %n : memref<?xi32>
+  memref.prefetch %1[%n], write, locality<0>, instr : memref<?xi32>
+  %4 = memref.generic_atomic_rmw %1[%n] : memref<?xi32> {
+  ^bb0(%old: i32):
+    memref.atomic_yield %old : i32
+  } {note}
+  return
+}
+
+func.func @more_views(%m: memref<8x?xf32, 1>, %bytes: memref<64xi8>, %any: memref<*xf32>, %sizes: memref<2xindex>, %n: index) {
+  %0 = memref.extract_aligned_pointer_as_index %m : memref<8x?xf32, 1> -> index
+  %1:6 = memref.extract_strided_metadata %m : memref<8x?xf32, 1> -> memref<f32, 1>, index, index, index, index, index
+  %2:4 = memref.extract_strided_metadata %bytes : memref<64xi8> -> memref<i8>, index, index, index
+  %3 = memref.memory_space_cast %m : memref<8x?xf32, 1> to memref<8x?xf32>
+  %4 = memref.rank %any : memref<*xf32>
+  %5 = memref.reshape %any(%sizes) : (memref<*xf32>, memref<2xindex>) -> memref<?x?xf32>
+  %6 = memref.transpose %3 (i, j) -> (j, i) {note} : memref<8x?xf32> to memref<?x8xf32, strided<[1, ?]>>
+  %7 = memref.view %bytes[%1#5][%n] : memref<64xi8> to memref<?x2xf32>
+  return
+}

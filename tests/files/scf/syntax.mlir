@@ -61,3 +61,17 @@ func.func @branches(%a: i32, %i: index, %c: i1) {
   } {note}
   return
 }
+
+func.func @forall(%n: index, %t: tensor<?xf32>) {
+  %zero = arith.constant 0 : index
+  scf.forall (%i, %j) in (%n, 4) {} {note}
+  scf.forall () in () {}
+  scf.forall (%i) = (%zero) to (4) step (1) {}
+  %0 = scf.forall (%i) = (1) to (%n) step (2) shared_outs(%out = %t) -> tensor<?xf32> {
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %t into %out[%i] [%n] [1] : tensor<?xf32> into tensor<?xf32>
+    } {note}
+  }
+  %1 = scf.forall (%i) in (3) shared_outs(%out = %t) -> tensor<?xf32> {}
+  return
+}
