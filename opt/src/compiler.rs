@@ -51,7 +51,8 @@ impl Compiler {
         }
         let mut pipeline = Pipeline::new(passes);
         pipeline.verify_each(!options.verify_last_only);
-        if let Some(target) = &options.target {
+        let target = options.target()?;
+        if let Some(target) = &target {
             pipeline.set(target.clone());
         }
         Ok(Self {
@@ -63,7 +64,7 @@ impl Compiler {
                 .debug_info(options.debug_info)
                 .local_scope(options.local_scope),
             format: options.format.unwrap_or(Format::Mlir),
-            target: options.target.clone(),
+            target,
         })
     }
 

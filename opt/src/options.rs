@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use spirula::{Error, PassDef, Result, nearest_name};
+use spirula::{Error, ErrorKind, PassDef, Result, nearest_name};
 use spirula_spirv::TargetEnv;
 
 use crate::Format;
@@ -43,6 +43,7 @@ pub(crate) struct Options {
     pub(crate) steps: Vec<Step>,
     pub(crate) format: Option<Format>,
     pub(crate) target: Option<TargetEnv>,
+    pub(crate) target_profile: Option<PathBuf>,
     pub(crate) allow_unregistered: bool,
     pub(crate) verify_last_only: bool,
     pub(crate) generic: bool,
@@ -98,6 +99,8 @@ pub(crate) const COMPILER_FLAGS: &[Flag] = &[
         "mlir, spirv, spvasm, layout or dot; by default what the extension of -o says, else what the input is"),
     Flag("target-env", Text("ENV", |o, text| text.parse().map(|target| o.target = Some(target))),
         "What SPIR-V output may need at most, such as vulkan1.1 or spv1.4; by default the module's own"),
+    Flag("target-profile", Path("FILE", |o, path| o.target_profile = Some(path)),
+        "Takes the target's features and limits from a Vulkan profile, such as `vulkaninfo --json` writes"),
     Flag("pass-pipeline", Text("PIPELINE", |o, text| { o.steps.push(Step::Pipeline(text)); Ok(()) }),
         "Runs nested passes, as in 'builtin.module(func.func(canonicalize,cse))'"),
     Flag("dialect", Path("FILE", |o, path| o.dialect_files.push(path)),
@@ -253,6 +256,19 @@ impl Options {
             Optional(_, set) => set(self, attached.map(String::from)),
         }
         Ok(())
+    }
+
+    /// The target that `--target-env` or `--target-profile` gives.
+    pub(crate) fn target(&self) -> Result<Option<TargetEnv>> {
+        let Some(path) = &self.target_profile else { return Ok(self.target.clone()) };
+        let refuse = |why: &dyn std::fmt::Display| {
+            Error::new(format_args!("`--target-profile`: {}: {why}", path.display())).classify(ErrorKind::Usage)
+        };
+        if self.target.is_some() {
+            return Err(refuse(&"`--target-env` gives a target too"));
+        }
+        let text = std::fs::read_to_string(path).map_err(|why| refuse(&why))?;
+        TargetEnv::from_profile_text(&text).map(Some).map_err(|error| refuse(&error.diagnostics()[0].message))
     }
 
     /// Refuses what a compiler would have to ignore.

@@ -35,7 +35,7 @@ pub use cfg::flatten::{flatten_regions, flattened};
 pub use grammar::enums::*;
 pub use ops::keys;
 pub use target::requirements::Requirements;
-pub use target::{TargetEnv, has_physical_addressing};
+pub use target::{Device, DeviceKind, TargetEnv, has_physical_addressing};
 pub use types::composite::{ArrayType, CooperativeMatrixType, MatrixType, PointerType, RuntimeArrayType};
 pub use types::image::{ImageDescription, ImageType, SampledImageType};
 pub use types::opaque::{PipeType, PlainType, TensorType, UntypedPointerType};

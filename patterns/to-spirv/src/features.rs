@@ -5,7 +5,7 @@ use spirula::num::FloatKind;
 use spirula::{Context, Refusal, Rewriter, Type, TypeKind};
 use spirula_spirv::{Capability, TargetEnv, Version};
 
-use crate::memory;
+use crate::{Options, memory};
 
 /// The most lanes that a vector may have, since each becomes a value.
 const MAX_LANES: i64 = 1 << 14;
@@ -37,15 +37,18 @@ pub(crate) struct Features {
     /// By row of [`OPTIONAL`].
     offered: [bool; OPTIONAL.len()],
     pub(crate) index: Type,
+    /// Whether 64-bit numbers that the target lacks are held in words. Only a whole kernel can be lowered so.
+    emulates_64_bits: bool,
+    narrows_f64: bool,
 }
 
 impl Features {
     /// The features of the target for the rewriter's body. Where none is stated, all may be used.
-    pub(crate) fn of(rw: &Rewriter, index: Type) -> Self {
-        Self::new(TargetEnv::of(rw).as_ref(), index)
+    pub(crate) fn of(rw: &Rewriter, options: Options) -> Self {
+        Self::new(TargetEnv::of(rw).as_ref(), options)
     }
 
-    pub(crate) fn new(target: Option<&TargetEnv>, index: Type) -> Self {
+    pub(crate) fn new(target: Option<&TargetEnv>, options: Options) -> Self {
         let offered = OPTIONAL.map(|(capability, extension)| {
             target.is_none_or(|target| {
                 let is_core = |since: Option<Version>| since.is_some_and(|since| since <= target.version());
@@ -53,7 +56,22 @@ impl Features {
                     && extension.is_none_or(|(name, since)| is_core(since) || target.allows_extension(name))
             })
         });
-        Self { offered, index }
+        Self { offered, index: options.index_type(), emulates_64_bits: false, narrows_f64: options.narrows_f64 }
+    }
+
+    pub(crate) fn emulating_64_bits(self, emulates_64_bits: bool) -> Self {
+        Self { emulates_64_bits, ..self }
+    }
+
+    /// Whether the 64-bit integers that the lowering makes are then split into pairs of words.
+    pub(crate) fn splits_int64(self) -> bool {
+        self.emulates_64_bits && !self.has(Capability::Int64)
+    }
+
+    /// Refuses arithmetic on an `f64` that is held in an integer, unless it may be done in `f32`.
+    pub(crate) fn require_narrowing(self) -> Result<(), Refusal> {
+        let why = "the target lacks the capability Float64; the option narrow-f64 computes in f32 instead";
+        if self.narrows_f64 { Ok(()) } else { Err(why.into()) }
     }
 
     pub(crate) fn has(self, capability: Capability) -> bool {
@@ -87,16 +105,15 @@ impl Features {
     pub(crate) fn scalar(self, cx: &Context, ty: Type) -> Result<Type, Refusal> {
         match *ty.kind(cx) {
             _ if ty == Type::I1 => Ok(ty),
-            TypeKind::Index => self.scalar(cx, self.index),
+            TypeKind::Index if self.index == Type::I64 => self.require(Capability::Int64).map(|()| self.index),
+            TypeKind::Index => Ok(self.index),
             TypeKind::Int(32, _) | TypeKind::Float(FloatKind::F32) => Ok(ty),
-            TypeKind::Int(64, _) => self.require(Capability::Int64).map(|()| ty),
+            TypeKind::Int(64, _) => self.integer(64).map(|_| ty),
             TypeKind::Int(width, _) => self.integer(width),
-            TypeKind::Float(FloatKind::F64) => self.require(Capability::Float64).map(|()| ty),
-            TypeKind::Float(FloatKind::F16)
-                if self.has(Capability::Float16) || !self.has(Capability::StorageBuffer16BitAccess) =>
-            {
-                self.require(Capability::Float16).map(|()| ty)
+            TypeKind::Float(FloatKind::F64) if self.has(Capability::Float64) || !self.emulates_64_bits => {
+                self.require(Capability::Float64).map(|()| ty)
             }
+            TypeKind::Float(FloatKind::F16) if self.has(Capability::Float16) => Ok(ty),
             TypeKind::Float(kind) => self.integer(kind.width()),
             _ => Err("Vulkan has no such type".into()),
         }
@@ -107,6 +124,7 @@ impl Features {
             8 if self.has(Capability::Int8) => Ok(Type::I8),
             16 if self.has(Capability::Int16) => Ok(Type::I16),
             1..=32 => Ok(Type::I32),
+            33..=64 if self.emulates_64_bits => Ok(Type::I64),
             33..=64 => self.require(Capability::Int64).map(|()| Type::I64),
             _ => Err("Vulkan's numbers have 1 to 64 bits".into()),
         }

@@ -1,37 +1,43 @@
-//! Holds kernels to the `#spirv.resource_limits` of their target. Where no target is stated, there are no limits.
+//! Holds kernels to the limits of their target: those of `--target-profile`, or else its `#spirv.resource_limits`.
+//! Where neither is stated, there are no limits.
 
-use spirula::{Attr, Context, Mnemonic, OpId, Result, Rewriter, View};
+use rustc_hash::FxHashSet;
+use spirula::{Mnemonic, OpId, Result, Rewriter, View};
 use spirula_gpu as gpu;
-use spirula_spirv::{TargetEnv, abi};
+use spirula_spirv::{Device, StorageClass, TargetEnv, abi};
 
 use crate::indices::known_int;
 
-/// The attribute leaves out a field that has its default, so the defaults are given where the fields are read.
-struct Limits<'a> {
-    cx: &'a Context,
-    attr: Attr,
+/// The device that the pipeline was given.
+fn given_device<'a>(view: View<'a>) -> Option<&'a Device> {
+    view.setting::<TargetEnv>()?.device()
 }
 
-impl<'a> Limits<'a> {
-    /// Those of the nearest `spirv.target_env` on or around a function. `--target-env` states none, so it leaves them
-    /// in force.
-    fn of(module: View<'a>, function: OpId) -> Option<Self> {
-        let cx = module.cx();
-        let mut around = [(module, function)].into_iter().chain(module.ancestors(function));
-        let target = around.find_map(|(outer, op)| outer.attr(op, TargetEnv::KEY))?;
-        let attr = target.params(cx, Mnemonic::named(TargetEnv::KEY))?.get(1)?.as_attr()?;
-        Some(Self { cx, attr })
+/// The limits for a function. `--target-env` states none, so it leaves those of the nearest `spirv.target_env` in force.
+fn device_of(module: View, function: OpId) -> Option<Device> {
+    if let Some(device) = given_device(module) {
+        return Some(device.clone());
     }
+    let cx = module.cx();
+    let mut around = [(module, function)].into_iter().chain(module.ancestors(function));
+    let target = around.find_map(|(outer, op)| outer.attr(op, TargetEnv::KEY))?;
+    let limits = target.params(cx, Mnemonic::named(TargetEnv::KEY))?.get(1)?.as_attr()?;
 
-    fn number(&self, name: &str) -> Option<i64> {
-        abi::field(self.cx, self.attr, name)?.as_int(self.cx)
+    // The attribute leaves out a field that has its default. Those are Vulkan's, but for the size of a subgroup.
+    let word = |attr: spirula::Attr| attr.as_int(cx).map(|number| u32::try_from(number).unwrap_or(0));
+    let number = |name| abi::field(cx, limits, name).and_then(word);
+    let mut device = Device::default();
+    let sizes = abi::field(cx, limits, "max_compute_workgroup_size").and_then(|list| list.as_array(cx));
+    for (limit, &stated) in device.max_workgroup_size.iter_mut().zip(sizes.unwrap_or_default()) {
+        *limit = word(stated).unwrap_or(*limit);
     }
-
-    fn workgroup_size(&self) -> Vec<i64> {
-        let stated =
-            abi::field(self.cx, self.attr, "max_compute_workgroup_size").and_then(|list| list.as_array(self.cx));
-        stated.map_or(vec![128, 128, 64], |sizes| sizes.iter().filter_map(|size| size.as_int(self.cx)).collect())
-    }
+    device.max_workgroup_invocations =
+        number("max_compute_workgroup_invocations").unwrap_or(device.max_workgroup_invocations);
+    device.max_workgroup_memory = number("max_compute_shared_memory_size").unwrap_or(device.max_workgroup_memory);
+    device.subgroup_size = number("subgroup_size").or(Some(32));
+    device.min_subgroup_size = number("min_subgroup_size");
+    device.max_subgroup_size = number("max_subgroup_size");
+    Some(device)
 }
 
 /// The subgroup size that a function's `spirv.entry_point_abi` asks for.
@@ -40,35 +46,74 @@ fn required_subgroup_size(module: View, function: OpId) -> Option<i64> {
     abi::field(cx, module.attr(function, abi::ENTRY_POINT_KEY)?, "subgroup_size")?.as_int(cx)
 }
 
+/// Refuses a function that has `amount` of something, if that is over the limit of this name.
+fn check(module: View, function: OpId, amount: u64, what: &str, (name, limit): (&str, u32)) -> Result<()> {
+    if amount <= limit.into() {
+        return Ok(());
+    }
+    Err(module.error(function, format_args!("has {amount} {what}, but the target's {name} is {limit}")))
+}
+
 /// Checks an entry point whose workgroups have this size and this many bytes of memory.
 pub(crate) fn check_entry_point(module: View, function: OpId, size: [u32; 3], memory: u64) -> Result<()> {
-    let Some(limits) = Limits::of(module, function) else { return Ok(()) };
-    let refuse = |what: String, name: &str, limit: i64| {
+    let Some(device) = device_of(module, function) else { return Ok(()) };
+    let refuse = |what: String, name: &str, limit: u32| {
         Err(module.error(function, format_args!("{what}, but the target's {name} is {limit}")))
     };
-    for ((axis, size), limit) in ["x", "y", "z"].into_iter().zip(size).zip(limits.workgroup_size()) {
-        if i64::from(size) > limit {
+    for ((axis, size), limit) in ["x", "y", "z"].into_iter().zip(size).zip(device.max_workgroup_size) {
+        if size > limit {
             return refuse(format!("has workgroups of {size} along {axis}"), "max_compute_workgroup_size", limit);
         }
     }
-    let invocations = size.iter().fold(1_i64, |count, &size| count.saturating_mul(size.into()));
-    let totals = [
-        (invocations, "invocations in a workgroup", "max_compute_workgroup_invocations", 128),
-        (memory.try_into().unwrap_or(i64::MAX), "bytes of workgroup memory", "max_compute_shared_memory_size", 16384),
-    ];
-    for (total, what, name, default) in totals {
-        let limit = limits.number(name).unwrap_or(default);
-        if total > limit {
-            return refuse(format!("has {total} {what}"), name, limit);
-        }
-    }
+    let invocations = size.iter().fold(1_u64, |count, &size| count.saturating_mul(size.into()));
+    let limit = ("max_compute_workgroup_invocations", device.max_workgroup_invocations);
+    check(module, function, invocations, "invocations in a workgroup", limit)?;
+    let limit = ("max_compute_shared_memory_size", device.max_workgroup_memory);
+    check(module, function, memory, "bytes of workgroup memory", limit)?;
+
     let Some(lanes) = required_subgroup_size(module, function) else { return Ok(()) };
     let what = format!("asks for subgroups of {lanes}");
-    match (limits.number("min_subgroup_size"), limits.number("max_subgroup_size")) {
-        (Some(least), _) if lanes < least => refuse(what, "min_subgroup_size", least),
-        (_, Some(most)) if lanes > most => refuse(what, "max_subgroup_size", most),
+    match (device.min_subgroup_size, device.max_subgroup_size) {
+        (Some(least), _) if lanes < least.into() => refuse(what, "min_subgroup_size", least),
+        (_, Some(most)) if lanes > most.into() => refuse(what, "max_subgroup_size", most),
         _ => Ok(()),
     }
+}
+
+/// Memory that the host gives an entry point.
+pub(crate) struct Resource {
+    pub(crate) class: StorageClass,
+    /// Its descriptor set and binding.
+    pub(crate) slot: (u32, u32),
+    /// How many bytes it has at least.
+    pub(crate) bytes: u64,
+}
+
+/// Checks the buffers and push constants of an entry point. Only a profile states limits for them.
+pub(crate) fn check_resources(module: View, function: OpId, resources: &[Resource]) -> Result<()> {
+    let Some(device) = given_device(module) else { return Ok(()) };
+    let of_class = |class| resources.iter().filter(move |resource: &&Resource| resource.class == class);
+    for pushed in of_class(StorageClass::PushConstant) {
+        let limit = ("maxPushConstantsSize", device.max_push_constant_bytes);
+        check(module, function, pushed.bytes, "bytes of push constants", limit)?;
+    }
+    let kinds = [
+        (StorageClass::StorageBuffer, "Storage", device.max_storage_buffers, device.max_storage_buffer_range),
+        (StorageClass::Uniform, "Uniform", device.max_uniform_buffers, device.max_uniform_buffer_range),
+    ];
+    for (class, kind, max_count, max_range) in kinds {
+        let count = of_class(class).map(|buffer| buffer.slot).collect::<FxHashSet<_>>().len() as u64;
+        let what = format!("{} buffers", kind.to_lowercase());
+        check(module, function, count, &what, (&format!("maxPerStageDescriptor{kind}Buffers"), max_count))?;
+        for buffer in of_class(class) {
+            let (set, binding) = buffer.slot;
+            let what = format!("bytes in the buffer at binding {binding}");
+            check(module, function, buffer.bytes, &what, (&format!("max{kind}BufferRange"), max_range))?;
+            let limit = ("maxBoundDescriptorSets", device.max_descriptor_sets);
+            check(module, function, u64::from(set) + 1, "descriptor sets", limit)?;
+        }
+    }
+    Ok(())
 }
 
 /// The fewest lanes that a function's subgroups may have, and what says so.
@@ -76,10 +121,10 @@ fn least_subgroup_size(module: View, function: OpId) -> Option<(i64, &'static st
     if let Some(required) = required_subgroup_size(module, function) {
         return Some((required, "the kernel's subgroup_size"));
     }
-    let limits = Limits::of(module, function)?;
-    Some(match limits.number("min_subgroup_size") {
-        Some(least) => (least, "the target's min_subgroup_size"),
-        None => (limits.number("subgroup_size").unwrap_or(32), "the target's subgroup_size"),
+    let device = device_of(module, function)?;
+    Some(match device.min_subgroup_size {
+        Some(least) => (least.into(), "the target's min_subgroup_size"),
+        None => (device.subgroup_size?.into(), "the target's subgroup_size"),
     })
 }
 

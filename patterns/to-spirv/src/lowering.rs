@@ -5,16 +5,17 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use rustc_hash::FxHashMap;
 use spirula::convert::{Conversion, Target, reconcile_casts};
 use spirula::rules::RuleSet;
-use spirula::{Body, Context, Error, OpDef, OpKind, Result, Rewriter, Type, View, builtin};
+use spirula::{Body, Context, Error, OpDef, OpKind, Result, Rewriter, Traits, Type, View, builtin};
 use spirula_func as func;
 use spirula_gpu as gpu_ops;
 use spirula_legalize::LazyRules;
 use spirula_memref as memref;
-use spirula_spirv::{TargetEnv, ops};
+use spirula_spirv::{Capability, TargetEnv, ops};
 
 use crate::features::Features;
 use crate::rules::Files;
-use crate::{control, functions, gpu, indices, memory, rules, scalars, vectors};
+use crate::word_pairs::WordPairs;
+use crate::{Options, control, doubles, functions, gpu, indices, memory, rules, scalars, vectors};
 
 /// Which ops a pass converts.
 #[derive(Clone, Copy)]
@@ -75,23 +76,32 @@ struct Loaded {
 /// The signature of a function whose body has been converted.
 struct Signature {
     ty: Type,
-    /// The names of the arguments that a kernel gained for its dynamic sizes, strides and offsets.
-    shapes: Vec<String>,
+    /// The arguments that a kernel gained.
+    added: Vec<memory::Added>,
 }
 
 pub(crate) struct Lowering {
     scope: Scope,
-    index: Type,
+    options: Options,
     /// For each kind of op that is in the scope.
     work: OnceLock<FxHashMap<OpKind, Work>>,
     loaded: Mutex<Vec<Loaded>>,
     workgroup_rules: LazyRules,
+    double_rules: LazyRules,
+    word_pairs: WordPairs,
 }
 
 impl Lowering {
-    pub(crate) fn new(scope: Scope, index: Type) -> Self {
-        let workgroup_rules = LazyRules::new(rules::workgroup);
-        Self { scope, index, work: OnceLock::new(), loaded: Mutex::default(), workgroup_rules }
+    pub(crate) fn new(scope: Scope, options: Options) -> Self {
+        Self {
+            scope,
+            options,
+            work: OnceLock::new(),
+            loaded: Mutex::default(),
+            workgroup_rules: LazyRules::new(rules::workgroup),
+            double_rules: LazyRules::new(doubles::rules),
+            word_pairs: WordPairs::new(),
+        }
     }
 
     /// A conversion that has at least these rule files.
@@ -114,21 +124,24 @@ impl Lowering {
 
     /// Lowers a body and those inside it.
     pub(crate) fn run(&self, rw: &mut Rewriter) -> Result<()> {
-        self.lower(rw, Features::of(rw, self.index)).map(drop)
+        self.lower(rw, Features::of(rw, self.options)).map(drop)
     }
 
     /// Gives the new signature of the function whose body this is, if it is to become a `spirv.func`.
     fn lower(&self, rw: &mut Rewriter, features: Features) -> Result<Option<Signature>> {
         let has_target = rw.owner().is_some_and(|(outer, op)| outer.attr(op, TargetEnv::KEY).is_some());
-        let features = if has_target { Features::of(rw, self.index) } else { features };
+        let features = if has_target { Features::of(rw, self.options) } else { features };
+        let is_callee =
+            rw.owner().is_some_and(|(outer, op)| outer.has(op, Traits::FUNCTION) && !gpu::is_kernel(&outer, op));
+        let features = features.emulating_64_bits(matches!(self.scope, Scope::Kernels) && !is_callee);
         let signature = self.lower_ops(rw, features)?;
         let inner = rw.isolated_ops();
         let outcomes = rw.enter_all(&inner, |inner| Ok(self.lower(inner, features)))?;
         let mut errors = Vec::new();
         for (op, outcome) in inner.into_iter().zip(outcomes) {
             match outcome {
-                Ok(Some(Signature { ty, shapes })) if rw.kind(op) == gpu_ops::FUNC => {
-                    errors.extend(gpu::replace_kernel(rw, op, ty, &shapes).err());
+                Ok(Some(Signature { ty, added })) if rw.kind(op) == gpu_ops::FUNC => {
+                    errors.extend(gpu::replace_kernel(rw, op, ty, &added).err());
                 }
                 Ok(Some(Signature { ty, .. })) => functions::replace_func(rw, op, ty),
                 Ok(None) => {}
@@ -154,6 +167,12 @@ impl Lowering {
         let is_kernel = matches!(self.scope, Scope::Kernels);
         if is_kernel {
             gpu::prepare(rw, &self.workgroup_rules)?;
+            if !features.has(Capability::Float64) {
+                doubles::fold_away(rw, &self.double_rules)?;
+            }
+            if features.splits_int64() {
+                self.word_pairs.narrow(rw)?;
+            }
         }
         let keeps_memory = !is_kernel && has_kernel_memory(rw.view());
         let work_of = |kind| table.get(&kind).copied().filter(|work| !keeps_memory || !work.is_memory);
@@ -161,7 +180,7 @@ impl Lowering {
         let work = rw.walk().filter_map(|op| work_of(rw.kind(op))).reduce(join);
         let lowers_memory = is_kernel || work.is_some_and(|work| work.is_memory);
         let memory = if lowers_memory { memory::lower(rw, features)? } else { memory::Lowered::default() };
-        let function_type = self.lower_signature(rw, features)?;
+        let mut function_type = self.lower_signature(rw, features)?;
         if work.is_none() && !is_kernel && function_type.is_none() {
             return Ok(None);
         }
@@ -183,7 +202,11 @@ impl Lowering {
         if is_kernel {
             lower_casts(rw)?;
         }
-        Ok(function_type.map(|ty| Signature { ty, shapes: memory.shapes }))
+        if features.splits_int64() && function_type.is_some() {
+            self.word_pairs.split(rw)?;
+            function_type = Some(rw.cx().function_type(&rw.types_of(rw.parameters()), &[]));
+        }
+        Ok(function_type.map(|ty| Signature { ty, added: memory.added }))
     }
 
     fn lower_signature(&self, rw: &mut Rewriter, features: Features) -> Result<Option<Type>> {

@@ -48,7 +48,7 @@ pub(crate) fn common(cx: &Context, features: Features) -> Result<RuleSet> {
     let mut rules = with_gpu_natives(cx);
     spirula_spirv_math::offer_to(&mut rules);
     add_natives(&mut rules, features);
-    load_files!(rules: "integers.rules", "float_formats.rules", "floats.rules", "functions.rules");
+    load_files!(rules: "integers.rules", "double_bits.rules", "float_formats.rules", "floats.rules", "functions.rules");
     Ok(rules)
 }
 
@@ -84,6 +84,7 @@ fn add_natives(rules: &mut RuleSet, features: Features) {
             let wanted = Capability::named(view.cx().str(name))?;
             Some(features.require(wanted).map(|()| true).map_err(String::from))
         })
+        .native("may_narrow_f64", move |_: View| features.require_narrowing().map(|()| true).map_err(String::from))
         .native("target_has_types", move |view: View, op: OpId| {
             let own = view.types_of(view.inputs(op).chain(view.results(op)));
             types.convert(view.cx(), &own).map(|_| true).map_err(String::from)

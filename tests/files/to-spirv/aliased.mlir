@@ -4,7 +4,7 @@
 // CHECK: @any_arg_0 bind(0, 0) {aliased} :
 // CHECK: @any_arg_1 bind(0, 1) {aliased} :
 // CHECK: @any_arg_2 bind(0, 2) :
-// CHECK: @any_arg_3 bind(0, 3) :
+// CHECK: @any_arg_3 bind(0, 3) {non_writable} :
 gpu.module @m {
   gpu.func @any(%a: memref<i32>, %b: memref<i32>, %c: memref<i32> {llvm.noalias}, %x: i32)
       kernel attributes {known_block_size = array<i32: 1, 1, 1>} {

@@ -13,7 +13,7 @@
 // CHECK-NEXT: spirv.Constant 1 : i32
 // CHECK: gpu.module @kernels
 
-// ABI: spirv.GlobalVariable @fill_arg_0 bind(0, 0) : !spirv.ptr<!spirv.struct<(f32 [0])>, StorageBuffer>
+// ABI: spirv.GlobalVariable @fill_arg_0 bind(0, 0) {non_writable} : !spirv.ptr<!spirv.struct<(f32 [0])>, StorageBuffer>
 // ABI: spirv.GlobalVariable @fill_arg_1 bind(2, 5)
 // ABI: spirv.func @fill() "None" {
 // ABI: spirv.Load "StorageBuffer" %{{.*}} : f32

@@ -1,10 +1,11 @@
 // RUN: not spirula-opt %s --split-input-file --gpu-to-vulkan 2>&1 | FileCheck %s
 
-// CHECK: error: failed to legalize operation 'arith.extf'
-// CHECK: the target lacks the capability Float64
+// CHECK: error: failed to legalize operation 'arith.mulf'
+// CHECK: the target lacks the capability Float64; the option narrow-f64
 gpu.module @m [#spirv.target_env<#spirv.vce<v1.3, [Shader], []>, #spirv.resource_limits<>>] {
-  gpu.func @k(%x: f32) kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
-    %wide = arith.extf %x : f32 to f64
+  gpu.func @k(%x: f64, %out: memref<f64>) kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
+    %square = arith.mulf %x, %x : f64
+    memref.store %square, %out[] : memref<f64>
     gpu.return
   }
 }

@@ -106,33 +106,6 @@ gpu.module @m {
 
 // -----
 
-gpu.module @m [#spirv.target_env<#spirv.vce<v1.3, [Shader], []>, #spirv.resource_limits<>>] {
-  // expected-error @below {{the target lacks the capability Int64}}
-  gpu.func @k(%m: memref<4xi64>) kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
-    gpu.return
-  }
-}
-
-// -----
-
-gpu.module @m [#spirv.target_env<#spirv.vce<v1.3, [Shader, Int64], []>, #spirv.resource_limits<>>] {
-  // expected-error @below {{the target lacks the capability Float64}}
-  gpu.func @k(%x: f64) kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
-    gpu.return
-  }
-}
-
-// -----
-
-gpu.module @m [#spirv.target_env<#spirv.vce<v1.3, [Shader], []>, #spirv.resource_limits<>>] {
-  // expected-error @below {{the target lacks the capability Float16}}
-  gpu.func @k(%m: memref<4xf16>) kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
-    gpu.return
-  }
-}
-
-// -----
-
 gpu.module @m {
   // expected-error @below {{Vulkan's numbers have 1 to 64 bits}}
   gpu.func @k(%m: memref<4xi128>) kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
@@ -277,5 +250,15 @@ module attributes {gpu.container_module} {
       gpu.launch_func @m::@k blocks in (%c1, %c1, %c1) threads in (%c1, %c1, %c1)
       gpu.return
     }
+  }
+}
+
+// -----
+
+gpu.module @m [#spirv.target_env<#spirv.vce<v1.3, [Shader], []>, #spirv.resource_limits<>>] {
+  gpu.func @k(%m: memref<i64>, %x: i64) kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
+    // expected-error @below {{the target lacks the capability Int64Atomics}}
+    %old = memref.atomic_rmw addi %x, %m[] : (i64, memref<i64>) -> i64
+    gpu.return
   }
 }

@@ -151,3 +151,18 @@ fn a_long_table_holds_its_last_entry() {
 fn a_long_table_makes_a_valid_shader() {
     compile_and_validate(&long_table());
 }
+
+#[test]
+fn a_buffer_with_scalar_and_vector_accesses_is_one_argument() {
+    let kernel = format!(
+        "gpu.func @main(%m: memref<?xf32>) {ONE_THREAD} {{
+           %c0 = arith.constant 0 : index
+           %v = vector.load %m[%c0] : memref<?xf32>, vector<4xf32>
+           %x = vector.extract %v[3] : f32 from vector<4xf32>
+           memref.store %x, %m[%c0] : memref<?xf32>
+           gpu.return
+         }}"
+    );
+    let arguments = json!([{"kind": "storage_buffer", "ordinal": 0, "set": 0, "binding": 0}]);
+    assert_eq!(reported_kernels(&module_for(&[], &kernel))[0]["arguments"], arguments);
+}

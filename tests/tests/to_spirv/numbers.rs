@@ -17,6 +17,9 @@ use crate::{compile, compile_and_validate, module_for};
 const FULL: &[&str] = &["Int8", "Int16", "Int64", "Float16", "Float64", "SignedZeroInfNanPreserve", "RoundingModeRTE"];
 const WIDE_ONLY: &[&str] = &["Int64", "Float64", "SignedZeroInfNanPreserve"];
 
+const NO_INT64: &[&str] = &["Float64", "SignedZeroInfNanPreserve", "RoundingModeRTE"];
+const WORDS_ONLY: &[&str] = &["SignedZeroInfNanPreserve"];
+
 const INT_BINARY: &str = "addi subi muli divui divsi ceildivui ceildivsi floordivsi remui remsi andi ori xori \
     maxsi maxui minsi minui shli shrui shrsi";
 const INDEX_BINARY: &str =
@@ -323,14 +326,19 @@ fn check_op(body: &Body, op: OpId, inputs: &[&[u64]], outputs: &[&[u64]]) -> Vec
 
 const CASES: usize = 1440;
 
-/// The types that a target has, or that can be emulated on it.
-fn types_on(target: &[&str]) -> Vec<&'static str> {
-    let types = INTEGERS.into_iter().chain(["index"]).chain(FLOATS);
-    types.filter(|&ty| ty != "f16" || target.contains(&"Float16")).collect()
+fn all_types() -> Vec<&'static str> {
+    INTEGERS.into_iter().chain(["index"]).chain(FLOATS).collect()
+}
+
+/// Whether an op needs no arithmetic in `f64`.
+fn only_moves_doubles(op: &str) -> bool {
+    let is_exact = words("arith.select arith.bitcast arith.extf arith.truncf").any(|name| op.starts_with(name));
+    is_exact || !op.contains("f64")
 }
 
 fn table_for(target: &[&str], ty: &str, shape: &str) -> Table {
-    let mut table = Table::of(ty, &types_on(target));
+    let mut table = Table::of(ty, &all_types());
+    table.0.retain(|row| target.contains(&"Float64") || only_moves_doubles(&row.0));
     table.0.retain(|row| shape.is_empty() || !row.0.starts_with("index."));
     table
 }
@@ -369,7 +377,7 @@ fn check(target: &[&str], types: &[&str], shape: &str) {
 #[test]
 fn the_table_has_every_op() {
     let compiler = Compiler::new(["--emit=mlir"]).unwrap();
-    let tables: Vec<Table> = types_on(FULL).into_iter().map(|ty| table_for(FULL, ty, "")).collect();
+    let tables: Vec<Table> = all_types().into_iter().map(|ty| table_for(FULL, ty, "")).collect();
     let listed: BTreeSet<&str> =
         tables.iter().flat_map(|table| &table.0).filter_map(|row| words(&row.0).next()).collect();
     let names = compiler.cx().op_defs().iter().map(|def| def.name());
@@ -407,6 +415,19 @@ fn narrow_types_that_the_target_lacks() {
 
 #[test]
 #[ignore = "needs spirv-val and Vulkan"]
+fn long_integers_in_pairs_of_words() {
+    check(NO_INT64, &["i40", "i64", "f64"], "");
+    check(NO_INT64, &["i64"], "2x");
+}
+
+#[test]
+#[ignore = "needs spirv-val and Vulkan"]
+fn a_target_with_only_32_bit_types() {
+    check(WORDS_ONLY, &["i1", "i8", "i16", "i64", "f16", "bf16", "f32", "f64"], "");
+}
+
+#[test]
+#[ignore = "needs spirv-val and Vulkan"]
 fn vectors() {
     check(FULL, &["i1", "i13", "i64", "f8E5M2", "f16", "f32", "f64"], "2x");
     check(WIDE_ONLY, &["i8"], "5x");
@@ -414,6 +435,10 @@ fn vectors() {
 
 /// Runs a kernel that has no stated target on one buffer. `body` sees it as `%m`, and the constants `%c0` to `%c4`.
 fn run_on<T: Scalar>(ty: &str, body: &str, passes: &[&str], numbers: [T; 5]) -> Vec<T> {
+    run_with(ty, body, &[&["--gpu-to-vulkan"], passes].concat(), numbers)
+}
+
+fn run_with<T: Scalar>(ty: &str, body: &str, flags: &[&str], numbers: [T; 5]) -> Vec<T> {
     let constants: String = (0..5).map(|n| format!("%c{n} = arith.constant {n} : index\n")).collect();
     let source = format!(
         "gpu.module @kernels {{
@@ -423,7 +448,7 @@ fn run_on<T: Scalar>(ty: &str, body: &str, passes: &[&str], numbers: [T; 5]) -> 
            }}
          }}"
     );
-    let shader = opt(&[&["--gpu-to-vulkan", "--emit=spirv"], passes].concat(), source);
+    let shader = opt(&[&["--emit=spirv"], flags].concat(), source);
     assert_valid(&shader, "vulkan1.2");
     Dispatch::new(&shader).storage(0, &numbers).run().unwrap().read(0)
 }
@@ -475,4 +500,21 @@ fn sines_of_large_numbers() {
     assert_eq!(format!("{singles:.5?}"), "[0.99856, -0.34999, 0.42055, 0.93164, 0.00000]");
     let doubles = run_on("f64", &body("f64"), &[], [0.5_f64, 1e10, 1e22, f64::MAX, 0.0]);
     assert_eq!(format!("{doubles:.5?}"), "[0.47943, -0.48751, -0.85220, 0.00496, 0.00000]");
+}
+
+#[test]
+#[ignore = "needs spirv-val and Vulkan"]
+fn narrowed_doubles_are_computed_as_floats_and_stored_as_doubles() {
+    let body = "%a = memref.load %m[%c0] : memref<5xf64>
+        %b = memref.load %m[%c1] : memref<5xf64>
+        %sum = arith.addf %a, %b : f64
+        %fused = math.fma %a, %b, %a : f64
+        %whole = arith.fptosi %b : f64 to i32
+        %back = arith.sitofp %whole : i32 to f64
+        memref.store %sum, %m[%c2] : memref<5xf64>
+        memref.store %fused, %m[%c3] : memref<5xf64>
+        memref.store %back, %m[%c4] : memref<5xf64>";
+    let flags = ["--gpu-to-vulkan=narrow-f64", "--target-env=vulkan1.2,-Float64,-Int64,-RoundingModeRTE"];
+    let wanted = [0.1, 3.5, (0.1_f32 + 3.5).into(), 0.1_f32.mul_add(3.5, 0.1).into(), 3.0];
+    assert_eq!(run_with("f64", body, &flags, [0.1, 3.5, 0.0, 0.0, 0.0]), wanted);
 }

@@ -17,12 +17,14 @@ use spirula_vulkan::Dispatch;
 
 use crate::{compile, compile_and_validate, module_for};
 
-const FILES: [(&str, &str); 6] = [
+const FILES: &[(&str, &str)] = &[
+    ("aligned.mlir", include_str!("programs/aligned.mlir")),
     ("arguments.mlir", include_str!("programs/arguments.mlir")),
     ("control.mlir", include_str!("programs/control.mlir")),
     ("functions.mlir", include_str!("programs/functions.mlir")),
     ("gpu.mlir", include_str!("programs/gpu.mlir")),
     ("memory.mlir", include_str!("programs/memory.mlir")),
+    ("sixty_four_bits.mlir", include_str!("programs/sixty_four_bits.mlir")),
     ("vectors.mlir", include_str!("programs/vectors.mlir")),
 ];
 
@@ -43,7 +45,7 @@ struct Buffer {
 }
 
 fn cases() -> impl Iterator<Item = Case> {
-    FILES.into_iter().flat_map(|(file, text)| {
+    FILES.iter().flat_map(|&(file, text)| {
         let case = move |source: &'static str| Case {
             name: format!("{file}: {}", source.trim_start().lines().next().unwrap_or("")),
             source,

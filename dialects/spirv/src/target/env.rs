@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use spirula::{Attr, Context, Error, ErrorKind, Mnemonic, OpId, OpKind, Param, Rewriter, View};
 
+use super::Device;
 use super::extensions::least_version;
 use super::need::Need;
 use crate::grammar::{self, vulkan};
@@ -75,6 +76,7 @@ pub struct TargetEnv {
     /// The capabilities that follow a target's name, which the device is known to have or to lack.
     present: Vec<Capability>,
     absent: Vec<Capability>,
+    device: Option<Box<Device>>,
 }
 
 impl TargetEnv {
@@ -82,7 +84,16 @@ impl TargetEnv {
     pub const KEY: &str = "spirv.target_env";
 
     fn new(version: Version, offer: Offer) -> Self {
-        Self { version, offer, present: Vec::new(), absent: Vec::new() }
+        Self { version, offer, present: Vec::new(), absent: Vec::new(), device: None }
+    }
+
+    pub(super) fn with_device(self, device: Device) -> Self {
+        Self { device: Some(device.into()), ..self }
+    }
+
+    /// The kind and the limits of the device, if the target was read [from a profile](Self::from_profile).
+    pub fn device(&self) -> Option<&Device> {
+        self.device.as_deref()
     }
 
     /// The target for the rewriter's body: the one that the pipeline was given, or else the nearest `spirv.target_env`
@@ -207,9 +218,10 @@ impl FromStr for TargetEnv {
 
 impl fmt::Display for TargetEnv {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.offer {
-            Offer::Named(name, _) => f.write_str(name)?,
-            Offer::Listed(_) => f.write_str(Self::KEY)?,
+        match (&self.offer, &self.device) {
+            (_, Some(device)) => write!(f, "`{}`", device.name)?,
+            (Offer::Named(name, _), _) => f.write_str(name)?,
+            (Offer::Listed(_), _) => f.write_str(Self::KEY)?,
         }
         self.present.iter().try_for_each(|capability| write!(f, ",+{capability}"))?;
         self.absent.iter().try_for_each(|capability| write!(f, ",-{capability}"))

@@ -6,13 +6,16 @@
 pub(crate) mod requirements;
 
 mod collect;
+mod device;
 mod env;
 mod extensions;
 mod need;
 mod operands;
+mod profile;
 mod resolve;
 mod versions;
 
+pub use device::{Device, DeviceKind};
 pub(crate) use env::ATTRIBUTE;
 pub use env::{TargetEnv, has_physical_addressing};
 pub(crate) use operands::is_constant;

@@ -44,6 +44,8 @@ pub(super) fn describe_kernels(module: &Body, buffers: &[Object]) -> Vec<Object>
         let source = Some(text(function, keys::NAME)).filter(|source| source.starts_with('@'));
         let Inputs { mut arguments, shapes } = inputs.remove(name).or(source.map(|_| Inputs::default()))?;
         arguments.sort_by_key(|argument| argument["ordinal"].as_u64());
+        // A buffer that is accessed both in scalars and in vectors has a variable for each.
+        arguments.dedup();
 
         let mut kernel = Object::new();
         set(&mut kernel, "name", Some(name));

@@ -21,6 +21,8 @@ use sizes::Sizes;
 
 /// Marks an argument that is a dynamic size, stride or offset of another. Its value is a name such as `arg0.size1`.
 pub(crate) const SHAPE_KEY: &str = "spirula.shape";
+/// Marks an argument that shows the buffer of another with another type. Its value is the other's index.
+pub(crate) const TWIN_KEY: &str = "spirula.twin_of";
 /// Marks an argument that overlaps no other.
 pub(crate) const NOALIAS_KEY: &str = "llvm.noalias";
 
@@ -29,6 +31,8 @@ const PUSH_CONSTANT_BYTES: u64 = 128;
 
 struct Argument<'a> {
     index: usize,
+    /// The index of the source's argument that it stands for.
+    ordinal: usize,
     ty: Type,
     binding: Binding,
     class: StorageClass,
@@ -47,7 +51,9 @@ impl<'a> Argument<'a> {
         }
         let is_noalias = argument_attr(module, function, index, NOALIAS_KEY).is_some();
         let shape = argument_attr(module, function, index, SHAPE_KEY).and_then(|name| name.as_str(cx));
-        Ok(Self { index, ty, binding, class, is_noalias, shape })
+        let original = argument_attr(module, function, index, TWIN_KEY).and_then(|index| attrs::as_word(cx, index));
+        let ordinal = original.map_or(index, |original| original as usize);
+        Ok(Self { index, ordinal, ty, binding, class, is_noalias, shape })
     }
 
     /// Its descriptor set and binding.
@@ -78,7 +84,7 @@ pub(crate) fn lower_abi(rw: &mut Rewriter) -> Result<()> {
     for function in rw.isolated_ops() {
         let is_entry_point = rw.kind(function) == ops::FUNC && rw.attr(function, abi::ENTRY_POINT_KEY).is_some();
         if let Some(name) = rw.symbol_name(function).filter(|_| is_entry_point) {
-            EntryPoint { rw, function, name, sizes: Sizes::default() }.lower()?;
+            EntryPoint { rw, function, name, sizes: Sizes::default(), resources: Vec::new() }.lower()?;
         }
     }
     Ok(())
@@ -89,6 +95,8 @@ struct EntryPoint<'r, 'a> {
     function: OpId,
     name: Name,
     sizes: Sizes,
+    /// The variables that were declared for the host to fill.
+    resources: Vec<limits::Resource>,
 }
 
 impl<'a> EntryPoint<'_, 'a> {
@@ -105,6 +113,7 @@ impl<'a> EntryPoint<'_, 'a> {
         let in_workgroup = variables.iter().filter(|(_, pointer)| pointer.storage_class() == StorageClass::Workgroup);
         let (_, workgroup_memory) = self.sizes.place(cx, in_workgroup.map(|(_, pointer)| pointer.pointee()));
         limits::check_entry_point(self.rw.view(), function, size, workgroup_memory)?;
+        limits::check_resources(self.rw.view(), function, &self.resources)?;
 
         self.rw.set_attr(function, keys::FUNCTION_TYPE, cx.type_attr(cx.function_type(&[], &[])));
         self.rw.set_attr(function, keys::ARG_ATTRS, None);
@@ -201,9 +210,10 @@ impl<'a> EntryPoint<'_, 'a> {
         };
         let new = NewOp::new(ops::GLOBAL_VARIABLE)
             .attr(Decoration::Aliased.key(), sharing.is_aliased.then_some(Attr::UNIT))
-            .attr(Decoration::Coherent.key(), sharing.is_coherent.then_some(Attr::UNIT));
+            .attr(Decoration::Coherent.key(), sharing.is_coherent.then_some(Attr::UNIT))
+            .attr(Decoration::NonWritable.key(), sharing.is_read_only.then_some(Attr::UNIT));
         let slot = has_descriptor(argument.class).then(|| argument.slot());
-        let variable = self.declare(&format!("arg_{}", argument.index), pointer, slot, new);
+        let variable = self.declare(&format!("arg_{}", argument.ordinal), pointer, slot, new);
         Place { variable, pointer, member }
     }
 
@@ -212,6 +222,14 @@ impl<'a> EntryPoint<'_, 'a> {
         let cx = self.rw.cx();
         let name = format!("{}_{suffix}", cx.str(self.name));
         let symbol = self.rw.fresh_symbol(&name);
+        if let Some(pointer) = PointerType::of(cx, pointer) {
+            let (_, bytes) = self.sizes.place(cx, [pointer.pointee()]);
+            self.resources.push(limits::Resource {
+                class: pointer.storage_class(),
+                slot: slot.unwrap_or_default(),
+                bytes,
+            });
+        }
         let new = new
             .attr(keys::SYM_NAME, cx.string_attr(cx.str(symbol)))
             .attr(keys::NAME, (cx.str(symbol) != name).then(|| cx.string_attr(&name)))

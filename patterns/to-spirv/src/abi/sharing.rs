@@ -1,11 +1,12 @@
-//! Decides which of a kernel's storage buffers are `Aliased` and which are `Coherent`.
+//! Decides which of a kernel's storage buffers are `Aliased`, `Coherent` and `NonWritable`.
 //!
 //! A host may bind the same memory to two memref arguments unless one is `llvm.noalias`, and two arguments at one
 //! binding are always the same memory. A driver may reorder the accesses to two variables unless both are `Aliased`.
 //! A barrier or an atomic op passes data between invocations only through variables that are `Coherent`.
+//! `NonWritable` promises that nothing writes the memory, so a driver may move a load from it past any store.
 
-use rustc_hash::FxHashMap;
-use spirula::{Body, OpId, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+use spirula::{Body, OpId, RegionId, Value};
 use spirula_legalize::buffer::semantics_of;
 use spirula_spirv::{MemorySemantics, StorageClass, ops, types};
 
@@ -15,6 +16,7 @@ use super::Argument;
 pub(super) struct Sharing {
     pub(super) is_aliased: bool,
     pub(super) is_coherent: bool,
+    pub(super) is_read_only: bool,
 }
 
 /// What a kernel does with one buffer. Atomic ops both read and write.
@@ -61,6 +63,29 @@ fn synchronizes(body: &Body, op: OpId) -> bool {
     body.kind(op) == ops::FUNCTION_CALL || semantics_of(body, op) != MemorySemantics::None
 }
 
+/// Whether a kernel has just one write to a buffer, which runs at most once and is ordered with no other invocation.
+/// Then every load that matters feeds that write, and so stays before it.
+fn writes_once(body: &Body, stages: &Stages) -> bool {
+    let is_buffer =
+        |&operand: &Value| types::storage_class(body.cx(), body.ty(operand)) == Some(StorageClass::StorageBuffer);
+    let only_reads =
+        |op| matches!(body.kind(op), ops::LOAD | ops::ARRAY_LENGTH | ops::ACCESS_CHAIN | ops::IN_BOUNDS_ACCESS_CHAIN);
+    let mut writes = body.walk().filter(|&op| !only_reads(op) && body.operands(op).iter().any(is_buffer));
+    let (Some(write), None, None) = (writes.next(), writes.next(), stages.syncs) else { return false };
+    let around = std::iter::successors(Some(write), |&op| body.parent_op(op));
+    let mut regions = around.filter_map(|op| body.block_region(body.parent_block(op)?));
+    body.kind(write) == ops::STORE && regions.all(|region| only_branches_forward(body, region))
+}
+
+fn only_branches_forward(body: &Body, region: RegionId) -> bool {
+    let mut passed = FxHashSet::default();
+    body.blocks(region).all(|block| {
+        passed.insert(block);
+        let edges = body.last_op(block).map_or(&[][..], |last| body.edges(last));
+        edges.iter().all(|&edge| !passed.contains(&body.target(edge)))
+    })
+}
+
 fn accesses_through(body: &Body, stages: &Stages, buffer: Value) -> Accesses {
     let mut found = Accesses::default();
     let mut pointers = vec![buffer];
@@ -105,6 +130,7 @@ pub(super) fn analyse(body: &Body, arguments: &[Argument]) -> Vec<Sharing> {
         }
     }
 
+    let writes_once = writes_once(body, &stages);
     let mut sharing = vec![Sharing::default(); arguments.len()];
     for Buffer { argument, accesses, is_exclusive } in buffers {
         let found = &mut sharing[argument.index];
@@ -116,6 +142,7 @@ pub(super) fn analyse(body: &Body, arguments: &[Argument]) -> Vec<Sharing> {
             passes_data |= accesses.is_used_after_sync && group.all.writes_before_sync;
         }
         found.is_coherent = passes_data && accesses.is_plain;
+        found.is_read_only = !bindings[&argument.slot()].all.writes && (!found.is_aliased || writes_once);
     }
     sharing
 }

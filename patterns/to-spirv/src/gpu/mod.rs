@@ -15,11 +15,12 @@ use spirula_spirv::{
     AddressingModel, Capability, MemoryModel, PointerType, StorageClass, TargetEnv, abi, attrs, keys, ops,
 };
 
-use crate::abi::{NOALIAS_KEY, SHAPE_KEY};
+use crate::abi::{NOALIAS_KEY, SHAPE_KEY, TWIN_KEY};
 use crate::build::integers;
 use crate::functions::{argument_attr, replace_function, signature};
 use crate::limits;
 use crate::lowering::Lowering;
+use crate::memory::Added;
 pub(crate) use isolate::isolate_kernels;
 pub(crate) use reductions::{combine, scratch_memory};
 
@@ -91,8 +92,8 @@ pub(crate) fn prepare(rw: &mut Rewriter, workgroup_rules: &LazyRules) -> Result<
 }
 
 /// Puts a `spirv.func` of type `ty` in place of a `gpu.func`. That of a kernel says where its arguments are bound.
-/// `shapes` names the last arguments, which are the dynamic sizes, strides and offsets of the others.
-pub(crate) fn replace_kernel(rw: &mut Rewriter, op: OpId, ty: Type, shapes: &[String]) -> Result<()> {
+/// `added` describes the last arguments.
+pub(crate) fn replace_kernel(rw: &mut Rewriter, op: OpId, ty: Type, added: &[Added]) -> Result<()> {
     let cx = rw.cx();
     let mut new = NewOp::new(ops::FUNC);
     for key in [keys::SYM_NAME, keys::NAME, TargetEnv::KEY] {
@@ -106,7 +107,7 @@ pub(crate) fn replace_kernel(rw: &mut Rewriter, op: OpId, ty: Type, shapes: &[St
         let (inputs, _) = ty.as_function(cx).unwrap_or_default();
         new = new
             .attr(abi::ENTRY_POINT_KEY, cx.dialect_attr(abi::ENTRY_POINT, &[fields.into()]))
-            .attr(keys::ARG_ATTRS, argument_attrs(rw, op, inputs, shapes));
+            .attr(keys::ARG_ATTRS, argument_attrs(rw, op, inputs, added));
     }
     replace_function(rw, op, ty, new);
     Ok(())
@@ -138,10 +139,10 @@ pub(crate) fn stated_binding(body: &Body, function: OpId, index: usize) -> Optio
 }
 
 /// Argument `i` is at set 0 and binding `i`, unless it says otherwise. Shapes are push constants.
-fn argument_attrs(rw: &Rewriter, kernel: OpId, inputs: &[Type], shapes: &[String]) -> Option<Attr> {
+fn argument_attrs(rw: &Rewriter, kernel: OpId, inputs: &[Type], added: &[Added]) -> Option<Attr> {
     let cx = rw.cx();
     let mut dictionaries = Vec::new();
-    for (index, &ty) in inputs[..inputs.len() - shapes.len()].iter().enumerate() {
+    for (index, &ty) in inputs[..inputs.len() - added.len()].iter().enumerate() {
         let default = Binding { set: 0, number: index as u32, class: None };
         let binding = stated_binding(rw, kernel, index).unwrap_or(default);
         let is_value = PointerType::of(cx, ty).is_none();
@@ -150,7 +151,12 @@ fn argument_attrs(rw: &Rewriter, kernel: OpId, inputs: &[Type], shapes: &[String
         dictionaries.push(Binding { class, ..binding }.dictionary(cx).with(cx, NOALIAS_KEY, noalias));
     }
     let pushed = Binding { set: 0, number: 0, class: Some(StorageClass::PushConstant) };
-    dictionaries.extend(shapes.iter().map(|name| pushed.dictionary(cx).with(cx, SHAPE_KEY, cx.string_attr(name))));
+    for argument in added {
+        dictionaries.push(match *argument {
+            Added::Shape(ref name) => pushed.dictionary(cx).with(cx, SHAPE_KEY, cx.string_attr(name)),
+            Added::Twin(original) => dictionaries[original].with(cx, TWIN_KEY, attrs::word(cx, original as u32)),
+        });
+    }
     (!dictionaries.is_empty()).then(|| cx.array_attr(&dictionaries))
 }
 

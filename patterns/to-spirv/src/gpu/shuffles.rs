@@ -17,7 +17,7 @@ use spirula_spirv::Capability;
 use super::workgroup_size;
 use crate::features::Features;
 use crate::indices::known_int;
-use crate::limits;
+use crate::{Options, limits};
 
 const SHOWS_SUBGROUPS: [OpKind; 5] =
     [gpu::LANE_ID, gpu::SUBGROUP_ID, gpu::SUBGROUP_SIZE, gpu::NUM_SUBGROUPS, gpu::SUBGROUP_REDUCE];
@@ -40,7 +40,7 @@ pub(super) fn add_fallbacks(rw: &mut Rewriter, rules: &LazyRules) -> Result<()> 
 }
 
 fn may_fall_back(rw: &Rewriter, shuffles: &[OpId]) -> bool {
-    let has_subgroups = Features::of(rw, Type::I32).has(Capability::GroupNonUniform);
+    let has_subgroups = Features::of(rw, Options::default()).has(Capability::GroupNonUniform);
     if limits::states_subgroup_size(rw.view()) || !has_subgroups || workgroup_size(rw.view()).is_err() {
         return false;
     }

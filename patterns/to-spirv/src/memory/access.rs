@@ -1,6 +1,6 @@
 //! Reading and writing the elements of a memref.
 
-use spirula::{Match, OpId, Refusal, Rewriter, Type, Value};
+use spirula::{Context, Match, OpId, Refusal, Rewriter, Type, Value};
 use spirula_legalize::buffer::{Array, BitField, Sum};
 use spirula_scf::build::{Bounds, loop_nest};
 use spirula_spirv::{StorageClass, build, ops};
@@ -13,59 +13,33 @@ use super::{Memory, globals};
 use crate::build::Build;
 use crate::features::{Features, is_short_vector, is_vector, lane_count};
 
-/// Where an element is in its buffer, or one lane of an element.
-pub(super) struct Part {
+/// Turns parts into units, and back.
+#[derive(Clone, Copy)]
+pub(super) struct Codec {
     storage: Storage,
-    array: Array,
-    /// Points to the unit.
-    pub(super) pointer: Value,
-    /// The part's bits, if it shares its unit with others.
-    pub(super) field: Option<BitField>,
     /// The type that holds a unit while it is worked on.
     holder: Type,
 }
 
-impl Part {
-    /// The part that has this number in the buffer.
-    pub(super) fn new(rw: &mut Rewriter, features: Features, buffer: &Buffer, number: Size) -> Result<Self, Refusal> {
-        let storage = buffer.storage;
-        let offset = match number {
-            // A larger number becomes an `index` constant, which is checked against the width of an index.
-            Size::Known(number) if i32::try_from(number).is_ok() => Sum::default().plus(number),
-            _ => {
-                let index = number.value(rw)?;
-                Sum::of(rw.cast(index, features.index))
-            }
-        };
-        let array = Array {
-            variable: buffer.private_copy.filter(|_| offset.as_constant().is_none()).unwrap_or(buffer.pointer),
-            is_in_struct: true,
-            row_length: storage.units_per_row as u64,
-            scalar_bits: storage.unit_bits,
-            offset_type: features.index,
-            index_type: features.index,
-            is_shared: !is_own(storage.class),
-            is_volatile: false,
-        };
-        let position = array.locate(rw, &offset, storage.part_bits, storage.part_bits);
-        let pointer = array.scalar_pointer(rw, &position.index);
-        let holder = if storage.is_plain { storage.unit } else { features.scalar(rw.cx(), storage.unit)? };
-        Ok(Self { storage, array, pointer, field: position.field, holder })
+impl Codec {
+    pub(super) fn new(cx: &Context, features: Features, storage: Storage) -> Result<Self, Refusal> {
+        let holder = if storage.is_plain { storage.unit } else { features.scalar(cx, storage.unit)? };
+        Ok(Self { storage, holder })
     }
 
     /// The integer type as wide as a part.
-    fn bits_type(&self, rw: &Rewriter) -> Type {
+    fn bits_type(self, rw: &Rewriter) -> Type {
         rw.cx().int_type(self.storage.part.bit_width(rw.cx()).unwrap_or(self.storage.part_bits))
     }
 
-    /// The value of the part in a unit.
-    pub(super) fn decode(&self, rw: &mut Rewriter, unit: Value) -> Value {
+    /// The value of the part in a field of a unit, or else in its lowest bits.
+    pub(super) fn decode(self, rw: &mut Rewriter, unit: Value, field: Option<BitField>) -> Value {
         let ty = self.storage.part;
         if self.storage.is_plain {
             return rw.cast(unit, ty);
         }
         let word = build::convert(rw, ops::U_CONVERT, unit, self.holder);
-        let word = self.field.map_or(word, |field| field.extract(rw, word));
+        let word = field.map_or(word, |field| field.extract(rw, word));
         if ty == Type::I1 {
             let byte = build::low_bits(rw, word, 8);
             return rw.compare_to("ne", byte, 0);
@@ -76,7 +50,7 @@ impl Part {
     }
 
     /// A unit that has this value in its lowest bits, and zeros above them.
-    pub(super) fn encode(&self, rw: &mut Rewriter, value: Value) -> Value {
+    pub(super) fn encode(self, rw: &mut Rewriter, value: Value) -> Value {
         if self.storage.is_plain {
             return rw.cast(value, self.storage.unit);
         }
@@ -85,15 +59,84 @@ impl Part {
         let word = rw.resize(bits, self.holder);
         build::convert(rw, ops::U_CONVERT, word, self.storage.unit)
     }
+}
+
+/// The array in a variable that has this storage.
+pub(super) fn array_of(features: Features, storage: Storage, variable: Value) -> Array {
+    Array {
+        variable,
+        is_in_struct: true,
+        row_length: storage.units_per_row as u64,
+        scalar_bits: storage.unit_bits,
+        offset_type: features.index,
+        index_type: features.index,
+        is_shared: !is_own(storage.class),
+        is_volatile: false,
+    }
+}
+
+/// Where an element is in its buffer, or one lane of an element.
+pub(super) struct Part {
+    codec: Codec,
+    array: Array,
+    /// Points to the unit, or to its low word if it is split.
+    pub(super) pointer: Value,
+    /// Points to the high word of a unit that is split.
+    high_word: Option<Value>,
+    /// The part's bits, if it shares its unit with others.
+    pub(super) field: Option<BitField>,
+}
+
+impl Part {
+    /// The part that has this number in the buffer.
+    pub(super) fn new(rw: &mut Rewriter, features: Features, buffer: &Buffer, number: Size) -> Result<Self, Refusal> {
+        let storage = buffer.storage.declared();
+        let is_split = buffer.storage.is_split;
+        let offset = match number.times(rw, Size::Known(if is_split { 2 } else { 1 })) {
+            // A larger number becomes an `index` constant, which is checked against the width of an index.
+            Size::Known(number) if i32::try_from(number).is_ok() => Sum::default().plus(number),
+            number => {
+                let index = number.value(rw)?;
+                Sum::of(rw.cast(index, features.index))
+            }
+        };
+        let variable = buffer.private_copy.filter(|_| offset.as_constant().is_none()).unwrap_or(buffer.pointer);
+        let array = array_of(features, storage, variable);
+        let position = array.locate(rw, &offset, storage.part_bits, storage.part_bits);
+        let pointer = array.scalar_pointer(rw, &position.index);
+        let high_word = is_split.then(|| array.scalar_pointer(rw, &position.index.plus(1)));
+        let codec = Codec::new(rw.cx(), features, buffer.storage)?;
+        Ok(Self { codec, array, pointer, high_word, field: position.field })
+    }
+
+    /// The value of the part in a unit.
+    pub(super) fn decode(&self, rw: &mut Rewriter, unit: Value) -> Value {
+        self.codec.decode(rw, unit, self.field)
+    }
+
+    /// A unit that has this value in its lowest bits, and zeros above them.
+    pub(super) fn encode(&self, rw: &mut Rewriter, value: Value) -> Value {
+        self.codec.encode(rw, value)
+    }
 
     pub(super) fn read(&self, rw: &mut Rewriter) -> Value {
-        let unit = self.array.load(rw, self.pointer);
+        let mut unit = self.array.load(rw, self.pointer);
+        if let Some(high_word) = self.high_word {
+            let high = self.array.load(rw, high_word);
+            let words = build::from_lanes(rw, &[unit, high]);
+            unit = build::bitcast(rw, words, self.codec.storage.unit);
+        }
         self.decode(rw, unit)
     }
 
     pub(super) fn write(&self, rw: &mut Rewriter, value: Value) {
         let bits = self.encode(rw, value);
-        self.array.store(rw, self.pointer, self.field, bits);
+        let Some(high_word) = self.high_word else { return self.array.store(rw, self.pointer, self.field, bits) };
+        let pair = rw.cx().vector_type(&[2], Type::I32);
+        let words = build::bitcast(rw, bits, pair);
+        for (pointer, word) in [self.pointer, high_word].into_iter().zip(build::lanes(rw, words)) {
+            self.array.store(rw, pointer, None, word);
+        }
     }
 }
 

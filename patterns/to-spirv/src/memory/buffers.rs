@@ -13,12 +13,14 @@ use spirula_memref as memref;
 use spirula_spirv::{PointerType, RuntimeArrayType, StorageClass, attrs, build, keys, ops, types};
 use spirula_vector as vector;
 
+use super::runs::Twin;
 use super::size::Size;
 use super::storage::{Access, Storage, check_index_width, extent, storage_class};
 use super::views::{Length, StridedView};
-use super::{Memory, atomics, globals, is_derived, is_memref, is_packing};
+use super::{Added, Memory, atomics, globals, is_derived, is_memref, is_packing};
 use crate::build::Build;
 use crate::control::receivers;
+use crate::features::is_vector;
 use crate::functions::signature;
 use crate::indices::known_int;
 
@@ -32,6 +34,8 @@ pub(super) struct Buffer {
     /// For push constants, a variable that holds a copy of them. Vulkan lets push constants be indexed only by a number
     /// that is the same in all invocations, so any index that is computed goes to the copy.
     pub(super) private_copy: Option<Value>,
+    /// The index of the kernel's argument that it is.
+    pub(super) argument: Option<usize>,
 }
 
 /// What is done with a memref and with the views of it.
@@ -46,6 +50,19 @@ struct Usage {
     access: Access,
     /// Whether a `memref.reinterpret_cast` may reach further than its type says.
     is_reinterpreted: bool,
+    /// Whether vectors are loaded from it or stored to it.
+    moves_vectors: bool,
+    /// Whether some op needs it to be an array of scalars.
+    needs_scalars: bool,
+}
+
+impl Buffer {
+    /// How many elements its array has, unless the host decides that.
+    pub(super) fn extent(&self, rw: &Rewriter) -> Option<u128> {
+        let cx = rw.cx();
+        let array = types::element(cx, build::pointee(rw, self.pointer)?, 0)?;
+        Some(types::element_count(cx, array)? as u128 * self.storage.parts_per_unit() as u128)
+    }
 }
 
 fn is_allocation(rw: &Rewriter, op: OpId) -> bool {
@@ -124,6 +141,13 @@ impl Memory {
                     pending.push(rw.result(user, 0));
                 } else if is_memref(rw, value) {
                     usage.access = usage.access.max(self.access(rw, at));
+                    match rw.kind(user) {
+                        vector::LOAD | vector::STORE | vector::TRANSFER_READ | vector::TRANSFER_WRITE => {
+                            usage.moves_vectors = true;
+                        }
+                        memref::LOAD | memref::STORE | memref::DIM | memref::DEALLOC => {}
+                        _ => usage.needs_scalars = true,
+                    }
                 } else {
                     pending.extend(receivers(rw.view(), at));
                 }
@@ -166,17 +190,18 @@ impl Memory {
         };
         let storage = Storage::behind(cx, self.features, ty.element(cx), rw.ty(pointer))?;
         let private_copy = (storage.class == StorageClass::PushConstant).then(|| copy_to_variable(rw, pointer));
-        let length = length(rw, pointer, storage);
-        let argument = rw.as_arg(memref).filter(|_| is_first_block && is_kernel(rw));
+        let length = length(rw, pointer, storage.declared());
+        let argument = rw.as_arg(memref).filter(|_| is_first_block && is_kernel(rw)).map(|(_, index)| index);
         let view = StridedView::whole(rw, ty, self.buffers.len(), length, |rw, name| {
-            let Some((_, index)) = argument else { return Size::Unknown };
+            let Some(index) = argument else { return Size::Unknown };
             let loc = rw.value_loc(memref);
             let value = rw.add_arg(block, Type::INDEX, loc);
             self.shapes.push((value, format!("arg{index}.{name}")));
             Size::Computed(value)
         })?;
         self.views.insert(memref, view);
-        self.buffers.push(Buffer { memref, ty: rw.ty(memref), pointer, storage, is_shared_global, private_copy });
+        let ty = rw.ty(memref);
+        self.buffers.push(Buffer { memref, ty, pointer, storage, is_shared_global, private_copy, argument });
         *start = rw.point().filter(|_| is_hoisted).unwrap_or(*start);
         Ok(())
     }
@@ -188,7 +213,11 @@ impl Memory {
         let pointer = |class, is_ours: bool| {
             let is_open = is_ours && usage.is_reinterpreted && class == StorageClass::StorageBuffer;
             let access = if is_ours { usage.access } else { Access::Write };
-            let storage = Storage::choose(cx, self.features, ty.element(cx), class, access)?;
+            let mut storage = Storage::choose(cx, self.features, ty.element(cx), class, access)?;
+            let holds_numbers = storage.is_plain && !storage.is_split && !is_vector(cx, ty.element(cx));
+            if class == StorageClass::Workgroup && holds_numbers && usage.moves_vectors && !usage.needs_scalars {
+                storage.units_per_row = 4;
+            }
             check_index_width(cx, self.features, ty)?;
             storage.pointer(cx, extent(cx, ty)?.filter(|_| !is_open))
         };
@@ -236,18 +265,32 @@ impl Memory {
         }
     }
 
-    /// Removes the attributions from the arguments of a `gpu.func`, and gives the names of the arguments that it gains.
+    /// Removes the attributions from the arguments of a `gpu.func`, and describes the arguments that it gains.
     /// A kernel that needs one of its dynamic numbers takes them all, so that their order follows from its signature.
-    pub(super) fn finish_arguments(mut self, rw: &mut Rewriter) -> Vec<String> {
+    pub(super) fn finish_arguments(mut self, rw: &mut Rewriter) -> Vec<Added> {
         let function = rw.owner().filter(|(outer, op)| outer.kind(*op) == gpu::FUNC);
         let (Some((outer, function)), Some(entry)) = (function, rw.entry(rw.root())) else { return Vec::new() };
         if !self.shapes.iter().any(|&(value, _)| rw.has_uses(value)) {
             self.shapes.clear();
         }
+        let mut added: Vec<(Value, Added)> =
+            self.shapes.into_iter().map(|(value, name)| (value, Added::Shape(name))).collect();
+        for Twin { value, original } in self.twins.into_inner() {
+            let argument = rw.args(entry)[original];
+            if rw.has_uses(argument) {
+                added.push((value, Added::Twin(original)));
+            } else {
+                // Nothing needs the scalars, so the twin takes their place.
+                let ty = rw.ty(value);
+                rw.set_type(argument, ty);
+                rw.replace_uses(value, argument);
+            }
+        }
         let declared = signature(outer, function).0.len();
-        let first_shape = rw.args(entry).len() - self.shapes.len();
-        rw.retain_args(entry, |index| index < declared || index >= first_shape);
-        self.shapes.into_iter().map(|(_, name)| name).collect()
+        let kept: FxHashSet<Value> = added.iter().map(|&(value, _)| value).collect();
+        let args = rw.args(entry).to_vec();
+        rw.retain_args(entry, |index| index < declared || kept.contains(&args[index]));
+        added.into_iter().map(|(_, added)| added).collect()
     }
 }
 

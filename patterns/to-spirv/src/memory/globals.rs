@@ -14,6 +14,7 @@ use crate::features::Features;
 use crate::indices::{USE_64_BITS, first_too_wide};
 use crate::scalars::held_in;
 use crate::vectors::positions;
+use crate::word_pairs::word_of;
 
 /// The most numbers that a global may have a value for. Each invocation has its own copy of them.
 const MAX_TABLE: u128 = 1 << 21;
@@ -74,7 +75,8 @@ fn variable(rw: &Rewriter, op: OpId, features: Features, swapped: &FxHashSet<Typ
     let is_swapped = class == StorageClass::Workgroup && swapped.contains(&ty.element(cx));
     let access = if is_swapped { Access::Swap } else { Access::Write };
     let mut storage = Storage::choose(cx, features, ty.element(cx), class, access)?;
-    if table_length(rw, op) > MAX_CONSTITUENTS {
+    let scalars = table_length(rw, op) * if storage.is_split { 2 } else { 1 };
+    if class == StorageClass::Private && scalars > MAX_CONSTITUENTS {
         storage.units_per_row = TABLE_ROW;
     }
     check_index_width(cx, features, ty)?;
@@ -100,6 +102,8 @@ fn initializer(cx: &Context, value: Attr, ty: Type, storage: Storage, pointer: T
     let block = PointerType::of(cx, pointer).ok_or(NO_NUMBERS)?.pointee();
     let count = types::element(cx, block, 0).and_then(|array| types::element_count(cx, array)).ok_or(NO_NUMBERS)?;
     let numbers = held_in(cx, &Datum::from_attr(cx, value), storage.unit);
+    let is_split = storage.is_split;
+    let storage = storage.declared();
     let unit = |number: &Datum| number.to_attr(cx, storage.unit).ok_or(NO_NUMBERS);
     let per_row = storage.units_per_row as usize;
     let mut units = vec![unit(&Datum::zero(cx, storage.unit).ok_or(NO_NUMBERS)?)?; count * per_row];
@@ -108,7 +112,10 @@ fn initializer(cx: &Context, value: Attr, ty: Type, storage: Storage, pointer: T
         let steps = position.iter().zip(&strides).map(|(index, &stride)| index.saturating_mul(stride));
         let place = usize::try_from(steps.fold(offset, i64::saturating_add));
         let place = place.map_err(|_| "its layout puts an element before the start of its memory")?;
-        units[place * parts..][..parts].fill(unit(numbers.lane(element))?);
+        let number = numbers.lane(element);
+        for (index, slot) in units[place * parts..][..parts].iter_mut().enumerate() {
+            *slot = if is_split { unit(&word_of(number, index % 2))? } else { unit(number)? };
+        }
     }
     if per_row > 1 {
         units = units.chunks(per_row).map(|row| cx.array_attr(row)).collect();

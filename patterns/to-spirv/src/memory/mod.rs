@@ -5,13 +5,17 @@
 //! integer, and each access branches on it.
 
 mod access;
+mod alignment;
 mod atomics;
 mod buffers;
 mod globals;
+mod runs;
 mod size;
 mod storage;
 mod transfers;
 mod views;
+
+use std::cell::RefCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirula::convert::{Conversion, Target, TypeConverter};
@@ -24,7 +28,9 @@ use spirula_vector as vector;
 
 use crate::control::CARRIERS;
 use crate::features::Features;
+use alignment::Alignments;
 use buffers::Buffer;
+use runs::Twin;
 pub(crate) use storage::{default_pointer, storage_class};
 use views::StridedView;
 
@@ -57,6 +63,16 @@ struct Memory {
     candidates: FxHashMap<Value, Vec<i64>>,
     /// The arguments that a kernel gains for its dynamic sizes, strides and offsets, with their names.
     shapes: Vec<(Value, String)>,
+    twins: RefCell<Vec<Twin>>,
+    alignments: RefCell<Alignments>,
+}
+
+/// An argument that a kernel gains.
+pub(crate) enum Added {
+    /// A dynamic size, stride or offset, by a name such as `arg0.size1`.
+    Shape(String),
+    /// The buffer of the argument with this index, as an array of vectors.
+    Twin(usize),
 }
 
 /// What [`lower`] added to a body.
@@ -64,8 +80,8 @@ struct Memory {
 pub(crate) struct Lowered {
     /// The new ops, which need converting whatever their dialect.
     pub(crate) built: FxHashSet<OpId>,
-    /// The names of the arguments that a kernel gained.
-    pub(crate) shapes: Vec<String>,
+    /// The arguments that a kernel gained.
+    pub(crate) added: Vec<Added>,
 }
 
 /// Replaces every access of a body by SPIR-V loads and stores, with `arith` and `scf` ops around them.
@@ -80,6 +96,8 @@ pub(crate) fn lower(rw: &mut Rewriter, features: Features) -> Result<Lowered> {
         views: FxHashMap::default(),
         candidates: FxHashMap::default(),
         shapes: Vec::new(),
+        twins: RefCell::default(),
+        alignments: RefCell::default(),
     };
     memory.find_buffers(rw, &ops)?;
     for &op in &ops {
@@ -103,7 +121,7 @@ pub(crate) fn lower(rw: &mut Rewriter, features: Features) -> Result<Lowered> {
             rw.erase(op);
         }
     }
-    Ok(Lowered { built: built.into_iter().collect(), shapes: memory.finish_arguments(rw) })
+    Ok(Lowered { built: built.into_iter().collect(), added: memory.finish_arguments(rw) })
 }
 
 /// Whether the memref that an op gives has no buffer of its own.

@@ -128,9 +128,11 @@ pub(super) struct Storage {
     pub(super) unit_bits: u32,
     /// Whether a unit is simply a converted part.
     pub(super) is_plain: bool,
-    /// If this is more than 1, the array holds rows of so many units. They are vectors in a uniform buffer, so that its
-    /// array has no gaps, and arrays in a table that is too long for one instruction.
+    /// If this is more than 1, the array holds rows of so many units. They are arrays in a table that is too long for
+    /// one instruction. Elsewhere they are vectors: for whole accesses, or so that a uniform buffer has no gaps.
     pub(super) units_per_row: i64,
+    /// Whether each unit is a 64-bit integer that the array holds as two words. Rows then count words.
+    pub(super) is_split: bool,
 }
 
 /// The bits that a number takes in memory: a byte for `i1`, 2 or 4 if it has so many, and else a power of two in bytes.
@@ -139,6 +141,10 @@ fn stored_bits(cx: &Context, features: Features, ty: Type) -> u32 {
         width @ (2 | 4) => width,
         width => width.max(8).next_power_of_two(),
     }
+}
+
+fn is_split(cx: &Context, features: Features, converted: Type) -> bool {
+    features.splits_int64() && converted.int_width(cx) == Some(64)
 }
 
 fn converted_lane(cx: &Context, features: Features, element: Type) -> Result<Type, Refusal> {
@@ -188,7 +194,10 @@ impl Storage {
         } else {
             cx.int_type(bits.max(8))
         };
-        let may_be_vector = is_short_vector(cx, element) && class != StorageClass::Uniform && !in_words;
+        let may_be_vector = is_short_vector(cx, element)
+            && class != StorageClass::Uniform
+            && !in_words
+            && !is_split(cx, features, converted);
         let is_vector = may_be_vector && (is_own(class) || is_exact && bits >= 32);
         let unit = if is_vector { element.with_element(cx, lane) } else { lane };
         Self::new(cx, features, element, class, unit)
@@ -205,11 +214,23 @@ impl Storage {
             let units_per_row = row.length().unwrap_or(1) as i64;
             return Ok(Self { units_per_row, ..Self::new(cx, features, element, class, row.element())? });
         }
-        Self::new(cx, features, element, class, if class == StorageClass::Uniform { unit.element(cx) } else { unit })
+        let has_rows = class == StorageClass::Uniform || !is_vector(cx, element);
+        if let Some(&[units_per_row]) = unit.shape(cx).filter(|_| has_rows) {
+            return Ok(Self { units_per_row, ..Self::new(cx, features, element, class, unit.element(cx))? });
+        }
+        Self::new(cx, features, element, class, unit)
     }
 
-    fn new(cx: &Context, features: Features, element: Type, class: StorageClass, unit: Type) -> Result<Self, Refusal> {
+    pub(super) fn new(
+        cx: &Context,
+        features: Features,
+        element: Type,
+        class: StorageClass,
+        unit: Type,
+    ) -> Result<Self, Refusal> {
         let converted = converted_lane(cx, features, element)?;
+        let is_split = is_split(cx, features, converted);
+        let unit = if is_split { converted } else { unit };
         let scalar = element.element(cx);
         let bits = stored_bits(cx, features, element);
         let lanes = padded_lanes(cx, element)?;
@@ -224,6 +245,7 @@ impl Storage {
                 unit_bits,
                 is_plain: true,
                 units_per_row: 1,
+                is_split,
             });
         }
         let unit_bits = if is_own(class) { bits } else { unit.bit_width(cx).unwrap_or(0) };
@@ -231,8 +253,19 @@ impl Storage {
         if !is_plain && (unit.int_width(cx).is_none() || unit_bits < bits || is_own(class)) {
             return Err(format!("a buffer of '{}' cannot hold '{}'", cx.display(unit), cx.display(element)).into());
         }
-        let units_per_row = if class == StorageClass::Uniform { (UNIFORM_ROW / unit_bits).into() } else { 1 };
-        Ok(Self { class, unit, part: scalar, parts: lanes, part_bits: bits, unit_bits, is_plain, units_per_row })
+        let scalar_bits = if is_split { 32 } else { unit_bits };
+        let units_per_row = if class == StorageClass::Uniform { (UNIFORM_ROW / scalar_bits).into() } else { 1 };
+        let (part, parts, part_bits) = (scalar, lanes, bits);
+        Ok(Self { class, unit, part, parts, part_bits, unit_bits, is_plain, units_per_row, is_split })
+    }
+
+    /// The storage as the array is declared: with words as its units and parts, if it is split.
+    pub(super) fn declared(self) -> Self {
+        if !self.is_split {
+            return self;
+        }
+        let (unit, part, parts) = (Type::I32, Type::I32, 2 * self.parts);
+        Self { unit, part, parts, part_bits: 32, unit_bits: 32, is_plain: true, is_split: false, ..self }
     }
 
     pub(super) fn parts_per_unit(self) -> i64 {
@@ -241,11 +274,14 @@ impl Storage {
 
     /// The pointer to a buffer that holds so many elements, or as many as the host gives it.
     pub(super) fn pointer(self, cx: &Context, extent: Option<u128>) -> Result<Type, Refusal> {
+        if self.is_split {
+            return self.declared().pointer(cx, extent);
+        }
         let per_row = self.units_per_row;
         let row = match self.class {
             _ if per_row == 1 => self.unit,
-            StorageClass::Uniform => cx.vector_type(&[per_row], self.unit),
-            _ => ArrayType::get(cx, self.unit, per_row as u32),
+            StorageClass::Private => ArrayType::get(cx, self.unit, per_row as u32),
+            _ => cx.vector_type(&[per_row], self.unit),
         };
         let array = match extent {
             None if self.class == StorageClass::StorageBuffer => RuntimeArrayType::get(cx, row),

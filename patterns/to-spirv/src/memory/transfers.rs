@@ -1,11 +1,13 @@
-//! The loads, stores and transfers of vectors, an element at a time.
+//! The loads, stores and transfers of vectors: in aligned runs where that is sure to be right, and else an element at a
+//! time.
 
-use spirula::{AffineExpr, Attr, AttrKind, OpId, Refusal, Rewriter, Value};
+use spirula::{AffineExpr, Attr, AttrKind, OpId, Refusal, Rewriter, Type, Value};
 use spirula_arith as arith;
 use spirula_scf::build::if_then;
 use spirula_vector as vector;
 
 use super::Memory;
+use super::runs::Runs;
 use super::size::Size;
 use super::views::StridedView;
 use crate::build::Build;
@@ -82,10 +84,52 @@ impl Memory {
         }
     }
 
+    /// The runs in which all of a vector can be accessed.
+    fn runs_of(&self, rw: &mut Rewriter, access: &VectorAccess) -> Option<Runs> {
+        let is_guarded = access.mask.is_some() || access.in_bounds.contains(&false);
+        if is_guarded || access.axes.last()?.is_none() {
+            return None;
+        }
+        let dimensions = access.axes.iter().zip(access.shape);
+        let block: Vec<(usize, i64)> = dimensions.filter_map(|(&axis, &count)| Some((axis?, count))).collect();
+        self.runs_for(rw, access.view, &access.corner, &block)
+    }
+
+    fn read_runs(&self, rw: &mut Rewriter, access: &VectorAccess, runs: Runs, ty: Type) -> Result<Value, Refusal> {
+        let mut lanes = Vec::new();
+        for position in positions(access.shape).step_by(runs.length) {
+            let (indices, _) = access.reach(rw, &position)?;
+            let run = self.read_run(rw, runs, access.view, &indices)?;
+            if rw.ty(run) == ty {
+                return Ok(run);
+            }
+            lanes.extend(rw.split_lanes(run));
+        }
+        Ok(rw.join_lanes(&lanes, ty))
+    }
+
+    fn write_runs(&self, rw: &mut Rewriter, access: &VectorAccess, runs: Runs, source: Value) -> Result<(), Refusal> {
+        let cx = rw.cx();
+        let ty = cx.vector_type(&[runs.length as i64], rw.ty(source).element(cx));
+        let mut pieces = vec![source];
+        if rw.ty(source) != ty {
+            pieces = rw.split_lanes(source).chunks(runs.length).map(|lanes| rw.join_lanes(lanes, ty)).collect();
+        }
+        for (position, run) in positions(access.shape).step_by(runs.length).zip(pieces) {
+            let (indices, _) = access.reach(rw, &position)?;
+            self.write_run(rw, runs, access.view, &indices, run)?;
+        }
+        Ok(())
+    }
+
     fn read_vector(&self, rw: &mut Rewriter, op: OpId) -> Result<Value, Refusal> {
         let view = self.view(rw.named_operand(op, "base"))?;
         let result = rw.result(op, 0);
         let transfer = VectorAccess::new(rw, op, view, result)?;
+        if let Some(runs) = self.runs_of(rw, &transfer) {
+            let ty = rw.ty(result);
+            return self.read_runs(rw, &transfer, runs, ty);
+        }
         let mut lanes = Vec::new();
         for position in positions(transfer.shape) {
             let (indices, condition) = transfer.reach(rw, &position)?;
@@ -107,6 +151,9 @@ impl Memory {
         let source = rw.named_operand(op, "valueToStore");
         let view = self.view(rw.named_operand(op, "base"))?;
         let transfer = VectorAccess::new(rw, op, view, source)?;
+        if let Some(runs) = self.runs_of(rw, &transfer) {
+            return self.write_runs(rw, &transfer, runs, source);
+        }
         let element = view.ty.element(rw.cx());
         let lanes = rw.split_lanes(source);
         for (position, lanes) in positions(transfer.shape).zip(lanes.chunks(lane_count(rw.cx(), element)?)) {

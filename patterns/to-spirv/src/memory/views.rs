@@ -21,7 +21,7 @@ pub(super) struct StridedView {
     pub(super) candidates: Vec<i64>,
     offset: Size,
     pub(super) sizes: Vec<Size>,
-    strides: Vec<Size>,
+    pub(super) strides: Vec<Size>,
 }
 
 /// The strides of dimensions that leave no gaps, the last of which has the stride `innermost`.

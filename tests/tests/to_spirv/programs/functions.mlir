@@ -88,7 +88,6 @@ gpu.func @main(%a: memref<3xi32>, %b: memref<3xi32>) kernel {
 }
 // -----
 // Arguments of every kind are buffers.
-// needs: Float16 Int64
 // i8: 1 0 0 0
 // i8: -3 9 9 9
 // f16: 2.5 0
