@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::{Pointer, placeholders};
+use super::{Array, Pointer, placeholders};
 use crate::num::{Float, Int, symbolic};
 use crate::{Attr, AttrKind, Context, Type, TypeKind};
 
@@ -29,6 +29,8 @@ pub enum Datum {
     Opaque(Attr),
     /// A place in the interpreter's memory.
     Pointer(Pointer),
+    /// A memref, or a tensor whose type does not state all its sizes.
+    Array(Arc<Array>),
 }
 
 impl Datum {
@@ -80,6 +82,13 @@ impl Datum {
         match (self, other) {
             (_, Datum::Poison) => true,
             (Datum::Float(a), Datum::Float(b)) if a.is_nan() && b.is_nan() => true,
+            (Datum::Array(a), Datum::Array(b)) => {
+                a.sizes() == b.sizes() && matches!((a.elements(), b.elements()), (Ok(a), Ok(b)) if a.refines(&b))
+            }
+            // A pass may make a type state more sizes or fewer.
+            (Datum::Array(array), _) => array.elements().is_ok_and(|elements| elements.refines(other)),
+            (_, Datum::Array(array)) => array.elements().is_ok_and(|elements| self.refines(&elements)),
+            (Datum::List(a), Datum::List(b)) if a.len() != b.len() => false,
             (Datum::List(elements), _) | (_, Datum::List(elements)) => {
                 (0..elements.len()).all(|index| self.lane(index).refines(other.lane(index)))
             }
@@ -118,10 +127,16 @@ impl Datum {
         let AttrKind::Dense(ty, bytes) = attr.kind(cx) else {
             return placeholders::read(cx, attr).unwrap_or(Datum::Opaque(attr));
         };
-        let element = cx.type_kind(ty.element(cx));
-        let elements = byte_size(element)
-            .and_then(|size| bytes.chunks_exact(size).map(|bytes| Datum::from_le_bytes(element, bytes)).collect());
-        elements.map_or(Datum::Opaque(attr), Datum::list)
+        let count = byte_size(cx.type_kind(ty.element(cx))).map(|size| bytes.len() / size);
+        count.and_then(|count| Datum::from_bytes(cx, ty.element(cx), bytes, count)).unwrap_or(Datum::Opaque(attr))
+    }
+
+    /// The `count` numbers of type `element` in `bytes`, each little-endian in whole bytes.
+    pub fn from_bytes(cx: &Context, element: Type, bytes: &[u8], count: usize) -> Option<Datum> {
+        let element = cx.type_kind(element);
+        let size = byte_size(element).filter(|&size| size.checked_mul(count) == Some(bytes.len()))?;
+        let elements = bytes.chunks_exact(size).map(|bytes| Datum::from_le_bytes(element, bytes));
+        elements.collect::<Option<_>>().map(Datum::list)
     }
 
     /// The value of a number or of a splat of numbers, in constant time.

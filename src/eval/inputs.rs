@@ -1,6 +1,8 @@
 //! The `evaluate` hook: what an op computes from its operands, stated once for folding, the interpreter and the rule
 //! checker. It needs no IR.
 
+use std::sync::Arc;
+
 use super::{DEFAULT_INDEX_WIDTH, Datum};
 use crate::num::{Float, FloatKind, Int};
 use crate::{Attr, Context, OpDef, OpKind, Type};
@@ -12,15 +14,18 @@ pub enum Stop {
     /// Running the op on these operands is undefined behaviour, for this reason.
     #[error("undefined behaviour: {0}")]
     Undefined(&'static str),
+    /// The op is past a limit of the interpreter. The text follows the op's name in the error.
+    #[error("{0}")]
+    Limit(&'static str),
     /// The result cannot be worked out here.
     #[error("the result cannot be worked out")]
     Unknown,
 }
 
-type EvaluateFn = dyn Fn(&Inputs<'_>) -> Result<Vec<Datum>, Stop> + Send + Sync;
+pub(super) type EvaluateFn = dyn Fn(&Inputs<'_>) -> Result<Vec<Datum>, Stop> + Send + Sync;
 
 /// The interface that [`OpDef::evaluate`] attaches.
-struct Evaluate(Box<EvaluateFn>);
+pub(super) struct Evaluate(pub Arc<EvaluateFn>);
 
 impl OpDef {
     /// Says what the op computes: one value for each result. The op must have no other effect.
@@ -28,7 +33,7 @@ impl OpDef {
     /// Rules about the op can be [proved](crate::rules::Prover) if the hook computes with the operations of [`Int`] and
     /// [`Float`], and does not take their bits out.
     pub fn evaluate(self, hook: impl Fn(&Inputs<'_>) -> Result<Vec<Datum>, Stop> + Send + Sync + 'static) -> Self {
-        self.with(Evaluate(Box::new(hook)))
+        self.with(Evaluate(Arc::new(hook)))
     }
 
     /// Whether [`Inputs::evaluate`] can work on this op.

@@ -1,8 +1,8 @@
 //! Runs a function, so that a pass can be tested by what its output computes.
 
-use super::machine::Machine;
-use super::{DEFAULT_INDEX_WIDTH, Datum};
-use crate::{Error, Module, Name, OpId, Traits, Type, View};
+use super::machine::{Machine, State, halt};
+use super::{Array, DEFAULT_INDEX_WIDTH, Datum, Stop};
+use crate::{Context, DYNAMIC, Error, Module, Name, OpId, Traits, Type, TypeKind, View};
 
 const DEFAULT_STEP_LIMIT: u64 = 10_000_000;
 
@@ -68,11 +68,18 @@ impl Interpreter {
     }
 
     /// The results of a function. Its name is looked up in the module, and then in the symbol tables inside that.
+    ///
+    /// A tensor whose type leaves sizes open is a [`Datum::Array`]. For a memref, pass a [buffer](Array::buffer) to see
+    /// what the function writes to it, or pass what a tensor would take. A memref among the results is given as a tensor.
     pub fn run(&self, module: &Module, function: &str, args: &[Datum]) -> Result<Vec<Datum>, Halt> {
         let module = crate::dialect_file::expanded(module).map_err(Halt::Unsupported)?;
         with_function(&module, function, &mut |table, op| {
             let args = self.fitted(table, op, args)?;
-            Machine::new(self, &table).run(op, args)
+            let state = &mut State::new(self.step_limit, Some(self.index_width));
+            let results = Machine { table: &table, state }.call(op, args)?;
+            let (_, types) = type_of(table, op)?.as_function(table.cx()).unwrap_or_default();
+            let settle = |(result, &ty)| settled(table.cx(), result, ty).map_err(|stop| halt(table, op, stop));
+            results.into_iter().zip(types).map(settle).collect()
         })
     }
 
@@ -85,19 +92,50 @@ impl Interpreter {
             return Err(refuse(format!("takes {} arguments, but is given {}", inputs.len(), args.len())));
         }
         let fit = |(index, (arg, &ty)): (usize, (&Datum, &Type))| {
-            let is_index = ty.element(cx) == Type::INDEX;
-            let arg = if is_index { arg.resize_ints(self.index_width) } else { arg.clone() };
-            let zero = Datum::zero(cx, ty).map(|zero| if is_index { zero.resize_ints(self.index_width) } else { zero });
-            let lanes = ty.shape(cx).map(|shape| shape.iter().try_fold(1_i64, |count, &size| count.checked_mul(size)));
-            let fits = zero.is_none_or(|zero| match &arg {
-                Datum::List(list) => lanes == Some(Some(list.len() as i64)) && list.iter().all(|x| is_like(x, &zero)),
-                scalar => is_like(scalar, &zero),
-            });
             let wrong = || refuse(format!("needs a value of type '{}' as argument #{index}", cx.display(ty)));
-            if fits { Ok(arg) } else { Err(wrong()) }
+            self.fitted_argument(cx, arg, ty).ok_or_else(wrong)
         };
         args.iter().zip(inputs).enumerate().map(fit).collect()
     }
+
+    fn fitted_argument(&self, cx: &Context, arg: &Datum, ty: Type) -> Option<Datum> {
+        let is_index = ty.element(cx) == Type::INDEX;
+        let resized = |datum: Datum| if is_index { datum.resize_ints(self.index_width) } else { datum };
+        let (elements, sizes) = match arg {
+            Datum::Array(array) => (array.elements().ok()?, Some(array.sizes())),
+            other => (other.clone(), ty.shape(cx)),
+        };
+        let elements = resized(elements);
+        let fits = Datum::zero(cx, ty).map(resized).is_none_or(|zero| match &elements {
+            Datum::List(list) => sizes.is_some() && list.iter().all(|element| is_like(element, &zero)),
+            scalar => is_like(scalar, &zero),
+        });
+        if !fits {
+            return None;
+        }
+        match (ty.kind(cx), arg) {
+            (TypeKind::MemRef { .. }, Datum::Array(array)) if array.is_buffer() => Some(arg.clone()),
+            (TypeKind::MemRef { .. }, Datum::Poison) if sizes.is_none_or(|sizes| sizes.contains(&DYNAMIC)) => {
+                Some(Datum::Poison)
+            }
+            (TypeKind::MemRef { .. }, _) => {
+                Array::tensor(sizes?, elements).ok()?.to_buffer(cx, ty).ok().map(Datum::from)
+            }
+            (TypeKind::Tensor { .. } | TypeKind::Vector { .. }, Datum::Array(_) | Datum::List(_)) => {
+                Array::tensor(sizes?, elements).ok().map(Datum::from)
+            }
+            (_, Datum::Array(_)) => None,
+            _ => Some(elements),
+        }
+    }
+}
+
+/// A result in the one form that equal values have.
+fn settled(cx: &Context, result: Datum, ty: Type) -> Result<Datum, Stop> {
+    let Datum::Array(array) = &result else { return Ok(result.collapsed()) };
+    let elements = array.elements()?.collapsed();
+    let is_static = ty.shape(cx).is_some_and(|shape| !shape.contains(&DYNAMIC));
+    if is_static { Ok(elements) } else { Array::tensor(array.sizes(), elements).map(Datum::from) }
 }
 
 fn is_like(scalar: &Datum, model: &Datum) -> bool {

@@ -55,7 +55,7 @@ impl Memory {
 }
 
 impl Datum {
-    fn collapsed(self) -> Datum {
+    pub(super) fn collapsed(self) -> Datum {
         let Datum::List(members) = self else { return self };
         Datum::list(members.iter().cloned().map(Datum::collapsed).collect())
     }

@@ -1,16 +1,22 @@
 //! What ops compute: values, each op's `evaluate` hook, constants, folding and the interpreter.
 
+mod array;
+mod buffer;
 mod constants;
 mod datum;
+mod elements;
 mod fold;
 mod inputs;
 mod interpreter;
+mod last_use;
+mod locals;
 mod machine;
 mod memory;
 mod placeholders;
 mod roles;
 mod step;
 
+pub use array::Array;
 pub(crate) use constants::materialize;
 pub use constants::{constant, constant_op, scalar_constant, value_attr};
 pub(crate) use datum::DEFAULT_INDEX_WIDTH;

@@ -5,6 +5,8 @@
 mod aggregates;
 pub mod build;
 mod declare;
+mod execute;
+mod execute_winograd;
 mod loops;
 mod packing;
 mod parse;
@@ -88,8 +90,8 @@ pub fn dialect() -> Dialect {
     ];
     Dialect::new("linalg")
         .lazy()
-        .ops(table::ROWS.iter().map(declare::definition))
-        .ops(definitions())
+        .ops(table::ROWS.iter().map(declare::definition).map(execute::attach))
+        .ops(definitions().into_iter().map(execute::attach))
         .attrs(enums.map(|(name, cases)| ParametricDef::new(name).template("<$enum>").cases(cases)))
         .type_constraint("shaped", "ranked tensor or memref", |cx, ty| {
             ty.shape(cx).is_some() && structured::argument_type(cx, ty) != ty

@@ -1,6 +1,8 @@
 //! MLIR's `memref` dialect: allocating, viewing, reading and writing buffers.
 
 pub mod build;
+mod execute;
+mod execute_views;
 mod global;
 mod layout;
 mod slots;
@@ -191,10 +193,11 @@ spirula::ops! {
 
 /// The dialect, for [`Context::new`](spirula::Context::new).
 pub fn dialect() -> Dialect {
-    Dialect::new("memref")
-        .lazy()
-        .ops(definitions())
-        .type_constraint("strided", "strided memref", |cx, ty| strides(cx, ty).is_some())
+    Dialect::new("memref").lazy().ops(definitions().into_iter().map(execute::attach)).type_constraint(
+        "strided",
+        "strided memref",
+        |cx, ty| strides(cx, ty).is_some(),
+    )
 }
 
 fn mnemonic(body: &Body, op: OpId, _: usize, name: &mut String) {

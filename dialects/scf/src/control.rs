@@ -97,12 +97,12 @@ struct Range<'a> {
     sign: Sign,
 }
 
-fn int<'a>(step: &Step<'a>, value: Value) -> Result<&'a Int, Stop> {
+fn int<'a>(step: &'a Step, value: Value) -> Result<&'a Int, Stop> {
     step.value(value).as_int().ok_or(Stop::Undefined("a bound or the step is poison"))
 }
 
 impl<'a> Range<'a> {
-    fn new(step: &Step<'a>, [lower, upper, by]: [Value; 3], sign: Sign) -> Result<Self, Stop> {
+    fn new(step: &'a Step, [lower, upper, by]: [Value; 3], sign: Sign) -> Result<Self, Stop> {
         let range = Range { lower: int(step, lower)?, upper: int(step, upper)?, step: int(step, by)?, sign };
         if range.first().is_some() && range.step.compare(&Int::zero(range.step.width()), sign).is_le() {
             return Err(Stop::Undefined("the step is not positive"));
@@ -124,10 +124,11 @@ pub(crate) fn run_for(step: &mut Step) -> Result<Flow, Stop> {
     let (view, op) = step.op();
     let (&bounds, inits) = view.operands(op).split_first_chunk().ok_or(Stop::Unknown)?;
     let (range, region) = (Range::new(step, bounds, bound_sign(&view, op))?, view.regions(op)[0]);
-    let (index, mut carried) = match step.ended() {
-        None => (range.first(), step.values(inits)),
-        Some(end) => (range.after(int(step, region_args(&view, region)[0])?), step.values(view.operands(end))),
+    let (index, carried) = match step.ended() {
+        None => (range.first(), inits),
+        Some(end) => (range.after(int(step, region_args(&view, region)[0])?), view.operands(end)),
     };
+    let mut carried = step.take_all(carried);
     let Some(index) = index else { return Ok(Flow::Done(carried)) };
     carried.insert(0, index.into());
     Ok(Flow::Enter(region, carried))
@@ -139,10 +140,11 @@ pub(crate) fn run_parallel(step: &mut Step) -> Result<Flow, Stop> {
     let region = view.regions(op)[0];
     let (indices, operands) = (region_args(&view, region), view.operands(op));
     let count = indices.len();
-    let range = |dim: usize| Range::new(step, [0, 1, 2].map(|group| operands[group * count + dim]), Sign::Signed);
-    let ranges: Vec<Range> = (0..count).map(range).collect::<Result<_, _>>()?;
+    let bounds = |dim: usize| [0, 1, 2].map(|group| operands[group * count + dim]);
     let Some(end) = step.ended() else {
         *step.state() = step.values(view.operand_group(op, "initVals"));
+        let ranges: Vec<Range> =
+            (0..count).map(|dim| Range::new(step, bounds(dim), Sign::Signed)).collect::<Result<_, _>>()?;
         let first: Option<Vec<Datum>> = ranges.iter().map(|range| range.first().map(Datum::Int)).collect();
         return Ok(first.map_or_else(|| Flow::Done(step.state().clone()), |point| Flow::Enter(region, point)));
     };
@@ -160,7 +162,8 @@ pub(crate) fn run_parallel(step: &mut Step) -> Result<Flow, Stop> {
         ));
     }
     let mut point = step.values(indices);
-    for (dim, range) in ranges.iter().enumerate().rev() {
+    for dim in (0..count).rev() {
+        let range = Range::new(step, bounds(dim), Sign::Signed)?;
         if let Some(index) = range.after(int(step, indices[dim])?) {
             point[dim] = index.into();
             return Ok(Flow::Enter(region, point));

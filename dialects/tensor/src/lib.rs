@@ -1,6 +1,7 @@
 //! MLIR's `tensor` dialect: making, reading, slicing and reshaping tensors.
 
 pub mod build;
+mod execute;
 mod verify;
 
 use spirula::{Body, Context, DYNAMIC, Dialect, OpId, OpKind, Traits, Type, TypeKind};
@@ -125,11 +126,13 @@ spirula::ops! {
 
 /// The dialect, for [`Context::new`](spirula::Context::new).
 pub fn dialect() -> Dialect {
-    Dialect::new("tensor").lazy().ops(definitions()).constants(spirula_arith::constant_op).type_constraint(
-        "ranked",
-        "ranked tensor",
-        |cx, ty| matches!(ty.kind(cx), TypeKind::Tensor { shape: Some(_), .. }),
-    )
+    Dialect::new("tensor")
+        .lazy()
+        .ops(definitions().into_iter().map(execute::attach))
+        .constants(spirula_arith::constant_op)
+        .type_constraint("ranked", "ranked tensor", |cx, ty| {
+            matches!(ty.kind(cx), TypeKind::Tensor { shape: Some(_), .. })
+        })
 }
 
 /// The type `tensor<shape x element>`.

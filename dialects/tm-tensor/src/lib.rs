@@ -2,6 +2,7 @@
 //!
 //! As in linalg, an op on tensors has a result for each of its outputs, and one on memrefs writes them.
 
+mod execute;
 mod verify;
 
 use spirula::{Body, Dialect, OpId, Traits, TypeKind};
@@ -39,7 +40,7 @@ spirula::ops! {
 
 /// The dialect, for [`Context::new`](spirula::Context::new).
 pub fn dialect() -> Dialect {
-    Dialect::new("tm_tensor").lazy().ops(definitions()).type_constraint(
+    Dialect::new("tm_tensor").lazy().ops(definitions().into_iter().map(execute::attach)).type_constraint(
         "shaped",
         "ranked tensor or memref",
         |cx, ty| {

@@ -1,10 +1,11 @@
 //! `--run`: reads a function's arguments from the command line, and prints its results.
 
-use spirula::eval::{Datum, Interpreter};
+use spirula::eval::{Array, Datum, Interpreter};
 use spirula::num::Float;
 use spirula::text::parse_attr;
-use spirula::{Context, Error, Module, Result, Type};
+use spirula::{Context, DYNAMIC, Error, Module, Result, Type, TypeKind};
 
+use super::arrays;
 use crate::options::Options;
 
 /// How deeply the parts of a value are read and shown. A type may hold itself.
@@ -15,14 +16,41 @@ pub(super) fn run(module: &Module, function: &str, options: &Options) -> Result<
     let cx = module.cx();
     let (inputs, results) = Interpreter::function_type(module, function)?.as_function(cx).unwrap_or_default();
     let texts: Vec<&str> = options.args.iter().flat_map(|list| items(list)).collect();
-    if texts.len() != inputs.len() {
-        let (wanted, given) = (inputs.len(), texts.len());
-        return Err(Error::new(format_args!("`{function}` takes {wanted} arguments, but `--args` gives {given}")));
+    let (files_in, files_out) = (&options.arrays_in, &options.arrays_out);
+    if files_in.len() + texts.len() != inputs.len() {
+        let (wanted, given) = (inputs.len(), files_in.len() + texts.len());
+        let flags = if files_in.is_empty() { "`--args` gives" } else { "`--input` and `--args` give" };
+        return Err(Error::new(format_args!("`{function}` takes {wanted} arguments, but {flags} {given}")));
     }
-    let args: Vec<Datum> = texts.iter().zip(inputs).map(|(text, &ty)| read(cx, text, ty)).collect::<Result<_>>()?;
+    if files_out.len() > results.len() {
+        let (found, given) = (results.len(), files_out.len());
+        return Err(Error::new(format_args!("`{function}` has {found} results, but `--output` names {given} files")));
+    }
+    let from_files = files_in.iter().zip(inputs).map(|(path, &ty)| arrays::read(cx, path, ty));
+    let from_texts = texts.iter().zip(&inputs[files_in.len()..]).map(|(text, &ty)| read(cx, text, ty));
+    let args: Vec<Datum> = from_files.chain(from_texts).collect::<Result<_>>()?;
     let interpreter = options.step_limit.into_iter().fold(Interpreter::default(), Interpreter::step_limit);
     let values = interpreter.run(module, function, &args)?;
-    Ok(values.iter().zip(results).map(|(value, &ty)| show(cx, value, ty) + "\n").collect::<String>().into_bytes())
+    arrays::write(cx, files_out, &values, results)?;
+    let printed = values.iter().zip(results).skip(files_out.len());
+    Ok(printed.map(|(value, &ty)| show(cx, value, ty) + "\n").collect::<String>().into_bytes())
+}
+
+/// The tensor type with these sizes and the elements of `ty`.
+fn tensor_type(cx: &Context, sizes: &[i64], ty: Type) -> Type {
+    cx.ty(TypeKind::Tensor { shape: Some(sizes.into()), element: ty.element(cx), encoding: None })
+}
+
+/// The sizes of a literal such as `[[1, 2], [3, 4]]`, going by the first list at each depth.
+fn literal_sizes(mut text: &str) -> Vec<i64> {
+    let mut sizes = Vec::new();
+    while let Some(inside) =
+        text.strip_prefix('[').and_then(|text| text.strip_suffix(']')).filter(|_| sizes.len() < MAX_DEPTH)
+    {
+        sizes.push(items(inside).count() as i64);
+        text = items(inside).next().unwrap_or_default();
+    }
+    sizes
 }
 
 /// What stands between the commas and spaces that are outside all brackets.
@@ -47,6 +75,13 @@ fn read(cx: &Context, text: &str, ty: Type) -> Result<Datum> {
             .collect::<Result<_>>()
             .map(Datum::list);
     }
+    let is_memref = matches!(ty.kind(cx), TypeKind::MemRef { .. });
+    let is_static = ty.shape(cx).is_some_and(|shape| !shape.contains(&DYNAMIC));
+    if is_memref || (matches!(ty.kind(cx), TypeKind::Tensor { .. }) && !is_static) {
+        let sizes = ty.shape(cx).filter(|_| is_static).map_or_else(|| literal_sizes(text), <[i64]>::to_vec);
+        let elements = read(cx, text, tensor_type(cx, &sizes, ty))?;
+        return Array::tensor(&sizes, elements).map(Datum::from).map_err(Error::new);
+    }
     let element = ty.element(cx);
     let attr = match (text, element.float_kind(cx).zip(text.parse::<f64>().ok())) {
         ("poison", _) => return Ok(Datum::Poison),
@@ -59,8 +94,15 @@ fn read(cx: &Context, text: &str, ty: Type) -> Result<Datum> {
     value.ok_or_else(|| Error::new(format_args!("`--args`: `{text}` is no value of type '{}'", cx.display(ty))))
 }
 
-/// The value as an attribute, or where it has none, in the like of one.
+/// The value as an attribute, or where it has none, in the like of one. A memref is shown as a tensor.
 fn show(cx: &Context, value: &Datum, ty: Type) -> String {
+    match (value, ty.kind(cx)) {
+        (Datum::Array(array), _) if let Ok(elements) = array.elements() => {
+            return show(cx, &elements, tensor_type(cx, array.sizes(), ty));
+        }
+        (_, TypeKind::MemRef { shape: Some(shape), .. }) => return show(cx, value, tensor_type(cx, shape, ty)),
+        _ => {}
+    }
     let attr = value.to_attr(cx, ty).filter(|_| !matches!(value, Datum::List(lanes) if lanes.contains(&Datum::Poison)));
     attr.map_or_else(|| format!("{} : {}", by_parts(cx, value, ty, 0), cx.display(ty)), |attr| cx.display(attr))
 }

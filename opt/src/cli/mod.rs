@@ -1,5 +1,6 @@
 //! The command line: what a call does, what it prints and how it ends.
 
+mod arrays;
 mod authoring;
 mod batch;
 mod expectations;
@@ -155,6 +156,9 @@ impl Tool {
         }
         if options.run.is_none() && (!options.args.is_empty() || options.step_limit.is_some()) {
             return Err(Failure::call("`--args` and `--step-limit` need `--run FUNC`"));
+        }
+        if options.run.is_none() && !(options.arrays_in.is_empty() && options.arrays_out.is_empty()) {
+            return Err(Failure::call("`--input` and `--output` need `--run FUNC`; the module is written with `-o`"));
         }
         let cx = self.context_for(&options).map_err(Failure::setup)?;
         let mut compiler = Compiler::build(cx, &passes, &options).map_err(Failure::setup)?;

@@ -20,7 +20,7 @@ pub(super) fn attach(def: OpDef) -> OpDef {
     }
 }
 
-fn operand<'a>(step: &Step<'a>, index: usize) -> &'a Datum {
+fn operand<'a>(step: &'a Step, index: usize) -> &'a Datum {
     let (view, op) = step.op();
     view.operands(op).get(index).map_or(&Datum::Poison, |&value| step.value(value))
 }
@@ -30,7 +30,7 @@ fn variable(step: &mut Step) -> Result<Flow, Stop> {
     Ok(Flow::Done(vec![Datum::Pointer(step.allocate(operand(step, 0).clone()))]))
 }
 
-fn store(step: &mut Step, content: Datum) -> Result<Flow, Stop> {
+fn store(step: &Step, content: Datum) -> Result<Flow, Stop> {
     step.store(operand(step, 0), content).map(|()| Flow::Done(Vec::new()))
 }
 
