@@ -161,6 +161,13 @@ impl Applied {
         }
     }
 
+    /// Whether an `affine.apply` may have this map: it has one result, and no symbol that is only a valid dimension.
+    /// An `affine.min` may have any.
+    pub fn suits_apply(&self, body: &Body) -> bool {
+        let is_dimension = |&value: &Value| role(body, value, None) == Some(Role::Dimension);
+        self.map.results.len() == 1 && !self.operands[self.map.dims as usize..].iter().any(is_dimension)
+    }
+
     /// The same results in the simplest form that is found.
     ///
     /// The maps of `affine.apply` ops among the operands are composed into it, as far as the limit on its size allows.

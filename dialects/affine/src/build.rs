@@ -19,9 +19,10 @@ pub use spirula_arith::index_value as value;
 use crate::{APPLY, Applied, DELINEARIZE_INDEX, Dimension, FOR, LINEARIZE_INDEX, LOAD, MAX, MIN, STORE, YIELD};
 
 /// The one result of a map, in [canonical](Applied::canonical) form. No op is built for a constant or an operand alone.
+/// A product of two induction variables, which no `affine.apply` may take, is an `affine.min` of one result.
 pub fn apply(rw: &mut Rewriter, map: &AffineMap, operands: &[Index]) -> Index {
     assert_eq!(map.results.len(), 1, "the map of an `affine.apply` has one result");
-    extremum(rw, APPLY, map, operands)
+    extremum(rw, MIN, map, operands)
 }
 
 /// The least result of a map. It is folded as by [`apply`].
@@ -38,7 +39,7 @@ fn extremum(rw: &mut Rewriter, kind: OpKind, map: &AffineMap, operands: &[Index]
     let applied = Applied::new(map, operands).canonical(rw).without_needless_results(rw, kind).canonical(rw);
     let kind = match &*applied.map.results {
         [only] if let Some(index) = applied.as_index(only) => return index,
-        [_] => APPLY,
+        _ if applied.suits_apply(rw) => APPLY,
         _ => kind,
     };
     Index::Dynamic(rw.value(with_map(rw, NewOp::new(kind), &applied).result(Type::INDEX)))

@@ -4,7 +4,7 @@ use spirula::shape::{Index, Slice};
 use spirula::{DYNAMIC, NewOp, OpId, Rewriter, Type, Value};
 use spirula_arith::int_constant;
 
-use crate::{ALLOC, CAST, DIM, LOAD, STORE, SUBVIEW, subview_type};
+use crate::{ALLOC, CAST, DIM, LOAD, STORE, SUBVIEW, strides, subview_type};
 
 /// A new buffer of type `ty`, which has the identity layout. There is one of `sizes` for each dynamic dimension.
 pub fn alloc(rw: &mut Rewriter, ty: Type, sizes: &[Value]) -> Value {
@@ -34,6 +34,16 @@ pub fn cast(rw: &mut Rewriter, memref: Value, ty: Type) -> Value {
 pub fn subview(rw: &mut Rewriter, source: Value, slice: &Slice, dropped: &[bool]) -> Value {
     let ty = subview_type(rw.cx(), rw.ty(source), slice, dropped).expect("the source of a subview has strides");
     rw.value(slice.add_to(rw.cx(), NewOp::new(SUBVIEW).operand_group(&[source])).result(ty))
+}
+
+/// Like [`subview`], but the view has the type `ty`, by a cast if that states more or less than the slice does.
+pub fn subview_as(rw: &mut Rewriter, source: Value, slice: &Slice, dropped: &[bool], ty: Type) -> Value {
+    let cx = rw.cx();
+    let inferred = subview_type(cx, rw.ty(source), slice, dropped).expect("the source of a subview has strides");
+    let is_same = inferred.shape(cx) == ty.shape(cx) && strides(cx, inferred) == strides(cx, ty);
+    let new = slice.add_to(cx, NewOp::new(SUBVIEW).operand_group(&[source]));
+    let view = rw.value(new.result(if is_same { ty } else { inferred }));
+    cast(rw, view, ty)
 }
 
 /// The element at `indices`.
