@@ -72,6 +72,11 @@ impl Interpreter {
     /// A tensor whose type leaves sizes open is a [`Datum::Array`]. For a memref, pass a [buffer](Array::buffer) to see
     /// what the function writes to it, or pass what a tensor would take. A memref among the results is given as a tensor.
     pub fn run(&self, module: &Module, function: &str, args: &[Datum]) -> Result<Vec<Datum>, Halt> {
+        self.run_printing(module, function, args).map(|(results, _)| results)
+    }
+
+    /// Like [`run`](Self::run), but also gives the text that the function's ops print.
+    pub fn run_printing(&self, module: &Module, function: &str, args: &[Datum]) -> Result<(Vec<Datum>, String), Halt> {
         let module = crate::dialect_file::expanded(module).map_err(Halt::Unsupported)?;
         with_function(&module, function, &mut |table, op| {
             let args = self.fitted(table, op, args)?;
@@ -79,7 +84,8 @@ impl Interpreter {
             let results = Machine { table: &table, state }.call(op, args)?;
             let (_, types) = type_of(table, op)?.as_function(table.cx()).unwrap_or_default();
             let settle = |(result, &ty)| settled(table.cx(), result, ty).map_err(|stop| halt(table, op, stop));
-            results.into_iter().zip(types).map(settle).collect()
+            let results = results.into_iter().zip(types).map(settle).collect::<Result<_, _>>()?;
+            Ok((results, std::mem::take(&mut state.printed)))
         })
     }
 

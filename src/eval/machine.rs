@@ -30,6 +30,8 @@ pub(super) struct State {
     pub(super) nesting: usize,
     /// What ended a region that a hook ran, on its way out through that hook.
     pub(super) halt: Option<Halt>,
+    /// What the ops have printed.
+    pub(super) printed: String,
 }
 
 impl State {

@@ -13,6 +13,8 @@ use crate::{Attr, DYNAMIC, Name, OpDef, OpId, RegionId, Type, TypeKind, Value, V
 /// How deep [`Step::run`] may nest, since it does so on the stack.
 const MAX_NESTING: usize = 128;
 
+const MAX_PRINTED: usize = 64 << 20;
+
 /// What the interpreter does after an op's [`execute`](OpDef::execute) hook.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -145,6 +147,16 @@ impl<'a> Step<'a> {
     pub fn result_sizes(&self, first: usize) -> Result<Vec<i64>, Stop> {
         let shape = self.result_type().shape(self.view.cx()).ok_or(Stop::Unknown)?;
         self.filled_in(shape.iter().copied(), &self.operands()[first..])
+    }
+
+    /// Adds to the text that the run [prints](super::Interpreter::run_printing).
+    pub fn print(&mut self, text: &str) -> Result<(), Stop> {
+        let printed = &mut self.machine.state.printed;
+        if printed.len() + text.len() > MAX_PRINTED {
+            return Err(Stop::Limit("prints more than 64 MiB"));
+        }
+        printed.push_str(text);
+        Ok(())
     }
 
     /// A value of type `index`.

@@ -5,16 +5,18 @@
 //! `arith` too.
 
 pub mod build;
+mod indices;
 mod mask;
 mod memory;
-mod misc;
+mod print;
 mod rearrange;
 mod reduce;
 mod shape;
 
+pub use indices::*;
 pub use mask::*;
 pub use memory::*;
-pub use misc::*;
+pub use print::*;
 pub use rearrange::*;
 pub use reduce::*;
 pub use shape::{Dimension, Shape, lane_at, positions, vector_type};
@@ -40,11 +42,12 @@ const CONSTRAINTS: [Constraint; 9] = [
 
 /// The dialect, for [`Context::new`](spirula::Context::new).
 pub fn dialect() -> Dialect {
-    let ops = [rearranging_ops(), reducing_ops(), mask_ops(), memory_ops(), misc_ops()];
+    let ops = [rearranging_ops(), reducing_ops(), mask_ops(), memory_ops(), index_ops(), print_ops()];
     let dialect = Dialect::new("vector")
         .lazy()
         .ops(ops.into_iter().flatten())
         .attrs(reduce::attrs().into_iter().chain([punctuation()]))
+        .extend(spirula_arith::MULI, |product| product.result_names(name_scaled))
         .constants(spirula_arith::constant_op)
         .fold_if(|view, op| {
             // These say more, in less room, than the list of their lanes.

@@ -1,6 +1,6 @@
 //! The parts of a vector type, and the numbering of its lanes, which is row-major.
 
-use spirula::eval::{Inputs, Stop};
+use spirula::eval::{Datum, Inputs, Stop};
 use spirula::{Context, Type, TypeKind, Value, View};
 
 /// The most lanes, or products of lanes, that folding works through for one op.
@@ -128,6 +128,11 @@ pub(crate) fn check_count(inputs: &Inputs, count: i64) -> Result<(), Stop> {
 
 /// Refuses an op unless the lanes of its operands and results can be listed.
 pub(crate) fn check_lanes(inputs: &Inputs) -> Result<(), Stop> {
+    let is_unread =
+        |(operand, &ty): (&Datum, &Type)| matches!(operand, Datum::Opaque(_)) && Shape::of(inputs.cx(), ty).is_some();
+    if inputs.operands().iter().zip(inputs.operand_types()).any(is_unread) {
+        return Err(Stop::Unknown);
+    }
     for &ty in inputs.operand_types().iter().chain([&inputs.result_type(0)]) {
         let shape = Shape::or_scalar(inputs.cx(), ty);
         if !shape.is_fixed() && !is_running(inputs) {

@@ -11,7 +11,7 @@ use crate::options::Options;
 /// How deeply the parts of a value are read and shown. A type may hold itself.
 const MAX_DEPTH: usize = 16;
 
-/// The results of `function`, one on each line.
+/// What `function` prints, and then its results, one on each line.
 pub(super) fn run(module: &Module, function: &str, options: &Options) -> Result<Vec<u8>> {
     let cx = module.cx();
     let (inputs, results) = Interpreter::function_type(module, function)?.as_function(cx).unwrap_or_default();
@@ -30,10 +30,11 @@ pub(super) fn run(module: &Module, function: &str, options: &Options) -> Result<
     let from_texts = texts.iter().zip(&inputs[files_in.len()..]).map(|(text, &ty)| read(cx, text, ty));
     let args: Vec<Datum> = from_files.chain(from_texts).collect::<Result<_>>()?;
     let interpreter = options.step_limit.into_iter().fold(Interpreter::default(), Interpreter::step_limit);
-    let values = interpreter.run(module, function, &args)?;
+    let (values, mut text) = interpreter.run_printing(module, function, &args)?;
     arrays::write(cx, files_out, &values, results)?;
     let printed = values.iter().zip(results).skip(files_out.len());
-    Ok(printed.map(|(value, &ty)| show(cx, value, ty) + "\n").collect::<String>().into_bytes())
+    text.extend(printed.map(|(value, &ty)| show(cx, value, ty) + "\n"));
+    Ok(text.into_bytes())
 }
 
 /// The tensor type with these sizes and the elements of `ty`.

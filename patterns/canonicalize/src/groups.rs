@@ -1,7 +1,7 @@
 //! The built-in patterns in groups, each of which is loaded when a body first has an op that needs it.
 
 use spirula::rules::RuleSet;
-use spirula::{Body, Context, OpId, Pattern, Result, Type};
+use spirula::{Body, Context, OpId, Pattern, Result, Type, TypeKind, Value};
 
 use crate::natives::rule_set;
 
@@ -34,8 +34,11 @@ const INDEX: Needs = 1 << 6;
 const CF: Needs = 1 << 7;
 const SCF: Needs = 1 << 8;
 const SPIRV: Needs = 1 << 9;
+const VECTOR: Needs = 1 << 10;
+const VECTOR_ON_MEMREFS: Needs = 1 << 11;
+const VECTOR_ON_TENSORS: Needs = 1 << 12;
 
-pub(crate) const GROUPS: [Group; 10] = [
+pub(crate) const GROUPS: [Group; 13] = [
     Group { files: files!("builtin.rules"), ..Group::of(&[]) },
     Group { files: files!("func.rules"), ..Group::of(&["func"]) },
     Group {
@@ -60,6 +63,29 @@ pub(crate) const GROUPS: [Group; 10] = [
         ..Group::of(&["scf", "arith"])
     },
     Group { patterns: spirula_algebra::spirv::patterns, ..Group::of(&["spirv"]) },
+    Group {
+        natives: crate::vector::add_natives,
+        files: files!(
+            "vector/common.rules",
+            "vector/positions.rules",
+            "vector/shapes.rules",
+            "vector/masks.rules",
+            "vector/reductions.rules",
+            "vector/memory.rules"
+        ),
+        patterns: |_| Ok(crate::vector::patterns()),
+        ..Group::of(&["vector", "arith", "ub"])
+    },
+    Group {
+        natives: crate::vector::add_natives,
+        files: files!("vector/memref_casts.rules"),
+        ..Group::of(&["vector", "memref"])
+    },
+    Group {
+        natives: crate::vector::add_natives,
+        files: files!("vector/tensor_casts.rules"),
+        ..Group::of(&["vector", "tensor"])
+    },
 ];
 
 impl Group {
@@ -117,9 +143,19 @@ fn needs_of(body: &Body, op: OpId) -> Needs {
             Some("cf") => CF | INTEGERS,
             Some("scf") => SCF | INTEGERS,
             Some("spirv") => SPIRV,
+            Some("vector") => vector_needs(body, op),
             _ => 0,
         },
     }
+}
+
+fn vector_needs(body: &Body, op: OpId) -> Needs {
+    let casts = |&operand: &Value| match body.ty(operand).kind(body.cx()) {
+        TypeKind::MemRef { .. } => VECTOR_ON_MEMREFS,
+        TypeKind::Tensor { .. } => VECTOR_ON_TENSORS,
+        _ => 0,
+    };
+    body.operands(op).iter().take(2).map(casts).fold(VECTOR | INTEGERS | FLOATS | POISON, |all, needs| all | needs)
 }
 
 pub(crate) fn needs(body: &Body) -> Needs {

@@ -9,6 +9,7 @@ mod groups;
 mod natives;
 mod scf;
 mod values;
+mod vector;
 
 pub use driver::Canonicalizer;
 use spirula::rules::RuleSet;

@@ -4,3 +4,4 @@ mod graphs;
 mod patterns;
 mod random;
 mod shapes;
+mod vectors;

@@ -3,13 +3,16 @@
 //! The op in its region computes something else than the same op would outside. So that op is never folded, and it counts
 //! as convergent: it depends on which lanes run it, and passes neither move it nor replace it by its like.
 
-use spirula::eval::{Flow, Step, Stop};
+use spirula::eval::{Datum, Flow, Inputs, Step, Stop};
 use spirula::text::{Parser, Printer};
 use spirula::{Attr, Body, NewOp, OpId, Result, Traits, Type, View, ensure};
 
 use super::{MASK, YIELD};
 use crate::shape::shape_of;
-use crate::{GATHER, Reduction, TRANSFER_READ, TRANSFER_WRITE, reduced, transfer_mask_type, with_inputs};
+use crate::{
+    Access, GATHER, Masking, Reduction, TRANSFER_READ, TRANSFER_WRITE, masked_access, reduced, transfer_mask_type,
+    with_inputs,
+};
 
 /// The `vector.mask` whose region holds an op.
 pub fn masking_op(body: &Body, op: OpId) -> Option<OpId> {
@@ -115,12 +118,33 @@ pub(super) fn verify(view: View, op: OpId) -> Result<()> {
 
 pub(super) fn execute(step: &mut Step) -> Result<Flow, Stop> {
     let (view, op) = step.op();
-    let mask = step.value(view.operand(op, 0));
+    let mask = step.value(view.operand(op, 0)).clone();
+    let passthru = view.operand_group(op, "passthru").first().map(|&passthru| step.value(passthru).clone());
     let Some(inner) = masked_op(&view, op) else {
         let end = view.entry(view.regions(op)[0]).and_then(|block| view.last_op(block)).ok_or(Stop::Unknown)?;
-        return Ok(Flow::Done(step.values(view.operands(end))));
+        let mut results = step.values(view.operands(end));
+        if let Some(passthru) = passthru {
+            results[0] = select(view, op, [mask, results[0].clone(), passthru])?;
+        }
+        return Ok(Flow::Done(results));
     };
+    if Access::of(&view, inner).is_some() {
+        return masked_access(step, inner, &Masking { mask: Some(mask), passthru }).map(Flow::Done);
+    }
     let operands = step.values(view.operands(inner));
-    with_inputs(&view, inner, &operands, |inputs| reduced(view.kind(inner), &inputs.with_index_width(64), Some(mask)))
-        .map(Flow::Done)
+    let index_width = step.index_datum(0).as_int().ok_or(Stop::Unknown)?.width();
+    let results = with_inputs(&view, inner, &operands, |inputs| {
+        reduced(view.kind(inner), &inputs.with_index_width(index_width), Some(&mask))
+    });
+    results.map(Flow::Done)
+}
+
+/// Chooses between what an empty `vector.mask` yields and its passthru.
+fn select(view: View, op: OpId, operands: [Datum; 3]) -> Result<Datum, Stop> {
+    let types = [0, 1, 1].map(|index| view.ty(view.operand(op, index)));
+    if types[0].shape(view.cx()) != types[1].shape(view.cx()) {
+        return Err(Stop::Unknown);
+    }
+    let inputs = Inputs::new(view.cx(), spirula_arith::SELECT, Attr::EMPTY_DICT, &types, &types[2..], &operands);
+    inputs.evaluate()?.pop().ok_or(Stop::Unknown)
 }

@@ -1,10 +1,12 @@
 //! The ops that read and write buffers and tensors.
 
 mod access;
+mod execute;
 mod transfer;
 mod verify;
 
 pub use access::Access;
+pub(crate) use execute::{Masking, masked_access};
 use spirula::{Body, OpDef, OpId, Traits, TypeKind};
 pub use transfer::transfer_mask_type;
 
@@ -72,17 +74,17 @@ spirula::ops! {
     /// The same memory, with its last dimensions seen as those of a vector element.
     TYPE_CAST = "vector.type_cast": signature("(memref: ranked_memref) -> (result: ranked_memref)")
         .format("$memref attr-dict `:` type($memref) `to` type($result)")
-        .traits(Traits::PURE).view_of("memref").verify(verify::type_cast);
+        .traits(Traits::PURE).view_of("memref").verify(verify::type_cast).execute(execute::type_cast);
 }
 
 /// What the declarations above have in common.
 trait MemoryOp: Into<OpDef> {
     fn loads(self) -> OpDef {
-        self.into().reads("base")
+        self.into().reads("base").execute(execute::access)
     }
 
     fn stores(self) -> OpDef {
-        self.into().writes("base")
+        self.into().writes("base").execute(execute::access)
     }
 }
 

@@ -13,6 +13,9 @@ pub(super) fn rearranged(kind: OpKind, inputs: &Inputs) -> Result<Vec<Datum>, St
     if let Some(splat) = splat(kind, inputs) {
         return Ok(vec![splat.clone(); if kind == DEINTERLEAVE { 2 } else { 1 }]);
     }
+    if let (SHAPE_CAST, [lanes @ Datum::List(_)]) = (kind, inputs.operands()) {
+        return Ok(vec![lanes.clone()]);
+    }
     check_lanes(inputs)?;
     let lane =
         |pick: Option<Pick>| pick.map_or(Datum::Poison, |pick| inputs.operands()[pick.operand].lane(pick.lane).clone());

@@ -108,7 +108,7 @@ impl CombiningKind {
             Self::MinNumF | Self::MaxNumF if format.has_nan() => Float::nan(format)?,
             Self::MinNumF | Self::MinimumF => greatest,
             Self::MaxNumF | Self::MaximumF => greatest.negate()?,
-            _ => Float::from_f64(format, 0.0),
+            _ => Float::from_f64(format, -0.0),
         }))
     }
 }
