@@ -13,8 +13,13 @@ const MAX_LANES: i64 = 1 << 14;
 /// The name of an extension, and the version of SPIR-V that includes it.
 type Extension = (&'static str, Option<Version>);
 
+const DOT_PRODUCTS: Option<Extension> = Some(("SPV_KHR_integer_dot_product", Some(Version::V1_6)));
+
 /// The optional capabilities that some lowering uses.
-const OPTIONAL: [(Capability, Option<Extension>); 14] = [
+const OPTIONAL: [(Capability, Option<Extension>); 17] = [
+    (Capability::DotProduct, DOT_PRODUCTS),
+    (Capability::DotProductInput4x8Bit, DOT_PRODUCTS),
+    (Capability::DotProductInput4x8BitPacked, DOT_PRODUCTS),
     (Capability::Int8, None),
     (Capability::Int16, None),
     (Capability::Int64, None),

@@ -179,6 +179,11 @@ impl Lowering {
         let join = |a: Work, b: Work| Work { is_memory: a.is_memory || b.is_memory, files: a.files | b.files };
         let work = rw.walk().filter_map(|op| work_of(rw.kind(op))).reduce(join);
         let lowers_memory = is_kernel || work.is_some_and(|work| work.is_memory);
+        let first_expanded = rw.op_bound();
+        if work.is_some_and(|work| work.files.contains(Files::VECTOR)) {
+            vectors::expand(rw, features, keeps_memory)?;
+        }
+        let expanded = first_expanded..rw.op_bound();
         let memory = if lowers_memory { memory::lower(rw, features)? } else { memory::Lowered::default() };
         let mut function_type = self.lower_signature(rw, features)?;
         if work.is_none() && !is_kernel && function_type.is_none() {
@@ -188,7 +193,9 @@ impl Lowering {
         ops.retain(|&op| match rw.kind(op) {
             func::FUNC | gpu_ops::FUNC | builtin::CAST => false,
             func::RETURN => function_type.is_some(),
-            kind => is_kernel || work_of(kind).is_some() || memory.built.contains(&op),
+            kind => {
+                is_kernel || work_of(kind).is_some() || memory.built.contains(&op) || expanded.contains(&op.index())
+            }
         });
         if features.index == Type::I32 {
             indices::check_32_bits(rw, &ops)?;

@@ -89,9 +89,5 @@ fn add_natives(rules: &mut RuleSet, features: Features) {
             let own = view.types_of(view.inputs(op).chain(view.results(op)));
             types.convert(view.cx(), &own).map(|_| true).map_err(String::from)
         })
-        .native("positions", |_: View, shape: Vec<i64>| Vec::from_iter(vectors::positions(&shape)))
-        .native("lane_at", |_: View, shape: Vec<i64>, position: Vec<i64>| {
-            let is_inside = position.iter().zip(&shape).all(|(index, &size)| (0..size).contains(index));
-            is_inside.then(|| vectors::lane_at(&shape, position))
-        });
+        .native("positions", |_: View, shape: Vec<i64>| Vec::from_iter(vectors::positions(&shape)));
 }

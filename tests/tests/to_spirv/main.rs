@@ -5,6 +5,7 @@ mod interface;
 mod numbers;
 mod programs;
 mod shuffles;
+mod vectors;
 
 use spirula_tests::{assert_valid, opt};
 use spirula_vulkan::Dispatch;

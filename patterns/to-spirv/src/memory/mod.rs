@@ -47,7 +47,7 @@ const TRANSFERS: [OpKind; 4] = [vector::LOAD, vector::STORE, vector::TRANSFER_RE
 
 /// Whether this module lowers the op, which is of the given dialect.
 pub(crate) fn handles(kind: OpKind, dialect: &str) -> bool {
-    dialect == "memref" || TRANSFERS.contains(&kind)
+    dialect == "memref" || TRANSFERS.contains(&kind) || crate::vectors::ACCESSES.contains(&kind)
 }
 
 fn is_memref(rw: &Rewriter, value: Value) -> bool {

@@ -1,33 +1,54 @@
 //! The vector ops that `rules/vectors.rules` leaves to Rust. Vectorized kernels are full of them, and rules take about
 //! twice as long, since they take steps for each lane.
 //!
-//! This file knows which lanes each op means. `spirula_legalize::vectors` takes vectors apart and puts them together.
+//! The dialect says which lanes each op means. `spirula_legalize::vectors` takes vectors apart and puts them together.
+
+mod dot_products;
+mod expand;
+mod reductions;
+mod type_casts;
 
 use std::ops::Range;
 
+pub(crate) use expand::{ACCESSES, expand};
 use spirula::convert::Converter;
-use spirula::{Context, DYNAMIC, Match, NewOp, OpId, Pattern, Refusal, Traits, Type, Value};
+use spirula::eval::Datum;
+use spirula::{Context, DYNAMIC, Match, NewOp, OpId, Pattern, Refusal, Rewriter, Traits, Type, Value};
 use spirula_arith as arith;
 use spirula_gpu as gpu;
 use spirula_legalize::vectors::{Granularity, assemble, lanes_of, split_elementwise};
 use spirula_spirv::{build, ops};
 use spirula_vector as vector;
+pub(crate) use spirula_vector::{lane_at, positions};
 
-use crate::build::{Build, combiner, integers};
-use crate::features::{Features, is_short_vector, is_vector};
+use crate::build::{Build, integers};
+use crate::features::{Features, is_short_vector, is_vector, lane_count};
 
 pub(crate) fn patterns(cx: &Context, features: Features) -> Vec<Pattern> {
     let bitcast = move |cv: &mut Converter, op| bitcast(cv, op, features);
     let mut patterns = vec![
         Pattern::convert("bitcast_lanes", vector::BITCAST, move |cv, op| replace_by(cv, op, bitcast)),
-        Pattern::convert("broadcast_lanes", vector::BROADCAST, |cv, op| replace_by(cv, op, broadcast)),
-        Pattern::convert("reduction", vector::REDUCTION, |cv, op| replace_by(cv, op, reduction)),
         Pattern::convert("shape_cast", vector::SHAPE_CAST, |cv, op| replace_by(cv, op, operand_lanes)),
         Pattern::convert("extract_lanes", vector::EXTRACT, |cv, op| replace_by(cv, op, extract)),
         Pattern::convert("insert_lanes", vector::INSERT, |cv, op| replace_by(cv, op, insert)),
         Pattern::convert("from_elements", vector::FROM_ELEMENTS, |cv, op| replace_by(cv, op, operand_lanes)),
         Pattern::convert("to_elements", vector::TO_ELEMENTS, to_elements),
+        Pattern::new("scan", vector::SCAN, move |rw, op| reductions::scan(rw, op, features)),
     ];
+    let rearranging = [
+        vector::BROADCAST,
+        vector::DEINTERLEAVE,
+        vector::EXTRACT_STRIDED_SLICE,
+        vector::INSERT_STRIDED_SLICE,
+        vector::INTERLEAVE,
+        vector::SHUFFLE,
+        vector::TRANSPOSE,
+    ];
+    patterns.extend(rearranging.map(|kind| Pattern::convert("rearrange_lanes", kind, rearrange)));
+    let reduce =
+        move |rw: &mut Rewriter, op| reductions::reduce(rw, op, None, features).map(|result| rw.replace(op, &[result]));
+    let reducing = [vector::CONTRACT, vector::MULTI_REDUCTION, vector::OUTER_PRODUCT, vector::REDUCTION];
+    patterns.extend(reducing.map(|kind| Pattern::new("reduction", kind, reduce)));
     let elementwise =
         cx.op_defs().iter().filter(|def| def.has(Traits::ELEMENTWISE) && !def.name().starts_with("spirv."));
     for kind in elementwise.map(|def| def.kind()).chain([gpu::SHUFFLE, gpu::SUBGROUP_REDUCE]) {
@@ -40,20 +61,18 @@ pub(crate) fn patterns(cx: &Context, features: Features) -> Vec<Pattern> {
 /// Scalars in row-major order, each either converted or of the original type.
 type Lanes = Result<Vec<Value>, Refusal>;
 
-/// Every position in a shape, in row-major order.
-pub(crate) fn positions(shape: &[i64]) -> impl Iterator<Item = Vec<i64>> {
-    (0..shape.iter().product()).map(move |mut lane: i64| {
-        let mut position = vec![0; shape.len()];
-        for (index, size) in position.iter_mut().zip(shape).rev() {
-            (lane, *index) = (lane / size, lane % size);
-        }
-        position
-    })
+/// Refuses an op on numbers or vectors that the target cannot hold, before anything is built for it.
+fn check_types(rw: &Rewriter, op: OpId, features: Features) -> Match {
+    for ty in rw.types_of(rw.inputs(op).chain(rw.results(op))).into_iter().filter(|&ty| is_vector(rw.cx(), ty)) {
+        lane_count(rw.cx(), ty)?;
+        features.scalar(rw.cx(), ty.element(rw.cx()))?;
+    }
+    features.scalar(rw.cx(), rw.results(op).next().map_or(Type::I1, |result| rw.ty(result).element(rw.cx()))).map(drop)
 }
 
-/// The number of the lane at a position.
-pub(crate) fn lane_at(shape: &[i64], position: impl IntoIterator<Item = i64>) -> usize {
-    shape.iter().zip(position).fold(0, |lane, (size, index)| lane * size + index) as usize
+fn constant(rw: &mut Rewriter, number: Option<Datum>, ty: Type) -> Result<Value, Refusal> {
+    let value = number.and_then(|number| number.to_attr(rw.cx(), ty)).ok_or("its lanes are no numbers")?;
+    Ok(rw.value(NewOp::new(arith::CONSTANT).attr("value", value).result(ty)))
 }
 
 fn shape_of<'a>(cv: &Converter<'_, 'a>, value: Value) -> &'a [i64] {
@@ -104,14 +123,22 @@ fn operand_lanes(cv: &mut Converter, op: OpId) -> Lanes {
     lanes_of(cv, &operands)
 }
 
-fn broadcast(cv: &mut Converter, op: OpId) -> Lanes {
-    let from = shape_of(cv, cv.operand(op, 0));
-    let to = shape_of(cv, cv.result(op, 0));
-    let lanes = operand_lanes(cv, op)?;
-    let source = |position: Vec<i64>| {
-        lanes[lane_at(from, position[to.len() - from.len()..].iter().zip(from).map(|(index, size)| index % size))]
-    };
-    Ok(positions(to).map(source).collect())
+/// Converts an op that only moves lanes. Any lane serves for one that is poison.
+fn rearrange(cv: &mut Converter, op: OpId) -> Match {
+    cv.types().convert(cv.cx(), &cv.types_of(cv.inputs(op).chain(cv.results(op))))?;
+    let picks = vector::picks(cv, op).ok_or("its lanes are not known")?;
+    let mut sources = Vec::new();
+    for operand in cv.operands(op).to_vec() {
+        sources.push(lanes_of(cv, &[operand])?);
+    }
+    let lanes: Vec<Value> =
+        picks.iter().map(|pick| pick.map_or(sources[0][0], |pick| sources[pick.operand][pick.lane])).collect();
+    // Where there are two results, they have one type.
+    let ty = cv.ty(cv.result(op, 0));
+    let groups: Vec<_> =
+        lanes.chunks(lane_count(cv.cx(), ty)?).map(|own| assemble(cv, ty, own)).collect::<Result<_, _>>()?;
+    cv.substitute_groups(op, groups.iter().map(Vec::as_slice));
+    Ok(())
 }
 
 /// Each run of lanes that an extract or insert may mean, and when it does; `None` stands for always.
@@ -159,17 +186,6 @@ fn insert(cv: &mut Converter, op: OpId) -> Lanes {
         overwrite(cv, condition, &mut lanes[run], &new);
     }
     Ok(lanes)
-}
-
-/// Combines the accumulator and then each lane, in order, since float addition is not associative.
-fn reduction(cv: &mut Converter, op: OpId) -> Lanes {
-    let source = cv.operand(op, 0);
-    let ty = cv.ty(cv.result(op, 0));
-    let kind = combiner(cv.cx(), cv.keyword(op, "kind").unwrap_or_default(), ty).ok_or("its kind is unknown")?;
-    let flags = cv.attr(op, "fastmath").filter(|_| ty.float_kind(cv.cx()).is_some());
-    let terms = cv.operands(op).get(1).copied().into_iter().chain(original_lanes(cv, source)?);
-    let combine = |sum, term| cv.value(NewOp::new(kind).operands(&[sum, term]).attr("fastmath", flags).result(ty));
-    Ok(terms.reduce(combine).into_iter().collect())
 }
 
 /// Lane 0 holds the lowest bits.
