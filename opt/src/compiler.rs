@@ -28,6 +28,7 @@ pub struct Compiler {
     print: PrintOptions,
     format: Format,
     target: Option<spirula_spirv::TargetEnv>,
+    clang: spirula_opencl::Clang,
 }
 
 impl Compiler {
@@ -65,6 +66,7 @@ impl Compiler {
                 .local_scope(options.local_scope),
             format: options.format.unwrap_or(Format::Mlir),
             target,
+            clang: options.clang.clone(),
         })
     }
 
@@ -87,12 +89,28 @@ impl Compiler {
     }
 
     /// Reads MLIR text or a SPIR-V binary, told apart by content. `name` is the file that errors and locations name.
+    /// If it ends in `.cl`, or if there are flags for clang, text is OpenCL C, and clang compiles it.
     pub fn read(&self, name: &str, input: &[u8]) -> Result<Module> {
-        self.read_part(name, input, 1)
+        self.read_part(name, input, 1, &mut |_| {})
     }
 
-    /// Reads a part of a file, which starts on the line `first_line`.
-    pub(crate) fn read_part(&self, name: &str, input: &[u8], first_line: u32) -> Result<Module> {
+    pub(crate) fn is_opencl_c(&self, name: &str, input: &[u8]) -> bool {
+        let path = std::path::Path::new(name);
+        let may_be_source = path.extension().is_none_or(|extension| extension != "mlir") && self.clang.has_flags();
+        (has_opencl_extension(path) || may_be_source) && !spirula_spirv::is_binary(input)
+    }
+
+    /// Reads a part of a file, which starts on the line `first_line`. `warn` is given the warnings of clang.
+    pub(crate) fn read_part(
+        &self,
+        name: &str,
+        input: &[u8],
+        first_line: u32,
+        warn: &mut dyn FnMut(&str),
+    ) -> Result<Module> {
+        if self.is_opencl_c(name, input) {
+            return self.clang.read(&self.cx, name, input, warn).map_err(|error| error.classify(ErrorKind::Syntax));
+        }
         let module = sniff(name, input).and_then(|input| match input {
             Input::Text(text) => {
                 let options =
@@ -119,6 +137,10 @@ impl Compiler {
         let output = checked.and_then(|()| registry::emit(module, format, &self.print));
         output.map_err(|error| error.classify(ErrorKind::Unsupported))
     }
+}
+
+pub(crate) fn has_opencl_extension(path: &std::path::Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("cl"))
 }
 
 /// The rules in a user's file, which may call the standard natives and use the math library.

@@ -56,10 +56,10 @@ fn other_language(text: &str) -> Option<&'static str> {
             Some("GLSL source; turn it into SPIR-V with `glslang -V FILE -o FILE.spv`")
         }
         ["#define" | "#if" | "#ifdef" | "#ifndef" | "#include" | "#pragma", ..] => {
-            Some("GLSL, HLSL or OpenCL C source; turn it into SPIR-V with glslang or clang")
+            Some("GLSL or HLSL source, which glslang turns into SPIR-V, or OpenCL C, whose name must end in `.cl`")
         }
         [first, ..] if ["kernel", "__kernel"].contains(&first) || first.starts_with("__attribute__") => {
-            Some("OpenCL C source; turn it into SPIR-V with `clang --target=spirv32 -cl-std=CL1.2 -c FILE -o FILE.spv`")
+            Some("OpenCL C source; to compile it, end its name in `.cl` or give `-cl-std=CL1.2`")
         }
         _ => None,
     }

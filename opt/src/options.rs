@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use spirula::{Error, ErrorKind, PassDef, Result, nearest_name};
+use spirula_opencl::Clang;
 use spirula_spirv::TargetEnv;
 
 use crate::Format;
@@ -25,6 +26,8 @@ pub(crate) enum Query {
     Version,
     Dialects,
     Completions(String),
+    OpenClHeader,
+    OpenClFlags,
 }
 
 /// The flags that go with `--prove-rules`.
@@ -51,6 +54,7 @@ pub(crate) struct Options {
     pub(crate) local_scope: bool,
     pub(crate) threads: usize,
     pub(crate) no_shortcuts: bool,
+    pub(crate) clang: Clang,
 
     pub(crate) inputs: Vec<PathBuf>,
     pub(crate) output: Option<PathBuf>,
@@ -73,6 +77,8 @@ pub(crate) struct Options {
     pub(crate) arrays_out: Vec<PathBuf>,
     pub(crate) step_limit: Option<u64>,
     pub(crate) query: Option<Query>,
+    /// Whether `--clspv` was given, but not first.
+    pub(crate) has_late_clspv: bool,
     /// The first argument that means something to the command line only.
     command_only: Option<String>,
 }
@@ -121,6 +127,12 @@ pub(crate) const COMPILER_FLAGS: &[Flag] = &[
     Flag("mlir-disable-threading", Switch(|o, on| o.threads = on.into()), "The same as --threads=1"),
     Flag("no-shortcuts", Switch(|o, on| o.no_shortcuts = on),
         "Takes no fast path, to find out whether one is at fault; the output must be the same"),
+    Flag("clang", Path("PATH", |o, path| o.clang = std::mem::take(&mut o.clang).program(path)),
+        "The clang that compiles OpenCL C; by default the one on the PATH"),
+    Flag("cl-std", Text("VERSION", |o, version| o.for_clang(format!("-cl-std={version}"))),
+        "The version of OpenCL C, CL1.2 by default; clang gets this and all other -cl-* flags"),
+    Flag("D", Text("MACRO", |o, definition| o.for_clang(format!("-D{definition}"))), "Defines a macro for OpenCL C"),
+    Flag("I", Text("FOLDER", |o, folder| o.for_clang(format!("-I{folder}"))), "Looks there for the headers of OpenCL C"),
 ];
 
 /// The flags of the command line alone.
@@ -166,6 +178,12 @@ pub(crate) const COMMAND_FLAGS: &[Flag] = &[
         "A .npy file for the next result of --run; results without one are printed"),
     Flag("step-limit", Text("N", |o, text| number(&text).map(|count| o.step_limit = Some(count as u64))),
         "Lets --run execute at most N ops; the default is 10000000"),
+    Flag("print-opencl-header", Switch(|o, on| o.query = on.then_some(Query::OpenClHeader)),
+        "Prints the header that clang is given with OpenCL C"),
+    Flag("print-opencl-flags", Switch(|o, on| o.query = on.then_some(Query::OpenClFlags)),
+        "Prints the flags that clang is given with OpenCL C, one to a line"),
+    Flag("clspv", Switch(|o, on| o.has_late_clspv = on),
+        "As the first argument: takes the others as clvk gives them to clspv"),
     Flag("show-dialects", Switch(|o, on| o.query = on.then_some(Query::Dialects)), "Lists the dialects"),
     Flag("completions", Text("SHELL", |o, shell| { o.query = Some(Query::Completions(shell)); Ok(()) }),
         "Prints completions for bash, zsh or fish"),
@@ -191,6 +209,13 @@ fn is_value(text: &str) -> bool {
     is_hex || first.starts_with('[') || first.parse::<f64>().is_ok() || matches!(first, "true" | "false" | "poison")
 }
 
+/// An argument that goes to clang as it is. `-D`, `-I` and `-cl-std` with their values apart are flags of the tables.
+fn as_clang_flag(text: &str) -> Option<&str> {
+    let flag = if text.starts_with("--cl-") { &text[1..] } else { text };
+    let is_joined = |start: &&str| flag.strip_prefix(start).is_some_and(|rest| !rest.is_empty());
+    (["-D", "-I", "-cl-"].iter().any(is_joined) && flag != "-cl-std").then_some(flag)
+}
+
 /// A flag as help and errors spell it.
 pub(crate) fn dashed(name: &str) -> String {
     format!("{}{name}", if name.len() == 1 { "-" } else { "--" })
@@ -209,6 +234,8 @@ impl Options {
             after_args = matches!(text.split('=').next(), Some("--args" | "-args"));
             if text == "--" {
                 options.inputs.extend(args.by_ref().map(PathBuf::from));
+            } else if let Some(flag) = as_clang_flag(&text) {
+                options.for_clang(flag.into())?;
             } else if let Some(flag) =
                 text.strip_prefix("--").or(text.strip_prefix('-')).filter(|flag| !flag.is_empty())
             {
@@ -275,6 +302,11 @@ impl Options {
         }
         let text = std::fs::read_to_string(path).map_err(|why| refuse(&why))?;
         TargetEnv::from_profile_text(&text).map(Some).map_err(|error| refuse(&error.diagnostics()[0].message))
+    }
+
+    fn for_clang(&mut self, flag: String) -> Result<()> {
+        self.clang = std::mem::take(&mut self.clang).flag(flag);
+        Ok(())
     }
 
     /// Refuses what a compiler would have to ignore.

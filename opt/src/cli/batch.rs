@@ -11,6 +11,7 @@ use indicatif::ProgressBar;
 
 use super::job::Job;
 use super::{Console, Failure, Status, files, format_of};
+use crate::compiler::has_opencl_extension;
 use crate::options::Options;
 use crate::registry::FORMATS;
 use crate::{Compiler, Format};
@@ -105,7 +106,8 @@ fn plan(options: &Options, out_dir: &Path) -> Result<Vec<Task>, Failure> {
     let real = |path: &Path| fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let mut tasks = Vec::new();
     let mut add = |input: &Path, relative: &Path| {
-        let format = options.format.unwrap_or_else(|| if is_binary(input) { Format::Spirv } else { Format::Mlir });
+        let is_spirv = || is_binary(input) || has_opencl_extension(input);
+        let format = options.format.unwrap_or_else(|| if is_spirv() { Format::Spirv } else { Format::Mlir });
         let extension = FORMATS.iter().find(|(known, ..)| *known == format).map_or("", |(.., extension)| extension);
         // An extension that is not ours, such as `.vert`, may be all that tells two inputs apart.
         let output = match format_of(input) {

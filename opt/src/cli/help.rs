@@ -12,6 +12,8 @@ use crate::registry::FORMATS;
 pub(super) fn answer(tool: &Tool, passes: &[PassDef], query: &Query, options: &Options) -> Result<String, Failure> {
     Ok(match query {
         Query::Help => help(tool.name(), passes),
+        Query::OpenClHeader => spirula_opencl::Clang::header(),
+        Query::OpenClFlags => options.clang.all_flags().iter().map(|flag| format!("{flag}\n")).collect(),
         Query::Version => format!("{} {}\n", env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION")),
         Query::Dialects => {
             let cx = tool.context_for(options).map_err(Failure::setup)?;

@@ -11,6 +11,8 @@ use super::{Status, expectations, interpret};
 use crate::options::Options;
 use crate::{Compiler, Format};
 
+type Report<'a> = &'a mut dyn FnMut(&str);
+
 pub(super) struct Job<'a> {
     pub(super) compiler: &'a Compiler,
     pub(super) options: &'a Options,
@@ -30,7 +32,7 @@ impl Job<'_> {
         let outcome = match self.file {
             // A file can be read again for an error's sake, so it need not take memory while the passes run.
             Some(file) if marker.is_none() && !self.options.verify_diagnostics => {
-                let read = move || self.compiler.read(self.name, &input);
+                let read = move |warn: Report| self.compiler.read_part(self.name, &input, 1, warn);
                 self.compile(read, self.is_last, &mut timings, report).map_or_else(
                     |error| {
                         (self.complain(&error, &lines(&std::fs::read(file).unwrap_or_default()), report), Vec::new())
@@ -64,7 +66,7 @@ impl Job<'_> {
         }
         let (mut status, mut output) = (Status::Success, Vec::new());
         for (index, &(first_line, part)) in parts.iter().enumerate() {
-            let read = || self.compiler.read_part(self.name, part, first_line);
+            let read = |warn: Report| self.compiler.read_part(self.name, part, first_line, warn);
             let result = self.compile(read, self.is_last && index + 1 == parts.len(), timings, report);
             if index > 0 && self.format != Format::Spirv {
                 output.extend(marker.unwrap_or_default().bytes().chain([b'\n']));
@@ -94,12 +96,12 @@ impl Job<'_> {
 
     fn compile(
         &self,
-        read: impl FnOnce() -> Result<Module>,
+        read: impl FnOnce(Report) -> Result<Module>,
         leak: bool,
         timings: &mut Timings,
         report: &mut dyn FnMut(&str),
     ) -> Result<Vec<u8>> {
-        catch_unwind(AssertUnwindSafe(|| self.finish(read()?, leak, timings, report)))
+        catch_unwind(AssertUnwindSafe(|| self.finish(read(report)?, leak, timings, report)))
             .unwrap_or_else(|_| Err(Error::new(format_args!("a panic stopped the work on {}", self.name)).internal()))
     }
 

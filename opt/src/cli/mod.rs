@@ -3,6 +3,7 @@
 mod arrays;
 mod authoring;
 mod batch;
+mod clspv;
 mod expectations;
 mod files;
 mod help;
@@ -140,10 +141,16 @@ impl Tool {
     }
 
     fn try_call(&self, args: &[OsString], console: &mut Console) -> Result<Status, Failure> {
+        if args.first().is_some_and(|first| first == "--clspv") {
+            return clspv::run(self, &args[1..], console);
+        }
         let passes = self.pass_defs();
         let options = Options::parse(args.iter().cloned(), &passes).map_err(Failure::setup)?;
         if let Some(query) = &options.query {
             return console.print(help::answer(self, &passes, query, &options)?.as_bytes()).map(|()| Status::Success);
+        }
+        if options.has_late_clspv {
+            return Err(Failure::call("`--clspv` must be the first argument"));
         }
         if let Some(file) = &options.prove_rules {
             authoring::require_no_compiling(&options, "--prove-rules")?;
@@ -201,7 +208,8 @@ fn run_one(compiler: &Compiler, options: &Options, console: &mut Console) -> Res
             ("<stdin>".into(), bytes)
         }
     };
-    let keeps_binary = options.output.is_some() && !to_terminal && spirula_spirv::is_binary(&bytes);
+    let is_spirv = spirula_spirv::is_binary(&bytes) || compiler.is_opencl_c(&name, &bytes);
+    let keeps_binary = options.output.is_some() && !to_terminal && is_spirv;
     let format = asked_format.unwrap_or(if keeps_binary { Format::Spirv } else { Format::Mlir });
     let file = input.map(|path| path.as_path()).filter(|path| path.is_file());
     let job = Job { compiler, options, format, name: &name, file, is_last: console.is_process };

@@ -9,7 +9,9 @@ use spirula_spirv::{ArrayType, Decoration, ExecutionModel, PointerType, StorageC
 use crate::Options;
 use crate::build::{address_of, bitcast, offset_by};
 use crate::data::{Data, expand_constant_addresses};
-use crate::module::{Kernel, bound, declare, global_type, global_variable, ops_of, stated_alignment, symbol_of};
+use crate::module::{
+    Kernel, bound, declare, global_type, global_variable, last_set, ops_of, stated_alignment, symbol_of,
+};
 use crate::reflection::{Fact, Reflection};
 use crate::sizes::Sizes;
 
@@ -72,7 +74,7 @@ fn used_tables(module: &Body, sizes: &Sizes, kernels: &[Kernel]) -> Result<Vec<T
                 Some(StorageClass::UniformConstant) if module.attr(op, "binding").is_none() => {}
                 Some(StorageClass::CrossWorkgroup) if Decoration::Constant.is_in(cx, module.attrs(op)) => {}
                 Some(StorageClass::CrossWorkgroup) => {
-                    return Err(refuse("is a writable program-scope variable, which Vulkan lacks"));
+                    return Err(refuse("is a writable program-scope variable, which spirula does not lower"));
                 }
                 _ => continue,
             }
@@ -114,14 +116,13 @@ fn gather_in_buffer(
     }
     bytes.resize(bytes.len().next_multiple_of(4), 0);
 
-    let sets = module.walk().filter_map(|op| Decoration::DescriptorSet.word_in(cx, module.attrs(op)));
-    let place = [sets.max().unwrap_or(0) + 1, 0];
+    let place = [last_set(module).unwrap_or(0) + 1, 0];
     let (variable, ty) =
         global_variable(cx, ArrayType::get(cx, Type::I8, bytes.len() as u32), StorageClass::StorageBuffer);
     let buffer = declare(module, first.op, "constants", bound(cx, variable, place));
     let mut hexadecimal = String::with_capacity(bytes.len() * 2);
     bytes.iter().for_each(|byte| _ = write!(hexadecimal, "{byte:02x}"));
-    Reflection::new(options.reflection).add(
+    Reflection::new(options).add(
         module,
         Fact::ConstantDataStorageBuffer,
         &[],

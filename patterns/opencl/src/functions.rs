@@ -27,7 +27,7 @@ pub(crate) fn lower(module: &mut Rewriter) -> Result<()> {
         return Err(module.error(stray, "must be in a function"));
     }
     let callers = called_functions(module, &kernels)?;
-    crate::pointers::mark_doubtful_lengths(module);
+    crate::lengths::refuse_doubtful(module, &callers)?;
     let cx = module.cx();
     let sizes = Sizes::new(module);
     for kernel in &kernels {

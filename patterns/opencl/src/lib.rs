@@ -1,4 +1,5 @@
 //! Compiles OpenCL kernels, as SPIR-V of the `Kernel` model, to Vulkan compute shaders: `--opencl-to-vulkan`.
+//! [`Clang`] makes such SPIR-V of OpenCL C source.
 //!
 //! `docs/opencl.md` gives the ABI, the limits and the accuracy of the built-in functions.
 
@@ -10,11 +11,14 @@ mod data;
 mod foreign;
 mod functions;
 mod images;
+mod lengths;
 mod module;
 mod options;
 mod pointers;
+mod printf;
 mod reflection;
 mod sizes;
+mod source;
 mod types;
 
 use spirula::convert::TypeConverter;
@@ -25,8 +29,9 @@ use spirula_legalize::{LazyRules, OddIntegers};
 use spirula_spirv::{Requirements, TargetEnv, keys, ops};
 
 use foreign::Stage;
-use options::{CONSTANTS, Declared, GLOBAL_OFFSET, NATIVE_MATH, PUSH_SIZE, REFLECTION, SIGNED_IMAGES};
-use options::{GlobalOffset, Options};
+use options::{CLVK, CONSTANTS, GLOBAL_OFFSET, NATIVE_MATH, NON_UNIFORM, PRINTF_SIZE, PUSH_SIZE, REFLECTION};
+use options::{Declared, GlobalOffset, Options, SIGNED_IMAGES};
+pub use source::Clang;
 
 /// The most ops that a function may have, with its own calls inlined, to be copied to several calls.
 const INLINE_SIZE_LIMIT: usize = 1 << 20;
@@ -35,30 +40,51 @@ type Constructor = fn(&Context, Options) -> Result<Pass>;
 
 /// The passes of this crate.
 pub fn passes() -> Vec<PassDef> {
-    let table: [(&str, &str, &[Declared], Constructor); 8] = [
+    let table: [(&str, &str, &[Declared], Constructor); 9] = [
         (
             "opencl-to-vulkan",
             "Compiles OpenCL kernels to Vulkan compute shaders",
-            &[NATIVE_MATH, SIGNED_IMAGES, CONSTANTS, GLOBAL_OFFSET, PUSH_SIZE, REFLECTION],
+            &[
+                NATIVE_MATH,
+                SIGNED_IMAGES,
+                CONSTANTS,
+                GLOBAL_OFFSET,
+                NON_UNIFORM,
+                PUSH_SIZE,
+                PRINTF_SIZE,
+                REFLECTION,
+                CLVK,
+            ],
             opencl_to_vulkan,
         ),
         ("opencl-lower-functions", "Readies a kernel's functions for inlining", &[], |_, _| Ok(lower_functions())),
-        ("opencl-lower-builtins", "Turns OpenCL's built-ins into Vulkan's operations", &[NATIVE_MATH], |cx, o| {
-            lower_builtins(cx, o).map(alone)
+        ("opencl-lower-printf", "Makes printf write to a buffer", &[PRINTF_SIZE, REFLECTION], |_, o| {
+            Ok(alone(lower_printf(o)))
         }),
-        ("opencl-lower-images", "Gives images their texel types and uses", &[SIGNED_IMAGES, REFLECTION], |_, o| {
-            Ok(alone(lower_images(o)))
-        }),
+        (
+            "opencl-lower-builtins",
+            "Turns OpenCL's built-ins into Vulkan's operations",
+            &[NATIVE_MATH, NON_UNIFORM],
+            |cx, o| lower_builtins(cx, o).map(alone),
+        ),
+        (
+            "opencl-lower-images",
+            "Gives images their texel types and uses",
+            &[SIGNED_IMAGES, REFLECTION, CLVK],
+            |_, o| Ok(alone(lower_images(o))),
+        ),
         ("opencl-lower-constants", "Moves constant data to variables or a buffer", &[CONSTANTS, REFLECTION], |_, o| {
             Ok(alone(lower_constants(o)))
         }),
         (
             "opencl-lower-arguments",
             "Passes kernel arguments as Vulkan does",
-            &[GLOBAL_OFFSET, PUSH_SIZE, REFLECTION],
+            &[GLOBAL_OFFSET, NON_UNIFORM, PUSH_SIZE, REFLECTION, CLVK],
             |_, o| Ok(alone(lower_arguments(o))),
         ),
-        ("opencl-lower-pointers", "Turns physical pointers into logical ones", &[], |_, _| Ok(alone(lower_pointers()))),
+        ("opencl-lower-pointers", "Turns physical pointers into logical ones", &[REFLECTION, CLVK], |_, o| {
+            Ok(alone(lower_pointers(o)))
+        }),
         ("opencl-lower-types", "Splits long vectors and widens odd integers", &[], |_, _| Ok(alone(lower_types()))),
     ];
     let declare = |(name, summary, options, constructor): (_, _, &[Declared], Constructor)| {
@@ -75,7 +101,7 @@ pub fn checkers(cx: &Context) -> Result<Vec<Checker>> {
         _ => Err("OpenCL has no such type".into()),
     });
     let checker = |native_math| -> Result<Checker> {
-        let rules = builtins::with_functions(builtins::common_rules(cx)?, native_math)?;
+        let rules = builtins::with_functions(builtins::common_rules(cx, false)?, native_math)?;
         Ok(Checker::new(&rules).converting(types.clone()))
     };
     Ok(vec![checker(false)?, checker(true)?, Checker::new(&images::rules(cx)?)])
@@ -101,20 +127,27 @@ fn opencl_to_vulkan(cx: &Context, options: Options) -> Result<Pass> {
         lower_functions(),
         inline,
         promote.repairs_types(),
+        lower_printf(options),
         lower_builtins(cx, options)?,
         lower_images(options),
         lower_constants(options),
         lower_arguments(options),
-        lower_pointers(),
+        lower_pointers(options),
         lower_types(),
         on_modules("symbol-dce", |module| passes::symbol_dce(module, &[])),
         spirula_structurize::structurizer(),
         spirula_layout::lay_out(cx, None)?,
         spirula_optimize::optimize(cx, &optimizer)?,
+    ];
+    let for_clvk = on_module("opencl-describe-locals", move |module| {
+        reflection::describe_local_variables(module, &options);
+        Ok(())
+    });
+    let last_steps = [
         spirula_legalize::update_vce(),
         Pass::on_op("opencl-check-capabilities", ops::MODULE, refuse_kernel_capabilities),
     ];
-    Ok(Pass::sequence("opencl-to-vulkan", steps))
+    Ok(Pass::sequence("opencl-to-vulkan", steps.into_iter().chain(options.clvk.then_some(for_clvk)).chain(last_steps)))
 }
 
 fn require_module(rw: &mut Rewriter) -> Result<()> {
@@ -157,8 +190,12 @@ fn lower_functions() -> Pass {
     on_module("opencl-lower-functions", functions::lower)
 }
 
+fn lower_printf(options: Options) -> Pass {
+    on_module("opencl-lower-printf", move |module| printf::lower(module, &options))
+}
+
 fn lower_builtins(cx: &Context, options: Options) -> Result<Pass> {
-    let rules = builtins::Rules::new(cx, options.native_math)?;
+    let rules = builtins::Rules::new(cx, &options)?;
     Ok(on_module("opencl-lower-builtins", move |module| builtins::lower(module, &rules, &options)))
 }
 
@@ -175,8 +212,8 @@ fn lower_arguments(options: Options) -> Pass {
     Pass::on_op("opencl-lower-arguments", ops::MODULE, move |rw, op| arguments::lower(rw, op, &options)).repairs_types()
 }
 
-fn lower_pointers() -> Pass {
-    Pass::on_op("opencl-lower-pointers", ops::MODULE, pointers::lower).repairs_types()
+fn lower_pointers(options: Options) -> Pass {
+    Pass::on_op("opencl-lower-pointers", ops::MODULE, move |rw, op| pointers::lower(rw, op, &options)).repairs_types()
 }
 
 fn lower_types() -> Pass {

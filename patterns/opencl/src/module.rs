@@ -4,7 +4,9 @@ use std::fmt::Display;
 
 use rustc_hash::FxHashSet;
 use spirula::{Attr, Body, Context, Error, Name, NewOp, OpId, OpKind, Point, Result, Rewriter, Type, View};
-use spirula_spirv::{ExecutionModel, FunctionParameterAttribute, PointerType, StorageClass, attrs, keys, ops};
+use spirula_spirv::{
+    Decoration, ExecutionModel, FunctionParameterAttribute, PointerType, StorageClass, attrs, grammar, keys, ops,
+};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Kernel {
@@ -76,6 +78,25 @@ pub(crate) fn global_variable(cx: &Context, content: Type, class: StorageClass) 
 
 pub(crate) fn bound(cx: &Context, variable: NewOp, [set, binding]: [u32; 2]) -> NewOp {
     variable.attr("descriptor_set", attrs::word(cx, set)).attr("binding", attrs::word(cx, binding))
+}
+
+/// The highest descriptor set that a variable is in.
+pub(crate) fn last_set(module: &Body) -> Option<u32> {
+    module.walk().filter_map(|op| Decoration::DescriptorSet.word_in(module.cx(), module.attrs(op))).max()
+}
+
+/// A 32-bit specialization constant.
+pub(crate) fn spec_constant(cx: &Context, id: u32, default: u32) -> NewOp {
+    NewOp::new(ops::SPEC_CONSTANT).attr("default_value", attrs::word(cx, default)).attr("spec_id", attrs::word(cx, id))
+}
+
+/// A 32-bit specialization constant that is computed from two numbers or references to constants.
+pub(crate) fn spec_constant_op(cx: &Context, kind: OpKind, operands: [Attr; 2]) -> NewOp {
+    let opcode = grammar::instruction(kind).map_or(0, |row| row.opcode);
+    NewOp::new(ops::SPEC_CONSTANT_OP)
+        .attr(keys::TYPE, cx.type_attr(Type::I32))
+        .attr("opcode", cx.dialect_attr(attrs::OPCODE, &[spirula::Param::Int(opcode.into())]))
+        .attr(keys::ARGUMENTS, cx.array_attr(&operands))
 }
 
 /// The names and decorations of a function's parameter.

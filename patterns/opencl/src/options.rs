@@ -19,6 +19,12 @@ pub(crate) struct Options {
     pub max_push_constant_size: u32,
     /// Write `NonSemantic.ClspvReflection` instructions.
     pub reflection: bool,
+    /// The host may cut a range into regions, each dispatched with a workgroup size of its own.
+    pub non_uniform_work_groups: bool,
+    /// How many bytes the buffer of `printf` has.
+    pub printf_buffer_size: u32,
+    /// The host is clvk.
+    pub clvk: bool,
 }
 
 /// Where `get_global_offset` comes from.
@@ -58,16 +64,24 @@ pub(crate) const GLOBAL_OFFSET: Declared =
 pub(crate) const PUSH_SIZE: Declared =
     ("max-push-constant-size", "by-value arguments of more bytes go in a buffer (128)");
 pub(crate) const REFLECTION: Declared = ("reflection", "false leaves out the ClspvReflection instructions");
+pub(crate) const NON_UNIFORM: Declared =
+    ("non-uniform-work-groups", "the global size need not be a multiple of the work-group size");
+pub(crate) const PRINTF_SIZE: Declared = ("printf-buffer-size", "the bytes of the buffer that printf fills (1048576)");
+pub(crate) const CLVK: Declared = ("clvk", "numbers the descriptor sets and writes the reflection as clvk reads them");
 
 impl Options {
     pub(crate) fn read(given: &PassOptions) -> Result<Self> {
         Ok(Options {
             native_math: given.flag(NATIVE_MATH.0)?,
             signed_images: given.flag(SIGNED_IMAGES.0)?,
-            constants_in_storage_buffer: given.flag(CONSTANTS.0)?,
+            // clvk numbers each kernel's sets without gaps, so no one number would suit all kernels.
+            constants_in_storage_buffer: given.flag(CONSTANTS.0)? && !given.flag(CLVK.0)?,
             global_offset: given.get(GLOBAL_OFFSET.0)?.unwrap_or(GlobalOffset::Zero),
             max_push_constant_size: given.get(PUSH_SIZE.0)?.unwrap_or(128),
             reflection: given.all(REFLECTION.0).next().is_none() || given.flag(REFLECTION.0)?,
+            non_uniform_work_groups: given.flag(NON_UNIFORM.0)?,
+            printf_buffer_size: given.get(PRINTF_SIZE.0)?.unwrap_or(1 << 20),
+            clvk: given.flag(CLVK.0)?,
         })
     }
 }

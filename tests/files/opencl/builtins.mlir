@@ -63,7 +63,7 @@ spirv.module Physical32 OpenCL requires #spirv.vce<v1.4, [Kernel, Addresses, Lin
 spirv.module Physical32 OpenCL requires #spirv.vce<v1.4, [Kernel, Addresses, Linkage], []> {
   spirv.EntryPoint "Kernel" @k
   spirv.func @k(%format: !spirv.ptr<i8, UniformConstant>) "None" {
-    // expected-error @+1 {{in kernel `k`: 'spirv.CL.printf' op prints, which Vulkan cannot}}
+    // expected-error @+1 {{in kernel `k`: 'spirv.CL.printf' op needs `--opencl-lower-printf` first}}
     %count = "spirv.CL.printf"(%format) : (!spirv.ptr<i8, UniformConstant>) -> i32
     spirv.Return
   }

@@ -135,19 +135,19 @@ spirv.module Physical32 OpenCL requires #spirv.vce<v1.4, [Kernel, Addresses, Lin
     // CHECK: spirv.AtomicCompareExchange {{.*}} %[[P]], %[[I]], %[[J]] :
     %33 = spirv.AtomicCompareExchangeWeak <Workgroup> <None> <None> %p, %i, %j : !p
 
-    // Flags that vary may name local or global memory.
-    // CHECK: spirv.MemoryBarrier <Device>, <AcquireRelease|UniformMemory|WorkgroupMemory>
+    // Flags that vary may name any memory.
+    // CHECK: spirv.MemoryBarrier <Device>, <AcquireRelease|UniformMemory|WorkgroupMemory|ImageMemory>
     spirv.FunctionCall @_Z9mem_fencej(%i) : (i32) -> ()
-    // CHECK: spirv.MemoryBarrier <Device>, <AcquireRelease|UniformMemory|WorkgroupMemory>
+    // CHECK: spirv.MemoryBarrier <Device>, <AcquireRelease|UniformMemory|WorkgroupMemory|ImageMemory>
     spirv.FunctionCall @_Z14read_mem_fencej(%i) : (i32) -> ()
-    // CHECK: spirv.MemoryBarrier <Device>, <AcquireRelease|UniformMemory|WorkgroupMemory>
+    // CHECK: spirv.MemoryBarrier <Device>, <AcquireRelease|UniformMemory|WorkgroupMemory|ImageMemory>
     spirv.FunctionCall @_Z15write_mem_fencej(%i) : (i32) -> ()
     // CHECK: spirv.ULessThan %{{.*}}, %[[I]]
     // CHECK: spirv.IMul %{{.*}}, %[[J]]
     // CHECK: %[[COPIED:.*]] = spirv.Load "CrossWorkgroup"
     // CHECK: spirv.Store "Workgroup" %{{.*}}, %[[COPIED]]
     %37 = "spirv.GroupAsyncCopy"(%t, %p, %i, %j, %e) {execution_scope = #spirv.scope<Workgroup>} : (!local, !p, i32, i32, !spirv.event) -> !spirv.event
-    // CHECK: spirv.ControlBarrier <Workgroup>, <Device>, <AcquireRelease|UniformMemory|WorkgroupMemory>
+    // CHECK: spirv.ControlBarrier <Workgroup>, <Workgroup>, <AcquireRelease|UniformMemory|WorkgroupMemory>
     "spirv.GroupWaitEvents"(%i, %p) {execution_scope = #spirv.scope<Workgroup>} : (i32, !p) -> ()
 
     // CHECK: spirv.ImageRead

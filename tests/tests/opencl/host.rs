@@ -10,6 +10,10 @@ pub(super) const LEVELS: [&[&str]; 4] = [&["-O0"], &["-O2"], &["-O3"], &["-O2", 
 #[derive(Clone)]
 pub(super) enum Argument {
     Buffer(Vec<u8>),
+    /// A buffer argument that is null.
+    Null,
+    /// The buffer of the earlier argument with this ordinal, once more.
+    Same(usize),
     Value(Vec<u8>),
     /// So many bytes of local memory.
     Local(u64),
@@ -64,12 +68,21 @@ impl Results {
     }
 }
 
-fn number(json: &Json) -> u32 {
+pub(super) fn number(json: &Json) -> u32 {
     json.as_u64().expect("a number") as u32
 }
 
-/// Runs `test` on the program at each of [`LEVELS`].
+/// Runs `test` on the program as the tool compiles it from its source in OpenCL C 3.0, optimized and not.
+pub(super) fn from_source(source: &str, test: impl Fn(&Program)) {
+    for flags in [&["-cl-std=CL3.0"][..], &["-cl-std=CL3.0", "-cl-opt-disable"]] {
+        println!("{}", flags.join(" "));
+        test(&Program::of_source(source, flags, ""));
+    }
+}
+
+/// Runs `test` on the program from its source, and from what clang alone writes at each of [`LEVELS`].
 pub(super) fn at_every_level(source: &str, test: impl Fn(&Program)) {
+    test(&Program::of_source(source, &["-cl-std=CL1.2"], ""));
     for level in LEVELS {
         println!("clang {}", level.join(" "));
         test(&Program::new(source, level, ""));
@@ -78,7 +91,14 @@ pub(super) fn at_every_level(source: &str, test: impl Fn(&Program)) {
 
 impl Program {
     pub(super) fn new(source: &str, clang_flags: &[&str], options: &str) -> Self {
-        let binary = opt(&[&format!("--opencl-to-vulkan={options}"), "--emit=spirv"], clang(source, clang_flags));
+        Self::load(opt(&[&format!("--opencl-to-vulkan={options}"), "--emit=spirv"], clang(source, clang_flags)))
+    }
+
+    pub(super) fn of_source(source: &str, flags: &[&str], options: &str) -> Self {
+        Self::load(opt(&[flags, &[&format!("--opencl-to-vulkan={options}"), "--emit=spirv"]].concat(), source))
+    }
+
+    pub(super) fn load(binary: Vec<u8>) -> Self {
         spirv_val(&binary, "vulkan1.3").unwrap_or_else(|said| panic!("{said}"));
         let layout = serde_json::from_slice(&opt(&["--emit=layout"], &binary)).unwrap();
         Program { binary, layout, global_offset: [0; 3] }
@@ -107,6 +127,15 @@ impl Program {
         for (place, argument) in places.iter().zip(arguments) {
             dispatch = match (place["kind"].as_str().unwrap(), argument.clone()) {
                 ("storage_buffer", Argument::Buffer(data)) => dispatch.storage(number(&place["binding"]), &data),
+                ("storage_buffer", Argument::Null) => dispatch
+                    .storage(number(&place["binding"]), &[-1; 4])
+                    .specialize(number(&place["memory_spec_id"]), 0),
+                ("storage_buffer", Argument::Same(earlier)) => {
+                    let binding = number(&places[earlier]["binding"]);
+                    dispatch
+                        .alias(number(&place["binding"]), binding)
+                        .specialize(number(&place["memory_spec_id"]), binding + 1)
+                }
                 ("sampled_image", Argument::Image(image)) => dispatch.sampled_image(number(&place["binding"]), image),
                 ("storage_image", Argument::Image(image)) => dispatch.storage_image(number(&place["binding"]), image),
                 ("sampler", Argument::Sampler(sampler)) => dispatch.sampler(number(&place["binding"]), sampler),
@@ -149,7 +178,7 @@ fn list(json: &Json) -> impl Iterator<Item = &Json> {
     json.as_array().into_iter().flatten()
 }
 
-fn put(block: &mut Vec<u8>, place: &Json, data: &[u8]) {
+pub(super) fn put(block: &mut Vec<u8>, place: &Json, data: &[u8]) {
     assert_eq!(number(&place["size"]) as usize, data.len(), "the size of {place}");
     let offset = number(&place["offset"]) as usize;
     block.resize(block.len().max((offset + data.len()).next_multiple_of(4)), 0);

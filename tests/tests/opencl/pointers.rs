@@ -1,10 +1,19 @@
 //! Pointers used in the ways that C allows and Vulkan does not, and types that Vulkan lacks.
 
-use super::host::{Argument, at_every_level, buffer, random, value};
+use super::host::{Argument, Program, at_every_level, buffer, from_source, random, value};
 
 /// Runs `body` in eight work-items, numbered `i`, on `a` and `b`, which hold 0, 1, 2... and 100, 101, 102...
 /// Gives each work-item's `result`.
 fn check(declarations: &str, body: &str, expected: impl Fn(i32) -> i32) {
+    check_with(|source, test| at_every_level(source, test), declarations, body, expected);
+}
+
+/// The same, for what clang alone gets wrong.
+fn check_source(body: &str, expected: impl Fn(i32) -> i32) {
+    check_with(|source, test| from_source(source, test), "", body, expected);
+}
+
+fn check_with(compile: fn(&str, &dyn Fn(&Program)), declarations: &str, body: &str, expected: impl Fn(i32) -> i32) {
     let source = format!(
         "{declarations}
         kernel void k(global int *out, global int *a, global int *b, constant int *c, local int *tile) {{
@@ -14,7 +23,7 @@ fn check(declarations: &str, body: &str, expected: impl Fn(i32) -> i32) {
         }}"
     );
     let numbers = |first: i32| buffer(&Vec::from_iter(first..first + 256));
-    at_every_level(&source, |program| {
+    compile(&source, &|program| {
         let results =
             program.run("k", &[numbers(0), numbers(0), numbers(100), numbers(200), Argument::Local(256)], 1, 8);
         assert_eq!(results.read::<i32>(0)[..8], Vec::from_iter((0..8).map(&expected)));
@@ -187,10 +196,10 @@ fn local_arrays_whose_lengths_clang_drops() {
           local int *swap = from; from = to; to = swap;
         }
         result = from[i] - after[i];";
-    check("", scan, |i| (100..100 + i).sum());
+    check_source(scan, |i| (100..100 + i).sum());
     let copied = "local int copy[16], after[16]; after[i] = 1000;
         event_t done = async_work_group_copy(copy, b, 16, 0); wait_group_events(1, &done); result = copy[i * 2] + after[i];";
-    check("", copied, |i| 1100 + i * 2);
+    check_source(copied, |i| 1100 + i * 2);
 }
 
 #[test]
@@ -198,19 +207,19 @@ fn local_arrays_whose_lengths_clang_drops() {
 fn a_local_array_that_clang_gives_the_length_of_another() {
     let masked = "local int small[2], big[64], after[64]; small[i & 1] = 0; after[i] = 1000;
         local int *p = a[0] ? small : big; p[a[i * 8] & 63] = i; barrier(CLK_LOCAL_MEM_FENCE); result = p[56 - i * 8] + after[i];";
-    check("", masked, |i| 1007 - i);
+    check_source(masked, |i| 1007 - i);
     let scalars =
         "local int x, y; local int *p = a[0] ? &x : &y; if (i == 3) *p = 9; barrier(CLK_LOCAL_MEM_FENCE); result = *p;";
-    check("", scalars, |_| 9);
+    check_source(scalars, |_| 9);
     let partly_read = "local int stage[64], after[64]; after[i] = 1000;
         for (int k = i; k < a[64]; k += 8) stage[k] = k;
         barrier(CLK_LOCAL_MEM_FENCE);
         event_t done = async_work_group_copy(b, stage, 16, 0); wait_group_events(1, &done); result = b[i * 2] + after[i];";
-    check("", partly_read, |i| 1000 + i * 2);
+    check_source(partly_read, |i| 1000 + i * 2);
     let passed_through = "local int stage[16];
         event_t done = async_work_group_copy(stage, b, 16, 0); wait_group_events(1, &done);
         done = async_work_group_copy(a, stage, 16, done); wait_group_events(1, &done); result = a[i * 2];";
-    check("", passed_through, |i| 100 + i * 2);
+    check_source(passed_through, |i| 100 + i * 2);
 }
 
 #[test]

@@ -1,9 +1,9 @@
 //! Memory that a kernel shares with its host, between its arguments and between its invocations.
 
-use spirula_tests::{clang, opt, opt_error, opt_text};
+use spirula_tests::{clang, opt, opt_text};
 use spirula_vulkan::{Dispatch, Format, Image};
 
-use super::host::{Argument, Program, at_every_level, buffer, value};
+use super::host::{Argument, Program, at_every_level, buffer, number, value};
 
 /// Those of `Aliased` and `Coherent` that each binding has, as in `"0: aliased coherent, 1:"`.
 fn decorations(source: &str, level: &str) -> String {
@@ -67,7 +67,7 @@ fn one_buffer_may_be_passed_twice() {
 
 #[test]
 #[ignore = "needs clang, spirv-val and Vulkan"]
-fn a_buffer_without_elements_is_null() {
+fn the_host_tells_which_buffers_are_null() {
     let source = "kernel void k(global int *out, global const int *extra, global const int4 *other, int which) {
           global const int *chosen = which ? extra : (global const int *)other;
           out[0] = extra ? extra[0] : 7;
@@ -78,7 +78,7 @@ fn a_buffer_without_elements_is_null() {
         let run = |extra: &Argument, other: &Argument, which: i32| {
             program.run("k", &[buffer(&[0; 3]), extra.clone(), other.clone(), value(which)], 1, 1).read::<i32>(0)
         };
-        let (null, extra, other) = (buffer(&[0_u8]), buffer(&[1]), buffer(&[2, 3, 4, 5]));
+        let (null, extra, other) = (Argument::Null, buffer(&[1]), buffer(&[2, 3, 4, 5]));
         assert_eq!(run(&extra, &other, 1), [1, 1, 3]);
         assert_eq!(run(&null, &other, 1), [7, 8, 3]);
         assert_eq!(run(&null, &other, 0), [7, 2, 3]);
@@ -89,7 +89,7 @@ fn a_buffer_without_elements_is_null() {
 
 #[test]
 #[ignore = "needs clang, spirv-val and Vulkan"]
-fn restrict_tells_chosen_buffers_apart() {
+fn a_kernel_may_ask_which_buffer_it_chose() {
     let source = |qualifier: &str| {
         format!(
             "kernel void k(global int *{qualifier} a, global int *{qualifier} b, int rounds) {{
@@ -99,13 +99,45 @@ fn restrict_tells_chosen_buffers_apart() {
             }}"
         )
     };
-    at_every_level(&source("restrict"), |program| {
-        let run = |rounds: i32| program.run("k", &[buffer(&[1]), buffer(&[0]), value(rounds)], 1, 1).read::<i32>(0);
-        assert_eq!([run(2), run(3)], [[4], [9]]);
+    for qualifier in ["restrict", ""] {
+        at_every_level(&source(qualifier), |program| {
+            let run =
+                |b: Argument, rounds: i32| program.run("k", &[buffer(&[1]), b, value(rounds)], 1, 1).read::<i32>(0);
+            assert_eq!([run(buffer(&[0]), 2), run(buffer(&[0]), 3)], [[4], [9]]);
+            if qualifier.is_empty() {
+                assert_eq!(run(Argument::Same(0), 3), [8]);
+            } else {
+                assert!(program.kernel("k")["arguments"][0].get("memory_spec_id").is_none());
+            }
+        });
+    }
+}
+
+#[test]
+#[ignore = "needs clang, spirv-val and Vulkan"]
+fn the_host_tells_how_buffers_overlap() {
+    let source = "kernel void k(global int *out, global int *a, global int *b, int n) {
+          out[0] = a == b; out[1] = a + n == b; out[2] = a + n < b + 1; out[3] = b - 1 < a; out[4] = !b;
+        }";
+    at_every_level(source, |program| {
+        // Each buffer's memory, and its offset there in bytes.
+        let run = |a: [u32; 2], b: [u32; 2]| {
+            let mut dispatch = Dispatch::new(&program.binary).entry("k").push_constants(&[2]);
+            for (ordinal, [memory, offset]) in [(1, a), (2, b)] {
+                let place = &program.kernel("k")["arguments"][ordinal];
+                dispatch = dispatch.storage(ordinal as u32, &[0; 4]);
+                dispatch = dispatch.specialize(number(&place["memory_spec_id"]), memory);
+                dispatch = dispatch.specialize(number(&place["offset_spec_id"]), offset);
+            }
+            dispatch.storage(0, &[9; 5]).run().unwrap().read::<i32>(0)
+        };
+        assert_eq!(run([7, 0], [7, 0]), [1, 0, 0, 1, 0]);
+        assert_eq!(run([7, 256], [7, 264]), [0, 1, 1, 0, 0]);
+        assert_eq!(run([7, 0], [8, 8]), [0, 0, 1, 0, 0]);
+        assert_eq!(run([8, 0], [7, 0]), [0, 0, 0, 1, 0]);
+        let both_null = run([0, 0], [0, 0]);
+        assert_eq!([both_null[0], both_null[4]], [1, 1]);
     });
-    assert!(
-        opt_error(&["--opencl-to-vulkan"], clang(&source(""), &["-O2"])).contains("cannot tell whether they overlap")
-    );
 }
 
 #[test]

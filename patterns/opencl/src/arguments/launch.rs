@@ -1,49 +1,105 @@
-//! What a host says when it launches a kernel: the workgroup size, the global offset and the number of dimensions.
+//! What a host says when it launches a kernel: the workgroup size, the global offset, the number of dimensions, and
+//! where the dispatch lies in a range whose work-groups differ in size.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use spirula::{Attr, Body, Name, NewOp, OpId, Point, Result, Rewriter, Type, Value};
-use spirula_spirv::{BuiltIn, ExecutionMode, attrs, constant, keys, ops};
+use spirula_spirv::{ArrayType, BuiltIn, ExecutionMode, StorageClass, attrs, constant, keys, ops};
 
+use super::declare_for;
 use super::values::{Block, load_from};
-use crate::build::{self, at_entry, from_lanes, int, reference_of, vector_of};
+use crate::build::{self, address_of, at_entry, bitcast, from_lanes, int, pointee, reference_of, vector_of};
 use crate::builtins::built_in_at;
-use crate::module::{Kernel, declare, ops_of};
+use crate::module::{Kernel, declare, global_variable, named_by, ops_of, spec_constant, spec_constant_op};
 use crate::reflection::{Fact, Reflection};
 use crate::{GlobalOffset, Options};
+
+/// On a variable that stands for a push constant, its name in [`PUSHED_VECTORS`].
+pub(crate) const PUSHED: &str = "opencl.pushed";
+/// The mark on a `local` variable of which there must be one for each work-item.
+pub(crate) const PER_WORK_ITEM: &str = "opencl.per_work_item";
+
+/// The vectors that the host may push, in order.
+const PUSHED_VECTORS: [(&str, Fact); 6] = [
+    ("GlobalOffset", Fact::PushConstantGlobalOffset),
+    ("EnqueuedWorkgroupSize", Fact::PushConstantEnqueuedLocalSize),
+    ("GlobalSize", Fact::PushConstantGlobalSize),
+    ("RegionOffset", Fact::PushConstantRegionOffset),
+    ("NumWorkgroups", Fact::PushConstantNumWorkgroups),
+    ("RegionGroupOffset", Fact::PushConstantRegionGroupOffset),
+];
+/// What each takes, with its padding.
+const VECTOR_BYTES: u64 = 16;
 
 /// The first specialization id after those of the workgroup size.
 const FIRST_LOCAL_ID: u32 = 3;
 
 pub(super) struct Launch {
-    /// By function, its `reqd_work_group_size`.
-    required_sizes: FxHashMap<Name, [u32; 3]>,
+    /// By function, its `reqd_work_group_size`, `work_group_size_hint` and `intel_reqd_sub_group_size`.
+    stated: FxHashMap<(Name, ExecutionMode), Vec<u32>>,
+    /// Whether any kernel has its required size as its `LocalSize`.
+    has_fixed_sizes: bool,
     global_offset: GlobalOffset,
+    /// The vectors that some kernel needs.
+    pushed: Vec<(&'static str, Fact)>,
     /// The first specialization id after those of every kernel's `local` arguments.
     first_free_id: u32,
     by_id: FxHashMap<u32, Name>,
-    described: Vec<u32>,
+    described: Vec<Fact>,
 }
 
 impl Launch {
     /// Takes the execution modes that Vulkan lacks off the kernels, which have at most `locals` `local` arguments.
     pub(super) fn new(module: &mut Rewriter, kernels: &[Kernel], locals: u32, options: &Options) -> Self {
         let cx = module.cx();
-        let mut required_sizes = FxHashMap::default();
+        // The work-groups at the edge of a range may be smaller than a kernel requires.
+        let sizes_vary = options.non_uniform_work_groups || options.clvk;
+        let mut stated = FxHashMap::default();
+        let mut has_fixed_sizes = false;
         for op in ops_of(module, ops::EXECUTION_MODE).into_iter().filter(|_| !kernels.is_empty()) {
-            match module.attr(op, "execution_mode").and_then(|mode| ExecutionMode::of(cx, mode)) {
-                Some(ExecutionMode::LocalSize) => required_sizes.extend(required_size(module, op)),
+            let mode = module.attr(op, "execution_mode").and_then(|mode| ExecutionMode::of(cx, mode));
+            if let Some((mode, (function, values))) = mode.zip(stated_numbers(module, op)) {
+                stated.insert((function, mode), values);
+            }
+            match mode {
+                Some(ExecutionMode::LocalSize) if !sizes_vary => has_fixed_sizes = true,
                 Some(mode) if spirula_spirv_math::is_float_control(mode) => {}
                 _ => module.erase(op),
             }
         }
-        let (by_id, described) = Default::default();
+        let mut needed: FxHashSet<&str> = module.walk().filter_map(|op| module.attr(op, PUSHED)?.as_str(cx)).collect();
+        needed.extend((options.global_offset == GlobalOffset::PushConstant).then_some("GlobalOffset"));
         Launch {
-            required_sizes,
+            stated,
+            has_fixed_sizes,
             global_offset: options.global_offset,
+            pushed: PUSHED_VECTORS.into_iter().filter(|(name, _)| needed.contains(name)).collect(),
             first_free_id: FIRST_LOCAL_ID + locals,
-            by_id,
-            described,
+            by_id: FxHashMap::default(),
+            described: Vec::new(),
         }
+    }
+
+    /// How many bytes of every kernel's push constants the launch takes.
+    pub(super) fn pushed_bytes(&self) -> u64 {
+        self.pushed.len() as u64 * VECTOR_BYTES
+    }
+
+    pub(super) fn requires_sub_group_size(&self, kernel: &Kernel) -> bool {
+        self.stated.contains_key(&(kernel.symbol, ExecutionMode::SubgroupSize))
+    }
+
+    /// A kernel's attributes, as `CL_KERNEL_ATTRIBUTES` has them.
+    pub(super) fn attributes(&self, kernel: &Kernel) -> String {
+        let known = [
+            (ExecutionMode::LocalSize, "reqd_work_group_size"),
+            (ExecutionMode::LocalSizeHint, "work_group_size_hint"),
+            (ExecutionMode::SubgroupSize, "intel_reqd_sub_group_size"),
+        ];
+        let spelled = known.into_iter().filter_map(|(mode, name)| {
+            let values: Vec<String> = self.stated.get(&(kernel.symbol, mode))?.iter().map(u32::to_string).collect();
+            Some(format!("{name}({})", values.join(",")))
+        });
+        spelled.collect::<Vec<_>>().join(" ")
     }
 
     /// The specialization id and the constant for the length of a kernel's `index`th `local` argument.
@@ -53,8 +109,7 @@ impl Launch {
     }
 
     fn constant(&mut self, module: &mut Rewriter, kernel: &Kernel, id: u32, name: &str, default: u32) -> Name {
-        let word = |number| attrs::word(module.cx(), number);
-        let new = NewOp::new(ops::SPEC_CONSTANT).attr("default_value", word(default)).attr("spec_id", word(id));
+        let new = spec_constant(module.cx(), id, default);
         *self.by_id.entry(id).or_insert_with(|| declare(module, kernel.function, name, new))
     }
 
@@ -67,15 +122,19 @@ impl Launch {
         defaults: &[u32],
     ) -> Vec<Name> {
         let ids: Vec<u32> = (first..).take(defaults.len()).collect();
-        if !self.described.contains(&first) {
-            self.described.push(first);
-            reflection.add(module, fact, &[], &ids, None);
-        }
+        self.describe_once(module, reflection, fact, &ids);
         let axes = if defaults.len() == 1 { &[""][..] } else { &["_x", "_y", "_z"] };
         let parts = ids.into_iter().zip(axes).zip(defaults);
         parts
             .map(|((id, axis), &default)| self.constant(module, kernel, id, &format!("{name}{axis}"), default))
             .collect()
+    }
+
+    fn describe_once(&mut self, module: &mut Rewriter, reflection: &mut Reflection, fact: Fact, numbers: &[u32]) {
+        if !self.described.contains(&fact) {
+            self.described.push(fact);
+            reflection.add(module, fact, &[], numbers, None);
+        }
     }
 
     /// Gives a kernel its workgroup size, and values in place of the built-in variables that Vulkan lacks.
@@ -84,14 +143,16 @@ impl Launch {
         module: &mut Rewriter,
         kernel: &Kernel,
         declaration: Attr,
-        pushed_offset: Option<Block>,
+        push_constants: Option<Block>,
         reflection: &mut Reflection,
     ) -> Result<()> {
-        let size = match self.required_sizes.get(&kernel.symbol) {
-            Some(size) => {
-                reflection.add(module, Fact::PropertyRequiredWorkgroupSize, &[declaration], size, None);
-                Source::Fixed(*size)
-            }
+        let required = self.stated.get(&(kernel.symbol, ExecutionMode::LocalSize));
+        let required = required.and_then(|size| <[u32; 3]>::try_from(&size[..]).ok());
+        if let Some(size) = &required {
+            reflection.add(module, Fact::PropertyRequiredWorkgroupSize, &[declaration], size, None);
+        }
+        let size = match required.filter(|_| self.has_fixed_sizes) {
+            Some(size) => Source::Fixed(size),
             None => {
                 let about = ("workgroup_size", Fact::SpecConstantWorkgroupSize);
                 let constants = self.constants((module, kernel, reflection), about, 0, &[1; 3]);
@@ -99,44 +160,31 @@ impl Launch {
                 Source::Constants(constants)
             }
         };
-        let (offset, offset_ids) = match (self.global_offset, pushed_offset) {
-            (GlobalOffset::SpecConstants, _) => {
-                let about = ("global_offset", Fact::SpecConstantGlobalOffset);
-                (Source::Constants(self.constants((module, kernel, reflection), about, self.first_free_id, &[0; 3])), 3)
-            }
-            (_, Some(block)) => {
-                if !self.described.contains(&u32::MAX) {
-                    self.described.push(u32::MAX);
-                    reflection.add(module, Fact::PushConstantGlobalOffset, &[], &[0, 12], None);
-                }
-                (Source::Pushed(block), 0)
-            }
-            _ => (Source::Fixed([0; 3]), 0),
-        };
-        let uses = |rw: &mut Rewriter| {
-            ops_of(rw, ops::LOAD).into_iter().filter_map(|op| Some((op, loaded_built_in(rw, op)?))).collect()
-        };
-        let loads: Vec<(OpId, BuiltIn)> = module.enter(kernel.function, uses);
-        let dimensions = loads.iter().any(|&(_, built_in)| built_in == BuiltIn::WorkDim).then(|| {
-            let about = ("work_dim", Fact::SpecConstantWorkDim);
-            Source::Constants(self.constants(
-                (module, kernel, reflection),
-                about,
-                self.first_free_id + offset_ids,
-                &[3],
-            ))
+        give_slots(module, kernel, &size);
+
+        let mut sources = FxHashMap::from_iter([("WorkgroupSize", size), ("GlobalOffset", Source::Fixed([0; 3]))]);
+        let mut free_id = self.first_free_id;
+        if self.global_offset == GlobalOffset::SpecConstants {
+            let about = ("global_offset", Fact::SpecConstantGlobalOffset);
+            let constants = self.constants((module, kernel, reflection), about, free_id, &[0; 3]);
+            sources.insert("GlobalOffset", Source::Constants(constants));
+            free_id += 3;
+        }
+        for ((name, fact), offset) in self.pushed.clone().into_iter().zip((0..).step_by(VECTOR_BYTES as usize)) {
+            self.describe_once(module, reflection, fact, &[offset, 12]);
+            sources.extend(push_constants.map(|block| (name, Source::Pushed(block, offset.into()))));
+        }
+        let loads: Vec<(OpId, &str)> = module.enter(kernel.function, |rw| {
+            ops_of(rw, ops::LOAD).into_iter().filter_map(|op| Some((op, loaded_from_launch(rw, op)?))).collect()
         });
+        if loads.iter().any(|&(_, name)| name == "WorkDim") {
+            let about = ("work_dim", Fact::SpecConstantWorkDim);
+            let constants = self.constants((module, kernel, reflection), about, free_id, &[3]);
+            sources.insert("WorkDim", Source::Constants(constants));
+        }
         module.enter(kernel.function, |rw| {
-            for (load, built_in) in loads {
-                let source = match (built_in, &dimensions) {
-                    (BuiltIn::WorkgroupSize, _) => &size,
-                    (BuiltIn::GlobalOffset, _) => &offset,
-                    (BuiltIn::WorkDim, Some(dimensions)) => dimensions,
-                    _ => continue,
-                };
-                replace_load(rw, kernel, load, source)?;
-            }
-            Ok(())
+            let mut known = loads.into_iter().filter_map(|(load, name)| Some((load, sources.get(name)?)));
+            known.try_for_each(|(load, source)| replace_load(rw, kernel, load, source))
         })
     }
 
@@ -145,15 +193,15 @@ impl Launch {
     fn size_by_constants(&mut self, module: &mut Rewriter, kernel: &Kernel, constants: &[Name]) {
         let cx = module.cx();
         let references = cx.array_attr(&constants.iter().map(|&name| cx.symbol_attr(name)).collect::<Vec<_>>());
-        let (mode, values) = if self.required_sizes.is_empty() {
+        let (mode, values) = if self.has_fixed_sizes {
+            (ExecutionMode::LocalSizeId, references)
+        } else {
             let name = cx.string_attr("vulkan.workgroup_size");
             let composite =
                 NewOp::new(ops::SPEC_CONSTANT_COMPOSITE).attr(keys::SYM_NAME, name).attr("constituents", references);
             let ty = cx.type_attr(vector_of(cx, 3, Type::I32));
             module.request_symbol(composite.attr(keys::TYPE, ty).attr("built_in", cx.string_attr("WorkgroupSize")));
             (ExecutionMode::LocalSize, attrs::words(cx, &[1; 3]))
-        } else {
-            (ExecutionMode::LocalSizeId, references)
         };
         let new = NewOp::new(ops::EXECUTION_MODE).attr(keys::FN, cx.symbol_attr(kernel.symbol));
         module
@@ -162,21 +210,69 @@ impl Launch {
     }
 }
 
-fn required_size(module: &Body, mode: OpId) -> Option<(Name, [u32; 3])> {
+/// The function that an execution mode is of, and its operands if they are numbers.
+fn stated_numbers(module: &Body, mode: OpId) -> Option<(Name, Vec<u32>)> {
     let cx = module.cx();
-    let &[x, y, z] = module.attr(mode, "values")?.as_array(cx)? else { return None };
-    let size = [attrs::as_word(cx, x)?, attrs::as_word(cx, y)?, attrs::as_word(cx, z)?];
-    Some((module.attr(mode, keys::FN)?.as_symbol(cx)?, size))
+    let values = module.attr(mode, "values")?.as_array(cx)?.iter().map(|&value| attrs::as_word(cx, value));
+    Some((module.attr(mode, keys::FN)?.as_symbol(cx)?, values.collect::<Option<_>>()?))
 }
 
-fn loaded_built_in(rw: &Rewriter, load: OpId) -> Option<BuiltIn> {
-    built_in_at(rw.view(), rw.defining_op(rw.operand(load, 0))?)
+/// The name of the value that a load reads, if the host gives that value.
+fn loaded_from_launch(rw: &Rewriter, load: OpId) -> Option<&'static str> {
+    let address = rw.defining_op(rw.operand(load, 0))?;
+    match built_in_at(rw.view(), address) {
+        Some(BuiltIn::WorkgroupSize) => Some("WorkgroupSize"),
+        Some(BuiltIn::GlobalOffset) => Some("GlobalOffset"),
+        Some(BuiltIn::WorkDim) => Some("WorkDim"),
+        _ => {
+            let (module, variable) = named_by(rw.view(), address, keys::VARIABLE)?;
+            let name = module.attr(variable, PUSHED)?.as_str(rw.cx())?;
+            PUSHED_VECTORS.iter().map(|&(known, _)| known).find(|&known| known == name)
+        }
+    }
 }
 
 enum Source {
     Fixed([u32; 3]),
     Constants(Vec<Name>),
-    Pushed(Block),
+    /// At this offset in the push constants.
+    Pushed(Block, u64),
+}
+
+/// Replaces each variable that is marked [`PER_WORK_ITEM`] by an array for a workgroup of this size.
+fn give_slots(module: &mut Rewriter, kernel: &Kernel, size: &Source) {
+    let cx = module.cx();
+    let addresses: Vec<(OpId, Type)> = module.enter(kernel.function, |rw| {
+        let is_marked = |&op: &OpId| {
+            let variable = named_by(rw.view(), op, keys::VARIABLE);
+            variable.is_some_and(|(module, variable)| module.attr(variable, PER_WORK_ITEM).is_some())
+        };
+        let marked = ops_of(rw, ops::ADDRESS_OF).into_iter().filter(is_marked);
+        marked.filter_map(|op| Some((op, pointee(rw, rw.result(op, 0))?))).collect()
+    });
+    let mut arrays = FxHashMap::default();
+    for (op, slot) in addresses {
+        let (array, pointer) = *arrays.entry(slot).or_insert_with(|| {
+            let content = match size {
+                Source::Constants(axes) => {
+                    let product = axes.iter().map(|&axis| cx.symbol_attr(axis)).reduce(|product, axis| {
+                        let new = spec_constant_op(cx, ops::I_MUL, [product, axis]);
+                        cx.symbol_attr(declare_for(module, kernel, "work_items", new))
+                    });
+                    ArrayType::sized_by(cx, slot, product.expect("a size has three axes"))
+                }
+                Source::Fixed([x, y, z]) => ArrayType::get(cx, slot, x.saturating_mul(*y).saturating_mul(*z)),
+                Source::Pushed(..) => unreachable!("the workgroup size is never pushed"),
+            };
+            let (variable, pointer) = global_variable(cx, content, StorageClass::Workgroup);
+            (declare_for(module, kernel, "slots", variable), pointer)
+        });
+        module.enter(kernel.function, |rw| {
+            let address = address_of(rw.before(op), array, pointer);
+            let first = bitcast(rw, address, rw.ty(rw.result(op, 0)));
+            rw.replace(op, &[first]);
+        });
+    }
 }
 
 fn replace_load(rw: &mut Rewriter, kernel: &Kernel, load: OpId, source: &Source) -> Result<()> {
@@ -188,7 +284,7 @@ fn replace_load(rw: &mut Rewriter, kernel: &Kernel, load: OpId, source: &Source)
         Source::Fixed(lanes) => {
             build::constant(rw, ty, constant::composite(cx, ty, &lanes.map(|lane| attrs::word(cx, lane))))
         }
-        Source::Pushed(block) => load_from(rw, *block, 0, ty),
+        Source::Pushed(block, offset) => load_from(rw, *block, *offset, ty),
         Source::Constants(names) => {
             let lanes: Vec<Value> = names.iter().map(|&name| reference_of(rw, name, Type::I32)).collect();
             from_lanes(rw, &lanes)

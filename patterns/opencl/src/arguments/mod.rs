@@ -4,25 +4,36 @@
 //! the logical addressing model, are left to `--opencl-lower-pointers`. `docs/opencl.md` gives the ABI.
 
 mod launch;
+mod sets;
 mod sharing;
 mod values;
 
 use spirula::{Attr, Body, Name, NewOp, Result, Rewriter, Type, Value};
 use spirula_spirv::{
     ArrayType, Capability, Dim, ExecutionModel, ImageType, MemoryModel, PointerType, Requirements, RuntimeArrayType,
-    StorageClass, StructType, Version, keys, ops,
+    StorageClass, StructType, Version, attrs, keys, ops,
 };
 
 use crate::Options;
 use crate::build::{address_of, at_entry, bitcast, pointee};
 use crate::images::{is_sampler, load_at_each_use};
 use crate::module::{
-    Kernel, bound, declare, global_variable, is_by_value, parameter_attrs, retype_kernel, stated_alignment,
+    Kernel, bound, declare, erase_unused, global_variable, is_by_value, parameter_attrs, retype_kernel,
+    stated_alignment,
 };
 use crate::reflection::{Fact, Reflection};
 use crate::sizes::Sizes;
 use launch::Launch;
+pub(crate) use launch::{PER_WORK_ITEM, PUSHED};
+use sets::Sets;
 use sharing::Sharing;
+
+/// On a parameter, the operands of its `ArgumentInfo`.
+pub(crate) const ARGUMENT_INFO: &str = "opencl.argument_info";
+/// On a parameter that a step has added: the instruction that describes it, and the argument that it tells about.
+pub(crate) const TOLD: &str = "opencl.told";
+/// The flag of a kernel that says so.
+const MAY_USE_PRINTF: u32 = 1;
 
 pub(crate) fn lower(module: &mut Rewriter, op: spirula::OpId, options: &Options) -> Result<()> {
     let cx = module.cx();
@@ -33,10 +44,19 @@ pub(crate) fn lower(module: &mut Rewriter, op: spirula::OpId, options: &Options)
         let locals =
             arguments.iter().map(|all| all.iter().filter(|one| matches!(one.kind, Kind::Local { .. })).count());
         let launch = Launch::new(module, &kernels, locals.max().unwrap_or(0) as u32, options);
-        let mut lowering = Lowering { options, sizes, launch, reflection: Reflection::new(options.reflection) };
+        let sets = Sets::new(module, options);
+        let takes_descriptor = |argument: &Argument| matches!(argument.kind, Kind::Buffer | Kind::Handle(_));
+        let needs_descriptor = sets.must_be_alike() && arguments.iter().flatten().any(takes_descriptor);
+        let reflection = Reflection::new(options);
+        let mut lowering = Lowering { options, sizes, launch, sets, needs_descriptor, reflection };
+        let mut unbound = Vec::new();
         for (kernel, arguments) in kernels.iter().zip(arguments) {
-            lowering.lower_kernel(module, kernel, &arguments)?;
+            if lowering.lower_kernel(module, kernel, &arguments)? == 0 {
+                unbound.push(*kernel);
+            }
         }
+        lowering.sets.bind_printf(module, &unbound, &mut lowering.reflection)?;
+        erase_unused(module, |module, op| [PUSHED, PER_WORK_ITEM].iter().any(|&mark| module.attr(op, mark).is_some()));
         Ok(!kernels.is_empty())
     })?;
     if lowered {
@@ -64,6 +84,8 @@ enum Kind {
         size: u64,
         alignment: u64,
     },
+    /// A word that the host tells about the argument with this ordinal.
+    Told(Fact, u32),
 }
 
 struct Argument {
@@ -71,6 +93,8 @@ struct Argument {
     value: Value,
     ty: Type,
     name: Option<Attr>,
+    /// All that `clGetKernelArgInfo` tells.
+    info: Option<Attr>,
     kind: Kind,
 }
 
@@ -94,13 +118,33 @@ fn classify(module: &Body, sizes: &Sizes, kernel: &Kernel) -> Result<Vec<Argumen
                 by_value(content, stated_alignment(cx, attrs))
             }
             Some(_) => None,
+            None if let Some(told) = attrs.get(cx, TOLD) => told_kind(cx, told),
             None => handle_fact(cx, ty).map(Kind::Handle).or_else(|| by_value(ty, None)),
         };
-        let why = || format!("takes argument {ordinal} as {}, which Vulkan cannot pass", cx.display(ty));
+        let why =
+            || format!("takes argument {ordinal} as {}, which is no type of an OpenCL C argument", cx.display(ty));
         let kind = kind.ok_or_else(|| kernel.refuse(module, kernel.function, why()))?;
-        Ok(Argument { ordinal: ordinal as u32, value, ty, name: attrs.get(cx, keys::NAME), kind })
+        Ok(Argument {
+            ordinal: ordinal as u32,
+            value,
+            ty,
+            name: attrs.get(cx, keys::NAME),
+            info: attrs.get(cx, ARGUMENT_INFO),
+            kind,
+        })
     };
     values.iter().enumerate().map(argument).collect()
+}
+
+fn told_kind(cx: &spirula::Context, told: Attr) -> Option<Kind> {
+    let &[number, ordinal] = told.as_array(cx)? else { return None };
+    let facts = [
+        Fact::ImageArgumentInfoChannelOrderPushConstant,
+        Fact::ImageArgumentInfoChannelDataTypePushConstant,
+        Fact::NormalizedSamplerMaskPushConstant,
+    ];
+    let fact = facts.into_iter().find(|&fact| attrs::as_word(cx, number) == Some(fact as u32))?;
+    Some(Kind::Told(fact, attrs::as_word(cx, ordinal)?))
 }
 
 fn handle_fact(cx: &spirula::Context, ty: Type) -> Option<Fact> {
@@ -134,14 +178,31 @@ struct Lowering<'a> {
     options: &'a Options,
     sizes: Sizes<'a>,
     launch: Launch,
+    sets: Sets,
+    /// Whether a kernel that has no descriptor is to get one, for its by-value arguments.
+    needs_descriptor: bool,
     reflection: Reflection,
 }
 
 impl Lowering<'_> {
-    fn lower_kernel(&mut self, module: &mut Rewriter, kernel: &Kernel, arguments: &[Argument]) -> Result<()> {
+    fn describe_kernel(&mut self, module: &mut Rewriter, kernel: &Kernel, arguments: &[Argument]) -> Attr {
         let cx = module.cx();
         let identity = [cx.symbol_attr(kernel.symbol), cx.string_attr(cx.str(kernel.name))];
-        let declaration = self.reflection.add(module, Fact::Kernel, &identity, &[arguments.len() as u32], None);
+        let count = arguments.iter().filter(|argument| !matches!(argument.kind, Kind::Told(..))).count() as u32;
+        let flags = if self.sets.may_print(module, kernel) { MAY_USE_PRINTF } else { 0 };
+        // clvk reads the last two operands whether they are there or not.
+        if self.options.clvk || flags != 0 || self.launch.requires_sub_group_size(kernel) {
+            let attributes = cx.string_attr(&self.launch.attributes(kernel));
+            return self.reflection.add(module, Fact::Kernel, &identity, &[count, flags], Some(attributes));
+        }
+        self.reflection.add(module, Fact::Kernel, &identity, &[count], None)
+    }
+
+    /// Gives the number of its descriptors.
+    fn lower_kernel(&mut self, module: &mut Rewriter, kernel: &Kernel, arguments: &[Argument]) -> Result<u32> {
+        let cx = module.cx();
+        let declaration = self.describe_kernel(module, kernel, arguments);
+        let set = self.sets.arguments;
         let sharing = Sharing::new(module, kernel, arguments);
         let mut bindings = 0;
         let mut locals = 0;
@@ -151,16 +212,16 @@ impl Lowering<'_> {
                     RuntimeArrayType::get(cx, Type::I8),
                     StorageClass::StorageBuffer,
                     Fact::ArgumentStorageBuffer,
-                    [0, bindings],
+                    [set, bindings],
                 ),
-                Kind::Handle(fact) => (argument.ty, StorageClass::UniformConstant, fact, [0, bindings]),
+                Kind::Handle(fact) => (argument.ty, StorageClass::UniformConstant, fact, [set, bindings]),
                 Kind::Local { element_size } => {
                     let (id, length) = self.launch.local_length(module, kernel, locals);
                     let array =
                         ArrayType::sized_by(cx, ArrayType::get(cx, Type::I8, element_size), cx.symbol_attr(length));
                     (array, StorageClass::Workgroup, Fact::ArgumentWorkgroup, [id, element_size])
                 }
-                Kind::Value { .. } => continue,
+                Kind::Value { .. } | Kind::Told(..) => continue,
             };
             let (mut variable, pointer) = global_variable(cx, content, class);
             if class == StorageClass::Workgroup {
@@ -175,18 +236,19 @@ impl Lowering<'_> {
             self.describe(module, fact, declaration, argument, &place);
             replace_by_global(module, kernel, argument, variable, pointer);
         }
-        let offset = self.pass_values(module, kernel, declaration, arguments, bindings);
-        self.launch.apply(module, kernel, declaration, offset, &mut self.reflection)?;
+        let pushed = self.pass_values(module, kernel, declaration, arguments, &mut bindings)?;
+        self.launch.apply(module, kernel, declaration, pushed, &mut self.reflection)?;
 
         module.enter(kernel.function, |rw| rw.entry(rw.root()).map(|entry| rw.retain_args(entry, |_| false)));
         module.set_attr(kernel.function, keys::ARG_ATTRS, None);
         module.set_attr(kernel.entry_point, "execution_model", ExecutionModel::GLCompute.attr(cx));
         retype_kernel(module, kernel.function);
-        Ok(())
+        Ok(bindings)
     }
 
     fn describe(&mut self, module: &mut Rewriter, fact: Fact, declaration: Attr, argument: &Argument, place: &[u32]) {
-        let info = argument.name.map(|name| self.reflection.add(module, Fact::ArgumentInfo, &[name], &[], None));
+        let known = argument.info.and_then(|info| info.as_array(module.cx())).unwrap_or(argument.name.as_slice());
+        let info = (!known.is_empty()).then(|| self.reflection.add(module, Fact::ArgumentInfo, known, &[], None));
         self.reflection.add(module, fact, &[declaration], &[&[argument.ordinal], place].concat(), info);
     }
 }

@@ -1,35 +1,43 @@
 //! Gathers a kernel's by-value arguments in one block.
 
-use spirula::{Attr, Body, Name, NewOp, Rewriter, Type, Value};
+use spirula::{Attr, Body, Name, NewOp, Result, Rewriter, Type, Value};
 use spirula_spirv::{ArrayType, StorageClass, StructType, ops};
 
 use super::{Argument, Kind, Lowering, declare_for};
-use crate::GlobalOffset;
 use crate::build::{address_of, aligned, at_entry, bitcast, offset_by, private_copy};
 use crate::module::{Kernel, bound, global_variable};
 use crate::reflection::Fact;
 use crate::sizes::Sizes;
 
-/// What the global offset takes at the start of the push constants, if it is there.
-const OFFSET_BYTES: u64 = 16;
-
 /// A variable of bytes, and the type of its address.
 pub(super) type Block = (Name, Type);
 
 impl Lowering<'_> {
-    /// `binding` is the first that is free. Gives the push constants, if they hold the global offset.
+    /// `bindings` counts the kernel's descriptors. Gives the push constants, if there are any.
+    ///
+    /// They hold the values of the launch, then what the host tells of images and samplers, then the arguments.
     pub(super) fn pass_values(
         &mut self,
         module: &mut Rewriter,
         kernel: &Kernel,
         declaration: Attr,
         arguments: &[Argument],
-        binding: u32,
-    ) -> Option<Block> {
+        bindings: &mut u32,
+    ) -> Result<Option<Block>> {
         let cx = module.cx();
-        let reserved = if self.options.global_offset == GlobalOffset::PushConstant { OFFSET_BYTES } else { 0 };
-        let is_pushed = place(arguments, reserved).1 <= self.options.max_push_constant_size.into();
-        let (places, end) = place(arguments, if is_pushed { reserved } else { 0 });
+        let told = arguments.iter().filter(|argument| matches!(argument.kind, Kind::Told(..)));
+        let first_told = self.launch.pushed_bytes();
+        let reserved = first_told + 4 * told.clone().count() as u64;
+        let limit = self.options.max_push_constant_size.into();
+        if reserved > limit {
+            let why = format!("needs {reserved} bytes of push constants before any argument, and may have {limit}");
+            return Err(kernel.refuse(module, kernel.function, why));
+        }
+        let lacks_descriptor = self.needs_descriptor && *bindings == 0;
+        let is_pushed = place(arguments, reserved).1 <= limit && !lacks_descriptor;
+        // clvk keeps what it tells and the arguments in one array of bytes, wherever they go.
+        let shares_offsets = is_pushed || self.options.clvk && reserved > first_told;
+        let (places, end) = place(arguments, if shares_offsets { reserved } else { 0 });
         let fits_uniform = |&(argument, ..): &(&Argument, u64, u64)| match argument.kind {
             Kind::Value { content, .. } => suits_uniform_rules(module, &self.sizes, content),
             _ => true,
@@ -39,23 +47,36 @@ impl Lowering<'_> {
             _ if places.iter().all(fits_uniform) => (StorageClass::Uniform, Fact::ArgumentPodUniform),
             _ => (StorageClass::StorageBuffer, Fact::ArgumentPodStorageBuffer),
         };
+        let [set, binding] = [self.sets.arguments, *bindings];
         let mut declare_block = |class, size: u64| {
             let (variable, pointer) = global_variable(cx, ArrayType::get(cx, Type::I8, size.max(1) as u32), class);
             let variable =
-                if class == StorageClass::PushConstant { variable } else { bound(cx, variable, [0, binding]) };
+                if class == StorageClass::PushConstant { variable } else { bound(cx, variable, [set, binding]) };
             (declare_for(module, kernel, "values", variable), pointer)
         };
         let block = (!places.is_empty()).then(|| declare_block(class, end));
+        *bindings += u32::from(block.is_some() && !is_pushed);
+        // The last vector of the launch has no padding after it.
+        let used = if reserved > first_told { reserved } else { reserved.saturating_sub(4) };
         let pushed = (reserved > 0)
-            .then(|| block.filter(|_| is_pushed).unwrap_or_else(|| declare_block(StorageClass::PushConstant, 12)));
+            .then(|| block.filter(|_| is_pushed).unwrap_or_else(|| declare_block(StorageClass::PushConstant, used)));
 
+        for (argument, offset) in told.zip((first_told..).step_by(4)) {
+            let (Kind::Told(fact, ordinal), Some(pushed)) = (argument.kind, pushed) else { continue };
+            self.reflection.add(module, fact, &[declaration], &[ordinal, offset as u32, 4], None);
+            module.enter(kernel.function, |rw| {
+                at_entry(rw);
+                let value = load_from(rw, pushed, offset, argument.ty);
+                rw.replace_uses(argument.value, value);
+            });
+        }
         for (argument, offset, size) in places {
-            let place = [0, binding, offset as u32, size as u32];
+            let place = [set, binding, offset as u32, size as u32];
             self.describe(module, fact, declaration, argument, &place[if is_pushed { 2 } else { 0 }..]);
             module
                 .enter(kernel.function, |rw| block.map(|block| read_argument(rw, argument, block, offset, is_pushed)));
         }
-        pushed
+        Ok(pushed)
     }
 }
 

@@ -24,12 +24,13 @@ macro_rules! rule_files {
 }
 
 /// The rules for all but the transcendental functions.
-pub(crate) fn common_rules(cx: &Context) -> Result<RuleSet> {
+pub(crate) fn common_rules(cx: &Context, has_regions: bool) -> Result<RuleSet> {
     let mut rules = RuleSet::new(cx);
     spirula_spirv_math::offer_to(&mut rules);
-    natives::add_to(&mut rules);
+    natives::add_to(&mut rules, has_regions);
     let numbers = rule_files!("integers.rules", "floats.rules", "conversions.rules");
-    let others = rule_files!("memory.rules", "work_items.rules", "synchronization.rules");
+    let others =
+        rule_files!("memory.rules", "atomics.rules", "work_items.rules", "groups.rules", "synchronization.rules");
     numbers.into_iter().chain(others).try_for_each(|(name, text)| rules.load(name, text))?;
     Ok(rules)
 }
@@ -48,8 +49,9 @@ pub(crate) struct Rules {
 }
 
 impl Rules {
-    pub(crate) fn new(cx: &Context, native_math: bool) -> Result<Self> {
-        let common = common_rules(cx)?;
+    pub(crate) fn new(cx: &Context, options: &Options) -> Result<Self> {
+        let native_math = options.native_math;
+        let common = common_rules(cx, options.non_uniform_work_groups)?;
         let start = common.clone();
         let all = LazyRules::new(move |_| with_functions(start.clone(), native_math));
         Ok(Self { common: LazyRules::new(move |_| Ok(common.clone())), all })
@@ -131,12 +133,10 @@ fn check_call(rw: &Rewriter, kernel: &Kernel, call: OpId) -> Result<()> {
         return Ok(());
     }
     let name = natives::demangle(symbol);
-    let why = if name.starts_with("get_image_channel") {
-        "but Vulkan cannot tell an image's channel order or data type"
-    } else if is_defined(module, callee) {
+    let why = if is_defined(module, callee) {
         "which is not inlined: run `--inline` first, and keep a kernel under a million instructions"
     } else {
-        "which is neither defined nor a built-in function that Vulkan can compute"
+        "which is neither defined nor a built-in function that spirula has"
     };
     Err(kernel.refuse(rw, call, format_args!("calls `{name}`, {why}")))
 }
@@ -148,13 +148,15 @@ fn why_not(body: &Body, vulkan: &TargetEnv, op: OpId) -> Option<&'static str> {
     let is_lowered_later = crate::pointers::is_lowered(kind) || row.class == Class::Image;
     Some(match (row.set, row.class) {
         _ if is_lowered_later => return None,
-        _ if kind == ops::CL_PRINTF => "prints, which Vulkan cannot",
+        _ if kind == ops::CL_PRINTF => "needs `--opencl-lower-printf` first",
         _ if kind == ops::FUNCTION_POINTER_CALL_INTEL => "calls through a pointer, which Vulkan cannot",
         (Set::OpenCl, _) => "has operands of types that OpenCL does not define it for",
         (_, Class::Pipe) => "uses a pipe, which Vulkan lacks",
         (_, Class::DeviceSideEnqueue) => "enqueues from the device, which Vulkan cannot",
-        (_, Class::Group) => "is a work-group function, which Vulkan lacks",
-        _ if kind == ops::EXT_INST || !vulkan.allows_op(kind) => "is an instruction that Vulkan lacks",
+        (_, Class::Group) => "is a group function in a form that spirula does not lower",
+        _ if kind == ops::EXT_INST || !vulkan.allows_op(kind) => {
+            "is an instruction that Vulkan lacks, and that spirula does not lower"
+        }
         _ => return None,
     })
 }

@@ -9,16 +9,16 @@ use super::work_items;
 use crate::build::{attr_as_int, lane_count, vector_of};
 use crate::pointers::is_atomic;
 
-pub(super) fn add_to(rules: &mut RuleSet) {
+pub(super) fn add_to(rules: &mut RuleSet, has_regions: bool) {
     rules
         .native("function_name", |view: View, symbol: Name| -> Name { view.cx().name(imported_name(view, symbol)) })
         .native("atomic_operation", |view: View, symbol: Name| -> Option<Name> {
             let name = imported_name(view, symbol);
-            Some(view.cx().name(name.strip_prefix("atomic_").or_else(|| name.strip_prefix("atom_"))?))
+            let operation = name.strip_prefix("atomic_").or_else(|| name.strip_prefix("atom_"))?;
+            Some(view.cx().name(operation.strip_suffix("_explicit").unwrap_or(operation)))
         })
-        .native("takes_signed", |view: View, symbol: Name| -> bool {
-            view.cx().str(symbol).ends_with(['a', 'c', 's', 'i', 'l'])
-        })
+        .native("takes_signed", |view: View, symbol: Name| takes_signed(view.cx().str(symbol)))
+        .native("has_regions", move |_: View| has_regions)
         .native("conversion_mode", |view: View, symbol: Name| -> Option<Attr> {
             let rounding =
                 imported_name(view, symbol).strip_prefix("convert_")?.split_once('_').map_or("rte", |parts| parts.1);
@@ -34,7 +34,9 @@ pub(super) fn add_to(rules: &mut RuleSet) {
         .native("opencl_built_in", |view: View, address: OpId| {
             Some(view.cx().name(&work_items::opencl_built_in(view, address)?.to_string()))
         })
-        .builder("built_in", work_items::load_built_in);
+        .builder("built_in", work_items::load_built_in)
+        .builder("pushed", work_items::load_pushed)
+        .builder("group_slots", work_items::group_slots);
 }
 
 /// The name in OpenCL C of a function that the module does not define. It is empty for any other.
@@ -43,8 +45,20 @@ fn imported_name<'a>(view: View<'a>, symbol: Name) -> &'a str {
     if is_import { demangle(view.cx().str(symbol)) } else { "" }
 }
 
-/// `atomic_min` for `_Z10atomic_minPU3AS1Vii`.
+/// Whether a function's last parameter, or the `_Atomic` type that it works on, is a signed integer.
+fn takes_signed(symbol: &str) -> bool {
+    const SIGNED: [char; 5] = ['a', 'c', 's', 'i', 'l'];
+    match symbol.split_once("_Atomic") {
+        Some((_, rest)) => rest.starts_with(SIGNED),
+        None => symbol.ends_with(SIGNED),
+    }
+}
+
+/// `atomic_min` for `_Z10atomic_minPU3AS1Vii`, and for a label of the header such as `spirula.atomic_min.i`.
 pub(super) fn demangle(symbol: &str) -> &str {
+    if let Some((name, _)) = symbol.strip_prefix("spirula.").and_then(|label| label.split_once('.')) {
+        return name;
+    }
     let name = || {
         let rest = symbol.strip_prefix("_Z")?;
         let (length, name) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?);

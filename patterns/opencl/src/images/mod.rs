@@ -3,21 +3,26 @@
 //! Vulkan cannot choose between descriptors. So a value that may be one of several images or samplers becomes the
 //! number of the one that it is, and each use branches on that. `rules/images.rules` then converts the uses.
 
+mod accesses;
 mod samplers;
+mod told;
 
 use rustc_hash::FxHashMap;
 use spirula::rules::RuleSet;
-use spirula::{Body, Context, Mnemonic, NewOp, OpId, Result, Rewriter, Type, Value};
+use spirula::{Body, Context, Mnemonic, OpId, Result, Rewriter, Type, Value};
 use spirula_legalize::LazyRules;
 use spirula_spirv::{
-    AccessQualifier, ExecutionModel, ImageDescription, ImageOperands, ImageType, SampledImageType, StorageClass, cfg,
-    flatten_regions, ops, types,
+    AccessQualifier, ExecutionModel, ImageDescription, ImageOperands, ImageType, StorageClass, cfg, flatten_regions,
+    ops, types,
 };
 
 use crate::Options;
 use crate::build::{self, at_entry, dispatch, int, lane_count};
 use crate::module::{Kernel, erase_unused, ops_of, retype_kernel};
-use samplers::{LiteralSamplers, TEXEL_FILTER, needs_normalized_coordinates};
+use crate::reflection::Fact;
+use accesses::{Access, copy_access, copy_scaled_by_mask, description, find_accesses, image_operands, texel};
+use samplers::{LiteralSamplers, needs_normalized_coordinates};
+use told::Told;
 
 pub(crate) fn rules(cx: &Context) -> Result<RuleSet> {
     let mut rules = RuleSet::new(cx);
@@ -38,7 +43,8 @@ pub(crate) fn lower(module: &mut Rewriter, rules: &LazyRules, options: &Options)
     let mut literals = LiteralSamplers::new(options);
     for kernel in Kernel::all(module, ExecutionModel::Kernel)? {
         let unnormalized = literals.bind(module, &kernel);
-        module.enter(kernel.function, |rw| lower_kernel(rw, &kernel, &unnormalized, rules, options))?;
+        let told = module.enter(kernel.function, |rw| lower_kernel(rw, &kernel, &unnormalized, rules, options))?;
+        told.mark(module, &kernel);
         retype_kernel(module, kernel.function);
     }
     erase_unused(module, |module, op| module.kind(op) == ops::CONSTANT_SAMPLER);
@@ -135,13 +141,6 @@ fn forwarded_to(body: &Body, at: spirula::Use) -> Option<Value> {
     }
 }
 
-/// An op that reads, writes or measures an image.
-struct Access {
-    op: OpId,
-    image: Value,
-    sampler: Option<Value>,
-}
-
 /// `unnormalized` lists the literal samplers that take coordinates in texels.
 fn lower_kernel(
     rw: &mut Rewriter,
@@ -149,61 +148,39 @@ fn lower_kernel(
     unnormalized: &[Value],
     rules: &LazyRules,
     options: &Options,
-) -> Result<()> {
+) -> Result<Told> {
     let handles = Handles::find(rw);
     let accesses = find_accesses(rw, kernel, &handles)?;
-    let mut holds_floats = vec![None; handles.sources.len()];
-    for access in &accesses {
-        let samplers = access.sampler.map_or(&[][..], |sampler| handles.choices(sampler));
-        let may_be_unnormalized = samplers.iter().any(|&source| unnormalized.contains(&handles.sources[source]));
-        if may_be_unnormalized && needs_normalized_coordinates(description(rw, access.image)) {
-            let why = "samples a 3D or layered image with one of several samplers, and Vulkan cannot where that has unnormalized coordinates";
+    // The sampler arguments that clvk is to bind with normalized coordinates, whichever they have.
+    let mut masked = Vec::new();
+    for access in accesses.iter().filter(|access| needs_normalized_coordinates(description(rw, access.image))) {
+        let choices = access.sampler.map_or(&[][..], |sampler| handles.choices(sampler));
+        let samplers = choices.iter().map(|&source| handles.sources[source]);
+        if samplers.clone().any(|sampler| unnormalized.contains(&sampler)) {
+            let why = "samples a 3D or layered image with one of several samplers, which spirula does not lower where that has unnormalized coordinates";
             return Err(kernel.refuse(rw, access.op, why));
         }
-        let Some(texel) = texel(rw, access.op) else { continue };
-        let component = rw.ty(texel).element(rw.cx());
-        let lanes = lane_count(rw.cx(), rw.ty(texel));
-        let is_float = matches!(component, Type::F16 | Type::F32);
-        if !is_float && component.int_width(rw.cx()) != Some(32) || lanes.is_some_and(|lanes| lanes != 4) {
-            return Err(kernel.refuse(
-                rw,
-                access.op,
-                "has a texel that is not one or four of `half`, `float` or `int`",
-            ));
-        }
-        for &source in handles.choices(access.image) {
-            if *holds_floats[source].get_or_insert(is_float) != is_float {
-                return Err(kernel.refuse(rw, access.op, "uses an image as both floats and integers"));
-            }
-        }
+        masked.extend(samplers.filter(|&sampler| options.clvk && rw.as_arg(sampler).is_some()));
     }
-    for (&source, holds_floats) in handles.sources.iter().zip(holds_floats) {
-        let Some(old) = ImageType::of(rw.cx(), rw.ty(source)).map(ImageType::description) else { continue };
-        let component =
-            if holds_floats == Some(false) { types::integer(rw.cx(), 32, options.signed_images) } else { Type::F32 };
-        let mut new = ImageDescription::new(component, old.dim);
-        (new.arrayed, new.depth) = (old.arrayed, Some(old.depth == Some(true)));
-        new.sampled = Some(old.access.map_or(old.sampled != Some(false), |access| access == AccessQualifier::ReadOnly));
-        let ty = ImageType::get(rw.cx(), new);
-        rw.set_type(source, ty);
-    }
+    give_types(rw, kernel, &handles, &accesses, options)?;
 
     let combined = ops_of(rw, ops::SAMPLED_IMAGE);
-    let mut copies = Vec::new();
+    let (mut copies, mut told) = (Vec::new(), Told::default());
     for Access { op, image, sampler } in accesses {
         let ty = rw.results(op).next().map(|result| rw.ty(result));
-        let mut copy_with = |rw: &mut Rewriter, handle| {
-            let copy = copy_access(rw, op, handle);
-            copies.push(copy);
-            rw.results(copy).next()
-        };
-        let value = handles.with_source(rw.before(op), image, ty, &mut |rw, image| {
-            let Some(sampler) = sampler else { return copy_with(rw, image) };
-            handles.with_source(rw, sampler, ty, &mut |rw, sampler| {
-                let ty = SampledImageType::get(rw.cx(), rw.ty(image));
-                let combined = rw.emit(ops::SAMPLED_IMAGE, &[image, sampler], ty);
-                copy_with(rw, combined)
-            })
+        let value = handles.with_source(rw.before(op), image, ty, &mut |rw, image| match (rw.kind(op), sampler) {
+            (ops::IMAGE_QUERY_ORDER, _) => Some(told.value(rw, Fact::ImageArgumentInfoChannelOrderPushConstant, image)),
+            (ops::IMAGE_QUERY_FORMAT, _) => {
+                Some(told.value(rw, Fact::ImageArgumentInfoChannelDataTypePushConstant, image))
+            }
+            (_, None) => copy_access(rw, op, [image], &mut copies),
+            (_, Some(sampler)) => handles.with_source(rw, sampler, ty, &mut |rw, sampler| {
+                if !masked.contains(&sampler) {
+                    return copy_access(rw, op, [image, sampler], &mut copies);
+                }
+                let mask = told.value(rw, Fact::NormalizedSamplerMaskPushConstant, sampler);
+                Some(copy_scaled_by_mask(rw, op, [image, sampler], mask, &mut copies))
+            }),
         });
         rw.replace(op, value.as_slice());
     }
@@ -217,73 +194,48 @@ fn lower_kernel(
         load_at_each_use(rw, source, rw.operand(load, 0));
         rw.erase(load);
     }
-    Ok(())
+    Ok(told)
 }
 
-fn find_accesses(body: &Body, kernel: &Kernel, handles: &Handles) -> Result<Vec<Access>> {
-    let cx = body.cx();
-    let mut accesses = Vec::new();
-    for op in body.walk() {
-        let is_opaque =
-            |&value: &Value| is_handle(cx, body.ty(value)) || SampledImageType::of(cx, body.ty(value)).is_some();
-        let Some(handle) = body.operands(op).iter().copied().find(is_opaque) else { continue };
-        let combined = body.defining_op(handle).filter(|&op| body.kind(op) == ops::SAMPLED_IMAGE);
-        let (image, sampler) = match (body.kind(op), combined) {
-            (ops::SELECT | ops::COPY_OBJECT | ops::SAMPLED_IMAGE, None) => continue,
-            (ops::IMAGE_SAMPLE_EXPLICIT_LOD, Some(combined)) => {
-                (body.operand(combined, 0), Some(body.operand(combined, 1)))
-            }
-            (ops::IMAGE_READ | ops::IMAGE_WRITE | ops::IMAGE_QUERY_SIZE | ops::IMAGE_QUERY_SIZE_LOD, None) => {
-                (handle, None)
-            }
-            (ops::IMAGE_QUERY_FORMAT | ops::IMAGE_QUERY_ORDER, _) => {
-                return Err(kernel.refuse(
-                    body,
-                    op,
-                    "asks for an image's channel order or data type, which Vulkan cannot tell",
-                ));
-            }
-            _ => return Err(kernel.refuse(body, op, "uses an image or a sampler in a way that Vulkan cannot")),
-        };
-        let is_plain_image = ImageType::of(cx, body.ty(image)).is_some_and(|image| !image.description().multisampled);
-        if !is_plain_image || [image].iter().chain(&sampler).any(|&handle| handles.choices(handle).is_empty()) {
+/// Gives each image argument the type of the texels that are read from it or written to it.
+fn give_types(
+    rw: &mut Rewriter,
+    kernel: &Kernel,
+    handles: &Handles,
+    accesses: &[Access],
+    options: &Options,
+) -> Result<()> {
+    let cx = rw.cx();
+    let mut components = vec![None; handles.sources.len()];
+    for access in accesses {
+        let Some(texel) = texel(rw, access.op) else { continue };
+        let scalar = rw.ty(texel).element(cx);
+        let is_float = matches!(scalar, Type::F16 | Type::F32);
+        if !is_float && scalar.int_width(cx) != Some(32) || lane_count(cx, rw.ty(texel)).is_some_and(|lanes| lanes != 4)
+        {
             return Err(kernel.refuse(
-                body,
-                op,
-                "uses an image or a sampler that is multisampled, or is no argument or literal",
+                rw,
+                access.op,
+                "has a texel that is not one or four of `half`, `float` or `int`",
             ));
         }
-        accesses.push(Access { op, image, sampler });
+        let is_signed = options.signed_images || image_operands(rw, access.op).contains(ImageOperands::SignExtend);
+        let component = if is_float { Type::F32 } else { types::integer(cx, 32, is_signed) };
+        for &source in handles.choices(access.image) {
+            let earlier = *components[source].get_or_insert(component);
+            if earlier != component {
+                let kinds = if is_float || earlier == Type::F32 { "floats and" } else { "signed and unsigned" };
+                let why = format!("uses an image as both {kinds} integers, and spirula gives an image one type");
+                return Err(kernel.refuse(rw, access.op, why));
+            }
+        }
     }
-    Ok(accesses)
-}
-
-/// The texel that an op reads or writes.
-fn texel(body: &Body, op: OpId) -> Option<Value> {
-    match body.kind(op) {
-        ops::IMAGE_READ | ops::IMAGE_SAMPLE_EXPLICIT_LOD => body.results(op).next(),
-        ops::IMAGE_WRITE => body.operands(op).get(2).copied(),
-        _ => None,
+    for (&source, component) in handles.sources.iter().zip(components) {
+        let Some(old) = ImageType::of(cx, rw.ty(source)).map(ImageType::description) else { continue };
+        let mut new = ImageDescription::new(component.unwrap_or(Type::F32), old.dim);
+        (new.arrayed, new.depth) = (old.arrayed, Some(old.depth == Some(true)));
+        new.sampled = Some(old.access.map_or(old.sampled != Some(false), |access| access == AccessQualifier::ReadOnly));
+        rw.set_type(source, ImageType::get(cx, new));
     }
-}
-
-fn description(body: &Body, image: Value) -> ImageDescription {
-    ImageType::of(body.cx(), body.ty(image)).expect("an access has an image").description()
-}
-
-/// Builds a copy of an access that has another image, or sampled image.
-///
-/// Of its image operands the copy keeps `Lod` and `Grad`. The others that a kernel may have take no ids, and Vulkan
-/// needs none.
-fn copy_access(rw: &mut Rewriter, op: OpId, handle: Value) -> OpId {
-    let cx = rw.cx();
-    let given = rw.attr(op, "image_operands").and_then(|mask| ImageOperands::of(cx, mask)).map_or(0, |mask| mask.0);
-    let kept = ImageOperands(given & (ImageOperands::Lod | ImageOperands::Grad).0);
-    let new = NewOp::new(rw.kind(op))
-        .operands(&[handle])
-        .operands(&rw.operands(op)[1..])
-        .attr("image_operands", (kept.0 != 0).then(|| kept.attr(cx)))
-        .attr(TEXEL_FILTER, rw.attr(op, TEXEL_FILTER))
-        .results(&rw.types_of(rw.results(op)));
-    rw.build(new)
+    Ok(())
 }

@@ -15,22 +15,25 @@ use crate::reflection::{Fact, Reflection};
 /// Marks an op whose coordinates the rules are to normalize. It holds the sampler's filter, `nearest` or `linear`.
 pub(super) const TEXEL_FILTER: &str = "opencl.texel_filter";
 
-const LITERAL_SAMPLER_SET: u32 = 1;
-
 // The bits of a sampler's value in OpenCL C. Those in between hold the addressing mode.
-const NORMALIZED: u32 = 0x01;
-const NEAREST: u32 = 0x10;
+pub(super) const NORMALIZED: u32 = 0x01;
+pub(super) const NEAREST: u32 = 0x10;
 const LINEAR: u32 = 0x20;
 
 pub(super) struct LiteralSamplers {
     /// The variable for each value, and the type of its address.
     by_mask: FxHashMap<u32, (Name, Type)>,
+    set: u32,
     reflection: Reflection,
 }
 
 impl LiteralSamplers {
     pub(super) fn new(options: &Options) -> Self {
-        Self { by_mask: FxHashMap::default(), reflection: Reflection::new(options.reflection) }
+        Self {
+            by_mask: FxHashMap::default(),
+            set: if options.clvk { 0 } else { 1 },
+            reflection: Reflection::new(options),
+        }
     }
 
     /// Replaces a kernel's literal samplers by loads. Gives those whose coordinates are unnormalized.
@@ -55,9 +58,9 @@ impl LiteralSamplers {
         let cx = module.cx();
         let binding = self.by_mask.len() as u32;
         *self.by_mask.entry(mask).or_insert_with(|| {
-            self.reflection.add(module, Fact::LiteralSampler, &[], &[LITERAL_SAMPLER_SET, binding, mask], None);
+            self.reflection.add(module, Fact::LiteralSampler, &[], &[self.set, binding, mask], None);
             let (variable, pointer) = global_variable(cx, ty, StorageClass::UniformConstant);
-            let variable = bound(cx, variable, [LITERAL_SAMPLER_SET, binding]);
+            let variable = bound(cx, variable, [self.set, binding]);
             (declare(module, kernel.function, "literal_sampler", variable), pointer)
         })
     }

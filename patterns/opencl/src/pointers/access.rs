@@ -63,7 +63,7 @@ pub(super) fn find(
         let refuse = |why: &str| Err(kernel.refuse(body, op, why));
         if !matches!(kind, ops::LOAD | ops::STORE) && !is_atomic(kind) {
             if body.operands(op).iter().any(|&operand| is_pointer(body, operand)) && !only_passes_pointers(body, op) {
-                return refuse("takes a pointer, in a way that Vulkan cannot");
+                return refuse("takes a pointer, in a way that spirula does not lower");
             }
             continue;
         }
@@ -76,7 +76,7 @@ pub(super) fn find(
         }
         if provenance.origins(pointer).contains(&Origin::Unknown) {
             return refuse(
-                "goes through a pointer that was read from a buffer or made from a number, and so has no known variable",
+                "goes through a pointer that was read from a buffer or made from a number, and spirula follows only those to known variables",
             );
         }
         let Some(value) = body.results(op).next().or(body.operands(op).get(1).copied()) else {
@@ -87,7 +87,7 @@ pub(super) fn find(
         let reached: Vec<usize> =
             provenance.roots(pointer).filter(|&root| !writes || roots.all[root].is_writable()).collect();
         if is_pointer(body, value) && writes && reached.iter().any(|&root| roots.all[root].is_external()) {
-            return refuse("writes a pointer to a buffer, where it would mean nothing");
+            return refuse("writes a pointer to a buffer, and spirula gives a pointer no real address");
         }
         let ty = if is_address(cx, body.ty(value)) { sizes.address } else { body.ty(value) };
         let Some(natural) = sizes.layout(ty).filter(|_| ty.element(cx).bit_width(cx).is_some()) else {
@@ -109,7 +109,7 @@ fn only_passes_pointers(body: &Body, op: OpId) -> bool {
     let kind = body.kind(op);
     is_chain(kind)
         || is_cast(body, op)
-        || matches!(kind, ops::PTR_EQUAL | ops::PTR_NOT_EQUAL | ops::PTR_DIFF)
+        || matches!(kind, ops::PTR_EQUAL | ops::PTR_NOT_EQUAL | ops::PTR_DIFF | ops::GENERIC_CAST_TO_PTR_EXPLICIT)
         || matches!(kind, ops::SELECT | ops::COPY_OBJECT | ops::COMPOSITE_CONSTRUCT | ops::COMPOSITE_INSERT)
 }
 

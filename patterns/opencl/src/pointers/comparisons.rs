@@ -1,7 +1,7 @@
 //! Checks the ops that compare or subtract addresses, since the host decides where buffer arguments lie.
 //!
-//! Two buffer arguments may be one buffer, or overlap, and a shader cannot find that out. So an op whose operands may
-//! lie in different ones is refused. A shader can find out whether a buffer is null, so those tests are only noted.
+//! Two buffer arguments may be one buffer, or overlap, or be null, and a shader cannot find that out. So the host is
+//! asked, as `identities` tells. The distance between two buffers has no answer, and is refused.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirula::{Body, OpId, Result, Type, Value};
@@ -15,8 +15,20 @@ use crate::module::Kernel;
 /// How many pairs of values are followed back from one comparison, which bounds its cost.
 const MAX_PAIRS: usize = 4096;
 
-const WHY: &str = "compares pointers into different buffer arguments, and a shader cannot tell whether they overlap; \
-                   to ask which of them a pointer was set to, declare them `restrict`";
+const NO_DISTANCE: &str = "computes with pointers into different buffer arguments, other than to compare them, \
+                           and spirula gives a pointer no real address";
+const NULL_UNTOLD: &str = "tests a buffer argument for null, and clvk does not tell a shader whether it is";
+const OVERLAP_UNTOLD: &str = "compares pointers into different buffer arguments, and clvk does not tell a shader whether \
+                              they overlap; to ask which of them a pointer was set to, declare them `restrict`";
+
+/// What a kernel needs to know from its host.
+#[derive(Default)]
+pub(super) struct Questions {
+    /// The buffer arguments that it compares with null or with each other.
+    pub buffers: FxHashSet<usize>,
+    /// The ops that compare them with each other.
+    pub comparisons: FxHashSet<OpId>,
+}
 
 struct Comparisons<'a> {
     known: &'a Analyses<'a>,
@@ -26,9 +38,13 @@ struct Comparisons<'a> {
     written: FxHashSet<usize>,
 }
 
-/// Gives the buffer arguments that may be compared with null. The ops that copies were expanded to are passed over,
-/// since their comparisons only choose a direction.
-pub(super) fn check(known: &Analyses, kernel: &Kernel, from_copies: &FxHashSet<OpId>) -> Result<FxHashSet<usize>> {
+/// The ops that copies were expanded to are passed over, since their comparisons only choose a direction.
+pub(super) fn check(
+    known: &Analyses,
+    kernel: &Kernel,
+    from_copies: &FxHashSet<OpId>,
+    can_ask: bool,
+) -> Result<Questions> {
     let body = known.body;
     let ops = body.ops_in_dominance_order();
     let writes = known.accesses.values().filter(|access| access.writes);
@@ -38,20 +54,31 @@ pub(super) fn check(known: &Analyses, kernel: &Kernel, from_copies: &FxHashSet<O
         order: ops.iter().enumerate().map(|(place, &op)| (op, place)).collect(),
         written: writes.flat_map(|access| &access.roots).copied().collect(),
     };
-    let mut tested_for_null = FxHashSet::default();
+    let mut questions = Questions::default();
     for op in ops.into_iter().filter(|op| !from_copies.contains(op)) {
         let Some((lhs, rhs)) = comparisons.compared_by(op) else { continue };
         let is_test = body.ty(body.result(op, 0)) == Type::I1;
         for (address, other) in [(lhs, rhs), (rhs, lhs)] {
             if is_test && comparisons.may_be_null(other) {
-                tested_for_null.extend(comparisons.buffers(address));
+                questions.buffers.extend(comparisons.buffers(address));
             }
         }
-        if comparisons.is_address(lhs) && comparisons.is_address(rhs) && !comparisons.is_decidable(lhs, rhs) {
-            return Err(kernel.refuse(body, op, WHY));
+        if !can_ask && !questions.buffers.is_empty() {
+            return Err(kernel.refuse(body, op, NULL_UNTOLD));
         }
+        if !comparisons.is_address(lhs) || !comparisons.is_address(rhs) || comparisons.is_decidable(lhs, rhs) {
+            continue;
+        }
+        if !is_test || !comparisons.is_whole_address(lhs) {
+            return Err(kernel.refuse(body, op, NO_DISTANCE));
+        }
+        if !can_ask {
+            return Err(kernel.refuse(body, op, OVERLAP_UNTOLD));
+        }
+        questions.buffers.extend(comparisons.buffers(lhs).chain(comparisons.buffers(rhs)));
+        questions.comparisons.insert(op);
     }
-    Ok(tested_for_null)
+    Ok(questions)
 }
 
 impl Comparisons<'_> {
@@ -59,13 +86,20 @@ impl Comparisons<'_> {
     fn compared_by(&self, op: OpId) -> Option<(Value, Value)> {
         let &[lhs, rhs] = self.body.operands(op) else { return None };
         let compares_pointers = matches!(self.body.kind(op), ops::PTR_EQUAL | ops::PTR_NOT_EQUAL | ops::PTR_DIFF);
-        let has_number = self.known.numbers.contains(&lhs) || self.known.numbers.contains(&rhs);
+        let has_number = self.known.numbers.contains_key(&lhs) || self.known.numbers.contains_key(&rhs);
         let counts = compares_pointers || has_number;
         (counts && self.body.results(op).len() == 1).then_some((lhs, rhs))
     }
 
     fn is_address(&self, value: Value) -> bool {
-        is_pointer(self.body, value) || self.known.numbers.contains(&value)
+        is_pointer(self.body, value) || self.known.numbers.contains_key(&value)
+    }
+
+    /// Whether a value is a pointer, or all the bits of one address.
+    fn is_whole_address(&self, value: Value) -> bool {
+        let width = |ty: Type| ty.bit_width(self.body.cx());
+        let is_wide = width(self.body.ty(value)) >= width(self.known.sizes.address);
+        is_pointer(self.body, value) || is_wide && self.known.numbers.get(&value) == Some(&1)
     }
 
     fn may_be_null(&self, value: Value) -> bool {

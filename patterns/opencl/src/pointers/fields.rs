@@ -50,7 +50,7 @@ impl<'a> Fields<'a> {
             if let Some((root, offset)) = known.offsets.in_root(pointer) {
                 let position = offset.as_constant().map_or_else(|| fields.advance(*root, 0, offset), Position::Exact);
                 fields.add(Some(pointer), *root, position);
-            } else if is_from_number && known.numbers.contains(&body.operand(op, 0)) {
+            } else if is_from_number && known.numbers.contains_key(&body.operand(op, 0)) {
                 known.provenance.roots(pointer).for_each(|root| fields.add(Some(pointer), root, Position::Anywhere));
             } else if is_from_number || matches!(body.kind(op), ops::LOAD | ops::COMPOSITE_EXTRACT) {
                 recovered.push(pointer);

@@ -5,13 +5,14 @@
 //! An analysis finds the roots that each access may reach, and the access branches on the address if there are several.
 //! Each root becomes an array of one type, and an access of any other type is put together from its elements.
 //!
-//! The addresses are made up, so `numbers`, `punning` and `comparisons` refuse a kernel whose result would show that.
+//! The addresses are made up, so `numbers` and `punning` refuse a kernel whose result would show that, and
+//! `comparisons` finds the questions that only the host can answer.
 
 mod access;
 mod comparisons;
 mod copies;
 mod fields;
-mod lengths;
+mod identities;
 mod numbers;
 mod offsets;
 mod provenance;
@@ -19,25 +20,26 @@ mod punning;
 mod roots;
 mod storage;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use spirula::{Attr, Body, Context, OpId, OpKind, Result, Rewriter, Type, TypeKind, TypeReplacer, Value};
 use spirula_spirv::{
     AddressingModel, Decoration, ExecutionModel, Member, MemoryAccess, StructType, attrs, flatten_regions, grammar,
     keys, ops,
 };
 
+use crate::Options;
 use crate::build::{self, binary, binary_with, bitcast, class_of, convert, dispatch, pointee, resize};
 use crate::data::expand_constant_addresses;
 use crate::module::{Kernel, erase_unused};
 use crate::sizes::{Sizes, addressing_model, is_address};
-use lengths::Lengths;
-pub(crate) use lengths::mark_doubtful_lengths;
+use identities::{Identities, Location};
 use offsets::Offsets;
+pub(crate) use offsets::chain_offset;
 use provenance::Provenance;
 use roots::{Globals, Roots};
 use storage::Storage;
 
-pub(crate) fn lower(outer: &mut Rewriter, op: OpId) -> Result<()> {
+pub(crate) fn lower(outer: &mut Rewriter, op: OpId, options: &Options) -> Result<()> {
     let lowered = outer.enter(op, |module| -> Result<bool> {
         if !matches!(addressing_model(module), Some(AddressingModel::Physical32 | AddressingModel::Physical64)) {
             return Ok(false);
@@ -47,8 +49,10 @@ pub(crate) fn lower(outer: &mut Rewriter, op: OpId) -> Result<()> {
         }
         let sizes = Sizes::new(module);
         let mut globals = Globals::default();
+        // clvk sets no specialization constants but those that clspv knows.
+        let mut identities = (!options.clvk).then(|| Identities::new(module, options));
         for kernel in Kernel::all(module, ExecutionModel::GLCompute)? {
-            lower_kernel(module, &kernel, &sizes, &mut globals)?;
+            lower_kernel(module, &kernel, &sizes, &mut globals, identities.as_mut())?;
         }
         globals.replace_originals(module);
         // A shader cannot be linked, and the built-ins that were imported are no longer used.
@@ -70,12 +74,19 @@ struct Analyses<'a> {
     offsets: &'a Offsets,
     provenance: &'a Provenance,
     accesses: &'a access::Accesses,
-    /// The integers that are addresses.
-    numbers: &'a FxHashSet<Value>,
+    /// The integers that are made of addresses, with their weights.
+    numbers: &'a FxHashMap<Value, i64>,
 }
 
-fn lower_kernel(module: &mut Rewriter, kernel: &Kernel, sizes: &Sizes, globals: &mut Globals) -> Result<()> {
-    let (roots, offsets, provenance, accesses) = module.enter(kernel.function, |rw| -> Result<_> {
+fn lower_kernel(
+    module: &mut Rewriter,
+    kernel: &Kernel,
+    sizes: &Sizes,
+    globals: &mut Globals,
+    identities: Option<&mut Identities>,
+) -> Result<()> {
+    let can_ask = identities.is_some();
+    let (roots, offsets, provenance, accesses, asked) = module.enter(kernel.function, |rw| -> Result<_> {
         flatten_regions(rw);
         spirula_spirv::cfg::remove_unreachable_blocks(rw);
         expand_constant_addresses(rw, sizes);
@@ -96,19 +107,29 @@ fn lower_kernel(module: &mut Rewriter, kernel: &Kernel, sizes: &Sizes, globals: 
             numbers: &numbers,
         };
         punning::check(&known, kernel)?;
-        for root in comparisons::check(&known, kernel, &untyped)? {
-            roots.all[root].is_tested_for_null = true;
+        let questions = comparisons::check(&known, kernel, &untyped, can_ask)?;
+        for root in questions.buffers {
+            roots.all[root].is_located_by_host = true;
         }
-        Lengths { body: rw, sizes, offsets: &offsets, provenance: &provenance }
-            .restore(kernel, &mut roots, &accesses)?;
-        Ok((roots, offsets, provenance, accesses))
+        Ok((roots, offsets, provenance, accesses, questions.comparisons))
     })?;
     let mut storage = Storage::plan(module, kernel, sizes, &roots, &provenance, &accesses)?;
     storage.declare(module, kernel, globals);
+    if let Some(identities) = identities {
+        storage.declare_identities(module, kernel, identities);
+    }
     module.enter(kernel.function, |rw| {
         let order = rw.ops_in_dominance_order();
         storage.open(rw);
-        let mut rewrite = Rewrite { sizes, roots: &roots, offsets: &offsets, storage: &storage, accesses };
+        let mut rewrite = Rewrite {
+            sizes,
+            roots: &roots,
+            offsets: &offsets,
+            storage: &storage,
+            provenance: &provenance,
+            accesses,
+            asked,
+        };
         // Backwards, so that the operands of each op are still the values that were analysed.
         order.into_iter().rev().for_each(|op| rewrite.lower_op(rw.before(op), op));
         retype(rw, sizes, &storage);
@@ -126,7 +147,9 @@ pub(crate) fn is_chain(kind: OpKind) -> bool {
 
 /// Whether no op of this kind is left after the pass.
 pub(crate) fn is_lowered(kind: OpKind) -> bool {
-    is_chain(kind) || is_conversion(kind) || matches!(kind, ops::COPY_MEMORY_SIZED | ops::PTR_DIFF)
+    is_chain(kind)
+        || is_conversion(kind)
+        || matches!(kind, ops::COPY_MEMORY_SIZED | ops::PTR_DIFF | ops::GENERIC_CAST_TO_PTR_EXPLICIT)
 }
 
 fn is_conversion(kind: OpKind) -> bool {
@@ -163,7 +186,10 @@ struct Rewrite<'a> {
     roots: &'a Roots,
     offsets: &'a Offsets,
     storage: &'a Storage<'a>,
+    provenance: &'a Provenance,
     accesses: access::Accesses,
+    /// The comparisons whose results depend on where the host has put the buffers.
+    asked: FxHashSet<OpId>,
 }
 
 impl Rewrite<'_> {
@@ -178,6 +204,11 @@ impl Rewrite<'_> {
             return rw.replace(op, value.as_slice());
         }
         let Some(result) = rw.results(op).next() else { return };
+        if self.asked.contains(&op) {
+            let locations = [0, 1].map(|index| self.locate(rw, rw.operand(op, index)));
+            let operands = Location::comparable(rw, locations);
+            rw.set_operands(op, &operands);
+        }
         let value = match rw.kind(op) {
             _ if let Some(root) = self.roots.at(op) => self.storage.pointer(root),
             kind if is_chain(kind) => {
@@ -193,6 +224,7 @@ impl Rewrite<'_> {
                 let operands = [rw.operand(op, 0), rw.operand(op, 1)];
                 rw.emit(if kind == ops::PTR_EQUAL { ops::I_EQUAL } else { ops::I_NOT_EQUAL }, &operands, rw.ty(result))
             }
+            ops::GENERIC_CAST_TO_PTR_EXPLICIT => self.in_address_space(rw, rw.operand(op, 0), result),
             ops::PTR_DIFF => {
                 let size = pointee(rw, rw.operand(op, 0)).and_then(|ty| self.sizes.size(ty)).unwrap_or(1).max(1);
                 let [a, b] = [0, 1].map(|index| self.number(rw, rw.operand(op, index)));
@@ -205,6 +237,37 @@ impl Rewrite<'_> {
         rw.replace(op, &[value]);
     }
 
+    /// The roots that an address may lie in, in the order of their addresses.
+    fn ranked_roots(&self, address: Value) -> Vec<usize> {
+        let mut roots: Vec<usize> = self.provenance.roots(address).collect();
+        roots.sort_by_key(|&root| self.storage.rank(root));
+        roots
+    }
+
+    fn locate(&self, rw: &mut Rewriter, address: Value) -> Location {
+        let identified = |root| Some((self.storage.identity(root)?, self.storage.base(root)));
+        let buffers: Vec<_> = self.ranked_roots(address).into_iter().filter_map(identified).collect();
+        let number = self.number(rw, address);
+        let number = resize(rw, number, self.sizes.address);
+        Location::of(rw, number, &buffers)
+    }
+
+    /// A generic pointer if it points into the address space of `result`, and else null.
+    fn in_address_space(&self, rw: &mut Rewriter, pointer: Value, result: Value) -> Value {
+        let space = class_of(rw, result);
+        let address = self.number(rw, pointer);
+        let null = build::int(rw, self.sizes.address, 0);
+        let mut chosen = None;
+        for root in self.ranked_roots(pointer) {
+            let own = if space.is_some_and(|space| self.roots.all[root].is_in(space)) { address } else { null };
+            chosen = Some(chosen.map_or(own, |earlier| {
+                let is_here = identities::reaches(rw, address, self.storage.base(root));
+                build::select(rw, is_here, own, earlier)
+            }));
+        }
+        chosen.unwrap_or(null)
+    }
+
     fn lower_access(&self, rw: &mut Rewriter, op: OpId, access: &access::Access) -> Option<Value> {
         let address = self.number(rw, access.pointer);
         let ty = rw.results(op).next().map(|_| access.ty);
@@ -214,14 +277,10 @@ impl Rewrite<'_> {
         roots.sort_by_key(|&root| self.storage.rank(root));
         let stored = (rw.kind(op) == ops::STORE).then(|| self.number(rw, rw.operand(op, 1)));
         dispatch(rw, &roots, ty, &precedes, &mut |rw, &root| {
-            let mut offset = match self.offsets.in_root(access.pointer) {
+            let offset = match self.offsets.in_root(access.pointer) {
                 Some((_, offset)) => offset.clone(),
                 None => offsets::Sum::of(self.storage.offset_in(rw, root, address)),
             };
-            if let Some(spare) = self.roots.all[root].spare.filter(|_| access.writes) {
-                let bytes = offset.add_to(rw, None, self.sizes.address);
-                offset = offsets::Sum::of(binary_with(rw, ops::GL_U_MIN, bytes, spare as i64));
-            }
             let place = access::Place { array: self.storage.array(root), offset, access, address: self.sizes.address };
             match (rw.kind(op), stored) {
                 (ops::LOAD, _) => Some(place.load(rw)),

@@ -3,7 +3,7 @@
 //! Each integer has a *weight*: how many times a variable's address is a term of it. A pointer's number has weight 1,
 //! and the difference of two has weight 0. Only numbers of weight 0 may be used freely.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use spirula::{Body, OpId, Result, Value};
 use spirula_spirv::ops;
 
@@ -13,10 +13,11 @@ use super::{is_cast, is_pointer};
 use crate::build::int_of;
 use crate::module::Kernel;
 
-const WHY: &str = "uses an address as a number, other than to compare or subtract within one variable";
+const WHY: &str = "uses an address as a number, other than to compare or subtract within one variable, \
+                   and spirula gives a pointer no real address";
 
-/// Gives the integers whose weight is not 0.
-pub(super) fn check(body: &Body, kernel: &Kernel, provenance: &Provenance) -> Result<FxHashSet<Value>> {
+/// Gives the integers whose weight is not 0, with their weights.
+pub(super) fn check(body: &Body, kernel: &Kernel, provenance: &Provenance) -> Result<FxHashMap<Value, i64>> {
     let mut weights = Weights { body, provenance, known: FxHashMap::default() };
     let order = body.ops_in_dominance_order();
     for &op in &order {
@@ -36,7 +37,7 @@ pub(super) fn check(body: &Body, kernel: &Kernel, provenance: &Provenance) -> Re
     };
     match order.iter().find(|op| !weights.known.is_empty() && !is_settled(op)) {
         Some(&op) => Err(kernel.refuse(body, op, WHY)),
-        None => Ok(weights.known.into_keys().collect()),
+        None => Ok(weights.known),
     }
 }
 

@@ -15,7 +15,7 @@ use crate::sizes::Sizes;
 const MAX_TERMS: usize = 6;
 
 /// The bytes that an access chain adds to its base.
-pub(super) fn chain_offset(body: &Body, sizes: &Sizes, chain: OpId) -> Option<Sum> {
+pub(crate) fn chain_offset(body: &Body, sizes: &Sizes, chain: OpId) -> Option<Sum> {
     let plus_index = |sum: Sum, index: Value, stride: u64| {
         body.ty(index).int_width(body.cx())?;
         Some(match int_of(body, index) {

@@ -56,7 +56,7 @@ impl Provenance {
         for op in body.walk() {
             match roots.at(op) {
                 Some(root) => solver.add(Node::Value(body.result(op, 0)), Origin::Root(root)),
-                None if is_null(body, op) => solver.add(Node::Value(body.result(op, 0)), Origin::Null),
+                None if may_be_null(body, op) => solver.add(Node::Value(body.result(op, 0)), Origin::Null),
                 None => {}
             }
         }
@@ -113,12 +113,13 @@ impl Provenance {
     }
 }
 
-fn is_null(body: &Body, op: OpId) -> bool {
+fn may_be_null(body: &Body, op: OpId) -> bool {
     match body.kind(op) {
         ops::CONSTANT => {
             may_hold_address(body, body.result(op, 0))
                 && body.ty(body.result(op, 0)).element(body.cx()).bit_width(body.cx()).is_none()
         }
+        ops::GENERIC_CAST_TO_PTR_EXPLICIT => true,
         ops::CONVERT_U_TO_PTR => int_of(body, body.operand(op, 0)) == Some(0),
         _ => false,
     }

@@ -125,7 +125,8 @@ impl Taint<'_> {
     }
 
     fn visit(&mut self, op: OpId) -> Result<(), &'static str> {
-        const AS_NUMBER: &str = "uses the bytes of a stored pointer as a number, and a shader has no address to give";
+        const AS_NUMBER: &str =
+            "uses the bytes of a stored pointer as a number, and spirula gives a pointer no real address";
         let body = self.known.body;
         for (passed, argument) in body.passed_values(op) {
             self.mark_value(argument, self.of(passed));

@@ -28,17 +28,15 @@ pub(super) struct Root {
     /// The module's variable, or else the `spirv.Variable` of the function.
     pub global: Option<Name>,
     pub attrs: Attr,
-    /// The offset of a place that takes the writes past the last byte that is read.
-    pub spare: Option<u64>,
     /// What a constant holds.
     pub data: Option<Rc<Data>>,
-    /// Whether it is a buffer argument that the kernel compares with null.
-    pub is_tested_for_null: bool,
+    /// Whether it is a buffer argument that the kernel compares with null or with another.
+    pub is_located_by_host: bool,
 }
 
 impl Root {
     fn new(class: StorageClass, content: Type, extent: Extent, attrs: Attr) -> Self {
-        Root { class, content, extent, global: None, attrs, spare: None, data: None, is_tested_for_null: false }
+        Root { class, content, extent, global: None, attrs, data: None, is_located_by_host: false }
     }
 
     pub(super) fn is_buffer_argument(&self) -> bool {

@@ -6,22 +6,23 @@ use spirula::{Attr, Body, Context, Name, NewOp, OpId, Result, Rewriter, Type, Va
 use spirula_legalize::buffer::semantics_of;
 use spirula_spirv::{
     ArrayType, Decoration, MemorySemantics, PointerType, RuntimeArrayType, StorageClass, StructType, attrs, constant,
-    grammar, keys, ops,
+    keys, ops,
 };
 
 use super::access::{Access, Accesses};
+use super::identities::{Identities, Identity};
 use super::offsets::Sum;
 use super::provenance::Provenance;
 use super::roots::{Extent, Globals, Root, Roots};
 use crate::build::{self, address_of, at_entry, binary, binary_with, int, resize, vector_of};
 use crate::data::Data;
-use crate::module::{Kernel, declare};
+use crate::module::{Kernel, declare, spec_constant_op};
 use crate::sizes::Sizes;
 
 /// Every root's address is a multiple of this, as that of an OpenCL buffer is.
 pub(super) const ROOT_ALIGNMENT: u64 = 128;
 /// The room before each root, so that a pointer a little outside one still compares as it should.
-const GAP: u64 = 1 << 16;
+pub(super) const GAP: u64 = 1 << 16;
 /// The room for a `local` argument, which is far more than any device has.
 const LOCAL_ROOM: u64 = 1 << 22;
 /// The most bytes in a variable of fixed size, and in all of them together.
@@ -76,6 +77,7 @@ struct Placed<'a> {
     address: Option<Value>,
     /// The pointer to it: its address, or 0 for a null buffer.
     pointer: Option<Value>,
+    identity: Option<Identity>,
 }
 
 pub(super) struct Storage<'a> {
@@ -131,6 +133,7 @@ impl<'a> Storage<'a> {
                 global: None,
                 address: None,
                 pointer: None,
+                identity: None,
             });
         }
         let synchronizes = body.walk().any(|op| semantics_of(body, op).contains(MemorySemantics::UniformMemory));
@@ -182,6 +185,13 @@ impl<'a> Storage<'a> {
         }
     }
 
+    /// Declares the constants by which the host says where the buffers lie that the kernel asks about.
+    pub(super) fn declare_identities(&mut self, module: &mut Rewriter, kernel: &Kernel, identities: &mut Identities) {
+        for placed in self.placed.iter_mut().filter(|placed| placed.root.is_located_by_host) {
+            placed.identity = Some(identities.declare(module, kernel, placed.root));
+        }
+    }
+
     /// A constant, with the addresses that it holds written into its bytes.
     fn with_addresses(&self, cx: &Context, data: &Rc<Data>) -> Rc<Data> {
         let (mut data, size) = (data.clone(), self.address.bit_width(cx).unwrap_or(0) as usize / 8);
@@ -215,12 +225,7 @@ impl<'a> Storage<'a> {
                     let new =
                         NewOp::new(ops::ARRAY_LENGTH).operands(&[variable]).attr("array_member", attrs::word(cx, 0));
                     let length = rw.value(new.result(Type::I32));
-                    if placed.root.is_tested_for_null {
-                        let zero = int(rw, Type::I32, 0);
-                        let is_null = build::compare(rw, ops::I_EQUAL, length, zero);
-                        let null = int(rw, self.address, 0);
-                        placed.pointer = Some(build::select(rw, is_null, null, next));
-                    }
+                    placed.pointer = placed.identity.map(|identity| identity.pointer(rw, next));
                     let length = resize(rw, length, self.address);
                     let size = binary_with(rw, ops::I_MUL, length, placed.array.element_size() as i64);
                     let padded = binary_with(rw, ops::I_ADD, size, GAP as i64);
@@ -250,6 +255,10 @@ impl<'a> Storage<'a> {
         self.placed[root].pointer.unwrap_or_else(|| self.base(root))
     }
 
+    pub(super) fn identity(&self, root: usize) -> Option<Identity> {
+        self.placed[root].identity
+    }
+
     /// Sorts roots by their addresses.
     pub(super) fn rank(&self, root: usize) -> (bool, usize) {
         (matches!(self.placed[root].base, Base::AfterBuffers), root)
@@ -273,8 +282,7 @@ fn choose_array(cx: &Context, root: &Root, accesses: &[(OpId, &Access)]) -> Resu
         return Err((op, "is of another type than the other atomics on its variable"));
     }
     let grains = || accesses.iter().map(|(_, access)| access.grain(cx));
-    // A buffer counts as null if it has no whole element, so one that is tested gets the smallest that will do.
-    let finest = grains().min().unwrap_or(if root.is_tested_for_null { 1 } else { 4 });
+    let finest = grains().min().unwrap_or(4);
     let coarsest = grains().max().unwrap_or(4);
     let is_arguments = matches!(root.class, StorageClass::PushConstant | StorageClass::Uniform);
     let scalar_size = match atomic {
@@ -295,7 +303,6 @@ fn choose_array(cx: &Context, root: &Root, accesses: &[(OpId, &Access)]) -> Resu
     let lanes = match root.class {
         StorageClass::Uniform => 4,
         StorageClass::PushConstant => 1,
-        _ if root.is_tested_for_null => 1,
         _ => lanes.next().flatten().filter(|&first| lanes.all(|other| other == Some(first))).unwrap_or(1),
     };
     let is_block = root.is_external();
@@ -317,11 +324,7 @@ fn scaled_length(module: &mut Rewriter, kernel: &Kernel, count: Name, size: u64,
         _ => vec![(ops::I_MUL, size), (ops::I_ADD, new_size - 1), (ops::U_DIV, new_size)],
     };
     steps.into_iter().fold(cx.symbol_attr(count), |operand, (kind, number)| {
-        let opcode = grammar::instruction(kind).map_or(0, |row| row.opcode);
-        let new = NewOp::new(ops::SPEC_CONSTANT_OP)
-            .attr(keys::TYPE, cx.type_attr(Type::I32))
-            .attr("opcode", cx.dialect_attr(attrs::OPCODE, &[spirula::Param::Int(opcode.into())]))
-            .attr(keys::ARGUMENTS, cx.array_attr(&[operand, attrs::word(cx, number as u32)]));
+        let new = spec_constant_op(cx, kind, [operand, attrs::word(cx, number as u32)]);
         cx.symbol_attr(declare(module, kernel.function, &format!("{}.scaled", cx.str(count)), new))
     })
 }

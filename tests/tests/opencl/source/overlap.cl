@@ -1,0 +1,1 @@
+kernel void k(global int *a, global int *b) { a[1] = a == b; }
