@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use crate::analysis::{Cfg, Dominators, LoopNest};
 use crate::eval::scalar_constant;
 use crate::interfaces::RegionBranch;
-use crate::{BlockId, Body, OpId, Point, RegionId, Rewriter, Traits, Value, View};
+use crate::{BlockId, Body, OpId, Point, RegionId, Rewriter, Traits, TypeKind, Value, View};
 
 /// Moves in front of each loop the pure ops that use nothing defined in it.
 pub(crate) fn hoist_invariants(rw: &mut Rewriter) {
@@ -71,7 +71,9 @@ fn hoist_from_regions(body: &mut Body) {
         } else {
             depth + 1
         };
-        let is_variable = |&value: &Value| scalar_constant(body, value).is_none();
+        // Tensors and floats are data for a region, and do not decide where control goes.
+        let is_data = |value| matches!(body.ty(value).kind(body.cx()), TypeKind::Tensor { .. } | TypeKind::Float(_));
+        let is_variable = |&value: &Value| !is_data(value) && scalar_constant(body, value).is_none();
         let is_control = !body.regions(op).is_empty() || !body.edges(op).is_empty();
         let branches = is_control && body.operands(op).iter().any(is_variable);
         let level = Level { op, reach, sure_reach, branches, needs: BTreeSet::new(), is_pure: true };

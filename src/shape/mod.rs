@@ -34,6 +34,12 @@ pub fn shapes_may_agree(a: &[i64], b: &[i64]) -> bool {
     a.len() == b.len() && a.iter().zip(b).all(|(&a, &b)| may_agree(a, b))
 }
 
+/// All that two descriptions of one shape say together, or `None` if they contradict each other.
+pub fn meet(a: &[i64], b: &[i64]) -> Option<Vec<i64>> {
+    // `DYNAMIC` is less than any size.
+    shapes_may_agree(a, b).then(|| a.iter().zip(b).map(|(&a, &b)| a.max(b)).collect())
+}
+
 /// The numbers for a message, as in `4, ?, 2`.
 pub fn show(numbers: &[i64]) -> String {
     let show = |&number: &i64| if number == DYNAMIC { "?".to_owned() } else { number.to_string() };

@@ -3,6 +3,7 @@
 pub mod file_tests;
 pub mod interpreted;
 mod peers;
+pub mod tensor_programs;
 pub mod vector_programs;
 
 pub use peers::{assert_valid, clang, glslang, mlir_opt, spirv_as, spirv_dis, spirv_val, tool};

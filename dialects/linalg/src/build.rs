@@ -1,6 +1,6 @@
 //! Builds linalg ops at a rewriter's point. An op has a result for each init that is a tensor.
 
-use spirula::{AffineMap, Attr, Context, NewOp, OpId, OpKind, Point, RegionId, Rewriter, Type, Value};
+use spirula::{AffineMap, Attr, Body, Context, NewOp, OpId, OpKind, Point, RegionId, Rewriter, Type, Value};
 
 use crate::loops::{Loops, iterators_attr, maps_attr};
 use crate::payload::Recipe;
@@ -39,6 +39,16 @@ impl Generic<'_> {
     pub fn build(self, rw: &mut Rewriter, fill: impl FnOnce(&mut Rewriter, &[Value]) -> Vec<Value>) -> OpId {
         let region = region(rw, &[self.inputs, self.inits].concat(), fill);
         self.with_region(rw, region)
+    }
+
+    /// Gives an existing `linalg.generic` these parts. Its block and its results are the caller's to keep in step.
+    pub fn assign_to(self, body: &mut Body, op: OpId) {
+        let cx = body.cx().clone();
+        let counts = [self.inputs.len() as i64, self.inits.len() as i64];
+        let attrs = body.attrs(op).with(&cx, "operandSegmentSizes", cx.int_array_attr(Type::I32, counts));
+        let attrs = attrs.with(&cx, "indexing_maps", maps_attr(&cx, self.maps));
+        body.set_attrs(op, attrs.with(&cx, "iterator_types", iterators_attr(&cx, self.iterators)));
+        body.set_operands(op, &[self.inputs, self.inits].concat());
     }
 
     /// Builds the op around a region that no op owns yet.

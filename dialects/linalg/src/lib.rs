@@ -12,11 +12,13 @@ mod packing;
 mod parse;
 mod payload;
 mod print;
+mod sizes;
 mod structured;
 mod table;
 mod verify;
 
 pub use packing::Packing;
+pub use sizes::loop_sizes;
 use spirula::text::Enum;
 use spirula::{Dialect, Mnemonic, ParametricDef, Traits, Type};
 pub use structured::{IteratorKind, Structured, operand_shape};

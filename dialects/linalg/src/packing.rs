@@ -1,6 +1,6 @@
 //! `linalg.pack` and `linalg.unpack`: how they tile a tensor, and their checks.
 
-use spirula::shape::may_agree;
+use spirula::shape::{shapes_may_agree, show};
 use spirula::{Body, DYNAMIC, OpId, Result, Value, View, ensure};
 
 use crate::{PACK, UNPACK};
@@ -58,6 +58,28 @@ impl Packing {
         };
         self.outer_dims.iter().map(outer).chain(self.tiles.iter().copied()).collect()
     }
+
+    /// Says why the two sides cannot have these shapes. Only an op that pads or unpacks `allows_partial` tiles.
+    pub fn check(&self, plain: &[i64], tiled: &[i64], allows_partial: bool) -> Result<(), String> {
+        if !self.tiles.iter().all(|&tile| tile > 0 || tile == DYNAMIC) {
+            return Err("expected positive tile sizes".into());
+        }
+        let wanted = self.tiled_shape(plain);
+        if !shapes_may_agree(&wanted, tiled) || !tiled.ends_with(&self.tiles) {
+            return Err(format!(
+                "expected the packed side to have the shape [{}], but got [{}]",
+                show(&wanted),
+                show(tiled)
+            ));
+        }
+        for (place, &dim) in self.outer_dims.iter().enumerate().filter(|_| !allows_partial) {
+            let divisor = self.tile_of(dim).map_or(1, |tile| if tile == DYNAMIC { tiled[place] } else { tile });
+            if plain[dim] != DYNAMIC && divisor > 0 && plain[dim] % divisor != 0 {
+                return Err(format!("needs a padding_value, since the tiles of dimension {dim} are not all full"));
+            }
+        }
+        Ok(())
+    }
 }
 
 pub(crate) fn verify(view: View, op: OpId) -> Result<()> {
@@ -75,41 +97,14 @@ pub(crate) fn verify(view: View, op: OpId) -> Result<()> {
         view.ty(packing.tiled).element(cx) == element,
         "expected both sides to have the same element type"
     );
-    ensure!(view, op, tiles.iter().all(|&tile| tile > 0 || tile == DYNAMIC), "expected positive tile sizes");
     ensure!(view, op, is_valid(&packing.inner_dims), "invalid inner_dims_pos vector");
     ensure!(view, op, is_valid(&packing.outer_dims), "invalid outer_dims_perm vector");
     ensure!(view, op, packing.outer_dims.len() == plain.len(), "outer_dims_perm must be a permutation or empty");
     ensure!(view, op, tiles.len() == packing.inner_dims.len(), "expected a tile size for each dimension to tile");
     let dynamic = tiles.iter().filter(|&&tile| tile == DYNAMIC).count();
     ensure!(view, op, view.operand_group(op, "inner_tiles").len() == dynamic, "expected {dynamic} dynamic tile sizes");
-    let wanted = packing.tiled_shape(plain);
-    ensure!(view, op, tiled.len() == wanted.len(), "expected the packed side to have rank {}", wanted.len());
-    for (dim, (&wanted, &size)) in wanted.iter().zip(tiled).enumerate() {
-        ensure!(
-            view,
-            op,
-            may_agree(wanted, size),
-            "expected dimension {dim} of the packed side to be {wanted}, but found {size}"
-        );
-    }
-    if view.kind(op) == UNPACK {
-        return Ok(());
-    }
-    if let [padding] = *view.operand_group(op, "padding_value") {
-        ensure!(
-            view,
-            op,
-            view.ty(padding) == element,
-            "expected padding_value to have the type '{}'",
-            cx.display(element)
-        );
-        return Ok(());
-    }
-    for (&dim, &tile) in packing.inner_dims.iter().zip(tiles) {
-        let outer = packing.outer_dims.iter().position(|&outer| outer == dim).map_or(DYNAMIC, |place| tiled[place]);
-        let divisor = if tile == DYNAMIC { outer } else { tile };
-        let is_whole = plain[dim] == DYNAMIC || divisor <= 0 || plain[dim] % divisor == 0;
-        ensure!(view, op, is_whole, "needs a padding_value, since the tiles of dimension {dim} are not all full");
-    }
-    Ok(())
+    let padding = if view.kind(op) == PACK { view.operand_group(op, "padding_value").first() } else { None };
+    let has_element_type = padding.is_none_or(|&padding| view.ty(padding) == element);
+    ensure!(view, op, has_element_type, "expected padding_value to have the type '{}'", cx.display(element));
+    packing.check(plain, tiled, view.kind(op) == UNPACK || padding.is_some()).map_err(|flaw| view.error(op, flaw))
 }

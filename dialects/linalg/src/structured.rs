@@ -56,6 +56,11 @@ impl Structured {
         self.inputs.iter().chain(&self.inits).copied()
     }
 
+    /// The [shape](operand_shape) of each operand.
+    pub fn shapes<'b>(&self, body: &'b Body) -> Vec<&'b [i64]> {
+        self.operands().map(|operand| operand_shape(body.cx(), body.ty(operand))).collect()
+    }
+
     /// The maps of the inits.
     pub fn init_maps(&self) -> &[AffineMap] {
         &self.maps[self.inputs.len()..]

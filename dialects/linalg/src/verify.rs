@@ -1,9 +1,10 @@
 //! Checks structured ops.
 
-use spirula::{AffineExpr, AffineMap, DYNAMIC, OpId, Result, Value, View, ensure};
+use spirula::{AffineExpr, AffineMap, OpId, Result, Value, View, ensure};
 
 use crate::loops::{Loops, spelled_maps, steps, window_count};
 use crate::payload::Payload;
+use crate::sizes::check_sizes;
 use crate::structured::{argument_type, inputs_and_inits, is_memref, is_tensor, operand_shape, row};
 use crate::table::Row;
 use crate::{FILL, INDEX, Structured, YIELD};
@@ -24,7 +25,7 @@ pub(crate) fn structured(view: View, op: OpId) -> Result<()> {
         Loops::Contraction => contraction_maps(view, &structured)?,
         _ => {}
     }
-    sizes(view, &structured)?;
+    check_sizes(&structured.maps, &structured.shapes(&view)).map_err(|flaw| view.error(op, flaw))?;
     block(view, &structured)
 }
 
@@ -191,42 +192,6 @@ fn contraction_maps(view: View, structured: &Structured) -> Result<()> {
         ensure!(view, op, fits, "has a loop {index} that is neither contracted nor parallel");
     }
     ensure!(view, op, !structured.is_parallel(), "has indexing maps without a contracted dimension");
-    Ok(())
-}
-
-/// As in MLIR, sizes are compared only if the first operand that gives each loop's size has a static one.
-fn sizes(view: View, structured: &Structured) -> Result<()> {
-    let (cx, op) = (view.cx(), structured.op);
-    let last_index = |index| {
-        let (operand, dim) = structured.loop_sources(index).next()?;
-        Some(operand_shape(cx, view.ty(operand))[dim]).filter(|&size| size != DYNAMIC).map(|size| size - 1)
-    };
-    let Some(last) = (0..structured.iterators.len()).map(last_index).collect::<Option<Vec<i64>>>() else {
-        return Ok(());
-    };
-    let first = vec![0; last.len()];
-    for (index, (operand, map)) in structured.operands().zip(&structured.maps).enumerate() {
-        for (dim, (expr, &size)) in map.results.iter().zip(operand_shape(cx, view.ty(operand))).enumerate() {
-            if size == DYNAMIC || size == 0 {
-                continue;
-            }
-            let ends = expr.evaluate(&first, &[]).zip(expr.evaluate(&last, &[]));
-            let (start, end) =
-                ends.ok_or_else(|| view.error(op, format_args!("cannot evaluate indexing_map #{index}")))?;
-            ensure!(view, op, start.min(end) >= 0, "has a negative index at dimension #{dim} of operand #{index}");
-            let needed = start.max(end).saturating_add(1);
-            let (fits, bound) = match expr {
-                AffineExpr::Dim(_) => (needed == size, ""),
-                _ => (needed <= size, "at least "),
-            };
-            ensure!(
-                view,
-                op,
-                fits,
-                "expected dimension #{dim} of operand #{index} to be {bound}{needed}, but found {size}"
-            );
-        }
-    }
     Ok(())
 }
 

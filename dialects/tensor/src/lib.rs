@@ -4,7 +4,7 @@ pub mod build;
 mod execute;
 mod verify;
 
-use spirula::{Body, Context, DYNAMIC, Dialect, OpId, OpKind, Traits, Type, TypeKind};
+use spirula::{Body, Context, DYNAMIC, Dialect, OpId, OpKind, Traits, Type, TypeKind, Value};
 
 const INSERT_SLICE_FORMAT: &str =
     "$source `into` $dest `` custom<DynamicIndexList>($offsets, $static_offsets) custom<DynamicIndexList>($sizes, $static_sizes)
@@ -152,6 +152,13 @@ pub fn is_refinement(cx: &Context, precise: Type, vague: Type) -> bool {
     known.len() == shape.len()
         && known.iter().zip(shape).all(|(&known, &size)| size == known || size == DYNAMIC)
         && with_shape(cx, precise, shape) == vague
+}
+
+/// The one value with which a `tensor.pad` pads, if its region computes nothing.
+pub fn padding_value(body: &Body, pad: OpId) -> Option<Value> {
+    let block = body.entry(*body.regions(pad).first().filter(|_| body.kind(pad) == PAD)?)?;
+    let end = body.first_op(block).filter(|&first| body.kind(first) == YIELD)?;
+    Some(body.operand(end, 0)).filter(|&value| body.defining_block(value) != Some(block))
 }
 
 /// An index out of bounds and sizes that disagree are undefined. The verifier rules them out where all is static.

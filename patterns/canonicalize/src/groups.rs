@@ -37,8 +37,12 @@ const SPIRV: Needs = 1 << 9;
 const VECTOR: Needs = 1 << 10;
 const VECTOR_ON_MEMREFS: Needs = 1 << 11;
 const VECTOR_ON_TENSORS: Needs = 1 << 12;
+const TENSORS: Needs = 1 << 13;
 
-pub(crate) const GROUPS: [Group; 13] = [
+/// The groups for tensors, and for the ops that compute their elements and sizes.
+pub(crate) const AROUND_TENSORS: Needs = TENSORS | INTEGERS | FLOATS;
+
+pub(crate) const GROUPS: [Group; 14] = [
     Group { files: files!("builtin.rules"), ..Group::of(&[]) },
     Group { files: files!("func.rules"), ..Group::of(&["func"]) },
     Group {
@@ -86,6 +90,12 @@ pub(crate) const GROUPS: [Group; 13] = [
         files: files!("vector/tensor_casts.rules"),
         ..Group::of(&["vector", "tensor"])
     },
+    Group {
+        natives: crate::linalg::add_natives,
+        files: files!("tensor.rules", "linalg.rules"),
+        patterns: |_| Ok([crate::tensor::patterns(), crate::linalg::patterns()].concat()),
+        ..Group::of(&["tensor", "linalg", "affine", "arith", "memref"])
+    },
 ];
 
 impl Group {
@@ -120,6 +130,12 @@ impl Group {
     }
 }
 
+/// The patterns of these groups.
+pub(crate) fn patterns_of(cx: &Context, needs: Needs) -> Result<Vec<Pattern>> {
+    let groups = GROUPS.iter().enumerate().filter(|(index, _)| needs >> index & 1 == 1);
+    Ok(groups.map(|(_, group)| group.patterns(cx)).collect::<Result<Vec<_>>>()?.concat())
+}
+
 /// The groups that have a say on an op, or on the ops that their patterns may turn it into.
 fn needs_of(body: &Body, op: OpId) -> Needs {
     let cx = body.cx();
@@ -144,6 +160,7 @@ fn needs_of(body: &Body, op: OpId) -> Needs {
             Some("scf") => SCF | INTEGERS,
             Some("spirv") => SPIRV,
             Some("vector") => vector_needs(body, op),
+            Some("tensor" | "linalg") => TENSORS | INTEGERS,
             _ => 0,
         },
     }

@@ -6,14 +6,17 @@
 mod branches;
 mod driver;
 mod groups;
+mod linalg;
 mod natives;
+mod reshapes;
 mod scf;
+mod tensor;
 mod values;
 mod vector;
 
 pub use driver::Canonicalizer;
 use spirula::rules::RuleSet;
-use spirula::{Context, Pass, PassDef, Result};
+use spirula::{Context, Pass, PassDef, Pattern, Result};
 
 /// The pass, under mlir-opt's name.
 pub fn passes() -> Vec<PassDef> {
@@ -43,4 +46,9 @@ pub fn rules(cx: &Context) -> Result<RuleSet> {
         rules.extend(&group.rules(cx)?);
     }
     Ok(rules)
+}
+
+/// The patterns of `tensor`, `linalg` and the arithmetic in them, for passes on tensors that clean up as they go.
+pub fn tensor_patterns(cx: &Context) -> Result<Vec<Pattern>> {
+    groups::patterns_of(cx, groups::AROUND_TENSORS)
 }

@@ -168,7 +168,7 @@ impl<'g> Run<'g> {
     /// Merges constants and erases dead ops. All that is left is about to be queued, so no journal is needed.
     fn tidy(&mut self, rw: &mut Rewriter, ops: &mut Vec<OpId>) {
         let journal = rw.journal.take();
-        ops.retain(|&op| !rw.has(op, Traits::CONSTANT) || !self.constants.merge(rw, op));
+        ops.retain(|&op| !rw.has(op, Traits::CONSTANT) || rw.is_verbatim(op) || !self.constants.merge(rw, op));
         for &op in ops.iter().rev() {
             if !rw.is_erased(op) && self.dead.is_dead(rw, op) {
                 rw.erase(op);

@@ -4,4 +4,5 @@ mod graphs;
 mod patterns;
 mod random;
 mod shapes;
+mod tensors;
 mod vectors;

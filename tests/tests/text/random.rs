@@ -145,7 +145,14 @@ fn damaged_text_is_refused_or_prints_what_reads_back() {
         "text/names",
         "text/generic",
     ];
-    for name in names.into_iter().chain(["memref/syntax", "vector/syntax", "gpu/syntax"]) {
+    for name in names.into_iter().chain([
+        "memref/syntax",
+        "tensor/syntax",
+        "linalg/syntax",
+        "tm-tensor/syntax",
+        "vector/syntax",
+        "gpu/syntax",
+    ]) {
         let custom = fs::read_to_string(format!("files/{name}.mlir")).unwrap();
         let generic = print(&read(&cx, &custom).unwrap(), &PrintOptions::default().generic(true));
         for round in 0..ROUNDS {

@@ -1,0 +1,132 @@
+//! Joins reshapes in a row, and moves casts that forget sizes past them.
+
+use std::ops::Range;
+
+use spirula::shape::{self, Index, compose_reassociations, reassociation};
+use spirula::{DYNAMIC, Match, OpId, Rewriter, Type, Value};
+use spirula_tensor::{self as tensor, build};
+
+use super::*;
+use crate::reshapes::{Reshape, collapse_then_expand, expand_then_collapse};
+
+const NO_DIRECT_WAY: &str = "no one reshape is known to do the same";
+
+/// The reshape that gives the source of `op`.
+fn earlier(rw: &Rewriter, op: OpId) -> Result<OpId, Refusal> {
+    let source = rw.operand(op, 0);
+    let earlier =
+        producer(rw, source, tensor::COLLAPSE_SHAPE).or_else(|_| producer(rw, source, tensor::EXPAND_SHAPE))?;
+    // To or from rank 0, a dynamic size is one, which the sizes of the other groups would not show.
+    let is_odd = |op| {
+        let sides = [rw.operand(op, 0), rw.result(op, 0)].map(|value| shape_of(rw, value));
+        sides.iter().any(|shape| shape.is_empty()) && sides.iter().any(|shape| shape.contains(&DYNAMIC))
+    };
+    if is_odd(op) || is_odd(earlier) { Err(NO_DIRECT_WAY.into()) } else { Ok(earlier) }
+}
+
+/// The sizes of the result of an expansion, which are static where its type is.
+fn output_sizes(rw: &Rewriter, expand: OpId) -> Vec<Index> {
+    let sizes = rw.index_list(expand, "output_shape").into_iter().zip(shape_of(rw, rw.result(expand, 0)));
+    sizes.map(|(given, &size)| if size == DYNAMIC { given } else { Index::Static(size) }).collect()
+}
+
+/// The sizes for a new expansion to the type of `result`: a value wherever that type has no size.
+fn as_declared(rw: &mut Rewriter, sizes: Vec<Index>, result: Value) -> Vec<Index> {
+    let sizes = sizes.into_iter().zip(shape_of(rw, result));
+    sizes
+        .map(|(given, &size)| if size == DYNAMIC { spirula_arith::index_value(rw, given).into() } else { given })
+        .collect()
+}
+
+fn product(rw: &mut Rewriter, sizes: &[Index]) -> Index {
+    let (numbers, mut factors) = Index::split(sizes);
+    let number = numbers.into_iter().filter(|&size| size != DYNAMIC).fold(1, i64::saturating_mul);
+    if number != 1 && !factors.is_empty() {
+        factors.push(spirula_arith::int_constant(rw, Type::INDEX, number));
+    }
+    let total = factors.into_iter().reduce(|a, b| rw.emit(spirula_arith::MULI, &[a, b], Type::INDEX));
+    total.map_or(Index::Static(number), Index::Dynamic)
+}
+
+/// Replaces `op` by one reshape of `source`. `sizes` gives those of the result, and is called only for an expansion.
+fn replace(
+    rw: &mut Rewriter,
+    op: OpId,
+    source: Value,
+    reshape: Reshape,
+    sizes: impl FnOnce(&mut Rewriter) -> Vec<Index>,
+) -> Match {
+    let new = match reshape {
+        Reshape::Same => source,
+        Reshape::Collapse(groups) => build::collapse_shape(rw, source, &groups),
+        Reshape::Expand(groups) => {
+            let (sizes, result) = (sizes(rw), rw.result(op, 0));
+            let sizes = as_declared(rw, sizes, result);
+            build::expand_shape(rw, source, &groups, &sizes)
+        }
+    };
+    replace_with_cast(rw, op, new)
+}
+
+/// The groups of two reshapes in one direction. There are none if a side has rank 0.
+fn composed(coarse: &[Range<usize>], fine: &[Range<usize>]) -> Vec<Range<usize>> {
+    if fine.is_empty() { Vec::new() } else { compose_reassociations(coarse, fine) }
+}
+
+pub(super) fn collapse_of_reshape(rw: &mut Rewriter, op: OpId) -> Match {
+    let first = earlier(rw, op)?;
+    let (source, before, joined) = (rw.operand(first, 0), reassociation(rw, first), reassociation(rw, op));
+    if rw.kind(first) == tensor::COLLAPSE_SHAPE {
+        return replace(rw, op, source, Reshape::Collapse(composed(&joined, &before)), |_| Vec::new());
+    }
+    let reshape = expand_then_collapse(shape_of(rw, rw.operand(op, 0)), &before, &joined).ok_or(NO_DIRECT_WAY)?;
+    let middle = output_sizes(rw, first);
+    replace(rw, op, source, reshape, |rw| joined.iter().map(|group| product(rw, &middle[group.clone()])).collect())
+}
+
+pub(super) fn expand_of_reshape(rw: &mut Rewriter, op: OpId) -> Match {
+    let first = earlier(rw, op)?;
+    let (source, before, split) = (rw.operand(first, 0), reassociation(rw, first), reassociation(rw, op));
+    let reshape = match rw.kind(first) {
+        tensor::EXPAND_SHAPE => Reshape::Expand(composed(&before, &split)),
+        _ => collapse_then_expand(shape_of(rw, source), &before, &split, shape_of(rw, rw.result(op, 0)))
+            .ok_or(NO_DIRECT_WAY)?,
+    };
+    replace(rw, op, source, reshape, |rw| output_sizes(rw, op))
+}
+
+pub(super) fn collapse_of_cast(rw: &mut Rewriter, op: OpId) -> Match {
+    let (source, groups) = (uncast(rw, rw.operand(op, 0)), reassociation(rw, op));
+    if source == rw.operand(op, 0) {
+        return Err(NOTHING_NEW.into());
+    } else if groups.is_empty() && shape_of(rw, source).iter().any(|&size| !shape::may_agree(size, 1)) {
+        return Err(CONTRADICTION.into());
+    }
+    replace(rw, op, source, Reshape::Collapse(groups), |_| Vec::new())
+}
+
+/// The static size of a source's dimension settles its group, if at most one size of that is dynamic.
+pub(super) fn expand_of_cast(rw: &mut Rewriter, op: OpId) -> Match {
+    let (source, groups) = (uncast(rw, rw.operand(op, 0)), reassociation(rw, op));
+    if source == rw.operand(op, 0) {
+        return Err(NOTHING_NEW.into());
+    }
+    let mut sizes = folded_sizes(rw, &output_sizes(rw, op));
+    for (group, &total) in groups.iter().zip(shape_of(rw, source)).filter(|&(_, &total)| total != DYNAMIC) {
+        let known = sizes[group.clone()].iter().filter_map(|size| size.as_static()).fold(1, shape::product);
+        let mut unknown = sizes[group.clone()].iter_mut().filter(|size| size.as_static().is_none());
+        if let (Some(size), None) = (unknown.next(), unknown.next())
+            && known > 0
+        {
+            *size = Index::Static(total / known);
+        }
+    }
+    let (expanded, _) = Index::split(&sizes);
+    if !shape::shapes_may_agree(&build::collapsed_shape(&expanded, &groups), shape_of(rw, source)) {
+        return Err(CONTRADICTION.into());
+    } else if expanded == shape_of(rw, rw.result(op, 0)) {
+        return Err(NOTHING_NEW.into());
+    }
+    let new = build::expand_shape(rw, source, &groups, &sizes);
+    replace_with_cast(rw, op, new)
+}

@@ -1,0 +1,60 @@
+//! `--linalg-fuse-elementwise-ops`: merges each `linalg.generic` that has one use into the generic that uses it.
+
+mod elementwise;
+mod operands;
+mod reshapes;
+
+pub use elementwise::{can_fuse_elementwise, fuse_elementwise};
+use spirula::{Body, Context, Match, OpId, Pass, PassDef, Pattern, Result, Rewriter};
+use spirula_linalg::{GENERIC, TRANSPOSE};
+use spirula_tensor::EXPAND_SHAPE;
+
+const NAME: &str = "linalg-fuse-elementwise-ops";
+
+pub(crate) fn definition() -> PassDef {
+    PassDef::new(NAME, "Fuses elementwise linalg.generic ops on tensors into their users", |cx, _| {
+        fuse_elementwise_ops(cx)
+    })
+}
+
+/// The pass. It also moves reshapes out of the way, and drops the operands and results that an op does not need.
+pub fn fuse_elementwise_ops(cx: &Context) -> Result<Pass> {
+    let patterns = [
+        Pattern::new("fuse_producer", GENERIC, fuse_producers),
+        Pattern::new("uniform_input", GENERIC, operands::uniform_inputs),
+        Pattern::new("needless_input", GENERIC, operands::needless_inputs),
+        Pattern::new("unused_output", GENERIC, operands::unused_outputs),
+        Pattern::new("unread_init", GENERIC, operands::unread_inits),
+        Pattern::new("transposed_constant", GENERIC, operands::transposed_constant),
+        Pattern::new("transpose_of_constant", TRANSPOSE, operands::transposed_constant),
+        Pattern::new("expand_over_collapse", GENERIC, reshapes::collapsed_input),
+        Pattern::new("expand_before_loops", EXPAND_SHAPE, reshapes::expanded_result),
+    ];
+    let driver = crate::edit::driver(cx, patterns)?;
+    Ok(Pass::on_bodies(NAME, move |rw| {
+        // From the last op back, a chain is copied once. From the first, each step would copy all before it.
+        let generics: Vec<OpId> = rw.walk().filter(|&op| rw.kind(op) == GENERIC).collect();
+        for op in generics.into_iter().rev() {
+            while !rw.is_erased(op) && fuse_producers(rw, op).is_ok() {
+                _ = operands::needless_inputs(rw, op);
+            }
+        }
+        driver.run(rw).map(drop)
+    }))
+}
+
+/// Whether all results of an op together have one use.
+fn has_one_use(body: &Body, op: OpId) -> bool {
+    body.results(op).flat_map(|result| body.uses(result)).take(2).count() == 1
+}
+
+/// Fuses the first producer that can be.
+fn fuse_producers(rw: &mut Rewriter, op: OpId) -> Match {
+    let is_wanted = |&input: &usize| {
+        let producer = rw.defining_op(rw.operand(op, input));
+        producer.is_some_and(|producer| rw.kind(producer) == GENERIC && has_one_use(rw, producer))
+    };
+    let candidates: Vec<usize> = (0..rw.operand_group(op, "inputs").len()).filter(is_wanted).collect();
+    let fused = candidates.into_iter().find_map(|input| fuse_elementwise(rw, op, input));
+    fused.map(drop).ok_or("no input comes from an op that can be fused".into())
+}
