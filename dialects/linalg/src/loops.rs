@@ -2,6 +2,7 @@
 
 use spirula::{AffineExpr, AffineMap, Attr, AttrKind, Body, Context, OpId, Param};
 
+use crate::sizes::MAX_LOOPS;
 use crate::structured::operand_shape;
 use crate::{ITERATOR_TYPE, IteratorKind};
 
@@ -74,7 +75,7 @@ impl Loops {
             }
             Self::Contraction => {
                 let maps = given()?;
-                let output = maps.last()?;
+                let output = maps.last().filter(|map| map.dims as usize <= MAX_LOOPS)?;
                 let kind = |dim| IteratorKind::reduction_if(!output.results.contains(&AffineExpr::Dim(dim)));
                 let iterators = (0..output.dims).map(kind).collect();
                 (maps, iterators)

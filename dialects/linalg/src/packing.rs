@@ -84,6 +84,7 @@ impl Packing {
 
 pub(crate) fn verify(view: View, op: OpId) -> Result<()> {
     let cx = view.cx();
+    crate::verify::ranks(view, op)?;
     let packing = Packing::of(&view, op).expect("the op has the operands of its signature");
     let [plain, tiled] = [packing.plain, packing.tiled].map(|value| view.ty(value).shape(cx).unwrap_or_default());
     let is_valid = |dims: &[usize]| {

@@ -3,6 +3,9 @@
 use spirula::shape::may_agree;
 use spirula::{AffineExpr, AffineMap, DYNAMIC};
 
+/// The most loops that an op may have, and the greatest rank of its operands.
+pub(crate) const MAX_LOOPS: usize = 256;
+
 /// Each loop that alone indexes a dimension, with that dimension's size.
 fn bounds<'a>(maps: &'a [AffineMap], shapes: &'a [&[i64]]) -> impl Iterator<Item = (usize, i64)> + 'a {
     let dims = maps.iter().zip(shapes).flat_map(|(map, shape)| map.results.iter().zip(*shape));
@@ -21,6 +24,9 @@ pub fn loop_sizes(maps: &[AffineMap], shapes: &[&[i64]]) -> Option<Vec<i64>> {
             return None;
         }
         sizes[index] = Some(if known == DYNAMIC { size } else { known });
+    }
+    if sizes.len() > MAX_LOOPS || shapes.iter().any(|shape| shape.len() > MAX_LOOPS) {
+        return None;
     }
     let sizes = sizes.into_iter().collect::<Option<_>>()?;
     check_sizes(maps, shapes).ok().map(|()| sizes)

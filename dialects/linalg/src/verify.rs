@@ -4,7 +4,7 @@ use spirula::{AffineExpr, AffineMap, OpId, Result, Value, View, ensure};
 
 use crate::loops::{Loops, spelled_maps, steps, window_count};
 use crate::payload::Payload;
-use crate::sizes::check_sizes;
+use crate::sizes::{MAX_LOOPS, check_sizes};
 use crate::structured::{argument_type, inputs_and_inits, is_memref, is_tensor, operand_shape, row};
 use crate::table::Row;
 use crate::{FILL, INDEX, Structured, YIELD};
@@ -13,6 +13,7 @@ pub(crate) fn structured(view: View, op: OpId) -> Result<()> {
     let row = row(&view, op).expect("a structured op has its row");
     let (inputs, inits) = inputs_and_inits(&view, op);
     destinations(view, op, inits)?;
+    ranks(view, op)?;
     ensure!(view, op, view.entry(view.regions(op)[0]).is_some(), "expects to have 1 region with 1 block");
     if let Some(count) = row.payload.input_count(view.cx(), view.attrs(op)) {
         ensure!(view, op, inputs.len() == count && inits.len() == 1, "expected {count} inputs and one output");
@@ -52,6 +53,13 @@ pub(crate) fn destinations(view: View, op: OpId, inits: &[Value]) -> Result<()> 
             cx.display(ty)
         );
     }
+    Ok(())
+}
+
+pub(crate) fn ranks(view: View, op: OpId) -> Result<()> {
+    let is_small =
+        view.operands(op).iter().all(|&operand| operand_shape(view.cx(), view.ty(operand)).len() <= MAX_LOOPS);
+    ensure!(view, op, is_small, "has an operand whose rank is past the limit of {MAX_LOOPS}");
     Ok(())
 }
 
@@ -108,8 +116,8 @@ fn attributes(view: View, op: OpId, row: &Row, inputs: &[Value], inits: &[Value]
         Loops::Window(_, operands) => {
             let count = window_count(operands);
             for name in ["strides", "dilations"] {
-                let fits = steps(&view, op, name, count).is_some();
-                ensure!(view, op, fits, "expected '{name}' to be {count} elements of type i64");
+                let fits = steps(&view, op, name, count).is_some_and(|steps| steps.iter().all(|&step| step > 0));
+                ensure!(view, op, fits, "expected '{name}' to be {count} positive numbers of type i64");
             }
         }
         _ => {}
@@ -146,6 +154,7 @@ fn maps(view: View, structured: &Structured) -> Result<()> {
             "expected operand #{index} rank ({rank}) to match the result rank of its indexing_map ({results})"
         );
     }
+    ensure!(view, op, loops <= MAX_LOOPS, "has more loops than the limit of {MAX_LOOPS}");
     let lost = (0..loops).find(|&index| structured.loop_sources(index).next().is_none());
     lost.map_or(Ok(()), |index| {
         Err(view.error(op, format_args!("has non-invertible indexing maps: no operand gives the size of loop {index}")))

@@ -193,7 +193,9 @@ fn gathered(view: View, op: OpId, name: &str, [whole, indices, parts]: [Value; 3
         view.error(op, format_args!("{name} length must match the size of last dimension of indices"))
     })?;
     let shape = |unit: Option<i64>| -> Vec<i64> {
-        let slice = (0..).zip(whole).filter_map(|(dim, &size)| if dims.contains(&dim) { unit } else { Some(size) });
+        let slice = (0..)
+            .zip(whole)
+            .filter_map(|(dim, &size)| if dims.binary_search(&dim).is_ok() { unit } else { Some(size) });
         batch.iter().copied().chain(slice).collect()
     };
     let (full, reduced) = (shape(Some(1)), shape(None));

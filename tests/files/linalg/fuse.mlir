@@ -101,3 +101,12 @@ func.func @through_reshapes(%a: !dd, %n: index) -> !dd {
   %2 = tensor.expand_shape %1 [[0, 1]] output_shape [%n, %eight] : !d into !dd
   return %2 : !dd
 }
+
+// The cast contradicts the sizes of the `tensor.empty`, and so stays. The pass still ends.
+func.func @undefined_init(%v: !v) -> !v {
+  %c3 = arith.constant 3 : index
+  %empty = tensor.empty(%c3) : !d
+  %init = tensor.cast %empty : !d to !v
+  %0 = linalg.add ins(%v, %v : !v, !v) outs(%init : !v) -> !v
+  return %0 : !v
+}

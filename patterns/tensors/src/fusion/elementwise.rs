@@ -19,6 +19,10 @@ struct Plan {
 fn plan(body: &Body, consumer: OpId, input: usize) -> Option<Plan> {
     let consumer = Structured::of(body, consumer)?;
     let (producer, result) = body.as_result(*consumer.inputs.get(input)?)?;
+    // In a graph region, or in a block that never runs, an op may use its own result.
+    if std::iter::successors(Some(consumer.op), |&op| body.parent_op(op)).any(|op| op == producer) {
+        return None;
+    }
     let producer = Structured::of(body, producer).filter(Structured::is_parallel)?;
     let result_map = &producer.init_maps()[result];
     // The producer's body will run later, in another order, and more or less often.

@@ -11,6 +11,9 @@ use spirula_tensor::EXPAND_SHAPE;
 
 const NAME: &str = "linalg-fuse-elementwise-ops";
 
+/// The most operands that the pass lets two ops bring to a fusion, since each one costs time in proportion to them.
+const MAX_OPERANDS: usize = 256;
+
 pub(crate) fn definition() -> PassDef {
     PassDef::new(NAME, "Fuses elementwise linalg.generic ops on tensors into their users", |cx, _| {
         fuse_elementwise_ops(cx)
@@ -52,7 +55,8 @@ fn has_one_use(body: &Body, op: OpId) -> bool {
 fn fuse_producers(rw: &mut Rewriter, op: OpId) -> Match {
     let is_wanted = |&input: &usize| {
         let producer = rw.defining_op(rw.operand(op, input));
-        producer.is_some_and(|producer| rw.kind(producer) == GENERIC && has_one_use(rw, producer))
+        let is_small = |producer| rw.operands(producer).len() + rw.operands(op).len() <= MAX_OPERANDS;
+        producer.is_some_and(|producer| rw.kind(producer) == GENERIC && has_one_use(rw, producer) && is_small(producer))
     };
     let candidates: Vec<usize> = (0..rw.operand_group(op, "inputs").len()).filter(is_wanted).collect();
     let fused = candidates.into_iter().find_map(|input| fuse_elementwise(rw, op, input));

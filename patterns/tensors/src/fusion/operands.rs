@@ -10,6 +10,9 @@ use spirula_tensor as tensor;
 
 use crate::edit::{Operand, bound_all_loops, operands, set_operands, shape_of, structured, take_region};
 
+/// How many casts in a row are looked through. In a graph region they may form a cycle.
+const MAX_CASTS: usize = 16;
+
 /// The one value that all elements of an input have. A constant for it is built if need be.
 fn uniform_value(rw: &mut Rewriter, input: &Operand) -> Option<Value> {
     let producer = rw.defining_op(input.value)?;
@@ -35,26 +38,30 @@ pub(super) fn uniform_inputs(rw: &mut Rewriter, op: OpId) -> Match {
     outcome
 }
 
-/// Drops inputs that repeat another or are not read, as far as the rest still bounds all loops.
+/// Drops inputs that repeat another, and those that are neither read nor needed for the size of a loop.
 pub(super) fn needless_inputs(rw: &mut Rewriter, op: OpId) -> Match {
     let generic = structured(rw, op)?;
     let [all, inits] = operands(rw, &generic);
-    let (mut inputs, mut seen) = (Vec::new(), HashMap::new());
+    let loops_of = |operand: &Operand| operand.map.results.iter().filter_map(AffineExpr::as_dim).collect::<Vec<_>>();
+    let read = all.iter().filter(|input| rw.has_uses(input.element));
+    let mut bounded: HashSet<usize> = read.chain(&inits).flat_map(loops_of).collect();
+    let (mut inputs, mut repeats, mut seen) = (Vec::new(), Vec::new(), HashMap::new());
     for input in &all {
-        match *seen.entry((input.value, &input.map)).or_insert(input.element) {
-            first if first == input.element => inputs.push(input.clone()),
-            first => rw.replace_uses(input.element, first),
+        // The last operand stays, since an op needs one.
+        let is_last = inits.is_empty() && inputs.is_empty() && input.element == all[all.len() - 1].element;
+        let count = bounded.len();
+        bounded.extend(loops_of(input));
+        if rw.has_uses(input.element) || bounded.len() > count || is_last {
+            match *seen.entry((input.value, &input.map)).or_insert(input.element) {
+                first if first == input.element => inputs.push(input.clone()),
+                first => repeats.push((input.element, first)),
+            }
         }
     }
-    for index in (0..inputs.len()).rev() {
-        let others = inputs[..index].iter().chain(&inputs[index + 1..]).chain(&inits);
-        if !rw.has_uses(inputs[index].element) && bound_all_loops(rw, others) {
-            inputs.remove(index);
-        }
-    }
-    if inputs.len() == all.len() {
+    if inputs.len() == all.len() || !bound_all_loops(rw, inputs.iter().chain(&inits)) {
         return Err("it needs all its inputs".into());
     }
+    repeats.into_iter().for_each(|(repeat, first)| rw.replace_uses(repeat, first));
     set_operands(rw, &generic, &inputs, &inits);
     Ok(())
 }
@@ -112,6 +119,12 @@ fn is_overwritten(rw: &Rewriter, generic: &Structured, init: &Operand) -> bool {
         && loops.all(|(index, size)| size > 0 || init.map.uses_dim(index))
 }
 
+/// Whether `tensor.empty` gives a value, maybe through casts.
+fn is_empty(body: &Body, value: Value) -> bool {
+    let before_cast = |&op: &OpId| (body.kind(op) == tensor::CAST).then(|| body.defining_op(body.operand(op, 0)))?;
+    std::iter::successors(body.defining_op(value), before_cast).take(MAX_CASTS).any(|op| body.kind(op) == tensor::EMPTY)
+}
+
 /// An init that is overwritten unread gives only its shape, so the op need not wait for it.
 pub(super) fn unread_inits(rw: &mut Rewriter, op: OpId) -> Match {
     let generic = structured(rw, op)?;
@@ -119,8 +132,7 @@ pub(super) fn unread_inits(rw: &mut Rewriter, op: OpId) -> Match {
     let mut outcome = Err("its inits are empty, or matter".into());
     for (index, init) in inits.iter().enumerate() {
         let is_plain = matches!(rw.ty(init.value).kind(rw.cx()), TypeKind::Tensor { encoding: None, .. });
-        let is_empty = rw.defining_op(init.value).is_some_and(|op| rw.kind(op) == tensor::EMPTY);
-        if is_plain && !is_empty && !rw.has_uses(init.element) && is_overwritten(rw, &generic, init) {
+        if is_plain && !is_empty(rw, init.value) && !rw.has_uses(init.element) && is_overwritten(rw, &generic, init) {
             let empty = tensor::build::empty_like(rw, init.value);
             rw.set_operand(op, inputs.len() + index, empty);
             outcome = Ok(());
