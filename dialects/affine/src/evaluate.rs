@@ -95,18 +95,26 @@ pub(crate) fn linearize(inputs: &Inputs) -> Result<Vec<Datum>, Stop> {
     for (dim, &next) in indices.iter().enumerate().skip(1) {
         position = apply(Add, apply(Mul, position, sizes[indices.len() - 1 - dim])?, next)?;
     }
-    Ok(vec![index(inputs, position)?])
+    let is_inside = |(place, (&index, &size)): (usize, (&Option<i64>, &Option<i64>))| {
+        index.zip(size).is_some_and(|(index, size)| index < size && (index >= 0 || place + 1 == indices.len()))
+    };
+    let is_disjoint = inputs.flag("disjoint").is_some_and(|flag| flag != Attr::FALSE);
+    let is_kept = !is_disjoint || indices.iter().rev().zip(&sizes).enumerate().all(is_inside);
+    Ok(vec![index(inputs, position.filter(|_| is_kept))?])
 }
 
 pub(crate) fn delinearize(inputs: &Inputs) -> Result<Vec<Datum>, Stop> {
     let (indices, sizes) = indices_and_sizes(inputs)?;
     let has_result = |&result: &usize| inputs.result_type(result) != spirula::Type::NONE;
     let (mut rest, mut results) = (indices[0], Vec::new());
-    for (_, size) in (1..).take_while(has_result).zip(sizes) {
+    for (_, size) in (1..).take_while(has_result).zip(sizes.iter().copied()) {
         results.push(index(inputs, apply(AffineOp::Mod, rest, size)?)?);
         rest = apply(AffineOp::FloorDiv, rest, size)?;
     }
-    results.push(index(inputs, rest)?);
+    // A first size takes no part in the division, but promises that the first index is below it, and 0 if it is 1.
+    let outer_bound = sizes.get(results.len()).copied().flatten().filter(|_| inputs.flag("static_basis").is_some());
+    let is_kept = |&first: &i64| outer_bound.is_none_or(|bound| first < bound && (bound > 1 || first == 0));
+    results.push(index(inputs, rest.filter(is_kept))?);
     results.reverse();
     Ok(results)
 }

@@ -6,6 +6,7 @@ mod applied;
 mod bounds;
 pub mod build;
 mod evaluate;
+mod execute;
 mod loops;
 mod parse;
 mod print;
@@ -46,38 +47,45 @@ spirula::ops! {
         signature("(lowerBoundOperands: index*, upperBoundOperands: index*, inits: any*)
                    {lowerBoundMap: affine_map, upperBoundMap: affine_map, step: index} -> (results: any*) regions(region)")
         .nest().traits(Traits::LOOP).syntax(parse::for_loop, print::for_loop).scoped(verify::for_loop)
-        .region_branch(loops::for_transfers);
+        .region_branch(loops::for_transfers).execute(execute::for_loop);
     /// Runs its first region if a point is in a set, and else its second, which may be empty if there are no results.
     IF = "affine.if": signature("(operands: index*) {condition: affine_set} -> (results: any*) regions(thenRegion, elseRegion)")
-        .nest().syntax(parse::branch, print::branch).scoped(verify::branch).region_branch(loops::if_transfers);
+        .nest().syntax(parse::branch, print::branch).scoped(verify::branch)
+        .region_branch(loops::if_transfers).execute(execute::branch);
     /// Runs its body, in any order, for each point of a grid, and reduces what the runs give.
     PARALLEL = "affine.parallel":
         signature("(mapOperands: index*) {reductions: array, lowerBoundsMap: affine_map, lowerBoundsGroups: typed,
                    upperBoundsMap: affine_map, upperBoundsGroups: typed, steps: array} -> (results: any*) regions(region)")
-        .nest().traits(Traits::LOOP).syntax(parse::parallel, print::parallel).scoped(verify::parallel);
+        .nest().traits(Traits::LOOP).syntax(parse::parallel, print::parallel).scoped(verify::parallel)
+        .execute(execute::parallel);
     /// Ends a region, and gives values to the op around it.
     YIELD = "affine.yield": signature("(values: any*)").format("attr-dict ($values^ `:` type($values))?")
         .traits(Traits::TERMINATOR | Traits::YIELDS | Traits::PURE).inside(&[FOR, IF, PARALLEL]);
     /// Reads an element.
     LOAD = "affine.load":
         signature("(memref: T, indices: index*) {map: affine_map} -> (result: element(T)) where T: ranked_memref")
-        .syntax(|p, op| parse::access(p, op, LOAD), print::access).reads("memref").scoped(verify::access);
+        .syntax(|p, op| parse::access(p, op, LOAD), print::access).reads("memref").scoped(verify::access)
+        .execute(execute::load);
     /// Writes an element.
     STORE = "affine.store":
         signature("(value: element(T), memref: T, indices: index*) {map: affine_map} where T: ranked_memref")
-        .syntax(|p, op| parse::access(p, op, STORE), print::access).writes("memref").scoped(verify::access);
+        .syntax(|p, op| parse::access(p, op, STORE), print::access).writes("memref").scoped(verify::access)
+        .execute(execute::store);
     /// Reads a vector of the elements from some place on.
     VECTOR_LOAD = "affine.vector_load":
         signature("(memref: ranked_memref, indices: index*) {map: affine_map} -> (result: vector)")
-        .syntax(|p, op| parse::access(p, op, VECTOR_LOAD), print::access).reads("memref").scoped(verify::vector_access);
+        .syntax(|p, op| parse::access(p, op, VECTOR_LOAD), print::access).reads("memref").scoped(verify::vector_access)
+        .execute(execute::vector_access);
     /// Writes a vector to the elements from some place on.
     VECTOR_STORE = "affine.vector_store":
         signature("(value: vector, memref: ranked_memref, indices: index*) {map: affine_map}")
-        .syntax(|p, op| parse::access(p, op, VECTOR_STORE), print::access).writes("memref").scoped(verify::vector_access);
+        .syntax(|p, op| parse::access(p, op, VECTOR_STORE), print::access).writes("memref").scoped(verify::vector_access)
+        .execute(execute::vector_access);
     /// Hints that an element will be needed soon.
     PREFETCH = "affine.prefetch":
         signature("(memref: ranked_memref, indices: index*) {isWrite: bool, localityHint: i32, isDataCache: bool, map: affine_map}")
-        .syntax(parse::prefetch, print::prefetch).writes("memref").scoped(verify::prefetch);
+        .syntax(parse::prefetch, print::prefetch).writes("memref").scoped(verify::prefetch)
+        .execute(|_| execute::DONE);
     /// Starts to copy elements from one buffer to another, and notes in a tag when that is done.
     DMA_START = "affine.dma_start": signature("(operands: any*)")
         .syntax(|p, op| parse::dma(p, op, DMA_START), print::dma).scoped(verify::dma);

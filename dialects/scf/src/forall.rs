@@ -1,5 +1,6 @@
-//! Reads and builds `scf.forall`.
+//! Reads, builds and runs `scf.forall`.
 
+use spirula::eval::{Array, Datum, Flow, Step, Stop};
 use spirula::shape::Index;
 use spirula::{BlockId, Body, Context, NewOp, OpId, Point, Rewriter, Type, Value};
 use spirula_arith::index_value;
@@ -100,4 +101,31 @@ pub fn forall_to_parallel(rw: &mut Rewriter, op: OpId) -> Option<OpId> {
     rw.erase(op);
     rw.at(Point::After(parallel));
     Some(parallel)
+}
+
+/// Runs the points in row-major order. Each sees the outputs as the ones before it left them.
+pub(crate) fn run(step: &mut Step) -> Result<Flow, Stop> {
+    let (view, op) = step.op();
+    let list = |part: usize| step.mixed(STATIC_BOUNDS[part], DYNAMIC_BOUNDS[part]);
+    let (lower, upper, by) = (list(0)?, list(1)?, list(2)?);
+    let count = |dim: usize| match by[dim] {
+        _ if lower[dim] >= upper[dim] => Ok(0),
+        ..=0 => Err(Stop::Undefined("the step is not positive")),
+        by => Ok(upper[dim].abs_diff(lower[dim]).div_ceil(by as u64).try_into().unwrap_or(i64::MAX)),
+    };
+    let trips: Vec<i64> = (0..by.len()).map(count).collect::<Result<_, _>>()?;
+    let block = view.entry(view.regions(op)[0]).ok_or(Stop::Unknown)?;
+    let insertions = view.regions(view.terminator(block).ok_or(Stop::Unknown)?)[0];
+    let mut outputs = step.take_all(view.body().operand_group(op, "outputs"));
+    Array::each_index(&trips, |trip| {
+        let index = |dim: usize| step.index_datum(lower[dim].wrapping_add(trip[dim].wrapping_mul(by[dim])));
+        let args = (0..trip.len()).map(index).chain(outputs.drain(..)).collect();
+        step.run(view.regions(op)[0], args)?;
+        if view.walk_region(insertions).next().is_some() {
+            step.run(insertions, Vec::new())?;
+        }
+        outputs.extend(view.args(block)[trip.len()..].iter().map(|&shared| step.replace(shared, Datum::Poison)));
+        Ok(())
+    })?;
+    Ok(Flow::Done(outputs))
 }

@@ -77,7 +77,8 @@ spirula::ops! {
         .traits(NESTS | Traits::LOOP)
         .syntax(parse::forall, print::forall)
         .implicit_terminator(IN_PARALLEL)
-        .verify(verify::forall);
+        .verify(verify::forall)
+        .execute(forall::run);
     /// Ends the body of `scf.forall`. The ops in its region put parts into the shared tensors.
     IN_PARALLEL = "scf.forall.in_parallel": signature("regions(region)")
         .traits(ENDS | NESTS | Traits::NO_TERMINATOR)

@@ -13,6 +13,7 @@ mod functions;
 mod gpu;
 mod indices;
 mod limits;
+mod loops;
 mod lowering;
 mod memory;
 mod options;

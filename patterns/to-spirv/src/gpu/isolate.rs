@@ -130,6 +130,8 @@ impl Gathered {
         let values = inline::function_values(module);
         let kernels: Vec<OpId> = module.walk().filter(|&op| is_kernel(module, op)).collect();
         module.enter_all(&kernels, |kernel| inline::inline_calls(kernel, &values))?;
+        // What was a valid dimension or symbol in a function may be none where that is inlined.
+        module.enter_all(&kernels, |kernel| spirula_loops::lower_affine(kernel, spirula_loops::Division::ByShifts))?;
         for body in kernels.iter().filter_map(|&kernel| module.inner(kernel)) {
             if let Some(launch) = body.walk().find(|&op| body.kind(op) == gpu::LAUNCH_FUNC) {
                 return Err(body.error(launch, format_args!("cannot be lowered: {HOST_ONLY}")));

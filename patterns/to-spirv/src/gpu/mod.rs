@@ -70,6 +70,7 @@ fn erase_unreachable_blocks(body: &mut Body) {
 /// reductions across the workgroup, and scalar arguments that have to be unpacked from a word.
 pub(crate) fn prepare(rw: &mut Rewriter, workgroup_rules: &LazyRules) -> Result<()> {
     erase_unreachable_blocks(rw);
+    crate::loops::lower(rw)?;
     limits::check_subgroup_ops(rw)?;
     shuffles::add_fallbacks(rw, workgroup_rules)?;
     reductions::expand_all_reduces(rw, workgroup_rules)?;

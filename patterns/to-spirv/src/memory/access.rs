@@ -9,6 +9,7 @@ use super::buffers::Buffer;
 use super::size::Size;
 use super::storage::{Storage, is_own, padded_lane};
 use super::views::StridedView;
+use super::windows::Pieces;
 use super::{Memory, globals};
 use crate::build::Build;
 use crate::features::{Features, is_short_vector, is_vector, lane_count};
@@ -85,13 +86,29 @@ pub(super) struct Part {
     high_word: Option<Value>,
     /// The part's bits, if it shares its unit with others.
     pub(super) field: Option<BitField>,
+    /// The rest of a number, if the fields above are only for its lowest piece.
+    pub(super) pieces: Option<Pieces>,
 }
 
 impl Part {
     /// The part that has this number in the buffer.
     pub(super) fn new(rw: &mut Rewriter, features: Features, buffer: &Buffer, number: Size) -> Result<Self, Refusal> {
-        let storage = buffer.storage.declared();
-        let is_split = buffer.storage.is_split;
+        match buffer.window {
+            Some(window) => window.part(rw, features, buffer, number),
+            None => Self::in_storage(rw, features, buffer, buffer.storage, number),
+        }
+    }
+
+    /// The part that has this number, from the start of the buffer's variable, if that is taken to have this storage.
+    pub(super) fn in_storage(
+        rw: &mut Rewriter,
+        features: Features,
+        buffer: &Buffer,
+        storage: Storage,
+        number: Size,
+    ) -> Result<Self, Refusal> {
+        let codec = Codec::new(rw.cx(), features, storage)?;
+        let (is_split, storage) = (storage.is_split, storage.declared());
         let offset = match number.times(rw, Size::Known(if is_split { 2 } else { 1 })) {
             // A larger number becomes an `index` constant, which is checked against the width of an index.
             Size::Known(number) if i32::try_from(number).is_ok() => Sum::default().plus(number),
@@ -105,8 +122,7 @@ impl Part {
         let position = array.locate(rw, &offset, storage.part_bits, storage.part_bits);
         let pointer = array.scalar_pointer(rw, &position.index);
         let high_word = is_split.then(|| array.scalar_pointer(rw, &position.index.plus(1)));
-        let codec = Codec::new(rw.cx(), features, buffer.storage)?;
-        Ok(Self { codec, array, pointer, high_word, field: position.field })
+        Ok(Self { codec, array, pointer, high_word, field: position.field, pieces: None })
     }
 
     /// The value of the part in a unit.
@@ -126,10 +142,12 @@ impl Part {
             let words = build::from_lanes(rw, &[unit, high]);
             unit = build::bitcast(rw, words, self.codec.storage.unit);
         }
-        self.decode(rw, unit)
+        let value = self.decode(rw, unit);
+        self.pieces.as_ref().map_or(value, |pieces| pieces.join(rw, value))
     }
 
     pub(super) fn write(&self, rw: &mut Rewriter, value: Value) {
+        let value = self.pieces.as_ref().map_or(value, |pieces| pieces.split(rw, value));
         let bits = self.encode(rw, value);
         let Some(high_word) = self.high_word else { return self.array.store(rw, self.pointer, self.field, bits) };
         let pair = rw.cx().vector_type(&[2], Type::I32);

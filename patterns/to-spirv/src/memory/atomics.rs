@@ -1,6 +1,7 @@
-//! `memref.atomic_rmw`: one instruction where the target has it, and else a loop that compares and swaps a word.
+//! `memref.atomic_rmw` and `memref.generic_atomic_rmw`: one instruction where the target has it, and else a loop that
+//! compares and swaps a word.
 
-use spirula::{Body, OpId, OpKind, Refusal, Rewriter, Type, Value};
+use spirula::{Body, Mapping, OpId, OpKind, Refusal, Rewriter, Type, Value};
 use spirula_arith as arith;
 use spirula_legalize::buffer::atomic;
 use spirula_memref as memref;
@@ -21,6 +22,9 @@ fn combiner_of(body: &Body, op: OpId) -> Option<OpKind> {
 }
 
 fn instruction(body: &Body, op: OpId, features: Features) -> Option<OpKind> {
+    if body.kind(op) == memref::GENERIC_ATOMIC_RMW {
+        return None;
+    }
     let ty = body.ty(body.named_operand(op, "value"));
     Some(match combiner_of(body, op) {
         Some(arith::ADDF) if ty == Type::F32 && features.has(Capability::AtomicFloat32AddEXT) => ops::EXT_ATOMIC_F_ADD,
@@ -40,12 +44,33 @@ fn instruction(body: &Body, op: OpId, features: Features) -> Option<OpKind> {
 
 /// Whether an op is an atomic one that has to swap words.
 pub(super) fn needs_words(body: &Body, op: OpId, features: Features) -> bool {
-    body.kind(op) == memref::ATOMIC_RMW && instruction(body, op, features).is_none()
+    matches!(body.kind(op), memref::ATOMIC_RMW | memref::GENERIC_ATOMIC_RMW)
+        && instruction(body, op, features).is_none()
 }
 
-/// The types of the elements that a body updates by swapping words.
+/// The types of the elements that a body updates by swapping words, or that a `memref.view` needs in words.
 pub(super) fn swapped_types(body: &Body, features: Features) -> impl Iterator<Item = Type> {
-    body.walk().filter(move |&op| needs_words(body, op, features)).map(|op| body.ty(body.named_operand(op, "value")))
+    body.walk().filter_map(move |op| match body.kind(op) {
+        memref::VIEW => Some(Type::I8),
+        _ => needs_words(body, op, features).then(|| body.ty(body.result(op, 0))),
+    })
+}
+
+/// Builds the new value of an element from the old one.
+fn updated(rw: &mut Rewriter, op: OpId, old: Value) -> Value {
+    let Some(block) = rw.regions(op).first().and_then(|&region| rw.entry(region)) else {
+        let value = rw.named_operand(op, "value");
+        return combiner_of(rw, op).map_or(value, |kind| rw.apply(kind, &[old, value]));
+    };
+    let (mut mapping, mut ops) = (Mapping::default(), Vec::from_iter(rw.ops(block)));
+    mapping.set_value(rw.args(block)[0], old);
+    let end = ops.pop().expect("the verifier has seen the terminator");
+    for inner in ops {
+        let here = rw.point().expect("the rewriter is where the element is updated");
+        let copy = rw.clone_op(None, inner, here, &mut mapping);
+        rw.at(spirula::Point::After(copy));
+    }
+    mapping.value(rw.operand(end, 0))
 }
 
 /// Replaces a part by what `update` makes of it, in a compare-and-swap loop on its unit. Gives the old value.
@@ -64,13 +89,11 @@ fn swap(rw: &mut Rewriter, part: &Part, update: impl FnOnce(&mut Rewriter, Value
 
 impl Memory {
     pub(super) fn atomic_rmw(&self, rw: &mut Rewriter, op: OpId) -> Result<Value, Refusal> {
-        let value = rw.named_operand(op, "value");
         let (view, indices) = self.accessed(rw, op)?;
         let place = view.locate(rw, &indices);
-        let combiner = combiner_of(rw, op);
         let instruction = instruction(rw, op, self.features);
-        let update = |rw: &mut Rewriter, old| combiner.map_or(value, |kind| rw.apply(kind, &[old, value]));
-        self.value_from_buffer(rw, view, rw.ty(value), |rw, buffer| {
+        let update = |rw: &mut Rewriter, old| updated(rw, op, old);
+        self.value_from_buffer(rw, view, rw.ty(rw.result(op, 0)), |rw, buffer| {
             buffer.check_writable()?;
             let storage = buffer.storage;
             let part = Part::new(rw, self.features, buffer, place)?;
@@ -80,11 +103,19 @@ impl Memory {
                 part.write(rw, new);
                 return Ok(old);
             }
+            if part.pieces.is_some() {
+                return Err(
+                    "goes through a `memref.view` whose elements are wider than a word, or not known to be aligned"
+                        .into(),
+                );
+            }
             if storage.unit_bits == 64 {
                 self.features.require(Capability::Int64Atomics)?;
             }
             match instruction {
-                Some(kind) if storage.is_plain => Ok(atomic(rw, kind, part.pointer, &[value], ORDER)),
+                Some(kind) if storage.is_plain => {
+                    Ok(atomic(rw, kind, part.pointer, &[rw.named_operand(op, "value")], ORDER))
+                }
                 _ if matches!(storage.unit, Type::I32 | Type::I64) => Ok(swap(rw, &part, update)),
                 _ => Err("has to swap whole words, which only a kernel's own buffers allow; inline it".into()),
             }

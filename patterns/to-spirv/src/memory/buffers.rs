@@ -17,6 +17,7 @@ use super::runs::Twin;
 use super::size::Size;
 use super::storage::{Access, Storage, check_index_width, extent, storage_class};
 use super::views::{Length, StridedView};
+use super::windows::Window;
 use super::{Added, Memory, atomics, globals, is_derived, is_memref, is_packing};
 use crate::build::Build;
 use crate::control::receivers;
@@ -24,9 +25,10 @@ use crate::features::is_vector;
 use crate::functions::signature;
 use crate::indices::known_int;
 
+#[derive(Clone)]
 pub(super) struct Buffer {
-    memref: Value,
-    ty: Type,
+    pub(super) memref: Value,
+    pub(super) ty: Type,
     pub(super) pointer: Value,
     pub(super) storage: Storage,
     /// Whether it stands for a global that all invocations share, of which each has only a copy.
@@ -36,6 +38,8 @@ pub(super) struct Buffer {
     pub(super) private_copy: Option<Value>,
     /// The index of the kernel's argument that it is.
     pub(super) argument: Option<usize>,
+    /// For a `memref.view`, where it lies in the buffer whose memref and pointer these are.
+    pub(super) window: Option<Window>,
 }
 
 /// What is done with a memref and with the views of it.
@@ -54,6 +58,8 @@ struct Usage {
     moves_vectors: bool,
     /// Whether some op needs it to be an array of scalars.
     needs_scalars: bool,
+    /// Whether a `memref.view` shows its bytes.
+    has_windows: bool,
 }
 
 impl Buffer {
@@ -113,7 +119,11 @@ impl Memory {
                 let why = "it is in a loop that carries it on, so Vulkan cannot know how much memory it takes";
                 return Err(blame(rw, memref, why));
             }
-            self.add_buffer(rw, memref, &usage, &mut start).map_err(|why| blame(rw, memref, &why))?;
+            let added = match rw.defining_op(memref).filter(|&op| rw.kind(op) == memref::VIEW) {
+                Some(view) => self.add_window(rw, view, usage.escapes),
+                None => self.add_buffer(rw, memref, &usage, &mut start),
+            };
+            added.map_err(|why| blame(rw, memref, &why))?;
         }
         Ok(())
     }
@@ -137,6 +147,7 @@ impl Memory {
                 let is_packed = is_packing(rw, user);
                 usage.escapes |= is_packed || rw.kind(user) == arith::SELECT;
                 usage.is_reinterpreted |= rw.kind(user) == memref::REINTERPRET_CAST;
+                usage.has_windows |= rw.kind(user) == memref::VIEW;
                 if is_packed || is_derived(rw, user) {
                     pending.push(rw.result(user, 0));
                 } else if is_memref(rw, value) {
@@ -160,7 +171,8 @@ impl Memory {
     fn access(&self, rw: &Rewriter, at: Use) -> Access {
         let user = rw.user(at);
         match rw.kind(user) {
-            memref::LOAD | memref::DIM | vector::LOAD | vector::TRANSFER_READ => Access::Read,
+            memref::VIEW => Access::Swap,
+            memref::LOAD | memref::DIM | memref::RANK | vector::LOAD | vector::TRANSFER_READ => Access::Read,
             memref::COPY if rw.as_operand(at) == Some(0) => Access::Read,
             _ if atomics::needs_words(rw, user, self.features) => Access::Swap,
             _ => Access::Write,
@@ -188,7 +200,11 @@ impl Memory {
             Some(op) if rw.kind(op) == memref::GET_GLOBAL => globals::address_of(rw, op)?,
             _ => (self.pointer_for(rw, memref, ty, usage)?, false),
         };
-        let storage = Storage::behind(cx, self.features, ty.element(cx), rw.ty(pointer))?;
+        let mut storage = Storage::behind(cx, self.features, ty.element(cx), rw.ty(pointer));
+        if usage.has_windows && is_own_variable(rw, pointer) {
+            storage = Storage::in_words(cx, self.features, ty.element(cx), StorageClass::Function);
+        }
+        let storage = storage?;
         let private_copy = (storage.class == StorageClass::PushConstant).then(|| copy_to_variable(rw, pointer));
         let length = length(rw, pointer, storage.declared());
         let argument = rw.as_arg(memref).filter(|_| is_first_block && is_kernel(rw)).map(|(_, index)| index);
@@ -201,7 +217,16 @@ impl Memory {
         })?;
         self.views.insert(memref, view);
         let ty = rw.ty(memref);
-        self.buffers.push(Buffer { memref, ty, pointer, storage, is_shared_global, private_copy, argument });
+        self.buffers.push(Buffer {
+            memref,
+            ty,
+            pointer,
+            storage,
+            is_shared_global,
+            private_copy,
+            argument,
+            window: None,
+        });
         *start = rw.point().filter(|_| is_hoisted).unwrap_or(*start);
         Ok(())
     }
@@ -239,7 +264,11 @@ impl Memory {
             }
             Some(_) => {
                 let variable = NewOp::new(ops::VARIABLE).attr("storage_class", StorageClass::Function.attr(cx));
-                rw.value(variable.result(pointer(StorageClass::Function, false)?))
+                let in_words = || Storage::in_words(cx, self.features, ty.element(cx), StorageClass::Function);
+                rw.value(variable.result(match usage.has_windows {
+                    true => in_words()?.pointer(cx, extent(cx, ty)?)?,
+                    false => pointer(StorageClass::Function, false)?,
+                }))
             }
             None => rw.cast(memref, pointer(class, is_kernel(rw))?),
         })
@@ -247,7 +276,9 @@ impl Memory {
 
     /// Erases what made the memrefs, and makes a kernel take pointers. An op that still uses one gets it by a cast.
     pub(super) fn replace_memrefs(&self, rw: &mut Rewriter) {
-        for &Buffer { memref, ty, pointer, private_copy, .. } in &self.buffers {
+        for &Buffer { memref, ty, pointer, private_copy, .. } in
+            self.buffers.iter().filter(|buffer| buffer.window.is_none())
+        {
             if let Some(copy) = private_copy {
                 erase_copy_if_unread(rw, copy);
             }
@@ -292,6 +323,10 @@ impl Memory {
         rw.retain_args(entry, |index| index < declared || kept.contains(&args[index]));
         added.into_iter().map(|(_, added)| added).collect()
     }
+}
+
+fn is_own_variable(rw: &Rewriter, pointer: Value) -> bool {
+    rw.defining_op(pointer).is_some_and(|op| rw.kind(op) == ops::VARIABLE)
 }
 
 fn copy_to_variable(rw: &mut Rewriter, pointer: Value) -> Value {

@@ -14,6 +14,7 @@ mod size;
 mod storage;
 mod transfers;
 mod views;
+mod windows;
 
 use std::cell::RefCell;
 
@@ -35,13 +36,16 @@ pub(crate) use storage::{default_pointer, storage_class};
 use views::StridedView;
 
 /// The ops whose result shows the buffer of their first operand.
-const VIEWS: [OpKind; 6] = [
+const VIEWS: [OpKind; 9] = [
     memref::ASSUME_ALIGNMENT,
     memref::CAST,
     memref::COLLAPSE_SHAPE,
     memref::EXPAND_SHAPE,
+    memref::EXTRACT_STRIDED_METADATA,
+    memref::MEMORY_SPACE_CAST,
     memref::REINTERPRET_CAST,
     memref::SUBVIEW,
+    memref::TRANSPOSE,
 ];
 const TRANSFERS: [OpKind; 4] = [vector::LOAD, vector::STORE, vector::TRANSFER_READ, vector::TRANSFER_WRITE];
 
@@ -106,8 +110,9 @@ pub(crate) fn lower(rw: &mut Rewriter, features: Features) -> Result<Lowered> {
         }
     }
     for &op in ops.iter().rev().filter(|&&op| !rw.is_erased(op)).collect::<Vec<_>>() {
-        let is_unused = rw.results(op).all(|result| is_memref(rw, result) && !rw.has_uses(result));
-        if is_unused && rw.results(op).len() > 0 && is_derived(rw, op) {
+        let gives_memref = rw.results(op).next().is_some_and(|result| is_memref(rw, result));
+        let is_unused = rw.results(op).all(|result| !rw.has_uses(result));
+        if gives_memref && is_unused && (is_derived(rw, op) || rw.kind(op) == memref::VIEW) {
             rw.erase(op);
         }
     }
@@ -159,9 +164,10 @@ impl Memory {
         let results = match rw.kind(op) {
             memref::LOAD => vec![self.load(rw, op)?],
             memref::STORE => self.store(rw, op).map(|()| Vec::new())?,
-            memref::ATOMIC_RMW => vec![self.atomic_rmw(rw, op)?],
+            memref::ATOMIC_RMW | memref::GENERIC_ATOMIC_RMW => vec![self.atomic_rmw(rw, op)?],
             memref::COPY => self.copy(rw, op).map(|()| Vec::new())?,
             memref::DIM => vec![self.view(rw.named_operand(op, "source"))?.dim(rw, rw.named_operand(op, "index"))?],
+            memref::RANK => vec![size::Size::Known(self.view(rw.operand(op, 0))?.sizes.len() as i64).value(rw)?],
             memref::DEALLOC => Vec::new(),
             kind if TRANSFERS.contains(&kind) => self.transfer(rw, op)?,
             _ if is_packing(rw, op) => self.view(rw.operand(op, 0))?.pack(rw)?,

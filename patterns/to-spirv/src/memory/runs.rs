@@ -43,6 +43,7 @@ impl Buffer {
         if own.part != element
             || own.parts != 1
             || own.is_split
+            || self.window.is_some()
             || is_own(own.class)
             || own.class == StorageClass::PushConstant
         {

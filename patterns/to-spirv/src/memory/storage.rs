@@ -110,7 +110,7 @@ pub(super) enum Access {
     #[default]
     Read,
     Write,
-    /// An atomic update that compares and swaps whole words.
+    /// An atomic update that compares and swaps whole words, or a `memref.view`, which needs words too.
     Swap,
 }
 
@@ -201,6 +201,20 @@ impl Storage {
         let is_vector = may_be_vector && (is_own(class) || is_exact && bits >= 32);
         let unit = if is_vector { element.with_element(cx, lane) } else { lane };
         Self::new(cx, features, element, class, unit)
+    }
+
+    /// The storage in which elements are packed into words, whatever the target could store. A lane may be wider.
+    pub(super) fn in_words(
+        cx: &Context,
+        features: Features,
+        element: Type,
+        class: StorageClass,
+    ) -> Result<Self, Refusal> {
+        let is_plain = converted_lane(cx, features, element)? == Type::I32 && features.width(cx, element) == 32;
+        let (part, parts, part_bits) =
+            (element.element(cx), padded_lanes(cx, element)?, stored_bits(cx, features, element));
+        let (unit, unit_bits) = (Type::I32, 32);
+        Ok(Self { class, unit, part, parts, part_bits, unit_bits, is_plain, units_per_row: 1, is_split: false })
     }
 
     /// The storage that a pointer type describes. This is the inverse of [`Self::pointer`].

@@ -182,6 +182,23 @@ impl StridedView {
         view
     }
 
+    /// Puts the offset, the sizes and the strides in the place of those results of `op`, and gives the base buffer.
+    fn take_apart(&self, rw: &mut Rewriter, op: OpId) -> Result<Self, Refusal> {
+        for (result, part) in rw.results(op).zip(self.parts()).skip(1) {
+            if rw.has_uses(result) {
+                let value = part.value(rw)?;
+                rw.replace_uses(result, value);
+            }
+        }
+        Ok(Self::from_parts(self.ty, &[self.buffer, Size::Known(0)]))
+    }
+
+    fn transposed(&self, rw: &Rewriter, op: OpId) -> Self {
+        let order = rw.attr(op, "permutation").and_then(|map| map.as_map(rw.cx())?.result_dims()).unwrap_or_default();
+        let [sizes, strides] = [&self.sizes, &self.strides].map(|list| order.iter().map(|&axis| list[axis]).collect());
+        Self { sizes, strides, ..self.clone() }
+    }
+
     fn expanded(&self, rw: &mut Rewriter, op: OpId) -> Self {
         let sizes = Size::mixed(rw, op, "output_shape");
         let mut strides = Vec::new();
@@ -238,6 +255,8 @@ impl Memory {
                 let parts = ["offsets", "sizes", "strides"].map(|name| Size::mixed(rw, op, name)).concat();
                 StridedView::from_parts(ty, &[&[self.view(operands[0])?.buffer], &parts[..]].concat())
             }
+            memref::EXTRACT_STRIDED_METADATA => self.view(operands[0])?.take_apart(rw, op)?,
+            memref::TRANSPOSE => self.view(operands[0])?.transposed(rw, op),
             memref::SUBVIEW => self.view(operands[0])?.subview(rw, op, shape),
             memref::EXPAND_SHAPE => self.view(operands[0])?.expanded(rw, op),
             memref::COLLAPSE_SHAPE => self.view(operands[0])?.collapsed(rw, op),
