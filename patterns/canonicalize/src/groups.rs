@@ -22,7 +22,7 @@ macro_rules! files {
 }
 
 /// A set of groups: bit `n` stands for `GROUPS[n]`.
-pub(crate) type Needs = u16;
+pub(crate) type Needs = u32;
 
 const CASTS: Needs = 1;
 const CALLS: Needs = 1 << 1;
@@ -38,11 +38,14 @@ const VECTOR: Needs = 1 << 10;
 const VECTOR_ON_MEMREFS: Needs = 1 << 11;
 const VECTOR_ON_TENSORS: Needs = 1 << 12;
 const TENSORS: Needs = 1 << 13;
+const AFFINE: Needs = 1 << 14;
+const MEMREF: Needs = 1 << 15;
+const FORALL: Needs = 1 << 16;
 
 /// The groups for tensors, and for the ops that compute their elements and sizes.
 pub(crate) const AROUND_TENSORS: Needs = TENSORS | INTEGERS | FLOATS;
 
-pub(crate) const GROUPS: [Group; 14] = [
+pub(crate) const GROUPS: [Group; 17] = [
     Group { files: files!("builtin.rules"), ..Group::of(&[]) },
     Group { files: files!("func.rules"), ..Group::of(&["func"]) },
     Group {
@@ -96,6 +99,24 @@ pub(crate) const GROUPS: [Group; 14] = [
         patterns: |_| Ok([crate::tensor::patterns(), crate::linalg::patterns()].concat()),
         ..Group::of(&["tensor", "linalg", "affine", "arith", "memref"])
     },
+    Group {
+        natives: crate::affine::add_natives,
+        files: files!("affine.rules"),
+        patterns: |_| Ok(crate::affine::patterns()),
+        ..Group::of(&["affine", "arith", "memref"])
+    },
+    Group {
+        natives: crate::memref::add_natives,
+        files: files!("memref.rules"),
+        patterns: |_| Ok(crate::memref::patterns()),
+        ..Group::of(&["memref", "arith"])
+    },
+    Group {
+        natives: crate::forall::add_natives,
+        files: files!("forall.rules"),
+        patterns: |_| Ok(crate::forall::patterns()),
+        ..Group::of(&["scf", "arith", "tensor"])
+    },
 ];
 
 impl Group {
@@ -145,7 +166,10 @@ fn needs_of(body: &Body, op: OpId) -> Needs {
         spirula::builtin::CAST => CASTS,
         spirula_func::CALL_INDIRECT => CALLS,
         spirula_scf::EXECUTE_REGION => SCF | CF | INTEGERS,
+        spirula_scf::FORALL => FORALL,
         spirula_arith::CONSTANT => 0,
+        // Accesses change only by way of the op that gives their memref, so a function of plain ones loads nothing.
+        spirula_memref::LOAD | spirula_memref::STORE => 0,
         _ => match body.def(op).dialect(cx).map(|dialect| dialect.name()) {
             Some("arith")
                 if body.operands(op).iter().copied().chain(body.results(op)).any(|value| is_float(body.ty(value))) =>
@@ -159,8 +183,10 @@ fn needs_of(body: &Body, op: OpId) -> Needs {
             Some("cf") => CF | INTEGERS,
             Some("scf") => SCF | INTEGERS,
             Some("spirv") => SPIRV,
+            Some("affine") => AFFINE,
+            Some("memref") => MEMREF,
             Some("vector") => vector_needs(body, op),
-            Some("tensor" | "linalg") => TENSORS | INTEGERS,
+            Some("tensor" | "linalg") => TENSORS | INTEGERS | AFFINE,
             _ => 0,
         },
     }

@@ -3,10 +3,13 @@
 //! The algebra is in the `.rules` files of this crate and of `spirula-algebra`, and constants are folded by each op's
 //! `evaluate`. Only the patterns that join blocks or regions, or that work on whole runs of ops, are Rust.
 
+mod affine;
 mod branches;
 mod driver;
+mod forall;
 mod groups;
 mod linalg;
+mod memref;
 mod natives;
 mod reshapes;
 mod scf;

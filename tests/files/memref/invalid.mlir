@@ -132,3 +132,63 @@ func.func @f() {
 
 // expected-error@+1 {{type should be static shaped memref}}
 memref.global @g : memref<?xi8>
+
+// -----
+
+func.func @f(%m: memref<4xf32>) {
+  // expected-error@+1 {{missing dimension operand}}
+  %0 = memref.realloc %m : memref<4xf32> to memref<?xf32>
+  return
+}
+
+// -----
+
+func.func @f(%m: memref<16xi8>, %n: index) {
+  // expected-error@+1 {{incorrect number of size operands}}
+  %0 = memref.view %m[%n][] : memref<16xi8> to memref<?xf32>
+  return
+}
+
+// -----
+
+func.func @f(%m: memref<2x3xf32>) {
+  // expected-error@+1 {{is not equivalent to the canonical transposed input type}}
+  %0 = memref.transpose %m (i, j) -> (j, i) : memref<2x3xf32> to memref<3x2xf32>
+  return
+}
+
+// -----
+
+func.func @f(%m: memref<6xf32>, %sizes: memref<3xi32>) {
+  // expected-error@+1 {{length of shape operand differs}}
+  %0 = memref.reshape %m(%sizes) : (memref<6xf32>, memref<3xi32>) -> memref<?x?xf32>
+  return
+}
+
+// -----
+
+func.func @f(%m: memref<6xf32>) {
+  // expected-error@+1 {{expected 4 results, but found 2}}
+  %0:2 = memref.extract_strided_metadata %m : memref<6xf32> -> memref<f32>, index
+  return
+}
+
+// -----
+
+func.func @f(%m: memref<f32>) {
+  %0 = memref.generic_atomic_rmw %m[] : memref<f32> {
+  ^bb0(%old: f32):
+    // expected-error@+1 {{only operations with no side effects}}
+    %1 = memref.load %m[] : memref<f32>
+    memref.atomic_yield %1 : f32
+  }
+  return
+}
+
+// -----
+
+func.func @f(%m: memref<4xf32>, %n: index) {
+  // expected-error@+1 {{expected 1 tag indices}}
+  memref.dma_start %m[%n], %m[%n], %n, %m[] : memref<4xf32>, memref<4xf32>, memref<4xf32>
+  return
+}

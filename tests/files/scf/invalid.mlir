@@ -95,3 +95,31 @@ func.func @f() {
   // expected-error @+1 {{expects parent op to be one of}}
   scf.yield
 }
+
+// -----
+
+func.func @f(%t: tensor<4xf32>) {
+  %0 = scf.forall (%i) in (4) shared_outs(%out = %t) -> tensor<4xf32> {
+    scf.forall.in_parallel {
+      // expected-error@+1 {{may only insert into an output block argument}}
+      tensor.parallel_insert_slice %t into %t[0] [4] [1] : tensor<4xf32> into tensor<4xf32>
+    }
+  }
+  return
+}
+
+// -----
+
+func.func @f() {
+  // expected-error@+1 {{mapping attribute size must match op rank}}
+  scf.forall (%i, %j) in (4, 4) {} {mapping = ["x"]}
+  return
+}
+
+// -----
+
+func.func @f() {
+  // expected-error@+1 {{expected one bound or step for each induction variable}}
+  scf.forall (%i, %j) in (4) {}
+  return
+}

@@ -2,6 +2,7 @@
 
 mod defaults;
 mod interface;
+mod loops;
 mod numbers;
 mod programs;
 mod shuffles;
