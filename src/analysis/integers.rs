@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::dataflow::{Facts, Forward, Lattice, solve_forward};
 use super::known_bits::{KnownBits, low_bits};
 use super::ranges::{Interval, Ranges};
-use super::{Analysis, Bits};
+use super::{Analysis, Bits, comparisons};
 use crate::eval::{Datum, scalar_constant};
 use crate::interfaces::inductions;
 use crate::num::{Int, Sign};
@@ -23,8 +23,8 @@ const SEARCH_DEPTH: u32 = 4;
 /// where `index` has 32 bits.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct IntegerFact {
-    bits: KnownBits,
-    ranges: Ranges,
+    pub(super) bits: KnownBits,
+    pub(super) ranges: Ranges,
     may_be_poison: bool,
 }
 
@@ -95,13 +95,24 @@ impl IntegerFact {
             // A flag such as `nsw` or `exact` may turn a result into poison.
             _ if body.attrs(op) != Attr::EMPTY_DICT => true,
             (Bits::ShiftLeft | Bits::ShiftRight(_), [_, Some(amount)]) => amount.unsigned.max >= narrowest(body, value),
-            (Bits::Divide | Bits::Remainder, [_, Some(divisor)]) => divisor.unsigned.min == 0,
+            (Bits::Divide | Bits::Remainder | Bits::SignedDivide | Bits::SignedRemainder, [_, Some(divisor)]) => {
+                divisor.unsigned.min == 0
+            }
             _ => false,
         };
-        let fact = Self {
-            bits: unknown.bits.after(effect, &bits),
-            ranges: unknown.ranges.after(effect, &ranges),
-            may_be_poison: makes_poison || operands.iter().any(|fact| fact.is_none_or(|fact| fact.may_be_poison)),
+        let may_be_poison = makes_poison || operands.iter().any(|fact| fact.is_none_or(|fact| fact.may_be_poison));
+        let fact = match (effect, &operands[..]) {
+            (Bits::Compare, &[Some(a), Some(b)]) if let Some(answer) = comparisons::answer(body, op, [a, b]) => {
+                Self { bits: unknown.bits.exactly(&answer), may_be_poison, ..unknown }
+            }
+            (Bits::Select, &[Some(condition), Some(yes), Some(no)]) if let Some(holds) = condition.bits.value() => {
+                Self { may_be_poison, ..if holds == 0 { no } else { yes } }
+            }
+            _ => Self {
+                bits: unknown.bits.after(effect, &bits),
+                ranges: unknown.ranges.after(effect, &ranges),
+                may_be_poison,
+            },
         };
         Some(fact.settled(body, value))
     }
@@ -182,6 +193,9 @@ impl Analysis for IntegerFacts {
 }
 
 impl IntegerFacts {
+    /// No analysis at all, to which every value is new.
+    pub(super) const NONE: Self = Self(Facts::NONE);
+
     /// What is known about a value; `None` if it is no integer of 1 to 128 bits, `index`, or vector or tensor of those.
     /// The fact about a value that is newer than the analysis is worked out from the few ops that it comes from.
     pub fn get(&self, body: &Body, value: Value) -> Option<IntegerFact> {

@@ -1,12 +1,8 @@
 //! Which bits of an integer are the same on every run, and in every lane.
 
-use smallvec::SmallVec;
-
+use super::IntegerFacts;
 use crate::num::{Int, Sign};
-use crate::{Body, Context, Type, Value, eval};
-
-/// How many ops deep the IR is searched, so that one question costs a bounded amount.
-const SEARCH_DEPTH: u32 = 4;
+use crate::{Body, Context, Type, Value};
 
 /// An op's interface that says what it does to the bits of integers, for known bits, ranges and saturation.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -30,6 +26,10 @@ pub enum Bits {
     Divide,
     /// `a % b`, unsigned.
     Remainder,
+    /// `a / b`, signed.
+    SignedDivide,
+    /// `a % b`, signed, with the sign of `a`.
+    SignedRemainder,
     /// `a << b`
     ShiftLeft,
     /// `a >> b`
@@ -65,22 +65,10 @@ impl KnownBits {
         Some(Self { width, zeros: 0, ones: 0 })
     }
 
+    /// What the few ops that a value comes from say of it.
     pub(crate) fn of(body: &Body, value: Value) -> Option<Self> {
-        Self::search(body, value, SEARCH_DEPTH)
-    }
-
-    fn search(body: &Body, value: Value, depth: u32) -> Option<Self> {
-        let unknown = Self::unknown(body.cx(), body.ty(value))?;
-        if let Some(constant) = eval::scalar_constant(body, value) {
-            return Some(unknown.exactly(constant.as_int()?));
-        }
-        let op = body.defining_op(value).filter(|_| depth > 0);
-        let Some((op, &effect)) = op.and_then(|op| Some((op, body.def(op).interface::<Bits>()?))) else {
-            return Some(unknown);
-        };
-        let operands: SmallVec<[_; 3]> =
-            body.operands(op).iter().map(|&operand| Self::search(body, operand, depth - 1)).collect();
-        Some(unknown.after(effect, &operands))
+        Self::unknown(body.cx(), body.ty(value))?;
+        Some(IntegerFacts::NONE.get(body, value)?.bits)
     }
 
     /// All the bits of `constant`, which is of this width.

@@ -6,6 +6,7 @@ pub mod dataflow;
 
 mod alias;
 mod cache;
+mod comparisons;
 mod dominance;
 mod dominators;
 mod graph;

@@ -114,6 +114,14 @@ impl Ranges {
             Bits::Multiply => self.within(unsigned(u128::checked_mul), signed(i128::checked_mul)),
             Bits::Divide => self.within(unsigned(u128::checked_div), None),
             Bits::Remainder if b.unsigned.min > 0 => self.within(up_to(a.unsigned.max.min(b.unsigned.max - 1)), None),
+            Bits::SignedDivide if b.signed.min > 0 || b.signed.max < 0 => self.within(None, signed(i128::checked_div)),
+            Bits::SignedRemainder if b.signed.min > 0 => {
+                let bound = b.signed.max - 1;
+                self.within(
+                    None,
+                    Some(Interval { min: a.signed.min.clamp(-bound, 0), max: a.signed.max.clamp(0, bound) }),
+                )
+            }
             Bits::And => self.within(up_to(a.unsigned.max.min(b.unsigned.max)), None),
             Bits::ShiftLeft if is_proper_shift => self.within(unsigned(|a, b| a.checked_mul(1 << b)), None),
             Bits::ShiftRight(Sign::Unsigned) if is_proper_shift => self.within(unsigned(|a, b| Some(a >> b)), None),

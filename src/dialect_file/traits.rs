@@ -13,8 +13,8 @@ use crate::{Body, OpDef, OpId, OpKind, Traits, nearest_name};
 type Edit = Box<dyn FnOnce(OpDef) -> OpDef + Send + Sync>;
 
 /// The words that are no plain [`Traits`].
-const INTERFACES: [&str; 9] =
-    ["pure", "call", "inside", "implicit_terminator", "branch", "counted_loop", "inlinable", "view_of", "address_of"];
+const INTERFACES: [&str; 8] =
+    ["call", "inside", "implicit_terminator", "branch", "counted_loop", "inlinable", "view_of", "address_of"];
 
 /// The traits that leave valid IR valid, and so may be given to an op of another dialect.
 const EXTENSIONS: [&str; 17] = [
@@ -70,7 +70,6 @@ impl Reader<'_, '_> {
     fn edit(&mut self, op: OpKind, word: Token, arguments: &[Token]) -> Parsed<Edit> {
         let with_traits = |traits: Traits| -> Edit { Box::new(move |def| def.traits(traits)) };
         Ok(match (word.text, arguments) {
-            ("pure", []) => with_traits(Traits::PURE),
             ("function", []) => with_traits(Traits::FUNCTION | Traits::SYMBOL),
             ("yields", []) => with_traits(Traits::TERMINATOR | Traits::YIELDS),
             ("returns", []) => with_traits(Traits::TERMINATOR | Traits::YIELDS | Traits::RETURNS),
@@ -150,12 +149,7 @@ impl Reader<'_, '_> {
 
 /// The trait that has this name in lower case.
 fn plain_trait(name: &str) -> Option<Traits> {
-    declarable_traits().find(|(own, _)| own == name).map(|(_, traits)| traits)
-}
-
-fn declarable_traits() -> impl Iterator<Item = (String, Traits)> {
-    let declarable = Traits::ALL.members().filter(|(_, traits)| *traits != Traits::UNREGISTERED);
-    declarable.map(|(name, traits)| (name.to_lowercase(), traits))
+    Traits::words().find(|(own, _)| own == name).map(|(_, traits)| traits)
 }
 
 fn misused_trait(name: &str) -> String {
@@ -169,7 +163,7 @@ fn misused_trait(name: &str) -> String {
         "counted_loop" => "`counted_loop` takes three operands, as in `counted_loop(lower, upper, step)`".into(),
         _ if INTERFACES.contains(&name) || plain_trait(name).is_some() => format!("`{name}` takes no arguments"),
         _ => {
-            let traits = Vec::from_iter(declarable_traits().map(|(name, _)| name));
+            let traits = Vec::from_iter(Traits::words().map(|(name, _)| name));
             let nearest = nearest_name(name, traits.iter().map(String::as_str).chain(INTERFACES)).unwrap_or_default();
             format!("there is no trait `{name}`; did you mean `{nearest}`?")
         }

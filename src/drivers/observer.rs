@@ -92,6 +92,10 @@ impl Observer {
         }
     }
 
+    pub(crate) fn report(&self, message: &str) {
+        (self.report)(message);
+    }
+
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }

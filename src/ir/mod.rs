@@ -15,6 +15,7 @@ mod module;
 mod named;
 mod new_op;
 mod reachable;
+mod reshape;
 mod rewriter;
 mod symbols;
 mod values;

@@ -86,6 +86,12 @@ traits! {
 }
 
 impl Traits {
+    /// Each trait with the word for it in dialect files and rules.
+    pub(crate) fn words() -> impl Iterator<Item = (String, Self)> {
+        let declarable = Self::ALL.members().filter(|(_, traits)| *traits != Self::UNREGISTERED);
+        declarable.chain([("PURE", Self::PURE)]).map(|(name, traits)| (name.to_lowercase(), traits))
+    }
+
     /// The empty set.
     pub const NONE: Self = Self(0);
     /// Has no effect and is speculatable.

@@ -7,10 +7,11 @@ use std::hash::{Hash, Hasher};
 
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
-use rustc_hash::{FxHashMap, FxHasher};
+use rustc_hash::FxHasher;
 use smallvec::SmallVec;
 
 use super::debug_info::Stripper;
+use super::spelling::{Token, spell};
 use crate::analysis::Dominance;
 use crate::ir::DeadOps;
 use crate::{Attr, BlockId, Body, OpId, Rewriter, Traits, Value};
@@ -173,46 +174,14 @@ fn ordered_operands(body: &Body, op: OpId) -> SmallVec<[Value; 4]> {
     operands
 }
 
-#[derive(PartialEq, Eq, Hash)]
-enum Token {
-    Op(crate::OpKind, Attr),
-    /// A region with this many ops.
-    Region(usize),
-    Defines(crate::Type),
-    Outer(Value),
-    Inner(usize),
-}
-
-/// What the op's regions hold, in a form that does not depend on their own values; `None` if one has several blocks.
+/// What the op's regions hold; `None` if that cannot be compared.
 #[inline]
-fn spell_regions(body: &Body, outer: OpId) -> Option<Vec<Token>> {
-    let mut tokens = Vec::new();
-    if body.regions(outer).is_empty() {
-        return Some(tokens);
+fn spell_regions(body: &Body, op: OpId) -> Option<Vec<Token>> {
+    let regions = body.regions(op);
+    if regions.is_empty() {
+        return Some(Vec::new());
     }
-    let mut inner = FxHashMap::default();
-    for op in body.walk_op(outer) {
-        if op != outer {
-            if body.has(op, Traits::ISOLATED) {
-                return None;
-            }
-            tokens.push(Token::Op(body.kind(op), body.attrs(op)));
-            let spell = |value: &Value| inner.get(value).map_or(Token::Outer(*value), |&at| Token::Inner(at));
-            tokens.extend(body.operands(op).iter().map(spell));
-        }
-        let mut define = |value, tokens: &mut Vec<Token>| {
-            inner.insert(value, tokens.len());
-            tokens.push(Token::Defines(body.ty(value)));
-        };
-        body.results(op).for_each(|value| define(value, &mut tokens));
-        for &region in body.regions(op) {
-            let entry = body.entry(region);
-            if entry.is_some_and(|entry| body.next_block(entry).is_some()) {
-                return None;
-            }
-            tokens.push(Token::Region(entry.map_or(0, |entry| body.ops(entry).count())));
-            entry.iter().flat_map(|&entry| body.args(entry)).for_each(|&value| define(value, &mut tokens));
-        }
-    }
+    let mut tokens = spell(body, regions.iter().flat_map(|&region| body.blocks(region)).collect())?;
+    tokens.extend(regions.iter().map(|&region| Token::Region(body.blocks(region).count())));
     Some(tokens)
 }

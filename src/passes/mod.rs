@@ -15,11 +15,18 @@
 //! ```
 
 mod cse;
+mod dead_values;
 mod debug_info;
+mod duplicate_functions;
 mod inline;
+mod int_ranges;
 mod licm;
 mod mem2reg;
+mod merge_blocks;
+mod op_stats;
 mod sccp;
+mod sink;
+mod spelling;
 mod sroa;
 mod symbol_dce;
 
@@ -28,6 +35,7 @@ use debug_info::strip_debug_info;
 pub use inline::inline;
 use licm::hoist_invariants;
 pub use mem2reg::mem2reg;
+pub use merge_blocks::{BlockMerging, merge_blocks};
 pub use sccp::sccp;
 pub use sroa::sroa;
 pub use symbol_dce::symbol_dce;
@@ -83,14 +91,34 @@ pub fn all() -> Vec<PassDef> {
             Ok(())
         }))
     });
+    let on_root = |name, summary, run: fn(&mut Rewriter) -> Result<()>| {
+        PassDef::new(name, summary, move |_, _| Ok(Pass::on_root(name, run).optimizes()))
+    };
+    let dead_values = on_root(
+        "remove-dead-values",
+        "Removes the ops, arguments and results that no effect depends on",
+        dead_values::remove_dead_values,
+    );
     vec![
+        on_bodies("control-flow-sink", "Moves ops into the branches that alone use them", sink::sink),
         on_bodies("cse", "Computes each value once", cse),
+        on_root(
+            "duplicate-function-elimination",
+            "Keeps one of each set of equal functions",
+            duplicate_functions::eliminate_duplicates,
+        ),
+        on_root("int-range-optimizations", "Folds what the ranges of integers decide", int_ranges::optimize_ranges),
+        op_stats::pass(),
+        dead_values.option("canonicalize", "has no effect: the lists of loops and branches always shrink"),
+        symbol_dce::privatize_pass(),
         inliner.option("size-limit", "the most ops that a function may have to be copied to several calls (10000)"),
         on_bodies("loop-invariant-code-motion", "Moves what does not vary out of loops", hoist_invariants),
         on_slots("mem2reg", "Turns local variables into values", mem2reg),
-        PassDef::new("sccp", "Propagates constants along the paths that can run, and across functions", |_, _| {
-            Ok(Pass::on_root("sccp", sccp::sccp_across_functions).optimizes())
-        }),
+        on_root(
+            "sccp",
+            "Propagates constants along the paths that can run, and across functions",
+            sccp::sccp_across_functions,
+        ),
         on_slots("sroa", "Splits local aggregates into a variable for each part", sroa),
         crate::convert::reconcile_pass(),
         locations,

@@ -10,28 +10,50 @@ use crate::interfaces::callee_of;
 use crate::{Body, OpId, OpKind, Point, Result, Rewriter, Traits, Type, Value, View};
 
 /// Replaces each value that is the same constant on all paths that can run, and erases the ops that this leaves dead.
-/// It takes the body alone: what a call gives is unknown.
+///
+/// It edits this body alone. In a function, what a call gives is unknown. In a module, calls are followed into its
+/// functions, which stay as they are; `--sccp` edits those too.
 pub fn sccp(rw: &mut Rewriter) {
     let solution = solve_forward(&ConstantPropagation, rw.view());
-    replace_constants(rw, solution.root());
+    apply_facts(rw, solution.root());
 }
 
 /// The same for a body and all inside it. Constants pass into private functions, and out of any.
 pub(super) fn sccp_across_functions(rw: &mut Rewriter) -> Result<()> {
+    propagate(&ConstantPropagation, rw, &|rw, facts| {
+        apply_facts(rw, facts);
+        Ok(())
+    })
+}
+
+fn apply_facts(rw: &mut Rewriter, facts: &Facts<Fact>) {
+    replace_constants(rw, |_, value| match facts.get(value)? {
+        Fact::Constant(known) => Some((known.datum.clone(), known.spelled_by)),
+        Fact::Varying => None,
+    });
+}
+
+type Edit<'a, F> = &'a (dyn Fn(&mut Rewriter, &Facts<F>) -> Result<()> + Sync);
+
+/// Solves an analysis across the calls in a body, and lets `edit` use the facts about it and about each body inside it.
+pub(super) fn propagate<A>(analysis: &A, rw: &mut Rewriter, edit: Edit<A::Fact>) -> Result<()>
+where
+    A: Forward<Fact: Sync> + Sync,
+{
+    let apart = |inner: &mut Rewriter| propagate(analysis, inner, edit);
     // Functions that call nothing can be solved apart, and so in parallel.
     let holds_only_symbols = rw.walk().all(|op| rw.has(op, Traits::SYMBOL) && rw.regions(op).is_empty());
     if holds_only_symbols && !has_calls(rw) {
-        return rw.enter_all(&rw.isolated_ops(), sccp_across_functions).map(drop);
+        return rw.enter_all(&rw.isolated_ops(), apart).map(drop);
     }
-    let solution = solve_forward(&ConstantPropagation, rw.view());
+    let solution = solve_forward(analysis, rw.view());
     rw.enter_all(&rw.isolated_ops(), |inner| {
         let (_, op) = inner.owner().expect("an entered body has an owner");
-        let Some(facts) = solution.function(op) else { return sccp_across_functions(inner) };
-        replace_constants(inner, facts);
-        inner.enter_all(&inner.isolated_ops(), sccp_across_functions).map(drop)
+        let Some(facts) = solution.function(op) else { return apart(inner) };
+        edit(inner, facts)?;
+        inner.enter_all(&inner.isolated_ops(), apart).map(drop)
     })?;
-    replace_constants(rw, solution.root());
-    Ok(())
+    edit(rw, solution.root())
 }
 
 /// Whether a body directly inside this one has a call.
@@ -40,19 +62,20 @@ fn has_calls(body: &Body) -> bool {
     bodies.any(|body| body.walk().any(|op| callee_of(View::new(body), op).is_some()))
 }
 
-fn replace_constants(rw: &mut Rewriter, facts: &Facts<Fact>) {
+/// Replaces each value for which `known` gives a constant, and an op whose dialect can spell that.
+pub(super) fn replace_constants(rw: &mut Rewriter, known: impl Fn(&Body, Value) -> Option<(Datum, OpKind)>) {
     let mut values: Vec<Value> = rw.placed_blocks().flat_map(|(block, _)| rw.args(block)).copied().collect();
     let may_fold = |&op: &OpId| !rw.has(op, Traits::CONSTANT) && !rw.is_verbatim(op);
     values.extend(rw.walk().filter(may_fold).flat_map(|op| rw.results(op)));
     let mut constants = Constants::default();
     for value in values {
-        let Some(Fact::Constant(known)) = facts.get(value) else { continue };
         let Some(block) = rw.defining_block(value) else { continue };
+        let Some((datum, spelled_by)) = known(rw, value) else { continue };
         let def = rw.defining_op(value);
         if rw.has_uses(value) {
             let (loc, ty) = (rw.value_loc(value), rw.ty(value));
             rw.at(def.map_or(Point::Start(block), Point::Before)).located(loc);
-            let Some(constant) = materialize(rw, known.spelled_by, &known.datum, ty) else { continue };
+            let Some(constant) = materialize(rw, spelled_by, &datum, ty) else { continue };
             rw.replace_uses(value, constant);
             let built = rw.defining_op(constant).expect("a constant was just built");
             constants.merge(rw, built);
@@ -74,6 +97,12 @@ struct Constant {
     datum: Datum,
     /// An op whose dialect has a constant op for the datum.
     spelled_by: OpKind,
+}
+
+impl Fact {
+    fn computed_by(view: View, op: OpId, datum: Datum) -> Self {
+        Fact::Constant(Box::new(Constant { datum, spelled_by: view.kind(op) }))
+    }
 }
 
 impl Lattice for Fact {
@@ -105,18 +134,18 @@ impl Forward for ConstantPropagation {
                 None => {}
             }
         }
-        if operands.iter().any(|fact| matches!(fact, Fact::Varying))
-            || !view.regions(op).is_empty()
-            || !can_fold(view, op)
-        {
-            return None;
+        Some(Fact::computed_by(view, op, self.evaluate(view, op, operands)?.into_iter().nth(index)?))
+    }
+
+    fn transfer_all(&self, view: View, op: OpId, operands: &[&Fact], add: &mut dyn FnMut(Option<Fact>)) {
+        let count = view.results(op).len();
+        if count == 1 {
+            return add(self.transfer(view, op, 0, operands));
         }
-        let operands: SmallVec<[Datum; 3]> = operands.iter().filter_map(|fact| self.constant(fact)).collect();
-        let inputs: SmallVec<[Type; 4]> = view.operands(op).iter().map(|&value| view.ty(value)).collect();
-        let outputs: SmallVec<[Type; 4]> = view.results(op).map(|value| view.ty(value)).collect();
-        let results = Inputs::new(view.cx(), view.kind(op), view.attrs(op), &inputs, &outputs, &operands).evaluate();
-        let datum = results.ok()?.into_iter().nth(index)?;
-        Some(Fact::Constant(Box::new(Constant { datum, spelled_by: view.kind(op) })))
+        let mut results = (count > 0).then(|| self.evaluate(view, op, operands)).flatten().into_iter().flatten();
+        for _ in 0..count {
+            add(results.next().map(|datum| Fact::computed_by(view, op, datum)));
+        }
     }
 
     fn constant(&self, fact: &Fact) -> Option<Datum> {
@@ -124,5 +153,19 @@ impl Forward for ConstantPropagation {
             Fact::Constant(known) => Some(known.datum.clone()),
             Fact::Varying => None,
         }
+    }
+}
+
+impl ConstantPropagation {
+    /// The results of an op whose operands are all constants.
+    fn evaluate(&self, view: View, op: OpId, operands: &[&Fact]) -> Option<Vec<Datum>> {
+        let varies = operands.iter().any(|fact| matches!(fact, Fact::Varying));
+        if varies || !view.regions(op).is_empty() || !can_fold(view, op) {
+            return None;
+        }
+        let operands: SmallVec<[Datum; 3]> = operands.iter().filter_map(|fact| self.constant(fact)).collect();
+        let inputs: SmallVec<[Type; 4]> = view.operands(op).iter().map(|&value| view.ty(value)).collect();
+        let outputs: SmallVec<[Type; 4]> = view.results(op).map(|value| view.ty(value)).collect();
+        Inputs::new(view.cx(), view.kind(op), view.attrs(op), &inputs, &outputs, &operands).evaluate().ok()
     }
 }

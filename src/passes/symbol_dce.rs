@@ -1,10 +1,27 @@
-//! `--symbol-dce`: erases the discardable symbols that no other op reaches.
+//! `--symbol-dce`: erases the discardable symbols that no other op reaches. `--symbol-privatize` makes them so.
 
 use rustc_hash::FxHashSet;
 
 use crate::interfaces::discardable;
 use crate::ir::References;
-use crate::{Name, OpId, Rewriter, Traits};
+use crate::{Name, OpId, Pass, PassDef, Rewriter, Traits};
+
+pub(super) fn privatize_pass() -> PassDef {
+    let definition = PassDef::new("symbol-privatize", "Makes the symbols of the module private", |cx, options| {
+        let excluded = options.all("exclude").flat_map(|list| list.split(','));
+        let excluded = FxHashSet::from_iter(excluded.map(|name| cx.name(name)));
+        Ok(Pass::on_root("symbol-privatize", move |rw| {
+            let private = rw.cx().string_attr("private");
+            for op in Vec::from_iter(rw.blocks(rw.root()).flat_map(|block| rw.ops(block))) {
+                if rw.has(op, Traits::SYMBOL) && rw.symbol_name(op).is_some_and(|name| !excluded.contains(&name)) {
+                    rw.set_attr(op, "sym_visibility", private);
+                }
+            }
+            Ok(())
+        }))
+    });
+    definition.option("exclude", "the names of the symbols to leave as they are, with commas between them")
+}
 
 /// Erases the private, nested or internal symbols that nothing live refers to, in this symbol table and those inside it.
 /// Those named in `kept` count as live.

@@ -19,10 +19,6 @@ pub(crate) struct OpClass {
     words: Vec<Box<str>>,
 }
 
-fn named_traits() -> impl Iterator<Item = (String, Traits)> {
-    Traits::ALL.members().chain([("PURE", Traits::PURE)]).map(|(name, traits)| (name.to_lowercase(), traits))
-}
-
 type InterfaceTest = fn(&OpDef) -> bool;
 
 const INTERFACES: [(&str, InterfaceTest); 2] =
@@ -33,12 +29,12 @@ impl OpClass {
     pub(crate) fn known_words(cx: &Context) -> Vec<String> {
         let interfaces = INTERFACES.iter().map(|entry| entry.0.to_owned());
         let dialects = cx.dialects().iter().map(|dialect| dialect.name().to_owned());
-        named_traits().map(|entry| entry.0).chain(interfaces).chain(dialects).collect()
+        Traits::words().map(|entry| entry.0).chain(interfaces).chain(dialects).collect()
     }
 
     /// Narrows the class to a trait, an interface or a dialect. It gives `None` if `word` is none of these.
     pub(crate) fn require(&mut self, cx: &Context, word: &str) -> Option<()> {
-        if let Some((_, traits)) = named_traits().find(|entry| entry.0 == word) {
+        if let Some((_, traits)) = Traits::words().find(|entry| entry.0 == word) {
             self.traits = self.traits | traits;
         } else if let Some(&(_, test)) = INTERFACES.iter().find(|entry| entry.0 == word) {
             self.interfaces.push(test);

@@ -20,7 +20,7 @@ spirula::ops! {
     /// The unsigned quotient.
     DIVUI = "arith.divui": exact().division(Unsigned, Int::checked_div).with(Bits::Divide);
     /// The signed quotient, rounded toward zero.
-    DIVSI = "arith.divsi": exact().division(Signed, Int::checked_div);
+    DIVSI = "arith.divsi": exact().division(Signed, Int::checked_div).with(Bits::SignedDivide);
     /// The unsigned quotient, rounded up.
     CEILDIVUI = "arith.ceildivui": binary().division(Unsigned, Int::checked_div_ceil);
     /// The signed quotient, rounded up.
@@ -30,7 +30,7 @@ spirula::ops! {
     /// The unsigned remainder.
     REMUI = "arith.remui": binary().division(Unsigned, Int::checked_rem).with(Bits::Remainder);
     /// The signed remainder, with the sign of the dividend.
-    REMSI = "arith.remsi": binary().division(Signed, Int::checked_rem);
+    REMSI = "arith.remsi": binary().division(Signed, Int::checked_rem).with(Bits::SignedRemainder);
     /// Bitwise and.
     ANDI = "arith.andi": symmetric(Int::and).with(Bits::And);
     /// Bitwise or.

@@ -28,7 +28,7 @@ spirula::ops! {
     /// The product, wrapped.
     MUL = "index.mul": symmetric(Int::wrapping_mul).with(Bits::Multiply);
     /// The signed quotient, rounded toward zero.
-    DIVS = "index.divs": division(Signed, Int::checked_div);
+    DIVS = "index.divs": division(Signed, Int::checked_div).with(Bits::SignedDivide);
     /// The unsigned quotient.
     DIVU = "index.divu": division(Unsigned, Int::checked_div).with(Bits::Divide);
     /// The signed quotient, rounded up.
@@ -38,7 +38,7 @@ spirula::ops! {
     /// The signed quotient, rounded down.
     FLOORDIVS = "index.floordivs": division(Signed, Int::checked_div_floor);
     /// The signed remainder, with the sign of the dividend.
-    REMS = "index.rems": division(Signed, Int::checked_rem);
+    REMS = "index.rems": division(Signed, Int::checked_rem).with(Bits::SignedRemainder);
     /// The unsigned remainder.
     REMU = "index.remu": division(Unsigned, Int::checked_rem).with(Bits::Remainder);
     /// The greater, read as signed.

@@ -3,10 +3,14 @@
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
+use spirula::passes::{BlockMerging, merge_blocks};
 use spirula::{Context, Error, Greedy, PassOptions, Pattern, Result, Rewriter};
 
 use crate::groups::{GROUPS, Needs, needs};
 use crate::natives::rule_set;
+
+/// Merging blocks lets rules fire, which may make more blocks equal. Each round reads the whole body.
+const MAX_MERGING_ROUNDS: usize = 16;
 
 /// Brings bodies into canonical form. It loads each group of rules once, when a body first needs it, and so
 /// serves one context.
@@ -18,6 +22,8 @@ pub struct Canonicalizer {
     enabled: Vec<String>,
     disabled: Vec<String>,
     keeps_blocks: bool,
+    /// Only the pass merges blocks. Inside a lowering that would tangle control flow that is yet to be structured.
+    merging: Option<BlockMerging>,
     max_rewrites: Option<usize>,
     groups: [OnceLock<Result<Vec<Pattern>>>; GROUPS.len()],
     drivers: Mutex<FxHashMap<Needs, Arc<Greedy>>>,
@@ -28,9 +34,10 @@ impl Canonicalizer {
         let mut rules = rule_set(cx);
         options.all("rules").try_for_each(|path| rules.load_file(path))?;
         let names = |option| options.all(option).flat_map(|list| list.split(',')).map(str::to_owned).collect();
-        let keeps_blocks = match options.all("region-simplify").last() {
-            None | Some("normal" | "aggressive") => false,
-            Some("disabled") => true,
+        let merging = match options.all("region-simplify").last() {
+            None | Some("normal") => Some(BlockMerging::Equal),
+            Some("aggressive") => Some(BlockMerging::Similar),
+            Some("disabled") => None,
             Some(other) => {
                 return Err(Error::new(format_args!(
                     "`region-simplify` is `disabled`, `normal` or `aggressive`, not `{other}`"
@@ -42,7 +49,8 @@ impl Canonicalizer {
         Ok(Self {
             enabled: names("enable-patterns"),
             disabled: names("disable-patterns"),
-            keeps_blocks,
+            keeps_blocks: merging.is_none(),
+            merging,
             max_rewrites: options.get::<i64>("max-num-rewrites")?.and_then(|limit| limit.try_into().ok()),
             own: rules.patterns(),
             ..Self::default()
@@ -52,7 +60,14 @@ impl Canonicalizer {
     /// Rewrites a body and then, in parallel, those inside it. Returns whether anything changed.
     pub fn run(&self, rw: &mut Rewriter) -> Result<bool> {
         let mut used = needs(rw);
-        let changed = self.driver(rw.cx(), used)?.run(rw)?;
+        let mut changed = self.driver(rw.cx(), used)?.run(rw)?;
+        for _ in 0..MAX_MERGING_ROUNDS {
+            if !self.merging.is_some_and(|merging| merge_blocks(rw, merging)) {
+                break;
+            }
+            changed = true;
+            self.driver(rw.cx(), used)?.run(rw)?;
+        }
         // A user's patterns may build ops of any dialect.
         while changed && self.user_patterns(rw.cx()).next().is_some() && needs(rw) & !used != 0 {
             used |= needs(rw);

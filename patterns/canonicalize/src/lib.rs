@@ -34,7 +34,10 @@ pub fn passes() -> Vec<PassDef> {
         .option("rules", "a file of rules to apply besides the built-in ones")
         .option("disable-patterns", "the names of rules to leave out, with commas between them")
         .option("enable-patterns", "the names of the only rules to apply")
-        .option("region-simplify", "`disabled` keeps unreachable blocks and needless block arguments")
+        .option(
+            "region-simplify",
+            "`disabled` leaves blocks as they are; `aggressive` also merges those that differ in operands",
+        )
         .option("max-num-rewrites", "how many times rules may fire in one function (-1: no limit)")
         .option("max-iterations", "has no effect: the pass always reaches a fixed point")
         .option("top-down", "has no effect: ops are always visited top-down")

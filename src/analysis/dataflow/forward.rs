@@ -32,6 +32,11 @@ pub trait Forward {
     /// region branches are the solver's business, and never come here.
     fn transfer(&self, view: View, op: OpId, index: usize, operands: &[&Self::Fact]) -> Option<Self::Fact>;
 
+    /// Calls `add` with what [`transfer`](Self::transfer) says of each result in turn. Override it where that repeats work.
+    fn transfer_all(&self, view: View, op: OpId, operands: &[&Self::Fact], add: &mut dyn FnMut(Option<Self::Fact>)) {
+        (0..view.results(op).len()).for_each(|index| add(self.transfer(view, op, index, operands)));
+    }
+
     /// The constant that a fact stands for, if any. The solver leaves out the ways that a constant rules out.
     fn constant(&self, _fact: &Self::Fact) -> Option<Datum> {
         None
@@ -220,9 +225,7 @@ impl<A: Forward> Solver<'_, A> {
         let view = self.program.bodies[site.body];
         let Some(operands) = self.facts(site.body, view.operands(site.op)) else { return };
         let mut facts = SmallVec::<[_; 2]>::new();
-        for index in 0..view.results(site.op).len() {
-            facts.push(self.analysis.transfer(view, site.op, index, &operands));
-        }
+        self.analysis.transfer_all(view, site.op, &operands, &mut |fact| facts.push(fact));
         drop(operands);
         for (result, fact) in view.results(site.op).zip(&mut facts) {
             self.raise(site.body, result, fact.take(), limit_for_results::<A::Fact>());

@@ -17,6 +17,7 @@ mod program;
 pub use backward::{Backward, solve_backward};
 pub use dense::{Dense, Direction, States, solve_dense};
 pub use forward::{Forward, solve_forward};
+pub(crate) use program::private_functions;
 use rustc_hash::FxHashMap;
 
 use crate::{OpId, Value};
@@ -61,6 +62,8 @@ impl<T> Solution<T> {
 pub struct Facts<F>(Vec<Option<F>>);
 
 impl<F> Facts<F> {
+    pub(super) const NONE: Self = Self(Vec::new());
+
     /// `None` if the value is newer than the analysis, or if no fact ever reached it. Going forward, that means that
     /// it is never computed; going backward, that nothing depends on it.
     pub fn get(&self, value: Value) -> Option<&F> {

@@ -229,6 +229,12 @@ impl<'a> Program<'a> {
     }
 }
 
+/// The functions of a body whose callers are all known: they are private, and only calls refer to them.
+pub(crate) fn private_functions(view: View) -> FxHashSet<OpId> {
+    let program = Program::new(&view);
+    program.functions.iter().filter(|&(_, &body)| !program.is_open[body]).map(|(&op, _)| op).collect()
+}
+
 /// Whether an op is a terminator, or for all we know might be one.
 pub(super) fn ends_block(body: &Body, op: OpId) -> bool {
     body.has(op, Traits::TERMINATOR) || (body.has(op, Traits::UNREGISTERED) && body.next_op(op).is_none())

@@ -27,7 +27,7 @@ pub(super) struct Function<'a> {
     saturation: &'a Saturation,
     /// The fingerprints of the windows in which earlier rounds found nothing.
     examined: &'a mut FxHashSet<u64>,
-    dominance: Dominance,
+    dominance: std::sync::Arc<Dominance>,
     /// By block: the first block of the innermost loop around it.
     loops: Vec<Option<BlockId>>,
     /// By value, for those passed so far: how many ops the longest chain up to it has, and its known bits.
@@ -43,7 +43,7 @@ impl<'a> Function<'a> {
         effort: Effort,
         examined: &'a mut FxHashSet<u64>,
     ) -> Self {
-        let dominance = Dominance::new(rw);
+        let dominance = rw.analysis::<Dominance>();
         let loops = innermost_loops(rw);
         Self {
             cx: rw.cx(),

@@ -65,7 +65,14 @@ fn function(seed: u64) -> String {
 
 #[test]
 fn random_graphs_keep_their_results_and_settle_in_one_run() {
-    let compilers = [["--canonicalize"], ["--canonicalize=region-simplify=disabled"]].map(|flags| compiler(&flags));
+    let compilers = [
+        "--canonicalize",
+        "--canonicalize=region-simplify=disabled",
+        "--canonicalize=region-simplify=aggressive",
+        "--remove-dead-values",
+        "--int-range-optimizations",
+    ]
+    .map(|flag| compiler(&[flag]));
     let inputs = [[0, 0, 0, 0], [0, 1, 2, 1], [2, -1, 1, 0], [3, 2, 2, 1], [1, 1, 0, 0]].map(Vec::from);
     let mut defined = 0;
     for seed in 0..SEEDS {

@@ -200,6 +200,8 @@ fn check(seeds: std::ops::Range<u64>) {
         &["--convert-scf-to-cf"],
         &["--convert-scf-to-cf", "--canonicalize"],
         &["--sccp", "--loop-invariant-code-motion", "--cse", "--canonicalize", "--convert-scf-to-cf", "--canonicalize"],
+        &["--remove-dead-values", "--control-flow-sink"],
+        &["--int-range-optimizations", "--convert-scf-to-cf", "--remove-dead-values"],
     ];
     let compilers = pipelines.map(compiler);
     let inputs = [[0, 0, 0], [1, 1, 1], [3, -1, 0], [2, 7, 1], [-128, 127, 1], [-1, 2, 0]].map(Vec::from);

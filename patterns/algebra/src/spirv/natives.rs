@@ -22,7 +22,6 @@ pub(super) fn rule_set(cx: &Context) -> RuleSet {
         .native("selects_composites", |view: View| Version::usable(view) >= Version::V1_4)
         .native("has_invariant_output", has_invariant_output)
         .native("loose", is_loose)
-        .native("member_count", |view: View, ty: Type| types::element_count(view.cx(), ty))
         .native("after_prefix", |_: View, path: Vec<u32>, prefix: Vec<u32>| {
             path.strip_prefix(&prefix[..]).map(<[u32]>::to_vec)
         })

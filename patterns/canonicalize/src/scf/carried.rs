@@ -7,7 +7,7 @@ use spirula::interfaces::transfers;
 use spirula::{Body, Match, OpId, Pattern, Rewriter, Value, View};
 use spirula_scf::{EXECUTE_REGION, FOR, IF, INDEX_SWITCH, WHILE};
 
-use super::{Values, changed, forward, is_from_outside, with_results};
+use super::{Values, changed, forward, is_from_outside};
 
 pub(super) fn patterns() -> [Pattern; 5] {
     [FOR, WHILE, IF, INDEX_SWITCH, EXECUTE_REGION].map(|kind| Pattern::new("passed_values", kind, simplify))
@@ -196,7 +196,8 @@ impl CarriedValues {
             rw.retain_args(entry, |index| is_kept(args[index]));
         }
         let kept: Values = rw.results(op).filter(|&result| is_kept(result)).collect();
-        let new = with_results(rw, op, &rw.types_of(kept.iter().copied()));
+        let types = rw.types_of(&kept);
+        let new = rw.with_results(op, &types);
         kept.into_iter().zip(rw.results(new)).for_each(|(old, new)| rw.replace_uses(old, new));
         rw.erase(op);
         true

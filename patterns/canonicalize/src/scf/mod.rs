@@ -7,7 +7,7 @@ mod whiles;
 
 use smallvec::SmallVec;
 use spirula::rules::RuleSet;
-use spirula::{BlockId, Body, NewOp, OpId, OpKind, Pattern, Point, RegionId, Rewriter, Type, Value, View};
+use spirula::{BlockId, Body, OpId, OpKind, Pattern, Point, RegionId, Rewriter, Value, View};
 
 use crate::values::{replace_input, users_within};
 
@@ -80,15 +80,6 @@ fn take_region(rw: &mut Rewriter, old: RegionId) -> RegionId {
     let new = rw.new_region();
     rw.move_blocks(old, new, None);
     new
-}
-
-/// Builds a twin of `op` just before it, which takes over its regions and has results of these types.
-fn with_results(rw: &mut Rewriter, op: OpId, types: &[Type]) -> OpId {
-    let mut new = NewOp::new(rw.kind(op)).attrs(rw.attrs(op)).operands(rw.operands(op)).results(types);
-    for index in 0..rw.regions(op).len() {
-        new = new.region(take_region(rw, rw.regions(op)[index]));
-    }
-    rw.before(op).build(new)
 }
 
 /// Puts `new` in place of each use of `old`, and tells whether there was one.

@@ -5,7 +5,7 @@ use spirula::{Body, Match, OpId, Pattern, Point, Rewriter, Type, Value};
 use spirula_arith::{CMPI, Predicate, int_constant};
 use spirula_scf::{IF, WHILE};
 
-use super::{Values, block, changed, end, forward, is_idle, splice, with_results, yielded};
+use super::{Values, block, changed, end, forward, is_idle, splice, yielded};
 use crate::values::{defined_by, replace_input, users_within};
 
 pub(super) fn patterns() -> [Pattern; 2] {
@@ -74,7 +74,8 @@ fn move_if_into_body(rw: &mut Rewriter, op: OpId) -> Match {
     }
     rw.set_operands(test, &[&[condition], &forwarded[..], &captured].concat());
     rw.replace(branch, &otherwise);
-    let new = with_results(rw, op, &rw.types_of(rw.args(after).iter().copied()));
+    let types = rw.types_of(rw.args(after));
+    let new = rw.with_results(op, &types);
     let results: Values = rw.results(new).take(forwarded.len()).collect();
     rw.replace(op, &results);
     Ok(())
