@@ -55,6 +55,14 @@ pub(crate) const CHECKERS: &[Checkers] = &[
     |cx| Ok(vec![in_shader(cx, Checker::new(&spirula_saturate::rules(cx)?))?]),
 ];
 
+/// The name and the text of each file of IR that the built-in rules are also tried on.
+pub(crate) const RULE_EXAMPLES: [(&str, &str); 4] = [
+    ("mlir.mlir", include_str!("rule_examples/mlir.mlir")),
+    ("spirv.mlir", include_str!("rule_examples/spirv.mlir")),
+    ("opencl.mlir", include_str!("rule_examples/opencl.mlir")),
+    ("mismatches.mlir", include_str!("rule_examples/mismatches.mlir")),
+];
+
 /// Has a checker try rules in a shader module, since only there is all of SPIR-V verified and all algebra allowed.
 pub(crate) fn in_shader(cx: &Context, checker: Checker) -> Result<Checker> {
     let shader = spirula::text::parse_attr(cx, "#spirv.vce<v1.6, [Shader], []>")?;

@@ -98,7 +98,10 @@ impl Tool {
     pub fn checkers(&self, cx: &Context) -> Result<Vec<Checker>> {
         let sets: Result<Vec<_>> = self.checkers.iter().map(|checkers| checkers(cx)).collect();
         let of_dialects = cx.dialect_rules().map(|rules| Checker::new(&rules));
-        Ok(sets?.into_iter().flatten().chain(of_dialects).collect())
+        let parse = |(name, text)| spirula::text::parse(cx, text, name, &Default::default()).map(Arc::new);
+        let examples: Vec<_> = registry::RULE_EXAMPLES.into_iter().map(parse).collect::<Result<_>>()?;
+        let built_in = sets?.into_iter().flatten().map(|checker| checker.examples(examples.iter().cloned()));
+        Ok(built_in.chain(of_dialects).collect())
     }
 
     /// A new context with all the dialects.

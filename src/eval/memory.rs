@@ -21,6 +21,13 @@ impl Pointer {
         (index < count)
             .then(|| Pointer { cell: self.cell, path: self.path.iter().copied().chain([(index, count)]).collect() })
     }
+
+    /// A pointer to the member so many after the one that this points to, if the composite has that member.
+    pub fn offset(&self, steps: i64) -> Option<Pointer> {
+        let Some((&(index, count), outer)) = self.path.split_last() else { return (steps == 0).then(|| self.clone()) };
+        let index = u32::try_from(i64::from(index).checked_add(steps)?).ok()?;
+        Pointer { cell: self.cell, path: outer.into() }.member(index, count)
+    }
 }
 
 #[derive(Default)]

@@ -161,23 +161,29 @@ impl Allowances {
         let may_lose_zero = |op: &FlaggedOp| op.is_inner && op.flags.intersects(FastMath::ROUNDING) && gives_zero(op);
         let keeps_specials =
             !rounding.intersects(FastMath::REASSOC | FastMath::AFN) && !self.ops.iter().any(may_lose_zero);
-        let mut scale = 0_f64;
-        let mut precision = u32::MAX;
-        for float in self.ops.iter().flat_map(touched) {
-            precision = precision.min(float.kind().precision());
-            if float.is_zero() || keeps_specials && !float.is_finite() {
-                continue;
-            }
-            let magnitude = float.to_f64().abs();
-            let bound = Float::largest(float.kind()).to_f64().powf(0.25).min(MODERATE);
-            if !(1.0 / bound..=bound).contains(&magnitude) {
-                return None;
-            }
-            scale = scale.max(magnitude);
-        }
-        tolerance.error = Some(scale * 0.5_f64.powi((precision / 2).min(20) as i32));
+        tolerance.error = Some(rounding_error(self.ops.iter().flat_map(touched), keeps_specials)?);
         Some(tolerance)
     }
+}
+
+/// How far apart two results may be that were rounded differently on the way through these floats. It is `None` if one of
+/// them is so large or small that there is no telling.
+fn rounding_error(floats: impl Iterator<Item = Float>, keeps_specials: bool) -> Option<f64> {
+    let mut scale = 0_f64;
+    let mut precision = u32::MAX;
+    for float in floats {
+        precision = precision.min(float.kind().precision());
+        if float.is_zero() || keeps_specials && !float.is_finite() {
+            continue;
+        }
+        let magnitude = float.to_f64().abs();
+        let bound = Float::largest(float.kind()).to_f64().powf(0.25).min(MODERATE);
+        if !(1.0 / bound..=bound).contains(&magnitude) {
+            return None;
+        }
+        scale = scale.max(magnitude);
+    }
+    Some(scale * 0.5_f64.powi((precision / 2).min(20) as i32))
 }
 
 /// How far a new result may be from the old one.
@@ -188,6 +194,13 @@ pub(super) struct Tolerance {
 }
 
 impl Tolerance {
+    /// For a run of a whole function, of which only the arguments and the results are known.
+    pub(super) fn of_function(arguments: &[Datum], results: &[Datum], is_inexact: bool) -> Option<Self> {
+        let touched = arguments.iter().chain(results).flat_map(floats);
+        let error = if is_inexact { Some(rounding_error(touched, false)?) } else { None };
+        Some(Self { any_zero: is_inexact, error })
+    }
+
     pub(super) fn accepts(self, new: &Datum, old: &Datum) -> bool {
         match (new, old) {
             _ if new.refines(old) => true,

@@ -191,3 +191,13 @@ pub(crate) fn scalar(constant: eval::Datum) -> Option<Term> {
         _ => None,
     }
 }
+
+/// The ops that may end a region of `owner` and yield to it.
+pub(crate) fn terminators(cx: &Context, owner: &OpDef) -> Vec<OpKind> {
+    let dialect = |def: &OpDef| def.name().split('.').next().map(str::to_owned);
+    let may_end = |def: &&OpDef| {
+        let yields = def.has(Traits::YIELDS) && !def.has(Traits::RETURNS);
+        yields && (def.parents.contains(&owner.kind()) || def.parents.is_empty() && dialect(def) == dialect(owner))
+    };
+    cx.op_defs().iter().filter(may_end).map(OpDef::kind).collect()
+}

@@ -92,6 +92,8 @@ impl Uses {
 
 /// A named expression. Its arguments are in the first registers.
 pub(crate) struct Def {
+    pub source: Arc<SourceFile>,
+    pub span: Span,
     pub body: Expr,
     pub arity: usize,
     pub registers: u32,
@@ -159,6 +161,18 @@ pub(crate) struct Elements {
     pub first: Register,
     pub count: u32,
     pub rest: Option<u32>,
+}
+
+impl Elements {
+    /// The register of each item of a list that should have about `count`, or none for one that the pattern leaves open.
+    pub(crate) fn registers(pattern: Option<Self>, count: usize) -> Vec<Option<Register>> {
+        let Some(given) = pattern else { return vec![None; count] };
+        let mut registers = Vec::from_iter((given.first..given.first + given.count).map(Some));
+        if let Some(rest) = given.rest.map(|rest| rest as usize) {
+            registers.splice(rest..=rest, vec![None; (count + 1).saturating_sub(given.count as usize)]);
+        }
+        registers
+    }
 }
 
 pub(crate) enum Part {

@@ -3,13 +3,13 @@
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use spirula::Observer;
 use spirula::rules::{Checker, Report};
+use spirula::{Context, Error, Module, Observer};
 
 use super::{Console, Failure, Status};
 use crate::Tool;
 use crate::compiler::user_rules;
-use crate::options::Options;
+use crate::options::{Options, Step};
 use crate::registry::in_shader;
 
 /// How many inputs each built-in rule is run on. There are so many that the default would take minutes.
@@ -38,7 +38,17 @@ pub(super) fn checkers(
         }
         None => tool.checkers(&cx).map(|all| all.into_iter().map(|checker| checker.cases(cases.built_in)).collect()),
     };
-    checkers.map_err(Failure::setup)
+    let examples: spirula::Result<Vec<_>> = options.rule_examples.iter().map(|path| example(&cx, path)).collect();
+    let examples = examples.map_err(Failure::setup)?;
+    let with_examples = |checker: Checker| checker.examples(examples.iter().cloned());
+    Ok(checkers.map_err(Failure::setup)?.into_iter().map(with_examples).collect())
+}
+
+fn example(cx: &Context, path: &Path) -> spirula::Result<Arc<Module>> {
+    let name = path.display().to_string();
+    let text =
+        std::fs::read_to_string(path).map_err(|error| Error::new(format_args!("cannot read {name}: {error}")))?;
+    Ok(Arc::new(spirula::text::parse(cx, &text, &name, &Default::default())?))
 }
 
 /// Refuses what `flag`, which looks at rules alone, would have to ignore.
@@ -81,7 +91,11 @@ pub(super) struct Watch {
 impl Watch {
     /// The watch that the flags ask for, if any.
     pub(super) fn new(options: &Options, console: &Console) -> Option<Self> {
-        if !options.trace && !options.rule_stats && options.explained.is_empty() && options.rewrite_limit.is_none() {
+        let prints_stats =
+            |step: &Step| matches!(step, Step::Pass(text, _) | Step::Pipeline(text) if text.contains("print-op-stats"));
+        let watches_rules =
+            options.trace || options.rule_stats || !options.explained.is_empty() || options.rewrite_limit.is_some();
+        if !watches_rules && !options.steps.iter().any(prints_stats) {
             return None;
         }
         let held = Arc::<Mutex<String>>::default();

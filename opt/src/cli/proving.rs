@@ -1,6 +1,7 @@
 //! `--prove-rules`, and the flags that go with it.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use indicatif::ProgressBar;
 use spirula::rules::Prover;
@@ -22,8 +23,13 @@ pub(super) fn require_no_flags(options: &Options) -> Result<(), Failure> {
         ("--solver-steps", proving.steps.is_some()),
         ("--prove-only", proving.only.is_some()),
         ("--proof-cache", proving.cache.is_some()),
+        ("--proof-record", proving.record.is_some()),
+        ("--prove-seconds", proving.seconds.is_some()),
         ("--write-queries", proving.queries.is_some()),
     ];
+    if !options.rule_examples.is_empty() && options.check_rules.is_none() {
+        return Err(Failure::call("`--rule-examples` needs `--check-rules` or `--prove-rules`"));
+    }
     match given.into_iter().find(|flag| flag.1) {
         Some((flag, _)) => Err(Failure::call(format_args!("`{flag}` needs `--prove-rules`"))),
         None => Ok(()),
@@ -49,6 +55,12 @@ pub(super) fn prove_rules(
     }
     if let Some(text) = &proving.only {
         prover = prover.only(text);
+    }
+    if let Some(file) = &proving.record {
+        prover = prover.record(file);
+    }
+    if let Some(seconds) = proving.seconds {
+        prover = prover.time_limit(Duration::from_secs(seconds));
     }
     if let Some(folder) = &proving.queries {
         prover = prover.write_queries(folder);

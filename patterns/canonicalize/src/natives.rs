@@ -10,13 +10,20 @@ use spirula_arith::Predicate;
 pub(crate) fn rule_set(cx: &Context) -> RuleSet {
     let mut rules = RuleSet::new(cx);
     rules.native("definition", |view: View, value: Value| -> Option<OpId> { view.defining_op(value) });
-    rules.native("sum_wraps", |_: View, a: Int, b: Int| a.checked_add(&b, Sign::Signed).is_none());
-    rules.native("product_wraps", |_: View, a: Int, b: Int| a.checked_mul(&b, Sign::Signed).is_none());
+    rules.native("sum_wraps", |_: View, a: Int, b: Int, is_index: bool| wraps(Int::checked_add, &a, &b, is_index));
+    rules.native("product_wraps", |_: View, a: Int, b: Int, is_index: bool| wraps(Int::checked_mul, &a, &b, is_index));
     rules.native("is_signless", is_signless);
     rules.native("holds_all", holds_all);
     rules.native("run_of_ints", run_of_ints);
     rules.native("bounded_comparison", bounded_comparison);
     rules
+}
+
+/// Whether a signed operation overflows: for an `index`, at either of its widths.
+fn wraps(operation: fn(&Int, &Int, Sign) -> Option<Int>, a: &Int, b: &Int, is_index: bool) -> bool {
+    let wraps_at =
+        |width| operation(&a.resize(width, Sign::Signed), &b.resize(width, Sign::Signed), Sign::Signed).is_none();
+    wraps_at(a.width()) || is_index && wraps_at(32)
 }
 
 fn is_signless(view: View, ty: Type) -> bool {
@@ -68,14 +75,21 @@ fn bounded_comparison(
         let constant = constant.resize(width, sign);
         let (low, high) =
             if at_least { (bound, Int::max_value(width, sign)) } else { (Int::min_value(width, sign), bound) };
-        // The answer can change only at the constant, or where one of the two orders wraps round.
-        let corners =
-            [Sign::Signed, Sign::Unsigned].map(|sign| [Int::min_value(width, sign), Int::max_value(width, sign)]);
-        let points = corners.into_iter().flatten().chain([constant.clone(), low.clone(), high.clone()]);
-        let mut answers = points
-            .filter(|x| low.compare(x, sign).is_le() && x.compare(&high, sign).is_le())
-            .map(|x| if constant_first { predicate.holds(&constant, &x) } else { predicate.holds(&x, &constant) });
-        answers.next().filter(|&first| answers.all(|other| other == first))
+        let holds =
+            |x: &Int| if constant_first { predicate.holds(&constant, x) } else { predicate.holds(x, &constant) };
+        let order = match predicate {
+            Predicate::Eq | Predicate::Ne => {
+                let is_outside = constant.compare(&low, sign).is_lt() || constant.compare(&high, sign).is_gt();
+                return (is_outside || low == high).then(|| holds(&low));
+            }
+            Predicate::Slt | Predicate::Sle | Predicate::Sgt | Predicate::Sge => Sign::Signed,
+            _ => Sign::Unsigned,
+        };
+        // In the other order, a range that has both signs reaches from the least number to the greatest.
+        let wraps_round = order != sign && low.is_negative() != high.is_negative();
+        let ends = if wraps_round { [Int::min_value(width, order), Int::max_value(width, order)] } else { [low, high] };
+        let answer = holds(&ends[0]);
+        (answer == holds(&ends[1])).then_some(answer)
     };
     at_width(64).filter(|&answer| at_width(32) == Some(answer))
 }

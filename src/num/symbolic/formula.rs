@@ -137,7 +137,8 @@ impl Formula {
         if self == other {
             return Self::truth(true);
         }
-        if self.as_constant().is_some() && other.as_constant().is_some() {
+        let is_literal = |term: Self| matches!(term.node(), Node::Constant(_) | Node::Truth(_));
+        if is_literal(self) && is_literal(other) {
             return Self::truth(false);
         }
         Self::apply("=", &[self, other], Sort::Bool)

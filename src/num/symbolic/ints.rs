@@ -78,15 +78,32 @@ impl Int {
         if divisor.is_zero() {
             return None;
         }
-        let function = match (signed_function, sign) {
-            ("bvsdiv", Sign::Unsigned) => "bvudiv",
-            (_, Sign::Unsigned) => "bvurem",
-            _ => signed_function,
-        };
-        if function == "bvsdiv" && divisor.is_all_ones() && *self == Int::min_value(self.width(), sign) {
+        let is_quotient = signed_function == "bvsdiv";
+        let function = if is_quotient { "bvudiv" } else { "bvurem" };
+        if sign == Sign::Unsigned {
+            return Some(self.symbolic_binary(function, divisor));
+        }
+        if is_quotient && divisor.is_all_ones() && *self == Int::min_value(self.width(), sign) {
             return None;
         }
-        Some(self.symbolic_binary(function, divisor))
+        // This is how SMT-LIB defines the signed forms. Spelt out, they share their laws with the unsigned ones.
+        let [self_is_negative, divisor_is_negative] = [self, divisor].map(Int::sign_condition);
+        let magnitude =
+            self.negated_if(self_is_negative).symbolic_binary(function, &divisor.negated_if(divisor_is_negative));
+        let is_negative = if is_quotient { !self_is_negative.equals(divisor_is_negative) } else { self_is_negative };
+        Some(magnitude.negated_if(is_negative))
+    }
+
+    fn sign_condition(&self) -> Formula {
+        if self.is_symbolic() {
+            self.is_below(&Int::zero(self.width()), Sign::Signed)
+        } else {
+            Formula::truth(self.is_negative())
+        }
+    }
+
+    fn negated_if(&self, condition: Formula) -> Int {
+        Int::from_formula(condition.select(self.wrapping_neg().formula(), self.formula()))
     }
 
     #[cold]

@@ -23,6 +23,9 @@ const MAX_SETTLED_WIDTH: u32 = 9;
 /// The most questions that one run may ask. It stops a loop whose end depends on a symbolic number.
 const MAX_QUESTIONS: usize = 400;
 
+/// How the error of [`explore`] starts if there are too many paths.
+pub(crate) const TOO_MANY_PATHS: &str = "there are more than";
+
 thread_local! {
     static IS_ACTIVE: Cell<bool> = const { Cell::new(false) };
     static SESSION: RefCell<Session> = RefCell::default();
@@ -114,7 +117,7 @@ pub(crate) fn explore<T>(max_paths: usize, mut work: impl FnMut() -> T) -> Resul
             None => return Ok(paths),
         }
     }
-    Err(format!("there are more than {max_paths} cases"))
+    Err(format!("{TOO_MANY_PATHS} {max_paths} cases"))
 }
 
 fn describe_panic(panic: &(dyn Any + Send)) -> String {

@@ -4,6 +4,7 @@
 
 mod casts;
 mod counterexample;
+mod examples;
 mod generate;
 mod numbers;
 mod outline;
@@ -15,6 +16,7 @@ mod trial;
 mod warnings;
 
 use std::any::Any;
+use std::sync::Arc;
 
 pub use self::report::{Report, Verdict};
 pub(super) use self::sample::{Instance, SINK};
@@ -23,7 +25,7 @@ use crate::convert::TypeConverter;
 use crate::drivers::{Attempt, Explain};
 use crate::ir::Settings;
 use crate::verify::{Level, verify};
-use crate::{Body, NewOp, Pattern, Point, Result, Rewriter, convert};
+use crate::{Body, Module, NewOp, Pattern, Point, Result, Rewriter, convert};
 
 const DEFAULT_CASES: usize = 200_000;
 
@@ -57,6 +59,7 @@ pub struct Checker {
     types: TypeConverter,
     settings: Settings<'static>,
     around: Option<NewOp>,
+    examples: Vec<Arc<Module>>,
 }
 
 impl Checker {
@@ -68,6 +71,7 @@ impl Checker {
             types: rules.type_converter(),
             settings: Settings::default(),
             around: None,
+            examples: Vec::new(),
         }
     }
 
@@ -91,6 +95,15 @@ impl Checker {
     /// Puts the IR that rules are tried on inside an isolated op, for natives that look at the module around them.
     pub fn inside(self, op: NewOp) -> Self {
         Self { around: Some(op), ..self }
+    }
+
+    /// Also tries each rule wherever it matches in these modules, and runs the function that it changed before and after.
+    ///
+    /// That serves rules for which the checker cannot make up IR, such as those about memory or calls. The functions must
+    /// take numbers, and have different names. A function `@F.meaning` runs in place of `@F`, which may be a declaration.
+    pub fn examples(mut self, modules: impl IntoIterator<Item = Arc<Module>>) -> Self {
+        self.examples.extend(modules);
+        self
     }
 
     /// Checks each rule.

@@ -7,7 +7,8 @@ use crate::num::{Float, FloatKind, Int, Sign};
 use crate::{Context, Signedness, Type, TypeKind};
 
 const SMALL_WIDTHS: &[u32] = &[1, 2, 3, 3, 4, 4, 8];
-const LARGE_WIDTHS: &[u32] = &[7, 8, 8, 16, 24, 32, 32, 32, 48, 64, 64];
+const LARGE_WIDTHS: &[u32] = &[7, 8, 8, 16, 24, 32, 32, 32, 48, 64, 64, 128];
+const LENGTHS: &[i64] = &[2, 2, 2, 2, 2, 2, 3, 3, 4, 4, 8, 16];
 pub(super) const USUAL_FORMATS: &[FloatKind] =
     &[FloatKind::F16, FloatKind::BF16, FloatKind::F32, FloatKind::F32, FloatKind::F32, FloatKind::F64];
 
@@ -36,7 +37,7 @@ pub(super) fn theme(cx: &Context, rng: &mut Rng, mentioned_widths: &[u32]) -> Ve
     if rng.u8(..3) > 0 {
         return [&scalars[..], &[Type::I1, Type::INDEX]].concat();
     }
-    let shape = [rng.i64(0..5).max(2)];
+    let shape = [LENGTHS[rng.usize(..LENGTHS.len())]];
     let kind = rng.u8(..12);
     let shaped = scalars.map(|element| match kind {
         0 => cx.ty(TypeKind::Tensor { shape: Some(shape.into()), element, encoding: None }),

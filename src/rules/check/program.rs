@@ -10,7 +10,7 @@ use crate::rules::fast_math::{Allowances, FastMath, Tolerance};
 use crate::{Attr, Body, Context, OpId, OpKind, Traits, Type, Value, View, builtin};
 
 /// How many ops one run of a sample with regions may take. A longer run tells nothing.
-const MAX_STEPS: u64 = 200;
+const MAX_STEPS: u64 = 1000;
 
 struct CompiledOp {
     kind: OpKind,
@@ -37,6 +37,8 @@ pub(super) struct Program<'a> {
     has_regions: bool,
     /// Whether a run on poison tells nothing if it has undefined behaviour.
     pub may_branch_on_poison: bool,
+    /// Whether its floats may be inexact by an amount that depends on values which the interpreter does not show.
+    pub hides_inexact_floats: bool,
     allowances: Allowances,
     /// By value, as the last run left them.
     values: Vec<Datum>,
@@ -65,6 +67,7 @@ impl<'a> Program<'a> {
             body: (has_regions || is_branch).then(|| body.clone()),
             has_regions,
             may_branch_on_poison: false,
+            hides_inexact_floats: false,
             allowances: Allowances::new(body, &computing, is_inexact),
             values: vec![Datum::Poison; body.value_bound()],
         };
@@ -78,9 +81,7 @@ impl<'a> Program<'a> {
             let types = |values: &[Value]| values.iter().map(|&value| body.ty(value)).collect();
             let results = SmallVec::from_iter(body.results(op));
             if has_regions {
-                if is_inexact || !FastMath::of(body, op).is_empty() {
-                    return Err("floats that may be inexact cannot be compared through regions".into());
-                }
+                program.hides_inexact_floats |= is_inexact || !FastMath::of(body, op).is_empty();
                 continue;
             }
             let step = CompiledOp {

@@ -34,11 +34,11 @@ const CASES_PER_SAMPLE: usize = 400;
 const REWRITE_COST: usize = 8;
 
 pub(super) struct Trial<'a> {
-    checker: &'a Checker,
+    pub checker: &'a Checker,
     pub cx: &'a Context,
-    rule: &'a Arc<Rule>,
-    pattern: Pattern,
-    index_width: u32,
+    pub rule: &'a Arc<Rule>,
+    pub pattern: Pattern,
+    pub index_width: u32,
     rng: Rng,
     /// The numbers in the rule's text, which its guards may be waiting for.
     mentioned: Vec<Datum>,
@@ -74,7 +74,7 @@ pub(super) fn check(checker: &Checker, greedy: &Greedy, index: usize) -> Finding
     let cx = &checker.rules.cx;
     let rule = &checker.rules.rules[index];
     let mut trial = Trial::new(checker, greedy, index, checker.index_width(rule));
-    let judged = checker.edit(&mut Body::new(cx), |rw| rw.catching_panics(|_| Ok(trial.judge())));
+    let judged = checker.edit(&mut Body::new(cx), |rw| rw.catching_panics(|_| Ok(trial.judge_with_examples())));
     let (verdict, detail) =
         judged.unwrap_or_else(|panic| (Verdict::Wrong, panic.diagnostics()[0].message.replace("internal fault: ", "")));
     let (shadowed_by, cycle) = trial.warnings.finish();
@@ -101,7 +101,7 @@ impl<'a> Trial<'a> {
         }
     }
 
-    fn judge(&mut self) -> (Verdict, String) {
+    pub(super) fn judge(&mut self) -> (Verdict, String) {
         let mut generator = Generator::new(self.checker, self.rule, self.rng.fork(), &self.mentioned);
         let mut has_applied = false;
         // Samples that tell nothing, as those whose flags rule out every input, are followed by others.
@@ -144,7 +144,7 @@ impl<'a> Trial<'a> {
         types.into_iter().map(|ty| Domain::new(self.cx, ty, self.index_width, has_poison)).collect()
     }
 
-    fn draw(&mut self, domains: &[Domain], mut known: Vec<Datum>) -> Vec<Datum> {
+    pub(super) fn draw(&mut self, domains: &[Domain], mut known: Vec<Datum>) -> Vec<Datum> {
         known.extend(self.rng.choice(&self.mentioned).cloned());
         let start = known.len();
         domains.iter().for_each(|domain| known.push(domain.draw(&mut self.rng, &known)));
@@ -294,6 +294,9 @@ impl<'a> Trial<'a> {
             return None;
         }
         let programs = self.program(&before).and_then(|first| {
+            if first.hides_inexact_floats {
+                return Err("floats that may be inexact cannot be compared through regions".into());
+            }
             let mut second = self.program(&after)?;
             // A lowering often needs a loop for what was one op, and no dialect here can turn poison into a value first.
             second.may_branch_on_poison = self.rule.options.converts;

@@ -61,7 +61,7 @@ impl FileScope<'_> {
         let Compiler { uses, height, .. } = compiler;
         let arity = item.params.len();
         let registers = compiler.sorts.len() as u32;
-        Ok(Def { body, arity, registers, sort, uses, height: height + 1 })
+        Ok(Def { source: self.source.clone(), span: item.span, body, arity, registers, sort, uses, height: height + 1 })
     }
 
     /// The programs for one rule: one from left to right, one more for each further root that matching can start from,

@@ -5,15 +5,16 @@ use rustc_hash::FxHashSet;
 use super::Prover;
 use super::cache::Cache;
 use super::counterexample::confirm;
-use super::obligation::{Obligation, Problem};
+use super::obligation::{Batch, Obligation, Problem};
+use super::reader;
 use super::report::{Coverage, Finding, Proof};
-use super::skeleton::Skeleton;
+use super::skeleton::Effect;
 use super::smtlib::Query;
 use super::solver::{Answer, Model, Solver};
 use super::survey::{Obstacle, Survey};
-use super::typings::{self, Validity};
+use super::typings::{self, Validity, element_width};
 use crate::eval::PortableIndex;
-use crate::num::symbolic::{Formula, Formulas, Node};
+use crate::num::symbolic::{Formula, Formulas, Node, TOO_MANY_PATHS};
 use crate::rules::program::Rule;
 use crate::rules::{Checker, Verdict};
 use crate::{Context, Error, ErrorKind, Result, Type};
@@ -25,6 +26,9 @@ const NARROW_INDEX: u32 = 32;
 /// steps, which still finds an easy counterexample, and after so many failures the rest are left to sampling.
 const SHARE_AFTER_FAILURE: u64 = 8;
 const MAX_FAILURES: usize = 6;
+
+/// The share of the steps for a query that only may spare others: a batch, or one without its costly operations.
+const SHARE_OF_SHORTCUTS: u64 = 4;
 
 /// A rule is left to sampling once so many of its typings in a row have no proof.
 const MAX_GAPS_IN_A_ROW: usize = 400;
@@ -55,10 +59,14 @@ struct Attempt<'a, 's> {
     rule: &'a Rule,
     solver: &'a mut Solver<'s>,
     coverage: Coverage,
-    /// Whether the guards are known to hold for some instance of the current skeleton, or may yet.
+    /// Whether the guards are known to hold for some instance of the current alternative, or may yet.
     is_witnessed: bool,
     may_apply: bool,
     failures: usize,
+    /// Whether it has failed on regions with effects, which then is no matter of types.
+    may_change_effects: bool,
+    /// Whether a batch has been too much for the solver.
+    avoids_batches: bool,
     written: FxHashSet<u128>,
 }
 
@@ -75,6 +83,8 @@ impl<'a> Job<'a> {
             is_witnessed: false,
             may_apply: false,
             failures: 0,
+            may_change_effects: false,
+            avoids_batches: false,
             written: FxHashSet::default(),
         };
         let finding = |verdict, detail, applies| {
@@ -105,14 +115,21 @@ impl Attempt<'_, '_> {
         let Job { checker, validity, index, .. } = self.job;
         let rule = self.rule;
         let index_width = checker.index_width(rule);
-        let survey = Survey::of(self.rule).map_err(Setback::Gap)?;
+        let survey = Survey::of(self.cx, self.rule).map_err(Setback::Gap)?;
         let pattern = checker.rule_set().rules[index].pattern();
         let tries_every_match = survey.has_binding_alternatives && self.rule.options.saturates;
         let mut is_vacuous = false;
-        for skeleton in &Skeleton::all(self.cx, self.rule, &survey).map_err(Setback::Gap)? {
+        for skeletons in &reader::skeletons(self.cx, self.rule, &survey).map_err(Setback::Gap)? {
             self.is_witnessed = false;
             let mut gaps_in_a_row = 0;
-            for typing in &typings::all(checker, validity, &survey, skeleton).map_err(Setback::Gap)? {
+            let mut instances = Vec::new();
+            for skeleton in skeletons {
+                let typings = typings::all(checker, validity, &survey, skeleton).map_err(Setback::Gap)?;
+                instances.extend(typings.into_iter().map(|typing| (skeleton, typing)));
+            }
+            // The narrow types of every skeleton come before the wide ones of any, on which the solver may give up.
+            instances.sort_by_key(|(_, typing)| typing.types.iter().map(|&ty| element_width(self.cx, ty)).max());
+            for &(skeleton, ref typing) in &instances {
                 let problem =
                     Problem { checker, rule, pattern: &pattern, skeleton, typing, index_width, tries_every_match };
                 match self.solve_for_each_index(&problem) {
@@ -121,7 +138,9 @@ impl Attempt<'_, '_> {
                         gaps_in_a_row = 0;
                     }
                     Ok(false) => {}
-                    Err(Setback::Gap(obstacle)) if gaps_in_a_row < MAX_GAPS_IN_A_ROW || obstacle == OUT_OF_STEPS => {
+                    Err(Setback::Gap(obstacle))
+                        if gaps_in_a_row < MAX_GAPS_IN_A_ROW || self.failures >= MAX_FAILURES =>
+                    {
                         self.coverage.add_gap(self.cx, &typing.types, obstacle);
                         gaps_in_a_row += 1;
                     }
@@ -129,6 +148,9 @@ impl Attempt<'_, '_> {
                 }
             }
             is_vacuous |= !self.is_witnessed;
+        }
+        if self.may_change_effects {
+            return Err(Setback::Gap("it may drop, repeat or reorder the effects in a region".into()));
         }
         if is_vacuous {
             let vacuous =
@@ -141,7 +163,7 @@ impl Attempt<'_, '_> {
     /// Like [`solve`](Self::solve), and once more with a narrow `index`, unless a conversion has chosen its width.
     fn solve_for_each_index(&mut self, problem: &Problem) -> Result<bool, Setback> {
         if self.failures >= MAX_FAILURES {
-            return Err(Setback::Gap(OUT_OF_STEPS.into()));
+            return Err(Setback::Gap(self.coverage.first_obstacle().unwrap_or_else(|| OUT_OF_STEPS.into())));
         }
         let applies = self.solve(problem)?;
         let has_index = problem.typing.types.iter().any(|ty| ty.element(self.cx) == Type::INDEX);
@@ -159,30 +181,57 @@ impl Attempt<'_, '_> {
 
     /// Proves the rule for one typing, and says whether it applies to that at all.
     fn solve(&mut self, problem: &Problem) -> Result<bool, Setback> {
-        let (obligations, formulas) = problem.obligations().map_err(Setback::Gap)?;
+        let (batches, formulas) = problem.obligations().map_err(|obstacle| {
+            // Finding that out took as long as a query that fails, and wider types will have more cases still.
+            self.failures += usize::from(obstacle.starts_with(TOO_MANY_PATHS));
+            Setback::Gap(obstacle)
+        })?;
         let mut gap = None;
-        for obligation in &obligations {
-            match self.discharge(problem, obligation, &formulas) {
-                Ok(()) => {}
-                // A later obligation may still give a counterexample.
-                Err(Setback::Gap(obstacle)) => gap = gap.or(Some(obstacle)),
-                Err(setback) => return Err(setback),
+        for batch in &batches {
+            let is_met = self.is_met(batch, &formulas)?;
+            for obligation in &batch.obligations {
+                match self.discharge(problem, obligation, &formulas, is_met) {
+                    Ok(()) => {}
+                    // A later obligation may still give a counterexample.
+                    Err(Setback::Gap(obstacle)) => gap = gap.or(Some(obstacle)),
+                    Err(setback) => return Err(setback),
+                }
             }
         }
         match gap {
             Some(obstacle) => Err(Setback::Gap(obstacle)),
-            None => Ok(!obligations.is_empty() && self.is_witnessed),
+            None => Ok(!batches.is_empty() && self.is_witnessed),
         }
     }
 
-    fn discharge(&mut self, problem: &Problem, obligation: &Obligation, formulas: &Formulas) -> Result<(), Setback> {
-        if !self.is_witnessed {
-            if !self.can_hold(formulas, obligation.applies, None)? {
-                // Contradictory facts can be true of poison, so the obligation is still to be met.
-                return self.refute(problem, obligation, formulas);
-            }
+    /// Whether one quick query shows that all obligations of a batch are met.
+    fn is_met(&mut self, batch: &Batch, formulas: &Formulas) -> Result<bool, Setback> {
+        if let Node::Truth(fails) = *formulas.node(batch.fails) {
+            return Ok(!fails);
+        }
+        if matches!(&batch.obligations[..], [only] if only.is_wrong == batch.fails) || self.avoids_batches {
+            return Ok(false);
+        }
+        let query = Query::abstracted(formulas, batch.fails).unwrap_or_else(|| Query::new(formulas, batch.fails));
+        let answer = self.ask(&query, self.job.prover.steps.div_ceil(SHARE_OF_SHORTCUTS), None)?;
+        self.avoids_batches = answer == Answer::Unknown;
+        Ok(answer == Answer::Unsatisfiable)
+    }
+
+    fn discharge(
+        &mut self,
+        problem: &Problem,
+        obligation: &Obligation,
+        formulas: &Formulas,
+        is_met: bool,
+    ) -> Result<(), Setback> {
+        if !self.is_witnessed && self.can_hold(formulas, obligation.applies, None)? {
             self.is_witnessed = true;
             self.may_apply = true;
+        }
+        // Contradictory facts can be true of poison, so even an obligation that never applies is to be met.
+        if is_met {
+            return Ok(());
         }
         self.refute(problem, obligation, formulas)?;
         if self.can_hold(formulas, obligation.is_open, None)? {
@@ -199,6 +248,8 @@ impl Attempt<'_, '_> {
         if let Some(counterexample) = confirm(problem, self.job.index, obligation, &model) {
             return Err(Setback::Wrong(counterexample));
         }
+        // The interpreter cannot run an unknown effect.
+        self.may_change_effects |= problem.skeleton.blocks.iter().any(|block| block.effect != Effect::None);
         // The next typing will most likely end the same way.
         self.failures += 1;
         Err(Setback::Gap(
@@ -213,29 +264,41 @@ impl Attempt<'_, '_> {
         if let Node::Truth(holds) = *formulas.node(goal) {
             return Ok(holds);
         }
-        let Job { prover, cache, .. } = self.job;
-        let query = Query::new(formulas, goal);
-        let key = cache.key(&query.text);
-        self.write(key, &query).map_err(Setback::Error)?;
-        let steps = if self.failures == 0 { prover.steps } else { prover.steps.div_ceil(SHARE_AFTER_FAILURE) };
-        let failed = |why: String| Setback::Gap(format!("the solver {why}"));
-        let answer = match cache.get(key, steps) {
-            Some(answer) if answer != Answer::Satisfiable || model.is_none() => answer,
-            _ if self.failures >= MAX_FAILURES => Answer::Unknown,
-            _ => {
-                let answer = self.solver.check(&query, steps).inspect_err(|_| self.failures += 1).map_err(failed)?;
-                cache.insert(key, answer, steps);
-                if let Some(model) = model.filter(|_| answer == Answer::Satisfiable) {
-                    *model = self.solver.model(&query).map_err(failed)?;
-                }
-                answer
-            }
-        };
+        let mut steps = self.job.prover.steps;
+        if let Some(query) = Query::abstracted(formulas, goal)
+            && self.ask(&query, steps.div_ceil(SHARE_OF_SHORTCUTS), None)? == Answer::Unsatisfiable
+        {
+            return Ok(false);
+        }
+        if self.failures > 0 {
+            steps = steps.div_ceil(SHARE_AFTER_FAILURE);
+        }
+        let answer = self.ask(&Query::new(formulas, goal), steps, model)?;
         if answer == Answer::Unknown {
             self.failures += 1;
             return Err(Setback::Gap(OUT_OF_STEPS.into()));
         }
         Ok(answer == Answer::Satisfiable)
+    }
+
+    /// The answer of the cache, or else of the solver.
+    fn ask(&mut self, query: &Query, steps: u64, model: Option<&mut Model>) -> Result<Answer, Setback> {
+        let cache = self.job.cache;
+        let key = cache.key(&query.text);
+        self.write(key, query).map_err(Setback::Error)?;
+        let failed = |why: String| Setback::Gap(format!("the solver {why}"));
+        Ok(match cache.get(key, steps) {
+            Some(answer) if answer != Answer::Satisfiable || model.is_none() => answer,
+            _ if self.failures >= MAX_FAILURES => Answer::Unknown,
+            _ => {
+                let answer = self.solver.check(query, steps).inspect_err(|_| self.failures += 1).map_err(failed)?;
+                cache.insert(key, answer, steps);
+                if let Some(model) = model.filter(|_| answer == Answer::Satisfiable) {
+                    *model = self.solver.model(query).map_err(failed)?;
+                }
+                answer
+            }
+        })
     }
 
     /// Writes a query to a file, if that was asked for and this rule has not written the same before.

@@ -16,8 +16,8 @@ use crate::rules::term::{Sort, Term};
 use crate::{Type, Value};
 
 /// The standard natives that only pass values on, or read what the pattern has fixed.
-const STRUCTURAL: &[&str] = &["len", "zip", "slice", "parts", "types"];
-const ABOUT_MATCHED_OPS: &[&str] = &["operands", "results", "name"];
+const STRUCTURAL: &[&str] = &["len", "zip", "slice", "parts", "types", "yielded"];
+const ABOUT_MATCHED_OPS: &[&str] = &["operands", "results", "name", "regions"];
 
 #[derive(Clone)]
 pub(super) struct Fact {
@@ -99,7 +99,7 @@ fn claim(value: Value, is_wanted: impl Fn(&Claim) -> bool, make: impl FnOnce() -
 fn holds_matched_ir(machine: &Machine, term: &Term) -> bool {
     match *term {
         Term::List(items) => machine.scratch.items(items).iter().any(|item| holds_matched_ir(machine, item)),
-        _ => matches!(term, Term::Value(_) | Term::Op(_) | Term::Converted(..)),
+        _ => matches!(term, Term::Value(_) | Term::Op(_) | Term::Converted(..) | Term::Region(_)),
     }
 }
 
@@ -133,6 +133,12 @@ pub(super) fn call_native(machine: &mut Machine, native: &Native, arguments: &[T
     }
     if is_standard && ABOUT_MATCHED_OPS.contains(&native.name) && matches!(arguments, [Term::Op(_)]) {
         return None;
+    }
+    // A region with a block may have any number of ops.
+    if is_standard && let ("op_count", &[Term::Region(region)]) = (native.name, arguments) {
+        machine.graph.view().entry(region)?;
+        let others = Int::variable(u32::BITS).resize(u32::BITS + 1, Sign::Unsigned);
+        return Some(reading(&others.wrapping_add(&Int::new(others.width(), 1)), Sign::Unsigned));
     }
     if let [argument] = arguments
         && let Some(Term::Value(value)) = machine.value_of(argument)

@@ -106,6 +106,16 @@ impl Lanes {
         Self::List((0..length).map(lane).collect())
     }
 
+    /// This where `condition` holds, and else `other`.
+    pub(super) fn select(&self, condition: Formula, other: &Self) -> Self {
+        Self::zip(&[self, other], &mut |scalars| {
+            let [yes, no] = [scalars[0], scalars[1]];
+            let merged = Self::merge(&[(condition, &yes.number), (!condition, &no.number)]);
+            let poison = (condition & yes.poison) | (!condition & no.poison);
+            Scalar { poison, number: merged.scalars()[0].number.clone() }
+        })
+    }
+
     /// The condition that this may take the place of `old`. See [`Datum::refines`].
     pub(super) fn refines(&self, old: &Self) -> Formula {
         let (Self::Scalar(new), Self::Scalar(old)) = (self, old) else {

@@ -2,51 +2,17 @@
 
 use rustc_hash::FxHashMap;
 
+use super::freedoms::{Freedoms, flip_zeros};
 use super::lanes::{Lanes, Scalar};
-use crate::eval::{self, Datum, FloatRole, Inputs, Stop};
+use super::regions::{Event, is_effect};
+use crate::eval::{self, Datum, Inputs, Stop};
 use crate::num::symbolic::{Formula, Sort, explore, give_up, known};
 use crate::num::{Float, Int, Rounding, Sign};
-use crate::rules::fast_math::{FastMath, contracted, role};
-use crate::{Body, OpId, Traits, Type, Value, builtin};
+use crate::rules::fast_math::FastMath;
+use crate::{BlockId, Body, OpId, Traits, Type, Value, builtin};
 
 /// The most paths through one op's hook.
 const MAX_PATHS: usize = 1200;
-
-/// Another result that a fast-math flag lets an op give.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Freedom {
-    /// `nsz`: a zero of the other sign.
-    OtherZero,
-    /// `arcp`: the product with the reciprocal.
-    Reciprocal,
-    /// `contract`: the result without the rounding of the operand with this index.
-    Contracted(usize),
-}
-
-/// The freedoms that one side takes.
-#[derive(Clone, Copy)]
-pub(super) enum Freedoms<'a> {
-    /// Just these. The matched ops may have given any of their results, so each set of freedoms gets a run.
-    These(&'a [(OpId, Freedom)]),
-    /// The sign of each zero that `nsz` leaves open is the solver's to choose, since a replacement must be right for both.
-    AnyZeros,
-}
-
-pub(super) fn freedoms_of(body: &Body, op: OpId) -> Vec<Freedom> {
-    let flags = FastMath::of(body, op);
-    let mut freedoms = Vec::new();
-    if flags.contains(FastMath::ARCP) && role(body, op) == Some(FloatRole::Divide) {
-        freedoms.push(Freedom::Reciprocal);
-    }
-    if flags.contains(FastMath::CONTRACT) {
-        let operands = 0..body.operands(op).len();
-        freedoms.extend(operands.filter(|&index| contracted(body, op, index).is_some()).map(Freedom::Contracted));
-    }
-    if flags.contains(FastMath::NSZ) {
-        freedoms.push(Freedom::OtherZero);
-    }
-    freedoms
-}
 
 /// The ops of an instance but the last, which only uses the results.
 pub(super) fn computing_ops(body: &Body) -> Vec<OpId> {
@@ -66,34 +32,56 @@ pub(super) fn lane_count(body: &Body, ty: Type) -> usize {
 /// Whether each lane of the op's results depends on that lane of its operands alone, and all do so in the same way.
 pub(super) fn is_lanewise(body: &Body, op: OpId) -> bool {
     let operands = types_of(body, body.operands(op).iter().copied());
+    let branches_on_scalars = !body.regions(op).is_empty() && operands.iter().all(|ty| ty.shape(body.cx()).is_none());
     body.has(op, Traits::CONSTANT)
+        || body.has(op, Traits::YIELDS)
+        || branches_on_scalars
+        || is_effect(body, op)
         || body.kind(op) == builtin::CAST
         || eval::is_lanewise(body.cx(), body.def(op), &operands, &types_of(body, body.results(op)))
 }
 
 /// A finished run.
 pub(super) struct Run<'a> {
-    body: &'a Body,
+    pub body: &'a Body,
     index_width: u32,
-    values: FxHashMap<Value, Lanes>,
+    freedoms: Freedoms<'a>,
+    pub values: FxHashMap<Value, Lanes>,
+    /// The condition under which the current op runs.
+    pub reached: Formula,
+    pub events: Vec<Event>,
     /// The conditions under which it meets undefined behaviour, and an op whose result is not known. It stops at either.
     pub undefined: Formula,
     pub unknown: Formula,
 }
 
 impl<'a> Run<'a> {
-    pub(super) fn new(body: &'a Body, inputs: &[Lanes], index_width: u32, freedoms: Freedoms) -> Self {
-        let arguments = body.entry(body.root()).map_or(&[][..], |block| body.args(block));
-        let values = arguments.iter().copied().zip(inputs.iter().cloned()).collect();
-        let never = Formula::truth(false);
-        let mut run = Self { body, index_width, values, undefined: never, unknown: never };
-        for op in computing_ops(body) {
-            let results = run.results_of(op);
+    pub(super) fn new(body: &'a Body, inputs: &[Lanes], index_width: u32, freedoms: Freedoms<'a>) -> Self {
+        let entry = body.entry(body.root()).unwrap_or_else(|| give_up("it leaves no block"));
+        let mut run = Self {
+            body,
+            index_width,
+            freedoms,
+            values: body.args(entry).iter().copied().zip(inputs.iter().cloned()).collect(),
+            reached: Formula::truth(true),
+            events: Vec::new(),
+            undefined: Formula::truth(false),
+            unknown: Formula::truth(false),
+        };
+        run.run_block(entry);
+        run
+    }
+
+    /// Runs all ops of a block but the last.
+    pub(super) fn run_block(&mut self, block: BlockId) {
+        let body = self.body;
+        for op in body.ops(block).filter(|&op| body.next_op(op).is_some()) {
+            let results = self.results_of(op);
             for (value, mut result) in body.results(op).zip(results) {
-                match freedoms {
+                match self.freedoms {
                     Freedoms::These(taken) => {
                         for &(_, freedom) in taken.iter().filter(|entry| entry.0 == op) {
-                            result = run.vary(op, freedom, &result);
+                            result = self.vary(op, freedom, &result);
                         }
                     }
                     Freedoms::AnyZeros if FastMath::of(body, op).contains(FastMath::NSZ) => {
@@ -101,10 +89,17 @@ impl<'a> Run<'a> {
                     }
                     Freedoms::AnyZeros => {}
                 }
-                run.values.insert(value, result);
+                self.values.insert(value, result);
             }
         }
-        run
+    }
+
+    /// Notes the conditions under which the current op has undefined behaviour, and no known result.
+    pub(super) fn stop(&mut self, undefined: Formula, unknown: Formula) {
+        let undefined = self.reached & undefined & !self.unknown;
+        let unknown = self.reached & unknown & !self.undefined;
+        self.undefined = self.undefined | undefined;
+        self.unknown = self.unknown | unknown;
     }
 
     pub(super) fn value(&self, value: Value) -> &Lanes {
@@ -121,6 +116,13 @@ impl<'a> Run<'a> {
         let body = self.body;
         if body.kind(op) == builtin::CAST {
             return vec![self.cast(op)];
+        }
+        if !body.regions(op).is_empty() {
+            return self.run_regions(op);
+        }
+        if is_effect(body, op) {
+            self.events.push(Event { effect: body.attrs(op), condition: self.reached });
+            return body.operands(op).iter().map(|&value| self.value(value).clone()).collect();
         }
         if !body.def(op).can_evaluate() {
             give_up(format!("`{}` cannot be evaluated", body.def(op).name()));
@@ -177,10 +179,7 @@ impl<'a> Run<'a> {
             let stopping = paths.iter().filter(|path| matches!(path.outcome, Err(stop) if is_wanted(stop)));
             Formula::any(stopping.map(|path| path.condition))
         };
-        let undefined = stops(|stop| stop != Stop::Unknown) & !self.unknown;
-        let unknown = stops(|stop| stop == Stop::Unknown) & !self.undefined;
-        self.undefined = self.undefined | undefined;
-        self.unknown = self.unknown | unknown;
+        self.stop(stops(|stop| stop != Stop::Unknown), stops(|stop| stop == Stop::Unknown));
 
         let result = |index: usize| {
             let cases = paths.iter().filter_map(|path| Some((path.condition, path.outcome.as_ref().ok()?.get(index))));
@@ -230,58 +229,4 @@ impl<'a> Run<'a> {
             Scalar { poison, number }
         })
     }
-
-    /// The result of `op` if it takes a freedom, given the result that it has otherwise.
-    fn vary(&self, op: OpId, freedom: Freedom, result: &Lanes) -> Lanes {
-        const NEAREST: Rounding = Rounding::NearestEven;
-        let body = self.body;
-        let operands = body.operands(op);
-        let index = match freedom {
-            Freedom::OtherZero => return flip_zeros(result, || Formula::truth(true)),
-            Freedom::Reciprocal => {
-                let one = |like: Float| Float::from_f64(like.kind(), 1.0);
-                return self.recompute(result, operands, |_, x| x[0].mul(one(x[1]).div(x[1], NEAREST)?, NEAREST));
-            }
-            Freedom::Contracted(index) => index,
-        };
-        let inner = contracted(body, op, index).map_or(&[][..], |producer| body.operands(producer));
-        if role(body, op) == Some(FloatRole::Convert) {
-            // Any other rounding mode is in an attribute, so only a conversion that has just its flags is sure to be plain.
-            let is_plain = body.attrs(op).entries(body.cx()).len() == 1;
-            return self.recompute(result, inner, |plain, x| x[0].convert(plain.kind(), NEAREST).filter(|_| is_plain));
-        }
-        let subtracts = role(body, op) == Some(FloatRole::Subtract);
-        self.recompute(result, &[inner, &[operands[1 - index]]].concat(), |_, x| match (subtracts, index) {
-            (false, _) => x[0].mul_add(x[1], x[2], NEAREST),
-            (true, 0) => x[0].mul_add(x[1], x[2].negate()?, NEAREST),
-            (true, _) => x[0].negate()?.mul_add(x[1], x[2], NEAREST),
-        })
-    }
-
-    /// `result` with each float replaced by what `compute` makes of it and of that lane of `values`, if anything.
-    fn recompute(&self, result: &Lanes, values: &[Value], compute: impl Fn(Float, &[Float]) -> Option<Float>) -> Lanes {
-        let all = Vec::from_iter([result].into_iter().chain(values.iter().map(|&value| self.value(value))));
-        Lanes::zip(&all, &mut |scalars| {
-            let floats: Option<Vec<Float>> = scalars.iter().map(|scalar| scalar.number.as_float()).collect();
-            match floats.and_then(|floats| compute(floats[0], &floats[1..])) {
-                Some(float) => Scalar { poison: scalars[0].poison, number: float.into() },
-                None => scalars[0].clone(),
-            }
-        })
-    }
-}
-
-/// `value` with the sign of each zero flipped where a condition from `flips` holds.
-fn flip_zeros(value: &Lanes, flips: impl Fn() -> Formula) -> Lanes {
-    Lanes::zip(&[value], &mut |scalars| {
-        let mut scalar = scalars[0].clone();
-        if let Datum::Float(float) = scalar.number
-            && let Some(negated) = float.negate()
-        {
-            let is_flipped = float.satisfies("fp.isZero") & flips();
-            scalar.number =
-                Float::from_formula(float.kind(), is_flipped.select(negated.formula(), float.formula())).into();
-        }
-        scalar
-    })
 }

@@ -5,22 +5,27 @@
 //! the usual machine and each op on its `evaluate` hook, with [symbolic numbers](crate::num::symbolic).
 //!
 //! 1. `survey` refuses rules that use what the later steps do not model, and notes the types and flags that a rule names.
-//! 2. `skeleton` reads the pattern, and `typings` lists the types that it can have.
+//! 2. `reader` reads each `skeleton` off the pattern, and `typings` lists the types that it can have.
 //! 3. `obligation` applies the rule to each such instance. `numbers` and `facts` answer its guards, and `meaning` runs
 //!    both sides.
-//! 4. `attempt` asks the `solver`, and has each `counterexample` confirmed on concrete numbers.
+//! 4. `attempt` asks the `solver`, first about an `abstraction`, and has each `counterexample` confirmed on concrete numbers.
 //!
 //! Invariant: whatever is not modelled gives up, which makes the verdict unknown. It is never left out.
 
+mod abstraction;
 mod attempt;
 mod attributes;
 mod cache;
 mod counterexample;
 mod facts;
+mod freedoms;
 mod lanes;
 mod meaning;
 mod numbers;
 mod obligation;
+mod reader;
+mod record;
+mod regions;
 mod report;
 mod skeleton;
 mod smtlib;
@@ -31,10 +36,14 @@ mod typings;
 use std::path::PathBuf;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
+
+use rustc_hash::FxHashMap;
 
 use self::cache::Cache;
 pub(crate) use self::facts::tries_next_match;
 pub(crate) use self::numbers::{call_native, constant_of_width, equals, operate, settled};
+use self::record::{Digests, Key, Record};
 use self::report::Finding;
 pub use self::report::{Proof, Proofs};
 use self::solver::Solver;
@@ -66,8 +75,18 @@ pub struct Prover {
     filter: String,
     cache: Option<PathBuf>,
     queries: Option<PathBuf>,
+    record: Option<PathBuf>,
+    time_limit: Duration,
     threads: usize,
     progress: Box<dyn Fn(usize, usize) + Send + Sync>,
+}
+
+/// A rule to prove.
+struct Subject {
+    key: Key,
+    place: String,
+    /// Each checker that has it, and its index there.
+    settings: Vec<(usize, usize)>,
 }
 
 impl Prover {
@@ -82,6 +101,8 @@ impl Prover {
             filter: String::new(),
             cache: None,
             queries: None,
+            record: None,
+            time_limit: Duration::MAX,
             threads: 0,
             progress: Box::new(|_, _| {}),
         }
@@ -114,6 +135,18 @@ impl Prover {
         Self { queries: Some(folder.into()), ..self }
     }
 
+    /// Keeps each rule's verdict in this file, and proves only the rules whose text has changed since.
+    ///
+    /// A change to a native, an op's meaning or the prover goes unnoticed, so delete the file after one.
+    pub fn record(self, file: impl Into<PathBuf>) -> Self {
+        Self { record: Some(file.into()), ..self }
+    }
+
+    /// Starts on no further rule after this long. Those that are left are unknown, and are not recorded.
+    pub fn time_limit(self, time_limit: Duration) -> Self {
+        Self { time_limit, ..self }
+    }
+
     /// Sets how many rules are proved at once. The default, 0, is one for each core.
     pub fn threads(self, threads: usize) -> Self {
         Self { threads, ..self }
@@ -124,33 +157,80 @@ impl Prover {
         Self { progress: Box::new(progress), ..self }
     }
 
-    /// Proves each rule. It is an error if the solver cannot be started, or a query cannot be written.
+    /// Proves each rule. It is an error if the solver cannot be started, or a file cannot be read or written.
     pub fn run(&self) -> Result<Proofs> {
+        let subjects = self.subjects();
+        let mut record = self.record.as_deref().map_or_else(|| Ok(Record::default()), Record::read)?;
+        let is_wanted =
+            |subject: &&Subject| subject.key.name.contains(&self.filter) || subject.key.file.contains(&self.filter);
+        let mut unchanged = Vec::new();
+        let mut changed = Vec::new();
+        for subject in subjects.iter().filter(is_wanted) {
+            match record.verdict(&subject.key, self.steps) {
+                Some(verdict) => unchanged.push((subject.key.name.clone(), verdict)),
+                None => changed.push(subject),
+            }
+        }
+
+        let mut findings = Vec::new();
+        for (subject, finding) in changed.iter().zip(self.prove_all(&changed)?) {
+            record.0.extend(finding.iter().map(|finding| (subject.key.clone(), (finding.verdict, self.steps))));
+            findings.push(finding.unwrap_or_else(|| Finding::untried(&subject.key.name, &subject.place)));
+        }
+        if let Some(path) = &self.record {
+            record.write(path, subjects.iter().map(|subject| &subject.key))?;
+        }
+        Ok(Proofs::new(findings, unchanged))
+    }
+
+    /// Every rule, once even if several checkers have it.
+    fn subjects(&self) -> Vec<Subject> {
+        let mut subjects = Vec::<Subject>::new();
+        let mut positions = FxHashMap::default();
+        let mut digests = Digests::default();
+        for (set, checker) in self.checkers.iter().enumerate() {
+            for (index, rule) in checker.rule_set().rules.iter().enumerate() {
+                let place = rule.source.place(rule.span);
+                let position = *positions.entry((&rule.name, place.clone())).or_insert(subjects.len());
+                if position == subjects.len() {
+                    subjects.push(Subject { key: digests.key(checker.rule_set(), rule), place, settings: Vec::new() });
+                }
+                subjects[position].settings.push((set, index));
+            }
+        }
+        subjects
+    }
+
+    /// What is found about each subject, or `None` if there was no time for it.
+    fn prove_all(&self, subjects: &[&Subject]) -> Result<Vec<Option<Finding>>> {
+        let start = Instant::now();
         let version = Solver::new(&self.solver).version()?;
         let cache = Cache::open(self.cache.as_deref(), &version);
         let validity = Vec::from_iter(self.checkers.iter().map(|_| Validity::default()));
-        let jobs = self.jobs();
         let next = AtomicUsize::new(0);
-        let finished = Mutex::new(Vec::<(usize, Result<Finding>)>::new());
-        (self.progress)(0, jobs.len());
+        let finished = Mutex::new(Vec::<(usize, Result<Option<Finding>>)>::new());
+        (self.progress)(0, subjects.len());
 
         let work = || {
             let mut solver = Solver::new(&self.solver);
             loop {
                 let number = next.fetch_add(1, Ordering::Relaxed);
-                let Some(&(set, index)) = jobs.get(number) else { return };
-                let checker = &self.checkers[set];
-                let job =
-                    attempt::Job { prover: self, checker, index, number, cache: &cache, validity: &validity[set] };
-                let finding = job.prove(&mut solver);
+                let Some(subject) = subjects.get(number) else { return };
+                let prove = |&(set, index): &(usize, usize)| {
+                    let checker = &self.checkers[set];
+                    let validity = &validity[set];
+                    attempt::Job { prover: self, checker, index, number, cache: &cache, validity }.prove(&mut solver)
+                };
+                let settings = if start.elapsed() < self.time_limit { &subject.settings[..] } else { &[] };
+                let finding = settings.iter().map(prove).collect::<Result<Vec<_>>>().map(Finding::worst);
                 let mut finished = finished.lock().expect("nothing panics under the lock");
                 finished.push((number, finding));
-                (self.progress)(finished.len(), jobs.len());
+                (self.progress)(finished.len(), subjects.len());
             }
         };
         // These are not the context's threads: a symbolic session belongs to one thread, which must not steal work.
         std::thread::scope(|scope| {
-            for _ in 1..self.thread_count().min(jobs.len()) {
+            for _ in 1..self.thread_count().min(subjects.len()) {
                 // If no more threads can be started, the others do their share.
                 _ = std::thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work);
             }
@@ -159,20 +239,7 @@ impl Prover {
 
         let mut finished = finished.into_inner().expect("nothing panics under the lock");
         finished.sort_by_key(|entry| entry.0);
-        Ok(Proofs::new(finished.into_iter().map(|entry| entry.1).collect::<Result<_>>()?))
-    }
-
-    /// The rules to prove, each as the index of its checker and its index in that.
-    fn jobs(&self) -> Vec<(usize, usize)> {
-        let mut jobs = Vec::new();
-        for (set, checker) in self.checkers.iter().enumerate() {
-            for (index, rule) in checker.rule_set().rules.iter().enumerate() {
-                if rule.name.contains(&self.filter) || rule.source.name.contains(&self.filter) {
-                    jobs.push((set, index));
-                }
-            }
-        }
-        jobs
+        finished.into_iter().map(|entry| entry.1).collect()
     }
 
     fn thread_count(&self) -> usize {

@@ -3,8 +3,10 @@
 use rustc_hash::FxHashMap;
 
 use super::facts::{self, Claim, Fact};
+use super::freedoms::{Freedoms, freedoms_of};
 use super::lanes::{Lanes, Scalar};
-use super::meaning::{Freedoms, Run, computing_ops, freedoms_of, is_lanewise, lane_count};
+use super::meaning::{Run, computing_ops, is_lanewise, lane_count};
+use super::regions::same_effects;
 use super::skeleton::{Origin, Skeleton, Source, Typing};
 use super::survey::Obstacle;
 use crate::drivers::{Explain, Failure};
@@ -22,6 +24,8 @@ const MAX_PATHS: usize = 2000;
 
 /// The most freedoms of the matched ops that are combined. Leaving one out only makes a rule harder to prove.
 const MAX_FREEDOMS: usize = 4;
+
+const BATCH_SIZE: usize = 16;
 
 /// A typed skeleton, and the width of `index` on the target.
 #[derive(Clone, Copy)]
@@ -47,6 +51,13 @@ pub(super) struct Obligation {
     pub variables: Vec<Vec<Variable>>,
     /// The facts that the rule relied on, with the index of each one's value in the skeleton.
     pub facts: Vec<(usize, Hint)>,
+}
+
+/// Obligations that the solver is first asked about together, since most of a small query's cost is that of asking.
+pub(super) struct Batch {
+    pub obligations: Vec<Obligation>,
+    /// That one of them is wrong or open.
+    pub fails: Formula,
 }
 
 /// The variables of one scalar.
@@ -89,7 +100,7 @@ impl Variable {
 
 impl Problem<'_> {
     /// The obligations, and the formulas that they refer to. There are none if the rule does not apply.
-    pub(super) fn obligations(&self) -> Result<(Vec<Obligation>, Formulas), Obstacle> {
+    pub(super) fn obligations(&self) -> Result<(Vec<Batch>, Formulas), Obstacle> {
         let (obligations, formulas) = symbolic::session(|| {
             let mut obligations = Vec::new();
             for path in explore(MAX_PATHS, || self.apply())? {
@@ -99,7 +110,13 @@ impl Problem<'_> {
                 }
                 obligations.push(obligation);
             }
-            Ok::<_, Obstacle>(obligations)
+            let mut batches = Vec::new();
+            while !obligations.is_empty() {
+                let obligations = Vec::from_iter(obligations.drain(..obligations.len().min(BATCH_SIZE)));
+                let fails = Formula::any(obligations.iter().map(|one| one.is_wrong | one.is_open));
+                batches.push(Batch { obligations, fails });
+            }
+            Ok::<_, Obstacle>(batches)
         });
         Ok((obligations?, formulas))
     }
@@ -109,6 +126,10 @@ impl Problem<'_> {
         let cx = &self.checker.rule_set().cx;
         let (sources, mut variables) = self.constants();
         let (before, values) = self.skeleton.build(cx, self.typing, &sources, &[])?;
+        // Typing does not ask the verifier about ops with regions.
+        if self.skeleton.ops.iter().any(|op| !op.regions.is_empty()) && !self.is_valid(&before) {
+            return None;
+        }
         let mut after = before.clone();
         let rewrite = || self.checker.rewrite(self.pattern, &mut after, Explain::No);
         let (outcome, facts) = facts::gather(self.tries_every_match, rewrite);
@@ -199,7 +220,8 @@ impl Problem<'_> {
             let results = before.body.results(before.root).zip(old.outputs()).zip(&new_outputs);
             let refines =
                 results.filter(|((result, _), _)| !is_unused(*result)).map(|((_, old), new)| new.refines(old));
-            !old.undefined & !old.unknown & (new.undefined | (!new.unknown & !Formula::all(refines)))
+            let is_right = Formula::all(refines) & same_effects(&old.events, &new.events);
+            !old.undefined & !old.unknown & (new.undefined | (!new.unknown & !is_right))
         };
 
         let ops = computing_ops(&before.body).into_iter();

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::survey::Obstacle;
 use super::typings::element_width;
@@ -35,40 +35,48 @@ pub(super) struct Finding {
     pub applies: bool,
 }
 
+impl Finding {
+    /// A rule that was proved in several settings, as for two targets, gets its worst verdict among those where it applies.
+    /// That it could not be checked in one counts only if it could in none.
+    pub(super) fn worst(findings: Vec<Self>) -> Option<Self> {
+        findings
+            .into_iter()
+            .min_by_key(|finding| (finding.verdict == Proof::Unchecked, !finding.applies, finding.verdict))
+    }
+
+    pub(super) fn untried(name: &str, place: &str) -> Self {
+        let detail = "the time limit came first".into();
+        Self { name: name.into(), place: place.into(), verdict: Proof::Unchecked, detail, applies: false }
+    }
+}
+
 /// The outcome of a [`Prover`](super::Prover). It displays as a line for each rule, the wrong ones last, and a summary.
 #[derive(Clone, Debug)]
 pub struct Proofs {
     findings: Vec<Finding>,
+    /// The rules whose verdicts were taken from a record. They get no line.
+    unchanged: Vec<(String, Proof)>,
 }
 
 impl Proofs {
-    /// A rule that was proved in several settings, as for two targets, gets its worst verdict among those where it applies.
-    pub(super) fn new(all: Vec<Finding>) -> Self {
-        let mut findings: Vec<Finding> = Vec::new();
-        let mut positions = FxHashMap::default();
-        for finding in all {
-            let position = *positions.entry((finding.name.clone(), finding.place.clone())).or_insert(findings.len());
-            match findings.get_mut(position) {
-                None => findings.push(finding),
-                Some(old) if finding.applies && (!old.applies || finding.verdict < old.verdict) => *old = finding,
-                Some(_) => {}
-            }
-        }
-        Self { findings }
+    pub(super) fn new(findings: Vec<Finding>, unchanged: Vec<(String, Proof)>) -> Self {
+        Self { findings, unchanged }
     }
 
-    /// The name and the verdict of each rule, in order.
+    /// The name and the verdict of each rule, in order, with those from a [record](super::Prover::record) last.
     pub fn verdicts(&self) -> impl ExactSizeIterator<Item = (&str, Proof)> {
-        self.findings.iter().map(|finding| (finding.name.as_str(), finding.verdict))
+        let found = self.findings.iter().map(|finding| (finding.name.as_str(), finding.verdict));
+        let recorded = self.unchanged.iter().map(|(name, verdict)| (name.as_str(), *verdict));
+        Vec::from_iter(found.chain(recorded)).into_iter()
     }
 
     /// Whether every rule is proved.
     pub fn is_ok(&self) -> bool {
-        self.count(Proof::Proved) == self.findings.len()
+        self.count(Proof::Proved) == self.verdicts().len()
     }
 
     fn count(&self, verdict: Proof) -> usize {
-        self.findings.iter().filter(|finding| finding.verdict == verdict).count()
+        self.verdicts().filter(|rule| rule.1 == verdict).count()
     }
 }
 
@@ -89,7 +97,10 @@ impl fmt::Display for Proofs {
                 Proof::Wrong => writeln!(f, "{place}: error: rule `{name}` is wrong: {detail}")?,
             }
         }
-        let all = self.findings.len();
+        if !self.unchanged.is_empty() {
+            writeln!(f, "note: the record has the verdicts of {} unchanged rules", self.unchanged.len())?;
+        }
+        let all = self.verdicts().len();
         let [proved, wrong, partly, sampled, unchecked] =
             [Proof::Proved, Proof::Wrong, Proof::Partly, Proof::Sampled, Proof::Unchecked]
                 .map(|verdict| self.count(verdict));

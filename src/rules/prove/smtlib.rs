@@ -6,6 +6,7 @@ use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
 
+use super::abstraction::{self, Hidden};
 use crate::num::Sign;
 use crate::num::symbolic::{Formula, Formulas, Node, Sort};
 
@@ -18,7 +19,17 @@ pub(super) struct Query {
 
 impl Query {
     pub(super) fn new(formulas: &Formulas, goal: Formula) -> Self {
+        Self::hiding(formulas, goal, &reachable(formulas, goal), &[])
+    }
+
+    /// The same question without its costly operations, if it has any. Only the answer no carries over.
+    pub(super) fn abstracted(formulas: &Formulas, goal: Formula) -> Option<Self> {
         let used = reachable(formulas, goal);
+        let hidden = abstraction::costly(formulas, used.iter().copied());
+        (!hidden.is_empty()).then(|| Self::hiding(formulas, goal, &used, &hidden))
+    }
+
+    fn hiding(formulas: &Formulas, goal: Formula, used: &BTreeSet<Formula>, hidden: &[Formula]) -> Self {
         let has_floats = used.iter().any(|&formula| matches!(formulas.sort(formula), Sort::Float(_)));
         let mut text = format!("(set-logic {})\n", if has_floats { "QF_BVFP" } else { "QF_BV" });
         let mut variables = Vec::new();
@@ -28,6 +39,7 @@ impl Query {
             let sort = sort_name(formulas.sort(formula));
             let mut name = format!("t{number}");
             match formulas.node(formula) {
+                _ if hidden.contains(&formula) => _ = writeln!(text, "(declare-const {name} {sort})"),
                 Node::Truth(holds) => name = holds.to_string(),
                 Node::Constant(int) => name = format!("(_ bv{} {})", int.decimal(Sign::Unsigned), int.width()),
                 Node::Apply(function, _, operands) if operands.is_empty() => name = function.to_string(),
@@ -49,6 +61,14 @@ impl Query {
                 }
             }
             names.insert(formula, name);
+        }
+        let described = |&term: &Formula| {
+            let Node::Apply(function, _, operands) = formulas.node(term) else { return None };
+            let operands = operands.iter().map(|operand| &*names[operand]).collect();
+            Some(Hidden { function, sort: formulas.sort(term), name: &names[&term], operands })
+        };
+        for law in abstraction::laws(&Vec::from_iter(hidden.iter().filter_map(described))) {
+            _ = writeln!(text, "(assert {law})");
         }
         _ = writeln!(text, "(assert {})\n(check-sat)", names[&goal]);
         Self { text, variables }

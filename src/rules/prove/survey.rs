@@ -2,13 +2,17 @@
 
 use rustc_hash::FxHashSet;
 
+use crate::interfaces::RegionBranch;
 use crate::rules::natives::{Code, Native};
-use crate::rules::program::{Def, Element, Expr, MatchStep, OpExpr, Part, Rule, Test};
+use crate::rules::program::{Def, Element, Expr, MatchStep, NewKind, OpExpr, Part, Rule, Test};
 use crate::rules::term::{Sort, Term};
-use crate::{Name, Type};
+use crate::{Context, Name, OpKind, Traits, Type};
 
 /// The standard natives whose answers depend on the shape of a type.
 const READS_SHAPES: &[&str] = &["lanes", "shape", "is_vector", "is_scalar", "is_shaped", "convert", "convert_all"];
+
+/// The standard natives that edit the IR around a match.
+const EDITS: &[&str] = &["replace_uses", "retype", "drop_argument"];
 
 /// Why a rule cannot be proved.
 pub(super) type Obstacle = String;
@@ -24,11 +28,15 @@ pub(super) struct Survey {
     pub reads_widths: bool,
     /// Whether the pattern has alternatives that bind variables, so that one op may match in ways that differ.
     pub has_binding_alternatives: bool,
+    /// Whether a guard or the result tests if some value is a constant.
+    pub asks_for_constants: bool,
+    /// The ops with regions that it builds.
+    built: Vec<OpKind>,
     visited: FxHashSet<*const Def>,
 }
 
 impl Survey {
-    pub(super) fn of(rule: &Rule) -> Result<Self, Obstacle> {
+    pub(super) fn of(cx: &Context, rule: &Rule) -> Result<Self, Obstacle> {
         if rule.options.inexact {
             return Err("it is marked `inexact`".into());
         }
@@ -44,13 +52,19 @@ impl Survey {
             match &step.test {
                 // The skeleton is built to pass these.
                 Test::Defined { .. } | Test::Same(..) | Test::Project { part: Part::Scalar, .. } => {}
-                Test::Operands { into, .. } if into.rest.is_none() => {}
-                Test::Operands { .. } => return Err("it matches any number of operands".into()),
+                Test::Operands { .. } => {}
+                Test::Project { part: Part::Regions | Part::Statements | Part::Terminator, .. } => {}
+                Test::Is(_, selector) if selector.kind().is_some() => {}
                 test => survey.test(test)?,
             }
         }
         survey.steps(guards)?;
         survey.expr(&rule.result)?;
+        for def in survey.built.iter().filter_map(|&kind| cx.op_def(kind)) {
+            if def.has(Traits::LOOP) || def.interface::<RegionBranch>().is_none() {
+                return Err(format!("it builds `{}`, which is a loop or does not say how its regions run", def.name()));
+            }
+        }
         Ok(survey)
     }
 
@@ -77,9 +91,10 @@ impl Survey {
         match part {
             Part::Type { .. } | Part::ResultTypes | Part::Attribute { .. } | Part::OpName => {}
             Part::Parameters(_) | Part::Qualifier(_) => self.note_lengths(),
-            Part::Scalar | Part::DefiningOp(_) => return Err("a condition looks at what defines a value".into()),
+            Part::Scalar => self.asks_for_constants = true,
+            Part::DefiningOp(_) => return Err("a condition looks at what defines a value".into()),
             Part::Lanes => return Err("it takes a constant apart into lanes".into()),
-            _ => return Err("it matches regions, successors or symbols".into()),
+            _ => return Err("it matches successors, symbols or the arguments of regions".into()),
         }
         Ok(())
     }
@@ -137,7 +152,12 @@ impl Survey {
                 self.op(op)?;
                 types.iter().try_for_each(|types| self.expr(types))?;
             }
-            _ => return Err("it builds regions or successors".into()),
+            Expr::Region(region) if region.params.is_empty() => self.steps(&region.steps)?,
+            Expr::Inline(region, arguments) => {
+                self.expr(region)?;
+                self.elements(arguments)?;
+            }
+            _ => return Err("it builds successors, or regions with arguments".into()),
         }
         Ok(())
     }
@@ -151,9 +171,13 @@ impl Survey {
     }
 
     fn op(&mut self, op: &OpExpr) -> Result<(), Obstacle> {
-        if op.successors.as_ref().is_some_and(|successors| !successors.is_empty()) || !op.regions.is_empty() {
-            return Err("it builds regions or successors".into());
+        if op.successors.as_ref().is_some_and(|successors| !successors.is_empty()) {
+            return Err("it builds successors".into());
         }
+        if let (NewKind::Fixed(kind), [_, ..]) = (op.kind, &op.regions[..]) {
+            self.built.push(kind);
+        }
+        self.elements(&op.regions)?;
         self.elements(op.operands.as_deref().unwrap_or_default())?;
         op.base.iter().try_for_each(|base| self.expr(base))?;
         op.attrs.iter().try_for_each(|attr| self.expr(&attr.2))
@@ -162,6 +186,9 @@ impl Survey {
     fn native(&mut self, native: &Native) -> Result<(), Obstacle> {
         match native.code {
             Code::Builder(_) => return Err(format!("`{}` builds ops in Rust", native.name)),
+            Code::Standard(_) if EDITS.contains(&native.name) => {
+                return Err(format!("`{}` changes ops that the pattern does not match", native.name));
+            }
             Code::Standard(_) => {
                 self.reads_shapes |= READS_SHAPES.contains(&native.name);
                 self.reads_lengths |= matches!(native.name, "lanes" | "shape");

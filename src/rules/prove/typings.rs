@@ -35,6 +35,9 @@ const MAX_NAMED_LENGTH: i128 = 64;
 const USUAL_TYPINGS: usize = 3000;
 const MAX_TYPINGS: usize = 20_000;
 
+/// With more combinations of attributes than this, vectors and tensors get only the first and the last.
+const MAX_SHAPED_DICTIONARIES: usize = 10;
+
 /// Which ops the verifier accepts, by their kind, dictionary, and types of operands and results.
 #[derive(Default)]
 pub(super) struct Validity(Mutex<FxHashMap<TypedOp, bool>>);
@@ -80,7 +83,11 @@ pub(super) fn all(
         let mut found = Vec::from_iter(search.found);
         found.sort_by_cached_key(|types| size(cx, types));
         let with_dictionaries = |types: &Vec<Type>| {
-            Vec::from_iter(dictionary_sets.iter().map(|set| Typing { types: types.clone(), dictionaries: set.clone() }))
+            let is_shaped = types.iter().any(|ty| ty.element(cx) != *ty);
+            let count = dictionary_sets.len();
+            let stride = if is_shaped && count > MAX_SHAPED_DICTIONARIES { count - 1 } else { 1 };
+            let sets = dictionary_sets.iter().step_by(stride);
+            Vec::from_iter(sets.map(|set| Typing { types: types.clone(), dictionaries: set.clone() }))
         };
         return Ok(found.iter().flat_map(with_dictionaries).collect());
     }
@@ -106,9 +113,9 @@ fn pools(cx: &Context, survey: &Survey, skeleton: &Skeleton, widths: &[u32]) -> 
     let named =
         |greatest: i128| survey.numbers.iter().filter(move |&&n| (1..=greatest).contains(&n)).flat_map(|&n| [n, n + 1]);
     let named_widths = Vec::from_iter(named(MAX_NAMED_WIDTH).filter(|_| survey.reads_widths).map(|width| width as u32));
-    let scalars = |widths: &[u32], signedness| {
+    let scalars = |widths: &[u32], named_widths: &[u32], signedness| {
         let int = |&width: &u32| if width == 1 { Type::I1 } else { cx.ty(TypeKind::Int(width, signedness)) };
-        let mut scalars = Vec::from_iter(widths.iter().chain(&named_widths).map(int));
+        let mut scalars = Vec::from_iter(widths.iter().chain(named_widths).map(int));
         scalars.push(Type::INDEX);
         scalars.extend(FORMATS.map(|kind| cx.ty(TypeKind::Float(kind))));
         scalars.extend(survey.types.iter().map(|ty| ty.element(cx)));
@@ -124,12 +131,18 @@ fn pools(cx: &Context, survey: &Survey, skeleton: &Skeleton, widths: &[u32]) -> 
     let mixes_lanes = |op: &Op| {
         let scalars = vec![Type::I1; op.operands.len()];
         let vectors = vec![vector(2); op.results.len()];
-        !scalars.is_empty() && cx.op_def(op.kind).is_some_and(|def| !is_lanewise(cx, def, &scalars, &vectors))
+        !scalars.is_empty()
+            && op.regions.is_empty()
+            && cx.op_def(op.kind).is_some_and(|def| !is_lanewise(cx, def, &scalars, &vectors))
     };
-    let signless = scalars(widths, Signedness::Signless);
+    let few = scalars(FEW_WIDTHS, &[], Signedness::Signless);
+    if skeleton.is_variant {
+        return vec![pool(&few, &[])];
+    }
+    let signless = scalars(widths, &named_widths, Signedness::Signless);
     let mut pools = vec![pool(&signless, &[])];
     for signedness in [Signedness::Signless, Signedness::Signed, Signedness::Unsigned] {
-        pools.push(pool(&scalars(FEW_WIDTHS, signedness), &[vector(2)]));
+        pools.push(pool(&scalars(FEW_WIDTHS, &[], signedness), &[vector(2)]));
     }
     let mut shapes = Vec::from_iter(survey.types.iter().copied().filter(|ty| ty.element(cx) != *ty));
     if survey.reads_shapes {
@@ -139,7 +152,8 @@ fn pools(cx: &Context, survey: &Survey, skeleton: &Skeleton, widths: &[u32]) -> 
         shapes.push(cx.ty(TypeKind::Tensor { shape: Some([2].into()), element: Type::I1, encoding: None }));
     }
     let mut seen = FxHashSet::default();
-    pools.extend(shapes.into_iter().filter(|&shape| seen.insert(shape)).map(|shape| pool(&signless, &[shape])));
+    let elements = |shape: Type| if shape == vector(2) { &signless } else { &few };
+    pools.extend(shapes.into_iter().filter(|&shape| seen.insert(shape)).map(|shape| pool(elements(shape), &[shape])));
 
     // An op that moves numbers between lanes may do so differently for each pair of lengths.
     if skeleton.ops.iter().any(mixes_lanes) {
@@ -171,7 +185,8 @@ impl<'a> Search<'a> {
         let signature = def.compiled(self.cx);
         let Some(ranges) = signature.operand_ranges(self.cx, op.dictionaries[0], op.operands.len()) else { return };
         let operand_groups = signature.operands.iter().zip(ranges).flat_map(|(group, range)| range.map(move |_| group));
-        let rules = operand_groups.chain(&signature.results).map(|group| &group.rule);
+        let results = signature.results.iter().filter(|_| op.regions.is_empty());
+        let rules = operand_groups.chain(results).map(|group| &group.rule);
         let places = Vec::from_iter(op.operands.iter().chain(&op.results).copied().zip(rules));
         self.places(index, signature, &places, Bindings::default());
     }
@@ -180,7 +195,9 @@ impl<'a> Search<'a> {
     fn places(&mut self, index: usize, signature: &Signature, places: &[(usize, &TypeRule)], bindings: Bindings) {
         let op = &self.skeleton.ops[index];
         let Some((&(value, rule), rest)) = places.split_first() else {
-            if op.dictionaries.iter().any(|&attrs| self.is_valid(op, attrs)) {
+            if !op.regions.is_empty() {
+                self.yielded(index, 0);
+            } else if op.dictionaries.iter().any(|&attrs| self.is_valid(op, attrs)) {
                 self.op(index + 1);
             }
             return;
@@ -198,6 +215,28 @@ impl<'a> Search<'a> {
             self.places(index, signature, rest, bindings);
         }
         self.types[value] = earlier;
+    }
+
+    /// Gives one type to result `nth` of an op with regions and to what each yields for it, and so on for the later ones.
+    fn yielded(&mut self, index: usize, nth: usize) {
+        let Skeleton { ops, blocks, values, .. } = self.skeleton;
+        let op = &ops[index];
+        let Some(&result) = op.results.get(nth) else { return self.op(index + 1) };
+        let yields = op.regions.iter().flatten().filter_map(|&block| blocks[block].yields.get(nth));
+        let tied = Vec::from_iter(yields.copied().chain([result]));
+        let earlier = Vec::from_iter(tied.iter().map(|&value| self.types[value]));
+        let given = Vec::from_iter(tied.iter().filter_map(|&value| self.types[value].or(values[value].named_type)));
+        let candidates = match given[..] {
+            [] => self.pool.clone(),
+            [first, ..] => Vec::from_iter(Some(first).filter(|_| given.iter().all(|&other| other == first))),
+        };
+        for ty in candidates {
+            if self.found.len() <= self.limit {
+                tied.iter().for_each(|&value| self.types[value] = Some(ty));
+                self.yielded(index, nth + 1);
+            }
+        }
+        tied.into_iter().zip(earlier).for_each(|(value, ty)| self.types[value] = ty);
     }
 
     /// The types that the pattern and the signature leave for a value. The verifier has the last word.

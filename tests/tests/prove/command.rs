@@ -76,6 +76,36 @@ fn a_second_run_asks_the_cache() {
 }
 
 #[test]
+#[cfg(unix)]
+fn with_a_record_only_the_rules_that_changed_are_proved() {
+    let folder = tempfile::tempdir().unwrap();
+    let record = format!("--proof-record={}", folder.path().join("proofs.tsv").display());
+    let solver = mock_solver(folder.path(), "echo unsat");
+    let proved_with = |rules: &str, flag: &str| {
+        let said = run(folder.path(), rules, &[&record, &solver, flag]).1;
+        Vec::from_iter(
+            said.lines().filter_map(|line| Some(line.split_once("` is proved")?.0.split_once('`')?.1.to_owned())),
+        )
+    };
+    let proved = |rules: &str| proved_with(rules, "--threads=1");
+    let rules = "def same(x) = x;
+        rule first: arith.subi(arith.addi(x : i8, y), y) => same(x);
+        for ($name, $ty) in [(a, i8)] { rule second: arith.xori(arith.xori(x : $ty, y), y) => x; }";
+    assert_eq!(proved_with(rules, "--prove-seconds=0"), [""; 0]);
+    assert_eq!(proved(rules), ["first", "second[a]"]);
+    assert_eq!(proved(&format!("// A comment.\n{rules}")), [""; 0]);
+    let rules = rules.replace("= x;\n", "= arith.addi(x, 0);\n");
+    assert_eq!(proved(&rules), ["first"]);
+    assert_eq!(proved(&rules.replace("(a, i8)", "(a, i16)")), ["second[a]"]);
+
+    // A wrong rule is never taken from the record.
+    for _ in 0..2 {
+        let (outcome, said) = run(folder.path(), WRONG, &[&record, &solver]);
+        assert!(outcome.status == 1 && said.contains("`wrong` is wrong"), "{said}");
+    }
+}
+
+#[test]
 #[ignore = "needs z3"]
 fn the_status_is_zero_only_if_all_are_proved() {
     let folder = tempfile::tempdir().unwrap();

@@ -121,6 +121,74 @@ fn a_conversion_may_not_rely_on_spare_bits() {
     assert_eq!(Vec::from_iter(proofs.verdicts()), wanted, "{proofs}");
 }
 
+#[test]
+#[ignore = "needs z3"]
+fn a_region_runs_only_under_its_condition() {
+    let right = proofs(
+        r#"
+        rule to_select: scf.if(c) { scf.yield(a : i8) } { scf.yield(b) } => arith.select(c, a, b);
+        rule swap: scf.if(arith.xori(c, true)) yes no if op_count(no) > 0 => scf.if(c) no yes;
+        rule taken: scf.if(true) yes _ => inline(yes);
+        rule hoist: scf.if(c) { scf.yield(arith.addi(x : i8, y)) } { scf.yield(x) } => arith.addi(x, arith.select(c, y, 0));
+        rule sink: scf.if(c) { scf.yield(arith.divui(x : i8, y)) } { scf.yield(z) }
+            => scf.if(arith.xori(c, true)) { scf.yield(z) } { scf.yield(arith.divui(x, y)) };
+        "#,
+    );
+    assert_all(&right, Proof::Proved);
+    let wrong = proofs(
+        r#"
+        rule swapped: scf.if(c) { scf.yield(a) } { scf.yield(b) } => arith.select(c, b, a);
+        rule not_swapped: scf.if(arith.xori(c, true)) yes no => scf.if(c) yes no;
+        rule speculates: scf.if(c) { scf.yield(arith.divui(x : i8, y)) } { scf.yield(x) } => arith.select(c, arith.divui(x, y), x);
+        rule branches_on_poison: arith.select(c : i1, x : i8, y) => scf.if(c) { scf.yield(x) } { scf.yield(y) };
+        rule one_input: scf.if(c) { scf.yield(x : i32) } { scf.yield(1234567) }
+            => arith.select(arith.cmpi(x, 7654321) {predicate: "eq"}, x, arith.select(c, x, 1234567));
+        "#,
+    );
+    assert_all(&wrong, Proof::Wrong);
+    let unknown = proofs(
+        r#"
+        rule drops_effects: scf.if(_) { ...; scf.yield(a : i8) } { ...; scf.yield(a) } => a;
+        rule trades_effects: scf.if(c) yes @ { ...; scf.yield() } no @ { ...; scf.yield() } => scf.if(c) no yes;
+        rule long_regions: scf.if(c) yes @ { ...; scf.yield(_ : i8) } no => if op_count(yes) > 5 then scf.if(c) no yes else scf.if(c) yes no;
+        rule loop: scf.for(_, _, _, x) { scf.yield(x) } => x;
+        "#,
+    );
+    assert!(unknown.verdicts().all(|(_, verdict)| verdict < Proof::Partly), "{unknown}");
+}
+
+/// Each takes minutes if the solver has to look into the wide operations.
+#[test]
+#[ignore = "needs z3"]
+fn what_only_moves_a_wide_product_or_quotient_is_proved_in_few_steps() {
+    let prove = |text| Prover::new([Checker::new(&load(text)).cases(0)]).steps(2_000_000).run().unwrap();
+    let right = prove(
+        "rule itself: arith.remsi(x : i128, x) => 0;
+         rule narrower: arith.trunci(arith.muli(x : i128, y)) : i64 => arith.muli(arith.trunci(x) : i64, arith.trunci(y) : i64);
+         rule wider: arith.divui(arith.extui(x : i64) : i128, arith.extui(y : i64)) => arith.extui(arith.divui(x, y)) : i128;
+         rule chosen: arith.select(c : i1, arith.divf(x : f64, y), arith.divf(x, z)) => arith.divf(x, arith.select(c, y, z));",
+    );
+    assert_all(&right, Proof::Proved);
+    let wrong = prove(
+        "rule commutes: arith.divui(x : i8, y) {isExact: none} => arith.divui(y, x);
+         rule narrower: arith.trunci(arith.divui(x : i16, y)) : i8 => arith.divui(arith.trunci(x) : i8, arith.ori(arith.trunci(y) : i8, 1));
+         rule other_sign: arith.remsi(x : i8, y) => arith.remui(x, y);",
+    );
+    assert_all(&wrong, Proof::Wrong);
+}
+
+#[test]
+#[ignore = "needs z3"]
+fn the_rules_on_arith_that_once_needed_a_wide_index_hold_for_a_narrow_one() {
+    let tool = spirula_opt::Tool::default();
+    for name in ["index_round_trip", "signed_extreme", "add_add"] {
+        let canonicalize = tool.checkers(&tool.context()).unwrap().swap_remove(0);
+        let proofs = Prover::new([canonicalize.cases(0)]).only(name).run().unwrap();
+        assert_all(&proofs, Proof::Proved);
+        assert!(!proofs.to_string().contains("only where"), "{proofs}");
+    }
+}
+
 /// Each of these is wrong only on IR that the prover does not build, or never applies.
 #[test]
 #[ignore = "needs z3"]

@@ -1,6 +1,6 @@
-//! Every built-in rule is checked and fires somewhere, and `docs/built-in-rules.md` says which could not be checked.
+//! Every built-in rule is checked and fires somewhere, and `docs/built-in-rules.md` says how many are proved.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -48,22 +48,48 @@ fn every_rule_fires_in_the_checker_or_in_a_file_test() {
     assert!(unfired.is_empty(), "no test makes these fire: {unfired:#?}");
 }
 
-#[test]
-fn the_docs_name_the_rules_that_are_not_checked() {
-    let mut families = BTreeMap::<&str, Vec<&str>>::new();
-    for (name, _) in REPORT.verdicts().filter(|rule| rule.1 != Verdict::Passed) {
-        let family = name.split('[').next().unwrap();
-        families.entry(family).or_default().push(&name[family.len()..]);
+/// The verdicts in `proofs.tsv`, by the name of the rule. Rules of one name are in the order in which they are checked.
+fn recorded_verdicts(record: &str) -> BTreeMap<&str, VecDeque<&str>> {
+    let mut verdicts = BTreeMap::<_, VecDeque<_>>::new();
+    for line in record.lines() {
+        let [verdict, _, _, _, name] = Vec::from_iter(line.split('\t'))[..] else {
+            panic!("no line of a record: {line}")
+        };
+        verdicts.entry(name).or_default().push_back(verdict);
     }
-    let (all, unchecked) = (REPORT.verdicts().len(), families.values().map(Vec::len).sum::<usize>());
+    verdicts
+}
+
+#[test]
+fn the_docs_count_the_rules_and_name_those_that_are_not_checked() {
+    let record = std::fs::read_to_string(tests_folder().join("proofs.tsv")).unwrap();
+    let mut recorded = recorded_verdicts(&record);
+    let (mut proved, mut partly, mut sampled) = (0, 0, 0);
+    let mut families = BTreeMap::<&str, Vec<&str>>::new();
+    for (name, verdict) in REPORT.verdicts() {
+        match (recorded.get_mut(name).and_then(VecDeque::pop_front), verdict) {
+            (Some("proved"), _) => proved += 1,
+            (Some("partly"), _) => partly += 1,
+            (Some("sampled"), _) | (_, Verdict::Passed) => sampled += 1,
+            _ => {
+                let family = name.split('[').next().unwrap();
+                families.entry(family).or_default().push(&name[family.len()..]);
+            }
+        }
+    }
+    let all = REPORT.verdicts().len();
     let mut page = format!(
         "# The built-in rules\n\n\
-         Of {all} rules, with each member of a family counted, `cargo test` [checks](debugging-rules.md#checking) {}.\n\
-         The other {unchecked} match or build ops that have no `evaluate`, or need types or surroundings that the checker\n\
-         does not make up. Each of those fires in some test.\n\n\
-         `BLESS=1 cargo test --test rules` writes this page.\n\n\
-         | Not checked | Members |\n| --- | --- |\n",
-        all - unchecked
+         There are {all}, with each member of a family counted.\n\n\
+         | Rules | Are |\n| --- | --- |\n\
+         | {proved} | [Proved](proving.md) |\n\
+         | {} | [Sampled](debugging-rules.md#checking). {partly} of these are also proved for some types, mostly the narrow ones. |\n\
+         | {} | Neither. They concern images, other invocations, declarations, or types that the checker does not make up. \
+         Each fires in some test. |\n\n\
+         `BLESS=1 cargo test --test rules` writes this page, from [the record of proofs](proving.md#the-built-in-rules).\n\n\
+         | Neither proved nor sampled | Members |\n| --- | --- |\n",
+        partly + sampled,
+        all - proved - partly - sampled,
     );
     page.extend(
         families

@@ -162,3 +162,34 @@ fn the_usual_peepholes_pass() {
     assert!(report.verdicts().len() >= 20);
     assert_all(&report, Verdict::Passed);
 }
+
+#[test]
+fn an_example_lets_a_rule_about_memory_or_calls_be_sampled() {
+    let folder = tempfile::tempdir().unwrap();
+    let [rules, example] = ["test.rules", "example.mlir"].map(|name| folder.path().join(name));
+    let text = r#"
+        rule right: func.call(x, y) {callee: "minus"} => arith.subi(x, y);
+        rule wrong_call: func.call(x, y) {callee: "minus"} => arith.subi(y, x);
+        rule wrong_store: memref.store(arith.subi(x, _), m) => memref.store(x, m);
+    "#;
+    std::fs::write(&rules, text).unwrap();
+    let text = "func.func private @minus(i32, i32) -> i32
+        func.func @minus.meaning(%x: i32, %y: i32) -> i32 {
+          %0 = arith.subi %x, %y : i32
+          return %0 : i32
+        }
+        func.func @example(%x: i32, %y: i32) -> i32 {
+          %0 = call @minus(%x, %y) : (i32, i32) -> i32
+          %1 = arith.subi %0, %y : i32
+          %cell = memref.alloca() : memref<i32>
+          memref.store %1, %cell[] : memref<i32>
+          %2 = memref.load %cell[] : memref<i32>
+          return %2 : i32
+        }";
+    std::fs::write(&example, text).unwrap();
+    let check = format!("--check-rules={}", rules.display());
+    let said = |flags: &[&str]| String::from_utf8(spirula_opt::Tool::default().run(flags, b"").stdout).unwrap();
+    assert!(said(&[&check]).contains("3 rules: 0 passed, 0 wrong, 3 unchecked"));
+    let report = said(&[&check, &format!("--rule-examples={}", example.display())]);
+    assert!(report.contains("3 rules: 1 passed, 2 wrong") && !report.contains("`right`"), "{report}");
+}

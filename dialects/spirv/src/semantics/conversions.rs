@@ -1,12 +1,15 @@
 //! The ops that convert, reinterpret, pack and unpack numbers.
 
-use spirula::OpKind;
 use spirula::eval::{Datum, Inputs, Stop};
 use spirula::num::Sign::{self, Signed, Unsigned};
 use spirula::num::{Float, FloatKind, Int, Rounding};
 
+use spirula::{Attr, Context, OpKind};
+
 use super::floats::{approximate, kept};
 use super::integers::{ints_of, saturate};
+use super::memory::cast_pointer;
+use super::opencl::bits_of;
 use super::{Evaluate, Outcome, lane_count, lanes, pair};
 use crate::ops::*;
 use crate::{Decoration, FPRoundingMode, types};
@@ -52,14 +55,17 @@ pub(super) fn other(kind: OpKind) -> Option<Evaluate> {
 
 /// The op's `FPRoundingMode`.
 pub(super) fn stated_rounding(inputs: &Inputs<'_>) -> Result<Option<Rounding>, Stop> {
-    let Some(mode) = inputs.attr("fp_rounding_mode") else { return Ok(None) };
-    Ok(Some(match FPRoundingMode::of(inputs.cx(), mode) {
+    inputs.attr("fp_rounding_mode").map(|mode| rounding_named(inputs.cx(), mode)).transpose()
+}
+
+pub(super) fn rounding_named(cx: &Context, mode: Attr) -> Result<Rounding, Stop> {
+    Ok(match FPRoundingMode::of(cx, mode) {
         Some(FPRoundingMode::RTE) => Rounding::NearestEven,
         Some(FPRoundingMode::RTZ) => Rounding::TowardZero,
         Some(FPRoundingMode::RTP) => Rounding::Up,
         Some(FPRoundingMode::RTN) => Rounding::Down,
         _ => return Err(Stop::Unknown),
-    }))
+    })
 }
 
 fn is_saturated(inputs: &Inputs<'_>) -> bool {
@@ -88,19 +94,23 @@ fn to_integer(inputs: &Inputs<'_>, sign: Sign) -> Outcome {
 
 fn to_float(inputs: &Inputs<'_>, sign: Sign) -> Outcome {
     let (kind, rounding) = (inputs.result_float_kind()?, stated_rounding(inputs)?.unwrap_or_default());
-    inputs.map_ints(|[a]| Float::from_int(kind, a, sign, rounding).filter(|a| a.is_finite()).ok_or(Stop::Unknown))
+    inputs.map_ints(|[a]| {
+        Float::from_int(kind, a, sign, rounding).filter(|a| a.is_symbolic() || a.is_finite()).ok_or(Stop::Unknown)
+    })
 }
 
 fn convert(a: Float, kind: FloatKind, rounding: Rounding) -> Result<Float, Stop> {
     let converted = kept(a)?.convert(kind, rounding).ok_or(Stop::Unknown)?;
-    // What an overflow gives depends on decorations and on the device.
-    if converted.is_finite() == a.is_finite() { kept(converted) } else { Err(Stop::Unknown) }
+    // What an overflow gives depends on the device. Proofs are for one that follows IEEE 754.
+    if converted.is_symbolic() || converted.is_finite() == a.is_finite() { kept(converted) } else { Err(Stop::Unknown) }
 }
 
 fn change_format(inputs: &Inputs<'_>) -> Outcome {
     let (kind, rounding) = (inputs.result_float_kind()?, stated_rounding(inputs)?.unwrap_or_default());
     let saturates = inputs.attr(Decoration::SaturatedToLargestFloat8NormalConversionEXT.key()).is_some();
-    inputs.map_floats(|[a]| if saturates && !a.is_finite() { Err(Stop::Unknown) } else { convert(a, kind, rounding) })
+    inputs.map_floats(|[a]| {
+        if saturates && (a.is_symbolic() || !a.is_finite()) { Err(Stop::Unknown) } else { convert(a, kind, rounding) }
+    })
 }
 
 /// The `f16` that is this very number. Devices differ in how they round any other.
@@ -135,17 +145,28 @@ fn bitcast(inputs: &Inputs<'_>) -> Outcome {
     if inputs.operands() == [Datum::Poison] {
         return Ok(vec![Datum::Poison]);
     }
-    let bits_of = |lane: &Datum| match lane {
-        Datum::Float(a) => Ok(a.to_bit_pattern()),
-        other => other.as_int().cloned().ok_or(Stop::Unknown),
-    };
-    let bits = join(&lanes(inputs, 0)?.map(bits_of).collect::<Result<Vec<_>, _>>()?);
+    if let [Datum::Pointer(_)] = inputs.operands() {
+        return Ok(vec![cast_pointer(inputs)?]);
+    }
+    let cx = inputs.cx();
+    let width = inputs.operand_types()[0].element(cx).bit_width(cx).ok_or(Stop::Unknown)?;
+    let parts = Vec::from_iter(lanes(inputs, 0)?.map(bits_of));
+    let bits = join(&Vec::from_iter(parts.iter().map(|part| part.clone().unwrap_or_else(|| Int::zero(width)))));
     let kind = inputs.result_float_kind().ok();
-    split(
-        inputs,
-        &bits,
-        |part| Ok(kind.map_or(part.clone().into(), |kind| Float::from_bit_pattern(kind, &part).into())),
-    )
+    let number = |part: Int| Ok(kind.map_or(part.clone().into(), |kind| Float::from_bit_pattern(kind, &part).into()));
+    let whole = split(inputs, &bits, number)?.remove(0);
+
+    // A component is poison if one that it has bits of is.
+    let count = lane_count(inputs, inputs.result_type(0))?;
+    let component = |(index, number): (usize, &Datum)| {
+        let sources = index * parts.len() / count..((index + 1) * parts.len()).div_ceil(count);
+        if parts[sources].iter().all(Option::is_some) { number.clone() } else { Datum::Poison }
+    };
+    Ok(vec![if count == 1 {
+        component((0, whole.lane(0)))
+    } else {
+        Datum::list(whole.lanes(count).enumerate().map(component).collect())
+    }])
 }
 
 fn pack(inputs: &Inputs<'_>, part: fn(Float) -> Result<Int, Stop>) -> Outcome {

@@ -3,16 +3,18 @@
 use spirula::eval::{Datum, Flow, Step, Stop};
 use spirula::{OpDef, Value};
 
+use super::memory::{read, write};
 use crate::{ops, types};
 
 pub(super) fn attach(def: OpDef) -> OpDef {
     match def.kind() {
         ops::VARIABLE => def.execute(variable),
-        ops::LOAD => def.execute(|step| Ok(Flow::Done(vec![step.load(operand(step, 0))?]))),
+        ops::LOAD => def.execute(load),
         ops::STORE => def.execute(|step| store(step, operand(step, 1).clone())),
         ops::COPY_MEMORY => def.execute(|step| store(step, step.load(operand(step, 1))?)),
         ops::ACCESS_CHAIN | ops::IN_BOUNDS_ACCESS_CHAIN => def.execute(access_chain),
         ops::UNDEF => def.execute(|_| Ok(Flow::Done(vec![Datum::Poison]))),
+        ops::MLIR_DECORATE => def.execute(|step| Ok(Flow::Done(vec![operand(step, 0).clone()]))),
         ops::SELECTION | ops::LOOP => def.execute(construct),
         ops::UNREACHABLE => def.execute(|_| Err(Stop::Undefined("control reached it"))),
         ops::KILL | ops::TERMINATE_INVOCATION => def.execute(|_| Ok(Flow::Abort("ended the invocation".into()))),
@@ -30,8 +32,13 @@ fn variable(step: &mut Step) -> Result<Flow, Stop> {
     Ok(Flow::Done(vec![Datum::Pointer(step.allocate(operand(step, 0).clone()))]))
 }
 
+fn load(step: &mut Step) -> Result<Flow, Stop> {
+    let (view, op) = step.op();
+    Ok(Flow::Done(vec![read(step, operand(step, 0), view.ty(view.result(op, 0)))?]))
+}
+
 fn store(step: &Step, content: Datum) -> Result<Flow, Stop> {
-    step.store(operand(step, 0), content).map(|()| Flow::Done(Vec::new()))
+    write(step, operand(step, 0), content).map(|()| Flow::Done(Vec::new()))
 }
 
 fn access_chain(step: &mut Step) -> Result<Flow, Stop> {

@@ -35,6 +35,7 @@ pub(super) fn lanewise(kind: OpKind) -> Option<Evaluate> {
         F_NEGATE => exact!(a => a.negate()),
         F_REM => exact!(a, b => a.remainder(b).filter(|_| !b.is_zero())),
         F_MOD => exact!(a, b => modulus(a, b)),
+        CL_FDIM => exact!(a, b => if matches!(a.compare(b), Some(Less | Equal)) { Some(Float::from_f64(a.kind(), 0.0)) } else { a.sub(b, NearestEven) }),
         CL_FMOD => exact!(a, b => a.remainder(b)),
         GL_FMA | FMA_KHR | CL_FMA | CL_MAD => exact!(a, b, c => a.mul_add(b, c, NearestEven)),
         GL_SQRT => exact!(a => a.sqrt(NearestEven).filter(|root| !root.is_nan() || a.is_nan())),
@@ -54,6 +55,9 @@ pub(super) fn lanewise(kind: OpKind) -> Option<Evaluate> {
         GL_N_MAX | CL_FMAX => exact!(a, b => Some(a.max_num(b))),
         GL_F_CLAMP => exact!(a, low, high => (!a.is_nan() && low.compare(high)?.is_le()).then(|| a.maximum(low).minimum(high))),
         GL_N_CLAMP | CL_FCLAMP => exact!(a, low, high => (low.compare(high) != Some(Greater)).then(|| a.max_num(low).min_num(high))),
+        GL_STEP | CL_STEP => exact!(edge, a => Some(Float::from_f64(a.kind(), if a.compare(edge) == Some(Less) { 0.0 } else { 1.0 }))),
+        GL_F_SIGN => exact!(a => (!a.is_nan()).then(|| if a.is_zero() { a.abs() } else { sign(a) })),
+        CL_SIGN => exact!(a => Some(if a.is_nan() { Float::from_f64(a.kind(), 0.0) } else { sign(a) })),
         GL_LDEXP | CL_LDEXP => scale,
 
         F_ORD_EQUAL => |inputs| compare(inputs, false, &[Equal]),
@@ -76,9 +80,6 @@ pub(super) fn lanewise(kind: OpKind) -> Option<Evaluate> {
         IS_NORMAL => |inputs| inputs.map_floats(|[a]| Ok(a.is_normal())),
         SIGN_BIT_SET => |inputs| inputs.map_floats(|[a]| Ok(a.is_negative())),
 
-        GL_F_SIGN => near!(a if !a.is_nan() => if a == 0.0 { 0.0 } else { a.signum() }),
-        CL_SIGN => near!(a => if a.is_nan() { 0.0 } else if a == 0.0 { a } else { a.signum() }),
-        GL_STEP | CL_STEP => near!(edge, a => if a < edge { 0.0 } else { 1.0 }),
         GL_F_MIX => near!(a, b, t => a * (1.0 - t) + b * t),
         CL_MIX => near!(a, b, t if (0.0..=1.0).contains(&t) => a + (b - a) * t),
         GL_SMOOTH_STEP | CL_SMOOTHSTEP => near!(low, high, a if low < high && !a.is_nan() => smooth_step((a - low) / (high - low))),
@@ -122,7 +123,6 @@ pub(super) fn lanewise(kind: OpKind) -> Option<Evaluate> {
         CL_ERFC => near!(a => libm::erfc(a)),
         CL_TGAMMA => near!(a => libm::tgamma(a)),
         CL_LGAMMA => near!(a => libm::lgamma(a)),
-        CL_FDIM => near!(a, b => libm::fdim(a, b)),
         CL_REMAINDER => near!(a, b => libm::remainder(a, b)),
         _ => return None,
     })
@@ -154,9 +154,12 @@ pub(super) fn arithmetic<const N: usize>(inputs: &Inputs<'_>, result: impl Fn([F
 pub(super) fn approximate<const N: usize>(inputs: &Inputs<'_>, result: fn([f64; N]) -> Option<f64>) -> Outcome {
     let kind = inputs.operand_types()[0].element(inputs.cx()).float_kind(inputs.cx());
     let kind = kind.filter(|&kind| FloatKind::F64.contains(kind)).ok_or(Stop::Unknown)?;
-    // Hosts differ in the bits of a NaN.
-    let round = |wide: f64| if wide.is_nan() { Float::nan(kind) } else { Some(Float::from_f64(kind, wide)) };
-    arithmetic(inputs, |numbers: [Float; N]| round(result(numbers.map(Float::to_f64))?))
+    arithmetic(inputs, |numbers: [Float; N]| rounded(kind, result(numbers.map(Float::to_f64))?))
+}
+
+/// Hosts differ in the bits of a NaN, so those are not kept.
+pub(super) fn rounded(kind: FloatKind, wide: f64) -> Option<Float> {
+    if wide.is_nan() { Float::nan(kind) } else { Some(Float::from_f64(kind, wide)) }
 }
 
 fn compare(inputs: &Inputs<'_>, if_unordered: bool, orders: &[Ordering]) -> Outcome {
@@ -181,6 +184,11 @@ fn round_unless_tie(a: Float) -> Option<Float> {
     let fraction = a.sub(a.round_to_integral(TowardZero)?, NearestEven)?.abs();
     let is_tie = fraction.compare(Float::from_f64(a.kind(), 0.5)) == Some(Equal);
     a.round_to_integral(NearestEven).filter(|_| !is_tie)
+}
+
+/// A zero as it is, and else 1 or -1.
+fn sign(a: Float) -> Float {
+    if a.is_zero() { a } else { Float::from_f64(a.kind(), if a.is_negative() { -1.0 } else { 1.0 }) }
 }
 
 fn smooth_step(t: f64) -> f64 {

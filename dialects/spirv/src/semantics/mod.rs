@@ -11,6 +11,8 @@ mod execute;
 mod floats;
 mod geometry;
 mod integers;
+mod memory;
+mod opencl;
 
 use spirula::eval::{Datum, Inputs, Stop};
 use spirula::{Dialect, OpDef, Traits, Type};
@@ -22,14 +24,13 @@ type Outcome = Result<Vec<Datum>, Stop>;
 type Evaluate = fn(&Inputs<'_>) -> Outcome;
 
 pub(crate) fn attach(def: OpDef, row: &Instruction) -> OpDef {
-    let kind = row.kind;
-    let def = execute::attach(effects::attach(verify::attach(def, row), row));
-    if let Some(evaluate) =
-        integers::lanewise(kind).or_else(|| floats::lanewise(kind)).or_else(|| conversions::lanewise(kind))
-    {
+    let kind = opencl::exact_counterpart(row.kind);
+    let def = memory::attach(execute::attach(effects::attach(verify::attach(def, row), row)));
+    let tables = [integers::lanewise, floats::lanewise, conversions::lanewise, opencl::lanewise];
+    if let Some(evaluate) = tables.into_iter().find_map(|table| table(kind)) {
         return def.traits(Traits::ELEMENTWISE).evaluate(evaluate);
     }
-    let tables = [integers::other, conversions::other, composites::evaluator, geometry::evaluator];
+    let tables = [integers::other, conversions::other, composites::evaluator, geometry::evaluator, opencl::other];
     match tables.into_iter().find_map(|table| table(kind)) {
         Some(evaluate) => with_lanes(def).evaluate(evaluate),
         None if kind == ops::CONSTANT => def.constant(constants::read),
@@ -42,6 +43,8 @@ fn with_lanes(def: OpDef) -> OpDef {
     match def.kind() {
         ops::SELECT
         | ops::COPY_OBJECT
+        | ops::EXPECT_KHR
+        | ops::VECTOR_TIMES_SCALAR
         | ops::BIT_FIELD_INSERT
         | ops::BIT_FIELD_S_EXTRACT
         | ops::BIT_FIELD_U_EXTRACT => def.lanewise_if(|_, _, _| true),

@@ -202,7 +202,7 @@ impl<'a> Generator<'a> {
         let (least, most) = parts::counts(&def.compiled(self.cx).operands);
         let spare = if parts::has_regions(self.cx, def) { 2 } else { 4 };
         let count = self.rng.usize(least..=most.unwrap_or(least + spare));
-        item_registers(outline.of(register).operands, count)
+        Elements::registers(outline.of(register).operands, count)
     }
 
     /// Gives the root the successors that it must have, or that the pattern lists. Each leads to a block of its own,
@@ -210,7 +210,7 @@ impl<'a> Generator<'a> {
     fn successors(&mut self, outline: &Outline, root: usize) -> Option<()> {
         let def = self.cx.op_def(self.draft.sample.ops[root].kind)?;
         let listed = outline.of(ROOT).successors.and_then(|list| outline.of(list).items);
-        let edges = item_registers(listed, def.compiled(self.cx).counts.successors.0);
+        let edges = Elements::registers(listed, def.compiled(self.cx).counts.successors.0);
         let leaders = Vec::from_iter(edges.iter().map(|edge| edge.map(|edge| outline.leader(edge))));
         for (block, &edge) in leaders.iter().enumerate() {
             if let Some(twin) = leaders[..block].iter().position(|&other| other.is_some() && other == edge) {
@@ -220,7 +220,7 @@ impl<'a> Generator<'a> {
             }
             let passed = edge.and_then(|edge| outline.of(outline.of(edge).passed?).items);
             let mut arguments = Vec::new();
-            for register in item_registers(passed, self.rng.usize(..3)) {
+            for register in Elements::registers(passed, self.rng.usize(..3)) {
                 register.map_or(Some(()), |register| self.define(outline, register))?;
                 let ty = self.known_type(outline, register).unwrap_or_else(|| self.theme[self.rng.usize(..3)]);
                 arguments.push(self.operand(outline, def, register, ty)?);
@@ -269,14 +269,4 @@ impl<'a> Generator<'a> {
         let graph = Ir { view: View::new(&body), converter: None };
         Scratch::with(|scratch| work(&mut Machine::new(&graph, self.rule, Term::None, scratch)))
     }
-}
-
-/// The register of each item of a list that should have about `count`, or none for one that the pattern leaves open.
-fn item_registers(pattern: Option<Elements>, count: usize) -> Vec<Option<Register>> {
-    let Some(given) = pattern else { return vec![None; count] };
-    let mut registers = Vec::from_iter((given.first..given.first + given.count).map(Some));
-    if let Some(rest) = given.rest.map(|rest| rest as usize) {
-        registers.splice(rest..=rest, vec![None; (count + 1).saturating_sub(given.count as usize)]);
-    }
-    registers
 }

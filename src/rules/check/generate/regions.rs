@@ -6,10 +6,11 @@
 use rustc_hash::FxHashMap;
 
 use super::types::type_params;
-use super::{Generator, Guess, item_registers};
+use super::{Generator, Guess};
 use crate::rules::check::outline::Outline;
 use crate::rules::check::sample::{Op, Origin, Region};
-use crate::rules::program::Register;
+use crate::rules::parts;
+use crate::rules::program::{Elements, Register};
 use crate::{Attr, Context, OpDef, OpKind, Traits, Type};
 
 /// How often all conventions may be tried in vain for one kind of op, and how many combinations each time.
@@ -73,13 +74,13 @@ fn block_shape(cx: &Context, guess: &Guess, (convention, terminator): (Conventio
 /// The register of each region that the op in `register` is to have, or none for one that the pattern leaves open.
 fn region_registers(cx: &Context, outline: &Outline, def: &OpDef, register: Register) -> Vec<Option<Register>> {
     let listed = outline.of(register).regions.and_then(|list| outline.of(list).items);
-    item_registers(listed, def.compiled(cx).counts.regions.0)
+    Elements::registers(listed, def.compiled(cx).counts.regions.0)
 }
 
 /// The registers of the statements that a region's pattern lists, if it lists any.
 fn statements(outline: &Outline, region: Option<Register>) -> Option<Vec<Register>> {
     let listed = outline.of(outline.of(region?).statements?).items;
-    Some(item_registers(listed, 0).into_iter().flatten().collect())
+    Some(Elements::registers(listed, 0).into_iter().flatten().collect())
 }
 
 impl Generator<'_> {
@@ -109,12 +110,7 @@ impl Generator<'_> {
 
     /// Every combination of a convention and a terminator for each region, up to a limit.
     fn recipes(&self, outline: &Outline, owner: &OpDef, regions: &[Option<Register>]) -> Vec<Recipe> {
-        let dialect = |def: &OpDef| def.name().split('.').next().map(str::to_owned);
-        let may_end = |def: &&OpDef| {
-            let suits = def.parents.contains(&owner.kind()) || def.parents.is_empty() && dialect(def) == dialect(owner);
-            def.has(Traits::YIELDS) && !def.has(Traits::RETURNS) && suits
-        };
-        let terminators = Vec::from_iter(self.cx.op_defs().iter().filter(may_end).map(OpDef::kind));
+        let terminators = parts::terminators(self.cx, owner);
         let mut recipes = vec![Recipe::new()];
         for &region in regions {
             let mut choices = Vec::new();
@@ -177,7 +173,7 @@ impl Generator<'_> {
     fn block(&mut self, outline: &Outline, region: usize, pattern: Option<Register>, shape: &BlockShape) -> Option<()> {
         let arguments = Vec::from_iter(shape.arguments.iter().map(|&ty| self.draft.sample.push(ty, Origin::Result)));
         let named = pattern.and_then(|pattern| outline.of(outline.of(pattern).arguments?).items);
-        for (register, &argument) in item_registers(named, arguments.len()).into_iter().zip(&arguments) {
+        for (register, &argument) in Elements::registers(named, arguments.len()).into_iter().zip(&arguments) {
             self.draft.values.extend(register.map(|register| (outline.leader(register), argument)));
         }
         self.draft.sample.regions[region].arguments = Some(arguments);
@@ -192,7 +188,7 @@ impl Generator<'_> {
                 None => {}
             }
         }
-        let registers = item_registers(yielded, shape.yields.len());
+        let registers = Elements::registers(yielded, shape.yields.len());
         if registers.len() != shape.yields.len() {
             return None;
         }
