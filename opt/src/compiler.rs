@@ -2,7 +2,8 @@
 
 use spirula::rules::RuleSet;
 use spirula::text::{ParseOptions, PrintOptions};
-use spirula::{Context, ErrorKind, Module, Observer, PassDef, Pipeline, Result};
+use spirula::{Context, Error, ErrorKind, Module, Observer, PassDef, Pipeline, Result};
+use spirula_spirv::{Numbering, Version};
 
 use crate::input::{Input, sniff};
 use crate::options::{Options, Step};
@@ -29,6 +30,9 @@ pub struct Compiler {
     format: Format,
     target: Option<spirula_spirv::TargetEnv>,
     clang: spirula_opencl::Clang,
+    numbering: Numbering,
+    max_id_bound: Option<usize>,
+    warnings: spirula_layout::Warnings,
 }
 
 impl Compiler {
@@ -56,6 +60,8 @@ impl Compiler {
         if let Some(target) = &target {
             pipeline.set(target.clone());
         }
+        let warnings = spirula_layout::Warnings::default();
+        pipeline.set(options.preserve).set(warnings.clone());
         Ok(Self {
             cx,
             pipeline,
@@ -67,6 +73,9 @@ impl Compiler {
             format: options.format.unwrap_or(Format::Mlir),
             target,
             clang: options.clang.clone(),
+            numbering: options.numbering,
+            max_id_bound: options.max_id_bound,
+            warnings,
         })
     }
 
@@ -74,6 +83,11 @@ impl Compiler {
     pub fn observe(&mut self, observer: Observer) -> &mut Self {
         self.pipeline.set(observer);
         self
+    }
+
+    /// The warnings of all runs since the last call, each a line that starts with its place.
+    pub fn take_warnings(&self) -> Vec<String> {
+        self.warnings.take()
     }
 
     /// The context of the modules that this reads.
@@ -88,8 +102,8 @@ impl Compiler {
         self.emit(&module, self.format)
     }
 
-    /// Reads MLIR text or a SPIR-V binary, told apart by content. `name` is the file that errors and locations name.
-    /// If it ends in `.cl`, or if there are flags for clang, text is OpenCL C, and clang compiles it.
+    /// Reads MLIR text, a SPIR-V binary or SPIR-V assembly, told apart by content. `name` is the file that errors and
+    /// locations name. If it ends in `.cl`, or if there are flags for clang, text is OpenCL C, and clang compiles it.
     pub fn read(&self, name: &str, input: &[u8]) -> Result<Module> {
         self.read_part(name, input, 1, &mut |_| {})
     }
@@ -118,6 +132,10 @@ impl Compiler {
                 spirula::text::parse(&self.cx, text, name, &options)
             }
             Input::Binary(bytes) => spirula_spirv::read(&self.cx, bytes, name),
+            Input::Assembly(text) => {
+                let version = self.target.as_ref().map_or(Version::V1_6, |target| target.version());
+                spirula_spirv::read_assembly(&self.cx, text, name, version)
+            }
         });
         module.map_err(|error| error.classify(ErrorKind::Syntax))
     }
@@ -134,8 +152,23 @@ impl Compiler {
             module.verify()?;
         }
         let checked = self.target.iter().try_for_each(|target| target.check(module));
-        let output = checked.and_then(|()| registry::emit(module, format, &self.print));
+        let minds_ids = self.numbering != Numbering::AsNeeded || self.max_id_bound.is_some();
+        let output = checked.and_then(|()| match format {
+            Format::Spirv if minds_ids => Ok(self.numbered(module)?.into_iter().flat_map(u32::to_le_bytes).collect()),
+            Format::Spvasm if minds_ids => Ok(spirula_spirv::disassemble(&self.numbered(module)?)?.into_bytes()),
+            _ => registry::emit(module, format, &self.print),
+        });
         output.map_err(|error| error.classify(ErrorKind::Unsupported))
+    }
+
+    /// The words of a binary, with its ids as the flags want them.
+    fn numbered(&self, module: &Module) -> Result<Vec<u32>> {
+        let words = spirula_spirv::write_numbered(module, self.numbering)?;
+        let bound = words[3] as usize;
+        match self.max_id_bound.filter(|&limit| bound > limit) {
+            Some(limit) => Err(Error::new(format_args!("the id bound is {bound}, and `--max-id-bound` is {limit}"))),
+            None => Ok(words),
+        }
     }
 }
 

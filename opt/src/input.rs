@@ -5,6 +5,8 @@ use spirula::{Error, Result};
 pub(crate) enum Input<'a> {
     Text(&'a str),
     Binary(&'a [u8]),
+    /// SPIR-V assembly.
+    Assembly(&'a str),
 }
 
 /// What the input is, or an error that says what it is instead and how to turn it into something that can be read.
@@ -21,6 +23,7 @@ pub(crate) fn sniff<'a>(name: &str, bytes: &'a [u8]) -> Result<Input<'a>> {
         }
         _ => match str::from_utf8(bytes).map(|text| (text, other_language(text))) {
             Ok((text, None)) => return Ok(Input::Text(text)),
+            Ok((text, Some(ASSEMBLY))) => return Ok(Input::Assembly(text)),
             Ok((_, Some(language))) => language.into(),
             Err(error) => {
                 let line = 1 + bytes[..error.valid_up_to()].iter().filter(|&&byte| byte == b'\n').count();
@@ -34,6 +37,16 @@ pub(crate) fn sniff<'a>(name: &str, bytes: &'a [u8]) -> Result<Input<'a>> {
     Err(Error::new(format_args!("{name} is {what}")))
 }
 
+/// Whether the input is SPIR-V, as a binary or as assembly.
+#[cfg(feature = "cli")]
+pub(crate) fn is_spirv(bytes: &[u8]) -> bool {
+    // The start tells, and a large text need not be gone through for this.
+    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(1 << 12)]);
+    spirula_spirv::is_binary(bytes) || other_language(&start) == Some(ASSEMBLY)
+}
+
+const ASSEMBLY: &str = "SPIR-V assembly";
+
 /// Judges by the first line that is no comment. No MLIR file starts in any of these ways.
 fn other_language(text: &str) -> Option<&'static str> {
     let mut rest = text.trim_start_matches('\u{feff}').trim_start();
@@ -44,7 +57,6 @@ fn other_language(text: &str) -> Option<&'static str> {
     }
     let words = Vec::from_iter(rest.lines().next()?.split_whitespace().take(3));
     let is_opcode = |word: &str| word.starts_with("Op") && word.bytes().all(|byte| byte.is_ascii_alphanumeric());
-    const ASSEMBLY: &str = "SPIR-V assembly; turn it into a binary with `spirv-as FILE -o FILE.spv`";
     match words[..] {
         [_, "=", opcode] if is_opcode(opcode) => Some(ASSEMBLY),
         [_, "=", ..] => None,

@@ -17,12 +17,14 @@ mod compiler;
 mod dot;
 #[cfg(feature = "file-tests")]
 mod file_tests;
+mod hints;
 mod input;
 pub mod npy;
 #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line reads the help of a flag"))]
 mod options;
 mod pass_pipeline;
 mod registry;
+mod spirv_opt;
 mod tool;
 
 #[cfg(feature = "cli")]
@@ -41,6 +43,7 @@ pub use spirula_cf as cf;
 pub use spirula_func as func;
 pub use spirula_gpu as gpu;
 pub use spirula_index as index;
+pub use spirula_layout as layout;
 pub use spirula_linalg as linalg;
 pub use spirula_math as math;
 pub use spirula_memref as memref;

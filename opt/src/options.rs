@@ -3,12 +3,13 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use spirula::{Error, ErrorKind, PassDef, Result, nearest_name};
+use spirula::{Error, ErrorKind, PassDef, Result};
 use spirula_opencl::Clang;
-use spirula_spirv::TargetEnv;
+use spirula_optimize::Preserve;
+use spirula_spirv::{LinkOptions, Numbering, TargetEnv};
 
-use crate::Format;
 use crate::registry::FORMATS;
+use crate::{Format, hints, spirv_opt};
 
 /// A pass, or several, at its place among the flags.
 pub(crate) enum Step {
@@ -57,10 +58,15 @@ pub(crate) struct Options {
     pub(crate) threads: usize,
     pub(crate) no_shortcuts: bool,
     pub(crate) clang: Clang,
+    pub(crate) preserve: Preserve,
+    pub(crate) numbering: Numbering,
+    pub(crate) max_id_bound: Option<usize>,
 
     pub(crate) inputs: Vec<PathBuf>,
     pub(crate) output: Option<PathBuf>,
     pub(crate) out_dir: Option<PathBuf>,
+    pub(crate) links: bool,
+    pub(crate) link: LinkOptions,
     pub(crate) split_marker: Option<String>,
     pub(crate) verify_diagnostics: bool,
     pub(crate) print_before: bool,
@@ -94,6 +100,8 @@ pub(crate) enum Takes {
     Text(&'static str, fn(&mut Options, String) -> Result<()>),
     /// The same, but it need not be UTF-8.
     Path(&'static str, fn(&mut Options, PathBuf)),
+    /// The same: a file of more flags, which are taken at this place.
+    Config,
     /// Nothing, or a value after `=`.
     Optional(&'static str, fn(&mut Options, Option<String>)),
 }
@@ -101,13 +109,13 @@ pub(crate) enum Takes {
 /// A flag's name, what it takes, and its help.
 pub(crate) struct Flag(pub(crate) &'static str, pub(crate) Takes, pub(crate) &'static str);
 
-use Takes::{Optional, Path, Switch, Text};
+use Takes::{Config, Optional, Path, Switch, Text};
 
 /// The flags that a [`Compiler`](crate::Compiler) takes, beside those of passes.
 #[rustfmt::skip]
 pub(crate) const COMPILER_FLAGS: &[Flag] = &[
     Flag("emit", Text("FORMAT", set_format),
-        "mlir, spirv, spvasm, layout or dot; by default what the extension of -o says, else what the input is"),
+        "mlir, spirv, spvasm, layout, rust, c or dot; by default what the extension of -o says, else what the input is"),
     Flag("target-env", Text("ENV", |o, text| text.parse().map(|target| o.target = Some(target))),
         "What SPIR-V output may need at most, such as vulkan1.1 or spv1.4; by default the module's own"),
     Flag("target-profile", Path("FILE", |o, path| o.target_profile = Some(path)),
@@ -136,6 +144,21 @@ pub(crate) const COMPILER_FLAGS: &[Flag] = &[
         "The version of OpenCL C, CL1.2 by default; clang gets this and all other -cl-* flags"),
     Flag("D", Text("MACRO", |o, definition| o.for_clang(format!("-D{definition}"))), "Defines a macro for OpenCL C"),
     Flag("I", Text("FOLDER", |o, folder| o.for_clang(format!("-I{folder}"))), "Looks there for the headers of OpenCL C"),
+    Flag("Oconfig", Config, "Takes the flags in a file, as spirv-opt does"),
+    Flag("preserve-bindings", Switch(|o, on| o.preserve.bindings = on), "Lets no pass erase an unused descriptor or push constant"),
+    Flag("preserve-interface", Switch(|o, on| o.preserve.interface = on), "Lets no pass erase an unused input"),
+    Flag("preserve-spec-constants", Switch(|o, on| o.preserve.spec_constants = on),
+        "Lets no pass erase an unused specialization constant"),
+    Flag("before-hlsl-legalization", Switch(|o, on| o.repair_first(on, "spirv-fix-storage-classes")),
+        "Takes input whose pointers have the wrong storage class, and mends that first"),
+    Flag("relax-struct-store", Switch(|o, on| o.repair_first(on, "spirv-legalize-types")),
+        "Takes input that stores a struct as another of the same members, and mends that first"),
+    Flag("compact-ids", Switch(|o, on| o.numbering = if on { Numbering::Compact } else { Numbering::AsNeeded }),
+        "Numbers the ids of SPIR-V output from 1 on, without gaps"),
+    Flag("canonicalize-ids", Switch(|o, on| o.numbering = if on { Numbering::Canonical } else { Numbering::AsNeeded }),
+        "Numbers them by what they name, so that modules compress well together"),
+    Flag("max-id-bound", Text("N", |o, text| number(&text).map(|bound| o.max_id_bound = Some(bound))),
+        "Makes it an error if SPIR-V output has a greater id bound"),
 ];
 
 /// The flags of the command line alone.
@@ -144,6 +167,10 @@ pub(crate) const COMMAND_FLAGS: &[Flag] = &[
     Flag("o", Path("OUTPUT", |o, path| o.output = Some(path)), "Writes to a file, which is replaced whole or not at all"),
     Flag("out-dir", Path("FOLDER", |o, path| o.out_dir = Some(path)),
         "Compiles any number of files and folders into this folder, in parallel"),
+    Flag("link", Switch(|o, on| o.links = on), "Joins the inputs into one module by their imports and exports, as spirv-link does"),
+    Flag("create-library", Switch(|o, on| o.link.create_library = on), "Has --link keep the exports"),
+    Flag("allow-partial-linkage", Switch(|o, on| o.link.allow_partial_linkage = on), "Has --link keep the imports that nothing exports"),
+    Flag("use-highest-version", Switch(|o, on| o.link.use_highest_version = on), "Has --link take inputs of different versions of SPIR-V"),
     Flag("split-input-file", Optional("MARKER", |o, marker| o.split_marker = marker.or(Some("// -----".into()))),
         "Compiles each part of the input between `// -----` lines alone"),
     Flag("verify-diagnostics", Switch(|o, on| o.verify_diagnostics = on),
@@ -225,9 +252,27 @@ fn as_clang_flag(text: &str) -> Option<&str> {
     (["-D", "-I", "-cl-"].iter().any(is_joined) && flag != "-cl-std").then_some(flag)
 }
 
+/// The name of a flag, and what follows its `=`.
+fn split_flag(text: &str) -> Option<(&str, Option<&str>)> {
+    let flag = text.strip_prefix("--").or(text.strip_prefix('-')).filter(|flag| !flag.is_empty())?;
+    Some(flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value))))
+}
+
+/// The words of a file of flags, which may have quotes and `#` comments as in a shell.
+fn read_config(path: &std::path::Path) -> Result<Vec<String>, String> {
+    let shown = path.display();
+    let text = std::fs::read_to_string(path).map_err(|error| format!("cannot read {shown}: {error}"))?;
+    let words = shlex::split(&text.trim_start_matches('\u{feff}').replace('\r', ""));
+    let words = words.ok_or_else(|| format!("{shown} has a quote that is not closed"))?;
+    match words.iter().any(|word| split_flag(word).is_some_and(|(name, _)| name == "Oconfig")) {
+        true => Err(format!("{shown} may not have `-Oconfig` itself")),
+        false => Ok(words),
+    }
+}
+
 /// A flag as help and errors spell it.
 pub(crate) fn dashed(name: &str) -> String {
-    format!("{}{name}", if name.len() == 1 { "-" } else { "--" })
+    format!("{}{name}", if name.len() == 1 || name.starts_with('O') { "-" } else { "--" })
 }
 
 impl Options {
@@ -245,10 +290,7 @@ impl Options {
                 options.inputs.extend(args.by_ref().map(PathBuf::from));
             } else if let Some(flag) = as_clang_flag(&text) {
                 options.for_clang(flag.into())?;
-            } else if let Some(flag) =
-                text.strip_prefix("--").or(text.strip_prefix('-')).filter(|flag| !flag.is_empty())
-            {
-                let (name, value) = flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value)));
+            } else if let Some((name, value)) = split_flag(&text) {
                 options.take(if name == "h" { "help" } else { name }, value, &mut args, passes)?;
             } else {
                 options.inputs.push(arg.into());
@@ -265,22 +307,26 @@ impl Options {
         passes: &[PassDef],
     ) -> Result<()> {
         let flags = || COMPILER_FLAGS.iter().chain(COMMAND_FLAGS);
+        let refuse = |why: &str| Error::new(format_args!("`{}`: {why}", dashed(name)));
         let Some(Flag(_, takes, _)) = flags().find(|flag| flag.0 == name) else {
-            let known = || passes.iter().map(PassDef::name).chain(flags().map(|flag| flag.0));
-            if known().any(|pass| pass == name) {
+            if passes.iter().any(|pass| pass.name() == name) {
                 self.steps.push(Step::Pass(name.into(), attached.unwrap_or_default().into()));
                 return Ok(());
             }
-            let nearest = dashed(nearest_name(name, known()).unwrap_or("help"));
-            return Err(Error::new(format_args!(
-                "no pass or option is called `{}`; the nearest is `{nearest}`",
-                dashed(name)
-            )));
+            if let Some((_, effect)) = spirv_opt::FLAGS.iter().find(|(known, _)| *known == name) {
+                let expanded = effect.expand(attached, || Some(rest.next()?.to_string_lossy().into()));
+                return self.take_all(expanded.map_err(|error| refuse(&error.diagnostics()[0].message))?, passes);
+            }
+            let known = passes.iter().map(PassDef::name).chain(flags().map(|flag| flag.0));
+            let hint = match hints::misspelled(name, known.chain(spirv_opt::FLAGS.iter().map(|flag| flag.0))) {
+                Some(nearest) => format!("the nearest is `{}`", dashed(nearest)),
+                None => "`--help` lists them".into(),
+            };
+            return Err(Error::new(format_args!("no pass or option is called `{}`; {hint}", dashed(name))));
         };
         if COMMAND_FLAGS.iter().any(|flag| flag.0 == name) {
             self.command_only.get_or_insert_with(|| dashed(name));
         }
-        let refuse = |why: &str| Error::new(format_args!("`{}`: {why}", dashed(name)));
         let mut value = |what| {
             attached.map(OsString::from).or_else(|| rest.next()).ok_or_else(|| refuse(&format!("{what} is missing")))
         };
@@ -296,6 +342,9 @@ impl Options {
             }
             Path(what, set) => set(self, value(what)?.into()),
             Optional(_, set) => set(self, attached.map(String::from)),
+            Config => {
+                self.take_all(read_config(&PathBuf::from(value(&"FILE")?)).map_err(|why| refuse(&why))?, passes)?
+            }
         }
         Ok(())
     }
@@ -316,6 +365,26 @@ impl Options {
     fn for_clang(&mut self, flag: String) -> Result<()> {
         self.clang = std::mem::take(&mut self.clang).flag(flag);
         Ok(())
+    }
+
+    /// Takes flags that stand in the place of another.
+    fn take_all(&mut self, flags: Vec<String>, passes: &[PassDef]) -> Result<()> {
+        let mut flags = flags.into_iter().map(OsString::from);
+        while let Some(flag) = flags.next() {
+            let text = flag.to_string_lossy();
+            let Some((name, value)) = split_flag(&text) else {
+                return Err(Error::new(format_args!("`-Oconfig`: `{text}` is no flag")));
+            };
+            self.take(name, value, &mut flags, passes)?;
+        }
+        Ok(())
+    }
+
+    /// Puts a pass that repairs types before all others, since any other would refuse the input.
+    fn repair_first(&mut self, is_asked: bool, pass: &str) {
+        if is_asked {
+            self.steps.insert(0, Step::Pass(pass.into(), String::new()));
+        }
     }
 
     /// Refuses what a compiler would have to ignore.

@@ -83,15 +83,21 @@ pub enum Format {
     Layout,
     /// Each function's control-flow graph, for Graphviz.
     Dot,
+    /// The structs that a host fills the buffers with, in Rust.
+    Rust,
+    /// The same as a header for C and C++.
+    C,
 }
 
 /// Each format, with its name for `--emit` and its file extension.
-pub(crate) const FORMATS: [(Format, &str, &str); 5] = [
+pub(crate) const FORMATS: [(Format, &str, &str); 7] = [
     (Format::Mlir, "mlir", "mlir"),
     (Format::Spirv, "spirv", "spv"),
     (Format::Spvasm, "spvasm", "spvasm"),
     (Format::Layout, "layout", "json"),
     (Format::Dot, "dot", "dot"),
+    (Format::Rust, "rust", "rs"),
+    (Format::C, "c", "h"),
 ];
 
 pub(crate) fn emit(module: &Module, format: Format, text: &PrintOptions) -> Result<Vec<u8>> {
@@ -100,6 +106,8 @@ pub(crate) fn emit(module: &Module, format: Format, text: &PrintOptions) -> Resu
         Format::Spirv => spirula_spirv::write_bytes(module)?,
         Format::Spvasm => spirula_spirv::write_assembly(module)?.into_bytes(),
         Format::Layout => spirula_layout::report(module)?.into_bytes(),
+        Format::Rust => spirula_layout::rust_structs(module)?.into_bytes(),
+        Format::C => spirula_layout::c_structs(module)?.into_bytes(),
         Format::Dot => crate::dot::to_dot(module).into_bytes(),
     })
 }

@@ -127,6 +127,11 @@ impl Tool {
         passes
     }
 
+    /// What each flag of spirv-opt does here, as a table in Markdown.
+    pub fn spirv_opt_reference() -> String {
+        crate::spirv_opt::table()
+    }
+
     /// A compiler for these flags, as [`Compiler::new`] makes for the default tool.
     pub fn compiler(&self, flags: impl IntoIterator<Item: AsRef<str>>) -> Result<Compiler> {
         let passes = self.pass_defs();

@@ -67,6 +67,7 @@ pub struct Callable {
     pub(crate) prepare_callee: fn(&mut Rewriter, RegionId) -> bool,
     pub(crate) prepare_caller: fn(&mut Rewriter, RegionId) -> Vec<(OpId, CallSite)>,
     pub(crate) nesting: fn(&Body) -> Vec<usize>,
+    pub(crate) is_note: fn(&Body, OpId) -> bool,
     pub(crate) has_static_slots: bool,
     pub(crate) finish: fn(&mut Rewriter, OpId, &[OpId]),
 }
@@ -80,6 +81,7 @@ impl Callable {
             prepare_callee: |_, _| true,
             prepare_caller: |_, _| Vec::new(),
             nesting: |body| vec![0; body.block_bound()],
+            is_note: |_, _| false,
             has_static_slots: false,
             finish: |_, _, _| {},
         }
@@ -105,6 +107,11 @@ impl Callable {
     /// The inliner stops before the nesting gets too deep.
     pub fn nesting(self, nesting: fn(&Body) -> Vec<usize>) -> Self {
         Self { nesting, ..self }
+    }
+
+    /// Sets what tells the ops that only describe the code, such as debug information. They add nothing to its size.
+    pub fn notes(self, is_note: fn(&Body, OpId) -> bool) -> Self {
+        Self { is_note, ..self }
     }
 
     /// Says that each [`Slot`](super::Slot) takes its memory once for the whole function, even if it stands in a loop.

@@ -19,23 +19,29 @@ mod verify;
 use spirula::rules::Library;
 use spirula::{Body, Dialect, OpId};
 
+pub use analysis::defaults::default_value;
 pub use analysis::{
-    accesses, any_member, can_merge, declares, has_invariant_output, is_access_chain, is_debug_info, is_plain_access,
-    literals, must_feed_access,
+    MergeResources, accesses, any_member, can_merge, declares, has_invariant_output, is_access_chain, is_debug_info,
+    is_plain_access, is_resource, literals, must_feed_access,
 };
 pub use attrs::{abi, constant};
-pub use binary::assembly::write_assembly;
+pub use binary::assemble::read_assembly;
+pub use binary::assembly::{disassemble, write_assembly};
 #[cfg(feature = "rspirv")]
 pub use binary::bridge::{from_rspirv, to_rspirv};
 pub use binary::is_binary;
+pub use binary::link::{LinkOptions, link};
 pub use binary::read::read;
+pub use binary::renumber::{Numbering, write_numbered};
 pub use binary::write::{write, write_bytes, write_op};
 pub use cfg::check::check_structure;
 pub use cfg::flatten::{flatten_regions, flattened};
 pub use grammar::enums::*;
+pub use interfaces::debug::forget_in_debug_info;
 pub use ops::keys;
 pub use target::requirements::Requirements;
 pub use target::{Device, DeviceKind, TargetEnv, has_physical_addressing};
+pub use transforms::returns::return_once;
 pub use types::composite::{ArrayType, CooperativeMatrixType, MatrixType, PointerType, RuntimeArrayType};
 pub use types::image::{ImageDescription, ImageType, SampledImageType};
 pub use types::opaque::{PipeType, PlainType, TensorType, UntypedPointerType};

@@ -85,10 +85,10 @@ fn compile(compiler: &Compiler, options: &Options, task: &Task) -> Result<(Statu
     Ok((status, said))
 }
 
-/// Whether a file is a SPIR-V binary. One with an extension of ours is taken at its word, and a pipe is left unread.
+/// Whether a file is SPIR-V, and so gives a binary. One with an extension of ours is taken at its word, and a pipe is left unread.
 fn is_binary(path: &Path) -> bool {
     if let Some(format) = format_of(path) {
-        return format == Format::Spirv;
+        return matches!(format, Format::Spirv | Format::Spvasm);
     }
     let mut magic = [0; 4];
     let is_read = path.is_file() && fs::File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok();

@@ -8,6 +8,7 @@ use super::Failure;
 use crate::Tool;
 use crate::options::{COMMAND_FLAGS, COMPILER_FLAGS, Flag, Options, Query, Takes, dashed};
 use crate::registry::FORMATS;
+use crate::spirv_opt::{self, Effect};
 
 pub(super) fn answer(tool: &Tool, passes: &[PassDef], query: &Query, options: &Options) -> Result<String, Failure> {
     Ok(match query {
@@ -36,7 +37,7 @@ fn help(program: &str, passes: &[PassDef]) -> String {
         false => format!("  {left}\n  {:COLUMN$}{right}\n", ""),
     };
     let mut text = format!(
-        "Reads MLIR text or a SPIR-V binary, runs passes in the order given, and writes the result.\n\n\
+        "Reads MLIR text, or SPIR-V as a binary or as assembly, runs passes in the order given, and writes the result.\n\n\
          Usage: {program} [INPUT] [PASS...] [-o OUTPUT]\n       {program} INPUT... [PASS...] --out-dir FOLDER\n\n\
          Without INPUT or OUTPUT, or with `-`, it uses the standard streams. One dash works as well as two.\n\n\
          Passes, whose options go as in --pass=\"key=value other=value\":\n"
@@ -51,9 +52,18 @@ fn help(program: &str, passes: &[PassDef]) -> String {
             Takes::Switch(_) => String::new(),
             Takes::Text(what, _) => format!("={what}"),
             Takes::Path(what, _) => format!(" {what}"),
+            Takes::Config => "=FILE".into(),
             Takes::Optional(what, _) => format!("[={what}]"),
         };
         text += &row(dashed(name) + &value, help);
+    }
+    text += "\nFlags of spirv-opt, which stand for those above:\n";
+    for (name, effect) in spirv_opt::FLAGS {
+        match effect {
+            Effect::Flags(flags) | Effect::Tuned(flags) | Effect::Valued(flags, _) => text += &row(dashed(name), flags),
+            Effect::Met(why) => text += &row(dashed(name), why),
+            Effect::Own | Effect::Lacking => {}
+        }
     }
     text + "\nThe exit status is 0, 1 for an error in the input, 2 for a wrong call, or 70 for a fault of the tool's.\n"
 }
@@ -87,8 +97,16 @@ fi
         ),
         "fish" => {
             named.fold(format!("complete -c {program} -l emit -x -a '{formats}'\n"), |mut script, (name, help)| {
-                let (length, help) =
-                    (if name.len() == 1 { 's' } else { 'l' }, help.replace('\\', r"\\").replace('\'', r"\'"));
+                let (length, help) = (
+                    if name.len() == 1 {
+                        's'
+                    } else if name.starts_with('O') {
+                        'o'
+                    } else {
+                        'l'
+                    },
+                    help.replace('\\', r"\\").replace('\'', r"\'"),
+                );
                 _ = writeln!(script, "complete -c {program} -{length} {name} -d '{help}'");
                 script
             })

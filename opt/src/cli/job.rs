@@ -48,6 +48,20 @@ impl Job<'_> {
         outcome
     }
 
+    /// Like [`Self::run`], for a module that is not read from one input. An error is left to the caller.
+    pub(super) fn run_on(
+        &self,
+        read: impl FnOnce() -> Result<Module>,
+        report: &mut dyn FnMut(&str),
+    ) -> Result<Vec<u8>> {
+        let mut timings = Timings::new();
+        let output = self.compile(|_| read(), self.is_last, &mut timings, report);
+        if self.options.timing {
+            report(&timings.table());
+        }
+        output
+    }
+
     fn run_parts(
         &self,
         input: &[u8],

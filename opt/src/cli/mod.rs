@@ -9,11 +9,12 @@ mod files;
 mod help;
 mod interpret;
 mod job;
+mod link;
 mod proving;
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use spirula::{Error, Span};
@@ -63,7 +64,7 @@ impl Console<'_> {
             && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
             && std::env::var_os("TERM").is_none_or(|name| name != "dumb");
         for line in text.lines() {
-            let labels = [("error: ", "1;31"), ("note: ", "1;36")];
+            let labels = [("error: ", "1;31"), ("warning: ", "1;35"), ("note: ", "1;36")];
             let label = labels.iter().filter(|_| coloured).find_map(|(label, code)| {
                 let (place, message) = line.split_once(label)?;
                 (place.is_empty() || place.ends_with(": "))
@@ -171,10 +172,12 @@ impl Tool {
         let mut compiler = Compiler::build(cx, &passes, &options).map_err(Failure::setup)?;
         let watch =
             authoring::Watch::new(&options, console).inspect(|watch| _ = compiler.observe(watch.observer.clone()));
+        link::check_flags(&options)?;
         let status = match &options.out_dir {
             Some(folder) => batch::run(&compiler, &options, folder, console),
             None => run_one(&compiler, &options, console),
         };
+        compiler.take_warnings().iter().for_each(|warning| console.report(warning));
         watch.into_iter().for_each(|watch| watch.finish(console));
         if console.is_process {
             std::mem::forget(compiler);
@@ -184,8 +187,10 @@ impl Tool {
 }
 
 fn run_one(compiler: &Compiler, options: &Options, console: &mut Console) -> Result<Status, Failure> {
-    if options.inputs.len() > 1 {
-        return Err(Failure::call("there are several inputs, and no `--out-dir FOLDER` to compile them into"));
+    if options.inputs.len() > 1 && !options.links {
+        return Err(Failure::call(
+            "there are several inputs, and no `--out-dir FOLDER` to compile them into, nor `--link`",
+        ));
     }
     let [input, output] =
         [options.inputs.first(), options.output.as_ref()].map(|path| path.filter(|path| *path != "-"));
@@ -193,6 +198,13 @@ fn run_one(compiler: &Compiler, options: &Options, console: &mut Console) -> Res
     let to_terminal = output.is_none() && console.is_process && io::stdout().is_terminal();
     if asked_format == Some(Format::Spirv) && to_terminal {
         return Err(Failure::call("a binary does not go to a terminal; use `-o FILE`, a pipe, or `--emit=spvasm`"));
+    }
+    let may_be_binary = options.output.is_some() && !to_terminal;
+    if options.links {
+        let format = asked_format.unwrap_or(if may_be_binary { Format::Spirv } else { Format::Mlir });
+        let job = Job { compiler, options, format, name: "<linked>", file: None, is_last: console.is_process };
+        let (status, result) = link::run(&job, console)?;
+        return deliver(status, &result, output, console);
     }
     let (name, bytes) = match input {
         Some(path) => (path.to_string_lossy(), files::read(path)?),
@@ -208,16 +220,19 @@ fn run_one(compiler: &Compiler, options: &Options, console: &mut Console) -> Res
             ("<stdin>".into(), bytes)
         }
     };
-    let is_spirv = spirula_spirv::is_binary(&bytes) || compiler.is_opencl_c(&name, &bytes);
-    let keeps_binary = options.output.is_some() && !to_terminal && is_spirv;
+    let keeps_binary = may_be_binary && (crate::input::is_spirv(&bytes) || compiler.is_opencl_c(&name, &bytes));
     let format = asked_format.unwrap_or(if keeps_binary { Format::Spirv } else { Format::Mlir });
     let file = input.map(|path| path.as_path()).filter(|path| path.is_file());
     let job = Job { compiler, options, format, name: &name, file, is_last: console.is_process };
     let (status, result) = job.run(bytes, &mut |text| console.report(text));
+    deliver(status, &result, output, console)
+}
+
+fn deliver(status: Status, result: &[u8], output: Option<&PathBuf>, console: &mut Console) -> Result<Status, Failure> {
     match output {
-        Some(path) if status == Status::Success => files::replace(path, &result)?,
+        Some(path) if status == Status::Success => files::replace(path, result)?,
         Some(_) => {}
-        None => console.print(&result)?,
+        None => console.print(result)?,
     }
     Ok(status)
 }

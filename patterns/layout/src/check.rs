@@ -6,7 +6,7 @@ use spirula::{Match, OpId, Pattern, Refusal, Rewriter, Type, View};
 use spirula_legalize::convert_value;
 use spirula_spirv::{PointerType, Version, keys, ops, types};
 
-use crate::measure::Fault;
+use crate::fault::Fault;
 use crate::natives::{signature, variable_layout, variants};
 
 pub(crate) fn conversion() -> Conversion {

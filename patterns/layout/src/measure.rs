@@ -1,102 +1,47 @@
 //! The arithmetic of explicit layout: sizes, alignments and offsets, after the Vulkan specification's "Offset and
 //! Stride Assignment".
 //!
-//! Offsets and strides that the input gives are never changed. They are checked for overlap and scalar alignment, and a
-//! *strict* ruler also checks them against the rules that it lays out by.
-
-use std::fmt::{self, Display};
-use std::str::FromStr;
+//! [`Given`] says what becomes of the offsets and strides that the input has.
 
 use rustc_hash::FxHashMap;
 use spirula::{Context, Name, Type};
 use spirula_spirv::{ArrayType, Decoration, MatrixType, Member, RuntimeArrayType, StorageClass, StructType, types};
 
+use crate::LayoutRules;
+use crate::fault::{Fault, label};
+
 /// How deeply a type that gets a layout may nest.
 pub(crate) const MAX_DEPTH: u32 = 300;
 
-/// A way to place the members of a block.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-#[non_exhaustive]
-pub enum LayoutRules {
-    /// Arrays, matrices and structs are aligned to 16 bytes at least.
-    Std140,
-    /// Vectors of three are aligned like vectors of four.
-    Std430,
-    /// Everything is aligned like its largest scalar.
-    Scalar,
-}
-
-impl LayoutRules {
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Std140 => "std140",
-            Self::Std430 => "std430",
-            Self::Scalar => "scalar",
-        }
-    }
-
-    /// The alignment of an array, matrix or struct whose parts need `align`.
-    fn aggregate(self, align: u64) -> u64 {
-        if self == Self::Std140 { align.max(16) } else { align }
-    }
-}
-
-impl FromStr for LayoutRules {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let found = [Self::Std140, Self::Std430, Self::Scalar].into_iter().find(|packing| packing.name() == text);
-        found.ok_or("the choices are std140, std430 and scalar")
-    }
+/// What becomes of the offsets and strides that the input gives.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Given {
+    /// They stay, if they are free of overlap and aligned like their scalars.
+    Keep,
+    /// They stay, and must also keep to the rules.
+    Check,
+    /// The rules' own take their place.
+    Replace,
 }
 
 /// All that a type's layout depends on, beside the type.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Style {
     pub(crate) packing: LayoutRules,
+    pub(crate) given: Given,
     pub(crate) row_major: bool,
     pub(crate) matrix_stride: Option<u32>,
 }
 
 impl Style {
-    pub(crate) fn new(packing: LayoutRules) -> Self {
-        Self { packing, row_major: false, matrix_stride: None }
-    }
-}
-
-/// Why a type has no layout, and in which member.
-pub(crate) struct Fault {
-    /// From the innermost member outward.
-    path: Vec<String>,
-    why: String,
-}
-
-impl Fault {
-    pub(crate) fn new(why: impl Display) -> Self {
-        Self { path: Vec::new(), why: why.to_string() }
+    pub(crate) fn new(packing: LayoutRules, given: Given) -> Self {
+        Self { packing, given, row_major: false, matrix_stride: None }
     }
 
-    pub(crate) fn too_deep() -> Self {
-        Self::new(format_args!("nests more than {MAX_DEPTH} deep"))
+    /// A given offset or stride, if it is to stay.
+    pub(crate) fn kept(self, given: Option<u32>) -> Option<u32> {
+        given.filter(|_| self.given != Given::Replace)
     }
-
-    pub(crate) fn within(mut self, cx: &Context, index: usize, member: Member) -> Self {
-        self.path.push(label(cx, index, member));
-        self
-    }
-}
-
-impl Display for Fault {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match Vec::from_iter(self.path.iter().rev().map(String::as_str)).join(".") {
-            path if path.is_empty() => write!(f, "it {}", self.why),
-            path => write!(f, "member {path} {}", self.why),
-        }
-    }
-}
-
-fn label(cx: &Context, index: usize, member: Member) -> String {
-    member.name(cx).filter(|name| !name.is_empty()).map_or_else(|| index.to_string(), str::to_owned)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -128,7 +73,7 @@ impl Extent {
     /// The extent of `count` of these that lie `stride` apart.
     fn repeated(self, packing: LayoutRules, count: u64, stride: u64) -> Self {
         let up_to_last = stride.saturating_mul(count.saturating_sub(1));
-        let last = if packing == LayoutRules::Scalar { self.size } else { stride };
+        let last = if packing.pads_ends() { stride } else { self.size };
         let size = up_to_last.saturating_add(last);
         let end = up_to_last.saturating_add(self.end);
         Self { size, end, align: packing.aggregate(self.align), ..self }
@@ -136,7 +81,7 @@ impl Extent {
 
     /// The same with the padding after it, in which the rules of `packing` allow no other member.
     fn padded(self, packing: LayoutRules) -> Self {
-        if packing == LayoutRules::Scalar {
+        if !packing.pads_ends() {
             return self;
         }
         Self { end: self.end.checked_next_multiple_of(self.align).unwrap_or(u64::MAX), ..self }
@@ -172,24 +117,24 @@ pub(crate) struct Ruler {
     /// The default value of each specialization constant.
     defaults: FxHashMap<Name, u64>,
     extents: FxHashMap<(Type, Style), Extent>,
-    is_strict: bool,
 }
 
 impl Ruler {
     pub(crate) fn new(cx: &Context, defaults: FxHashMap<Name, u64>) -> Self {
-        Self { cx: cx.clone(), defaults, extents: FxHashMap::default(), is_strict: false }
+        Self { cx: cx.clone(), defaults, extents: FxHashMap::default() }
     }
 
-    /// Chooses whether given offsets and strides must keep to the rules that the rest is laid out by.
-    pub(crate) fn strict(self, is_strict: bool) -> Self {
-        Self { is_strict, ..self }
+    /// The least alignment that any rules give a type: the size of its largest scalar.
+    pub(crate) fn scalar_alignment(&mut self, ty: Type) -> Option<u64> {
+        let extent = self.extent(ty, Style::new(LayoutRules::Scalar, Given::Replace), 0);
+        extent.ok().map(|extent| extent.scalar_align)
     }
 
-    /// Checks the stride of a pointer, or of an array that a pointer leads to, if the ruler is strict.
+    /// Checks the stride of a pointer, or of an array that a pointer leads to, against the rules.
     pub(crate) fn check_stride(&mut self, element: Type, style: Style, stride: u32) -> Result<(), Fault> {
         // How a matrix is stored is stated on a member around it, and so is checked there.
         let is_matrix = MatrixType::of(&self.cx, innermost(&self.cx, element)).is_some();
-        if !self.is_strict || is_matrix {
+        if style.given != Given::Check || is_matrix {
             return Ok(());
         }
         let extent = self.extent(element, style, 0)?;
@@ -204,7 +149,7 @@ impl Ruler {
                 extent.scalar_align
             )));
         }
-        if self.is_strict && !given.is_multiple_of(align) {
+        if style.given == Given::Check && !given.is_multiple_of(align) {
             let rules = style.packing.name();
             return Err(Fault::new(format_args!("has {what} {given}, but {rules} needs a multiple of {align}")));
         }
@@ -287,7 +232,7 @@ impl Ruler {
     fn vector_extent(&self, element: Type, count: u64, packing: LayoutRules) -> Result<Extent, Fault> {
         let scalar = self.scalar_extent(element)?;
         let size = scalar.size.saturating_mul(count);
-        let lanes = if packing == LayoutRules::Scalar { 1 } else { count.min(4).next_power_of_two() };
+        let lanes = if packing.aligns_vectors_like_scalars() { 1 } else { count.min(4).next_power_of_two() };
         Ok(Extent { size, end: size, align: scalar.align * lanes, ..scalar })
     }
 
@@ -295,11 +240,13 @@ impl Ruler {
     fn matrix_vectors(&self, matrix: MatrixType, style: Style) -> Result<(Extent, u32), Fault> {
         let (lanes, count) =
             if style.row_major { (matrix.columns(), matrix.rows()) } else { (matrix.rows(), matrix.columns()) };
-        Ok((self.vector_extent(matrix.column().element(&self.cx), lanes.into(), style.packing)?, count))
+        // In a constant buffer only a vector by itself is aligned like its scalars.
+        let packing = if style.packing == LayoutRules::HlslConstants { LayoutRules::Std140 } else { style.packing };
+        Ok((self.vector_extent(matrix.column().element(&self.cx), lanes.into(), packing)?, count))
     }
 
     fn array_extent(&mut self, array: Type, element: Type, style: Style, depth: u32) -> Result<Extent, Fault> {
-        let stride = self.stride_at(element, style, types::stride(&self.cx, array), depth)?;
+        let stride = self.stride_at(element, style, style.kept(types::stride(&self.cx, array)), depth)?;
         let one = self.extent(element, style, depth + 1)?;
         let all = one.repeated(style.packing, self.length(array).unwrap_or(1), stride.into());
         let Some(sized) = ArrayType::of(&self.cx, array) else { return Ok(Extent { length: Length::Runtime, ..all }) };
@@ -317,12 +264,12 @@ impl Ruler {
         let cx = &self.cx;
         let has = |decoration: Decoration| decoration.is_in(cx, member.decorations);
         let row_major = has(Decoration::RowMajor) || outer.row_major && !has(Decoration::ColMajor);
-        let style = Style { row_major, ..Style::new(outer.packing) };
+        let style = Style { row_major, ..Style::new(outer.packing, outer.given) };
         let inner = innermost(cx, member.ty);
         let Some(matrix) = MatrixType::of(cx, inner) else {
             return Ok(Style { row_major: row_major && StructType::of(cx, inner).is_some(), ..style });
         };
-        let given = Decoration::MatrixStride.word_in(cx, member.decorations);
+        let given = style.kept(Decoration::MatrixStride.word_in(cx, member.decorations));
         let (vector, _) = self.matrix_vectors(matrix, style)?;
         let stride = self.stride("MatrixStride", given, vector, style)?;
         Ok(Style { matrix_stride: Some(stride), ..style })
@@ -350,13 +297,13 @@ impl Ruler {
             };
             let end = if extent.length == Length::Runtime { u64::MAX } else { start + extent.end };
             // A vector is the only part that may be followed closely though it is aligned to more than its size.
-            let is_padded = self.is_strict && member.ty.shape(cx).is_none();
+            let is_padded = outer.given == Given::Check && member.ty.shape(cx).is_none();
             let padded_end = if is_padded { end.max(start + extent.padded(outer.packing).end) } else { end };
             spans.push(Span { start, end, padded_end, index, member });
             placements.push(placement);
         }
         check_overlap(cx, spans, outer.packing)?;
-        if outer.packing != LayoutRules::Scalar {
+        if outer.packing.pads_ends() {
             whole.size = whole.size.next_multiple_of(whole.align);
         }
         Ok((placements, whole))
@@ -377,16 +324,36 @@ impl Ruler {
         if extent.length == Length::Runtime && !may_be_unsized {
             return Err(Fault::new("holds a runtime array, which only the last member of a block may be"));
         }
-        let offset = match member.offset(&self.cx).map(u64::from) {
+        let is_relaxed = style.packing.relaxes_vectors() && member.ty.shape(&self.cx).is_some();
+        let offset = match style.kept(member.offset(&self.cx)).map(u64::from) {
+            Some(given) if is_relaxed && style.given == Given::Check && straddles(given, extent.size) => {
+                let rules = style.packing.name();
+                return Err(Fault::new(format_args!(
+                    "has Offset {given}, where it straddles 16 bytes, which {rules} forbids"
+                )));
+            }
             Some(given) => {
-                self.check_alignment("Offset", given, extent, extent.align, style)?;
+                let align = if is_relaxed { extent.scalar_align } else { extent.align };
+                self.check_alignment("Offset", given, extent, align, style)?;
                 given
             }
+            None if is_relaxed => place_relaxed_vector(next.ok_or_else(needs_frozen_length)?, extent),
             None => next.ok_or_else(needs_frozen_length)?.next_multiple_of(extent.align),
         };
         narrow(offset + extent.size)?;
         Ok((Placement { offset: offset as u32, style }, extent))
     }
+}
+
+/// Whether a vector at this offset touches more 16-byte rows than it must, or is large and starts inside one.
+fn straddles(offset: u64, size: u64) -> bool {
+    offset % 16 + size.min(16) > 16
+}
+
+/// The first offset from `next` on for a vector under relaxed rules. As in DXC, those of 64-bit scalars gain nothing.
+fn place_relaxed_vector(next: u64, vector: Extent) -> u64 {
+    let offset = next.next_multiple_of(if vector.scalar_align <= 4 { vector.scalar_align } else { vector.align });
+    if straddles(offset, vector.size) { offset.next_multiple_of(16) } else { offset }
 }
 
 /// The bytes that a member takes.

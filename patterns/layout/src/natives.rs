@@ -6,7 +6,7 @@ use spirula::{Context, OpId, Type, Value, View};
 use spirula_legalize::mismatches;
 use spirula_spirv::{PointerType, build, keys, ops, types};
 
-use crate::measure::Fault;
+use crate::fault::Fault;
 use crate::variants::Variants;
 
 pub(crate) fn rule_set(cx: &Context) -> RuleSet {

@@ -8,10 +8,12 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirula::{Attr, Body, Context, Type, TypeKind};
 use spirula_spirv::{
-    Decoration, Member, PointerType, RuntimeArrayType, StorageClass, StructType, attrs, keys, ops, types,
+    Decoration, MatrixType, Member, PointerType, RuntimeArrayType, StorageClass, StructType, attrs, keys, ops, types,
 };
 
-use crate::measure::{Fault, LayoutRules, MAX_DEPTH, Placement, Ruler, Style, array_element, innermost};
+use crate::LayoutOptions;
+use crate::fault::Fault;
+use crate::measure::{Given, MAX_DEPTH, Placement, Ruler, Style, array_element, innermost};
 
 /// Which layout a use of a type needs. What the pointers inside it point to is laid out in every case.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -23,7 +25,7 @@ enum Mode {
     /// It lies in a buffer, as the buffer's block or as a part.
     Laid { style: Style, block: bool },
     /// It is a block, or arrays of descriptors around one.
-    Descriptors(LayoutRules),
+    Descriptors(Style),
 }
 
 impl Mode {
@@ -45,8 +47,7 @@ type Key = (Type, Mode);
 /// The variants of one module's types.
 pub(crate) struct Variants {
     cx: Context,
-    /// Overrides what each storage class would choose.
-    packing: Option<LayoutRules>,
+    options: LayoutOptions,
     /// Whether Function and Private memory may have no layout.
     strips_locals: bool,
     state: Mutex<State>,
@@ -58,7 +59,7 @@ struct State {
 }
 
 /// A ruler that knows the specialization constants in the body of a `spirv.module`.
-pub(crate) fn ruler_for(module: &Body) -> Ruler {
+fn ruler_for(module: &Body) -> Ruler {
     let default = |op| {
         let key = match module.kind(op) {
             ops::SPEC_CONSTANT => "default_value",
@@ -71,10 +72,10 @@ pub(crate) fn ruler_for(module: &Body) -> Ruler {
 }
 
 impl Variants {
-    pub(crate) fn new(module: &Body, packing: Option<LayoutRules>, strips_locals: bool) -> Self {
-        let ruler = ruler_for(module).strict(packing.is_some());
+    pub(crate) fn new(module: &Body, options: LayoutOptions, strips_locals: bool) -> Self {
+        let ruler = ruler_for(module);
         let state = Mutex::new(State { ruler, known: FxHashMap::default() });
-        Self { cx: module.cx().clone(), packing, strips_locals, state }
+        Self { cx: module.cx().clone(), options, strips_locals, state }
     }
 
     /// The type of a value, or of a function, with every pointer in it laid out.
@@ -103,6 +104,11 @@ impl Variants {
         }
     }
 
+    /// The size of the largest scalar in a type.
+    pub(crate) fn scalar_alignment(&self, ty: Type) -> Option<u64> {
+        self.lock().ruler.scalar_alignment(ty)
+    }
+
     fn lock(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -114,20 +120,25 @@ impl Variants {
         let last = structure.and_then(|structure| structure.members().next_back());
         let needs_block = is_block || last.is_some_and(|last| RuntimeArrayType::of(cx, last.ty).is_some());
         let is_storage = structure.is_some_and(|structure| Decoration::BufferBlock.is_in(cx, structure.decorations()));
-        let usual =
-            if class == StorageClass::Uniform && !is_storage { LayoutRules::Std140 } else { LayoutRules::Std430 };
-        let packing = self.packing.unwrap_or(usual);
-        let laid = |block| Mode::Laid { style: Style::new(packing), block };
+        let is_uniform = class == StorageClass::Uniform;
+        let mut style = self.options.style(if is_uniform && is_storage { StorageClass::StorageBuffer } else { class });
+        // A pointer to a part does not tell whether its block is a `BufferBlock`, nor how its matrices are stored. What
+        // it points to has got its layout from the block.
+        let is_matrix = MatrixType::of(cx, innermost(cx, pointee)).is_some();
+        if !is_variable && !needs_block && (is_uniform || is_matrix && style.given == Given::Replace) {
+            style.given = Given::Keep;
+        }
+        let laid = |block| Mode::Laid { style, block };
         match class {
             StorageClass::Uniform
             | StorageClass::StorageBuffer
             | StorageClass::PushConstant
             | StorageClass::ShaderRecordBufferKHR => match needs_block || is_variable && structure.is_some() {
-                true => Mode::Descriptors(packing),
+                true => Mode::Descriptors(style),
                 false => laid(false),
             },
             StorageClass::PhysicalStorageBuffer => laid(needs_block),
-            StorageClass::Workgroup if is_block => Mode::Descriptors(packing),
+            StorageClass::Workgroup if is_block => Mode::Descriptors(style),
             StorageClass::Workgroup | StorageClass::UniformConstant if is_variable => Mode::Strip,
             StorageClass::Function | StorageClass::Private if self.strips_locals => Mode::Strip,
             _ => Mode::Keep,
@@ -184,14 +195,17 @@ impl Attempt<'_> {
         }
         let variant = if let Some(element) = array_element(cx, ty) {
             self.array(ty, element, mode, depth + 1)?
-        } else if let Mode::Descriptors(packing) = mode {
-            self.variant(ty, Mode::Laid { style: Style::new(packing), block: true }, depth)?
+        } else if let Mode::Descriptors(style) = mode {
+            self.variant(ty, Mode::Laid { style, block: true }, depth)?
         } else if let Some(pointer) = PointerType::of(cx, ty) {
             let mode = self.variants.mode(pointer.storage_class(), pointer.pointee(), false);
-            if let (Mode::Laid { style, .. }, Some(stride)) = (mode, types::stride(cx, ty)) {
-                self.state.ruler.check_stride(pointer.pointee(), style, stride)?;
-            }
-            types::with_element(cx, ty, self.variant(pointer.pointee(), mode, depth + 1)?)
+            let strided = match (mode, types::stride(cx, ty)) {
+                (Mode::Laid { style, .. }, given @ Some(_)) => {
+                    types::with_stride(cx, ty, Some(self.stride(pointer.pointee(), style, given)?))
+                }
+                _ => ty,
+            };
+            types::with_element(cx, strided, self.variant(pointer.pointee(), mode, depth + 1)?)
         } else if let Some((inputs, results)) = ty.as_function(cx) {
             let mut each = |list: &[Type]| Result::from_iter(list.iter().map(|&ty| self.variant(ty, mode, depth + 1)));
             let (inputs, results): (Vec<Type>, Vec<Type>) = (each(inputs)?, each(results)?);
@@ -227,19 +241,20 @@ impl Attempt<'_> {
         Ok(wrong)
     }
 
+    fn stride(&mut self, element: Type, style: Style, given: Option<u32>) -> Result<u32, Fault> {
+        match style.kept(given) {
+            Some(given) => self.state.ruler.check_stride(element, style, given).map(|()| given),
+            None => self.state.ruler.array_stride(element, style),
+        }
+    }
+
     fn array(&mut self, array: Type, element: Type, mode: Mode, depth: u32) -> Result<Type, Fault> {
         let cx = &self.variants.cx;
         let given = types::stride(cx, array);
         let (stride, inner) = match mode {
             Mode::Keep => (given, mode),
             Mode::Strip | Mode::Descriptors(_) => (None, mode),
-            Mode::Laid { style, .. } => {
-                let stride = match given {
-                    Some(given) => self.state.ruler.check_stride(element, style, given).map(|()| given)?,
-                    None => self.state.ruler.array_stride(element, style)?,
-                };
-                (Some(stride), Mode::Laid { style, block: false })
-            }
+            Mode::Laid { style, .. } => (Some(self.stride(element, style, given)?), Mode::Laid { style, block: false }),
         };
         Ok(types::with_stride(cx, types::with_element(cx, array, self.variant(element, inner, depth)?), stride))
     }
@@ -300,7 +315,7 @@ fn placed(cx: &Context, member: Member, &Placement { offset, style }: &Placement
             let strided = member.at(cx, offset).with(cx, Decoration::MatrixStride, attrs::word(cx, stride));
             strided.with(cx, order, Attr::UNIT)
         }
-        None if member.offset(cx).is_some() => member,
+        None if member.offset(cx).is_some() => member.at(cx, offset),
         // A `RowMajor` on a member that is a struct has been moved to the matrices inside it.
         None => unplaced(cx, member).at(cx, offset),
     }

@@ -12,11 +12,15 @@
 
 mod control;
 mod dead;
+mod descriptors;
 mod flags;
+mod hlsl;
 mod memory;
 mod pipeline;
+mod robust;
 mod specialize;
 mod strip;
 
+pub use dead::Preserve;
 pub use flags::passes;
 pub use pipeline::{Options, optimize};

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use spirula::{Context, Greedy, OpId, Pass, Result, Rewriter, passes};
-use spirula_spirv::{has_invariant_output, keys, ops};
+use spirula::{Body, Context, Greedy, OpId, Pass, Result, Rewriter, passes};
+use spirula_spirv::{MergeResources, cfg, has_invariant_output, is_debug_info, keys, ops};
 
 use crate::control::{self, Shape, Steps, Unroller};
-use crate::{dead, memory};
+use crate::hlsl::{self, Strictness};
+use crate::{Preserve, dead, memory};
 
 /// How often a function is swept at most. A sweep finds more only where one pass makes work for an earlier one, as in
 /// loops that are unrolled from the inside out.
@@ -15,6 +16,9 @@ const ROUNDS: usize = 12;
 
 /// A round that shrinks a function by less than one part in this many is the last.
 const WORTH_A_ROUND: usize = 128;
+
+/// The most ops that a function may have for `-Os` to copy it to several calls.
+const SMALL_CALLEE: usize = 100;
 
 /// The options of [`optimize`].
 #[derive(Clone, Debug, Default)]
@@ -25,16 +29,35 @@ pub struct Options {
     /// The most instructions that unrolling may take a function to. By default that is 1,000, or four times its size
     /// if that is more.
     pub unroll_limit: Option<usize>,
+    /// Leaves the loops and the larger functions that would only be copied, as `-Os` does.
+    pub for_size: bool,
+    /// Takes each module for the output of an HLSL front end, whatever its `OpSource` says.
+    pub hlsl: bool,
+    /// Lets HLSL sample at offsets that are no constants, as `VK_KHR_maintenance8` allows.
+    pub variable_offsets: bool,
+}
+
+impl Options {
+    pub(crate) fn preserve(&self) -> Preserve {
+        if self.keep_interface { Preserve::ALL } else { Preserve::default() }
+    }
 }
 
 /// `-O`, for each `spirv.module`.
 pub fn optimize(cx: &Context, options: &Options) -> Result<Pass> {
-    let Options { keep_interface, unroll_limit } = *options;
+    let preserve = options.preserve();
+    let unroll_limit = options.unroll_limit.or(options.for_size.then_some(0));
+    let inline_limit = options.for_size.then_some(SMALL_CALLEE);
+    let strictness = Strictness { is_hlsl: options.hlsl, allows_variable_offsets: options.variable_offsets };
     let algebra = Arc::new(Greedy::new(spirula_algebra::spirv::patterns(cx)?));
     let shared = algebra.clone();
     // A function that is copied is made small first, and that in parallel.
     let before = on_modules("spirv-simplify-callees", move |rw| {
-        dead::remove_dead_globals(rw, keep_interface);
+        dead::remove_dead_globals(rw, preserve);
+        hlsl::legalize(rw, strictness, |function| {
+            let shape = Shape::settle(function);
+            simplify(function, shape, &shared, unroll_limit)
+        })?;
         let prepare = |rw: &mut Rewriter| {
             let shape = Shape::settle(rw);
             run_round(rw, shape, &shared, false)
@@ -42,19 +65,18 @@ pub fn optimize(cx: &Context, options: &Options) -> Result<Pass> {
         rw.enter_all(&callees(rw), prepare).map(drop)
     });
     let inline = on_modules("inline", move |rw| {
-        passes::inline(rw, None);
-        dead::remove_dead_globals(rw, keep_interface);
+        passes::inline(rw, inline_limit);
+        dead::remove_dead_globals(rw, preserve);
         passes::localize_globals(rw);
         Ok(())
     });
     let after = on_functions("spirv-simplify", move |rw, shape| simplify(rw, shape, &algebra, unroll_limit));
-    Ok(Pass::sequence("O", [before, inline, after, dead_globals(options)]))
+    Ok(Pass::sequence("O", [before, inline, after, dead_globals(preserve)]))
 }
 
-pub(crate) fn dead_globals(options: &Options) -> Pass {
-    let keep_interface = options.keep_interface;
+pub(crate) fn dead_globals(preserve: Preserve) -> Pass {
     on_modules("spirv-dead-globals", move |rw| {
-        dead::remove_dead_globals(rw, keep_interface);
+        dead::remove_dead_globals(rw, preserve);
         Ok(())
     })
 }
@@ -90,20 +112,29 @@ fn callees(rw: &Rewriter) -> Vec<OpId> {
 /// Runs rounds of all the function passes, until one leaves the function hardly smaller.
 fn simplify(rw: &mut Rewriter, shape: Shape, algebra: &Greedy, unroll_limit: Option<usize>) -> Result<()> {
     let mut unroller = Unroller { size_limit: unroll_limit, folds_afterwards: true };
+    let mut size = code_size(rw);
     for round in 1..=ROUNDS {
-        let size = rw.op_count();
         // Constant propagation finds more once the first round has put the variables into values.
         let propagates_constants = round == 2;
         run_round(rw, shape, algebra, propagates_constants)?;
         let has_unrolled = round < ROUNDS && unroller.run(rw, shape);
-        // How far the code of an `Invariant` output gets must not depend on the size of the code around it.
-        let negligible = if has_invariant_output(rw.view()) { 0 } else { size / WORTH_A_ROUND };
-        let has_shrunk = rw.op_count() + negligible < size;
+        // How far the code of an `Invariant` output gets must not depend on the size of the code around it, and
+        // neither must whether a resource is resolved.
+        let is_thorough = has_invariant_output(rw.view()) || rw.view().setting::<MergeResources>().is_some();
+        let negligible = if is_thorough { 0 } else { size / WORTH_A_ROUND };
+        let old_size = std::mem::replace(&mut size, code_size(rw));
+        let has_shrunk = size + negligible < old_size;
         if round > 1 && !has_unrolled && !has_shrunk {
             break;
         }
     }
+    hlsl::make_offsets_constant(rw);
     Ok(())
+}
+
+/// How many ops become instructions of the function. Debug information, and the constants that it keeps, do not count.
+fn code_size(body: &Body) -> usize {
+    body.walk().filter(|&op| !cfg::is_global(body, op) && !is_debug_info(body, op)).count()
 }
 
 fn run_round(rw: &mut Rewriter, shape: Shape, algebra: &Greedy, propagates_constants: bool) -> Result<()> {
@@ -122,7 +153,29 @@ fn run_round(rw: &mut Rewriter, shape: Shape, algebra: &Greedy, propagates_const
     memory::remove_dead_stores(rw, shape);
     dead::remove_dead_lanes(rw);
     dead::remove_dead_code(rw, shape);
+    split_aggregates(rw, shape);
+    if rw.view().setting::<MergeResources>().is_some() {
+        hlsl::resolve_merges(rw);
+        hlsl::make_offsets_constant(rw);
+        dead::remove_dead_code(rw, shape);
+    }
     Ok(())
+}
+
+/// Splits what is copied whole, one level after another.
+pub(crate) fn split_aggregates(rw: &mut Rewriter, shape: Shape) {
+    /// Types nest no deeper in the code of any real shader.
+    const LEVELS: usize = 64;
+    for _ in 0..LEVELS {
+        if !memory::split_aggregates(rw) {
+            return;
+        }
+        dead::remove_dead_code(rw, shape);
+        passes::sroa(rw);
+        passes::mem2reg(rw);
+        control::simplify_arguments(rw);
+        dead::remove_dead_code(rw, shape);
+    }
 }
 
 /// The driver fails when it has spent its budget of rewrites. It gets a new budget as long as the function shrinks.

@@ -3,11 +3,9 @@
 use std::str::FromStr;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use spirula::eval::{self, Datum, Inputs};
 use spirula::num::{Float, Int};
-use spirula::{Attr, AttrKind, Body, Context, Module, Name, NewOp, OpId, Result, Rewriter, Type, Value};
-use spirula_spirv::grammar::{Count, OperandKind, Set};
-use spirula_spirv::{Decoration, attrs, check_frozen, constant, keys, ops};
+use spirula::{Attr, AttrKind, Body, Context, Name, NewOp, OpId, Result, Rewriter, Type};
+use spirula_spirv::{Decoration, check_frozen, constant, default_value, keys, ops};
 
 const DEFAULT: &str = "default_value";
 
@@ -34,6 +32,8 @@ pub(crate) enum Freeze {
     None,
     /// Those that are given a value.
     Given,
+    /// Those that are computed from plain constants alone.
+    Computed,
     All,
 }
 
@@ -43,6 +43,7 @@ pub(crate) fn specialize(rw: &mut Rewriter, values: &Values, which: Freeze) -> R
     let only = match which {
         Freeze::None => return Ok(()),
         Freeze::Given => Some(values),
+        Freeze::Computed => Some(&Values::default()),
         Freeze::All => None,
     };
     // Real compilers break some of these rules on their own, which is no reason to refuse their output.
@@ -97,7 +98,7 @@ fn freeze(rw: &mut Rewriter, only: Option<&Values>) {
         );
         let is_chosen = || only.is_none_or(|only| spec_id(rw, op).is_some_and(|id| only.0.contains_key(&id)));
         if inputs_are_done {
-            if let Some((value, ty)) = frozen_value(rw, op) {
+            if let Some((value, ty)) = default_value(rw, op, &|reference| resolve(rw, reference)) {
                 replace(rw, op, value, ty);
             }
         } else if (is_computed || rw.kind(op) == ops::SPEC_CONSTANT && is_chosen()) && seen.insert(op) {
@@ -114,64 +115,6 @@ fn resolve(body: &Body, reference: Attr) -> Option<(Attr, Type)> {
     let Some(name) = reference.as_symbol(cx) else { return constant::dereference(cx, reference) };
     let op = body.symbol(name).filter(|&op| body.kind(op) == ops::GLOBAL_CONSTANT)?;
     Some((body.attr(op, keys::VALUE)?, body.attr(op, keys::TYPE)?.as_type(cx)?))
-}
-
-fn frozen_value(rw: &Rewriter, op: OpId) -> Option<(Attr, Type)> {
-    let cx = rw.cx();
-    if let Some(value) = rw.attr(op, DEFAULT) {
-        return constant::dereference(cx, value);
-    }
-    let ty = rw.attr(op, keys::TYPE)?.as_type(cx)?;
-    let value = match rw.kind(op) {
-        ops::SPEC_CONSTANT_COMPOSITE => {
-            let parts = rw.attr(op, "constituents")?.as_array(cx)?.iter().map(|&part| Some(resolve(rw, part)?.0));
-            constant::composite(cx, ty, &parts.collect::<Option<Vec<_>>>()?)
-        }
-        ops::SPEC_CONSTANT_OP => evaluate(rw, op, ty)?,
-        _ => constant::replicate(cx, resolve(rw, rw.attr(op, "constituent")?)?.0),
-    };
-    Some((value, ty))
-}
-
-fn evaluate(rw: &Rewriter, op: OpId, ty: Type) -> Option<Attr> {
-    let cx = rw.cx();
-    let opcode = rw.attr(op, "opcode")?.params(cx, attrs::OPCODE)?.first()?.as_int()?;
-    let row = Set::Core.instruction(opcode.try_into().ok()?)?;
-    let ids = row.operands.iter().take_while(|operand| operand.kind == OperandKind::Id && operand.count == Count::One);
-    let (ids, literals) = rw.attr(op, keys::ARGUMENTS)?.as_array(cx)?.split_at_checked(ids.count())?;
-    let dict = row
-        .operands
-        .get(ids.len())
-        .map_or(Attr::EMPTY_DICT, |rest| Attr::EMPTY_DICT.with(cx, rest.name, cx.array_attr(literals)));
-    let (values, inputs): (Vec<Attr>, Vec<Type>) = ids.iter().map(|&id| resolve(rw, id)).collect::<Option<_>>()?;
-    let read = |(&value, &ty)| {
-        Inputs::new(cx, ops::CONSTANT, Attr::EMPTY_DICT.with(cx, keys::VALUE, value), &[], &[ty], &[])
-            .evaluate()
-            .ok()?
-            .pop()
-    };
-    let operands: Vec<Datum> = values.iter().zip(&inputs).map(read).collect::<Option<_>>()?;
-    // The module's float controls apply to these too, so only what merely moves a float is evaluated.
-    let is_exact = |ty: &Type| ty.element(cx).float_kind(cx).is_none();
-    let moves = matches!(row.kind, ops::SELECT | ops::COMPOSITE_EXTRACT | ops::COMPOSITE_INSERT | ops::VECTOR_SHUFFLE);
-    if !moves && !inputs.iter().chain([&ty]).all(is_exact) {
-        return None;
-    }
-    if !is_well_typed(cx, NewOp::new(row.kind).attrs(dict).result(ty), &inputs) {
-        return None;
-    }
-    let result = Inputs::new(cx, row.kind, dict, &inputs, &[ty], &operands).evaluate().ok()?.pop()?;
-    eval::constant_op(cx, row.kind, &result, ty)?.1.get(cx, keys::VALUE)
-}
-
-/// The verifier does not look into a `SpecConstantOp`, as `spirv-val` does not, but evaluation relies on the types.
-fn is_well_typed(cx: &Context, new: NewOp, inputs: &[Type]) -> bool {
-    let mut scratch = Module::new(cx);
-    scratch.edit(|rw| {
-        let operands: Vec<Value> = inputs.iter().map(|&ty| rw.emit(ops::UNDEF, &[], ty)).collect();
-        rw.build(new.operands(&operands));
-    });
-    scratch.verify().is_ok()
 }
 
 fn replace(rw: &mut Rewriter, op: OpId, value: Attr, ty: Type) {

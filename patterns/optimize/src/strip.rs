@@ -1,10 +1,10 @@
-//! Strips debug information: sources, lines, the debug instruction sets, and every name.
+//! Strips debug information: sources, lines, the debug instruction sets, and every name; or what is non-semantic.
 //!
 //! A symbol or a struct is known by its name, so each gets a number instead, wherever it is mentioned.
 
 use rustc_hash::FxHashMap;
 use spirula::{Attr, AttrKind, Body, Context, Name, OpId, Param, Rewriter, Type, TypeKind, Value};
-use spirula_spirv::{StructType, is_debug_info, keys, ops};
+use spirula_spirv::{Decoration, Requirements, StructType, is_debug_info, keys, ops};
 
 pub(crate) fn strip_debug(rw: &mut Rewriter) {
     let cx = rw.cx();
@@ -15,28 +15,57 @@ pub(crate) fn strip_debug(rw: &mut Rewriter) {
         let name = rw.attr(op, "name").or(symbol.map(|name| cx.attr(AttrKind::String(name))));
         rw.set_attr(op, "name", name);
     }
-    let mut eraser =
-        Eraser { cx, symbols: FxHashMap::default(), structs: 0, done: FxHashMap::default(), declared: Vec::new() };
+    let mut eraser = Eraser::new(cx, &keys::DEBUG, is_debug);
+    eraser.renames = true;
     let symbols: Vec<OpId> = rw.walk().collect();
-    for &op in &symbols {
-        if let Some(inner) = rw.inner_mut(op) {
-            eraser.body(inner);
-        }
-    }
+    eraser.functions(rw);
     // Renaming in place could give one symbol the name that another still has, so the ops leave the table meanwhile.
     let renamed: Vec<(OpId, Name)> =
         symbols.iter().filter_map(|&op| Some((op, eraser.symbol(rw.symbol_name(op)?)))).collect();
     renamed.iter().for_each(|&(op, _)| rw.set_attr(op, keys::SYM_NAME, None));
     renamed.into_iter().for_each(|(op, name)| rw.set_attr(op, keys::SYM_NAME, cx.attr(AttrKind::String(name))));
-    eraser.body(rw);
-    while let Some((old, new)) = eraser.declared.pop() {
-        let params = eraser.params(old);
-        cx.define_type(new, &params);
+    eraser.finish(rw);
+}
+
+fn is_debug(body: &Body, op: OpId) -> bool {
+    let is_source = matches!(
+        body.kind(op),
+        ops::SOURCE | ops::SOURCE_CONTINUED | ops::SOURCE_EXTENSION | ops::MODULE_PROCESSED | ops::NAME | ops::STRING
+    );
+    is_source || is_debug_info(body, op)
+}
+
+/// Erases from a `spirv.module` the instructions of the non-semantic sets, what HLSL adds for reflection, and the
+/// extensions for both.
+pub(crate) fn strip_non_semantic(rw: &mut Rewriter, module: OpId) {
+    const EXTENSIONS: [&str; 3] =
+        ["SPV_KHR_non_semantic_info", "SPV_GOOGLE_hlsl_functionality1", "SPV_GOOGLE_user_type"];
+    let cx = rw.cx();
+    let decorations =
+        [Decoration::UserSemantic, Decoration::UserTypeGOOGLE, Decoration::CounterBuffer].map(Decoration::key);
+    rw.enter(module, |inner| {
+        let mut eraser = Eraser::new(cx, &decorations, is_non_semantic);
+        eraser.functions(inner);
+        eraser.finish(inner);
+    });
+    if let Some(mut declared) = rw.attr(module, keys::VCE_TRIPLE).and_then(|triple| Requirements::of(cx, triple)) {
+        declared.extensions.retain(|extension| !EXTENSIONS.contains(&extension.as_str()));
+        rw.set_attr(module, keys::VCE_TRIPLE, declared.attr(cx));
     }
 }
 
+fn is_non_semantic(body: &Body, op: OpId) -> bool {
+    matches!(body.kind(op), ops::EXT_INST | ops::GLOBAL_EXT_INST)
+        && body.string_attr(op, "set").is_some_and(|set| set.starts_with("NonSemantic."))
+}
+
+/// Erases some ops, and some keys from every dictionary, also inside types.
 struct Eraser<'a> {
     cx: &'a Context,
+    keys: &'a [&'a str],
+    is_erased: fn(&Body, OpId) -> bool,
+    /// Whether symbols and structs get numbers for names.
+    renames: bool,
     symbols: FxHashMap<Name, Name>,
     structs: usize,
     done: FxHashMap<Param, Param>,
@@ -44,21 +73,33 @@ struct Eraser<'a> {
     declared: Vec<(Type, Type)>,
 }
 
-impl Eraser<'_> {
+impl<'a> Eraser<'a> {
+    fn new(cx: &'a Context, keys: &'a [&'a str], is_erased: fn(&Body, OpId) -> bool) -> Self {
+        let (symbols, done) = Default::default();
+        Self { cx, keys, is_erased, renames: false, symbols, structs: 0, done, declared: Vec::new() }
+    }
+
+    fn functions(&mut self, module: &mut Body) {
+        for op in module.isolated_ops() {
+            if let Some(inner) = module.inner_mut(op) {
+                self.body(inner);
+            }
+        }
+    }
+
+    fn finish(mut self, module: &mut Body) {
+        self.body(module);
+        while let Some((old, new)) = self.declared.pop() {
+            let params = self.params(old);
+            self.cx.define_type(new, &params);
+        }
+    }
+
     fn body(&mut self, body: &mut Body) {
         let blocks = |body: &Body, region| body.blocks(region).collect::<Vec<_>>();
         let mut regions = vec![body.root()];
         for op in body.walk().collect::<Vec<_>>() {
-            let is_source = matches!(
-                body.kind(op),
-                ops::SOURCE
-                    | ops::SOURCE_CONTINUED
-                    | ops::SOURCE_EXTENSION
-                    | ops::MODULE_PROCESSED
-                    | ops::NAME
-                    | ops::STRING
-            );
-            if is_source || is_debug_info(body, op) {
+            if (self.is_erased)(body, op) {
                 body.erase(op);
                 continue;
             }
@@ -105,11 +146,14 @@ impl Eraser<'_> {
     fn new_attr(&mut self, old: Attr) -> Attr {
         let cx = self.cx;
         match old.kind(cx) {
-            AttrKind::Symbol(name, nested) if nested.is_empty() => cx.symbol_attr(self.symbol(*name)),
+            AttrKind::Symbol(name, nested) if self.renames && nested.is_empty() => cx.symbol_attr(self.symbol(*name)),
             AttrKind::Type(ty) => cx.type_attr(self.ty(*ty)),
             AttrKind::Array(items) => cx.array_attr(&items.iter().map(|&item| self.attr(item)).collect::<Vec<_>>()),
             AttrKind::Dict(entries) => {
-                let kept = entries.iter().filter(|&&(key, _)| !keys::DEBUG.contains(&cx.str(key)));
+                let erased = self.keys;
+                // A parameter's decoration has the dialect's prefix.
+                let is_erased = |key: &str| erased.contains(&key) || erased.contains(&key.trim_start_matches("spirv."));
+                let kept = entries.iter().filter(|&&(key, _)| !is_erased(cx.str(key)));
                 cx.dict_attr(kept.map(|&(key, value)| (key, self.attr(value))).collect::<Vec<_>>())
             }
             AttrKind::Dialect(parametric) => {
@@ -140,7 +184,9 @@ impl Eraser<'_> {
     fn params(&mut self, old: Type) -> Vec<Param> {
         let TypeKind::Dialect(parametric) = old.kind(self.cx) else { return Vec::new() };
         let mut params: Vec<Param> = parametric.params().iter().map(|&param| self.param(param)).collect();
-        if StructType::of(self.cx, old).is_some_and(|structure| !structure.identifier(self.cx).is_empty()) {
+        if self.renames
+            && StructType::of(self.cx, old).is_some_and(|structure| !structure.identifier(self.cx).is_empty())
+        {
             params[0] = self.cx.name(&format!("_{}", self.structs)).into();
             self.structs += 1;
         }

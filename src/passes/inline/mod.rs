@@ -144,7 +144,8 @@ impl CallGraph {
                 let copied = self.functions[index].callees.iter().map(|&callee| &self.functions[callee]);
                 let copied = copied.filter(|f| f.is_inlined).fold(0, |sum: usize, f| sum.saturating_add(f.size));
                 let function = &mut self.functions[index];
-                function.size = copied.saturating_add(rw.inner(function.op).map_or(0, code_size));
+                function.size =
+                    copied.saturating_add(rw.inner(function.op).map_or(0, |body| code_size(body, &function.hooks)));
                 if cycle.len() > 1 || function.callees.contains(&index) {
                     function.is_needed = true;
                     continue;
@@ -265,8 +266,8 @@ impl Function {
 }
 
 /// The ops that cost something: constants are shared or free.
-fn code_size(body: &Body) -> usize {
-    body.walk().filter(|&op| !body.has(op, Traits::CONSTANT)).count()
+fn code_size(body: &Body, hooks: &Callable) -> usize {
+    body.walk().filter(|&op| !body.has(op, Traits::CONSTANT) && !(hooks.is_note)(body, op)).count()
 }
 
 fn is_return(body: &Body, op: OpId) -> bool {

@@ -48,7 +48,7 @@ fn other_kinds_of_input_are_named() {
     let inputs: [(&[u8], &str); 6] = [
         (&utf16, "UTF-16"),
         (b"// A shader.\n#version 450\nvoid main() {}", "GLSL source"),
-        (b"; SPIR-V\nOpCapability Shader", "SPIR-V assembly"),
+        (b"; ModuleID = 'a.cl'", "LLVM IR"),
         (b"ML\xefR\x0d", "MLIR bytecode; turn it into text"),
         (b"kernel void f() {}", "OpenCL C source"),
         (b"module {}\n\xff", "line 2 has the byte 0xff"),
@@ -68,7 +68,7 @@ fn a_wrong_call_names_the_nearest_right_one() {
         ("--pass-pipeline=builtin.module(func.fun(cse))", "`func.func`"),
         ("--pass-pipeline=builtin.module(cs)", "`cse`"),
         ("--decorate-spirv-composite-type-layout=rule=scalar", "`rules`"),
-        ("--decorate-spirv-composite-type-layout=rules=std420", "std140, std430 and scalar"),
+        ("--decorate-spirv-composite-type-layout=rules=std420", "std140, std430, scalar, relaxed"),
         ("--emit=binary", "mlir, spirv"),
     ];
     for (flag, expected) in calls {

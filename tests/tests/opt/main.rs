@@ -2,3 +2,4 @@
 
 mod command_line;
 mod released;
+mod spirv_opt;

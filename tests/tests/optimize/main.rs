@@ -2,6 +2,8 @@
 
 mod defaults;
 mod generate;
+mod hlsl;
+mod interface;
 mod nesting;
 mod random;
 mod shaders;

@@ -1,9 +1,11 @@
 //! The SPIR-V reader and writer.
 
 mod assembler;
+mod assembly;
 mod damage;
 mod edges;
 mod grammar;
+mod link;
 mod peers;
 mod spirv_crate;
 

@@ -4,20 +4,28 @@ use rspirv::spirv as theirs;
 use spirula_opt::spirv as ours;
 use spirula_opt::spirv::grammar::{Instruction, Set};
 
+macro_rules! convert {
+    // The crate lacks this enum.
+    (GatherModes $misfits:ident) => {};
+    ($kind:ident $misfits:ident) => {
+        for case in ours::EnumKind::$kind.table().enumerants {
+            let value = ours::$kind(case.value);
+            match theirs::$kind::try_from(value) {
+                Ok(converted) if is_named(&format!("{converted:?}"), case) => {
+                    assert_eq!(ours::$kind::from(converted), value);
+                }
+                other => $misfits.push(format!("{} {}: {other:?}", stringify!($kind), case.name)),
+            }
+        }
+    };
+}
+
 macro_rules! enums {
     ($($kind:ident $category:ident $enumerants:tt)*) => {
         /// Converts each enumerant there and back. Returns the names of those that the crate lacks or names otherwise.
         fn convert_all() -> Vec<String> {
             let mut misfits = Vec::new();
-            $(for case in ours::EnumKind::$kind.table().enumerants {
-                let value = ours::$kind(case.value);
-                match theirs::$kind::try_from(value) {
-                    Ok(converted) if is_named(&format!("{converted:?}"), case) => {
-                        assert_eq!(ours::$kind::from(converted), value);
-                    }
-                    other => misfits.push(format!("{} {}: {other:?}", stringify!($kind), case.name)),
-                }
-            })*
+            $(convert!($kind misfits);)*
             misfits
         }
     };
@@ -35,10 +43,10 @@ fn is_named(debug: &str, case: &ours::grammar::Enumerant) -> bool {
 
 #[test]
 fn enumerants_convert_both_ways_under_the_same_name() {
-    // The crate's grammar is a little older than ours, so it lacks a few.
+    // The crate's grammar is revision 4 and ours is revision 7, which alone added 30.
     let misfits = convert_all();
     assert!(misfits.iter().all(|misfit| misfit.contains("the spirv crate has no")), "{misfits:#?}");
-    assert!(misfits.len() < 20, "{misfits:#?}");
+    assert!(misfits.len() < 50, "{misfits:#?}");
 }
 
 #[test]

@@ -26,11 +26,16 @@ fn pages() -> Vec<(String, String)> {
     let mut names: Vec<_> = cx.dialects().iter().map(|dialect| dialect.name()).collect();
     names.sort_unstable();
     let links: Vec<_> = names.iter().map(|name| format!("[{name}]({name}.md)")).collect();
-    let index = format!("# Reference\n\n- [Passes](passes.md)\n- Ops: {}\n", links.join(", "));
+    let index = format!(
+        "# Reference\n\n- [Passes](passes.md)\n- [The flags of spirv-opt](spirv-opt.md)\n- Ops: {}\n",
+        links.join(", ")
+    );
     let key = "[The text format](../text.md#declaring-syntax) explains signatures and formats.";
     let dialect =
         |name: &&str| (format!("{name}.md"), format!("# The `{name}` dialect\n\n{key}\n\n{}", cx.op_reference(name)));
-    names.iter().map(dialect).chain([("README.md".into(), index), ("passes.md".into(), passes(&tool))]).collect()
+    let flags = format!("# The flags of spirv-opt\n\n{}", Tool::spirv_opt_reference());
+    let others = [("README.md".into(), index), ("passes.md".into(), passes(&tool)), ("spirv-opt.md".into(), flags)];
+    names.iter().map(dialect).chain(others).collect()
 }
 
 #[test]

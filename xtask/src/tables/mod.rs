@@ -20,8 +20,26 @@ const SETS: [(&str, &str, Option<&str>); 5] = [
     ("ShaderDebugInfo", "nonsemantic.shader.debuginfo.100", None),
 ];
 
+/// The other sets whose instructions assembly calls by name: how the name of the import starts, and the grammar file.
+const OTHER_SETS: [(&str, &str); 10] = [
+    ("NonSemantic.Shader.DebugInfo.", "nonsemantic.shader.debuginfo"),
+    ("SPV_AMD_gcn_shader", "spv-amd-gcn-shader"),
+    ("SPV_AMD_shader_ballot", "spv-amd-shader-ballot"),
+    ("SPV_AMD_shader_explicit_vertex_parameter", "spv-amd-shader-explicit-vertex-parameter"),
+    ("SPV_AMD_shader_trinary_minmax", "spv-amd-shader-trinary-minmax"),
+    ("NonSemantic.ClspvReflection.", "nonsemantic.clspvreflection"),
+    ("NonSemantic.VkspReflection.", "nonsemantic.vkspreflection"),
+    ("NonSemantic.DebugPrintf", "nonsemantic.debugprintf"),
+    ("TOSA.001000.1", "tosa.001000.1"),
+    ("Arm.MotionEngine.100", "arm.motion-engine.100"),
+];
+
 fn items<'a>(value: &'a Value, key: &str) -> &'a [Value] {
     value[key].as_array().map_or(&[], Vec::as_slice)
+}
+
+fn items_mut<'a>(value: &'a mut Value, key: &str) -> impl Iterator<Item = &'a mut Value> + use<'a> {
+    value.get_mut(key).and_then(Value::as_array_mut).into_iter().flatten()
 }
 
 fn text<'a>(value: &'a Value, key: &str) -> &'a str {
@@ -176,6 +194,39 @@ impl Generator<'_> {
         sorted
     }
 
+    /// The other names of the core instructions, which only the assembler needs.
+    fn instruction_aliases(&mut self, core: &Value) -> Result<()> {
+        writeln!(self.tables, "\npub(crate) static ALIASES: &[(&str, u16)] = &[")?;
+        for instruction in items(core, "instructions") {
+            for alias in strings(instruction, "aliases") {
+                writeln!(self.tables, "    ({alias:?}, {}),", instruction["opcode"])?;
+            }
+        }
+        Ok(writeln!(self.tables, "];")?)
+    }
+
+    /// The enums of an extended set, which only the assembler needs. No name has two values.
+    fn extended_enumerants(&mut self, grammar: &Value, set: &str) -> Result<()> {
+        let table = snake_case(set).to_uppercase();
+        writeln!(self.tables, "\npub(crate) static {table}_ENUMERANTS: &[(&str, u32)] = &[")?;
+        for enumerant in items(grammar, "operand_kinds").iter().flat_map(|kind| items(kind, "enumerants")) {
+            writeln!(self.tables, "    ({:?}, {}),", text(enumerant, "enumerant"), number(&enumerant["value"])?)?;
+        }
+        Ok(writeln!(self.tables, "];")?)
+    }
+
+    /// The names of the instructions of the sets that have no table, for the assembler.
+    fn other_sets(&mut self, load: impl Fn(&str) -> Result<Value>) -> Result<()> {
+        writeln!(self.tables, "\npub(crate) static OTHER_SETS: &[(&str, &str)] = &[")?;
+        for (import, file) in OTHER_SETS {
+            let grammar = load(&format!("extinst.{file}"))?;
+            let pair = |instruction| format!("{}={}", text(instruction, "opname"), instruction["opcode"]);
+            let pairs: Vec<String> = items(&grammar, "instructions").iter().map(pair).collect();
+            writeln!(self.tables, "    ({import:?}, {:?}),", pairs.join(" "))?;
+        }
+        Ok(writeln!(self.tables, "];")?)
+    }
+
     fn decoration_keys(&mut self, definition: &Value) -> Result<()> {
         writeln!(self.tables, "\npub(super) static DECORATION_KEYS: &[&str] = &[")?;
         for enumerant in Self::sorted_enumerants(definition) {
@@ -193,14 +244,23 @@ pub(crate) fn generate(folder: &Path, registry: &Path) -> Result<()> {
     let load = |name: &str| -> Result<Value> {
         Ok(serde_json::from_str(&read(&folder.join(format!("{name}.grammar.json")))?)?)
     };
-    let core = load("spirv.core")?;
+    let mut core = load("spirv.core")?;
+    items_mut(&mut core, "instructions").for_each(|instruction| names::restore_kept(instruction, "opname"));
+    let enumerants = items_mut(&mut core, "operand_kinds").flat_map(|kind| items_mut(kind, "enumerants"));
+    enumerants.for_each(|enumerant| names::restore_kept(enumerant, "enumerant"));
     let enums: Vec<_> = items(&core, "operand_kinds").iter().filter(|kind| kind["enumerants"].is_array()).collect();
     let mut generator = Generator { enums: enums.clone(), ..Generator::default() };
 
     generator.instructions(&core, "Core", None)?;
+    generator.instruction_aliases(&core)?;
     for (set, file, prefix) in SETS {
-        generator.instructions(&load(&format!("extinst.{file}"))?, set, prefix)?;
+        let grammar = load(&format!("extinst.{file}"))?;
+        generator.instructions(&grammar, set, prefix)?;
+        if matches!(set, "DebugInfo" | "OpenClDebugInfo") {
+            generator.extended_enumerants(&grammar, set)?;
+        }
     }
+    generator.other_sets(load)?;
     writeln!(generator.tables, "\npub(super) static ENUMS: [EnumTable; {}] = [", enums.len())?;
     for definition in &enums {
         generator.enumerants(definition)?;

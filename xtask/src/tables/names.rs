@@ -1,5 +1,7 @@
 //! What the grammar does not say: where each instruction lives in the IR, and where MLIR's names differ from Khronos's.
 
+use serde_json::Value;
+
 /// Instructions whose vendor MLIR writes first: `OpAssumeTrueKHR` is `spirv.KHR.AssumeTrue`.
 const VENDOR_FIRST: &str = "AtomicFAddEXT ConstantCompositeReplicateEXT EmitMeshTasksEXT SetMeshOutputsEXT \
     SpecConstantCompositeReplicateEXT GraphARM GraphConstantARM GraphEntryPointARM GroupFMulKHR GroupIMulKHR \
@@ -64,6 +66,25 @@ const SPELLINGS: &str = "\
     CooperativeMatrixUse MatrixBKHR MatrixB
     CooperativeMatrixUse MatrixAccumulatorKHR MatrixAcc
     MemorySemantics Relaxed None";
+
+/// Names that the grammar now has as aliases only, but that MLIR, stored text and older assemblers use.
+const KEPT: &str = "OpControlBarrierArriveINTEL OpControlBarrierWaitINTEL OpCooperativeMatrixConvertNV \
+    OpCooperativeMatrixReduceNV OpCooperativeMatrixPerElementOpNV SplitBarrierINTEL CooperativeMatrixReductionsNV \
+    CooperativeMatrixPerElementOperationsNV RayTracingOpacityMicromapEXT ForceOpacityMicromap2StateEXT";
+
+/// Gives an instruction or enumerant its kept name back, with the grammar's own as an alias. `key` holds the name.
+pub(super) fn restore_kept(item: &mut Value, key: &str) {
+    let name = item[key].clone();
+    let mut aliases = item.get_mut("aliases").and_then(Value::as_array_mut).into_iter().flatten();
+    let Some(kept) = aliases.find(|alias| alias.as_str().is_some_and(|alias| listed(KEPT, alias))) else { return };
+    item[key] = std::mem::replace(kept, name);
+    // The older capability or extension is listed last. More devices have it, so it is to be the first choice.
+    for choices in ["capabilities", "extensions"] {
+        if let Some(choices) = item.get_mut(choices).and_then(Value::as_array_mut) {
+            choices.reverse();
+        }
+    }
+}
 
 fn listed(list: &str, name: &str) -> bool {
     list.split_whitespace().any(|item| item == name)

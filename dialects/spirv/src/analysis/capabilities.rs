@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
-use spirula::{Param, Type, TypeKind, View};
+use spirula::{Context, Param, Type, TypeKind, View};
 
-use crate::{Capability, RuntimeArrayType, StorageClass, StructType, TargetEnv, attrs, keys, types};
+use crate::{Capability, PlainType, RuntimeArrayType, StorageClass, StructType, TargetEnv, attrs, keys, types};
 
 /// Whether the `spirv.module` around the view lists one of these capabilities. It allocates nothing.
 pub fn declares(view: View, wanted: &[Capability]) -> bool {
@@ -49,6 +49,18 @@ pub(crate) fn is_storage_only(view: View, ty: Type) -> bool {
     !declares(view, &[arithmetic]) && declares(view, STORAGE)
 }
 
+/// A [setting](spirula::Rewriter::with_setting) under which [`can_merge`] also allows [resources](is_resource). A pass
+/// that sets it must resolve each such merge before it ends.
+pub struct MergeResources;
+
+/// Whether this is an image, a sampler, an acceleration structure or a logical pointer. A shader must name those where
+/// it uses them, while HLSL passes them around like numbers.
+pub fn is_resource(cx: &Context, ty: Type) -> bool {
+    crate::cfg::is_handle(cx, ty)
+        || PlainType::of(cx, ty) == Some(PlainType::AccelerationStructure)
+        || types::storage_class(cx, ty).is_some_and(|class| class != StorageClass::PhysicalStorageBuffer)
+}
+
 /// Whether the module allows a block argument of this type. A shader's logical pointers and opaque handles, and numbers
 /// that it may only load and store, cannot be merged.
 pub fn can_merge(view: View, ty: Type) -> bool {
@@ -68,6 +80,7 @@ pub fn can_merge(view: View, ty: Type) -> bool {
             TypeKind::Dialect(_) => {
                 types::storage_class(cx, ty) == Some(StorageClass::PhysicalStorageBuffer)
                     || declares(view, &[Capability::Kernel, Capability::Addresses])
+                    || view.setting::<MergeResources>().is_some() && is_resource(cx, ty)
             }
             _ => !is_storage_only(view, ty),
         };

@@ -15,10 +15,15 @@ const INDENT: usize = 15;
 
 /// Writes what [`write`](crate::write) does as assembly, which `spirv-as` turns into the same module.
 pub fn write_assembly(module: &Module) -> Result<String> {
-    disassemble(&crate::write(module)?).map_err(|fault| Error::new(fault).internal())
+    disassemble(&crate::write(module)?).map_err(Error::internal)
 }
 
-fn disassemble(words: &[u32]) -> Result<String, Fault> {
+/// The assembly of a binary, given as words in the host's byte order.
+pub fn disassemble(words: &[u32]) -> Result<String> {
+    print(words).map_err(Error::new)
+}
+
+fn print(words: &[u32]) -> Result<String, Fault> {
     let (version, bound) = binary::header(words)?;
     let mut printer =
         Printer { out: format!("; SPIR-V\n; Version: {version}\n; Bound: {bound}\n"), ..Printer::default() };

@@ -1,9 +1,13 @@
 //! The physical layout of a binary: its header, its instructions, and their operands as the grammar divides them.
 
+pub(crate) mod assemble;
 pub(crate) mod assembly;
 #[cfg(feature = "rspirv")]
 pub(crate) mod bridge;
+pub(crate) mod link;
+mod listing;
 pub(crate) mod read;
+pub(crate) mod renumber;
 pub(crate) mod write;
 
 use std::borrow::Cow;

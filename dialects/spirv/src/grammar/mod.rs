@@ -8,10 +8,10 @@
 //! ```
 
 pub(crate) mod enums;
+pub(crate) mod rows;
 pub(crate) mod vulkan;
 
 mod parameters;
-mod rows;
 mod schema;
 #[cfg(feature = "spirv")]
 mod spirv_crate;

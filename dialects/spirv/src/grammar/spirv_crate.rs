@@ -13,6 +13,8 @@ fn unknown(kind: &str, value: impl std::fmt::Display) -> Error {
 }
 
 macro_rules! conversions {
+    // The crate lacks this enum.
+    (GatherModes value) => {};
     ($kind:ident value) => {
         conversions!($kind, |theirs: spirv::$kind| theirs as u32, spirv::$kind::from_u32);
     };

@@ -14,6 +14,7 @@ pub(super) fn callable() -> Callable {
         .prepare_callee(prepare_callee)
         .prepare_caller(prepare_caller)
         .nesting(|body| Constructs::new(body).depths())
+        .notes(crate::is_debug_info)
         .static_slots()
         .finish(debug::finish)
 }

@@ -2,8 +2,9 @@
 
 use std::hash::{Hash, Hasher};
 
+use rustc_hash::FxHashSet;
 use spirula::interfaces::Parts;
-use spirula::{Attr, Body, Mapping, NewOp, OpId, Point, Rewriter, Type, Value};
+use spirula::{Attr, Body, Mapping, Name, NewOp, OpId, Point, Rewriter, Type, Value};
 
 use crate::analysis::debug::{
     DECLARE, FUNCTION_DEFINITION, INLINED_AT, LINE, NO_SCOPE, SCOPE, VALUE, instruction, set,
@@ -116,4 +117,40 @@ fn request_site(rw: &mut Rewriter, call: OpId) -> Option<Attr> {
         .attr(keys::ARGUMENTS, cx.array_attr(&[&[attrs::word(cx, line)], arguments(rw, scope)].concat()));
     rw.request_symbol(new);
     Some(cx.symbol_attr(cx.name(&name)))
+}
+
+/// Makes the debug information of a module say of these symbols that they were optimized away, so that they can go.
+pub fn forget_in_debug_info(module: &mut Body, symbols: impl IntoIterator<Item = Name>) {
+    const INFO_NONE: u32 = 0;
+    let symbols = FxHashSet::from_iter(symbols);
+    if symbols.is_empty() {
+        return;
+    }
+    let cx = module.cx().clone();
+    let is_forgotten = |argument: &Attr| argument.as_symbol(&cx).is_some_and(|name| symbols.contains(&name));
+    for function in module.isolated_ops() {
+        let Some(body) = module.inner(function) else { continue };
+        let is_stale = |&op: &OpId| instruction(body, op).is_some() && arguments(body, op).iter().any(is_forgotten);
+        for op in Vec::from_iter(body.walk().filter(is_stale)) {
+            module.inner_mut(function).expect("a function has a body").erase(op);
+        }
+    }
+    let mut nothing = None;
+    for op in Vec::from_iter(module.walk().filter(|&op| instruction(module, op).is_some())) {
+        let mut replaced = arguments(module, op).to_vec();
+        for argument in replaced.iter_mut().filter(|argument| is_forgotten(argument)) {
+            *argument = *nothing.get_or_insert_with(|| {
+                let name = module.fresh_symbol("_0.none");
+                let new = NewOp::new(ops::GLOBAL_EXT_INST)
+                    .attr(keys::SYM_NAME, cx.string_attr(cx.str(name)))
+                    .attr(keys::TYPE, cx.type_attr(Type::NONE))
+                    .attr("set", module.attr(op, "set"))
+                    .attr("instruction", attrs::word(&cx, INFO_NONE))
+                    .attr(keys::ARGUMENTS, cx.array_attr(&[]));
+                module.create(Point::Before(op), new);
+                cx.symbol_attr(name)
+            });
+        }
+        module.set_attr(op, keys::ARGUMENTS, cx.array_attr(&replaced));
+    }
 }

@@ -1,7 +1,7 @@
 //! The interfaces through which the general passes and the rules see the ops.
 
 mod calls;
-mod debug;
+pub(crate) mod debug;
 mod rewriting;
 mod slots;
 

@@ -62,6 +62,7 @@ constraints! {
     TEXEL "texel" "a vector of 4 integers or floats" shape!(s => s.is_number() && s.has_lanes(4));
 
     POINTER "pointer" "a pointer" |cx, ty| points_to(cx, ty, |_| true);
+    POINTERS "pointers" "a pointer or a vector of pointers" |cx, ty| pointer_lanes(cx, ty).is_some();
     WORD_POINTER "word_pointer" "a pointer to a 32-bit integer" |cx, ty| points_to(cx, ty, |to| (WORD.check)(cx, to));
     NUMBER_POINTER "number_pointer" "a pointer to a scalar or vector of integer or float"
         |cx, ty| points_to(cx, ty, |to| (NUMBERS.check)(cx, to));
@@ -94,6 +95,17 @@ pub(crate) fn points_to(cx: &Context, ty: Type, test: impl FnOnce(Type) -> bool)
     }
 }
 
+/// How many pointers a pointer or a vector of them is. SPV_INTEL_masked_gather_scatter has such vectors.
+fn pointer_lanes(cx: &Context, ty: Type) -> Option<Lanes> {
+    let (element, lanes) = match ty.kind(cx) {
+        spirula::TypeKind::Vector { element, .. } => {
+            (*element, Lanes::Vector(Some(types::element_count(cx, ty)? as u32)))
+        }
+        _ => (ty, Lanes::Scalar),
+    };
+    types::storage_class(cx, element).map(|_| lanes)
+}
+
 /// An untyped pointer points to every type.
 fn is_pointee_of(cx: &Context, ty: Type, pointer: Type) -> bool {
     PointerType::of(cx, pointer).is_none_or(|pointer| pointer.pointee() == ty)
@@ -101,8 +113,9 @@ fn is_pointee_of(cx: &Context, ty: Type, pointer: Type) -> bool {
 
 /// Whether two types have as many components. A count that specialization decides is taken to agree with any.
 pub(crate) fn same_shape(cx: &Context, a: Type, b: Type) -> bool {
-    let (Some(a), Some(b)) = (Shape::of(cx, a), Shape::of(cx, b)) else { return false };
-    match (a.lanes, b.lanes) {
+    let lanes = |ty| Shape::of(cx, ty).map(|shape| shape.lanes).or_else(|| pointer_lanes(cx, ty));
+    let (Some(a), Some(b)) = (lanes(a), lanes(b)) else { return false };
+    match (a, b) {
         (Lanes::Vector(None), Lanes::Vector(_)) | (Lanes::Vector(_), Lanes::Vector(None)) => true,
         (a, b) => a == b,
     }

@@ -96,8 +96,8 @@ fn entry(kind: OpKind) -> Option<&'static str> {
         QUANTIZE_TO_F16 | INTEL_ROUND_F_TO_TF32 => "T -> T where T: floats_or_matrix & bits32",
         INTEL_CONVERT_F_TO_BF16 => "T -> ints_or_matrix & bits16 & same_shape(T) where T: floats_or_matrix & bits32",
         INTEL_CONVERT_BF16_TO_F => "T -> floats_or_matrix & bits32 & same_shape(T) where T: ints_or_matrix & bits16",
-        CONVERT_PTR_TO_U => "pointer -> int_scalar",
-        CONVERT_U_TO_PTR => "int_scalar -> pointer",
+        CONVERT_PTR_TO_U => "P -> ints & same_shape(P) where P: pointers",
+        CONVERT_U_TO_PTR => "T -> pointers & same_shape(T) where T: ints",
         PTR_CAST_TO_GENERIC | GENERIC_CAST_TO_PTR => "P -> same_pointee(P) where P: pointer",
 
         // Composites.

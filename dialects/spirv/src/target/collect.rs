@@ -373,6 +373,9 @@ impl Collector<'_> {
             TypeKind::Int(64, _) => (&[C::Int64], "a 64-bit integer"),
             TypeKind::Float(FloatKind::F64) => (&[C::Float64], "a 64-bit float"),
             TypeKind::Float(FloatKind::BF16) => (&[C::BFloat16TypeKHR], "the type bf16"),
+            TypeKind::Float(FloatKind::F8E8M0FNU) => (&[C::Float8UnsignedE8M0EXT], "the type f8E8M0FNU"),
+            TypeKind::Float(kind) if kind.width() == 4 => (&[C::Float4EXT], "a 4-bit float"),
+            TypeKind::Float(kind) if kind.width() == 6 => (&[C::Float6EXT], "a 6-bit float"),
             TypeKind::Float(kind) if kind.width() == 8 => (&[C::Float8EXT], "an 8-bit float"),
             TypeKind::Int(width, _) if width != 32 && ty != Type::I1 => {
                 // Any other such integer is the business of `--spirv-legalize-types`.

@@ -15,7 +15,7 @@ use crate::{Capability, Requirements, Version, attrs, keys};
 pub(crate) const ATTRIBUTE: Mnemonic = Mnemonic::named(TargetEnv::KEY);
 
 /// The environments that have names, as in SPIRV-Tools.
-const NAMED: [(&str, Version, Client); 17] = [
+const NAMED: [(&str, Version, Client); 26] = [
     ("vulkan1.0", Version::V1_0, Client::Vulkan { minor: 0 }),
     ("vulkan1.1", Version::V1_3, Client::Vulkan { minor: 1 }),
     ("vulkan1.1spv1.4", Version::V1_4, Client::Vulkan { minor: 1 }),
@@ -33,6 +33,15 @@ const NAMED: [(&str, Version, Client); 17] = [
     ("opencl2.0", Version::V1_0, Client::OpenCl),
     ("opencl2.1", Version::V1_0, Client::OpenCl),
     ("opencl2.2", Version::V1_2, Client::OpenCl),
+    ("opencl1.2embedded", Version::V1_0, Client::OpenCl),
+    ("opencl2.0embedded", Version::V1_0, Client::OpenCl),
+    ("opencl2.1embedded", Version::V1_0, Client::OpenCl),
+    ("opencl2.2embedded", Version::V1_2, Client::OpenCl),
+    ("opengl4.0", Version::V1_0, Client::Any),
+    ("opengl4.1", Version::V1_0, Client::Any),
+    ("opengl4.2", Version::V1_0, Client::Any),
+    ("opengl4.3", Version::V1_0, Client::Any),
+    ("opengl4.5", Version::V1_0, Client::Any),
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

@@ -6,7 +6,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirula::{Attr, Body, Name, NewOp, OpId, Point, Rewriter, Value};
 
-use crate::analysis::{is_access_chain, stays_within};
+use crate::analysis::{is_access_chain, is_debug_info, stays_within};
 use crate::{Decoration, PointerType, StorageClass, build, constant, keys, ops};
 
 pub(crate) fn localize(rw: &mut Rewriter) {
@@ -18,12 +18,13 @@ pub(crate) fn localize(rw: &mut Rewriter) {
     let (entry_points, others): (Vec<OpId>, Vec<OpId>) = rw.walk().partition(|&op| rw.kind(op) == ops::ENTRY_POINT);
     let run_once = uncalled_entry_functions(rw, &entry_points);
     let (functions, others): (Vec<OpId>, Vec<OpId>) = others.into_iter().partition(|op| run_once.contains(op));
-    // A variable stays global if any other op names it, or if its address escapes.
-    let mut staying: Vec<Name> = others.into_iter().flat_map(|op| rw.referenced_symbols(op)).collect();
+    // A variable stays global if any other op but debug information names it, or if its address escapes.
+    let others = others.into_iter().filter(|&op| !is_debug_info(rw, op));
+    let mut staying: Vec<Name> = others.flat_map(|op| rw.referenced_symbols(op)).collect();
     for body in functions.iter().filter_map(|&op| rw.inner(op)) {
         let escapes = |&op: &OpId| match body.kind(op) {
             ops::ADDRESS_OF => !stays_within(body, body.result(op, 0)),
-            kind => kind == ops::EXT_INST,
+            kind => kind == ops::EXT_INST && !is_debug_info(body, op),
         };
         staying.extend(body.walk().filter(escapes).flat_map(|op| body.referenced_symbols(op)));
     }
@@ -40,6 +41,7 @@ pub(crate) fn localize(rw: &mut Rewriter) {
         let listed = rw.cx().array_attr(&listed.iter().copied().filter(stays).collect::<Vec<_>>());
         rw.set_attr(op, "interface", listed);
     }
+    crate::forget_in_debug_info(rw, variables.keys().copied());
     variables.into_values().for_each(|op| rw.erase(op));
 }
 

@@ -11,8 +11,10 @@ use crate::analysis::{can_merge, debug};
 use crate::cfg::{self, Constructs, MAX_NESTING};
 use crate::{Capability, LoopControl, build, ops};
 
+/// Turns the returns inside a function's constructs into breaks, so that it returns from none of them.
+///
 /// Gives false if that cannot be done. The function then means what it did.
-pub(crate) fn return_once(rw: &mut Rewriter) -> bool {
+pub fn return_once(rw: &mut Rewriter) -> bool {
     let constructs = Constructs::new(rw);
     if returns(rw, &constructs).iter().all(|&(block, _)| constructs.around(block).is_none()) {
         return true;

@@ -37,10 +37,14 @@ pub(crate) const TENSOR: Mnemonic = Mnemonic::named("spirv.arm.tensor");
 pub(crate) const GRAPH: Mnemonic = Mnemonic::named("spirv.graph_arm");
 
 /// The `FPEncoding` of each float format that has one.
-pub(crate) const FLOAT_ENCODINGS: [(FloatKind, crate::FPEncoding); 3] = [
+pub(crate) const FLOAT_ENCODINGS: [(FloatKind, crate::FPEncoding); 7] = [
     (FloatKind::BF16, crate::FPEncoding::BFloat16KHR),
     (FloatKind::F8E4M3FN, crate::FPEncoding::Float8E4M3EXT),
     (FloatKind::F8E5M2, crate::FPEncoding::Float8E5M2EXT),
+    (FloatKind::F8E8M0FNU, crate::FPEncoding::Float8UnsignedE8M0EXT),
+    (FloatKind::F6E2M3FN, crate::FPEncoding::Float6E2M3EXT),
+    (FloatKind::F6E3M2FN, crate::FPEncoding::Float6E3M2EXT),
+    (FloatKind::F4E2M1FN, crate::FPEncoding::Float4E2M1EXT),
 ];
 
 /// The type of `OpTypeInt width signed`.

@@ -4,13 +4,17 @@
 //! cannot cross the inner switch, so a loop with breaks is unrolled only if the inner switches will dissolve.
 
 use rustc_hash::FxHashSet;
-use spirula::{BlockId, Body, Edge, Mapping, OpId, Point, Rewriter, eval};
+use spirula::{BlockId, Body, Edge, Mapping, OpId, Point, Rewriter, View, eval};
 use spirula_spirv::cfg::{self, Constructs};
-use spirula_spirv::{LoopControl, PointerType, StorageClass, is_access_chain, is_debug_info, keys, ops, types};
+use spirula_spirv::{
+    Capability, LoopControl, MergeResources, PointerType, StorageClass, declares, is_access_chain, is_debug_info, keys,
+    ops,
+};
 
 use super::dissolve::Spine;
 use super::trips::Trip;
 use super::{Shape, Steps, entering, source, take_edge};
+use crate::hlsl::{Resources, has_variable_offset};
 
 /// The most trips of a loop that asks to be unrolled.
 const ASKED_TRIPS: usize = 1024;
@@ -56,7 +60,13 @@ impl Unroller {
             let shrinks = plan.trips == 1 || sizes.folded <= sizes.rolled;
             let is_free = plan.trips == 1 || shrinks && self.folds_afterwards;
             let growth = if is_free { 0 } else { sizes.copied.saturating_sub(sizes.rolled) };
-            let is_chosen = if plan.is_asked && found.any_op(rw, picks_local_handle) {
+            let legalizes = rw.view().setting::<MergeResources>().is_some();
+            let is_needed = if legalizes {
+                found.any_op(rw, picks_local_handle) || found.any_op(rw, has_variable_offset)
+            } else {
+                plan.is_asked && !declares(rw.view(), &[Capability::Addresses]) && found.any_op(rw, picks_local_handle)
+            };
+            let is_chosen = if is_needed {
                 size + growth <= LEGALIZED_FUNCTION
             } else {
                 // Whether a loop fits depends on unrelated code, which an `Invariant` output must not.
@@ -92,12 +102,11 @@ fn instruction_count(body: &Body, block: BlockId) -> usize {
 fn picks_local_handle(body: &Body, op: OpId) -> bool {
     let cx = body.cx();
     let is_local_handle = |pointer: PointerType| {
-        let element = std::iter::successors(Some(pointer.pointee()), |&ty| types::element(cx, ty, 0)).last();
-        pointer.storage_class() == StorageClass::Function && element.is_some_and(|ty| cfg::is_handle(cx, ty))
+        pointer.storage_class() == StorageClass::Function && Resources::new(View::new(body)).is_in(pointer.pointee())
     };
     is_access_chain(body, op)
-        && PointerType::of(cx, body.ty(body.result(op, 0))).is_some_and(is_local_handle)
         && body.operands(op).iter().skip(1).any(|&index| eval::scalar_constant(body, index).is_none())
+        && PointerType::of(cx, body.ty(body.operand(op, 0))).is_some_and(is_local_handle)
 }
 
 /// How many instructions a loop has.

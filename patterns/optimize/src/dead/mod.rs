@@ -3,7 +3,10 @@
 mod code;
 mod globals;
 mod lanes;
+mod members;
 
 pub(crate) use code::remove_dead_code;
-pub(crate) use globals::remove_dead_globals;
+pub use globals::Preserve;
+pub(crate) use globals::{forget_symbols, remove_dead_globals, remove_unused_interface};
 pub(crate) use lanes::remove_dead_lanes;
+pub(crate) use members::remove_dead_members;

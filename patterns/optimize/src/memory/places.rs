@@ -123,7 +123,7 @@ pub(super) fn indices(body: &Body, address: Value) -> SmallVec<[Value; 4]> {
     indices
 }
 
-pub(super) fn number(body: &Body, value: Value) -> Option<u64> {
+pub(crate) fn number(body: &Body, value: Value) -> Option<u64> {
     scalar_constant(body, value)?.as_int()?.to_u64()
 }
 

@@ -381,10 +381,13 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn float_kind(width: u32, encoding: Option<u32>) -> Result<FloatKind, Fault> {
+pub(crate) fn float_kind(width: u32, encoding: Option<u32>) -> Result<FloatKind, Fault> {
     let kind = match encoding {
         None => {
             [FloatKind::F16, FloatKind::F32, FloatKind::F64, FloatKind::F128].into_iter().find(|k| k.width() == width)
+        }
+        Some(number) if FPEncoding(number) == FPEncoding::MXInt8EXT => {
+            return Err("we lack the fixed-point type MXInt8EXT".into());
         }
         Some(number) => types::FLOAT_ENCODINGS.iter().find(|pair| pair.1 == FPEncoding(number)).map(|pair| pair.0),
     };

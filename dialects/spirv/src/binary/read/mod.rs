@@ -21,10 +21,11 @@ use crate::types::{self, PointerType, StructType};
 use crate::{AddressingModel, Capability, ExecutionMode, ExecutionModel, MemoryModel, Requirements, Version};
 use crate::{attrs, keys, ops};
 use function::Function;
+pub(super) use globals::float_kind;
 use index::{Declaration, Index};
 use meaning::{Global, Meaning};
 use namespace::Namespace;
-use reader::{Entries, Reader, blame};
+use reader::{Entries, Reader, blame, locate};
 
 /// Reads a binary of either byte order. `file` is what locations and errors call it.
 ///
@@ -58,6 +59,11 @@ fn read_bytes(cx: &Context, bytes: &[u8], file: &str) -> Result<Module> {
 }
 
 pub(crate) fn read_words(cx: &Context, words: &[u32], file: &str) -> Result<Module> {
+    read_placed_words(cx, words, file, Vec::new())
+}
+
+/// `places` has the line and column of each word, or is empty.
+pub(crate) fn read_placed_words(cx: &Context, words: &[u32], file: &str, places: Vec<[u32; 2]>) -> Result<Module> {
     if cx.op_def(ops::MODULE).is_none() {
         return Err(Error::new("the context lacks the spirv dialect"));
     }
@@ -66,8 +72,8 @@ pub(crate) fn read_words(cx: &Context, words: &[u32], file: &str) -> Result<Modu
     let mut at = 1;
     let indexed = binary::header(words)
         .and_then(|(version, bound)| Ok((version, Index::new(words, bound, cx.shortcuts(), &mut at)?)));
-    let (version, index) = indexed.map_err(|fault| blame(cx, words, file, at, &fault))?;
-    let op = Reader::new(cx, words, file, &index).module(version)?;
+    let (version, index) = indexed.map_err(|fault| blame(cx, words, locate(cx, file, &places, at), at, &fault))?;
+    let op = Reader::new(cx, words, file, &places, &index).module(version)?;
     let mut module = Module::new(cx);
     module.edit(|rw| rw.build(op));
     Ok(module)
@@ -92,7 +98,8 @@ impl Reader<'_> {
         let span = (self.words.len() / 64).max(4096) as u32;
         let batches = self.index.functions.chunk_by(|a, b| a.offset / span == b.offset / span).collect();
         self.cx.par_map(batches, self.words.len() / WORDS_PER_OP, |batch: &[Declaration]| {
-            let (mut reader, mut f) = (Reader::new(self.cx, self.words, self.file, self.index), Function::new(self.cx));
+            let (mut reader, mut f) =
+                (Reader::new(self.cx, self.words, self.file, self.places, self.index), Function::new(self.cx));
             batch.iter().map(|&header| reader.function(&mut f, header).map_err(|fault| reader.error(fault))).collect()
         })
     }

@@ -13,8 +13,15 @@ use crate::keys;
 pub(super) type Entries = SmallVec<[(Name, Attr); 6]>;
 
 #[cold]
-pub(super) fn blame(cx: &Context, words: &[u32], file: Name, at: usize, fault: &str) -> Error {
-    Error::at(cx, Loc::file(cx, file, at as u32, 0), binary::describe(words, at, fault))
+pub(super) fn blame(cx: &Context, words: &[u32], loc: Loc, at: usize, fault: &str) -> Error {
+    Error::at(cx, loc, binary::describe(words, at, fault))
+}
+
+/// Where a word is: at its line and column if it was assembled from text, and else at its offset.
+#[inline]
+pub(super) fn locate(cx: &Context, file: Name, places: &[[u32; 2]], at: usize) -> Loc {
+    let [line, column] = places.get(at).or(places.last()).copied().unwrap_or([at as u32, 0]);
+    Loc::file(cx, file, line, column)
 }
 
 /// One thread's reader.
@@ -22,6 +29,8 @@ pub(super) struct Reader<'a> {
     pub cx: &'a Context,
     pub words: &'a [u32],
     pub file: Name,
+    /// For each word, its line and column in the assembly that it came from, if any.
+    pub places: &'a [[u32; 2]],
     /// The offset of the instruction that is being read, which a fault is blamed on.
     pub at: usize,
     pub index: &'a Index,
@@ -42,11 +51,12 @@ pub(super) struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub(super) fn new(cx: &'a Context, words: &'a [u32], file: Name, index: &'a Index) -> Self {
+    pub(super) fn new(cx: &'a Context, words: &'a [u32], file: Name, places: &'a [[u32; 2]], index: &'a Index) -> Self {
         Self {
             cx,
             words,
             file,
+            places,
             at: 0,
             index,
             open_globals: 0,
@@ -61,7 +71,7 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn error(&self, fault: Fault) -> Error {
-        let error = blame(self.cx, self.words, self.file, self.at, &fault);
+        let error = blame(self.cx, self.words, self.loc(), self.at, &fault);
         if self.is_past_limit { error.classify(ErrorKind::Limit) } else { error }
     }
 
@@ -74,7 +84,7 @@ impl<'a> Reader<'a> {
 
     #[inline]
     pub(super) fn loc(&self) -> Loc {
-        Loc::file(self.cx, self.file, self.at as u32, 0)
+        locate(self.cx, self.file, self.places, self.at)
     }
 
     pub(super) fn set(&self, entries: &mut Entries, key: &str, value: Attr) {

@@ -61,6 +61,11 @@ static CAPABILITIES: &[(Capability, u8, &[Enable])] = &[
     (Capability(4191), 0, &[Member("dataGraph")]), // GraphARM
     (Capability(4212), 0, &[Member("shaderFloat8")]), // Float8EXT
     (Capability(4213), 0, &[Member("shaderFloat8CooperativeMatrix")]), // Float8CooperativeMatrixEXT
+    (Capability(4228), 0, &[Member("shaderFloat6")]), // Float6EXT
+    (Capability(4229), 0, &[Member("shaderFloat4")]), // Float4EXT
+    (Capability(4230), 0, &[Member("shaderFloat8UnsignedE8M0")]), // Float8UnsignedE8M0EXT
+    (Capability(4231), 0, &[Member("shaderMXInt8")]), // MXInt8EXT
+    (Capability(4232), 0, &[Member("shaderFloat4"), Member("shaderFloat6")]), // BitcastExtractEXT
     (Capability(4422), 0, &[Member("pipelineFragmentShadingRate"), Member("primitiveFragmentShadingRate"), Member("attachmentFragmentShadingRate")]), // FragmentShadingRateKHR
     (Capability(4423), 0, &[Extension("VK_EXT_shader_subgroup_ballot")]), // SubgroupBallotKHR
     (Capability(4427), 0, &[Member("shaderDrawParameters"), Extension("VK_KHR_shader_draw_parameters")]), // DrawParameters
@@ -95,6 +100,9 @@ static CAPABILITIES: &[(Capability, u8, &[Enable])] = &[
     (Capability(4495), 0, &[Member("tileShading")]), // TileShadingQCOM
     (Capability(4496), 0, &[Member("cooperativeMatrixConversion")]), // CooperativeMatrixConversionQCOM
     (Capability(4498), 0, &[Member("textureBlockMatch2")]), // TextureBlockMatch2QCOM
+    (Capability(4539), 0, &[Member("shaderMultipleWaitQueues")]), // MultipleWaitQueuesQCOM
+    (Capability(4543), 0, &[Member("imageGatherLinear")]), // ImageGatherLinearQCOM
+    (Capability(4544), 0, &[Member("imageGatherExtendedModes")]), // ImageGatherExtendedModesQCOM
     (Capability(5009), 0, &[Extension("VK_AMD_texture_gather_bias_lod")]), // ImageGatherBiasLodAMD
     (Capability(5010), 0, &[Extension("VK_AMD_shader_fragment_mask")]), // FragmentMaskAMD
     (Capability(5013), 0, &[Extension("VK_EXT_shader_stencil_export")]), // StencilExportEXT
@@ -159,14 +167,17 @@ static CAPABILITIES: &[(Capability, u8, &[Enable])] = &[
     (Capability(5423), 0, &[Member("pushConstantBank")]), // PushConstantBanksNV
     (Capability(5425), 0, &[Member("longVector")]), // LongVectorEXT
     (Capability(5426), 0, &[Member("shader64BitIndexing")]), // Shader64BitIndexingEXT
-    (Capability(5430), 0, &[Member("cooperativeMatrixReductions")]), // CooperativeMatrixReductionsNV
+    (Capability(5429), 0, &[Member("cooperativeMatrixConversions")]), // CooperativeMatrixConversionsEXT
+    (Capability(5430), 0, &[Member("cooperativeMatrixReductions")]), // CooperativeMatrixReductionsEXT
     (Capability(5431), 0, &[Member("cooperativeMatrixConversions")]), // CooperativeMatrixConversionsNV
-    (Capability(5432), 0, &[Member("cooperativeMatrixPerElementOperations")]), // CooperativeMatrixPerElementOperationsNV
+    (Capability(5432), 0, &[Member("cooperativeMatrixPerElementOperations")]), // CooperativeMatrixPerElementOperationsEXT
     (Capability(5433), 0, &[Member("cooperativeMatrixTensorAddressing")]), // CooperativeMatrixTensorAddressingNV
     (Capability(5434), 0, &[Member("cooperativeMatrixBlockLoads")]), // CooperativeMatrixBlockLoadsNV
     (Capability(5435), 0, &[Member("cooperativeVectorTraining")]), // CooperativeVectorTrainingNV
     (Capability(5437), 0, &[Member("clusterAccelerationStructure")]), // RayTracingClusterAccelerationStructureNV
+    (Capability(5438), 0, &[Member("cooperativeMatrixGetCoordinate")]), // CooperativeMatrixGetCoordinateEXT
     (Capability(5439), 0, &[Member("cooperativeMatrixTensorAddressing")]), // TensorAddressingNV
+    (Capability(5447), 0, &[Member("cooperativeMatrixDecodeVector")]), // CooperativeMatrixDecodeVectorNV
     (Capability(5584), 0, &[Member("shaderIntegerFunctions2")]), // IntegerFunctions2INTEL
     (Capability(5612), 0, &[Member("shaderBufferFloat32AtomicMinMax"), Member("shaderSharedFloat32AtomicMinMax"), Member("shaderImageFloat32AtomicMinMax")]), // AtomicFloat32MinMaxEXT
     (Capability(5613), 0, &[Member("shaderBufferFloat64AtomicMinMax"), Member("shaderSharedFloat64AtomicMinMax")]), // AtomicFloat64MinMaxEXT
@@ -182,9 +193,11 @@ static CAPABILITIES: &[(Capability, u8, &[Enable])] = &[
     (Capability(6026), 0, &[Member("shaderSubgroupRotate")]), // GroupNonUniformRotateKHR
     (Capability(6029), 0, &[Member("shaderFloatControls2")]), // FloatControls2
     (Capability(6030), 0, &[Member("shaderFmaFloat16"), Member("shaderFmaFloat32"), Member("shaderFmaFloat64")]), // FMAKHR
+    (Capability(6032), 0, &[Member("micromap")]), // RayTracingOpacityMicromapExecutionModeKHR
     (Capability(6033), 0, &[Member("shaderBufferFloat32AtomicAdd"), Member("shaderSharedFloat32AtomicAdd"), Member("shaderImageFloat32AtomicAdd")]), // AtomicFloat32AddEXT
     (Capability(6034), 0, &[Member("shaderBufferFloat64AtomicAdd"), Member("shaderSharedFloat64AtomicAdd")]), // AtomicFloat64AddEXT
     (Capability(6095), 0, &[Member("shaderBufferFloat16AtomicAdd"), Member("shaderSharedFloat16AtomicAdd")]), // AtomicFloat16AddEXT
+    (Capability(6141), 0, &[Member("shaderSplitBarrier")]), // SplitBarrierEXT
     (Capability(6912), 0, &[Member("shaderMixedFloatDotProductFloat16AccFloat32")]), // DotProductFloat16AccFloat32VALVE
     (Capability(6913), 0, &[Member("shaderMixedFloatDotProductFloat16AccFloat16")]), // DotProductFloat16AccFloat16VALVE
     (Capability(6914), 0, &[Member("shaderMixedFloatDotProductBFloat16Acc")]), // DotProductBFloat16AccVALVE

@@ -1,5 +1,10 @@
 //! The layout pass, judged by spirv-val, glslang and a Vulkan driver.
 
+mod blocks;
+mod host;
+mod reflection;
+mod rules;
+
 use std::fs;
 
 use serde_json::{Value, json};

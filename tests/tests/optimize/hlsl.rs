@@ -1,0 +1,80 @@
+//! The output of an HLSL front end, made valid and run.
+
+use spirula_tests::{assert_valid, glslang, opt, opt_error, spirv_dis, spirv_val};
+use spirula_vulkan::{Dispatch, Format, Image};
+
+const HEAD: &str = "RWStructuredBuffer<float> data : register(u0);
+    Texture2D<float4> day : register(t1);
+    Texture2D<float4> night : register(t2);
+    float at(Texture2D<float4> image, int x) { return image.Load(int3(x, 0, 0)).x; }\n";
+
+fn compile(declarations: &str, main: &str, flags: &[&str]) -> Vec<u8> {
+    let source = format!("{HEAD}{declarations}\n[numthreads(1, 1, 1)] void main() {{ {main} }}");
+    glslang(&source, "comp", "vulkan1.1", &[&["-D", "-Od", "-e", "main"], flags].concat())
+}
+
+/// `data` starts as 0, 1, 2, 3. The texel `x` is `10 + x` by day and `20 + x` by night.
+fn assert_result(declarations: &str, main: &str, expected: f32) {
+    let image =
+        |first: u8| Image::new(Format::Rgba32F, &[4, 1], &Vec::from_iter((0..16).map(|i| f32::from(first + i / 4))));
+    for (flags, debug) in [(&["-O"][..], &[][..]), (&["--strip-debug", "--legalize-hlsl"], &[]), (&["-Os"], &["-gV"])] {
+        let before = compile(declarations, main, debug);
+        assert!(spirv_val(&before, "vulkan1.1").is_err(), "the shader needs no legalization");
+        let after = opt(&[flags, &["--emit=spirv"]].concat(), before);
+        assert_valid(&after, "vulkan1.1");
+        let shader = Dispatch::new(&after).storage(0, &[0_f32, 1.0, 2.0, 3.0]);
+        let outputs = shader.sampled_image(1, image(10)).sampled_image(2, image(20)).run().unwrap();
+        assert_eq!(outputs.read::<f32>(0)[0], expected, "{flags:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs glslang, SPIRV-Tools and Vulkan"]
+fn a_texture_comes_back_through_several_returns() {
+    let declarations = "struct Layer { Texture2D<float4> image; float gain; };
+        Layer find(int from) {
+          Layer layer;
+          for (int i = from; i < 4; i++) if (data[i] > 1.5) { layer.image = night; layer.gain = i; return layer; }
+          layer.image = night; layer.gain = 7; return layer;
+        }";
+    assert_result(declarations, "Layer layer = find(data[1]); data[0] = at(layer.image, 1) * layer.gain;", 42.0);
+}
+
+#[test]
+#[ignore = "needs glslang, SPIRV-Tools and Vulkan"]
+fn a_struct_with_a_texture_is_split_at_any_size_and_depth() {
+    let numbers = String::from_iter((0..300).map(|index| format!("float k{index}; ")));
+    let declarations = format!(
+        "struct Inner {{ {numbers} float table[4]; Texture2D<float4> image; }};
+         struct Outer {{ Inner inner; Texture2D<float4> other; }};
+         static Outer current;
+         void prepare() {{ Outer outer; outer.inner.image = day; outer.other = night; outer.inner.k9 = 2; current = outer; }}"
+    );
+    let main = "prepare(); Outer copy = current;
+        for (int i = 0; i < data[3]; i++) copy.inner.table[i] = i + 5;
+        if (data[1] > 0) { Inner inner = copy.inner; inner.k9 += 1; copy.inner = inner; }
+        data[0] = at(copy.inner.image, 0) * copy.inner.k9 + at(copy.other, 3) + copy.inner.table[int(data[2])];";
+    assert_result(&declarations, main, 30.0 + 23.0 + 7.0);
+}
+
+#[test]
+#[ignore = "needs glslang, SPIRV-Tools and Vulkan"]
+fn loops_are_unrolled_for_offsets_and_for_arrays_of_textures() {
+    let main =
+        "float sum = 0; for (int i = 0; i < 3; i++) sum += day.Load(int3(1, 0, 0), int2(i, 0)).x; data[0] = sum;";
+    assert_result("", main, 36.0);
+    let main = "Texture2D<float4> both[2]; both[0] = day; both[1] = night; float sum = 0;
+        [unroll] for (int i = 0; i < 2; i++) sum += at(both[i], i); data[0] = sum;";
+    assert_result("", main, 31.0);
+}
+
+#[test]
+#[ignore = "needs glslang and SPIRV-Tools"]
+fn what_stays_illegal_is_an_error() {
+    let chosen =
+        compile("", "Texture2D<float4> image = day; if (data[1] > 0) image = night; data[0] = at(image, 0);", &[]);
+    assert!(opt_error(&["-O"], chosen).contains("depends on values at run time"));
+    let shifted = compile("", "data[0] = day.Load(int3(1, 0, 0), int2(data[1], 0)).x;", &[]);
+    assert!(opt_error(&["--legalize-hlsl"], &shifted).contains("has an offset that is no constant"));
+    assert!(spirv_dis(&opt(&["-O=variable-offsets", "--emit=spirv"], shifted)).contains("|Offset"));
+}
