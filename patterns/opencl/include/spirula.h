@@ -28,7 +28,6 @@
 
 #define __SPIRULA_CALL(label) __asm__("spirula." label) __attribute__((__overloadable__, __convergent__))
 #define __SPIRULA_PURE(label) __asm__("spirula." label) __attribute__((__overloadable__, __const__))
-#define __SPIRULA_INLINE static __inline__ __attribute__((__overloadable__, __always_inline__))
 #if defined(__OPENCL_CPP_VERSION__) || __OPENCL_C_VERSION__ >= 200
 #define __SPIRULA_SINCE_2(...) __VA_ARGS__
 #else
@@ -88,73 +87,91 @@ void __spirula_copy(__global void *, const __local void *, size_t, size_t, uint)
     if (__builtin_constant_p(length) && (length) <= 64) __builtin_memcpy(__to, __from, length); \
     else for (size_t __i = 0; __i < __length; __i++) { \
         size_t __at = (size_t)__to < (size_t)__from ? __i : __length - 1 - __i; \
-        __spirula_bytes(__to)[__at] = __spirula_bytes(__from)[__at]; \
+        ((__typeof__(__spirula_bytes(__to)))__to)[__at] = ((__typeof__(__spirula_bytes(__from)))__from)[__at]; \
     } \
     __to; \
 })
-#define __SPIRULA_BYTES(space) __SPIRULA_INLINE space uchar *__spirula_bytes(const space void *__p) { return (space uchar *)__p; }
+// Names the pointer to bytes of its argument's address space, and is never called.
+#define __SPIRULA_BYTES(space) space uchar *__spirula_bytes(const space void *) __attribute__((__overloadable__));
 __SPIRULA_BYTES(__private) __SPIRULA_BYTES(__local) __SPIRULA_BYTES(__global) __SPIRULA_BYTES(__constant)
 
 #ifdef __opencl_c_generic_address_space
 __SPIRULA_BYTES(__generic)
 #define get_fence(...) ((cl_mem_fence_flags)(to_local((const void *)(__VA_ARGS__)) ? CLK_LOCAL_MEM_FENCE : CLK_GLOBAL_MEM_FENCE))
+#define __SPIRULA_IN_SHARED_SPACES(declare, ...) declare(__generic, __VA_ARGS__)
+#define __SPIRULA_IN_ALL_SPACES(declare, ...) declare(__generic, __VA_ARGS__)
+#else
+#define __SPIRULA_IN_SHARED_SPACES(declare, ...) declare(__global, __VA_ARGS__) declare(__local, __VA_ARGS__)
+#define __SPIRULA_IN_ALL_SPACES(declare, ...) \
+    declare(__global, __VA_ARGS__) declare(__local, __VA_ARGS__) declare(__private, __VA_ARGS__)
+#endif
 
 // The atomics of OpenCL C 2.0. The back end drops `atomic_init`, the default order, and the update of `expected`.
 
+#if defined(__OPENCL_CPP_VERSION__) || __OPENCL_C_VERSION__ >= 200
 #define __SPIRULA_ORDERED(result, name, code, ...) \
     result name(__VA_ARGS__) __SPIRULA_CALL(#name ".0" code); \
     result name##_explicit(__VA_ARGS__, memory_order) __SPIRULA_CALL(#name ".1" code); \
     result name##_explicit(__VA_ARGS__, memory_order, memory_scope) __SPIRULA_CALL(#name ".2" code);
-#define __SPIRULA_COMPARE(name, code, ...) \
-    bool name(__VA_ARGS__) __SPIRULA_CALL(#name ".0" code); \
-    bool name##_explicit(__VA_ARGS__, memory_order, memory_order) __SPIRULA_CALL(#name ".2" code); \
-    bool name##_explicit(__VA_ARGS__, memory_order, memory_order, memory_scope) __SPIRULA_CALL(#name ".3" code);
-#define __SPIRULA_ATOMICS(type, code) \
-    void atomic_init(volatile atomic_##type *, type) __SPIRULA_CALL("atomic_init." code); \
-    __SPIRULA_ORDERED(type, atomic_load, code, volatile atomic_##type *) \
-    __SPIRULA_ORDERED(void, atomic_store, code, volatile atomic_##type *, type) \
-    __SPIRULA_ORDERED(type, atomic_exchange, code, volatile atomic_##type *, type) \
-    __SPIRULA_COMPARE(atomic_compare_exchange_strong, code, volatile atomic_##type *, type *, type) \
-    __SPIRULA_COMPARE(atomic_compare_exchange_weak, code, volatile atomic_##type *, type *, type)
-#define __SPIRULA_INTEGER_ATOMICS(type, code) \
-    __SPIRULA_ATOMICS(type, code) \
-    __SPIRULA_ORDERED(type, atomic_fetch_add, code, volatile atomic_##type *, type) \
-    __SPIRULA_ORDERED(type, atomic_fetch_sub, code, volatile atomic_##type *, type) \
-    __SPIRULA_ORDERED(type, atomic_fetch_and, code, volatile atomic_##type *, type) \
-    __SPIRULA_ORDERED(type, atomic_fetch_or, code, volatile atomic_##type *, type) \
-    __SPIRULA_ORDERED(type, atomic_fetch_xor, code, volatile atomic_##type *, type) \
-    __SPIRULA_ORDERED(type, atomic_fetch_min, code, volatile atomic_##type *, type) \
-    __SPIRULA_ORDERED(type, atomic_fetch_max, code, volatile atomic_##type *, type)
-__SPIRULA_INTEGER_ATOMICS(int, "i")
-__SPIRULA_INTEGER_ATOMICS(uint, "j")
-__SPIRULA_ATOMICS(float, "f")
+#define __SPIRULA_COMPARE(space, name, code, pointer, type) \
+    bool name(pointer, space type *, type) __SPIRULA_CALL(#name ".0" #space code); \
+    bool name##_explicit(pointer, space type *, type, memory_order, memory_order) __SPIRULA_CALL(#name ".2" #space code); \
+    bool name##_explicit(pointer, space type *, type, memory_order, memory_order, memory_scope) \
+        __SPIRULA_CALL(#name ".3" #space code);
+#define __SPIRULA_ATOMICS(space, type, code) \
+    void atomic_init(volatile space atomic_##type *, type) __SPIRULA_CALL("atomic_init." #space code); \
+    __SPIRULA_ORDERED(type, atomic_load, #space code, volatile space atomic_##type *) \
+    __SPIRULA_ORDERED(void, atomic_store, #space code, volatile space atomic_##type *, type) \
+    __SPIRULA_ORDERED(type, atomic_exchange, #space code, volatile space atomic_##type *, type) \
+    __SPIRULA_IN_ALL_SPACES(__SPIRULA_COMPARE, atomic_compare_exchange_strong, #space code, volatile space atomic_##type *, type) \
+    __SPIRULA_IN_ALL_SPACES(__SPIRULA_COMPARE, atomic_compare_exchange_weak, #space code, volatile space atomic_##type *, type)
+#define __SPIRULA_INTEGER_ATOMICS(space, type, code) \
+    __SPIRULA_ATOMICS(space, type, code) \
+    __SPIRULA_ORDERED(type, atomic_fetch_add, #space code, volatile space atomic_##type *, type) \
+    __SPIRULA_ORDERED(type, atomic_fetch_sub, #space code, volatile space atomic_##type *, type) \
+    __SPIRULA_ORDERED(type, atomic_fetch_and, #space code, volatile space atomic_##type *, type) \
+    __SPIRULA_ORDERED(type, atomic_fetch_or, #space code, volatile space atomic_##type *, type) \
+    __SPIRULA_ORDERED(type, atomic_fetch_xor, #space code, volatile space atomic_##type *, type) \
+    __SPIRULA_ORDERED(type, atomic_fetch_min, #space code, volatile space atomic_##type *, type) \
+    __SPIRULA_ORDERED(type, atomic_fetch_max, #space code, volatile space atomic_##type *, type)
+#define __SPIRULA_FLAGS(space, code) \
+    __SPIRULA_ORDERED(bool, atomic_flag_test_and_set, #space code, volatile space atomic_flag *) \
+    __SPIRULA_ORDERED(void, atomic_flag_clear, #space code, volatile space atomic_flag *)
+__SPIRULA_IN_SHARED_SPACES(__SPIRULA_INTEGER_ATOMICS, int, "i")
+__SPIRULA_IN_SHARED_SPACES(__SPIRULA_INTEGER_ATOMICS, uint, "j")
+__SPIRULA_IN_SHARED_SPACES(__SPIRULA_ATOMICS, float, "f")
+__SPIRULA_IN_SHARED_SPACES(__SPIRULA_FLAGS, "i")
 #if defined(cl_khr_int64_base_atomics) && defined(cl_khr_int64_extended_atomics)
-__SPIRULA_INTEGER_ATOMICS(long, "l")
-__SPIRULA_INTEGER_ATOMICS(ulong, "m")
+__SPIRULA_IN_SHARED_SPACES(__SPIRULA_INTEGER_ATOMICS, long, "l")
+__SPIRULA_IN_SHARED_SPACES(__SPIRULA_INTEGER_ATOMICS, ulong, "m")
 #ifdef cl_khr_fp64
-__SPIRULA_ATOMICS(double, "d")
+__SPIRULA_IN_SHARED_SPACES(__SPIRULA_ATOMICS, double, "d")
 #endif
 #endif
-__SPIRULA_ORDERED(bool, atomic_flag_test_and_set, "i", volatile atomic_flag *)
-__SPIRULA_ORDERED(void, atomic_flag_clear, "i", volatile atomic_flag *)
 #endif
 
 // Images. The back end writes signed and unsigned texels alike, and a channel's data type without its offset.
 
+#if defined(__opencl_c_images) || !defined(__OPENCL_CPP_VERSION__) && __OPENCL_C_VERSION__ < 200
+#if defined(__opencl_c_read_write_images) || __OPENCL_C_VERSION__ == 200 || __OPENCL_CPP_VERSION__ == 100
+#define __SPIRULA_READ_WRITE(...) __VA_ARGS__
+#else
+#define __SPIRULA_READ_WRITE(...)
+#endif
 #define __SPIRULA_CHANNELS(access, image) \
     int get_image_channel_order(access image) __SPIRULA_PURE("get_image_channel_order." #access #image); \
     int get_image_channel_data_type(access image) __SPIRULA_PURE("get_image_channel_data_type." #access #image);
 #define __SPIRULA_ALL_CHANNELS(image) \
     __SPIRULA_CHANNELS(__read_only, image) \
     __SPIRULA_CHANNELS(__write_only, image) \
-    __SPIRULA_SINCE_2(__SPIRULA_CHANNELS(__read_write, image))
+    __SPIRULA_READ_WRITE(__SPIRULA_CHANNELS(__read_write, image))
 #define __SPIRULA_READ(access, image, at) int4 read_imagei(access image, at) __SPIRULA_CALL("read_imagei." #access #image);
 #define __SPIRULA_WRITE(access, image, at) void write_imagei(access image, at, int4) __SPIRULA_CALL("write_imagei." #access #image);
 #define __SPIRULA_IMAGE(image, at) \
     __SPIRULA_ALL_CHANNELS(image) \
     __SPIRULA_READ(__read_only, image, at) \
     __SPIRULA_WRITE(__write_only, image, at) \
-    __SPIRULA_SINCE_2(__SPIRULA_READ(__read_write, image, at) __SPIRULA_WRITE(__read_write, image, at))
+    __SPIRULA_READ_WRITE(__SPIRULA_READ(__read_write, image, at) __SPIRULA_WRITE(__read_write, image, at))
 #define __SPIRULA_SAMPLED_IMAGE(image, lanes) \
     __SPIRULA_IMAGE(image, int##lanes) \
     int4 read_imagei(__read_only image, sampler_t, int##lanes) __SPIRULA_PURE("read_imagei." #image ".i"); \
@@ -167,6 +184,7 @@ __SPIRULA_SAMPLED_IMAGE(image2d_array_t, 4)
 __SPIRULA_SAMPLED_IMAGE(image3d_t, 4)
 __SPIRULA_ALL_CHANNELS(image2d_depth_t)
 __SPIRULA_ALL_CHANNELS(image2d_array_depth_t)
+#endif
 
 // Integer dot products, which the back end takes for those of floats.
 

@@ -29,7 +29,7 @@ use spirula_legalize::{LazyRules, OddIntegers};
 use spirula_spirv::{Requirements, TargetEnv, keys, ops};
 
 use foreign::Stage;
-use options::{CLVK, CONSTANTS, GLOBAL_OFFSET, NATIVE_MATH, NON_UNIFORM, PRINTF_SIZE, PUSH_SIZE, REFLECTION};
+use options::{CLVK, CONSTANTS, DISTINCT, GLOBAL_OFFSET, NATIVE_MATH, NON_UNIFORM, PRINTF_SIZE, PUSH_SIZE, REFLECTION};
 use options::{Declared, GlobalOffset, Options, SIGNED_IMAGES};
 pub use source::Clang;
 
@@ -54,6 +54,7 @@ pub fn passes() -> Vec<PassDef> {
                 PRINTF_SIZE,
                 REFLECTION,
                 CLVK,
+                DISTINCT,
             ],
             opencl_to_vulkan,
         ),
@@ -82,9 +83,12 @@ pub fn passes() -> Vec<PassDef> {
             &[GLOBAL_OFFSET, NON_UNIFORM, PUSH_SIZE, REFLECTION, CLVK],
             |_, o| Ok(alone(lower_arguments(o))),
         ),
-        ("opencl-lower-pointers", "Turns physical pointers into logical ones", &[REFLECTION, CLVK], |_, o| {
-            Ok(alone(lower_pointers(o)))
-        }),
+        (
+            "opencl-lower-pointers",
+            "Turns physical pointers into logical ones",
+            &[REFLECTION, CLVK, DISTINCT],
+            |_, o| Ok(alone(lower_pointers(o))),
+        ),
         ("opencl-lower-types", "Splits long vectors and widens odd integers", &[], |_, _| Ok(alone(lower_types()))),
     ];
     let declare = |(name, summary, options, constructor): (_, _, &[Declared], Constructor)| {

@@ -25,6 +25,8 @@ pub(crate) struct Options {
     pub printf_buffer_size: u32,
     /// The host is clvk.
     pub clvk: bool,
+    /// Whether the host can say that a buffer is null or overlaps another, or has promised that none is or does.
+    pub host_locates_buffers: bool,
 }
 
 /// Where `get_global_offset` comes from.
@@ -68,6 +70,8 @@ pub(crate) const NON_UNIFORM: Declared =
     ("non-uniform-work-groups", "the global size need not be a multiple of the work-group size");
 pub(crate) const PRINTF_SIZE: Declared = ("printf-buffer-size", "the bytes of the buffer that printf fills (1048576)");
 pub(crate) const CLVK: Declared = ("clvk", "numbers the descriptor sets and writes the reflection as clvk reads them");
+pub(crate) const DISTINCT: Declared =
+    ("distinct-buffers", "with clvk, promises that no buffer that a kernel asks about is null or overlaps another");
 
 impl Options {
     pub(crate) fn read(given: &PassOptions) -> Result<Self> {
@@ -82,6 +86,8 @@ impl Options {
             non_uniform_work_groups: given.flag(NON_UNIFORM.0)?,
             printf_buffer_size: given.get(PRINTF_SIZE.0)?.unwrap_or(1 << 20),
             clvk: given.flag(CLVK.0)?,
+            // clvk sets no specialization constants but those that clspv knows.
+            host_locates_buffers: !given.flag(CLVK.0)? || given.flag(DISTINCT.0)?,
         })
     }
 }

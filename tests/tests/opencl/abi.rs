@@ -32,10 +32,13 @@ fn arguments_are_where_the_abi_says() {
             pushed(8, 40, 8),
             pushed(9, 48, 4),
         ];
-        assert_eq!(
-            program.kernel("k"),
-            &json!({"name": "k", "workgroup_size_spec_ids": [0, 1, 2], "arguments": arguments})
-        );
+        let mut kernel = program.kernel("k").clone();
+        // clang alone drops the names.
+        for (argument, name) in ["a", "out", "b", "tile", "unused", "c", "in", "more", "d", "e"].iter().enumerate() {
+            let given = kernel["arguments"][argument]["name"].take();
+            assert!(given.is_null() || given == *name, "{given} for {name}");
+        }
+        assert_eq!(kernel, json!({"name": "k", "workgroup_size_spec_ids": [0, 1, 2], "arguments": arguments}));
         let arguments = [
             value(-3_i8),
             buffer(&[0_i64; 7]),
@@ -182,6 +185,7 @@ fn images_of_integers_and_of_other_dimensions() {
 fn async_copies_and_fences() {
     let source = "kernel void k(global const int3 *in, global short *out, local int3 *tile) {
           local short sums[10];
+          if (in->x) sums[1] = 0; // Named, so that clang alone keeps its length.
           prefetch(in, 20);
           event_t events[2];
           events[0] = async_work_group_copy(tile, in, 10, 0);

@@ -96,11 +96,19 @@ fn a_sampler_argument_for_a_volume_is_bound_normalized() {
 }
 
 #[test]
+#[ignore = "needs clang and spirv-val"]
+fn a_program_may_have_no_kernel() {
+    assert!(compile("int unused(void) { return 1; }").layout["kernels"].as_array().is_none_or(Vec::is_empty));
+}
+
+#[test]
 #[ignore = "needs clang"]
 fn what_clvk_cannot_do_is_refused() {
     let said = |source: &str, flags: &[&str]| clspv(&[source.as_bytes()], flags).unwrap_err();
     assert!(said("kernel void k(global int *a, global int *b) { *a = b ? *b : 0; }", &[]).contains("for null"));
     assert!(said("kernel void k(global int *a, global int *b) { *a = a == b; }", &[]).contains("whether they overlap"));
+    assert!(clspv(&[b"kernel void k(global int *a, global int *b) { *a = !b; }"], &["-distinct-buffers"]).is_ok());
+    assert!(said("", &["-cl-fp32-correctly-rounded-divide-sqrt"]).contains("that spirula lacks"));
     assert!(said("", &["-physical-storage-buffers"]).contains("which spirula lacks"));
     assert!(said("", &["-no-such-flag"]).contains("does not take `-no-such-flag`"));
     assert!(said("kernel void k(global double *d) { *d = 1; }", &["-fp64=0"]).contains("cl_khr_fp64"));

@@ -212,3 +212,37 @@ fn a_build_may_run_clang_itself() {
     let out = program.run("k", &[buffer(&[0; 6]), buffer(&[-1, -1000])], 1, 1).read::<i32>(0);
     assert_eq!(out, [-1, 255, -1, -128, -1, 255]);
 }
+
+#[test]
+#[ignore = "needs clang"]
+fn the_header_suits_every_version_and_set_of_features() {
+    let without_generic = "-cl-ext=-__opencl_c_generic_address_space,-__opencl_c_pipes,-__opencl_c_device_enqueue";
+    let source = "kernel void dot(global int *barrier) { *barrier = convert_uchar_sat(*barrier); }";
+    for version in ["CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0"] {
+        for features in ["-cl-ext=+all", "-cl-ext=-all", "-cl-ext=-cl_khr_3d_image_writes,-__opencl_c_3d_image_writes"]
+        {
+            opt(&[&format!("-cl-std={version}"), features], source);
+        }
+    }
+    for version in ["-cl-std=CLC++1.0", "-cl-std=CLC++2021"] {
+        opt(&[version, "--opencl-to-vulkan"], kernel!("convert_sign"));
+    }
+    let source = "kernel void k(global atomic_int *a, global int *b) { atomic_compare_exchange_strong(a, b, 1); }";
+    assert!(opt_text(&["-cl-std=CL3.0", without_generic, "--opencl-to-vulkan"], source).contains("spirv.Store"));
+}
+
+#[test]
+#[ignore = "needs clang, spirv-val and Vulkan"]
+fn idioms_that_llvm_turns_into_what_its_back_end_lacks() {
+    let source = "kernel void k(global int *o, global int *in) {
+          uchar v = in[0];
+          v = v >> 4 | v << 4; v = (v & 0xcc) >> 2 | (v & 0x33) << 2; o[0] = (v & 0xaa) >> 1 | (v & 0x55) << 1;
+          ulong squares = 0; for (ulong n = 0; n < in[0]; n++) squares += n * n; o[1] = squares;
+          for (int i = 2; i < 4; i++) { long sum = (long)in[0] + in[i]; o[i] = sum > INT_MAX || sum < INT_MIN ? -7 : (int)sum; }
+          o[4] = __builtin_sub_overflow(in[3], in[2], o + 5);
+          char text[9] = \"abcdefgh\"; text[in[1]] = 0; int length = 0; while (text[length]) length++; o[6] = length;
+          for (int i = 0; i < 4; i++) o[7 + i] = __builtin_mul_overflow(in[4 + 2 * i], in[5 + 2 * i], o + 15);
+        }";
+    let input = [3, 5, i32::MAX, -4, -3, 4, 50_000, 50_000, -1, i32::MIN, 0, -9];
+    check(source, &input, 1, &[0xc0, 5, -7, -1, 1, i32::MAX - 2, 5, 0, 1, 1, 0]);
+}

@@ -5,7 +5,7 @@ mod capabilities;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use spirula::Result;
+use spirula::{Module, Result};
 use spirula_opencl::Clang;
 
 use super::{Console, Failure, Status, files};
@@ -30,6 +30,13 @@ const REFUSED_EXTENSIONS: &[&str] = &[
     "cl_khr_subgroup_clustered_reduce",
     "cl_khr_subgroup_shuffle_relative",
 ];
+
+/// A program need not have a kernel, but a Vulkan module must have an entry point. No reflection tells clvk of this one.
+const WITHOUT_KERNELS: &str = r#"spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader], []> {
+  spirv.func @none() "None" { spirv.Return }
+  spirv.EntryPoint "GLCompute" @none
+  spirv.ExecutionMode @none "LocalSize", 1, 1, 1
+}"#;
 
 #[derive(Default)]
 struct Call {
@@ -100,6 +107,7 @@ impl Call {
                 self.options.push(format!("max-push-constant-size={}", number(arg, value)?))
             }
             ("printf-buffer-size", _) => self.options.push(format!("printf-buffer-size={}", number(arg, value)?)),
+            ("distinct-buffers", "") => self.options.push(name.into()),
             ("cl-native-math", _) => self.options.push("native-math".into()),
             ("cl-arm-integer-dot-product", _) => self.for_clang("-Dcl_arm_integer_dot_product_int8=1"),
             ("fp16", "0") => self.disable("cl_khr_fp16"),
@@ -141,6 +149,9 @@ impl Call {
             true => self.clang.read_bitcode(compiler.cx(), &self.inputs, warn)?,
             false => self.clang.read(compiler.cx(), &name, source, warn)?,
         };
+        if !has_kernel(&module) {
+            return tool.compiler(["--emit=spirv"])?.compile("<no kernel>", WITHOUT_KERNELS.as_bytes());
+        }
         compiler.run(&mut module)?;
         self.device.fit(&mut module)?;
         compiler.emit(&module, Format::Spirv)
@@ -156,6 +167,12 @@ impl Call {
         let target = self.target.map(|target| format!("--target-env={target}"));
         [format!("--opencl-to-vulkan={}", options.join(" "))].into_iter().chain(target).collect()
     }
+}
+
+fn has_kernel(module: &Module) -> bool {
+    let root = module.body();
+    let mut bodies = root.walk().filter_map(|op| root.inner(op));
+    bodies.any(|body| body.walk().any(|op| body.kind(op) == spirula_spirv::ops::ENTRY_POINT))
 }
 
 fn number(arg: &str, value: &str) -> Result<u32, Failure> {

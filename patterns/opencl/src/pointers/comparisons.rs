@@ -17,9 +17,10 @@ const MAX_PAIRS: usize = 4096;
 
 const NO_DISTANCE: &str = "computes with pointers into different buffer arguments, other than to compare them, \
                            and spirula gives a pointer no real address";
-const NULL_UNTOLD: &str = "tests a buffer argument for null, and clvk does not tell a shader whether it is";
+const NULL_UNTOLD: &str = "tests a buffer argument for null, and clvk does not tell a shader whether it is; \
+                           if it never is, build with `-distinct-buffers`";
 const OVERLAP_UNTOLD: &str = "compares pointers into different buffer arguments, and clvk does not tell a shader whether \
-                              they overlap; to ask which of them a pointer was set to, declare them `restrict`";
+                              they overlap; if they never do, build with `-distinct-buffers`";
 
 /// What a kernel needs to know from its host.
 #[derive(Default)]

@@ -49,8 +49,7 @@ pub(crate) fn lower(outer: &mut Rewriter, op: OpId, options: &Options) -> Result
         }
         let sizes = Sizes::new(module);
         let mut globals = Globals::default();
-        // clvk sets no specialization constants but those that clspv knows.
-        let mut identities = (!options.clvk).then(|| Identities::new(module, options));
+        let mut identities = options.host_locates_buffers.then(|| Identities::new(module, options));
         for kernel in Kernel::all(module, ExecutionModel::GLCompute)? {
             lower_kernel(module, &kernel, &sizes, &mut globals, identities.as_mut())?;
         }

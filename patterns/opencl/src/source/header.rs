@@ -38,6 +38,9 @@ pub(super) fn text() -> String {
     text
 }
 
+/// Lets the back end write the reversal of bits that LLVM makes of shifts and masks, where it would stop.
+pub(super) const BACK_END_FLAGS: [&str; 2] = ["-mllvm", "--spirv-ext=+SPV_KHR_bit_instructions"];
+
 /// Our flags, which go before the user's.
 pub(super) fn flags(given: &[String]) -> Vec<&'static str> {
     let is_unoptimized = given.iter().any(|flag| flag == "-cl-opt-disable");
@@ -51,9 +54,15 @@ pub(super) fn flags(given: &[String]) -> Vec<&'static str> {
         // A contracted `a * b + c` cannot be told from a call of `fma`, which must be exact and so is slow.
         "-ffp-contract=off",
         "-fno-discard-value-names",
+        // LLVM would turn loops into calls of C's library, such as `strlen`.
+        "-fno-builtin",
+        // The closed form of a loop's sum may need an integer of 65 bits.
+        "-mllvm",
+        "-replexitval=never",
         // OpenCL's own compilers only warn of this, and real kernels rely on that.
         "-Wno-error=incompatible-pointer-types",
     ];
+    flags.extend(BACK_END_FLAGS);
     if !is_cpp {
         // In C99, a plain `inline` function has no body.
         flags.push("-fgnu89-inline");

@@ -1,5 +1,5 @@
-//! Carries over from clang's LLVM IR, as text, what its SPIR-V back end drops: the types of `local` variables, and
-//! what `clGetKernelArgInfo` tells of each argument.
+//! Completes the module that clang's back end made, from the text of the LLVM IR: above all with what
+//! `clGetKernelArgInfo` tells of each argument.
 
 use rustc_hash::FxHashMap;
 use spirula::{Attr, Context, Module, Rewriter};
@@ -7,27 +7,6 @@ use spirula_spirv::{ExecutionModel, StorageClass, attrs, constant, keys, ops};
 
 use crate::arguments::ARGUMENT_INFO;
 use crate::module::{Kernel, global_type, ops_of, parameter_attrs};
-
-/// Edits the IR so that the back end loses less of it.
-///
-/// Each `local` variable gets an initializer, which makes the back end declare it with its own type. Without one it takes
-/// the type of whatever the variable's address meets first, such as one element. And what `#pragma OPENCL FP_CONTRACT ON`
-/// contracts becomes a call of `mad`, where the back end would write an `fma`, which must be exact and so is slow.
-pub(super) fn protect(ir: &str) -> String {
-    let mut edited = String::with_capacity(ir.len());
-    for line in ir.split_inclusive('\n') {
-        if !line.starts_with('@') {
-            edited.push_str(&line.replace("@llvm.fmuladd.", "@spirula.mad."));
-        } else if let Some((before, after)) =
-            line.rsplit_once(" undef").filter(|_| line.contains(" addrspace(3) global "))
-        {
-            edited.extend([before, " zeroinitializer", after]);
-        } else {
-            edited.push_str(line);
-        }
-    }
-    edited
-}
 
 /// Completes the module that the back end made of `ir`.
 pub(super) fn annotate(module: &mut Module, ir: &str) {
@@ -45,7 +24,7 @@ pub(super) fn annotate(module: &mut Module, ir: &str) {
     module.edit(|root| ops_of(root, ops::MODULE).into_iter().for_each(|op| root.enter(op, complete)));
 }
 
-/// Takes back the zeros of [`protect`]. An undefined initializer still tells that the type is the true one.
+/// Takes back the zeros of [`protect`](super::edits::protect). An undefined initializer still tells that the type is the true one.
 fn undefine_locals(module: &mut Rewriter) {
     let cx = module.cx();
     for op in ops_of(module, ops::GLOBAL_VARIABLE) {

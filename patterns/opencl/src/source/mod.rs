@@ -1,8 +1,9 @@
 //! Compiles OpenCL C with clang, to a module of the `Kernel` model.
 //!
 //! clang runs twice: from the source to LLVM IR, and from that to SPIR-V. The IR in between has the facts that the back
-//! end drops, and `llvm` sees to it that they reach the module.
+//! end drops, and `edits` and `llvm` see to it that they reach the module.
 
+mod edits;
 mod header;
 mod llvm;
 
@@ -84,6 +85,9 @@ impl Clang {
 
     /// `form` is `-S` for text or `-c` for bitcode.
     fn front_end(&self, name: &str, source: &[u8], form: &str, warn: Warn) -> Result<Vec<u8>> {
+        if let Some(flag) = self.flags.iter().find(|&flag| flag == "-cl-fp32-correctly-rounded-divide-sqrt") {
+            return Err(Error::new(format_args!("`{flag}` asks for a division and a `sqrt` that spirula lacks")));
+        }
         let folder = tempfile::tempdir().map_err(|error| Error::new(format_args!("cannot make a folder: {error}")))?;
         let header = folder.path().join("spirula.h");
         std::fs::write(&header, header::text())
@@ -116,7 +120,8 @@ impl Clang {
         let mut command = self.command();
         // The IR is optimized already. What the back end would add, strength reduction, hides the arrays' indices.
         command.args(["--target=spirv32", "-O0", "-fno-discard-value-names", "-c", "-x", "ir", "-"]);
-        let binary = self.run(&mut command, name, llvm::protect(&ir).as_bytes(), warn)?;
+        command.args(header::BACK_END_FLAGS);
+        let binary = self.run(&mut command, name, edits::protect(&ir).as_bytes(), warn)?;
         let mut module = spirula_spirv::read(cx, &binary, name)?;
         llvm::annotate(&mut module, &ir);
         Ok(module)
