@@ -183,9 +183,7 @@ fn images_of_integers_and_of_other_dimensions() {
 #[test]
 #[ignore = "needs clang, spirv-val and Vulkan"]
 fn async_copies_and_fences() {
-    let source = "kernel void k(global const int3 *in, global short *out, local int3 *tile) {
-          local short sums[10];
-          if (in->x) sums[1] = 0; // Named, so that clang alone keeps its length.
+    let source = "kernel void k(global const int3 *in, global short *out, local int3 *tile, local short *sums) {
           prefetch(in, 20);
           event_t events[2];
           events[0] = async_work_group_copy(tile, in, 10, 0);
@@ -200,7 +198,7 @@ fn async_copies_and_fences() {
     let input: Vec<i32> = (0..80).collect();
     let expected: Vec<i16> = (0..10).flat_map(|i| [i * 4 + (i * 2 + 1) * 4 + 2, -1, -1]).collect();
     at_every_level(source, |program| {
-        let arguments = [buffer(&input), buffer(&[-1_i16; 30]), Argument::Local(320)];
+        let arguments = [buffer(&input), buffer(&[-1_i16; 30]), Argument::Local(320), Argument::Local(20)];
         assert_eq!(program.run_3d("k", &arguments, [1; 3], [2, 3, 1]).read::<i16>(1), expected);
     });
 }

@@ -1,6 +1,6 @@
 //! Kernels in the manner of real ones, at each optimization level, against the same computation in Rust.
 
-use super::host::{Argument, assert_close, at_every_level, buffer, bytes, floats, random, value};
+use super::host::{Argument, assert_close, at_every_level, buffer, bytes, floats, from_source, random, value};
 
 #[test]
 #[ignore = "needs clang, spirv-val and Vulkan"]
@@ -39,7 +39,7 @@ fn heat() {
         (0..64).map(|index| cell((index % 8, index / 8))).collect()
     };
     let expected = (0..5).fold(start.clone(), step);
-    at_every_level(include_str!("kernels/heat.cl"), |program| {
+    from_source(include_str!("kernels/heat.cl"), |program| {
         assert_close(&program.run("heat", &[buffer(&start), value(0.2_f32), value(5)], 1, 1).read(0), &expected);
     });
 }

@@ -3,20 +3,18 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirula::{Attr, Body, Name, NewOp, OpId, Point, Result, Rewriter, Type, Value};
-use spirula_spirv::{ArrayType, BuiltIn, ExecutionMode, StorageClass, attrs, constant, keys, ops};
+use spirula_spirv::{BuiltIn, ExecutionMode, attrs, constant, keys, ops};
 
-use super::declare_for;
+use super::slots::give_slots;
 use super::values::{Block, load_from};
-use crate::build::{self, address_of, at_entry, bitcast, from_lanes, int, pointee, reference_of, vector_of};
+use crate::build::{self, at_entry, from_lanes, int, reference_of, vector_of};
 use crate::builtins::built_in_at;
-use crate::module::{Kernel, declare, global_variable, named_by, ops_of, spec_constant, spec_constant_op};
+use crate::module::{Kernel, declare, named_by, ops_of, spec_constant};
 use crate::reflection::{Fact, Reflection};
 use crate::{GlobalOffset, Options};
 
 /// On a variable that stands for a push constant, its name in [`PUSHED_VECTORS`].
 pub(crate) const PUSHED: &str = "opencl.pushed";
-/// The mark on a `local` variable of which there must be one for each work-item.
-pub(crate) const PER_WORK_ITEM: &str = "opencl.per_work_item";
 
 /// The vectors that the host may push, in order.
 const PUSHED_VECTORS: [(&str, Fact); 6] = [
@@ -232,47 +230,11 @@ fn loaded_from_launch(rw: &Rewriter, load: OpId) -> Option<&'static str> {
     }
 }
 
-enum Source {
+pub(super) enum Source {
     Fixed([u32; 3]),
     Constants(Vec<Name>),
     /// At this offset in the push constants.
     Pushed(Block, u64),
-}
-
-/// Replaces each variable that is marked [`PER_WORK_ITEM`] by an array for a workgroup of this size.
-fn give_slots(module: &mut Rewriter, kernel: &Kernel, size: &Source) {
-    let cx = module.cx();
-    let addresses: Vec<(OpId, Type)> = module.enter(kernel.function, |rw| {
-        let is_marked = |&op: &OpId| {
-            let variable = named_by(rw.view(), op, keys::VARIABLE);
-            variable.is_some_and(|(module, variable)| module.attr(variable, PER_WORK_ITEM).is_some())
-        };
-        let marked = ops_of(rw, ops::ADDRESS_OF).into_iter().filter(is_marked);
-        marked.filter_map(|op| Some((op, pointee(rw, rw.result(op, 0))?))).collect()
-    });
-    let mut arrays = FxHashMap::default();
-    for (op, slot) in addresses {
-        let (array, pointer) = *arrays.entry(slot).or_insert_with(|| {
-            let content = match size {
-                Source::Constants(axes) => {
-                    let product = axes.iter().map(|&axis| cx.symbol_attr(axis)).reduce(|product, axis| {
-                        let new = spec_constant_op(cx, ops::I_MUL, [product, axis]);
-                        cx.symbol_attr(declare_for(module, kernel, "work_items", new))
-                    });
-                    ArrayType::sized_by(cx, slot, product.expect("a size has three axes"))
-                }
-                Source::Fixed([x, y, z]) => ArrayType::get(cx, slot, x.saturating_mul(*y).saturating_mul(*z)),
-                Source::Pushed(..) => unreachable!("the workgroup size is never pushed"),
-            };
-            let (variable, pointer) = global_variable(cx, content, StorageClass::Workgroup);
-            (declare_for(module, kernel, "slots", variable), pointer)
-        });
-        module.enter(kernel.function, |rw| {
-            let address = address_of(rw.before(op), array, pointer);
-            let first = bitcast(rw, address, rw.ty(rw.result(op, 0)));
-            rw.replace(op, &[first]);
-        });
-    }
 }
 
 fn replace_load(rw: &mut Rewriter, kernel: &Kernel, load: OpId, source: &Source) -> Result<()> {

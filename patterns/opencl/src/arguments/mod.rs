@@ -6,6 +6,7 @@
 mod launch;
 mod sets;
 mod sharing;
+mod slots;
 mod values;
 
 use spirula::{Attr, Body, Name, NewOp, Result, Rewriter, Type, Value};
@@ -24,9 +25,10 @@ use crate::module::{
 use crate::reflection::{Fact, Reflection};
 use crate::sizes::Sizes;
 use launch::Launch;
-pub(crate) use launch::{PER_WORK_ITEM, PUSHED};
+pub(crate) use launch::PUSHED;
 use sets::Sets;
 use sharing::Sharing;
+pub(crate) use slots::PER_WORK_ITEM;
 
 /// On a parameter, the operands of its `ArgumentInfo`.
 pub(crate) const ARGUMENT_INFO: &str = "opencl.argument_info";
