@@ -39,3 +39,52 @@ func.func @memory(%m: memref<?x?xf32>, %t: tensor<?x?xf32>, %z: memref<f32>, %n:
   %h = vector.transfer_write %c, %t[%i, %i] : vector<2x3xf32>, tensor<?x?xf32>
   return
 }
+
+func.func @orders(%v: vector<4xf32>, %m: vector<2x4xf32>, %z: vector<f32>, %s: vector<[8]xf32>) {
+  %a = vector.transpose %m, [1, 0] : vector<2x4xf32> to vector<4x2xf32>
+  %b = vector.interleave %z, %z : vector<f32> -> vector<2xf32>
+  %c, %d = vector.deinterleave %s : vector<[8]xf32> -> vector<[4]xf32>
+  %e = vector.scalable.extract %s[4] : vector<4xf32> from vector<[8]xf32>
+  %f = vector.scalable.insert %c, %s[0] : vector<[4]xf32> into vector<[8]xf32>
+  %scale = vector.vscale
+  %four = arith.constant 4 : index
+  %lanes = arith.muli %four, %scale : index
+  vector.print %v : vector<4xf32>
+  vector.print %lanes : index punctuation <comma>
+  vector.print punctuation <close>
+  vector.print str "done\n"
+  return
+}
+
+#dot = {
+  indexing_maps = [affine_map<(i, k) -> (i, k)>, affine_map<(i, k) -> (k)>, affine_map<(i, k) -> (i)>],
+  iterator_types = ["parallel", "reduction"]
+}
+func.func @reductions(%x: f32, %v: vector<4xf32>, %w: vector<2xf32>, %m: vector<2x4xf32>, %k: vector<2x4xi1>) {
+  %a = vector.contract #dot %m, %v, %w {note} : vector<2x4xf32>, vector<4xf32> into vector<2xf32>
+  %b = vector.outerproduct %w, %v : vector<2xf32>, vector<4xf32>
+  %c = vector.outerproduct %w, %v, %m {kind = #vector.kind<maxnumf>} : vector<2xf32>, vector<4xf32>
+  %d = vector.outerproduct %w, %x, %w : vector<2xf32>, f32
+  %e = vector.multi_reduction <mul>, %m, %x [0, 1] : vector<2x4xf32> to f32
+  %f:2 = vector.scan <add>, %m, %w {inclusive = true, reduction_dim = 1} : vector<2x4xf32>, vector<2xf32>
+  %g = vector.mask %k { vector.contract #dot %m, %v, %w : vector<2x4xf32>, vector<4xf32> into vector<2xf32> } : vector<2x4xi1> -> vector<2xf32>
+  %h = vector.mask %k, %m { vector.yield %b : vector<2x4xf32> } {note} : vector<2x4xi1> -> vector<2x4xf32>
+  vector.mask %k { } : vector<2x4xi1>
+  return
+}
+
+func.func @masked(%m: memref<?xf32>, %t: tensor<?xf32>, %s: memref<2x4xf32>, %i: index, %at: vector<4xi32>, %v: vector<4xf32>, %x: f32) {
+  %k = vector.create_mask %i : vector<4xi1>
+  %all = vector.constant_mask [2, 4] : vector<2x[4]xi1>
+  %a = vector.maskedload %m[%i], %k, %v {alignment = 4} : memref<?xf32>, vector<4xi1>, vector<4xf32> into vector<4xf32>
+  vector.maskedstore %m[%i], %k, %a : memref<?xf32>, vector<4xi1>, vector<4xf32>
+  %b = vector.expandload %m[%i], %k, %v : memref<?xf32>, vector<4xi1>, vector<4xf32> into vector<4xf32>
+  vector.compressstore %m[%i], %k, %b : memref<?xf32>, vector<4xi1>, vector<4xf32>
+  %c = vector.gather %t[%i][%at], %k, %v : tensor<?xf32>, vector<4xi32>, vector<4xi1>, vector<4xf32> into vector<4xf32>
+  vector.scatter %m[%i][%at], %k, %c : memref<?xf32>, vector<4xi32>, vector<4xi1>, vector<4xf32>
+  %d = vector.scatter %t[%i][%at], %k, %c : tensor<?xf32>, vector<4xi32>, vector<4xi1>, vector<4xf32> -> tensor<?xf32>
+  %e = vector.mask %k, %v { vector.transfer_read %t[%i], %x : tensor<?xf32>, vector<4xf32> } : vector<4xi1> -> vector<4xf32>
+  vector.mask %k { vector.transfer_write %e, %m[%i] : vector<4xf32>, memref<?xf32> } : vector<4xi1>
+  %f = vector.type_cast %s : memref<2x4xf32> to memref<2xvector<4xf32>>
+  return
+}

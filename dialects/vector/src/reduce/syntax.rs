@@ -26,6 +26,8 @@ pub(super) fn parse_contract(p: &mut Parser<'_>, op: NewOp) -> Result<NewOp> {
     let mut types = p.types()?;
     p.expect("into")?;
     let result = p.ty()?;
+    // MLIR reads any more types, and ignores them.
+    types.truncate(2);
     types.push(result);
     let attrs = trailing.entries(cx).iter().fold(leading, |attrs, &(key, value)| attrs.with(cx, cx.str(key), value));
     Ok(op
