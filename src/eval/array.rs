@@ -317,10 +317,10 @@ impl Array {
         Ok(Array { sizes: sizes.to_vec(), strides: strides.to_vec(), offset, cells: self.cells.clone() })
     }
 
-    /// A view of a row-major buffer in which each `lanes` elements in a row are one vector.
-    pub fn as_vectors(&self, sizes: &[i64], lanes: usize) -> Result<Array, Stop> {
+    /// A view of a row-major buffer whose elements have `held` lanes, in which each `lanes` numbers in a row are one vector.
+    pub fn as_vectors(&self, sizes: &[i64], held: usize, lanes: usize) -> Result<Array, Stop> {
         let Cells::Shared(buffer, packing) = &self.cells else { return Err(Stop::Unknown) };
-        let packing = Packing::vectors(packing.as_deref(), self.offset, lanes).filter(|_| self.is_row_major());
+        let packing = Packing::vectors(packing.as_deref(), self.offset, held, lanes).filter(|_| self.is_row_major());
         Ok(Array::row_major(sizes, Cells::Shared(buffer.clone(), Some(packing.ok_or(Stop::Unknown)?.into()))))
     }
 

@@ -88,8 +88,10 @@ impl Hash for Buffer {
 /// How the elements of a view are made of cells, where they are not one each.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub(super) struct Packing {
-    /// The cell at which element 0 starts.
+    /// The cell at which element 0 starts. Where cells are vectors, this counts their lanes.
     start: usize,
+    /// How many lanes a cell has.
+    cell_lanes: usize,
     /// How many numbers an element has, if it is a vector.
     lanes: Option<usize>,
     /// If cells are bytes: zero in the format of a number, and the bytes that one takes.
@@ -97,18 +99,19 @@ pub(super) struct Packing {
 }
 
 impl Packing {
-    /// Vectors of the elements of a view that is packed as `inner`, from its element `offset` on.
-    pub(super) fn vectors(inner: Option<&Packing>, offset: i64, lanes: usize) -> Option<Packing> {
-        let inner = inner.cloned().unwrap_or(Packing { start: 0, lanes: None, format: None });
+    /// Vectors of `lanes` numbers in a view that is packed as `inner`, from its element `offset` on. Its own elements have
+    /// `held` lanes.
+    pub(super) fn vectors(inner: Option<&Packing>, offset: i64, held: usize, lanes: usize) -> Option<Packing> {
+        let inner = inner.cloned().unwrap_or(Packing { start: 0, cell_lanes: held, lanes: Some(held), format: None });
         let start = inner.first_cell(usize::try_from(offset).ok()?, 0).ok()?;
-        Some(Packing { start, lanes: Some(lanes.checked_mul(inner.lanes.unwrap_or(1))?), ..inner })
+        Some(Packing { start, lanes: Some(lanes), ..inner })
     }
 
     /// Numbers in the bytes of a view that is packed as `inner`, from its byte `offset` on.
     pub(super) fn bytes(inner: Option<&Packing>, offset: i64, zero: Datum, lanes: Option<usize>) -> Option<Packing> {
         let start = inner.map_or(0, |inner| inner.start).checked_add(offset.try_into().ok()?)?;
         let bytes = bits_of(&zero)?.width().div_ceil(8).next_power_of_two() as usize;
-        Some(Packing { start, lanes, format: Some((zero, bytes)) })
+        Some(Packing { start, cell_lanes: 1, lanes, format: Some((zero, bytes)) })
     }
 
     fn first_cell(&self, position: usize, lane: usize) -> Result<usize, Stop> {
@@ -126,7 +129,9 @@ impl Packing {
     }
 
     fn load_number(&self, buffer: &Buffer, cell: usize) -> Result<Datum, Stop> {
-        let Some((zero, size)) = &self.format else { return buffer.load(cell) };
+        let Some((zero, size)) = &self.format else {
+            return Ok(buffer.load(cell / self.cell_lanes)?.lane(cell % self.cell_lanes).clone());
+        };
         let cells: Vec<Datum> = (0..*size).map(|byte| buffer.load(cell + byte)).collect::<Result<_, _>>()?;
         let bytes: Option<Vec<u8>> = cells.iter().map(|cell| Some(cell.as_int()?.to_u64()? as u8)).collect();
         let Some(bytes) = bytes else { return Ok(Datum::Poison) };
@@ -139,7 +144,9 @@ impl Packing {
         for (lane, number) in element.lanes(self.lanes.unwrap_or(1)).enumerate() {
             let cell = self.first_cell(position, lane)?;
             let Some((_, size)) = self.format else {
-                buffer.store(cell, number.clone())?;
+                let mut lanes = Vec::from_iter(buffer.load(cell / self.cell_lanes)?.lanes(self.cell_lanes).cloned());
+                lanes[cell % self.cell_lanes] = number.clone();
+                buffer.store(cell / self.cell_lanes, Datum::list(lanes))?;
                 continue;
             };
             let mut bytes = Vec::new();

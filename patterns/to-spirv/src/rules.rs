@@ -6,7 +6,7 @@ use spirula::{Context, Name, OpId, Result, Rewriter, Type, TypeKind, View};
 use spirula_spirv::{Capability, build};
 
 use crate::features::{Features, is_short_vector};
-use crate::{gpu, vectors};
+use crate::gpu;
 
 /// Loads these files of `rules/`, in order. Later files use the definitions of earlier ones.
 macro_rules! load_files {
@@ -89,5 +89,5 @@ fn add_natives(rules: &mut RuleSet, features: Features) {
             let own = view.types_of(view.inputs(op).chain(view.results(op)));
             types.convert(view.cx(), &own).map(|_| true).map_err(String::from)
         })
-        .native("positions", |_: View, shape: Vec<i64>| Vec::from_iter(vectors::positions(&shape)));
+        .native("positions", |_: View, shape: Vec<i64>| Vec::from_iter(spirula_vector::positions(&shape)));
 }

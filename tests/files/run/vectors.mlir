@@ -114,6 +114,14 @@ func.func @memory(%m: vector<2x3xi32>, %v: vector<4xi32>) {
   %c2 = arith.constant 2 : index
   %4 = memref.load %row[%c2] : memref<4xi32>
   vector.print %4 : i32
+  // CHECK-NEXT: ( ( 0, 0, 0, 0 ), ( 10, 20, 30, 40 ) )
+  %matrix = memref.alloca() : memref<vector<2x4xi32>>
+  %zeros = arith.constant dense<0> : vector<2x4xi32>
+  memref.store %zeros, %matrix[] : memref<vector<2x4xi32>>
+  %rows = vector.type_cast %matrix : memref<vector<2x4xi32>> to memref<2xvector<4xi32>>
+  memref.store %v, %rows[%c1] : memref<2xvector<4xi32>>
+  %5 = memref.load %matrix[] : memref<vector<2x4xi32>>
+  vector.print %5 : vector<2x4xi32>
   return
 }
 

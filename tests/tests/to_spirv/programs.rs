@@ -25,6 +25,7 @@ const FILES: &[(&str, &str)] = &[
     ("gpu.mlir", include_str!("programs/gpu.mlir")),
     ("memory.mlir", include_str!("programs/memory.mlir")),
     ("sixty_four_bits.mlir", include_str!("programs/sixty_four_bits.mlir")),
+    ("vector_arithmetic.mlir", include_str!("programs/vector_arithmetic.mlir")),
     ("vectors.mlir", include_str!("programs/vectors.mlir")),
 ];
 

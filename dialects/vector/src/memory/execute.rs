@@ -120,15 +120,9 @@ fn moved(array: &Array, mut index: Vec<i64>, offset: i64) -> Vec<i64> {
 }
 
 pub(super) fn type_cast(step: &mut Step) -> Result<Flow, Stop> {
-    let (cx, ty) = (step.op().0.cx(), step.result_type());
-    let source = step.operands()[0];
-    let source_type = step.op().0.ty(source);
-    if source_type == ty {
-        return Ok(Flow::Done(vec![step.value(source).clone()]));
-    }
-    if Shape::of(cx, source_type.element(cx)).is_some() {
-        return Err(Stop::Unknown);
-    }
-    let lanes = Shape::or_scalar(cx, ty.element(cx)).lanes() as usize;
-    Ok(Flow::Done(vec![step.array_operand(0)?.as_vectors(ty.shape(cx).ok_or(Stop::Unknown)?, lanes)?.into()]))
+    let (view, op) = step.op();
+    let (cx, types) = (view.cx(), [view.ty(view.operand(op, 0)), step.result_type()]);
+    let [held, lanes] = types.map(|ty| Shape::or_scalar(cx, ty.element(cx)).lanes());
+    let sizes = types[1].shape(cx).filter(|_| held.max(lanes) <= MAX_LANES).ok_or(Stop::Unknown)?;
+    Ok(Flow::result(step.array_operand(0)?.as_vectors(sizes, held as usize, lanes as usize)?))
 }

@@ -1,10 +1,11 @@
 //! The loads, stores and transfers of vectors: in aligned runs where that is sure to be right, and else an element at a
 //! time.
 
-use spirula::{AffineExpr, Attr, AttrKind, OpId, Refusal, Rewriter, Type, Value};
+use rustc_hash::FxHashMap;
+use spirula::{OpId, Refusal, Rewriter, Type, Value};
 use spirula_arith as arith;
 use spirula_scf::build::if_then;
-use spirula_vector as vector;
+use spirula_vector::{self as vector, Access, lane_at, positions};
 
 use super::Memory;
 use super::runs::Runs;
@@ -12,7 +13,6 @@ use super::size::Size;
 use super::views::StridedView;
 use crate::build::Build;
 use crate::features::lane_count;
-use crate::vectors::{lane_at, positions};
 
 struct VectorAccess<'a> {
     view: &'a StridedView,
@@ -23,7 +23,9 @@ struct VectorAccess<'a> {
     /// For each dimension of `shape`, the dimension of the memref that it runs along. A broadcast has none.
     axes: Vec<Option<usize>>,
     in_bounds: Vec<bool>,
-    /// The lanes of the mask, whose dimensions are in the memref's order.
+    /// For each position in `shape`, its lane of a mask. Positions with the same lane are the same element.
+    mask_lanes: Vec<usize>,
+    /// The lanes of the mask.
     mask: Option<Vec<Value>>,
 }
 
@@ -38,30 +40,17 @@ impl<'a> VectorAccess<'a> {
         if ty.element(cx) != element.element(cx) || inner != element.shape(cx).unwrap_or_default() {
             return Err("takes a vector that is not made of the memref's elements".into());
         }
-        let axes = match rw.attr(op, "permutation_map").map(|map| map.kind(cx)) {
-            Some(AttrKind::AffineMap(map)) => map
-                .results
-                .iter()
-                .map(|axis| if let AffineExpr::Dim(n) = axis { Some(*n as usize) } else { None })
-                .collect(),
-            _ => (0..shape.len()).map(|axis| (view.sizes.len() + axis).checked_sub(shape.len())).collect(),
-        };
-        let is_guarded = matches!(rw.kind(op), vector::TRANSFER_READ | vector::TRANSFER_WRITE);
-        let promises = rw.attr(op, "in_bounds").and_then(|promises| promises.as_array(cx)).unwrap_or_default();
-        let in_bounds = (0..shape.len()).map(|axis| !is_guarded || promises.get(axis) == Some(&Attr::TRUE)).collect();
-        let mask = if is_guarded { rw.operand_group(op, "mask").first().copied() } else { None };
-        let corner = Size::each_of(rw, rw.operand_group(op, "indices"));
-        Ok(Self { view, corner, shape, axes, in_bounds, mask: mask.map(|mask| rw.split_lanes(mask)) })
+        let access = Access::of(rw, op).ok_or("is no access")?;
+        let mask_lanes = positions(shape).map(|position| access.mask_lane(&position)).collect();
+        let (corner, Access { axes, in_bounds, mask, .. }) = (Size::each_of(rw, access.corner), access);
+        Ok(Self { view, corner, shape, axes, in_bounds, mask_lanes, mask: mask.map(|mask| rw.split_lanes(mask)) })
     }
 
     /// The indices for a position in the vector, and the condition under which they are accessed.
     fn reach(&self, rw: &mut Rewriter, position: &[i64]) -> Result<(Vec<Size>, Option<Value>), Refusal> {
         let mut indices = self.corner.clone();
         let mut conditions = Vec::new();
-        let mut runs: Vec<(usize, usize)> =
-            self.axes.iter().zip(0..).filter_map(|(&axis, own)| Some((axis?, own))).collect();
-        runs.sort_unstable();
-        for &(axis, own) in &runs {
+        for (own, axis) in self.axes.iter().enumerate().filter_map(|(own, &axis)| Some((own, axis?))) {
             indices[axis] = indices[axis].plus(rw, Size::Known(position[own]));
             if !self.in_bounds[own] {
                 let index = indices[axis].value(rw)?;
@@ -69,9 +58,8 @@ impl<'a> VectorAccess<'a> {
                 conditions.push(rw.compare("ult", index, size));
             }
         }
-        let (shape, position): (Vec<i64>, Vec<i64>) =
-            runs.iter().map(|run| (self.shape[run.1], position[run.1])).unzip();
-        conditions.extend(self.mask.as_ref().map(|mask| mask[lane_at(&shape, position)]));
+        let mask_lane = self.mask_lanes[lane_at(self.shape, position.iter().copied())];
+        conditions.extend(self.mask.as_ref().map(|mask| mask[mask_lane]));
         Ok((indices, conditions.into_iter().reduce(|all, condition| rw.apply(arith::ANDI, &[all, condition]))))
     }
 }
@@ -131,7 +119,13 @@ impl Memory {
             return self.read_runs(rw, &transfer, runs, ty);
         }
         let mut lanes = Vec::new();
-        for position in positions(transfer.shape) {
+        // An element that is broadcast is read once.
+        let mut known: FxHashMap<usize, Value> = FxHashMap::default();
+        for (position, &number) in positions(transfer.shape).zip(&transfer.mask_lanes) {
+            if let Some(&element) = known.get(&number) {
+                lanes.extend(rw.split_lanes(element));
+                continue;
+            }
             let (indices, condition) = transfer.reach(rw, &position)?;
             let read = |rw: &mut Rewriter| self.read(rw, view, &indices);
             let element = match condition {
@@ -141,6 +135,7 @@ impl Memory {
                 }
                 None => read(rw)?,
             };
+            known.insert(number, element);
             lanes.extend(rw.split_lanes(element));
         }
         let ty = rw.ty(result);

@@ -19,7 +19,7 @@ use spirula_gpu as gpu;
 use spirula_legalize::vectors::{Granularity, assemble, lanes_of, split_elementwise};
 use spirula_spirv::{build, ops};
 use spirula_vector as vector;
-pub(crate) use spirula_vector::{lane_at, positions};
+use spirula_vector::{lane_at, positions};
 
 use crate::build::{Build, integers};
 use crate::features::{Features, is_short_vector, is_vector, lane_count};
