@@ -91,6 +91,7 @@ pub(crate) const GROUPS: [Group; 17] = [
     Group {
         natives: crate::vector::add_natives,
         files: files!("vector/tensor_casts.rules"),
+        patterns: |_| Ok(crate::vector::tensor_patterns()),
         ..Group::of(&["vector", "tensor"])
     },
     Group {

@@ -155,3 +155,14 @@ func.func @chains(%t: !tensor, %u: !tensor, %a: !row, %b: !row, %x: i32, %i: ind
   %5 = vector.transfer_write %b, %kept[%i, %c0] : !row, !tensor
   return %0, %1, %2, %3, %4, %5 : !row, vector<4x2xi32>, !row, !tensor, !tensor, !tensor
 }
+
+func.func @into_slices(%v: !row, %scratch: tensor<4xi32>, %larger: tensor<5xi32>, %t: tensor<9xi32>, %i: index, %n: index) -> tensor<9xi32> {
+  %c0 = arith.constant 0 : index
+  %filled = vector.transfer_write %v, %scratch[%c0] : !row, tensor<4xi32>
+  %corner = tensor.extract_slice %filled[0] [%n] [1] : tensor<4xi32> to tensor<?xi32>
+  %0 = tensor.insert_slice %corner into %t[%i] [%n] [1] : tensor<?xi32> into tensor<9xi32>
+  %partly = vector.transfer_write %v, %larger[%c0] : !row, tensor<5xi32>
+  %other = tensor.extract_slice %partly[0] [%n] [1] : tensor<5xi32> to tensor<?xi32>
+  %1 = tensor.insert_slice %other into %0[1] [%n] [1] : tensor<?xi32> into tensor<9xi32>
+  return %1 : tensor<9xi32>
+}

@@ -6,6 +6,8 @@ mod syntax;
 mod verify;
 
 pub use picks::{Pick, picks};
+use spirula::analysis::Bits;
+use spirula::num::Sign;
 use spirula::{OpDef, Traits};
 
 const CAST: &str = "(source: vector) -> (result: vector)";
@@ -84,6 +86,9 @@ trait Rearranges: Into<OpDef> {
     fn rearranges(self) -> OpDef {
         let def = self.into().traits(Traits::PURE);
         let kind = def.kind();
+        // What holds for every lane of a lone operand holds for the result, as after a cast to the same width.
+        let has_one_source = matches!(kind, BROADCAST | EXTRACT | EXTRACT_STRIDED_SLICE | SHAPE_CAST | TRANSPOSE);
+        let def = if has_one_source { def.with(Bits::Resize(Sign::Signed)) } else { def };
         def.evaluate(move |inputs| evaluate::rearranged(kind, inputs))
     }
 }

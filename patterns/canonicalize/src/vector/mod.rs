@@ -3,6 +3,7 @@
 mod inserts;
 mod masks;
 mod shapes;
+mod slices;
 mod transfers;
 
 use spirula::rules::RuleSet;
@@ -33,6 +34,10 @@ pub(crate) fn patterns() -> Vec<Pattern> {
         Pattern::new("inserts_to_elements", vector::INSERT, inserts::to_elements),
         Pattern::new("overwritten_transfer", vector::TRANSFER_WRITE, transfers::skip_overwritten),
     ]
+}
+
+pub(crate) fn tensor_patterns() -> Vec<Pattern> {
+    vec![Pattern::new("transfer_into_slice", spirula_tensor::INSERT_SLICE, slices::write_in_place)]
 }
 
 /// The name of the op of `arith` that combines as a reduction does.

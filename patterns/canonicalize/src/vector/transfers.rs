@@ -139,13 +139,18 @@ fn read_order(view: View, read: OpId, write: OpId) -> Option<Vec<usize>> {
     order.chain((read.axes.len()..rank).map(Some)).collect()
 }
 
+/// Whether a transfer sets every element of its base.
+pub(super) fn overwrites_all(body: &Body, write: OpId) -> Option<bool> {
+    let write = plain_access(body, write)?;
+    let sizes = body.ty(write.base).shape(body.cx())?;
+    let starts_at_zero = write.corner.iter().all(|&index| constant_index(body, index) == Some(0));
+    Some(starts_at_zero && extents(body, &write).into_iter().eq(sizes.iter().map(|&size| (size, false))))
+}
+
 /// Whether a write of what a read gave leaves a tensor that equals the one that was read. The two have one type.
 fn copies_tensor(view: View, read: OpId, write: OpId) -> Option<bool> {
-    let (read, write) = (plain_access(&view, read)?, plain_access(&view, write)?);
-    let sizes = view.ty(read.base).shape(view.cx())?;
-    let starts_at_zero = read.corner.iter().all(|&index| constant_index(&view, index) == Some(0));
-    let covers_all = starts_at_zero && extents(&view, &read).into_iter().eq(sizes.iter().map(|&size| (size, false)));
-    Some(read.corner == write.corner && read.axes == write.axes && (read.base == write.base || covers_all))
+    let (from, to) = (plain_access(&view, read)?, plain_access(&view, write)?);
+    Some(from.corner == to.corner && from.axes == to.axes && (from.base == to.base || overwrites_all(&view, write)?))
 }
 
 /// Takes an earlier write to the same elements out of a chain of writes to a tensor, if nothing else sees the chain.
