@@ -77,6 +77,7 @@ pub(crate) const GROUPS: [Group; 17] = [
             "vector/positions.rules",
             "vector/shapes.rules",
             "vector/masks.rules",
+            "vector/identities.rules",
             "vector/reductions.rules",
             "vector/memory.rules"
         ),

@@ -71,10 +71,10 @@ fn inverse(_: View, order: Vec<usize>) -> Option<Vec<usize>> {
     Some(inverse)
 }
 
-/// Whether a broadcast or a shape cast does what a broadcast between its types does.
+/// Whether a broadcast or a shape cast changes the type, and does what a broadcast between its types does.
 fn is_broadcast(view: View, op: OpId) -> bool {
     let [from, to] = [view.operand(op, 0), view.result(op, 0)].map(|value| shape(view, view.ty(value)));
-    can_broadcast(from, to)
+    from != to && can_broadcast(from, to)
 }
 
 /// The runs of dimensions that a broadcast takes from its source or repeats it along, each with its number of lanes.
