@@ -6,8 +6,7 @@ use spirula_tests::vector_programs::{Tensors, body, function, interpret, work};
 #[test]
 fn random_programs_compute_the_same() {
     let canonicalizer = compiler(&["--canonicalize", "--cse", "--canonicalize"]);
-    let count = std::env::var("SEEDS").map_or(200, |count| count.parse().unwrap());
-    for seed in 0..count {
+    for seed in 0..200 {
         let source = function(&body(seed, Tensors::Allowed));
         let (before, after) = (parse(&source), compile(&canonicalizer, &source));
         let work = work(seed);

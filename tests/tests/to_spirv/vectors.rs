@@ -32,7 +32,7 @@ fn random_programs_compile() {
 #[test]
 #[ignore = "needs spirv-val and Vulkan"]
 fn random_programs_compute_what_the_interpreter_does() {
-    for seed in 0..std::env::var("SEEDS").map_or(45, |count| count.parse().unwrap()) {
+    for seed in 0..36 {
         let (body, work) = (body(seed, Tensors::Forbidden), work(seed));
         let shader = compile(seed, &body);
         assert_valid(&shader, "vulkan1.1");

@@ -5,6 +5,7 @@ use spirula::eval::Datum;
 use spirula::{Attr, Context, ErrorKind, NewOp, OpId, Refusal, Result, Rewriter, Type, Value};
 use spirula_memref as memref;
 use spirula_spirv::{PointerType, StorageClass, constant, keys, ops, types};
+use spirula_vector::positions;
 
 use super::atomics::swapped_types;
 use super::storage::{
@@ -13,7 +14,6 @@ use super::storage::{
 use crate::features::Features;
 use crate::indices::{USE_64_BITS, first_too_wide};
 use crate::scalars::held_in;
-use crate::vectors::positions;
 use crate::word_pairs::word_of;
 
 /// The most numbers that a global may have a value for. Each invocation has its own copy of them.

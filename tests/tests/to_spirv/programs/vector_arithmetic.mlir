@@ -59,7 +59,7 @@ gpu.func @main(%a: memref<3x3xf32>, %b: memref<3x5xf32>, %c: memref<3x5xf32>) ke
 }
 // -----
 // Halves are multiplied as singles, in which 300 times 300 is no infinity.
-// f16: 300 2 -1
+// f16: 300 2 -1 0
 // f32: 1 1 => 90006 90000
 gpu.func @main(%halves: memref<3xf16>, %out: memref<2xf32>) kernel {
   %v = vector.load %halves[%c0] : memref<3xf16>, vector<3xf16>
@@ -121,8 +121,8 @@ gpu.func @main(%w: memref<4xf32>, %sums: memref<4xf32>, %counts: memref<2xindex>
 // -----
 // Sums of nine products of bytes, with each signedness, into words and into a byte.
 // needs: DotProduct DotProductInput4x8BitPacked
-// i8: -128 -128 127 -1 2 3 4 5 -6
-// i8: -128 127 127 -1 -2 1 1 1 7 => 96 127 127 -1 -2 1 1 1 7
+// i8: -128 -128 127 -1 2 3 4 5 -6 0*3
+// i8: -128 127 127 -1 -2 1 1 1 7 0*3 => 96 127 127 -1 -2 1 1 1 7 0*3
 // i32: 1000 0 0 0 => 17224 116064 -16288 17504
 gpu.func @main(%x: memref<9xi8>, %y: memref<9xi8>, %out: memref<4xi32>) kernel {
   %a = vector.load %x[%c0] : memref<9xi8>, vector<9xi8>
@@ -150,7 +150,7 @@ gpu.func @main(%x: memref<9xi8>, %y: memref<9xi8>, %out: memref<4xi32>) kernel {
 // -----
 // Rows that are expanded and compressed each on its own, and a gather of bytes by offsets of bytes.
 // i32: 1..7 => 7 2 3 3 5 6
-// i8: 2 -1 0 => 0 2 -1
+// i8: 2 -1 0 9 => 0 2 -1 9
 gpu.func @main(%w: memref<2x3xi32>, %bytes: memref<3xi8>) kernel {
   %mask = arith.constant dense<[[false, true, true], [true, false, false]]> : vector<2x3xi1>
   %sevens = arith.constant dense<7> : vector<2x3xi32>
