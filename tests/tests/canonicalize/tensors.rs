@@ -63,11 +63,25 @@ fn random_functions_compute_the_same() {
 
 #[test]
 fn a_long_chain_becomes_one_op() {
-    let step = |n| format!("%v{} = linalg.sub ins(%v{n}, %v0 : !t, !t) outs(%v0 : !t) -> !t\n", n + 1);
+    let step = |n| format!("%v{} = linalg.sub ins(%v{n}, %v0 : !t, !t) outs(%v{n} : !t) -> !t\n", n + 1);
     let steps: String = (0..2000).map(step).collect();
     let source = format!("!t = tensor<2xi32>\nfunc.func @f(%v0: !t) -> !t {{\n{steps}return %v2000 : !t\n}}");
     let fused = compile(&compiler(&[GENERALIZE, FUSE]), &source).to_string();
     assert_eq!(fused.matches("linalg.generic").count(), 1);
+}
+
+#[test]
+fn each_op_of_a_long_chain_may_be_asked_for_its_size() {
+    let step = |n| {
+        format!(
+            "%v{next} = tensor.insert %c into %v{n}[%c] : !t\n%d{n} = tensor.dim %v{next}, %c : !t\nvector.print %d{n} : index\n",
+            next = n + 1
+        )
+    };
+    let steps: String = (0..600).map(step).collect();
+    let source = format!("!t = tensor<?xindex>\nfunc.func @f(%v0: !t, %c: index) {{\n{steps}return\n}}");
+    let simplified = compile(&compiler(&["--canonicalize", "--cse"]), &source).to_string();
+    assert_eq!((simplified.matches("tensor.dim").count(), simplified.matches("tensor.insert").count()), (1, 0));
 }
 
 #[test]

@@ -12,6 +12,9 @@ use super::is_all;
 /// How many entries of a sparse constant are searched for one element.
 const MAX_SPARSE_ENTRIES: usize = 1024;
 
+/// How far one rewrite follows a chain of destinations. In a graph region they may form a cycle.
+const MAX_DESTINATIONS: usize = 1 << 14;
+
 pub(crate) fn add_natives(rules: &mut RuleSet) {
     rules.native("known_rank", |view: View, ty: Type| Some(ty.shape(view.cx())?.len()));
     rules.native("is_of_rank_zero", |view: View, ty: Type| ty.shape(view.cx()).is_some_and(<[_]>::is_empty));
@@ -29,7 +32,7 @@ pub(crate) fn add_natives(rules: &mut RuleSet) {
         ty.shape(view.cx())?.get(dim).copied().filter(|&size| size != DYNAMIC)
     });
     rules.native("size_operand", size_operand);
-    rules.native("destination", |view: View, value: Value| destination(&view, value));
+    rules.native("destination", first_destination);
     rules.native("only_source_dim", only_source_dim);
     rules.native("are_sizes_of", are_sizes_of);
     rules.native("row_major_place", row_major_place);
@@ -85,6 +88,11 @@ fn size_operand(view: View, value: Value, dim: usize) -> Option<Value> {
         _ => return None,
     };
     sizes.get(dim)?.as_value()
+}
+
+/// Follows a chain of destinations in one step, since many ops along it may ask for its size.
+fn first_destination(view: View, value: Value) -> Option<Value> {
+    std::iter::successors(destination(&view, value), |&value| destination(&view, value)).take(MAX_DESTINATIONS).last()
 }
 
 /// The tensor that a result starts from, if its op is in destination-passing style.
