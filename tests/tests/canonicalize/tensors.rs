@@ -17,7 +17,7 @@ const PIPELINES: [&[&str]; 6] = [
     &[GENERALIZE, FUSE],
     &[GENERALIZE, UNIT_DIMS],
     &[GENERALIZE, "--linalg-fold-unit-extent-dims=use-rank-reducing-slices"],
-    &["--cse", GENERALIZE, UNIT_DIMS, FUSE, "--canonicalize", "--cse"],
+    &["--sccp", "--cse", GENERALIZE, UNIT_DIMS, FUSE, "--canonicalize", "--cse"],
 ];
 
 fn parameters(module: &Module, function: &str) -> Vec<Type> {
