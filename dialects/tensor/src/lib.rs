@@ -4,6 +4,7 @@ pub mod build;
 mod execute;
 mod verify;
 
+use spirula::shape::Index;
 use spirula::{Body, Context, DYNAMIC, Dialect, OpId, OpKind, Traits, Type, TypeKind, Value};
 
 const INSERT_SLICE_FORMAT: &str =
@@ -154,6 +155,13 @@ pub fn is_refinement(cx: &Context, precise: Type, vague: Type) -> bool {
         && with_shape(cx, precise, shape) == vague
 }
 
+/// The sizes of the result of a `tensor.expand_shape`, which are static wherever its type is.
+pub fn expanded_sizes(body: &Body, expand: OpId) -> Vec<Index> {
+    let shape = body.ty(body.result(expand, 0)).shape(body.cx()).unwrap_or_default();
+    let sizes = body.index_list(expand, "output_shape").into_iter().zip(shape);
+    sizes.map(|(given, &size)| if size == DYNAMIC { given } else { Index::Static(size) }).collect()
+}
+
 /// The one value with which a `tensor.pad` pads, if its region computes nothing.
 pub fn padding_value(body: &Body, pad: OpId) -> Option<Value> {
     let block = body.entry(*body.regions(pad).first().filter(|_| body.kind(pad) == PAD)?)?;
@@ -182,6 +190,6 @@ fn cast_effects(body: &Body, op: OpId) -> Traits {
 fn dim_effects(body: &Body, op: OpId) -> Traits {
     let &[source, index] = body.operands(op) else { return Traits::NO_EFFECT };
     let rank = body.ty(source).shape(body.cx()).map_or(0, <[_]>::len) as i64;
-    let index = spirula::shape::Index::from(index).folded(body).as_static();
+    let index = Index::from(index).folded(body).as_static();
     if index.is_some_and(|index| (0..rank).contains(&index)) { Traits::PURE } else { Traits::NO_EFFECT }
 }

@@ -42,8 +42,8 @@ const AFFINE: Needs = 1 << 14;
 const MEMREF: Needs = 1 << 15;
 const FORALL: Needs = 1 << 16;
 
-/// The groups for tensors, and for the ops that compute their elements and sizes.
-pub(crate) const AROUND_TENSORS: Needs = TENSORS | INTEGERS | FLOATS;
+/// The groups for structured ops, their operands, and the ops that compute their elements and sizes.
+pub(crate) const AROUND_TENSORS: Needs = TENSORS | INTEGERS | FLOATS | AFFINE | MEMREF;
 
 pub(crate) const GROUPS: [Group; 17] = [
     Group { files: files!("builtin.rules"), ..Group::of(&[]) },

@@ -54,7 +54,7 @@ pub fn rules(cx: &Context) -> Result<RuleSet> {
     Ok(rules)
 }
 
-/// The patterns of `tensor`, `linalg` and the arithmetic in them, for passes on tensors that clean up as they go.
+/// The patterns of `tensor`, `linalg`, `memref`, `affine` and `arith`, for passes on tensors that clean up as they go.
 pub fn tensor_patterns(cx: &Context) -> Result<Vec<Pattern>> {
     groups::patterns_of(cx, groups::AROUND_TENSORS)
 }

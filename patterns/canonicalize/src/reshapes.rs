@@ -1,8 +1,9 @@
-//! Finds the one reshape that does what two opposite ones in a row do. It looks only at shapes.
+//! Finds the one reshape that does what two opposite ones in a row do. Tensors and memrefs share this.
 
 use std::ops::Range;
 
-use spirula::DYNAMIC;
+use spirula::shape::Index;
+use spirula::{DYNAMIC, Rewriter, Type};
 
 type Groups = [Range<usize>];
 
@@ -91,4 +92,15 @@ fn regroup(fine: &[Size], coarse: &[Size]) -> Option<Vec<Range<usize>>> {
         last.end = fine.len();
     }
     fine[end..].iter().all(|&size| size == Size::ONE).then_some(groups)
+}
+
+/// Builds the size of a group from the sizes in it.
+pub(crate) fn group_size(rw: &mut Rewriter, sizes: &[Index]) -> Index {
+    let (numbers, mut factors) = Index::split(sizes);
+    let number = numbers.into_iter().filter(|&size| size != DYNAMIC).fold(1, i64::saturating_mul);
+    if number != 1 && !factors.is_empty() {
+        factors.push(spirula_arith::int_constant(rw, Type::INDEX, number));
+    }
+    let total = factors.into_iter().reduce(|a, b| rw.emit(spirula_arith::MULI, &[a, b], Type::INDEX));
+    total.map_or(Index::Static(number), Index::Dynamic)
 }

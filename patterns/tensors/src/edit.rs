@@ -82,10 +82,7 @@ pub(crate) fn replace_indices(rw: &mut Rewriter, block: BlockId, mut index: impl
 /// The sizes of a tensor, without a `tensor.dim` where the op that gives it has them as operands.
 pub(crate) fn known_sizes(rw: &mut Rewriter, value: Value) -> Vec<Index> {
     match rw.defining_op(value).filter(|&op| rw.kind(op) == tensor::EXPAND_SHAPE) {
-        Some(expand) => {
-            let sizes = rw.index_list(expand, "output_shape").into_iter().zip(shape_of(rw, value));
-            sizes.map(|(given, &size)| if size == DYNAMIC { given } else { Index::Static(size) }).collect()
-        }
+        Some(expand) => tensor::expanded_sizes(rw, expand),
         None => tensor::build::sizes(rw, value),
     }
 }

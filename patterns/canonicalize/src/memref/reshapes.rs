@@ -3,12 +3,11 @@
 use std::ops::Range;
 
 use spirula::shape::{Index, compose_reassociations, product, reassociation, reassociation_attr};
-use spirula::{DYNAMIC, Match, NewOp, OpId, Pattern, Rewriter, Type, Value};
-use spirula_arith::{self as arith, index_value};
+use spirula::{DYNAMIC, Match, NewOp, OpId, Pattern, Rewriter, Value};
 use spirula_memref::{self as memref, COLLAPSE_SHAPE, EXPAND_SHAPE};
 
 use super::{NOTHING_NEW, before_forgetful_cast, check_castable, folded, is_plain, rebuild, replace_with_cast, shape};
-use crate::reshapes::{Reshape, collapse_then_expand, expand_then_collapse};
+use crate::reshapes::{Reshape, collapse_then_expand, expand_then_collapse, group_size};
 
 const NO_DIRECT_WAY: &str = "no one reshape is known to do the same";
 
@@ -64,18 +63,6 @@ fn expand(
     rebuild(rw, op, new.attr("reassociation", reassociation_attr(cx, groups)), ty)
 }
 
-fn multiplied(rw: &mut Rewriter, factors: &[Index]) -> Index {
-    let (numbers, mut values) = Index::split(factors);
-    let number = numbers.into_iter().filter(|&size| size != DYNAMIC).fold(1, i64::saturating_mul);
-    if number != 1 && !values.is_empty() {
-        values.push(index_value(rw, Index::Static(number)));
-    }
-    values
-        .into_iter()
-        .reduce(|a, b| rw.emit(arith::MULI, &[a, b], Type::INDEX))
-        .map_or(Index::Static(number), Index::Dynamic)
-}
-
 /// Only a way back to the source's shape is taken whatever the layouts are.
 fn reshapes_in_a_row(rw: &mut Rewriter, op: OpId) -> Match {
     let (middle, result) = (rw.operand(op, 0), rw.result(op, 0));
@@ -100,7 +87,7 @@ fn reshapes_in_a_row(rw: &mut Rewriter, op: OpId) -> Match {
                 return rw.index_list(op, "output_shape");
             }
             let factors = rw.index_list(first, "output_shape");
-            after.iter().map(|group| multiplied(rw, &factors[group.clone()])).collect()
+            after.iter().map(|group| group_size(rw, &factors[group.clone()])).collect()
         }),
     }
 }

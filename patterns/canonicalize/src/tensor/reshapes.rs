@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use spirula::shape::{self, Index, compose_reassociations, reassociation};
-use spirula::{DYNAMIC, Match, OpId, Rewriter, Type, Value};
+use spirula::{DYNAMIC, Match, OpId, Rewriter, Value};
 use spirula_tensor::{self as tensor, build};
 
 use super::*;
-use crate::reshapes::{Reshape, collapse_then_expand, expand_then_collapse};
+use crate::reshapes::{Reshape, collapse_then_expand, expand_then_collapse, group_size};
 
 const NO_DIRECT_WAY: &str = "no one reshape is known to do the same";
 
@@ -24,28 +24,12 @@ fn earlier(rw: &Rewriter, op: OpId) -> Result<OpId, Refusal> {
     if is_odd(op) || is_odd(earlier) { Err(NO_DIRECT_WAY.into()) } else { Ok(earlier) }
 }
 
-/// The sizes of the result of an expansion, which are static where its type is.
-fn output_sizes(rw: &Rewriter, expand: OpId) -> Vec<Index> {
-    let sizes = rw.index_list(expand, "output_shape").into_iter().zip(shape_of(rw, rw.result(expand, 0)));
-    sizes.map(|(given, &size)| if size == DYNAMIC { given } else { Index::Static(size) }).collect()
-}
-
 /// The sizes for a new expansion to the type of `result`: a value wherever that type has no size.
 fn as_declared(rw: &mut Rewriter, sizes: Vec<Index>, result: Value) -> Vec<Index> {
     let sizes = sizes.into_iter().zip(shape_of(rw, result));
     sizes
         .map(|(given, &size)| if size == DYNAMIC { spirula_arith::index_value(rw, given).into() } else { given })
         .collect()
-}
-
-fn product(rw: &mut Rewriter, sizes: &[Index]) -> Index {
-    let (numbers, mut factors) = Index::split(sizes);
-    let number = numbers.into_iter().filter(|&size| size != DYNAMIC).fold(1, i64::saturating_mul);
-    if number != 1 && !factors.is_empty() {
-        factors.push(spirula_arith::int_constant(rw, Type::INDEX, number));
-    }
-    let total = factors.into_iter().reduce(|a, b| rw.emit(spirula_arith::MULI, &[a, b], Type::INDEX));
-    total.map_or(Index::Static(number), Index::Dynamic)
 }
 
 /// Replaces `op` by one reshape of `source`. `sizes` gives those of the result, and is called only for an expansion.
@@ -80,8 +64,8 @@ pub(super) fn collapse_of_reshape(rw: &mut Rewriter, op: OpId) -> Match {
         return replace(rw, op, source, Reshape::Collapse(composed(&joined, &before)), |_| Vec::new());
     }
     let reshape = expand_then_collapse(shape_of(rw, rw.operand(op, 0)), &before, &joined).ok_or(NO_DIRECT_WAY)?;
-    let middle = output_sizes(rw, first);
-    replace(rw, op, source, reshape, |rw| joined.iter().map(|group| product(rw, &middle[group.clone()])).collect())
+    let middle = tensor::expanded_sizes(rw, first);
+    replace(rw, op, source, reshape, |rw| joined.iter().map(|group| group_size(rw, &middle[group.clone()])).collect())
 }
 
 pub(super) fn expand_of_reshape(rw: &mut Rewriter, op: OpId) -> Match {
@@ -92,7 +76,7 @@ pub(super) fn expand_of_reshape(rw: &mut Rewriter, op: OpId) -> Match {
         _ => collapse_then_expand(shape_of(rw, source), &before, &split, shape_of(rw, rw.result(op, 0)))
             .ok_or(NO_DIRECT_WAY)?,
     };
-    replace(rw, op, source, reshape, |rw| output_sizes(rw, op))
+    replace(rw, op, source, reshape, |rw| tensor::expanded_sizes(rw, op))
 }
 
 pub(super) fn collapse_of_cast(rw: &mut Rewriter, op: OpId) -> Match {
@@ -111,7 +95,7 @@ pub(super) fn expand_of_cast(rw: &mut Rewriter, op: OpId) -> Match {
     if source == rw.operand(op, 0) {
         return Err(NOTHING_NEW.into());
     }
-    let mut sizes = folded_sizes(rw, &output_sizes(rw, op));
+    let mut sizes = folded_sizes(rw, &tensor::expanded_sizes(rw, op));
     for (group, &total) in groups.iter().zip(shape_of(rw, source)).filter(|&(_, &total)| total != DYNAMIC) {
         let known = sizes[group.clone()].iter().filter_map(|size| size.as_static()).fold(1, shape::product);
         let mut unknown = sizes[group.clone()].iter_mut().filter(|size| size.as_static().is_none());
