@@ -213,7 +213,7 @@ pub(crate) const COMMAND_FLAGS: &[Flag] = &[
     Flag("output", Path("FILE", |o, path| o.arrays_out.push(path)),
         "A .npy file for the next result of --run; results without one are printed"),
     Flag("step-limit", Text("N", |o, text| number(&text).map(|count| o.step_limit = Some(count as u64))),
-        "Lets --run execute at most N ops; the default is 10000000"),
+        "Lets --run execute at most N ops; the default is 100000000"),
     Flag("print-opencl-header", Switch(|o, on| o.query = on.then_some(Query::OpenClHeader)),
         "Prints the header that clang is given with OpenCL C"),
     Flag("print-opencl-flags", Switch(|o, on| o.query = on.then_some(Query::OpenClFlags)),

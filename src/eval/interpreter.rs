@@ -4,7 +4,7 @@ use super::machine::{Machine, State, halt};
 use super::{Array, DEFAULT_INDEX_WIDTH, Datum, Stop};
 use crate::{Context, DYNAMIC, Error, Module, Name, OpId, Traits, Type, TypeKind, View};
 
-const DEFAULT_STEP_LIMIT: u64 = 10_000_000;
+const DEFAULT_STEP_LIMIT: u64 = 100_000_000;
 
 /// Why a run gave no results.
 #[derive(Clone, PartialEq, Eq, Debug, thiserror::Error)]
@@ -34,7 +34,7 @@ impl From<Halt> for Error {
     }
 }
 
-/// Runs the functions of a verified module: by default for at most ten million ops, with an `index` of 64 bits.
+/// Runs the functions of a verified module: by default for at most a hundred million ops, with an `index` of 64 bits.
 ///
 /// It knows no dialect. An op runs by its [`execute`](crate::OpDef::execute) hook, its
 /// [`evaluate`](crate::OpDef::evaluate) hook, its [meaning](crate::Rewriter::expand_meanings), or its

@@ -7,12 +7,10 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::buffer::Buffer;
-use super::inputs::EvaluateFn;
-use super::locals::{Code, Instruction, Locals};
+use super::locals::{Code, Locals};
 use super::memory::Memory;
-use super::{Array, Datum, Flow, Halt, Inputs, Step, Stop};
-use crate::interfaces::{RegionBranch, callee_of, taken_successor};
-use crate::{BlockId, Name, OpId, RegionId, Traits, Type, View};
+use super::{Array, Datum, Halt, Stop};
+use crate::{BlockId, Name, OpId, RegionId, Traits, View};
 
 const MAX_CALL_DEPTH: usize = 100_000;
 
@@ -47,18 +45,18 @@ pub(super) struct Machine<'a> {
 }
 
 /// Where a call is.
-struct Cursor {
+pub(super) struct Cursor {
     /// The op that runs next, or the call that is running. `None` after the last op of a block with no terminator.
-    at: Option<OpId>,
+    pub(super) at: Option<OpId>,
     /// The ops whose regions are running, the innermost last, each with the state of its hook.
-    open: Vec<(OpId, Vec<Datum>)>,
+    pub(super) open: Vec<(OpId, Vec<Datum>)>,
 }
 
 /// The call that is running.
-struct Frame<'f> {
-    view: View<'f>,
-    locals: &'f mut Locals,
-    cursor: &'f mut Cursor,
+pub(super) struct Frame<'f> {
+    pub(super) view: View<'f>,
+    pub(super) locals: &'f mut Locals,
+    pub(super) cursor: &'f mut Cursor,
 }
 
 /// Where a run stops, if it does not return first. The operands of the op there are its results.
@@ -71,7 +69,7 @@ pub(super) enum End {
 }
 
 /// Why a frame gives control back.
-enum Exit {
+pub(super) enum Exit {
     Call(OpId, Name, Vec<Datum>),
     Return(Vec<Datum>),
     Abort(OpId, String),
@@ -181,119 +179,6 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn step(&mut self, frame: &mut Frame, op: OpId, code: &Code) -> Result<Option<Exit>, Stop> {
-        let (view, body) = (frame.view, frame.view.body());
-        let results = match code.instruction(body, op) {
-            Instruction::Execute(_) | Instruction::RegionBranch => {
-                return self.control(frame, op, code, Vec::new(), None);
-            }
-            Instruction::Other => return self.follow_traits(frame, op, code),
-            Instruction::Evaluate { hook, operand_types, result_types } => {
-                let operands = frame.locals.get_all(body.operands(op));
-                self.evaluate(view, op, &**hook, [operand_types, result_types], operands)?
-            }
-            // Only a constant that has not been reached yet, or that has been moved away, must be read.
-            Instruction::Constant => match frame.locals.get(body.result(op, 0)) {
-                Datum::Poison => {
-                    let types = [body.ty(body.result(op, 0))];
-                    let values = self.inputs(view, op, [&[], &types], &[]).evaluate()?;
-                    values.into_iter().map(|value| self.resolved(value)).collect::<Result<_, _>>()?
-                }
-                _ => Vec::new(),
-            },
-        };
-        frame.finish(op, results).map(|()| None)
-    }
-
-    fn inputs<'i>(&self, view: View<'i>, op: OpId, types: [&'i [Type]; 2], operands: &'i [Datum]) -> Inputs<'i> {
-        let body = view.body();
-        let inputs = Inputs::new(body.cx(), body.kind(op), body.attrs(op), types[0], types[1], operands);
-        match self.state.index_width {
-            Some(width) => inputs.with_index_width(width),
-            None => inputs,
-        }
-    }
-
-    /// `evaluate` hooks know no dynamic sizes, so an elementwise op is given the elements alone.
-    fn evaluate(
-        &self,
-        view: View,
-        op: OpId,
-        hook: &EvaluateFn,
-        types: [&[Type]; 2],
-        operands: Vec<Datum>,
-    ) -> Result<Vec<Datum>, Stop> {
-        let sizes = match operands.first() {
-            Some(Datum::Array(array)) if !array.is_buffer() && view.has(op, Traits::ELEMENTWISE) => array.sizes(),
-            _ => return hook(&self.inputs(view, op, types, &operands)),
-        };
-        let elements = |operand: &Datum| match operand {
-            Datum::Array(array) if array.sizes() != sizes => Err(Stop::Undefined("the sizes differ")),
-            Datum::Array(array) => array.elements(),
-            other => Ok(other.clone()),
-        };
-        let elements: Vec<Datum> = operands.iter().map(elements).collect::<Result<_, _>>()?;
-        let results = hook(&self.inputs(view, op, types, &elements))?;
-        results.into_iter().map(|result| Array::tensor(sizes, result).map(Datum::from)).collect()
-    }
-
-    fn follow_traits(&mut self, frame: &mut Frame, op: OpId, code: &Code) -> Result<Option<Exit>, Stop> {
-        let view = frame.view;
-        let def = view.def(op);
-        if def.has(Traits::RETURNS) {
-            return Ok(Some(Exit::Return(frame.locals.get_all(view.operands(op)))));
-        }
-        if def.has(Traits::YIELDS) {
-            let (owner, state) = frame.cursor.open.pop().ok_or(Stop::Unknown)?;
-            frame.cursor.at = Some(owner);
-            return self.control(frame, owner, code, state, Some(op));
-        }
-        if let Some(callee) = callee_of(view, op) {
-            return Ok(Some(Exit::Call(op, callee, frame.locals.take_all(view, op, view.operands(op)))));
-        }
-        if def.has(Traits::LABELS) {
-            return frame.finish(op, Vec::new()).map(|()| None);
-        }
-        let taken = match (view.edges(op), view.operands(op).first().map(|&selector| frame.locals.get(selector))) {
-            ([_], None) if def.has(Traits::TERMINATOR) => 0,
-            ([_, ..], Some(Datum::Poison)) => return Err(BRANCH_ON_POISON),
-            ([_, ..], Some(selector)) => taken_successor(view, op, selector).ok_or(Stop::Unknown)?,
-            _ => return Err(Stop::Unknown),
-        };
-        let edge = view.edges(op)[taken];
-        let args = frame.locals.take_all(view, op, view.edge_args(edge));
-        frame.cursor.at = Some(bind(view, frame.locals, view.target(edge), args)?.ok_or(Stop::Unknown)?);
-        Ok(None)
-    }
-
-    /// Asks an op where to go, on reaching it or after the terminator `ended` of one of its regions.
-    fn control(
-        &mut self,
-        frame: &mut Frame,
-        op: OpId,
-        code: &Code,
-        mut state: Vec<Datum>,
-        ended: Option<OpId>,
-    ) -> Result<Option<Exit>, Stop> {
-        let view = frame.view;
-        let machine = Machine { table: self.table, state: self.state };
-        let mut step = Step { view, op, ended, state: &mut state, locals: frame.locals, machine };
-        let flow = match code.instruction(view.body(), op) {
-            Instruction::Execute(hook) => hook(&mut step)?,
-            _ => follow_transfer(&mut step)?,
-        };
-        match flow {
-            Flow::Done(results) => frame.finish(op, results)?,
-            Flow::Enter(region, args) => {
-                frame.cursor.at = Some(enter(view, frame.locals, region, args)?.ok_or(Stop::Unknown)?);
-                frame.cursor.open.push((op, state));
-            }
-            Flow::Call(name, args) => return Ok(Some(Exit::Call(op, name, args))),
-            Flow::Abort(why) => return Ok(Some(Exit::Abort(op, why))),
-        }
-        Ok(None)
-    }
-
     fn halt(&mut self, view: View, op: OpId, stop: Stop) -> Halt {
         self.state.halt.take().unwrap_or_else(|| halt(view, op, stop))
     }
@@ -316,7 +201,7 @@ pub(super) fn enter(view: View, locals: &mut Locals, region: RegionId, args: Vec
     bind(view, locals, view.body().entry(region).ok_or(Stop::Unknown)?, args)
 }
 
-fn bind(view: View, locals: &mut Locals, block: BlockId, args: Vec<Datum>) -> Result<Option<OpId>, Stop> {
+pub(super) fn bind(view: View, locals: &mut Locals, block: BlockId, args: Vec<Datum>) -> Result<Option<OpId>, Stop> {
     let body = view.body();
     for (&value, datum) in body.args(block).iter().zip(args) {
         locals.set(body, value, datum)?;
@@ -341,29 +226,8 @@ pub(crate) fn run_block(
     })
 }
 
-const BRANCH_ON_POISON: Stop = Stop::Undefined("control flow depends on poison");
-
-/// With every operand known, a [`RegionBranch`] op has one way to go.
-fn follow_transfer(step: &mut Step) -> Result<Flow, Stop> {
-    let (view, op) = step.op();
-    let branch = view.def(op).interface::<RegionBranch>().ok_or(Stop::Unknown)?;
-    let left: Option<RegionId> = step.ended().and_then(|ended| view.block_region(view.parent_block(ended)?));
-    let from = view.regions(op).iter().position(|&region| Some(region) == left);
-    let mut operands = step.take_all(view.operands(step.ended().unwrap_or(op)));
-    let known: Vec<Option<Datum>> = operands.iter().cloned().map(Some).collect();
-    let [transfer] = branch.0(view, op, from, &known)[..] else {
-        return Err(if operands.first() == Some(&Datum::Poison) { BRANCH_ON_POISON } else { Stop::Unknown });
-    };
-    let passed = operands.split_off(transfer.first_operand.min(operands.len()));
-    match transfer.region {
-        _ if transfer.first_input > 0 => Err(Stop::Unknown),
-        Some(index) => Ok(Flow::Enter(view.regions(op)[index], passed)),
-        None => Ok(Flow::Done(passed)),
-    }
-}
-
 impl Frame<'_> {
-    fn finish(&mut self, op: OpId, results: Vec<Datum>) -> Result<(), Stop> {
+    pub(super) fn finish(&mut self, op: OpId, results: Vec<Datum>) -> Result<(), Stop> {
         let body = self.view.body();
         for (value, datum) in body.results(op).zip(results) {
             self.locals.set(body, value, datum)?;

@@ -18,7 +18,7 @@ use spirula::text::Enum;
 use spirula::{Body, Dialect, OpId, Traits, Type, TypeKind};
 pub use syntax::{parse_prefetch_hints, print_prefetch_hints};
 pub use verify::prefetch_hints as verify_prefetch_hints;
-pub use views::can_cast;
+pub use views::{always_casts, can_cast};
 
 /// The keywords of the `kind` of [`ATOMIC_RMW`].
 pub static ATOMIC_KINDS: Enum = Enum::new(&[

@@ -220,3 +220,14 @@ pub(crate) fn metadata(view: View, op: OpId) -> Result<()> {
     ensure!(view, op, found == count, "expected {count} results, but found {found}");
     Ok(())
 }
+
+/// Whether every buffer of type `from` is one of type `to`, so that a cast between them cannot fail.
+pub fn always_casts(cx: &Context, from: Type, to: Type) -> bool {
+    let (Some(found), Some(wanted)) = (Strided::of(cx, from), Strided::of(cx, to)) else { return from == to };
+    // The dynamic strides of the identity layout are not free: they follow from the sizes.
+    let (from_layout, to_layout) = (layout_and_space(cx, from).0, layout_and_space(cx, to).0);
+    let fits = |(&found, &wanted): (&i64, &i64)| if wanted == DYNAMIC { to_layout.is_some() } else { found == wanted };
+    let has_strides = fits((&found.offset, &wanted.offset)) && found.strides.iter().zip(&wanted.strides).all(fits);
+    let has_sizes = found.shape.iter().zip(wanted.shape).all(|(&found, &wanted)| wanted == DYNAMIC || found == wanted);
+    can_cast(cx, from, to) && has_sizes && (from_layout == to_layout || has_strides)
+}
