@@ -41,11 +41,12 @@ const TENSORS: Needs = 1 << 13;
 const AFFINE: Needs = 1 << 14;
 const MEMREF: Needs = 1 << 15;
 const FORALL: Needs = 1 << 16;
+const BUFFERIZATION: Needs = 1 << 17;
 
 /// The groups for structured ops, their operands, and the ops that compute their elements and sizes.
 pub(crate) const AROUND_TENSORS: Needs = TENSORS | INTEGERS | FLOATS | AFFINE | MEMREF;
 
-pub(crate) const GROUPS: [Group; 17] = [
+pub(crate) const GROUPS: [Group; 18] = [
     Group { files: files!("builtin.rules"), ..Group::of(&[]) },
     Group { files: files!("func.rules"), ..Group::of(&["func"]) },
     Group {
@@ -119,6 +120,12 @@ pub(crate) const GROUPS: [Group; 17] = [
         patterns: |_| Ok(crate::forall::patterns()),
         ..Group::of(&["scf", "arith", "tensor"])
     },
+    Group {
+        natives: crate::bufferization::add_natives,
+        files: files!("bufferization.rules"),
+        patterns: |_| Ok(crate::bufferization::patterns()),
+        ..Group::of(&["bufferization", "arith", "memref", "tensor"])
+    },
 ];
 
 impl Group {
@@ -187,6 +194,7 @@ fn needs_of(body: &Body, op: OpId) -> Needs {
             Some("spirv") => SPIRV,
             Some("affine") => AFFINE,
             Some("memref") => MEMREF,
+            Some("bufferization") => BUFFERIZATION,
             Some("vector") => vector_needs(body, op),
             Some("tensor" | "linalg") => TENSORS | INTEGERS | AFFINE,
             _ => 0,

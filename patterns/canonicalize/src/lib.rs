@@ -5,6 +5,7 @@
 
 mod affine;
 mod branches;
+mod bufferization;
 mod driver;
 mod forall;
 mod groups;
