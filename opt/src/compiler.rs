@@ -5,6 +5,7 @@ use spirula::text::{ParseOptions, PrintOptions};
 use spirula::{Context, Error, ErrorKind, Module, Observer, PassDef, Pipeline, Result};
 use spirula_spirv::{Numbering, Version};
 
+use crate::host_code::{DROPPING_PASSES, read_kernels};
 use crate::input::{Input, sniff};
 use crate::options::{Options, Step};
 use crate::pass_pipeline::PassBuilder;
@@ -26,6 +27,8 @@ pub struct Compiler {
     cx: Context,
     pub(crate) pipeline: Pipeline,
     allow_unregistered: bool,
+    /// Whether the first pass drops all but the kernels.
+    drops_host: bool,
     print: PrintOptions,
     format: Format,
     target: Option<spirula_spirv::TargetEnv>,
@@ -66,6 +69,7 @@ impl Compiler {
             cx,
             pipeline,
             allow_unregistered: options.allow_unregistered,
+            drops_host: matches!(options.steps.first(), Some(Step::Pass(name, _)) if DROPPING_PASSES.contains(&&**name)),
             print: PrintOptions::default()
                 .generic(options.generic)
                 .debug_info(options.debug_info)
@@ -129,7 +133,10 @@ impl Compiler {
             Input::Text(text) => {
                 let options =
                     ParseOptions::default().allow_unregistered(self.allow_unregistered).first_line(first_line);
-                spirula::text::parse(&self.cx, text, name, &options)
+                match spirula::text::parse(&self.cx, text, name, &options) {
+                    Err(error) if self.drops_host => read_kernels(&self.cx, text, name, &options, error),
+                    read => read,
+                }
             }
             Input::Binary(bytes) => spirula_spirv::read(&self.cx, bytes, name),
             Input::Assembly(text) => {

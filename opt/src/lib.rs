@@ -18,6 +18,7 @@ mod dot;
 #[cfg(feature = "file-tests")]
 mod file_tests;
 mod hints;
+mod host_code;
 mod input;
 pub mod npy;
 #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line reads the help of a flag"))]

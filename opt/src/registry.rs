@@ -48,6 +48,7 @@ pub(crate) const CHECKERS: &[Checkers] = &[
     |cx| Ok(vec![Checker::new(&spirula_canonicalize::rules(cx)?)]),
     spirula_layout::checkers,
     spirula_legalize::checkers,
+    spirula_loops::checkers,
     |cx| spirula_opencl::checkers(cx)?.into_iter().map(|checker| in_shader(cx, checker)).collect(),
     |cx| Ok(vec![in_shader(cx, Checker::new(&spirula_algebra::spirv::rules(cx)?))?]),
     spirula_to_spirv::checkers,

@@ -190,7 +190,9 @@ fn convert_float(inputs: &Inputs) -> Result<Vec<Datum>, Stop> {
 fn exact_scale(scale: Float, kind: FloatKind) -> Option<Float> {
     let exactly =
         |kind| scale.convert(kind, Rounding::Up).filter(|&up| scale.convert(kind, Rounding::Down) == Some(up));
-    exactly(FloatKind::F8E8M0FNU).and(exactly(kind))
+    // A number below the least power rounds to that power both ways, so the way back is checked too.
+    let back = exactly(FloatKind::F8E8M0FNU)?.convert(scale.kind(), Rounding::NearestEven);
+    exactly(kind).filter(|_| back == Some(scale))
 }
 
 fn scale_up(inputs: &Inputs) -> Result<Vec<Datum>, Stop> {

@@ -1,12 +1,12 @@
 //! The syntax and the checks of `gpu.func`, and the checks of what is around it and ends it.
 
 use spirula::text::{Argument, Parser, Printer};
-use spirula::{Attr, NewOp, OpId, Result, Type, TypeKind, Value, View, ensure};
+use spirula::{Attr, Body, NewOp, OpId, Result, Type, TypeKind, Value, View, ensure};
 
 use crate::{ADDRESS_SPACES, FUNC, keyword};
 
 pub(crate) const KERNEL: &str = "gpu.kernel";
-const WORKGROUP_COUNT: &str = "workgroup_attributions";
+pub(crate) const WORKGROUP_COUNT: &str = "workgroup_attributions";
 
 /// Each kind of buffer that a function declares: its keyword and address space, and where its dictionaries are.
 const BUFFERS: [(&str, &str); 2] = [("workgroup", "workgroup_attrib_attrs"), ("private", "private_attrib_attrs")];
@@ -69,7 +69,6 @@ pub(crate) fn print(p: &mut Printer<'_>, view: View<'_>, op: OpId) -> Option<()>
 }
 
 pub(crate) fn verify(view: View, op: OpId) -> Result<()> {
-    let cx = view.cx();
     ensure!(view, op, view.symbol_name(op).is_some(), "requires string attribute 'sym_name'");
     let returns = function_type(view, op).is_some_and(|(_, results)| !results.is_empty());
     ensure!(view, op, !returns || view.attr(op, KERNEL).is_none(), "expected void return type for kernel function");
@@ -78,6 +77,12 @@ pub(crate) fn verify(view: View, op: OpId) -> Result<()> {
             view.error(op, "expected a body whose arguments are the function's, and then its workgroup buffers")
         );
     };
+    verify_attributions(view, op, &inner, buffers)
+}
+
+/// Checks the workgroup buffers and the private ones of a function or a launch. They are values of `inner`.
+pub(crate) fn verify_attributions(view: View, op: OpId, inner: &Body, buffers: [&[Value]; 2]) -> Result<()> {
+    let cx = view.cx();
     for ((wanted, _), buffers) in BUFFERS.into_iter().zip(buffers) {
         for &buffer in buffers {
             let TypeKind::MemRef { shape: Some(_), space, .. } = *inner.ty(buffer).kind(cx) else {
@@ -112,5 +117,15 @@ pub(crate) fn verify_module(view: View, op: OpId) -> Result<()> {
     ensure!(view, op, args == Some(&[]), "expected one block with no arguments");
     let targets = view.attr(op, "targets").and_then(|targets| targets.as_array(view.cx()));
     ensure!(view, op, targets != Some(&[]), "attribute 'targets' failed to satisfy constraint: at least 1 element");
+    Ok(())
+}
+
+pub(crate) fn verify_shared_memory(view: View, op: OpId) -> Result<()> {
+    let cx = view.cx();
+    let TypeKind::MemRef { shape, element, space, .. } = view.ty(view.result(op, 0)).kind(cx) else { return Ok(()) };
+    let is_shared = keyword(cx, *space, "gpu.address_space", &ADDRESS_SPACES) == Some("workgroup");
+    ensure!(view, op, is_shared, "address space must be address_space<workgroup>");
+    let is_bytes = shape.as_deref() == Some(&[spirula::DYNAMIC]) && *element == Type::I8;
+    ensure!(view, op, is_bytes, "result memref type must be memref<?xi8, #gpu.address_space<workgroup>>");
     Ok(())
 }

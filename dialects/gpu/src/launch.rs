@@ -1,129 +1,142 @@
-//! The syntax and the checks of `gpu.launch_func`.
+//! The syntax and the checks of `gpu.launch`, and the meaning of its region's arguments.
 
-use spirula::text::{Operand, Parser, Printer};
-use spirula::{Attr, AttrKind, NewOp, OpId, Result, Traits, Type, Value, View, builtin, ensure};
+use spirula::text::{Argument, Parser, Printer};
+use spirula::{Body, NewOp, OpId, OpKind, Result, Type, Value, View, ensure};
 
-use crate::function::{KERNEL, function_type};
-use crate::{FUNC, MODULE, TOKEN};
+use crate::function::{WORKGROUP_COUNT, verify_attributions};
+use crate::host::{parse_async, print_async};
+use crate::{BLOCK_DIM, BLOCK_ID, CLUSTER_DIM, CLUSTER_ID, GRID_DIM, TERMINATOR, THREAD_ID};
 
-const CLUSTER_SIZES: [&str; 3] = ["clusterSizeX", "clusterSizeY", "clusterSizeZ"];
+/// What the first arguments of the region stand for, three to an op. The last two are there only with clusters.
+const INDEX_OPS: [OpKind; 6] = [BLOCK_ID, THREAD_ID, GRID_DIM, BLOCK_DIM, CLUSTER_ID, CLUSTER_DIM];
 
-/// Reads `in (%x, %y, %z)`.
-fn extents<'a>(p: &mut Parser<'a>) -> Result<Vec<Operand<'a>>> {
-    p.expect("in")?;
-    let (start, extents) = (p.pos(), p.list("(", ")", Parser::operand)?);
-    if extents.len() == 3 { Ok(extents) } else { Err(p.error_at(start, "expected three sizes")) }
+/// Each level of the grid in the order of its operands: its keyword, and the first arguments of its ids and its sizes.
+const LEVELS: [(&str, usize, usize); 3] = [("blocks", 0, 6), ("threads", 3, 9), ("clusters", 12, 15)];
+/// The order in which the text has those levels.
+const WRITTEN: [usize; 3] = [2, 0, 1];
+
+/// The parts of a `gpu.launch`.
+#[derive(Clone, Copy)]
+pub struct Launch<'a> {
+    /// The number of workgroups and the size of each along x, y and z, and then the size of a cluster if it has one.
+    pub sizes: &'a [Value],
+    /// The region's arguments that hold ids and sizes, as [`Launch::index_ops`] describes them.
+    pub indices: &'a [Value],
+    /// The region's arguments that are workgroup memory.
+    pub workgroup: &'a [Value],
+    /// The region's arguments that are each invocation's own memory.
+    pub private: &'a [Value],
 }
 
-/// Reads `%x : type`.
-fn typed(p: &mut Parser<'_>) -> Result<Value> {
-    let (operand, ty) = (p.operand()?, p.colon_type()?);
-    p.resolve(operand, ty)
+impl<'a> Launch<'a> {
+    /// The parts of an op, unless its region lacks some arguments.
+    pub fn of(body: &'a Body, op: OpId) -> Option<Self> {
+        let others = ["asyncDependencies", "dynamicSharedMemorySize"].map(|name| body.operand_group(op, name).len());
+        let sizes = &body.operands(op)[others[0]..body.operands(op).len() - others[1]];
+        let (indices, memory) = body.args(body.entry(body.regions(op)[0])?).split_at_checked(2 * sizes.len())?;
+        let count = body.int_attr(op, WORKGROUP_COUNT).unwrap_or(0);
+        let (workgroup, private) = memory.split_at_checked(count.try_into().ok()?)?;
+        Some(Self { sizes, indices, workgroup, private })
+    }
+
+    /// For each of `indices`, the op that gives the same number in a kernel, and its dimension.
+    pub fn index_ops(self) -> impl Iterator<Item = (OpKind, &'static str)> + use<> {
+        INDEX_OPS.into_iter().flat_map(|kind| ["x", "y", "z"].map(|axis| (kind, axis))).take(self.indices.len())
+    }
 }
 
 pub(crate) fn parse(p: &mut Parser<'_>, op: NewOp) -> Result<NewOp> {
-    let token = p.cx().dialect_type(TOKEN, &[]);
-    let mut op = op.results(p.eat("async").then_some(token).as_slice());
-    let dependency = |p: &mut Parser<'_>| p.operand().and_then(|operand| p.resolve(operand, token));
-    op = op.operand_group(&if p.at("[") { p.list("[", "]", dependency)? } else { Vec::new() });
-    let object = if p.at("<") { p.list("<", ">", typed)? } else { Vec::new() };
-    op = op.attr("kernel", p.attr()?);
-    let clusters = if p.eat("clusters") { extents(p)? } else { Vec::new() };
-    let blocks = p.expect("blocks").and_then(|()| extents(p))?;
-    let threads = p.expect("threads").and_then(|()| extents(p))?;
-    let ty = if p.eat(":") { p.ty()? } else { Type::INDEX };
-    let sizes = blocks.into_iter().chain(threads).chain(clusters).map(Some).chain([None; 3]);
-    for size in sizes.take(9) {
-        op = op.operand_group(size.map(|size| p.resolve(size, ty)).transpose()?.as_slice());
+    let cx = p.cx();
+    let (token, dependencies) = parse_async(p)?;
+    let mut op = op.results(token.as_slice()).operand_group(&dependencies);
+    let mut names = [None; 18];
+    let mut sizes = [None; 9];
+    for level in WRITTEN {
+        let (keyword, first_id, first_size) = LEVELS[level];
+        if keyword == "clusters" && !p.at(keyword) {
+            continue;
+        }
+        p.expect(keyword)?;
+        let start = p.pos();
+        let ids = p.list("(", ")", Parser::operand)?;
+        p.expect("in")?;
+        let extents = p.list("(", ")", |p| Ok((p.operand()?, p.expect("=").and_then(|()| p.operand())?)))?;
+        if ids.len() != 3 || extents.len() != 3 {
+            return Err(p.error_at(start, format_args!("expected three ids and three sizes of {keyword}")));
+        }
+        for (axis, (id, (name, size))) in ids.into_iter().zip(extents).enumerate() {
+            names[first_id + axis] = Some(id);
+            names[first_size + axis] = Some(name);
+            sizes[3 * level + axis] = Some(p.resolve(size, Type::INDEX)?);
+        }
+    }
+    for size in sizes {
+        op = op.operand_group(size.as_slice());
     }
     let shared = p.eat("dynamic_shared_memory_size").then(|| p.operand().and_then(|size| p.resolve(size, Type::I32)));
     op = op.operand_group(shared.transpose()?.as_slice());
-    op = op.operand_group(&if p.eat("args") { p.list("(", ")", typed)? } else { Vec::new() });
-    Ok(op.operand_group(&object).attrs(p.attr_dict()?))
+    for key in ["module", "function"] {
+        if p.eat(key) {
+            p.expect("(")?;
+            op = op.attr(key, p.attr()?);
+            p.expect(")")?;
+        }
+    }
+
+    let mut args: Vec<Argument> = names.into_iter().flatten().map(|name| Argument::new(name, Type::INDEX)).collect();
+    for keyword in ["workgroup", "private"] {
+        let buffers = if p.eat(keyword) { p.list("(", ")", Parser::argument)? } else { Vec::new() };
+        op = op.attr(WORKGROUP_COUNT, (keyword == "workgroup").then(|| cx.int_attr(Type::I64, buffers.len() as i64)));
+        args.extend(buffers);
+    }
+    Ok(op.region(p.region(&args)?).attrs(p.attr_dict()?))
 }
 
 pub(crate) fn print(p: &mut Printer<'_>, view: View<'_>, op: OpId) -> Option<()> {
-    let (group, token) = (|name| view.body().operand_group(op, name), view.cx().dialect_type(TOKEN, &[]));
-    let (dependencies, shared, args) =
-        (group("asyncDependencies"), group("dynamicSharedMemorySize"), group("kernelOperands"));
-    let sizes = &view.operands(op)[dependencies.len()..][..6 + CLUSTER_SIZES.map(group).concat().len()];
-    let (ty, results) = (view.ty(sizes[0]), Vec::from_iter(view.results(op)));
-    let implied = [(dependencies, token), (&results, token), (sizes, ty), (shared, Type::I32)];
-    let has_implied_types = implied.iter().all(|(values, ty)| values.iter().all(|&value| view.ty(value) == *ty));
-    if !sizes.len().is_multiple_of(3) || !has_implied_types {
+    let launch = Launch::of(view.body(), op)?;
+    if view.results(op).len() > 0 {
+        print_async(p, view, op, 0);
+    } else if !view.operand_group(op, "asyncDependencies").is_empty() {
         return None;
     }
-    p.text(if results.is_empty() { " " } else { " async" });
-    if !dependencies.is_empty() {
-        p.text(if results.is_empty() { "[" } else { " [" }).values(dependencies).text("]");
+    for level in WRITTEN {
+        let (keyword, first_id, first_size) = LEVELS[level];
+        let Some(sizes) = launch.sizes.get(3 * level..3 * level + 3) else { continue };
+        p.text(" ").text(keyword).text("(").values(&launch.indices[first_id..][..3]).text(") in (");
+        p.separated(launch.indices[first_size..].iter().zip(sizes), |p, (&name, &size)| {
+            p.value(name).text(" = ").value(size);
+        });
+        p.text(")");
     }
-    if let object @ [_] = group("asyncObject") {
-        p.text("<").typed_values(&view, object).text(">");
+    if let &[size] = view.operand_group(op, "dynamicSharedMemorySize") {
+        p.text(" dynamic_shared_memory_size ").value(size);
     }
-    p.text(" ").attr(view.attr(op, "kernel")?);
-    for (keyword, extents) in [(" clusters", &sizes[6..]), (" blocks", &sizes[..3]), (" threads", &sizes[3..6])] {
-        if !extents.is_empty() {
-            p.text(keyword).text(" in (").values(extents).text(")");
+    for key in ["module", "function"] {
+        if let Some(name) = view.attr(op, key) {
+            p.text(" ").text(key).text("(").attr(name).text(")");
         }
     }
-    p.text(" ");
-    if ty != Type::INDEX {
-        p.text(": ").ty(ty);
+    for (keyword, buffers) in [(" workgroup(", launch.workgroup), (" private(", launch.private)] {
+        if !buffers.is_empty() {
+            p.text(keyword).separated(buffers, |p, &buffer| _ = p.typed_values(&view, &[buffer])).text(")");
+        }
     }
-    if !shared.is_empty() {
-        p.text(" dynamic_shared_memory_size ").values(shared);
-    }
-    p.text(" ");
-    if !args.is_empty() {
-        p.text("args(").separated(args, |p, &arg| _ = p.typed_values(&view, &[arg])).text(")");
-    }
-    p.attr_dict(view.attrs(op), &["kernel", "operandSegmentSizes"]);
+    p.text(" ").region(view, view.regions(op)[0], false);
+    p.attr_dict(view.attrs(op), &["module", "function", "operandSegmentSizes", WORKGROUP_COUNT]);
     Some(())
 }
 
 pub(crate) fn verify(view: View, op: OpId) -> Result<()> {
-    let clusters = CLUSTER_SIZES.iter().filter(|name| !view.operand_group(op, name).is_empty()).count();
-    ensure!(view, op, clusters % 3 == 0, "expects all three cluster dimensions or none");
-    let Some((outer, module)) = view.ancestors(op).find(|(outer, op)| outer.kind(*op) == builtin::MODULE) else {
-        return Ok(());
+    let Some(launch) = Launch::of(view.body(), op) else {
+        return Err(view.error(op, "unexpected number of region arguments"));
     };
-    let is_container = outer.attr(module, "gpu.container_module") == Some(Attr::UNIT);
-    ensure!(
-        view,
-        op,
-        is_container,
-        "expected the closest surrounding module to have the 'gpu.container_module' attribute"
-    );
-    match (outer.enter(module), view.attr(op, "kernel")) {
-        (Some(symbols), Some(kernel)) => verify_kernel(view, op, symbols, kernel),
-        _ => Ok(()),
+    ensure!(view, op, launch.sizes.len().is_multiple_of(3), "cluster size must be all present");
+    let has_indices = launch.indices.iter().all(|&index| view.ty(index) == Type::INDEX);
+    ensure!(view, op, has_indices, "expected the region's ids and sizes to be of type 'index'");
+    verify_attributions(view, op, &view, [launch.workgroup, launch.private])?;
+    for last in view.blocks(view.regions(op)[0]).filter_map(|block| view.last_op(block)) {
+        let is_proper = view.kind(last) == TERMINATOR || !view.edges(last).is_empty();
+        ensure!(view, last, is_proper, "expected 'gpu.terminator' or a terminator with successors");
     }
-}
-
-fn verify_kernel(view: View, op: OpId, symbols: View, kernel: Attr) -> Result<()> {
-    let cx = view.cx();
-    let AttrKind::Symbol(container, _) = *kernel.kind(cx) else { return Ok(()) };
-    let found = symbols.symbol(container);
-    // A compiled binary is an unregistered op, and cannot be looked into.
-    if found.is_some_and(|found| symbols.has(found, Traits::UNREGISTERED)) {
-        return Ok(());
-    }
-    ensure!(
-        view,
-        op,
-        found.is_some_and(|found| symbols.kind(found) == MODULE),
-        "kernel container '{}' is undefined",
-        cx.str(container)
-    );
-    let Some((body, function)) = symbols.resolve(kernel) else {
-        return Err(view.error(op, format_args!("kernel function '{}' is undefined", cx.display(kernel))));
-    };
-    ensure!(view, op, body.attr(function, KERNEL).is_some(), "kernel function is missing the '{KERNEL}' attribute");
-    let Some((inputs, _)) = function_type(View::new(body), function).filter(|_| body.kind(function) == FUNC) else {
-        return Ok(());
-    };
-    let args = view.operand_group(op, "kernelOperands");
-    ensure!(view, op, args.len() == inputs.len(), "got {} kernel operands but expected {}", args.len(), inputs.len());
-    let wrong = args.iter().zip(inputs).position(|(&arg, &ty)| view.ty(arg) != ty);
-    wrong.map_or(Ok(()), |index| Err(view.error(op, format_args!("type of function argument {index} does not match"))))
+    Ok(())
 }

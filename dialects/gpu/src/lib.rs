@@ -3,11 +3,19 @@
 //! Its other ops, types and attributes pass through as unregistered ones.
 
 mod function;
+mod host;
 mod launch;
-mod reduce;
+mod launch_func;
+mod mapping;
+mod matrix;
+mod subgroup;
 
 use spirula::text::{Enum, Parser, Printer};
 use spirula::{Attr, Body, Context, Dialect, Mnemonic, OpDef, OpId, Param, ParametricDef, Traits, Type, TypeKind};
+
+pub use launch::Launch;
+pub use mapping::LoopMapping;
+pub use matrix::{MatrixRole, MatrixType};
 
 /// The keywords of `#gpu<dim x>`.
 pub static DIMENSIONS: Enum = Enum::new(&[("x", 0), ("y", 1), ("z", 2)]);
@@ -35,11 +43,16 @@ pub(crate) static REDUCTIONS: Enum = Enum::new(&[
     ("maximumf", 12),
 ]);
 
+/// The keywords of `#gpu<broadcast specific_lane>`.
+static BROADCASTS: Enum = Enum::new(&[("first_active_lane", 0), ("specific_lane", 1)]);
+
 const TOKEN: Mnemonic = Mnemonic::named("gpu.async.token");
 const SELECT_OBJECT: Mnemonic = Mnemonic::named("gpu.select_object");
 
 const BOUNDED: &str = "{upper_bound: index?} -> (result: index)";
 const BOUNDED_FORMAT: &str = "(`upper_bound` $upper_bound^)? attr-dict `:` type($result)";
+/// An op that all invocations of a subgroup run together, and that touches no memory.
+const COLLECTIVE: Traits = Traits::NO_EFFECT.union(Traits::CONVERGENT);
 const TERMINATOR_FORMAT: &str = "attr-dict (operands^ `:` type(operands))?";
 
 spirula::ops! {
@@ -48,13 +61,30 @@ spirula::ops! {
     ALL_REDUCE = "gpu.all_reduce":
         signature("(value: T) {op: #gpu.all_reduce_op?, uniform: unit?} -> (result: T) regions(body) where T: int | float")
         .format("$op $value (`uniform` $uniform^)? $body attr-dict `:` functional-type(operands, results)")
-        .traits(Traits::ISOLATED).verify(reduce::verify_all);
+        .traits(Traits::ISOLATED).verify(subgroup::verify_all);
+    /// Allocates memory on the device.
+    ALLOC = "gpu.alloc":
+        signature("(asyncDependencies: !gpu.async.token*, dynamicSizes: index*, symbolOperands: index*) {hostShared: unit?}
+                   -> (memref: ranked_memref, asyncToken: !gpu.async.token?)")
+        .syntax(host::parse_alloc, host::print_alloc).traits(Traits::ALLOCATES).verify(host::verify_alloc)
+        .result_names(|_, _, index, name| name.push_str(if index == 0 { "memref" } else { "asyncToken" }));
     /// Waits for the whole workgroup, and makes its writes visible.
     BARRIER = "gpu.barrier": format("attr-dict");
     /// The size of the workgroup along a dimension.
     BLOCK_DIM = "gpu.block_dim": along_dimension();
     /// The workgroup's index along a dimension.
     BLOCK_ID = "gpu.block_id": along_dimension();
+    /// The number of clusters along a dimension.
+    CLUSTER_DIM = "gpu.cluster_dim": along_dimension();
+    /// The cluster's index along a dimension.
+    CLUSTER_ID = "gpu.cluster_id": along_dimension();
+    /// Frees what `gpu.alloc` gave.
+    DEALLOC = "gpu.dealloc":
+        signature("(asyncDependencies: !gpu.async.token*, memref: ranked_memref) -> (asyncToken: !gpu.async.token?)")
+        .syntax(host::parse_dealloc, host::print_dealloc).frees("memref");
+    /// The workgroup memory whose size the launch gives.
+    DYNAMIC_SHARED_MEMORY = "gpu.dynamic_shared_memory": signature("-> (resultMemref: ranked_memref)")
+        .format("attr-dict `:` type($resultMemref)").traits(Traits::PURE).verify(function::verify_shared_memory);
     /// A function that runs on the device. After its arguments, its entry block has its workgroup and private buffers.
     FUNC = "gpu.func":
         signature("{function_type: function_type, arg_attrs: array?, res_attrs: array?, workgroup_attrib_attrs: array?,
@@ -66,15 +96,35 @@ spirula::ops! {
     GLOBAL_ID = "gpu.global_id": along_dimension();
     /// The number of workgroups along a dimension.
     GRID_DIM = "gpu.grid_dim": along_dimension();
+    /// Lets the device reach memory of the host.
+    HOST_REGISTER = "gpu.host_register": signature("(value: memref)").format("$value attr-dict `:` type($value)");
+    /// Undoes `gpu.host_register`.
+    HOST_UNREGISTER = "gpu.host_unregister": signature("(value: memref)").format("$value attr-dict `:` type($value)");
     /// The invocation's index in its subgroup.
     LANE_ID = "gpu.lane_id": signature(BOUNDED).format("(`upper_bound` $upper_bound^)? attr-dict").traits(Traits::PURE);
+    /// Runs its region on a grid of workgroups. [`Launch`] tells the region's arguments apart.
+    LAUNCH = "gpu.launch":
+        signature("(asyncDependencies: !gpu.async.token*, gridSizeX: index, gridSizeY: index, gridSizeZ: index,
+                    blockSizeX: index, blockSizeY: index, blockSizeZ: index, clusterSizeX: index?, clusterSizeY: index?,
+                    clusterSizeZ: index?, dynamicSharedMemorySize: i32?)
+                   {module: flat_symbol?, function: flat_symbol?} -> (asyncToken: !gpu.async.token?) regions(body)")
+        .syntax(launch::parse, launch::print).traits(Traits::RECURSIVE_EFFECTS).verify(launch::verify);
     /// Runs a kernel on a grid of workgroups.
     LAUNCH_FUNC = "gpu.launch_func":
         signature("(asyncDependencies: !gpu.async.token*, gridSizeX: T, gridSizeY: T, gridSizeZ: T, blockSizeX: T,
                     blockSizeY: T, blockSizeZ: T, clusterSizeX: C?, clusterSizeY: C?, clusterSizeZ: C?,
                     dynamicSharedMemorySize: i32?, kernelOperands: any*, asyncObject: any?)
                    {kernel: symbol} -> (asyncToken: !gpu.async.token?) where T: index | i32 | i64, C: index | i32 | i64")
-        .syntax(launch::parse, launch::print).verify(launch::verify);
+        .syntax(launch_func::parse, launch_func::print).verify(launch_func::verify);
+    /// Copies one memref to another, on the host or on the device.
+    MEMCPY = "gpu.memcpy":
+        signature("(asyncDependencies: !gpu.async.token*, dst: ranked_memref, src: ranked_memref)
+                   -> (asyncToken: !gpu.async.token?)")
+        .syntax(host::parse_transfer, host::print_transfer).writes("dst").reads("src").verify(host::verify_memcpy);
+    /// Fills a memref with one value.
+    MEMSET = "gpu.memset":
+        signature("(asyncDependencies: !gpu.async.token*, dst: ranked_memref, value: any) -> (asyncToken: !gpu.async.token?)")
+        .syntax(host::parse_transfer, host::print_transfer).writes("dst").verify(host::verify_memset);
     /// A container of the code that runs on the device.
     MODULE = "gpu.module": signature("{sym_name: string, targets: array?, offloadingHandler: any?} regions(bodyRegion)")
         .format("symbol($sym_name) (`<` $offloadingHandler^ `>`)? ($targets^)? attr-dict-with-keyword $bodyRegion")
@@ -82,17 +132,56 @@ spirula::ops! {
         .verify(function::verify_module);
     /// The number of subgroups in the workgroup.
     NUM_SUBGROUPS = "gpu.num_subgroups": signature(BOUNDED).format(BOUNDED_FORMAT).traits(Traits::PURE);
+    /// Prints numbers from the device, by a format as in C.
+    PRINTF = "gpu.printf": signature("(args: any_int | index | float*) {format: string}")
+        .format("$format attr-dict (`,` $args^ `:` type($args))?").traits(Traits::WRITES);
     /// Leaves a `gpu.func`.
     RETURN = "gpu.return": signature("(operands: any*)").format(TERMINATOR_FORMAT)
         .traits(Traits::TERMINATOR | Traits::YIELDS | Traits::PURE).inside(&[FUNC]).traits(Traits::RETURNS).verify(function::verify_return);
+    /// The value of the invocation `offset` lanes on, around a ring of `width`, and whether this lane is in the first ring.
+    ROTATE = "gpu.rotate": signature("(value: T) {offset: i32, width: i32} -> (rotateResult: T, valid: i1) where T: lanes")
+        .format("$value `,` $offset `,` $width attr-dict `:` type($value)")
+        .result_names(|_, _, index, name| name.push_str(if index == 0 { "rotateResult" } else { "valid" }))
+        .traits(COLLECTIVE).verify(subgroup::verify_rotate);
+    /// Chooses the device for the ops that follow.
+    SET_DEFAULT_DEVICE = "gpu.set_default_device": signature("(devIndex: i32)").format("attr-dict $devIndex");
     /// The value of another invocation of the subgroup, and whether that is among the first `width`.
     SHUFFLE = "gpu.shuffle":
         signature("(value: T, offset: i32, width: i32) {mode: #gpu.shuffle_mode} -> (shuffleResult: T, valid: i1) where T: lanes")
         .format("$mode $value `,` $offset `,` $width attr-dict `:` type($value)")
         .result_names(|_, _, index, name| name.push_str(if index == 0 { "shuffleResult" } else { "valid" }))
-        .traits(Traits::NO_EFFECT | Traits::CONVERGENT);
+        .traits(COLLECTIVE);
+    /// The value that one invocation of the subgroup has: the first that is active, or that of `lane`.
+    SUBGROUP_BROADCAST = "gpu.subgroup_broadcast":
+        signature("(src: T, lane: i32?) {broadcast_type: #gpu.broadcast} -> (result: T)")
+        .format("$src `,` $broadcast_type ($lane^)? attr-dict `:` type($result)")
+        .traits(COLLECTIVE).verify(subgroup::verify_broadcast);
     /// The subgroup's index in the workgroup.
     SUBGROUP_ID = "gpu.subgroup_id": signature(BOUNDED).format(BOUNDED_FORMAT).traits(Traits::PURE);
+    /// `opC + opA * opB`, of matrices that the subgroup holds together.
+    SUBGROUP_MMA_COMPUTE = "gpu.subgroup_mma_compute":
+        signature("(opA: mma_matrix, opB: mma_matrix, opC: T) {a_transpose: unit?, b_transpose: unit?} -> (res: T)
+                   where T: mma_matrix")
+        .format("$opA `,` $opB `,` $opC attr-dict `:` type($opA) `,` type($opB) `->` type($res)")
+        .traits(COLLECTIVE).verify(matrix::verify_compute);
+    /// A matrix that has one number everywhere.
+    SUBGROUP_MMA_CONSTANT_MATRIX = "gpu.subgroup_mma_constant_matrix":
+        signature("(value: mma_element(T)) -> (res: T) where T: mma_matrix")
+        .format("$value attr-dict `:` type($res)").traits(Traits::PURE);
+    /// Applies an operation to each element of some matrices.
+    SUBGROUP_MMA_ELEMENTWISE = "gpu.subgroup_mma_elementwise":
+        signature("(args: mma_matrix*) {opType: #gpu.mma_element_wise} -> (res: mma_matrix)")
+        .format("$opType $args attr-dict `:` functional-type($args, $res)").traits(Traits::PURE);
+    /// Loads a matrix whose rows, or with `transpose` columns, start `leadDimension` elements apart.
+    SUBGROUP_MMA_LOAD_MATRIX = "gpu.subgroup_mma_load_matrix":
+        signature("(srcMemref: mma_memory, indices: index*) {leadDimension: index, transpose: unit?} -> (res: mma_matrix)")
+        .format("$srcMemref `[` $indices `]` attr-dict `:` type($srcMemref) `->` type($res)")
+        .traits(Traits::CONVERGENT).reads("srcMemref").verify(matrix::verify_load);
+    /// Stores a matrix whose rows, or with `transpose` columns, start `leadDimension` elements apart.
+    SUBGROUP_MMA_STORE_MATRIX = "gpu.subgroup_mma_store_matrix":
+        signature("(src: mma_matrix, dstMemref: mma_memory, indices: index*) {leadDimension: index, transpose: unit?}")
+        .format("$src `,` $dstMemref `[` $indices `]` attr-dict `:` type($src) `,` type($dstMemref)")
+        .traits(Traits::CONVERGENT).writes("dstMemref").verify(matrix::verify_store);
     /// Combines a value over the subgroup, or over each cluster of it.
     SUBGROUP_REDUCE = "gpu.subgroup_reduce":
         signature(r#"(value: T) {op: #gpu.all_reduce_op, uniform: unit?, cluster_size: i32?, cluster_stride: i32 = "1 : i32"}
@@ -100,11 +189,16 @@ spirula::ops! {
         .format("$op $value (`uniform` $uniform^)?
                  (`cluster` `(` `size` `=` $cluster_size^ (`,` `stride` `=` $cluster_stride^)? `)`)?
                  attr-dict `:` functional-type(operands, results)")
-        .verify(reduce::verify_subgroup);
+        .verify(subgroup::verify_subgroup);
     /// The number of invocations in a subgroup.
     SUBGROUP_SIZE = "gpu.subgroup_size": signature(BOUNDED).format(BOUNDED_FORMAT).traits(Traits::PURE);
+    /// Ends the region of a `gpu.launch`.
+    TERMINATOR = "gpu.terminator": format("attr-dict").traits(Traits::TERMINATOR | Traits::PURE).inside(&[LAUNCH]);
     /// The invocation's index in its workgroup along a dimension.
     THREAD_ID = "gpu.thread_id": along_dimension();
+    /// Waits for queued ops, or with `async` gives a token that stands for them all.
+    WAIT = "gpu.wait": signature("(asyncDependencies: !gpu.async.token*) -> (asyncToken: !gpu.async.token?)")
+        .syntax(host::parse_wait, host::print_wait);
     /// Gives values to the op around it.
     YIELD = "gpu.yield": signature("(values: any*)").format(TERMINATOR_FORMAT)
         .traits(Traits::TERMINATOR | Traits::YIELDS | Traits::PURE);
@@ -116,10 +210,13 @@ pub fn dialect() -> Dialect {
         .lazy()
         .partial()
         .ops(definitions())
-        .types([ParametricDef::new("gpu.async.token").template("")])
+        .types([ParametricDef::new("gpu.async.token").template(""), matrix::definition()])
+        .attrs(mapping::definitions())
         .attrs([
             ParametricDef::new("gpu.address_space").template("<$enum>").cases(&ADDRESS_SPACES),
             ParametricDef::new("gpu.all_reduce_op").template(" $enum").cases(&REDUCTIONS),
+            ParametricDef::new("gpu.broadcast").template(" $enum").cases(&BROADCASTS),
+            ParametricDef::new("gpu.mma_element_wise").template(" $enum").cases(&matrix::OPERATIONS),
             ParametricDef::new("gpu.dim").template(" $enum").cases(&DIMENSIONS),
             ParametricDef::new("gpu.select_object").attr_syntax(parse_selection, print_selection),
             ParametricDef::new("gpu.shuffle_mode").template(" $enum").cases(&SHUFFLE_MODES),
@@ -128,6 +225,13 @@ pub fn dialect() -> Dialect {
             TypeKind::Vector { scalable, element, .. } => **scalable == [false] && element.bit_width(cx).is_some(),
             _ => ty.bit_width(cx).is_some(),
         })
+        .type_constraint("mma_matrix", "MMAMatrix type", |cx, ty| MatrixType::of(cx, ty).is_some())
+        .type_constraint(
+            "mma_memory",
+            "memref of i8, i32, f16, f32 or f64, or of 1-D vectors of those",
+            matrix::is_matrix_memory,
+        )
+        .type_function("mma_element", |cx, ty| Some(MatrixType::of(cx, ty)?.element))
         .attr_constraint(
             "extents",
             "i32 dense array attribute with 3 elements",

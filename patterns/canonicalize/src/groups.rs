@@ -42,11 +42,13 @@ const AFFINE: Needs = 1 << 14;
 const MEMREF: Needs = 1 << 15;
 const FORALL: Needs = 1 << 16;
 const BUFFERIZATION: Needs = 1 << 17;
+const GPU: Needs = 1 << 18;
+const GPU_MEMORY: Needs = 1 << 19;
 
 /// The groups for structured ops, their operands, and the ops that compute their elements and sizes.
 pub(crate) const AROUND_TENSORS: Needs = TENSORS | INTEGERS | FLOATS | AFFINE | MEMREF;
 
-pub(crate) const GROUPS: [Group; 18] = [
+pub(crate) const GROUPS: [Group; 20] = [
     Group { files: files!("builtin.rules"), ..Group::of(&[]) },
     Group { files: files!("func.rules"), ..Group::of(&["func"]) },
     Group {
@@ -126,6 +128,13 @@ pub(crate) const GROUPS: [Group; 18] = [
         patterns: |_| Ok(crate::bufferization::patterns()),
         ..Group::of(&["bufferization", "arith", "memref", "tensor"])
     },
+    Group {
+        natives: crate::gpu::add_natives,
+        files: files!("gpu.rules"),
+        patterns: |_| Ok(crate::gpu::patterns()),
+        ..Group::of(&["gpu", "arith"])
+    },
+    Group { natives: crate::gpu::add_natives, files: files!("gpu_memory.rules"), ..Group::of(&["gpu", "memref"]) },
 ];
 
 impl Group {
@@ -179,6 +188,8 @@ fn needs_of(body: &Body, op: OpId) -> Needs {
         spirula_arith::CONSTANT => 0,
         // Accesses change only by way of the op that gives their memref, so a function of plain ones loads nothing.
         spirula_memref::LOAD | spirula_memref::STORE => 0,
+        spirula_gpu::BARRIER | spirula_gpu::LAUNCH | spirula_gpu::SUBGROUP_BROADCAST | spirula_gpu::WAIT => GPU,
+        spirula_gpu::ALLOC | spirula_gpu::MEMCPY | spirula_gpu::MEMSET => GPU_MEMORY,
         _ => match body.def(op).dialect(cx).map(|dialect| dialect.name()) {
             Some("arith")
                 if body.operands(op).iter().copied().chain(body.results(op)).any(|value| is_float(body.ty(value))) =>

@@ -8,6 +8,7 @@ mod branches;
 mod bufferization;
 mod driver;
 mod forall;
+mod gpu;
 mod groups;
 mod linalg;
 mod memref;

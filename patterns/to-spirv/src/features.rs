@@ -3,8 +3,10 @@
 use spirula::convert::TypeConverter;
 use spirula::num::FloatKind;
 use spirula::{Context, Refusal, Rewriter, Type, TypeKind};
+use spirula_gpu::MatrixType;
 use spirula_spirv::{Capability, TargetEnv, Version};
 
+use crate::gpu::matrix_type;
 use crate::{Options, memory};
 
 /// The most lanes that a vector may have, since each becomes a value.
@@ -16,7 +18,7 @@ type Extension = (&'static str, Option<Version>);
 const DOT_PRODUCTS: Option<Extension> = Some(("SPV_KHR_integer_dot_product", Some(Version::V1_6)));
 
 /// The optional capabilities that some lowering uses.
-const OPTIONAL: [(Capability, Option<Extension>); 17] = [
+const OPTIONAL: [(Capability, Option<Extension>); 20] = [
     (Capability::DotProduct, DOT_PRODUCTS),
     (Capability::DotProductInput4x8Bit, DOT_PRODUCTS),
     (Capability::DotProductInput4x8BitPacked, DOT_PRODUCTS),
@@ -31,7 +33,10 @@ const OPTIONAL: [(Capability, Option<Extension>); 17] = [
     (Capability::AtomicFloat32AddEXT, Some(("SPV_EXT_shader_atomic_float_add", None))),
     (Capability::GroupNonUniform, None),
     (Capability::GroupNonUniformArithmetic, None),
+    (Capability::GroupNonUniformBallot, None),
     (Capability::GroupNonUniformClustered, None),
+    (Capability::GroupNonUniformRotateKHR, Some(("SPV_KHR_subgroup_rotate", None))),
+    (Capability::CooperativeMatrixKHR, Some(("SPV_KHR_cooperative_matrix", None))),
     (Capability::GroupNonUniformShuffle, None),
     (Capability::GroupNonUniformShuffleRelative, None),
 ];
@@ -45,6 +50,7 @@ pub(crate) struct Features {
     /// Whether 64-bit numbers that the target lacks are held in words. Only a whole kernel can be lowered so.
     emulates_64_bits: bool,
     narrows_f64: bool,
+    pub(crate) has_debug_printf: bool,
 }
 
 impl Features {
@@ -61,7 +67,11 @@ impl Features {
                     && extension.is_none_or(|(name, since)| is_core(since) || target.allows_extension(name))
             })
         });
-        Self { offered, index: options.index_type(), emulates_64_bits: false, narrows_f64: options.narrows_f64 }
+        let has_debug_printf = target.is_none_or(|target| {
+            target.version() >= Version::V1_6 || target.allows_extension("SPV_KHR_non_semantic_info")
+        });
+        let (index, narrows_f64) = (options.index_type(), options.narrows_f64);
+        Self { offered, index, emulates_64_bits: false, narrows_f64, has_debug_printf }
     }
 
     pub(crate) fn emulating_64_bits(self, emulates_64_bits: bool) -> Self {
@@ -101,6 +111,7 @@ impl Features {
             }
             TypeKind::MemRef { .. } => vec![memory::default_pointer(cx, self, ty)?],
             TypeKind::Function(..) => vec![self.scalar(cx, Type::INDEX)?],
+            TypeKind::Dialect(_) if let Some(matrix) = MatrixType::of(cx, ty) => vec![matrix_type(cx, self, matrix)?],
             TypeKind::Dialect(_) if cx.display(ty).starts_with("!spirv.") => vec![ty],
             _ => vec![self.scalar(cx, ty)?],
         })

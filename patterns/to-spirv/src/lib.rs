@@ -4,6 +4,7 @@
 //! describes the result.
 
 mod abi;
+mod annotate;
 mod build;
 mod control;
 mod doubles;
@@ -74,7 +75,7 @@ pub fn passes() -> Vec<PassDef> {
         PassDef::new(LOWER_ABI, "Turns the ABI attributes into entry points and variables", |_, _| Ok(lower_abi())),
         PassDef::new(FOLD, "Folds constants and erases dead ops in each spirv.module", |_, _| Ok(fold())),
     ];
-    converting.chain(others).collect()
+    converting.chain(others).chain(annotate::passes()).collect()
 }
 
 fn isolate() -> Pass {

@@ -2,8 +2,8 @@
 //! Where neither is stated, there are no limits.
 
 use rustc_hash::FxHashSet;
-use spirula::{Mnemonic, OpId, Result, Rewriter, View};
-use spirula_gpu as gpu;
+use spirula::{Attr, Mnemonic, OpId, Result, Rewriter, Type, View};
+use spirula_gpu::{self as gpu, MatrixType};
 use spirula_spirv::{Device, StorageClass, TargetEnv, abi};
 
 use crate::indices::known_int;
@@ -13,18 +13,23 @@ fn given_device<'a>(view: View<'a>) -> Option<&'a Device> {
     view.setting::<TargetEnv>()?.device()
 }
 
+/// The `#spirv.resource_limits` of the nearest `spirv.target_env` on or around a function.
+fn stated_limits(module: View, function: OpId) -> Option<Attr> {
+    let mut around = [(module, function)].into_iter().chain(module.ancestors(function));
+    let target = around.find_map(|(outer, op)| outer.attr(op, TargetEnv::KEY))?;
+    target.params(module.cx(), Mnemonic::named(TargetEnv::KEY))?.get(1)?.as_attr()
+}
+
 /// The limits for a function. `--target-env` states none, so it leaves those of the nearest `spirv.target_env` in force.
 fn device_of(module: View, function: OpId) -> Option<Device> {
     if let Some(device) = given_device(module) {
         return Some(device.clone());
     }
     let cx = module.cx();
-    let mut around = [(module, function)].into_iter().chain(module.ancestors(function));
-    let target = around.find_map(|(outer, op)| outer.attr(op, TargetEnv::KEY))?;
-    let limits = target.params(cx, Mnemonic::named(TargetEnv::KEY))?.get(1)?.as_attr()?;
+    let limits = stated_limits(module, function)?;
 
     // The attribute leaves out a field that has its default. Those are Vulkan's, but for the size of a subgroup.
-    let word = |attr: spirula::Attr| attr.as_int(cx).map(|number| u32::try_from(number).unwrap_or(0));
+    let word = |attr: Attr| attr.as_int(cx).map(|number| u32::try_from(number).unwrap_or(0));
     let number = |name| abi::field(cx, limits, name).and_then(word);
     let mut device = Device::default();
     let sizes = abi::field(cx, limits, "max_compute_workgroup_size").and_then(|list| list.as_array(cx));
@@ -116,6 +121,34 @@ pub(crate) fn check_resources(module: View, function: OpId, resources: &[Resourc
     Ok(())
 }
 
+/// Refuses the products of matrices that are not among those which the `spirv.target_env` lists, if it lists any.
+pub(crate) fn check_matrix_products(rw: &Rewriter) -> Result<()> {
+    let cx = rw.cx();
+    let limits = rw.owner().and_then(|(module, function)| stated_limits(module, function));
+    let listed = limits.and_then(|limits| abi::field(cx, limits, "cooperative_matrix_properties_khr")?.as_array(cx));
+    let Some(listed) = listed else { return Ok(()) };
+    for op in rw.walk().filter(|&op| rw.kind(op) == gpu::SUBGROUP_MMA_COMPUTE) {
+        let matrix = |index| MatrixType::of(cx, rw.ty(rw.operand(op, index)));
+        let (Some(a), Some(b), Some(c)) = (matrix(0), matrix(1), matrix(2)) else { continue };
+        let sizes = [("m_size", c.rows), ("n_size", c.columns), ("k_size", a.columns)];
+        let types = [("a_type", a.element), ("b_type", b.element), ("c_type", c.element), ("result_type", c.element)];
+        // The list may leave out the sign of an integer.
+        let is_like =
+            |listed: Type, ty: Type| listed == ty || ty.int_width(cx).is_some_and(|bits| listed == cx.int_type(bits));
+        let matches = |&row: &Attr| {
+            let field = |name| abi::field(cx, row, name);
+            sizes.iter().all(|&(name, size)| field(name).and_then(|size| size.as_int(cx)) == Some(size))
+                && types
+                    .iter()
+                    .all(|&(name, ty)| field(name).and_then(|ty| ty.as_type(cx)).is_some_and(|it| is_like(it, ty)))
+        };
+        if !listed.iter().any(matches) {
+            return Err(rw.error(op, "has sizes or types that the target's cooperative_matrix_properties_khr lack"));
+        }
+    }
+    Ok(())
+}
+
 /// The fewest lanes that a function's subgroups may have, and what says so.
 fn least_subgroup_size(module: View, function: OpId) -> Option<(i64, &'static str)> {
     if let Some(required) = required_subgroup_size(module, function) {
@@ -141,6 +174,7 @@ pub(crate) fn check_subgroup_ops(rw: &Rewriter) -> Result<()> {
         let number = |name: &str| rw.int_attr(op, name);
         let spanned = match rw.kind(op) {
             gpu::SHUFFLE => known_int(rw, rw.named_operand(op, "width")),
+            gpu::ROTATE => number("width"),
             gpu::SUBGROUP_REDUCE => number("cluster_size").map(|size| size * number("cluster_stride").unwrap_or(1)),
             _ => None,
         };

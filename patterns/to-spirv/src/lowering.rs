@@ -118,6 +118,7 @@ impl Lowering {
         loaded.files |= files;
         let mut patterns = loaded.rules.patterns();
         patterns.extend(scalars::patterns().chain(control::patterns()).chain(vectors::patterns(cx, features)));
+        patterns.extend(gpu::patterns(features));
         let conversion = Conversion::new(self.scope.target(), features.type_converter(), patterns);
         Ok(loaded.conversion.insert(Arc::new(conversion)).clone())
     }
@@ -166,7 +167,7 @@ impl Lowering {
         let table = self.work_for(rw.cx());
         let is_kernel = matches!(self.scope, Scope::Kernels);
         if is_kernel {
-            gpu::prepare(rw, &self.workgroup_rules)?;
+            gpu::prepare(rw, features, &self.workgroup_rules)?;
             if !features.has(Capability::Float64) {
                 doubles::fold_away(rw, &self.double_rules)?;
             }

@@ -4,6 +4,8 @@ mod defaults;
 mod interface;
 mod loops;
 mod numbers;
+mod outlined;
+mod printing;
 mod programs;
 mod shuffles;
 mod vectors;
@@ -16,7 +18,9 @@ fn module_for(capabilities: &[&str], kernels: &str) -> String {
     let capabilities = [&["Shader"], capabilities].concat().join(", ");
     format!(
         "module attributes {{gpu.container_module, spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, \
-         [{capabilities}], [SPV_KHR_8bit_storage, SPV_KHR_integer_dot_product, SPV_KHR_float_controls, SPV_EXT_shader_atomic_float_add]>, #spirv.resource_limits<>>}} \
+         [{capabilities}], [SPV_KHR_8bit_storage, SPV_KHR_float_controls, SPV_EXT_shader_atomic_float_add, \
+         SPV_KHR_cooperative_matrix, SPV_KHR_integer_dot_product, SPV_KHR_vulkan_memory_model]>, \
+         #spirv.resource_limits<>>}} \
          {{ gpu.module @kernels {{ {kernels}\n}} }}"
     )
 }

@@ -23,6 +23,7 @@ const FILES: &[(&str, &str)] = &[
     ("control.mlir", include_str!("programs/control.mlir")),
     ("functions.mlir", include_str!("programs/functions.mlir")),
     ("gpu.mlir", include_str!("programs/gpu.mlir")),
+    ("matrices.mlir", include_str!("programs/matrices.mlir")),
     ("memory.mlir", include_str!("programs/memory.mlir")),
     ("sixty_four_bits.mlir", include_str!("programs/sixty_four_bits.mlir")),
     ("vector_arithmetic.mlir", include_str!("programs/vector_arithmetic.mlir")),
@@ -31,7 +32,8 @@ const FILES: &[(&str, &str)] = &[
 
 const EVERYTHING: &str = "Int8 Int16 Int64 Int64Atomics Float16 Float64 StorageBuffer8BitAccess \
     StorageBuffer16BitAccess AtomicFloat32AddEXT GroupNonUniformArithmetic GroupNonUniformClustered \
-    GroupNonUniformShuffle GroupNonUniformShuffleRelative";
+    GroupNonUniformShuffle GroupNonUniformShuffleRelative GroupNonUniformBallot CooperativeMatrixKHR \
+    VulkanMemoryModel";
 const STORAGE_ONLY: &str = "StorageBuffer8BitAccess StorageBuffer16BitAccess";
 
 struct Case {
@@ -108,7 +110,8 @@ impl Case {
     fn modules(&self) -> Vec<(String, String)> {
         let least = self.note("needs").unwrap_or("");
         let is_narrow = self.buffers().iter().any(|buffer| size_of(buffer.ty) < Some(4));
-        let storage = is_narrow.then(|| format!("{} {STORAGE_ONLY}", least.replace("Float16", "")));
+        let emulates = !least.contains("CooperativeMatrixKHR");
+        let storage = (is_narrow && emulates).then(|| format!("{} {STORAGE_ONLY}", least.replace("Float16", "")));
         let constants: String = (0..10).map(|n| format!(" %c{n} = arith.constant {n} : index")).collect();
         let size = self.note("threads").unwrap_or("1, 1, 1");
         let start = format!(" kernel attributes {{known_block_size = array<i32: {size}>}} {{{constants}");

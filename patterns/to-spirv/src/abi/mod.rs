@@ -4,6 +4,7 @@
 //! `--emit=layout` finds the arguments by the names that they get here. A variable is `KERNEL_arg_N`. Arguments that
 //! share a block are members of `KERNEL_push_constants` or `KERNEL_shapes`, named `argN` or as [`SHAPE_KEY`] says.
 
+mod memory_model;
 mod sharing;
 mod sizes;
 
@@ -81,11 +82,16 @@ struct Place {
 
 /// Lowers the entry points in the body of a `spirv.module`.
 pub(crate) fn lower_abi(rw: &mut Rewriter) -> Result<()> {
+    let mut has_lowered = false;
     for function in rw.isolated_ops() {
         let is_entry_point = rw.kind(function) == ops::FUNC && rw.attr(function, abi::ENTRY_POINT_KEY).is_some();
         if let Some(name) = rw.symbol_name(function).filter(|_| is_entry_point) {
             EntryPoint { rw, function, name, sizes: Sizes::default(), resources: Vec::new() }.lower()?;
+            has_lowered = true;
         }
+    }
+    if has_lowered {
+        memory_model::upgrade(rw);
     }
     Ok(())
 }

@@ -95,8 +95,8 @@ fn accesses_through(body: &Body, stages: &Stages, buffer: Value) -> Accesses {
             if matches!(kind, ops::ACCESS_CHAIN | ops::IN_BOUNDS_ACCESS_CHAIN) {
                 pointers.push(body.result(op, 0));
             } else if kind != ops::ARRAY_LENGTH {
-                let reads = kind != ops::STORE;
-                let writes = kind != ops::LOAD;
+                let reads = !matches!(kind, ops::STORE | ops::KHR_COOPERATIVE_MATRIX_STORE);
+                let writes = !matches!(kind, ops::LOAD | ops::KHR_COOPERATIVE_MATRIX_LOAD);
                 let stage = stages.of_op[&op];
                 found.reads |= reads;
                 found.writes |= writes;

@@ -6,12 +6,20 @@ use spirula_gpu as gpu;
 use spirula_memref as memref;
 use spirula_spirv::{StorageClass, TargetEnv, keys};
 
+use super::shared_memory::LAUNCHED_BYTES;
 use super::{HOST_ONLY, KNOWN_BLOCK_SIZE, erase_unreachable_blocks, inline, is_kernel, own_target, stated_size};
 use crate::build::constant_int;
 use crate::memory::storage_class;
 
-/// The size with which a kernel, by its module's name and its own, is launched; `None` unless it is one constant.
-type Launches = FxHashMap<(Name, Name), Option<[i64; 3]>>;
+/// How each kernel, by its module's name and its own, is launched.
+type Launches = FxHashMap<(Name, Name), Launched>;
+
+/// What all launches of a kernel give it. A part is `None` unless it is one constant.
+#[derive(Clone, Copy, Default)]
+struct Launched {
+    size: Option<[i64; 3]>,
+    shared_bytes: Option<i64>,
+}
 
 /// The module that is being filled.
 struct Gathered {
@@ -70,7 +78,9 @@ pub(crate) fn isolate_kernels(rw: &mut Rewriter) -> Result<()> {
     let (Some(FirstModule { name, target }), Some(block), true) = (gathered.first, rw.entry(rw.root()), has_kernel)
     else {
         let loc = rw.owner().map_or(spirula::Loc::UNKNOWN, |(outer, op)| outer.loc(op));
-        return Err(Error::at(rw.cx(), loc, "there is no kernel: a `gpu.func` marked `kernel` in a `gpu.module`"));
+        let why = "there is no kernel: a `gpu.func` marked `kernel` in a `gpu.module`; \
+                   --gpu-kernel-outlining makes one of each `gpu.launch`";
+        return Err(Error::at(rw.cx(), loc, why));
     };
     while let Some(op) = rw.last_op(block) {
         rw.erase(op);
@@ -91,8 +101,12 @@ fn launches(host: &Body) -> Launches {
             let sizes = ["blockSizeX", "blockSizeY", "blockSizeZ"].map(|axis| body.operand_group(op, axis).first());
             let sizes: Option<Vec<i64>> = sizes.into_iter().map(|size| constant_int(body, *size?)).collect();
             let size = sizes.and_then(|sizes| sizes.try_into().ok());
-            let known = launches.entry((*module, path.last().copied().unwrap_or(*module))).or_insert(size);
-            *known = known.filter(|_| *known == size);
+            let shared_bytes = body.operand_group(op, "dynamicSharedMemorySize").first();
+            let shared_bytes = shared_bytes.and_then(|&bytes| constant_int(body, bytes)).filter(|&bytes| bytes >= 0);
+            let kernel = (*module, path.last().copied().unwrap_or(*module));
+            let known = launches.entry(kernel).or_insert(Launched { size, shared_bytes });
+            known.size = size.filter(|_| known.size == size);
+            known.shared_bytes = shared_bytes.filter(|_| known.shared_bytes == shared_bytes);
         }
     }
     launches
@@ -163,7 +177,11 @@ impl Gathered {
     /// Puts on a kernel what only its place in the file told.
     fn annotate_kernel(&self, module: &mut Rewriter, kernel: OpId, name: Name, origin: &Origin) {
         let cx = module.cx();
-        if let (None, Some(&Some(size))) = (stated_size(module, kernel), origin.launches.get(&(origin.name, name))) {
+        let launched = origin.launches.get(&(origin.name, name)).copied().unwrap_or_default();
+        if let Some(bytes) = launched.shared_bytes {
+            module.set_attr(kernel, LAUNCHED_BYTES, cx.int_attr(Type::I64, bytes));
+        }
+        if let (None, Some(size)) = (stated_size(module, kernel), launched.size) {
             module.set_attr(kernel, KNOWN_BLOCK_SIZE, cx.int_array_attr(Type::I32, size));
         }
         if self.names.module_count > 1 {

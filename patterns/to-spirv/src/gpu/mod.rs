@@ -2,11 +2,15 @@
 
 mod inline;
 mod isolate;
+mod matrices;
+mod printf;
 mod reductions;
+mod shared_memory;
 mod shuffles;
 
 use spirula::{
-    Attr, Body, Context, Error, NewOp, OpId, Param, Point, Refusal, Result, Rewriter, Traits, Type, TypeKind, View,
+    Attr, Body, Context, Error, NewOp, OpId, Param, Pattern, Point, Refusal, Result, Rewriter, Traits, Type, TypeKind,
+    View,
 };
 use spirula_gpu as gpu;
 use spirula_legalize::LazyRules;
@@ -17,11 +21,13 @@ use spirula_spirv::{
 
 use crate::abi::{NOALIAS_KEY, SHAPE_KEY, TWIN_KEY};
 use crate::build::integers;
+use crate::features::Features;
 use crate::functions::{argument_attr, replace_function, signature};
 use crate::limits;
 use crate::lowering::Lowering;
 use crate::memory::Added;
 pub(crate) use isolate::isolate_kernels;
+pub(crate) use matrices::{MATRIX_OPS, matrix_type};
 pub(crate) use reductions::{combine, scratch_memory};
 
 const KNOWN_BLOCK_SIZE: &str = "known_block_size";
@@ -66,12 +72,20 @@ fn erase_unreachable_blocks(body: &mut Body) {
     }
 }
 
-/// Rewrites three things as accesses to memrefs, so that the lowering of memory serves them too: wide shuffles,
-/// reductions across the workgroup, and scalar arguments that have to be unpacked from a word.
-pub(crate) fn prepare(rw: &mut Rewriter, workgroup_rules: &LazyRules) -> Result<()> {
+/// The patterns for the ops that `gpu.rules` leaves to Rust.
+pub(crate) fn patterns(features: Features) -> impl Iterator<Item = Pattern> {
+    let printf = Pattern::convert("printf", gpu::PRINTF, move |cv, op| printf::printf(cv, op, features));
+    matrices::patterns().into_iter().chain([printf])
+}
+
+/// Rewrites four things as accesses to memrefs, so that the lowering of memory serves them too: dynamic shared memory,
+/// wide shuffles, reductions across the workgroup, and scalar arguments that have to be unpacked from a word.
+pub(crate) fn prepare(rw: &mut Rewriter, features: Features, workgroup_rules: &LazyRules) -> Result<()> {
     erase_unreachable_blocks(rw);
     crate::loops::lower(rw)?;
     limits::check_subgroup_ops(rw)?;
+    limits::check_matrix_products(rw)?;
+    shared_memory::allocate(rw, features)?;
     shuffles::add_fallbacks(rw, workgroup_rules)?;
     reductions::expand_all_reduces(rw, workgroup_rules)?;
     let cx = rw.cx();
@@ -186,11 +200,14 @@ pub(crate) fn convert_modules(rw: &mut Rewriter, lowering: &Lowering, keeps_sour
 fn convert_module(rw: &mut Rewriter, source: OpId, lowering: &Lowering, keeps_source: bool) -> Result<()> {
     let cx = rw.cx();
     let name = rw.fresh_symbol(&format!("__spv__{}", rw.symbol_name(source).map_or("", |name| cx.str(name))));
+    let functions = rw.inner(source).into_iter().flat_map(|module| module.walk().filter_map(|op| module.inner(op)));
+    let has_matrices = functions.into_iter().any(|body| body.walk().any(|op| MATRIX_OPS.contains(&body.kind(op))));
+    let model = if has_matrices { MemoryModel::Vulkan } else { MemoryModel::GLSL450 };
     let body = if keeps_source { rw.inner(source).cloned() } else { rw.take_inner(source) };
     let new = NewOp::new(ops::MODULE)
         .attr(keys::SYM_NAME, cx.string_attr(cx.str(name)))
         .attr("addressing_model", AddressingModel::Logical.attr(cx))
-        .attr("memory_model", MemoryModel::GLSL450.attr(cx))
+        .attr("memory_model", model.attr(cx))
         .attr(TargetEnv::KEY, own_target(rw, source));
     let module = rw.before(source).build(new.inner(body.expect("a module is isolated")));
     if TargetEnv::of_op(rw, module).is_some_and(|target| !target.allows(Capability::Shader)) {

@@ -19,14 +19,20 @@ use crate::features::Features;
 use crate::indices::known_int;
 use crate::{Options, limits};
 
-const SHOWS_SUBGROUPS: [OpKind; 5] =
-    [gpu::LANE_ID, gpu::SUBGROUP_ID, gpu::SUBGROUP_SIZE, gpu::NUM_SUBGROUPS, gpu::SUBGROUP_REDUCE];
+const SHOWS_SUBGROUPS: [OpKind; 6] = [
+    gpu::LANE_ID,
+    gpu::SUBGROUP_ID,
+    gpu::SUBGROUP_SIZE,
+    gpu::NUM_SUBGROUPS,
+    gpu::SUBGROUP_REDUCE,
+    gpu::SUBGROUP_BROADCAST,
+];
 /// An invocation returns if an assertion fails, and a callee may hold anything.
 const MAY_RETURN_EARLY: [OpKind; 3] = [cf::ASSERT, func::CALL, func::CALL_INDIRECT];
 
-/// Gives each `gpu.shuffle` of a kernel a way through workgroup memory, if all of them can have one.
+/// Gives each `gpu.shuffle` and `gpu.rotate` of a kernel a way through workgroup memory, if all of them can have one.
 pub(super) fn add_fallbacks(rw: &mut Rewriter, rules: &LazyRules) -> Result<()> {
-    let shuffles: Vec<OpId> = rw.walk().filter(|&op| rw.kind(op) == gpu::SHUFFLE).collect();
+    let shuffles: Vec<OpId> = rw.walk().filter(|&op| matches!(rw.kind(op), gpu::SHUFFLE | gpu::ROTATE)).collect();
     if shuffles.is_empty() || !may_fall_back(rw, &shuffles) {
         return Ok(());
     }
@@ -56,7 +62,12 @@ fn may_fall_back(rw: &Rewriter, shuffles: &[OpId]) -> bool {
 fn lanes_needed(rw: &Rewriter, shuffles: &[OpId]) -> Option<i64> {
     let mut widest = 1;
     for &op in shuffles {
-        widest = known_int(rw, rw.named_operand(op, "width"))?.max(widest);
+        let width = if rw.kind(op) == gpu::ROTATE {
+            rw.int_attr(op, "width")
+        } else {
+            known_int(rw, rw.named_operand(op, "width"))
+        };
+        widest = width?.max(widest);
     }
     (1..=7).map(|power| 1 << power).find(|&lanes| lanes >= widest)
 }

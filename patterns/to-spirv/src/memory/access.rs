@@ -173,7 +173,7 @@ impl Buffer {
 impl Memory {
     /// Builds `access` for the buffer that a view shows, or for each that it may show. Gives the value of type `ty` that
     /// `access` gives. That type must convert to one SPIR-V type.
-    fn in_buffer(
+    pub(super) fn in_buffer(
         &self,
         rw: &mut Rewriter,
         view: &StridedView,

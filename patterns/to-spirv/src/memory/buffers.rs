@@ -173,6 +173,7 @@ impl Memory {
         match rw.kind(user) {
             memref::VIEW => Access::Swap,
             memref::LOAD | memref::DIM | memref::RANK | vector::LOAD | vector::TRANSFER_READ => Access::Read,
+            gpu::SUBGROUP_MMA_LOAD_MATRIX => Access::Read,
             memref::COPY if rw.as_operand(at) == Some(0) => Access::Read,
             _ if atomics::needs_words(rw, user, self.features) => Access::Swap,
             _ => Access::Write,

@@ -9,6 +9,7 @@ mod alignment;
 mod atomics;
 mod buffers;
 mod globals;
+mod matrices;
 mod runs;
 mod size;
 mod storage;
@@ -22,6 +23,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use spirula::convert::{Conversion, Target, TypeConverter};
 use spirula::{Match, OpId, OpKind, Pattern, Result, Rewriter, Type, TypeKind, Value, builtin};
 use spirula_arith as arith;
+use spirula_gpu as gpu;
 use spirula_memref as memref;
 use spirula_spirv::ops;
 use spirula_ub as ub;
@@ -32,7 +34,7 @@ use crate::features::Features;
 use alignment::Alignments;
 use buffers::Buffer;
 use runs::Twin;
-pub(crate) use storage::{default_pointer, storage_class};
+pub(crate) use storage::{default_pointer, element_bits, storage_class};
 use views::StridedView;
 
 /// The ops whose result shows the buffer of their first operand.
@@ -168,6 +170,7 @@ impl Memory {
             memref::COPY => self.copy(rw, op).map(|()| Vec::new())?,
             memref::DIM => vec![self.view(rw.named_operand(op, "source"))?.dim(rw, rw.named_operand(op, "index"))?],
             memref::RANK => vec![size::Size::Known(self.view(rw.operand(op, 0))?.sizes.len() as i64).value(rw)?],
+            gpu::SUBGROUP_MMA_LOAD_MATRIX | gpu::SUBGROUP_MMA_STORE_MATRIX => self.move_matrix(rw, op)?,
             memref::DEALLOC => Vec::new(),
             kind if TRANSFERS.contains(&kind) => self.transfer(rw, op)?,
             _ if is_packing(rw, op) => self.view(rw.operand(op, 0))?.pack(rw)?,

@@ -164,6 +164,11 @@ pub(super) fn padded_lanes(cx: &Context, element: Type) -> Result<i64, Refusal> 
     Ok(padded_lane(cx, element, lane_count(cx, element)? as i64))
 }
 
+/// How many bits an element takes in memory.
+pub(crate) fn element_bits(cx: &Context, features: Features, element: Type) -> Result<i64, Refusal> {
+    Ok(padded_lanes(cx, element)? * i64::from(stored_bits(cx, features, element)))
+}
+
 impl Storage {
     /// The storage for elements of a type.
     pub(super) fn choose(

@@ -51,7 +51,12 @@ pub(crate) fn patterns(cx: &Context, features: Features) -> Vec<Pattern> {
     patterns.extend(reducing.map(|kind| Pattern::new("reduction", kind, reduce)));
     let elementwise =
         cx.op_defs().iter().filter(|def| def.has(Traits::ELEMENTWISE) && !def.name().starts_with("spirv."));
-    for kind in elementwise.map(|def| def.kind()).chain([gpu::SHUFFLE, gpu::SUBGROUP_REDUCE]) {
+    for kind in elementwise.map(|def| def.kind()).chain([
+        gpu::ROTATE,
+        gpu::SHUFFLE,
+        gpu::SUBGROUP_BROADCAST,
+        gpu::SUBGROUP_REDUCE,
+    ]) {
         patterns.push(Pattern::convert("unroll_long", kind, unroll_long).benefit(3));
         patterns.push(Pattern::convert("unroll_short", kind, unroll_short).benefit(0));
     }

@@ -176,3 +176,49 @@ gpu.func @main(%a: memref<32xindex>, %b: memref<32xindex>) kernel {
   memref.store %v, %b[%t] : memref<32xindex>
   gpu.return
 }
+
+// -----
+// A rotation of scalars and of a long vector
+// needs: GroupNonUniformShuffle
+// threads: 4, 1, 1
+// i32: 10 20 30 40 => 20 30 40 10
+// i64: 0*4 => 40 10 20 30
+// i32: 7*4 => 1 1 0 0
+gpu.func @main(%m: memref<4xi32>, %long: memref<4xi64>, %valid: memref<4xi32>) kernel {
+  %id = gpu.thread_id x
+  %x = memref.load %m[%id] : memref<4xi32>
+  %next, %all = gpu.rotate %x, 1, 4 : i32
+  memref.store %next, %m[%id] : memref<4xi32>
+  %wide = arith.extsi %x : i32 to i64
+  %v = vector.broadcast %wide : i64 to vector<5xi64>
+  %turned, %also = gpu.rotate %v, 3, 4 : vector<5xi64>
+  %last = vector.extract %turned[4] : i64 from vector<5xi64>
+  memref.store %last, %long[%id] : memref<4xi64>
+  %other, %in_pair = gpu.rotate %x, 1, 2 : i32
+  %flag = arith.extui %in_pair : i1 to i32
+  memref.store %flag, %valid[%id] : memref<4xi32>
+  gpu.return
+}
+
+// -----
+// Broadcasts from the first active lane, a constant one and a computed one
+// needs: GroupNonUniformBallot GroupNonUniformShuffle
+// threads: 4, 1, 1
+// f32: 1 2 3 4
+// f32: 0*12 => 0 0 3 3 2 2 2 2 4 4 4 4
+// i32: 3
+gpu.func @main(%in: memref<4xf32>, %out: memref<3x4xf32>, %lane: i32) kernel {
+  %id = gpu.thread_id x
+  %x = memref.load %in[%id] : memref<4xf32>
+  %is_high = arith.cmpi uge, %id, %c2 : index
+  scf.if %is_high {
+    %first = gpu.subgroup_broadcast %x, first_active_lane : f32
+    memref.store %first, %out[%c0, %id] : memref<3x4xf32>
+  }
+  %one = arith.constant 1 : i32
+  %second = gpu.subgroup_broadcast %x, specific_lane %one : f32
+  memref.store %second, %out[%c1, %id] : memref<3x4xf32>
+  %chosen = gpu.subgroup_broadcast %x, specific_lane %lane : f32
+  memref.store %chosen, %out[%c2, %id] : memref<3x4xf32>
+  gpu.return
+}

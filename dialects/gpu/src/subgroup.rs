@@ -1,6 +1,6 @@
-//! Checks the reductions over a workgroup and over a subgroup.
+//! Checks the ops that combine or trade values across a workgroup or a subgroup.
 
-use spirula::{OpId, Result, View, ensure};
+use spirula::{Body, OpId, Result, View, ensure};
 
 use crate::{REDUCTIONS, YIELD, keyword};
 
@@ -52,4 +52,23 @@ pub(crate) fn verify_subgroup(view: View, op: OpId) -> Result<()> {
         "cluster stride can only be specified if cluster size is specified"
     );
     verify_operation(view, op)
+}
+
+pub(crate) fn verify_rotate(view: View, op: OpId) -> Result<()> {
+    let [offset, width] = ["offset", "width"].map(|name| view.int_attr(op, name).unwrap_or(0));
+    ensure!(view, op, width > 0 && width.count_ones() == 1, "attribute 'width' must be a power of two");
+    ensure!(view, op, (0..width).contains(&offset), "offset must be in the range [0, {width})");
+    Ok(())
+}
+
+fn names_lane(body: &Body, op: OpId) -> bool {
+    body.keyword(op, "broadcast_type") == Some("specific_lane")
+}
+
+pub(crate) fn verify_broadcast(view: View, op: OpId) -> Result<()> {
+    match (names_lane(&view, op), view.operands(op).len() > 1) {
+        (false, true) => Err(view.error(op, "lane can only be specified for `specific_lane` broadcast")),
+        (true, false) => Err(view.error(op, "lane must be specified for `specific_lane` broadcast")),
+        _ => Ok(()),
+    }
 }
