@@ -151,6 +151,8 @@ pub(crate) const COMPILER_FLAGS: &[Flag] = &[
         "Lets no pass erase an unused specialization constant"),
     Flag("before-hlsl-legalization", Switch(|o, on| o.repair_first(on, "spirv-fix-storage-classes")),
         "Takes input whose pointers have the wrong storage class, and mends that first"),
+    Flag("skip-validation", Switch(|o, on| o.repair_first(on, "spirv-fix-storage-classes")),
+        "The same; any other fault of types or structure is still an error, since the passes rely on those"),
     Flag("relax-struct-store", Switch(|o, on| o.repair_first(on, "spirv-legalize-types")),
         "Takes input that stores a struct as another of the same members, and mends that first"),
     Flag("compact-ids", Switch(|o, on| o.numbering = if on { Numbering::Compact } else { Numbering::AsNeeded }),

@@ -4,10 +4,9 @@ use spirula::{Context, Error, Greedy, OpId, Pass, PassDef, PassOptions, Result, 
 use spirula_spirv::{Requirements, keys, ops};
 
 use crate::control::{self, Shape, Steps, Unroller};
-use crate::descriptors::{self, Aggregates};
 use crate::pipeline::{dead_globals, on_functions, on_modules, split_aggregates};
 use crate::specialize::{self, Freeze, Values};
-use crate::{Options, Preserve, dead, hlsl, memory, optimize, robust, strip};
+use crate::{Options, Preserve, dead, descriptors, hlsl, memory, optimize, robust, strip};
 
 const KEEP_INTERFACE: &str = "keep-interface";
 const KEEP_INTERFACE_HELP: &str =
@@ -19,6 +18,7 @@ const ALGEBRA: &str = "spirv-algebra";
 const FREEZE: &str = "spirv-freeze-spec-constants";
 const CLAMP: &str = "spirv-clamp-indices";
 const FIX_CLASSES: &str = "spirv-fix-storage-classes";
+const FLATTEN: &str = "spirv-flatten-descriptors";
 const MOVE_SET: &str = "spirv-move-descriptor-set";
 const SPLIT_COMBINED: &str = "spirv-split-combined-samplers";
 const SPLIT_DESCRIPTORS: &str = "spirv-split-descriptors";
@@ -88,6 +88,9 @@ pub fn passes() -> Vec<PassDef> {
             "Erases the members of structs that no code reads",
             dead::remove_dead_members,
         ),
+        PassDef::new(FLATTEN, "Turns arrays of arrays of descriptors into plain arrays", |_, _| {
+            Ok(on_modules(FLATTEN, descriptors::flatten_arrays))
+        }),
         PassDef::new(FIX_CLASSES, "Gives pointers the storage class of what they point into", |_, _| {
             let fix = |rw: &mut Rewriter, module| {
                 rw.enter(module, hlsl::fix_storage_classes);
@@ -154,7 +157,10 @@ fn move_set(_: &Context, given: &PassOptions) -> Result<Pass> {
 
 fn split_descriptors(_: &Context, given: &PassOptions) -> Result<Pass> {
     let (arrays, structs) = (given.flag("arrays")?, given.flag("structs")?);
-    let which = Aggregates { arrays: arrays || !structs, structs: structs || !arrays };
+    let which = move |cx: &Context, ty| {
+        (arrays || !structs) && descriptors::is_sized_array(cx, ty)
+            || (structs || !arrays) && descriptors::is_descriptor_struct(cx, ty)
+    };
     Ok(on_modules(SPLIT_DESCRIPTORS, move |rw| descriptors::split_aggregates(rw, which)))
 }
 

@@ -156,6 +156,7 @@ fn run_round(rw: &mut Rewriter, shape: Shape, algebra: &Greedy, propagates_const
     split_aggregates(rw, shape);
     if rw.view().setting::<MergeResources>().is_some() {
         hlsl::resolve_merges(rw);
+        hlsl::resolve_addresses(rw);
         hlsl::make_offsets_constant(rw);
         dead::remove_dead_code(rw, shape);
     }
@@ -166,6 +167,10 @@ fn run_round(rw: &mut Rewriter, shape: Shape, algebra: &Greedy, propagates_const
 pub(crate) fn split_aggregates(rw: &mut Rewriter, shape: Shape) {
     /// Types nest no deeper in the code of any real shader.
     const LEVELS: usize = 64;
+    // Such a function keeps its unreachable code, in which an aggregate may come from itself.
+    if shape == Shape::Irregular {
+        return;
+    }
     for _ in 0..LEVELS {
         if !memory::split_aggregates(rw) {
             return;

@@ -4,8 +4,8 @@
 
 use spirula::{NewOp, OpId, Param, Result, Rewriter, Type, Value, eval};
 use spirula_spirv::{
-    ArrayType, Capability, Decoration, RuntimeArrayType, StructType, attrs, build, constant, declares, is_access_chain,
-    keys, ops, types,
+    ArrayType, Capability, CooperativeMatrixType, Decoration, RuntimeArrayType, StorageClass, StructType, attrs, build,
+    constant, declares, is_access_chain, keys, ops, types,
 };
 
 /// Works on one function.
@@ -102,7 +102,13 @@ fn length(rw: &mut Rewriter, chain: OpId, position: usize, array: Type) -> Optio
         let ty = module.type_attr(constant, keys::TYPE).or(default)?;
         return Some(build::reference_of(rw, length.as_symbol(cx)?, ty));
     }
-    RuntimeArrayType::of(cx, array)?;
+    if CooperativeMatrixType::of(cx, array).is_some() {
+        let new = NewOp::new(ops::KHR_COOPERATIVE_MATRIX_LENGTH).attr("cooperative_matrix_type", cx.type_attr(array));
+        return Some(rw.value(new.result(Type::I32)));
+    }
+    // Only a descriptor knows how long its buffer is.
+    let class = types::storage_class(cx, rw.ty(rw.operand(chain, 0)))?;
+    RuntimeArrayType::of(cx, array).filter(|_| class != StorageClass::PhysicalStorageBuffer)?;
     // The way to the array, whose last step picks it from its block. An earlier chain may have gone that way.
     let mut way = rw.operands(chain)[..position].to_vec();
     while let [address] = way[..] {

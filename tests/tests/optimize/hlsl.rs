@@ -78,3 +78,24 @@ fn what_stays_illegal_is_an_error() {
     assert!(opt_error(&["--legalize-hlsl"], &shifted).contains("has an offset that is no constant"));
     assert!(spirv_dis(&opt(&["-O=variable-offsets", "--emit=spirv"], shifted)).contains("|Offset"));
 }
+
+#[test]
+#[ignore = "needs glslang and SPIRV-Tools"]
+fn interpolation_and_image_atomics_get_the_variable_itself() {
+    let source = "RWTexture2D<uint> counts;
+        void count(RWTexture2D<uint> image, uint2 at) { InterlockedAdd(image[at], 1); }
+        float4 main(float4 colour : COLOR, float2 uv : TEXCOORD0) : SV_Target {
+          count(counts, uv);
+          float sum = 0;
+          [unroll] for (int i = 0; i < 2; i++) sum += EvaluateAttributeAtSample(uv.y, i);
+          return EvaluateAttributeAtCentroid(colour) + sum;
+        }";
+    let before = glslang(source, "frag", "vulkan1.1", &["-D", "-Od", "-e", "main", "--amb"]);
+    for flags in [&["--legalize-hlsl"][..], &["-O", "--skip-validation"]] {
+        let after = opt(&[flags, &["--emit=spirv"]].concat(), &before);
+        assert_valid(&after, "vulkan1.1");
+        let assembly = spirv_dis(&after);
+        assert!(assembly.contains("InterpolateAtCentroid %colour") && assembly.contains(" %counts %"), "{assembly}");
+        assert_eq!(assembly.matches("InterpolateAtSample").count(), 2);
+    }
+}

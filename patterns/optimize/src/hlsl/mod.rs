@@ -4,6 +4,7 @@
 //! holds a resource is split and promoted as if resources could be merged, and in the end each merge must have turned
 //! out to be of one resource.
 
+mod addresses;
 mod merges;
 mod offsets;
 mod storage_classes;
@@ -11,13 +12,16 @@ mod storage_classes;
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirula::{Body, Context, Error, ErrorKind, OpId, Result, Rewriter, Type, TypeKind, View, passes};
 use spirula_spirv::{
-    Capability, FunctionControl, MergeResources, PointerType, Requirements, SourceLanguage, StorageClass, StructType,
-    is_resource, keys, ops, types,
+    Capability, Decoration, FunctionControl, MergeResources, PointerType, Requirements, SourceLanguage, StorageClass,
+    StructType, is_debug_info, is_resource, keys, ops, types,
 };
 
+pub(crate) use addresses::resolve_addresses;
 pub(crate) use merges::resolve_merges;
 pub(crate) use offsets::{has_variable_offset, make_offsets_constant};
 pub(crate) use storage_classes::fix_storage_classes;
+
+use crate::{Preserve, dead, descriptors};
 
 /// The most ops that a function may have to be copied to several calls, when a module is inlined whole.
 pub(crate) const INLINE_LIMIT: usize = 1 << 20;
@@ -105,19 +109,35 @@ pub(crate) fn legalize(
     let is_hlsl = strictness.is_hlsl || rw.walk().any(|op| is_hlsl_source(rw, op));
     let checks_offsets = is_hlsl && !strictness.allows_variable_offsets;
     let faulty = faults(rw.view(), checks_offsets);
-    if faulty.is_empty() {
-        return Ok(());
+    if !faulty.is_empty() {
+        faulty.into_iter().for_each(|(global, _)| allow_inlining(rw, global));
+        resolve_resources(rw, checks_offsets, simplify)?;
     }
-    faulty.into_iter().for_each(|(global, _)| allow_inlining(rw, global));
+    if is_hlsl {
+        // Vulkan has neither structs of descriptors nor arrays of arrays of them.
+        descriptors::split_aggregates(rw, descriptors::holds_descriptor_struct)?;
+        descriptors::flatten_arrays(rw)?;
+    }
+    Ok(())
+}
+
+fn resolve_resources(
+    rw: &mut Rewriter,
+    checks_offsets: bool,
+    simplify: impl Fn(&mut Rewriter) -> Result<()> + Sync,
+) -> Result<()> {
+    for function in rw.isolated_ops() {
+        rw.enter(function, addresses::isolate_copies);
+    }
     rw.with_setting(MergeResources, |rw| {
         passes::inline(rw, Some(INLINE_LIMIT));
-        crate::dead::remove_dead_globals(rw, crate::Preserve::ALL);
+        dead::remove_dead_globals(rw, Preserve::ALL);
         passes::localize_globals(rw);
         rw.enter_all(&rw.isolated_ops(), &simplify)
     })?;
-    crate::dead::remove_dead_globals(rw, crate::Preserve::ALL);
+    dead::remove_dead_globals(rw, Preserve::ALL);
     // A function that is exported has callers that are not known yet.
-    let is_exported = |op| spirula_spirv::Decoration::LinkageAttributes.is_in(rw.cx(), rw.attrs(op));
+    let is_exported = |op| Decoration::LinkageAttributes.is_in(rw.cx(), rw.attrs(op));
     match faults(rw.view(), checks_offsets).into_iter().find(|&(global, _)| !is_exported(global)) {
         Some((_, error)) => Err(error.classify(ErrorKind::Unsupported)),
         None => Ok(()),
@@ -156,6 +176,10 @@ fn faults(module: View, checks_offsets: bool) -> Vec<(OpId, Error)> {
     module.walk().filter_map(|op| Some((op, fault(op)?))).collect()
 }
 
+fn is_used(body: &Body, op: OpId) -> bool {
+    body.users(body.result(op, 0)).any(|user| !is_debug_info(body, user))
+}
+
 fn fault_in(body: &Body, resources: &mut Resources, checks_offsets: bool) -> Option<Error> {
     body.walk().find_map(|op| {
         let verb = match body.kind(op) {
@@ -164,6 +188,13 @@ fn fault_in(body: &Body, resources: &mut Resources, checks_offsets: bool) -> Opt
             ops::BRANCH | ops::BRANCH_CONDITIONAL | ops::SWITCH => {
                 let mut passed = body.edges(op).iter().flat_map(|&edge| body.edge_args(edge));
                 passed.any(|&value| resources.is_in(body.ty(value))).then_some("passes on")?
+            }
+            ops::UNDEF if resources.is_in(body.ty(body.result(op, 0))) && is_used(body, op) => {
+                return Some(body.error(op, "is an image, sampler or buffer that is used but was never set"));
+            }
+            ops::COMPOSITE_CONSTRUCT if resources.is_in(body.ty(body.result(op, 0))) => "holds",
+            _ if addresses::addresses_copy(body, op) => {
+                return Some(body.error(op, "needs an input or an image itself, but is given something computed"));
             }
             _ if checks_offsets && has_variable_offset(body, op) => {
                 let why = "has an offset that is no constant, which only a gather may; \

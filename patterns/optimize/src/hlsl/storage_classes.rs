@@ -1,10 +1,10 @@
 //! Gives pointers the storage class of what they point into. DXC declares every parameter as a Function pointer, and
-//! passes it the addresses of groupshared memory and of buffers all the same.
+//! passes it the addresses of groupshared memory and of buffers all the same. glslang passes some values in place of pointers.
 
 use spirula::{NewOp, OpId, Rewriter, Type, View, passes};
 use spirula_spirv::{MergeResources, PointerType, is_access_chain, keys, ops};
 
-use super::{INLINE_LIMIT, allow_inlining};
+use super::{INLINE_LIMIT, addresses, allow_inlining};
 
 pub(crate) fn fix_storage_classes(rw: &mut Rewriter) {
     let functions = rw.isolated_ops();
@@ -15,6 +15,7 @@ pub(crate) fn fix_storage_classes(rw: &mut Rewriter) {
     }
     for function in rw.isolated_ops() {
         rw.enter(function, follow_bases);
+        rw.enter(function, addresses::store_values);
     }
 }
 

@@ -5,6 +5,7 @@ use spirula::{Attr, Edge, NewOp, OpId, Point, Rewriter, Type, Value, View};
 use spirula_spirv::{Decoration, attrs, build, can_merge, constant, keys, literals, ops, types};
 
 use super::aggregates::is_bare;
+use super::{Memory, Sharing};
 
 /// The address of one member of what a load or store accesses.
 pub(super) fn member_address(rw: &mut Rewriter, access: OpId, index: u32) -> Value {
@@ -56,7 +57,9 @@ pub(super) fn origin(view: View, whole: Value, index: u32) -> Option<Origin> {
             let is_marked =
                 view.defining_op(address).is_some_and(|op| Decoration::NonUniform.is_in(cx, view.attrs(op)));
             let is_typed = build::pointee(&view, address).is_some();
-            (is_bare(&view, op) && is_typed && !is_marked).then_some(Origin::Rebuilt)
+            // A volatile load stays even if it is not used.
+            let is_volatile = || Memory::default().root_of_access(view, op).sharing == Sharing::Volatile;
+            (is_bare(&view, op) && is_typed && !is_marked && !is_volatile()).then_some(Origin::Rebuilt)
         }
         _ => None,
     }
