@@ -145,6 +145,8 @@ pub struct IntegerAnalysis;
 impl Forward for IntegerAnalysis {
     type Fact = Option<IntegerFact>;
 
+    const IGNORES_CONTROL: bool = true;
+
     fn unknown(&self, view: View, value: Value) -> Self::Fact {
         IntegerFact::unknown(&view, value)
     }

@@ -119,6 +119,8 @@ struct ConstantPropagation;
 impl Forward for ConstantPropagation {
     type Fact = Fact;
 
+    const IGNORES_CONTROL: bool = true;
+
     fn unknown(&self, _: View, _: Value) -> Fact {
         Fact::Varying
     }

@@ -36,7 +36,9 @@ fn runs_regions_at_most_once(view: View, op: OpId) -> bool {
     let blocks = view.regions(op).iter().flat_map(|&region| view.body().blocks(region));
     let mut ends = blocks.filter_map(|block| view.terminator(block));
     let leaves = |end| transfers(view, op, end).unwrap_or_default().iter().all(|way| way.region().is_none());
-    !view.has(op, Traits::LOOP) && transfers(view, op, op).is_some() && ends.all(leaves)
+    // Nothing is gained in a region that always runs.
+    let chooses = transfers(view, op, op).is_some_and(|ways| ways.len() > 1);
+    !view.has(op, Traits::LOOP) && chooses && ends.all(leaves)
 }
 
 struct Sinker {

@@ -1,7 +1,7 @@
 //! What a dialect can tell the rules beyond its signatures.
 
 use crate::text::Enum;
-use crate::{Attr, Context, Dialect, Mnemonic, OpKind, ParametricDef};
+use crate::{Attr, Context, Dialect, Mnemonic, Name, OpKind, ParametricDef};
 
 pub(super) struct Keywords(pub Box<dyn Fn() -> &'static Enum + Send + Sync>);
 
@@ -42,7 +42,20 @@ pub(super) fn inherited(cx: &Context, matched: &[Attr], kind: OpKind, attrs: Att
     inherit_of(cx, kind).map_or(attrs, |hooks| (hooks.inherit)(cx, matched, kind, attrs, is_outermost))
 }
 
+struct UndeclaredValues(fn(&Context, &str) -> Option<Vec<Attr>>);
+
+/// All values of an attribute that the ops of this kind's dialect may have without declaring it, if they can be listed.
+pub(super) fn undeclared_values(cx: &Context, kind: OpKind, key: Name) -> Option<Vec<Attr>> {
+    cx.op_def(kind)?.dialect(cx)?.interface::<UndeclaredValues>()?.0(cx, cx.str(key))
+}
+
 impl Dialect {
+    /// Lists the values of the attributes that any op of the dialect may have, by their names, so that rules which match
+    /// those can be sampled and proved.
+    pub fn undeclared_attrs(self, values: fn(&Context, &str) -> Option<Vec<Attr>>) -> Self {
+        self.with(UndeclaredValues(values))
+    }
+
     /// Keeps rules from losing what the dialect's attributes demand, such as exact arithmetic.
     ///
     /// `inherit` gives the dictionary of each op of the dialect that a rule builds. It takes the dictionaries of the

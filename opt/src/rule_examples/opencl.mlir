@@ -5,7 +5,7 @@
 !float = !spirv.ptr<f32, Function>
 !int = !spirv.ptr<i32, Function>
 
-spirv.module Physical32 OpenCL requires #spirv.vce<v1.4, [Kernel, Addresses, Float16, Float64, Int16, Vector16], []> {
+spirv.module Physical32 OpenCL requires #spirv.vce<v1.4, [Kernel, Addresses, Float16, Float64, Int8, Int16, Vector16], []> {
   spirv.func @runs(%all: vector<8xf32>, %v: vector<3xf32>) -> !spirv.struct<(vector<3xf32>, vector<8xf32>)> "None" {
     %zero = spirv.Constant 0 : i32
     %one = spirv.Constant 1 : i32
@@ -347,5 +347,156 @@ spirv.module Physical32 OpenCL requires #spirv.vce<v1.4, [Kernel, Addresses, Flo
     %new = spirv.Load "Function" %p : i32
     %both = spirv.CompositeConstruct %old, %new : (i32, i32) -> vector<2xi32>
     spirv.ReturnValue %both : vector<2xi32>
+  }
+
+  spirv.func @_Z16atomic_fetch_subPVii(!int, i32) -> i32 "None"
+  spirv.func @_Z16atomic_fetch_subPVii.meaning(%p: !int, %x: i32) -> i32 "None" {
+    %old = spirv.Load "Function" %p : i32
+    %new = spirv.ISub %old, %x : i32
+    spirv.Store "Function" %p, %new : i32
+    spirv.ReturnValue %old : i32
+  }
+
+  spirv.func @_Z11atomic_loadPVii(!int) -> i32 "None"
+  spirv.func @_Z11atomic_loadPVii.meaning(%p: !int) -> i32 "None" {
+    %old = spirv.Load "Function" %p : i32
+    spirv.ReturnValue %old : i32
+  }
+
+  spirv.func @_Z12atomic_storePVii(!int, i32) "None"
+  spirv.func @_Z12atomic_storePVii.meaning(%p: !int, %x: i32) "None" {
+    spirv.Store "Function" %p, %x : i32
+    spirv.Return
+  }
+
+  spirv.func @_Z30atomic_compare_exchange_strongPVii(!int, !int, i32) -> i1 "None"
+  spirv.func @_Z30atomic_compare_exchange_strongPVii.meaning(%p: !int, %expected: !int, %x: i32) -> i1 "None" {
+    %old = spirv.Load "Function" %p : i32
+    %wanted = spirv.Load "Function" %expected : i32
+    %is_wanted = spirv.IEqual %old, %wanted : i32
+    %new = spirv.Select %is_wanted, %x, %old : i1, i32
+    spirv.Store "Function" %p, %new : i32
+    spirv.Store "Function" %expected, %old : i32
+    spirv.ReturnValue %is_wanted : i1
+  }
+
+  spirv.func @atomics_of_c11(%start: i32, %x: i32, %y: i32) -> !spirv.struct<(i32, i32, i1, i32, i32)> "None" {
+    %p = spirv.Variable : !int
+    %expected = spirv.Variable init(%x) : !int
+    spirv.FunctionCall @_Z12atomic_storePVii(%p, %start) : (!int, i32) -> ()
+    %0 = spirv.FunctionCall @_Z16atomic_fetch_subPVii(%p, %y) : (!int, i32) -> i32
+    %1 = spirv.FunctionCall @_Z11atomic_loadPVii(%p) : (!int) -> i32
+    %2 = spirv.FunctionCall @_Z30atomic_compare_exchange_strongPVii(%p, %expected, %y) : (!int, !int, i32) -> i1
+    %3 = spirv.Load "Function" %p : i32
+    %4 = spirv.Load "Function" %expected : i32
+    %all = spirv.CompositeConstruct %0, %1, %2, %3, %4 : (i32, i32, i1, i32, i32) -> !spirv.struct<(i32, i32, i1, i32, i32)>
+    spirv.ReturnValue %all : !spirv.struct<(i32, i32, i1, i32, i32)>
+  }
+
+  spirv.func @_Z24atomic_flag_test_and_setPVii(!int) -> i1 "None"
+  spirv.func @_Z24atomic_flag_test_and_setPVii.meaning(%p: !int) -> i1 "None" {
+    %0 = "spirv.AtomicFlagTestAndSet"(%p) {memory_scope = #spirv.scope<Device>, semantics = #spirv.memory_semantics<None>} : (!int) -> i1
+    spirv.ReturnValue %0 : i1
+  }
+
+  spirv.func @_Z17atomic_flag_clearPVii(!int) "None"
+  spirv.func @_Z17atomic_flag_clearPVii.meaning(%p: !int) "None" {
+    "spirv.AtomicFlagClear"(%p) {memory_scope = #spirv.scope<Device>, semantics = #spirv.memory_semantics<None>} : (!int) -> ()
+    spirv.Return
+  }
+
+  spirv.func @flags(%start: i32) -> vector<4xi1> "None" {
+    %p = spirv.Variable init(%start) : !int
+    %0 = spirv.FunctionCall @_Z24atomic_flag_test_and_setPVii(%p) : (!int) -> i1
+    spirv.FunctionCall @_Z17atomic_flag_clearPVii(%p) : (!int) -> ()
+    %1 = "spirv.AtomicFlagTestAndSet"(%p) {memory_scope = #spirv.scope<Device>, semantics = #spirv.memory_semantics<None>} : (!int) -> i1
+    %2 = spirv.FunctionCall @_Z24atomic_flag_test_and_setPVii(%p) : (!int) -> i1
+    "spirv.AtomicFlagClear"(%p) {memory_scope = #spirv.scope<Device>, semantics = #spirv.memory_semantics<None>} : (!int) -> ()
+    %3 = spirv.FunctionCall @_Z24atomic_flag_test_and_setPVii(%p) : (!int) -> i1
+    %all = spirv.CompositeConstruct %0, %1, %2, %3 : (i1, i1, i1, i1) -> vector<4xi1>
+    spirv.ReturnValue %all : vector<4xi1>
+  }
+
+  spirv.func @_Z3madPVii(f32, f32, f32) -> f32 "None"
+  spirv.func @_Z3madPVii.meaning(%x: f32, %y: f32, %z: f32) -> f32 "None" {
+    %0 = "spirv.CL.mad"(%x, %y, %z) : (f32, f32, f32) -> f32
+    spirv.ReturnValue %0 : f32
+  }
+
+  spirv.func @called_mad(%x: f32, %y: f32, %z: f32) -> f32 "None" {
+    %0 = spirv.FunctionCall @_Z3madPVii(%x, %y, %z) : (f32, f32, f32) -> f32
+    spirv.ReturnValue %0 : f32
+  }
+
+  spirv.func @_Z14integer_dot_uuPVii(vector<4xi8>, vector<4xi8>) -> i32 "None"
+  spirv.func @_Z14integer_dot_uuPVii.meaning(%a: vector<4xi8>, %b: vector<4xi8>) -> i32 "None" {
+    %wide_a = spirv.UConvert %a : vector<4xi8> to vector<4xi32>
+    %wide_b = spirv.UConvert %b : vector<4xi8> to vector<4xi32>
+    %products = spirv.IMul %wide_a, %wide_b : vector<4xi32>
+    %sum = spirv.FunctionCall @sum_of_lanes(%products) : (vector<4xi32>) -> i32
+    spirv.ReturnValue %sum : i32
+  }
+
+  spirv.func @_Z14integer_dot_ssPVii(vector<4xi8>, vector<4xi8>) -> i32 "None"
+  spirv.func @_Z14integer_dot_ssPVii.meaning(%a: vector<4xi8>, %b: vector<4xi8>) -> i32 "None" {
+    %wide_a = spirv.SConvert %a : vector<4xi8> to vector<4xi32>
+    %wide_b = spirv.SConvert %b : vector<4xi8> to vector<4xi32>
+    %products = spirv.IMul %wide_a, %wide_b : vector<4xi32>
+    %sum = spirv.FunctionCall @sum_of_lanes(%products) : (vector<4xi32>) -> i32
+    spirv.ReturnValue %sum : i32
+  }
+
+  spirv.func @_Z14integer_dot_suPVii(vector<4xi8>, vector<4xi8>) -> i32 "None"
+  spirv.func @_Z14integer_dot_suPVii.meaning(%a: vector<4xi8>, %b: vector<4xi8>) -> i32 "None" {
+    %wide_a = spirv.SConvert %a : vector<4xi8> to vector<4xi32>
+    %wide_b = spirv.UConvert %b : vector<4xi8> to vector<4xi32>
+    %products = spirv.IMul %wide_a, %wide_b : vector<4xi32>
+    %sum = spirv.FunctionCall @sum_of_lanes(%products) : (vector<4xi32>) -> i32
+    spirv.ReturnValue %sum : i32
+  }
+
+  spirv.func @_Z14integer_dot_usPVii(vector<4xi8>, vector<4xi8>) -> i32 "None"
+  spirv.func @_Z14integer_dot_usPVii.meaning(%a: vector<4xi8>, %b: vector<4xi8>) -> i32 "None" {
+    %wide_a = spirv.UConvert %a : vector<4xi8> to vector<4xi32>
+    %wide_b = spirv.SConvert %b : vector<4xi8> to vector<4xi32>
+    %products = spirv.IMul %wide_a, %wide_b : vector<4xi32>
+    %sum = spirv.FunctionCall @sum_of_lanes(%products) : (vector<4xi32>) -> i32
+    spirv.ReturnValue %sum : i32
+  }
+
+  spirv.func @sum_of_lanes(%v: vector<4xi32>) -> i32 "None" {
+    %0 = spirv.CompositeExtract %v[0 : i32] : vector<4xi32>
+    %1 = spirv.CompositeExtract %v[1 : i32] : vector<4xi32>
+    %2 = spirv.CompositeExtract %v[2 : i32] : vector<4xi32>
+    %3 = spirv.CompositeExtract %v[3 : i32] : vector<4xi32>
+    %low = spirv.IAdd %0, %1 : i32
+    %high = spirv.IAdd %2, %3 : i32
+    %sum = spirv.IAdd %low, %high : i32
+    spirv.ReturnValue %sum : i32
+  }
+
+  spirv.func @dot_products(%a: vector<4xi8>, %b: vector<4xi8>) -> vector<4xi32> "None" {
+    %0 = spirv.FunctionCall @_Z14integer_dot_uuPVii(%a, %b) : (vector<4xi8>, vector<4xi8>) -> i32
+    %1 = spirv.FunctionCall @_Z14integer_dot_ssPVii(%a, %b) : (vector<4xi8>, vector<4xi8>) -> i32
+    %2 = spirv.FunctionCall @_Z14integer_dot_suPVii(%a, %b) : (vector<4xi8>, vector<4xi8>) -> i32
+    %3 = spirv.FunctionCall @_Z14integer_dot_usPVii(%a, %b) : (vector<4xi8>, vector<4xi8>) -> i32
+    %all = spirv.CompositeConstruct %0, %1, %2, %3 : (i32, i32, i32, i32) -> vector<4xi32>
+    spirv.ReturnValue %all : vector<4xi32>
+  }
+
+  spirv.func @short_products(%x: i16, %y: i16) -> i32 "None" {
+    %a = spirv.SConvert %x : i16 to i32
+    %b = spirv.SConvert %y : i16 to i32
+    %0 = "spirv.CL.s_mul24"(%a, %b) : (i32, i32) -> i32
+    spirv.ReturnValue %0 : i32
+  }
+
+  spirv.func @whole_powers(%x: f32, %few: i8) -> vector<2xf32> "None" {
+    %three = spirv.Constant 3 : i32
+    %n = spirv.SConvert %few : i8 to i32
+    %0 = "spirv.CL.pown"(%x, %three) : (f32, i32) -> f32
+    %1 = "spirv.CL.pown"(%x, %n) : (f32, i32) -> f32
+    %both = spirv.CompositeConstruct %0, %1 : (f32, f32) -> vector<2xf32>
+    spirv.ReturnValue %both : vector<2xf32>
   }
 }

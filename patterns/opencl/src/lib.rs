@@ -102,6 +102,7 @@ pub fn passes() -> Vec<PassDef> {
 pub fn checkers(cx: &Context) -> Result<Vec<Checker>> {
     let types = TypeConverter::new(|cx, ty| match ty.element(cx) {
         Type::I1 | Type::I8 | Type::I16 | Type::I32 | Type::I64 | Type::F16 | Type::F32 | Type::F64 => Ok(ty),
+        _ if spirula_spirv::PointerType::of(cx, ty).is_some() => Ok(ty),
         _ => Err("OpenCL has no such type".into()),
     });
     let checker = |native_math| -> Result<Checker> {

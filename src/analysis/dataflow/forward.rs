@@ -25,6 +25,9 @@ pub trait Forward {
     /// What is known about a value.
     type Fact: Lattice;
 
+    /// Whether the solver may leave out [`decided_by`](Self::decided_by), which saves much of its work on nested regions.
+    const IGNORES_CONTROL: bool = false;
+
     /// The fact that holds for any value of this type, such as an argument of a public function.
     fn unknown(&self, view: View, value: Value) -> Self::Fact;
 
@@ -267,7 +270,8 @@ impl<A: Forward> Solver<'_, A> {
             Destination::After(op) => Some(op).filter(|&op| !view.regions(op).is_empty()),
         };
         let operands = region_branch.and_then(|op| Some((op, self.facts(sender.body, view.operands(op))?)));
-        let deciders = region_branch.and_then(|op| self.facts(sender.body, &self.deciders(sender, flow, op)));
+        let deciding = region_branch.filter(|_| !A::IGNORES_CONTROL);
+        let deciders = deciding.and_then(|op| self.facts(sender.body, &self.deciders(sender, flow, op)));
         let mut received = SmallVec::<[_; 4]>::new();
         for (receiver, passed) in self.program.receivers(sender.body, flow) {
             let fact = match (passed, &operands) {

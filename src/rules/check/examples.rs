@@ -12,9 +12,15 @@ use crate::{Body, Module, OpId, Rewriter, Traits, Type, builtin, convert};
 const MAX_REWRITES: usize = 8;
 const MAX_TRIES: usize = 200;
 
+/// A rule that has passed already gets one try for so many of the checker's cases.
+const TRY_COST: usize = 1000;
+
 /// How many of a checker's cases one run of a function counts for, and the least and the most runs after a rewrite.
 const RUN_COST: usize = 16;
 const RUNS: std::ops::RangeInclusive<usize> = 8..=500;
+
+/// While no run has told anything, as when floats were out of range, there are up to this many times as many.
+const PATIENCE: usize = 10;
 
 const MAX_STEPS: u64 = 20_000;
 
@@ -32,11 +38,12 @@ impl Trial<'_> {
     /// The verdict of the samples that the checker makes up, unless an example shows more.
     pub(super) fn judge_with_examples(&mut self) -> (Verdict, String) {
         let mut outcome = self.judge();
+        let max_tries = if outcome.0 == Verdict::Passed { self.checker.cases / TRY_COST } else { MAX_TRIES };
         let mut tries = 0;
         let mut rewrites = 0;
-        for module in &self.checker.examples {
+        for module in self.checker.examples.iter().filter(|_| max_tries > 0) {
             for site in self.sites(module.body(), &[]) {
-                if outcome.0 == Verdict::Wrong || tries == MAX_TRIES || rewrites == MAX_REWRITES {
+                if outcome.0 == Verdict::Wrong || tries >= max_tries || rewrites == MAX_REWRITES {
                     return outcome;
                 }
                 tries += 1;
@@ -146,7 +153,10 @@ impl Trial<'_> {
             if domains.is_empty() { 1 } else { (self.checker.cases / RUN_COST).clamp(*RUNS.start(), *RUNS.end()) };
         let listed = |data: &[Datum]| Vec::from_iter(data.iter().map(show)).join(", ");
         let mut compared = 0;
-        for _ in 0..runs {
+        for run in 0..runs * PATIENCE {
+            if run >= runs && compared > 0 {
+                break;
+            }
             let inputs = self.draw(&domains, Vec::new());
             let Ok(old) = interpreter.run(&before, &site.function, &inputs) else { continue };
             let Some(tolerance) = Tolerance::of_function(&inputs, &old, self.rule.options.inexact) else { continue };

@@ -2,6 +2,7 @@
 
 use super::survey::{Obstacle, Survey};
 use crate::ops::AttrDecl;
+use crate::rules::interfaces::undeclared_values;
 use crate::rules::machine::graph::Ir;
 use crate::rules::machine::{Machine, Scratch};
 use crate::rules::parts::{AttrSpec, Form};
@@ -40,6 +41,10 @@ pub(super) fn dictionaries(
         let endless = || format!("the values of the attribute `{}` of `{}` cannot be listed", cx.str(key), def.name());
         let choices = match in_pattern.and_then(|entry| entry.1) {
             Some(Term::None) => vec![None],
+            // The pattern itself then refuses those that it does not match.
+            _ if let Some(values) = undeclared_values(cx, def.kind(), key).filter(|_| decl.is_none()) => {
+                values.into_iter().map(Some).chain([None]).collect()
+            }
             Some(literal) => vec![Some(attribute(cx, rule, literal, spec).ok_or_else(endless)?)],
             // This is how a constant op such as poison is spelt, and not what it is.
             None if def.has(Traits::CONSTANT) && in_pattern.is_none() && spec.default.is_some() => vec![None],

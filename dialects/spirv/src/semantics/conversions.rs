@@ -68,6 +68,15 @@ pub(super) fn rounding_named(cx: &Context, mode: Attr) -> Result<Rounding, Stop>
     })
 }
 
+/// The values of the decorations that change what a conversion computes.
+pub(super) fn decoration_values(cx: &Context, key: &str) -> Option<Vec<Attr>> {
+    let modes = [FPRoundingMode::RTE, FPRoundingMode::RTZ, FPRoundingMode::RTP, FPRoundingMode::RTN];
+    match key {
+        "fp_rounding_mode" => Some(modes.map(|mode| mode.attr(cx)).into()),
+        _ => (key == Decoration::SaturatedConversion.key()).then(|| vec![Attr::UNIT]),
+    }
+}
+
 fn is_saturated(inputs: &Inputs<'_>) -> bool {
     inputs.attr(Decoration::SaturatedConversion.key()).is_some()
 }

@@ -9,8 +9,8 @@ use crate::{ops, types};
 pub(super) fn attach(def: OpDef) -> OpDef {
     match def.kind() {
         ops::VARIABLE => def.execute(variable),
-        ops::LOAD => def.execute(load),
-        ops::STORE => def.execute(|step| store(step, operand(step, 1).clone())),
+        ops::LOAD | ops::ATOMIC_LOAD => def.execute(load),
+        ops::STORE | ops::ATOMIC_STORE => def.execute(|step| store(step, operand(step, 1).clone())),
         ops::COPY_MEMORY => def.execute(|step| store(step, step.load(operand(step, 1))?)),
         ops::ACCESS_CHAIN | ops::IN_BOUNDS_ACCESS_CHAIN => def.execute(access_chain),
         ops::UNDEF => def.execute(|_| Ok(Flow::Done(vec![Datum::Poison]))),

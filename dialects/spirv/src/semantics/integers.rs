@@ -84,7 +84,7 @@ pub(super) fn lanewise(kind: OpKind) -> Option<Evaluate> {
         CL_S_HADD => ints!(a, b => a.and(b).wrapping_add(&a.xor(b).shift_right(1, Signed))),
         CL_U_RHADD => ints!(a, b => a.or(b).wrapping_sub(&a.xor(b).shift_right(1, Unsigned))),
         CL_S_RHADD => ints!(a, b => a.or(b).wrapping_sub(&a.xor(b).shift_right(1, Signed))),
-        CL_U_UPSAMPLE | CL_S_UPSAMPLE => ints!(high, low => upsample(high, low)),
+        CL_U_UPSAMPLE | CL_S_UPSAMPLE => upsample,
         _ => return None,
     })
 }
@@ -168,9 +168,13 @@ fn distance(a: &Int, b: &Int, sign: Sign) -> Int {
     high.wrapping_sub(low)
 }
 
-fn upsample(high: &Int, low: &Int) -> Int {
-    let width = 2 * high.width();
-    high.resize(width, Unsigned).shift_left(low.width()).or(&low.resize(width, Unsigned))
+fn upsample(inputs: &Inputs<'_>) -> Outcome {
+    let width = inputs.result_width()?;
+    inputs.map_ints(|[high, low]| {
+        let are_halves = high.width() == low.width() && 2 * low.width() == width;
+        let joined = || high.resize(width, Unsigned).shift_left(low.width()).or(&low.resize(width, Unsigned));
+        are_halves.then(joined).ok_or(Stop::Unknown)
+    })
 }
 
 /// The number of that width and sign that is nearest to the signed reading of `wide`, which is wider.

@@ -31,6 +31,8 @@ pub(super) fn attach(def: OpDef) -> OpDef {
         ATOMIC_U_MIN => atomic(def, GL_U_MIN),
         ATOMIC_U_MAX => atomic(def, GL_U_MAX),
         ATOMIC_EXCHANGE | ATOMIC_COMPARE_EXCHANGE | ATOMIC_COMPARE_EXCHANGE_WEAK => def.execute(exchange),
+        ATOMIC_FLAG_TEST_AND_SET => def.execute(|step| Ok(Flow::Done(vec![set_flag(step, true)?.as_bool().into()]))),
+        ATOMIC_FLAG_CLEAR => def.execute(|step| set_flag(step, false).map(|_| Flow::Done(Vec::new()))),
         CL_VLOADN | CL_VLOAD_HALF | CL_VLOAD_HALFN | CL_VLOADA_HALFN => def.execute(load_run),
         CL_VSTOREN | CL_VSTORE_HALF | CL_VSTORE_HALF_R | CL_VSTORE_HALFN | CL_VSTORE_HALFN_R | CL_VSTOREA_HALFN
         | CL_VSTOREA_HALFN_R => def.execute(store_run),
@@ -148,6 +150,13 @@ fn exchange(step: &mut Step) -> Run {
         write(step, &operands[0], operands[1].clone())?;
     }
     Ok(Flow::Done(vec![old]))
+}
+
+/// Gives what the flag held. As on the usual devices, one that is set holds 1.
+fn set_flag(step: &Step, is_set: bool) -> Result<Datum, Stop> {
+    let flag = &operands(step)[0];
+    let old = step.load(flag)?;
+    write(step, flag, Int::new(32, is_set.into()).into()).map(|()| old)
 }
 
 /// The pointers to the components of the run of type `ty` that the last two operands name.

@@ -28,11 +28,11 @@ pub(crate) fn attach(def: OpDef, row: &Instruction) -> OpDef {
     let def = memory::attach(execute::attach(effects::attach(verify::attach(def, row), row)));
     let tables = [integers::lanewise, floats::lanewise, conversions::lanewise, opencl::lanewise];
     if let Some(evaluate) = tables.into_iter().find_map(|table| table(kind)) {
-        return def.traits(Traits::ELEMENTWISE).evaluate(evaluate);
+        return def.traits(Traits::ELEMENTWISE).evaluate(opencl::on_fitting_types(row.kind, evaluate));
     }
     let tables = [integers::other, conversions::other, composites::evaluator, geometry::evaluator, opencl::other];
     match tables.into_iter().find_map(|table| table(kind)) {
-        Some(evaluate) => with_lanes(def).evaluate(evaluate),
+        Some(evaluate) => with_lanes(def).evaluate(opencl::on_fitting_types(row.kind, evaluate)),
         None if kind == ops::CONSTANT => def.constant(constants::read),
         None => def,
     }
@@ -54,7 +54,7 @@ fn with_lanes(def: OpDef) -> OpDef {
 }
 
 pub(crate) fn attach_dialect(dialect: Dialect) -> Dialect {
-    dialect.constants(constants::build)
+    dialect.constants(constants::build).undeclared_attrs(conversions::decoration_values)
 }
 
 /// How many components a vector has; a scalar has one.

@@ -35,6 +35,25 @@ pub(super) fn exact_counterpart(kind: OpKind) -> OpKind {
     }
 }
 
+/// `evaluate`, which gives no answer if the types of an op do not fit. Some signatures allow any, since clang bends them.
+pub(super) fn on_fitting_types(kind: OpKind, evaluate: Evaluate) -> impl Fn(&Inputs<'_>) -> Outcome {
+    let like_result = match kind {
+        CL_FAST_LENGTH | CL_FAST_DISTANCE => 0,
+        CL_POWN | CL_ROOTN | CL_SHUFFLE | CL_SHUFFLE2 => 1,
+        CL_SELECT => 2,
+        CL_HALF_RECIP | CL_NATIVE_RECIP | CL_S_MUL24 | CL_U_MUL24 | CL_S_MAD24 | CL_U_MAD24 | CL_BITSELECT => {
+            usize::MAX
+        }
+        _ if exact_counterpart(kind) != kind => usize::MAX,
+        _ => 0,
+    };
+    move |inputs| {
+        let mut operands = inputs.operand_types().iter().take(like_result);
+        let fits = operands.all(|ty| ty.element(inputs.cx()) == inputs.result_type(0).element(inputs.cx()));
+        if fits { evaluate(inputs) } else { Err(Stop::Unknown) }
+    }
+}
+
 #[rustfmt::skip]
 pub(super) fn lanewise(kind: OpKind) -> Option<Evaluate> {
     Some(match kind {

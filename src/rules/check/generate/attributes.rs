@@ -3,6 +3,7 @@
 use super::Generator;
 use crate::ops::{AttrDecl, AttrRule};
 use crate::rules::check::outline::Outline;
+use crate::rules::interfaces::undeclared_values;
 use crate::rules::parts::{AttrSpec, Form};
 use crate::rules::program::Register;
 use crate::rules::term::Term;
@@ -26,6 +27,9 @@ impl Generator<'_> {
             let attr = match demands.and_then(|demands| demands.literal.as_ref()) {
                 _ if let Some(&earlier) = held.and_then(|held| self.draft.attrs.get(&held)) => Some(earlier),
                 Some(Term::None) => None,
+                _ if let Some(values) = undeclared_values(cx, def.kind(), key).filter(|_| decl.is_none()) => {
+                    self.rng.choice(Vec::from_iter(values.into_iter().map(Some).chain([None]))).flatten()
+                }
                 Some(literal) => Some(self.with_machine(|machine| machine.attribute(literal, spec))?),
                 None if decl.is_none_or(|decl| decl.optional) && self.rng.u8(..odds) < 2 => None,
                 None => {

@@ -132,8 +132,12 @@ impl Generator<'_> {
             return Some(first);
         }
         let cx = self.cx;
-        let is_binary =
-            |def: &&OpDef| def.can_evaluate() && def.has(Traits::NO_EFFECT) && def.compiled(cx).counts.operands.0 == 2;
+        // Few ops can trap, and only those show that a rule runs a region where it must not.
+        let may_trap = self.rng.u8(..3) == 0;
+        let is_binary = |def: &&OpDef| {
+            let computes = def.can_evaluate() && def.has(Traits::NO_EFFECT | Traits::ELEMENTWISE);
+            computes && def.has(Traits::SPECULATABLE) != may_trap && def.compiled(cx).counts.operands.0 == 2
+        };
         let kinds = Vec::from_iter(cx.op_defs().iter().filter(is_binary).map(OpDef::kind));
         let found =
             (0..GUESSES).find_map(|_| Some(binary(*self.rng.choice(&kinds)?, ty)).filter(|guess| self.verifies(guess)));
