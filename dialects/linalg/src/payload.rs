@@ -106,7 +106,11 @@ impl<'c> Recipe<'c> {
     pub(crate) fn new(cx: &'c Context, payload: Payload, attrs: Attr, types: Vec<Type>) -> Outcome<Self> {
         let out = payload.input_count(cx, attrs).ok_or("expected a `kind`")?;
         if types.len() != out + 1 {
-            return Err(format!("expected {out} inputs and one output, but found {} operands", types.len()));
+            return Err(format!(
+                "expected {} operands, of which the last is the output, but found {}",
+                out + 1,
+                types.len()
+            ));
         }
         let cast = attrs.get(cx, "cast").and_then(|attr| attr.params(cx, TYPE_FN)?.first()?.as_int());
         let is_unsigned =

@@ -19,6 +19,8 @@ pub(crate) fn structured(p: &mut Printer, view: View, op: OpId, row: &Row) -> Op
         Recipe::new(cx, row.payload, view.attrs(op), types).ok().filter(|recipe| recipe.matches(&view, block))?;
     }
     match row.loops {
+        // With no operands before it, the region would be read as a dictionary.
+        Loops::Given if view.operands(op).is_empty() => None,
         Loops::Given => generic(p, view, op),
         _ if row.result_name().is_some() => without_results(p, view, op, row, block),
         _ => named(p, view, op, row),

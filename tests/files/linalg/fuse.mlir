@@ -110,3 +110,14 @@ func.func @undefined_init(%v: !v) -> !v {
   %0 = linalg.add ins(%v, %v : !v, !v) outs(%init : !v) -> !v
   return %0 : !v
 }
+
+// The verifier lets a size of zero pass, although it contradicts the input's.
+func.func @undefined_transpose(%init: tensor<0x2xi32>) -> tensor<0x2xi32> {
+  %0 = arith.constant dense<[[1, 2], [3, 4]]> : tensor<2x2xi32>
+  %1 = linalg.generic {indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (j, i)>], iterator_types = ["parallel", "parallel"]}
+      ins(%0 : tensor<2x2xi32>) outs(%init : tensor<0x2xi32>) {
+  ^bb0(%in: i32, %out: i32):
+    linalg.yield %in : i32
+  } -> tensor<0x2xi32>
+  return %1 : tensor<0x2xi32>
+}

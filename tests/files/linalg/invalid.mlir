@@ -90,7 +90,7 @@ func.func @f(%ints: tensor<4xi32>) {
 // -----
 
 func.func @f(%v: tensor<4xf32>) {
-  // expected-error@+1 {{expected 2 inputs and one output}}
+  // expected-error@+1 {{expected 3 operands, of which the last is the output}}
   %0 = linalg.add ins(%v : tensor<4xf32>) outs(%v : tensor<4xf32>) -> tensor<4xf32>
   return
 }

@@ -170,10 +170,12 @@ fn dense_element(cx: &Context, dense: Attr, place: usize) -> Option<Datum> {
     Datum::from_scalar_attr(cx, cx.attr(AttrKind::Dense(tensor::tensor_type(cx, &[], element), bytes.into())))
 }
 
+/// Poison among the elements becomes zero.
 fn dense_of(view: View, values: Vec<Value>, ty: Type) -> Option<Attr> {
-    let numbers = values.iter().map(|&value| eval::scalar_constant(&view, value)).collect::<Option<Vec<_>>>()?;
-    Datum::zero(view.cx(), ty).filter(|_| !numbers.is_empty())?;
-    Datum::list(numbers).to_attr(view.cx(), ty)
+    let zero = Datum::zero(view.cx(), ty).filter(|_| !values.is_empty())?;
+    let number =
+        |&value: &Value| eval::constant(&view, value).map(|own| if own == Datum::Poison { zero.clone() } else { own });
+    Datum::list(values.iter().map(number).collect::<Option<_>>()?).to_attr(view.cx(), ty)
 }
 
 /// The elements of a dense attribute, in a static shape that holds as many.

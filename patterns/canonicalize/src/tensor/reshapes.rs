@@ -21,7 +21,9 @@ fn earlier(rw: &Rewriter, op: OpId) -> Result<OpId, Refusal> {
         let sides = [rw.operand(op, 0), rw.result(op, 0)].map(|value| shape_of(rw, value));
         sides.iter().any(|shape| shape.is_empty()) && sides.iter().any(|shape| shape.contains(&DYNAMIC))
     };
-    if is_odd(op) || is_odd(earlier) { Err(NO_DIRECT_WAY.into()) } else { Ok(earlier) }
+    // In a graph region, the two may be each other's source.
+    let is_cycle = rw.operand(earlier, 0) == rw.result(op, 0);
+    if is_odd(op) || is_odd(earlier) || is_cycle { Err(NO_DIRECT_WAY.into()) } else { Ok(earlier) }
 }
 
 /// The sizes for a new expansion to the type of `result`: a value wherever that type has no size.

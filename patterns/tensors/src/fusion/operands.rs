@@ -158,11 +158,14 @@ pub(super) fn transposed_constant(rw: &mut Rewriter, op: OpId) -> Match {
     let is_number =
         rw.ty(input).element(cx).bit_width(cx).is_some() || rw.ty(input).element(cx) == spirula::Type::INDEX;
     let is_transpose = generic.inputs.len() == 1 && generic.maps.iter().all(|map| map.is_permutation());
-    if !only_moves || !holds_each || !is_number || !is_transpose || to.contains(&spirula::DYNAMIC) {
+    if !only_moves || !holds_each || !is_number || !is_transpose {
         return Err(REFUSAL.into());
     }
     let order =
         generic.maps[0].invert().and_then(|inverse| generic.maps[1].compose(&inverse).result_dims()).ok_or(REFUSAL)?;
+    if !order.iter().map(|&dim| &from[dim]).eq(to) {
+        return Err("its result has another shape than the transposed constant".into());
+    }
     let strides: Vec<usize> = order.iter().map(|&dim| from[dim + 1..].iter().product::<i64>() as usize).collect();
     let (size, mut moved) = (bytes.len() / count, Vec::with_capacity(bytes.len()));
     for place in 0..count {
