@@ -91,3 +91,25 @@ gpu.module @m {
     gpu.return
   }
 }
+
+// -----
+
+// The launch gives the bytes of dynamic shared memory.
+// CHECK: @__workgroup_mem__launched{{.*}}array<25 x i32>
+module attributes {gpu.container_module} {
+  gpu.module @m {
+    gpu.func @launched(%i: index, %x: f32) kernel {
+      %shared = gpu.dynamic_shared_memory : memref<?xi8, #gpu.address_space<workgroup>>
+      %view = memref.view %shared[%i][] : memref<?xi8, #gpu.address_space<workgroup>> to memref<f32, #gpu.address_space<workgroup>>
+      memref.store %x, %view[] : memref<f32, #gpu.address_space<workgroup>>
+      gpu.return
+    }
+  }
+  func.func @main(%i: index, %x: f32) {
+    %c1 = arith.constant 1 : index
+    %bytes = arith.constant 100 : i32
+    gpu.launch_func @m::@launched blocks in (%c1, %c1, %c1) threads in (%c1, %c1, %c1) dynamic_shared_memory_size %bytes
+      args(%i : index, %x : f32)
+    return
+  }
+}

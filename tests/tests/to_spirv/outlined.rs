@@ -25,7 +25,6 @@ const TILED: &str = "func.func @number(%m: memref<10x3xi32>) {
 const TO_KERNEL: &[&str] = &[
     "--gpu-map-parallel-loops",
     "--convert-parallel-loops-to-gpu",
-    "--lower-affine",
     "--canonicalize",
     "--gpu-launch-sink-index-computations",
     "--gpu-kernel-outlining",

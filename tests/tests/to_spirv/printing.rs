@@ -34,8 +34,10 @@ fn a_kernel_that_prints_runs() {
 fn each_invocation_prints_its_numbers() {
     let output = Command::new(std::env::current_exe().unwrap())
         .args(["--ignored", "--exact", "printing::a_kernel_that_prints_runs"])
+        // `.ci/run` installs the layer outside the system's folders.
+        .envs(std::env::var_os("LAYER_LIBRARIES").map(|folders| ("LD_LIBRARY_PATH", folders)))
         .env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation")
-        .env("VK_LAYER_PRINTF_ONLY_PRESET", "1")
+        .env("VK_LAYER_PRINTF_ENABLE", "1")
         .env("VK_LAYER_PRINTF_TO_STDOUT", "1")
         .output()
         .unwrap();

@@ -86,3 +86,10 @@ fn a_target_without_subgroups_refuses_the_shuffle() {
     let message = opt_error(&["--gpu-to-vulkan", "--target-env=vulkan1.0"], without_target(BUTTERFLY));
     assert!(message.contains("'gpu.shuffle'") && message.contains("GroupNonUniformShuffle"), "{message}");
 }
+
+#[test]
+#[ignore = "needs spirv-val and Vulkan"]
+fn a_rotation_goes_around_all_its_lanes() {
+    let rotated = Vec::from_iter((0..64).map(|lane| (lane + 37) % 64));
+    assert_eq!(run("%result, %valid = gpu.rotate %x, 37, 64 : i32"), rotated);
+}

@@ -67,7 +67,12 @@ fn stride_in_units(buffer: &Buffer, place: Size, lead: i64, row_bits: i64) -> Re
     let alignment = row_bits.min(ROW_ALIGNMENT).max(storage.unit_bits.into());
     let stride = i32::try_from(lead).ok().filter(|&lead| lead >= 0).map(|_| lead * element_bits);
     let stride = stride.ok_or("has a `leadDimension` that is out of range")?;
-    let start = if let Size::Known(place) = place { place.saturating_mul(element_bits) } else { 0 };
+    let start = match (place, buffer.window.map_or(Size::Known(0), |window| window.bytes)) {
+        (Size::Known(place), Size::Known(bytes)) => {
+            place.wrapping_mul(element_bits).wrapping_add(bytes.wrapping_mul(8))
+        }
+        _ => 0,
+    };
     if stride % alignment != 0 || start % alignment != 0 {
         return Err(
             format!("has rows that do not start at multiples of {} bytes, as Vulkan needs", alignment / 8).into()

@@ -19,7 +19,7 @@ use crate::features::Features;
 #[derive(Clone, Copy)]
 pub(super) struct Window {
     /// How many bytes of the buffer lie before it.
-    bytes: Size,
+    pub(super) bytes: Size,
     /// The storage whose parts are the pieces. If a number is one piece, that is the window's own.
     piece: Storage,
     /// How many pieces lie before the window.

@@ -222,3 +222,32 @@ gpu.func @main(%in: memref<4xf32>, %out: memref<3x4xf32>, %lane: i32) kernel {
   memref.store %chosen, %out[%c2, %id] : memref<3x4xf32>
   gpu.return
 }
+
+// -----
+// Two views of dynamic shared memory, and a third that shows the bytes of the first
+// threads: 4, 1, 1
+// f32: 1 2 3 4 => 4 3 2 1
+// i32: 0*4 => 3 2 1 0
+// i8: 0*4 => 0 0 -128 63
+gpu.func @main(%m: memref<4xf32>, %ids: memref<4xi32>, %bytes: memref<4xi8>) kernel {
+  %id = gpu.thread_id x
+  %other = arith.subi %c3, %id : index
+  %c16 = arith.constant 16 : index
+  %shared = gpu.dynamic_shared_memory : memref<?xi8, #gpu.address_space<workgroup>>
+  %floats = memref.view %shared[%c0][] : memref<?xi8, #gpu.address_space<workgroup>> to memref<4xf32, #gpu.address_space<workgroup>>
+  %again = gpu.dynamic_shared_memory : memref<?xi8, #gpu.address_space<workgroup>>
+  %words = memref.view %again[%c16][%c4] : memref<?xi8, #gpu.address_space<workgroup>> to memref<?xi32, #gpu.address_space<workgroup>>
+  %raw = memref.view %again[%c0][] : memref<?xi8, #gpu.address_space<workgroup>> to memref<4xi8, #gpu.address_space<workgroup>>
+  %x = memref.load %m[%id] : memref<4xf32>
+  %n = arith.index_cast %id : index to i32
+  memref.store %x, %floats[%id] : memref<4xf32, #gpu.address_space<workgroup>>
+  memref.store %n, %words[%id] : memref<?xi32, #gpu.address_space<workgroup>>
+  gpu.barrier
+  %y = memref.load %floats[%other] : memref<4xf32, #gpu.address_space<workgroup>>
+  %k = memref.load %words[%other] : memref<?xi32, #gpu.address_space<workgroup>>
+  %b = memref.load %raw[%id] : memref<4xi8, #gpu.address_space<workgroup>>
+  memref.store %y, %m[%id] : memref<4xf32>
+  memref.store %k, %ids[%id] : memref<4xi32>
+  memref.store %b, %bytes[%id] : memref<4xi8>
+  gpu.return
+}

@@ -71,3 +71,22 @@ gpu.func @main(%in: memref<64xi8>, %out: memref<64xi32>) kernel {
   gpu.subgroup_mma_store_matrix %sum, %out[%c0] {leadDimension = 8 : index} : !gpu.mma_matrix<8x8xi32, "COp">, memref<64xi32>
   gpu.return
 }
+
+// -----
+// A matrix of halves goes transposed through a view of dynamic shared memory
+// needs: Float16 CooperativeMatrixKHR VulkanMemoryModel
+// threads: 8, 1, 1
+// f16: 0..64 => 0 8 16 24 32 40 48 56 1 9 17 25 33 41 49 57 2 10 18 26 34 42 50 58 3 11 19 27 35 43 51 59 4 12 20 28 36 44 52 60 5 13 21 29 37 45 53 61 6 14 22 30 38 46 54 62 7 15 23 31 39 47 55 63
+gpu.func @main(%m: memref<8x8xf16>) kernel {
+  %c32 = arith.constant 32 : index
+  %shared = gpu.dynamic_shared_memory : memref<?xi8, #gpu.address_space<workgroup>>
+  %tile = memref.view %shared[%c32][] : memref<?xi8, #gpu.address_space<workgroup>> to memref<8x16xf16, #gpu.address_space<workgroup>>
+  %c = gpu.subgroup_mma_load_matrix %m[%c0, %c0] {leadDimension = 8 : index} : memref<8x8xf16> -> !gpu.mma_matrix<8x8xf16, "COp">
+  gpu.subgroup_mma_store_matrix %c, %tile[%c0, %c8] {leadDimension = 16 : index, transpose}
+    : !gpu.mma_matrix<8x8xf16, "COp">, memref<8x16xf16, #gpu.address_space<workgroup>>
+  gpu.barrier
+  %id = gpu.thread_id x
+  %row = vector.load %tile[%id, %c8] : memref<8x16xf16, #gpu.address_space<workgroup>>, vector<8xf16>
+  vector.store %row, %m[%id, %c0] : memref<8x8xf16>, vector<8xf16>
+  gpu.return
+}
