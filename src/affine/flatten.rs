@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use super::AffineExpr::{self, Binary, Constant, Dim, Symbol};
 use super::AffineOp::{self, Add, CeilDiv, FloorDiv, Mod, Mul};
-use super::normal::gcd;
+use super::normal::{gcd, operands};
 
 /// What a factor multiplies, in the order of the simplified sum.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,7 +47,7 @@ fn semi_affine_order(term: &AffineExpr) -> (u32, u32) {
     match term {
         Dim(index) => (*index, 0),
         Symbol(index) => (*index, LAST),
-        Binary(_, operands) => match **operands {
+        Binary(_, sides) => match **sides {
             [Dim(index), Constant(_)] => (index, 0),
             [Symbol(index), Constant(_)] => (index, LAST),
             [Dim(left) | Symbol(left), Symbol(right)] => (left, right.saturating_add(1)),
@@ -75,7 +75,7 @@ impl Flattener {
             Dim(index) => return Some(Sum::from([(Term::Dim(*index), 1)])),
             Symbol(index) => return Some(Sum::from([(Term::Symbol(*index), 1)])),
             Constant(value) => return add(Sum::new(), &Sum::from([(Term::One, 1)]), *value),
-            Binary(op, operands) => (*op, &**operands),
+            Binary(op, sides) => (*op, &**sides),
         };
         let (left, right) = (self.flatten(lhs)?, self.flatten(rhs)?);
         match (op, as_constant(&left), as_constant(&right)) {
@@ -88,6 +88,7 @@ impl Flattener {
                 add(left, &quotient, -by)
             }
             (FloorDiv | CeilDiv, _, Some(by)) => self.divide(op, left, by),
+            (Mod, _, None) if self.is_multiple_but_for_remainders(&left, &self.rebuild(&right))? => Some(Sum::new()),
             (_, _, None) => self.by_symbolic(op, self.rebuild(&left), self.rebuild(&right)),
         }
     }
@@ -105,11 +106,29 @@ impl Flattener {
         Some(self.local(AffineExpr::binary(op, self.rebuild(&dividend), Constant(by / common))))
     }
 
+    /// Whether `by` divides a sum, given that a term `x mod by` differs from `x` by a multiple of it.
+    fn is_multiple_but_for_remainders(&mut self, sum: &Sum, by: &AffineExpr) -> Option<bool> {
+        let mut whole = Sum::new();
+        for (&term, &factor) in sum {
+            let own = match self.expr(term) {
+                Binary(Mod, sides) if sides[1] == *by => self.flatten(&sides[0])?,
+                _ => Sum::from([(term, 1)]),
+            };
+            whole = add(whole, &own, factor)?;
+        }
+        Some(exact_quotient(&self.rebuild(&whole), by).is_some())
+    }
+
     fn by_symbolic(&mut self, op: AffineOp, lhs: AffineExpr, rhs: AffineExpr) -> Option<Sum> {
-        match (op, exact_quotient(&lhs, &rhs)) {
-            (Mod, Some(_)) => Some(Sum::new()),
-            (FloorDiv | CeilDiv, Some(quotient)) => self.flatten(&quotient),
-            _ => Some(self.local(AffineExpr::binary(op, lhs, rhs))),
+        let is_division = matches!(op, FloorDiv | CeilDiv);
+        // Two divisions that round the same way may be done in either order.
+        let before_inner_division = || {
+            let (dividend, inner) = operands(&lhs, op)?;
+            Some(AffineExpr::binary(op, exact_quotient(dividend, &rhs)?, inner.clone()))
+        };
+        match is_division.then(|| exact_quotient(&lhs, &rhs).or_else(before_inner_division)).flatten() {
+            Some(quotient) => self.flatten(&quotient),
+            None => Some(self.local(AffineExpr::binary(op, lhs, rhs))),
         }
     }
 
@@ -158,6 +177,7 @@ fn exact_quotient(dividend: &AffineExpr, by: &AffineExpr) -> Option<AffineExpr> 
         _ if dividend == by => Some(Constant(1)),
         Constant(0) => Some(Constant(0)),
         Binary(Add, terms) => Some(exact_quotient(&terms[0], by)? + exact_quotient(&terms[1], by)?),
+        Binary(Mod, sides) => Some(exact_quotient(&sides[0], by)? % exact_quotient(&sides[1], by)?),
         Binary(Mul, factors) => match exact_quotient(&factors[0], by) {
             Some(left) => Some(left * factors[1].clone()),
             None => Some(factors[0].clone() * exact_quotient(&factors[1], by)?),

@@ -37,6 +37,11 @@ impl OpDef {
     }
 }
 
+/// The interface of an op whose operands may stop being valid for it when their definitions move from the top level of a
+/// function into a region, as the symbols of an affine map may. Passes then leave those definitions where they are.
+#[derive(Clone, Copy, Debug)]
+pub struct ScopedOperands;
+
 /// An induction variable of a [counted loop](OpDef::counted_loop). It starts at `lower`, grows by `step`, which is
 /// positive, and stays below `upper`.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

@@ -7,6 +7,7 @@
 //! | --- | --- | --- |
 //! | [`OpDef::call`], [`Callable`], [`OpDef::inline_if`] | calls, functions, ops that cannot stand everywhere | `--inline` |
 //! | [`OpDef::branch`], [`OpDef::region_branch`] | conditional branches, ops that run their regions | `--sccp` |
+//! | [`ScopedOperands`] | ops that take only some values as operands | `--control-flow-sink`, `--lift-cf-to-scf` |
 //! | [`Slot`], [`SlotUser`] | local variables and the ops on their addresses | `--mem2reg`, `--sroa` |
 //! | [`OpDef::localize_globals`] | symbol tables | `--mem2reg`, `--sroa` |
 //! | [`OpDef::internal_symbols`] | symbol tables | `--symbol-dce`, `--inline` |
@@ -22,7 +23,7 @@ mod symbols;
 
 pub use calls::{CallSite, Callable, Inlining};
 pub(crate) use calls::{InlineIf, callee_of};
-pub use control::{Induction, Transfer, inductions, taken_successor, transfers};
+pub use control::{Induction, ScopedOperands, Transfer, inductions, taken_successor, transfers};
 pub(crate) use control::{RegionBranch, transfers_given};
 pub use memory::{Access, Parts, Slot, SlotUser};
 pub(crate) use passes::{protect_ops, release_ops, repair_changed_bodies};

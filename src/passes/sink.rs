@@ -2,9 +2,9 @@
 //!
 //! Inner regions are filled first, so an op moves once, straight to its place.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::interfaces::transfers;
+use crate::interfaces::{ScopedOperands, transfers};
 use crate::{Body, OpId, Point, RegionId, Rewriter, Traits, View};
 
 pub(super) fn sink(rw: &mut Rewriter) {
@@ -17,7 +17,7 @@ pub(super) fn sink(rw: &mut Rewriter) {
     }
 }
 
-/// The ops that run each of their regions at most once, in post order.
+/// The ops that run each of their regions at most once and hold no op with [`ScopedOperands`], in post order.
 fn conditionals_inside_out(view: View) -> Vec<OpId> {
     let mut done = Vec::new();
     let mut open = Vec::new();
@@ -28,7 +28,12 @@ fn conditionals_inside_out(view: View) -> Vec<OpId> {
         open.push(op);
     }
     done.extend(open.into_iter().rev());
-    done.retain(|&op| runs_regions_at_most_once(view, op));
+    let mut around_scoped_operands = FxHashSet::default();
+    for op in view.walk().filter(|&op| view.def(op).interface::<ScopedOperands>().is_some()) {
+        let mut around = std::iter::successors(view.parent_op(op), |&op| view.parent_op(op));
+        around.find(|&outer| !around_scoped_operands.insert(outer));
+    }
+    done.retain(|&op| runs_regions_at_most_once(view, op) && !around_scoped_operands.contains(&op));
     done
 }
 

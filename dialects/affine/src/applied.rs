@@ -176,7 +176,8 @@ impl Applied {
     pub fn canonical(&self, body: &Body) -> Self {
         let mut current = self.clone();
         for _ in 0..MAX_ROUNDS {
-            let composed = current.composed(body).map(|composed| composed.simplified(body));
+            let composed = current.composed(body).filter(|composed| composed.map.is_well_formed());
+            let composed = composed.map(|composed| composed.simplified(body));
             let next = composed.filter(|next| next.map.is_well_formed()).unwrap_or_else(|| current.simplified(body));
             if next == current || !next.map.is_well_formed() {
                 return current;

@@ -3,7 +3,7 @@
 use spirula::eval::{Array, Datum, Flow, Inputs, Step, Stop};
 use spirula::{AffineExpr, AffineMap, Attr, Value};
 
-use crate::applied::parts;
+use crate::applied::{Part, parts};
 use crate::evaluate::value;
 use crate::{Applied, Dimension, VECTOR_LOAD, dimensions, reductions};
 
@@ -92,11 +92,21 @@ pub(crate) fn parallel(step: &mut Step) -> Result<Flow, Stop> {
     Ok(Flow::Done(totals))
 }
 
-/// The memref of an access, and the indices into it.
+/// The memref that a map indexes, and the indices into it.
+fn place_of(step: &Step, part: &Part) -> Result<(Array, Vec<i64>), Stop> {
+    Ok((step.array(*part.before.last().ok_or(Stop::Unknown)?)?, results(step, part.map, part.operands)?))
+}
+
 fn place(step: &Step) -> Result<(Array, Vec<i64>), Stop> {
     let (view, op) = step.op();
-    let part = parts(view.body(), op).and_then(|(mut parts, _)| parts.pop()).ok_or(Stop::Unknown)?;
-    Ok((step.array(*part.before.last().ok_or(Stop::Unknown)?)?, results(step, part.map, part.operands)?))
+    place_of(step, &parts(view.body(), op).and_then(|(mut parts, _)| parts.pop()).ok_or(Stop::Unknown)?)
+}
+
+/// The copy is done at once. One with a stride is not run.
+pub(crate) fn dma_start(step: &mut Step) -> Result<Flow, Stop> {
+    let (view, op) = step.op();
+    let Some((places, &[count])) = parts(view.body(), op) else { return Err(Stop::Unknown) };
+    spirula_memref::copy_run(place_of(step, &places[0])?, place_of(step, &places[1])?, step.index(count)?).and(DONE)
 }
 
 pub(crate) fn load(step: &mut Step) -> Result<Flow, Stop> {

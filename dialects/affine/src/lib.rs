@@ -88,10 +88,10 @@ spirula::ops! {
         .execute(|_| execute::DONE);
     /// Starts to copy elements from one buffer to another, and notes in a tag when that is done.
     DMA_START = "affine.dma_start": signature("(operands: any*)")
-        .syntax(|p, op| parse::dma(p, op, DMA_START), print::dma).scoped(verify::dma);
+        .syntax(|p, op| parse::dma(p, op, DMA_START), print::dma).scoped(verify::dma).execute(execute::dma_start);
     /// Waits for the copy that a tag stands for.
     DMA_WAIT = "affine.dma_wait": signature("(operands: any*)")
-        .syntax(|p, op| parse::dma(p, op, DMA_WAIT), print::dma).scoped(verify::dma);
+        .syntax(|p, op| parse::dma(p, op, DMA_WAIT), print::dma).scoped(verify::dma).execute(|_| execute::DONE);
 }
 
 /// The dialect, for [`Context::new`](spirula::Context::new). Its ops fold to constants of `arith`.
@@ -122,7 +122,7 @@ trait AffineOp: Into<OpDef> {
     /// For an op whose maps may take only valid dimensions and symbols. `check` verifies all else.
     fn scoped(self, check: fn(spirula::View, spirula::OpId) -> spirula::Result<()>) -> OpDef {
         let verify = move |view: spirula::View, op| check(view, op).and_then(|()| verify::roles(view, op));
-        self.into().verify(verify).inline_if(scope::is_at_top_level)
+        self.into().verify(verify).inline_if(scope::is_at_top_level).with(spirula::interfaces::ScopedOperands)
     }
 }
 

@@ -88,7 +88,7 @@ fn bound(p: &mut Parser, prefix: &str) -> Result<(Attr, Vec<Value>)> {
 }
 
 pub(crate) fn for_loop(p: &mut Parser, mut op: NewOp) -> Result<NewOp> {
-    let mut args = vec![Argument::new(p.operand()?, Type::INDEX)];
+    let mut args = vec![p.argument_of_type(Type::INDEX)?];
     for (token, prefix, name) in [("=", "max", "lowerBoundMap"), ("to", "min", "upperBoundMap")] {
         p.expect(token)?;
         let (map, operands) = bound(p, prefix)?;
@@ -136,7 +136,7 @@ fn parallel_bounds(
 
 pub(crate) fn parallel(p: &mut Parser, op: NewOp) -> Result<NewOp> {
     let cx = p.cx();
-    let args = p.list("(", ")", |p| Ok(Argument::new(p.operand()?, Type::INDEX)))?;
+    let args = p.list("(", ")", |p| p.argument_of_type(Type::INDEX))?;
     p.expect("=")?;
     let op = parallel_bounds(p, op, "max", ["lowerBoundsMap", "lowerBoundsGroups"])?;
     p.expect("to")?;

@@ -74,7 +74,12 @@ fn bound(p: &mut Printer, attr: Attr, part: &Part, prefix: &str) {
 pub(crate) fn for_loop(p: &mut Printer, view: View, op: OpId) -> Option<()> {
     verify::for_loop(view, op).ok()?;
     let ((bounds, inits), (&index, carried)) = (parts(&view, op)?, block_args(view, op)?.split_first()?);
-    bound(p.text(" ").value(index).text(" = "), view.attr(op, "lowerBoundMap")?, &bounds[0], "max ");
+    bound(
+        p.text(" ").argument_without_type(&view, index).text(" = "),
+        view.attr(op, "lowerBoundMap")?,
+        &bounds[0],
+        "max ",
+    );
     bound(p.text(" to "), view.attr(op, "upperBoundMap")?, &bounds[1], "min ");
     if let Some(step) = view.int_attr(op, "step").filter(|&step| step != 1) {
         p.text(" step ").integer(step);

@@ -176,21 +176,20 @@ fn generic_atomic_rmw(step: &mut Step) -> Result<Flow, Stop> {
     Ok(Flow::result(old))
 }
 
-/// Copies at once. The elements lie in a row on both sides, from the given indices on; a stride is not supported.
+/// The copy is done at once. One with a stride is not run.
 fn dma_start(step: &mut Step) -> Result<Flow, Stop> {
-    let mut operands = step.operands();
-    let mut next_place = || -> Result<(Array, i64), Stop> {
-        let buffer = step.array(*operands.split_off_first().ok_or(Stop::Unknown)?)?;
-        let index = step.indices(operands.split_off(..buffer.sizes().len()).ok_or(Stop::Unknown)?)?;
-        let ones = vec![1; index.len()];
-        let start = buffer.slice(&index, &ones, &ones)?.offset();
-        Ok((buffer, start))
+    let (view, op) = step.op();
+    let dma = crate::verify::dma_parts(view, op).ok().filter(|dma| dma.stride.is_empty()).ok_or(Stop::Unknown)?;
+    let place = |operands: &[spirula::Value]| Ok((step.array(operands[0])?, step.indices(&operands[1..])?));
+    copy_run(place(dma.source)?, place(dma.target)?, step.index(dma.count)?).and(DONE)
+}
+
+/// What a DMA does in the interpreter: copies `count` elements that lie side by side in memory. Each place is a buffer
+/// and the indices of the first element.
+pub fn copy_run(source: (Array, Vec<i64>), target: (Array, Vec<i64>), count: i64) -> Result<(), Stop> {
+    let run = |(buffer, first): (Array, Vec<i64>)| {
+        let ones = vec![1; first.len()];
+        buffer.with_layout(buffer.slice(&first, &ones, &ones)?.offset(), &[count], &[1])
     };
-    let (source, target) = (next_place()?, next_place()?);
-    let [count, tag, rest @ ..] = operands else { return Err(Stop::Unknown) };
-    if rest.len() != step.array(*tag)?.sizes().len() {
-        return Err(Stop::Unknown);
-    }
-    let row = |(buffer, start): (Array, i64)| buffer.with_layout(start, &[step.index(*count)?], &[1]);
-    row(target)?.copy_from(&row(source)?).and(DONE)
+    run(target)?.copy_from(&run(source)?)
 }

@@ -52,6 +52,21 @@ pub fn subview_type(cx: &Context, source: Type, slice: &Slice, dropped: &[bool])
     Some(strided_type(cx, source, &shape, Some((&strides, offset))))
 }
 
+/// Whether MLIR can tell from the types that a subview leaves out the dimensions in `dropped`. Of several of size 1 with
+/// equal strides it takes the first to be dropped, and refuses the op if the strides that are then left differ.
+pub fn has_clear_drops(cx: &Context, source: Type, slice: &Slice, dropped: &[bool]) -> bool {
+    let strides_of =
+        |dropped| subview_type(cx, source, slice, dropped).and_then(|ty| strides(cx, ty)).unwrap_or_default().0;
+    let (all, kept) = (strides_of(&[]), strides_of(dropped));
+    let mut to_drop =
+        Vec::from_iter(all.iter().zip(dropped).filter_map(|(&stride, &is_dropped)| is_dropped.then_some(stride)));
+    let is_left = |&(&stride, &size): &(&i64, &Index)| {
+        let place = to_drop.iter().position(|&other| other == stride).filter(|_| size == Index::Static(1));
+        place.map(|place| to_drop.swap_remove(place)).is_none()
+    };
+    all.iter().zip(&slice.sizes).filter(is_left).map(|(&stride, _)| stride).eq(kept)
+}
+
 /// Whether each dimension of the source is left out of the result of a verified `memref.subview`.
 pub fn dropped_dims(body: &Body, op: OpId) -> Vec<bool> {
     let (cx, slice) = (body.cx(), Slice::of(body, op));
@@ -101,9 +116,10 @@ pub fn collapsed_type(cx: &Context, source: Type, groups: &[Range<usize>]) -> Op
     Some(strided_type(cx, source, &shape, has_layout(cx, source).then_some((&strides, offset))))
 }
 
-/// Whether a type is a memref whose layout is not the identity.
+/// Whether a type is a memref whose layout is not the identity. As in MLIR, `strided<[1]>` counts as the identity.
 pub(crate) fn has_layout(cx: &Context, ty: Type) -> bool {
-    matches!(ty.kind(cx), TypeKind::MemRef { layout: Some(_), .. })
+    let TypeKind::MemRef { layout: Some(layout), .. } = ty.kind(cx) else { return false };
+    !matches!(layout.kind(cx), AttrKind::Strided(strides, 0) if **strides == [1])
 }
 
 fn row_major(shape: &[i64]) -> Vec<i64> {

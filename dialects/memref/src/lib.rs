@@ -10,8 +10,10 @@ mod syntax;
 mod verify;
 mod views;
 
+pub use execute::copy_run;
 pub use layout::{
-    collapsed_type, dropped_dims, expanded_type, given_size, strided_type, strides, subview_type, transposed_type,
+    collapsed_type, dropped_dims, expanded_type, given_size, has_clear_drops, strided_type, strides, subview_type,
+    transposed_type,
 };
 use spirula::interfaces::Transfer;
 use spirula::text::Enum;

@@ -42,11 +42,22 @@ fn sides(view: View<'_>, op: OpId) -> Result<[Strided<'_>; 2]> {
 
 /// Whether a `memref.cast` may lead from one type to the other.
 pub fn can_cast(cx: &Context, from: Type, to: Type) -> bool {
+    are_cast_compatible(cx, from, to, UnitStrides::MustAgree)
+}
+
+/// Whether the strides of a dimension of size 1 count. They do in MLIR 22, so passes heed them, but input need not.
+#[derive(Clone, Copy, PartialEq)]
+enum UnitStrides {
+    MustAgree,
+    MayDiffer,
+}
+
+fn are_cast_compatible(cx: &Context, from: Type, to: Type, units: UnitStrides) -> bool {
+    let is_free = |(&a, &b): (&i64, &i64)| units == UnitStrides::MayDiffer && (a == 1 || b == 1);
     let [(from_layout, from_space), (to_layout, to_space)] = [from, to].map(|ty| layout_and_space(cx, ty));
     let layouts_may_agree = |(a, b): (Strided, Strided)| {
         let mut dimensions = a.shape.iter().zip(b.shape).zip(a.strides.iter().zip(&b.strides));
-        may_agree(a.offset, b.offset)
-            && dimensions.all(|(sizes, (&a, &b))| *sizes.0 == 1 || *sizes.1 == 1 || may_agree(a, b))
+        may_agree(a.offset, b.offset) && dimensions.all(|(sizes, (&a, &b))| is_free(sizes) || may_agree(a, b))
     };
     let is_compatible = match (from.shape(cx), to.shape(cx)) {
         (None, None) => false,
@@ -67,7 +78,7 @@ fn check_cast(view: View, op: OpId, is_compatible: bool) -> Result<()> {
 
 pub(crate) fn cast(view: View, op: OpId) -> Result<()> {
     let [from, to] = types(view, op);
-    check_cast(view, op, can_cast(view.cx(), from, to))
+    check_cast(view, op, are_cast_compatible(view.cx(), from, to, UnitStrides::MayDiffer))
 }
 
 pub(crate) fn space_cast(view: View, op: OpId) -> Result<()> {
@@ -122,7 +133,7 @@ fn check_reshaped_layout(view: View, op: OpId, wanted: Option<Type>) -> Result<(
     let (cx, [source, result]) = (view.cx(), types(view, op));
     let wanted = wanted.and_then(|wanted| strides(cx, wanted));
     let wanted = wanted.ok_or_else(|| view.error(op, "invalid source layout map or collapsing non-contiguous dims"))?;
-    if !has_layout(cx, source) {
+    if layout_and_space(cx, source).0.is_none() {
         ensure!(
             view,
             op,

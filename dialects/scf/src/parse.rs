@@ -122,7 +122,7 @@ fn index_list(p: &mut Parser, count: usize) -> Result<Vec<Index>> {
 }
 
 pub(crate) fn forall(p: &mut Parser, _: NewOp) -> Result<NewOp> {
-    let indices = p.list("(", ")", Parser::operand)?;
+    let indices = p.list("(", ")", |p| p.argument_of_type(Type::INDEX))?;
     let mut forall = if p.eat("in") {
         Forall::normalized(index_list(p, indices.len())?)
     } else {
@@ -132,6 +132,6 @@ pub(crate) fn forall(p: &mut Parser, _: NewOp) -> Result<NewOp> {
     let ((names, outputs), types) =
         if p.eat("shared_outs") { (assignments(p)?, p.arrow_types()?) } else { Default::default() };
     forall.outputs = p.resolve_all(&outputs, &types)?;
-    let args = [arguments(&indices, &vec![Type::INDEX; indices.len()]), arguments(&names, &types)].concat();
+    let args = [indices, arguments(&names, &types)].concat();
     Ok(forall.new_op(p.cx()).results(&types).region(p.region(&args)?).attrs(p.attr_dict()?))
 }

@@ -1,7 +1,7 @@
 //! `--fold-memref-alias-ops`: makes loads and stores go to the source of a view, and joins subviews of subviews.
 
 use spirula::AffineExpr::{self, Dim};
-use spirula::shape::{Index, Slice};
+use spirula::shape::{Index, Slice, product};
 use spirula::{Attr, Body, DYNAMIC, Greedy, Match, OpId, OpKind, Pattern, Refusal, Rewriter, Type, TypeKind};
 use spirula_affine::build::value;
 use spirula_memref as memref;
@@ -124,10 +124,22 @@ fn join_subviews(rw: &mut Rewriter, op: OpId) -> Match {
     let (source, inner, inner_dropped) = (rw.operand(outer, 0), Slice::of(rw, op), memref::dropped_dims(rw, op));
     let (mut slice, mut dropped) = (Slice::of(rw, outer), memref::dropped_dims(rw, outer));
     let kept = Vec::from_iter((0..dropped.len()).filter(|&dim| !dropped[dim]));
-    for (own, dim) in kept.into_iter().enumerate() {
-        slice.offsets[dim] = step_from(rw, slice.offsets[dim], inner.offsets[own], slice.strides[dim]);
-        slice.strides[dim] = step_from(rw, Index::Static(0), inner.strides[own], slice.strides[dim]);
+    let outer_strides = slice.strides.clone();
+    for (own, &dim) in kept.iter().enumerate() {
+        // Until the new strides are built, one that will be a value is `DYNAMIC`, which serves to work out the type.
+        let [first, second] = [outer_strides[dim], inner.strides[own]].map(|stride| stride.folded(rw).or_dynamic());
+        slice.strides[dim] = Index::Static(product(first, second));
         (slice.sizes[dim], dropped[dim]) = (inner.sizes[own], inner_dropped[own]);
+    }
+    if !memref::has_clear_drops(rw.cx(), rw.ty(source), &slice, &dropped) {
+        return Err("its type would not tell which dimensions it drops".into());
+    }
+    for (own, dim) in kept.into_iter().enumerate() {
+        slice.offsets[dim] = step_from(rw, slice.offsets[dim], inner.offsets[own], outer_strides[dim]);
+        if slice.strides[dim] == Index::Static(DYNAMIC) {
+            let stride = step_from(rw, Index::Static(0), inner.strides[own], outer_strides[dim]);
+            slice.strides[dim] = value(rw, stride).into();
+        }
     }
     // Code that never runs may be out of bounds, which only values may say.
     let is_negative = slice.offsets.iter().any(|offset| offset.as_static().is_some_and(|offset| offset < 0));

@@ -22,6 +22,11 @@ pub(crate) fn lift_function(rw: &mut Rewriter) -> Result<()> {
     if !rw.walk().any(|op| is_branch(rw.kind(op))) {
         return Ok(());
     }
+    let is_scoped = |&op: &OpId| rw.def(op).interface::<spirula::interfaces::ScopedOperands>().is_some();
+    let later_ops = rw.blocks(rw.root()).skip(1).flat_map(|block| rw.ops(block));
+    if let Some(op) = later_ops.flat_map(|op| rw.walk_op(op)).find(is_scoped) {
+        return Err(rw.error(op, "takes values that may not be valid for it inside a new region; lower it first"));
+    }
     let switches: Vec<OpId> = rw.walk().filter(|&op| rw.kind(op) == cf::SWITCH).collect();
     for switch in switches {
         drop_repeated_cases(rw, switch);

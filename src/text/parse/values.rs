@@ -140,6 +140,12 @@ impl<'a> Parser<'a> {
         self.located(name, ty)
     }
 
+    /// Reads `%name`, and a location if one follows, for an argument whose type the syntax implies.
+    pub fn argument_of_type(&mut self, ty: Type) -> Result<Argument<'a>> {
+        let name = self.operand()?;
+        self.located(name, ty)
+    }
+
     pub(in crate::text) fn located(&mut self, name: Operand<'a>, ty: Type) -> Result<Argument<'a>> {
         let own = self.loc_at(self.pos_of(name.name));
         Ok(Argument { name, ty, loc: Some(self.trailing_location()?.unwrap_or(own)) })

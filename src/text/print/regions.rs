@@ -140,6 +140,12 @@ impl Printer<'_> {
         self.argument_with(body, value, Attr::EMPTY_DICT)
     }
 
+    /// Writes `%arg0`, and its location if locations are printed.
+    pub fn argument_without_type(&mut self, body: &Body, value: Value) -> &mut Self {
+        self.value(value).argument_location(body.value_loc(value));
+        self
+    }
+
     pub(in crate::text) fn argument_with(&mut self, body: &Body, value: Value, dict: Attr) -> &mut Self {
         self.value(value).text(": ").ty(body.ty(value)).unsearched(|p| _ = p.attr_dict(dict, &[]));
         self.argument_location(body.value_loc(value));

@@ -117,3 +117,14 @@ func.func @memrefs(%m: memref<4xi16>, %i: index) {
   "test.use"(%2) : (i16) -> ()
   return
 }
+
+// CHECK-LABEL: @by_symbols
+// CHECK:         %[[REST:.*]] = affine.apply affine_map<()[s0, s1] -> (s0 mod s1)>()[%arg0, %arg2]
+// CHECK-NEXT:    %[[QUOTIENT:.*]] = affine.apply affine_map<()[s0, s1] -> (s0 floordiv s1)>()[%arg0, %arg2]
+// CHECK-NEXT:    return %c0, %[[REST]], %[[QUOTIENT]]
+func.func @by_symbols(%x: index, %n: index, %m: index) -> (index, index, index) {
+  %0 = affine.apply affine_map<()[x, n, m] -> ((x + m - (x + m) mod n) mod n)>()[%x, %n, %m]
+  %1 = affine.apply affine_map<()[x, n, m] -> (((x * n) mod (m * n)) floordiv n)>()[%x, %n, %m]
+  %2 = affine.apply affine_map<()[x, n, m] -> (((x * n) floordiv m) floordiv n)>()[%x, %n, %m]
+  return %0, %1, %2 : index, index, index
+}

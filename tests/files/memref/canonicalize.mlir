@@ -125,3 +125,12 @@ func.func @scope_in_loop(%n: index) {
   }
   return
 }
+
+// MLIR 22 has no cast between two strides of a dimension of size 1.
+// CHECK-LABEL: @other_unit_stride
+// CHECK-NOT:     memref.cast
+func.func @other_unit_stride(%m: memref<1x4xf32, strided<[9, 1]>>) -> memref<1x4xf32, strided<[4, 1]>> {
+  %0 = memref.collapse_shape %m [[0, 1]] : memref<1x4xf32, strided<[9, 1]>> into memref<4xf32, strided<[1]>>
+  %1 = memref.expand_shape %0 [[0, 1]] output_shape [1, 4] : memref<4xf32, strided<[1]>> into memref<1x4xf32, strided<[4, 1]>>
+  return %1 : memref<1x4xf32, strided<[4, 1]>>
+}

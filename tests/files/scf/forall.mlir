@@ -1,8 +1,8 @@
 // What scf.forall computes on tensors, and its canonical forms.
-// RUN: spirula-opt %s --allow-unregistered-dialect --run tiles --args 7 | FileCheck %s --check-prefix=VALUE
-// RUN: spirula-opt %s --allow-unregistered-dialect --canonicalize --run tiles --args 7 | FileCheck %s --check-prefix=VALUE
-// RUN: spirula-opt %s --allow-unregistered-dialect --canonicalize | FileCheck %s
-// RUN: not spirula-opt %s --allow-unregistered-dialect --scf-forall-to-parallel 2>&1 | FileCheck %s --check-prefix=TENSORS
+// RUN: spirula-opt %s --run tiles --args 7 | FileCheck %s --check-prefix=VALUE
+// RUN: spirula-opt %s --canonicalize --run tiles --args 7 | FileCheck %s --check-prefix=VALUE
+// RUN: spirula-opt %s --canonicalize | FileCheck %s
+// RUN: not spirula-opt %s --scf-forall-to-parallel 2>&1 | FileCheck %s --check-prefix=TENSORS
 
 // VALUE:      dense<[7, 1, 7, 3, 7, 5]> : tensor<6xindex>
 // VALUE-NEXT: 6 : index

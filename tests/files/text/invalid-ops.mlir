@@ -93,8 +93,8 @@ func.func private @f() attributes {sym_name = "g"}
 
 // -----
 
-// expected-error@+1 {{custom op 'linalg.fill' is unknown: only its generic form passes through}}
-linalg.fill
+// expected-error@+1 {{custom op 'tosa.add' is unknown: only its generic form passes through}}
+tosa.add
 
 // -----
 

@@ -6,8 +6,8 @@
 
 // -----
 
-// expected-error@+1 {{op 'memref.rank' is unknown: it is not among what is registered of the dialect 'memref'}}
-"memref.rank"() : () -> ()
+// expected-error@+1 {{op 'gpu.spmv' is unknown: it is not among what is registered of the dialect 'gpu'}}
+"gpu.spmv"() : () -> ()
 
 // -----
 

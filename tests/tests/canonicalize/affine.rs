@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use spirula::AffineExpr::{self, Constant, Dim, Symbol};
-use spirula::text::parse_attr;
+use spirula::text::{PrintOptions, parse_attr, print};
 use spirula::{AffineMap, Context};
 use spirula_tests::interpreted::{assert_same, compile, compiler, parse};
 
@@ -13,7 +13,7 @@ fn expression(rng: &mut Rng, dims: u32, symbols: u32, depth: u32) -> AffineExpr 
         0 if symbols > 0 => Symbol(rng.u32(..symbols)),
         _ => Constant(rng.i64(1..9)),
     };
-    match rng.u8(..if depth == 0 { 4 } else { 12 }) {
+    match rng.u8(..if depth == 0 { 4 } else { 13 }) {
         0 | 1 if dims > 0 => Dim(rng.u32(..dims)),
         2 if symbols > 0 => Symbol(rng.u32(..symbols)),
         0..=3 => Constant(rng.i64(-8..9)),
@@ -23,6 +23,10 @@ fn expression(rng: &mut Rng, dims: u32, symbols: u32, depth: u32) -> AffineExpr 
         8 => operand(rng) * divisor(rng),
         9 => operand(rng) % divisor(rng),
         10 => operand(rng).floor_div(divisor(rng)),
+        11 => {
+            let (value, by) = (operand(rng), divisor(rng));
+            value.clone() - value % by
+        }
         _ => operand(rng).ceil_div(divisor(rng)),
     }
 }
@@ -189,7 +193,7 @@ impl Program<'_> {
     }
 }
 
-fn program(cx: &Context, seed: u64) -> String {
+pub(crate) fn program(cx: &Context, seed: u64) -> String {
     let dims = ["%c2", "%s", "%x"].map(str::to_owned).into();
     let mut program = Program { cx, rng: Rng::with_seed(seed), text: String::new(), dims, names: 0 };
     program.block(None, 2);
@@ -211,10 +215,11 @@ fn program(cx: &Context, seed: u64) -> String {
 
 #[test]
 fn random_affine_programs_compute_the_same_after_each_pass() {
-    const PROGRAMS: u64 = 150;
-    let pipelines: [&[&str]; 4] = [
+    const PROGRAMS: u64 = 100;
+    let pipelines: [&[&str]; 5] = [
         &["--canonicalize"],
         &["--lower-affine"],
+        &["--control-flow-sink", "--remove-dead-values", "--int-range-optimizations"],
         &["--sccp", "--loop-invariant-code-motion", "--cse", "--canonicalize"],
         &["--canonicalize", "--lower-affine", "--canonicalize", "--convert-scf-to-cf"],
     ];
@@ -228,4 +233,18 @@ fn random_affine_programs_compute_the_same_after_each_pass() {
         defined += assert_same(&parse(&source), &after, "f", &inputs);
     }
     assert!(defined > PROGRAMS as usize * inputs.len() * 9 / 10, "only {defined} runs were defined");
+}
+
+#[test]
+#[ignore = "needs mlir-opt"]
+fn mlir_accepts_what_the_passes_make_of_random_programs() {
+    let (cx, generic) = (Context::new([]), PrintOptions::default().generic(true));
+    let compilers = [&["--canonicalize"][..], &["--fold-memref-alias-ops"], &["--lower-affine"]].map(compiler);
+    let sources = (0..60).flat_map(|seed| [program(&cx, seed), crate::views::program(&cx, seed)]);
+    let outputs =
+        sources.flat_map(|source| compilers.each_ref().map(|compiler| print(&compile(compiler, &source), &generic)));
+    spirula_tests::mlir_opt(
+        &["--allow-unregistered-dialect", "--split-input-file"],
+        &Vec::from_iter(outputs).join("// -----\n"),
+    );
 }

@@ -4,7 +4,9 @@ use fastrand::Rng;
 use spirula::shape::{Index, Slice, reassociation_attr};
 use spirula::text::parse_type;
 use spirula::{AffineMap, Context, DYNAMIC, Type};
-use spirula_opt::memref::{collapsed_type, expanded_type, strided_type, strides, subview_type, transposed_type};
+use spirula_opt::memref::{
+    collapsed_type, expanded_type, has_clear_drops, strided_type, strides, subview_type, transposed_type,
+};
 use spirula_tests::interpreted::{assert_same, compile, compiler, parse};
 
 const SHAPE: [i64; 3] = [4, 6, 4];
@@ -79,7 +81,11 @@ impl Chain<'_> {
         let dropped = Vec::from_iter(stated[1].iter().map(|&size| size == 1 && self.rng.bool()));
         // The type takes `DYNAMIC` for a value.
         let [at, count, by] = stated.each_ref().map(|list| list.iter().copied().map(Index::Static).collect());
-        let ty = subview_type(self.cx, self.ty, &Slice { offsets: at, sizes: count, strides: by }, &dropped).unwrap();
+        let slice = Slice { offsets: at, sizes: count, strides: by };
+        if !has_clear_drops(self.cx, self.ty, &slice, &dropped) {
+            return;
+        }
+        let ty = subview_type(self.cx, self.ty, &slice, &dropped).unwrap();
         let lists =
             [&offsets, &sizes, &steps].into_iter().zip(&stated).map(|(list, stated)| self.list(list, stated)).collect();
         let kept = sizes.iter().zip(&dropped).filter(|(_, is_dropped)| !**is_dropped).map(|(&size, _)| size).collect();
@@ -169,7 +175,7 @@ impl Chain<'_> {
     }
 }
 
-fn program(cx: &Context, seed: u64) -> String {
+pub(crate) fn program(cx: &Context, seed: u64) -> String {
     let (ty, view) = (parse_type(cx, "memref<4x6x4xindex>").unwrap(), "%m".to_owned());
     let mut chain = Chain {
         cx,

@@ -1,9 +1,9 @@
 //! Affine ops, `scf.forall`, `memref.view`, strided metadata and generic atomics in kernels.
 
-use spirula_tests::{assert_valid, opt, opt_error, opt_text};
+use spirula_tests::{opt_error, opt_text};
 use spirula_vulkan::Dispatch;
 
-use crate::module_for;
+use crate::{compile_and_validate, module_for};
 
 /// A module whose kernel has workgroups of 4 x 2 invocations. `%own` is the number of the invocation in its workgroup.
 fn kernel(capabilities: &[&str], arguments: &str, body: &str, others: &str) -> String {
@@ -24,8 +24,7 @@ fn kernel(capabilities: &[&str], arguments: &str, body: &str, others: &str) -> S
 
 /// Runs so many workgroups of a kernel on one buffer of words.
 fn run(source: &str, workgroups: u32, words: &[i32]) -> Vec<i32> {
-    let shader = opt(&["--gpu-to-vulkan", "--emit=spirv", "--allow-unregistered-dialect"], source);
-    assert_valid(&shader, "vulkan1.1");
+    let shader = compile_and_validate(source);
     Dispatch::new(&shader).storage(0, words).groups([workgroups, 1, 1]).run().unwrap().read(0)
 }
 
@@ -105,7 +104,7 @@ fn a_mapped_forall_runs_each_point_once() {
 
 #[test]
 fn a_forall_that_cannot_be_shared_out_is_refused() {
-    let refusal = |body| opt_error(&["--gpu-to-vulkan", "--allow-unregistered-dialect"], kernel(&[], "", body, ""));
+    let refusal = |body| opt_error(&["--gpu-to-vulkan"], kernel(&[], "", body, ""));
     assert!(refusal("scf.forall (%i) in (4) {} {mapping = [#gpu.warp<x>]}").contains("the mapping #gpu.warp<x>"));
     let nested = "scf.forall (%i) in (4) { scf.forall (%j) in (2) {} {mapping = [#gpu.thread<y>]} } {mapping = [#gpu.thread<x>]}";
     assert!(refusal(nested).contains("already mapped"));

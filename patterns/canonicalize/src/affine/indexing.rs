@@ -1,8 +1,8 @@
 //! Simplifies `affine.linearize_index` and `affine.delinearize_index`, and cancels each against the other.
 
-use spirula::AffineExpr::{Constant, Dim};
+use spirula::AffineExpr::{Dim, Symbol};
 use spirula::shape::Index;
-use spirula::{AffineExpr, Body, Match, OpId, Pattern, Rewriter, Value};
+use spirula::{Body, Match, OpId, Pattern, Rewriter, Value};
 use spirula_affine::build::{self, value};
 use spirula_affine::{Applied, DELINEARIZE_INDEX, LINEARIZE_INDEX, basis, is_disjoint};
 
@@ -182,32 +182,28 @@ fn linearize_of_delinearize(rw: &mut Rewriter, op: OpId) -> Match {
     Err("no indices in a row come from one delinearization with the same sizes".into())
 }
 
-/// Where a linear map adds up all the indices of a delinearization by their strides, it takes the position instead.
+/// Where a map adds up all the indices of a delinearization by their strides, it takes the position instead.
 pub(super) fn without_delinearized(body: &Body, applied: Applied) -> Applied {
-    let (map, count) = (&applied.map, applied.operands.len());
-    let as_dims = Vec::from_iter((map.dims..count as u32).map(Dim));
-    let cancelled = |&operand: &Value| {
-        let (source, _) =
-            body.as_result(operand).filter(|&(source, first)| first == 0 && body.kind(source) == DELINEARIZE_INDEX)?;
-        let (digits, (factors, _)) =
-            (digits(body, source), map.results[0].substitute(&[], &as_dims).linear_form(count)?);
-        let place = |digit: &Digit| applied.operands.iter().position(|&operand| operand == digit.index);
-        let places: Vec<usize> = digits.iter().map(place).collect::<Option<_>>()?;
-        let (&last, outer) = places.split_last()?;
-        let has_stride = |(dim, &place): (usize, &usize)| {
-            static_size(&digits[dim + 1..])?.checked_mul(factors[last]).map(|wanted| wanted == factors[place])
-        };
-        outer.iter().enumerate().all(|entry| has_stride(entry) == Some(true)).then_some((source, places, last))
-    };
-    let Some((source, places, last)) = applied.operands.iter().find_map(cancelled) else { return applied };
-    let input = |place: usize| match place.checked_sub(map.dims as usize) {
-        _ if place != last && places.contains(&place) => Constant(0),
-        Some(symbol) => AffineExpr::Symbol(symbol as u32),
-        None => Dim(place as u32),
-    };
-    let inputs = Vec::from_iter((0..count).map(input));
-    let (dims, symbols) = inputs.split_at(map.dims as usize);
-    let mut simpler = applied.with_results([map.results[0].substitute(dims, symbols)]);
+    let is_first = |&(source, first): &(OpId, usize)| first == 0 && body.kind(source) == DELINEARIZE_INDEX;
+    let mut sources = applied.operands.iter().filter_map(|&operand| body.as_result(operand).filter(is_first));
+    sources.find_map(|(source, _)| with_position(body, &applied, source)).unwrap_or(applied)
+}
+
+/// Writes the last index as the position less the others by their strides, if the others then cancel.
+fn with_position(body: &Body, applied: &Applied, source: OpId) -> Option<Applied> {
+    let (digits, dims) = (digits(body, source), applied.map.dims as usize);
+    let place = |digit: &Digit| applied.operands.iter().position(|&operand| operand == digit.index);
+    let places: Vec<usize> = digits.iter().map(place).collect::<Option<_>>()?;
+    let (&last, outer) = places.split_last()?;
+    let input = |place: usize| place.checked_sub(dims).map_or(Dim(place as u32), |symbol| Symbol(symbol as u32));
+    let mut inputs = Vec::from_iter((0..applied.operands.len()).map(input));
+    for (dim, &place) in outer.iter().enumerate() {
+        inputs[last] = inputs[last].clone() - input(place) * static_size(&digits[dim + 1..])?;
+    }
+    let mut simpler =
+        applied.with_results([applied.map.results[0].substitute(&inputs[..dims], &inputs[dims..]).simplify()]);
     simpler.operands[last] = body.operand(source, 0);
-    simpler.canonical(body)
+    let used = simpler.map.used_inputs();
+    let is_cancelled = simpler.map.is_well_formed() && outer.iter().all(|&place| !used[place]);
+    is_cancelled.then(|| simpler.canonical(body))
 }

@@ -53,8 +53,11 @@ fn constant_sizes(rw: &mut Rewriter, op: OpId) -> Match {
 /// function or the scope around it ends next.
 pub(super) fn frees_nothing_early(view: View, op: OpId) -> bool {
     let is_last =
-        view.next_op(op).is_some_and(|next| view.has(next, Traits::TERMINATOR) && view.edges(next).is_empty());
-    if is_last && view.parent_op(op).is_none_or(|parent| view.kind(parent) == ALLOCA_SCOPE) {
+        |op| view.next_op(op).is_some_and(|next| view.has(next, Traits::TERMINATOR) && view.edges(next).is_empty());
+    let runs_once = |op| !view.has(op, Traits::LOOP) && view.has(op, Traits::RECURSIVE_EFFECTS);
+    let mut around =
+        std::iter::successors(Some(op), |&op| view.parent_op(op).filter(|&outer| view.kind(outer) != ALLOCA_SCOPE));
+    if around.all(|op| is_last(op) && runs_once(op)) {
         return true;
     }
     let frees_its_own = |outer| matches!(view.kind(outer), ALLOCA_SCOPE | spirula_affine::PARALLEL);

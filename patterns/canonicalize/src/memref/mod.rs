@@ -32,7 +32,8 @@ pub(crate) fn add_natives(rules: &mut RuleSet) {
         })
         .native("memref_rank", |view: View, value: Value| shape(&view, value).map(<[_]>::len))
         .native("stated_size", |view: View, value: Value, axis: usize| {
-            shape(&view, value)?.get(axis).copied().filter(|&size| size != DYNAMIC)
+            let stated = shape(&view, value)?.get(axis).copied().filter(|&size| size != DYNAMIC);
+            stated.or_else(|| memref::given_size(&view, value, axis)?.as_static())
         })
         .native("given_size", |view: View, value: Value, axis: usize| {
             memref::given_size(&view, value, axis)?.as_value()

@@ -107,10 +107,13 @@ fn expand_before_cast(rw: &mut Rewriter, op: OpId) -> Match {
     }
     let (groups, given) = (reassociation(rw, op), rw.index_list(op, "output_shape"));
     let (mut output, mut shape) = (given.clone(), sizes(rw, rw.result(op, 0)).to_vec());
-    // A group stays dynamic where the source is.
-    for (group, _) in groups.iter().zip(sizes(rw, source)).filter(|&(_, &size)| size != DYNAMIC) {
-        for (dim, size) in group.clone().zip(folded(rw, &given[group.clone()], 0)) {
-            (output[dim], shape[dim]) = (size, size.or_dynamic());
+    for (group, &total) in groups.iter().zip(sizes(rw, source)) {
+        let known = folded(rw, &given[group.clone()], 0);
+        // A group must stay dynamic where the source is.
+        if total != DYNAMIC || known.iter().any(|size| size.as_value().is_some()) {
+            for (dim, size) in group.clone().zip(known) {
+                (output[dim], shape[dim]) = (size, size.or_dynamic());
+            }
         }
     }
     expand(rw, op, source, &groups, &shape, |_| output)

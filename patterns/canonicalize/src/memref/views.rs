@@ -45,6 +45,9 @@ fn static_subview(rw: &mut Rewriter, op: OpId) -> Match {
         return Err(why.into());
     }
     let dropped = memref::dropped_dims(rw, op);
+    if !memref::has_clear_drops(rw.cx(), rw.ty(source), &slice, &dropped) {
+        return Err("its type would not tell which dimensions it drops".into());
+    }
     check_castable(rw, op, memref::subview_type(rw.cx(), rw.ty(source), &slice, &dropped).ok_or("it has no strides")?)?;
     let ty = rw.ty(rw.result(op, 0));
     let view = memref::build::subview_as(rw, source, &slice, &dropped, ty);
