@@ -145,18 +145,21 @@ pub(crate) fn parallel(view: View, op: OpId) -> Result<()> {
     Ok(())
 }
 
-fn indexes_memref(view: View, op: OpId, part: &Part) -> Result<()> {
+/// Checks that a map's operands are indices and follow a memref, and gives the rank of that.
+fn memref_rank(view: View, op: OpId, part: &Part) -> Result<usize> {
     let ty = part.before.last().map(|&memref| view.ty(memref).kind(view.cx()));
     let Some(TypeKind::MemRef { shape: Some(shape), .. }) = ty else {
         return Err(view.error(op, "expected each buffer to be of memref type"));
     };
-    ensure!(view, op, part.map.results.len() == shape.len(), "affine map num results must equal memref rank");
     ensure!(view, op, are_indices(view, part.operands), "each index must have 'index' type");
-    Ok(())
+    Ok(shape.len())
 }
 
 pub(crate) fn access(view: View, op: OpId) -> Result<()> {
-    indexes_memref(view, op, &only_maps(view, op)?[0])
+    let part = &only_maps(view, op)?[0];
+    let rank = memref_rank(view, op, part)?;
+    ensure!(view, op, part.map.results.len() == rank, "affine map num results must equal memref rank");
+    Ok(())
 }
 
 pub(crate) fn vector_access(view: View, op: OpId) -> Result<()> {
@@ -175,7 +178,8 @@ pub(crate) fn prefetch(view: View, op: OpId) -> Result<()> {
 
 pub(crate) fn dma(view: View, op: OpId) -> Result<()> {
     let (places, counts) = maps(view, op)?;
-    places.iter().try_for_each(|place| indexes_memref(view, op, place))?;
+    // As in MLIR, the number of indices is not checked.
+    places.iter().try_for_each(|place| memref_rank(view, op, place).map(drop))?;
     let is_strided = view.kind(op) == DMA_START && counts.len() == 3;
     ensure!(view, op, counts.len() == 1 || is_strided, "incorrect number of operands");
     ensure!(view, op, are_indices(view, counts), "expected the number of elements and the stride to have 'index' type");

@@ -43,10 +43,10 @@ pub fn subview_type(cx: &Context, source: Type, slice: &Slice, dropped: &[bool])
     let (source_strides, mut offset) = strides(cx, source)?;
     let (mut shape, mut strides) = (Vec::new(), Vec::new());
     for (dim, &stride) in source_strides.iter().enumerate() {
-        offset = sum(offset, product(stride, slice.offsets[dim].or_dynamic()));
+        offset = sum(offset, product(stride, slice.offsets.get(dim)?.or_dynamic()));
         if dropped.get(dim) != Some(&true) {
-            shape.push(slice.sizes[dim].or_dynamic());
-            strides.push(product(stride, slice.strides[dim].or_dynamic()));
+            shape.push(slice.sizes.get(dim)?.or_dynamic());
+            strides.push(product(stride, slice.strides.get(dim)?.or_dynamic()));
         }
     }
     Some(strided_type(cx, source, &shape, Some((&strides, offset))))

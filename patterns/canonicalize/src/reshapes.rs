@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use spirula::shape::Index;
+use spirula::shape::{Index, compose_reassociations};
 use spirula::{DYNAMIC, Rewriter, Type};
 
 type Groups = [Range<usize>];
@@ -40,6 +40,11 @@ impl Size {
     fn times(self, other: Self) -> Option<Self> {
         Some(Self { factor: self.factor.checked_mul(other.factor)?, unknowns: self.unknowns + other.unknowns })
     }
+}
+
+/// The groups of two reshapes in one direction. There are none if a side has rank 0.
+pub(crate) fn composed(coarse: &[Range<usize>], fine: &[Range<usize>]) -> Vec<Range<usize>> {
+    if fine.is_empty() { Vec::new() } else { compose_reassociations(coarse, fine) }
 }
 
 /// For a source that `split` expands to the shape `middle`, which `joined` then collapses.

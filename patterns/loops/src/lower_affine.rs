@@ -68,7 +68,7 @@ impl Lowering<'_, '_> {
                 let hints = self.rw.attrs(op).with(self.rw.cx(), "map", None);
                 self.access(NewOp::new(memref::PREFETCH).attrs(hints), &maps[0])
             }
-            affine::DMA_START | affine::DMA_WAIT => self.dma(&maps),
+            affine::DMA_START | affine::DMA_WAIT => self.dma(&maps)?,
             _ => return Err(self.rw.error(op, "has no lowering")),
         })
     }
@@ -174,18 +174,25 @@ impl Lowering<'_, '_> {
     }
 
     /// `memref.dma_start` has the number of elements before the tag, and `affine.dma_start` after it.
-    fn dma(&mut self, maps: &[Applied]) -> Vec<Value> {
+    fn dma(&mut self, maps: &[Applied]) -> Result<Vec<Value>> {
         let (mut rest, mut places) = (&self.rw.operands(self.op).to_vec()[..], Vec::new());
         for indices in maps {
+            let is_fitting = self.rw.ty(rest[0]).shape(self.rw.cx()).map(<[_]>::len) == Some(indices.map.results.len());
+            ensure!(
+                self.rw,
+                self.op,
+                is_fitting,
+                "cannot be lowered: it needs an index for each dimension of a memref"
+            );
             places.push([&rest[..1], &self.expand(indices)].concat());
             rest = &rest[1 + indices.operands.len()..];
         }
-        self.finish(match &places[..] {
+        Ok(self.finish(match &places[..] {
             [source, target, tag] => {
                 NewOp::new(memref::DMA_START).operands(&[source, target, &rest[..1], tag, &rest[1..]].concat())
             }
             _ => NewOp::new(memref::DMA_WAIT).operands(&places.concat()).operands(rest),
-        })
+        }))
     }
 }
 

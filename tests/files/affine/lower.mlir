@@ -41,3 +41,11 @@ func.func @f(%m: memref<8xf32, strided<[2]>>) {
   %0 = affine.vector_load %m[0] : memref<8xf32, strided<[2]>>, vector<2xf32>
   return
 }
+
+// -----
+
+func.func @f(%tag: memref<1x1xi32>, %n: index) {
+  // expected-error@+1 {{needs an index for each dimension}}
+  affine.dma_wait %tag[0], %n : memref<1x1xi32>
+  return
+}

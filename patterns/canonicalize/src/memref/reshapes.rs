@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use spirula::shape::{Index, compose_reassociations, product, reassociation, reassociation_attr};
+use spirula::shape::{Index, product, reassociation, reassociation_attr};
 use spirula::{DYNAMIC, Match, NewOp, OpId, Pattern, Rewriter, Value};
 use spirula_memref::{self as memref, COLLAPSE_SHAPE, EXPAND_SHAPE};
 
 use super::{NOTHING_NEW, before_forgetful_cast, check_castable, folded, is_plain, rebuild, replace_with_cast, shape};
-use crate::reshapes::{Reshape, collapse_then_expand, expand_then_collapse, group_size};
+use crate::reshapes::{Reshape, collapse_then_expand, composed, expand_then_collapse, group_size};
 
 const NO_DIRECT_WAY: &str = "no one reshape is known to do the same";
 
@@ -69,9 +69,6 @@ fn reshapes_in_a_row(rw: &mut Rewriter, op: OpId) -> Match {
     let first = rw.defining_op(middle).filter(|&first| matches!(rw.kind(first), COLLAPSE_SHAPE | EXPAND_SHAPE));
     let first = first.ok_or("its source is no reshape")?;
     let (source, before, after) = (rw.operand(first, 0), reassociation(rw, first), reassociation(rw, op));
-    let composed = |coarse: &[Range<usize>], fine: &[Range<usize>]| {
-        if fine.is_empty() { Vec::new() } else { compose_reassociations(coarse, fine) }
-    };
     let reshape = match (rw.kind(first), rw.kind(op)) {
         (COLLAPSE_SHAPE, COLLAPSE_SHAPE) => Some(Reshape::Collapse(composed(&after, &before))),
         (EXPAND_SHAPE, EXPAND_SHAPE) => Some(Reshape::Expand(composed(&before, &after))),

@@ -1,13 +1,11 @@
 //! Joins reshapes in a row, and moves casts that forget sizes past them.
 
-use std::ops::Range;
-
-use spirula::shape::{self, Index, compose_reassociations, reassociation};
+use spirula::shape::{self, Index, reassociation};
 use spirula::{DYNAMIC, Match, OpId, Rewriter, Value};
 use spirula_tensor::{self as tensor, build};
 
 use super::*;
-use crate::reshapes::{Reshape, collapse_then_expand, expand_then_collapse, group_size};
+use crate::reshapes::{Reshape, collapse_then_expand, composed, expand_then_collapse, group_size};
 
 const NO_DIRECT_WAY: &str = "no one reshape is known to do the same";
 
@@ -52,11 +50,6 @@ fn replace(
         }
     };
     replace_with_cast(rw, op, new)
-}
-
-/// The groups of two reshapes in one direction. There are none if a side has rank 0.
-fn composed(coarse: &[Range<usize>], fine: &[Range<usize>]) -> Vec<Range<usize>> {
-    if fine.is_empty() { Vec::new() } else { compose_reassociations(coarse, fine) }
 }
 
 pub(super) fn collapse_of_reshape(rw: &mut Rewriter, op: OpId) -> Match {
