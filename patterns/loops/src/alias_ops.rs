@@ -68,6 +68,10 @@ fn fold_access(rw: &mut Rewriter, op: OpId, position: usize, reach: Reach) -> Ma
         Reach::Vector | Reach::Matrix => check_last_dims(rw, op, view, reach).map(|()| None)?,
     };
     let own = position + 1..position + 1 + rank(rw, rw.ty(operands[position]));
+    // The region of a mask has room for no other op.
+    if let Some(mask) = vector::masking_op(rw, op) {
+        rw.before(mask);
+    }
     let indices = source_indices(rw, view, &operands[own.clone()], reach == Reach::Element);
     if let Some(sizes) = rw.attr(op, "operandSegmentSizes").and_then(|sizes| sizes.as_int_array(cx)) {
         let resized = |(group, size)| if group == own.start { indices.len() as i64 } else { size };

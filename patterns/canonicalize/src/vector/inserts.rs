@@ -70,14 +70,32 @@ fn insert_of(body: &Body, value: Value) -> Option<(OpId, Area)> {
     Some((op, Area::of(body, op)?))
 }
 
-/// The source of an extract, as it was before the inserts that touch none of the lanes which are read.
+/// Whether an op is an insert or an inserted slice that leaves the lanes of an area as they were.
+fn leaves(body: &Body, op: OpId, area: &Area) -> bool {
+    match body.kind(op) {
+        // Long chains are made of these, so they are compared without making an area.
+        vector::INSERT => {
+            let position = body.attr(op, "static_position").and_then(|position| position.as_int_array(body.cx()));
+            let is_beside =
+                |(axis, index): (usize, i64)| index >= 0 && !(area.corner[axis]..area.end(axis)).contains(&index);
+            position.is_some_and(|position| position.enumerate().any(is_beside))
+        }
+        vector::INSERT_STRIDED_SLICE => Area::of(body, op).is_some_and(|written| !written.meets(area)),
+        _ => false,
+    }
+}
+
+/// The source of an extract, as it was before the inserts that touch none of the lanes which are read. There is no
+/// answer if they are too many, since going past them bit by bit would take quadratic time.
 fn before_other_inserts(view: View, op: OpId) -> Option<Value> {
     let (read, mut source) = (Area::of(&view, op)?, view.operand(op, 0));
     for _ in 0..MAX_CHAIN {
-        let Some((insert, _)) = insert_of(&view, source).filter(|(_, written)| !written.meets(&read)) else { break };
-        source = view.operand(insert, 1);
+        match view.defining_op(source).filter(|&insert| leaves(&view, insert, &read)) {
+            Some(insert) => source = view.operand(insert, 1),
+            None => return Some(source),
+        }
     }
-    Some(source)
+    None
 }
 
 /// Where the lanes that an extract reads start within those that its source has just had inserted, if they lie there.
