@@ -5,6 +5,7 @@
 
 mod dot_products;
 mod expand;
+mod print;
 mod reductions;
 mod type_casts;
 
@@ -33,6 +34,7 @@ pub(crate) fn patterns(cx: &Context, features: Features) -> Vec<Pattern> {
         Pattern::convert("insert_lanes", vector::INSERT, |cv, op| replace_by(cv, op, insert)),
         Pattern::convert("from_elements", vector::FROM_ELEMENTS, |cv, op| replace_by(cv, op, operand_lanes)),
         Pattern::convert("to_elements", vector::TO_ELEMENTS, to_elements),
+        Pattern::new("print", vector::PRINT, move |rw, op| print::print(rw, op, features)),
         Pattern::new("scan", vector::SCAN, move |rw, op| reductions::scan(rw, op, features)),
     ];
     let rearranging = [
