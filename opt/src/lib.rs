@@ -29,7 +29,7 @@ mod spirv_opt;
 mod tool;
 
 #[cfg(feature = "cli")]
-pub use cli::Outcome;
+pub use cli::{Outcome, replace_file};
 pub use compiler::Compiler;
 #[cfg(feature = "file-tests")]
 pub use file_tests::FileTests;
@@ -48,6 +48,8 @@ pub use spirula_layout as layout;
 pub use spirula_linalg as linalg;
 pub use spirula_math as math;
 pub use spirula_memref as memref;
+pub use spirula_models as models;
+pub use spirula_plan as plan;
 pub use spirula_scf as scf;
 pub use spirula_spirv as spirv;
 pub use spirula_tensor as tensor;

@@ -19,6 +19,7 @@ pub(crate) const DIALECTS: &[fn() -> Dialect] = &[
     spirula_affine::dialect,
     spirula_bufferization::dialect,
     spirula_linalg::dialect,
+    spirula_plan::dialect,
     spirula_tensor::dialect,
     spirula_tm_tensor::dialect,
 ];
@@ -91,10 +92,12 @@ pub enum Format {
     Rust,
     /// The same as a header for C and C++.
     C,
+    /// A compiled model, which `spirula-run` runs.
+    Program,
 }
 
 /// Each format, with its name for `--emit` and its file extension.
-pub(crate) const FORMATS: [(Format, &str, &str); 7] = [
+pub(crate) const FORMATS: [(Format, &str, &str); 8] = [
     (Format::Mlir, "mlir", "mlir"),
     (Format::Spirv, "spirv", "spv"),
     (Format::Spvasm, "spvasm", "spvasm"),
@@ -102,6 +105,7 @@ pub(crate) const FORMATS: [(Format, &str, &str); 7] = [
     (Format::Dot, "dot", "dot"),
     (Format::Rust, "rust", "rs"),
     (Format::C, "c", "h"),
+    (Format::Program, "program", "program"),
 ];
 
 pub(crate) fn emit(module: &Module, format: Format, text: &PrintOptions) -> Result<Vec<u8>> {
@@ -112,6 +116,7 @@ pub(crate) fn emit(module: &Module, format: Format, text: &PrintOptions) -> Resu
         Format::Layout => spirula_layout::report(module)?.into_bytes(),
         Format::Rust => spirula_layout::rust_structs(module)?.into_bytes(),
         Format::C => spirula_layout::c_structs(module)?.into_bytes(),
+        Format::Program => spirula_models::write_program(module)?,
         Format::Dot => crate::dot::to_dot(module).into_bytes(),
     })
 }

@@ -130,6 +130,8 @@ pub struct Launch {
     pub barrier: bool,
     /// The workgroups along x and y.
     pub groups: [Size; 2],
+    /// About how many iterations the loops of one invocation make together, which some drivers limit.
+    pub iterations: Size,
     /// The buffers, by binding.
     pub bindings: Vec<Binding>,
     /// The push constants.

@@ -54,7 +54,7 @@ pub(crate) fn validate(plan: &Plan, weight_bytes: usize) -> Verdict {
         require(fits, "a launch that does not fit its kernel")?;
         require(launch.bindings.iter().all(|binding| binding.buffer < plan.buffers.len()), "a binding of no buffer")?;
         check_sizes(launch.bindings.iter().map(|binding| &binding.bytes), formulas)?;
-        check_sizes(launch.groups.iter().chain(&launch.push_constants), formulas)?;
+        check_sizes(launch.groups.iter().chain(&launch.push_constants).chain([&launch.iterations]), formulas)?;
     }
     Ok(())
 }

@@ -17,11 +17,11 @@ pub(super) fn read(path: &Path) -> Result<Vec<u8>, Failure> {
 }
 
 pub(super) fn replace(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
-    write_and_rename(path, bytes)
-        .map_err(|error| Failure::input(format_args!("cannot write {}: {error}", path.display())))
+    replace_file(path, bytes).map_err(|error| Failure::input(format_args!("cannot write {}: {error}", path.display())))
 }
 
-fn write_and_rename(path: &Path, bytes: &[u8]) -> io::Result<()> {
+/// Writes a file whole or not at all: a reader, also after a crash, finds either the old contents or the new.
+pub fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     // The shell opened these, and may have asked to append.
     if ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|stream| path.starts_with(stream)) {
         return fs::File::options().append(true).open(path)?.write_all(bytes);

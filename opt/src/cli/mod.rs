@@ -12,6 +12,7 @@ mod job;
 mod link;
 mod proving;
 
+pub use files::replace_file;
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
