@@ -10,6 +10,9 @@ use crate::profile::{Features, profile};
 
 const INSTALL_HINT: &str = "install your GPU's Vulkan driver, or Mesa's lavapipe to run on the CPU";
 
+/// Mesa's `LP_MAX_TGSI_LOOP_ITERATIONS`, which no Vulkan limit reports.
+const LAVAPIPE_ITERATIONS: u64 = 65_535;
+
 /// The loader and the instance, which are made on first use and stay for the life of the process.
 struct Instance {
     raw: ash::Instance,
@@ -82,6 +85,8 @@ pub(crate) struct Gpu {
     pub(crate) raw: ash::Device,
     pub(crate) info: DeviceInfo,
     pub(crate) max_allocation: u64,
+    /// The loops of one invocation end early, with no error, after this many iterations in all.
+    pub(crate) max_iterations: Option<u64>,
     /// Vulkan leaves it to the caller to keep two threads off a queue.
     queue: Mutex<vk::Queue>,
     memory: vk::PhysicalDeviceMemoryProperties,
@@ -187,6 +192,7 @@ impl Gpu {
             Ok(Self {
                 queue: Mutex::new(raw.get_device_queue(info.queue_family, 0)),
                 memory: instance.get_physical_device_memory_properties(physical),
+                max_iterations: (vulkan12.driver_id == vk::DriverId::MESA_LLVMPIPE).then_some(LAVAPIPE_ITERATIONS),
                 max_allocation: vulkan11.max_memory_allocation_size,
                 profile: profile(&info, &extensions, (&core, &features), (&vulkan11, &vulkan12, &vulkan13)),
                 raw,

@@ -80,8 +80,7 @@ impl Target for Buffers {
                 .attr("uniform", Attr::UNIT)
         };
         let Some(&totals) = self.totals.get(&ty) else {
-            let region = rw.new_region();
-            return rw.value(reduce(gpu::ALL_REDUCE).region(region).result(ty));
+            return rw.value(reduce(gpu::ALL_REDUCE).result(ty));
         };
         // Vulkan does not say which invocations make up a subgroup, nor, until it runs, how many there are.
         let own_total = rw.value(reduce(gpu::SUBGROUP_REDUCE).result(ty));

@@ -102,15 +102,10 @@ impl Kernel<'_> {
             match &pieces[tensor.0][..] {
                 &[(only, ..)] => load(only, indices[0]),
                 several => {
-                    several
-                        .iter()
-                        .map(from_piece)
-                        .map(|(start, value)| (start, value))
-                        .reduce(|(_, earlier), (start, own)| {
-                            (start, terms.select(terms.less(indices[0], terms.int(start)), earlier, own))
-                        })
-                        .expect("a memory has a piece")
-                        .1
+                    let choose = |(_, earlier), (start, own)| {
+                        (start, terms.select(terms.less(indices[0], terms.int(start)), earlier, own))
+                    };
+                    several.iter().map(from_piece).reduce(choose).expect("a memory has a piece").1
                 }
             }
         });

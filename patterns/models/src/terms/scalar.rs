@@ -184,10 +184,8 @@ impl Terms {
         }
         if self.ty(a) == Type::I64 {
             // Indices take 32 bits on a device, and so compare at less cost.
-            let small =
-                |term| self.exact_index(term).filter(|&index| self.is_size(index) || self.range(index).fits_32_bits());
-            if let (Some(a), Some(b)) = (small(a), small(b))
-                && [a, b].iter().all(|&index| self.range(index).fits_32_bits())
+            let narrow = |term| self.exact_index(term).filter(|&index| self.range(index).fits_32_bits());
+            if let (Some(a), Some(b)) = (narrow(a), narrow(b))
             {
                 return Some(self.compare(predicate, a, b));
             }

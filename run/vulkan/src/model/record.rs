@@ -61,6 +61,11 @@ unsafe fn bind(
         check_limit(what, count, "maxComputeWorkGroupCount", limits.max_compute_work_group_count[axis])?;
         groups[axis] = count as u32;
     }
+    let iterations = sizes.get(launch.iterations).max(0) as u64;
+    if let Some(limit) = gpu.max_iterations.filter(|&limit| iterations > limit) {
+        let message = format!("{} loops {iterations} times in one invocation, and the driver stops at {limit}", what());
+        return Err(Error::Limit(message));
+    }
     let mut push_constants = Vec::new();
     for &size in &launch.push_constants {
         let value = sizes.get(size);
