@@ -73,11 +73,12 @@ typedef uint __spirula_event;
 #define event_t __spirula_event
 void __spirula_copy(__local void *, const __global void *, size_t, size_t, uint) __SPIRULA_CALL("group_copy.in");
 void __spirula_copy(__global void *, const __local void *, size_t, size_t, uint) __SPIRULA_CALL("group_copy.out");
+void __spirula_wait(cl_mem_fence_flags) __SPIRULA_CALL("work_group_barrier.wait");
 #define async_work_group_strided_copy(to, from, count, stride, event) \
     (__spirula_copy(to, from, count, stride, sizeof *(to)), (event_t)(event))
 #define async_work_group_copy(to, from, count, event) async_work_group_strided_copy(to, from, count, 1, event)
 #define wait_group_events(count, ...) \
-    ((void)(count), (void)(__VA_ARGS__), barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE))
+    ((void)(count), (void)(__VA_ARGS__), __spirula_wait(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE))
 
 // The back end writes a move as a copy. A short one is right all the same, since all of it is read first.
 #define __builtin_memmove(to, from, length) __extension__({ \

@@ -1,8 +1,8 @@
 //! Refuses the `local` arrays whose lengths clang's back end may have dropped.
 //!
 //! It declares a variable that no load, store or index names with the type of whatever its address meets in a select, a
-//! phi, a comparison or an async copy: one element, or another array. A variable that has an initializer keeps its
-//! type, which is how [`Clang`](crate::Clang) gets the true ones. So this concerns only binaries that others made.
+//! phi, a comparison or an async copy: one element, or another array. [`Clang`](crate::Clang) gets the true types,
+//! and marks them. So this concerns only binaries that others made.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirula::{Body, Name, OpId, Result, Type};
@@ -12,11 +12,14 @@ use crate::build::{class_of, pointee};
 use crate::module::ops_of;
 use crate::pointers::is_chain;
 
+/// The mark on a `local` variable whose type is known to be that of the source.
+pub(crate) const TRUE_LENGTH: &str = "opencl.true_length";
+
 /// Looks at the functions that are keys of `reached`. It must see them as clang wrote them, so before any is inlined.
 pub(crate) fn refuse_doubtful(module: &Body, reached: &FxHashMap<OpId, usize>) -> Result<()> {
     let functions = module.walk().filter(|function| reached.contains_key(function));
     for name in functions.filter_map(|function| module.inner(function)).flat_map(doubtful_in) {
-        if let Some(variable) = module.symbol(name).filter(|&variable| module.attr(variable, "initializer").is_none()) {
+        if let Some(variable) = module.symbol(name).filter(|&variable| module.attr(variable, TRUE_LENGTH).is_none()) {
             let name = module.cx().str(name);
             let why = format!("declares `{name}`, whose length clang may have dropped; compile the `.cl` file instead");
             return Err(module.error(variable, why));

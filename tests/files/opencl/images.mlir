@@ -43,7 +43,10 @@ spirv.module Physical32 OpenCL requires #spirv.vce<v1.4, [Kernel, Addresses, Lin
   spirv.EntryPoint "Kernel" @k
   spirv.func @k(%a: !in, %at: vector<2xi32>) "None" {
     %x = "spirv.ImageRead"(%a, %at) : (!in, vector<2xi32>) -> vector<4xf32>
-    // expected-error @+1 {{in kernel `k`: 'spirv.ImageRead' op uses an image as both floats and integers}}
+    // An image that is read with two types has a parameter for each.
+    // CHECK: opencl.view_of = 0
+    // CHECK: spirv.ImageFetch %arg0, {{.*}}image<f32
+    // CHECK: spirv.ImageFetch %arg2, {{.*}}image<i32
     %y = "spirv.ImageRead"(%a, %at) : (!in, vector<2xi32>) -> vector<4xi32>
     spirv.Return
   }

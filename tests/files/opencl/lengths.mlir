@@ -28,14 +28,14 @@ spirv.module Physical32 OpenCL requires #spirv.vce<v1.4, [Kernel, Addresses], []
 
 // -----
 
-// A variable with an initializer has its own type.
+// A variable that came from source is marked to have its own type.
 // CHECK: spirv.GlobalVariable @long : !spirv.ptr<!spirv.array<64 x i32>, Workgroup>
 !array = !spirv.ptr<!spirv.array<64 x i32>, Workgroup>
 !int = !spirv.ptr<i32, Workgroup>
 spirv.module Physical32 OpenCL requires #spirv.vce<v1.4, [Kernel, Addresses], []> {
   spirv.EntryPoint "Kernel" @k
   spirv.GlobalVariable @short : !array
-  spirv.GlobalVariable @long initializer(#spirv.constant<#spirv.undef : !spirv.array<64 x i32>>) : !array
+  spirv.GlobalVariable @long {opencl.true_length} : !array
   spirv.func @k(%n: i32, %i: i32) "None" {
     %zero = spirv.Constant 0 : i32
     %short = spirv.mlir.addressof @short : !array

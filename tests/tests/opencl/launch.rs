@@ -89,3 +89,22 @@ fn printf_appends_records_until_the_buffer_is_full() {
         assert_eq!(outputs.read_in_set::<u32>(1, 0), [&[9][..], &first, &[id("%d %d", &[4, 4]), 0, 0]].concat());
     }
 }
+
+#[test]
+#[ignore = "needs clang, spirv-val and Vulkan"]
+fn an_image_is_read_as_its_format_says() {
+    let source = "kernel void k(read_only image2d_t image, global float *o) {
+          int type = get_image_channel_data_type(image);
+          *o = type == CLK_FLOAT ? read_imagef(image, (int2)0).x
+             : type == CLK_SIGNED_INT32 ? read_imagei(image, (int2)0).x : (float)read_imageui(image, (int2)0).x;
+        }";
+    from_source(source, |program| {
+        assert_eq!(program.kernel("k")["arguments"].as_array().unwrap().len(), 2);
+        let run = |image: Image, data_type: u32| {
+            let dispatch = Dispatch::new(&program.binary).entry("k").push_constants(&[data_type]);
+            dispatch.sampled_image(0, image).storage(1, &[0]).run().unwrap().read::<f32>(1)
+        };
+        assert_eq!(run(Image::new(Format::Rgba32F, &[1, 1], &[0.5_f32; 4]), 0x10de), [0.5]);
+        assert_eq!(run(Image::new(Format::Rgba32I, &[1, 1], &[-3; 4]), 0x10d9), [-3.0]);
+    });
+}

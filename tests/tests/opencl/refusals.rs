@@ -35,7 +35,6 @@ fn each_is_refused_with_its_reason() {
         ),
         ("", "*out = other - out;", "uses an address as a number"),
         ("", "*out = get_image_channel_data_type(image);", "compile the `.cl` file instead"),
-        ("", "*out = read_imagef(image, (int2)0).x + read_imagei(image, (int2)1).x;", "as both floats and integers"),
     ];
     for (before, body, reason) in cases {
         let source = format!(

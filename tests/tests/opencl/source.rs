@@ -1,7 +1,7 @@
 //! OpenCL C as the input: the command line, and each fault of clang's back end that the header or a flag avoids.
 
 use spirula_opt::Tool;
-use spirula_tests::{clang, opt, opt_error, opt_text};
+use spirula_tests::{assert_valid, clang, opt, opt_error, opt_text};
 use spirula_vulkan::{Format, Image};
 
 use super::host::{Argument, Program, buffer, from_source, value};
@@ -191,6 +191,7 @@ fn flags_reach_clang_and_its_messages_the_user() {
     let program = Program::load(std::fs::read(output).unwrap());
     assert_eq!(program.run("k", &[buffer(&[0])], 1, 1).read::<i32>(0), [237]);
 
+    assert_valid(&opt(&["-cl-std=CL1.2", "--emit=spirv"], kernel!("local_length")), "spv1.4");
     let said = opt_error(&["-cl-std=CL1.2"], "\nkernel void k() { nothing = 1; }");
     assert!(said.contains("<stdin>:2:19: error: use of undeclared identifier 'nothing'"), "{said}");
 }

@@ -34,6 +34,8 @@ pub(crate) use slots::PER_WORK_ITEM;
 pub(crate) const ARGUMENT_INFO: &str = "opencl.argument_info";
 /// On a parameter that a step has added: the instruction that describes it, and the argument that it tells about.
 pub(crate) const TOLD: &str = "opencl.told";
+/// On an image parameter that a step has added, the argument whose binding it shares.
+pub(crate) const VIEW_OF: &str = "opencl.view_of";
 /// The flag of a kernel that says so.
 const MAY_USE_PRINTF: u32 = 1;
 
@@ -97,6 +99,8 @@ struct Argument {
     name: Option<Attr>,
     /// All that `clGetKernelArgInfo` tells.
     info: Option<Attr>,
+    /// The ordinal of the image that this is too, with another type.
+    view_of: Option<u32>,
     kind: Kind,
 }
 
@@ -132,6 +136,7 @@ fn classify(module: &Body, sizes: &Sizes, kernel: &Kernel) -> Result<Vec<Argumen
             ty,
             name: attrs.get(cx, keys::NAME),
             info: attrs.get(cx, ARGUMENT_INFO),
+            view_of: attrs.get(cx, VIEW_OF).and_then(|ordinal| attrs::as_word(cx, ordinal)),
             kind,
         })
     };
@@ -190,7 +195,8 @@ impl Lowering<'_> {
     fn describe_kernel(&mut self, module: &mut Rewriter, kernel: &Kernel, arguments: &[Argument]) -> Attr {
         let cx = module.cx();
         let identity = [cx.symbol_attr(kernel.symbol), cx.string_attr(cx.str(kernel.name))];
-        let count = arguments.iter().filter(|argument| !matches!(argument.kind, Kind::Told(..))).count() as u32;
+        let is_added = |argument: &Argument| matches!(argument.kind, Kind::Told(..)) || argument.view_of.is_some();
+        let count = arguments.iter().filter(|argument| !is_added(argument)).count() as u32;
         let flags = if self.sets.may_print(module, kernel) { MAY_USE_PRINTF } else { 0 };
         // clvk reads the last two operands whether they are there or not.
         if self.options.clvk || flags != 0 || self.launch.requires_sub_group_size(kernel) {
@@ -208,6 +214,7 @@ impl Lowering<'_> {
         let sharing = Sharing::new(module, kernel, arguments);
         let mut bindings = 0;
         let mut locals = 0;
+        let mut places = rustc_hash::FxHashMap::default();
         for argument in arguments {
             let (content, class, fact, place) = match argument.kind {
                 Kind::Buffer => (
@@ -226,16 +233,22 @@ impl Lowering<'_> {
                 Kind::Value { .. } | Kind::Told(..) => continue,
             };
             let (mut variable, pointer) = global_variable(cx, content, class);
+            let shared_place = argument.view_of.and_then(|ordinal| places.get(&ordinal).copied());
             if class == StorageClass::Workgroup {
                 locals += 1;
+            } else if let Some(place) = shared_place {
+                variable = bound(cx, variable, place);
             } else {
                 variable = bound(cx, variable, place);
+                places.insert(argument.ordinal, place);
                 bindings += 1;
             }
             for decoration in sharing.decorations(module, kernel, argument) {
                 variable = variable.attr(decoration.key(), Attr::UNIT);
             }
-            self.describe(module, fact, declaration, argument, &place);
+            if shared_place.is_none() {
+                self.describe(module, fact, declaration, argument, &place);
+            }
             replace_by_global(module, kernel, argument, variable, pointer);
         }
         let pushed = self.pass_values(module, kernel, declaration, arguments, &mut bindings)?;

@@ -1,11 +1,11 @@
 //! Finds the ops that use a kernel's images, and copies them for each image and sampler that they may be given.
 
-use spirula::{Body, NewOp, OpId, Result, Rewriter, Type, Value};
+use spirula::{Body, Context, NewOp, OpId, Result, Rewriter, Type, Value};
 use spirula_spirv::{ImageDescription, ImageOperands, ImageType, SampledImageType, ops};
 
 use super::samplers::{NEAREST, NORMALIZED, TEXEL_FILTER};
 use super::{Handles, is_handle};
-use crate::build::{binary_with, compare, if_else, int};
+use crate::build::{binary_with, compare, if_else, int, lane_count};
 use crate::module::Kernel;
 
 /// The mark on a query of channels that is to give OpenCL C's number. `rules/memory.rules` sets it.
@@ -49,6 +49,8 @@ pub(super) fn find_accesses(body: &Body, kernel: &Kernel, handles: &Handles) -> 
             }
         };
         let is_plain_image = ImageType::of(cx, body.ty(image)).is_some_and(|image| !image.description().multisampled);
+        let is_argument = |&source: &usize| body.as_arg(handles.sources[source]).is_some();
+        let is_plain_image = is_plain_image && handles.choices(image).iter().all(is_argument);
         if !is_plain_image || [image].iter().chain(&sampler).any(|&handle| handles.choices(handle).is_empty()) {
             return Err(kernel.refuse(
                 body,
@@ -56,9 +58,18 @@ pub(super) fn find_accesses(body: &Body, kernel: &Kernel, handles: &Handles) -> 
                 "uses an image or a sampler that is multisampled, or is no argument or literal, which spirula does not lower",
             ));
         }
+        if texel(body, op).is_some_and(|texel| !is_texel_type(cx, body.ty(texel))) {
+            return Err(kernel.refuse(body, op, "has a texel that is not one or four of `half`, `float` or `int`"));
+        }
         accesses.push(Access { op, image, sampler });
     }
     Ok(accesses)
+}
+
+fn is_texel_type(cx: &Context, ty: Type) -> bool {
+    let scalar = ty.element(cx);
+    let is_component = matches!(scalar, Type::F16 | Type::F32) || scalar.int_width(cx) == Some(32);
+    is_component && lane_count(cx, ty).is_none_or(|lanes| lanes == 4)
 }
 
 /// The texel that an op reads or writes.

@@ -17,7 +17,7 @@ use spirula_spirv::{
 };
 
 use crate::Options;
-use crate::build::{self, at_entry, dispatch, int, lane_count};
+use crate::build::{self, at_entry, dispatch, int};
 use crate::module::{Kernel, erase_unused, ops_of, retype_kernel};
 use crate::reflection::Fact;
 use accesses::{Access, copy_access, copy_scaled_by_mask, description, find_accesses, image_operands, texel};
@@ -162,24 +162,27 @@ fn lower_kernel(
         }
         masked.extend(samplers.filter(|&sampler| options.clvk && rw.as_arg(sampler).is_some()));
     }
-    give_types(rw, kernel, &handles, &accesses, options)?;
+    let mut told = Told::default();
+    let views = give_types(rw, &handles, &accesses, &mut told, options);
 
     let combined = ops_of(rw, ops::SAMPLED_IMAGE);
-    let (mut copies, mut told) = (Vec::new(), Told::default());
+    let mut copies = Vec::new();
     for Access { op, image, sampler } in accesses {
         let ty = rw.results(op).next().map(|result| rw.ty(result));
+        let component = component(rw, op, options);
+        let view = |image| component.and_then(|component| views.get(&(image, component))).copied().unwrap_or(image);
         let value = handles.with_source(rw.before(op), image, ty, &mut |rw, image| match (rw.kind(op), sampler) {
             (ops::IMAGE_QUERY_ORDER, _) => Some(told.value(rw, Fact::ImageArgumentInfoChannelOrderPushConstant, image)),
             (ops::IMAGE_QUERY_FORMAT, _) => {
                 Some(told.value(rw, Fact::ImageArgumentInfoChannelDataTypePushConstant, image))
             }
-            (_, None) => copy_access(rw, op, [image], &mut copies),
+            (_, None) => copy_access(rw, op, [view(image)], &mut copies),
             (_, Some(sampler)) => handles.with_source(rw, sampler, ty, &mut |rw, sampler| {
                 if !masked.contains(&sampler) {
-                    return copy_access(rw, op, [image, sampler], &mut copies);
+                    return copy_access(rw, op, [view(image), sampler], &mut copies);
                 }
                 let mask = told.value(rw, Fact::NormalizedSamplerMaskPushConstant, sampler);
-                Some(copy_scaled_by_mask(rw, op, [image, sampler], mask, &mut copies))
+                Some(copy_scaled_by_mask(rw, op, [view(image), sampler], mask, &mut copies))
             }),
         });
         rw.replace(op, value.as_slice());
@@ -197,45 +200,45 @@ fn lower_kernel(
     Ok(told)
 }
 
+/// By image argument and component type, the parameter that has been added for that type.
+type Views = FxHashMap<(Value, Type), Value>;
+
+/// The type of the components that an op reads or writes, as Vulkan has it.
+fn component(body: &Body, op: OpId, options: &Options) -> Option<Type> {
+    let cx = body.cx();
+    let is_float = body.ty(texel(body, op)?).element(cx).float_kind(cx).is_some();
+    let is_signed = options.signed_images || image_operands(body, op).contains(ImageOperands::SignExtend);
+    Some(if is_float { Type::F32 } else { types::integer(cx, 32, is_signed) })
+}
+
 /// Gives each image argument the type of the texels that are read from it or written to it.
-fn give_types(
-    rw: &mut Rewriter,
-    kernel: &Kernel,
-    handles: &Handles,
-    accesses: &[Access],
-    options: &Options,
-) -> Result<()> {
+///
+/// A kernel may choose that type by the image's format. The image then gets one more parameter for each other type.
+fn give_types(rw: &mut Rewriter, handles: &Handles, accesses: &[Access], told: &mut Told, options: &Options) -> Views {
     let cx = rw.cx();
-    let mut components = vec![None; handles.sources.len()];
+    let mut components = vec![Vec::new(); handles.sources.len()];
     for access in accesses {
-        let Some(texel) = texel(rw, access.op) else { continue };
-        let scalar = rw.ty(texel).element(cx);
-        let is_float = matches!(scalar, Type::F16 | Type::F32);
-        if !is_float && scalar.int_width(cx) != Some(32) || lane_count(cx, rw.ty(texel)).is_some_and(|lanes| lanes != 4)
-        {
-            return Err(kernel.refuse(
-                rw,
-                access.op,
-                "has a texel that is not one or four of `half`, `float` or `int`",
-            ));
-        }
-        let is_signed = options.signed_images || image_operands(rw, access.op).contains(ImageOperands::SignExtend);
-        let component = if is_float { Type::F32 } else { types::integer(cx, 32, is_signed) };
+        let Some(component) = component(rw, access.op, options) else { continue };
         for &source in handles.choices(access.image) {
-            let earlier = *components[source].get_or_insert(component);
-            if earlier != component {
-                let kinds = if is_float || earlier == Type::F32 { "floats and" } else { "signed and unsigned" };
-                let why = format!("uses an image as both {kinds} integers, and spirula gives an image one type");
-                return Err(kernel.refuse(rw, access.op, why));
+            if !components[source].contains(&component) {
+                components[source].push(component);
             }
         }
     }
-    for (&source, component) in handles.sources.iter().zip(components) {
+    let mut views = Views::default();
+    for (&source, components) in handles.sources.iter().zip(components) {
         let Some(old) = ImageType::of(cx, rw.ty(source)).map(ImageType::description) else { continue };
-        let mut new = ImageDescription::new(component.unwrap_or(Type::F32), old.dim);
-        (new.arrayed, new.depth) = (old.arrayed, Some(old.depth == Some(true)));
-        new.sampled = Some(old.access.map_or(old.sampled != Some(false), |access| access == AccessQualifier::ReadOnly));
-        rw.set_type(source, ImageType::get(cx, new));
+        let image_of = |component| {
+            let mut new = ImageDescription::new(component, old.dim);
+            (new.arrayed, new.depth) = (old.arrayed, Some(old.depth == Some(true)));
+            new.sampled =
+                Some(old.access.map_or(old.sampled != Some(false), |access| access == AccessQualifier::ReadOnly));
+            ImageType::get(cx, new)
+        };
+        rw.set_type(source, image_of(components.first().copied().unwrap_or(Type::F32)));
+        for &other in components.iter().skip(1) {
+            views.insert((source, other), told.view(rw, source, image_of(other)));
+        }
     }
-    Ok(())
+    views
 }

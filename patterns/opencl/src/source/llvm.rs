@@ -3,9 +3,10 @@
 
 use rustc_hash::FxHashMap;
 use spirula::{Attr, Context, Module, Rewriter};
-use spirula_spirv::{ExecutionModel, StorageClass, attrs, constant, keys, ops};
+use spirula_spirv::{ExecutionModel, StorageClass, attrs, keys, ops};
 
 use crate::arguments::ARGUMENT_INFO;
+use crate::lengths::TRUE_LENGTH;
 use crate::module::{Kernel, global_type, ops_of, parameter_attrs};
 
 /// Completes the module that the back end made of `ir`.
@@ -13,7 +14,7 @@ pub(super) fn annotate(module: &mut Module, ir: &str) {
     let nodes = metadata_nodes(ir);
     let definitions: FxHashMap<&str, &str> = ir.lines().filter_map(kernel_definition).collect();
     let complete = |module: &mut Rewriter| {
-        undefine_locals(module);
+        mark_locals(module);
         for kernel in Kernel::all(module, ExecutionModel::Kernel).unwrap_or_default() {
             let line = definitions.get(module.cx().str(kernel.name));
             if let Some(infos) = line.and_then(|line| argument_infos(module.cx(), line, &nodes)) {
@@ -24,12 +25,12 @@ pub(super) fn annotate(module: &mut Module, ir: &str) {
     module.edit(|root| ops_of(root, ops::MODULE).into_iter().for_each(|op| root.enter(op, complete)));
 }
 
-/// Takes back the zeros of [`protect`](super::edits::protect). An undefined initializer still tells that the type is the true one.
-fn undefine_locals(module: &mut Rewriter) {
-    let cx = module.cx();
+/// Takes back the zeros of [`protect`](super::edits::protect), and marks that the types are the true ones.
+fn mark_locals(module: &mut Rewriter) {
     for op in ops_of(module, ops::GLOBAL_VARIABLE) {
-        if let Some(ty) = global_type(module, op).filter(|ty| ty.storage_class() == StorageClass::Workgroup) {
-            module.set_attr(op, "initializer", constant::reference(cx, constant::undef(cx), ty.pointee()));
+        if global_type(module, op).is_some_and(|ty| ty.storage_class() == StorageClass::Workgroup) {
+            module.set_attr(op, "initializer", None);
+            module.set_attr(op, TRUE_LENGTH, Attr::UNIT);
         }
     }
 }
