@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use spirula::eval::{Array, Datum};
-use spirula::num::Int;
-use spirula::{Context, DYNAMIC, Error, Result, Type};
+use spirula::shape::shapes_may_agree;
+use spirula::{Context, Error, Result, Type};
 
 use super::files;
 use crate::npy::{Dtype, Npy};
@@ -24,8 +24,7 @@ fn decode(cx: &Context, file: &[u8], ty: Type) -> Result<Datum> {
     let element = ty.element(cx);
     let npy = Npy::read(file, Dtype::named(&cx.display(element))?)?;
     let stated = if element == ty { Some(&[][..]) } else { ty.shape(cx) };
-    let agrees = |(&stated, &size): (&i64, &i64)| stated == DYNAMIC || stated == size;
-    if stated.is_some_and(|stated| stated.len() != npy.shape.len() || !stated.iter().zip(&npy.shape).all(agrees)) {
+    if stated.is_some_and(|stated| !shapes_may_agree(stated, &npy.shape)) {
         return Err(Error::new(format_args!("the shape {:?} does not fit the type '{}'", npy.shape, cx.display(ty))));
     }
     let elements = Datum::from_bytes(cx, element, &npy.bytes, npy.bytes.len() / npy.dtype.size());
@@ -61,7 +60,7 @@ fn encode(cx: &Context, value: &Datum, ty: Type) -> Result<Vec<u8>> {
         match element {
             Datum::Int(bit) if bit.width() == 1 => bytes.push(bit.is_one().into()),
             Datum::Int(int) => int.write_le_bytes(&mut bytes),
-            Datum::Float(float) => Int::write_le_bytes(&float.to_bit_pattern(), &mut bytes),
+            Datum::Float(float) => float.to_bit_pattern().write_le_bytes(&mut bytes),
             _ => {
                 return Err(Error::new(format_args!(
                     "element {position} of the result is poison, or was never written"

@@ -2,6 +2,7 @@
 
 use spirula::eval::{Array, Datum, Interpreter};
 use spirula::num::Float;
+use spirula::shape::shapes_may_agree;
 use spirula::text::parse_attr;
 use spirula::{Context, DYNAMIC, Error, Module, Result, Type, TypeKind};
 
@@ -78,8 +79,13 @@ fn read(cx: &Context, text: &str, ty: Type) -> Result<Datum> {
     }
     let is_memref = matches!(ty.kind(cx), TypeKind::MemRef { .. });
     let is_static = ty.shape(cx).is_some_and(|shape| !shape.contains(&DYNAMIC));
-    if is_memref || (matches!(ty.kind(cx), TypeKind::Tensor { .. }) && !is_static) {
+    let refuse = || Error::new(format_args!("`--args`: `{text}` is no value of type '{}'", cx.display(ty)));
+    let needs_sizes = is_memref || (matches!(ty.kind(cx), TypeKind::Tensor { .. }) && !is_static);
+    if needs_sizes && text != "poison" {
         let sizes = ty.shape(cx).filter(|_| is_static).map_or_else(|| literal_sizes(text), <[i64]>::to_vec);
+        if ty.shape(cx).is_some_and(|shape| !shapes_may_agree(shape, &sizes)) {
+            return Err(refuse());
+        }
         let elements = read(cx, text, tensor_type(cx, &sizes, ty))?;
         return Array::tensor(&sizes, elements).map(Datum::from).map_err(Error::new);
     }
@@ -92,7 +98,7 @@ fn read(cx: &Context, text: &str, ty: Type) -> Result<Datum> {
         _ => parse_attr(cx, &format!("{text} : {}", cx.display(ty))),
     };
     let value = attr.ok().map(|attr| Datum::from_attr(cx, attr)).filter(|value| !matches!(value, Datum::Opaque(_)));
-    value.ok_or_else(|| Error::new(format_args!("`--args`: `{text}` is no value of type '{}'", cx.display(ty))))
+    value.ok_or_else(refuse)
 }
 
 /// The value as an attribute, or where it has none, in the like of one. A memref is shown as a tensor.

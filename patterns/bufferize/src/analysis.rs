@@ -8,6 +8,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirula::shape::Slice;
 use spirula::{Name, OpId, Result, Traits, Value, View};
+use spirula_bufferization::MATERIALIZE_IN_DESTINATION;
 use spirula_tensor as tensor;
 
 use crate::functions::Summary;
@@ -55,6 +56,8 @@ pub(crate) struct Analysis<'a> {
     pub(crate) blank: FxHashSet<Value>,
     /// The ops that may change a memref while a tensor is still to be read, each with the last event when it may.
     pub(crate) writers: Vec<(usize, OpId)>,
+    /// The last event at which any tensor is read.
+    pub(crate) last_read: usize,
 }
 
 pub(crate) fn analyse(
@@ -78,6 +81,7 @@ pub(crate) fn analyse(
         reads: FxHashMap::default(),
         blank: FxHashSet::default(),
         writers: Vec::new(),
+        last_read: 0,
     };
     analysis.find_reads();
     for (now, &event) in order.events.iter().enumerate() {
@@ -115,11 +119,14 @@ impl Analysis<'_> {
                     last_read = last_read.max(until);
                 }
             }
-            if view.effects(op).intersects(Traits::WRITES | Traits::FREES) {
+            // `restrict` promises that no tensor comes from the buffer.
+            let is_restricted = view.kind(op) == MATERIALIZE_IN_DESTINATION && view.attr(op, "restrict").is_some();
+            if view.effects(op).intersects(Traits::WRITES | Traits::FREES) && !is_restricted {
                 self.writers.push((now, op));
             }
         }
-        self.writers.retain(|&(now, _)| now < last_read);
+        self.writers.retain(|&(now, _)| now <= last_read);
+        self.last_read = last_read;
         self.writers = self.writers.iter().map(|&(now, op)| (self.last_run(op, now, None), op)).collect();
     }
 

@@ -102,10 +102,16 @@ impl Analysis<'_> {
 
     /// A tensor keeps the elements that its buffer had, so it is a copy if that may change later.
     fn import(&mut self, op: OpId) {
-        let view = self.view;
-        let mut later = self.writers.iter().filter(|(until, _)| *until > self.now).enumerate();
+        let (view, buffer) = (self.view, self.view.operand(op, 0));
+        // Putting the last tensor back into the same buffer is what an update in place does anyway.
+        let puts_back = |until: usize, writer: OpId| {
+            let is_last = until == self.last_read && view.kind(writer) == bufferization::MATERIALIZE_IN_DESTINATION;
+            is_last && view.operand(writer, 1) == buffer && view.parent_block(writer) == view.parent_block(op)
+        };
+        let mut later =
+            self.writers.iter().filter(|&&(until, writer)| until > self.now && !puts_back(until, writer)).enumerate();
         let may_change = later.any(|(count, &(_, writer))| {
-            count == MAX_WRITERS || may_touch(&view, writer, view.operand(op, 0), Traits::WRITES | Traits::FREES)
+            count == MAX_WRITERS || may_touch(&view, writer, buffer, Traits::WRITES | Traits::FREES)
         });
         if may_change {
             self.plan.substitutes.insert((op, 0), Substitute::Copy);

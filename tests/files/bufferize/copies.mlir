@@ -74,3 +74,15 @@ func.func @recursion(%t: tensor<i32>) -> i32 {
   %2 = tensor.insert %0 into %t[] : tensor<i32>
   return %1 : i32
 }
+
+// The two ranges overlap, which a `memref.copy` does not allow.
+// CHECK-LABEL: func.func @shifted
+// CHECK: memref.copy %arg0, %[[KEPT:[a-z0-9_]+]]
+// CHECK-NEXT: memref.subview %[[KEPT]]
+func.func @shifted(%m: memref<4xi32>) {
+  %t = bufferization.to_tensor %m restrict : memref<4xi32> to tensor<4xi32>
+  %head = tensor.extract_slice %t[0] [3] [1] : tensor<4xi32> to tensor<3xi32>
+  %tail = memref.subview %m[1] [3] [1] : memref<4xi32> to memref<3xi32, strided<[1], offset: 1>>
+  bufferization.materialize_in_destination %head in writable %tail : (tensor<3xi32>, memref<3xi32, strided<[1], offset: 1>>) -> ()
+  return
+}

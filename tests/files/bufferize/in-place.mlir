@@ -78,3 +78,13 @@ func.func @calls(%t: tensor<f32>, %c: i1) -> tensor<f32> {
   %0 = call @branches(%t, %c, %x) : (tensor<f32>, i1, f32) -> tensor<f32>
   return %0 : tensor<f32>
 }
+
+// CHECK-LABEL: func.func @between_buffers
+// CHECK-NEXT: linalg.exp ins(%arg0 : {{.*}}) outs(%arg0 :
+// CHECK-NEXT: return
+func.func @between_buffers(%m: memref<4xf32>) {
+  %t = bufferization.to_tensor %m restrict writable : memref<4xf32> to tensor<4xf32>
+  %0 = linalg.exp ins(%t : tensor<4xf32>) outs(%t : tensor<4xf32>) -> tensor<4xf32>
+  bufferization.materialize_in_destination %0 in writable %m : (tensor<4xf32>, memref<4xf32>) -> ()
+  return
+}

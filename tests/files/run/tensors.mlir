@@ -6,6 +6,8 @@
 // RUN: spirula-opt %s --run winograd | FileCheck %s --check-prefix=WINOGRAD
 // RUN: spirula-opt %s --run many_inserts | FileCheck %s --check-prefix=MANY
 // RUN: not spirula-opt %s --run add --args [1,2] [1,2,3] 2>&1 | FileCheck %s --check-prefix=SIZES
+// RUN: not spirula-opt %s --run add --args [[1,2]] [1,2] 2>&1 | FileCheck %s --check-prefix=RANK
+// RANK: is no value of type 'tensor<?xi32>'
 
 // SHAPES: dense<[6, 5, 4]> : tensor<3xi32>
 // SHAPES-NEXT: dense<[0, 6, 5, 4, 4, 5, 6, 5, 4]> : tensor<9xi32>

@@ -2,5 +2,7 @@
 
 mod interpreter;
 mod linalg_programs;
+mod npy;
 mod ops;
+mod tensor_api;
 mod tensor_passes;

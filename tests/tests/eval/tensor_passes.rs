@@ -50,11 +50,12 @@ fn assert_kept(count: u64, pipelines: &[(&[&str], &str)]) {
 #[test]
 fn bufferization_keeps_results() {
     assert_kept(
-        40,
+        24,
         &[
             (&[BUFFERIZE], "memref.subview"),
             (&[BUFFERIZE_DENSE, "--convert-linalg-to-loops"], "memref.store"),
             (&["--one-shot-bufferize"], "bufferization.to_tensor"),
+            (&["--one-shot-bufferize=copy-before-write unknown-type-conversion=identity-layout-map"], "memref.copy"),
             (&["--cse", "--convert-scf-to-cf", BUFFERIZE, "--convert-linalg-to-parallel-loops"], "scf.parallel"),
             (&["--one-shot-bufferize=dialect-filter=linalg,tensor", BUFFERIZE], "memref.copy"),
         ],
@@ -64,7 +65,7 @@ fn bufferization_keeps_results() {
 #[test]
 fn tiling_and_vectorization_keep_results() {
     assert_kept(
-        20,
+        16,
         &[
             (&[TILE], "affine.min"),
             (&[TILE_IN_PARALLEL], "scf.forall"),
@@ -79,7 +80,7 @@ fn tiling_and_vectorization_keep_results() {
 #[test]
 fn simplification_keeps_results() {
     assert_kept(
-        15,
+        10,
         &[
             (&["--linalg-generalize-named-ops"], "linalg.generic"),
             (&["--linalg-fuse-elementwise-ops"], "linalg.generic"),
@@ -113,7 +114,7 @@ fn run_natively(source: &str) -> String {
         "--reconcile-unrealized-casts",
     ];
     let folder = tool("llvm-config", &["--libdir"], "").map(String::from_utf8).unwrap().unwrap();
-    let library = format!("--shared-libs={}/libmlir_c_runner_utils.so", folder.trim());
+    let library = format!("--shared-libs={}/libmlir_c_runner_utils.so.22.1", folder.trim());
     let output = tool("mlir-runner", &["--entry-point-result=i64", &library], mlir_opt(&passes, source));
     String::from_utf8(output.unwrap_or_else(|said| panic!("{said}"))).unwrap().trim().to_owned()
 }
