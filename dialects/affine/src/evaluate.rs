@@ -81,16 +81,16 @@ pub(crate) fn of_map(inputs: &Inputs, choose: fn(i64, i64) -> i64) -> Result<Vec
 }
 
 /// The operands before the basis, and the sizes of the basis from the last to the first.
-fn indices_and_sizes(inputs: &Inputs) -> Result<(Vec<Option<i64>>, Vec<Option<i64>>), Stop> {
+fn indices_and_sizes(inputs: &Inputs) -> Result<[Vec<Option<i64>>; 2], Stop> {
     let numbers = inputs.attr("static_basis").and_then(|basis| basis.as_int_array(inputs.cx())).ok_or(Stop::Unknown)?;
     let mut operands = operands(inputs)?;
     let size = |number| if number == DYNAMIC { operands.pop().flatten() } else { Some(number) };
     let sizes = Vec::from_iter(numbers).into_iter().rev().map(size).collect();
-    Ok((operands, sizes))
+    Ok([operands, sizes])
 }
 
 pub(crate) fn linearize(inputs: &Inputs) -> Result<Vec<Datum>, Stop> {
-    let (indices, sizes) = indices_and_sizes(inputs)?;
+    let [indices, sizes] = indices_and_sizes(inputs)?;
     let mut position = indices.first().copied().unwrap_or(Some(0));
     for (dim, &next) in indices.iter().enumerate().skip(1) {
         position = apply(Add, apply(Mul, position, sizes[indices.len() - 1 - dim])?, next)?;
@@ -104,7 +104,7 @@ pub(crate) fn linearize(inputs: &Inputs) -> Result<Vec<Datum>, Stop> {
 }
 
 pub(crate) fn delinearize(inputs: &Inputs) -> Result<Vec<Datum>, Stop> {
-    let (indices, sizes) = indices_and_sizes(inputs)?;
+    let [indices, sizes] = indices_and_sizes(inputs)?;
     let has_result = |&result: &usize| inputs.result_type(result) != spirula::Type::NONE;
     let (mut rest, mut results) = (indices[0], Vec::new());
     for (_, size) in (1..).take_while(has_result).zip(sizes.iter().copied()) {

@@ -77,7 +77,7 @@ pub(crate) fn verify(view: View, op: OpId) -> Result<()> {
             view.error(op, "expected a body whose arguments are the function's, and then its workgroup buffers")
         );
     };
-    verify_attributions(view, op, &inner, buffers)
+    verify_attributions(view, op, inner, buffers)
 }
 
 /// Checks the workgroup buffers and the private ones of a function or a launch. They are values of `inner`.

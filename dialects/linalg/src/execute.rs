@@ -125,7 +125,8 @@ fn pack(step: &mut Step) -> Result<Flow, Stop> {
     let (view, op) = step.op();
     let (source, mut dest) = (step.array_operand(0)?, step.take_array(step.operands()[1])?);
     let padding = step.values(view.operand_group(op, "padding_value")).pop();
-    each_tiled_index(step, [source.sizes(), &dest.sizes().to_vec()], |tiled, plain| match plain {
+    let tiled_sizes = dest.sizes().to_vec();
+    each_tiled_index(step, [source.sizes(), &tiled_sizes], |tiled, plain| match plain {
         Some(plain) => dest.set(tiled, source.get(plain)?),
         None => dest.set(tiled, padding.clone().ok_or(Stop::Undefined("a tile is not full, and there is no padding"))?),
     })?;
@@ -134,7 +135,8 @@ fn pack(step: &mut Step) -> Result<Flow, Stop> {
 
 fn unpack(step: &mut Step) -> Result<Flow, Stop> {
     let (source, mut dest) = (step.array_operand(0)?, step.take_array(step.operands()[1])?);
-    each_tiled_index(step, [&dest.sizes().to_vec(), source.sizes()], |tiled, plain| {
+    let plain_sizes = dest.sizes().to_vec();
+    each_tiled_index(step, [&plain_sizes, source.sizes()], |tiled, plain| {
         plain.map_or(Ok(()), |plain| dest.set(plain, source.get(tiled)?))
     })?;
     Ok(Flow::outputs([dest]))

@@ -70,7 +70,8 @@ fn fill(step: &mut Step, compute: impl Fn(&[i64], Datum) -> Result<Option<f64>, 
     let cx = step.op().0.cx();
     let kind = step.result_type().element(cx).float_kind(cx).ok_or(Stop::Unknown)?;
     let mut output = step.take_array(step.operands()[1])?;
-    Array::each_index(&output.sizes().to_vec(), |index| {
+    let sizes = output.sizes().to_vec();
+    Array::each_index(&sizes, |index| {
         let number = compute(index, output.get(index)?)?;
         output.set(index, number.map(|number| Float::from_f64(kind, number)).into())
     })?;

@@ -8,9 +8,12 @@ use crate::{ATTENTION, SCAN, SCATTER, SORT};
 
 const SIZES_DIFFER: Stop = Stop::Undefined("the sizes of the operands disagree");
 
+/// Updates the outputs of an op from its inputs.
+type Hook = fn(&mut Step, &[Array], &mut [Array]) -> Result<(), Stop>;
+
 /// Gives an op its hook.
 pub(crate) fn attach(def: OpDef) -> OpDef {
-    let hook: fn(&mut Step, &[Array], &mut [Array]) -> Result<(), Stop> = match def.kind() {
+    let hook: Hook = match def.kind() {
         ATTENTION => attention,
         SCAN => scan,
         SCATTER => scatter,
@@ -149,7 +152,8 @@ fn attention(step: &mut Step, inputs: &[Array], outputs: &mut [Array]) -> Result
     let mask = mask.first().map(Array::elements).transpose()?;
     let [queries, keys, head, width] = [queries, keys, head, width].map(|size| size as usize);
     let mut row = 0;
-    Array::each_row(&output.sizes().to_vec(), batch.len() + 1, |start, sizes, steps| {
+    let output_sizes = output.sizes().to_vec();
+    Array::each_row(&output_sizes, batch.len() + 1, |start, sizes, steps| {
         let first_key = row / queries * keys;
         let score = |index: usize| {
             let products =

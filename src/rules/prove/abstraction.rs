@@ -94,19 +94,23 @@ fn own_laws(term: &Hidden) -> Vec<String> {
 /// That two terms agree if their operands do. Those of `wide` are given, perhaps in another order.
 fn congruence(narrow: &Hidden, wide: &Hidden, operands: &[&str]) -> Option<String> {
     let mut conditions = Vec::new();
-    let agree: Box<dyn Fn(&str, &str) -> String> = match (bits(narrow), bits(wide)) {
-        _ if narrow.sort == wide.sort => Box::new(|a, b| format!("(= {a} {b})")),
+    // The functions that bring a narrow and a wide term to one sort.
+    let (widen, narrow_down) = match (bits(narrow), bits(wide)) {
+        _ if narrow.sort == wide.sort => (None, None),
         // The low bits of a product depend only on those of its factors.
-        (Some(few), _) if narrow.function == "bvmul" => {
-            Box::new(move |a, b| format!("(= {a} ((_ extract {} 0) {b}))", few - 1))
-        }
+        (Some(few), _) if narrow.function == "bvmul" => (None, Some(format!("(_ extract {} 0)", few - 1))),
         // A quotient by zero is all ones, and so differs between the widths.
         (Some(few), Some(many)) => {
             conditions.push(format!("(distinct {} (_ bv0 {few}))", narrow.operands[1]));
-            Box::new(move |a, b| format!("(= ((_ zero_extend {}) {a}) {b})", many - few))
+            (Some(format!("(_ zero_extend {})", many - few)), None)
         }
         _ => return None,
     };
+    let apply = |function: &Option<String>, term: &str| match function {
+        Some(function) => format!("({function} {term})"),
+        None => term.into(),
+    };
+    let agree = |a: &str, b: &str| format!("(= {} {})", apply(&widen, a), apply(&narrow_down, b));
     conditions.extend(narrow.operands.iter().zip(operands).map(|(a, b)| agree(a, b)));
     Some(format!("(=> (and {}) {})", conditions.join(" "), agree(narrow.name, wide.name)))
 }

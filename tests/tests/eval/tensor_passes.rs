@@ -104,6 +104,8 @@ fn simplification_keeps_results() {
 /// What mlir-runner gives for the function `main`, once mlir-opt has lowered the module.
 fn run_natively(source: &str) -> String {
     let passes = [
+        // With `copy-before-write`, mlir-opt 22 crashes on a call that takes tensors.
+        "--inline=default-pipeline=",
         "--one-shot-bufferize=bufferize-function-boundaries copy-before-write allow-return-allocs-from-loops",
         "--convert-bufferization-to-memref",
         "--convert-linalg-to-loops",

@@ -13,7 +13,10 @@ fn check_source(body: &str, expected: impl Fn(i32) -> i32) {
     check_with(|source, test| from_source(source, test), "", body, expected);
 }
 
-fn check_with(compile: fn(&str, &dyn Fn(&Program)), declarations: &str, body: &str, expected: impl Fn(i32) -> i32) {
+/// Compiles a source, and gives the program to a test.
+type Compile = fn(&str, &dyn Fn(&Program));
+
+fn check_with(compile: Compile, declarations: &str, body: &str, expected: impl Fn(i32) -> i32) {
     let source = format!(
         "{declarations}
         kernel void k(global int *out, global int *a, global int *b, constant int *c, local int *tile) {{

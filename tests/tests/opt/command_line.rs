@@ -89,7 +89,7 @@ fn help_lists_every_pass_and_so_do_completions() {
         assert!(Tool::default().pass_defs().iter().all(|pass| text.contains(pass.name())), "{query}");
     }
     assert!(opt_text(&["--version"], "").starts_with("spirula-opt 0."));
-    assert!(opt_text(&["--show-dialects"], "").contains("arith,builtin,cf,func,gpu"));
+    assert!(opt_text(&["--show-dialects"], "").contains("affine,arith,bufferization,builtin,cf,func,gpu"));
 }
 
 #[test]

@@ -146,7 +146,7 @@ impl<'b, 't> Planner<'b, 't> {
     }
 
     /// A tensor that is used. A constant gets room only now, since one that is packed needs none of its own.
-    fn placed(&mut self, value: Value, user: OpId) -> Result<Placed> {
+    fn placed(&mut self, value: Value) -> Result<Placed> {
         if let Some(placed) = self.placed.get(&value) {
             return Ok(placed.clone());
         }
@@ -154,7 +154,7 @@ impl<'b, 't> Planner<'b, 't> {
         let op = body.defining_op(value).expect("the arguments are placed");
         let (source, packing) = match body.kind(op) {
             spirula_tensor::CAST | spirula_tensor::EXTRACT if body.operands(op).len() == 1 => {
-                return self.placed(body.operand(op, 0), user);
+                return self.placed(body.operand(op, 0));
             }
             plan::PACK => (body.operand(op, 0), Packing::of(body, op)),
             _ => (value, None),
@@ -175,7 +175,7 @@ impl<'b, 't> Planner<'b, 't> {
         match self.body.kind(op) {
             plan::LAUNCH => self.launch(op),
             spirula_func::RETURN => self.body.operands(op).iter().try_for_each(|&value| {
-                let Placed { element, shape, number } = self.placed(value, op)?;
+                let Placed { element, shape, number } = self.placed(value)?;
                 self.buffers.keep(number);
                 let shape = shape.into_iter().map(|size| self.size(size, op)).collect::<Result<_>>()?;
                 self.plan.outputs.push(Output { element, shape, buffer: number });
@@ -199,7 +199,7 @@ impl<'b, 't> Planner<'b, 't> {
     fn launch(&mut self, op: OpId) -> Result<()> {
         let (body, cx) = (self.body, self.body.cx());
         let number = |name| body.int_attr(op, name).expect("the signature has it");
-        let sources = body.operand_group(op, "sources").iter().map(|&source| Ok(self.placed(source, op)?.number));
+        let sources = body.operand_group(op, "sources").iter().map(|&source| Ok(self.placed(source)?.number));
         let sources = sources.collect::<Result<Vec<_>>>()?;
         let shape = self.reader.declare(op, body.operand_group(op, "sizes"))?;
         let mut results = vec![self.place(body.result(op, 0), shape, None, op)?.number];

@@ -71,9 +71,8 @@ impl Reader<'_, '_> {
         let mut value = results?[output];
 
         let init = op.inits[output];
-        let index = |(expr, size): (&AffineExpr, Term)| {
-            expr.as_dim().map_or_else(|| terms.new_index(size), |dim| loops[dim as usize])
-        };
+        let index =
+            |(expr, size): (&AffineExpr, Term)| expr.as_dim().map_or_else(|| terms.new_index(size), |dim| loops[dim]);
         let results = &op.init_maps()[output].results;
         let indices = Vec::from_iter(results.iter().zip(self.shape(init)).map(index));
         // Where the map has a constant, the other elements keep what the init holds.

@@ -85,7 +85,8 @@ fn replace_slice(rw: &mut Rewriter, slice: OpId, produced: Value, destination: O
     let mut windows = vec![None; nest.iterators.len()];
     for (dim, index) in loops.into_iter().enumerate() {
         let is_whole = offsets[dim] == Index::Static(0) && stated_size(rw, nest.inits[result], dim) == Some(sizes[dim]);
-        if !is_whole && !(is_independent(&nest, index) && can_slice(rw, &nest, index)) {
+        let can_tile = is_independent(&nest, index) && can_slice(rw, &nest, index);
+        if !is_whole && !can_tile {
             return Err(format!("loop {index} of the producer cannot be tiled").into());
         }
         windows[index] = (!is_whole).then_some(Window { offset: offsets[dim], size: sizes[dim] });

@@ -65,7 +65,11 @@ impl Generator {
             unreachable!()
         };
         let part = [self.rng.usize(1..=rows), self.rng.usize(1..=columns)];
-        match self.rng.u8(..if self.depth < 2 { 19 } else { 14 }) {
+        let kind = self.rng.u8(..if self.depth < 2 { 19 } else { 14 });
+        if kind > 14 {
+            return self.control(kind, x, other);
+        }
+        match kind {
             0..3 => self.generic(&x.shape, 2),
             3 => self.generic(&x.shape, other % 2),
             4 => self.generic(&[rows, columns, other], 1 + other % 2),
@@ -135,12 +139,11 @@ impl Generator {
                     &to,
                 )
             }
-            14 => {
+            _ => {
                 let (y, condition) =
                     (self.get(&x.shape), self.value(format!("arith.cmpi ult, %n{other}, %n3 : index")));
                 self.define(&x.shape, format!("arith.select {condition}, {}, {} : {ty}", x.name, y.name))
             }
-            kind => return self.control(kind, x, other),
         };
     }
 }
