@@ -197,7 +197,7 @@ pub(crate) const COMMAND_FLAGS: &[Flag] = &[
     Flag("proof-record", Path("FILE", |o, path| o.proving.record = Some(path)),
         "Keeps each rule's verdict there, and proves only the rules that have changed since"),
     Flag("prove-seconds", Text("N", |o, text| number(&text).map(|count| o.proving.seconds = Some(count as u64))),
-        "Starts to prove no further rule after N seconds"),
+        "Stops proving after N seconds"),
     Flag("write-queries", Path("FOLDER", |o, path| o.proving.queries = Some(path)),
         "Writes each query of --prove-rules to a file there"),
     Flag("explain", Text("RULE", |o, rule| { o.explained.push(rule); Ok(()) }),

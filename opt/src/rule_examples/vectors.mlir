@@ -123,3 +123,13 @@ func.func @sum_with_contraction(%p: !pair, %q: !pair, %x: i32) -> i32 {
   %0 = arith.addi %dot, %x : i32
   return %0 : i32
 }
+
+func.func @float_sum_with_contraction(%p: vector<2xi8>, %q: vector<2xi8>, %n: i8) -> f32 {
+  %zero = arith.constant 0.0 : f32
+  %a = arith.sitofp %p : vector<2xi8> to vector<2xf32>
+  %b = arith.sitofp %q : vector<2xi8> to vector<2xf32>
+  %x = arith.sitofp %n : i8 to f32
+  %dot = vector.contract {indexing_maps = [affine_map<(k) -> (k)>, affine_map<(k) -> (k)>, affine_map<(k) -> ()>], iterator_types = ["reduction"], kind = #vector.kind<add>} %a, %b, %zero : vector<2xf32>, vector<2xf32> into f32
+  %0 = arith.addf %dot, %x fastmath<fast> : f32
+  return %0 : f32
+}

@@ -160,7 +160,12 @@ impl Trial<'_> {
             let inputs = self.draw(&domains, Vec::new());
             let Ok(old) = interpreter.run(&before, &site.function, &inputs) else { continue };
             let Some(tolerance) = Tolerance::of_function(&inputs, &old, self.rule.options.inexact) else { continue };
-            let what = match interpreter.run(&after, &site.function, &inputs) {
+            // A lowering may return several results as one composite.
+            let unpacked = |new: Vec<Datum>| match &new[..] {
+                [whole] if old.len() > 1 => whole.lanes(old.len()).cloned().collect(),
+                _ => new,
+            };
+            let what = match interpreter.run(&after, &site.function, &inputs).map(unpacked) {
                 Ok(new) if new.len() == old.len() && new.iter().zip(&old).all(|(a, b)| tolerance.accepts(a, b)) => {
                     compared += 1;
                     continue;

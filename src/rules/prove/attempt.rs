@@ -1,5 +1,7 @@
 //! Proves one rule: goes through its typings from the smallest up, and asks the solver about each.
 
+use std::time::Instant;
+
 use rustc_hash::FxHashSet;
 
 use super::Prover;
@@ -44,6 +46,8 @@ pub(super) struct Job<'a> {
     pub number: usize,
     pub cache: &'a Cache,
     pub validity: &'a Validity,
+    /// When the prover started.
+    pub start: Instant,
 }
 
 /// Why a typing is not proved.
@@ -130,6 +134,9 @@ impl Attempt<'_, '_> {
             // The narrow types of every skeleton come before the wide ones of any, on which the solver may give up.
             instances.sort_by_key(|(_, typing)| typing.types.iter().map(|&ty| element_width(self.cx, ty)).max());
             for &(skeleton, ref typing) in &instances {
+                if self.job.start.elapsed() >= self.job.prover.time_limit {
+                    return Err(Setback::Gap("the time limit came first".into()));
+                }
                 let problem =
                     Problem { checker, rule, pattern: &pattern, skeleton, typing, index_width, tries_every_match };
                 match self.solve_for_each_index(&problem) {

@@ -142,7 +142,7 @@ impl Prover {
         Self { record: Some(file.into()), ..self }
     }
 
-    /// Starts on no further rule after this long. Those that are left are unknown, and are not recorded.
+    /// Stops proving after this long. The rules that are left are unknown, and are not recorded.
     pub fn time_limit(self, time_limit: Duration) -> Self {
         Self { time_limit, ..self }
     }
@@ -219,10 +219,14 @@ impl Prover {
                 let prove = |&(set, index): &(usize, usize)| {
                     let checker = &self.checkers[set];
                     let validity = &validity[set];
-                    attempt::Job { prover: self, checker, index, number, cache: &cache, validity }.prove(&mut solver)
+                    attempt::Job { prover: self, checker, index, number, cache: &cache, validity, start }
+                        .prove(&mut solver)
                 };
                 let settings = if start.elapsed() < self.time_limit { &subject.settings[..] } else { &[] };
                 let finding = settings.iter().map(prove).collect::<Result<Vec<_>>>().map(Finding::worst);
+                // The limit may have cut the proof short. A counterexample stands even so.
+                let stands = |finding: &Finding| start.elapsed() < self.time_limit || finding.verdict == Proof::Wrong;
+                let finding = finding.map(|finding| finding.filter(stands));
                 let mut finished = finished.lock().expect("nothing panics under the lock");
                 finished.push((number, finding));
                 (self.progress)(finished.len(), subjects.len());

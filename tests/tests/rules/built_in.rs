@@ -84,7 +84,7 @@ fn the_docs_count_the_rules_and_name_those_that_are_not_checked() {
          | Rules | Are |\n| --- | --- |\n\
          | {proved} | [Proved](proving.md) |\n\
          | {} | [Sampled](debugging-rules.md#checking). {partly} of these are also proved for some types, mostly the narrow ones. |\n\
-         | {} | Neither. They concern images, other invocations, declarations, or types that the checker does not make up. \
+         | {} | Neither. They concern images, other invocations, barriers, declarations or types that the checker does not make up. \
          Each fires in some test. |\n\n\
          `BLESS=1 cargo test --test rules` writes this page, from [the record of proofs](proving.md#the-built-in-rules).\n\n\
          | Neither proved nor sampled | Members |\n| --- | --- |\n",

@@ -117,6 +117,8 @@ pub(super) fn write(step: &Step, pointer: &Datum, content: Datum) -> Result<(), 
         Datum::List(pointers) => {
             pointers.iter().enumerate().try_for_each(|(lane, pointer)| write(step, pointer, content.lane(lane).clone()))
         }
+        // Memory keeps the kind of number that it was declared with, whatever a cast pointer stores.
+        _ if bits_of(&content).is_some() => step.store(pointer, reinterpreted(content, Some(&step.load(pointer)?))),
         _ => step.store(pointer, content),
     }
 }
