@@ -10,7 +10,7 @@ use crate::rules::machine::plan::{Action, Effect, Placement};
 use crate::rules::machine::regions::{inlined_ops, yielded};
 use crate::rules::natives::Code;
 use crate::rules::term::{List, Term};
-use crate::{Attr, BlockId, Mapping, NewOp, OpId, Point, RegionId, Type, Use, Value, builtin};
+use crate::{Attr, BlockId, Mapping, NewOp, OpId, Point, RegionId, Traits, Type, Use, Value, builtin};
 
 impl Scratch {
     /// Carries out the plan for `root`.
@@ -123,7 +123,8 @@ impl Committer<'_, '_> {
             self.host.rewriter().clone_op(None, op, point, self.hoisted.get_or_insert_default());
         }
         for index in 0..self.scratch.plan.actions.len() {
-            let results = self.perform(index);
+            let is_needed = !self.scratch.plan.only_at_branches.contains(&index);
+            let results = if is_needed { self.perform(index) } else { Values::new() };
             self.results.push(results);
         }
     }
@@ -215,7 +216,32 @@ impl Committer<'_, '_> {
                 Values::new()
             }
             Effect::Retype(..) | Effect::DropArgument(_) => Values::new(),
+            Effect::AddArgument(block) => self.add_argument(block, operands, types[0]),
         }
+    }
+
+    /// Builds what each branch to `block` passes just before that branch, and gives the new argument.
+    fn add_argument(&mut self, block: BlockId, passed: List, ty: Type) -> Values {
+        let point = self.point();
+        let edges = Vec::from_iter(self.host.rewriter().incoming(block));
+        for (edge, place) in edges.into_iter().zip(passed.range()) {
+            let rw = self.host.rewriter();
+            let branch = rw.edge_op(edge);
+            // An op that names blocks belongs with the branch after it.
+            let end = rw.prev_op(branch).filter(|&op| rw.has(op, Traits::LABELS)).unwrap_or(branch);
+            rw.at(Point::Before(end));
+            let mut at_root = Vec::new();
+            for action in self.scratch.actions_behind(&self.scratch.lists[place]) {
+                let results = self.perform(action);
+                at_root.push((action, std::mem::replace(&mut self.results[action], results)));
+            }
+            let value = self.values(place..place + 1)[0];
+            self.host.rewriter().push_edge_arg(edge, value);
+            at_root.into_iter().for_each(|(action, results)| self.results[action] = results);
+        }
+        let rw = self.host.rewriter().at(point);
+        let loc = rw.loc(self.root);
+        Values::from_slice(&[rw.add_arg(block, ty, loc)])
     }
 
     fn update(&mut self, operands: List, attrs: Attr, successors: List, types: &[Type]) -> Values {

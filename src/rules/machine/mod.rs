@@ -1,6 +1,7 @@
 //! Runs a rule's steps against a graph of ops, backtracking over operand orders, alternatives and equivalent ops.
 //! Invariant: nothing here changes the IR, and once the buffers have grown a failed match allocates nothing.
 
+mod arguments;
 mod attributes;
 mod build;
 mod coerce;
@@ -85,6 +86,8 @@ pub(crate) struct Machine<'a> {
     yield_types: Option<List>,
     /// Whether some matched value may be inside a region, and so not be available at the root.
     has_entered_regions: bool,
+    /// Whether some may come from a branch to a block above the root, with the same effect.
+    has_seen_branches: bool,
     depth: u32,
     fuel: usize,
 }
@@ -157,6 +160,7 @@ impl<'a> Machine<'a> {
             open_region: None,
             yield_types: None,
             has_entered_regions: false,
+            has_seen_branches: false,
             depth: 0,
             fuel: FUEL,
         }

@@ -1,5 +1,6 @@
 //! What a rule is going to do. A plan is complete before the IR changes, so there is never a rollback.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
@@ -7,7 +8,7 @@ use smallvec::SmallVec;
 use crate::rules::machine::Scratch;
 use crate::rules::natives::Native;
 use crate::rules::term::{List, Term};
-use crate::{Attr, Body, OpId, OpKind, Point, RegionId, Traits, Type, Value};
+use crate::{Attr, BlockId, Body, OpId, OpKind, Point, RegionId, Traits, Type, Value};
 
 pub(crate) type Types = SmallVec<[Type; 4]>;
 
@@ -22,6 +23,8 @@ pub(crate) struct Plan {
     pub gives_root: bool,
     /// The ops in matched regions whose results the plan uses outside them. They are copied out first, in this order.
     pub hoisted: Vec<OpId>,
+    /// The actions that compute only what branches pass to new arguments, and so do not run before the root.
+    pub only_at_branches: BTreeSet<usize>,
     /// For a rule with several roots.
     pub placement: Option<Placement>,
 }
@@ -38,6 +41,7 @@ impl Plan {
         self.group_sizes.clear();
         self.gives_root = false;
         self.hoisted.clear();
+        self.only_at_branches.clear();
         self.placement = None;
     }
 
@@ -107,6 +111,8 @@ pub(crate) enum Effect {
     Retype(Value, Type),
     /// Removes a block argument, and what each branch passes to it.
     DropArgument(Value),
+    /// Gives a block one more argument, which is the result. Each incoming edge passes one of the operands to it.
+    AddArgument(BlockId),
 }
 
 impl Scratch {
@@ -117,23 +123,41 @@ impl Scratch {
     /// Every matched value that the plan uses, by itself or through one that it converts to.
     pub(super) fn used_values(&self) -> SmallVec<[Value; 8]> {
         let mut values = SmallVec::new();
-        self.collect_values(self.plan.replacements, &mut values);
+        let mut collect = |term: &Term| {
+            if let Term::Value(value) | Term::Converted(value, _) = *term {
+                values.push(value);
+            }
+        };
+        self.visit(self.plan.replacements, &mut collect);
         for action in &self.plan.actions {
-            self.collect_values(action.operands, &mut values);
-            self.collect_values(action.successors, &mut values);
+            self.visit(action.operands, &mut collect);
+            self.visit(action.successors, &mut collect);
         }
         values
     }
 
-    /// Recurses as deep as a builder's parameters are lists of lists.
-    fn collect_values(&self, list: List, values: &mut SmallVec<[Value; 8]>) {
+    /// Visits the terms of a list and of its successors. Recurses as deep as a builder's parameters are lists of lists.
+    pub(super) fn visit(&self, list: List, visitor: &mut impl FnMut(&Term)) {
         for term in self.items(list) {
             match *term {
-                Term::Value(value) | Term::Converted(value, _) => values.push(value),
-                Term::List(items) | Term::NewEdge(_, items) => self.collect_values(items, values),
-                _ => {}
+                Term::List(items) | Term::NewEdge(_, items) => self.visit(items, visitor),
+                _ => visitor(term),
             }
         }
+    }
+
+    /// The actions that compute `value`, and those that compute their operands.
+    pub(crate) fn actions_behind(&self, value: &Term) -> BTreeSet<usize> {
+        let mut actions = BTreeSet::new();
+        let mut pending = vec![value];
+        while let Some(term) = pending.pop() {
+            if let Term::NewValue(action, _) = *term
+                && actions.insert(action as usize)
+            {
+                pending.extend(self.items(self.plan.actions[action as usize].operands));
+            }
+        }
+        actions
     }
 
     /// The matched regions that an action inlines or gives to its op.

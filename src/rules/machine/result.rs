@@ -25,6 +25,9 @@ impl Machine<'_> {
         if self.has_entered_regions {
             self.plan_hoisting(root)?;
         }
+        if self.has_seen_branches {
+            self.plan_branch_actions(root)?;
+        }
         if !self.scratch.looked_through.is_empty() && !self.rule.options.trusted {
             self.check_looked_through(root)?;
         }
@@ -119,7 +122,7 @@ impl Machine<'_> {
         Some(self.list(items))
     }
 
-    fn replacement(&mut self, term: &Term, ty: Type) -> Option<Term> {
+    pub(super) fn replacement(&mut self, term: &Term, ty: Type) -> Option<Term> {
         let Some(value) = self.value_of(term) else { return self.materialize(term, ty, None) };
         let found = self.type_of(&value)?;
         // A conversion of one value to one may choose another type, and so may a change in place.

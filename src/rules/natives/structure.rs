@@ -2,11 +2,9 @@
 
 use crate::rules::machine::Machine;
 use crate::rules::machine::effects::runs_anywhere;
-use crate::rules::machine::plan::{Action, Effect};
 use crate::rules::machine::regions::{inlined_ops, is_defined_in, yielded};
 use crate::rules::natives::{Code, Native};
 use crate::rules::term::{List, Sort, Term};
-use crate::{OpId, Traits, Type, Value};
 
 natives! { m;
     "regions"(op: Op) -> List = { m.look_through(*op); Some(m.regions_of(*op)) };
@@ -18,8 +16,10 @@ natives! { m;
     "is_speculatable"(what: Any) -> Bool = is_speculatable(m, what);
     "is_defined_in"(x: Value, region: Region) -> Bool = Some(is_defined_in(&m.graph.view(), *x, *region));
     "replace_uses"(old: Value, new: Any) -> Op = m.plan_replace_uses(*old, new);
-    "retype"(argument: Value, t: Type) -> Op = retype(m, *argument, *t);
-    "drop_argument"(argument: Value) -> Op = drop_argument(m, *argument);
+    "retype"(argument: Value, t: Type) -> Op = m.plan_retype(*argument, *t);
+    "drop_argument"(argument: Value) -> Op = m.plan_drop_argument(*argument);
+    "incoming"(argument: Value) -> List = m.incoming(*argument);
+    "add_argument"(beside: Value, values: List, t: Type) -> Any = m.plan_add_argument(*beside, *values, *t);
 }
 
 /// The arguments of a region's first block, or of the block that a successor leads to.
@@ -46,30 +46,4 @@ fn is_speculatable(machine: &mut Machine, what: &Term) -> Option<bool> {
         Term::Value(value) => Some(runs_anywhere(body, body.defining_op(value)?)),
         _ => None,
     }
-}
-
-/// Plans to give a block argument another type. It gives the root, which stays if that is the rule's result.
-fn retype(machine: &mut Machine, argument: Value, ty: Type) -> Option<OpId> {
-    let view = machine.graph.view();
-    if view.as_arg(argument).is_none() {
-        return machine.refuse(|machine| format!("{} is no block argument", machine.graph.describe(argument)));
-    }
-    if view.ty(argument) != ty {
-        machine.push(Action::new(Effect::Retype(argument, ty)));
-    }
-    machine.root()
-}
-
-/// Plans to remove an unused argument of a block that only branches lead to. It gives the root too.
-fn drop_argument(machine: &mut Machine, argument: Value) -> Option<OpId> {
-    let view = machine.graph.view();
-    let (block, _) = view.as_arg(argument)?;
-    let is_entry = view.entry(view.block_region(block)?) == Some(block);
-    let has_unknown_branch = view.incoming(block).any(|edge| view.has(view.edge_op(edge), Traits::UNREGISTERED));
-    if is_entry || has_unknown_branch || view.has_uses(argument) {
-        let argument = machine.graph.describe(argument);
-        return machine.refuse(|_| format!("{argument} is used, or gets its value from more than known branches"));
-    }
-    machine.push(Action::new(Effect::DropArgument(argument)));
-    machine.root()
 }

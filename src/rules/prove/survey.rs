@@ -12,7 +12,7 @@ use crate::{Context, Name, OpKind, Traits, Type};
 const READS_SHAPES: &[&str] = &["lanes", "shape", "is_vector", "is_scalar", "is_shaped", "convert", "convert_all"];
 
 /// The standard natives that edit the IR around a match.
-const EDITS: &[&str] = &["replace_uses", "retype", "drop_argument"];
+const EDITS: &[&str] = &["replace_uses", "retype", "drop_argument", "add_argument"];
 
 /// Why a rule cannot be proved.
 pub(super) type Obstacle = String;

@@ -77,6 +77,55 @@ fn block_arguments_are_retyped_and_dropped() {
     assert!(text.contains("cf.br ^bb1(%arg0, %arg2 : i32, f64)") && text.contains("^bb1(%1: i32, %2: f64)"), "{text}");
 }
 
+/// A loop, whose argument `%a` gets a constant from one branch and a sum from the other.
+const COUNTING: &str = "
+    func.func @f(%x: i32, %n: i32) -> i32 {
+      %zero = arith.constant 0 : i32
+      %one = arith.constant 1 : i32
+      cf.br ^loop(%zero : i32)
+    ^loop(%a: i32):
+      %scaled = arith.muli %a, %x : i32
+      %next = arith.addi %a, %one : i32
+      %more = arith.cmpi ult, %next, %n : i32
+      cf.cond_br %more, ^loop(%next : i32), ^end
+    ^end:
+      return %scaled : i32
+    }";
+
+#[test]
+fn a_new_block_argument_is_computed_before_each_branch() {
+    // The constant 7 is needed before both branches, and before the root too.
+    let rules = r#"
+        def hidden_product(v, x) = arith.xori(arith.muli(v, x) {overflowFlags: "nuw"}, 7);
+        rule early: arith.muli(a, x) {overflowFlags: "none"}
+            => arith.xori(add_argument(a, [hidden_product(v, x) for v in incoming(a)], a), 7);"#;
+    let text = rewritten(rules, COUNTING);
+    assert_eq!(text.matches("arith.muli").count(), 2, "{text}");
+    for (rounds, product) in [("1", 0), ("4", 15)] {
+        let run = Tool::default().run(["--run", "f", "--args", "5", rounds], text.as_bytes());
+        assert_eq!(String::from_utf8_lossy(&run.stdout).trim(), format!("{product} : i32"), "{}{text}", run.stderr);
+    }
+}
+
+#[test]
+fn a_rule_about_block_arguments_refuses_what_would_be_invalid_or_unsafe() {
+    for (result, reason) in [
+        ("incoming(a)[0]", "is not defined on every path to the matched op"),
+        ("add_argument(a, [a, a], a)", "is not defined on every path to the branch"),
+        ("add_argument(a, [x], a)", "1 values for 2 branches"),
+        ("add_argument(a, [x, x], i64)", "of type i64"),
+        ("add_argument(a, [arith.divui(v, x) for v in incoming(a)], a)", "cannot run before a branch"),
+        ("add_argument(x, [], a)", "more than known branches"),
+    ] {
+        let file = tempfile::NamedTempFile::with_suffix(".rules").unwrap();
+        std::fs::write(&file, format!("rule bad: o @ arith.muli(a, x) if a == operand(o, 0) => {result};")).unwrap();
+        let flags = ["--rules", file.path().to_str().unwrap(), "--explain", "bad"];
+        let run = Tool::default().run(flags, COUNTING.as_bytes());
+        assert!(run.stderr.contains(reason), "{result}: {}", run.stderr);
+        assert!(String::from_utf8_lossy(&run.stdout).contains("arith.muli"), "{result}");
+    }
+}
+
 #[test]
 fn facts_are_not_trusted_once_a_body_has_moved_to_another_loop() {
     let rules = "
