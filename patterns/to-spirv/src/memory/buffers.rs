@@ -1,7 +1,5 @@
 //! Finds the memrefs that are whole buffers, and gives each a pointer.
 
-use std::cell::OnceCell;
-
 use rustc_hash::FxHashSet;
 use spirula::analysis::Dominance;
 use spirula::{
@@ -90,12 +88,12 @@ fn allocated_type(rw: &Rewriter, memref: Value) -> Result<Type, Refusal> {
 
 /// Whether the memory of an earlier run of an allocation may still be in use when it runs again. Only a block argument
 /// that dominates the allocation can bring it there.
-fn outlives_iteration(rw: &Rewriter, allocation: OpId, usage: &Usage, dominance: &OnceCell<Dominance>) -> bool {
+fn outlives_iteration(rw: &Rewriter, allocation: OpId, usage: &Usage) -> bool {
     let around =
         || std::iter::successors(Some(allocation), |&op| rw.parent_op(op)).filter_map(|op| rw.parent_block(op));
     usage.carriers.iter().filter_map(|&carrier| rw.defining_block(carrier)).any(|home| {
         let beside = around().find(|&block| rw.block_region(block) == rw.block_region(home));
-        beside.is_some_and(|block| dominance.get_or_init(|| Dominance::new(rw)).dominates(home, block))
+        beside.is_some_and(|block| rw.analysis::<Dominance>().dominates(home, block))
     })
 }
 
@@ -107,7 +105,6 @@ impl Memory {
         let results = ops.iter().filter(|&&op| !is_derived(rw, op)).flat_map(|&op| rw.results(op));
         let memrefs: Vec<Value> = args.chain(results).filter(|&value| is_memref(rw, value)).collect();
         let mut start = Point::Start(entry);
-        let dominance = OnceCell::new();
         for memref in memrefs {
             let usage = self.usage(rw, memref);
             let number = self.buffers.len() as i64;
@@ -115,7 +112,7 @@ impl Memory {
                 self.candidates.entry(view).or_default().push(number);
             }
             let allocation = rw.defining_op(memref).filter(|&op| is_allocation(rw, op));
-            if allocation.is_some_and(|op| outlives_iteration(rw, op, &usage, &dominance)) {
+            if allocation.is_some_and(|op| outlives_iteration(rw, op, &usage)) {
                 let why = "it is in a loop that carries it on, so Vulkan cannot know how much memory it takes";
                 return Err(blame(rw, memref, why));
             }
