@@ -60,6 +60,10 @@ impl ParametricDef {
         self.with(Holds(Box::new(holds)))
     }
 
+    pub(crate) fn says_what_it_holds(&self) -> bool {
+        self.interface::<Holds>().is_some()
+    }
+
     /// Runs the check that [`verify`](Self::verify) added, if any.
     pub(crate) fn check_params(&self, cx: &Context, params: &[Param]) -> Result<(), String> {
         let Some(verifier) = &self.verifier else { return Ok(()) };

@@ -190,19 +190,16 @@ impl ParametricDef {
         params.is_empty()
     }
 
-    /// Makes up parameters that fit the template, for the rule checker. `below(n)` gives a random number under `n`.
-    pub(crate) fn sample_params(&self, types: &[Type], below: &mut dyn FnMut(usize) -> usize) -> Option<Vec<Param>> {
+    /// What the rule checker and the prover may try for each parameter, out of these types and integers.
+    pub(crate) fn param_choices(&self, types: &[Type], ints: &[i64]) -> Option<Vec<Vec<Param>>> {
         let Form::Template(_) = self.spelling.form else { return Some(Vec::new()) };
-        let sample = |slot| match slot {
-            Slot::Type => Some(Param::Type(types[below(types.len())])),
-            Slot::Int => Some(Param::Int([0, 1, 1, 2, 2, 3, 4, 8, -1][below(9)])),
-            Slot::Enum(index) => {
-                let cases = self.spelling.cases[index];
-                cases.values().nth(below(cases.values().count().max(1))).map(Param::Int)
-            }
+        let choices = |slot| match slot {
+            Slot::Type => Some(types.iter().copied().map(Param::Type).collect()),
+            Slot::Int => Some(ints.iter().copied().map(Param::Int).collect()),
+            Slot::Enum(index) => Some(self.spelling.cases[index].values().map(Param::Int).collect()),
             _ => None,
         };
-        self.slots().map(sample).collect()
+        self.slots().map(choices).collect()
     }
 
     /// The keywords, if the one parameter is an `$enum`.

@@ -32,13 +32,16 @@ pub(super) fn lane_count(body: &Body, ty: Type) -> usize {
 /// Whether each lane of the op's results depends on that lane of its operands alone, and all do so in the same way.
 pub(super) fn is_lanewise(body: &Body, op: OpId) -> bool {
     let operands = types_of(body, body.operands(op).iter().copied());
+    let results = types_of(body, body.results(op));
+    // The parts of a dialect's type are no lanes: even an elementwise op may mix them.
+    let has_parts = operands.iter().chain(&results).any(|ty| ty.held(body.cx()).is_some());
     let branches_on_scalars = !body.regions(op).is_empty() && operands.iter().all(|ty| ty.shape(body.cx()).is_none());
     body.has(op, Traits::CONSTANT)
         || body.has(op, Traits::YIELDS)
         || branches_on_scalars
         || is_effect(body, op)
         || body.kind(op) == builtin::CAST
-        || eval::is_lanewise(body.cx(), body.def(op), &operands, &types_of(body, body.results(op)))
+        || !has_parts && eval::is_lanewise(body.cx(), body.def(op), &operands, &results)
 }
 
 /// A finished run.
@@ -115,7 +118,7 @@ impl<'a> Run<'a> {
     fn results_of(&mut self, op: OpId) -> Vec<Lanes> {
         let body = self.body;
         if body.kind(op) == builtin::CAST {
-            return vec![self.cast(op)];
+            return self.cast_of_parts(op).unwrap_or_else(|| vec![self.cast(op)]);
         }
         if !body.regions(op).is_empty() {
             return self.run_regions(op);
@@ -188,6 +191,27 @@ impl<'a> Run<'a> {
             Lanes::merge(&Vec::from_iter(cases))
         };
         (0..result_types.len()).map(result).collect()
+    }
+
+    /// The results of a cast that puts a value of a dialect's type together, or takes one apart.
+    fn cast_of_parts(&self, op: OpId) -> Option<Vec<Lanes>> {
+        let body = self.body;
+        let cx = body.cx();
+        let from = types_of(body, body.operands(op).iter().copied());
+        let to = types_of(body, body.results(op));
+        let operand = |index| self.value(body.operand(op, index));
+        match (&from[..], &to[..]) {
+            (_, [whole]) if whole.held(cx).as_ref() == Some(&from) => {
+                Some(vec![Lanes::List((0..from.len()).map(operand).cloned().collect())])
+            }
+            ([whole], _) if let Some(parts) = whole.held(cx) => {
+                if parts != to {
+                    give_up(format!("{} converts to other types than it holds", cx.display(*whole)));
+                }
+                Some((0..to.len()).map(|index| operand(0).lane(index).clone()).collect())
+            }
+            _ => None,
+        }
     }
 
     /// A cast at the seam of a conversion keeps the low bits, and any bits above them may hold anything.

@@ -17,6 +17,7 @@ mod attempt;
 mod attributes;
 mod cache;
 mod counterexample;
+mod declared;
 mod facts;
 mod freedoms;
 mod lanes;

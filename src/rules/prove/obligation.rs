@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::declared;
 use super::facts::{self, Claim, Fact};
 use super::freedoms::{Freedoms, freedoms_of};
 use super::lanes::{Lanes, Scalar};
@@ -150,10 +151,11 @@ impl Problem<'_> {
         for (index, &ty) in self.typing.types.iter().enumerate() {
             if self.skeleton.values[index].origin == Origin::Input {
                 let count = if needs_all_lanes { lane_count(&before.body, ty) } else { 1 };
-                let lane = |_| Variable::new(cx, ty, self.index_width, Formula::variable(Sort::Bool));
-                variables[index] = (0..count).map(lane).collect();
+                let types = declared::parts(cx, ty).unwrap_or_else(|| vec![ty; count]);
+                let lane = |ty| Variable::new(cx, ty, self.index_width, Formula::variable(Sort::Bool));
+                variables[index] = types.into_iter().map(lane).collect();
                 let mut lanes = Vec::from_iter(variables[index].iter().map(|lane| Lanes::Scalar(lane.scalar())));
-                inputs.push(if count == 1 { lanes.remove(0) } else { Lanes::List(lanes) });
+                inputs.push(if lanes.len() == 1 { lanes.remove(0) } else { Lanes::List(lanes) });
             }
         }
 

@@ -169,7 +169,8 @@ impl Coverage {
 fn list_types(cx: &Context, types: &[Type]) -> String {
     let mut elements = Vec::new();
     let mut shapes = Vec::new();
-    for &ty in types {
+    let (declared, types): (Vec<Type>, Vec<Type>) = types.iter().partition(|ty| ty.held(cx).is_some());
+    for ty in types {
         let element = ty.element(cx);
         let name = cx.display(element).to_string();
         let family = name.trim_end_matches(|letter: char| letter.is_ascii_digit()).to_string();
@@ -189,9 +190,28 @@ fn list_types(cx: &Context, types: &[Type]) -> String {
         _ => run.iter().map(|element| element.3.clone()).collect(),
     });
     let elements = Vec::from_iter(runs).join(", ");
+    let mut lists = list_declared(cx, &declared);
     match &shapes[..] {
-        [] => "some of their combinations".into(),
-        [(0, ..)] => elements,
-        _ => format!("{elements} ({})", Vec::from_iter(shapes.iter().map(|shape| &*shape.2)).join(", ")),
+        [] if lists.is_empty() => return "some of their combinations".into(),
+        [] => {}
+        [(0, ..)] => lists.push(elements),
+        _ => lists.push(format!("{elements} ({})", Vec::from_iter(shapes.iter().map(|shape| &*shape.2)).join(", "))),
     }
+    lists.join(", ")
+}
+
+/// Names the smallest and the largest of a dialect's types of each name, as in `12 types from !a.b<i1> to !a.b<i128>`.
+fn list_declared(cx: &Context, types: &[Type]) -> Vec<String> {
+    let described = types.iter().map(|&ty| {
+        let text = cx.display(ty).to_string();
+        let name = text.split('<').next().unwrap_or_default().to_string();
+        (name, element_width(cx, ty), text.len(), text)
+    });
+    let mut described = Vec::from_iter(described);
+    described.sort();
+    let list = |run: &[(String, u32, usize, String)]| match run {
+        [first, _, .., last] => format!("{} types from {} to {}", run.len(), first.3, last.3),
+        _ => Vec::from_iter(run.iter().map(|entry| &*entry.3)).join(", "),
+    };
+    described.chunk_by(|a, b| a.0 == b.0).map(list).collect()
 }

@@ -4,6 +4,7 @@ use std::sync::Mutex;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::declared;
 use super::skeleton::{Op, Skeleton, Typing};
 use super::survey::{Obstacle, Survey};
 use crate::eval::is_lanewise;
@@ -94,9 +95,10 @@ pub(super) fn all(
     Err("its ops have too many combinations of types and attributes".into())
 }
 
-/// The width of a type's elements, with that of `index` taken as 64.
+/// The width of a type's elements, or of its widest part. That of `index` is taken as 64.
 pub(super) fn element_width(cx: &Context, ty: Type) -> u32 {
-    ty.element(cx).bit_width(cx).unwrap_or(64)
+    let width = |ty: Type| ty.element(cx).bit_width(cx).unwrap_or(64);
+    declared::parts(cx, ty).and_then(|parts| parts.into_iter().map(width).max()).unwrap_or_else(|| width(ty))
 }
 
 /// An order in which the first counterexample is the easiest to read, and the hardest queries come last.
@@ -140,7 +142,10 @@ fn pools(cx: &Context, survey: &Survey, skeleton: &Skeleton, widths: &[u32]) -> 
         return vec![pool(&few, &[])];
     }
     let signless = scalars(widths, &named_widths, Signedness::Signless);
-    let mut pools = vec![pool(&signless, &[])];
+    let mut ints = Vec::from_iter(widths.iter().map(|&width| i64::from(width)).chain([0]));
+    ints.extend(named(MAX_NAMED_WIDTH).map(|number| number as i64));
+    let declared = declared::types(cx, skeleton, &signless, &ints);
+    let mut pools = vec![pool(&[&signless[..], &declared].concat(), &[])];
     for signedness in [Signedness::Signless, Signedness::Signed, Signedness::Unsigned] {
         pools.push(pool(&scalars(FEW_WIDTHS, &[], signedness), &[vector(2)]));
     }

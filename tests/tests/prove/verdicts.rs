@@ -4,6 +4,7 @@ use spirula::convert::TypeConverter;
 use spirula::num::{Int, Sign};
 use spirula::rules::{Checker, Proof, Proofs, Prover, RuleSet};
 use spirula::{Context, Dialect, Traits, Type, Value, View};
+use spirula_opt::Tool;
 
 use crate::{assert_all, load, prove};
 
@@ -252,4 +253,37 @@ fn a_users_hook_is_its_meaning() {
     let proofs = Prover::new([Checker::new(&rules).cases(1000)]).run().unwrap();
     let wanted = [("right", Proof::Proved), ("wrong", Proof::Wrong), ("opaque", Proof::Sampled)];
     assert_eq!(Vec::from_iter(proofs.verdicts()), wanted, "{proofs}");
+}
+
+const DECLARED_TYPES: &str = r#"
+    use "arith/signed.rules";
+    dialect num {
+        type fixed<bits: integer, fraction: integer> verify bits > 1, fraction == 0 || fraction == 1 holds [int(bits)];
+        type pair<element: int> holds [element, element];
+        op negate(x: T) -> T where T: fixed [pure] means pack([0 - unpack(x)[0]]);
+        op swap(x: T) -> T where T: pair [pure, elementwise] means pack([unpack(x)[1], unpack(x)[0]]);
+    }"#;
+
+#[test]
+#[ignore = "needs z3"]
+fn a_value_of_a_declared_type_is_its_parts() {
+    let proofs = |text: &str| {
+        let mut rules = RuleSet::new(&Tool::default().dialect_text("num.dialect", DECLARED_TYPES).context());
+        rules.load("num.rules", &format!("convert type num.pair<t> => (t, t); {text}")).unwrap();
+        prove(Checker::new(&rules))
+    };
+    let right = proofs(
+        "rule negate_twice: num.negate(num.negate(x)) => x;
+         rule swap_twice: num.swap(num.swap(x)) => x;
+         convert swap: num.swap([a, b]) => [b, a];",
+    );
+    assert_all(&right, Proof::Proved);
+    assert!(right.to_string().contains("for 22 types from !num.fixed<2, 0> to !num.fixed<128, 1>"), "{right}");
+
+    let wrong = proofs(
+        "rule negate: num.negate(x : num.fixed<bits, _>) if bits > 40 => x;
+         rule swap: num.swap(x) => x;
+         convert keep: num.swap([a, b]) => [a, b];",
+    );
+    assert_all(&wrong, Proof::Wrong);
 }

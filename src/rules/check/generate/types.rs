@@ -8,6 +8,9 @@ use crate::rules::program::Register;
 use crate::rules::term::Term;
 use crate::{Context, Mnemonic, OpDef, Param, ParametricDef, Type, TypeKind, text};
 
+/// The integers that are tried as parameters. Those that stand twice are drawn more often.
+const INT_PARAMS: [i64; 9] = [0, 1, 1, 2, 2, 3, 4, 8, -1];
+
 /// The types among the parameters of a dialect's type.
 pub(super) fn type_params(cx: &Context, ty: Type) -> Vec<Type> {
     let TypeKind::Dialect(parametric) = ty.kind(cx) else { return Vec::new() };
@@ -121,7 +124,9 @@ impl Generator<'_> {
     /// Valid parameters for a type or an attribute, if its template says what they are.
     pub(super) fn params(&mut self, def: &ParametricDef) -> Option<Vec<Param>> {
         let scalars = [0, 1].map(|index| self.theme[index].element(self.cx));
-        let mut drawn = (0..4).map_while(|_| def.sample_params(&scalars, &mut |bound| self.rng.usize(..bound)));
+        let choices = def.param_choices(&scalars, &INT_PARAMS)?;
+        let mut draw = || choices.iter().map(|choices| self.rng.choice(choices).cloned()).collect::<Option<Vec<_>>>();
+        let mut drawn = (0..4).map_while(|_| draw());
         drawn.find(|params| !params.is_empty() && def.check_params(self.cx, params).is_ok())
     }
 }
