@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use spirula::{Body, Error, OpId, Result, Rewriter, Value};
-use spirula_spirv::{PointerType, StorageClass, attrs, build, keys, ops, types};
+use spirula_spirv::{PointerType, StorageClass, attrs, build, is_access_chain, keys, ops, types};
 
 use crate::LayoutOptions;
 use crate::natives::variants;
@@ -80,6 +80,20 @@ pub(crate) fn prepare_addresses(rw: &mut Rewriter) -> Result<()> {
         Ok(())
     })?;
     Ok(())
+}
+
+/// Gives each pointer that an access chain makes the new stride of its pointee, which the rules then leave as it is.
+pub(crate) fn replace_strides(rw: &mut Rewriter) {
+    let cx = rw.cx();
+    let is_chain = |&op: &OpId| {
+        is_access_chain(rw, op) || matches!(rw.kind(op), ops::PTR_ACCESS_CHAIN | ops::IN_BOUNDS_PTR_ACCESS_CHAIN)
+    };
+    for pointer in Vec::from_iter(rw.walk().filter(is_chain).map(|op| rw.result(op, 0))) {
+        let ty = rw.ty(pointer);
+        if let Ok(laid_out) = variants(rw.view()).of_value(ty) {
+            rw.set_type(pointer, types::with_stride(cx, ty, types::stride(cx, laid_out)));
+        }
+    }
 }
 
 /// An access states how its address is aligned, which followed from the old offsets. Any layout aligns the scalars.

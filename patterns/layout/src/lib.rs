@@ -82,6 +82,7 @@ pub fn lay_out_with(cx: &Context, options: LayoutOptions) -> Result<Pass> {
     let run = move |rw: &mut Rewriter| {
         if is_afresh {
             afresh::prepare_addresses(rw)?;
+            rw.isolated_ops().into_iter().for_each(|function| rw.enter(function, afresh::replace_strides));
         }
         follow.run(rw)?;
         rw.enter_all(&rw.isolated_ops(), |function| flow::follow(function, &follow))?;
