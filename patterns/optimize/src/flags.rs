@@ -170,7 +170,8 @@ fn trim_capabilities(rw: &mut Rewriter, module: OpId) -> Result<()> {
     let Some(declared) = rw.attr(module, keys::VCE_TRIPLE).and_then(|triple| Requirements::of(cx, triple)) else {
         return Ok(());
     };
-    let mut needed = Requirements::needed_by(rw, module, Some(&declared.clone().into()))?;
+    // If the module seems to need what it does not declare, then something that it does declare may stand in for that.
+    let Ok(mut needed) = Requirements::needed_by(rw, module, Some(&declared.clone().into())) else { return Ok(()) };
     needed.version = declared.version;
     rw.set_attr(module, keys::VCE_TRIPLE, needed.attr(cx));
     Ok(())
