@@ -42,6 +42,19 @@ fn linkage_stays_only_where_it_is_asked_for() {
 }
 
 #[test]
+fn a_built_in_that_is_declared_alike_becomes_one_variable() {
+    let with_index = |source: &str, ty: &str| {
+        let variable =
+            format!("spirv.GlobalVariable @index built_in(\"LocalInvocationIndex\") : !spirv.ptr<{ty}, Input>");
+        source.replacen("spirv.func", &format!("{variable}\n  spirv.func"), 1)
+    };
+    for (other, count) in [("i32", 1), ("si32", 2)] {
+        let text = linked(&[], &[&with_index(MAIN, "i32"), &with_index(LIBRARY, other)]);
+        assert_eq!(text.matches("built_in(").count(), count, "{text}");
+    }
+}
+
+#[test]
 fn what_does_not_fit_is_named() {
     let newer = LIBRARY.replace("v1.3", "v1.5");
     let misfits: [(&[&str], &str); 5] = [

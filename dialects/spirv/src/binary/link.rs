@@ -31,6 +31,7 @@ pub fn link(cx: &Context, modules: &[(&str, &Module)], options: LinkOptions) -> 
         added.map_err(|fault| Error::new(format_args!("{file} cannot be linked: {fault}")))?;
     }
     linker.resolve().map_err(Error::new)?;
+    linker.merge_built_ins();
     super::read::read_words(cx, &linker.finish(), "<linked>")
 }
 
@@ -160,6 +161,22 @@ impl<'a> Linker<'a> {
         Ok(())
     }
 
+    /// Makes one of the variables for a built-in that are declared alike, since an entry point may use only one of them.
+    fn merge_built_ins(&mut self) {
+        let built_in = |line: &Line| {
+            let id = line.result().filter(|_| line.row.opcode == opcode::Variable)?;
+            let mut decorations = self.decorations_of(id).filter(|line| line.row.opcode == opcode::Decorate);
+            Some((decorations.find(|line| line.words[2] == Decoration::BuiltIn.0)?.words[3], id))
+        };
+        let mut kept = FxHashMap::<u32, Vec<u32>>::default();
+        for (built_in, id) in Vec::from_iter(self.lines.iter().filter_map(|(_, line)| built_in(line))) {
+            let earlier = kept.entry(built_in).or_default();
+            if !earlier.iter().any(|&other| self.unify(other, id)) {
+                earlier.push(id);
+            }
+        }
+    }
+
     /// Makes all uses of `symbol` uses of `provider`.
     fn replace(&mut self, symbol: &Symbol, provider: &Symbol) -> Result<(), Fault> {
         if symbol.id == provider.id {
@@ -180,9 +197,19 @@ impl<'a> Linker<'a> {
         std::iter::successors(Some(id), |id| self.replaced.get(id).copied()).last().unwrap_or(id)
     }
 
-    /// Makes two types one if they are alike in all but names. They are taken to be so while their parts are compared,
-    /// so that recursive types come to an end.
+    /// Makes two types or variables one if they are alike in all but names, and otherwise changes nothing.
     fn unify(&mut self, first: u32, second: u32) -> bool {
+        let mut assumed = Vec::new();
+        let are_alike = self.compare(first, second, &mut assumed);
+        if !are_alike {
+            assumed.iter().for_each(|id| _ = self.replaced.remove(id));
+        }
+        are_alike
+    }
+
+    /// Each pair is taken to be one while its parts are compared, so that recursive types come to an end. `assumed`
+    /// gets the ids that give way for that.
+    fn compare(&mut self, first: u32, second: u32, assumed: &mut Vec<u32>) -> bool {
         let mut pending = vec![[first, second]];
         while let Some(pair) = pending.pop() {
             let mut pair = pair.map(|id| self.representative(id));
@@ -208,6 +235,7 @@ impl<'a> Linker<'a> {
                 }
             }
             self.replaced.insert(later, earlier);
+            assumed.push(later);
         }
         true
     }
