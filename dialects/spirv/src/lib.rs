@@ -25,7 +25,7 @@ pub use analysis::{
     is_plain_access, is_resource, literals, must_feed_access,
 };
 pub use attrs::{abi, constant};
-pub use binary::assemble::read_assembly;
+pub use binary::assemble::{read_assembly, read_literal};
 pub use binary::assembly::{disassemble, write_assembly};
 #[cfg(feature = "rspirv")]
 pub use binary::bridge::{from_rspirv, to_rspirv};

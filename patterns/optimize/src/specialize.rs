@@ -3,9 +3,9 @@
 use std::str::FromStr;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use spirula::num::{Float, Int};
+use spirula::num::Float;
 use spirula::{Attr, AttrKind, Body, Context, Name, NewOp, OpId, Result, Rewriter, Type};
-use spirula_spirv::{Decoration, check_frozen, constant, default_value, keys, ops};
+use spirula_spirv::{Decoration, check_frozen, constant, default_value, keys, ops, read_literal};
 
 const DEFAULT: &str = "default_value";
 
@@ -73,14 +73,14 @@ fn set_defaults(rw: &mut Rewriter, values: &Values) -> Result<()> {
 }
 
 fn parse(cx: &Context, text: &str, ty: Type) -> Option<Attr> {
-    let (digits, is_negative) = text.strip_prefix('-').map_or((text, false), |digits| (digits, true));
-    match (text, ty.float_kind(cx)) {
+    // The assembler would round a narrow float toward zero.
+    let nearest_float = ty.float_kind(cx).and_then(|kind| Float::parse(kind, text));
+    match (text, nearest_float) {
         ("true" | "1", _) if ty == Type::I1 => Some(Attr::TRUE),
         ("false" | "0", _) if ty == Type::I1 => Some(Attr::FALSE),
-        (_, Some(kind)) => Some(cx.attr(AttrKind::Float(Float::parse(kind, text)?, ty))),
-        _ => Some(
-            cx.attr(AttrKind::Int(Int::parse(ty.int_width(cx).filter(|&width| width > 1)?, digits, is_negative)?, ty)),
-        ),
+        _ if ty == Type::I1 => None,
+        (_, Some(number)) => Some(cx.attr(AttrKind::Float(number, ty))),
+        _ => read_literal(cx, text, ty),
     }
 }
 

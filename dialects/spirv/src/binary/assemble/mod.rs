@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 use spirula::num::FloatKind;
-use spirula::{Context, Error, ErrorKind, Loc, Module, Result};
+use spirula::{Attr, Context, Error, ErrorKind, Loc, Module, Result, Type};
 
 use self::numbers::NumberType;
 use self::tokens::{Token, starts_instruction, tokenize};
@@ -44,6 +44,16 @@ pub fn read_assembly(cx: &Context, text: &str, file: &str, version: Version) -> 
         Err(fault) => Err(Error::at(cx, Loc::file(cx, cx.name(file), assembler.place[0], assembler.place[1]), fault)),
     };
     module.map_err(|error| error.classify(ErrorKind::Syntax))
+}
+
+/// Reads a number of the type `ty` as assembly spells it, such as `-0x10`, `017` or `0x1.8p+1`. An integer may be in the
+/// signed or the unsigned range of its width.
+pub fn read_literal(cx: &Context, text: &str, ty: Type) -> Option<Attr> {
+    let number_type = match ty.float_kind(cx) {
+        Some(kind) => NumberType::Float(kind),
+        None => NumberType::Int { width: ty.int_width(cx)?, is_signed: text.starts_with('-') },
+    };
+    crate::constant::from_bytes(cx, ty, &number_type.parse(text)?.to_le_bytes())
 }
 
 fn stated_version(text: &str) -> Option<u32> {
