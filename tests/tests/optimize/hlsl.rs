@@ -17,7 +17,13 @@ fn compile(declarations: &str, main: &str, flags: &[&str]) -> Vec<u8> {
 fn assert_result(declarations: &str, main: &str, expected: f32) {
     let image =
         |first: u8| Image::new(Format::Rgba32F, &[4, 1], &Vec::from_iter((0..16).map(|i| f32::from(first + i / 4))));
-    for (flags, debug) in [(&["-O"][..], &[][..]), (&["--strip-debug", "--legalize-hlsl"], &[]), (&["-Os"], &["-gV"])] {
+    let ways = [
+        (&["-O"][..], &[][..]),
+        (&["--strip-debug", "--legalize-hlsl"], &[]),
+        (&["-Os"], &["-gV"]),
+        (&["-O"], &["-g0"]),
+    ];
+    for (flags, debug) in ways {
         let before = compile(declarations, main, debug);
         assert!(spirv_val(&before, "vulkan1.1").is_err(), "the shader needs no legalization");
         let after = opt(&[flags, &["--emit=spirv"]].concat(), before);
@@ -69,12 +75,49 @@ fn loops_are_unrolled_for_offsets_and_for_arrays_of_textures() {
 }
 
 #[test]
+#[ignore = "needs glslang, SPIRV-Tools and Vulkan"]
+fn a_loop_that_must_go_is_unrolled_whatever_its_hint_and_however_early_it_may_end() {
+    let add = "sum += day.Load(int3(0, 0, 0), int2(i, 0)).x;";
+    let loops = [
+        (format!("[loop] for (i = 0; i < 3; i++) {add}"), 33.0 + 300.0),
+        (format!("for (i = 0; i < 4 && i < data[2]; i++) {add}"), 21.0 + 200.0),
+        (format!("for (i = 0; i < 2 && i < data[3]; i++) {add}"), 21.0 + 200.0),
+        (format!("do {{ {add} }} while (++i < 4 && sum < 30 * data[1]);"), 33.0 + 300.0),
+        (format!("for (;; i++) {{ if (i > 3 || sum > data[1]) break; {add} }}"), 10.0 + 100.0),
+    ];
+    for (statement, expected) in loops {
+        assert_result("", &format!("float sum = 0; int i = 0; {statement} data[0] = sum + 100 * i;"), expected);
+    }
+    let main =
+        "Texture2D<float4> many[40]; for (int i = 0; i < 40; i++) if (i < 39) many[i] = day; else many[i] = night;
+        data[0] = at(many[38], 0) + at(many[39], 1);";
+    assert_result("", main, 31.0);
+}
+
+#[test]
+#[ignore = "needs glslang and SPIRV-Tools"]
+fn a_function_that_discards_is_inlined_into_the_condition_of_a_loop() {
+    let source = "Texture2D<float4> mask;
+        float alpha(Texture2D<float4> image, int x) { float a = image.Load(int3(x, 0, 0)).a; clip(a - 0.5); return a; }
+        float4 main() : SV_Target { int x = 0; do x++; while (alpha(mask, x) < 1); return x; }";
+    for env in ["vulkan1.1", "vulkan1.3"] {
+        let after = opt(&["-O", "--emit=spirv"], glslang(source, "frag", env, &["-D", "-Od", "-e", "main", "--amb"]));
+        assert_valid(&after, env);
+        let assembly = spirv_dis(&after);
+        assert!(!assembly.contains("%alpha"), "{assembly}");
+        assert!(["OpKill", "OpDemote", "OpTerminate"].iter().any(|end| assembly.contains(end)), "{assembly}");
+    }
+}
+
+#[test]
 #[ignore = "needs glslang and SPIRV-Tools"]
 fn what_stays_illegal_is_an_error() {
     let chosen =
         compile("", "Texture2D<float4> image = day; if (data[1] > 0) image = night; data[0] = at(image, 0);", &[]);
     assert!(opt_error(&["-O"], chosen).contains("depends on values at run time"));
-    let shifted = compile("", "data[0] = day.Load(int3(1, 0, 0), int2(data[1], 0)).x;", &[]);
+    let main = "data[0] = day.Load(int3(1, 0, 0), int2(data[1], 0)).x;";
+    assert!(opt_error(&["-O"], compile("", main, &["-gV"])).contains("has an offset that is no constant"));
+    let shifted = compile("", main, &[]);
     assert!(opt_error(&["--legalize-hlsl"], &shifted).contains("has an offset that is no constant"));
     assert!(spirv_dis(&opt(&["-O=variable-offsets", "--emit=spirv"], shifted)).contains("|Offset"));
 }

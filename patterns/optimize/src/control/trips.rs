@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spirula::eval::{self, Datum, Inputs};
 use spirula::{BlockId, Edge, OpId, Type, Value, View};
+use spirula_spirv::ops;
 
 /// How many ops deep a counter or a condition may be computed.
 const DEPTH: u32 = 12;
@@ -54,11 +55,18 @@ impl<'a> Trip<'a> {
 
     fn compute(&mut self, op: OpId, depth: u32) -> Option<Datum> {
         let body = self.view.body();
-        if body.kind(op) == spirula_spirv::ops::MLIR_DECORATE {
+        if body.kind(op) == ops::MLIR_DECORATE {
             return self.evaluate(body.operand(op, 0), depth);
         }
         if !eval::can_fold(self.view, op) {
             return None;
+        }
+        // One side settles `i < 4 && i < n`, whatever the other is.
+        if let kind @ (ops::LOGICAL_AND | ops::LOGICAL_OR) = body.kind(op) {
+            let mut known = body.operands(op).iter().filter_map(|&input| self.evaluate(input, depth));
+            if let Some(decisive) = known.find(|side| side.as_bool() == Some(kind == ops::LOGICAL_OR)) {
+                return Some(decisive);
+            }
         }
         let operands = body.operands(op).iter().map(|&input| self.evaluate(input, depth));
         let operands: SmallVec<[Datum; 3]> = operands.collect::<Option<_>>()?;

@@ -7,16 +7,15 @@ use rustc_hash::FxHashSet;
 use spirula::{BlockId, Body, Edge, Mapping, OpId, Point, Rewriter, View, eval};
 use spirula_spirv::cfg::{self, Constructs};
 use spirula_spirv::{
-    Capability, LoopControl, MergeResources, PointerType, StorageClass, declares, is_access_chain, is_debug_info, keys,
-    ops,
+    Capability, LoopControl, PointerType, StorageClass, declares, is_access_chain, is_debug_info, keys, ops,
 };
 
 use super::dissolve::Spine;
 use super::trips::Trip;
 use super::{Shape, Steps, entering, source, take_edge};
-use crate::hlsl::{Resources, has_variable_offset};
+use crate::hlsl::{Legalizing, Resources, has_variable_offset};
 
-/// The most trips of a loop that asks to be unrolled.
+/// The most trips of a loop that asks to be unrolled, or must be.
 const ASKED_TRIPS: usize = 1024;
 /// The most trips of a loop that does not.
 const TRIPS: usize = 32;
@@ -51,7 +50,11 @@ impl Unroller {
             if last_unrolled.is_some_and(|inner| inner < place + found.blocks.len()) {
                 continue;
             }
-            let Some(plan) = found.plan(rw, &constructs) else { continue };
+            let is_illegal = rw.view().setting::<Legalizing>().is_some_and(|legalizing| {
+                found.any_op(rw, picks_local_handle)
+                    || legalizing.checks_offsets && found.any_op(rw, has_variable_offset)
+            });
+            let Some(plan) = found.plan(rw, &constructs, is_illegal) else { continue };
             // The switch around each trip is one more level.
             if found.blocks.iter().any(|block| depths[block.index()] >= cfg::MAX_NESTING) {
                 continue;
@@ -60,12 +63,10 @@ impl Unroller {
             let shrinks = plan.trips == 1 || sizes.folded <= sizes.rolled;
             let is_free = plan.trips == 1 || shrinks && self.folds_afterwards;
             let growth = if is_free { 0 } else { sizes.copied.saturating_sub(sizes.rolled) };
-            let legalizes = rw.view().setting::<MergeResources>().is_some();
-            let is_needed = if legalizes {
-                found.any_op(rw, picks_local_handle) || found.any_op(rw, has_variable_offset)
-            } else {
-                plan.is_asked && !declares(rw.view(), &[Capability::Addresses]) && found.any_op(rw, picks_local_handle)
-            };
+            let is_needed = is_illegal
+                || plan.is_asked
+                    && !declares(rw.view(), &[Capability::Addresses])
+                    && found.any_op(rw, picks_local_handle);
             let is_chosen = if is_needed {
                 size + growth <= LEGALIZED_FUNCTION
             } else {
@@ -131,6 +132,8 @@ struct Plan {
     trips: usize,
     /// The edge that every trip passes by and the last one takes; none if no trip gets to the back edge.
     exit: Option<Edge>,
+    /// Whether an earlier trip may take that edge too, which is then a break.
+    may_exit_early: bool,
     has_breaks: bool,
     has_nested_continues: bool,
     /// Whether the loop has the hint `Unroll`.
@@ -148,26 +151,28 @@ impl<'a> Loop<'a> {
         Some(Self { header, merge, continue_target, back_edge, blocks: constructs.between(header, merge) })
     }
 
-    fn plan(&self, rw: &Rewriter, constructs: &Constructs) -> Option<Plan> {
+    /// `is_illegal` says that the module is invalid as long as the loop stays, which outweighs its hints.
+    fn plan(&self, rw: &Rewriter, constructs: &Constructs, is_illegal: bool) -> Option<Plan> {
         let control = cfg::merge_op(rw, self.header).and_then(|op| rw.attr(op, "loop_control"));
         let control = control.and_then(|control| LoopControl::of(rw.cx(), control)).unwrap_or(LoopControl::None);
         let is_asked = control.contains(LoopControl::Unroll) && !control.contains(LoopControl::PartialCount);
-        if control.contains(LoopControl::DontUnroll) {
+        if control.contains(LoopControl::DontUnroll) && !is_illegal {
             return None;
         }
         let spine = Spine::after(rw, constructs, self.header, self.continue_target);
         let continues = || entering(rw, constructs, self.continue_target);
         let has_nested_continues = continues().count() > spine.exits;
         let passed = self.passed_by_every_trip(rw, constructs, &spine, has_nested_continues);
-        let (trips, exit) = if self.continue_target != self.header && continues().next().is_none() {
-            (1, None)
+        let ((trips, may_exit_early), exit) = if self.continue_target != self.header && continues().next().is_none() {
+            ((1, false), None)
         } else {
             let exits = passed.iter().filter_map(|&block| self.exit_of(rw, block));
-            let limit = if is_asked { ASKED_TRIPS } else { TRIPS };
-            let counted = exits.filter_map(|exit| Some((self.count_trips(rw, constructs, exit, limit)?, Some(exit))));
+            let limit = if is_asked || is_illegal { ASKED_TRIPS } else { TRIPS };
+            let count = |exit| self.count_trips(rw, constructs, exit, limit, is_illegal);
+            let counted = exits.filter_map(|exit| Some((count(exit)?, Some(exit))));
             counted.min_by_key(|&(trips, _)| trips)?
         };
-        let breaks = || entering(rw, constructs, self.merge).filter(|&edge| Some(edge) != exit);
+        let breaks = || entering(rw, constructs, self.merge).filter(|&edge| may_exit_early || Some(edge) != exit);
         let has_breaks = breaks().next().is_some();
         let is_in_switch = |edge| {
             let around = std::iter::successors(source(rw, edge), |&block| constructs.around(block));
@@ -177,7 +182,7 @@ impl<'a> Loop<'a> {
         if has_breaks && has_nested_continues || breaks().chain(continues()).any(is_in_switch) {
             return None;
         }
-        Some(Plan { trips, exit, has_breaks, has_nested_continues, is_asked })
+        Some(Plan { trips, exit, may_exit_early, has_breaks, has_nested_continues, is_asked })
     }
 
     /// The copies of the breaks will all lead to the merge block, so it must take the loop's values as arguments.
@@ -222,12 +227,24 @@ impl<'a> Loop<'a> {
         Trip::first(rw.view(), &entering(rw, constructs, self.header).collect::<Vec<_>>(), self.header)
     }
 
-    fn count_trips(&self, rw: &Rewriter, constructs: &Constructs, exit: Edge, limit: usize) -> Option<usize> {
+    /// The first trip that is known to take `exit`, and whether one before it may. Only `allows_doubt` lets that be so.
+    fn count_trips(
+        &self,
+        rw: &Rewriter,
+        constructs: &Constructs,
+        exit: Edge,
+        limit: usize,
+        allows_doubt: bool,
+    ) -> Option<(usize, bool)> {
         let branch = rw.edge_op(exit);
         let mut trip = self.first_trip(rw, constructs);
+        let mut may_exit_early = false;
         for count in 1..=limit + 1 {
-            if trip.value(rw.operand(branch, 0))?.as_bool()? == (rw.edges(branch)[0] == exit) {
-                return Some(count);
+            match trip.value(rw.operand(branch, 0)).and_then(|condition| condition.as_bool()) {
+                Some(holds) if holds == (rw.edges(branch)[0] == exit) => return Some((count, may_exit_early)),
+                Some(_) => {}
+                None if allows_doubt => may_exit_early = true,
+                None => return None,
             }
             trip.advance(self.back_edge);
         }
@@ -284,7 +301,8 @@ impl<'a> Loop<'a> {
         let holder = |edge| source(rw, edge).expect("an edge of a loop is in a block");
         let latch = holder(self.back_edge);
         // The block of the exit test, and which of its edges stays in the loop.
-        let test = plan.exit.map(|exit| (holder(exit), usize::from(rw.edges(rw.edge_op(exit))[0] == exit)));
+        let settled_exit = plan.exit.filter(|_| !plan.may_exit_early);
+        let test = settled_exit.map(|exit| (holder(exit), usize::from(rw.edges(rw.edge_op(exit))[0] == exit)));
         for _ in 1..plan.trips {
             let mut mapping = Mapping::default();
             rw.clone_blocks(None, &blocks, root, Some(first), &mut mapping);

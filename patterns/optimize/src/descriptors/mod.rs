@@ -5,14 +5,14 @@ mod combined;
 mod flatten;
 
 use rustc_hash::FxHashMap;
-use spirula::{Body, Name, NewOp, OpId, Rewriter, Type, passes};
+use spirula::{Body, Name, NewOp, OpId, Rewriter, Type};
 use spirula_spirv::{Decoration, PlainType, PointerType, attrs, keys, ops, types};
 
 pub(crate) use aggregates::{holds_descriptor_struct, is_descriptor_struct, is_sized_array, split_aggregates};
 pub(crate) use combined::split_combined;
 pub(crate) use flatten::flatten_arrays;
 
-use crate::hlsl::{INLINE_LIMIT, allow_inlining};
+use crate::hlsl::{allow_inlining, inline_all};
 
 /// The pointer type of a variable that has a binding.
 fn descriptor(body: &Body, op: OpId) -> Option<PointerType> {
@@ -30,7 +30,7 @@ fn inline_takers(rw: &mut Rewriter, is_affected: impl Fn(Type) -> bool) {
     let takers = Vec::from_iter(rw.walk().filter(takes));
     if !takers.is_empty() {
         takers.into_iter().for_each(|function| allow_inlining(rw, function));
-        passes::inline(rw, Some(INLINE_LIMIT));
+        inline_all(rw);
     }
 }
 

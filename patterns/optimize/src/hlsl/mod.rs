@@ -5,26 +5,31 @@
 //! out to be of one resource.
 
 mod addresses;
+mod inline;
 mod merges;
 mod offsets;
 mod storage_classes;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use spirula::{Body, Context, Error, ErrorKind, OpId, Result, Rewriter, Type, TypeKind, View, passes};
+use spirula::{Attr, Body, Context, Error, ErrorKind, OpId, Result, Rewriter, Type, TypeKind, View, passes};
 use spirula_spirv::{
-    Capability, Decoration, FunctionControl, MergeResources, PointerType, Requirements, SourceLanguage, StorageClass,
-    StructType, is_debug_info, is_resource, keys, ops, types,
+    Capability, Decoration, MergeResources, PointerType, Requirements, SourceLanguage, StorageClass, StructType, attrs,
+    is_debug_info, is_resource, keys, ops, types,
 };
 
 pub(crate) use addresses::resolve_addresses;
+pub(crate) use inline::{allow_inlining, inline_all};
 pub(crate) use merges::resolve_merges;
 pub(crate) use offsets::{has_variable_offset, make_offsets_constant};
 pub(crate) use storage_classes::fix_storage_classes;
 
 use crate::{Preserve, dead, descriptors};
 
-/// The most ops that a function may have to be copied to several calls, when a module is inlined whole.
-pub(crate) const INLINE_LIMIT: usize = 1 << 20;
+/// The setting under which a module is legalized, beside [`MergeResources`].
+pub(crate) struct Legalizing {
+    /// Whether an offset that is no constant is illegal.
+    pub checks_offsets: bool,
+}
 
 /// Tells which types hold a resource that the module may not keep in a variable.
 pub(crate) struct Resources<'a> {
@@ -107,11 +112,13 @@ pub(crate) fn legalize(
         return Ok(());
     }
     let is_hlsl = strictness.is_hlsl || rw.walk().any(|op| is_hlsl_source(rw, op));
-    let checks_offsets = is_hlsl && !strictness.allows_variable_offsets;
+    // A stripped module does not say its language, so offsets are made constant in any. Only in HLSL must that succeed.
+    let checks_offsets = !strictness.allows_variable_offsets;
     let faulty = faults(rw.view(), checks_offsets);
     if !faulty.is_empty() {
         faulty.into_iter().for_each(|(global, _)| allow_inlining(rw, global));
         resolve_resources(rw, checks_offsets, simplify)?;
+        require_legal(rw, checks_offsets && is_hlsl)?;
     }
     if is_hlsl {
         // Vulkan has neither structs of descriptors nor arrays of arrays of them.
@@ -130,12 +137,16 @@ fn resolve_resources(
         rw.enter(function, addresses::isolate_copies);
     }
     rw.with_setting(MergeResources, |rw| {
-        passes::inline(rw, Some(INLINE_LIMIT));
+        inline_all(rw);
         dead::remove_dead_globals(rw, Preserve::ALL);
         passes::localize_globals(rw);
-        rw.enter_all(&rw.isolated_ops(), &simplify)
+        rw.with_setting(Legalizing { checks_offsets }, |rw| rw.enter_all(&rw.isolated_ops(), &simplify))
     })?;
     dead::remove_dead_globals(rw, Preserve::ALL);
+    Ok(())
+}
+
+fn require_legal(rw: &Rewriter, checks_offsets: bool) -> Result<()> {
     // A function that is exported has callers that are not known yet.
     let is_exported = |op| Decoration::LinkageAttributes.is_in(rw.cx(), rw.attrs(op));
     match faults(rw.view(), checks_offsets).into_iter().find(|&(global, _)| !is_exported(global)) {
@@ -144,17 +155,18 @@ fn resolve_resources(
     }
 }
 
+/// Whether the op names HLSL as the source language. With full debug information, glslang writes no `OpSource`.
 fn is_hlsl_source(body: &Body, op: OpId) -> bool {
-    let language = || SourceLanguage::of(body.cx(), *body.attr(op, keys::ARGUMENTS)?.as_array(body.cx())?.first()?);
-    body.kind(op) == ops::SOURCE && language() == Some(SourceLanguage::HLSL)
-}
-
-/// Takes `DontInline` off a function.
-pub(crate) fn allow_inlining(rw: &mut Rewriter, function: OpId) {
-    let cx = rw.cx();
-    if let Some(control) = rw.attr(function, "function_control").and_then(|control| FunctionControl::of(cx, control)) {
-        rw.set_attr(function, "function_control", FunctionControl(control.0 & !FunctionControl::DontInline.0).attr(cx));
-    }
+    const COMPILATION_UNIT: i64 = 1;
+    let cx = body.cx();
+    let position = match body.kind(op) {
+        ops::SOURCE => 0,
+        _ if is_debug_info(body, op) && body.int_attr(op, "instruction") == Some(COMPILATION_UNIT) => 3,
+        _ => return false,
+    };
+    let language = body.attr(op, keys::ARGUMENTS).and_then(|list| list.as_array(cx)?.get(position).copied());
+    let number = |language: Attr| SourceLanguage::of(cx, language).or(attrs::as_word(cx, language).map(SourceLanguage));
+    language.and_then(number) == Some(SourceLanguage::HLSL)
 }
 
 const UNRESOLVED: &str = "an image, sampler or buffer that depends on values at run time, which Vulkan does not allow; \

@@ -1,17 +1,17 @@
 //! Gives pointers the storage class of what they point into. DXC declares every parameter as a Function pointer, and
 //! passes it the addresses of groupshared memory and of buffers all the same. glslang passes some values in place of pointers.
 
-use spirula::{NewOp, OpId, Rewriter, Type, View, passes};
+use spirula::{NewOp, OpId, Rewriter, Type, View};
 use spirula_spirv::{MergeResources, PointerType, is_access_chain, keys, ops};
 
-use super::{INLINE_LIMIT, addresses, allow_inlining};
+use super::{addresses, allow_inlining, inline_all};
 
 pub(crate) fn fix_storage_classes(rw: &mut Rewriter) {
     let functions = rw.isolated_ops();
     let callees = Vec::from_iter(functions.iter().flat_map(|&function| rw.enter(function, disguise_arguments)));
     if !callees.is_empty() {
         callees.into_iter().for_each(|callee| allow_inlining(rw, callee));
-        rw.with_setting(MergeResources, |rw| passes::inline(rw, Some(INLINE_LIMIT)));
+        rw.with_setting(MergeResources, inline_all);
     }
     for function in rw.isolated_ops() {
         rw.enter(function, follow_bases);
