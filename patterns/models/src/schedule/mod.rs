@@ -85,10 +85,10 @@ impl Schedule {
                 shares_rows_from: None,
                 tiling: Tiling::Registers(registers::Tiles {
                     lanes,
-                    max_accumulators: tune("ACC", 64),
-                    max_products: tune("PROD", 256),
-                    gather_cost: tune("GATHER", 24) as f64,
-                    broadcast_cost: tune("BCAST", 3) as f64,
+                    max_accumulators: 64,
+                    max_products: 256,
+                    gather_cost: 18.0,
+                    broadcast_cost: 2.0,
                     min_workgroups: 16.0,
                 }),
                 ..gpu
@@ -114,8 +114,4 @@ impl Schedule {
             _ => self.rows(work),
         }
     }
-}
-
-fn tune(name: &str, default: i64) -> i64 {
-    std::env::var(name).map_or(default, |value| value.parse().unwrap())
 }

@@ -26,6 +26,8 @@ pub(super) struct Tiles {
 }
 
 const MAX_UNROLL: i64 = 8;
+/// What one iteration gathers should stay in registers.
+const MAX_GATHERS: i64 = 4;
 
 /// One side of a tile.
 struct Side {
@@ -48,7 +50,7 @@ impl Tiles {
                 + broadcasts as f64 * self.broadcast_cost;
             (tiles * tiles.max(self.min_workgroups)).sqrt() * step
         };
-        let shapes = (1..=8)
+        let shapes = (1..=MAX_GATHERS)
             .flat_map(|gathers| (1..=self.max_accumulators / gathers).map(move |broadcasts| (gathers, broadcasts)));
         let choices = shapes.flat_map(|(gathers, broadcasts)| [1, 0].map(|side| (side, gathers, broadcasts)));
         choices.min_by(|a, b| cost(a).total_cmp(&cost(b))).expect("there is a tile of one element")

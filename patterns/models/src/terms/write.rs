@@ -213,12 +213,10 @@ impl<'t, T: Target> Writer<'t, T> {
         self.repeat(rw, index, totals, |writer, rw, totals| writer.nest(rw, jammed, depth + 1, totals))
     }
 
-    /// One unrolled step at a time, so that few values are alive at once.
+    /// All unrolled steps of one total come together, so that a total that is spilled is loaded and stored only once.
     fn accumulate(&mut self, rw: &mut Rewriter, jammed: &[(Term, &Reduce)], mut totals: Vec<Value>) -> Vec<Value> {
-        let steps = jammed.iter().map(|(_, reduce)| reduce.values.len()).max().unwrap_or(0);
-        for step in 0..steps {
-            for ((_, reduce), total) in jammed.iter().zip(&mut totals) {
-                let Some(&value) = reduce.values.get(step) else { continue };
+        for ((_, reduce), total) in jammed.iter().zip(&mut totals) {
+            for &value in &reduce.values {
                 let (value, ty) = (self.value(rw, value), rw.ty(*total));
                 *total = rw.value(NewOp::new(reduce.kind).operands(&[*total, value]).attrs(reduce.attrs).result(ty));
             }
