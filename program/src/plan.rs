@@ -119,6 +119,18 @@ pub struct Kernel {
     pub bindings: u32,
     /// How many push constants it takes.
     pub push_constants: u32,
+    /// The cooperative matrices that it multiplies, if any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub matrices: Option<Matrices>,
+}
+
+/// What a kernel that multiplies cooperative matrices needs of a device. They hold `f16`, and are summed in `f32`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Matrices {
+    /// M, N and K.
+    pub sizes: [u32; 3],
+    /// With larger subgroups, a workgroup would have too few of them.
+    pub max_subgroup_size: u32,
 }
 
 /// One dispatch.

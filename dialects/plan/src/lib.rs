@@ -7,17 +7,19 @@ mod packing;
 use std::ops::Range;
 
 pub use packing::Packing;
-use spirula::{DYNAMIC, Dialect, OpId, Result, Traits, View};
+use spirula::{Body, DYNAMIC, Dialect, OpId, Result, Traits, View};
 
 spirula::ops! {
     fn definitions;
     /// Runs a kernel, which gives a tensor. Its bindings are the sources, the result, and a word for each assertion.
     ///
     /// A static tensor of more than `max_range` bytes takes a binding for each such piece. `iterations` is about how
-    /// many the loops of one invocation make. `assertions` lists a message and a location for each.
+    /// many the loops of one invocation make. `assertions` lists a message and a location for each. `matrices` has
+    /// M, N and K of the cooperative matrices that the kernel multiplies, and the largest subgroup that it allows.
     LAUNCH = "plan.launch":
         signature("(x: index, y: index, iterations: index, push_constants: index*, sources: any*, sizes: index*)
-                   {kernel: string, workgroup_size: i64, shared_bytes: i64, max_range: i64, assertions: array?}
+                   {kernel: string, workgroup_size: i64, shared_bytes: i64, max_range: i64, assertions: array?,
+                    matrices: i64_array?}
                    -> (result: tensor)")
         .format("$kernel `groups` `(` $x `,` $y `)` `iterations` `(` $iterations `)` (`push` `(` $push_constants^ `)`)?
                  (`ins` `(` $sources^ `:` type($sources) `)`)? (`sizes` `(` $sizes^ `)`)? attr-dict `->` type($result)")
@@ -39,6 +41,12 @@ pub fn pieces(bytes: i64, max_range: i64) -> impl Iterator<Item = Range<i64>> {
     (0..bytes.max(1)).step_by(max_range as usize).map(move |start| start..bytes.min(start + max_range))
 }
 
+/// The `matrices` of a `plan.launch`.
+pub fn matrices(body: &Body, launch: OpId) -> Option<[u32; 4]> {
+    let numbers = body.attr(launch, "matrices")?.as_int_array(body.cx())?;
+    numbers.map(|number| number.try_into().ok()).collect::<Option<Vec<u32>>>()?.try_into().ok()
+}
+
 fn verify_launch(view: View, op: OpId) -> Result<()> {
     let Some(shape) = view.ty(view.result(op, 0)).shape(view.cx()) else {
         return Err(view.error(op, "must give a ranked tensor"));
@@ -53,6 +61,9 @@ fn verify_launch(view: View, op: OpId) -> Result<()> {
     }
     if !is_between("max_range", 256, 1 << 32) {
         return Err(view.error(op, "needs a 'max_range' from 256 bytes to 4 GiB"));
+    }
+    if view.attr(op, "matrices").is_some() && matrices(&view, op).is_none() {
+        return Err(view.error(op, "needs four sizes in 'matrices'"));
     }
     Ok(())
 }

@@ -74,7 +74,7 @@ impl Launches<'_, '_> {
         let operands = Vec::from_iter(kernel.roles.iter().filter_map(|role| match role {
             &Role::Source(source) => Some(self.function.tensor(rw, sources[source])),
             Role::Packed(source, packing) => Some(self.pack(rw, sources[*source], packing)),
-            Role::Result | Role::Flags | Role::Shared => None,
+            Role::Result | Role::Flags | Role::Shared(_) => None,
         }));
         let (ty, sizes) = self.function.tensor_type(rw, id);
         let numbers =
@@ -94,7 +94,8 @@ impl Launches<'_, '_> {
             .attr("workgroup_size", cx.int_attr(Type::I64, kernel.workgroup_size))
             .attr("shared_bytes", cx.int_attr(Type::I64, kernel.shared_bytes))
             .attr("max_range", cx.int_attr(Type::I64, self.schedule.max_range))
-            .attr("assertions", assertions);
+            .attr("assertions", assertions)
+            .attr("matrices", kernel.matrices.map(|numbers| cx.int_array_attr(Type::I64, numbers)));
         self.function.define(id, rw.value(launch.result(ty)));
     }
 

@@ -16,11 +16,10 @@ const LAVAPIPE_ITERATIONS: u64 = 65_535;
 /// The loader and the instance, which are made on first use and stay for the life of the process.
 struct Instance {
     raw: ash::Instance,
-    /// Keeps the loader mapped.
-    _entry: ash::Entry,
+    entry: ash::Entry,
 }
 
-fn instance() -> Result<&'static ash::Instance, Error> {
+fn instance() -> Result<&'static Instance, Error> {
     static INSTANCE: OnceLock<Result<Instance, Error>> = OnceLock::new();
     // SAFETY: the loader is the system's own, and is never unloaded.
     let create = || unsafe {
@@ -35,9 +34,24 @@ fn instance() -> Result<&'static ash::Instance, Error> {
         }
         let raw = entry.create_instance(&info, None);
         let raw = raw.map_err(|error| Error::NoDevice(format!("no driver ({error:?}); {INSTALL_HINT}")))?;
-        Ok(Instance { raw, _entry: entry })
+        Ok(Instance { raw, entry })
     };
-    INSTANCE.get_or_init(create).as_ref().map(|instance| &instance.raw).map_err(Error::clone)
+    INSTANCE.get_or_init(create).as_ref().map_err(Error::clone)
+}
+
+impl Instance {
+    /// The device must offer cooperative matrices.
+    unsafe fn matrix_sizes(&self, physical: vk::PhysicalDevice) -> Result<Vec<[u32; 3]>, Error> {
+        let extension = ash::khr::cooperative_matrix::Instance::new(&self.entry, &self.raw);
+        let mut products = unsafe { extension.get_physical_device_cooperative_matrix_properties(physical)? };
+        products.retain(|product| {
+            [product.a_type, product.b_type] == [vk::ComponentTypeKHR::FLOAT16; 2]
+                && [product.c_type, product.result_type] == [vk::ComponentTypeKHR::FLOAT32; 2]
+                && product.scope == vk::ScopeKHR::SUBGROUP
+                && product.saturating_accumulation == vk::FALSE
+        });
+        Ok(products.iter().map(|product| [product.m_size, product.n_size, product.k_size]).collect())
+    }
 }
 
 pub(crate) fn offers(extensions: &[vk::ExtensionProperties], name: &CStr) -> bool {
@@ -87,6 +101,10 @@ pub(crate) struct Gpu {
     pub(crate) max_allocation: u64,
     /// The loops of one invocation end early, with no error, after this many iterations in all.
     pub(crate) max_iterations: Option<u64>,
+    /// M, N and K of each product of cooperative matrices that takes `f16` and sums in `f32`.
+    pub(crate) matrix_sizes: Vec<[u32; 3]>,
+    /// It is 0 before Vulkan 1.3.
+    pub(crate) max_subgroup_size: u32,
     /// Vulkan leaves it to the caller to keep two threads off a queue.
     queue: Mutex<vk::Queue>,
     memory: vk::PhysicalDeviceMemoryProperties,
@@ -103,7 +121,7 @@ enum Access {
 impl Device {
     /// The devices that can be opened, with GPUs before CPUs.
     pub fn list() -> Result<Vec<DeviceInfo>, Error> {
-        let instance = instance()?;
+        let instance = &instance()?.raw;
         // SAFETY: these only ask about handles that the instance gave.
         let describe = |physical| unsafe {
             let properties = instance.get_physical_device_properties(physical);
@@ -162,8 +180,8 @@ impl Device {
 }
 
 impl Gpu {
-    unsafe fn open(instance: &ash::Instance, info: DeviceInfo, access: Access) -> Result<Self, Error> {
-        let physical = info.physical;
+    unsafe fn open(loaded: &Instance, info: DeviceInfo, access: Access) -> Result<Self, Error> {
+        let (instance, physical) = (&loaded.raw, info.physical);
         unsafe {
             let offered = instance.enumerate_device_extension_properties(physical)?;
             let mut features = Features::default();
@@ -189,12 +207,22 @@ impl Gpu {
             }
             instance.get_physical_device_properties2(physical, &mut all);
 
+            let has_matrices = features.has_matrices();
+            let matrix_sizes = if has_matrices { loaded.matrix_sizes(physical)? } else { Vec::new() };
+
             Ok(Self {
                 queue: Mutex::new(raw.get_device_queue(info.queue_family, 0)),
                 memory: instance.get_physical_device_memory_properties(physical),
                 max_iterations: (vulkan12.driver_id == vk::DriverId::MESA_LLVMPIPE).then_some(LAVAPIPE_ITERATIONS),
                 max_allocation: vulkan11.max_memory_allocation_size,
-                profile: profile(&info, &extensions, (&core, &features), (&vulkan11, &vulkan12, &vulkan13)),
+                profile: profile(
+                    &info,
+                    &extensions,
+                    (&core, &features),
+                    (&vulkan11, &vulkan12, &vulkan13, &matrix_sizes),
+                ),
+                max_subgroup_size: vulkan13.max_subgroup_size,
+                matrix_sizes,
                 raw,
                 info,
             })

@@ -176,10 +176,12 @@ impl Objects {
         entry: &str,
         layout: vk::PipelineLayout,
         specialization: &vk::SpecializationInfo,
+        flags: vk::PipelineShaderStageCreateFlags,
     ) -> Result<vk::Pipeline, Error> {
         let name = CString::new(entry).map_err(|_| Error::Vulkan("the entry point's name holds a NUL".into()))?;
         let stage = vk::PipelineShaderStageCreateInfo::default()
             .stage(vk::ShaderStageFlags::COMPUTE)
+            .flags(flags)
             .module(shader)
             .name(&name)
             .specialization_info(specialization);

@@ -52,6 +52,11 @@ impl Features {
         }
         (chain, extensions)
     }
+
+    /// Whether kernels may use cooperative matrices, which also need every lane of a subgroup to run.
+    pub(crate) fn has_matrices(&self) -> bool {
+        [self.matrices.cooperative_matrix, self.vulkan13.compute_full_subgroups] == [vk::TRUE; 2]
+    }
 }
 
 /// An object with these `Bool32` members of a struct, under their names in the specification.
@@ -65,6 +70,7 @@ type Properties<'a> = (
     &'a vk::PhysicalDeviceVulkan11Properties<'a>,
     &'a vk::PhysicalDeviceVulkan12Properties<'a>,
     &'a vk::PhysicalDeviceVulkan13Properties<'a>,
+    &'a [[u32; 3]],
 );
 
 /// What the compiler asks of a device, laid out as `vulkaninfo --json` does.
@@ -131,7 +137,11 @@ fn flag_names(prefix: &str, flags: impl std::fmt::Debug) -> Vec<String> {
     text.split(" | ").filter(|name| !name.is_empty()).map(|name| format!("{prefix}_{name}_BIT")).collect()
 }
 
-fn describe_properties(info: &DeviceInfo, version: u32, (vulkan11, vulkan12, vulkan13): Properties) -> Value {
+fn describe_properties(
+    info: &DeviceInfo,
+    version: u32,
+    (vulkan11, vulkan12, vulkan13, matrix_sizes): Properties,
+) -> Value {
     let limits = &info.properties.limits;
     let mut properties = json!({
         "VkPhysicalDeviceProperties": {
@@ -154,6 +164,7 @@ fn describe_properties(info: &DeviceInfo, version: u32, (vulkan11, vulkan12, vul
             "subgroupSupportedStages": flag_names("VK_SHADER_STAGE", vulkan11.subgroup_supported_stages),
             "subgroupSupportedOperations": flag_names("VK_SUBGROUP_FEATURE", vulkan11.subgroup_supported_operations),
         },
+        "VkCooperativeMatrixPropertiesKHR": { "float16MatrixSizes": matrix_sizes },
         "VkPhysicalDeviceVulkan12Properties": flags!(vulkan12;
             "shaderSignedZeroInfNanPreserveFloat16": shader_signed_zero_inf_nan_preserve_float16,
             "shaderSignedZeroInfNanPreserveFloat32": shader_signed_zero_inf_nan_preserve_float32,

@@ -56,6 +56,8 @@ pub struct Device {
     pub max_descriptor_sets: u32,
     /// The most bytes of one allocation of memory.
     pub max_allocation_bytes: u64,
+    /// M, N and K of each product of cooperative matrices that takes `f16` and sums in `f32`.
+    pub f16_matrix_sizes: Vec<[u32; 3]>,
 }
 
 impl Default for Device {
@@ -78,6 +80,7 @@ impl Default for Device {
             max_uniform_buffers: 12,
             max_descriptor_sets: 4,
             max_allocation_bytes: 1 << 30,
+            f16_matrix_sizes: Vec::new(),
         }
     }
 }

@@ -175,11 +175,13 @@ impl<'a> Profile<'a> {
     }
 
     fn sizes(&self, name: &str) -> Result<Option<[u32; 3]>> {
-        let Some(value) = self.member(name) else { return Ok(None) };
-        let Some([x, y, z]) = value.as_array().map(Vec::as_slice) else {
-            return Err(refuse(format_args!("its `{name}` is {value}, and must be three numbers")));
-        };
-        Ok(Some([positive(name, x)?, positive(name, y)?, positive(name, z)?]))
+        self.member(name).map(|value| three_sizes(name, value)).transpose()
+    }
+
+    /// Vulkan lists these by a call of its own, which profiles leave out, so the name is ours.
+    fn matrix_sizes(&self) -> Result<Vec<[u32; 3]>> {
+        const NAME: &str = "float16MatrixSizes";
+        self.member(NAME).and_then(Json::as_array).into_iter().flatten().map(|row| three_sizes(NAME, row)).collect()
     }
 
     /// The most descriptors of a kind that one shader may bind.
@@ -218,8 +220,16 @@ impl<'a> Profile<'a> {
             max_uniform_buffers: self.descriptors("UniformBuffers")?.unwrap_or(least.max_uniform_buffers),
             max_descriptor_sets: limit("maxBoundDescriptorSets", least.max_descriptor_sets)?,
             max_allocation_bytes: self.number("maxMemoryAllocationSize")?.unwrap_or(least.max_allocation_bytes),
+            f16_matrix_sizes: self.matrix_sizes()?,
         })
     }
+}
+
+fn three_sizes(name: &str, value: &Json) -> Result<[u32; 3]> {
+    let Some([x, y, z]) = value.as_array().map(Vec::as_slice) else {
+        return Err(refuse(format_args!("its `{name}` is {value}, and must be three numbers")));
+    };
+    Ok([positive(name, x)?, positive(name, y)?, positive(name, z)?])
 }
 
 fn positive<T: TryFrom<u64>>(name: &str, value: &Json) -> Result<T> {

@@ -26,8 +26,7 @@ impl Graph<'_> {
         let shape = self.static_shape(id)?;
         let count = shape.iter().try_fold(1_i64, |count, &size| count.checked_mul(size)).filter(|&count| count > 0)?;
         // A view of weights stays one, so that they are not copied. A splat is cheaper as it is.
-        let is_view = matches!(terms.node(formula.value), Node::Load { .. }) || terms.is_size(formula.value);
-        if (is_view && formula.checks.is_empty())
+        if (formula.is_view(terms) && formula.checks.is_empty())
             || !loaded_tensors(terms, &roots).iter().all(|&source| self.is_constant(source))
         {
             return None;

@@ -138,10 +138,7 @@ impl Fusion<'_, '_> {
         let terms = self.graph.terms;
         let own = summarize(terms, &[producer.value], &producer.indices);
         let has_loops = !own.loops.is_empty();
-        let is_view = match terms.node(producer.value) {
-            Node::Load { indices, .. } => !indices.iter().any(|&index| terms.reads_data(index)),
-            _ => terms.is_size(producer.value),
-        };
+        let is_view = producer.is_view(terms);
         if !consumers.is_empty() && ((is_stored && !is_view) || (has_loops && self.round == Round::Free)) {
             return None;
         }

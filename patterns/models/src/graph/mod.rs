@@ -13,6 +13,7 @@ pub(crate) use cost::{Contraction, element_count};
 pub(crate) use fuse::MAX_COLUMNS;
 use spirula::eval::Datum;
 use spirula::{Attr, Loc, Type, View};
+use spirula_arith as arith;
 pub(crate) use write::FunctionWriter;
 
 use crate::terms::{Node, TensorId, Term, Terms, Var};
@@ -70,6 +71,15 @@ impl Formula {
     pub(crate) fn set_roots(&mut self, roots: &[Term]) {
         self.value = roots[0];
         self.checks.iter_mut().zip(&roots[1..]).for_each(|(check, &condition)| check.condition = condition);
+    }
+
+    /// Whether it only moves or widens the elements of another tensor, or is a splat. Storing that gains nothing.
+    fn is_view(&self, terms: &Terms) -> bool {
+        let widened = [arith::EXTF, arith::EXTSI, arith::EXTUI].iter().find_map(|&kind| terms.as_op(self.value, kind));
+        match terms.node(widened.map_or(self.value, |operands| operands[0])) {
+            Node::Load { indices, .. } => !indices.iter().any(|&index| terms.reads_data(index)),
+            _ => terms.is_size(self.value),
+        }
     }
 
     /// The element at these indices.

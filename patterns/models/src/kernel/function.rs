@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use spirula::{Attr, Body, Context, DYNAMIC, Loc, NewOp, OpKind, Point, Rewriter, Type, TypeKind, Value};
 use spirula_arith::{self as arith, Predicate};
-use spirula_gpu as gpu;
+use spirula_gpu::{self as gpu, MatrixRole, MatrixType};
 use spirula_memref as memref;
 use spirula_scf::build::{Bounds, for_loop, if_then};
 use spirula_vector as vector;
@@ -28,10 +28,11 @@ pub(crate) struct Function {
     pub(crate) push_constants: Vec<Term>,
     /// About how many iterations all loops of an invocation make together.
     pub(crate) iterations: Term,
+    pub(crate) matrices: Option<[i64; 4]>,
 }
 
 struct Buffers {
-    memories: Vec<Value>,
+    memories: Vec<(Value, Role)>,
     staging: Option<(Var, Vec<Store>)>,
     /// If subgroups are used, workgroup memory for their totals of each type that has them.
     totals: FxHashMap<Type, Value>,
@@ -46,10 +47,23 @@ fn barrier(rw: &mut Rewriter) {
     rw.build(NewOp::new(gpu::BARRIER));
 }
 
+impl Buffers {
+    /// The load or the store of a number, a vector or a cooperative matrix, which lacks its operands.
+    fn access(&self, cx: &Context, memory: usize, ty: Type, [number, vector, matrix]: [OpKind; 3]) -> NewOp {
+        let (Some(MatrixType { role, .. }), &Role::Shared(row)) = (MatrixType::of(cx, ty), &self.memories[memory].1)
+        else {
+            return NewOp::new(if ty.shape(cx).is_some() { vector } else { number });
+        };
+        // Both factors are staged with a row for each step of the sum.
+        let transpose = (role == MatrixRole::A).then_some(Attr::UNIT);
+        NewOp::new(matrix).attr("leadDimension", cx.int_attr(Type::INDEX, row)).attr("transpose", transpose)
+    }
+}
+
 impl Target for Buffers {
     fn load(&mut self, rw: &mut Rewriter, tensor: TensorId, ty: Type, indices: &[Value]) -> Value {
-        let kind = if ty.shape(rw.cx()).is_some() { vector::LOAD } else { memref::LOAD };
-        rw.emit(kind, &[self.memories[tensor.0], indices[0]], ty)
+        let load = self.access(rw.cx(), tensor.0, ty, [memref::LOAD, vector::LOAD, gpu::SUBGROUP_MMA_LOAD_MATRIX]);
+        rw.value(load.operands(&[self.memories[tensor.0].0, indices[0]]).result(ty))
     }
 
     fn dim(&mut self, _: &mut Rewriter, _: usize, _: usize) -> Value {
@@ -106,15 +120,13 @@ fn write_stores(writer: &mut Writer<Buffers>, rw: &mut Rewriter, stores: &[Store
     for group in
         stores.chunk_by(|a, b| a.condition == b.condition).filter(|group| terms.as_int(group[0].condition) != Some(0))
     {
-        let operands = Vec::from_iter(group.iter().map(|store| {
-            [writer.value(rw, store.value), writer.target.memories[store.memory], writer.value(rw, store.position)]
+        let ops = Vec::from_iter(group.iter().map(|store| {
+            let (value, position) = (writer.value(rw, store.value), writer.value(rw, store.position));
+            let kinds = [memref::STORE, vector::STORE, gpu::SUBGROUP_MMA_STORE_MATRIX];
+            let op = writer.target.access(rw.cx(), store.memory, rw.ty(value), kinds);
+            op.operands(&[value, writer.target.memories[store.memory].0, position])
         }));
-        let write = |rw: &mut Rewriter| {
-            for operands in &operands {
-                let kind = if rw.ty(operands[0]).shape(rw.cx()).is_some() { vector::STORE } else { memref::STORE };
-                rw.build(NewOp::new(kind).operands(operands));
-            }
-        };
+        let write = |rw: &mut Rewriter| ops.into_iter().for_each(|op| _ = rw.build(op));
         match terms.as_int(group[0].condition) {
             Some(_) => write(rw),
             None => {
@@ -151,7 +163,7 @@ impl Kernel<'_> {
         let roots = Vec::from_iter(self.roots().into_iter().chain(self.outer_loop.map(|(_, count)| count)));
         let push_constants = pushed_sizes(terms, &roots, schedule.max_push_constants);
 
-        let (shared, bound): (Vec<_>, Vec<_>) = self.memories.iter().partition(|memory| memory.role == Role::Shared);
+        let (shared, bound): (Vec<_>, Vec<_>) = self.memories.iter().partition(|memory| memory.is_shared());
         let mut parameters = Vec::from_iter(bound.iter().map(|memory| memref_type(cx, DYNAMIC, memory.element, None)));
         let mut parameter_attrs = vec![Attr::EMPTY_DICT.with(cx, "llvm.noalias", Attr::UNIT); parameters.len()];
         if !push_constants.is_empty() {
@@ -176,8 +188,9 @@ impl Kernel<'_> {
         let entry = body.append_block(body.root(), &[&parameters[..], &workgroup_types].concat());
         let arguments = body.args(entry).to_vec();
         let (workgroup_memory, totals) = arguments[parameters.len()..].split_at(shared.len());
+        let values = arguments[..bound.len()].iter().chain(workgroup_memory);
         let buffers = Buffers {
-            memories: [&arguments[..bound.len()], workgroup_memory].concat(),
+            memories: values.zip(&self.memories).map(|(&value, memory)| (value, memory.role.clone())).collect(),
             staging: self.staging.clone(),
             totals: total_types.into_iter().zip(totals.iter().copied()).collect(),
         };
@@ -212,6 +225,7 @@ impl Kernel<'_> {
                 roles,
                 push_constants,
                 iterations,
+                matrices: self.matrices,
             },
         )
     }
@@ -222,16 +236,11 @@ impl Kernel<'_> {
             (self.workgroup[1], gpu::BLOCK_ID, "y"),
             (self.invocation, gpu::THREAD_ID, "x"),
         ];
-        let places = places.map(|(index, kind, axis)| {
-            (
-                index,
-                rw.value(
-                    NewOp::new(kind)
-                        .attr("dimension", rw.cx().keyword_attr(kind, "dimension", axis))
-                        .result(Type::INDEX),
-                ),
-            )
-        });
+        let mut places = Vec::from(places.map(|(index, kind, axis)| {
+            let place = NewOp::new(kind).attr("dimension", rw.cx().keyword_attr(kind, "dimension", axis));
+            (index, rw.value(place.result(Type::INDEX)))
+        }));
+        places.extend(self.matrices.map(|_| (self.subgroup, rw.emit(gpu::SUBGROUP_ID, &[], Type::INDEX))));
         writer.scope(&places, |writer| {
             // The loops come first, and each element is then finished just before its store, so that few values are alive.
             let loops = Vec::from_iter(
@@ -239,6 +248,10 @@ impl Kernel<'_> {
             );
             let copies = self.staging.iter().flat_map(|(_, copies)| copies);
             writer.hoist(rw, &[loops, roots_of(copies)].concat());
+            if !self.exchange.is_empty() {
+                write_stores(writer, rw, &self.exchange);
+                barrier(rw);
+            }
             let Some(outer_loop) = self.outer_loop else { return write_stores(writer, rw, &self.stores) };
             writer.hoist(rw, roots);
             writer.repeat(rw, outer_loop, &[], |writer, rw, _| {

@@ -67,13 +67,13 @@ impl Kernel<'_> {
         used.retain(|&memory| match self.memories[memory].role {
             Role::Source(_) | Role::Packed(..) => loaded.contains(&TensorId(memory)),
             Role::Flags => self.memories[memory].length != Some(0),
-            Role::Result | Role::Shared => true,
+            Role::Result | Role::Shared(_) => true,
         });
         used.sort_by_key(|&memory| match self.memories[memory].role {
             Role::Source(_) | Role::Packed(..) => 0,
             Role::Result => 1,
             Role::Flags => 2,
-            Role::Shared => 3,
+            Role::Shared(_) => 3,
         });
 
         // For each old memory, its new ones, with the position at which each starts and its length.
@@ -82,7 +82,7 @@ impl Kernel<'_> {
         for &old in &used {
             let memory = &self.memories[old];
             let element_bytes = crate::element_bytes(&terms.cx, memory.element);
-            let bytes = memory.length.map(|length| length * element_bytes).filter(|_| memory.role != Role::Shared);
+            let bytes = memory.length.map(|length| length * element_bytes).filter(|_| !memory.is_shared());
             for piece in spirula_plan::pieces(bytes.unwrap_or(0), max_range) {
                 pieces[old].push((bound.len(), piece.start / element_bytes, (piece.end - piece.start) / element_bytes));
                 bound.push(memory.clone());

@@ -28,8 +28,8 @@ pub(crate) enum Role {
     Result,
     /// A word for each assertion.
     Flags,
-    /// Workgroup memory.
-    Shared,
+    /// Workgroup memory, in rows of this length.
+    Shared(i64),
 }
 
 /// An element type, and a length if it is static.
@@ -56,8 +56,12 @@ impl Memory {
         Self::new(Role::Flags, (Type::I32, Some(count as i64)))
     }
 
-    pub(crate) fn shared(element: Type, length: i64) -> Self {
-        Self::new(Role::Shared, (element, Some(length)))
+    pub(crate) fn shared(element: Type, [rows, columns]: [i64; 2]) -> Self {
+        Self::new(Role::Shared(columns), (element, Some(rows * columns)))
+    }
+
+    fn is_shared(&self) -> bool {
+        matches!(self.role, Role::Shared(_))
     }
 }
 
@@ -88,6 +92,12 @@ pub(crate) struct Kernel<'t> {
     pub(crate) stores: Vec<Store>,
     /// Stores to workgroup memory, which start each iteration of the loop with this index, between two barriers.
     pub(crate) staging: Option<(Var, Vec<Store>)>,
+    /// Stores to workgroup memory, which come after the loops, and a barrier before the other stores.
+    pub(crate) exchange: Vec<Store>,
+    /// The place of the invocation's subgroup in its workgroup.
+    pub(crate) subgroup: Var,
+    /// What `plan.launch` states as `matrices`.
+    pub(crate) matrices: Option<[i64; 4]>,
 }
 
 impl<'t> Kernel<'t> {
@@ -103,6 +113,9 @@ impl<'t> Kernel<'t> {
             outer_loop: None,
             stores: Vec::new(),
             staging: None,
+            exchange: Vec::new(),
+            subgroup: terms.new_index(terms.int(workgroup_size)),
+            matrices: None,
         }
     }
 
@@ -118,12 +131,12 @@ impl<'t> Kernel<'t> {
     }
 
     fn store_lists(&mut self) -> impl Iterator<Item = &mut Vec<Store>> {
-        std::iter::once(&mut self.stores).chain(self.staging.as_mut().map(|(_, copies)| copies))
+        [&mut self.stores, &mut self.exchange].into_iter().chain(self.staging.as_mut().map(|(_, copies)| copies))
     }
 
     /// The terms of all stores.
     fn roots(&self) -> Vec<Term> {
-        roots_of(self.stores.iter().chain(self.staging.iter().flat_map(|(_, copies)| copies)))
+        roots_of(self.stores.iter().chain(&self.exchange).chain(self.staging.iter().flat_map(|(_, copies)| copies)))
     }
 
     /// Puts `change(old, new)` in place of each term that reads data, where `new` is `old` with its new operands.

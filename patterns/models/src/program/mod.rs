@@ -8,7 +8,9 @@ use formulas::Formulas;
 use rustc_hash::FxHashMap;
 use spirula::{AttrKind, Body, Context, Error, ErrorKind, Loc, LocKind, Module, OpId, Result, Value, View};
 use spirula_plan::{self as plan, Packing};
-use spirula_program::{Assertion, Binding, Check, Element, Input, Kernel, Launch, Output, Plan, Program, Size};
+use spirula_program::{
+    Assertion, Binding, Check, Element, Input, Kernel, Launch, Matrices, Output, Plan, Program, Size,
+};
 
 use crate::graph::Source;
 use crate::read::Reader;
@@ -241,6 +243,8 @@ impl<'b, 't> Planner<'b, 't> {
             shared_bytes: number("shared_bytes") as u32,
             bindings: bindings.len() as u32,
             push_constants: push_constants.len() as u32,
+            matrices: plan::matrices(body, op)
+                .map(|[m, n, k, max_subgroup_size]| Matrices { sizes: [m, n, k], max_subgroup_size }),
         };
         let kernels = &mut self.plan.kernels;
         let kernel = kernels.iter().position(|known| *known == kernel).unwrap_or_else(|| {

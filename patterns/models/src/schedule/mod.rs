@@ -4,11 +4,13 @@
 //! one invocation makes, as terms of its place in the grid.
 
 mod loops;
+mod matrices;
 mod registers;
 mod rows;
 mod staged;
 mod work;
 
+use matrices::Matrices;
 use spirula_spirv::{Capability, Device, DeviceKind, TargetEnv};
 pub(crate) use work::Work;
 
@@ -40,6 +42,8 @@ pub(crate) struct Schedule {
     /// A whole workgroup shares a row whose reduction has at least this many steps.
     shares_rows_from: Option<i64>,
     tiling: Tiling,
+    /// For a staged contraction of `f16`.
+    matrices: Option<Matrices>,
     /// Whether a workgroup combines its values through subgroups first.
     pub(crate) uses_subgroups: bool,
     max_workgroups: i64,
@@ -71,6 +75,7 @@ impl Schedule {
             unroll: 4,
             shares_rows_from: Some(128),
             tiling: Tiling::Staged(staged::Tiles { invocations: [8, 16], elements: [8, 4], depth: 16 }),
+            matrices: target.and_then(Matrices::of),
             uses_subgroups: target.is_none_or(|target| target.allows(Capability::GroupNonUniformArithmetic)),
             max_workgroups: device.max_workgroup_count[0].min(1 << 20).into(),
             max_buffers: known.map_or(USUAL_MAX_BUFFERS, |device| device.max_storage_buffers.min(32)) as usize,

@@ -28,6 +28,9 @@ pub(super) struct Tiles {
 const MAX_UNROLL: i64 = 8;
 /// What one iteration gathers should stay in registers.
 const MAX_GATHERS: i64 = 4;
+/// A product in the body of the loop should be computed this often, by all invocations together.
+const RUNS_OF_EACH_PRODUCT: f64 = 16_384.0;
+const MIN_PRODUCTS: i64 = 8;
 
 /// One side of a tile.
 struct Side {
@@ -40,6 +43,12 @@ struct Side {
 }
 
 impl Tiles {
+    /// With less code for a small contraction, which the driver would take longer to compile than to run many times.
+    fn for_products(self, products: f64) -> Self {
+        let max_products = ((products / RUNS_OF_EACH_PRODUCT) as i64).clamp(MIN_PRODUCTS, self.max_products);
+        Self { max_products, max_accumulators: self.max_accumulators.min(max_products / 2), ..self }
+    }
+
     /// The side that the lanes take, and the sums of an invocation along that and along the other.
     fn choose(self, [first, second]: [f64; 2], batch: f64) -> (usize, i64, i64) {
         let cost = |&(side, gathers, broadcasts): &(usize, i64, i64)| {
@@ -65,21 +74,23 @@ impl Tiles {
     ) -> Kernel<'t> {
         let (terms, Contraction { mut sides, batch }) = (work.terms, contraction);
         let count = |indices: &[Var]| element_count(terms, work.extents(indices).0).max(1.0);
-        let (spread, gathers, broadcasts) = self.choose([count(&sides[0]), count(&sides[1])], count(&batch));
+        let Node::Reduce(reduce) = terms.node(sum) else { unreachable!("a contraction is a reduction") };
+        let steps = element_count(terms, reduce.indices.iter().map(|&(_, count)| count));
+        let own = self.for_products(count(&work.indices) * steps);
+        let (spread, gathers, broadcasts) = own.choose([count(&sides[0]), count(&sides[1])], count(&batch));
         let [spread, shared] = [(spread, gathers * self.lanes), (1 - spread, broadcasts)].map(|(side, length)| {
             let indices = std::mem::take(&mut sides[side]);
             let tiles = terms.div_ceil(work.extents(&indices).1, length);
             Side { indices, length, tile: terms.new_index(tiles), place: terms.new_index(terms.int(length)) }
         });
 
-        let Node::Reduce(reduce) = terms.node(sum) else { unreachable!("a contraction is a reduction") };
         let mut reduce = (**reduce).clone();
         // The longest loop goes inside, where it is unrolled.
         reduce.indices.sort_by_key(|&(_, count)| terms.range(count).high);
         for side in [&spread, &shared] {
             reduce.values = pack_weights(&mut work, &reduce, side, &batch);
         }
-        let wanted = (self.max_products / (gathers * broadcasts)).clamp(1, MAX_UNROLL);
+        let wanted = (own.max_products / (gathers * broadcasts)).clamp(1, MAX_UNROLL);
         let innermost = reduce.indices[reduce.indices.len() - 1].1;
         let unrolled = unroll_reduction(terms, &reduce, even_factor(terms, innermost, wanted).unwrap_or(1));
         work.change(|term| if term == sum { unrolled } else { term });

@@ -185,8 +185,7 @@ impl Terms {
         if self.ty(a) == Type::I64 {
             // Indices take 32 bits on a device, and so compare at less cost.
             let narrow = |term| self.exact_index(term).filter(|&index| self.range(index).fits_32_bits());
-            if let (Some(a), Some(b)) = (narrow(a), narrow(b))
-            {
+            if let (Some(a), Some(b)) = (narrow(a), narrow(b)) {
                 return Some(self.compare(predicate, a, b));
             }
         }

@@ -190,7 +190,7 @@ impl Objects {
         let specialization = vk::SpecializationInfo::default().map_entries(&entries).data(&data);
         unsafe {
             let shader = self.shader(dispatch.module)?;
-            self.pipeline(shader, dispatch.entry, layout, &specialization)
+            self.pipeline(shader, dispatch.entry, layout, &specialization, Default::default())
         }
     }
 

@@ -9,9 +9,10 @@ use std::sync::Arc;
 
 use ash::vk;
 pub use run::Run;
-use spirula_program::{Element, Kernel, Plan, Program, Size};
+use spirula_program::{Element, Kernel, Matrices, Plan, Program, Size};
 use transfer::Transfer;
 
+use crate::device::Gpu;
 use crate::objects::Objects;
 use crate::{Device, Error};
 
@@ -52,8 +53,14 @@ fn check_limit(what: impl FnOnce() -> String, needed: u64, name: &str, limit: u3
     Err(Error::Limit(format!("{} needs a {name} of {needed}, and the device has {limit}", what())))
 }
 
-fn check_kernel(kernel: &Kernel, limits: &vk::PhysicalDeviceLimits) -> Result<(), Error> {
-    let what = || format!("the kernel `{}`", kernel.name);
+fn check_kernel(kernel: &Kernel, gpu: &Gpu) -> Result<(), Error> {
+    let (limits, what) = (gpu.limits(), || format!("the kernel `{}`", kernel.name));
+    if let Some(Matrices { sizes, max_subgroup_size }) = kernel.matrices
+        && (!gpu.matrix_sizes.contains(&sizes) || gpu.max_subgroup_size > max_subgroup_size)
+    {
+        let needed = format!("cooperative matrices of {sizes:?} in subgroups of at most {max_subgroup_size}");
+        return Err(Error::Limit(format!("{} needs {needed}, which the device lacks", what())));
+    }
     let checks = [
         (kernel.workgroup_size, "maxComputeWorkGroupInvocations", limits.max_compute_work_group_invocations),
         (kernel.workgroup_size, "maxComputeWorkGroupSize", limits.max_compute_work_group_size[0]),
@@ -71,7 +78,7 @@ impl Model {
     /// `spirula_run::load` sees to both.
     pub fn load(device: &Device, program: &Program) -> Result<Self, Error> {
         let plan = program.plan().clone();
-        plan.kernels.iter().try_for_each(|kernel| check_kernel(kernel, device.0.limits()))?;
+        plan.kernels.iter().try_for_each(|kernel| check_kernel(kernel, &device.0))?;
         let mut objects = Objects::new(&device.0);
         // SAFETY: the plan is valid, and each submission is waited for.
         unsafe {
@@ -105,7 +112,9 @@ unsafe fn make_pipelines(objects: &mut Objects, program: &Program) -> Result<Vec
             let bindings = (0..kernel.bindings).map(|binding| (binding, vk::DescriptorType::STORAGE_BUFFER));
             let set_layout = objects.set_layout(bindings)?;
             let layout = objects.pipeline_layout(&[set_layout], 4 * kernel.push_constants)?;
-            let pipeline = objects.pipeline(shader, &kernel.name, layout, &Default::default())?;
+            let flags = kernel.matrices.map(|_| vk::PipelineShaderStageCreateFlags::REQUIRE_FULL_SUBGROUPS);
+            let pipeline =
+                objects.pipeline(shader, &kernel.name, layout, &Default::default(), flags.unwrap_or_default())?;
             Ok(Pipeline { set_layout, layout, pipeline })
         };
         kernels.iter().map(make).collect()
