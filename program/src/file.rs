@@ -1,7 +1,7 @@
 //! The file: a header, and then the plan, the SPIR-V and the weights.
 
 use crate::validate::validate;
-use crate::{Error, Plan};
+use crate::{Error, Kernel, Plan};
 
 const MAGIC: &[u8; 8] = b"SPIRULA\0";
 
@@ -70,7 +70,7 @@ impl<'a> Program<'a> {
         }
         let [plan, spirv, weights] = [0, 1, 2].map(|section| &file[starts[section]..][..lengths[section]]);
         let plan = serde_json::from_slice(plan).map_err(|error| Error::Damaged(format!("in its plan, {error}")))?;
-        validate(&plan, weights.len()).map_err(Error::Damaged)?;
+        validate(&plan, spirv.len(), weights.len()).map_err(Error::Damaged)?;
         Ok(Self { plan, spirv, weights })
     }
 
@@ -97,9 +97,10 @@ impl<'a> Program<'a> {
         &self.plan
     }
 
-    /// The module with all kernels. It is empty if there are none.
-    pub fn spirv(&self) -> &'a [u8] {
-        self.spirv
+    /// The module of one of the plan's kernels.
+    pub fn spirv(&self, kernel: &Kernel) -> &'a [u8] {
+        let [start, end] = kernel.spirv.map(|place| place as usize);
+        &self.spirv[start..end]
     }
 
     /// The contents of the constant buffers.

@@ -1,4 +1,4 @@
-//! A compiled model: one SPIR-V module, the weights, and a [`Plan`] that says how to run them.
+//! A compiled model: a SPIR-V module for each kernel, the weights, and a [`Plan`] that says how to run them.
 //!
 //! `docs/programs.md` specifies the file. This crate reads and writes it, and needs neither the compiler nor Vulkan.
 

@@ -19,7 +19,7 @@ pub struct Plan {
     pub checks: Vec<Check>,
     /// The device memory. Tensors whose lives do not overlap share a buffer.
     pub buffers: Vec<Buffer>,
-    /// The entry points of the SPIR-V module.
+    /// The compute shaders.
     pub kernels: Vec<Kernel>,
     /// The dispatches, in order.
     pub launches: Vec<Launch>,
@@ -111,6 +111,8 @@ pub struct Buffer {
 pub struct Kernel {
     /// The name of the entry point.
     pub name: String,
+    /// Where its module starts in the SPIR-V section, and where it ends.
+    pub spirv: [u64; 2],
     /// The invocations of a workgroup, all along x.
     pub workgroup_size: u32,
     /// The workgroup memory that it uses, in bytes.

@@ -14,7 +14,7 @@ fn check_sizes<'a>(sizes: impl IntoIterator<Item = &'a Size>, known: usize) -> V
     require(sizes.into_iter().all(exists), "a number that names no earlier formula")
 }
 
-pub(crate) fn validate(plan: &Plan, weight_bytes: usize) -> Verdict {
+pub(crate) fn validate(plan: &Plan, spirv_bytes: usize, weight_bytes: usize) -> Verdict {
     for (position, formula) in plan.formulas.iter().enumerate() {
         match formula {
             &Formula::Dimension { input, axis } => {
@@ -46,6 +46,9 @@ pub(crate) fn validate(plan: &Plan, weight_bytes: usize) -> Verdict {
         require(has_word && is_variable(assertion.buffer), "an assertion without a flag")?;
     }
 
+    let has_module =
+        |&[start, end]: &[u64; 2]| start < end && end <= spirv_bytes as u64 && start % 4 == 0 && end % 4 == 0;
+    require(plan.kernels.iter().all(|kernel| has_module(&kernel.spirv)), "a kernel that lies outside the SPIR-V")?;
     for launch in &plan.launches {
         let fits = plan.kernels.get(launch.kernel).is_some_and(|kernel| {
             kernel.bindings as usize == launch.bindings.len()

@@ -10,7 +10,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-use spirula::Pipeline;
+use spirula::{Module, Pipeline};
 pub use spirula_opt::models::{Options, Processor};
 use spirula_opt::spirv::TargetEnv;
 use spirula_opt::{Compiler, Format, models};
@@ -68,18 +68,22 @@ pub fn load(device: &Device, name: &str, file: &[u8], options: Options) -> Resul
         return Ok(Model::load(device, &Program::read(&compile(device, name, file, options)?)?)?);
     }
     let program = Program::read(file)?;
-    if !program.plan().kernels.is_empty() {
-        check_kernels(device, name, program.spirv())?;
+    // A driver may crash on a module that is invalid, or that needs what the device lacks.
+    let (compiler, target) = (reader()?, target(device)?);
+    for kernel in &program.plan().kernels {
+        let module = read_kernel(&compiler, name, program.spirv(kernel))?;
+        target
+            .check(&module)
+            .map_err(|error| Error::Unfit { device: device.info().name(), why: first_message(error) })?;
     }
     Ok(Model::load(device, &program)?)
 }
 
-/// A driver may crash on a module that is invalid, or that needs what the device lacks.
-fn check_kernels(device: &Device, name: &str, spirv: &[u8]) -> Result<(), Error> {
-    let first_message = |error: spirula::Error| error.diagnostics()[0].message.clone();
-    let verified = reader()?.read(name, spirv).and_then(|module| module.verify().map(|()| module));
-    let module = verified.map_err(|error| spirula_program::Error::Damaged(first_message(error)))?;
-    target(device)?
-        .check(&module)
-        .map_err(|error| Error::Unfit { device: device.info().name(), why: first_message(error) })
+fn first_message(error: spirula::Error) -> String {
+    error.diagnostics()[0].message.clone()
+}
+
+fn read_kernel(compiler: &Compiler, name: &str, spirv: &[u8]) -> Result<Module, spirula_program::Error> {
+    let verified = compiler.read(name, spirv).and_then(|module| module.verify().map(|()| module));
+    verified.map_err(|error| spirula_program::Error::Damaged(first_message(error)))
 }

@@ -50,7 +50,10 @@ impl MatrixType {
     /// The type of such a matrix.
     pub fn get(cx: &Context, [rows, columns]: [i64; 2], element: Type, role: MatrixRole) -> Type {
         let name = ROLES.iter().find(|row| row.1 == role).expect("each role has a name").0;
-        cx.dialect_type(MATRIX, &[Param::Int(rows), Param::Int(columns), Param::Type(element), Param::Name(cx.name(name))])
+        cx.dialect_type(
+            MATRIX,
+            &[Param::Int(rows), Param::Int(columns), Param::Type(element), Param::Name(cx.name(name))],
+        )
     }
 
     fn from_params(cx: &Context, params: &[Param]) -> Option<Self> {

@@ -33,7 +33,7 @@ pub use binary::is_binary;
 pub use binary::link::{LinkOptions, link};
 pub use binary::read::read;
 pub use binary::renumber::{Numbering, write_numbered};
-pub use binary::write::{write, write_bytes, write_op};
+pub use binary::write::{write, write_bytes, write_entry_points, write_op};
 pub use cfg::check::check_structure;
 pub use cfg::flatten::{flatten_regions, flattened};
 pub use grammar::enums::*;

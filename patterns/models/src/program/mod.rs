@@ -53,11 +53,27 @@ pub fn write_program(module: &Module) -> Result<Vec<u8>> {
         let (terms, body) = (Terms::new(view.cx()), view.inner(function).expect("the entry has a body"));
         let mut planner = Planner::new(&terms, view, function, body)?;
         body.ops(body.entry(body.root()).expect("the reader saw the block")).try_for_each(|op| planner.add(op))?;
-        let (plan, weights) = planner.finish()?;
-        let spirv = if plan.kernels.is_empty() { Vec::new() } else { spirula_spirv::write_bytes(module)? };
+        let (mut plan, weights) = planner.finish()?;
+        let spirv = write_kernels(module, &mut plan.kernels)?;
         Ok(write_file(view.cx(), &plan, &spirv, weights))
     });
     written.map_err(|error: Error| error.classify(ErrorKind::Unsupported))
+}
+
+/// The SPIR-V section. It tells each kernel where its module is.
+fn write_kernels(module: &Module, kernels: &mut [Kernel]) -> Result<Vec<u8>> {
+    let mut section = Vec::new();
+    if kernels.is_empty() {
+        return Ok(section);
+    }
+    let modules = FxHashMap::from_iter(spirula_spirv::write_entry_points(module)?);
+    for kernel in kernels {
+        let missing = || Error::new(format_args!("a launch names `{}`, which is no entry point", kernel.name));
+        let own = modules.get(&kernel.name).ok_or_else(missing)?;
+        kernel.spirv = [section.len(), section.len() + own.len()].map(|place| place as u64);
+        section.extend(own);
+    }
+    Ok(section)
 }
 
 /// Each constant goes from the input straight to its place in the file.
@@ -239,6 +255,7 @@ impl<'b, 't> Planner<'b, 't> {
         let push_constants = push_constants.collect::<Result<Vec<_>>>()?;
         let kernel = Kernel {
             name: body.string_attr(op, "kernel").expect("the signature has it").into(),
+            spirv: [0; 2],
             workgroup_size: number("workgroup_size") as u32,
             shared_bytes: number("shared_bytes") as u32,
             bindings: bindings.len() as u32,

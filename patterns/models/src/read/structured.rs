@@ -14,12 +14,10 @@ fn absent_loops(map: &AffineMap) -> Vec<usize> {
 impl Reader<'_, '_> {
     pub(super) fn structured(&mut self, op: &Structured) -> Result<Vec<TensorId>> {
         let extents = self.loop_extents(op)?;
-        let inner = absent_loops(&op.init_maps()[0]);
-        let is_plain = |map: &AffineMap| map.is_projected_permutation_with_zeros() && absent_loops(map) == inner;
-        if !op.init_maps().iter().all(is_plain) {
-            return Err(self.refuse("must index all its outputs by the same loops, each used once and as it is"));
+        if !op.init_maps().iter().all(AffineMap::is_projected_permutation_with_zeros) {
+            return Err(self.refuse("must index each output by its loops, each used once and as it is"));
         }
-        (0..op.inits.len()).map(|output| self.structured_output(op, output, &extents, &inner)).collect()
+        (0..op.inits.len()).map(|output| self.structured_output(op, output, &extents)).collect()
     }
 
     /// The size of each loop. The host checks that the operands agree on it.
@@ -47,13 +45,8 @@ impl Reader<'_, '_> {
         Ok(extents)
     }
 
-    fn structured_output(
-        &mut self,
-        op: &Structured,
-        output: usize,
-        extents: &[Term],
-        inner: &[usize],
-    ) -> Result<TensorId> {
+    fn structured_output(&mut self, op: &Structured, output: usize, extents: &[Term]) -> Result<TensorId> {
+        let inner = absent_loops(&op.init_maps()[output]);
         let terms = self.terms;
         let loops = self.new_indices(extents);
         let point = terms.vars(&loops);
@@ -62,13 +55,24 @@ impl Reader<'_, '_> {
         };
         let mut arguments =
             Vec::from_iter(op.operands().zip(&op.maps).map(|(operand, map)| element(self, operand, map)));
-        let initial = arguments.split_off(op.inputs.len());
+        let mut initial = arguments.split_off(op.inputs.len());
+        // An output that other loops index is at no known step of its own, so nothing here may read it.
+        let mut unknown = Vec::new();
+        for (value, _) in initial.iter_mut().zip(op.init_maps()).filter(|(_, map)| absent_loops(map) != inner) {
+            let var = terms.new_carried(terms.ty(*value));
+            unknown.push(var);
+            *value = terms.var(var);
+        }
         let nest = Vec::from_iter(inner.iter().map(|&index| (loops[index], extents[index])));
         self.loop_indices = point.clone();
         let results =
             self.in_loops(&nest, &initial, |reader, carried| reader.block(op.block, &[&arguments, carried].concat()));
         self.loop_indices.clear();
         let mut value = results?[output];
+        let mut roots = self.checks.iter().map(|check| check.condition).chain([value]);
+        if roots.any(|root| unknown.iter().any(|&var| terms.uses(root, var))) {
+            return Err(self.refuse("computes one output from another that different loops index"));
+        }
 
         let init = op.inits[output];
         let index =

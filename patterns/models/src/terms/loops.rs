@@ -101,6 +101,10 @@ impl Terms {
                 let start = needed.iter().map(|carried| (carried.var, carried.initial));
                 return self.substitute(own.next, &Vec::from_iter(start.chain([(index, self.int(0))])));
             }
+            if carried.iter().all(|other| !self.uses(own.next, other.var)) {
+                let last = self.substitute(own.next, &[(index, self.max(self.offset(count, -1), self.int(0)))]);
+                return self.select(self.less(self.int(0), count), last, own.initial);
+            }
             match self.as_reduction(own).filter(|_| needed.len() == 1) {
                 Some(mut reduce) if reduce.indices.iter().all(|&(_, inner)| !self.uses(inner, index)) => {
                     reduce.indices.insert(0, (index, count));

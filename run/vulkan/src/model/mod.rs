@@ -102,13 +102,9 @@ impl Model {
 }
 
 unsafe fn make_pipelines(objects: &mut Objects, program: &Program) -> Result<Vec<Pipeline>, Error> {
-    let kernels = &program.plan().kernels;
-    if kernels.is_empty() {
-        return Ok(Vec::new());
-    }
     unsafe {
-        let shader = objects.shader(program.spirv())?;
         let make = |kernel: &Kernel| {
+            let shader = objects.shader(program.spirv(kernel))?;
             let bindings = (0..kernel.bindings).map(|binding| (binding, vk::DescriptorType::STORAGE_BUFFER));
             let set_layout = objects.set_layout(bindings)?;
             let layout = objects.pipeline_layout(&[set_layout], 4 * kernel.push_constants)?;
@@ -117,7 +113,7 @@ unsafe fn make_pipelines(objects: &mut Objects, program: &Program) -> Result<Vec
                 objects.pipeline(shader, &kernel.name, layout, &Default::default(), flags.unwrap_or_default())?;
             Ok(Pipeline { set_layout, layout, pipeline })
         };
-        kernels.iter().map(make).collect()
+        program.plan().kernels.iter().map(make).collect()
     }
 }
 

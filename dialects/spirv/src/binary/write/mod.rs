@@ -11,6 +11,7 @@ mod globals;
 mod instruction;
 mod legal;
 mod module_info;
+mod parts;
 mod sections;
 mod types;
 mod writer;
@@ -39,6 +40,17 @@ pub fn write_bytes(module: &Module) -> Result<Vec<u8>> {
     Ok(write_little_endian(body, op).map_err(unsupported)?.into_flattened())
 }
 
+/// Writes a module for each entry point, with only the functions and variables that it uses. Each comes with the name
+/// of its function.
+///
+/// A driver reads the whole module for each pipeline, and may count all of its workgroup memory against one.
+pub fn write_entry_points(module: &Module) -> Result<Vec<(String, Vec<u8>)>> {
+    let (body, op) = only_module(module).map_err(unsupported)?;
+    let parts = parts::of_entry_points(body.inner(op).expect("a module has a body"));
+    let write = |(name, ops): (&str, Vec<OpId>)| Ok((name.into(), write_ops(body, op, &ops)?.into_flattened()));
+    parts.into_iter().map(write).collect::<Result<_>>().map_err(unsupported)
+}
+
 /// The writer is given verified IR, so whatever it refuses is valid but cannot be a binary.
 fn unsupported(error: Error) -> Error {
     error.classify(ErrorKind::Unsupported)
@@ -59,16 +71,25 @@ pub fn write_op(body: &Body, op: OpId) -> Result<Vec<u32>> {
 }
 
 fn write_little_endian(body: &Body, op: OpId) -> Result<Vec<[u8; 4]>> {
-    let cx = body.cx();
     let module = body.inner(op).filter(|_| body.kind(op) == ops::MODULE);
     let module = module.ok_or_else(|| body.error(op, "is not a 'spirv.module'"))?;
+    write_ops(body, op, &top_level_ops(module))
+}
+
+fn top_level_ops(module: &Body) -> Vec<OpId> {
+    module.blocks(module.root()).flat_map(|block| module.ops(block)).collect()
+}
+
+/// Writes the `spirv.module` `op` as if it held only `ops`.
+fn write_ops(body: &Body, op: OpId, ops: &[OpId]) -> Result<Vec<[u8; 4]>> {
+    let (cx, module) = (body.cx(), body.inner(op).expect("a module has a body"));
     let requirements = body.attr(op, keys::VCE_TRIPLE).and_then(|triple| Requirements::of(cx, triple));
     let missing = || body.error(op, "requires no version or capabilities; `--spirv-update-vce` works them out");
     let requirements = &requirements.ok_or_else(missing)?;
     let mut writer =
         Writer::new(ModuleInfo { cx, module, requirements, is_shader: requirements.has(Capability::Shader) });
     writer.preamble(body.attrs(op)).map_err(|fault| body.error(op, fault))?;
-    writer.module()?;
+    writer.module(ops)?;
     Ok(writer.finish())
 }
 
@@ -85,9 +106,9 @@ impl Writer<'_> {
         self.push(Section::MemoryModel, opcode::MemoryModel, &[addressing, memory])
     }
 
-    fn module(&mut self) -> Result<()> {
+    fn module(&mut self, ops: &[OpId]) -> Result<()> {
         let module = self.module;
-        let all = || module.blocks(module.root()).flat_map(|block| module.ops(block));
+        let all = || ops.iter().copied();
         let blame = |op| move |fault| module.error(op, fault);
         for op in all() {
             match module.kind(op) {

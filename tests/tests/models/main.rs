@@ -1,0 +1,6 @@
+//! Compiled models compute what the interpreter does.
+
+mod case;
+mod host;
+mod steps;
+mod vulkan;
