@@ -251,7 +251,8 @@ fn is_value(text: &str) -> bool {
 fn as_clang_flag(text: &str) -> Option<&str> {
     let flag = if text.starts_with("--cl-") { &text[1..] } else { text };
     let is_joined = |start: &&str| flag.strip_prefix(start).is_some_and(|rest| !rest.is_empty());
-    (["-D", "-I", "-cl-"].iter().any(is_joined) && flag != "-cl-std").then_some(flag)
+    let is_about_warnings = matches!(flag, "-w" | "-Werror");
+    (is_about_warnings || ["-D", "-I", "-cl-"].iter().any(is_joined) && flag != "-cl-std").then_some(flag)
 }
 
 /// The name of a flag, and what follows its `=`.

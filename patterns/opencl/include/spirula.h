@@ -7,7 +7,12 @@
 
 #pragma clang system_header
 
-// clang claims every extension. A kernel that tests for one of these must take its other path.
+// The runtime is to define this, so clang does not. Headers that host and kernel share test for it.
+#ifndef __OPENCL_VERSION__
+#define __OPENCL_VERSION__ 300
+#endif
+
+// clang claims every extension and feature. A kernel that tests for one of these must take its other path.
 #undef cl_amd_media_ops
 #undef cl_amd_media_ops2
 #undef cl_ext_float_atomics
@@ -25,6 +30,33 @@
 #undef cl_khr_mipmap_image
 #undef cl_khr_mipmap_image_writes
 #undef cl_khr_subgroup_named_barrier
+#undef __opencl_c_device_enqueue
+#undef __opencl_c_ext_fp16_global_atomic_add
+#undef __opencl_c_ext_fp16_global_atomic_load_store
+#undef __opencl_c_ext_fp16_global_atomic_min_max
+#undef __opencl_c_ext_fp16_local_atomic_add
+#undef __opencl_c_ext_fp16_local_atomic_load_store
+#undef __opencl_c_ext_fp16_local_atomic_min_max
+#undef __opencl_c_ext_fp32_global_atomic_add
+#undef __opencl_c_ext_fp32_global_atomic_min_max
+#undef __opencl_c_ext_fp32_local_atomic_add
+#undef __opencl_c_ext_fp32_local_atomic_min_max
+#undef __opencl_c_ext_fp64_global_atomic_add
+#undef __opencl_c_ext_fp64_global_atomic_min_max
+#undef __opencl_c_ext_fp64_local_atomic_add
+#undef __opencl_c_ext_fp64_local_atomic_min_max
+#undef __opencl_c_kernel_clock_scope_device
+#undef __opencl_c_kernel_clock_scope_sub_group
+#undef __opencl_c_kernel_clock_scope_work_group
+#undef __opencl_c_pipes
+#undef __opencl_c_program_scope_global_variables
+
+// clang keeps no body of some `inline` functions, so each call must be inlined before it drops them.
+#if !defined(__OPENCL_CPP_VERSION__) && !defined(inline)
+#define inline inline __attribute__((__always_inline__))
+#define __inline inline
+#define __inline__ inline
+#endif
 
 #define __SPIRULA_CALL(label) __asm__("spirula." label) __attribute__((__overloadable__, __convergent__))
 #define __SPIRULA_PURE(label) __asm__("spirula." label) __attribute__((__overloadable__, __const__))
@@ -219,6 +251,41 @@ __SPIRULA_FLOAT_DOTS(half)
 #ifdef cl_arm_integer_dot_product_int8
 uint arm_dot(uchar4, uchar4) __SPIRULA_PURE("integer_dot_uu.arm");
 int arm_dot(char4, char4) __SPIRULA_PURE("integer_dot_ss.arm");
+#endif
+
+// Votes. Of a predicate that is a constant, the back end keeps only the lowest bit.
+
+#define __SPIRULA_TRUTH(...) ((int)((int)(__VA_ARGS__) != 0))
+#ifdef __opencl_c_work_group_collective_functions
+#define work_group_all(...) work_group_all(__SPIRULA_TRUTH(__VA_ARGS__))
+#define work_group_any(...) work_group_any(__SPIRULA_TRUTH(__VA_ARGS__))
+#endif
+#ifdef __opencl_subgroup_builtins
+#define sub_group_all(...) sub_group_all(__SPIRULA_TRUTH(__VA_ARGS__))
+#define sub_group_any(...) sub_group_any(__SPIRULA_TRUTH(__VA_ARGS__))
+#endif
+#ifdef cl_khr_subgroup_non_uniform_vote
+#define sub_group_non_uniform_all(...) sub_group_non_uniform_all(__SPIRULA_TRUTH(__VA_ARGS__))
+#define sub_group_non_uniform_any(...) sub_group_non_uniform_any(__SPIRULA_TRUTH(__VA_ARGS__))
+#endif
+#ifdef cl_khr_subgroup_ballot
+#define sub_group_ballot(...) sub_group_ballot(__SPIRULA_TRUTH(__VA_ARGS__))
+#endif
+#ifdef cl_khr_subgroup_non_uniform_arithmetic
+#define sub_group_non_uniform_reduce_logical_and(...) sub_group_non_uniform_reduce_logical_and(__SPIRULA_TRUTH(__VA_ARGS__))
+#define sub_group_non_uniform_reduce_logical_or(...) sub_group_non_uniform_reduce_logical_or(__SPIRULA_TRUTH(__VA_ARGS__))
+#define sub_group_non_uniform_reduce_logical_xor(...) sub_group_non_uniform_reduce_logical_xor(__SPIRULA_TRUTH(__VA_ARGS__))
+#define sub_group_non_uniform_scan_inclusive_logical_and(...) sub_group_non_uniform_scan_inclusive_logical_and(__SPIRULA_TRUTH(__VA_ARGS__))
+#define sub_group_non_uniform_scan_inclusive_logical_or(...) sub_group_non_uniform_scan_inclusive_logical_or(__SPIRULA_TRUTH(__VA_ARGS__))
+#define sub_group_non_uniform_scan_inclusive_logical_xor(...) sub_group_non_uniform_scan_inclusive_logical_xor(__SPIRULA_TRUTH(__VA_ARGS__))
+#define sub_group_non_uniform_scan_exclusive_logical_and(...) sub_group_non_uniform_scan_exclusive_logical_and(__SPIRULA_TRUTH(__VA_ARGS__))
+#define sub_group_non_uniform_scan_exclusive_logical_or(...) sub_group_non_uniform_scan_exclusive_logical_or(__SPIRULA_TRUTH(__VA_ARGS__))
+#define sub_group_non_uniform_scan_exclusive_logical_xor(...) sub_group_non_uniform_scan_exclusive_logical_xor(__SPIRULA_TRUTH(__VA_ARGS__))
+#endif
+#ifdef cl_khr_subgroup_clustered_reduce
+#define sub_group_clustered_reduce_logical_and(x, size) sub_group_clustered_reduce_logical_and(__SPIRULA_TRUTH(x), size)
+#define sub_group_clustered_reduce_logical_or(x, size) sub_group_clustered_reduce_logical_or(__SPIRULA_TRUTH(x), size)
+#define sub_group_clustered_reduce_logical_xor(x, size) sub_group_clustered_reduce_logical_xor(__SPIRULA_TRUTH(x), size)
 #endif
 
 // Rotations, which stop the back end unless it may use an extension that few devices have.

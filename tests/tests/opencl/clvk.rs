@@ -67,8 +67,9 @@ fn the_module_says_what_clvk_reads() {
 #[ignore = "needs clang, spirv-val and Vulkan"]
 fn programs_are_compiled_apart_and_linked() {
     let object = |source: &str| clspv(&[source.as_bytes()], &["-D", "N=21", "--output-format=bc"]).unwrap();
-    let user = object("int twice(int); kernel void k(global int *o) { *o = twice(N); }");
-    let helper = object("int twice(int x) { return 2 * x; }");
+    let shared = "inline int same(int x) { return x; }";
+    let user = object(&format!("{shared} int twice(int); kernel void k(global int *o) {{ *o = twice(same(N)); }}"));
+    let helper = object(&format!("{shared} int twice(int x) {{ return 2 * same(x); }}"));
     let library = clspv(&[&helper], &["-x", "ir", "--output-format=bc"]).unwrap();
     let program = Program::load(clspv(&[&library, &user], &["-x", "ir"]).unwrap());
     let dispatch = Dispatch::new(&program.binary).entry("k").push_constants(&[0; 4]).storage(0, &[0]);

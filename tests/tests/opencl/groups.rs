@@ -95,6 +95,16 @@ fn sub_group_functions() {
 
 #[test]
 #[ignore = "needs clang, spirv-val and Vulkan"]
+fn any_constant_but_zero_is_a_true_predicate() {
+    let body = "*o++ = !!work_group_all(2); *o++ = !!work_group_any(-4); *o++ = !!sub_group_all(256);
+        *o++ = !!sub_group_any(2); *o++ = !!sub_group_non_uniform_all(6); *o++ = sub_group_ballot(2).x & 1;
+        *o++ = !!sub_group_non_uniform_scan_inclusive_logical_and(2); *o++ = !!sub_group_clustered_reduce_logical_or(2, 1);
+        *o++ = !work_group_any(0);";
+    results(body, 9, [2, 1, 1], |_, all| assert_eq!(all, [[1; 9]; 2]));
+}
+
+#[test]
+#[ignore = "needs clang, spirv-val and Vulkan"]
 fn each_work_item_gets_its_sub_groups_sum() {
     from_source(include_str!("source/sub_group.cl"), |program| {
         let size = program.run("size", &[buffer(&[0])], 1, 128).read::<u32>(0)[0];

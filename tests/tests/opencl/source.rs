@@ -32,7 +32,7 @@ fn kernels_that_clang_alone_gets_wrong() {
     check(kernel!("dot_acc_sat"), &[0x0102_0304, 0x0101_0101, 5], 1, &[15]);
     check(kernel!("two_async_copies"), &counting, 4, &counting);
     check(kernel!("atomic_fetch_min"), &[-5], 1, &[-5]);
-    check(kernel!("inline"), &[-1], 1, &[-2]);
+    check(kernel!("inline"), &[-1], 1, &[-2, -3, -4, -5]);
     check(kernel!("local_length"), &counting, 8, &[7, 6, 5, 4, 3, 2, 1, 0]);
     check(kernel!("to_local"), &[-1], 1, &[1]);
     check(kernel!("to_local"), &[1], 1, &[0]);
@@ -194,6 +194,35 @@ fn flags_reach_clang_and_its_messages_the_user() {
     assert_valid(&opt(&["-cl-std=CL1.2", "--emit=spirv"], kernel!("local_length")), "spv1.4");
     let said = opt_error(&["-cl-std=CL1.2"], "\nkernel void k() { nothing = 1; }");
     assert!(said.contains("<stdin>:2:19: error: use of undeclared identifier 'nothing'"), "{said}");
+}
+
+#[test]
+#[ignore = "needs clang, spirv-val and Vulkan"]
+fn macros_tell_the_version_and_what_is_lacking() {
+    let source = "#if defined(__opencl_c_pipes) || defined(__opencl_c_program_scope_global_variables)
+        #error claimed
+        #endif
+        kernel void k(global int *o, global int *in) { *o = __OPENCL_VERSION__; }";
+    check(source, &[0], 1, &[300]);
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn the_other_build_options_of_opencl_are_taken() {
+    let source = "#warning mind this\nkernel void k() {}";
+    let outcome = Tool::default().run(["-w", "-cl-no-subgroup-ifp", "--opencl-to-vulkan"], source.as_bytes());
+    assert_eq!((outcome.status, &*outcome.stderr), (0, ""));
+    assert!(opt_error(&["-Werror"], source).contains("error: mind this"));
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn a_call_that_passes_by_a_macro_of_the_header_is_refused() {
+    let kernel = |call| format!("kernel void k(global int *o, global half *h, char4 c, float f) {{ *o = {call}; }}");
+    for (name, call) in [("convert_int4", "(convert_int4)(c).x"), ("vloada_half3", "(vloada_half3)(1, h).x")] {
+        assert!(opt_error(&["-cl-std=CL1.2"], kernel(call)).contains(&format!("calls `{name}` past the macro")));
+    }
+    opt(&["-cl-std=CL1.2"], kernel("(convert_int)(f) + (convert_float)(c.x)"));
 }
 
 #[test]

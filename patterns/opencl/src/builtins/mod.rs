@@ -17,6 +17,7 @@ use spirula_spirv_math::{SpecialValues, declare_float_controls};
 use crate::Options;
 use crate::functions::MEMSET;
 use crate::module::{Kernel, is_defined, named_by, symbol_of};
+pub(crate) use natives::demangle;
 pub(crate) use work_items::built_in_at;
 
 macro_rules! rule_files {
@@ -132,7 +133,7 @@ fn check_call(rw: &Rewriter, kernel: &Kernel, call: OpId) -> Result<()> {
     if symbol.starts_with(MEMSET) {
         return Ok(());
     }
-    let name = natives::demangle(symbol);
+    let name = demangle(symbol);
     let why = if is_defined(module, callee) {
         "which is not inlined: run `--inline` first, and keep a kernel under a million instructions"
     } else {

@@ -55,7 +55,7 @@ fn takes_signed(symbol: &str) -> bool {
 }
 
 /// `atomic_min` for `_Z10atomic_minPU3AS1Vii`, and for a label of the header such as `spirula.atomic_min.i`.
-pub(super) fn demangle(symbol: &str) -> &str {
+pub(crate) fn demangle(symbol: &str) -> &str {
     if let Some((name, _)) = symbol.strip_prefix("spirula.").and_then(|label| label.split_once('.')) {
         return name;
     }

@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use crate::builtins::demangle;
+
 const FIXED_PART: &str = include_str!("../../include/spirula.h");
 
 /// Each integer type, with its least and its greatest value.
@@ -36,6 +38,19 @@ pub(super) fn text() -> String {
         }
     }
     text
+}
+
+/// A built-in function that this LLVM IR calls although the header replaces it, as `(convert_int)(c)` does.
+pub(super) fn bypassed_macro(ir: &str) -> Option<&str> {
+    ir.lines().filter_map(|line| line.strip_prefix("declare ")).find_map(|declaration| {
+        let (result, rest) = declaration.split_once(" @")?;
+        let (symbol, parameters) = rest.split_once('(')?;
+        let name = demangle(symbol);
+        let is_float = |text: &str| ["half", "float", "double"].iter().any(|ty| text.contains(ty));
+        let converts_integers = name.starts_with("convert_") && !is_float(result) && !is_float(parameters);
+        let is_built_in = name != symbol;
+        (is_built_in && (converts_integers || name == "vloada_half3")).then_some(name)
+    })
 }
 
 /// Lets the back end write the reversal of bits that LLVM makes of shifts and masks, where it would stop.

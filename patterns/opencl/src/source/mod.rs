@@ -58,7 +58,9 @@ impl Clang {
 
     /// All the flags that clang gets, but for that of the header.
     pub fn all_flags(&self) -> Vec<&str> {
-        header::flags(&self.flags).into_iter().chain(self.flags.iter().map(String::as_str)).collect()
+        // OpenCL defines this flag and clang lacks it. It only frees the device of a promise.
+        let given = self.flags.iter().map(String::as_str).filter(|&flag| flag != "-cl-no-subgroup-ifp");
+        header::flags(&self.flags).into_iter().chain(given).collect()
     }
 
     /// Compiles the source of the file `name`.
@@ -69,7 +71,8 @@ impl Clang {
 
     /// Compiles the source of the file `name` to LLVM bitcode, which [`link`](Self::link) takes.
     pub fn bitcode(&self, name: &str, source: &[u8], warn: Warn) -> Result<Vec<u8>> {
-        self.front_end(name, source, "-c", warn)
+        // Each file that includes an `inline` function would define it, and they could not be linked.
+        self.clone().flag("-fno-gnu89-inline").front_end(name, source, "-c", warn)
     }
 
     /// Links files of LLVM bitcode into one.
@@ -117,6 +120,12 @@ impl Clang {
 
     fn back_end(&self, cx: &Context, name: &str, ir: &[u8], warn: Warn) -> Result<Module> {
         let ir = String::from_utf8_lossy(ir);
+        if let Some(function) = header::bypassed_macro(&ir) {
+            return Err(Error::new(format_args!(
+                "{name} calls `{function}` past the macro that keeps clang from getting it wrong; \
+                 drop the parentheses around the name, or the `#undef`"
+            )));
+        }
         let mut command = self.command();
         // The IR is optimized already. What the back end would add, strength reduction, hides the arrays' indices.
         command.args(["--target=spirv32", "-O0", "-fno-discard-value-names", "-c", "-x", "ir", "-"]);
