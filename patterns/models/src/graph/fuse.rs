@@ -1,7 +1,8 @@
 //! Fusion: decides which tensors are stored, and computes each other one inside the formulas that load from it.
 //!
 //! Tensors are visited from the last to the first, so that by then it is known how often each would be computed. The
-//! first round fuses only what costs nothing, and so leaves whole chains for the second to weigh.
+//! first round fuses only what costs nothing, and so leaves whole chains for the second to weigh. That one stores the
+//! statistics of a norm, and only then fuses their loops into them; so it takes a third to see that they suit their rows.
 
 use super::cost::{self, Contraction, element_cost, point_count};
 use super::{Formula, Graph, Source, loaded_tensors};
@@ -95,7 +96,7 @@ struct Fusion<'g, 't> {
 impl Graph<'_> {
     /// Fuses, so that no formula comes to load from more than `max_inputs` tensors.
     pub(crate) fn fuse(&mut self, max_inputs: usize) {
-        for round in [Round::Free, Round::Weighed] {
+        for round in [Round::Free, Round::Weighed, Round::Weighed] {
             let consumers = vec![Vec::new(); self.tensors.len()];
             let mut fusion = Fusion { graph: self, consumers, max_inputs, round };
             fusion.graph.ids().rev().for_each(|id| fusion.visit(id));
