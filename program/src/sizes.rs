@@ -38,6 +38,8 @@ pub enum Formula {
 }
 
 /// An operator of a [`Formula`]. A comparison gives 0 or 1. An overflow is an error.
+///
+/// The operators from `Float` on work on the bits of `f64`s. Those with one operand ignore the second.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[expect(missing_docs, reason = "the names say it all")]
@@ -57,11 +59,27 @@ pub enum Operator {
     Xor,
     Equal,
     Less,
+    /// The float nearest to an integer.
+    Float,
+    /// The integer part of a float.
+    Trunc,
+    /// The nearest float that an `f32` holds.
+    Single,
+    Floor,
+    Ceil,
+    FAdd,
+    FSub,
+    FMul,
+    FDiv,
+    FEqual,
+    FLess,
 }
 
 impl Operator {
     /// The result, or `None` if it overflows.
     pub fn apply(self, a: i64, b: i64) -> Option<i64> {
+        let [x, y] = [a, b].map(|bits| f64::from_bits(bits as u64));
+        let float = |value: f64| Some(value.to_bits() as i64);
         match self {
             Self::Add => a.checked_add(b),
             Self::Sub => a.checked_sub(b),
@@ -77,6 +95,17 @@ impl Operator {
             Self::Xor => Some(a ^ b),
             Self::Equal => Some(i64::from(a == b)),
             Self::Less => Some(i64::from(a < b)),
+            Self::Float => float(a as f64),
+            Self::Trunc => (x.abs() < i64::MAX as f64).then_some(x as i64),
+            Self::Single => float((x as f32).into()),
+            Self::Floor => float(x.floor()),
+            Self::Ceil => float(x.ceil()),
+            Self::FAdd => float(x + y),
+            Self::FSub => float(x - y),
+            Self::FMul => float(x * y),
+            Self::FDiv => float(x / y),
+            Self::FEqual => Some(i64::from(x == y)),
+            Self::FLess => Some(i64::from(x < y)),
         }
     }
 }

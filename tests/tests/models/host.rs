@@ -61,6 +61,18 @@ fn one_run_takes_inputs_of_other_shapes() {
 }
 
 #[test]
+#[ignore = "needs Vulkan"]
+fn sizes_and_assertions_in_floats() {
+    let model = load(&source("range", ["?"; 3]));
+    for rows in [1, 3, 7] {
+        let [_, case] = Case::both("range", [rows; 3]);
+        case.assert_tensors(&model.call(&case.tensors()).unwrap(), "a range");
+    }
+    let empty = Tensor { element: Element::F32, shape: vec![0], bytes: Vec::new().into() };
+    assert_refused(&model, &[empty], "the range is empty");
+}
+
+#[test]
 #[ignore = "needs lavapipe"]
 fn a_loop_that_the_driver_would_cut_short_is_refused() {
     let tensor = |element: Element, shape: &[u64]| {

@@ -9,14 +9,14 @@ use spirula_program::{Formula, Size};
 use crate::terms::{Node, Term, Terms};
 
 pub(super) struct Formulas<'t> {
-    terms: &'t Terms,
+    pub(super) terms: &'t Terms,
     list: Vec<Formula>,
     positions: FxHashMap<Formula, usize>,
     sizes: FxHashMap<Term, Size>,
 }
 
-const ZERO: Size = Size::Fixed(0);
-const ONE: Size = Size::Fixed(1);
+pub(super) const ZERO: Size = Size::Fixed(0);
+pub(super) const ONE: Size = Size::Fixed(1);
 
 impl<'t> Formulas<'t> {
     pub(super) fn new(terms: &'t Terms) -> Self {
@@ -51,9 +51,9 @@ impl<'t> Formulas<'t> {
             let size = self.translate(term).ok_or_else(|| {
                 let name = match *terms.node(term) {
                     Node::Op { kind, .. } => terms.cx.op_def(kind).map_or("an unknown op", |def| def.name()),
-                    _ => "a float",
+                    _ => "a value",
                 };
-                format!("has a size that is computed with {name}, and a plan's sizes use only integer arithmetic")
+                format!("has a size that is computed with {name}, which a plan cannot compute")
             })?;
             self.sizes.insert(term, size);
         }
@@ -66,6 +66,7 @@ impl<'t> Formulas<'t> {
             return Some(Size::Fixed(value));
         }
         let operands = Vec::from_iter(node.operands().iter().map(|operand| self.sizes[operand]));
+        let is_float = |&term: &Term| terms.ty(term).float_kind(&terms.cx).is_some();
         Some(match (node, &operands[..]) {
             (&Node::Dim { input, axis }, _) => self.add(Formula::Dimension { input, axis }),
             (Node::Sum(constant, parts), _) => {
@@ -84,10 +85,11 @@ impl<'t> Formulas<'t> {
                 })?
             }
             (Node::Op { kind: arith::SELECT, .. }, &[condition, then, otherwise]) => {
-                let difference = self.apply(Sub, then, otherwise);
-                let added = self.apply(Mul, condition, difference);
-                self.apply(Add, otherwise, added)
+                let (mask, difference) = (self.apply(Sub, ZERO, condition), self.apply(Xor, then, otherwise));
+                let flipped = self.apply(And, mask, difference);
+                self.apply(Xor, otherwise, flipped)
             }
+            _ if is_float(&term) || node.operands().iter().any(is_float) => self.translate_float(term, &operands)?,
             // The host checks that a size fits in 32 bits where it matters, so a cast among the wide types changes nothing.
             (&Node::Op { kind, ty, ref operands, .. }, &[a]) => {
                 let from = terms.ty(operands[0]);

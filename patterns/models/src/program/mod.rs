@@ -1,6 +1,7 @@
 //! Writes a scheduled model as a program: its plan, its kernels and its weights.
 
 mod buffers;
+mod floats;
 mod formulas;
 
 use buffers::Buffers;
