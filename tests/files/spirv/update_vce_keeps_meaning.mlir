@@ -56,3 +56,9 @@ spirv.module @helper Logical GLSL450 {
 // CHECK: @other_rules {{.*}}DescriptorHeapEXT
 spirv.module @other_rules Logical GLSL450 requires #spirv.vce<v1.6, [Shader, DescriptorHeapEXT], [SPV_EXT_descriptor_heap]> {
 }
+
+// The value of an operand may need the capability.
+// CHECK: @by_value {{.*}}CooperativeMatrixLayoutsARM
+spirv.module @by_value Logical GLSL450
+    requires #spirv.vce<v1.6, [Shader, CooperativeMatrixLayoutsARM], [SPV_ARM_cooperative_matrix_layouts]> {
+}

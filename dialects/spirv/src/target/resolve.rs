@@ -39,6 +39,13 @@ const CHANGE_OTHER_RULES: [Capability; 6] = [
     Capability::TileShadingQCOM,
 ];
 
+/// The capabilities that the value of an operand may ask for, which [`collect`] does not look at.
+const ASKED_BY_VALUES: [Capability; 3] = [
+    Capability::CooperativeMatrixLayoutsARM,
+    Capability::ImageGatherExtendedModesQCOM,
+    Capability::ImageGatherLinearQCOM,
+];
+
 impl Requirements {
     /// The version, capabilities and extensions that the `spirv.module` op `module` of `outer` should declare.
     ///
@@ -113,6 +120,7 @@ fn availabilities() -> impl Iterator<Item = &'static Availability> {
 /// Whether [`collect`] finds every use of this capability.
 fn capability_shows(capability: Capability) -> bool {
     !CHANGE_OTHER_RULES.contains(&capability)
+        && !ASKED_BY_VALUES.contains(&capability)
         && (DEDUCED.contains(&capability) || availabilities().any(|row| row.capabilities.contains(&capability)))
 }
 
