@@ -50,3 +50,20 @@ spirv.module PhysicalStorageBuffer64 GLSL450 requires #spirv.vce<v1.5, [Shader, 
   spirv.GlobalVariable @b bind(0, 1) : !spirv.ptr<!spirv.array<2 x !spirv.struct<(f32 [0])>>, StorageBuffer>
   spirv.GlobalVariable @list bind(0, 2) : !spirv.ptr<!spirv.struct<(!node [0]), BufferBlock>, Uniform>
 }
+
+// -----
+
+// Only as a forward pointer may the address of narrow numbers be cast without the capability Int16.
+// CHECK:      OpTypeForwardPointer %[[HALVES:[0-9a-zA-Z_]+]] PhysicalStorageBuffer
+// CHECK-NEXT: %[[HALVES]] = OpTypePointer PhysicalStorageBuffer %Halves
+// CHECK-NOT:  OpTypeForwardPointer
+// CHECK:      OpBitcast
+!halves = !spirv.ptr<!spirv.struct<Halves, (!spirv.array<2 x i16, stride=2> [0])>, PhysicalStorageBuffer>
+!word = !spirv.ptr<!spirv.struct<Word, (i32 [0])>, PhysicalStorageBuffer>
+spirv.module PhysicalStorageBuffer64 GLSL450
+    requires #spirv.vce<v1.5, [Shader, Linkage, PhysicalStorageBufferAddresses, StorageBuffer16BitAccess], []> {
+  spirv.func @cast(%halves: !halves {spirv.decoration = #spirv.decoration<Aliased>}) "None" {
+    %word = spirv.Bitcast %halves : !halves to !word
+    spirv.Return
+  }
+}

@@ -1,7 +1,8 @@
 //! The registry of types: each gets one id, and is declared before its uses. Cycles go through forward pointers.
 
+use rustc_hash::FxHashSet;
 use spirula::num::FloatKind;
-use spirula::{Attr, Param, Signedness, Type, TypeKind};
+use spirula::{Attr, Context, Param, Signedness, Type, TypeKind};
 
 use super::annotations::Annotated;
 use super::sections::{MAX_OPERANDS, Section};
@@ -9,7 +10,7 @@ use super::writer::Writer;
 use crate::binary::{self, Fault};
 use crate::grammar::{self, Count, Operand, OperandKind, opcode};
 use crate::types::{self, ArrayType, PointerType, StructType, TensorType};
-use crate::{Capability, attrs};
+use crate::{Capability, StorageClass, attrs};
 
 impl Writer<'_> {
     #[inline]
@@ -166,7 +167,16 @@ impl Writer<'_> {
             return Ok(id);
         }
         let decorations = types::decorations(self.cx, ty);
-        let annotate = |writer: &mut Self, id| writer.annotate(Annotated::Id(id), decorations, None);
+        // spirv-val holds a pointer to the limits on computing with the narrow numbers behind it, unless it is declared
+        // forward, as glslang declares all of these.
+        let is_forward =
+            class == StorageClass::PhysicalStorageBuffer && is_struct_with_narrow_numbers(self.cx, pointee);
+        let annotate = |writer: &mut Self, id| {
+            if is_forward {
+                writer.push(Section::Globals, opcode::TypeForwardPointer, &[id, class.0])?;
+            }
+            writer.annotate(Annotated::Id(id), decorations, None)
+        };
         self.unique_type(opcode::TypePointer, operands, decorations, annotate)
     }
 
@@ -195,4 +205,21 @@ impl Writer<'_> {
         self.types.recursive.insert(ty, found);
         Ok(found)
     }
+}
+
+/// Whether this is a struct with numbers of 8 or 16 bits, other than behind a pointer to a further struct.
+fn is_struct_with_narrow_numbers(cx: &Context, root: Type) -> bool {
+    let is_struct = |ty: &Type| StructType::of(cx, *ty).is_some();
+    let mut pending = Vec::from_iter(Some(root).filter(is_struct));
+    let mut seen = FxHashSet::default();
+    while let Some(ty) = pending.pop() {
+        match (StructType::of(cx, ty), PointerType::of(cx, ty)) {
+            _ if !seen.insert(ty) => {}
+            (Some(structure), _) => pending.extend(structure.members().map(|member| member.ty)),
+            (_, Some(pointer)) => pending.extend(Some(pointer.pointee()).filter(|pointee| !is_struct(pointee))),
+            _ if matches!(ty.kind(cx), TypeKind::Int(8 | 16, _)) || ty == Type::F16 => return true,
+            _ => pending.extend(types::element(cx, ty, 0)),
+        }
+    }
+    false
 }
