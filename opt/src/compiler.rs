@@ -1,5 +1,7 @@
 //! Reading, running passes and writing, set up once for any number of inputs.
 
+use std::path::Path;
+
 use spirula::rules::RuleSet;
 use spirula::text::{ParseOptions, PrintOptions};
 use spirula::{Context, Error, ErrorKind, Module, Observer, PassDef, Pipeline, Result};
@@ -29,9 +31,10 @@ pub struct Compiler {
     allow_unregistered: bool,
     /// Whether the first pass drops all but the kernels.
     drops_host: bool,
-    print: PrintOptions,
+    pub(crate) print: PrintOptions,
     format: Format,
     target: Option<spirula_spirv::TargetEnv>,
+    #[cfg(feature = "opencl")]
     clang: spirula_opencl::Clang,
     numbering: Numbering,
     max_id_bound: Option<usize>,
@@ -76,6 +79,7 @@ impl Compiler {
                 .local_scope(options.local_scope),
             format: options.format.unwrap_or(Format::Mlir),
             target,
+            #[cfg(feature = "opencl")]
             clang: options.clang.clone(),
             numbering: options.numbering,
             max_id_bound: options.max_id_bound,
@@ -112,13 +116,20 @@ impl Compiler {
         self.read_part(name, input, 1, &mut |_| {})
     }
 
+    #[cfg(feature = "opencl")]
     pub(crate) fn is_opencl_c(&self, name: &str, input: &[u8]) -> bool {
-        let path = std::path::Path::new(name);
+        let path = Path::new(name);
         let may_be_source = path.extension().is_none_or(|extension| extension != "mlir") && self.clang.has_flags();
         (has_opencl_extension(path) || may_be_source) && !spirula_spirv::is_binary(input)
     }
 
+    #[cfg(not(feature = "opencl"))]
+    pub(crate) fn is_opencl_c(&self, name: &str, input: &[u8]) -> bool {
+        has_opencl_extension(Path::new(name)) && !spirula_spirv::is_binary(input)
+    }
+
     /// Reads a part of a file, which starts on the line `first_line`. `warn` is given the warnings of clang.
+    #[cfg_attr(not(feature = "opencl"), expect(unused_variables))]
     pub(crate) fn read_part(
         &self,
         name: &str,
@@ -127,7 +138,10 @@ impl Compiler {
         warn: &mut dyn FnMut(&str),
     ) -> Result<Module> {
         if self.is_opencl_c(name, input) {
+            #[cfg(feature = "opencl")]
             return self.clang.read(&self.cx, name, input, warn).map_err(|error| error.classify(ErrorKind::Syntax));
+            #[cfg(not(feature = "opencl"))]
+            return Err(registry::missing_feature("OpenCL C", "opencl").classify(ErrorKind::Unsupported));
         }
         let module = sniff(name, input).and_then(|input| match input {
             Input::Text(text) => {
@@ -147,6 +161,27 @@ impl Compiler {
         module.map_err(|error| error.classify(ErrorKind::Syntax))
     }
 
+    /// Whether a file that starts so is MLIR text, which only the parser need look at.
+    #[cfg(feature = "cli")]
+    pub(crate) fn is_plain_text(&self, name: &str, start: &[u8]) -> bool {
+        !self.drops_host && !self.is_opencl_c(name, start) && crate::input::starts_mlir(start)
+    }
+
+    /// Reads a file that [is plain text](Self::is_plain_text), piece by piece.
+    #[cfg(feature = "cli")]
+    pub(crate) fn read_large_text(&self, name: &str, path: &Path, warn: &mut dyn FnMut(&str)) -> Result<Module> {
+        let unreadable = |error| Error::new(format_args!("cannot read {name}: {error}")).classify(ErrorKind::Io);
+        let options = ParseOptions::default().allow_unregistered(self.allow_unregistered);
+        let file = std::fs::File::open(path).map_err(unreadable)?;
+        match spirula::text::parse_reader(&self.cx, file, name, &options) {
+            // Reading it whole tells where it is not UTF-8.
+            Err(error) if error.kind() == ErrorKind::Io => {
+                self.read_part(name, &std::fs::read(path).map_err(unreadable)?, 1, warn)
+            }
+            read => read,
+        }
+    }
+
     /// Verifies a module of this compiler's context, and runs the passes on it.
     pub fn run(&self, module: &mut Module) -> Result<()> {
         self.pipeline.run(module)
@@ -158,14 +193,17 @@ impl Compiler {
             // The last pass may have been one that leaves types to be repaired. What was verified is passed over.
             module.verify()?;
         }
-        let checked = self.target.iter().try_for_each(|target| target.check(module));
         let minds_ids = self.numbering != Numbering::AsNeeded || self.max_id_bound.is_some();
-        let output = checked.and_then(|()| match format {
+        let output = self.check_target(module).and_then(|()| match format {
             Format::Spirv if minds_ids => Ok(self.numbered(module)?.into_iter().flat_map(u32::to_le_bytes).collect()),
             Format::Spvasm if minds_ids => Ok(spirula_spirv::disassemble(&self.numbered(module)?)?.into_bytes()),
             _ => registry::emit(module, format, &self.print),
         });
         output.map_err(|error| error.classify(ErrorKind::Unsupported))
+    }
+
+    pub(crate) fn check_target(&self, module: &Module) -> Result<()> {
+        self.target.iter().try_for_each(|target| target.check(module))
     }
 
     /// The words of a binary, with its ids as the flags want them.
@@ -179,12 +217,12 @@ impl Compiler {
     }
 }
 
-pub(crate) fn has_opencl_extension(path: &std::path::Path) -> bool {
+pub(crate) fn has_opencl_extension(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("cl"))
 }
 
 /// The rules in a user's file, which may call the standard natives and use the math library.
-pub(crate) fn user_rules(cx: &Context, path: &std::path::Path) -> Result<RuleSet> {
+pub(crate) fn user_rules(cx: &Context, path: &Path) -> Result<RuleSet> {
     let mut rules = RuleSet::new(cx);
     spirula_spirv_math::offer_to(&mut rules);
     rules.load_file(path).map(|()| rules)

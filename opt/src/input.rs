@@ -45,17 +45,30 @@ pub(crate) fn is_spirv(bytes: &[u8]) -> bool {
     spirula_spirv::is_binary(bytes) || other_language(&start) == Some(ASSEMBLY)
 }
 
+/// Whether the start of an input is enough to tell that it can only be MLIR text.
+#[cfg(feature = "cli")]
+pub(crate) fn starts_mlir(start: &[u8]) -> bool {
+    let text = start.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+    // The first words must be whole.
+    let has_words = after_comments(text).is_some_and(|rest| rest.len() > start.len() / 2);
+    has_words && matches!(sniff("", text.as_bytes()), Ok(Input::Text(_)))
+}
+
 const ASSEMBLY: &str = "SPIR-V assembly";
 
-/// Judges by the first line that is no comment. No MLIR file starts in any of these ways.
-fn other_language(text: &str) -> Option<&'static str> {
+fn after_comments(text: &str) -> Option<&str> {
     let mut rest = text.trim_start_matches('\u{feff}').trim_start();
     while let Some(end) =
         [("//", "\n"), ("/*", "*/")].iter().find_map(|(open, close)| rest.starts_with(open).then_some(close))
     {
         rest = rest.split_once(end)?.1.trim_start();
     }
-    let words = Vec::from_iter(rest.lines().next()?.split_whitespace().take(3));
+    Some(rest)
+}
+
+/// Judges by the first line that is no comment. No MLIR file starts in any of these ways.
+fn other_language(text: &str) -> Option<&'static str> {
+    let words = Vec::from_iter(after_comments(text)?.lines().next()?.split_whitespace().take(3));
     let is_opcode = |word: &str| word.starts_with("Op") && word.bytes().all(|byte| byte.is_ascii_alphanumeric());
     match words[..] {
         [_, "=", opcode] if is_opcode(opcode) => Some(ASSEMBLY),

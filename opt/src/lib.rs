@@ -48,11 +48,14 @@ pub use spirula_layout as layout;
 pub use spirula_linalg as linalg;
 pub use spirula_math as math;
 pub use spirula_memref as memref;
+#[cfg(feature = "tensors")]
 pub use spirula_models as models;
+#[cfg(feature = "tensors")]
 pub use spirula_plan as plan;
 pub use spirula_scf as scf;
 pub use spirula_spirv as spirv;
 pub use spirula_tensor as tensor;
+#[cfg(feature = "tensors")]
 pub use spirula_tm_tensor as tm_tensor;
 pub use spirula_ub as ub;
 pub use spirula_vector as vector;

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use spirula::{Error, ErrorKind, PassDef, Result};
+#[cfg(feature = "opencl")]
 use spirula_opencl::Clang;
 use spirula_optimize::Preserve;
 use spirula_spirv::{LinkOptions, Numbering, TargetEnv};
@@ -57,6 +58,7 @@ pub(crate) struct Options {
     pub(crate) local_scope: bool,
     pub(crate) threads: usize,
     pub(crate) no_shortcuts: bool,
+    #[cfg(feature = "opencl")]
     pub(crate) clang: Clang,
     pub(crate) preserve: Preserve,
     pub(crate) numbering: Numbering,
@@ -138,6 +140,7 @@ pub(crate) const COMPILER_FLAGS: &[Flag] = &[
     Flag("mlir-disable-threading", Switch(|o, on| o.threads = on.into()), "The same as --threads=1"),
     Flag("no-shortcuts", Switch(|o, on| o.no_shortcuts = on),
         "Takes no fast path, to find out whether one is at fault; the output must be the same"),
+    #[cfg(feature = "opencl")]
     Flag("clang", Path("PATH", |o, path| o.clang = std::mem::take(&mut o.clang).program(path)),
         "The clang that compiles OpenCL C; by default the one on the PATH"),
     Flag("cl-std", Text("VERSION", |o, version| o.for_clang(format!("-cl-std={version}"))),
@@ -365,9 +368,15 @@ impl Options {
         TargetEnv::from_profile_text(&text).map(Some).map_err(|error| refuse(&error.diagnostics()[0].message))
     }
 
+    #[cfg(feature = "opencl")]
     fn for_clang(&mut self, flag: String) -> Result<()> {
         self.clang = std::mem::take(&mut self.clang).flag(flag);
         Ok(())
+    }
+
+    #[cfg(not(feature = "opencl"))]
+    fn for_clang(&mut self, flag: String) -> Result<()> {
+        Err(crate::registry::missing_feature(&format!("`{flag}`"), "opencl"))
     }
 
     /// Takes flags that stand in the place of another.

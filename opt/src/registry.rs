@@ -19,8 +19,10 @@ pub(crate) const DIALECTS: &[fn() -> Dialect] = &[
     spirula_affine::dialect,
     spirula_bufferization::dialect,
     spirula_linalg::dialect,
+    #[cfg(feature = "tensors")]
     spirula_plan::dialect,
     spirula_tensor::dialect,
+    #[cfg(feature = "tensors")]
     spirula_tm_tensor::dialect,
 ];
 
@@ -31,12 +33,16 @@ pub(crate) const PASSES: &[fn() -> Vec<PassDef>] = &[
     spirula_legalize::passes,
     spirula_layout::passes,
     spirula_structurize::passes,
+    #[cfg(feature = "opencl")]
     spirula_opencl::passes,
     spirula_optimize::passes,
     spirula_to_spirv::passes,
+    #[cfg(feature = "tensors")]
     spirula_tensors::passes,
+    #[cfg(feature = "tensors")]
     spirula_bufferize::passes,
     spirula_loops::passes,
+    #[cfg(feature = "tensors")]
     spirula_models::passes,
     #[cfg(feature = "saturate")]
     spirula_saturate::passes,
@@ -50,6 +56,7 @@ pub(crate) const CHECKERS: &[Checkers] = &[
     spirula_layout::checkers,
     spirula_legalize::checkers,
     spirula_loops::checkers,
+    #[cfg(feature = "opencl")]
     |cx| spirula_opencl::checkers(cx)?.into_iter().map(|checker| in_shader(cx, checker)).collect(),
     |cx| Ok(vec![in_shader(cx, Checker::new(&spirula_algebra::spirv::rules(cx)?))?]),
     spirula_to_spirv::checkers,
@@ -108,6 +115,11 @@ pub(crate) const FORMATS: [(Format, &str, &str); 8] = [
     (Format::Program, "program", "program"),
 ];
 
+#[cfg(not(all(feature = "opencl", feature = "tensors")))]
+pub(crate) fn missing_feature(what: &str, feature: &str) -> spirula::Error {
+    spirula::Error::new(format_args!("{what} needs the feature `{feature}` of spirula-opt, which this build lacks"))
+}
+
 pub(crate) fn emit(module: &Module, format: Format, text: &PrintOptions) -> Result<Vec<u8>> {
     Ok(match format {
         Format::Mlir => spirula::text::print(module, text).into_bytes(),
@@ -116,7 +128,10 @@ pub(crate) fn emit(module: &Module, format: Format, text: &PrintOptions) -> Resu
         Format::Layout => spirula_layout::report(module)?.into_bytes(),
         Format::Rust => spirula_layout::rust_structs(module)?.into_bytes(),
         Format::C => spirula_layout::c_structs(module)?.into_bytes(),
+        #[cfg(feature = "tensors")]
         Format::Program => spirula_models::write_program(module)?,
+        #[cfg(not(feature = "tensors"))]
+        Format::Program => return Err(missing_feature("a program", "tensors")),
         Format::Dot => crate::dot::to_dot(module).into_bytes(),
     })
 }

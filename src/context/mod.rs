@@ -48,6 +48,8 @@ struct Shared {
     attrs: Interner<AttrKind>,
     dialects: Vec<Dialect>,
     ops: Vec<OpDef>,
+    /// The kind of each of `ops`, close together since every pass asks for them.
+    kinds: Box<[OpKind]>,
     op_indices: FxHashMap<OpKind, u32>,
     /// Their indices follow those of `ops`.
     unregistered: boxcar::Vec<OpDef>,
@@ -57,6 +59,8 @@ struct Shared {
     next_id: AtomicU32,
     threads: parallel::Threads,
     shortcuts: AtomicBool,
+    /// Whether a type or an attribute whose parameters have a verifier was ever made.
+    has_params_to_verify: AtomicBool,
 }
 
 impl Context {
@@ -95,6 +99,7 @@ impl Context {
             types: Interner::new(),
             attrs: Interner::new(),
             dialects,
+            kinds: ops.iter().map(OpDef::kind).collect(),
             ops,
             op_indices,
             unregistered: boxcar::Vec::new(),
@@ -104,6 +109,7 @@ impl Context {
             next_id: AtomicU32::new(1),
             threads: parallel::Threads::default(),
             shortcuts: AtomicBool::new(true),
+            has_params_to_verify: AtomicBool::new(false),
         }));
         Type::common().into_iter().for_each(|kind| _ = cx.ty(kind));
         Attr::common().into_iter().for_each(|kind| _ = cx.attr(kind));
@@ -136,7 +142,24 @@ impl Context {
 
     /// Interns a type.
     pub fn ty(&self, kind: TypeKind) -> Type {
-        Type(self.0.types.intern(hash_of(&kind), kind, |a, b| a == b, |kind| kind))
+        let make = |kind| {
+            if let TypeKind::Dialect(parametric) = &kind {
+                self.note_made(self.type_def(parametric.mnemonic()));
+            }
+            kind
+        };
+        Type(self.0.types.intern(hash_of(&kind), kind, |a, b| a == b, make))
+    }
+
+    fn note_made(&self, def: Option<&ParametricDef>) {
+        if def.is_some_and(|def| def.verifier.is_some()) {
+            self.0.has_params_to_verify.store(true, Ordering::Relaxed);
+        }
+    }
+
+    /// Whether a type or an attribute whose parameters have a verifier was ever made.
+    pub(crate) fn has_params_to_verify(&self) -> bool {
+        self.0.has_params_to_verify.load(Ordering::Relaxed)
     }
 
     #[inline]
@@ -146,9 +169,15 @@ impl Context {
 
     /// Interns an attribute.
     pub fn attr(&self, kind: AttrKind) -> Attr {
+        let make = |kind| {
+            if let AttrKind::Dialect(parametric) = &kind {
+                self.note_made(self.attr_def(parametric.mnemonic()));
+            }
+            kind
+        };
         match &kind {
             AttrKind::Dict(entries) => self.sorted_dict(entries),
-            _ => Attr(self.0.attrs.intern(hash_of(&kind), kind, |a, b| a == b, |kind| kind)),
+            _ => Attr(self.0.attrs.intern(hash_of(&kind), kind, |a, b| a == b, make)),
         }
     }
 
@@ -241,10 +270,22 @@ impl Context {
         self.0.unregistered_indices.lock().ok()?.get(&kind).copied()
     }
 
+    #[inline(always)]
+    pub(crate) fn op_kind_at(&self, index: u32) -> OpKind {
+        match self.0.kinds.get(index as usize) {
+            Some(&kind) => kind,
+            None => self.unregistered_def(index).kind(),
+        }
+    }
+
+    #[cold]
+    fn unregistered_def(&self, index: u32) -> &OpDef {
+        &self.0.unregistered[index as usize - self.0.ops.len()]
+    }
+
     #[inline]
     pub(crate) fn op_def_at(&self, index: u32) -> &OpDef {
-        let ops = &self.0.ops;
-        ops.get(index as usize).unwrap_or_else(|| &self.0.unregistered[index as usize - ops.len()])
+        self.0.ops.get(index as usize).unwrap_or_else(|| self.unregistered_def(index))
     }
 }
 

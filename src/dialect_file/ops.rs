@@ -49,7 +49,7 @@ impl Reader<'_, '_> {
         let signature = self.skip_until(|token| token.text == "[" || ends_clause(token))?;
         if !signature.is_empty() {
             let span = self.span_of(&signature);
-            def.signature = self.quoted(span, span.text(&self.source.text).into());
+            def.declared_mut().signature = self.quoted(span, span.text(&self.source.text).into());
         }
         for edit in self.traits(def.kind(), Subject::OwnOp)? {
             def = edit(def);
@@ -99,7 +99,7 @@ impl Reader<'_, '_> {
             match keyword.text {
                 "format" => {
                     let (span, text) = self.format()?;
-                    def.syntax.format = Some(self.quoted(span, text));
+                    def.declared_mut().syntax.format = Some(self.quoted(span, text));
                 }
                 "verify" => checks.conditions.push(self.condition(ClauseKind::OpCondition(kind))?),
                 "infer" => {

@@ -1,12 +1,17 @@
 //! The pattern set: a trie over the root's kind and then what defines an operand, an operand of that, and so on.
 //! The patterns that the trie leads to are then tested by their [`Prefilter`](super::Prefilter).
+//!
+//! A trie takes every rule for its root compiled. So the first ops of each kind are looked up in a list instead, and a
+//! rule is compiled only if such an op has an operand that the rule needs.
 
 use std::cmp::Reverse;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::pattern::{Attempt, Editor, Explain, FactUse, Failure, Pattern};
+use super::pattern::{Action, Attempt, Editor, Explain, FactUse, Failure, Pattern};
 use super::prefilter::Need;
 use crate::{Body, OpDef, OpId, OpKind, Result, Traits, eval};
 
@@ -15,18 +20,49 @@ pub(crate) type Candidates<'a> = SmallVec<[&'a Pattern; 16]>;
 
 type Indices = SmallVec<[u32; 32]>;
 
+/// After this many lookups in the list for a root, its trie costs less than more of them.
+const WORTH_A_TRIE: u32 = 512;
+
 /// Patterns, indexed by their root and by the ops and constants that they need below it.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(crate) struct PatternSet {
-    patterns: Vec<Pattern>,
-    by_root: FxHashMap<OpKind, Node>,
+    patterns: Arc<[Pattern]>,
+    /// The place in `roots` of each kind that a pattern names as its root.
+    by_kind: FxHashMap<OpKind, u32>,
+    roots: Arc<[Root]>,
     /// The patterns whose root is not one kind of op, which are looked at for every op.
     generic: Vec<u32>,
     /// Whether any pattern asks for facts.
     pub(super) reads_facts: bool,
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
+struct Root {
+    /// The patterns that name this root, in the order that they were given.
+    sources: SmallVec<[u32; 4]>,
+    lookups: AtomicU32,
+    /// In the order to try them.
+    list: OnceLock<Box<[Listed]>>,
+    trie: OnceLock<Box<Trie>>,
+}
+
+/// A pattern, or a member of it if it is a family.
+struct Listed {
+    pattern: u32,
+    member: u32,
+    need: Option<Need>,
+    benefit: i32,
+}
+
+struct Trie {
+    /// All for this root, the generic ones too, in the order that they were given.
+    patterns: Vec<Pattern>,
+    /// The indices of those, in the order to try them. Nodes hold places in this.
+    ranking: Vec<u32>,
+    top: Node,
+}
+
+#[derive(Default)]
 struct Node {
     /// The patterns that need no more than the path to this node, in the order to try them.
     patterns: Vec<u32>,
@@ -62,60 +98,140 @@ impl Node {
     }
 }
 
+impl Trie {
+    fn new(patterns: Vec<Pattern>) -> Self {
+        let mut ranking = Vec::from_iter(0..patterns.len() as u32);
+        ranking.sort_by_key(|&index| Reverse(patterns[index as usize].benefit));
+        let mut top = Node::default();
+        for (&index, rank) in ranking.iter().zip(0..) {
+            let mut node = &mut top;
+            for &need in &patterns[index as usize].prefilter.needs {
+                node.has_numbers |= matches!(need, Need::Number(_));
+                node = node.children.entry(need).or_default();
+            }
+            node.patterns.push(rank);
+        }
+        Self { patterns, ranking, top }
+    }
+
+    #[inline]
+    fn candidates<'a>(&'a self, body: &Body, op: OpId, found: &mut Candidates<'a>) {
+        let mut ranks = Indices::new();
+        self.top.collect(body, op, &mut ranks);
+        // Those of one node are in order already.
+        if ranks.len() > self.top.patterns.len() {
+            ranks.sort_unstable();
+            ranks.dedup();
+        }
+        for &rank in &ranks {
+            let pattern = &self.patterns[self.ranking[rank as usize] as usize];
+            if pattern.prefilter.admits(body, op) {
+                found.push(pattern);
+            }
+        }
+    }
+}
+
+/// Whether an operand of `op` may meet the need.
+fn may_meet(body: &Body, op: OpId, need: Need) -> bool {
+    body.operands(op).iter().filter_map(|&value| body.defining_op(value)).any(|def| match need {
+        Need::Op(kind) => body.kind(def) == kind,
+        Need::Constant | Need::Number(_) => body.has(def, Traits::CONSTANT),
+    })
+}
+
 impl PatternSet {
     /// Of patterns with equal benefit, the first is tried first.
     pub(crate) fn new(patterns: impl IntoIterator<Item = Pattern>) -> Self {
-        let mut set = Self::default();
-        patterns.into_iter().for_each(|pattern| set.add(pattern));
-        set
+        let patterns: Arc<[Pattern]> = patterns.into_iter().collect();
+        let (mut by_kind, mut roots, mut generic) = (FxHashMap::default(), Vec::<Root>::new(), Vec::new());
+        for (pattern, index) in patterns.iter().zip(0..) {
+            let kind = pattern.root.kind();
+            let kinds = if let Action::Family(family, _) = &pattern.action { family.roots() } else { kind.as_slice() };
+            if kinds.is_empty() {
+                generic.push(index);
+            }
+            for &kind in kinds {
+                let place = *by_kind.entry(kind).or_insert(roots.len() as u32) as usize;
+                roots.resize_with(roots.len().max(place + 1), Root::default);
+                if roots[place].sources.last() != Some(&index) {
+                    roots[place].sources.push(index);
+                }
+            }
+        }
+        let reads_facts = patterns.iter().any(|pattern| pattern.facts == FactUse::Reads);
+        Self { patterns, by_kind, roots: roots.into(), generic, reads_facts }
     }
 
-    fn add(&mut self, pattern: Pattern) {
-        self.reads_facts |= pattern.facts == FactUse::Reads;
-        let list = match pattern.root.kind() {
-            Some(kind) => {
-                let mut node = self.by_root.entry(kind).or_default();
-                for &need in &pattern.prefilter.needs {
-                    node.has_numbers |= matches!(need, Need::Number(_));
-                    node = node.children.entry(need).or_default();
-                }
-                &mut node.patterns
+    #[inline]
+    fn root(&self, kind: OpKind) -> Option<&Root> {
+        self.by_kind.get(&kind).map(|&place| &self.roots[place as usize])
+    }
+
+    #[inline]
+    fn generic_for(&self, def: &OpDef) -> impl Iterator<Item = u32> {
+        self.generic.iter().copied().filter(move |&index| self.patterns[index as usize].root.admits(def))
+    }
+
+    /// The indices of the patterns for `def`, in order.
+    fn sources(&self, root: &Root, def: &OpDef) -> Indices {
+        let mut sources = Indices::from_iter(root.sources.iter().copied().chain(self.generic_for(def)));
+        sources.sort_unstable();
+        sources
+    }
+
+    fn trie<'a>(&self, root: &'a Root, def: &OpDef) -> &'a Trie {
+        root.trie.get_or_init(|| {
+            let members = |index| self.patterns[index as usize].members_where(|member| member.root == def.kind());
+            Box::new(Trie::new(self.sources(root, def).into_iter().flat_map(members).collect()))
+        })
+    }
+
+    fn list(&self, root: &Root, def: &OpDef) -> Box<[Listed]> {
+        let mut list = Vec::new();
+        for index in self.sources(root, def) {
+            let pattern = &self.patterns[index as usize];
+            let Action::Family(family, benefit) = &pattern.action else {
+                let need = pattern.prefilter.needs.first().copied();
+                list.push(Listed { pattern: index, member: 0, need, benefit: pattern.benefit });
+                continue;
+            };
+            for (known, member) in family.members().iter().zip(0..).filter(|(known, _)| known.root == def.kind()) {
+                let benefit = benefit.unwrap_or(known.benefit);
+                list.push(Listed { pattern: index, member, need: known.need, benefit });
             }
-            None => &mut self.generic,
-        };
-        let place = list.partition_point(|&other| self.patterns[other as usize].benefit >= pattern.benefit);
-        list.insert(place, self.patterns.len() as u32);
-        self.patterns.push(pattern);
+        }
+        list.sort_by_key(|listed| Reverse(listed.benefit));
+        list.into()
+    }
+
+    #[inline(never)]
+    fn listed_candidates<'a>(&'a self, root: &'a Root, body: &Body, op: OpId, found: &mut Candidates<'a>) {
+        let list = root.list.get_or_init(|| self.list(root, body.def(op)));
+        for listed in list.iter().filter(|listed| listed.need.is_none_or(|need| may_meet(body, op, need))) {
+            let mut pattern = &self.patterns[listed.pattern as usize];
+            if let Action::Family(family, _) = &pattern.action {
+                pattern = family.pattern(listed.member as usize);
+            }
+            if pattern.prefilter.admits(body, op) {
+                found.push(pattern);
+            }
+        }
     }
 
     /// Adds the patterns that may match `op` to `found`.
     #[inline]
     pub(crate) fn candidates<'a>(&'a self, body: &Body, op: OpId, found: &mut Candidates<'a>) {
-        if !body.cx().shortcuts() {
-            found.extend(self.rooted_at(body.def(op)));
-            found.sort_by_key(|pattern| Reverse(pattern.benefit));
-            return;
-        }
-        let mut indices = Indices::new();
-        // How many of the indices come from one list, and so are in order already.
-        let mut sorted = 0;
-        if let Some(root) = self.by_root.get(&body.kind(op)) {
-            root.collect(body, op, &mut indices);
-            sorted = root.patterns.len();
-        }
-        for &index in &self.generic {
-            if self.patterns[index as usize].root.admits(body.def(op)) {
-                indices.push(index);
+        match self.root(body.kind(op)).filter(|_| body.cx().shortcuts()) {
+            Some(root) if let Some(trie) = root.trie.get() => trie.candidates(body, op, found),
+            Some(root) if root.lookups.fetch_add(1, Ordering::Relaxed) < WORTH_A_TRIE => {
+                self.listed_candidates(root, body, op, found);
             }
-        }
-        if indices.len() > sorted {
-            indices.sort_unstable_by_key(|&index| (Reverse(self.patterns[index as usize].benefit), index));
-            indices.dedup();
-        }
-        for &index in &indices {
-            let pattern = &self.patterns[index as usize];
-            if pattern.prefilter.admits(body, op) {
-                found.push(pattern);
+            Some(root) => self.trie(root, body.def(op)).candidates(body, op, found),
+            None if self.generic.is_empty() && body.cx().shortcuts() => {}
+            None => {
+                self.push_rooted_at(body.def(op), found);
+                found.sort_by_key(|pattern| Reverse(pattern.benefit));
             }
         }
     }
@@ -140,12 +256,27 @@ impl PatternSet {
         Ok(None)
     }
 
-    /// Every pattern for ops of this kind, whatever the operands.
-    pub(crate) fn rooted_at<'a>(&'a self, def: &OpDef) -> Vec<&'a Pattern> {
-        self.iter().filter(|pattern| pattern.root.admits(def)).collect()
+    /// Every pattern for ops of this kind, whatever the operands. From now on, those are looked up in the trie.
+    pub(crate) fn rooted_at<'a>(&'a self, def: &OpDef) -> Candidates<'a> {
+        let mut found = Candidates::new();
+        self.push_rooted_at(def, &mut found);
+        found
     }
 
-    pub(crate) fn iter(&self) -> impl Iterator<Item = &Pattern> {
-        self.patterns.iter()
+    fn push_rooted_at<'a>(&'a self, def: &OpDef, found: &mut Candidates<'a>) {
+        match self.root(def.kind()) {
+            Some(root) => found.extend(&self.trie(root, def).patterns),
+            None => found.extend(self.generic_for(def).map(|index| &self.patterns[index as usize])),
+        }
+    }
+
+    /// The name of each pattern, and of each member of a family.
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.patterns.iter().flat_map(|pattern| match &pattern.action {
+            Action::Family(family, _) => {
+                (0..family.members().len()).map(|index| family.pattern(index).name()).collect()
+            }
+            _ => SmallVec::<[&str; 1]>::from_buf([pattern.name()]),
+        })
     }
 }

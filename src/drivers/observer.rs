@@ -180,12 +180,14 @@ impl Observer {
         let watch = |pattern: &Pattern, editor: &mut E| {
             self.watch(editor, op, pattern.name(), |editor, explain| attempt(pattern, editor, op, explain))
         };
+        // Asking for these first has the candidates come from the trie, so that tries are counted alike in every run.
+        let rooted = patterns.rooted_at(editor.body().def(op));
         let mut candidates = Candidates::new();
         patterns.candidates(editor.body(), op, &mut candidates);
         let heading = (!self.explained.is_empty()).then(|| Heading::of(editor.body(), op));
         if heading.is_some() {
             // A pattern that the index rules out is sure to refuse, and is run only for its reason.
-            for pattern in patterns.rooted_at(editor.body().def(op)) {
+            for pattern in rooted {
                 let is_candidate = candidates.iter().any(|&candidate| std::ptr::eq(candidate, pattern));
                 if !is_candidate && self.explains(pattern.name()) {
                     watch(pattern, editor)?;

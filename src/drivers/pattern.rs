@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::prefilter::Prefilter;
+use super::prefilter::{Need, Prefilter};
 use crate::convert::Converter;
 use crate::{Body, Error, OpDef, OpId, OpKind, Rewriter, Traits};
 
@@ -53,6 +53,24 @@ type ConvertFn = dyn Fn(&mut Converter, OpId, Explain) -> Attempt + Send + Sync;
 pub(crate) enum Action {
     Rewrite(Arc<RewriteFn>),
     Convert(Arc<ConvertFn>),
+    /// The pattern stands for these, with their own benefits or all with this one.
+    Family(Arc<dyn Family>, Option<i32>),
+}
+
+/// Patterns that take time to make, of which a run needs few.
+pub(crate) trait Family: Send + Sync {
+    /// Every op that a member may be for.
+    fn roots(&self) -> &[OpKind];
+    fn members(&self) -> &[Member];
+    fn pattern(&self, member: usize) -> &Pattern;
+}
+
+/// What is known of a pattern before it is made.
+pub(crate) struct Member {
+    pub root: OpKind,
+    /// What must define one of the root's operands.
+    pub need: Option<Need>,
+    pub benefit: i32,
 }
 
 /// The ops that a [`Pattern`] is tried on: those of one [`OpKind`], those with some [`Traits`], or any that a test picks.
@@ -146,6 +164,23 @@ impl Pattern {
         Self { name: name.into(), root, benefit: 1, prefilter: Prefilter::default(), action, facts: FactUse::Unaware }
     }
 
+    pub(crate) fn of_family(name: &str, family: Arc<dyn Family>, may_read_facts: bool) -> Self {
+        let facts = if may_read_facts { FactUse::Reads } else { FactUse::Maintains };
+        Self::from_action(name, family.roots()[0].into(), Action::Family(family, None)).using_facts(facts)
+    }
+
+    /// A pattern for each rule, if this one stands for a family that was
+    /// [loaded lazily](crate::rules::RuleSet::load_lazily), and else just this one.
+    pub fn members(&self) -> Vec<Pattern> {
+        self.members_where(|_| true)
+    }
+
+    pub(super) fn members_where(&self, is_wanted: impl Fn(&Member) -> bool) -> Vec<Pattern> {
+        let Action::Family(family, benefit) = &self.action else { return vec![self.clone()] };
+        let wanted = family.members().iter().enumerate().filter(|(_, member)| is_wanted(member));
+        wanted.map(|(index, member)| family.pattern(index).clone().benefit(benefit.unwrap_or(member.benefit))).collect()
+    }
+
     pub(crate) fn using_facts(self, facts: FactUse) -> Self {
         Self { facts, ..self }
     }
@@ -155,7 +190,10 @@ impl Pattern {
     }
 
     /// Sets the benefit, which is 1 by default. Patterns of higher benefit are tried first.
-    pub fn benefit(self, benefit: i32) -> Self {
+    pub fn benefit(mut self, benefit: i32) -> Self {
+        if let Action::Family(_, of_all) = &mut self.action {
+            *of_all = Some(benefit);
+        }
         Self { benefit, ..self }
     }
 

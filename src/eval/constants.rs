@@ -1,11 +1,17 @@
 //! How a dialect reads its constant ops, and how it makes new ones.
 
+use std::any::Any;
+
 use super::{Datum, placeholders};
 use crate::num::symbolic;
 use crate::{Attr, AttrKind, Body, Context, Dialect, NewOp, OpDef, OpId, OpKind, Rewriter, Traits, Type, Value};
 
 /// The interface that [`OpDef::constant`] attaches.
-pub(super) struct Constant(Box<Read>);
+pub(super) struct Constant {
+    read: Box<Read>,
+    /// Whether `read` is [`value_attr`].
+    is_plain: bool,
+}
 
 type Read = dyn Fn(&Context, Attr, Type) -> Option<Datum> + Send + Sync;
 type Build = dyn Fn(&Context, &Datum, Type) -> Option<(OpKind, Attr)> + Send + Sync;
@@ -17,7 +23,8 @@ impl OpDef {
     /// Makes this a pure constant op. `read` gives its value from its dictionary of attributes and its result type;
     /// [`value_attr`] serves most.
     pub fn constant(self, read: impl Fn(&Context, Attr, Type) -> Option<Datum> + Send + Sync + 'static) -> Self {
-        self.traits(Traits::CONSTANT | Traits::PURE).with(Constant(Box::new(read)))
+        let is_plain = read.type_id() == value_attr.type_id();
+        self.traits(Traits::CONSTANT | Traits::PURE).with(Constant { read: Box::new(read), is_plain })
     }
 
     /// The value of a constant op of this kind that has the dictionary `attrs` and the type `ty`.
@@ -27,7 +34,7 @@ impl OpDef {
         {
             return Some(datum);
         }
-        self.interface::<Constant>()?.0(cx, attrs, ty)
+        (self.interface::<Constant>()?.read)(cx, attrs, ty)
     }
 }
 
@@ -64,6 +71,13 @@ pub fn scalar_constant(body: &Body, value: Value) -> Option<Datum> {
         Datum::from_scalar_attr(cx, attr)?;
     }
     constant(body, value).filter(|datum| matches!(datum, Datum::Int(_) | Datum::Float(_)))
+}
+
+/// The attribute that is the value of a constant, if its op is known to keep it so.
+pub(super) fn constant_attr(body: &Body, value: Value) -> Option<Attr> {
+    let op = defining_constant(body, value)?;
+    body.def(op).interface::<Constant>().filter(|constant| constant.is_plain)?;
+    body.attr(op, "value")
 }
 
 #[inline]

@@ -237,18 +237,21 @@ fn byte_size(element: &TypeKind) -> Option<usize> {
 }
 
 impl From<Int> for Datum {
+    #[inline]
     fn from(value: Int) -> Datum {
         Datum::Int(value)
     }
 }
 
 impl From<Float> for Datum {
+    #[inline]
     fn from(value: Float) -> Datum {
         Datum::Float(value)
     }
 }
 
 impl From<bool> for Datum {
+    #[inline]
     fn from(value: bool) -> Datum {
         Datum::Int(Int::new(1, value.into()))
     }
@@ -256,7 +259,8 @@ impl From<bool> for Datum {
 
 /// `None` is poison.
 impl<T: Into<Datum>> From<Option<T>> for Datum {
+    #[inline]
     fn from(value: Option<T>) -> Datum {
-        value.map_or(Datum::Poison, Into::into)
+        value.map_or_else(|| Datum::Poison, Into::into)
     }
 }

@@ -4,7 +4,7 @@ use crate::interfaces::FoldIf;
 use smallvec::SmallVec;
 
 use super::constants::{constant, constant_op, defining_constant};
-use super::{Datum, Inputs};
+use super::{Datum, Inputs, dense};
 use crate::{Attr, Body, NewOp, OpId, OpKind, Rewriter, Traits, Type, Value, View};
 
 /// Replaces an op whose operands are all constant by constants of its dialect, built just before it, and tells
@@ -38,12 +38,19 @@ fn replace_by_constants(rw: &mut Rewriter, op: OpId) -> bool {
 /// The constant op for each result. All are found before any is built, so that a refusal leaves the IR as it was.
 fn folded_results(body: &Body, op: OpId) -> Option<SmallVec<[(OpKind, Attr, Type); 2]>> {
     let (cx, kind) = (body.cx(), body.kind(op));
-    let operands: SmallVec<[Datum; 3]> =
-        body.operands(op).iter().map(|&value| constant(body, value)).collect::<Option<_>>()?;
     let operand_types: SmallVec<[Type; 4]> = body.operands(op).iter().map(|&value| body.ty(value)).collect();
     let result_types: SmallVec<[Type; 4]> = body.results(op).map(|value| body.ty(value)).collect();
-    let inputs = Inputs::new(cx, kind, body.attrs(op), &operand_types, &result_types, &operands);
-    let results = inputs.ignoring_flags().evaluate().ok()?;
+    let inputs = Inputs::new(cx, kind, body.attrs(op), &operand_types, &result_types, &[]).ignoring_flags();
+    let constants = |results: Vec<Datum>| {
+        let build = |(datum, &ty)| constant_op(cx, kind, datum, ty).map(|(kind, attrs)| (kind, attrs, ty));
+        results.iter().zip(&result_types).map(build).collect::<Option<_>>()
+    };
+    if let Some(constants) = dense::evaluate(body, op, inputs).and_then(constants) {
+        return Some(constants);
+    }
+    let operands: SmallVec<[Datum; 3]> =
+        body.operands(op).iter().map(|&value| constant(body, value)).collect::<Option<_>>()?;
+    let results = inputs.with_operands(&operands).evaluate().ok()?;
     if results.iter().any(Datum::has_poison) && !operands.iter().any(Datum::has_poison) {
         return None;
     }
@@ -53,6 +60,5 @@ fn folded_results(body: &Body, op: OpId) -> Option<SmallVec<[(OpKind, Attr, Type
         "`evaluate` gives a value for each result of `{}`",
         body.def(op).name()
     );
-    let build = |(datum, ty)| constant_op(cx, kind, datum, ty).map(|(kind, attrs)| (kind, attrs, ty));
-    results.iter().zip(result_types).map(build).collect()
+    constants(results)
 }

@@ -168,7 +168,13 @@ impl<'a> Inputs<'a> {
         mut lane: impl FnMut([&Datum; N]) -> Result<T, Stop>,
     ) -> Result<Vec<Datum>, Stop> {
         let operands: &[Datum; N] = self.operands.try_into().map_err(|_| Stop::Unknown)?;
-        zip_lanes(operands.each_ref(), &mut |lanes| lane(lanes).map(Into::into)).map(|result| vec![result])
+        let length = |operand: &Datum| if let Datum::List(list) = operand { Some(list.len()) } else { None };
+        let count = operands.iter().find_map(length);
+        let mut results = Vec::with_capacity(count.unwrap_or(1));
+        for index in 0..count.unwrap_or(1) {
+            results.push(lane(std::array::from_fn(|operand| operands[operand].lane(index)))?.into());
+        }
+        Ok(if count.is_some() { vec![Datum::list(results)] } else { results })
     }
 
     /// Like [`Inputs::map_lanes`], for integer operands. A lane with a poison operand is poison.
@@ -208,28 +214,15 @@ impl<'a> Inputs<'a> {
     }
 }
 
-fn zip_lanes<const N: usize>(
-    operands: [&Datum; N],
-    lane: &mut dyn FnMut([&Datum; N]) -> Result<Datum, Stop>,
-) -> Result<Datum, Stop> {
-    let count =
-        operands.iter().find_map(|operand| if let Datum::List(list) = operand { Some(list.len()) } else { None });
-    let Some(count) = count else { return lane(operands) };
-    let results = (0..count).map(|index| lane(operands.map(|operand| operand.lane(index))));
-    results.collect::<Result<_, _>>().map(Datum::list)
-}
-
 /// What `read` finds in each lane, or `None` if one is poison.
+#[inline(always)]
 fn all_of<'a, const N: usize, T: Copy>(
     lanes: [&'a Datum; N],
-    read: fn(&'a Datum) -> Option<T>,
+    read: impl Fn(&'a Datum) -> Option<T>,
 ) -> Result<Option<[T; N]>, Stop> {
-    if lanes.iter().any(|lane| matches!(lane, Datum::Poison)) {
-        return Ok(None);
+    let values: [_; N] = std::array::from_fn(|index| read(lanes[index]));
+    if values.iter().all(Option::is_some) {
+        return Ok(Some(std::array::from_fn(|index| values[index].expect("every lane was read"))));
     }
-    let values = lanes.map(read);
-    if values.iter().any(Option::is_none) {
-        return Err(Stop::Unknown);
-    }
-    Ok(Some(values.map(|value| value.expect("every lane was read"))))
+    if lanes.iter().any(|lane| matches!(lane, Datum::Poison)) { Ok(None) } else { Err(Stop::Unknown) }
 }

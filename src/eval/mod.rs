@@ -4,6 +4,7 @@ mod array;
 mod buffer;
 mod constants;
 mod datum;
+mod dense;
 mod dispatch;
 mod elements;
 mod fold;

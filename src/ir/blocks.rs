@@ -176,7 +176,7 @@ impl Body {
 
     /// Gives a block one more argument. Its incoming edges are left as they are.
     pub fn add_arg(&mut self, block: BlockId, ty: Type, loc: Loc) -> Value {
-        let origin = Origin::Arg(self.args.len() as u32);
+        let origin = Origin::Arg(self.args.len() as u32).pack();
         self.args.push(ArgData { block, index: self.blocks[block].args.len() as u32, loc });
         let value = self.values.push(ValueData { ty, origin, first_use: None });
         self.blocks[block].args.push(value);
@@ -196,12 +196,12 @@ impl Body {
             self.set_edge_args(edge, &passed);
         }
         for (value, keep) in std::mem::take(&mut self.blocks[block].args).into_iter().zip(kept) {
-            match self.values[value].origin {
+            match self.values[value].origin.get() {
                 Origin::Arg(arg) if keep => {
                     self.args[arg as usize].index = self.blocks[block].args.len() as u32;
                     self.blocks[block].args.push(value);
                 }
-                _ => self.values[value].origin = Origin::Nowhere,
+                _ => self.values[value].origin = Origin::Nowhere.pack(),
             }
         }
         self.version += 1;

@@ -9,9 +9,10 @@ use smallvec::SmallVec;
 use super::handles::{Arena, Handle, Span};
 use crate::{Attr, BlockId, Context, Edge, Error, Loc, Name, OpDef, OpId, OpKind, RegionId, Traits, Type, Use, Value};
 
-#[derive(Clone)]
+/// Packed, since `order` would have it padded.
+#[derive(Clone, Copy)]
+#[repr(C, packed(4))]
 pub(super) struct OpData {
-    pub kind: OpKind,
     /// Rises along the block.
     pub order: u64,
     pub loc: Loc,
@@ -21,15 +22,46 @@ pub(super) struct OpData {
     pub parent: Option<BlockId>,
     pub prev: Option<OpId>,
     pub next: Option<OpId>,
-    pub operands: Span,
-    pub results: Span,
-    /// An index into `Body::extras`, whose first entry is shared and stays empty.
-    pub extra: u32,
+    pub first_operand: u32,
+    pub first_result: u32,
+    pub shape: Shape,
+}
+
+// What an op with two operands and a result costs.
+const _: () = assert!(size_of::<OpData>() + 2 * size_of::<(Value, UseData)>() + size_of::<ValueData>() == 96);
+
+/// How many operands and results an op has.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Counts {
+    pub operands: u32,
+    pub results: u32,
+}
+
+/// In one word, either an op's [`Counts`] or the index of its [`Extra`], which then has them.
+#[derive(Clone, Copy)]
+pub(super) struct Shape(u32);
+
+impl Shape {
+    /// `None` if the counts do not fit.
+    #[inline(always)]
+    pub(super) fn of_counts(Counts { operands, results }: Counts) -> Option<Self> {
+        (operands < 1 << 16 && results < 1 << 15).then_some(Self(results << 16 | operands))
+    }
+
+    pub(super) fn of_extra(index: usize) -> Self {
+        Self(SECOND_KIND | index as u32)
+    }
+
+    #[inline(always)]
+    pub(super) fn extra(self) -> Option<usize> {
+        self.0.checked_sub(SECOND_KIND).map(|index| index as usize)
+    }
 }
 
 /// What few ops have.
 #[derive(Clone, Default)]
 pub(super) struct Extra {
+    pub counts: Counts,
     pub edges: SmallVec<[Edge; 4]>,
     pub regions: SmallVec<[RegionId; 4]>,
     pub inner: Option<Box<Body>>,
@@ -62,10 +94,39 @@ pub(super) enum Origin {
     Nowhere,
 }
 
+/// The bit that tells the two kinds of index apart in a packed word. No handle has it.
+const SECOND_KIND: u32 = 1 << 31;
+
+/// An [`Origin`] in one word.
+#[derive(Clone, Copy)]
+pub(super) struct PackedOrigin(u32);
+
+impl Origin {
+    #[inline(always)]
+    pub(super) fn pack(self) -> PackedOrigin {
+        PackedOrigin(match self {
+            Self::Result(op) => op.index() as u32,
+            Self::Arg(arg) => SECOND_KIND | arg,
+            Self::Nowhere => u32::MAX,
+        })
+    }
+}
+
+impl PackedOrigin {
+    #[inline(always)]
+    pub(super) fn get(self) -> Origin {
+        match self.0 {
+            ..SECOND_KIND => Origin::Result(OpId::at(self.0 as usize)),
+            u32::MAX => Origin::Nowhere,
+            _ => Origin::Arg(self.0 - SECOND_KIND),
+        }
+    }
+}
+
 #[derive(Clone)]
 pub(super) struct ValueData {
     pub ty: Type,
-    pub origin: Origin,
+    pub origin: PackedOrigin,
     pub first_use: Option<Use>,
 }
 
@@ -76,10 +137,40 @@ pub(super) struct ArgData {
     pub loc: Loc,
 }
 
+/// What a use belongs to.
+#[derive(Clone, Copy)]
+pub(super) enum Holder {
+    Op(OpId),
+    Edge(Edge),
+}
+
+/// A [`Holder`] in one word.
+#[derive(Clone, Copy)]
+pub(super) struct PackedHolder(u32);
+
+impl Holder {
+    #[inline(always)]
+    pub(super) fn pack(self) -> PackedHolder {
+        PackedHolder(match self {
+            Self::Op(op) => op.index() as u32,
+            Self::Edge(edge) => SECOND_KIND | edge.index() as u32,
+        })
+    }
+}
+
+impl PackedHolder {
+    #[inline(always)]
+    pub(super) fn get(self) -> Holder {
+        match self.0 {
+            ..SECOND_KIND => Holder::Op(OpId::at(self.0 as usize)),
+            _ => Holder::Edge(Edge::at((self.0 - SECOND_KIND) as usize)),
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct UseData {
-    pub op: OpId,
-    pub edge: Option<Edge>,
+    pub holder: PackedHolder,
     pub prev: Option<Use>,
     pub next: Option<Use>,
 }
@@ -149,7 +240,7 @@ impl Body {
         let mut body = Self {
             cx: cx.clone(),
             ops: Arena::new(),
-            extras: vec![Extra::default()],
+            extras: Vec::new(),
             blocks: Arena::new(),
             regions: Arena::new(),
             values: Arena::new(),
@@ -237,7 +328,7 @@ impl Body {
     /// Which op this is.
     #[inline(always)]
     pub fn kind(&self, op: OpId) -> OpKind {
-        self.ops[op].kind
+        self.cx.op_kind_at(self.ops[op].def)
     }
 
     /// The op's definition.
@@ -285,7 +376,7 @@ impl Body {
     /// The op's operands. The arguments on its edges are not among them.
     #[inline(always)]
     pub fn operands(&self, op: OpId) -> &[Value] {
-        &self.used.0[self.ops[op].operands.range()]
+        &self.used.0[self.operand_span(op).range()]
     }
 
     /// One operand.
@@ -303,13 +394,13 @@ impl Body {
     /// The op's results. The iterator borrows nothing, so the body can be edited meanwhile.
     #[inline(always)]
     pub fn results(&self, op: OpId) -> impl ExactSizeIterator<Item = Value> + DoubleEndedIterator + Clone + use<> {
-        self.ops[op].results.range().map(Value::at)
+        self.result_span(op).range().map(Value::at)
     }
 
     /// One result.
     #[inline(always)]
     pub fn result(&self, op: OpId, index: usize) -> Value {
-        let span = self.ops[op].results;
+        let span = self.result_span(op);
         assert!(index < span.len as usize, "`{}` has no result {index}", self.def(op).name());
         Value::at(span.start as usize + index)
     }
@@ -317,16 +408,13 @@ impl Body {
     /// The op's regions. An isolated op has none here: its region is the root of [`inner`](Self::inner).
     #[inline(always)]
     pub fn regions(&self, op: OpId) -> &[RegionId] {
-        match self.ops[op].extra {
-            0 => &[],
-            extra => &self.extras[extra as usize].regions,
-        }
+        self.extra(op).map_or(&[], |extra| &extra.regions)
     }
 
     /// The body of an isolated op. It is absent while it is being edited through a [`Rewriter`](crate::Rewriter).
     #[inline]
     pub fn inner(&self, op: OpId) -> Option<&Body> {
-        self.extras[self.ops[op].extra as usize].inner.as_deref()
+        self.extra(op)?.inner.as_deref()
     }
 
     /// The block that holds the op.
@@ -363,6 +451,30 @@ impl Body {
     #[cold]
     pub fn error(&self, op: OpId, message: impl Display) -> Error {
         Error::at(&self.cx, self.loc(op), format_args!("'{}' op {message}", self.def(op).name()))
+    }
+
+    #[inline(always)]
+    pub(super) fn extra(&self, op: OpId) -> Option<&Extra> {
+        Some(&self.extras[self.ops[op].shape.extra()?])
+    }
+
+    #[inline(always)]
+    pub(super) fn counts(&self, op: OpId) -> Counts {
+        let shape = self.ops[op].shape;
+        match shape.extra() {
+            None => Counts { operands: shape.0 & 0xffff, results: shape.0 >> 16 },
+            Some(extra) => self.extras[extra].counts,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn operand_span(&self, op: OpId) -> Span {
+        Span { start: self.ops[op].first_operand, len: self.counts(op).operands }
+    }
+
+    #[inline(always)]
+    pub(super) fn result_span(&self, op: OpId) -> Span {
+        Span { start: self.ops[op].first_result, len: self.counts(op).results }
     }
 
     #[inline(always)]

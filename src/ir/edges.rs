@@ -1,6 +1,6 @@
 //! Edges: an op's successors and the arguments that it passes to each. Every block lists the edges that name it.
 
-use super::body::{EdgeData, UseData};
+use super::body::{EdgeData, Holder, UseData};
 use super::handles::{Handle, Span};
 use super::{Body, Change};
 use crate::{BlockId, Edge, OpId, Traits, Use, Value};
@@ -9,10 +9,7 @@ impl Body {
     /// The op's successors.
     #[inline(always)]
     pub fn edges(&self, op: OpId) -> &[Edge] {
-        match self.ops[op].extra {
-            0 => &[],
-            extra => &self.extras[extra as usize].edges,
-        }
+        self.extra(op).map_or(&[], |extra| &extra.edges)
     }
 
     /// The op that an edge leaves from.
@@ -75,7 +72,7 @@ impl Body {
     /// Gives the op one more successor.
     pub fn add_edge(&mut self, op: OpId, target: BlockId, args: &[Value]) -> Edge {
         let edge = self.edges.next_handle();
-        let args = self.new_uses(op, Some(edge), args);
+        let args = self.new_uses(Holder::Edge(edge), args);
         self.edges.push(EdgeData { op, target, args, room: args.len, prev: None, next: None });
         self.link_edge(edge, target);
         self.extra_mut(op).edges.push(edge);
@@ -98,7 +95,7 @@ impl Body {
             self.edges[edge].args = self.refill_uses(args, values);
         } else {
             self.drop_uses(args);
-            self.edges[edge].args = self.new_uses(op, Some(edge), values);
+            self.edges[edge].args = self.new_uses(Holder::Edge(edge), values);
             self.edges[edge].room = values.len() as u32;
         }
     }
@@ -116,11 +113,11 @@ impl Body {
         if args.len == room {
             let values = self.edge_args(edge).to_vec();
             self.drop_uses(args);
-            args = self.new_uses(op, Some(edge), &values);
+            args = self.new_uses(Holder::Edge(edge), &values);
             let room = (room * 2).max(2);
             let end = (args.start + room) as usize;
             self.used.0.resize(end, value);
-            self.uses.0.resize(end, UseData { op, edge: Some(edge), prev: None, next: None });
+            self.uses.0.resize(end, UseData { holder: Holder::Edge(edge).pack(), prev: None, next: None });
             self.edges[edge].room = room;
         }
         self.link_use(Use::at(args.range().end), value);

@@ -1,7 +1,7 @@
 //! Creating, moving, changing and erasing ops.
 
-use super::body::{Extra, OpData, Origin, ValueData};
-use super::handles::{Handle, Span};
+use super::body::{Counts, Extra, Holder, OpData, Origin, Shape, ValueData};
+use super::handles::Handle;
 use super::{Body, Change};
 use crate::{Attr, BlockId, Loc, NewOp, OpId, OpKind, Traits, Type, Use, Value};
 
@@ -55,16 +55,17 @@ impl Body {
         loc: Loc,
     ) -> OpId {
         let def = self.cx.op_index(kind).expect("the dialect of an op that is created is in the context");
-        let (op, traits) = (self.ops.next_handle(), self.cx.op_def_at(def).traits);
-        let span = Span { start: self.values.0.len() as u32, len: results.len() as u32 };
+        let (op, traits) = (self.ops.next_handle(), self.cx.op_def_at(def).declared().traits);
+        let first_result = self.values.0.len() as u32;
         for &ty in results {
-            self.values.push(ValueData { ty, origin: Origin::Result(op), first_use: None });
+            self.values.push(ValueData { ty, origin: Origin::Result(op).pack(), first_use: None });
         }
-        let (operands, results) = (self.new_uses(op, None, operands), span);
-        let (parent, prev, next) = (None, None, None);
+        let first_operand = self.new_uses(Holder::Op(op), operands).start;
+        let counts = Counts { operands: operands.len() as u32, results: results.len() as u32 };
+        let shape = Shape::of_counts(counts).unwrap_or_else(|| self.new_extra(counts));
+        let (order, parent, prev, next) = (0, None, None, None);
         self.ops.push(OpData {
-            kind,
-            order: 0,
+            order,
             loc,
             def,
             traits,
@@ -72,9 +73,9 @@ impl Body {
             parent,
             prev,
             next,
-            operands,
-            results,
-            extra: 0,
+            first_operand,
+            first_result,
+            shape,
         });
         self.live_ops += 1;
         self.had_unknown_ops |= traits.contains(Traits::UNREGISTERED);
@@ -117,12 +118,14 @@ impl Body {
         let data = &mut self.ops[op];
         data.traits = data.traits | Traits::ERASED;
         (data.parent, data.prev, data.next) = (None, None, None);
-        let (operands, extra) = (std::mem::take(&mut data.operands), std::mem::take(&mut data.extra));
+        let (extra, operands) = (data.shape.extra(), self.operand_span(op));
+        self.set_operand_count(op, 0);
         self.live_ops -= 1;
         self.version += 1;
         self.drop_uses(operands);
-        if extra != 0 {
-            let Extra { edges, regions, .. } = std::mem::take(&mut self.extras[extra as usize]);
+        if let Some(extra) = extra {
+            let emptied = Extra { counts: self.extras[extra].counts, ..Extra::default() };
+            let Extra { edges, regions, .. } = std::mem::replace(&mut self.extras[extra], emptied);
             edges.into_iter().for_each(|edge| self.drop_edge(edge));
             for region in regions {
                 while let Some(block) = self.entry(region) {
@@ -142,7 +145,7 @@ impl Body {
 
     /// Replaces one operand.
     pub fn set_operand(&mut self, op: OpId, index: usize, value: Value) {
-        let span = self.ops[op].operands;
+        let span = self.operand_span(op);
         assert!(index < span.len as usize, "`{}` has no operand {index}", self.def(op).name());
         self.set_use(Use::at(span.start as usize + index), value);
     }
@@ -150,13 +153,24 @@ impl Body {
     /// Replaces all the operands.
     pub fn set_operands(&mut self, op: OpId, values: &[Value]) {
         self.modified(op);
-        let old = self.ops[op].operands;
-        self.ops[op].operands = if values.len() <= old.len as usize {
+        let old = self.operand_span(op);
+        let new = if values.len() <= old.len as usize {
             self.refill_uses(old, values)
         } else {
             self.drop_uses(old);
-            self.new_uses(op, None, values)
+            self.new_uses(Holder::Op(op), values)
         };
+        self.ops[op].first_operand = new.start;
+        self.set_operand_count(op, new.len);
+    }
+
+    #[inline]
+    fn set_operand_count(&mut self, op: OpId, operands: u32) {
+        let counts = Counts { operands, ..self.counts(op) };
+        match Shape::of_counts(counts).filter(|_| self.ops[op].shape.extra().is_none()) {
+            Some(shape) => self.ops[op].shape = shape,
+            None => self.extra_mut(op).counts = counts,
+        }
     }
 
     /// Replaces the op's dictionary of attributes.
@@ -181,7 +195,7 @@ impl Body {
 
     /// The body of an isolated op, to edit. [`Rewriter::enter`](crate::Rewriter::enter) also shows the symbols around.
     pub fn inner_mut(&mut self, op: OpId) -> Option<&mut Body> {
-        self.extras[self.ops[op].extra as usize].inner.as_deref_mut()
+        self.extras[self.ops[op].shape.extra()?].inner.as_deref_mut()
     }
 
     /// Takes the body out of an isolated op and leaves an empty one, for [`NewOp::inner`] to give to another op.
@@ -194,11 +208,16 @@ impl Body {
     }
 
     pub(super) fn extra_mut(&mut self, op: OpId) -> &mut Extra {
-        if self.ops[op].extra == 0 {
-            self.ops[op].extra = self.extras.len() as u32;
-            self.extras.push(Extra::default());
+        if self.ops[op].shape.extra().is_none() {
+            self.ops[op].shape = self.new_extra(self.counts(op));
         }
-        &mut self.extras[self.ops[op].extra as usize]
+        &mut self.extras[self.ops[op].shape.extra().expect("it was just given one")]
+    }
+
+    #[cold]
+    fn new_extra(&mut self, counts: Counts) -> Shape {
+        self.extras.push(Extra { counts, ..Extra::default() });
+        Shape::of_extra(self.extras.len() - 1)
     }
 
     pub(super) fn modified(&mut self, op: OpId) {

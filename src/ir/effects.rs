@@ -30,7 +30,7 @@ impl Body {
     /// The same without the op's regions.
     #[inline]
     pub(crate) fn own_effects(&self, op: OpId) -> Traits {
-        let traits = self.def(op).effects.as_ref().map_or(self.ops[op].traits, |effects| effects(self, op));
+        let traits = self.def(op).declared().effects.as_ref().map_or(self.ops[op].traits, |effects| effects(self, op));
         if traits.intersects(Traits::MEMORY | Traits::NO_EFFECT) {
             traits & (UNKNOWN | Traits::PURE)
         } else if self.has(op, Traits::RECURSIVE_EFFECTS) {

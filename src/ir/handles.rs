@@ -27,7 +27,8 @@ macro_rules! handles {
         impl Handle for $name {
             #[inline(always)]
             fn at(index: usize) -> Self {
-                Self(NonZeroU32::new((index + 1) as u32).expect("a body holds fewer than 2^32 things of a kind"))
+                assert!(index < 1 << 31, "a body holds at most 2^31 things of a kind");
+                Self(NonZeroU32::MIN.saturating_add(index as u32))
             }
 
             #[inline(always)]

@@ -17,6 +17,7 @@ mod new_op;
 mod reachable;
 mod reshape;
 mod rewriter;
+mod shed;
 mod symbols;
 mod values;
 mod view;

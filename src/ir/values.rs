@@ -2,7 +2,7 @@
 
 use std::borrow::Borrow;
 
-use super::body::{Origin, UseData, ValueData};
+use super::body::{Holder, Origin, UseData, ValueData};
 use super::handles::{Handle, Span};
 use super::{Body, Change};
 use crate::{BlockId, Edge, Loc, OpId, Type, Use, Value};
@@ -36,18 +36,18 @@ impl Body {
     /// The op whose result this is.
     #[inline(always)]
     pub fn defining_op(&self, value: Value) -> Option<OpId> {
-        if let Origin::Result(op) = self.values[value].origin { Some(op) } else { None }
+        if let Origin::Result(op) = self.values[value].origin.get() { Some(op) } else { None }
     }
 
     /// The op whose result this is, and which of its results.
     pub fn as_result(&self, value: Value) -> Option<(OpId, usize)> {
-        self.defining_op(value).map(|op| (op, value.index() - self.ops[op].results.start as usize))
+        self.defining_op(value).map(|op| (op, value.index() - self.ops[op].first_result as usize))
     }
 
     /// The block whose argument this is, and which of its arguments.
     #[inline]
     pub fn as_arg(&self, value: Value) -> Option<(BlockId, usize)> {
-        let Origin::Arg(arg) = self.values[value].origin else { return None };
+        let Origin::Arg(arg) = self.values[value].origin.get() else { return None };
         let arg = &self.args[arg as usize];
         Some((arg.block, arg.index as usize))
     }
@@ -55,7 +55,7 @@ impl Body {
     /// The block in which the value is defined.
     #[inline]
     pub fn defining_block(&self, value: Value) -> Option<BlockId> {
-        match self.values[value].origin {
+        match self.values[value].origin.get() {
             Origin::Result(op) => self.parent_block(op),
             Origin::Arg(arg) => Some(self.args[arg as usize].block),
             Origin::Nowhere => None,
@@ -64,7 +64,7 @@ impl Body {
 
     /// Where the value came from.
     pub fn value_loc(&self, value: Value) -> Loc {
-        match self.values[value].origin {
+        match self.values[value].origin.get() {
             Origin::Result(op) => self.loc(op),
             Origin::Arg(arg) => self.args[arg as usize].loc,
             Origin::Nowhere => Loc::UNKNOWN,
@@ -73,14 +73,14 @@ impl Body {
 
     /// Changes the location of a block's argument.
     pub(crate) fn set_arg_loc(&mut self, value: Value, loc: Loc) {
-        if let Origin::Arg(arg) = self.values[value].origin {
+        if let Origin::Arg(arg) = self.values[value].origin.get() {
             self.args[arg as usize].loc = loc;
         }
     }
 
     /// A value that nothing defines, to be used until [`replace_uses`](Self::replace_uses) puts the real one there.
     pub(crate) fn placeholder(&mut self, ty: Type) -> Value {
-        self.values.push(ValueData { ty, origin: Origin::Nowhere, first_use: None })
+        self.values.push(ValueData { ty, origin: Origin::Nowhere.pack(), first_use: None })
     }
 
     /// Whether anything uses the value.
@@ -110,20 +110,24 @@ impl Body {
     /// The op that a use belongs to.
     #[inline(always)]
     pub fn user(&self, at: Use) -> OpId {
-        self.uses[at].op
+        match self.uses[at].holder.get() {
+            Holder::Op(op) => op,
+            Holder::Edge(edge) => self.edge_op(edge),
+        }
     }
 
     /// Which operand of its op a use is, unless it is an edge's argument.
     #[inline]
     pub fn as_operand(&self, at: Use) -> Option<usize> {
-        let data = self.uses[at];
-        data.edge.is_none().then(|| at.index() - self.ops[data.op].operands.start as usize)
+        let Holder::Op(op) = self.uses[at].holder.get() else { return None };
+        Some(at.index() - self.ops[op].first_operand as usize)
     }
 
     /// The edge that passes this use, and which of its arguments the use is.
     #[inline]
     pub fn as_edge_arg(&self, at: Use) -> Option<(Edge, usize)> {
-        self.uses[at].edge.map(|edge| (edge, at.index() - self.edges[edge].args.start as usize))
+        let Holder::Edge(edge) = self.uses[at].holder.get() else { return None };
+        Some((edge, at.index() - self.edges[edge].args.start as usize))
     }
 
     /// Makes one use refer to another value.
@@ -131,7 +135,7 @@ impl Body {
         if self.used[at] != value {
             self.unlink_use(at);
             self.link_use(at, value);
-            self.record(Change::Modified(self.uses[at].op));
+            self.record(Change::Modified(self.user(at)));
         }
     }
 
@@ -181,12 +185,12 @@ impl Body {
 
     /// New slots that use `values`.
     #[inline(always)]
-    pub(super) fn new_uses(&mut self, op: OpId, edge: Option<Edge>, values: &[Value]) -> Span {
+    pub(super) fn new_uses(&mut self, holder: Holder, values: &[Value]) -> Span {
         let start = self.used.0.len() as u32;
         for &value in values {
             let at = self.used.push(value);
             let next = self.values[value].first_use.replace(at);
-            self.uses.push(UseData { op, edge, prev: None, next });
+            self.uses.push(UseData { holder: holder.pack(), prev: None, next });
             if let Some(next) = next {
                 self.uses[next].prev = Some(at);
             }

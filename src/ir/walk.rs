@@ -50,7 +50,7 @@ impl Body {
     #[inline]
     fn following(&self, op: OpId, within: RegionId) -> Option<OpId> {
         let data = &self.ops[op];
-        if data.extra == 0 && data.next.is_some() {
+        if data.shape.extra().is_none() && data.next.is_some() {
             return data.next;
         }
         self.first_op_in(self.regions(op)).or_else(|| self.following_outside(op, within))

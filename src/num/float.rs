@@ -199,6 +199,11 @@ impl Float {
         if self.is_symbolic() {
             return Float::from_bits(self.kind, self.settled_bits()).to_f64();
         }
+        // Hosts differ on what becomes of a NaN's bits.
+        let single = f32::from_bits(self.words[0] as u32);
+        if self.kind == FloatKind::F32 && !single.is_nan() {
+            return single.into();
+        }
         let double = self.convert(FloatKind::F64, Rounding::NearestEven).expect("f64 has every class of value");
         f64::from_bits(double.bits() as u64)
     }

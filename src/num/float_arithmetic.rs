@@ -239,6 +239,10 @@ impl Float {
             return None;
         }
         let result = operation(self.to_f64(), rhs.to_f64());
-        if result.is_nan() { None } else { Float::from(result).convert(kind, rounding) }
+        match kind {
+            _ if result.is_nan() => None,
+            FloatKind::F32 => Some(Float::from_bits(kind, (result as f32).to_bits().into())),
+            _ => Float::from(result).convert(kind, rounding),
+        }
     }
 }

@@ -78,6 +78,21 @@ impl Int {
         if width <= 64 { Int::new(width, value as i64) } else { Int::from_big(width, value.into()) }
     }
 
+    /// The low `width` bits of a word, for a width from 1 to 64.
+    #[inline]
+    pub(crate) fn from_word(width: u32, word: u64) -> Int {
+        Int(Repr::Narrow { width, value: (word as i64) << (64 - width) >> (64 - width) })
+    }
+
+    /// The bits as a word, if there are `width` of them, which is from 1 to 64.
+    #[inline]
+    pub(crate) fn to_word(&self, width: u32) -> Option<u64> {
+        match self.0 {
+            Repr::Narrow { width: own, value } if own == width => Some(value as u64 & u64::MAX >> (64 - width)),
+            _ => None,
+        }
+    }
+
     /// Little-endian bytes, zero-extended or wrapped to `width` bits.
     pub fn from_le_bytes(width: u32, bytes: &[u8]) -> Int {
         if width > 64 {

@@ -182,12 +182,21 @@ impl Int {
         narrow: fn(i64, i64) -> i64,
         wide: fn(&BigInt, &BigInt) -> BigInt,
     ) -> Int {
-        let width = self.common_width(rhs);
         match (self.narrow(Sign::Signed), rhs.narrow(Sign::Signed)) {
-            (Some(a), Some(b)) => Int::new(width, narrow(a as i64, b as i64)),
-            _ if self.is_symbolic() || rhs.is_symbolic() => self.symbolic_binary(function, rhs),
-            _ => Int::from_big(width, wide(&self.to_big(Sign::Signed), &rhs.to_big(Sign::Signed))),
+            (Some(a), Some(b)) => Int::new(self.common_width(rhs), narrow(a as i64, b as i64)),
+            _ => self.wrapping_wide(rhs, function, wide),
         }
+    }
+
+    /// Apart, so that the usual case saves no registers.
+    #[cold]
+    #[inline(never)]
+    fn wrapping_wide(&self, rhs: &Int, function: &'static str, wide: fn(&BigInt, &BigInt) -> BigInt) -> Int {
+        let width = self.common_width(rhs);
+        if self.is_symbolic() || rhs.is_symbolic() {
+            return self.symbolic_binary(function, rhs);
+        }
+        Int::from_big(width, wide(&self.to_big(Sign::Signed), &rhs.to_big(Sign::Signed)))
     }
 
     #[inline]

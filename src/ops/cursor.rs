@@ -19,6 +19,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// The text from the next token on.
+    #[inline]
     pub(crate) fn rest(&mut self) -> &'a str {
         let mut rest = self.text[self.offset..].trim_ascii_start();
         while rest.starts_with("//") {
@@ -39,10 +40,12 @@ impl<'a> Cursor<'a> {
         self.text[start..self.offset].trim_ascii_end()
     }
 
+    #[inline]
     pub(crate) fn at(&mut self, token: &str) -> bool {
         self.rest().starts_with(token)
     }
 
+    #[inline]
     pub(crate) fn eat(&mut self, token: &str) -> bool {
         let is_next = self.at(token);
         if is_next {

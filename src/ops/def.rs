@@ -52,6 +52,7 @@ impl Source {
     }
 }
 
+type Declare = fn(OpDef) -> OpDef;
 type Verifier = dyn Fn(View, OpId) -> Result<()> + Send + Sync;
 type Effects = dyn Fn(&Body, OpId) -> Traits + Send + Sync;
 
@@ -104,17 +105,40 @@ type Effects = dyn Fn(&Body, OpId) -> Traits + Send + Sync;
 pub struct OpDef {
     name: Text,
     kind: OpKind,
-    dialect: Option<usize>,
-    pub(crate) signature: Source,
+    dialect: Option<u32>,
+    /// Empty until something is declared or asked.
+    declared: OnceLock<Box<Declared>>,
+    /// What [`lazily`](Self::lazily) has put off, in order.
+    pending: [Option<Declare>; 2],
+}
+
+/// All that is declared of an op beside its name.
+pub(crate) struct Declared {
+    pub signature: Source,
     compiled: OnceLock<Box<Signature>>,
     interfaces: TypeMap,
-    /// Boxed, since each method that declares something moves the whole definition, a thousand times at start-up.
-    pub(crate) syntax: Box<Syntax>,
-    pub(crate) summary: Text,
-    pub(crate) traits: Traits,
-    pub(crate) parents: Cow<'static, [OpKind]>,
-    pub(crate) verifier: Option<Box<Verifier>>,
-    pub(crate) effects: Option<Box<Effects>>,
+    pub syntax: Syntax,
+    pub summary: Text,
+    pub traits: Traits,
+    pub parents: Cow<'static, [OpKind]>,
+    pub verifier: Option<Box<Verifier>>,
+    pub effects: Option<Box<Effects>>,
+}
+
+impl Default for Declared {
+    fn default() -> Self {
+        Self {
+            signature: Source::Text("".into()),
+            compiled: OnceLock::new(),
+            interfaces: TypeMap::default(),
+            syntax: Syntax::default(),
+            summary: "".into(),
+            traits: Traits::NONE,
+            parents: Cow::Borrowed(&[]),
+            verifier: None,
+            effects: None,
+        }
+    }
 }
 
 impl OpDef {
@@ -126,74 +150,95 @@ impl OpDef {
     }
 
     pub(crate) fn with_kind(name: Cow<'static, str>, kind: OpKind) -> Self {
-        Self {
-            name,
-            kind,
-            dialect: None,
-            signature: Source::Text("".into()),
-            compiled: OnceLock::new(),
-            interfaces: TypeMap::default(),
-            syntax: Box::default(),
-            summary: "".into(),
-            traits: Traits::NONE,
-            parents: Cow::Borrowed(&[]),
-            verifier: None,
-            effects: None,
+        Self { name, kind, dialect: None, declared: OnceLock::new(), pending: [None; 2] }
+    }
+
+    /// Has `declare` add to this definition when it is first needed, so that an op that no input has costs next to
+    /// nothing at start-up. Any other method that declares something needs it at once.
+    pub fn lazily(mut self, declare: fn(OpDef) -> OpDef) -> Self {
+        let is_needed = self.declared.get().is_some();
+        match self.pending.iter_mut().find(|place| place.is_none()) {
+            Some(place) if !is_needed => *place = Some(declare),
+            _ => return declare(self),
         }
+        self
+    }
+
+    #[inline]
+    pub(crate) fn declared(&self) -> &Declared {
+        self.declared.get_or_init(|| {
+            let blank =
+                Self { declared: OnceLock::from(Box::default()), ..Self::with_kind(self.name.clone(), self.kind) };
+            let whole = self.pending.iter().flatten().fold(blank, |def, declare| declare(def));
+            whole.declared();
+            whole.declared.into_inner().expect("it was just asked for")
+        })
+    }
+
+    pub(crate) fn declared_mut(&mut self) -> &mut Declared {
+        self.declared();
+        self.declared.get_mut().expect("it was just asked for")
     }
 
     pub(crate) fn of_dialect(self, index: usize) -> Self {
-        Self { dialect: Some(index), ..self }
+        Self { dialect: Some(index as u32), ..self }
     }
 
     /// Says in a line what the op does.
-    pub fn summary(self, summary: impl Into<Cow<'static, str>>) -> Self {
-        Self { summary: summary.into(), ..self }
+    pub fn summary(mut self, summary: impl Into<Cow<'static, str>>) -> Self {
+        self.declared_mut().summary = summary.into();
+        self
     }
 
     /// Gives the [signature](Self#signatures). A mistake in it is reported when its dialect is registered.
-    pub fn signature(self, text: impl Into<Cow<'static, str>>) -> Self {
-        Self { signature: Source::Text(text.into()), ..self }
+    pub fn signature(mut self, text: impl Into<Cow<'static, str>>) -> Self {
+        self.declared_mut().signature = Source::Text(text.into());
+        self
     }
 
     /// Gives a function that writes the signature on first use, for ops that come from a table.
-    pub fn signature_with(self, write: fn(&OpDef) -> String) -> Self {
-        Self { signature: Source::Lazy(write), ..self }
+    pub fn signature_with(mut self, write: fn(&OpDef) -> String) -> Self {
+        self.declared_mut().signature = Source::Lazy(write);
+        self
     }
 
     /// Adds traits. A function or a symbol table is isolated too.
     pub fn traits(mut self, traits: Traits) -> Self {
         let is_isolated = traits.intersects(Traits::FUNCTION | Traits::SYMBOL_TABLE);
-        self.traits = self.traits | traits | if is_isolated { Traits::ISOLATED } else { Traits::NONE };
+        let own = &mut self.declared_mut().traits;
+        *own = *own | traits | if is_isolated { Traits::ISOLATED } else { Traits::NONE };
         self
     }
 
     /// Requires the op to sit directly in one of these ops, or in an unregistered one.
-    pub fn inside(self, parents: impl Into<Cow<'static, [OpKind]>>) -> Self {
-        Self { parents: parents.into(), ..self }
+    pub fn inside(mut self, parents: impl Into<Cow<'static, [OpKind]>>) -> Self {
+        self.declared_mut().parents = parents.into();
+        self
     }
 
     /// Adds the checks that the signature cannot state. They run once the op matches its signature, and once all
     /// the ops in its regions are verified.
-    pub fn verify(self, verifier: impl Fn(View, OpId) -> Result<()> + Send + Sync + 'static) -> Self {
-        Self { verifier: Some(Box::new(verifier)), ..self }
+    pub fn verify(mut self, verifier: impl Fn(View, OpId) -> Result<()> + Send + Sync + 'static) -> Self {
+        self.declared_mut().verifier = Some(Box::new(verifier));
+        self
     }
 
     /// Gives the effect traits op by op, where they depend on attributes or operands, as a volatile load's do.
-    pub fn effects(self, effects: impl Fn(&Body, OpId) -> Traits + Send + Sync + 'static) -> Self {
-        Self { effects: Some(Box::new(effects)), ..self }
+    pub fn effects(mut self, effects: impl Fn(&Body, OpId) -> Traits + Send + Sync + 'static) -> Self {
+        self.declared_mut().effects = Some(Box::new(effects));
+        self
     }
 
     /// Adds an interface. Any type can be one; passes find it by that type.
     pub fn with<I: Any + Send + Sync>(mut self, interface: I) -> Self {
-        self.interfaces.insert(interface);
+        self.declared_mut().interfaces.insert(interface);
         self
     }
 
     /// The op's interface of type `I`.
     #[inline]
     pub fn interface<I: Any>(&self) -> Option<&I> {
-        self.interfaces.get()
+        self.declared().interfaces.get()
     }
 
     /// The full name.
@@ -211,19 +256,19 @@ impl OpDef {
     /// Whether the op has all of these traits.
     #[inline]
     pub fn has(&self, traits: Traits) -> bool {
-        self.traits.contains(traits)
+        self.declared().traits.contains(traits)
     }
 
     /// The dialect that registered the op.
     #[inline]
     pub fn dialect<'c>(&self, cx: &'c Context) -> Option<&'c Dialect> {
-        Some(&cx.dialects()[self.dialect?])
+        Some(&cx.dialects()[self.dialect? as usize])
     }
 
     /// The compiled signature. That of an unregistered op is empty and means nothing.
     #[inline]
     pub(crate) fn compiled(&self, cx: &Context) -> &Signature {
-        match self.compiled.get() {
+        match self.declared().compiled.get() {
             Some(signature) => signature,
             None => self.try_compiled(cx).unwrap_or_else(|error| panic!("{error}")),
         }
@@ -231,9 +276,9 @@ impl OpDef {
 
     #[cold]
     pub(super) fn try_compiled(&self, cx: &Context) -> Result<&Signature> {
-        let parsed = Signature::parse(cx, self, &self.signature.text(self));
-        let signature = parsed.map_err(|mistake| self.signature.error(cx, self, "signature", mistake))?;
-        Ok(self.compiled.get_or_init(|| Box::new(signature)))
+        let parsed = Signature::parse(cx, self, &self.declared().signature.text(self));
+        let signature = parsed.map_err(|mistake| self.declared().signature.error(cx, self, "signature", mistake))?;
+        Ok(self.declared().compiled.get_or_init(|| Box::new(signature)))
     }
 }
 
@@ -259,7 +304,9 @@ macro_rules! ops {
         $(#[doc = $summary] $(#[doc = $more])* pub const $constant: $crate::OpKind = $crate::OpKind::named($name);)*
 
         $visibility fn $list() -> Vec<$crate::OpDef> {
-            vec![$($crate::OpDef::new($name).summary($summary.trim_ascii())$($(.$method($($argument),*))+)?),*]
+            vec![$($crate::OpDef::new($name).lazily(|def| {
+                def.summary($summary.trim_ascii())$($(.$method($($argument),*))+)?
+            })),*]
         }
     };
 }

@@ -17,8 +17,6 @@ pub struct Dialect {
     interfaces: TypeMap,
     pub(crate) partial: bool,
     pub(super) is_lazy: bool,
-    /// Whether one of its types or attributes has a verifier.
-    pub(crate) verifies_params: bool,
     pub(crate) ops: Vec<OpDef>,
     pub(crate) extensions: Vec<(OpKind, Extension)>,
     pub(crate) rule_files: Vec<RuleFile>,
@@ -38,7 +36,6 @@ impl Dialect {
             interfaces: TypeMap::default(),
             partial: false,
             is_lazy: false,
-            verifies_params: false,
             ops: Vec::new(),
             extensions: Vec::new(),
             rule_files: Vec::new(),
@@ -71,14 +68,12 @@ impl Dialect {
     /// Adds types.
     pub fn types(mut self, types: impl IntoIterator<Item = ParametricDef>) -> Self {
         self.types.extend(types);
-        self.verifies_params |= self.types.iter().any(|def| def.verifier.is_some());
         self
     }
 
     /// Adds attributes.
     pub fn attrs(mut self, attrs: impl IntoIterator<Item = ParametricDef>) -> Self {
         self.attrs.extend(attrs);
-        self.verifies_params |= self.attrs.iter().any(|def| def.verifier.is_some());
         self
     }
 

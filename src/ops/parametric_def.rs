@@ -34,7 +34,7 @@ pub struct ParametricDef {
     name: Text,
     interfaces: TypeMap,
     pub(crate) spelling: Spelling,
-    pub(super) verifier: Option<Box<Verifier>>,
+    pub(crate) verifier: Option<Box<Verifier>>,
 }
 
 impl ParametricDef {

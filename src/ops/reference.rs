@@ -13,13 +13,17 @@ impl Context {
         defs.sort_by_key(|def| def.name());
         let mut table = String::from("| Op | Signature | Traits | Syntax |\n| --- | --- | --- | --- |\n");
         for def in defs {
-            let summary = if def.summary.is_empty() { String::new() } else { format!("<br>{}", cell(&def.summary)) };
+            let summary = if def.declared().summary.is_empty() {
+                String::new()
+            } else {
+                format!("<br>{}", cell(&def.declared().summary))
+            };
             let syntax = def.format_text().map_or_else(str::to_owned, |text| code(&text));
             _ = writeln!(
                 table,
                 "| `{}`{summary} | {} | {} | {syntax} |",
                 def.name(),
-                code(&def.signature.text(def)),
+                code(&def.declared().signature.text(def)),
                 traits(def)
             );
         }
@@ -41,8 +45,8 @@ fn code(text: &str) -> String {
 
 fn traits(def: &OpDef) -> String {
     let is_pure = def.has(Traits::PURE);
-    let rest = def.traits.members().filter(|named| !is_pure || !Traits::PURE.contains(named.1));
+    let rest = def.declared().traits.members().filter(|named| !is_pure || !Traits::PURE.contains(named.1));
     let names = is_pure.then_some("PURE").into_iter().chain(rest.map(|(name, _)| name));
-    let names = names.chain(def.effects.as_ref().map(|_| "EFFECTS_VARY"));
+    let names = names.chain(def.declared().effects.as_ref().map(|_| "EFFECTS_VARY"));
     names.map(|name| name.to_lowercase().replace('_', " ")).collect::<Vec<_>>().join(", ")
 }

@@ -150,7 +150,7 @@ impl Numbering {
         let is_valid = body.parent_block(old.op).is_some_and(|home| {
             if effects.intersects(Traits::READS | Traits::CONVERGENT) {
                 home == block && self.last_write[block.index()].is_none_or(|write| body.is_before(write, old.op))
-            } else if !body.def(op).parents.is_empty() {
+            } else if !body.def(op).declared().parents.is_empty() {
                 // What such an op gives may depend on the op that it is in, as a loop's index does.
                 home == block
             } else {

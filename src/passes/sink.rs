@@ -68,7 +68,7 @@ impl Sinker {
 
     fn may_sink(&mut self, body: &Body, op: OpId, region: RegionId) -> bool {
         let is_outside = |&op: &OpId| !is_inside(body, op, region);
-        let is_bound = body.is_pinned(op) || !body.def(op).parents.is_empty();
+        let is_bound = body.is_pinned(op) || !body.def(op).declared().parents.is_empty();
         if is_bound || region_of(body, op) == Some(region) || self.blockers.get(&op).is_some_and(is_outside) {
             return false;
         }

@@ -79,7 +79,7 @@ impl RuleSet {
     /// branches, loops, selects and their like follow the types with no rule.
     pub fn conversion(&self) -> Conversion {
         let types = self.type_converter();
-        let mut patterns = Vec::from_iter(self.rules.iter().filter(|rule| rule.options.converts).map(Rule::pattern));
+        let mut patterns = self.patterns_where(|converts| converts);
         if !self.conversion.type_rules.is_empty() {
             patterns.extend(self.conversion.retyped.iter().map(|test| retyping(test.clone())));
             patterns.push(Pattern::convert_types(PatternRoot::matching(carries_values)).benefit(-1));

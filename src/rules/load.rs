@@ -9,8 +9,10 @@ use rustc_hash::FxHashMap;
 
 use super::compile::{FileScope, Operators, suggestion};
 use super::conversion::{Breadth, LegalityRule};
+use super::deferred::{DeferredRules, NamedDef, Place};
 use super::program::SourceFile;
-use super::syntax::lexer::{Token, tokenize};
+use super::syntax::lexer::{Token, TokenKind, tokenize, tokenize_item};
+use super::syntax::outline::Outline;
 use super::syntax::{self, Item, MAX_FILE_SIZE, RuleItem, Span, UseItem};
 use super::{RuleSet, library};
 use crate::{Context, Error, ErrorKind, Loc, Result};
@@ -31,6 +33,20 @@ struct Loader<'a> {
     set: &'a mut RuleSet,
     /// The used files that are being read, the outermost first.
     open: Vec<FileKey>,
+    /// Whether libraries are loaded lazily.
+    is_lazy: bool,
+}
+
+/// How many rules of a file have had each name.
+pub(super) type NameCounts = FxHashMap<String, u32>;
+
+/// Counts a rule's name, and gives it a number if an earlier rule had it too.
+pub(super) fn number_repeated(counts: &mut NameCounts, name: &mut String) {
+    let count = counts.entry(name.clone()).or_insert(0);
+    *count += 1;
+    if *count > 1 {
+        *name += &format!("[{count}]");
+    }
 }
 
 /// The state of one file while its items are read.
@@ -42,8 +58,14 @@ struct OpenFile<'a> {
     operators: Operators,
     /// The operators that a file gets by using this one.
     exported: Operators,
-    /// How many rules have had each name.
-    name_counts: FxHashMap<String, u32>,
+    name_counts: NameCounts,
+}
+
+impl<'a> OpenFile<'a> {
+    fn new(source: Arc<SourceFile>, folder: Option<&'a Path>) -> Self {
+        let (operators, exported, name_counts) = Default::default();
+        Self { source, folder, operators, exported, name_counts }
+    }
 }
 
 impl RuleSet {
@@ -51,6 +73,19 @@ impl RuleSet {
     /// was.
     pub fn load(&mut self, file: &str, text: &str) -> Result<()> {
         self.load_source(SourceFile { name: file.into(), text: text.into() }, None)
+    }
+
+    /// Does what [`load`](Self::load) does for a file that is built into a program, but compiles each rule only when a
+    /// driver meets an op that it may match, which keeps start-up short.
+    ///
+    /// A mistake is then found late, and may panic, so a test should load the file with
+    /// [shortcuts](Context::set_shortcuts) off, which has it compiled at once. The rules of one family become one
+    /// [`Pattern`](crate::Pattern), which [`members`](crate::Pattern::members) takes apart.
+    pub fn load_lazily(&mut self, file: &str, text: &'static str) -> Result<()> {
+        if !self.cx.shortcuts() {
+            return self.load(file, text);
+        }
+        Loader { set: self, open: Vec::new(), is_lazy: true }.lazy_file(file, text).map(drop)
     }
 
     /// Adds the rules in the file at `path`, which may `use` libraries, and files by their path relative to it.
@@ -66,12 +101,12 @@ impl RuleSet {
         folder: Option<&Path>,
         tokens: &[Token],
     ) -> Result<()> {
-        Loader { set: self, open: Vec::new() }.items(source, folder, tokens).map(drop)
+        Loader { set: self, open: Vec::new(), is_lazy: false }.items(&mut OpenFile::new(source.clone(), folder), tokens)
     }
 
     fn load_source(&mut self, source: SourceFile, folder: Option<&Path>) -> Result<()> {
         let before = self.clone();
-        let loaded = Loader { set: self, open: Vec::new() }.file(source, folder);
+        let loaded = Loader { set: self, open: Vec::new(), is_lazy: false }.file(source, folder);
         if loaded.is_err() {
             *self = before;
         }
@@ -84,47 +119,73 @@ impl Loader<'_> {
     fn file(&mut self, source: SourceFile, folder: Option<&Path>) -> Result<Operators> {
         let source = Arc::new(source);
         let tokens = tokenize(&source.text).map_err(|fault| source.fault(&self.set.cx, &fault))?;
-        self.items(&source, folder, &tokens)
+        let mut file = OpenFile::new(source.clone(), folder);
+        self.items(&mut file, &tokens).map(|()| file.exported)
     }
 
-    fn items(&mut self, source: &Arc<SourceFile>, folder: Option<&Path>, tokens: &[Token]) -> Result<Operators> {
-        let mut file = OpenFile {
-            source: source.clone(),
-            folder,
-            operators: Operators::default(),
-            exported: Operators::default(),
-            name_counts: FxHashMap::default(),
-        };
+    /// The same, but puts off the defs and the rules that allow it.
+    fn lazy_file(&mut self, name: &str, text: &'static str) -> Result<Operators> {
+        let mut file = OpenFile::new(Arc::new(SourceFile { name: name.into(), text: text.into() }), None);
+        // The last item that had a rule of each name, if it was put off.
+        let mut named = FxHashMap::<&str, Option<Arc<DeferredRules>>>::default();
+        let (mut tokens, mut start) = (Vec::new(), 0);
+        loop {
+            tokenize_item(text, start, &mut tokens).map_err(|fault| file.source.fault(&self.set.cx, &fault))?;
+            start = tokens[tokens.len() - 1].span.end;
+            let place = Place { set: self.set, operators: &file.operators, source: &file.source, text };
+            match tokens[..] {
+                [_] => return Ok(file.exported),
+                [Token { text: "def", .. }, Token { kind: TokenKind::Word, text, .. }, Token { text: "(", .. }, ..] => {
+                    let def = NamedDef::deferred(&place, &tokens);
+                    self.set.defs.insert(text.into(), def);
+                    continue;
+                }
+                _ => {}
+            }
+            let outline = Outline::of(&tokens);
+            let deferred = outline.is_plain.then(|| Arc::new(DeferredRules::new(&place, &tokens, &outline)));
+            let namesakes = Vec::from_iter(outline.names.iter().filter_map(|name| named.get(name)));
+            if !namesakes.is_empty() {
+                let in_order = namesakes.into_iter().flatten().chain(&deferred);
+                in_order.for_each(|rules| rules.count_names(&mut file.name_counts));
+            }
+            named.extend(outline.names.iter().map(|&name| (name, deferred.clone())));
+            match deferred {
+                Some(rules) => self.set.deferred.push((self.set.rules.len(), rules)),
+                None => self.items(&mut file, &tokens)?,
+            }
+        }
+    }
+
+    fn items(&mut self, file: &mut OpenFile, tokens: &[Token]) -> Result<()> {
+        let source = file.source.clone();
         // An error in a used file has its place there, so it cannot travel as a span of this one.
         let mut used_file_error = None;
         let parsed = syntax::parse(&source.text, tokens, &mut |item| match item {
-            Item::Use(item) => self.use_item(&mut file, &item).or_else(|error| {
+            Item::Use(item) => self.use_item(file, &item).or_else(|error| {
                 used_file_error = Some(error);
                 item.span.fault("")
             }),
-            Item::Def(item) => self.def(&mut file, &item),
-            Item::Rule(item) => self.rule(&mut file, item),
+            Item::Def(item) => self.def(file, &item),
+            Item::Rule(item) => self.rule(file, item),
             Item::Query(item) => {
-                let rule = self.scope(&file).query(&item)?;
+                let rule = self.scope(file).query(&item)?;
                 self.set.rules.push(Arc::new(rule));
                 Ok(())
             }
             Item::TypeRule(item) => {
-                let rule = self.scope(&file).type_rule(&item)?;
+                let rule = self.scope(file).type_rule(&item)?;
                 self.set.conversion.type_rules.push(Arc::new(rule));
                 Ok(())
             }
             Item::ConvertTypesIn(subjects) => subjects.iter().try_for_each(|subject| {
-                let test = self.scope(&file).op_test(subject, &[])?;
+                let test = self.scope(file).op_test(subject, &[])?;
                 self.set.conversion.retyped.push(Arc::new(test));
                 Ok(())
             }),
-            Item::Legality(item) => self.legality(&file, &item),
+            Item::Legality(item) => self.legality(file, &item),
         });
-        match parsed {
-            Ok(()) => Ok(file.exported),
-            Err(fault) => Err(used_file_error.unwrap_or_else(|| source.fault(&self.set.cx, &fault))),
-        }
+        parsed.map_err(|fault| used_file_error.unwrap_or_else(|| source.fault(&self.set.cx, &fault)))
     }
 
     fn scope<'f>(&'f self, file: &'f OpenFile) -> FileScope<'f> {
@@ -136,7 +197,7 @@ impl Loader<'_> {
         let def = Arc::new(self.scope(file).def(item)?);
         match item.name {
             syntax::DefName::Word(name) => {
-                self.set.defs.insert(name.into(), def);
+                self.set.defs.insert(name.into(), NamedDef::Compiled(def));
             }
             syntax::DefName::Operator(operator) => {
                 file.operators.insert(operator, def.clone());
@@ -147,11 +208,7 @@ impl Loader<'_> {
     }
 
     fn rule(&mut self, file: &mut OpenFile, mut item: RuleItem) -> syntax::Parsed<()> {
-        let count = file.name_counts.entry(item.name.clone()).or_insert(0);
-        *count += 1;
-        if *count > 1 {
-            item.name += &format!("[{count}]");
-        }
+        number_repeated(&mut file.name_counts, &mut item.name);
         let rules = self.scope(file).rules(&item)?;
         self.set.rules.extend(rules.into_iter().map(Arc::new));
         Ok(())
@@ -210,7 +267,10 @@ impl Loader<'_> {
             (Some(path), _) => read_source(&cx, path, "rules").and_then(|source| self.file(source, path.parent())),
             (None, Some(library)) => {
                 (library.natives)(self.set);
-                self.file(SourceFile { name: library.name.into(), text: library.text.into() }, None)
+                match self.is_lazy {
+                    true => self.lazy_file(library.name, library.text),
+                    false => self.file(SourceFile { name: library.name.into(), text: library.text.into() }, None),
+                }
             }
             (None, None) => unreachable!("a name that has a key is a file or a library"),
         };

@@ -12,6 +12,7 @@
 mod check;
 mod compile;
 mod conversion;
+mod deferred;
 mod emit;
 mod fast_math;
 mod interfaces;
@@ -35,12 +36,13 @@ use rustc_hash::FxHashMap;
 #[cfg(feature = "saturate")]
 pub use crate::drivers::Saturation;
 pub use check::{Checker, Report, Verdict};
-use compile::Operators;
+use compile::{Defs, Operators};
+use deferred::DeferredRules;
 pub use library::Library;
 pub(crate) use load::read_source;
 use natives::Natives;
 pub use natives::{Answer, Argument, BuilderFn, NativeFn};
-use program::{Def, Rule};
+use program::Rule;
 pub use prove::{Proof, Proofs, Prover};
 
 use crate::{Context, Greedy, Pass, Pattern, Rewriter};
@@ -68,12 +70,15 @@ use crate::{Context, Greedy, Pass, Pattern, Rewriter};
 pub struct RuleSet {
     cx: Context,
     natives: Natives,
-    defs: FxHashMap<Box<str>, Arc<Def>>,
+    defs: Defs,
     libraries: Vec<Library>,
     /// The operators of each file that a `use` has loaded.
     used: FxHashMap<load::FileKey, Operators>,
     conversion: conversion::ConversionItems,
+    /// Without the deferred rules, unless the set is [`compiled`](Self::compiled).
     pub(crate) rules: Vec<Arc<Rule>>,
+    /// Each with how many of `rules` come before it.
+    deferred: Vec<(usize, Arc<DeferredRules>)>,
 }
 
 impl RuleSet {
@@ -87,6 +92,7 @@ impl RuleSet {
             used: FxHashMap::default(),
             conversion: Default::default(),
             rules: Vec::new(),
+            deferred: Vec::new(),
         }
     }
 
@@ -103,26 +109,59 @@ impl RuleSet {
         self.used.extend(other.used.clone());
         self.natives.extend(&other.natives);
         self.defs.extend(other.defs.iter().map(|(name, def)| (name.clone(), def.clone())));
+        self.deferred.extend(other.deferred.iter().map(|(place, rules)| (self.rules.len() + place, rules.clone())));
         self.rules.extend(other.rules.iter().cloned());
     }
 
     /// The names of the rules, in order. Each member of a family and each direction of a two-way rule has its own.
     pub fn names(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.rules.iter().map(|rule| rule.name.as_str())
+        self.all_rules().into_iter().map(|rule| rule.name.as_str())
+    }
+
+    /// What the two functions give for the compiled and the deferred rules, in the order of loading.
+    fn in_order<'a, T, C: IntoIterator<Item = T>, D: IntoIterator<Item = T>>(
+        &'a self,
+        compiled: impl Fn(&'a Arc<Rule>) -> C,
+        deferred: impl Fn(&'a Arc<DeferredRules>) -> D,
+    ) -> Vec<T> {
+        let (mut all, mut done) = (Vec::with_capacity(self.rules.len() + self.deferred.len()), 0);
+        for (place, rules) in &self.deferred {
+            all.extend(self.rules[done..*place].iter().flat_map(&compiled));
+            all.extend(deferred(rules));
+            done = *place;
+        }
+        all.extend(self.rules[done..].iter().flat_map(&compiled));
+        all
+    }
+
+    fn all_rules(&self) -> Vec<&Arc<Rule>> {
+        self.in_order(Some, |deferred| deferred.rules())
+    }
+
+    /// The same set, with no rule left deferred.
+    pub(crate) fn compiled(&self) -> Self {
+        Self { rules: self.all_rules().into_iter().cloned().collect(), deferred: Vec::new(), ..self.clone() }
+    }
+
+    /// The patterns of the rules that `wanted` accepts, which is told whether a rule is a `convert` rule.
+    fn patterns_where(&self, wanted: impl Fn(bool) -> bool) -> Vec<Pattern> {
+        self.in_order(
+            |rule| (rule.options.greedy && wanted(rule.options.converts)).then(|| rule.pattern()),
+            |deferred| wanted(deferred.converts).then(|| deferred.as_pattern()),
+        )
     }
 
     /// The rules as patterns for the greedy or the conversion driver, without those that are for saturation only.
     pub fn patterns(&self) -> Vec<Pattern> {
-        self.rules.iter().filter(|rule| rule.options.greedy).map(Rule::pattern).collect()
+        self.patterns_where(|_| true)
     }
 
     /// A pass that applies the rules greedily, and folds and cleans up as it goes. If the set describes a
     /// [`conversion`](Self::conversion), that runs first.
     pub fn greedy_pass(&self, name: &str) -> Pass {
-        let converts = !self.conversion.is_empty() || self.rules.iter().any(|rule| rule.options.converts);
+        let converts = !self.conversion.is_empty() || !self.patterns_where(|converts| converts).is_empty();
         let conversion = converts.then(|| self.conversion());
-        let rewrites = self.rules.iter().filter(|rule| rule.options.greedy && !rule.options.converts);
-        let greedy = Greedy::new(rewrites.map(Rule::pattern));
+        let greedy = Greedy::new(self.patterns_where(|converts| !converts));
         let run = move |rw: &mut Rewriter| {
             if let Some(conversion) = &conversion {
                 conversion.partial(rw)?;

@@ -197,7 +197,9 @@ pub(crate) fn terminators(cx: &Context, owner: &OpDef) -> Vec<OpKind> {
     let dialect = |def: &OpDef| def.name().split('.').next().map(str::to_owned);
     let may_end = |def: &&OpDef| {
         let yields = def.has(Traits::YIELDS) && !def.has(Traits::RETURNS);
-        yields && (def.parents.contains(&owner.kind()) || def.parents.is_empty() && dialect(def) == dialect(owner))
+        yields
+            && (def.declared().parents.contains(&owner.kind())
+                || def.declared().parents.is_empty() && dialect(def) == dialect(owner))
     };
     cx.op_defs().iter().filter(may_end).map(OpDef::kind).collect()
 }

@@ -28,8 +28,8 @@ mod syntax;
 
 pub use format::AttrDirective;
 pub use keywords::Enum;
-pub use parse::{Argument, Operand, ParseOptions, Parser, parse, parse_attr, parse_type};
-pub use print::{PrintOptions, Printer, print};
+pub use parse::{Argument, Operand, ParseOptions, Parser, parse, parse_attr, parse_reader, parse_type};
+pub use print::{PrintOptions, Printer, print, print_to_file};
 pub(crate) use resources::Resources;
 pub(crate) use spelling::Spelling;
 pub(crate) use syntax::Syntax;

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Printer;
-use super::print::{push_hex_string, push_string};
+use super::print::push_string;
 use crate::Name;
 
 /// A blob starts with its alignment, in this many bytes.
@@ -103,7 +103,7 @@ impl Printer<'_> {
                     self.text(comma(index)).text("\n      ").keyword_or_string(&resource.key).text(": ");
                     match &resource.value {
                         ResourceValue::Bool(value) => _ = self.text(if *value { "true" } else { "false" }),
-                        ResourceValue::Blob(blob) => push_hex_string(&mut self.out, blob),
+                        ResourceValue::Blob(blob) => self.blob(blob),
                         ResourceValue::String(bytes) => push_string(&mut self.out, bytes),
                     }
                 }
@@ -112,5 +112,14 @@ impl Printer<'_> {
             self.text("\n  }");
         }
         self.text("\n#-}\n");
+    }
+
+    fn blob(&mut self, blob: &[u8]) {
+        const PIECE: usize = 1 << 16;
+        self.text("\"0x");
+        for piece in blob.chunks(PIECE) {
+            faster_hex::hex_append_upper(piece, &mut self.spill_if_long().out);
+        }
+        self.text("\"");
     }
 }

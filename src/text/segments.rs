@@ -33,7 +33,10 @@ pub(super) fn describe(body: &Body, op: OpId) -> Option<SmallVec<[(&'static str,
         let counts = edges[range].iter().map(|&edge| body.edge_args(edge).len() as i64);
         sizes.push(counts.clone().sum());
         if arity == Arity::Variadic {
-            properties.push((def.syntax.edge_segments.unwrap_or(EDGE_SEGMENTS), cx.int_array_attr(Type::I32, counts)));
+            properties.push((
+                def.declared().syntax.edge_segments.unwrap_or(EDGE_SEGMENTS),
+                cx.int_array_attr(Type::I32, counts),
+            ));
         }
     }
     if is_ambiguous(signature) {
@@ -60,7 +63,7 @@ pub(super) fn distribute(cx: &Context, def: &OpDef, op: &mut NewOp) -> Option<()
     let mut counts = Vec::new();
     for ((arity, range), &size) in slots.clone().zip(share_out(slots, op.edges.len())?).zip(&sizes[groups..]) {
         let each = match arity {
-            Arity::Variadic => take(def.syntax.edge_segments.unwrap_or(EDGE_SEGMENTS))?,
+            Arity::Variadic => take(def.declared().syntax.edge_segments.unwrap_or(EDGE_SEGMENTS))?,
             _ => vec![size; range.len()],
         };
         if each.len() != range.len() || total(&each)? != size {

@@ -60,13 +60,13 @@ impl OpDef {
     /// whose types differ from those is printed in generic form, and so is one with optional operands that the format
     /// does not mention. A mistake in the format is reported when its dialect is registered.
     pub fn format(mut self, format: impl Into<Cow<'static, str>>) -> Self {
-        self.syntax.format = Some(Source::Text(format.into()));
+        self.declared_mut().syntax.format = Some(Source::Text(format.into()));
         self
     }
 
     /// Gives a function that writes the [format](Self::format) on first use, for ops that come from a table.
     pub fn format_with(mut self, write: fn(&OpDef) -> String) -> Self {
-        self.syntax.format = Some(Source::Lazy(write));
+        self.declared_mut().syntax.format = Some(Source::Lazy(write));
         self
     }
 
@@ -80,7 +80,7 @@ impl OpDef {
         parse: impl Fn(&mut Parser<'_>, NewOp) -> Result<NewOp> + Send + Sync + 'static,
         print: impl Fn(&mut Printer<'_>, View<'_>, OpId) -> Option<()> + Send + Sync + 'static,
     ) -> Self {
-        self.syntax.hooks = Some((Box::new(parse), Box::new(print)));
+        self.declared_mut().syntax.hooks = Some((Box::new(parse), Box::new(print)));
         self
     }
 
@@ -91,56 +91,56 @@ impl OpDef {
 
     /// Lets formats and rules spell an integer attribute of type `ty` by keyword.
     pub fn keywords(mut self, attr: impl Into<Cow<'static, str>>, ty: Type, cases: &'static Enum) -> Self {
-        self.syntax.keywords.push((attr.into(), ty, cases));
+        self.declared_mut().syntax.keywords.push((attr.into(), ty, cases));
         self
     }
 
     /// Gives a hook that appends the name of a result, by its index, to a string. The printer makes the name unique.
     /// A result with no name is numbered if it is the first, and else shares the name of the one before it.
     pub fn result_names(mut self, name: impl Fn(&Body, OpId, usize, &mut String) + Send + Sync + 'static) -> Self {
-        self.syntax.result_names = Some(Box::new(name));
+        self.declared_mut().syntax.result_names = Some(Box::new(name));
         self
     }
 
     /// Gives a hook that names an argument of the entry block of the op's regions, by its index.
     pub fn argument_names(mut self, name: fn(&Body, OpId, usize) -> &'static str) -> Self {
-        self.syntax.argument_names = Some(name);
+        self.declared_mut().syntax.argument_names = Some(name);
         self
     }
 
     /// Has generic form show an attribute that follows from the rest of the op. Reading drops it, so it is never stale.
     pub fn derived_attr(mut self, name: &'static str, derive: fn(&Body, OpId) -> Option<Attr>) -> Self {
-        self.syntax.derived_attr = Some((name, derive));
+        self.declared_mut().syntax.derived_attr = Some((name, derive));
         self
     }
 
     /// Lets the ops of `dialect` go without their prefix directly in this op's regions.
     pub fn default_dialect(mut self, dialect: impl Into<Cow<'static, str>>) -> Self {
-        self.syntax.default_dialect = dialect.into();
+        self.declared_mut().syntax.default_dialect = dialect.into();
         self
     }
 
     /// Lets the custom syntax leave out this terminator where it has no operands and no attributes. Each region
     /// that it must have is then one empty block.
     pub fn implicit_terminator(mut self, kind: OpKind) -> Self {
-        self.syntax.implicit_terminator = Some(kind);
+        self.declared_mut().syntax.implicit_terminator = Some(kind);
         self
     }
 
     /// Names the property that, in generic form, counts the arguments of each of a variadic group of successors.
     pub fn edge_segments(mut self, attr: &'static str) -> Self {
-        self.syntax.edge_segments = Some(attr);
+        self.declared_mut().syntax.edge_segments = Some(attr);
         self
     }
 
     /// The type and keywords that [`keywords`](Self::keywords) gave an attribute.
     pub(crate) fn keywords_of(&self, attr: &str) -> Option<(Type, &'static Enum)> {
-        self.syntax.keywords.iter().find(|entry| entry.0 == attr).map(|&(_, ty, cases)| (ty, cases))
+        self.declared().syntax.keywords.iter().find(|entry| entry.0 == attr).map(|&(_, ty, cases)| (ty, cases))
     }
 
     /// The text of the format, or else which other syntax the op has.
     pub(crate) fn format_text(&self) -> Result<Cow<'_, str>, &'static str> {
-        match (&self.syntax.format, &self.syntax.hooks) {
+        match (&self.declared().syntax.format, &self.declared().syntax.hooks) {
             (Some(source), _) => Ok(source.text(self)),
             (None, Some(_)) => Err("custom"),
             (None, None) => Err("generic"),
@@ -149,7 +149,7 @@ impl OpDef {
 
     #[inline]
     pub(super) fn compiled_syntax(&self, cx: &Context) -> &Compiled {
-        match self.syntax.compiled.get() {
+        match self.declared().syntax.compiled.get() {
             Some(compiled) => compiled,
             None => self.try_compiled_syntax(cx).unwrap_or_else(|error| panic!("{error}")),
         }
@@ -160,14 +160,14 @@ impl OpDef {
         let compile = |source: &Source| {
             Format::compile(cx, self, &source.text(self)).map_err(|mistake| source.error(cx, self, "format", mistake))
         };
-        let format = self.syntax.format.as_ref().map(compile).transpose()?;
+        let format = self.declared().syntax.format.as_ref().map(compile).transpose()?;
         let default = |decl: &AttrDecl| Some((decl.name, decl.default?));
         let decls = self.compiled(cx).attrs.iter();
         let implied = decls.clone().filter(|decl| !decl.keeps_default).filter_map(default).collect();
         let defaults = decls.filter_map(default).collect();
         let short = self.name().split_once('.').filter(|(_, short)| !short.contains('.'));
         let short_name = self.dialect(cx).zip(short).map(|(dialect, (_, short))| (dialect.name().into(), short.into()));
-        Ok(self.syntax.compiled.get_or_init(|| Box::new(Compiled { format, short_name, defaults, implied })))
+        Ok(self.declared().syntax.compiled.get_or_init(|| Box::new(Compiled { format, short_name, defaults, implied })))
     }
 }
 

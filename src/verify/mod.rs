@@ -80,7 +80,7 @@ fn verify_changed(view: View, level: Level, forced: bool) -> Result<()> {
 /// Whether [`run_hook`] has anything to check of such an op, unless it is a function.
 #[inline(always)]
 fn has_hook(cx: &Context, def: &OpDef) -> bool {
-    def.verifier.is_some() || def.compiled(cx).is_call_or_return
+    def.declared().verifier.is_some() || def.compiled(cx).is_call_or_return
 }
 
 /// Runs the checks that may look beyond the op: its own verifier, and those of functions, calls and returns.
@@ -106,7 +106,7 @@ fn run_checks(view: View, op: OpId) -> Result<()> {
         functions::verify_function(view, op)?;
     }
     let def = view.def(op);
-    def.verifier.as_ref().map_or(Ok(()), |verifier| verifier(view, op))?;
+    def.declared().verifier.as_ref().map_or(Ok(()), |verifier| verifier(view, op))?;
     match def.compiled(view.cx()).is_call_or_return {
         true if def.has(Traits::RETURNS) => functions::verify_return(view, op),
         true => functions::verify_call(view, op),

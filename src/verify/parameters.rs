@@ -8,7 +8,7 @@ use crate::{AttrKind, Context, OpId, Param, Result, TypeKind, View};
 
 pub(super) fn verify(view: View) -> Result<()> {
     let cx = view.cx();
-    if !cx.dialects().iter().any(|dialect| dialect.verifies_params) {
+    if !cx.has_params_to_verify() {
         return Ok(());
     }
     let mut seen = FxHashSet::default();

@@ -19,7 +19,7 @@ pub(super) fn verify(view: &View, op: OpId, def: &OpDef, level: Level) -> Result
     if signature.requires_attrs || body.attrs(op) != Attr::EMPTY_DICT {
         check_attrs(*view, op, signature)?;
     }
-    if !def.parents.is_empty() {
+    if !def.declared().parents.is_empty() {
         check_parent(*view, op, def)?;
     }
     if signature.segmented {
@@ -69,12 +69,13 @@ fn check_attrs(view: View, op: OpId, signature: &Signature) -> Result<()> {
 #[inline(never)]
 fn check_parent(view: View, op: OpId, def: &OpDef) -> Result<()> {
     let fits = |(outer, parent): (View, OpId)| {
-        def.parents.contains(&outer.kind(parent)) || outer.has(parent, Traits::UNREGISTERED)
+        def.declared().parents.contains(&outer.kind(parent)) || outer.has(parent, Traits::UNREGISTERED)
     };
     if view.parent(op).is_some_and(fits) {
         return Ok(());
     }
-    let mut names: Vec<&str> = def.parents.iter().filter_map(|&kind| view.cx().op_def(kind)).map(OpDef::name).collect();
+    let mut names: Vec<&str> =
+        def.declared().parents.iter().filter_map(|&kind| view.cx().op_def(kind)).map(OpDef::name).collect();
     if names.len() > MAX_PARENTS_SHOWN {
         names.splice(MAX_PARENTS_SHOWN.., ["..."]);
     }

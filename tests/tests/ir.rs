@@ -136,3 +136,19 @@ fn the_verifier_sees_an_edit_that_breaks_dominance() {
     let error = module.verify().unwrap_err().to_string();
     assert!(error.starts_with("start.mlir:2:") && error.contains("dominate"), "{error}");
 }
+
+#[test]
+fn an_op_may_have_more_operands_and_results_than_its_record_counts() {
+    let mut module = spirula::Module::new(&spirula::Context::new([]));
+    module.edit(|rw| {
+        let source = rw.build(NewOp::new(spirula::builtin::CAST).results(&vec![Type::I32; 70_000]));
+        let values = Vec::from_iter(rw.results(source));
+        let user = rw.build(NewOp::new(spirula::builtin::CAST).result(Type::I1));
+        for count in [65_535, 65_536, 70_000, 1] {
+            rw.set_operands(user, &values[..count]);
+            assert_eq!((rw.operands(user), rw.results(user).len()), (&values[..count], 1));
+            assert_eq!(rw.as_result(values[count - 1]), Some((source, count - 1)));
+        }
+    });
+    module.verify().unwrap();
+}

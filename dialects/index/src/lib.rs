@@ -90,7 +90,7 @@ spirula::ops! {
 /// The dialect, for [`Context::new`].
 pub fn dialect() -> Dialect {
     let predicate = ParametricDef::new("index.cmp_predicate").template(" $enum").cases(Predicate::KEYWORDS);
-    let ops = definitions().into_iter().map(|def| def.with(PortableIndex));
+    let ops = definitions().into_iter().map(|def| def.lazily(|def| def.with(PortableIndex)));
     Dialect::new("index").lazy().ops(ops).attrs([predicate]).constants(constant)
 }
 

@@ -31,7 +31,12 @@ impl Row {
 }
 
 pub(crate) fn definition(row: &'static Row) -> OpDef {
-    let mut def = OpDef::new(row.name)
+    OpDef::new(row.name).lazily(declare)
+}
+
+fn declare(def: OpDef) -> OpDef {
+    let row = crate::table::ROWS.iter().find(|row| row.name == def.name()).expect("the op came from a row");
+    let mut def = def
         .summary(row.summary)
         .with(row)
         .signature_with(signature)

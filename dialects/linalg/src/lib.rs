@@ -92,8 +92,8 @@ pub fn dialect() -> Dialect {
     ];
     Dialect::new("linalg")
         .lazy()
-        .ops(table::ROWS.iter().map(declare::definition).map(execute::attach))
-        .ops(definitions().into_iter().map(execute::attach))
+        .ops(table::ROWS.iter().map(declare::definition).map(|def| def.lazily(execute::attach)))
+        .ops(definitions().into_iter().map(|def| def.lazily(execute::attach)))
         .attrs(enums.map(|(name, cases)| ParametricDef::new(name).template("<$enum>").cases(cases)))
         .type_constraint("shaped", "ranked tensor or memref", |cx, ty| {
             ty.shape(cx).is_some() && structured::argument_type(cx, ty) != ty

@@ -195,7 +195,7 @@ spirula::ops! {
 
 /// The dialect, for [`Context::new`](spirula::Context::new).
 pub fn dialect() -> Dialect {
-    Dialect::new("memref").lazy().ops(definitions().into_iter().map(execute::attach)).type_constraint(
+    Dialect::new("memref").lazy().ops(definitions().into_iter().map(|def| def.lazily(execute::attach))).type_constraint(
         "strided",
         "strided memref",
         |cx, ty| strides(cx, ty).is_some(),

@@ -64,10 +64,7 @@ const LIBRARIES: &[Library] = &[
 
 /// The `spirv` dialect.
 pub fn dialect() -> Dialect {
-    let dialect = Dialect::new("spirv")
-        .lazy()
-        .libraries(LIBRARIES)
-        .ops(ops::declare::definitions().map(verify::invariants::attach));
+    let dialect = Dialect::new("spirv").lazy().libraries(LIBRARIES).ops(ops::declare::definitions());
     let parts =
         [ops::constraints::attach, interfaces::attach_dialect, semantics::attach_dialect, syntax::attach_dialect];
     parts.into_iter().fold(dialect, |dialect, attach| attach(dialect))

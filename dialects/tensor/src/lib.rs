@@ -129,7 +129,7 @@ spirula::ops! {
 pub fn dialect() -> Dialect {
     Dialect::new("tensor")
         .lazy()
-        .ops(definitions().into_iter().map(execute::attach))
+        .ops(definitions().into_iter().map(|def| def.lazily(execute::attach)))
         .constants(spirula_arith::constant_op)
         .type_constraint("ranked", "ranked tensor", |cx, ty| {
             matches!(ty.kind(cx), TypeKind::Tensor { shape: Some(_), .. })

@@ -40,13 +40,12 @@ spirula::ops! {
 
 /// The dialect, for [`Context::new`](spirula::Context::new).
 pub fn dialect() -> Dialect {
-    Dialect::new("tm_tensor").lazy().ops(definitions().into_iter().map(execute::attach)).type_constraint(
-        "shaped",
-        "ranked tensor or memref",
-        |cx, ty| {
+    Dialect::new("tm_tensor")
+        .lazy()
+        .ops(definitions().into_iter().map(|def| def.lazily(execute::attach)))
+        .type_constraint("shaped", "ranked tensor or memref", |cx, ty| {
             matches!(ty.kind(cx), TypeKind::Tensor { shape: Some(_), .. } | TypeKind::MemRef { shape: Some(_), .. })
-        },
-    )
+        })
 }
 
 fn effects(body: &Body, op: OpId) -> Traits {

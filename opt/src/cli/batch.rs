@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use indicatif::ProgressBar;
 
-use super::job::Job;
+use super::job::{Job, Source};
 use super::{Console, Failure, Status, files, format_of};
 use crate::compiler::has_opencl_extension;
 use crate::options::Options;
@@ -74,9 +74,11 @@ fn compile(compiler: &Compiler, options: &Options, task: &Task) -> Result<(Statu
         format: task.format,
         name: &name,
         file: Some(&*task.input).filter(|path| path.is_file()),
+        text_file: None,
         is_last: false,
     };
-    let (status, output) = job.run(files::read(&task.input)?, &mut |text| said.extend([text, "\n"]));
+    let (status, output) =
+        job.run(Source::of_file(&task.input, compiler, options)?, &mut |text| said.extend([text, "\n"]));
     if status == Status::Success {
         // If the folder cannot be made, writing into it says why.
         _ = task.output.parent().map(fs::create_dir_all);

@@ -1,7 +1,7 @@
 //! Reads inputs, lists folders, and replaces outputs whole or not at all.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use super::Failure;
@@ -16,29 +16,52 @@ pub(super) fn read(path: &Path) -> Result<Vec<u8>, Failure> {
     })
 }
 
+/// The start of a file that is so large that it is better read piece by piece.
+pub(super) fn start_if_large(path: &Path) -> Option<Vec<u8>> {
+    const LARGE: u64 = 1 << 20;
+    const START: u64 = 1 << 12;
+    fs::metadata(path).ok().filter(|metadata| metadata.is_file() && metadata.len() >= LARGE)?;
+    let mut start = Vec::new();
+    fs::File::open(path).ok()?.take(START).read_to_end(&mut start).ok()?;
+    Some(start)
+}
+
 pub(super) fn replace(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
     replace_file(path, bytes).map_err(|error| Failure::input(format_args!("cannot write {}: {error}", path.display())))
 }
 
 /// Writes a file whole or not at all: a reader, also after a crash, finds either the old contents or the new.
 pub fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    // The shell opened these, and may have asked to append.
-    if ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|stream| path.starts_with(stream)) {
+    if is_stream(path) {
         return fs::File::options().append(true).open(path)?.write_all(bytes);
     }
-    let existing = fs::metadata(path).ok();
-    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-        // A device or a pipe is written to, never replaced.
+    if !is_replaceable(path) {
         return fs::write(path, bytes);
     }
+    replace_with(path, |mut draft| draft.write_all(bytes))
+}
+
+/// The shell opened these, and may have asked to append.
+fn is_stream(path: &Path) -> bool {
+    ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|stream| path.starts_with(stream))
+}
+
+/// A stream, a device or a pipe is written to, never replaced.
+pub(super) fn is_replaceable(path: &Path) -> bool {
+    !is_stream(path) && !fs::metadata(path).is_ok_and(|metadata| !metadata.is_file())
+}
+
+/// Puts a draft that `write` has filled in place of a file that [is replaceable](is_replaceable).
+pub(super) fn replace_with(path: &Path, write: impl Fn(&fs::File) -> io::Result<()>) -> io::Result<()> {
+    let existing = fs::metadata(path).ok();
     let path = behind_links(path);
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     // Opened like any new file, a draft gets the permissions that the umask allows.
-    let fill = |mut draft: &fs::File| -> io::Result<()> {
+    let fill = |draft: &fs::File| -> io::Result<()> {
         if let Some(metadata) = &existing {
             draft.set_permissions(metadata.permissions())?;
         }
-        draft.write_all(bytes)
+        write(draft)
     };
     #[cfg(target_os = "linux")]
     if let Some(draft) = draft_named_when_whole(folder, &fill)? {

@@ -5,9 +5,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use spirula::text::print_to_file;
 use spirula::{Error, Module, PassEvent, Result};
 
-use super::{Status, expectations, interpret};
+use super::{Failure, Status, expectations, files, interpret};
 use crate::options::Options;
 use crate::{Compiler, Format};
 
@@ -20,19 +21,46 @@ pub(super) struct Job<'a> {
     pub(super) name: &'a str,
     /// The input, if it is an ordinary file.
     pub(super) file: Option<&'a Path>,
+    /// The file that the job itself writes its text to, piece by piece. It then gives no output.
+    pub(super) text_file: Option<&'a Path>,
     /// The process ends after this, so that freeing the module would be wasted time.
     pub(super) is_last: bool,
 }
 
+/// What a job reads.
+pub(super) enum Source {
+    Bytes(Vec<u8>),
+    /// The job's file, which is MLIR text of one part.
+    LargeText,
+}
+
+impl Source {
+    pub(super) fn of_file(path: &Path, compiler: &Compiler, options: &Options) -> Result<Self, Failure> {
+        let is_text = |start: Vec<u8>| compiler.is_plain_text(&path.to_string_lossy(), &start);
+        if is_one_part(options) && files::start_if_large(path).is_some_and(is_text) {
+            return Ok(Self::LargeText);
+        }
+        files::read(path).map(Self::Bytes)
+    }
+}
+
+/// Whether an input is one module, and its output is all that counts.
+pub(super) fn is_one_part(options: &Options) -> bool {
+    options.split_marker.as_deref().is_none_or(str::is_empty) && !options.verify_diagnostics
+}
+
 impl Job<'_> {
     /// Gives the output of the parts that compiled, and sends all that is meant for standard error to `report`.
-    pub(super) fn run(&self, input: Vec<u8>, report: &mut dyn FnMut(&str)) -> (Status, Vec<u8>) {
+    pub(super) fn run(&self, input: Source, report: &mut dyn FnMut(&str)) -> (Status, Vec<u8>) {
         let marker = self.options.split_marker.as_deref().filter(|marker| !marker.is_empty());
         let mut timings = Timings::new();
-        let outcome = match self.file {
+        let outcome = match (self.file, input) {
             // A file can be read again for an error's sake, so it need not take memory while the passes run.
-            Some(file) if marker.is_none() && !self.options.verify_diagnostics => {
-                let read = move |warn: Report| self.compiler.read_part(self.name, &input, 1, warn);
+            (Some(file), input) if is_one_part(self.options) => {
+                let read = move |warn: Report| match input {
+                    Source::Bytes(input) => self.compiler.read_part(self.name, &input, 1, warn),
+                    Source::LargeText => self.compiler.read_large_text(self.name, file, warn),
+                };
                 self.compile(read, self.is_last, &mut timings, report).map_or_else(
                     |error| {
                         (self.complain(&error, &lines(&std::fs::read(file).unwrap_or_default()), report), Vec::new())
@@ -40,7 +68,8 @@ impl Job<'_> {
                     |output| (Status::Success, output),
                 )
             }
-            _ => self.run_parts(&input, marker, &mut timings, report),
+            (_, Source::Bytes(input)) => self.run_parts(&input, marker, &mut timings, report),
+            (_, Source::LargeText) => unreachable!("only a file of one part is left unread"),
         };
         if self.options.timing {
             report(&timings.table());
@@ -140,15 +169,22 @@ impl Job<'_> {
             }
         })?;
         timings.lap("(verify)");
-        let output = match &self.options.run {
-            Some(function) => interpret::run(&module, function, self.options),
-            None => self.compiler.emit(&module, self.format),
+        let output = match (&self.options.run, self.text_file) {
+            (Some(function), _) => interpret::run(&module, function, self.options),
+            (None, Some(path)) => self.write_text(&module, path).map(|()| Vec::new()),
+            (None, None) => self.compiler.emit(&module, self.format),
         };
         timings.lap("(write)");
         if leak {
             std::mem::forget(module);
         }
         output
+    }
+
+    fn write_text(&self, module: &Module, path: &Path) -> Result<()> {
+        self.compiler.check_target(module)?;
+        files::replace_with(path, |draft| print_to_file(module, &self.compiler.print, draft))
+            .map_err(|error| Error::new(format_args!("cannot write {}: {error}", path.display())))
     }
 
     fn dump(&self, module: &Module) -> String {

@@ -22,7 +22,7 @@ use spirula::{Error, Span};
 
 #[cfg(feature = "file-tests")]
 pub(crate) use self::files::files_under;
-use self::job::Job;
+use self::job::{Job, Source};
 use crate::options::Options;
 use crate::registry::FORMATS;
 use crate::{Compiler, Format, Tool};
@@ -203,12 +203,20 @@ fn run_one(compiler: &Compiler, options: &Options, console: &mut Console) -> Res
     let may_be_binary = options.output.is_some() && !to_terminal;
     if options.links {
         let format = asked_format.unwrap_or(if may_be_binary { Format::Spirv } else { Format::Mlir });
-        let job = Job { compiler, options, format, name: "<linked>", file: None, is_last: console.is_process };
+        let job = Job {
+            compiler,
+            options,
+            format,
+            name: "<linked>",
+            file: None,
+            text_file: None,
+            is_last: console.is_process,
+        };
         let (status, result) = link::run(&job, console)?;
         return deliver(status, &result, output, console);
     }
-    let (name, bytes) = match input {
-        Some(path) => (path.to_string_lossy(), files::read(path)?),
+    let (name, source) = match input {
+        Some(path) => (path.to_string_lossy(), Source::of_file(path, compiler, options)?),
         None => {
             if console.is_process && io::stdin().is_terminal() {
                 console.report("note: reading the input from the terminal; `--help` shows how to name a file");
@@ -218,14 +226,20 @@ fn run_one(compiler: &Compiler, options: &Options, console: &mut Console) -> Res
                 .stdin
                 .read_to_end(&mut bytes)
                 .map_err(|error| Failure::input(format_args!("cannot read the input: {error}")))?;
-            ("<stdin>".into(), bytes)
+            ("<stdin>".into(), Source::Bytes(bytes))
         }
     };
-    let keeps_binary = may_be_binary && (crate::input::is_spirv(&bytes) || compiler.is_opencl_c(&name, &bytes));
+    let is_binary = |bytes: &[u8]| crate::input::is_spirv(bytes) || compiler.is_opencl_c(&name, bytes);
+    let keeps_binary = may_be_binary && matches!(&source, Source::Bytes(bytes) if is_binary(bytes));
     let format = asked_format.unwrap_or(if keeps_binary { Format::Spirv } else { Format::Mlir });
     let file = input.map(|path| path.as_path()).filter(|path| path.is_file());
-    let job = Job { compiler, options, format, name: &name, file, is_last: console.is_process };
-    let (status, result) = job.run(bytes, &mut |text| console.report(text));
+    let is_text = format == Format::Mlir && options.run.is_none() && job::is_one_part(options);
+    let text_file = output.map(PathBuf::as_path).filter(|path| is_text && files::is_replaceable(path));
+    let job = Job { compiler, options, format, name: &name, file, text_file, is_last: console.is_process };
+    let (status, result) = job.run(source, &mut |text| console.report(text));
+    if text_file.is_some() {
+        return Ok(status);
+    }
     deliver(status, &result, output, console)
 }
 

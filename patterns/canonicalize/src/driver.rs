@@ -93,7 +93,11 @@ impl Canonicalizer {
         for (index, group) in GROUPS.iter().enumerate().filter(|(index, _)| needs >> index & 1 == 1) {
             patterns.extend(self.groups[index].get_or_init(|| group.patterns(cx)).as_ref().map_err(Error::clone)?);
         }
-        let patterns = patterns.into_iter().filter(|pattern| self.allows(pattern.name())).cloned();
+        let patterns: Vec<Pattern> = if self.enabled.is_empty() && self.disabled.is_empty() {
+            patterns.into_iter().cloned().collect()
+        } else {
+            patterns.into_iter().flat_map(Pattern::members).filter(|pattern| self.allows(pattern.name())).collect()
+        };
         let driver = Greedy::new(patterns).simplify_blocks(!self.keeps_blocks).max_rewrites(self.max_rewrites);
         Ok(drivers.entry(needs).or_insert(Arc::new(driver)).clone())
     }

@@ -156,7 +156,7 @@ impl Group {
             spirula_algebra::load_integer_laws(&mut rules, dialect)?;
         }
         (self.natives)(&mut rules);
-        self.files.iter().try_for_each(|(name, text)| rules.load(name, text))?;
+        self.files.iter().try_for_each(|(name, text)| rules.load_lazily(name, text))?;
         Ok(rules)
     }
 

@@ -61,9 +61,9 @@ pub fn checkers(cx: &Context) -> Result<Vec<Checker>> {
     ))])
 }
 
-fn load(cx: &Context, files: &[(&str, &str)]) -> Result<RuleSet> {
+fn load(cx: &Context, files: &[(&str, &'static str)]) -> Result<RuleSet> {
     let mut rules = natives::rule_set(cx);
-    files.iter().try_for_each(|(name, text)| rules.load(name, text))?;
+    files.iter().try_for_each(|(name, text)| rules.load_lazily(name, text))?;
     Ok(rules)
 }
 

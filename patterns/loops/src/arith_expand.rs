@@ -24,10 +24,10 @@ const FORMATS: [(&str, &str, (&str, &str)); 3] = [
 /// The rules, with those of each option that `is_given`.
 pub(crate) fn rules(cx: &Context, is_given: impl Fn(&str) -> Result<bool>) -> Result<RuleSet> {
     let mut rules = RuleSet::new(cx);
-    rules.load("arith_expand.rules", include_str!("../rules/arith_expand.rules"))?;
+    rules.load_lazily("arith_expand.rules", include_str!("../rules/arith_expand.rules"))?;
     for (option, _, (name, text)) in FORMATS {
         if is_given(option)? {
-            rules.load(name, text)?;
+            rules.load_lazily(name, text)?;
         }
     }
     Ok(rules)

@@ -13,7 +13,7 @@ pub(crate) fn rules(cx: &Context) -> Result<RuleSet> {
     rules.native("single_above", |_: View, number: Float| {
         single_below(-number.to_f64()).map(|x| single(-x.to_f64() as f32))
     });
-    rules.load("doubles.rules", include_str!("../rules/doubles.rules"))?;
+    rules.load_lazily("doubles.rules", include_str!("../rules/doubles.rules"))?;
     Ok(rules)
 }
 

@@ -137,7 +137,14 @@ impl Lowering {
         let features = features.emulating_64_bits(matches!(self.scope, Scope::Kernels) && !is_callee);
         let signature = self.lower_ops(rw, features)?;
         let inner = rw.isolated_ops();
-        let outcomes = rw.enter_all(&inner, |inner| Ok(self.lower(inner, features)))?;
+        let outcomes = rw.enter_all(&inner, |inner| {
+            let outcome = self.lower(inner, features);
+            // What is still to be done for a kernel names its ops.
+            if !matches!(self.scope, Scope::Kernels) {
+                inner.shed_erased();
+            }
+            Ok(outcome)
+        })?;
         let mut errors = Vec::new();
         for (op, outcome) in inner.into_iter().zip(outcomes) {
             match outcome {

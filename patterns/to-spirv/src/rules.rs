@@ -10,7 +10,7 @@ use crate::gpu;
 
 /// Loads these files of `rules/`, in order. Later files use the definitions of earlier ones.
 macro_rules! load_files {
-    ($rules:ident: $($name:literal),*) => { $($rules.load($name, include_str!(concat!("../rules/", $name)))?;)* };
+    ($rules:ident: $($name:literal),*) => { $($rules.load_lazily($name, include_str!(concat!("../rules/", $name)))?;)* };
 }
 
 bitflags::bitflags! {

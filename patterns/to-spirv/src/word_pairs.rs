@@ -62,7 +62,7 @@ impl WordPairs {
 
 pub(crate) fn narrowing_rules(cx: &Context) -> Result<RuleSet> {
     let mut rules = RuleSet::new(cx);
-    rules.load("narrowing.rules", include_str!("../rules/narrowing.rules"))?;
+    rules.load_lazily("narrowing.rules", include_str!("../rules/narrowing.rules"))?;
     Ok(rules)
 }
 
@@ -70,7 +70,7 @@ pub(crate) fn rules(cx: &Context) -> Result<RuleSet> {
     let mut rules = RuleSet::new(cx);
     spirula_spirv_math::offer_to(&mut rules);
     rules.native("words_of_constant", words_of_constant);
-    rules.load("word_pairs.rules", include_str!("../rules/word_pairs.rules"))?;
+    rules.load_lazily("word_pairs.rules", include_str!("../rules/word_pairs.rules"))?;
     Ok(rules)
 }
 

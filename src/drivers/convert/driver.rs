@@ -83,7 +83,7 @@ impl Conversion {
 
     fn legalize_all(&self, rw: &mut Rewriter, ops: &[OpId], extent: Extent) -> Result<Run<'_>> {
         if let Some(observer) = rw.setting::<Observer>() {
-            observer.introduce(self.patterns.iter().map(Pattern::name));
+            observer.introduce(self.patterns.names());
         }
         let outer_journal = rw.journal.replace(Vec::new());
         let mut run = Run { conversion: self, extent, failures: None, failed: 0 };
@@ -127,6 +127,7 @@ fn attempt(pattern: &Pattern, converter: &mut Converter, op: OpId, explain: Expl
     match &pattern.action {
         Action::Rewrite(rewrite) => rewrite(converter, op, explain),
         Action::Convert(convert) => convert(converter, op, explain),
+        Action::Family(..) => unreachable!("the index gives the members of a family"),
     }
 }
 

@@ -197,7 +197,7 @@ fn is_select(def: &OpDef) -> bool {
 
 /// Whether an op only passes values on, whatever their types, or may be poison.
 pub(crate) fn carries_values(def: &OpDef) -> bool {
-    def.traits.intersects(Traits::FUNCTION | Traits::TERMINATOR | Traits::CONSTANT)
+    def.declared().traits.intersects(Traits::FUNCTION | Traits::TERMINATOR | Traits::CONSTANT)
         || def.interface::<RegionBranch>().is_some()
         || def.is_call()
         || is_select(def)

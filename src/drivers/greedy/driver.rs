@@ -113,7 +113,7 @@ impl<'g> Run<'g> {
     fn new(driver: &'g Greedy, rw: &Rewriter) -> Self {
         let observer = rw.setting::<Observer>().cloned();
         if let Some(observer) = &observer {
-            observer.introduce(driver.patterns.iter().map(Pattern::name));
+            observer.introduce(driver.patterns.names());
         }
         Self {
             driver,
@@ -265,6 +265,7 @@ impl<'g> Run<'g> {
         let attempt = |pattern: &Pattern, rw: &mut Rewriter, op, explain| match &pattern.action {
             Action::Rewrite(rewrite) => rewrite(rw.before(op), op, explain),
             Action::Convert(_) => Err(Failure::Refused("it applies only in a conversion".into())),
+            Action::Family(..) => unreachable!("the index gives the members of a family"),
         };
         let patterns = &self.driver.patterns;
         let fired = match &self.observer {

@@ -52,7 +52,7 @@ impl Saturation {
     /// Saturates with the rules of `rules` that are not marked `greedy`, at a cost of 1 for every op.
     pub fn new(rules: &RuleSet) -> Self {
         Self {
-            rules: Index::new(rules),
+            rules: Index::new(&rules.compiled()),
             cost: Arc::new(|_| 1),
             nodes: None,
             always_cleans_up: false,

@@ -38,7 +38,10 @@ pub fn inline(rw: &mut Rewriter, size_limit: Option<usize>) {
     let mut unused = Vec::new();
     for &index in callees_first.iter().rev() {
         let function = &graph.functions[index];
-        if !function.is_needed {
+        if !function.is_needed && function.is_mentioned {
+            // Inlining into each function of a chain of these would take quadratic space, for code that never runs.
+            function.callees.clone().into_iter().for_each(|callee| graph.functions[callee].is_mentioned = true);
+        } else if !function.is_needed {
             unused.push(function.op);
         } else if !function.callees.is_empty() {
             for callee in rw.enter(function.op, |caller| graph.expand(caller, function)) {
@@ -59,6 +62,8 @@ struct Function {
     size: usize,
     /// Whether it must stay even if every call to it goes.
     is_needed: bool,
+    /// Whether debug information names it, or one so named calls it. It then stays, but as it is.
+    is_mentioned: bool,
     is_inlined: bool,
     /// Whether it has no other way out.
     only_returns: bool,
@@ -96,6 +101,7 @@ impl CallGraph {
                     calls_to_it: 0,
                     size: 0,
                     is_needed: !discardable[op.index()],
+                    is_mentioned: false,
                     is_inlined: false,
                     only_returns: true,
                     survey: Survey::default(),
@@ -113,7 +119,11 @@ impl CallGraph {
                 }
                 references.find(body.cx(), body.attrs(op), |name, _| {
                     if let Some(&named) = graph.by_name.get(&name) {
-                        graph.functions[named].is_needed = true;
+                        let function = &mut graph.functions[named];
+                        match (function.hooks.is_note)(body, op) {
+                            true => function.is_mentioned = true,
+                            false => function.is_needed = true,
+                        }
                     }
                 });
                 if let Some(inner) = body.inner(op).filter(|_| !body.has(op, Traits::SYMBOL_TABLE)) {

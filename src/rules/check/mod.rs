@@ -66,7 +66,7 @@ impl Checker {
     /// A checker of all of `rules`.
     pub fn new(rules: &RuleSet) -> Self {
         Self {
-            rules: rules.clone(),
+            rules: rules.compiled(),
             cases: DEFAULT_CASES,
             types: rules.type_converter(),
             settings: Settings::default(),

@@ -288,7 +288,9 @@ impl<'a> Trial<'a> {
         let is_unchecked = |op| {
             let def = before.body.def(op);
             let takes_any = |group: &Group| matches!(&group.rule, TypeRule::In(set) if set.is_any());
-            def.verifier.is_none() && !def.has(Traits::YIELDS) && def.compiled(self.cx).operands.iter().any(takes_any)
+            def.declared().verifier.is_none()
+                && !def.has(Traits::YIELDS)
+                && def.compiled(self.cx).operands.iter().any(takes_any)
         };
         if fault.is_some() && before.body.walk().any(is_unchecked) {
             return None;

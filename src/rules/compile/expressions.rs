@@ -113,7 +113,10 @@ impl<'a, 's> Compiler<'a, 's> {
         }
         let (def, sort) = match (self.own, file.defs.get(name)) {
             (Some((own, arity)), _) if own == name => check_count(arity).map(|()| (None, Sort::Any))?,
-            (_, Some(def)) => check_count(def.arity).map(|()| (Some(self.use_def(def)), def.sort))?,
+            (_, Some(def)) => {
+                let def = def.get().or_else(|error| span.fault(format!("`{name}` has a mistake: {error}")))?;
+                check_count(def.arity).map(|()| (Some(self.use_def(def)), def.sort))?
+            }
             _ if name == "inline" => return self.inline(arguments, span),
             _ if let Some(edge) = self.variable(name).filter(|&edge| Sort::Edge.admits(self.sort(edge))) => {
                 self.uses.real_ir = true;

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::num::FloatKind;
+use crate::rules::deferred::NamedDef;
 use crate::rules::natives::Natives;
 use crate::rules::parts::AttrSpec;
 use crate::rules::program::{
@@ -29,11 +30,14 @@ const MAX_WIDTH: u32 = (1 << 24) - 1;
 /// What each operator builds when an operand is an IR value.
 pub(super) type Operators = FxHashMap<Operator, Arc<Def>>;
 
+/// The defs that have names.
+pub(super) type Defs = FxHashMap<Arc<str>, NamedDef>;
+
 /// What an item of a file can refer to.
 pub(super) struct FileScope<'a> {
     pub cx: &'a Context,
     pub natives: &'a Natives,
-    pub defs: &'a FxHashMap<Box<str>, Arc<Def>>,
+    pub defs: &'a Defs,
     pub operators: &'a Operators,
     pub source: &'a Arc<SourceFile>,
 }

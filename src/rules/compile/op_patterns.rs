@@ -177,9 +177,9 @@ impl<'a, 's> Compiler<'a, 's> {
         register: Register,
         steps: &mut Vec<MatchStep>,
     ) -> Parsed<()> {
-        let is_timeless = self
-            .def_of(selector)
-            .is_some_and(|def| def.has(Traits::NO_EFFECT) && !def.has(Traits::CONVERGENT) && def.effects.is_none());
+        let is_timeless = self.def_of(selector).is_some_and(|def| {
+            def.has(Traits::NO_EFFECT) && !def.has(Traits::CONVERGENT) && def.declared().effects.is_none()
+        });
         if !is_timeless && op.looks_inside() {
             steps.push(MatchStep { test: Test::LooksThrough(register), span: op.span });
         }

@@ -8,7 +8,7 @@ mod maps;
 mod structure;
 
 use super::RuleSet;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use rustc_hash::FxHashMap;
 
@@ -21,21 +21,22 @@ use crate::{Attr, Context, Edge, Name, OpId, RegionId, Rewriter, Type, Value, Vi
 /// The functions that a [`RuleSet`] may call.
 #[derive(Clone)]
 pub(crate) struct Natives {
-    by_name: FxHashMap<&'static str, Arc<Native>>,
+    /// Shared with the deferred rules, which keep the natives of their time.
+    by_name: Arc<FxHashMap<&'static str, Arc<Native>>>,
 }
 
 impl RuleSet {
     /// Lets the rules that are loaded from now on call a function that takes a [`View`] of the matched op's body and up
     /// to six [`Argument`]s, and returns an [`Answer`]. It replaces an earlier one of that name.
     pub fn native<Signature>(&mut self, name: &'static str, function: impl NativeFn<Signature>) -> &mut Self {
-        self.natives.by_name.insert(name, Arc::new(function.into_native(name)));
+        Arc::make_mut(&mut self.natives.by_name).insert(name, Arc::new(function.into_native(name)));
         self
     }
 
     /// The same for a function that takes `&mut Rewriter` and up to six [`Argument`]s, builds ops, and returns a
     /// [`Value`] or nothing. It runs once the rule is sure to apply.
     pub fn builder<Signature>(&mut self, name: &'static str, function: impl BuilderFn<Signature>) -> &mut Self {
-        self.natives.by_name.insert(name, Arc::new(function.into_native(name)));
+        Arc::make_mut(&mut self.natives.by_name).insert(name, Arc::new(function.into_native(name)));
         self
     }
 }
@@ -43,6 +44,11 @@ impl RuleSet {
 impl Natives {
     /// The natives for types, integers, floats, values and lists that the language's reference lists.
     pub(crate) fn standard() -> Self {
+        static STANDARD: LazyLock<Natives> = LazyLock::new(Natives::make_standard);
+        STANDARD.clone()
+    }
+
+    fn make_standard() -> Self {
         let using = |more| move |native: Native| Native { is_reserved: false, uses: native.uses.and(more), ..native };
         let real_ir = Uses { real_ir: true, ..Uses::default() };
         let all = standard::natives()
@@ -50,11 +56,11 @@ impl Natives {
             .chain(maps::natives().map(using(Uses::default())))
             .chain(structure::natives().map(using(real_ir)))
             .chain(facts::natives().map(using(Uses { facts: true, ..real_ir })));
-        Self { by_name: all.map(|native| (native.name, Arc::new(native))).collect() }
+        Self { by_name: Arc::new(all.map(|native| (native.name, Arc::new(native))).collect()) }
     }
 
     pub(crate) fn extend(&mut self, other: &Natives) {
-        self.by_name.extend(other.by_name.iter().map(|(&name, native)| (name, native.clone())));
+        Arc::make_mut(&mut self.by_name).extend(other.by_name.iter().map(|(&name, native)| (name, native.clone())));
     }
 
     pub(crate) fn get(&self, name: &str) -> Option<&Arc<Native>> {

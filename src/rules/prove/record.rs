@@ -100,7 +100,7 @@ impl<'s> Digests<'s> {
         while let Some((source, span)) = pending.pop() {
             for word in self.words(source, span) {
                 digest = (digest.rotate_left(5) ^ hash_name(word)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-                if let Some(def) = set.defs.get(word).filter(|_| named.insert(word)) {
+                if let Some(def) = set.defs.get(word).and_then(|def| def.get().ok()).filter(|_| named.insert(word)) {
                     pending.push((&def.source, def.span));
                 }
             }

@@ -13,12 +13,44 @@ pub(in crate::rules) fn parse<'s>(
     tokens: &[Token<'s>],
     sink: &mut dyn FnMut(Item<'s>) -> Parsed<()>,
 ) -> Parsed<()> {
-    Items { source, sink, entries: Vec::new(), expanded: 0 }.read(tokens)
+    Items { source, sink, unread: None, entries: Vec::new(), expanded: 0 }.read(tokens)
+}
+
+/// The rules that `tokens` spell, which hold nothing else, each read only up to its colon.
+pub(in crate::rules) fn expand<'s>(source: &'s str, tokens: &[Token<'s>]) -> Parsed<Vec<UnreadRule<'s>>> {
+    let sink = &mut |_| Span::default().fault("expected only rules");
+    let mut items = Items { source, sink, unread: Some(Vec::new()), entries: Vec::new(), expanded: 0 };
+    items.read(tokens).map(|()| items.unread.unwrap_or_default())
+}
+
+/// What stands before the colon of a rule.
+#[derive(Clone)]
+pub(in crate::rules) struct RuleHead {
+    pub name: String,
+    span: Span,
+    pub options: Options,
+}
+
+/// A rule, or a member of a family with its entries pasted in.
+pub(in crate::rules) struct UnreadRule<'s> {
+    pub head: RuleHead,
+    /// What follows the colon, and `End`.
+    pub tokens: Vec<Token<'s>>,
+}
+
+impl<'s> UnreadRule<'s> {
+    pub(in crate::rules) fn read(&self) -> Parsed<RuleItem<'s>> {
+        let cursor = &mut Cursor { tokens: &self.tokens, position: 0, depth: 0 };
+        let item = rule(self.head.clone(), cursor)?;
+        cursor.expect_kind(TokenKind::End, "`;`").map(|_| item)
+    }
 }
 
 struct Items<'a, 's> {
     source: &'s str,
     sink: &'a mut dyn FnMut(Item<'s>) -> Parsed<()>,
+    /// Where rules go instead of to `sink`, if they are to be read later.
+    unread: Option<Vec<UnreadRule<'s>>>,
     /// The text of the first column of each family being expanded.
     entries: Vec<&'s str>,
     expanded: usize,
@@ -37,8 +69,15 @@ impl<'s> Items<'_, 's> {
                     Item::ConvertTypesIn(subjects(cursor)?)
                 }
                 "legal" | "illegal" => Item::Legality(legality(cursor)?),
-                "rule" | "convert" => Item::Rule(self.rule(cursor)?),
-                super::QUERY => Item::Query(self.rule(cursor)?),
+                "rule" | "convert" => {
+                    let head = self.rule_head(cursor)?;
+                    if let Some(unread) = &mut self.unread {
+                        unread.push(UnreadRule { head, tokens: rest_of_item(cursor)? });
+                        continue;
+                    }
+                    Item::Rule(rule(head, cursor)?)
+                }
+                super::QUERY => Item::Query(rule(self.rule_head(cursor)?, cursor)?),
                 "def" => Item::Def(def(cursor)?),
                 "use" | "pub" => Item::Use(use_item(cursor)?),
                 "for" => {
@@ -53,7 +92,7 @@ impl<'s> Items<'_, 's> {
         Ok(())
     }
 
-    fn rule(&self, cursor: &mut Cursor<'_, 's>) -> Parsed<RuleItem<'s>> {
+    fn rule_head(&self, cursor: &mut Cursor<'_, 's>) -> Parsed<RuleHead> {
         let converts = cursor.next().text == "convert";
         let Token { text, span, .. } = cursor.expect_kind(TokenKind::Word, "the rule's name")?;
         let mut options = Options { benefit: 1, converts, greedy: true, saturates: !converts, ..Options::default() };
@@ -61,19 +100,9 @@ impl<'s> Items<'_, 's> {
             cursor.list("]", |cursor| option(cursor, &mut options))?;
         }
         cursor.expect(":")?;
-        let left = cursor.expression()?;
-        let guards = guards(cursor)?;
-        options.two_way = cursor.eat("<=>");
-        if !options.two_way && !cursor.eat("=>") {
-            return cursor.expected(if guards.is_empty() { "`if` or `=>`" } else { "`,` or `=>`" });
-        }
-        if !options.saturates && (options.two_way || !options.greedy) {
-            return span.fault(
-                "a `convert` or `greedy` rule takes no part in saturation, so it cannot have `<=>` or `saturate`",
-            );
-        }
-        let name = if self.entries.is_empty() { text.into() } else { format!("{text}[{}]", self.entries.join(",")) };
-        Ok(RuleItem { name, span, options, left, guards, right: cursor.expression()? })
+        let name =
+            if self.entries.is_empty() { text.into() } else { [text, "[", &self.entries.join(","), "]"].concat() };
+        Ok(RuleHead { name, span, options })
     }
 
     fn family(&mut self, cursor: &mut Cursor<'_, 's>) -> Parsed<()> {
@@ -111,7 +140,7 @@ impl<'s> Items<'_, 's> {
         for row in rows {
             pasted.clear();
             for token in body {
-                match names.iter().position(|&name| name == token.text) {
+                match names.iter().position(|&name| token.kind == TokenKind::Placeholder && name == token.text) {
                     Some(column) => paste(row[column], token.span, &mut pasted),
                     None => pasted.push(*token),
                 }
@@ -138,6 +167,33 @@ impl<'s> Items<'_, 's> {
     }
 }
 
+fn rule<'s>(head: RuleHead, cursor: &mut Cursor<'_, 's>) -> Parsed<RuleItem<'s>> {
+    let RuleHead { name, span, mut options } = head;
+    let left = cursor.expression()?;
+    let guards = guards(cursor)?;
+    options.two_way = cursor.eat("<=>");
+    if !options.two_way && !cursor.eat("=>") {
+        return cursor.expected(if guards.is_empty() { "`if` or `=>`" } else { "`,` or `=>`" });
+    }
+    if !options.saturates && (options.two_way || !options.greedy) {
+        return span
+            .fault("a `convert` or `greedy` rule takes no part in saturation, so it cannot have `<=>` or `saturate`");
+    }
+    Ok(RuleItem { name, span, options, left, guards, right: cursor.expression()? })
+}
+
+/// Reads up to the end of an item, and gives the tokens with `End` in place of the `;`.
+fn rest_of_item<'s>(cursor: &mut Cursor<'_, 's>) -> Parsed<Vec<Token<'s>>> {
+    let (start, mut depth) = (cursor.position, 0);
+    while cursor.peek().kind != TokenKind::End && !(depth == 0 && cursor.at(";")) {
+        depth += i32::from(cursor.at("{")) - i32::from(cursor.at("}"));
+        cursor.next();
+    }
+    let end = Token { kind: TokenKind::End, text: "", span: cursor.peek().span };
+    let tokens = [&cursor.tokens[start..cursor.position], &[end]].concat();
+    cursor.expect(";").map(|()| tokens)
+}
+
 /// Appends a family's entry in place of a placeholder at `span`, in parentheses if it has an operator.
 fn paste<'s>(entry: &[Token<'s>], span: Span, output: &mut Vec<Token<'s>>) {
     let parenthesis = |text| Token { kind: TokenKind::Punctuation, text, span };
@@ -154,7 +210,7 @@ fn paste<'s>(entry: &[Token<'s>], span: Span, output: &mut Vec<Token<'s>>) {
 }
 
 /// The tokens up to the first bracket that they do not open, or for an entry up to a comma outside brackets.
-fn balanced<'t, 's>(cursor: &mut Cursor<'t, 's>, is_entry: bool) -> Parsed<&'t [Token<'s>]> {
+pub(super) fn balanced<'t, 's>(cursor: &mut Cursor<'t, 's>, is_entry: bool) -> Parsed<&'t [Token<'s>]> {
     let start = cursor.position;
     let mut open = Vec::new();
     loop {

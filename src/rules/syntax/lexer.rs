@@ -25,24 +25,41 @@ pub(crate) struct Token<'s> {
 }
 
 /// The length of the punctuation that `rest` starts with. `>>` is left as two, since it may close parameters.
+#[inline]
 fn punctuation(rest: &[u8]) -> Option<usize> {
     match rest {
         [b'<', b'=', b'>', ..] | [b'.', b'.', b'.', ..] => Some(3),
         [b'=', b'>', ..] | [b'=' | b'!' | b'<' | b'>', b'=', ..] => Some(2),
         [b'<', b'<', ..] | [b'&', b'&', ..] | [b'|', b'|', ..] | [b'.', b'.', ..] => Some(2),
-        [first, ..] if b"()[]{}<>,;:@#?=+-*/%&|^~!".contains(first) => Some(1),
+        [b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'<' | b'>' | b',' | b';' | b':' | b'@' | b'#', ..] => Some(1),
+        [b'?' | b'=' | b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^' | b'~' | b'!', ..] => Some(1),
         _ => None,
     }
 }
 
+#[inline]
 fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_'
+    const TABLE: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0_u8);
+        while byte < 128 {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+            byte += 1;
+        }
+        table
+    };
+    TABLE[byte as usize]
 }
 
+#[inline]
 fn word_length(rest: &[u8]) -> usize {
-    let continues =
-        |i: usize| is_word_byte(rest[i]) || rest[i] == b'.' && rest.get(i + 1).is_some_and(|&b| is_word_byte(b));
-    (1..rest.len()).find(|&i| !continues(i)).unwrap_or(rest.len())
+    let mut length = 1;
+    loop {
+        match rest[length..] {
+            [byte, ..] if is_word_byte(byte) => length += 1,
+            [b'.', byte, ..] if is_word_byte(byte) => length += 2,
+            _ => return length,
+        }
+    }
 }
 
 fn number_length(rest: &[u8]) -> usize {
@@ -56,9 +73,35 @@ pub(crate) fn tokenize(source: &str) -> Parsed<Vec<Token<'_>>> {
     if source.len() > MAX_FILE_SIZE {
         return Span::default().fault(format!("a rule file may have at most {} MiB", MAX_FILE_SIZE >> 20));
     }
+    let mut tokens = Vec::with_capacity(source.len() / 4);
+    tokenize_until(source, 0, &mut tokens, |_| false).map(|()| tokens)
+}
+
+/// Makes `tokens` those of the item of the file that is next from the byte `start` on, and `End`.
+pub(crate) fn tokenize_item<'s>(source: &'s str, start: u32, tokens: &mut Vec<Token<'s>>) -> Parsed<()> {
+    let mut depth = 0;
+    tokens.clear();
+    tokenize_until(source, start as usize, tokens, |tokens| {
+        let last = tokens[tokens.len() - 1].text;
+        depth += i32::from(last == "{") - i32::from(last == "}");
+        depth == 0 && (last == ";" || last == "}" && tokens[0].text == "for" && !is_in_table(tokens))
+    })
+}
+
+/// Whether the tokens end between square brackets.
+fn is_in_table(tokens: &[Token]) -> bool {
+    let count = |text| tokens.iter().filter(|token| token.text == text).count();
+    count("[") > count("]")
+}
+
+fn tokenize_until<'s>(
+    source: &'s str,
+    start: usize,
+    tokens: &mut Vec<Token<'s>>,
+    mut is_done: impl FnMut(&[Token]) -> bool,
+) -> Parsed<()> {
     let span = |start: usize, end: usize| Span { start: start as u32, end: end as u32 };
-    let mut tokens: Vec<Token> = Vec::with_capacity(source.len() / 4);
-    let mut at = if source.starts_with('\u{feff}') { 3 } else { 0 };
+    let mut at = if start == 0 && source.starts_with('\u{feff}') { 3 } else { start };
     while at < source.len() {
         let rest = &source.as_bytes()[at..];
         let (kind, length) = match rest {
@@ -90,10 +133,13 @@ pub(crate) fn tokenize(source: &str) -> Parsed<Vec<Token<'_>>> {
         };
         tokens.push(Token { kind, text: &source[at..at + length], span: span(at, at + length) });
         at += length;
+        if is_done(tokens) {
+            break;
+        }
     }
     let end = tokens.last().map_or(0, |last| last.span.end as usize);
     tokens.push(Token { kind: TokenKind::End, text: "", span: span(end, end) });
-    Ok(tokens)
+    Ok(())
 }
 
 fn takes_parameters(token: &Token) -> bool {
@@ -111,6 +157,7 @@ pub(crate) struct Cursor<'t, 's> {
 }
 
 impl<'s> Cursor<'_, 's> {
+    #[inline]
     pub(crate) fn peek(&self) -> Token<'s> {
         self.tokens[self.position]
     }
@@ -124,16 +171,19 @@ impl<'s> Cursor<'_, 's> {
         self.tokens[(self.position + offset).min(self.tokens.len() - 1)]
     }
 
+    #[inline]
     pub(crate) fn next(&mut self) -> Token<'s> {
         let token = self.peek();
         self.position += usize::from(token.kind != TokenKind::End);
         token
     }
 
+    #[inline]
     pub(crate) fn at(&self, text: &str) -> bool {
         self.tokens[self.position].text == text
     }
 
+    #[inline]
     pub(crate) fn eat(&mut self, text: &str) -> bool {
         let found = self.at(text);
         self.position += usize::from(found);

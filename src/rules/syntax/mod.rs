@@ -4,8 +4,9 @@ mod expressions;
 mod items;
 pub(crate) mod lexer;
 mod ops;
+pub(super) mod outline;
 
-pub(super) use items::parse;
+pub(super) use items::{UnreadRule, expand, parse};
 
 /// The most bytes that a rule file may have.
 pub(super) const MAX_FILE_SIZE: usize = 64 << 20;

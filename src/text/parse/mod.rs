@@ -9,6 +9,7 @@ mod later;
 mod locations;
 mod ops;
 mod regions;
+mod stream;
 mod tokens;
 mod types;
 mod values;
@@ -24,6 +25,8 @@ use self::definitions::Definitions;
 pub(super) use self::extended::brackets_end;
 use self::ops::Current;
 use self::regions::Scope;
+use self::stream::Blob;
+pub use self::stream::parse_reader;
 use self::tokens::LineCursor;
 pub(super) use self::tokens::{is_keyword_part, is_keyword_start, is_suffix_part};
 pub use self::values::{Argument, Operand};
@@ -57,7 +60,11 @@ impl ParseOptions {
 ///
 /// The module is not yet [verified](Module::verify).
 pub fn parse(cx: &Context, source: &str, file_name: &str, options: &ParseOptions) -> Result<Module> {
-    let read = |defers| Parser { defers, ..Parser::new(cx, source, file_name, options) }.module();
+    parse_with(cx, source, &[], file_name, options)
+}
+
+fn parse_with(cx: &Context, source: &str, blobs: &[Blob], file_name: &str, options: &ParseOptions) -> Result<Module> {
+    let read = |defers| Parser { defers, blobs, ..Parser::new(cx, source, file_name, options) }.module();
     // Reading in order gives the first error, whatever the threads did.
     let module = if later::is_worthwhile(cx, source) { read(true).or_else(|_| read(false)) } else { read(false) };
     module.map_err(|error| error.classify(ErrorKind::Syntax))
@@ -86,6 +93,8 @@ fn parse_whole<T>(cx: &Context, text: &str, read: fn(&mut Parser<'_>) -> Result<
 pub struct Parser<'a> {
     cx: &'a Context,
     text: &'a str,
+    /// The strings whose content is no longer in `text`.
+    blobs: &'a [Blob],
     pos: usize,
     file: Name,
     cursor: Cell<LineCursor>,
@@ -124,6 +133,7 @@ impl<'a> Parser<'a> {
         let mut parser = Self {
             cx,
             text,
+            blobs: &[],
             pos: 0,
             file: cx.name(file_name),
             cursor: Cell::new(LineCursor::starting(text.as_bytes(), 0, options.lines_before.saturating_add(1))),

@@ -192,7 +192,7 @@ impl<'a> Parser<'a> {
     #[inline]
     fn custom_op(&mut self, op: &mut NewOp) -> Result<()> {
         let (def, mut attrs) = (self.current.def, Entries::new());
-        match (&def.compiled_syntax(self.cx).format, &def.syntax.hooks) {
+        match (&def.compiled_syntax(self.cx).format, &def.declared().syntax.hooks) {
             (Some(format), _) => format.parse(self, op, &mut attrs)?,
             (None, Some((parse, _))) => {
                 *op = parse(self, NewOp::new(def.kind()))?;
@@ -218,7 +218,7 @@ impl<'a> Parser<'a> {
         }
         let defaults = &self.current.def.compiled_syntax(self.cx).implied;
         attrs.retain(|entry| !defaults.contains(entry));
-        if let Some((derived, _)) = self.current.def.syntax.derived_attr {
+        if let Some((derived, _)) = self.current.def.declared().syntax.derived_attr {
             attrs.retain(|entry| self.cx.str(entry.0) != derived);
         }
         self.dict_of(attrs)

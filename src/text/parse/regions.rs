@@ -122,8 +122,8 @@ impl<'a> Parser<'a> {
         }
         self.expect("{")?;
         self.current.depth += 1;
-        if !owner.def.syntax.default_dialect.is_empty() {
-            self.current.default_dialect = &owner.def.syntax.default_dialect;
+        if !owner.def.declared().syntax.default_dialect.is_empty() {
+            self.current.default_dialect = &owner.def.declared().syntax.default_dialect;
         }
         let last = stack::descend(self.current.depth, || self.blocks(region, args));
         self.current = owner;
@@ -198,7 +198,7 @@ impl<'a> Parser<'a> {
     /// Adds the block and the terminator that custom syntax may leave out.
     fn complete(&mut self, region: RegionId, last: Option<BlockId>) {
         let (def, body) = (self.current.def, &mut self.scope.body);
-        let terminator = def.syntax.implicit_terminator;
+        let terminator = def.declared().syntax.implicit_terminator;
         if terminator.is_some() || def.has(Traits::SINGLE_BLOCK | Traits::NO_TERMINATOR) {
             let block = last.unwrap_or_else(|| body.append_block(region, &[]));
             if let Some(kind) = terminator.filter(|_| body.terminator(block).is_none()) {

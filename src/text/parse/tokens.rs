@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
-use super::Parser;
+use super::{Parser, stream};
 use crate::{Attr, AttrKind, DYNAMIC, Error, ErrorKind, Loc, Name, Result};
 
 const KEYWORD_START: u8 = 1;
@@ -158,7 +158,11 @@ impl<'a> Parser<'a> {
     #[inline]
     pub(super) fn loc_at(&self, pos: usize) -> Loc {
         let LineCursor { line, start, .. } = self.move_cursor(pos);
-        Loc::file(self.cx, self.file, line, (pos - start + 1) as u32)
+        let mut column = pos - start + 1;
+        if !self.blobs.is_empty() {
+            column += stream::digits_before(self.blobs, pos) - stream::digits_before(self.blobs, start);
+        }
+        Loc::file(self.cx, self.file, line, column as u32)
     }
 
     #[inline]
@@ -360,8 +364,8 @@ impl<'a> Parser<'a> {
     pub(super) fn hex_string(&mut self) -> Result<Vec<u8>> {
         let start = self.pos;
         let text = self.byte_string()?;
-        text.strip_prefix(b"0x")
-            .and_then(|digits| faster_hex::hex_decode_vec(digits).ok())
+        stream::take(self.blobs, start)
+            .unwrap_or_else(|| faster_hex::hex_decode_vec(text.strip_prefix(b"0x")?).ok())
             .ok_or_else(|| self.error_at(start, "expected string containing hex digits starting with `0x`"))
     }
 

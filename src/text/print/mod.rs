@@ -8,12 +8,13 @@ mod locations;
 mod names;
 mod ops;
 mod regions;
+mod spill;
 mod tokens;
 mod types;
 
-use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
+use std::{fmt, fs, io};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -22,8 +23,9 @@ use self::aliases::{Aliases, Item};
 use self::attrs::Elide;
 use self::names::Names;
 use self::ops::Current;
-use self::tokens::sanitize;
-pub(super) use self::tokens::{push_hex_string, push_string};
+use self::spill::Spill;
+pub(super) use self::tokens::push_string;
+use self::tokens::{push_hex_string, sanitize};
 use super::stack;
 use crate::{Context, Module, Name, Param, Type};
 
@@ -60,18 +62,31 @@ impl PrintOptions {
 
 /// The text of a module, as `mlir-opt` prints it.
 pub fn print(module: &Module, options: &PrintOptions) -> String {
-    let mut file = File { may_fork: true, ..File::new(*options) };
-    let (mut text, mut findings) = file.pass(module);
-    if file.aliases.is_none() && findings.reach.contains(Reach::ALIAS) {
-        drop(text);
-        file.aliases = Some(Aliases::choose(module.cx(), &findings.roots));
-        (text, findings) = file.pass(module);
+    print_through(module, options, None)
+}
+
+/// Makes the text of a module the whole content of `file`. Unlike [`print()`], it holds only a little of it at a time.
+pub fn print_to_file(module: &Module, options: &PrintOptions, file: &fs::File) -> io::Result<()> {
+    let spill = Spill::new(file);
+    let rest = print_through(module, options, Some(&spill));
+    spill.finish(&rest)
+}
+
+/// Gives the part of the text that has not gone to `spill`.
+fn print_through(module: &Module, options: &PrintOptions, spill: Option<&Spill>) -> String {
+    let mut file = File { may_fork: true, may_spill: true, ..File::new(*options) };
+    loop {
+        let (text, findings) = file.pass(module, spill);
+        if file.aliases.is_none() && findings.reach.contains(Reach::ALIAS) {
+            file.aliases = Some(Aliases::choose(module.cx(), &findings.roots));
+        } else if findings.reach.contains(Reach::DISTINCT | Reach::FORKED) {
+            file.may_fork = false;
+        } else if findings.reach.contains(Reach::RETRACTED) {
+            file.may_spill = false;
+        } else {
+            return text;
+        }
     }
-    if findings.reach.contains(Reach::DISTINCT | Reach::FORKED) {
-        file.may_fork = false;
-        (text, _) = file.pass(module);
-    }
-    text
 }
 
 impl fmt::Display for Module {
@@ -98,6 +113,7 @@ struct File {
     /// The number of each distinct attribute.
     distinct: Mutex<FxHashMap<u32, u32>>,
     may_fork: bool,
+    may_spill: bool,
 }
 
 impl File {
@@ -107,12 +123,15 @@ impl File {
             aliases: options.local_scope.then(Aliases::default),
             distinct: Mutex::default(),
             may_fork: false,
+            may_spill: false,
         }
     }
 
-    fn pass(&mut self, module: &Module) -> (String, Findings) {
+    fn pass(&mut self, module: &Module, spill: Option<&Spill>) -> (String, Findings) {
         self.distinct = Mutex::default();
         let (mut p, (view, op)) = (Printer::new(module.cx(), self), module.op());
+        spill.inspect(|spill| spill.restart());
+        p.spill = spill.filter(|_| self.may_spill);
         p.alias_definitions(false);
         p.outermost_op(view, op);
         if !self.options.local_scope {
@@ -139,6 +158,8 @@ bitflags::bitflags! {
         const RESOURCE = 8;
         /// Several threads wrote it.
         const FORKED = 16;
+        /// An op took back text that had gone to a file already.
+        const RETRACTED = 32;
     }
 }
 
@@ -156,6 +177,9 @@ pub struct Printer<'a> {
     cx: &'a Context,
     file: &'a File,
     pub(super) out: String,
+    /// Where `out` goes once it is long, and how many bytes have gone there.
+    spill: Option<&'a Spill<'a>>,
+    spilled: usize,
     findings: Findings,
     /// The text of outermost types and attributes, as ranges of `cached_text`.
     cache: FxHashMap<(Item, Elide), (Range<u32>, Reach)>,
@@ -181,6 +205,8 @@ impl<'a> Printer<'a> {
             cx,
             file,
             out: String::new(),
+            spill: None,
+            spilled: 0,
             findings: Findings::default(),
             cache: FxHashMap::default(),
             cached_text: String::new(),

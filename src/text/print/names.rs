@@ -175,7 +175,7 @@ impl Namer {
 
     fn region(&mut self, body: &Body, region: RegionId, names: &mut Names, nested: &mut Vec<Nested>) {
         let owner = body.region_owner(region).filter(|_| !self.is_generic);
-        let naming = owner.and_then(|owner| Some((owner, body.def(owner).syntax.argument_names?)));
+        let naming = owner.and_then(|owner| Some((owner, body.def(owner).declared().syntax.argument_names?)));
         for (block, place) in body.blocks(region).zip(0..) {
             names.blocks[block.index()] = place;
             for (index, &arg) in body.args(block).iter().enumerate() {
@@ -208,7 +208,7 @@ impl Namer {
         }
         self.stem.clear();
         let mut first = 0;
-        if let Some(hook) = body.def(op).syntax.result_names.as_ref().filter(|_| !self.is_generic) {
+        if let Some(hook) = body.def(op).declared().syntax.result_names.as_ref().filter(|_| !self.is_generic) {
             hook(body, op, 0, &mut self.stem);
             for index in 1..count {
                 let mut next = String::new();

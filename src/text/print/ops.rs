@@ -44,10 +44,10 @@ impl<'a> Printer<'a> {
     /// Writes an op without the names of its results and without its location.
     #[inline]
     fn bare_op(&mut self, view: View<'_>, op: OpId, def: &'a OpDef) {
-        let (length, roots, resources) = (self.out.len(), self.findings.roots.len(), self.findings.resources.len());
+        let (length, roots, resources) = (self.length(), self.findings.roots.len(), self.findings.resources.len());
         (self.current.def, self.current.is_custom) = (Some(def), true);
         if self.file.options.generic || self.custom_op(view, op, def).is_none() {
-            self.out.truncate(length);
+            self.retract(length);
             self.findings.roots.truncate(roots);
             self.findings.resources.truncate(resources);
             self.current.is_custom = false;
@@ -83,14 +83,14 @@ impl<'a> Printer<'a> {
     fn custom_op(&mut self, view: View<'_>, op: OpId, def: &OpDef) -> Option<()> {
         let (Compiled { format, short_name, defaults, .. }, signature) =
             (def.compiled_syntax(self.cx), def.compiled(self.cx));
-        ((format.is_some() || def.syntax.hooks.is_some()) && fits(&view, op, signature)).then_some(())?;
+        ((format.is_some() || def.declared().syntax.hooks.is_some()) && fits(&view, op, signature)).then_some(())?;
         match short_name {
             Some((dialect, short)) if **dialect == *self.current.default_dialect => self.text(short),
             _ => self.text(def.name()),
         };
         match format {
             Some(format) => format.print(self, view, op, signature, defaults),
-            None => def.syntax.hooks.as_ref()?.1(self, view, op),
+            None => def.declared().syntax.hooks.as_ref()?.1(self, view, op),
         }
     }
 
@@ -155,7 +155,7 @@ impl<'a> Printer<'a> {
         };
         let entries = body.attrs(op).entries(cx).iter().copied().filter(|entry| cx.str(entry.0) != PROPERTIES);
         let (held, mut attrs): (Entries, Entries) = entries.partition(is_property);
-        if let Some((name, derive)) = def.syntax.derived_attr {
+        if let Some((name, derive)) = def.declared().syntax.derived_attr {
             attrs.extend(derive(body, op).map(|value| (cx.name(name), value)));
             attrs.sort_by_key(|entry| cx.str(entry.0));
         }

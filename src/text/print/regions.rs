@@ -12,7 +12,7 @@ use crate::{Attr, BlockId, Body, Edge, OpId, RegionId, Traits, Value, View};
 const BATCH_OPS: usize = 1024;
 const BYTES_PER_OP: usize = 64;
 /// Bounds the text that is held twice.
-const BATCHES_AT_ONCE: usize = 64;
+const BATCHES_AT_ONCE: usize = 32;
 
 impl Printer<'_> {
     /// Writes `{...}`. With `entry_args`, an entry block that has arguments gets a label that declares them.
@@ -36,7 +36,7 @@ impl Printer<'_> {
     fn blocks(&mut self, view: View<'_>, region: RegionId, entry_args: bool, may_imply: bool) -> &mut Self {
         self.text("{");
         let (owner, inner_names) = (self.current, self.inner_names.take());
-        let syntax = owner.def.map(|def| &def.syntax).filter(|_| owner.is_custom);
+        let syntax = owner.def.map(|def| &def.declared().syntax).filter(|_| owner.is_custom);
         let is_implicit = |&op: &OpId| {
             syntax.is_some_and(|syntax| syntax.implicit_terminator == Some(view.kind(op)))
                 && view.attrs(op) == Attr::EMPTY_DICT
@@ -67,7 +67,7 @@ impl Printer<'_> {
     }
 
     fn ops(&mut self, view: View<'_>, ops: impl IntoIterator<Item = OpId>) {
-        ops.into_iter().for_each(|op| self.newline().op(view, op));
+        ops.into_iter().for_each(|op| self.spill_if_long().newline().op(view, op));
     }
 
     fn ops_in_batches(&mut self, view: View<'_>, ops: Vec<OpId>) {
@@ -78,7 +78,9 @@ impl Printer<'_> {
             size / BATCH_OPS > before
         });
         let batches: Vec<_> = batches.collect();
-        self.out.reserve(size * BYTES_PER_OP);
+        if self.spill.is_none() {
+            self.out.reserve(size * BYTES_PER_OP);
+        }
         if batches.len() < 2 || !self.cx.has_threads() {
             return self.ops(view, ops);
         }
@@ -94,7 +96,7 @@ impl Printer<'_> {
             (p.out, p.findings)
         });
         for (text, findings) in written {
-            self.out.push_str(&text);
+            self.spill_if_long().out.push_str(&text);
             self.findings.reach |= findings.reach | Reach::FORKED;
             self.findings.roots.extend(findings.roots);
             self.findings.resources.extend(findings.resources);

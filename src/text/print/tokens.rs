@@ -94,7 +94,7 @@ pub(in crate::text) fn push_string(out: &mut String, bytes: &[u8]) {
     out.push('"');
 }
 
-pub(in crate::text) fn push_hex_string(out: &mut String, bytes: &[u8]) {
+pub(super) fn push_hex_string(out: &mut String, bytes: &[u8]) {
     out.reserve(2 * bytes.len() + 4);
     out.push_str("\"0x");
     faster_hex::hex_append_upper(bytes, out);

@@ -4,6 +4,7 @@ mod built_in;
 mod checker;
 mod conversion;
 mod language;
+mod lazy;
 mod libraries;
 mod reader;
 mod saturate;

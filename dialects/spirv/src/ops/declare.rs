@@ -7,10 +7,13 @@ use crate::grammar::{self, Count, EnumKind, Instruction, Operand, OperandKind, P
 use crate::{keys, ops};
 
 pub(crate) fn definitions() -> impl Iterator<Item = OpDef> {
-    grammar::ops().map(|row| {
-        let def = OpDef::new(row.name).traits(structural_traits(row)).signature_with(signature);
-        crate::interfaces::attach(crate::semantics::attach(crate::syntax::attach(def, row), row))
-    })
+    grammar::ops().map(|row| OpDef::new(row.name).lazily(declare))
+}
+
+fn declare(def: OpDef) -> OpDef {
+    let row = grammar::instruction(def.kind()).expect("every op of the dialect has a row");
+    let def = crate::syntax::attach(def.traits(structural_traits(row)).signature_with(signature), row);
+    crate::verify::invariants::attach(crate::interfaces::attach(crate::semantics::attach(def, row)))
 }
 
 /// Whether the op ends a block.

@@ -18,7 +18,7 @@ const FILES: [(&str, &str); 5] = [
 pub fn rules(cx: &Context) -> Result<RuleSet> {
     let mut rules = natives::rule_set(cx);
     crate::load_integer_laws(&mut rules, "spirv")?;
-    FILES.iter().try_for_each(|(name, text)| rules.load(name, text))?;
+    FILES.iter().try_for_each(|(name, text)| rules.load_lazily(name, text))?;
     Ok(rules)
 }
 

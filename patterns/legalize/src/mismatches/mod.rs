@@ -31,9 +31,9 @@ pub(crate) struct Repair {
 impl Repair {
     /// The rules for pointers, and those for other values.
     pub(crate) fn rule_sets(cx: &Context) -> Result<[RuleSet; 2]> {
-        let load = |files: &[(&str, &str)]| -> Result<RuleSet> {
+        let load = |files: &[(&str, &'static str)]| -> Result<RuleSet> {
             let mut rules = rule_set(cx);
-            files.iter().try_for_each(|(name, text)| rules.load(name, text))?;
+            files.iter().try_for_each(|(name, text)| rules.load_lazily(name, text))?;
             Ok(rules)
         };
         Ok([load(&[POINTER_RULES])?, load(&[RESULT_RULES, OPERAND_RULES])?])

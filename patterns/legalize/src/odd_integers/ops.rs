@@ -16,7 +16,9 @@ pub(super) fn rules(cx: &Context) -> RuleSet {
         .native("original_type", |view: View, value: Value| view.ty(value))
         .native("is_composite_op", |view: View, op: OpId| class_of(&view, op) == Some(Class::Composite))
         .builder("repacked", repacked);
-    rules.load("odd_integers.rules", include_str!("../../rules/odd_integers.rules")).expect("the rules are valid");
+    rules
+        .load_lazily("odd_integers.rules", include_str!("../../rules/odd_integers.rules"))
+        .expect("the rules are valid");
     rules
 }
 

@@ -62,7 +62,9 @@ pub(crate) fn rules(cx: &Context) -> RuleSet {
     let mut rules = RuleSet::new(cx);
     spirula_spirv_math::offer_to(&mut rules);
     rules.builder("read_lane", read_lane);
-    rules.load("wide_vectors.rules", include_str!("../../rules/wide_vectors.rules")).expect("the rules are valid");
+    rules
+        .load_lazily("wide_vectors.rules", include_str!("../../rules/wide_vectors.rules"))
+        .expect("the rules are valid");
     rules
 }
 

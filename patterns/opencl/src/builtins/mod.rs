@@ -32,14 +32,17 @@ pub(crate) fn common_rules(cx: &Context, has_regions: bool) -> Result<RuleSet> {
     let numbers = rule_files!("integers.rules", "floats.rules", "conversions.rules");
     let others =
         rule_files!("memory.rules", "atomics.rules", "work_items.rules", "groups.rules", "synchronization.rules");
-    numbers.into_iter().chain(others).try_for_each(|(name, text)| rules.load(name, text))?;
+    numbers.into_iter().chain(others).try_for_each(|(name, text)| rules.load_lazily(name, text))?;
     Ok(rules)
 }
 
 /// The common rules, and those for the transcendental functions.
 pub(crate) fn with_functions(mut rules: RuleSet, native_math: bool) -> Result<RuleSet> {
     let asked = rule_files!("native.rules").into_iter().filter(|_| native_math);
-    rule_files!("functions.rules").into_iter().chain(asked).try_for_each(|(name, text)| rules.load(name, text))?;
+    rule_files!("functions.rules")
+        .into_iter()
+        .chain(asked)
+        .try_for_each(|(name, text)| rules.load_lazily(name, text))?;
     Ok(rules)
 }
 

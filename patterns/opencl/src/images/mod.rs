@@ -27,7 +27,7 @@ use told::Told;
 pub(crate) fn rules(cx: &Context) -> Result<RuleSet> {
     let mut rules = RuleSet::new(cx);
     spirula_spirv_math::offer_to(&mut rules);
-    rules.load("images.rules", include_str!("../../rules/images.rules"))?;
+    rules.load_lazily("images.rules", include_str!("../../rules/images.rules"))?;
     Ok(rules)
 }
 

@@ -1,6 +1,5 @@
 //! The ops of the module other than functions. They keep their order, except that each follows those that it needs.
 
-use rustc_hash::FxHashSet;
 use spirula::{Attr, OpId, Type};
 
 use super::constants::{Encoded, specialize};
@@ -8,7 +7,7 @@ use super::sections::Section;
 use super::writer::Writer;
 use crate::binary::{self, Fault};
 use crate::grammar::{self, EnumKind, Instruction, Place, ResultKind, Set, opcode, takes_ids};
-use crate::{ExecutionMode, StorageClass, Version, attrs, constant, keys, ops, types};
+use crate::{ExecutionMode, attrs, constant, keys, ops, types};
 
 #[cold]
 pub(super) fn not_spirv() -> Fault {
@@ -194,37 +193,12 @@ impl Writer<'_> {
     }
 
     /// Appends an entry point's function and name, and returns that function.
-    fn name_entry_point(&mut self, attrs: Attr, out: &mut Vec<u32>) -> Result<OpId, Fault> {
+    pub(super) fn name_entry_point(&mut self, attrs: Attr, out: &mut Vec<u32>) -> Result<OpId, Fault> {
         let function = self.resolve(self.required(attrs, keys::FN)?)?;
         let name = attrs
             .get(self.cx, "name")
             .map_or_else(|| self.required(self.module.attrs(function), keys::SYM_NAME), Ok)?;
         out.push(self.id_of(function));
         binary::push_string(out, self.text(name)?).map(|()| function)
-    }
-
-    /// The interface is brought in line with the version: it lists inputs and outputs, and from 1.4 every variable used.
-    pub(super) fn entry_point(&mut self, op: OpId) -> Result<(), Fault> {
-        let (cx, module) = (self.cx, self.module);
-        let mut operands = vec![self.enumerant(EnumKind::ExecutionModel, module.attrs(op), "execution_model")?];
-        let function = self.name_entry_point(module.attrs(op), &mut operands)?;
-        let listed = self.items(module.attrs(op), "interface").iter().map(|&variable| self.resolve(variable));
-        let mut found = listed.collect::<Result<Vec<_>, _>>()?;
-        let mut seen = FxHashSet::default();
-        found.push(function);
-        found.retain(|&op| seen.insert(op));
-        let mut next = 0;
-        while let Some(&op) = found.get(next) {
-            found.extend(self.symbols[op.index()].uses.iter().filter(|&&used| seen.insert(used)));
-            next += 1;
-        }
-        for variable in found {
-            let class = module.attr(variable, keys::TYPE).and_then(|ty| types::storage_class(cx, ty.as_type(cx)?));
-            let is_stage_variable = matches!(class, Some(StorageClass::Input | StorageClass::Output));
-            if is_stage_variable || class.is_some() && self.requirements.version >= Version::V1_4 {
-                operands.push(self.id_of(variable));
-            }
-        }
-        self.push(Section::EntryPoints, opcode::EntryPoint, &operands)
     }
 }

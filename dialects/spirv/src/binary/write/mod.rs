@@ -6,6 +6,7 @@ mod batches;
 mod constants;
 mod control;
 mod draft;
+mod entry_points;
 mod function;
 mod globals;
 mod instruction;
@@ -118,9 +119,7 @@ impl Writer<'_> {
         }
         self.functions(all().filter(|&op| matches!(module.kind(op), ops::FUNC | ops::ARM_GRAPH)))?;
         // These depend on what the functions use.
-        for op in all().filter(|&op| module.kind(op) == ops::ENTRY_POINT) {
-            self.entry_point(op).map_err(blame(op))?;
-        }
+        self.entry_points(&Vec::from_iter(all().filter(|&op| module.kind(op) == ops::ENTRY_POINT)))?;
         let mut seen = rustc_hash::FxHashSet::default();
         for op in all().filter(|&op| matches!(module.kind(op), ops::NAME | ops::DECORATE)) {
             if seen.insert(module.attrs(op)) {
