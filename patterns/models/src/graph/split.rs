@@ -1,6 +1,6 @@
 //! Splits a long reduction with few results into one over chunks and one over their totals, so that it runs in parallel.
 
-use super::{Formula, Graph};
+use super::{Contraction, Formula, Graph};
 use crate::terms::{Node, Reduce, Term, Var, identity};
 
 /// A reduction over more values than this is split.
@@ -17,18 +17,22 @@ impl Graph<'_> {
         let total = terms.product(counts.iter().copied());
         let is_long = match terms.as_int(total) {
             Some(total) => total > MAX_VALUES,
-            // Several dynamic sizes soon multiply to that much.
+            // Several dynamic sizes soon multiply to that much, and a single result would leave the device idle.
             None => {
-                terms.is_size(total)
-                    && counts.len() > 1
-                    && super::Contraction::of(terms, reduce, &formula.indices).is_none()
+                let is_single = formula.indices.iter().all(|&index| terms.as_int(terms.extent(index)) == Some(1));
+                let may_be_long = terms.is_size(total) && terms.range(total).high > MAX_VALUES;
+                may_be_long
+                    && (counts.len() > 1 || is_single)
+                    && Contraction::of(terms, reduce, &formula.indices).is_none()
             }
         };
         let (true, &[value]) = (is_long, &reduce.values[..]) else { return formula.value };
         let neutral = identity(terms, reduce.kind, terms.ty(value)).expect("a reduction's op has an identity");
 
-        let chunks = terms.div_ceil(total, CHUNK);
-        let [chunk, step] = [chunks, terms.int(CHUNK)].map(|extent| terms.new_index(extent));
+        // No reduction has more steps than 32 bits count, and that bound ends the splitting of a dynamic size.
+        let chunks = terms
+            .min(terms.div_ceil(total, CHUNK), terms.int(terms.range(total).high.min(i32::MAX.into()) / CHUNK + 1));
+        let [chunk, step] = [chunks, terms.min(total, terms.int(CHUNK))].map(|extent| terms.new_index(extent));
         let position = terms.sum(0, [(terms.var(chunk), CHUNK), (terms.var(step), 1)]);
         let point = terms.delinearize(terms.clamp(position, total), &counts);
         let rows = Vec::from_iter(formula.indices.iter().map(|&index| terms.new_index(terms.extent(index))));

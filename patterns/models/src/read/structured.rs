@@ -3,7 +3,7 @@
 use spirula::{AffineExpr, AffineMap, Result};
 use spirula_linalg::Structured;
 
-use super::{Reader, is_tensor};
+use super::{MAX_ELEMENTS, Reader, is_tensor};
 use crate::terms::{TensorId, Term};
 
 /// The loops that a map does not use.
@@ -64,6 +64,11 @@ impl Reader<'_, '_> {
             *value = terms.var(var);
         }
         let nest = Vec::from_iter(inner.iter().map(|&index| (loops[index], extents[index])));
+        let steps = terms.product(nest.iter().map(|&(_, count)| count));
+        self.require(
+            terms.at_most(steps, terms.int(MAX_ELEMENTS)),
+            "has more steps for one element than a kernel counts",
+        );
         self.loop_indices = point.clone();
         let results =
             self.in_loops(&nest, &initial, |reader, carried| reader.block(op.block, &[&arguments, carried].concat()));
