@@ -8,7 +8,9 @@ mod sizes;
 mod validate;
 
 pub use file::{Program, VERSION, WEIGHT_ALIGNMENT};
-pub use plan::{Assertion, Binding, Buffer, Check, Element, Input, Kernel, Launch, Matrices, Output, Plan};
+pub use plan::{
+    Assertion, Binding, Buffer, Check, Element, Input, Kernel, Launch, Matrices, Output, Plan, are_indices,
+};
 pub use sizes::{Formula, Operator, Size, Sizes};
 
 /// Why a program cannot be read, or cannot be run on some inputs.

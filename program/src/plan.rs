@@ -72,6 +72,14 @@ pub struct Input {
     pub shape: Vec<Option<u64>>,
     /// Where it goes.
     pub buffer: usize,
+    /// Whether its elements are of MLIR's type `index`, so that they must pass [`are_indices`].
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub indices: bool,
+}
+
+/// Whether each of these `i64`s fits the 32 bits that an `index` has in a kernel.
+pub fn are_indices(bytes: &[u8]) -> bool {
+    bytes.as_chunks().0.iter().all(|&bytes| i32::try_from(i64::from_le_bytes(bytes)).is_ok())
 }
 
 /// A tensor that lies at the start of a buffer after a run, in row-major order.

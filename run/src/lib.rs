@@ -50,7 +50,8 @@ fn target(device: &Device) -> spirula::Result<TargetEnv> {
 }
 
 fn reader() -> spirula::Result<Compiler> {
-    Compiler::new([""; 0])
+    // An unknown op is then refused as no part of a model, and not with advice on a flag that only spirula-opt has.
+    Compiler::new(["--allow-unregistered-dialect"])
 }
 
 /// Compiles a model in MLIR text into a program for this device. `name` is the file that errors name.

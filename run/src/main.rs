@@ -11,7 +11,7 @@ use std::time::Instant;
 
 use arguments::{Arguments, Query};
 use spirula_opt::npy::{Dtype, Npy};
-use spirula_run::{Device, Element, Error, Run, Tensor};
+use spirula_run::{Device, Element, Error, Options, Program, Run, Tensor};
 
 const BAD_INPUT: u8 = 1;
 const BAD_USAGE: u8 = 2;
@@ -65,6 +65,11 @@ fn read(path: &Path) -> Result<Vec<u8>, Failure> {
 }
 
 fn run_model(given: &Arguments, file: &[u8], device: &Device, name: &str) -> Result<String, Failure> {
+    if Program::is_program(file) && given.options != Options::default() {
+        let message =
+            format!("error: {name} is compiled already, so `--schedule` and `--narrow-f64` cannot change it\n");
+        return Err(Failure(BAD_USAGE, message));
+    }
     let model = spirula_run::load(device, name, file, given.options).map_err(|error| match error {
         Error::Compile(error) => {
             let line = |own: &str, line| str::from_utf8(file).ok().filter(|_| own == name)?.lines().nth(line);
@@ -118,12 +123,15 @@ fn read_tensor(path: &Path, element: Element) -> Result<Tensor<'static>, Failure
     Ok(Tensor { element, shape: array.shape.iter().map(|&size| size as u64).collect(), bytes: array.bytes.into() })
 }
 
-/// Each file is replaced whole, and none if a folder is missing.
+/// Each file is replaced whole, and none if a path is a folder or lacks its own.
 fn write_tensors(paths: &[std::path::PathBuf], tensors: Vec<Tensor>) -> Result<(), Failure> {
     let unwritable = |path: &Path, why: &dyn Display| bad_input(format_args!("cannot write {}: {why}", path.display()));
     for path in paths {
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
         folder.map(std::fs::metadata).transpose().map_err(|error| unwritable(path, &error))?;
+        if path.is_dir() {
+            return Err(unwritable(path, &"it is a folder"));
+        }
     }
     for (path, Tensor { element, shape, bytes }) in paths.iter().zip(tensors) {
         let array = Npy {

@@ -14,9 +14,11 @@ mod terms;
 
 pub use program::write_program;
 pub use schedule::Processor;
-use spirula::{Body, Context, Error, NewOp, OpId, Pass, PassDef, PassOptions, Point, Result, Rewriter, Type, builtin};
+use spirula::{
+    Body, Context, Error, ErrorKind, OpId, Pass, PassDef, PassOptions, Point, Result, Rewriter, Type, builtin,
+};
 use spirula_program::Element;
-use spirula_spirv::TargetEnv;
+use spirula_spirv::{Capability, TargetEnv};
 
 use crate::graph::Graph;
 use crate::schedule::Schedule;
@@ -27,6 +29,10 @@ const FUSE: &str = "model-fuse";
 const FOLD: &str = "model-fold-constants";
 const SCHEDULE: &str = "model-to-kernels";
 const LINALG_TO_VULKAN: &str = "linalg-to-vulkan";
+
+/// torch-mlir sums a variance in `f64`, so most models meet this on a device without it. The lowering would say so for each op.
+const LACKS_F64: &str = "this sums in f64, and the target lacks Float64; \
+    `spirula-run --narrow-f64` or `--linalg-to-vulkan=narrow-f64` computes in f32 instead";
 
 /// The options of [`linalg_to_vulkan`].
 #[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
@@ -96,6 +102,7 @@ fn step(name: &str, change: impl Fn(&mut Graph, &Schedule) + Send + Sync + 'stat
         with_graph(rw, Options::default(), |rw, graph, schedule| {
             change(graph, schedule);
             graph.write(rw);
+            Ok(())
         })
     })
 }
@@ -111,8 +118,13 @@ fn fold() -> Pass {
 
 fn to_kernels(options: Options) -> Pass {
     Pass::on_root(SCHEDULE, move |rw| {
-        let kernels: Option<NewOp> =
-            with_graph(rw, options, |rw, graph, schedule| launches::write(rw, graph, schedule))?;
+        let has_f64 = options.narrows_f64 || TargetEnv::of(rw).is_none_or(|target| target.allows(Capability::Float64));
+        let kernels = with_graph(rw, options, |rw, graph, schedule| {
+            if let Some(loc) = graph.first_sum_in_f64().filter(|_| !has_f64) {
+                return Err(Error::at(rw.cx(), loc, LACKS_F64).classify(ErrorKind::Unsupported));
+            }
+            Ok(launches::write(rw, graph, schedule))
+        })?;
         let end = Point::End(rw.entry(rw.root()).expect("a module has a block"));
         kernels.into_iter().for_each(|module| _ = rw.create(end, module));
         Ok(())
@@ -123,7 +135,7 @@ fn to_kernels(options: Options) -> Pass {
 fn with_graph<T>(
     rw: &mut Rewriter,
     options: Options,
-    edit: impl FnOnce(&mut Rewriter, &mut Graph, &Schedule) -> T,
+    edit: impl FnOnce(&mut Rewriter, &mut Graph, &Schedule) -> Result<T>,
 ) -> Result<T> {
     let function = entry_function(rw)?;
     let others = Vec::from_iter(rw.walk().filter(|&op| op != function && rw.kind(op) == spirula_func::FUNC));
@@ -134,7 +146,7 @@ fn with_graph<T>(
         let (terms, schedule) = (Terms::new(rw.cx()), Schedule::new(TargetEnv::of(rw).as_ref(), options));
         let (module, _) = rw.owner().expect("a function is in a module");
         let mut graph = read::read(&terms, module, function, rw)?;
-        Ok(edit(rw, &mut graph, &schedule))
+        edit(rw, &mut graph, &schedule)
     });
     others.into_iter().filter(|_| result.is_ok()).for_each(|op| {
         if !rw.is_erased(op) {

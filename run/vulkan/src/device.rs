@@ -12,6 +12,8 @@ const INSTALL_HINT: &str = "install your GPU's Vulkan driver, or Mesa's lavapipe
 
 /// Mesa's `LP_MAX_TGSI_LOOP_ITERATIONS`, which no Vulkan limit reports.
 const LAVAPIPE_ITERATIONS: u64 = 65_535;
+/// The first release of Mesa that is known to have no such limit.
+const UNLIMITED_LAVAPIPE: u32 = vk::make_api_version(0, 26, 2, 0);
 
 /// The loader and the instance, which are made on first use and stay for the life of the process.
 struct Instance {
@@ -207,13 +209,15 @@ impl Gpu {
             }
             instance.get_physical_device_properties2(physical, &mut all);
 
+            let is_old_lavapipe = vulkan12.driver_id == vk::DriverId::MESA_LLVMPIPE
+                && info.properties.driver_version < UNLIMITED_LAVAPIPE;
             let has_matrices = features.has_matrices();
             let matrix_sizes = if has_matrices { loaded.matrix_sizes(physical)? } else { Vec::new() };
 
             Ok(Self {
                 queue: Mutex::new(raw.get_device_queue(info.queue_family, 0)),
                 memory: instance.get_physical_device_memory_properties(physical),
-                max_iterations: (vulkan12.driver_id == vk::DriverId::MESA_LLVMPIPE).then_some(LAVAPIPE_ITERATIONS),
+                max_iterations: is_old_lavapipe.then_some(LAVAPIPE_ITERATIONS),
                 max_allocation: vulkan11.max_memory_allocation_size,
                 profile: profile(
                     &info,

@@ -73,16 +73,29 @@ fn sizes_and_assertions_in_floats() {
 }
 
 #[test]
-#[ignore = "needs lavapipe"]
-fn a_loop_that_the_driver_would_cut_short_is_refused() {
-    let tensor = |element: Element, shape: &[u64]| {
-        let bytes = vec![0; (element.bytes() * shape.iter().product::<u64>()) as usize];
-        Tensor { element, shape: shape.to_vec(), bytes: bytes.into() }
+#[ignore = "needs Vulkan"]
+fn an_index_is_guarded_by_its_assertion_and_by_its_width() {
+    let model = load(
+        r#"func.func @main(%x: tensor<4xf32>, %wide: index) -> tensor<8xf32> {
+             %y = tensor.generate {
+             ^bb0(%i: index):
+               %far = arith.constant 100000000 : index
+               %four = arith.constant 4 : index
+               %at = arith.muli %i, %far : index
+               %exists = arith.cmpi slt, %at, %four : index
+               cf.assert %exists, "too far"
+               %element = tensor.extract %x[%at] : tensor<4xf32>
+               tensor.yield %element : f32
+             } : tensor<8xf32>
+             return %y : tensor<8xf32>
+           }"#,
+    );
+    let inputs = |wide: i64| {
+        let x = Tensor { element: Element::F32, shape: vec![4], bytes: vec![0; 16].into() };
+        [x, Tensor { element: Element::I64, shape: vec![], bytes: wide.to_le_bytes().to_vec().into() }]
     };
-    let (row, long) = (&[1][..], 1 << 22);
-    let inputs = [(Element::F32, &[1, long][..]), (Element::F32, row), (Element::I64, row), (Element::F32, &[long])];
-    let inputs = inputs.map(|(element, shape)| tensor(element, shape));
-    assert_refused(&load(&source("rows", ["?"; 3])), &inputs, "the driver stops at 65535");
+    assert_refused(&model, &inputs(0), "assertion failed: too far");
+    assert_refused(&model, &inputs(1 << 40), "input 1 holds an index that does not fit 32 bits");
 }
 
 #[test]

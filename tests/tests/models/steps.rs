@@ -1,5 +1,6 @@
 //! The steps of the compiler, without a device.
 
+use spirula_program::{Size, Sizes};
 use spirula_run::{Plan, Program};
 use spirula_tests::interpreted::{compile, compiler};
 use spirula_tests::{assert_valid, opt};
@@ -51,6 +52,33 @@ fn like_launches_share_their_kernels_and_reuse_buffers() {
     let [short, long] = [6, 12].map(|count| plan(&softmaxes(count)));
     assert!(long.launches.len() > short.launches.len());
     assert_eq!((long.kernels.len(), long.buffers.len()), (short.kernels.len(), short.buffers.len()));
+}
+
+#[test]
+fn an_empty_tensor_has_room_for_the_element_that_a_concatenation_loads() {
+    let plan = plan(&source("corners", ["?"; 3]));
+    let sizes = Sizes::new(&plan, &[&[5], &[0, 4096], &[1, 4096], &[5, 3], &[3, 8], &[2, 5, 8]]).unwrap();
+    assert_eq!(sizes.get(plan.buffers[plan.inputs[1].buffer].bytes), 4 * 4096);
+}
+
+#[test]
+fn a_loop_counts_its_iterations_each_time_that_it_runs() {
+    let plan = plan(
+        "func.func @main(%x: f32) -> f32 {
+           %0 = arith.constant 0 : index
+           %1 = arith.constant 1 : index
+           %n = arith.constant 1000 : index
+           %y = scf.for %i = %0 to %n step %1 iter_args(%outer = %x) -> f32 {
+             %z = scf.for %j = %0 to %n step %1 iter_args(%inner = %outer) -> f32 {
+               %next = arith.subf %x, %inner : f32
+               scf.yield %next : f32
+             }
+             scf.yield %z : f32
+           }
+           return %y : f32
+         }",
+    );
+    assert_eq!(plan.launches[0].iterations, Size::Fixed(1000 * 1001 + 1001));
 }
 
 #[test]

@@ -91,6 +91,13 @@ fn sorts_scans_scatters_and_gathers() {
     check("lookup", [9, 8, 0]);
 }
 
+#[test]
+#[ignore = "needs Vulkan"]
+fn corners_of_sizes_and_indices() {
+    check("corners", [5, 0, 3]);
+    check("corners", [7, 2, 20]);
+}
+
 /// The device with only 32-bit types, the shortest grid rows that still work, and tiny bindings.
 #[test]
 #[ignore = "needs Vulkan"]

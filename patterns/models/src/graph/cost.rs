@@ -46,7 +46,7 @@ pub(super) fn element_cost(terms: &Terms, value: Term, indices: &[Var]) -> f64 {
 pub(crate) struct Contraction {
     /// The two groups of output indices that only one operand depends on. One may be empty.
     pub(crate) sides: [Vec<Var>; 2],
-    /// The output indices that both depend on.
+    /// The output indices that both depend on, or neither.
     pub(crate) batch: Vec<Var>,
 }
 
@@ -63,7 +63,8 @@ impl Contraction {
         let is_summed = |operand| reduce.indices.iter().any(|&(index, _)| terms.uses(operand, index));
         let has_fixed_counts = reduce.indices.iter().all(|&(_, count)| terms.is_size(count));
         let is_shared = sides.iter().any(|side| !side.is_empty()) && is_summed(a) && is_summed(b);
-        (is_shared && has_fixed_counts).then(|| Self { sides, batch: group(true, true) })
+        (is_shared && has_fixed_counts)
+            .then(|| Self { sides, batch: [group(false, false), group(true, true)].concat() })
     }
 
     /// The two factors, if the reduction is a sum of products.

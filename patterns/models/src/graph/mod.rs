@@ -177,6 +177,18 @@ impl<'t> Graph<'t> {
         })
     }
 
+    /// The place of the first formula that is needed and adds up `f64`s.
+    pub(crate) fn first_sum_in_f64(&self) -> Option<Loc> {
+        let terms = self.terms;
+        let is_sum = |&term: &Term| {
+            matches!(terms.node(term), Node::Reduce(reduce) if reduce.kind == arith::ADDF)
+                && terms.ty(term) == Type::F64
+        };
+        let mut live = self.ids().zip(self.liveness()).filter_map(|(id, is_live)| self.formula(id).filter(|_| is_live));
+        live.find(|formula| terms.reading_data(&formula.roots()).iter().any(is_sum))
+            .map(|formula| formula.loc(&terms.cx))
+    }
+
     /// For each tensor, whether a result or an assertion needs it.
     pub(crate) fn liveness(&self) -> Vec<bool> {
         let mut is_live = vec![false; self.tensors.len()];

@@ -70,6 +70,11 @@ impl Target for Buffers {
         unreachable!("each size is a push constant")
     }
 
+    fn divisor(&mut self, rw: &mut Rewriter, size: Value) -> Value {
+        let one = arith::int_constant(rw, Type::INDEX, 1);
+        rw.emit(arith::MAXUI, &[size, one], Type::INDEX)
+    }
+
     fn enter_loop(writer: &mut Writer<Self>, rw: &mut Rewriter, index: Var) {
         let Some((_, copies)) = writer.target.staging.clone().filter(|(own, _)| *own == index) else { return };
         // The loads start before the barrier, while others still read what was staged last.
@@ -273,31 +278,5 @@ impl Kernel<'_> {
             }
         }
         types
-    }
-
-    fn iterations(&self, roots: &[Term]) -> Term {
-        let terms = self.terms;
-        // Jammed reductions are one loop, unless one waits for another.
-        let mut nests: Vec<(Vec<(Var, Term)>, usize)> = Vec::from_iter(self.outer_loop.map(|nest| (vec![nest], 0)));
-        let mut stages: FxHashMap<Term, usize> = FxHashMap::default();
-        for term in terms.reading_data(roots) {
-            let node = terms.node(term);
-            let before = node.operands().iter().filter_map(|operand| stages.get(operand)).max().copied().unwrap_or(0);
-            stages.insert(term, before + usize::from(node.is_loop()));
-            let nest = match node {
-                Node::Reduce(reduce) => (reduce.indices.clone(), before + 1),
-                Node::Loop(body) => (vec![(body.index, body.count)], before + 1),
-                _ => continue,
-            };
-            nests.extend((!nests.contains(&nest)).then_some(nest));
-        }
-        // Each loop of a nest tests its end once more than it runs. A count that only the data tells is left out.
-        let count = |&(_, count): &(Var, Term)| terms.greatest(count).unwrap_or(terms.int(1));
-        let tests = |nest: &[(Var, Term)]| {
-            nest.iter()
-                .rev()
-                .fold(terms.int(0), |inner, own| terms.offset(terms.mul(count(own), terms.offset(inner, 1)), 1))
-        };
-        terms.sum(0, nests.iter().map(|(nest, _)| (tests(nest), 1)))
     }
 }

@@ -1,6 +1,7 @@
 //! A scheduled kernel: the stores that one invocation makes. It is made fit for a device, and then written as a `gpu.func`.
 
 mod function;
+mod iterations;
 mod legalize;
 mod vectorize;
 

@@ -38,7 +38,7 @@ impl<'t> Formulas<'t> {
     pub(super) fn apply(&mut self, op: Operator, a: Size, b: Size) -> Size {
         match (op, a, b) {
             (_, Size::Fixed(a), Size::Fixed(b)) if let Some(value) = op.apply(a, b) => Size::Fixed(value),
-            (Add, ZERO, other) | (Add, other, ZERO) | (Mul, ONE, other) | (Mul, other, ONE) => other,
+            (Add, ZERO, other) | (Add | Sub | Xor, other, ZERO) | (Mul, ONE, other) | (Mul, other, ONE) => other,
             (Min | Max, ..) if a == b => a,
             _ => self.add(Formula::Apply { op, of: [a, b] }),
         }
@@ -90,20 +90,34 @@ impl<'t> Formulas<'t> {
                 self.apply(Xor, otherwise, flipped)
             }
             _ if is_float(&term) || node.operands().iter().any(is_float) => self.translate_float(term, &operands)?,
-            // The host checks that a size fits in 32 bits where it matters, so a cast among the wide types changes nothing.
             (&Node::Op { kind, ty, ref operands, .. }, &[a]) => {
-                let from = terms.ty(operands[0]);
-                let is_wide = |ty| [Type::INDEX, Type::I64, Type::I32].contains(&ty);
-                let is_exact = match kind {
-                    arith::INDEX_CAST | arith::EXTSI | arith::TRUNCI => is_wide(from) && is_wide(ty),
+                let keeps_value = match kind {
+                    arith::INDEX_CAST | arith::EXTSI | arith::TRUNCI => terms.ty(operands[0]) != Type::I1,
                     arith::INDEX_CASTUI | arith::EXTUI => terms.range(operands[0]).low >= 0,
                     _ => false,
                 };
-                is_exact.then_some(a)?
+                self.wrapped(keeps_value.then_some(a)?, ty)
             }
-            (&Node::Op { kind, .. }, &[a, b]) => self.binary(kind, a, b)?,
+            (&Node::Op { kind, ty, ref operands, .. }, &[a, b]) => {
+                let is_unsigned = matches!(kind, arith::DIVUI | arith::REMUI);
+                if is_unsigned && operands.iter().any(|&operand| terms.range(operand).low < 0) {
+                    return None;
+                }
+                let exact = self.binary(kind, a, b)?;
+                self.wrapped(exact, ty)
+            }
             _ => return None,
         })
+    }
+
+    /// The value that an integer of a narrower type has when it holds the low bits of this one.
+    fn wrapped(&mut self, value: Size, ty: Type) -> Size {
+        let Some(width @ 1..64) = ty.int_width(&self.terms.cx) else { return value };
+        // A truth value is 0 or 1, and has no sign.
+        let sign = Size::Fixed(if width == 1 { 0 } else { 1 << (width - 1) });
+        let low = self.apply(And, value, Size::Fixed((1 << width) - 1));
+        let flipped = self.apply(Xor, low, sign);
+        self.apply(Sub, flipped, sign)
     }
 
     fn compare(&mut self, predicate: Predicate, a: Size, b: Size) -> Option<Size> {

@@ -7,7 +7,7 @@ mod formulas;
 use buffers::Buffers;
 use formulas::Formulas;
 use rustc_hash::FxHashMap;
-use spirula::{AttrKind, Body, Context, Error, ErrorKind, Loc, LocKind, Module, OpId, Result, Value, View};
+use spirula::{AttrKind, Body, Context, Error, ErrorKind, Loc, LocKind, Module, OpId, Result, Type, Value, View};
 use spirula_plan::{self as plan, Packing};
 use spirula_program::{
     Assertion, Binding, Check, Element, Input, Kernel, Launch, Matrices, Output, Plan, Program, Size,
@@ -129,7 +129,8 @@ impl<'b, 't> Planner<'b, 't> {
             let Placed { element, shape, number } = planner.place(argument, shape, None, function)?;
             planner.buffers.keep(number);
             let shape = shape.iter().map(|&size| terms.as_int(size).map(|size| size as u64)).collect();
-            planner.plan.inputs.push(Input { element, shape, buffer: number });
+            let indices = body.ty(argument).element(body.cx()) == Type::INDEX;
+            planner.plan.inputs.push(Input { element, shape, buffer: number, indices });
         }
         Ok(planner)
     }
@@ -149,7 +150,10 @@ impl<'b, 't> Planner<'b, 't> {
     /// Makes room for a tensor.
     fn place(&mut self, value: Value, shape: Vec<Term>, weights: Option<Weights<'t>>, op: OpId) -> Result<Placed> {
         let (terms, element) = (self.terms, self.element(value));
-        let count = terms.product(shape.iter().copied());
+        // Where one of several tensors is selected, all are loaded, so an empty one needs room along its other sizes.
+        let at_least_one =
+            |&size: &Term| if terms.as_int(size).is_some() { size } else { terms.max(size, terms.int(1)) };
+        let count = terms.product(shape.iter().map(at_least_one));
         if terms.as_int(count).is_none() {
             let fits = terms.and(
                 terms.all(shape.iter().map(|&size| terms.at_most(terms.int(0), size))),

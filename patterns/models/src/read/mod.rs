@@ -35,6 +35,10 @@ pub(crate) struct Reader<'b, 't> {
     condition: Term,
     /// The assertions that have been read and belong to no formula yet.
     checks: Vec<Check>,
+    /// Whether a kernel asserts anything in this op so far. A kernel goes on after an assertion fails.
+    is_guarded: bool,
+    /// Whether a kernel has asserted something of indices alone, which later ops may rely on too.
+    has_index_assertion: bool,
 }
 
 fn is_tensor(body: &Body, value: Value) -> bool {
@@ -58,10 +62,21 @@ impl<'b, 't> Reader<'b, 't> {
             return Err(refuse("must have one block: a program launches the same kernels in every run"));
         };
         let graph = Graph { terms, module, tensors: Vec::new(), results: Vec::new(), checks: Vec::new() };
-        let (scalars, tensors, loop_indices, checks) = Default::default();
+        let (scalars, tensors, loop_indices, checks, is_guarded, has_index_assertion) = Default::default();
         let op = body.last_op(entry).expect("a verified block has a terminator");
-        let mut reader =
-            Self { body, terms, graph, scalars, tensors, op, loop_indices, condition: terms.truth(true), checks };
+        let mut reader = Self {
+            body,
+            terms,
+            graph,
+            scalars,
+            tensors,
+            op,
+            loop_indices,
+            condition: terms.truth(true),
+            checks,
+            is_guarded,
+            has_index_assertion,
+        };
         for (input, &argument) in body.args(entry).iter().enumerate() {
             let ty = body.ty(argument);
             let shape = if is_tensor(body, argument) { ty.shape(body.cx()) } else { Some(&[][..]) };
@@ -88,6 +103,7 @@ impl<'b, 't> Reader<'b, 't> {
     pub(crate) fn read_op(&mut self, op: OpId) -> Result<()> {
         let body = self.body;
         self.op = op;
+        self.is_guarded = false;
         if body.kind(op) == spirula_func::RETURN {
             for &value in body.operands(op) {
                 let result = self
@@ -173,6 +189,9 @@ impl<'b, 't> Reader<'b, 't> {
         }
         if bytes.len() as i64 != wanted {
             return Err(self.refuse(format_args!("has {} bytes of data, but its type needs {wanted}", bytes.len())));
+        }
+        if element == Type::INDEX && !spirula_program::are_indices(bytes) {
+            return Err(self.refuse("holds an index that does not fit the 32 bits of a kernel's"));
         }
         Ok(self.graph.add(element, shape, Source::Constant(value)))
     }
@@ -334,7 +353,11 @@ impl<'b, 't> Reader<'b, 't> {
         let (checks, condition) = match is_unconditional.then(|| self.try_size(condition)).flatten() {
             Some(size) if self.terms.as_int(size) == Some(1) => return,
             Some(size) => (&mut self.graph.checks, size),
-            None => (&mut self.checks, condition),
+            None => {
+                self.is_guarded = true;
+                self.has_index_assertion |= !self.terms.reads_data(condition);
+                (&mut self.checks, condition)
+            }
         };
         if !checks.iter().any(|check| check.condition == condition) {
             checks.push(Check { condition, message, loc });

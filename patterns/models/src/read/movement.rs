@@ -116,19 +116,21 @@ impl Reader<'_, '_> {
     fn window(&mut self, op: OpId, whole: Value, part: Value) -> Result<Window> {
         let (terms, slice) = (self.terms, Slice::of(self.body, op));
         let part_shape = self.body.ty(part).shape(self.body.cx()).unwrap_or_default();
-        let window = Window {
+        let mut window = Window {
             offsets: slice.offsets.iter().map(|&offset| self.index(offset)).collect(),
             sizes: self.sizes(slice.sizes.iter().copied())?,
             strides: slice.strides.iter().map(|&stride| self.index(stride)).collect(),
             is_dropped: shape::dropped_dims(&slice.shape(), part_shape)
                 .expect("the verifier found the dropped dimensions"),
         };
-        let is_empty = terms.not(terms.all(window.sizes.iter().map(|&size| terms.less(terms.int(0), size))));
         for (axis, limit) in self.shape(whole).into_iter().enumerate() {
-            let first = window.offsets[axis];
+            let (first, is_empty) = (window.offsets[axis], terms.equal(window.sizes[axis], terms.int(0)));
             let last = terms.add(first, terms.mul(terms.offset(window.sizes[axis], -1), window.strides[axis]));
-            let fits = terms.and(terms.is_within(first, limit), terms.is_within(last, limit));
+            let starts_inside = terms.is_within(first, limit);
+            let fits = terms.and(starts_inside, terms.is_within(last, limit));
             self.require(terms.or(is_empty, fits), "names a slice that is out of bounds with these inputs");
+            // An empty slice may start anywhere, and a concatenation still loads its first element.
+            window.offsets[axis] = terms.select(terms.and(is_empty, terms.not(starts_inside)), terms.int(0), first);
         }
         Ok(window)
     }

@@ -74,10 +74,10 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
-    /// An index that comes from data is clamped, so that a failed assertion or a wrong input reads nothing out of bounds.
+    /// An index is clamped if it comes from data, or if a branch or an assertion may be what keeps it in bounds.
     fn extract(&self, op: OpId) -> Term {
         let (terms, source) = (self.terms, self.tensor(self.body.operand(op, 0)));
-        let may_not_run = terms.as_int(self.condition) != Some(1);
+        let may_not_run = terms.as_int(self.condition) != Some(1) || self.is_guarded || self.has_index_assertion;
         let index = |(value, &size): (&spirula::Value, &Term)| {
             let index = self.scalars[value];
             if may_not_run || terms.reads_data(index) { terms.clamp(index, size) } else { index }
@@ -130,10 +130,8 @@ impl Reader<'_, '_> {
         let (terms, operands) = (self.terms, self.operands(op)?);
         let counter_type = terms.ty(operands[0]);
         let [lower, upper, step] = [0, 1, 2].map(|n| terms.cast(arith::INDEX_CAST, operands[n], Type::INDEX));
-        let count = match terms.as_int(step) {
-            Some(1) => terms.sub(upper, lower),
-            _ => terms.div(terms.add(terms.max(terms.sub(upper, lower), terms.int(0)), terms.offset(step, -1)), step),
-        };
+        let distance = terms.max(terms.sub(upper, lower), terms.int(0));
+        let count = terms.div(terms.add(distance, terms.offset(step, -1)), step);
         let index = terms.new_index(count);
         let counter = terms.cast(arith::INDEX_CAST, terms.add(lower, terms.mul(step, terms.var(index))), counter_type);
         self.in_loops(&[(index, count)], &operands[3..], |reader, carried| {

@@ -33,13 +33,12 @@ impl Reader<'_, '_> {
             extents.push(extent);
         }
         // A window, as that of a convolution, must stay inside its operand.
-        let last = Vec::from_iter(extents.iter().map(|&extent| terms.offset(extent, -1)));
-        let is_empty = terms.not(terms.all(extents.iter().map(|&extent| terms.less(terms.int(0), extent))));
+        let last = Vec::from_iter(extents.iter().map(|&extent| terms.max(terms.offset(extent, -1), terms.int(0))));
         for (operand, map) in op.operands().zip(&op.maps).filter(|&(operand, _)| is_tensor(self.body, operand)) {
             for (expr, size) in map.results.iter().zip(self.shape(operand)).filter(|(expr, _)| expr.as_dim().is_none())
             {
-                let fits = terms.less(self.affine(expr, &last, &[]), size);
-                self.require(terms.or(is_empty, fits), "reads past the end of an operand with these inputs");
+                let fits = terms.less(self.affine(expr, &last, &[]), terms.max(size, terms.int(1)));
+                self.require(fits, "reads past the end of an operand with these inputs");
             }
         }
         Ok(extents)

@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 use super::Work;
 use crate::terms::{Carried, Loop, Node, Reduce, Term, Terms, Var, identity};
 
-/// A loop that is no reduction is unrolled so that it has at most this many iterations, since lavapipe ends an
-/// invocation after 65,535.
+/// A loop that is no reduction is unrolled so that it has at most this many iterations, since older releases of
+/// lavapipe end an invocation after 65,535.
 const MAX_ITERATIONS: i64 = 1 << 14;
 const MAX_UNROLL: i64 = 64;
 

@@ -113,7 +113,7 @@ struct Entry {
     free: SmallVec<[Var; 8]>,
     range: Range,
     reads_data: bool,
-    /// The `index` that an `i64` equals, if it is made of indices by ring operations.
+    /// The `index` that an `i64` equals, if it is computed from indices.
     as_index: Option<Term>,
 }
 

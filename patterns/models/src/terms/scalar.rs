@@ -128,7 +128,8 @@ impl Terms {
             (arith::DIVUI, &[a, b]) if ty == Type::INDEX => Some(self.div(a, b)),
             (arith::REMUI, &[a, b]) if ty == Type::INDEX => Some(self.div_rem(a, b).1),
             (arith::DIVSI | arith::FLOORDIVSI | arith::REMSI, &[a, b]) if is_natural(a) && is_natural(b) => {
-                let (quotient, remainder) = self.div_rem(self.exact_index(a)?, self.exact_index(b)?);
+                let index = |term| if ty == Type::INDEX { Some(term) } else { self.narrow_index(term) };
+                let (quotient, remainder) = self.div_rem(index(a)?, index(b)?);
                 Some(self.cast(arith::INDEX_CAST, if kind == arith::REMSI { remainder } else { quotient }, ty))
             }
             (arith::INDEX_CAST, &[a]) if ty == Type::INDEX => {
@@ -184,8 +185,7 @@ impl Terms {
         }
         if self.ty(a) == Type::I64 {
             // Indices take 32 bits on a device, and so compare at less cost.
-            let narrow = |term| self.exact_index(term).filter(|&index| self.range(index).fits_32_bits());
-            if let (Some(a), Some(b)) = (narrow(a), narrow(b)) {
+            if let (Some(a), Some(b)) = (self.narrow_index(a), self.narrow_index(b)) {
                 return Some(self.compare(predicate, a, b));
             }
         }
@@ -205,33 +205,40 @@ impl Terms {
         }
     }
 
-    /// The index that an integer equals, if a kernel's 32 bits hold it or the host computes it.
-    fn exact_index(&self, term: Term) -> Option<Term> {
-        if self.ty(term) == Type::INDEX {
-            return Some(term);
-        }
-        self.entry(term).as_index.filter(|&index| self.is_size(index) || self.range(index).fits_32_bits())
+    /// The index that an `i64` equals, if a kernel's 32 bits hold it.
+    fn narrow_index(&self, term: Term) -> Option<Term> {
+        self.entry(term).as_index.filter(|&index| self.range(index).fits_32_bits())
+    }
+
+    /// The indices that two `i64`s equal, if an op on them is exact: in a kernel's 32 bits, or on the host.
+    fn exact_indices(&self, a: Term, b: Term) -> Option<[Term; 2]> {
+        let both = [self.entry(a).as_index?, self.entry(b).as_index?];
+        let is_narrow = both.iter().all(|&index| self.range(index).fits_32_bits());
+        (is_narrow || both.iter().all(|&index| self.is_size(index))).then_some(both)
     }
 
     /// The index of a choice between two `i64`s that are indices, as when a negative index counts from the end.
     fn select_of_indices(&self, term: Term) -> Option<Term> {
         let &[condition, then, otherwise] = self.as_op(term, arith::SELECT)? else { return None };
-        Some(self.select(condition, self.exact_index(then)?, self.exact_index(otherwise)?))
+        let [then, otherwise] = self.exact_indices(then, otherwise)?;
+        self.exact(self.select(condition, then, otherwise))
+    }
+
+    fn exact(&self, index: Term) -> Option<Term> {
+        (self.is_size(index) || self.range(index).fits_32_bits()).then_some(index)
     }
 
     /// The index that a new `i64` node equals.
     pub(super) fn index_of(&self, node: &Node) -> Option<Term> {
+        use arith::{ADDI, DIVSI, FLOORDIVSI, MAXSI, MINSI, MULI, REMSI, SUBI};
         match *node {
             Node::Constant(value) => Some(self.int(value.as_int(&self.cx)?)),
             Node::Op { kind: arith::INDEX_CAST, ref operands, .. } => Some(operands[0]),
             Node::Op {
-                kind: kind @ (arith::ADDI | arith::SUBI | arith::MULI | arith::MINSI | arith::MAXSI),
+                kind: kind @ (ADDI | SUBI | MULI | MINSI | MAXSI | DIVSI | FLOORDIVSI | REMSI),
                 ref operands,
                 ..
-            } => {
-                let index = self.apply(kind, &[self.exact_index(operands[0])?, self.exact_index(operands[1])?]);
-                (self.is_size(index) || self.range(index).fits_32_bits()).then_some(index)
-            }
+            } => self.exact(self.apply(kind, &self.exact_indices(operands[0], operands[1])?)),
             _ => None,
         }
     }

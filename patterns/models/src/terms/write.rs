@@ -16,6 +16,11 @@ pub(crate) trait Target: Sized {
 
     fn dim(&mut self, rw: &mut Rewriter, input: usize, axis: usize) -> Value;
 
+    /// Stands for a divisor that may be 0. That is the size of an empty tensor, whose elements no result uses.
+    fn divisor(&mut self, _rw: &mut Rewriter, size: Value) -> Value {
+        size
+    }
+
     /// Called at the start of the body of each loop.
     fn enter_loop(_writer: &mut Writer<Self>, _rw: &mut Rewriter, _index: Var) {}
 
@@ -143,7 +148,10 @@ impl<'t, T: Target> Writer<'t, T> {
     }
 
     fn plain(&mut self, rw: &mut Rewriter, node: &Node) -> Value {
-        let operands = Vec::from_iter(node.operands().iter().map(|operand| self.values[operand]));
+        let mut operands = Vec::from_iter(node.operands().iter().map(|operand| self.values[operand]));
+        if matches!(*node, Node::Div(_, divisor) | Node::Rem(_, divisor) if self.terms.range(divisor).low < 1) {
+            operands[1] = self.target.divisor(rw, operands[1]);
+        }
         let fold = |rw: &mut Rewriter, kind, values: &[Value]| {
             values[1..].iter().fold(values[0], |total, &value| rw.emit(kind, &[total, value], Type::INDEX))
         };

@@ -43,6 +43,9 @@ fn check_inputs(plan: &Plan, inputs: &[Tensor]) -> Result<(), ProgramError> {
             let message = format!("input {number} has {} bytes, which do not fit its shape {shape:?}", bytes.len());
             return Err(ProgramError::Input(message));
         }
+        if wanted.indices && !spirula_program::are_indices(bytes) {
+            return Err(ProgramError::Input(format!("input {number} holds an index that does not fit 32 bits")));
+        }
     }
     Ok(())
 }
