@@ -32,7 +32,7 @@ fn flags() -> impl Iterator<Item = &'static Flag> + Clone {
 
 fn help(program: &str, passes: &[PassDef]) -> String {
     const COLUMN: usize = 32;
-    let row = |left: String, right: &str| match left.len() < COLUMN {
+    let row = |left: String, right: &str| match left.len() + 2 <= COLUMN {
         true => format!("  {left:COLUMN$}{right}\n"),
         false => format!("  {left}\n  {:COLUMN$}{right}\n", ""),
     };

@@ -1,6 +1,6 @@
 //! Replaces the ops of a kernel that others say as well: those of `affine`, `scf.forall`, and the hints of `memref`.
 //!
-//! An `scf.forall` with a `mapping` is shared out among workgroups or invocations. Each runs all of any other.
+//! An `scf.forall` with a `mapping` is shared out among workgroups, subgroups or invocations. Each runs all of any other.
 
 use spirula::shape::Index;
 use spirula::{NewOp, OpId, OpKind, Point, Result, Rewriter, Type, Value, ensure};
@@ -51,6 +51,7 @@ fn inline_body(rw: &mut Rewriter, op: OpId, at: Point, args: &[Value]) -> Vec<Va
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Level {
     Workgroups,
+    Subgroups,
     Invocations,
 }
 
@@ -69,10 +70,12 @@ fn mapping(rw: &Rewriter, op: OpId) -> Result<Option<Mapping>> {
     for &attr in rw.attr(op, "mapping").and_then(|list| list.as_array(cx)).unwrap_or_default() {
         let text = cx.display(attr);
         let refuse = || {
-            rw.error(op, format_args!("cannot be lowered with the mapping {text}: only #gpu.block and #gpu.thread can"))
+            let known = "#gpu.block, #gpu.warp and #gpu.thread";
+            rw.error(op, format_args!("cannot be lowered with the mapping {text}: only {known} can"))
         };
         let (level, name) = match text.strip_suffix('>').and_then(|text| text.split_once('<')) {
             Some(("#gpu.block", name)) => (Level::Workgroups, name),
+            Some(("#gpu.warp", name)) => (Level::Subgroups, name),
             Some(("#gpu.thread", name)) => (Level::Invocations, name),
             _ => return Err(refuse()),
         };
@@ -91,22 +94,18 @@ fn mapping(rw: &Rewriter, op: OpId) -> Result<Option<Mapping>> {
     Ok(found)
 }
 
-/// Makes each workgroup or invocation run every so manyth point of a mapped loop, from its own number on.
+/// Makes each workgroup, subgroup or invocation run every so manyth point of a mapped loop, from its own number on.
 fn distribute(rw: &mut Rewriter, op: OpId) -> Result<()> {
     let forall = Forall::of(rw, op);
     ensure!(rw, op, forall.outputs.is_empty(), "cannot be lowered while it works on tensors; bufferize it first");
     let Some(Mapping { level, is_linear, axes }) = mapping(rw, op)? else { return Ok(()) };
     for outer in std::iter::successors(rw.parent_op(op), |&op| rw.parent_op(op)).filter(|&op| rw.kind(op) == FORALL) {
         let is_finer =
-            mapping(rw, outer)?.is_none_or(|outer| (outer.level, level) == (Level::Workgroups, Level::Invocations));
-        ensure!(rw, op, is_finer, "cannot be lowered: a loop around it is already mapped to the same or a finer level");
+            mapping(rw, outer)?.is_none_or(|outer| outer.level == Level::Workgroups && level != Level::Workgroups);
+        ensure!(rw, op, is_finer, "cannot be lowered: a loop around it is already mapped to the same level, or within a workgroup");
     }
     rw.before(op);
-    let [ids, counts] = match level {
-        Level::Workgroups => [gpu::BLOCK_ID, gpu::GRID_DIM],
-        Level::Invocations => [gpu::THREAD_ID, gpu::BLOCK_DIM],
-    }
-    .map(|kind| AXES.map(|axis| along(rw, kind, axis)));
+    let [ids, counts] = ids_and_counts(rw, level);
     let values = |rw: &mut Rewriter, list: &[Index]| Vec::from_iter(list.iter().map(|&index| index_value(rw, index)));
     let [lower, upper, step] = [&forall.lower, &forall.upper, &forall.step].map(|list| values(rw, list));
     let dims = (0..axes.len()).map(|dim| Bounds { lower: lower[dim], upper: upper[dim], step: step[dim] });
@@ -114,16 +113,30 @@ fn distribute(rw: &mut Rewriter, op: OpId) -> Result<()> {
         let here = rw.point().expect("the rewriter is in the innermost loop");
         inline_body(rw, op, here, indices);
     };
-    if is_linear {
+    if is_linear || level == Level::Subgroups {
         share_in_a_line(rw, dims.zip(axes).collect(), ids, counts, body);
     } else {
         share_by_axis(rw, dims.zip(axes).collect(), ids, counts, body);
     }
-    if level == Level::Invocations {
+    if level != Level::Workgroups {
         rw.build(NewOp::new(gpu::BARRIER));
     }
     rw.erase(op);
     Ok(())
+}
+
+/// The own number along each axis, and how many there are. Subgroups lie along one axis only.
+fn ids_and_counts(rw: &mut Rewriter, level: Level) -> [[Value; 3]; 2] {
+    let kinds = match level {
+        Level::Workgroups => [gpu::BLOCK_ID, gpu::GRID_DIM],
+        Level::Invocations => [gpu::THREAD_ID, gpu::BLOCK_DIM],
+        Level::Subgroups => {
+            let [id, count] = [gpu::SUBGROUP_ID, gpu::NUM_SUBGROUPS].map(|kind| rw.emit(kind, &[], Type::INDEX));
+            let [zero, one] = [0, 1].map(|number| rw.int(Type::INDEX, number));
+            return [[id, zero, zero], [count, one, one]];
+        }
+    };
+    kinds.map(|kind| AXES.map(|axis| along(rw, kind, axis)))
 }
 
 fn along(rw: &mut Rewriter, kind: OpKind, axis: &str) -> Value {

@@ -1,5 +1,5 @@
 // The rules of the ops of vector that move lanes, each beside a near miss where it has one.
-// RUN: spirula-opt %s --canonicalize | diff - %S/vector-lanes.out
+// RUN: spirula-opt %s --canonicalize | diff - %S/vector-lanes.expected
 
 !row = vector<4xi32>
 !rows = vector<3x4xi32>

@@ -1,5 +1,5 @@
 // The rules of the masks, reductions and accesses of vector, each beside a near miss where it has one.
-// RUN: spirula-opt %s --canonicalize | diff - %S/vector-masks.out
+// RUN: spirula-opt %s --canonicalize | diff - %S/vector-masks.expected
 
 !row = vector<4xi32>
 !mask = vector<4xi1>

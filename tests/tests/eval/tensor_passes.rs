@@ -101,6 +101,15 @@ fn simplification_keeps_results() {
     );
 }
 
+#[test]
+fn passes_on_loops_and_values_keep_results() {
+    let to_loops = [TILE_IN_PARALLEL, BUFFERIZE, "--convert-linalg-to-loops"];
+    let lowered = [&to_loops[..], &["--fold-memref-alias-ops", "--lower-affine", "--scf-forall-to-parallel"]].concat();
+    let cleaned = ["--int-range-optimizations", "--control-flow-sink", "--remove-dead-values", "--arith-expand"];
+    let fused = ["--linalg-generalize-named-ops", "--linalg-fold-unit-extent-dims", "--linalg-fuse-elementwise-ops"];
+    assert_kept(8, &[(&lowered, "scf.parallel"), (&cleaned, "arith.select"), (&fused, "linalg.generic")]);
+}
+
 /// What mlir-runner gives for the function `main`, once mlir-opt has lowered the module.
 fn run_natively(source: &str) -> String {
     let passes = [

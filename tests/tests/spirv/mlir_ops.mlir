@@ -321,7 +321,7 @@ module {
 
 // -----
 module {
-  spirv.module @kernel Physical64 OpenCL {
+  spirv.module @kernel Physical64 OpenCL requires #spirv.vce<v1.0, [SplitBarrierINTEL], [SPV_INTEL_split_barrier]> {
     spirv.func @opencl(%arg0: f32, %arg1: i32, %arg2: !spirv.ptr<i8, UniformConstant>) "None" {
       %0 = spirv.CL.acos %arg0 : f32
       %1 = spirv.CL.acosh %arg0 : f32

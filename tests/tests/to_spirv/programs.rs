@@ -23,6 +23,7 @@ const FILES: &[(&str, &str)] = &[
     ("control.mlir", include_str!("programs/control.mlir")),
     ("functions.mlir", include_str!("programs/functions.mlir")),
     ("gpu.mlir", include_str!("programs/gpu.mlir")),
+    ("loops.mlir", include_str!("programs/loops.mlir")),
     ("matrices.mlir", include_str!("programs/matrices.mlir")),
     ("memory.mlir", include_str!("programs/memory.mlir")),
     ("sixty_four_bits.mlir", include_str!("programs/sixty_four_bits.mlir")),
