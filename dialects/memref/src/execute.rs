@@ -97,7 +97,7 @@ fn get_global(step: &mut Step) -> Result<Flow, Stop> {
             Attr::UNIT => Datum::Poison,
             value => step.constant(value)?,
         };
-        let buffer = Array::buffer(&step.result_sizes(0)?, elements)?;
+        let buffer = Array::tensor(&step.result_sizes(0)?, elements)?.to_buffer(view.cx(), step.result_type())?;
         if table.attr(global, "constant").is_some() {
             buffer.freeze();
         }

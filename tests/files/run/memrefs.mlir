@@ -1,5 +1,6 @@
 // RUN: spirula-opt %s --run views --args [[1,2,3],[4,5,6]] | FileCheck %s --check-prefix=VIEWS
 // RUN: spirula-opt %s --run globals | FileCheck %s --check-prefix=GLOBALS
+// RUN: spirula-opt %s --run strided_global | FileCheck %s --check-prefix=STRIDED
 // RUN: spirula-opt %s --run dynamic --args [1.5,2.5,4.0] | FileCheck %s --check-prefix=DYNAMIC
 // RUN: not spirula-opt %s --run fault --args 0 2>&1 | FileCheck %s --check-prefix=BOUNDS
 // RUN: not spirula-opt %s --run fault --args 1 2>&1 | FileCheck %s --check-prefix=FREED
@@ -21,6 +22,18 @@ func.func @views(%m: memref<2x3xi32>) -> (memref<2xi32, strided<[3], offset: 1>>
   %flat = memref.collapse_shape %m [[0, 1]] : memref<2x3xi32> into memref<6xi32>
   %skew = memref.reinterpret_cast %m to offset: [1], sizes: [2, 2], strides: [1, 2] : memref<2x3xi32> to memref<2x2xi32, strided<[1, 2], offset: 1>>
   return %column, %flat, %skew : memref<2xi32, strided<[3], offset: 1>>, memref<6xi32>, memref<2x2xi32, strided<[1, 2], offset: 1>>
+}
+
+memref.global "private" constant @spaced : memref<2xi32, strided<[3], offset: 5>> = dense<[7, 8]>
+
+// STRIDED: 5 : index
+// STRIDED-NEXT: 3 : index
+// STRIDED-NEXT: dense<[7, 8]> : tensor<2xi32>
+func.func @strided_global() -> (index, index, memref<2xi32, strided<[3], offset: 5>>) {
+  %m = memref.get_global @spaced : memref<2xi32, strided<[3], offset: 5>>
+  %base, %offset, %size, %stride = memref.extract_strided_metadata %m
+    : memref<2xi32, strided<[3], offset: 5>> -> memref<i32>, index, index, index
+  return %offset, %stride, %m : index, index, memref<2xi32, strided<[3], offset: 5>>
 }
 
 memref.global "private" @counter : memref<i32> = dense<10>
