@@ -56,6 +56,7 @@ pub(crate) fn lower(module: &mut Rewriter) -> Result<()> {
             module.set_attr(op, "linkage_attributes", None);
             module.set_attr(op, "function_control", FunctionControl::None.attr(cx));
             module.enter(op, tidy);
+            module.enter(op, |function| crate::images::refuse_dropped_samplers(function))?;
             if !is_kernel.contains(&op) {
                 copy_by_value_parameters(module, op, &sizes, |index| handed_over.contains(&(op, index)))?;
             }

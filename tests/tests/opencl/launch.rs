@@ -1,9 +1,10 @@
 //! What a host does beside binding arguments: ranges with work-groups of two sizes, images' channels, and `printf`.
 
 use serde_json::json;
+use spirula_tests::opt_error;
 use spirula_vulkan::{Dispatch, Format, Image};
 
-use super::host::{Program, bytes, from_source, number, put};
+use super::host::{Argument, Program, buffer, bytes, from_source, number, put};
 
 #[test]
 #[ignore = "needs clang, spirv-val and Vulkan"]
@@ -107,4 +108,26 @@ fn an_image_is_read_as_its_format_says() {
         assert_eq!(run(Image::new(Format::Rgba32F, &[1, 1], &[0.5_f32; 4]), 0x10de), [0.5]);
         assert_eq!(run(Image::new(Format::Rgba32I, &[1, 1], &[-3; 4]), 0x10d9), [-3.0]);
     });
+}
+
+#[test]
+#[ignore = "needs clang, spirv-val and Vulkan"]
+fn a_kernel_chooses_among_images_and_literal_samplers() {
+    let samplers = "const sampler_t NEAR = CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_REPEAT | CLK_FILTER_NEAREST,
+        BLEND = CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_REPEAT | CLK_FILTER_LINEAR;";
+    let start = "kernel void k(global float *o, image2d_t a, image2d_t b) {";
+    let rest = "int i = get_local_id(0);
+        o[i] = read_imagef(a, i ? BLEND : NEAR, (float2)0.375f).x;
+        o[2 + i] = i ? read_imagef(a, NEAR, (float2)0.75f).x : read_imagef(b, NEAR, (float2)0.75f).x; }";
+    from_source(&format!("{start} {samplers} {rest}"), |program| {
+        let image = |left: f32, right: f32| {
+            Argument::Image(Image::new(Format::Rgba32F, &[2, 1], &[[left; 4], [right; 4]].concat()))
+        };
+        let results = program.run("k", &[buffer(&[0_f32; 4]), image(4.0, 8.0), image(1.0, 2.0)], 1, 2);
+        assert_eq!(results.read::<f32>(0), [4.0, 5.0, 2.0, 8.0]);
+    });
+    for outside in [samplers, &samplers.replace("const", "constant")] {
+        let said = opt_error(&["-cl-std=CL1.2", "--opencl-to-vulkan"], format!("{outside} {start} {rest}"));
+        assert!(said.contains("whose value clang has dropped"), "{said}");
+    }
 }

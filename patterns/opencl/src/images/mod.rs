@@ -21,6 +21,7 @@ use crate::build::{self, at_entry, dispatch, int};
 use crate::module::{Kernel, erase_unused, ops_of, retype_kernel};
 use crate::reflection::Fact;
 use accesses::{Access, copy_access, copy_scaled_by_mask, description, find_accesses, image_operands, texel};
+pub(crate) use samplers::refuse_dropped_samplers;
 use samplers::{LiteralSamplers, needs_normalized_coordinates};
 use told::Told;
 
@@ -190,13 +191,13 @@ fn lower_kernel(
     combined.into_iter().for_each(|op| rw.erase(op));
     rules.apply(rw, &copies)?;
     handles.number_choices(rw);
-    flatten_regions(rw);
     for &source in &handles.sources {
         // The sources that are no parameters are the loads of literal samplers.
         let Some(load) = rw.defining_op(source) else { continue };
         load_at_each_use(rw, source, rw.operand(load, 0));
         rw.erase(load);
     }
+    flatten_regions(rw);
     Ok(told)
 }
 

@@ -4,7 +4,7 @@
 //! sampler that counts in texels, it gets that sampler's normalized twin, and the coordinates are divided by the size.
 
 use rustc_hash::FxHashMap;
-use spirula::{Body, Name, OpId, Rewriter, Type, Value};
+use spirula::{Body, Name, OpId, Result, Rewriter, Type, Value};
 use spirula_spirv::{Dim, EnumKind, ImageDescription, ImageType, StorageClass, attrs, keys, ops};
 
 use crate::Options;
@@ -64,6 +64,24 @@ impl LiteralSamplers {
             (declare(module, kernel.function, "literal_sampler", variable), pointer)
         })
     }
+}
+
+/// Where a program-scope sampler is an operand of `?:`, clang reads it from a variable that it imports and never defines.
+pub(crate) fn refuse_dropped_samplers(function: &Body) -> Result<()> {
+    let is_import = |&op: &OpId| match function.kind(op) {
+        ops::ADDRESS_OF => true,
+        ops::VARIABLE => function.attr(op, "linkage_attributes").is_some(),
+        _ => false,
+    };
+    for op in function.walk().filter(is_import) {
+        let address = function.result(op, 0);
+        let holds_sampler = build::pointee(function, address).is_some_and(|ty| super::is_sampler(function.cx(), ty));
+        if holds_sampler && function.has_uses(address) {
+            let why = "names a program-scope sampler whose value clang has dropped; declare it in the kernel";
+            return Err(function.error(op, why));
+        }
+    }
+    Ok(())
 }
 
 pub(super) fn needs_normalized_coordinates(image: ImageDescription) -> bool {
