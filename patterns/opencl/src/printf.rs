@@ -42,6 +42,8 @@ struct Printer<'a> {
     buffer: (Name, Type),
     /// How many words follow the count.
     capacity: i64,
+    /// Whether a format without a `%` must be printed through `%s`. clvk drops all the records after such a format.
+    quotes_plain_text: bool,
     entries: Vec<Entry>,
     numbers: FxHashMap<Entry, usize>,
 }
@@ -57,7 +59,14 @@ pub(crate) fn lower(module: &mut Rewriter, options: &Options) -> Result<()> {
 
     let sizes = Sizes::new(module);
     let capacity = i64::from(options.printf_buffer_size / 4).max(1) - 1;
-    let mut printer = Printer { sizes: &sizes, buffer, capacity, entries: Vec::new(), numbers: FxHashMap::default() };
+    let mut printer = Printer {
+        sizes: &sizes,
+        buffer,
+        capacity,
+        quotes_plain_text: options.clvk,
+        entries: Vec::new(),
+        numbers: FxHashMap::default(),
+    };
     for kernel in &kernels {
         module.enter(kernel.function, |rw| -> Result<()> {
             expand_constant_addresses(rw, &sizes);
@@ -89,6 +98,11 @@ impl Printer<'_> {
         let formats = self.literals(rw, format).ok_or("has a format that is no string literal")?;
         if formats.iter().any(|format| prints_address(&format.text)) {
             return Err("prints an address with `%p`, and spirula gives a pointer no real address");
+        }
+        if self.quotes_plain_text && formats.iter().all(|format| !format.text.contains('%')) {
+            let text = self.number_of(rw, format, formats, &[]);
+            let number = self.number_for(rw, ("%s".to_owned(), vec![4]));
+            return Ok(self.append(rw, number, &[text]));
         }
         let (mut words, mut argument_sizes) = (Vec::new(), Vec::new());
         for &argument in arguments {
@@ -149,15 +163,19 @@ impl Printer<'_> {
         Some(literals)
     }
 
+    fn number_for(&mut self, rw: &mut Rewriter, entry: Entry) -> Value {
+        let number = *self.numbers.entry(entry).or_insert_with_key(|entry| {
+            self.entries.push(entry.clone());
+            self.entries.len() - 1
+        });
+        int(rw, Type::I32, number as i64)
+    }
+
     /// The number of the one of `literals` that `pointer` points to.
     fn number_of(&mut self, rw: &mut Rewriter, pointer: Value, literals: Vec<Literal>, sizes: &[u32]) -> Value {
         let mut chosen = None;
         for Literal { text, variable, offset } in literals {
-            let number = *self.numbers.entry((text, sizes.to_vec())).or_insert_with_key(|entry| {
-                self.entries.push(entry.clone());
-                self.entries.len() - 1
-            });
-            let number = int(rw, Type::I32, number as i64);
+            let number = self.number_for(rw, (text, sizes.to_vec()));
             chosen = Some(chosen.map_or(number, |other| {
                 let start = address_of(rw, variable.0, variable.1);
                 let place = offset_by(rw, start, offset, Type::I8);

@@ -5,7 +5,7 @@ use spirula_opt::Tool;
 use spirula_tests::opt_text;
 use spirula_vulkan::{Addressing, Dispatch, Format, Image, Sampler};
 
-use super::host::{Program, bytes, put};
+use super::host::{Program, bytes, number, put};
 
 /// What clvk passes for lavapipe.
 const FLAGS: &str = "-cl-single-precision-constant -cl-kernel-arg-info -rounding-mode-rte=16,32,64 -rewrite-packed-structs \
@@ -94,6 +94,16 @@ fn a_sampler_argument_for_a_volume_is_bound_normalized() {
         dispatch.sampler(2, sampler).run().unwrap().read::<f32>(0)[0]
     };
     assert_eq!([run(0x12, [2.0, 0.5, 1.0, 0.0]), run(0x13, [0.3, 0.9, 0.1, 0.0])], [10.0, 5.0]);
+}
+
+#[test]
+#[ignore = "needs clang, spirv-val and Vulkan"]
+fn plain_text_is_printed_as_a_string() {
+    let program = compile(r#"kernel void k() { printf("plain"); }"#);
+    let strings = program.kernel("k")["printf_strings"].as_array().unwrap();
+    let id = |text: &str| number(&strings.iter().find(|string| string["text"] == text).unwrap()["id"]);
+    let dispatch = Dispatch::new(&program.binary).entry("k").push_constants(&[0; 4]).storage(0, &[0; 3]);
+    assert_eq!(dispatch.run().unwrap().read::<u32>(0), [2, id("%s"), id("plain")]);
 }
 
 #[test]
