@@ -64,6 +64,8 @@ impl Process {
         };
         let mut command = Command::new(program);
         command.args(given).args(usual).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        // Otherwise glibc gives the solver's tables back at each reset, and small queries take two thirds longer.
+        command.env("MALLOC_MMAP_THRESHOLD_", "33554432").env("MALLOC_TRIM_THRESHOLD_", "268435456");
         let mut child = command.spawn()?;
         let mut stdin = child.stdin.take().expect("the input is piped");
         let stdout = child.stdout.take().expect("the output is piped");
