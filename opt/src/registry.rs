@@ -65,14 +65,16 @@ pub(crate) const CHECKERS: &[Checkers] = &[
 ];
 
 /// The name and the text of each file of IR that the built-in rules are also tried on.
-pub(crate) const RULE_EXAMPLES: [(&str, &str); 7] = [
+pub(crate) const RULE_EXAMPLES: [(&str, &str); 9] = [
     ("mlir.mlir", include_str!("rule_examples/mlir.mlir")),
     ("tensors.mlir", include_str!("rule_examples/tensors.mlir")),
     ("vectors.mlir", include_str!("rule_examples/vectors.mlir")),
     ("memory.mlir", include_str!("rule_examples/memory.mlir")),
+    ("buffers.mlir", include_str!("rule_examples/buffers.mlir")),
     ("spirv.mlir", include_str!("rule_examples/spirv.mlir")),
     ("opencl.mlir", include_str!("rule_examples/opencl.mlir")),
     ("mismatches.mlir", include_str!("rule_examples/mismatches.mlir")),
+    ("single_ops.mlir", include_str!("rule_examples/single_ops.mlir")),
 ];
 
 /// Has a checker try rules in a shader module, since only there is all of SPIR-V verified and all algebra allowed.

@@ -18,6 +18,7 @@ mod memory;
 mod placeholders;
 mod roles;
 mod step;
+mod subgroup;
 
 pub use array::Array;
 pub(crate) use constants::materialize;
@@ -34,3 +35,4 @@ pub(crate) use placeholders::{is_placeholder, replace_placeholders};
 pub(crate) use roles::is_lanewise;
 pub use roles::{FloatRole, PortableIndex};
 pub use step::{Flow, Step};
+pub use subgroup::{AcrossSubgroup, Subgroup};

@@ -10,6 +10,7 @@ mod mapping;
 mod matrix;
 mod subgroup;
 
+use spirula::eval::AcrossSubgroup;
 use spirula::text::{Enum, Parser, Printer};
 use spirula::{Attr, Body, Context, Dialect, Mnemonic, OpDef, OpId, Param, ParametricDef, Traits, Type, TypeKind};
 
@@ -150,12 +151,12 @@ spirula::ops! {
         signature("(value: T, offset: i32, width: i32) {mode: #gpu.shuffle_mode} -> (shuffleResult: T, valid: i1) where T: lanes")
         .format("$mode $value `,` $offset `,` $width attr-dict `:` type($value)")
         .result_names(|_, _, index, name| name.push_str(if index == 0 { "shuffleResult" } else { "valid" }))
-        .traits(COLLECTIVE);
+        .traits(COLLECTIVE).with(AcrossSubgroup(subgroup::shuffle));
     /// The value that one invocation of the subgroup has: the first that is active, or that of `lane`.
     SUBGROUP_BROADCAST = "gpu.subgroup_broadcast":
         signature("(src: T, lane: i32?) {broadcast_type: #gpu.broadcast} -> (result: T)")
         .format("$src `,` $broadcast_type ($lane^)? attr-dict `:` type($result)")
-        .traits(COLLECTIVE).verify(subgroup::verify_broadcast);
+        .traits(COLLECTIVE).verify(subgroup::verify_broadcast).with(AcrossSubgroup(subgroup::broadcast));
     /// The subgroup's index in the workgroup.
     SUBGROUP_ID = "gpu.subgroup_id": signature(BOUNDED).format(BOUNDED_FORMAT).traits(Traits::PURE);
     /// `opC + opA * opB`, of matrices that the subgroup holds together.
@@ -189,7 +190,7 @@ spirula::ops! {
         .format("$op $value (`uniform` $uniform^)?
                  (`cluster` `(` `size` `=` $cluster_size^ (`,` `stride` `=` $cluster_stride^)? `)`)?
                  attr-dict `:` functional-type(operands, results)")
-        .verify(subgroup::verify_subgroup);
+        .verify(subgroup::verify_subgroup).with(AcrossSubgroup(subgroup::reduce));
     /// The number of invocations in a subgroup.
     SUBGROUP_SIZE = "gpu.subgroup_size": signature(BOUNDED).format(BOUNDED_FORMAT).traits(Traits::PURE);
     /// Ends the region of a `gpu.launch`.

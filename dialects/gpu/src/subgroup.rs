@@ -1,8 +1,10 @@
-//! Checks the ops that combine or trade values across a workgroup or a subgroup.
+//! Checks the ops that combine or trade values across a workgroup or a subgroup, and says what the latter compute.
 
-use spirula::{Body, OpId, Result, View, ensure};
+use spirula::eval::{Datum, Stop, Subgroup};
+use spirula::num::Int;
+use spirula::{Body, OpId, OpKind, Result, View, ensure};
 
-use crate::{REDUCTIONS, YIELD, keyword};
+use crate::{REDUCTIONS, SHUFFLE_MODES, YIELD, keyword};
 
 fn verify_operation(view: View, op: OpId) -> Result<()> {
     let cx = view.cx();
@@ -71,4 +73,41 @@ pub(crate) fn verify_broadcast(view: View, op: OpId) -> Result<()> {
         (true, false) => Err(view.error(op, "lane must be specified for `specific_lane` broadcast")),
         _ => Ok(()),
     }
+}
+
+pub(crate) fn broadcast(group: &Subgroup) -> Result<Vec<Datum>, Stop> {
+    let source = if group.inputs().operands().len() > 1 { group.number(1)? } else { 0 };
+    Ok(vec![group.value_in(Some(source))])
+}
+
+pub(crate) fn shuffle(group: &Subgroup) -> Result<Vec<Datum>, Stop> {
+    let inputs = group.inputs();
+    let offset = group.number(1)?;
+    let width = group.number(2)?.min(group.size());
+    let source = match keyword(inputs.cx(), inputs.attr("mode"), "gpu.shuffle_mode", &SHUFFLE_MODES) {
+        Some("xor") => Some(group.own() ^ offset),
+        Some("up") => group.own().checked_sub(offset),
+        Some("down") => group.own().checked_add(offset),
+        _ => Some(offset),
+    };
+    let source = source.filter(|&source| source < width && group.own() < width);
+    Ok(vec![group.value_in(source), Int::new(1, source.is_some().into()).into()])
+}
+
+/// Combines by the ops of `arith`. A sum or product of floats has no one result, since their order is open.
+pub(crate) fn reduce(group: &Subgroup) -> Result<Vec<Datum>, Stop> {
+    let inputs = group.inputs();
+    let cx = inputs.cx();
+    let number = |name| usize::try_from(inputs.attr(name)?.as_int(cx)?).ok();
+    let size = number("cluster_size").unwrap_or(group.size());
+    let stride = number("cluster_stride").unwrap_or(1);
+    let span = size.checked_mul(stride).filter(|span| (1..=group.size()).contains(span)).ok_or(Stop::Unknown)?;
+    let is_float = inputs.result_type(0).element(cx).float_kind(cx).is_some();
+    let name = match keyword(cx, inputs.attr("op"), "gpu.all_reduce_op", &REDUCTIONS).ok_or(Stop::Unknown)? {
+        "add" | "mul" if is_float => return Err(Stop::Unknown),
+        name @ ("add" | "mul" | "and" | "or" | "xor") => format!("arith.{name}i"),
+        name => format!("arith.{name}"),
+    };
+    let first = group.own() / span * span + group.own() % stride;
+    Ok(vec![group.reduce((0..size).map(|member| first + member * stride), OpKind::named(&name))?])
 }

@@ -75,6 +75,35 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.6, [Shader], []> {
     spirv.ReturnValue %after : !outer
   }
 
+  spirv.func @through_merges(%x: i32, %y: i32) -> !spirv.struct<(!laid, !laid)> "None" {
+    %one = spirv.CompositeConstruct %x, %y : (i32, i32) -> !plain
+    %other = spirv.CompositeConstruct %y, %x : (i32, i32) -> !plain
+    %chosen = spirv.mlir.selection -> !laid {
+      spirv.Branch ^end
+    ^end:
+      spirv.mlir.merge %one : !plain
+    }
+    %looped = spirv.mlir.loop -> !laid {
+      spirv.Branch ^head
+    ^head:
+      spirv.Branch ^end
+    ^again:
+      spirv.Branch ^head
+    ^end:
+      spirv.mlir.merge %other : !plain
+    }
+    %both = spirv.CompositeConstruct %chosen, %looped : (!laid, !laid) -> !spirv.struct<(!laid, !laid)>
+    spirv.ReturnValue %both : !spirv.struct<(!laid, !laid)>
+  }
+
+  spirv.func @copy_of_a_pointer(%x: i32, %y: i32) -> !plain "None" {
+    %value = spirv.CompositeConstruct %x, %y : (i32, i32) -> !plain
+    %pointer = spirv.Variable init(%value) : !to_plain
+    %copy = "spirv.CopyLogical"(%pointer) : (!to_plain) -> !to_plain
+    %loaded = spirv.Load "Function" %copy : !plain
+    spirv.ReturnValue %loaded : !plain
+  }
+
   spirv.func @copy_of_undefined(%x: i32) -> !laid "None" {
     %undefined = spirv.Undef : !plain
     %copy = "spirv.CopyLogical"(%undefined) : (!plain) -> !laid

@@ -74,6 +74,7 @@ impl Trial<'_> {
         let [before, after] = rewrite.instances;
         let types = arguments(&before.body).iter().map(|&argument| before.body.ty(argument));
         let typed = inputs.iter().zip(types).enumerate();
+        let in_others = Vec::from_iter(inputs.iter().skip(arguments(&before.body).len()).map(show));
         let inputs = Vec::from_iter(
             typed.map(|(index, (input, ty))| format!("%{index} = {} : {}", show(input), self.cx.display(ty))),
         );
@@ -84,6 +85,9 @@ impl Trial<'_> {
                 inputs.join(", "),
                 if noise == 0 { "" } else { ", with other bits than zeros to spare" }
             );
+        }
+        if !in_others.is_empty() {
+            _ = write!(text, "\n  and %0 = {} in the other invocations", in_others.join(", "));
         }
         let is_flat = before.body.walk().all(|op| before.body.regions(op).is_empty());
         let is_new = |op: OpId| op.index() >= before.body.op_bound() || op == before.root;
@@ -103,7 +107,7 @@ fn failure(rewrite: &mut Rewrite, inputs: &[Datum], noise: u128) -> Option<Strin
     if let Some(fault) = &rewrite.fault {
         return Some(format!("it builds invalid IR: {fault}"));
     }
-    if inputs.len() != arguments(&rewrite.instances[0].body).len() {
+    if inputs.len() < arguments(&rewrite.instances[0].body).len() {
         return None;
     }
     compare(rewrite.programs.as_mut().ok()?, inputs, noise)?.err()

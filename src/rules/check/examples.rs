@@ -2,9 +2,10 @@
 
 use super::numbers::show;
 use super::report::Verdict;
+use super::sample::{Constant, Op, Origin, Sample};
 use super::trial::Trial;
 use crate::drivers::{Attempt, Explain, Failure};
-use crate::eval::{Datum, Halt, Interpreter};
+use crate::eval::{self, Datum, Halt, Interpreter};
 use crate::rules::fast_math::Tolerance;
 use crate::{Body, Module, OpId, Rewriter, Traits, Type, builtin, convert};
 
@@ -34,6 +35,26 @@ struct Site {
     place: crate::Loc,
 }
 
+impl Site {
+    /// The op alone, with its constant operands, and inputs for the others.
+    fn sample(&self, module: &Module) -> Option<Sample> {
+        let body = self.path.iter().try_fold(module.body(), |body, &holder| body.inner(holder))?;
+        if !body.regions(self.op).is_empty() || body.has(self.op, Traits::TERMINATOR) {
+            return None;
+        }
+        let kind = body.kind(self.op);
+        let mut sample = Sample::default();
+        let origin = |operand| match eval::constant(body, operand) {
+            Some(datum) => Origin::Constant(kind, Constant::Fixed(datum)),
+            None => Origin::Input,
+        };
+        let operands = body.operands(self.op).iter().map(|&value| sample.push(body.ty(value), origin(value))).collect();
+        let results = body.results(self.op).map(|value| sample.push(body.ty(value), Origin::Result)).collect();
+        sample.ops.push(Op { kind, attrs: body.attrs(self.op), operands, results });
+        Some(sample)
+    }
+}
+
 impl Trial<'_> {
     /// The verdict of the samples that the checker makes up, unless an example shows more.
     pub(super) fn judge_with_examples(&mut self) -> (Verdict, String) {
@@ -47,7 +68,11 @@ impl Trial<'_> {
                     return outcome;
                 }
                 tries += 1;
-                let Some(found) = self.try_site(module, &site) else { continue };
+                let Some(mut found) = self.try_site(module, &site) else { continue };
+                // The interpreter runs neither a subgroup nor the seams of a conversion, but a sample may have both.
+                if found.0 == Verdict::NotEvaluated {
+                    found = site.sample(module).and_then(|sample| self.judge_sample(sample)).unwrap_or(found);
+                }
                 rewrites += 1;
                 if found.0 > outcome.0 {
                     outcome = found;

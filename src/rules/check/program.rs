@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::casts::Cast;
 use super::sample::is_sink;
-use crate::eval::{Datum, Inputs, Stop, run_block};
+use crate::eval::{AcrossSubgroup, Datum, Inputs, Stop, Subgroup, run_block};
 use crate::interfaces::taken_successor;
 use crate::rules::fast_math::{Allowances, FastMath, Tolerance};
 use crate::{Attr, Body, Context, OpId, OpKind, Traits, Type, Value, View, builtin};
@@ -12,7 +12,11 @@ use crate::{Attr, Body, Context, OpId, OpKind, Traits, Type, Value, View, builti
 /// How many ops one run of a sample with regions may take. A longer run tells nothing.
 const MAX_STEPS: u64 = 1000;
 
+/// How many invocations run a sample that has an op across a subgroup.
+pub(super) const SUBGROUP_SIZE: usize = 4;
+
 struct CompiledOp {
+    across: Option<AcrossSubgroup>,
     kind: OpKind,
     attrs: Attr,
     operands: SmallVec<[Value; 4]>,
@@ -42,6 +46,8 @@ pub(super) struct Program<'a> {
     allowances: Allowances,
     /// By value, as the last run left them.
     values: Vec<Datum>,
+    /// The same for each further invocation, if the program runs in a subgroup.
+    others: Vec<Vec<Datum>>,
 }
 
 impl<'a> Program<'a> {
@@ -70,12 +76,14 @@ impl<'a> Program<'a> {
             hides_inexact_floats: false,
             allowances: Allowances::new(body, &computing, is_inexact),
             values: vec![Datum::Poison; body.value_bound()],
+            others: Vec::new(),
         };
         for op in ops {
             let kind = body.kind(op);
             let operands = SmallVec::from_slice(body.operands(op));
             let is_control = has_regions && (!body.regions(op).is_empty() || body.has(op, Traits::TERMINATOR));
-            if !body.def(op).can_evaluate() && kind != builtin::CAST && !is_control {
+            let across = body.def(op).interface().copied().filter(|_| program.body.is_none());
+            if !body.def(op).can_evaluate() && across.is_none() && kind != builtin::CAST && !is_control {
                 return Err(format!("`{}` cannot be evaluated", body.def(op).name()));
             }
             let types = |values: &[Value]| values.iter().map(|&value| body.ty(value)).collect();
@@ -85,6 +93,7 @@ impl<'a> Program<'a> {
                 continue;
             }
             let step = CompiledOp {
+                across,
                 kind,
                 attrs: body.attrs(op),
                 operand_types: types(&operands),
@@ -100,7 +109,13 @@ impl<'a> Program<'a> {
         Ok(program)
     }
 
+    pub(super) fn needs_subgroup(&self) -> bool {
+        self.steps.iter().any(|step| step.across.is_some())
+    }
+
     /// Runs on `inputs`. The bits that a conversion has to spare are taken from `noise`.
+    ///
+    /// Each input to spare starts another invocation, which has it as its first input and shares the rest.
     pub(super) fn run(&mut self, inputs: &[Datum], noise: u128) -> Result<(), Stop> {
         if let Some(body) = self.body.as_ref().filter(|_| self.has_regions) {
             let has_poison = |input: &Datum| match input {
@@ -119,10 +134,47 @@ impl<'a> Program<'a> {
             return Ok(());
         }
         self.inputs.iter().zip(inputs).for_each(|(value, input)| self.values[value.index()] = input.clone());
+        self.others.clear();
+        for input in inputs.iter().skip(self.inputs.len()) {
+            let mut values = self.values.clone();
+            values[self.inputs[0].index()] = input.clone();
+            self.others.push(values);
+        }
         let steps = std::mem::take(&mut self.steps);
-        let outcome = steps.iter().try_for_each(|step| self.step(step, noise));
+        let outcome = steps.iter().try_for_each(|step| match step.across {
+            Some(across) => self.step_together(step, across),
+            None => self.step_each(step, noise),
+        });
         self.steps = steps;
         outcome.and_then(|()| self.follow_branch())
+    }
+
+    fn step_each(&mut self, step: &CompiledOp, noise: u128) -> Result<(), Stop> {
+        for invocation in 0..self.others.len() {
+            std::mem::swap(&mut self.values, &mut self.others[invocation]);
+            let outcome = self.step(step, noise.rotate_left(11 * (invocation as u32 + 1)));
+            std::mem::swap(&mut self.values, &mut self.others[invocation]);
+            outcome?;
+        }
+        self.step(step, noise)
+    }
+
+    fn step_together(&mut self, step: &CompiledOp, AcrossSubgroup(hook): AcrossSubgroup) -> Result<(), Stop> {
+        // An invocation that is alone could not tell a sum from a product.
+        if self.others.is_empty() {
+            return Err(Stop::Unknown);
+        }
+        let operands_in =
+            |values: &Vec<Datum>| Vec::from_iter(step.operands.iter().map(|value| values[value.index()].clone()));
+        let operands = Vec::from_iter(std::iter::once(&self.values).chain(&self.others).map(operands_in));
+        let op = Inputs::new(self.cx, step.kind, step.attrs, &step.operand_types, &step.result_types, &[]);
+        let all = Vec::from_iter(operands.iter().map(|own| op.with_operands(own).with_index_width(self.index_width)));
+        for (own, values) in std::iter::once(&mut self.values).chain(&mut self.others).enumerate() {
+            for (value, result) in step.results.iter().zip(hook(&Subgroup { all: &all, own })?) {
+                values[value.index()] = result;
+            }
+        }
+        Ok(())
     }
 
     fn step(&mut self, step: &CompiledOp, noise: u128) -> Result<(), Stop> {
@@ -168,8 +220,10 @@ impl<'a> Program<'a> {
         self.sink
     }
 
+    /// The results of one invocation after another.
     pub(super) fn outputs(&self) -> impl Iterator<Item = &Datum> {
-        self.outputs.iter().map(|value| &self.values[value.index()])
+        let invocations = std::iter::once(&self.values).chain(&self.others);
+        invocations.flat_map(|values| self.outputs.iter().map(|value| &values[value.index()]))
     }
 
     /// After a run: how near a replacement has to come, or `None` if the flags leave the result of such a run open.

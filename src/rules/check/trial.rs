@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::Checker;
 use super::generate::Generator;
 use super::numbers::{Domain, mentioned, show};
-use super::program::Program;
+use super::program::{Program, SUBGROUP_SIZE};
 use super::report::{Finding, Verdict};
 use super::sample::{Constant, Instance, Origin, Sample};
 use super::warnings::Warnings;
@@ -112,8 +112,7 @@ impl<'a> Trial<'a> {
             }
             let (mut spare, share) = (self.checker.cases, self.checker.cases / witnesses.len().max(1));
             if let Some(case) = witnesses.iter().find_map(|witness| self.find_failure(witness, share, &mut spare)) {
-                let case = self.shrink_sample(case);
-                return (Verdict::Wrong, self.describe(&self.shrink_numbers(case)));
+                return self.wrong(case);
             }
             has_applied |= !witnesses.is_empty();
             if self.compared > 0 || !has_applied || self.cannot_run {
@@ -138,6 +137,21 @@ impl<'a> Trial<'a> {
             0 => (Verdict::NotEvaluated, "what it matches had a known result on no input"),
         };
         (verdict, self.obstacle.take().unwrap_or_else(|| obstacle.into()))
+    }
+
+    /// The verdict on one given sample, if it tells anything.
+    pub(super) fn judge_sample(&mut self, sample: Sample) -> Option<(Verdict, String)> {
+        let witness = self.witness(sample)?;
+        let compared = self.compared;
+        match self.find_failure(&witness, self.checker.cases, &mut { self.checker.cases }) {
+            Some(case) => Some(self.wrong(case)),
+            None => (self.compared > compared).then(|| (Verdict::Passed, String::new())),
+        }
+    }
+
+    fn wrong(&mut self, case: Case) -> (Verdict, String) {
+        let case = self.shrink_sample(case);
+        (Verdict::Wrong, self.describe(&self.shrink_numbers(case)))
     }
 
     pub(super) fn domains(&self, types: Vec<Type>, has_poison: bool) -> Option<Vec<Domain>> {
@@ -233,7 +247,7 @@ impl<'a> Trial<'a> {
     }
 
     /// Runs a case on so many random inputs, or on all.
-    fn try_constants(&mut self, mut case: Case, domains: Option<&[Domain]>, runs: Option<usize>) -> Option<Case> {
+    fn try_constants(&mut self, mut case: Case, domains: Option<&[Domain]>, mut runs: Option<usize>) -> Option<Case> {
         let mut rewrite = self.rewrite(&case)?;
         self.warnings.observe(&rewrite.instances[0]);
         let (programs, domains) = match (&mut rewrite.programs, domains) {
@@ -246,6 +260,12 @@ impl<'a> Trial<'a> {
                 return None;
             }
         };
+        let mut domains = Cow::Borrowed(domains);
+        if let Some(first) = domains.first().copied().filter(|_| programs.iter().any(Program::needs_subgroup)) {
+            domains.to_mut().extend(vec![first; SUBGROUP_SIZE - 1]);
+            runs = runs.or(Some(CASES_PER_SAMPLE));
+        }
+        let domains = &domains[..];
         let fixed = case.sample.values.iter().filter_map(|value| {
             if let Origin::Constant(_, Constant::Fixed(datum)) = &value.1 { Some(datum) } else { None }
         });

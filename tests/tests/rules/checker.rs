@@ -193,3 +193,21 @@ fn an_example_lets_a_rule_about_memory_or_calls_be_sampled() {
     let report = said(&[&check, &format!("--rule-examples={}", example.display())]);
     assert!(report.contains("3 rules: 1 passed, 2 wrong") && !report.contains("`right`"), "{report}");
 }
+
+#[test]
+fn rules_across_a_subgroup_are_run_on_several_invocations() {
+    let right = r#"
+        rule same_in_all: gpu.subgroup_reduce(b @ gpu.subgroup_broadcast(_)) {op: "maxsi"} => b;
+        rule inverted: gpu.subgroup_reduce(x : i8) {op: "and", cluster_size: none}
+            => arith.xori(gpu.subgroup_reduce(arith.xori(x, -1)) {op: "or"}, -1);"#;
+    assert_all(&check(right), Verdict::Passed);
+
+    let report = check(
+        r#"
+        rule alone: gpu.subgroup_broadcast(x) => x;
+        rule sign: o @ gpu.subgroup_reduce(x) {op: "minui"} => gpu.subgroup_reduce(x) {..o, op: "minsi"};
+        rule cluster: gpu.subgroup_reduce(x) {op: "add", cluster_size: 2} => gpu.subgroup_reduce(x) {op: "add"};"#,
+    );
+    assert_all(&report, Verdict::Wrong);
+    assert!(report.to_string().contains("in the other invocations"), "{report}");
+}

@@ -13,6 +13,7 @@ mod geometry;
 mod integers;
 mod memory;
 mod opencl;
+mod subgroups;
 
 use spirula::eval::{Datum, Inputs, Stop};
 use spirula::{Dialect, OpDef, Traits, Type};
@@ -26,6 +27,7 @@ type Evaluate = fn(&Inputs<'_>) -> Outcome;
 pub(crate) fn attach(def: OpDef, row: &Instruction) -> OpDef {
     let kind = opencl::exact_counterpart(row.kind);
     let def = memory::attach(execute::attach(effects::attach(verify::attach(def, row), row)));
+    let def = subgroups::attach(def);
     let tables = [integers::lanewise, floats::lanewise, conversions::lanewise, opencl::lanewise];
     if let Some(evaluate) = tables.into_iter().find_map(|table| table(kind)) {
         return def.traits(Traits::ELEMENTWISE).evaluate(opencl::on_fitting_types(row.kind, evaluate));

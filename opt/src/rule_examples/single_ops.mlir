@@ -1,0 +1,54 @@
+// Ops that are sampled alone, at these types: those across a subgroup, and those whose values convert to several.
+
+#subgroup = #spirv.scope<Subgroup>
+#reduce = #spirv.group_operation<Reduce>
+#scan = #spirv.group_operation<InclusiveScan>
+
+spirv.module Logical GLSL450 requires #spirv.vce<v1.6, [Shader, Int64, Float64, Int16], []> {
+  spirv.func @long_lanes(%x: i64, %y: i64, %v: vector<2xi64>, %w: vector<4xi32>, %d: f64) "None" {
+    %0 = spirv.CompositeConstruct %x, %y : (i64, i64) -> vector<2xi64>
+    %1 = spirv.CompositeExtract %v[1 : i32] : vector<2xi64>
+    %2 = spirv.CompositeInsert %x, %v[1 : i32] : i64 into vector<2xi64>
+    %3 = spirv.VectorShuffle [3 : i32, 0 : i32] %v, %0 : vector<2xi64>, vector<2xi64> -> vector<2xi64>
+    %4 = spirv.Bitcast %w : vector<4xi32> to vector<2xi64>
+    %5 = spirv.Bitcast %v : vector<2xi64> to vector<4xi32>
+    %6 = spirv.Bitcast %d : f64 to i64
+    %7 = spirv.Bitcast %x : i64 to f64
+    spirv.Return
+  }
+
+  spirv.func @across_a_subgroup(%x: i64, %lane: i32, %holds: i1) "None" {
+    %one = spirv.Constant 1 : i32
+    %two = spirv.Constant 2 : i32
+    %0 = "spirv.GroupNonUniformShuffle"(%x, %one) {execution_scope = #subgroup} : (i64, i32) -> i64
+    %1 = "spirv.GroupNonUniformShuffleUp"(%x, %one) {execution_scope = #subgroup} : (i64, i32) -> i64
+    %2 = "spirv.GroupNonUniformShuffleDown"(%x, %one) {execution_scope = #subgroup} : (i64, i32) -> i64
+    %3 = "spirv.GroupNonUniformBroadcast"(%x, %one) {execution_scope = #subgroup} : (i64, i32) -> i64
+    %4 = "spirv.GroupNonUniformBroadcast"(%x, %lane) {execution_scope = #subgroup} : (i64, i32) -> i64
+    %5 = "spirv.GroupNonUniformRotateKHR"(%x, %one, %two) {execution_scope = #subgroup} : (i64, i32, i32) -> i64
+    %6 = "spirv.GroupNonUniformBroadcastFirst"(%x) {execution_scope = #subgroup} : (i64) -> i64
+    %7 = "spirv.GroupNonUniformBitwiseAnd"(%x) {execution_scope = #subgroup, group_operation = #reduce} : (i64) -> i64
+    %8 = "spirv.GroupNonUniformBitwiseOr"(%x) {execution_scope = #subgroup, group_operation = #reduce} : (i64) -> i64
+    %9 = "spirv.GroupNonUniformBitwiseXor"(%x) {execution_scope = #subgroup, group_operation = #reduce} : (i64) -> i64
+    %10 = "spirv.GroupNonUniformIAdd"(%x) {execution_scope = #subgroup, group_operation = #reduce} : (i64) -> i64
+    %11 = "spirv.GroupNonUniformUMin"(%x) {execution_scope = #subgroup, group_operation = #reduce} : (i64) -> i64
+    %12 = "spirv.GroupNonUniformSMin"(%x) {execution_scope = #subgroup, group_operation = #reduce} : (i64) -> i64
+    %13 = "spirv.GroupNonUniformUMax"(%x) {execution_scope = #subgroup, group_operation = #reduce} : (i64) -> i64
+    %14 = "spirv.GroupNonUniformSMax"(%x) {execution_scope = #subgroup, group_operation = #reduce} : (i64) -> i64
+    %15 = "spirv.GroupNonUniformIAdd"(%x) {execution_scope = #subgroup, group_operation = #scan} : (i64) -> i64
+    %16 = "spirv.GroupIAdd"(%x) {execution_scope = #subgroup, group_operation = #scan} : (i64) -> i64
+    %17 = "spirv.GroupSMin"(%x) {execution_scope = #subgroup, group_operation = #scan} : (i64) -> i64
+    %18 = "spirv.GroupUMax"(%x) {execution_scope = #subgroup, group_operation = #scan} : (i64) -> i64
+    %19 = "spirv.GroupBroadcast"(%x, %one) {execution_scope = #subgroup} : (i64, i32) -> i64
+    %20 = "spirv.GroupAll"(%holds) {execution_scope = #subgroup} : (i1) -> i1
+    %21 = "spirv.GroupAny"(%holds) {execution_scope = #subgroup} : (i1) -> i1
+    spirv.Return
+  }
+}
+
+spirv.module Physical32 OpenCL requires #spirv.vce<v1.4, [Kernel, Addresses, Vector16], []> {
+  spirv.func @wide_dot(%x: vector<8xf32>, %y: vector<8xf32>) "None" {
+    %0 = spirv.Dot %x, %y : vector<8xf32> -> f32
+    spirv.Return
+  }
+}

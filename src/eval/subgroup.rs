@@ -1,0 +1,59 @@
+//! What an op computes from the operands of several invocations, so that rules about it can be sampled.
+
+use super::{Datum, Inputs, Stop};
+use crate::{Attr, OpKind};
+
+/// The interface of an op whose results depend on the other invocations of its subgroup. The rule checker runs a whole
+/// subgroup in step, with every invocation active, and asks this for the results of each.
+#[derive(Clone, Copy, Debug)]
+pub struct AcrossSubgroup(pub fn(&Subgroup<'_>) -> Result<Vec<Datum>, Stop>);
+
+/// One op in every invocation of a subgroup, as one of them sees it.
+#[derive(Clone, Copy)]
+pub struct Subgroup<'a> {
+    pub(crate) all: &'a [Inputs<'a>],
+    pub(crate) own: usize,
+}
+
+impl<'a> Subgroup<'a> {
+    /// The op and its operands in this invocation.
+    pub fn inputs(&self) -> &'a Inputs<'a> {
+        &self.all[self.own]
+    }
+
+    /// The index of this invocation.
+    pub fn own(&self) -> usize {
+        self.own
+    }
+
+    /// How many invocations there are, which is a power of two.
+    pub fn size(&self) -> usize {
+        self.all.len()
+    }
+
+    /// An integer operand of this invocation, read as unsigned.
+    pub fn number(&self, operand: usize) -> Result<usize, Stop> {
+        let int = self.inputs().operands().get(operand).and_then(Datum::as_int);
+        int.and_then(|int| int.to_u64()?.try_into().ok()).ok_or(Stop::Unknown)
+    }
+
+    /// The first operand in another invocation, or poison if there is no such invocation.
+    pub fn value_in(&self, invocation: Option<usize>) -> Datum {
+        let inputs = invocation.and_then(|invocation| self.all.get(invocation));
+        inputs.and_then(|inputs| inputs.operands().first()).cloned().unwrap_or(Datum::Poison)
+    }
+
+    /// The first operands of these invocations, combined in order by the binary op `kind`.
+    pub fn reduce(&self, invocations: impl IntoIterator<Item = usize>, kind: OpKind) -> Result<Datum, Stop> {
+        let inputs = self.inputs();
+        let types = [inputs.result_type(0); 2];
+        let mut values = invocations.into_iter().map(|invocation| self.value_in(Some(invocation)));
+        let first = values.next().ok_or(Stop::Unknown)?;
+        values.try_fold(first, |so_far, value| {
+            let operands = [so_far, value];
+            let results =
+                Inputs::new(inputs.cx(), kind, Attr::EMPTY_DICT, &types, &types[..1], &operands).evaluate()?;
+            results.into_iter().next().ok_or(Stop::Unknown)
+        })
+    }
+}
