@@ -1,6 +1,8 @@
 //! Errors: one or more diagnostics, each with a place that needs no context to be shown.
 
+use std::any::Any;
 use std::fmt::{self, Display, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::{Context, Loc};
 
@@ -52,6 +54,13 @@ pub enum ErrorKind {
     Other,
 }
 
+impl ErrorKind {
+    /// The name in lower case, such as `syntax`.
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
 /// A place in a text. Both numbers count from 1, and the column counts bytes.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
 pub struct Position {
@@ -85,13 +94,21 @@ pub enum Span {
 
 impl Span {
     /// The first place in a file that a location names.
-    pub(crate) fn of(cx: &Context, loc: Loc) -> Option<Self> {
+    pub fn of(cx: &Context, loc: Loc) -> Option<Self> {
         let (file, start, end) = loc.first_range(cx)?;
         let file = cx.str(file).to_owned();
         Some(match start {
             Position { line: word @ 1.., column: 0 } => Span::Binary { file, word },
             _ => Span::Text { file, start, end },
         })
+    }
+
+    /// Reads `file:line:column`, as a place in a text displays.
+    pub fn parse(text: &str) -> Option<Self> {
+        let (rest, column) = text.rsplit_once(':')?;
+        let (file, line) = rest.rsplit_once(':')?;
+        let start = Position { line: line.parse().ok()?, column: column.parse().ok()? };
+        Some(Span::Text { file: file.into(), start, end: start })
     }
 
     /// The name of the file.
@@ -236,6 +253,12 @@ impl Error {
         out.pop();
         out
     }
+
+    /// Like [`render`](Self::render), with the source lines of one input that is called `name`.
+    pub fn render_with(&self, name: &str, input: &[u8]) -> String {
+        let text = str::from_utf8(input).unwrap_or_default();
+        self.render(|file, line| if file == name { text.lines().nth(line) } else { None })
+    }
 }
 
 /// Writes a line, and underlines `length` bytes of it from `offset` on.
@@ -278,6 +301,18 @@ macro_rules! ensure {
             false => return Err($body.error($op, format_args!($($message)+))),
         }
     };
+}
+
+/// Runs `work`, and turns a panic in it into an [internal](ErrorKind::Internal) error. What it was editing is then in no
+/// defined state.
+pub fn catch_panic<T>(work: impl FnOnce() -> T) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work))
+        .map_err(|panic| Error::new(format_args!("internal fault: {}", panic_message(&*panic))).internal())
+}
+
+pub(crate) fn panic_message(panic: &(dyn Any + Send)) -> &str {
+    let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+    message.unwrap_or("a panic")
 }
 
 /// The name among `known` that is spelt most like `wrong`, for an error to suggest.

@@ -28,10 +28,10 @@ pub use context::replacer::TypeReplacer;
 pub use context::types::{DYNAMIC, Signedness, Type, TypeKind};
 pub use context::{Context, Name};
 pub use drivers::{Greedy, Match, Observer, Pattern, PatternRoot, Refusal, convert};
-pub use error::{Diagnostic, Error, ErrorKind, Position, Result, Severity, Span, nearest_name};
+pub use error::{Diagnostic, Error, ErrorKind, Position, Result, Severity, Span, catch_panic, nearest_name};
 pub use ir::{
     BlockId, Body, BodyBuilder, Edge, Mapping, Module, NewOp, OpId, Point, RegionId, Rewriter, Use, Value, View,
 };
 pub use ops::{Dialect, OpDef, OpKind, ParametricDef, Traits};
-pub use pipeline::{Pass, PassDef, PassEvent, PassOptions, Pipeline};
+pub use pipeline::{Pass, PassDef, PassEvent, PassOptions, Pipeline, PipelineRun};
 pub use verify::Violations;

@@ -2,15 +2,15 @@
 
 use std::path::Path;
 
-use spirula::rules::RuleSet;
 use spirula::text::{ParseOptions, PrintOptions};
-use spirula::{Context, Error, ErrorKind, Module, Observer, PassDef, Pipeline, Result};
+use spirula::{Context, Error, ErrorKind, Module, Observer, Pass, PassDef, Pipeline, Result};
 use spirula_spirv::{Numbering, Version};
 
 use crate::host_code::{DROPPING_PASSES, read_kernels};
 use crate::input::{Input, sniff};
 use crate::options::{Options, Step};
 use crate::pass_pipeline::PassBuilder;
+use crate::user_rules::user_rules;
 use crate::{Format, Tool, registry};
 
 /// A context and a pipeline of passes. Its rules are loaded once, and any number of threads may share it.
@@ -51,16 +51,7 @@ impl Compiler {
     pub(crate) fn build(cx: Context, passes: &[PassDef], options: &Options) -> Result<Self> {
         cx.set_threads(options.threads);
         cx.set_shortcuts(!options.no_shortcuts);
-        let builder = PassBuilder { cx: &cx, passes };
-        let mut passes = Vec::new();
-        for step in &options.steps {
-            match step {
-                Step::Pass(name, options) => passes.push(builder.pass(name, options)?),
-                Step::Pipeline(text) => passes.extend(builder.pipeline(text)?),
-                Step::Rules(path) => passes.push(user_rules(&cx, path)?.greedy_pass("rules")),
-            }
-        }
-        let mut pipeline = Pipeline::new(passes);
+        let mut pipeline = Pipeline::new(build_passes(&cx, passes, options)?);
         pipeline.verify_each(!options.verify_last_only);
         let target = options.target()?;
         if let Some(target) = &target {
@@ -103,6 +94,11 @@ impl Compiler {
         &self.cx
     }
 
+    /// The format that `--emit` chose.
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
     /// Reads, runs the passes, and writes in the format that `--emit` chose.
     pub fn compile(&self, name: &str, input: &[u8]) -> Result<Vec<u8>> {
         let mut module = self.read(name, input)?;
@@ -110,10 +106,23 @@ impl Compiler {
         self.emit(&module, self.format)
     }
 
+    /// Like [`compile`](Self::compile), into any format. The warnings of this call go to `warn` and nowhere else, so
+    /// that threads which share the compiler each get their own.
+    pub fn compile_to(&self, format: Format, name: &str, input: &[u8], warn: &mut dyn FnMut(&str)) -> Result<Vec<u8>> {
+        let mut module = self.read_warning(name, input, warn)?;
+        self.run_passes(None, &mut module, warn)?;
+        self.emit(&module, format)
+    }
+
     /// Reads MLIR text, a SPIR-V binary or SPIR-V assembly, told apart by content. `name` is the file that errors and
     /// locations name. If it ends in `.cl`, or if there are flags for clang, text is OpenCL C, and clang compiles it.
     pub fn read(&self, name: &str, input: &[u8]) -> Result<Module> {
-        self.read_part(name, input, 1, &mut |_| {})
+        self.read_warning(name, input, &mut |_| {})
+    }
+
+    /// Like [`read`](Self::read), and gives the warnings of clang to `warn`.
+    pub fn read_warning(&self, name: &str, input: &[u8], warn: &mut dyn FnMut(&str)) -> Result<Module> {
+        self.read_part(name, input, 1, warn)
     }
 
     #[cfg(feature = "opencl")]
@@ -187,6 +196,19 @@ impl Compiler {
         self.pipeline.run(module)
     }
 
+    /// Like [`run`](Self::run), with `passes` in place of the compiler's own if they are given. They have its target and
+    /// its other settings. The warnings of this call go to `warn` and nowhere else.
+    pub fn run_passes(&self, passes: Option<&[Pass]>, module: &mut Module, warn: &mut dyn FnMut(&str)) -> Result<()> {
+        let warnings = spirula_layout::Warnings::default();
+        let mut run = self.pipeline.prepare().set(warnings.clone());
+        if let Some(passes) = passes {
+            run = run.passes(passes);
+        }
+        let outcome = run.run(module);
+        warnings.take().iter().for_each(|warning| warn(warning));
+        outcome
+    }
+
     /// Writes a module that [`run`](Self::run) has accepted. It is an error if it exceeds `--target-env`.
     pub fn emit(&self, module: &Module, format: Format) -> Result<Vec<u8>> {
         if !matches!(format, Format::Mlir | Format::Dot) {
@@ -206,6 +228,11 @@ impl Compiler {
         self.target.iter().try_for_each(|target| target.check(module))
     }
 
+    /// A module's text as the flags want it printed, whether or not it is within the target.
+    pub fn print(&self, module: &Module) -> String {
+        spirula::text::print(module, &self.print)
+    }
+
     /// The words of a binary, with its ids as the flags want them.
     fn numbered(&self, module: &Module) -> Result<Vec<u32>> {
         let words = spirula_spirv::write_numbered(module, self.numbering)?;
@@ -217,13 +244,20 @@ impl Compiler {
     }
 }
 
-pub(crate) fn has_opencl_extension(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("cl"))
+/// The passes that the flags name, in order.
+pub(crate) fn build_passes(cx: &Context, passes: &[PassDef], options: &Options) -> Result<Vec<Pass>> {
+    let builder = PassBuilder { cx, passes };
+    let mut passes = Vec::new();
+    for step in &options.steps {
+        match step {
+            Step::Pass(name, options) => passes.push(builder.pass(name, options)?),
+            Step::Pipeline(text) => passes.extend(builder.pipeline(text)?),
+            Step::Rules(path) => passes.push(user_rules(cx, path)?.greedy_pass("rules")),
+        }
+    }
+    Ok(passes)
 }
 
-/// The rules in a user's file, which may call the standard natives and use the math library.
-pub(crate) fn user_rules(cx: &Context, path: &Path) -> Result<RuleSet> {
-    let mut rules = RuleSet::new(cx);
-    spirula_spirv_math::offer_to(&mut rules);
-    rules.load_file(path).map(|()| rules)
+pub(crate) fn has_opencl_extension(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("cl"))
 }

@@ -27,6 +27,7 @@ mod pass_pipeline;
 mod registry;
 mod spirv_opt;
 mod tool;
+mod user_rules;
 
 #[cfg(feature = "cli")]
 pub use cli::{Outcome, replace_file};
@@ -35,6 +36,7 @@ pub use compiler::Compiler;
 pub use file_tests::FileTests;
 pub use registry::Format;
 pub use tool::Tool;
+pub use user_rules::Rules;
 
 pub use spirula;
 pub use spirula_affine as affine;

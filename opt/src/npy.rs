@@ -52,8 +52,13 @@ impl Dtype {
         self.size
     }
 
-    /// As in `<f4`.
-    fn descriptor(self) -> String {
+    /// Whether NumPy's elements of this kind, such as `f`, and of so many bytes are read as this.
+    pub fn accepts(self, kind: &str, size: usize) -> bool {
+        self.kinds.contains(kind) && size == self.size
+    }
+
+    /// NumPy's name for it, as in `<f4`.
+    pub fn descriptor(self) -> String {
         let has_order = self.size > 1 && !self.kinds.starts_with('V');
         format!("{}{}{}", if has_order { '<' } else { '|' }, &self.kinds[..1], self.size)
     }
@@ -78,7 +83,7 @@ impl Npy {
         let header =
             NpyHeader::from_reader(&mut data).map_err(|_| Error::new("the header of the .npy file is damaged"))?;
         let is_wanted = |found: &npyz::TypeStr| {
-            dtype.kinds.contains(found.type_char().to_str()) && found.num_bytes() == Some(dtype.size)
+            found.num_bytes().is_some_and(|size| dtype.accepts(found.type_char().to_str(), size))
         };
         let endianness = match header.dtype() {
             DType::Plain(found) if is_wanted(&found) => found.endianness(),

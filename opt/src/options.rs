@@ -9,7 +9,6 @@ use spirula_opencl::Clang;
 use spirula_optimize::Preserve;
 use spirula_spirv::{LinkOptions, Numbering, TargetEnv};
 
-use crate::registry::FORMATS;
 use crate::{Format, hints, spirv_opt};
 
 /// A pass, or several, at its place among the flags.
@@ -92,6 +91,8 @@ pub(crate) struct Options {
     pub(crate) has_late_clspv: bool,
     /// The first argument that means something to the command line only.
     command_only: Option<String>,
+    /// The first flag that adds no pass.
+    first_setting: Option<String>,
 }
 
 /// What a flag takes, and what it does with that. The strings name the value in `--help`.
@@ -233,9 +234,7 @@ pub(crate) const COMMAND_FLAGS: &[Flag] = &[
 ];
 
 fn set_format(options: &mut Options, text: String) -> Result<()> {
-    let known = || FORMATS.map(|(_, name, _)| name).join(", ");
-    let found = FORMATS.iter().find(|(_, name, _)| *name == text);
-    options.format = Some(found.ok_or_else(|| Error::new(format_args!("`{text}` is none of {}", known())))?.0);
+    options.format = Some(text.parse()?);
     Ok(())
 }
 
@@ -333,6 +332,9 @@ impl Options {
         if COMMAND_FLAGS.iter().any(|flag| flag.0 == name) {
             self.command_only.get_or_insert_with(|| dashed(name));
         }
+        if !matches!(name, "pass-pipeline" | "rules" | "Oconfig") {
+            self.first_setting.get_or_insert_with(|| dashed(name));
+        }
         let mut value = |what| {
             attached.map(OsString::from).or_else(|| rest.next()).ok_or_else(|| refuse(&format!("{what} is missing")))
         };
@@ -396,6 +398,16 @@ impl Options {
     fn repair_first(&mut self, is_asked: bool, pass: &str) {
         if is_asked {
             self.steps.insert(0, Step::Pass(pass.into(), String::new()));
+        }
+    }
+
+    /// Refuses what a list of passes would have to ignore.
+    pub(crate) fn require_only_passes(&self) -> Result<()> {
+        self.require_no_command()?;
+        let for_clang = || self.clang.has_flags().then(|| "a flag for clang".into());
+        match self.first_setting.as_ref().map(|flag| format!("`{flag}`")).or_else(for_clang) {
+            Some(flag) => Err(Error::new(format_args!("{flag} is no pass; give it to the compiler"))),
+            None => Ok(()),
         }
     }
 

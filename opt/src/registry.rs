@@ -2,7 +2,7 @@
 
 use spirula::rules::Checker;
 use spirula::text::PrintOptions;
-use spirula::{Context, Dialect, Module, NewOp, PassDef, Result};
+use spirula::{Context, Dialect, Error, ErrorKind, Module, NewOp, PassDef, Result};
 
 pub(crate) const DIALECTS: &[fn() -> Dialect] = &[
     spirula_arith::dialect,
@@ -118,8 +118,21 @@ pub(crate) const FORMATS: [(Format, &str, &str); 8] = [
 ];
 
 #[cfg(not(all(feature = "opencl", feature = "tensors")))]
-pub(crate) fn missing_feature(what: &str, feature: &str) -> spirula::Error {
-    spirula::Error::new(format_args!("{what} needs the feature `{feature}` of spirula-opt, which this build lacks"))
+pub(crate) fn missing_feature(what: &str, feature: &str) -> Error {
+    Error::new(format_args!("{what} needs the feature `{feature}` of spirula-opt, which this build lacks"))
+}
+
+/// Reads a format's name, as `--emit` does.
+impl std::str::FromStr for Format {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let found = FORMATS.iter().find(|(_, name, _)| *name == text).map(|(format, ..)| *format);
+        found.ok_or_else(|| {
+            let known = FORMATS.map(|(_, name, _)| name).join(", ");
+            Error::new(format_args!("`{text}` is none of {known}")).classify(ErrorKind::Usage)
+        })
+    }
 }
 
 pub(crate) fn emit(module: &Module, format: Format, text: &PrintOptions) -> Result<Vec<u8>> {

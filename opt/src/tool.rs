@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use spirula::rules::Checker;
-use spirula::{Context, Dialect, PassDef, Result};
+use spirula::{Context, Dialect, Pass, PassDef, Result};
 
+use crate::compiler::build_passes;
 use crate::options::Options;
 use crate::{Compiler, registry};
 
@@ -141,5 +142,15 @@ impl Tool {
                 Compiler::build(self.context_for(&options)?, &passes, &options)
             });
         compiler.map_err(|error| error.classify(spirula::ErrorKind::Usage))
+    }
+
+    /// The passes that these flags name, for [`Compiler::run_passes`]. Any other flag is an error.
+    pub fn passes_for(&self, compiler: &Compiler, flags: impl IntoIterator<Item: AsRef<str>>) -> Result<Vec<Pass>> {
+        let defs = self.pass_defs();
+        let passes = Options::parse(flags.into_iter().map(|flag| flag.as_ref().into()), &defs).and_then(|options| {
+            options.require_only_passes()?;
+            build_passes(compiler.cx(), &defs, &options)
+        });
+        passes.map_err(|error| error.classify(spirula::ErrorKind::Usage))
     }
 }

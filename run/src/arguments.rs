@@ -1,9 +1,11 @@
 //! The command line.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use lexopt::prelude::*;
-use spirula_run::{Options, Processor};
+
+use crate::{Options, Processor};
 
 pub(crate) const HELP: &str = "\
 Runs a model on Vulkan.
@@ -54,8 +56,8 @@ fn processor(name: &str) -> Result<Processor, &'static str> {
     }
 }
 
-pub(crate) fn parse() -> Result<Arguments, lexopt::Error> {
-    let mut parser = lexopt::Parser::from_env();
+pub(crate) fn parse(args: impl IntoIterator<Item = OsString>) -> Result<Arguments, lexopt::Error> {
+    let mut parser = lexopt::Parser::from_args(args);
     let mut given = Arguments::default();
     while let Some(argument) = parser.next()? {
         match argument {

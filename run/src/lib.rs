@@ -10,6 +10,13 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod arguments;
+mod command;
+mod report;
+mod runner;
+
+pub use command::run_command;
+pub use runner::Runner;
 use spirula::{Module, Pipeline};
 pub use spirula_opt::models::{Options, Processor};
 use spirula_opt::spirv::TargetEnv;

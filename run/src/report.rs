@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::time::Duration;
 
+use crate::{Element, Plan, Tensor};
 use spirula::num::{Float, FloatKind, Int};
-use spirula_run::{Element, Plan, Tensor};
 
 /// A summary shows this many elements.
 const SHOWN: usize = 6;

@@ -12,7 +12,45 @@ const WORTH_THREADS: usize = 1500;
 pub(super) struct Threads {
     count: AtomicUsize,
     #[cfg(feature = "threads")]
-    pool: std::sync::Mutex<Option<(usize, std::sync::Arc<rayon::ThreadPool>)>>,
+    pool: std::sync::Mutex<Option<std::sync::Arc<Pool>>>,
+}
+
+/// Threads that have ended once this is dropped, so that a host may then unload the library.
+#[cfg(feature = "threads")]
+struct Pool {
+    /// `None` only during the drop.
+    workers: Option<rayon::ThreadPool>,
+    handles: Vec<std::thread::JoinHandle<()>>,
+    count: usize,
+    /// The process that has the threads. The child of a `fork` has none of them.
+    process: u32,
+}
+
+#[cfg(feature = "threads")]
+impl Pool {
+    fn new(count: usize) -> Option<Self> {
+        let mut handles = Vec::new();
+        let builder = rayon::ThreadPoolBuilder::new().num_threads(count).spawn_handler(|worker| {
+            handles.push(std::thread::Builder::new().spawn(|| worker.run())?);
+            Ok(())
+        });
+        let workers = Some(builder.build().ok()?);
+        Some(Self { workers, handles, count, process: std::process::id() })
+    }
+}
+
+#[cfg(feature = "threads")]
+impl Drop for Pool {
+    fn drop(&mut self) {
+        let (workers, handles) = (self.workers.take(), std::mem::take(&mut self.handles));
+        if self.process != std::process::id() {
+            return std::mem::forget((workers, handles));
+        }
+        drop(workers);
+        // A thread cannot wait for itself.
+        let others = handles.into_iter().filter(|handle| handle.thread().id() != std::thread::current().id());
+        others.for_each(|handle| _ = handle.join());
+    }
 }
 
 impl Context {
@@ -33,24 +71,25 @@ impl Context {
         if items.len() > 1
             && ops >= WORTH_THREADS
             && let Some(pool) = self.pool()
+            && let Some(workers) = &pool.workers
         {
             use rayon::prelude::*;
-            return pool.install(|| items.into_par_iter().with_max_len(16).map(&map).collect());
+            return workers.install(|| items.into_par_iter().with_max_len(16).map(&map).collect());
         }
         items.into_iter().map(map).collect()
     }
 
     /// `None` where one thread is asked for, or no more can be started.
     #[cfg(feature = "threads")]
-    fn pool(&self) -> Option<std::sync::Arc<rayon::ThreadPool>> {
+    fn pool(&self) -> Option<std::sync::Arc<Pool>> {
         let count = self.0.threads.count.load(Ordering::Relaxed);
         if count == 1 {
             return None;
         }
         let mut slot = self.0.threads.pool.lock().ok()?;
-        if slot.as_ref().is_none_or(|(built_for, _)| *built_for != count) {
-            *slot = Some((count, rayon::ThreadPoolBuilder::new().num_threads(count).build().ok()?.into()));
+        if slot.as_ref().is_none_or(|pool| pool.count != count || pool.process != std::process::id()) {
+            *slot = Some(Pool::new(count)?.into());
         }
-        slot.as_ref().map(|(_, pool)| pool.clone())
+        slot.clone()
     }
 }

@@ -31,7 +31,7 @@ impl Module {
     }
 
     /// The `builtin.module` op, and a view of the body that holds it.
-    pub(crate) fn op(&self) -> (View<'_>, OpId) {
+    pub fn op(&self) -> (View<'_>, OpId) {
         (View::new(&self.top), self.top.walk().next().expect("a module keeps its op"))
     }
 

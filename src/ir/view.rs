@@ -21,7 +21,11 @@ pub(crate) struct Settings<'a> {
     pub(super) outer: Option<&'a Settings<'a>>,
 }
 
-impl Settings<'_> {
+impl<'a> Settings<'a> {
+    pub(crate) fn within(outer: &'a Settings<'a>) -> Self {
+        Self { values: TypeMap::default(), outer: Some(outer) }
+    }
+
     pub(super) fn get<T: Any>(&self) -> Option<&T> {
         std::iter::successors(Some(self), |settings| settings.outer).find_map(|settings| settings.values.get())
     }

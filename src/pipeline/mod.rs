@@ -4,7 +4,7 @@ mod def;
 mod run;
 
 pub use def::{PassDef, PassOptions};
-pub use run::{PassEvent, Pipeline};
+pub use run::{PassEvent, Pipeline, PipelineRun};
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -171,10 +171,10 @@ impl Rewriter<'_> {
     /// Turns a panic into an internal error that names the symbol whose body this is.
     pub(crate) fn catching_panics<T>(&mut self, run: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         catch_unwind(AssertUnwindSafe(|| run(self))).unwrap_or_else(|panic| {
-            let why = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+            let why = crate::error::panic_message(&*panic);
             let symbol = self.owner().and_then(|(outer, op)| outer.symbol_name(op));
             let place = symbol.map_or(String::new(), |name| format!(" in @{}", self.cx().str(name)));
-            Err(Error::new(format_args!("internal fault{place}: {}", why.unwrap_or("a panic"))).internal())
+            Err(Error::new(format_args!("internal fault{place}: {why}")).internal())
         })
     }
 }

@@ -62,9 +62,43 @@ impl Pipeline {
     }
 
     /// Runs as [`run`](Self::run) does, and calls `observe` around each pass, to time it or to print the IR.
-    pub fn run_observed(&self, module: &mut Module, mut observe: impl FnMut(PassEvent, &Pass, &Module)) -> Result<()> {
+    pub fn run_observed(&self, module: &mut Module, observe: impl FnMut(PassEvent, &Pass, &Module)) -> Result<()> {
+        self.prepare().run_observed(module, observe)
+    }
+
+    /// A run that can be given settings or passes of its own, which other runs do not see.
+    pub fn prepare(&self) -> PipelineRun<'_> {
+        PipelineRun { passes: &self.passes, settings: Settings::within(&self.settings), verify_each: self.verify_each }
+    }
+}
+
+/// One run of a [`Pipeline`].
+pub struct PipelineRun<'a> {
+    passes: &'a [Pass],
+    settings: Settings<'a>,
+    verify_each: bool,
+}
+
+impl<'a> PipelineRun<'a> {
+    /// Gives the passes a value, which hides the pipeline's of the same type.
+    pub fn set<T: Any + Send + Sync>(mut self, setting: T) -> Self {
+        self.settings.values.insert(setting);
+        self
+    }
+
+    /// Runs these passes in place of the pipeline's.
+    pub fn passes(self, passes: &'a [Pass]) -> Self {
+        Self { passes, ..self }
+    }
+
+    /// As [`Pipeline::run`].
+    pub fn run(&self, module: &mut Module) -> Result<()> {
+        self.run_observed(module, |_, _, _| {})
+    }
+
+    fn run_observed(&self, module: &mut Module, mut observe: impl FnMut(PassEvent, &Pass, &Module)) -> Result<()> {
         let mut steps = Vec::new();
-        flatten(&self.passes, &[], &mut steps);
+        flatten(self.passes, &[], &mut steps);
         let repairs = |index: usize| steps.get(index).is_some_and(|step| step.0.repairs_types);
         let mut invariants = (!steps.is_empty()).then(Invariants::default);
         let mut check = |module: &mut Module, typed| check(module, typed, invariants.as_mut());

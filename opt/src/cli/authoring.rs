@@ -8,9 +8,9 @@ use spirula::{Context, Error, Module, Observer};
 
 use super::{Console, Failure, Status};
 use crate::Tool;
-use crate::compiler::user_rules;
 use crate::options::{Options, Step};
 use crate::registry::in_shader;
+use crate::user_rules::user_rules;
 
 /// How many inputs each built-in rule is run on. There are so many that the default would take minutes.
 const BUILT_IN_CASES: usize = 10_000;

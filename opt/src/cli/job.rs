@@ -1,12 +1,11 @@
 //! Compiles one input for the command line: its parts, its expected diagnostics, and its dumps and timings.
 
 use std::cell::LazyCell;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use spirula::text::print_to_file;
-use spirula::{Error, Module, PassEvent, Result};
+use spirula::{Error, Loc, Module, PassEvent, Result};
 
 use super::{Failure, Status, expectations, files, interpret};
 use crate::options::Options;
@@ -144,8 +143,9 @@ impl Job<'_> {
         timings: &mut Timings,
         report: &mut dyn FnMut(&str),
     ) -> Result<Vec<u8>> {
-        catch_unwind(AssertUnwindSafe(|| self.finish(read(report)?, leak, timings, report)))
-            .unwrap_or_else(|_| Err(Error::new(format_args!("a panic stopped the work on {}", self.name)).internal()))
+        spirula::catch_panic(|| self.finish(read(report)?, leak, timings, report)).map_err(|error| {
+            error.note(self.compiler.cx(), Loc::UNKNOWN, format_args!("while working on {}", self.name))
+        })?
     }
 
     /// Runs the passes on a module that was just read, and writes it.

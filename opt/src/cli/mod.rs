@@ -113,9 +113,13 @@ impl Tool {
     /// Runs the command line on the process's arguments and streams. The process should then end, since the last
     /// module's memory is not given back.
     pub fn main(&self) -> ExitCode {
+        self.main_with(std::env::args_os().skip(1)).into()
+    }
+
+    /// Like [`main`](Self::main) for other arguments, which do not include the program's name. Gives the exit status.
+    pub fn main_with(&self, args: impl IntoIterator<Item = OsString>) -> u8 {
         let (stdin, stdout, stderr) = (&mut io::stdin(), &mut io::stdout(), &mut io::stderr());
-        let args = std::env::args_os().skip(1).collect();
-        ExitCode::from(self.call(args, &mut Console { stdin, stdout, stderr, is_process: true }) as u8)
+        self.call(args.into_iter().collect(), &mut Console { stdin, stdout, stderr, is_process: true }) as u8
     }
 
     /// Runs the command line in this process, on streams in memory. `args` does not include the program's name.

@@ -1,6 +1,5 @@
 //! `--prove-rules`, and the flags that go with it.
 
-use std::path::PathBuf;
 use std::time::Duration;
 
 use indicatif::ProgressBar;
@@ -10,9 +9,9 @@ use super::authoring::{Cases, checkers};
 use super::{Console, Failure, Status};
 use crate::Tool;
 use crate::options::Options;
+use crate::user_rules::{CASES_BESIDE_PROOF, default_proof_cache};
 
-/// How many inputs each rule is sampled on beside its proof: one of a user's, and one of the many built-in ones.
-const OWN_CASES: usize = 20_000;
+/// How many inputs each of the many built-in rules is sampled on beside its proof.
 const BUILT_IN_CASES: usize = 1000;
 
 /// Refuses the flags of proving where there is none.
@@ -43,7 +42,7 @@ pub(super) fn prove_rules(
     console: &mut Console,
 ) -> Result<Status, Failure> {
     let proving = &options.proving;
-    let checkers = checkers(tool, file, options, Cases { own: Some(OWN_CASES), built_in: BUILT_IN_CASES })?;
+    let checkers = checkers(tool, file, options, Cases { own: Some(CASES_BESIDE_PROOF), built_in: BUILT_IN_CASES })?;
     let mut prover = Prover::new(checkers).threads(options.threads);
     if let Some(solver) = &proving.solver {
         // A path may have spaces in it.
@@ -65,7 +64,9 @@ pub(super) fn prove_rules(
     if let Some(folder) = &proving.queries {
         prover = prover.write_queries(folder);
     }
-    if let Some(folder) = proving.cache.clone().or_else(default_cache).filter(|folder| folder.as_os_str() != "none") {
+    if let Some(folder) =
+        proving.cache.clone().or_else(default_proof_cache).filter(|folder| folder.as_os_str() != "none")
+    {
         prover = prover.cache(folder);
     }
 
@@ -87,12 +88,4 @@ pub(super) fn prove_rules(
     }
     console.print(format!("{proofs}\n").as_bytes())?;
     Ok(if proofs.is_ok() { Status::Success } else { Status::BadInput })
-}
-
-/// The user's folder for caches, by the convention of XDG or of Windows.
-fn default_cache() -> Option<PathBuf> {
-    let folder = |variable| std::env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
-    let caches =
-        folder("XDG_CACHE_HOME").or_else(|| folder("LOCALAPPDATA")).or_else(|| Some(folder("HOME")?.join(".cache")));
-    Some(caches?.join("spirula").join("proofs"))
 }

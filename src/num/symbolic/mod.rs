@@ -121,8 +121,7 @@ pub(crate) fn explore<T>(max_paths: usize, mut work: impl FnMut() -> T) -> Resul
 }
 
 fn describe_panic(panic: &(dyn Any + Send)) -> String {
-    let message = panic.downcast_ref::<&str>().copied().or_else(|| panic.downcast_ref::<String>().map(String::as_str));
-    format!("code panicked on symbolic numbers: {}", message.unwrap_or("no message"))
+    format!("code panicked on symbolic numbers: {}", crate::error::panic_message(panic))
 }
 
 /// Ends the innermost [`explore`] with this error.

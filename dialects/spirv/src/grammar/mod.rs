@@ -11,6 +11,7 @@ pub(crate) mod enums;
 pub(crate) mod rows;
 pub(crate) mod vulkan;
 
+mod fixed_map;
 mod parameters;
 mod schema;
 #[cfg(feature = "spirv")]
@@ -18,9 +19,9 @@ mod spirv_crate;
 
 use std::sync::LazyLock;
 
-use rustc_hash::FxHashMap;
 use spirula::{Mnemonic, OpKind};
 
+pub(crate) use self::fixed_map::FixedMap;
 pub(crate) use enums::EnumKind;
 pub(crate) use parameters::{ANY_WORDS, mask_arguments, parameters, takes_ids};
 pub(crate) use rows::opcode;
@@ -88,17 +89,17 @@ pub(crate) fn ops() -> impl Iterator<Item = &'static Instruction> {
 /// The row of an op of this dialect.
 #[inline]
 pub fn instruction(kind: OpKind) -> Option<&'static Instruction> {
-    static BY_KIND: LazyLock<FxHashMap<OpKind, &Instruction>> =
+    static BY_KIND: LazyLock<FixedMap<OpKind, &Instruction>> =
         LazyLock::new(|| ops().map(|row| (row.kind, row)).collect());
-    BY_KIND.get(&kind).copied()
+    BY_KIND.get(kind)
 }
 
 /// The row of a type of this dialect.
 pub(crate) fn type_instruction(mnemonic: Mnemonic) -> Option<&'static Instruction> {
-    static BY_MNEMONIC: LazyLock<FxHashMap<Mnemonic, &Instruction>> = LazyLock::new(|| {
+    static BY_MNEMONIC: LazyLock<FixedMap<Mnemonic, &Instruction>> = LazyLock::new(|| {
         rows::CORE.iter().filter(|row| row.place == Place::Type).map(|row| (Mnemonic::named(row.name), row)).collect()
     });
-    BY_MNEMONIC.get(&mnemonic).copied()
+    BY_MNEMONIC.get(mnemonic)
 }
 
 /// The attribute name of each decoration, in the order of its table.

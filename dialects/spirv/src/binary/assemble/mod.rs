@@ -15,7 +15,7 @@ use super::read::{float_kind, read_placed_words};
 use super::{Fault, HEADER_WORDS, Inst, MAGIC};
 use crate::Version;
 use crate::grammar::rows::{ALIASES, DEBUG_INFO_ENUMERANTS, OPEN_CL_DEBUG_INFO_ENUMERANTS, OTHER_SETS};
-use crate::grammar::{self, Count, EnumKind, Instruction, Operand, OperandKind, ResultKind, Set, opcode};
+use crate::grammar::{self, Count, EnumKind, FixedMap, Instruction, Operand, OperandKind, ResultKind, Set, opcode};
 
 /// Reads assembly as `spirv-as` does. `file` is what locations and errors call it.
 ///
@@ -64,11 +64,11 @@ fn stated_version(text: &str) -> Option<u32> {
 }
 
 fn core_instruction(name: &str) -> Result<&'static Instruction, Fault> {
-    static BY_NAME: LazyLock<FxHashMap<&str, u16>> = LazyLock::new(|| {
+    static BY_NAME: LazyLock<FixedMap<&str, u16>> = LazyLock::new(|| {
         let rows = Set::Core.instructions().iter().map(|row| (row.khronos_name, row.opcode));
         rows.chain(ALIASES.iter().copied()).collect()
     });
-    let row = BY_NAME.get(name).and_then(|&number| Set::Core.instruction(number.into()));
+    let row = BY_NAME.get(name).and_then(|number| Set::Core.instruction(number.into()));
     row.ok_or_else(|| format!("`{name}` is no instruction of our grammar"))
 }
 
