@@ -12,7 +12,9 @@ use serde_json::Value;
 
 use crate::Result;
 
-const UNPUBLISHED: [&str; 4] = ["spirula-docs", "spirula-examples", "spirula-tests", "xtask"];
+/// The crates that users cannot call from Rust.
+const UNPUBLISHED: [&str; 6] =
+    ["spirula-c", "spirula-docs", "spirula-examples", "spirula-python", "spirula-tests", "xtask"];
 
 /// Compares the listings with the code, or with `write` replaces them. Prints how many items each crate has.
 pub(crate) fn run(write: bool) -> Result<()> {

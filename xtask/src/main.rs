@@ -11,6 +11,7 @@ type Result<T, E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
 
 const USAGE: &str = "usage: cargo xtask tables SPIRV-Headers/include/spirv/unified1 Vulkan-Docs/xml/vk.xml
        cargo xtask bench [FILTER]
+       cargo xtask bench-calls
        cargo xtask api [--write]";
 
 fn main() -> ExitCode {
@@ -19,6 +20,7 @@ fn main() -> ExitCode {
         ["tables", folder, registry] => tables::generate(Path::new(folder), Path::new(registry)),
         ["bench"] => bench::run(""),
         ["bench", filter] => bench::run(filter),
+        ["bench-calls"] => bench::calls::run(),
         ["api"] => api::run(false),
         ["api", "--write"] => api::run(true),
         _ => Err(USAGE.into()),

@@ -1,4 +1,4 @@
-"""Runs a kernel on the system's OpenCL: pocl.py KERNEL WORK_ITEMS BUFFER_FILE... < SOURCE. The files are overwritten."""
+"""`pocl.py KERNEL WORK_ITEMS BUFFER_FILE... < SOURCE` runs a kernel on the system's OpenCL and rewrites the files."""
 
 import ctypes
 import sys
@@ -37,7 +37,7 @@ def main(name: str, work_items: int, files: list[Path]) -> None:
     for ordinal, buffer in enumerate(buffers):
         call("SetKernelArg", kernel, ordinal, c_size_t(ctypes.sizeof(buffer)), byref(buffer))
     call("EnqueueNDRangeKernel", queue, kernel, 1, None, byref(c_size_t(work_items)), byref(c_size_t(1)), 0, None, None)
-    for file, buffer, data in zip(files, buffers, contents):
+    for file, buffer, data in zip(files, buffers, contents, strict=True):
         call("EnqueueReadBuffer", queue, buffer, 1, c_size_t(0), c_size_t(len(data)), data, 0, None, None)
         file.write_bytes(data.raw)
 

@@ -1,5 +1,6 @@
 //! The benchmark: whole-process time and peak memory beside the peers', and growth with ten times the input.
 
+pub(crate) mod calls;
 mod inputs;
 
 use std::path::{Path, PathBuf};
