@@ -47,9 +47,8 @@ impl Drop for Pool {
             return std::mem::forget((workers, handles));
         }
         drop(workers);
-        // A thread cannot wait for itself.
-        let others = handles.into_iter().filter(|handle| handle.thread().id() != std::thread::current().id());
-        others.for_each(|handle| _ = handle.join());
+        // This is none of those threads: they work only while their caller holds the pool.
+        handles.into_iter().for_each(|handle| _ = handle.join());
     }
 }
 

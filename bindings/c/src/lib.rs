@@ -56,7 +56,9 @@ pub unsafe extern "C" fn spirula_compiler_new(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spirula_compiler_free(compiler: *mut SpirulaCompiler) {
     // SAFETY: `spirula_compiler_new` made it from a box.
-    unsafe { arguments::free(compiler) }
+    unsafe { arguments::free(compiler) };
+    // Rayon's ended threads stay in a global list until its next use, and valgrind would report them as possibly lost.
+    crossbeam_epoch::pin().flush();
 }
 
 /// Reads `input_size` bytes of SPIR-V, SPIR-V assembly or MLIR text, runs the passes, and writes what --emit chose.

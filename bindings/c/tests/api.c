@@ -32,6 +32,7 @@ static SpirulaCompiler *make(const char *flag) {
 
 static void expect_usage(SpirulaStatus status, SpirulaDiagnostics **diagnostics, const char *text) {
     assert(status == SPIRULA_ERROR_USAGE);
+    if (!strstr((*diagnostics)->text, text)) fprintf(stderr, "expected %s in: %s\n", text, (*diagnostics)->text);
     assert(strstr((*diagnostics)->text, text));
     assert(!strcmp((*diagnostics)->items[0].file, ""));
     spirula_diagnostics_free(*diagnostics);
@@ -40,13 +41,13 @@ static void expect_usage(SpirulaStatus status, SpirulaDiagnostics **diagnostics,
 static void wrong_arguments_are_errors(const SpirulaCompiler *good) {
     SpirulaDiagnostics *d;
     SpirulaCompiler *compiler = UNWRITTEN;
-    const char *flags[] = {"--cse", NULL, "\xff", "--cze", "--help"};
+    const char *flags[] = {"--cse", NULL, "\xff", "--canonicalise", "--help"};
     expect_usage(spirula_compiler_new(NULL, 1, &compiler, &d), &d, "`flags` is NULL");
     assert(!compiler);
     expect_usage(spirula_compiler_new(flags, 1, NULL, &d), &d, "`compiler` is NULL");
     expect_usage(spirula_compiler_new(flags, 2, &compiler, &d), &d, "`flags[1]` is NULL");
     expect_usage(spirula_compiler_new(flags + 2, 1, &compiler, &d), &d, "`flags[0]` is not UTF-8");
-    expect_usage(spirula_compiler_new(flags + 3, 1, &compiler, &d), &d, "the nearest is `--cse`");
+    expect_usage(spirula_compiler_new(flags + 3, 1, &compiler, &d), &d, "the nearest is `--canonicalize`");
     expect_usage(spirula_compiler_new(flags + 4, 1, &compiler, &d), &d, "for the command line");
     expect_usage(spirula_compiler_new(flags, (size_t)-1, &compiler, &d), &d, "cannot have a length");
 
