@@ -294,6 +294,7 @@ impl Options {
             if text == "--" {
                 options.inputs.extend(args.by_ref().map(PathBuf::from));
             } else if let Some(flag) = as_clang_flag(&text) {
+                options.first_setting.get_or_insert_with(|| flag.into());
                 options.for_clang(flag.into())?;
             } else if let Some((name, value)) = split_flag(&text) {
                 options.take(if name == "h" { "help" } else { name }, value, &mut args, passes)?;
@@ -404,9 +405,8 @@ impl Options {
     /// Refuses what a list of passes would have to ignore.
     pub(crate) fn require_only_passes(&self) -> Result<()> {
         self.require_no_command()?;
-        let for_clang = || self.clang.has_flags().then(|| "a flag for clang".into());
-        match self.first_setting.as_ref().map(|flag| format!("`{flag}`")).or_else(for_clang) {
-            Some(flag) => Err(Error::new(format_args!("{flag} is no pass; give it to the compiler"))),
+        match &self.first_setting {
+            Some(flag) => Err(Error::new(format_args!("`{flag}` is no pass; give it to the compiler"))),
             None => Ok(()),
         }
     }

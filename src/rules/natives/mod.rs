@@ -44,11 +44,12 @@ impl RuleSet {
 impl Natives {
     /// The natives for types, integers, floats, values and lists that the language's reference lists.
     pub(crate) fn standard() -> Self {
-        static STANDARD: LazyLock<Natives> = LazyLock::new(Natives::make_standard);
-        STANDARD.clone()
+        // A list, since valgrind reports a static hash map as possibly lost.
+        static STANDARD: LazyLock<Vec<Arc<Native>>> = LazyLock::new(Natives::make_standard);
+        Self { by_name: Arc::new(STANDARD.iter().map(|native| (native.name, native.clone())).collect()) }
     }
 
-    fn make_standard() -> Self {
+    fn make_standard() -> Vec<Arc<Native>> {
         let using = |more| move |native: Native| Native { is_reserved: false, uses: native.uses.and(more), ..native };
         let real_ir = Uses { real_ir: true, ..Uses::default() };
         let all = standard::natives()
@@ -56,7 +57,7 @@ impl Natives {
             .chain(maps::natives().map(using(Uses::default())))
             .chain(structure::natives().map(using(real_ir)))
             .chain(facts::natives().map(using(Uses { facts: true, ..real_ir })));
-        Self { by_name: Arc::new(all.map(|native| (native.name, Arc::new(native))).collect()) }
+        all.map(Arc::new).collect()
     }
 
     pub(crate) fn extend(&mut self, other: &Natives) {
