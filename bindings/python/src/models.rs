@@ -2,7 +2,7 @@
 
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
-use spirula_run::{Error, Options, Processor, Runner};
+use spirula_run::{Error, Options, Processor, Program, Runner};
 
 use crate::arrays::{Input, dtype, to_array};
 use crate::compiler::Data;
@@ -85,6 +85,10 @@ impl Device {
     #[pyo3(signature = (model, *, name = "<model>", schedule = None, narrow_f64 = false))]
     fn load(&self, py: Python, model: Data, name: &str, schedule: Option<&str>, narrow_f64: bool) -> Result<Model> {
         let options = options(schedule, narrow_f64)?;
+        if Program::is_program(model.bytes()) && options != Options::default() {
+            let message = format!("{name} is compiled already, so `schedule` and `narrow_f64` cannot change it");
+            return Err(Failure::new("usage", message));
+        }
         detached(py, || {
             let loaded = spirula_run::load(&self.0, name, model.bytes(), options);
             Ok(Model(Runner::new(loaded.map_err(|error| blame(&model, name, error))?)))

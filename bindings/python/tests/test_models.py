@@ -110,7 +110,8 @@ def test_bad_models_and_devices_are_errors(device):
     for work, kind in [
         (lambda: device.load(DOUBLE), "syntax"),
         (lambda: device.load(program[:-9]), "syntax"),
-        (lambda: device.load(program, schedule="tpu"), "usage"),
+        (lambda: device.load(DOUBLE, schedule="tpu"), "usage"),
+        (lambda: device.load(program, schedule="cpu"), "usage"),
         (lambda: spirula.Device("no such device"), "device"),
     ]:
         with pytest.raises(spirula.Error) as caught:

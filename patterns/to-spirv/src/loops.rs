@@ -102,7 +102,12 @@ fn distribute(rw: &mut Rewriter, op: OpId) -> Result<()> {
     for outer in std::iter::successors(rw.parent_op(op), |&op| rw.parent_op(op)).filter(|&op| rw.kind(op) == FORALL) {
         let is_finer =
             mapping(rw, outer)?.is_none_or(|outer| outer.level == Level::Workgroups && level != Level::Workgroups);
-        ensure!(rw, op, is_finer, "cannot be lowered: a loop around it is already mapped to the same level, or within a workgroup");
+        ensure!(
+            rw,
+            op,
+            is_finer,
+            "cannot be lowered: a loop around it is already mapped to the same level, or within a workgroup"
+        );
     }
     rw.before(op);
     let [ids, counts] = ids_and_counts(rw, level);

@@ -105,7 +105,9 @@ fn a_mapped_forall_runs_each_point_once() {
 #[test]
 fn a_forall_that_cannot_be_shared_out_is_refused() {
     let refusal = |body| opt_error(&["--gpu-to-vulkan"], kernel(&[], "", body, ""));
-    assert!(refusal("scf.forall (%i) in (4) {} {mapping = [#gpu.warpgroup<x>]}").contains("the mapping #gpu.warpgroup<x>"));
+    assert!(
+        refusal("scf.forall (%i) in (4) {} {mapping = [#gpu.warpgroup<x>]}").contains("the mapping #gpu.warpgroup<x>")
+    );
     let nested = "scf.forall (%i) in (4) { scf.forall (%j) in (2) {} {mapping = [#gpu.thread<y>]} } {mapping = [#gpu.thread<x>]}";
     assert!(refusal(nested).contains("already mapped"));
 }
