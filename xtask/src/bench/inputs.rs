@@ -343,3 +343,27 @@ pub(super) fn long_kernel(size: usize) -> String {
     line!(text, "  memref.store %v{}, %data[%id] : {memory}\n  gpu.return\n}}\n}}\n}}", size / 2);
     text
 }
+
+/// Twelve blobs, which take about `size` kilobytes as text.
+pub(super) fn weights(size: usize) -> String {
+    let count = size * 10;
+    let digits = String::from_iter((0..count as u32).map(|index| format!("{:08X}", index.wrapping_mul(0x9e37_79b9))));
+    let global = |index| format!("memref.global constant @w{index} : memref<{count}xi32> = dense_resource<w{index}>\n");
+    let globals = String::from_iter((0..12).map(global));
+    let blobs = Vec::from_iter((0..12).map(|index| format!("w{index}: \"0x04000000{digits}\""))).join(", ");
+    format!("{globals}{{-# dialect_resources: {{ builtin: {{ {blobs} }} }} #-}}\n")
+}
+
+/// A hundred ops on a constant of `size` elements.
+pub(super) fn dense_constants(size: usize) -> String {
+    let ty = format!("tensor<{size}xi32>");
+    let elements = Vec::from_iter((0..size).map(|index| index * 7 % 1000));
+    let step = |index: usize| {
+        let op = ["addi", "muli", "subi"][index % 3];
+        format!("%v{} = arith.{op} %v{index}, %v0 : {ty}\n", index + 1)
+    };
+    let steps = String::from_iter((0..100).map(step));
+    format!(
+        "func.func @f() -> {ty} {{\n%v0 = arith.constant dense<{elements:?}> : {ty}\n{steps}return %v100 : {ty}\n}}\n"
+    )
+}

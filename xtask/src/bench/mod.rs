@@ -23,6 +23,8 @@ const BLOCKS: Shape = ("many blocks", inputs::many_blocks, "");
 const NESTS: Shape = ("deep nests", inputs::deep_nests, "");
 const USES: Shape = ("one value, many uses", inputs::many_uses, "");
 const TYPES: Shape = ("many types", inputs::many_types, "");
+const WEIGHTS: Shape = ("weights", inputs::weights, "");
+const DENSE: Shape = ("100 ops on a dense constant", inputs::dense_constants, "");
 const SHADER: Shape = ("shader of many functions", inputs::shader_functions, AS_BINARY);
 const LONG_SHADER: Shape = ("one long shader", inputs::long_shader, AS_BINARY);
 const TANGLE: Shape = ("25 functions of 4,000 tangled blocks", inputs::tangled_shader, "");
@@ -42,10 +44,12 @@ const CONVERT_AND_OPTIMIZE: &str =
     "--convert-scf-to-spirv --convert-arith-to-spirv --convert-func-to-spirv --reconcile-unrealized-casts -O";
 
 /// Our flags, the peer's command and the shape. `RULES` stands for a file of rules that grows with the input.
-const RACES: [(&str, &str, Shape); 5] = [
+const RACES: [(&str, &str, Shape); 7] = [
     ("", "mlir-opt", FUNCTIONS),
     ("--canonicalize --cse", "mlir-opt --pass-pipeline=builtin.module(func.func(canonicalize,cse))", FUNCTIONS),
     (CONVERT, "mlir-opt SAME", FUNCTIONS),
+    ("", "mlir-opt", WEIGHTS),
+    ("--canonicalize", "mlir-opt SAME", DENSE),
     ("--emit=spirv", "spirv-opt --skip-validation", SHADER),
     ("-O --emit=spirv", "spirv-opt --skip-validation -O", SHADER),
 ];
