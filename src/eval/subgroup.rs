@@ -37,6 +37,11 @@ impl<'a> Subgroup<'a> {
         int.and_then(|int| int.to_u64()?.try_into().ok()).ok_or(Stop::Unknown)
     }
 
+    /// Whether an operand is the same in every invocation.
+    pub fn is_uniform(&self, operand: usize) -> bool {
+        self.all.iter().all(|inputs| inputs.operands().get(operand) == self.inputs().operands().get(operand))
+    }
+
     /// The first operand in another invocation, or poison if there is no such invocation.
     pub fn value_in(&self, invocation: Option<usize>) -> Datum {
         let inputs = invocation.and_then(|invocation| self.all.get(invocation));

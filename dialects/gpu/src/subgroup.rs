@@ -75,9 +75,10 @@ pub(crate) fn verify_broadcast(view: View, op: OpId) -> Result<()> {
     }
 }
 
+/// A lane that differs between the invocations gives poison.
 pub(crate) fn broadcast(group: &Subgroup) -> Result<Vec<Datum>, Stop> {
     let source = if group.inputs().operands().len() > 1 { group.number(1)? } else { 0 };
-    Ok(vec![group.value_in(Some(source))])
+    Ok(vec![group.value_in(group.is_uniform(1).then_some(source))])
 }
 
 pub(crate) fn shuffle(group: &Subgroup) -> Result<Vec<Datum>, Stop> {

@@ -12,9 +12,10 @@ use crate::{GroupOperation, Scope};
 pub(super) fn attach(def: OpDef) -> OpDef {
     let hook: fn(&Subgroup) -> Outcome = match def.kind() {
         GROUP_NON_UNIFORM_BROADCAST_FIRST => |group| take(group, Some(0)),
-        GROUP_BROADCAST | GROUP_NON_UNIFORM_BROADCAST | GROUP_NON_UNIFORM_SHUFFLE => {
-            |group| take(group, Some(scalar_number(group, 1)?))
+        GROUP_BROADCAST | GROUP_NON_UNIFORM_BROADCAST => {
+            |group| take(group, group.is_uniform(1).then_some(scalar_number(group, 1)?))
         }
+        GROUP_NON_UNIFORM_SHUFFLE => |group| take(group, Some(group.number(1)?)),
         GROUP_NON_UNIFORM_SHUFFLE_XOR => |group| take(group, Some(group.own() ^ group.number(1)?)),
         GROUP_NON_UNIFORM_SHUFFLE_UP => |group| take(group, group.own().checked_sub(group.number(1)?)),
         GROUP_NON_UNIFORM_SHUFFLE_DOWN => |group| take(group, group.own().checked_add(group.number(1)?)),
