@@ -5,15 +5,9 @@
 #scan = #spirv.group_operation<InclusiveScan>
 
 spirv.module Logical GLSL450 requires #spirv.vce<v1.6, [Shader, Int64, Float64, Int16], []> {
-  spirv.func @long_lanes(%x: i64, %y: i64, %v: vector<2xi64>, %w: vector<4xi32>, %d: f64) "None" {
-    %0 = spirv.CompositeConstruct %x, %y : (i64, i64) -> vector<2xi64>
-    %1 = spirv.CompositeExtract %v[1 : i32] : vector<2xi64>
-    %2 = spirv.CompositeInsert %x, %v[1 : i32] : i64 into vector<2xi64>
-    %3 = spirv.VectorShuffle [3 : i32, 0 : i32] %v, %0 : vector<2xi64>, vector<2xi64> -> vector<2xi64>
-    %4 = spirv.Bitcast %w : vector<4xi32> to vector<2xi64>
-    %5 = spirv.Bitcast %v : vector<2xi64> to vector<4xi32>
-    %6 = spirv.Bitcast %d : f64 to i64
-    %7 = spirv.Bitcast %x : i64 to f64
+  spirv.func @long_bits(%x: i64, %d: f64) "None" {
+    %0 = spirv.Bitcast %d : f64 to i64
+    %1 = spirv.Bitcast %x : i64 to f64
     spirv.Return
   }
 
@@ -42,13 +36,6 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.6, [Shader, Int64, Float64, 
     %19 = "spirv.GroupBroadcast"(%x, %one) {execution_scope = #subgroup} : (i64, i32) -> i64
     %20 = "spirv.GroupAll"(%holds) {execution_scope = #subgroup} : (i1) -> i1
     %21 = "spirv.GroupAny"(%holds) {execution_scope = #subgroup} : (i1) -> i1
-    spirv.Return
-  }
-}
-
-spirv.module Physical32 OpenCL requires #spirv.vce<v1.4, [Kernel, Addresses, Vector16], []> {
-  spirv.func @wide_dot(%x: vector<8xf32>, %y: vector<8xf32>) "None" {
-    %0 = spirv.Dot %x, %y : vector<8xf32> -> f32
     spirv.Return
   }
 }
