@@ -5,7 +5,7 @@ pub mod words;
 
 use std::cell::RefCell;
 
-use spirula_opt::spirula::{Module, Pipeline, Result};
+use spirula_opt::spirula::{Module, PassDef, Pipeline, Result};
 use spirula_opt::{Compiler, Format, Tool};
 
 /// A context keeps all that it interns, so it is replaced after this many inputs.
@@ -22,8 +22,12 @@ impl Bench {
     fn new() -> Self {
         let tool = Tool::default();
         let compiler = tool.compiler(["--allow-unregistered-dialect"]).unwrap();
-        let passes =
-            tool.pass_defs().iter().map(|def| Pipeline::new([def.build(compiler.cx(), "").unwrap()])).collect();
+        let pipeline = |def: &PassDef| {
+            let options = if def.name() == "linalg-tile" { "tile-sizes=2,3" } else { "" };
+            // The few others that cannot do without options are left out.
+            accept(def.build(compiler.cx(), options)).map(|pass| Pipeline::new([pass]))
+        };
+        let passes = tool.pass_defs().iter().filter_map(pipeline).collect();
         Self { compiler, passes, inputs: 0 }
     }
 
