@@ -42,6 +42,7 @@ fn a_type_that_the_text_refuses_is_refused_in_a_binary() {
     assert_refused(&with("OpTypeMatrix %2 1073741826"), "OpTypeMatrix: a matrix must have 2, 3 or 4 columns");
     assert_refused(&with("OpTypeSampledImage %1"), "OpTypeSampledImage: a sampled image must be of an image type");
     assert_refused(&with("OpTypeArray %1 %3"), "OpTypeArray: a size must be a constant, not a type");
+    assert_refused(&with("OpConstant %1 2\n%5 = OpTypeArray %1 %4"), "OpTypeArray: a size must be an integer");
     assert_refused(&with("OpTypeStruct %3"), "OpTypeStruct: cannot use 'none' to compose SPIR-V types");
 }
 

@@ -12,11 +12,15 @@ pub(crate) fn check_type(cx: &Context, ty: Type) -> Result<(), String> {
     let &[Param::Type(element), ref rest @ ..] = parametric.params() else { return Ok(()) };
     let require = |holds, message: &str| if holds { Ok(()) } else { Err(message.to_owned()) };
     let is_scalar = Shape::of(cx, element).is_some_and(|shape| shape.lanes == Lanes::Scalar);
+    let is_float = |size: &Param| size.as_attr().and_then(|size| size.ty(cx)?.float_kind(cx)).is_some();
     match parametric.mnemonic() {
         PointerType::MNEMONIC if matches!(element.kind(cx), TypeKind::None | TypeKind::Function(..)) => Ok(()),
         PointerType::MNEMONIC | RuntimeArrayType::MNEMONIC => check_element(cx, element),
         ArrayType::MNEMONIC | CooperativeMatrixType::MNEMONIC if rest.iter().any(|size| size.as_type().is_some()) => {
             Err("a size must be a constant, not a type".into())
+        }
+        ArrayType::MNEMONIC | CooperativeMatrixType::MNEMONIC if rest.iter().any(is_float) => {
+            Err("a size must be an integer".into())
         }
         ArrayType::MNEMONIC => {
             require(rest.first() != Some(&Param::Int(0)), "an array's length must be greater than 0")?;
