@@ -37,6 +37,15 @@ fn stored_rules_do_what_they_did() {
     }
 }
 
+/// `NAME.printed` is a module in the dialect `NAME.dialect`.
+#[test]
+fn stored_dialects_read_their_modules() {
+    for path in stored("dialect") {
+        let text = text_of(&path.with_extension("printed"));
+        assert_eq!(opt_text(&["--dialect", path.to_str().unwrap()], &text), text, "{}", path.display());
+    }
+}
+
 /// Whether `new` says all that `old` does. It may have more fields.
 fn extends(new: &Value, old: &Value) -> bool {
     match (new, old) {
