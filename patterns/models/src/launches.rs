@@ -41,10 +41,8 @@ pub(crate) fn write(rw: &mut Rewriter, graph: &Graph, schedule: &Schedule) -> Op
         by_signature: FxHashMap::default(),
         packed: FxHashMap::default(),
     };
-    for (id, is_live) in graph.ids().zip(graph.liveness()) {
-        if let Some(formula) = graph.formula(id).filter(|_| is_live) {
-            launches.launch(rw, id, formula);
-        }
+    for (id, formula) in graph.live_formulas() {
+        launches.launch(rw, id, formula);
     }
     launches.function.finish(rw);
     if launches.by_signature.is_empty() {

@@ -120,7 +120,7 @@ fn to_kernels(options: Options) -> Pass {
     Pass::on_root(SCHEDULE, move |rw| {
         let has_f64 = options.narrows_f64 || TargetEnv::of(rw).is_none_or(|target| target.allows(Capability::Float64));
         let kernels = with_graph(rw, options, |rw, graph, schedule| {
-            if let Some(loc) = graph.first_sum_in_f64().filter(|_| !has_f64) {
+            if !has_f64 && let Some(loc) = graph.first_sum_in_f64() {
                 return Err(Error::at(rw.cx(), loc, LACKS_F64).classify(ErrorKind::Unsupported));
             }
             Ok(launches::write(rw, graph, schedule))

@@ -184,13 +184,19 @@ impl<'t> Graph<'t> {
             matches!(terms.node(term), Node::Reduce(reduce) if reduce.kind == arith::ADDF)
                 && terms.ty(term) == Type::F64
         };
-        let mut live = self.ids().zip(self.liveness()).filter_map(|(id, is_live)| self.formula(id).filter(|_| is_live));
-        live.find(|formula| terms.reading_data(&formula.roots()).iter().any(is_sum))
-            .map(|formula| formula.loc(&terms.cx))
+        let (_, formula) =
+            self.live_formulas().find(|(_, formula)| terms.reading_data(&formula.roots()).iter().any(is_sum))?;
+        Some(formula.loc(&terms.cx))
+    }
+
+    /// The formulas that a result or an assertion needs, in order.
+    pub(crate) fn live_formulas(&self) -> impl Iterator<Item = (TensorId, &Formula)> {
+        let live = self.ids().zip(self.liveness()).filter(|&(_, is_live)| is_live);
+        live.filter_map(|(id, _)| Some((id, self.formula(id)?)))
     }
 
     /// For each tensor, whether a result or an assertion needs it.
-    pub(crate) fn liveness(&self) -> Vec<bool> {
+    fn liveness(&self) -> Vec<bool> {
         let mut is_live = vec![false; self.tensors.len()];
         self.results.iter().for_each(|result| is_live[result.0] = true);
         for id in self.ids().rev() {

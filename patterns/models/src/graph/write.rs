@@ -130,10 +130,8 @@ impl Graph<'_> {
     /// Replaces the ops of the function by a `tensor.generate` for each formula that is needed.
     pub(crate) fn write(&self, rw: &mut Rewriter) {
         let mut function = FunctionWriter::new(rw, self);
-        for (id, is_live) in self.ids().zip(self.liveness()) {
-            if let Some(formula) = self.formula(id).filter(|_| is_live) {
-                function.generate(rw, id, formula);
-            }
+        for (id, formula) in self.live_formulas() {
+            function.generate(rw, id, formula);
         }
         function.finish(rw);
     }
