@@ -2,40 +2,41 @@
 //! every variable used.
 
 use rustc_hash::FxHashSet;
-use spirula::analysis::Graph;
 use spirula::{OpId, Result};
 
+use super::reach::reached;
 use super::sections::Section;
 use super::writer::Writer;
 use crate::binary::Fault;
 use crate::grammar::{EnumKind, opcode};
-use crate::{StorageClass, Version, keys, types};
-
-/// How many entry points one walk over the call graph serves: a bit of a word each.
-const GROUP: usize = u64::BITS as usize;
+use crate::{StorageClass, Version, keys, ops, types};
 
 /// An entry point whose interface is yet to be completed.
 struct EntryPoint {
     op: OpId,
     /// The words before the interface.
     operands: Vec<u32>,
-    /// The variables that it lists, and its function. Then also what those use.
+    /// The variables that it lists, and its function.
     symbols: Vec<OpId>,
 }
 
 impl Writer<'_> {
-    pub(super) fn entry_points(&mut self, ops: &[OpId]) -> Result<()> {
+    /// Writes the entry points among `all`, which are the ops of the module that are written.
+    pub(super) fn entry_points(&mut self, all: &[OpId]) -> Result<()> {
         let module = self.module;
-        let entry_points = ops.iter().map(|&op| self.start_entry_point(op).map_err(|fault| module.error(op, fault)));
-        let mut entry_points: Vec<EntryPoint> = entry_points.collect::<Result<_>>()?;
-        if entry_points.len() <= GROUP {
-            entry_points.iter_mut().for_each(|entry_point| self.add_used(&mut entry_point.symbols));
-        } else {
-            self.add_used_in_groups(&mut entry_points);
-        }
-        for EntryPoint { op, mut operands, symbols } in entry_points {
+        let entry_points = all.iter().filter(|&&op| module.kind(op) == ops::ENTRY_POINT);
+        let entry_points = entry_points.map(|&op| self.start_entry_point(op).map_err(|fault| module.error(op, fault)));
+        let entry_points: Vec<EntryPoint> = entry_points.collect::<Result<_>>()?;
+
+        let uses_of = |&op: &OpId| self.symbols[op.index()].uses.iter().map(move |&used| (op, used));
+        let uses = Vec::from_iter(all.iter().flat_map(uses_of));
+        let starts = Vec::from_iter(entry_points.iter().map(|entry_point| &entry_point.symbols[..]));
+        let variables = Vec::from_iter(all.iter().copied().filter(|&op| self.belongs_in_interface(op)));
+        let used = reached(module, &uses, &starts, &variables);
+
+        for (EntryPoint { op, mut operands, symbols }, used) in entry_points.into_iter().zip(used) {
             let mut seen = FxHashSet::default();
-            for symbol in symbols {
+            for symbol in symbols.into_iter().chain(used) {
                 if self.belongs_in_interface(symbol) && seen.insert(symbol) {
                     operands.push(self.id_of(symbol));
                 }
@@ -60,55 +61,4 @@ impl Writer<'_> {
             class => class.is_some() && self.requirements.version >= Version::V1_4,
         }
     }
-
-    /// Adds all that these symbols use, the nearest first.
-    fn add_used(&self, found: &mut Vec<OpId>) {
-        let mut seen = FxHashSet::from_iter(found.iter().copied());
-        let mut next = 0;
-        while let Some(&op) = found.get(next) {
-            found.extend(self.symbols[op.index()].uses.iter().filter(|&&used| seen.insert(used)));
-            next += 1;
-        }
-    }
-
-    /// Adds the variables that each uses, in the order of the module. Many entry points may share a large call graph,
-    /// so that is walked once for a group of them.
-    fn add_used_in_groups(&self, entry_points: &mut [EntryPoint]) {
-        // Node 0 leads to all that the entry points name.
-        let node = |op: &OpId| op.index() as u32 + 1;
-        let mut edges = Vec::from_iter(entry_points.iter().flat_map(|entry| &entry.symbols).map(|op| (0, node(op))));
-        for op in self.module.walk() {
-            edges.extend(self.symbols[op.index()].uses.iter().map(|used| (node(&op), node(used))));
-        }
-        let graph = Graph::new(self.symbols.len() + 1, &edges);
-        let order = graph.reverse_post_order();
-        let variables = Vec::from_iter(self.module.walk().filter(|&op| self.belongs_in_interface(op)));
-        for group in entry_points.chunks_mut(GROUP) {
-            let mut users = vec![0; graph.nodes()];
-            for (bit, entry_point) in group.iter().enumerate() {
-                entry_point.symbols.iter().for_each(|op| users[node(op) as usize] |= 1 << bit);
-            }
-            while spread(&graph, &order, &mut users) {}
-            for variable in &variables {
-                let mut bits = users[node(variable) as usize];
-                while bits != 0 {
-                    group[bits.trailing_zeros() as usize].symbols.push(*variable);
-                    bits &= bits - 1;
-                }
-            }
-        }
-    }
-}
-
-/// Passes the bits of each node on to its successors, and tells whether any got new ones. Without recursion, one
-/// sweep in reverse post-order does it all.
-fn spread(graph: &Graph, order: &[u32], bits: &mut [u64]) -> bool {
-    let mut has_changed = false;
-    for &from in order {
-        for &to in graph.successors(from) {
-            has_changed |= bits[from as usize] & !bits[to as usize] != 0;
-            bits[to as usize] |= bits[from as usize];
-        }
-    }
-    has_changed
 }

@@ -13,6 +13,7 @@ mod instruction;
 mod legal;
 mod module_info;
 mod parts;
+mod reach;
 mod sections;
 mod types;
 mod writer;
@@ -119,7 +120,7 @@ impl Writer<'_> {
         }
         self.functions(all().filter(|&op| matches!(module.kind(op), ops::FUNC | ops::ARM_GRAPH)))?;
         // These depend on what the functions use.
-        self.entry_points(&Vec::from_iter(all().filter(|&op| module.kind(op) == ops::ENTRY_POINT)))?;
+        self.entry_points(ops)?;
         let mut seen = rustc_hash::FxHashSet::default();
         for op in all().filter(|&op| matches!(module.kind(op), ops::NAME | ops::DECORATE)) {
             if seen.insert(module.attrs(op)) {
