@@ -46,6 +46,16 @@ fn stored_dialects_read_their_modules() {
     }
 }
 
+/// `run/tests` also runs one.
+#[test]
+fn stored_programs_open() {
+    for path in stored("program") {
+        let file = fs::read(&path).unwrap();
+        let program = spirula_program::Program::read(&file).unwrap();
+        assert!(!program.plan().launches.is_empty(), "{}", path.display());
+    }
+}
+
 /// Whether `new` says all that `old` does. It may have more fields.
 fn extends(new: &Value, old: &Value) -> bool {
     match (new, old) {
@@ -81,4 +91,16 @@ fn the_listing_of_flags_is_current() {
         fs::write(&path, &listing).unwrap();
     }
     assert_eq!(listing, text_of(&path));
+}
+
+#[test]
+fn each_package_has_the_licences() {
+    let inside = |folder| fs::read_dir(Path::new("..").join(folder)).unwrap().map(|entry| entry.unwrap().path());
+    for folder in ["", "dialects", "patterns", "run", "bindings"].into_iter().flat_map(inside) {
+        let Ok(manifest) = fs::read_to_string(folder.join("Cargo.toml")) else { continue };
+        if !manifest.contains("publish = false") {
+            let has_both = ["LICENSE-APACHE", "LICENSE-MIT"].iter().all(|name| folder.join(name).exists());
+            assert!(has_both, "{} lacks a link to a licence", folder.display());
+        }
+    }
 }
