@@ -18,6 +18,7 @@ pub(crate) fn sniff<'a>(name: &str, bytes: &'a [u8]) -> Result<Input<'a>> {
         [] if name.ends_with(".spv") => "empty".into(),
         [b'M', b'L', 0xef, b'R', ..] => "MLIR bytecode; turn it into text with `mlir-opt FILE -o FILE.mlir`".into(),
         [b'B', b'C', 0xc0, 0xde, ..] => "LLVM bitcode; have clang write SPIR-V with `--target=spirv32`".into(),
+        _ if bytes.starts_with(b"SPIRULA\0") => "a compiled model; run it with `spirula-run`".into(),
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..0x80, 0, 1..0x80, 0, ..] | [0, 1..0x80, 0, 1..0x80, ..] => {
             "UTF-16 text; save it as UTF-8".into()
         }

@@ -76,7 +76,7 @@ impl AffineExpr {
     }
 
     /// Whether every product, quotient and remainder is by a constant. Any other expression is semi-affine.
-    pub fn is_pure_affine(&self) -> bool {
+    pub(super) fn is_pure_affine(&self) -> bool {
         self.walk().all(|expr| match expr {
             Binary(AffineOp::Mul, operands) => operands.iter().any(|operand| operand.as_constant().is_some()),
             Binary(op, operands) => *op == AffineOp::Add || operands[1].as_constant().is_some(),

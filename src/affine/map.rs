@@ -74,13 +74,6 @@ impl AffineMap {
         self.results.iter().map(AffineExpr::as_dim).eq((0..self.dims as usize).map(Some))
     }
 
-    /// Whether the results are the last dimensions, in order.
-    pub fn is_minor_identity(&self) -> bool {
-        let dims = self.dims as usize;
-        let first = dims.checked_sub(self.results.len());
-        first.is_some_and(|first| self.results.iter().map(AffineExpr::as_dim).eq((first..dims).map(Some)))
-    }
-
     /// Whether the results are all the dimensions, each once, and there is no symbol.
     pub fn is_permutation(&self) -> bool {
         self.results.len() == self.dims as usize && self.is_projected_permutation()
@@ -150,12 +143,6 @@ impl AffineMap {
         self.substitute(&dims, &[], count as usize, self.symbols as usize)
     }
 
-    /// The map without the dimensions that do not occur.
-    pub fn compress_unused_dims(&self) -> Self {
-        let used = self.used_inputs();
-        self.drop_dims(|index| !used[index])
-    }
-
     /// [`AffineExpr::substitute`] on each result. The new map takes `dim_count` dimensions and `symbol_count` symbols.
     pub fn substitute(
         &self,
@@ -192,7 +179,7 @@ impl AffineMap {
     }
 
     /// Like [`invert`](Self::invert), but a dimension that is no result is given as 0.
-    pub fn invert_with_zeros(&self) -> Self {
+    fn invert_with_zeros(&self) -> Self {
         let mut results = vec![Constant(0); self.dims as usize];
         for (position, result) in self.results.iter().enumerate().rev() {
             if let Some(dim) = result.as_dim() {

@@ -63,9 +63,10 @@ impl Context {
         cfg!(feature = "threads") && self.0.threads.count.load(Ordering::Relaxed) != 1
     }
 
-    /// Maps `items` in order, on several threads if they hold enough `ops` between them.
+    /// Maps `items` and keeps their order, on the context's [threads](Self::set_threads) if that pays. `ops` says how
+    /// much work all of them are together, as a number of ops to visit.
     #[cfg_attr(not(feature = "threads"), allow(unused_variables))]
-    pub fn par_map<T: Send, U: Send>(&self, items: Vec<T>, ops: usize, map: impl Fn(T) -> U + Sync) -> Vec<U> {
+    pub fn parallel_map<T: Send, U: Send>(&self, items: Vec<T>, ops: usize, map: impl Fn(T) -> U + Sync) -> Vec<U> {
         #[cfg(feature = "threads")]
         if items.len() > 1
             && ops >= WORTH_THREADS

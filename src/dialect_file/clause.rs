@@ -115,7 +115,7 @@ impl Clause {
                 Some(ResultTypes::from_slice(&machine.scratch.types(types)))
             })
         });
-        types.map_err(|why| why.to_string().trim_start_matches("the result cannot be built: ").into())
+        types.map_err(|why| why.to_string().trim_start_matches(crate::drivers::UNBUILDABLE).into())
     }
 }
 

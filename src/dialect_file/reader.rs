@@ -19,6 +19,9 @@ use crate::{Context, Dialect, OpKind, Result};
 /// The words that start a clause of a declaration, and so end the one before.
 const CLAUSES: [&str; 6] = ["format", "verify", "infer", "means", "flow", "holds"];
 
+/// Constraints and enums are found by a search, so this bounds the time that a file takes.
+const MAX_DECLARATIONS: usize = 1 << 14;
+
 pub(super) struct Reader<'t, 's> {
     pub cursor: Cursor<'t, 's>,
     pub source: &'s Arc<SourceFile>,
@@ -161,6 +164,9 @@ impl<'s> Reader<'_, 's> {
         let name = self.cursor.expect_kind(TokenKind::Word, "a name")?;
         if !self.declared.insert((kind, name.text)) {
             return name.span.fault(format!("the {kind} `{}` is declared twice", name.text));
+        }
+        if self.declared.len() > MAX_DECLARATIONS {
+            return name.span.fault(format!("a file may have at most {MAX_DECLARATIONS} declarations"));
         }
         Ok(name)
     }

@@ -77,6 +77,8 @@ impl<'s> Reader<'_, 's> {
                 return name.span.fault(format!("`{}` is declared twice", name.text));
             } else if params.last().is_some_and(|param| param.is_list) {
                 return name.span.fault("only the last parameter may be a list");
+            } else if params.len() == MAX_PARAMETERS {
+                return name.span.fault(format!("there may be at most {MAX_PARAMETERS} parameters"));
             }
             self.cursor.expect(":")?;
             params.push(self.parameter(name.text)?);
@@ -145,6 +147,7 @@ impl<'s> Reader<'_, 's> {
     }
 }
 
+const MAX_PARAMETERS: usize = 1024;
 const MAX_CASES: usize = 4096;
 
 /// An [`Enum`] with these cases. Rules hold enums for as long as the program runs, so each distinct one is kept, once.

@@ -15,7 +15,7 @@ pub(crate) use facts::FactCache;
 pub(crate) use greedy::Constants;
 pub use greedy::Greedy;
 pub use observer::Observer;
-pub(crate) use pattern::{Action, Attempt, Explain, FactUse, Failure, Family, Member};
+pub(crate) use pattern::{Action, Attempt, Explain, FactUse, Failure, Family, Member, UNBUILDABLE};
 pub use pattern::{Match, Pattern, PatternRoot, Refusal};
 pub(crate) use prefilter::{Need, Prefilter, ShapeCheck};
 #[cfg(feature = "saturate")]

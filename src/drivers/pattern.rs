@@ -10,6 +10,9 @@ use crate::{Body, Error, OpDef, OpId, OpKind, Rewriter, Traits};
 /// Why a pattern does not apply. `"why".into()` and `option.ok_or("why")?` make one.
 pub type Refusal = Cow<'static, str>;
 
+/// How the refusal of a rule starts if its pattern and its guards held.
+pub(crate) const UNBUILDABLE: &str = "the result cannot be built: ";
+
 /// What a pattern answers. One that refuses must have changed nothing.
 pub type Match = Result<(), Refusal>;
 

@@ -126,7 +126,7 @@ pub(super) fn evaluate(body: &Body, op: OpId, inputs: Inputs) -> Option<Vec<Datu
         let mut bytes = vec![0; count * element.size()];
         let shares = Vec::from_iter(bytes.chunks_mut(SHARE * element.size()).zip((0..).step_by(SHARE)));
         let fill = |(bytes, first)| fill_share(inputs, &operands, index, element, first, bytes);
-        cx.par_map(shares, count / ELEMENTS_PER_OP, fill).into_iter().collect::<Result<(), _>>().ok()?;
+        cx.parallel_map(shares, count / ELEMENTS_PER_OP, fill).into_iter().collect::<Result<(), _>>().ok()?;
         if bytes[element.size()..] == bytes[..bytes.len() - element.size()] {
             bytes.truncate(element.size());
         }

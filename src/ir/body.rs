@@ -310,7 +310,8 @@ impl Body {
         self.live_ops
     }
 
-    /// A bound on [`OpId::index`], for sizing a side table.
+    /// One more than the greatest [`OpId::index`] so far: the length of a table with an entry for each op. An op that
+    /// is created later has this index or a greater one.
     pub fn op_bound(&self) -> usize {
         self.ops.0.len()
     }

@@ -188,7 +188,7 @@ impl<'a> Rewriter<'a> {
         let is_watched = self.setting::<crate::Observer>().is_some();
         let size = if is_watched { 0 } else { bodies.iter().map(|(_, body)| body.op_count()).sum() };
         let this = &*self;
-        let done = self.cx.par_map(bodies, size, |(op, mut inner)| {
+        let done = self.cx.parallel_map(bodies, size, |(op, mut inner)| {
             let (result, requested) = this.edit_lifted(op, &mut inner, |rw| rw.catching_panics(&edit));
             (op, inner, result, requested)
         });

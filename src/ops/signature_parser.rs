@@ -10,6 +10,9 @@ type Parsed<T> = Result<T, Mistake>;
 /// How deeply types may nest in a signature.
 const MAX_DEPTH: usize = 16;
 
+/// How many operands, attributes and other parts a signature may name.
+const MAX_NAMES: usize = 1024;
+
 struct Reader<'a> {
     cx: &'a Context,
     dialect: Option<&'a Dialect>,
@@ -134,6 +137,9 @@ impl<'a> Reader<'a> {
         let name = self.cursor.word()?;
         if self.names.contains(&name) {
             return self.cursor.fail_at(name, format!("`{name}` is declared twice"));
+        }
+        if self.names.len() == MAX_NAMES {
+            return self.cursor.fail_at(name, format!("a signature may name at most {MAX_NAMES} parts"));
         }
         self.names.push(name);
         Ok(name)

@@ -99,8 +99,8 @@ impl Pass {
         Self { repairs_types: true, ..self }
     }
 
-    /// Says that the pass applies what a user gave, such as rules, so that invalid output is no internal error.
-    pub fn from_user_input(self) -> Self {
+    /// Says that the pass applies rules that a user gave. Invalid output is then an error in those, and no internal one.
+    pub fn applies_user_rules(self) -> Self {
         Self { from_user: true, ..self }
     }
 

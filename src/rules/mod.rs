@@ -168,6 +168,6 @@ impl RuleSet {
             }
             greedy.run_nested(rw).map(drop)
         };
-        Pass::on_root(name, run).from_user_input()
+        Pass::on_root(name, run).applies_user_rules()
     }
 }

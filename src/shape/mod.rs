@@ -1,9 +1,11 @@
 //! What ops on tensors and memrefs share: sizes that may be [`DYNAMIC`], lists of indices, slices and reassociations.
 
+mod cast;
 mod index;
 mod reassociation;
 mod slice;
 
+pub use cast::check_cast;
 pub use index::{Index, check_index_list};
 pub use reassociation::{check_reassociation, compose_reassociations, reassociation, reassociation_attr};
 pub use slice::{Slice, check_slice, dropped_dims};

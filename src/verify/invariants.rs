@@ -93,7 +93,7 @@ impl<'a> Violations<'a> {
             }
             found
         };
-        for found in view.cx().par_map(ops, size, visit_op) {
+        for found in view.cx().parallel_map(ops, size, visit_op) {
             self.merge(found);
         }
     }

@@ -64,7 +64,7 @@ fn verify_changed(view: View, level: Level, forced: bool) -> Result<()> {
         verify_changed(inner, level, stale)?;
         if level == Level::Typed && is_due(&op) { run_hook(view, op) } else { Ok(()) }
     };
-    view.cx().par_map(isolated.clone(), size, verify_isolated).into_iter().collect::<Result<()>>()?;
+    view.cx().parallel_map(isolated.clone(), size, verify_isolated).into_iter().collect::<Result<()>>()?;
     // A hook may rely on every op having its parts, and on the ops inside its own being right.
     let mut outer = Vec::new();
     for op in hooked {

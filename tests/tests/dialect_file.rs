@@ -110,6 +110,21 @@ fn a_file_that_lacks_any_one_line_is_read_or_refused() {
 }
 
 #[test]
+fn long_lists_are_refused_at_their_limits() {
+    let cases = [
+        ("dialect d { … }", "enum e# { a }", 1 << 14, "at most 16384 declarations"),
+        ("dialect d { op a(… last: i32); }", "x#: i32,", 1023, "at most 1024 parts"),
+        ("dialect d { type t<…>; }", "p#: integer,", 1024, "at most 1024 parameters"),
+    ];
+    for (frame, item, limit, expected) in cases {
+        let items = |count| String::from_iter((0..count).map(|index: usize| item.replace('#', &index.to_string())));
+        compile(&frame.replace('…', &items(limit)), &[], "").unwrap();
+        let error = compile(&frame.replace('…', &items(limit + 1)), &[], "").unwrap_err();
+        assert!(error.to_string().contains(expected), "{error}");
+    }
+}
+
+#[test]
 fn a_meaning_may_recurse_but_not_without_end() {
     let dialect = r#"dialect d {
         op power(x: i32) {n: i64} -> i32 [pure]

@@ -157,15 +157,7 @@ fn verify_cast(view: View, op: OpId, elements_fit: fn(&Context, Type, Type) -> b
     let scale = view.operands(op).get(1).map(|&scale| view.ty(scale)).filter(|&ty| ty.element(cx) != ty);
     let shapes_fit = have_same_shape(cx, from, to) && scale.is_none_or(|scale| have_same_shape(cx, scale, to));
     ensure!(view, op, shapes_fit, "requires the same shape for all operands and results");
-    ensure!(
-        view,
-        op,
-        elements_fit(cx, from.element(cx), to.element(cx)),
-        "operand type '{}' and result type '{}' are cast incompatible",
-        cx.display(from),
-        cx.display(to)
-    );
-    Ok(())
+    spirula::shape::check_cast(view, op, elements_fit(cx, from.element(cx), to.element(cx)))
 }
 
 fn verify_wider(view: View, op: OpId) -> Result<()> {

@@ -8,9 +8,7 @@ use spirula::analysis::Bits;
 use spirula::eval::{Datum, Inputs, PortableIndex, Stop, value_attr};
 use spirula::num::Sign::{Signed, Unsigned};
 use spirula::num::{Int, Sign};
-use spirula::{
-    Attr, Body, Context, Dialect, Mnemonic, OpDef, OpId, OpKind, ParametricDef, Result, Traits, Type, View, ensure,
-};
+use spirula::{Attr, Body, Context, Dialect, Mnemonic, OpDef, OpId, OpKind, ParametricDef, Result, Traits, Type, View};
 use spirula_arith::Predicate;
 
 /// `#index<cmp_predicate ...>`, whose one parameter is the number of a [`Predicate`].
@@ -152,17 +150,8 @@ fn size(inputs: &Inputs) -> Evaluated {
 }
 
 fn verify_cast(view: View, op: OpId) -> Result<()> {
-    let (cx, from, to) = (view.cx(), view.ty(view.operand(op, 0)), view.ty(view.result(op, 0)));
-    let fits = (from == Type::INDEX) != (to == Type::INDEX);
-    ensure!(
-        view,
-        op,
-        fits,
-        "operand type '{}' and result type '{}' are cast incompatible",
-        cx.display(from),
-        cx.display(to)
-    );
-    Ok(())
+    let (from, to) = (view.ty(view.operand(op, 0)), view.ty(view.result(op, 0)));
+    spirula::shape::check_cast(view, op, (from == Type::INDEX) != (to == Type::INDEX))
 }
 
 fn constant(cx: &Context, datum: &Datum, ty: Type) -> Option<(OpKind, Attr)> {

@@ -2,7 +2,6 @@
 
 use spirula::{AffineExpr, AffineMap, BlockId, Body, Context, DYNAMIC, OpId, Type, TypeKind, Value};
 
-use crate::INDEX;
 use crate::loops::Loops;
 use crate::table::Row;
 
@@ -84,11 +83,6 @@ impl Structured {
     /// What the body yields for each init.
     pub fn yielded<'b>(&self, body: &'b Body) -> &'b [Value] {
         body.last_op(self.block).map_or(&[], |end| body.operands(end))
-    }
-
-    /// Whether the body asks for the index of a loop.
-    pub fn uses_index(&self, body: &Body) -> bool {
-        body.ops(self.block).any(|op| body.kind(op) == INDEX)
     }
 
     /// Each operand and dimension that this loop alone indexes, and whose size is thus the loop's trip count.

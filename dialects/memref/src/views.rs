@@ -70,21 +70,15 @@ fn are_cast_compatible(cx: &Context, from: Type, to: Type, units: UnitStrides) -
     is_compatible && is_alike
 }
 
-fn check_cast(view: View, op: OpId, is_compatible: bool) -> Result<()> {
-    let [from, to] = types(view, op).map(|ty| move || view.cx().display(ty));
-    ensure!(view, op, is_compatible, "operand type '{}' and result type '{}' are cast incompatible", from(), to());
-    Ok(())
-}
-
 pub(crate) fn cast(view: View, op: OpId) -> Result<()> {
     let [from, to] = types(view, op);
-    check_cast(view, op, are_cast_compatible(view.cx(), from, to, UnitStrides::MayDiffer))
+    spirula::shape::check_cast(view, op, are_cast_compatible(view.cx(), from, to, UnitStrides::MayDiffer))
 }
 
 pub(crate) fn space_cast(view: View, op: OpId) -> Result<()> {
     let cx = view.cx();
     let [from, to] = types(view, op).map(|ty| (ty.shape(cx), ty.element(cx), layout_and_space(cx, ty).0));
-    check_cast(view, op, from == to)
+    spirula::shape::check_cast(view, op, from == to)
 }
 
 pub(crate) fn reinterpret_cast(view: View, op: OpId) -> Result<()> {

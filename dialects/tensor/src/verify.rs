@@ -16,16 +16,7 @@ fn element_count(shape: &[i64]) -> i64 {
 fn check_cast(view: View, op: OpId, elements_fit: impl Fn(Type, Type) -> bool) -> Result<()> {
     let (cx, from, to) = (view.cx(), view.ty(view.operand(op, 0)), view.ty(view.result(op, 0)));
     let shapes_fit = from.shape(cx).zip(to.shape(cx)).is_none_or(|(from, to)| shape::shapes_may_agree(from, to));
-    let fits = shapes_fit && elements_fit(from.element(cx), to.element(cx));
-    ensure!(
-        view,
-        op,
-        fits,
-        "operand type '{}' and result type '{}' are cast incompatible",
-        cx.display(from),
-        cx.display(to)
-    );
-    Ok(())
+    shape::check_cast(view, op, shapes_fit && elements_fit(from.element(cx), to.element(cx)))
 }
 
 pub(crate) fn cast(view: View, op: OpId) -> Result<()> {

@@ -30,7 +30,7 @@ pub fn passes() -> Vec<PassDef> {
             let canonicalizer = Canonicalizer::from_options(cx, options)?;
             let pass = Pass::on_root("canonicalize", move |rw| canonicalizer.run(rw).map(drop)).optimizes();
             let has_user_rules = options.all("rules").next().is_some() || cx.dialect_rules().is_some();
-            Ok(if has_user_rules { pass.from_user_input() } else { pass })
+            Ok(if has_user_rules { pass.applies_user_rules() } else { pass })
         });
     let canonicalize = canonicalize
         .option("rules", "a file of rules to apply besides the built-in ones")

@@ -27,6 +27,7 @@ use spirula_spirv::{MemoryModel, Requirements, Version, ops};
 
 pub use afresh::Warnings;
 pub use host::{c_structs, rust_structs};
+pub use measure::std430_offsets;
 pub use packing::{LayoutOptions, LayoutRules};
 pub use report::report;
 use variants::Variants;

@@ -117,11 +117,30 @@ pub(crate) struct Ruler {
     /// The default value of each specialization constant.
     defaults: FxHashMap<Name, u64>,
     extents: FxHashMap<(Type, Style), Extent>,
+    /// Whether a bool has a size, which it lacks in a buffer.
+    has_bools: bool,
+}
+
+/// The offset that std430 gives each of these types if they follow one another, and the offset at which the last ends.
+///
+/// Offsets and strides inside them stay. A bool counts as a word, as Vulkan counts one in workgroup memory, and a runtime
+/// array as one element. The error says why a type has no size.
+pub fn std430_offsets(cx: &Context, types: impl IntoIterator<Item = Type>) -> Result<(Vec<u64>, u64), String> {
+    let style = Style::new(LayoutRules::Std430, Given::Keep);
+    let mut ruler = Ruler { has_bools: true, ..Ruler::new(cx, FxHashMap::default()) };
+    let (mut offsets, mut end) = (Vec::new(), 0_u64);
+    for ty in types {
+        let extent = ruler.extent(ty, style, 0).map_err(|fault| fault.to_string())?;
+        let offset = end.next_multiple_of(extent.align);
+        offsets.push(offset);
+        end = offset + extent.size;
+    }
+    Ok((offsets, end))
 }
 
 impl Ruler {
     pub(crate) fn new(cx: &Context, defaults: FxHashMap<Name, u64>) -> Self {
-        Self { cx: cx.clone(), defaults, extents: FxHashMap::default() }
+        Self { cx: cx.clone(), defaults, extents: FxHashMap::default(), has_bools: false }
     }
 
     /// The least alignment that any rules give a type: the size of its largest scalar.
@@ -222,6 +241,7 @@ impl Ruler {
     fn scalar_extent(&self, ty: Type) -> Result<Extent, Fault> {
         let cx = &self.cx;
         match ty.bit_width(cx) {
+            Some(1) if self.has_bools => Ok(Extent::scalar(4)),
             Some(1) => Err(Fault::new("is a bool, which has no size in a buffer; store an integer")),
             Some(width @ (8 | 16 | 32 | 64)) => Ok(Extent::scalar(u64::from(width / 8))),
             _ if types::storage_class(cx, ty) == Some(StorageClass::PhysicalStorageBuffer) => Ok(Extent::scalar(8)),

@@ -26,10 +26,10 @@ impl LazyRules {
             return Ok(());
         }
         if let Some(conversion) = self.conversion.get() {
-            return conversion.partial_on(rw, ops);
+            return conversion.convert_only(rw, ops);
         }
         let patterns = (self.load)(rw.cx())?.patterns();
         let convert = || Conversion::new(Target::default(), TypeConverter::default(), patterns);
-        self.conversion.get_or_init(convert).partial_on(rw, ops)
+        self.conversion.get_or_init(convert).convert_only(rw, ops)
     }
 }

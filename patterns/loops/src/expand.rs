@@ -16,7 +16,7 @@ pub enum Division {
 }
 
 /// The results of a map, computed by ops of `arith` at the rewriter's point. Each divisor must be positive.
-pub fn expand_map(rw: &mut Rewriter, map: &AffineMap, operands: &[Value], division: Division) -> Vec<Value> {
+pub(crate) fn expand_map(rw: &mut Rewriter, map: &AffineMap, operands: &[Value], division: Division) -> Vec<Value> {
     let (dims, symbols) = operands.split_at(map.dims as usize);
     map.results.iter().map(|result| expand(rw, result, dims, symbols, division)).collect()
 }

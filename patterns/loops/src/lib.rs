@@ -11,7 +11,7 @@ mod to_gpu;
 mod view_indices;
 
 pub use alias_ops::fold_memref_alias_ops;
-pub use expand::{Division, expand_map};
+pub use expand::Division;
 pub use forall::foralls_to_parallel;
 pub use lower_affine::lower_affine;
 pub use mapping::{MappingPolicy, map_parallel_loops};

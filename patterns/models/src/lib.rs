@@ -14,11 +14,9 @@ mod terms;
 
 pub use program::write_program;
 pub use schedule::Processor;
-use spirula::{
-    Body, Context, Error, ErrorKind, OpId, Pass, PassDef, PassOptions, Point, Result, Rewriter, Type, builtin,
-};
+use spirula::{Body, Context, Error, OpId, Pass, PassDef, PassOptions, Point, Result, Rewriter, Type, builtin};
 use spirula_program::Element;
-use spirula_spirv::{Capability, TargetEnv};
+use spirula_spirv::TargetEnv;
 
 use crate::graph::Graph;
 use crate::schedule::Schedule;
@@ -29,10 +27,6 @@ const FUSE: &str = "model-fuse";
 const FOLD: &str = "model-fold-constants";
 const SCHEDULE: &str = "model-to-kernels";
 const LINALG_TO_VULKAN: &str = "linalg-to-vulkan";
-
-/// torch-mlir sums a variance in `f64`, so most models meet this on a device without it. The lowering would say so for each op.
-const LACKS_F64: &str = "this sums in f64, and the target lacks Float64; \
-    `spirula-run --narrow-f64` or `--linalg-to-vulkan=narrow-f64` computes in f32 instead";
 
 /// The options of [`linalg_to_vulkan`].
 #[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
@@ -118,13 +112,7 @@ fn fold() -> Pass {
 
 fn to_kernels(options: Options) -> Pass {
     Pass::on_root(SCHEDULE, move |rw| {
-        let has_f64 = options.narrows_f64 || TargetEnv::of(rw).is_none_or(|target| target.allows(Capability::Float64));
-        let kernels = with_graph(rw, options, |rw, graph, schedule| {
-            if !has_f64 && let Some(loc) = graph.first_sum_in_f64() {
-                return Err(Error::at(rw.cx(), loc, LACKS_F64).classify(ErrorKind::Unsupported));
-            }
-            Ok(launches::write(rw, graph, schedule))
-        })?;
+        let kernels = with_graph(rw, options, |rw, graph, schedule| Ok(launches::write(rw, graph, schedule)))?;
         let end = Point::End(rw.entry(rw.root()).expect("a module has a block"));
         kernels.into_iter().for_each(|module| _ = rw.create(end, module));
         Ok(())

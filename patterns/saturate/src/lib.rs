@@ -60,7 +60,7 @@ fn pass(cx: &Context, options: &PassOptions) -> Result<Pass> {
         .into_pass("saturate")
         .optimizes();
     let has_user_rules = options.all("rules").next().is_some() || cx.dialect_rules().is_some();
-    Ok(if has_user_rules { pass.from_user_input() } else { pass })
+    Ok(if has_user_rules { pass.applies_user_rules() } else { pass })
 }
 
 /// Reads `dialect.op:cost`.

@@ -4,7 +4,7 @@
 use rustc_hash::FxHashSet;
 use spirula::{Attr, Mnemonic, OpId, Result, Rewriter, Type, View};
 use spirula_gpu::{self as gpu, MatrixType};
-use spirula_spirv::{Device, StorageClass, TargetEnv, abi};
+use spirula_spirv::{Device, PointerType, StorageClass, TargetEnv, abi};
 
 use crate::indices::known_int;
 
@@ -59,8 +59,15 @@ fn check(module: View, function: OpId, amount: u64, what: &str, (name, limit): (
     Err(module.error(function, format_args!("has {amount} {what}, but the target's {name} is {limit}")))
 }
 
-/// Checks an entry point whose workgroups have this size and this many bytes of memory.
-pub(crate) fn check_entry_point(module: View, function: OpId, size: [u32; 3], memory: u64) -> Result<()> {
+/// The bytes that a function's variables of these types take together.
+fn bytes_of(module: View, function: OpId, types: &[Type]) -> Result<u64> {
+    let (_, end) = spirula_layout::std430_offsets(module.cx(), types.iter().copied())
+        .map_err(|why| module.error(function, format_args!("has a variable that the target cannot hold: {why}")))?;
+    Ok(end)
+}
+
+/// Checks an entry point whose workgroups have this size, and variables of the types in `memory`.
+pub(crate) fn check_entry_point(module: View, function: OpId, size: [u32; 3], memory: &[Type]) -> Result<()> {
     let Some(device) = device_of(module, function) else { return Ok(()) };
     let refuse = |what: String, name: &str, limit: u32| {
         Err(module.error(function, format_args!("{what}, but the target's {name} is {limit}")))
@@ -74,7 +81,7 @@ pub(crate) fn check_entry_point(module: View, function: OpId, size: [u32; 3], me
     let limit = ("max_compute_workgroup_invocations", device.max_workgroup_invocations);
     check(module, function, invocations, "invocations in a workgroup", limit)?;
     let limit = ("max_compute_shared_memory_size", device.max_workgroup_memory);
-    check(module, function, memory, "bytes of workgroup memory", limit)?;
+    check(module, function, bytes_of(module, function, memory)?, "bytes of workgroup memory", limit)?;
 
     let Some(lanes) = required_subgroup_size(module, function) else { return Ok(()) };
     let what = format!("asks for subgroups of {lanes}");
@@ -87,20 +94,20 @@ pub(crate) fn check_entry_point(module: View, function: OpId, size: [u32; 3], me
 
 /// Memory that the host gives an entry point.
 pub(crate) struct Resource {
-    pub(crate) class: StorageClass,
+    pub(crate) pointer: PointerType,
     /// Its descriptor set and binding.
     pub(crate) slot: (u32, u32),
-    /// How many bytes it has at least.
-    pub(crate) bytes: u64,
 }
 
 /// Checks the buffers and push constants of an entry point. Only a profile states limits for them.
 pub(crate) fn check_resources(module: View, function: OpId, resources: &[Resource]) -> Result<()> {
     let Some(device) = given_device(module) else { return Ok(()) };
-    let of_class = |class| resources.iter().filter(move |resource: &&Resource| resource.class == class);
+    let of_class =
+        |class| resources.iter().filter(move |resource: &&Resource| resource.pointer.storage_class() == class);
+    let least_bytes = |resource: &Resource| bytes_of(module, function, &[resource.pointer.pointee()]);
     for pushed in of_class(StorageClass::PushConstant) {
         let limit = ("maxPushConstantsSize", device.max_push_constant_bytes);
-        check(module, function, pushed.bytes, "bytes of push constants", limit)?;
+        check(module, function, least_bytes(pushed)?, "bytes of push constants", limit)?;
     }
     let kinds = [
         (StorageClass::StorageBuffer, "Storage", device.max_storage_buffers, device.max_storage_buffer_range),
@@ -113,7 +120,7 @@ pub(crate) fn check_resources(module: View, function: OpId, resources: &[Resourc
         for buffer in of_class(class) {
             let (set, binding) = buffer.slot;
             let what = format!("bytes in the buffer at binding {binding}");
-            check(module, function, buffer.bytes, &what, (&format!("max{kind}BufferRange"), max_range))?;
+            check(module, function, least_bytes(buffer)?, &what, (&format!("max{kind}BufferRange"), max_range))?;
             let limit = ("maxBoundDescriptorSets", device.max_descriptor_sets);
             check(module, function, u64::from(set) + 1, "descriptor sets", limit)?;
         }

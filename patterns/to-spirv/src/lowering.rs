@@ -212,7 +212,7 @@ impl Lowering {
             reconcile_casts(rw);
         } else {
             let files = work.map_or(Files::empty(), |work| work.files);
-            self.conversion(rw.cx(), features, files)?.partial_on(rw, &ops)?;
+            self.conversion(rw.cx(), features, files)?.convert_only(rw, &ops)?;
         }
         if is_kernel {
             lower_casts(rw)?;

@@ -56,7 +56,7 @@ impl WordPairs {
         }
         let conversion = self.splitting.get_or_init(|| Ok(rules(cx)?.conversion())).as_ref().map_err(Clone::clone)?;
         let ops = rw.ops_in_dominance_order();
-        conversion.partial_on(rw, &ops)
+        conversion.convert_only(rw, &ops)
     }
 }
 

@@ -3,9 +3,9 @@
 use super::target::Legality;
 use super::{Converter, Target, TypeConverter, reconcile_casts};
 use crate::drivers::index::PatternSet;
-use crate::drivers::{Action, Attempt, Explain, FactCache, Failure};
+use crate::drivers::{Action, Attempt, Explain, FactCache, Failure, UNBUILDABLE};
 use crate::ir::Change;
-use crate::{Context, Error, Loc, Observer, OpId, Pattern, Result, Rewriter, builtin};
+use crate::{Context, Error, Loc, Observer, OpId, Pattern, Refusal, Result, Rewriter, builtin};
 
 /// How many patterns in a row may each build the illegal op that the next one converts.
 const MAX_STEPS: u32 = 64;
@@ -13,7 +13,7 @@ const MAX_STEPS: u32 = 64;
 /// How many patterns may apply on behalf of one op of the input.
 const MAX_REWRITES_PER_OP: usize = 1 << 18;
 
-/// A failure lists this many ops of a body, and counts the rest.
+/// A failure explains this many ops of a body, and counts the rest.
 const MAX_LISTED: usize = 50;
 
 /// A target, a type converter and the patterns that get there.
@@ -56,7 +56,7 @@ impl Conversion {
     }
 
     /// Converts a body and those inside it. Ops of which the target says nothing are converted if a pattern applies,
-    /// and casts stay at the seams. The error lists each illegal op that is left, and why each pattern refused it.
+    /// and casts stay at the seams. The error lists the illegal ops that are left, and why the patterns refused them.
     pub fn partial(&self, rw: &mut Rewriter) -> Result<()> {
         self.run(rw, Extent::Partial)?.map_or(Ok(()), Err)
     }
@@ -68,11 +68,11 @@ impl Conversion {
 
     /// Converts as [`partial`](Self::partial) does, but only these ops of the body, and what the patterns build for
     /// them. Each must come before those that it dominates.
-    pub fn partial_on(&self, rw: &mut Rewriter, ops: &[OpId]) -> Result<()> {
-        self.convert_ops(rw, ops, Extent::Partial)?.into_error(rw.cx()).map_or(Ok(()), Err)
+    pub fn convert_only(&self, rw: &mut Rewriter, ops: &[OpId]) -> Result<()> {
+        self.run_on(rw, ops, Extent::Partial)?.into_error(rw.cx()).map_or(Ok(()), Err)
     }
 
-    fn convert_ops(&self, rw: &mut Rewriter, ops: &[OpId], extent: Extent) -> Result<Run<'_>> {
+    fn run_on(&self, rw: &mut Rewriter, ops: &[OpId], extent: Extent) -> Result<Run<'_>> {
         if self.patterns.reads_facts {
             // A half-converted body cannot be analysed. The old values keep their meaning, so the first facts serve.
             let facts = FactCache::of(rw);
@@ -86,7 +86,7 @@ impl Conversion {
             observer.introduce(self.patterns.names());
         }
         let outer_journal = rw.journal.replace(Vec::new());
-        let mut run = Run { conversion: self, extent, failures: None, failed: 0 };
+        let mut run = Run { conversion: self, extent, failures: None, failed: 0, listed: Vec::new() };
         let mut converter = Converter::new(rw, &self.types);
         ops.iter().try_for_each(|&op| run.legalize(&mut converter, op))?;
         converter.journal = None;
@@ -101,7 +101,7 @@ impl Conversion {
 
     /// Gives the failures as a value, so that those of one function do not hide another's.
     fn run(&self, rw: &mut Rewriter, extent: Extent) -> Result<Option<Error>> {
-        let run = self.convert_ops(rw, &rw.ops_in_dominance_order(), extent)?;
+        let run = self.run_on(rw, &rw.ops_in_dominance_order(), extent)?;
         let inner = rw.enter_all(&rw.isolated_ops(), |inner| self.run(inner, extent))?;
         Ok(run.into_error(rw.cx()).into_iter().chain(inner.into_iter().flatten()).reduce(Error::and))
     }
@@ -120,6 +120,8 @@ struct Run<'c> {
     extent: Extent,
     failures: Option<Error>,
     failed: usize,
+    /// The place of each op that `failures` lists, and the reasons that it gives.
+    listed: Vec<(Loc, Vec<Refusal>)>,
 }
 
 fn attempt(pattern: &Pattern, converter: &mut Converter, op: OpId, explain: Explain) -> Attempt {
@@ -152,8 +154,9 @@ fn first_match<'p>(patterns: &'p PatternSet, converter: &mut Converter, op: OpId
 
 impl Run<'_> {
     fn into_error(self, cx: &Context) -> Option<Error> {
-        match self.failed.saturating_sub(MAX_LISTED) {
+        match self.failed - self.listed.len() {
             0 => self.failures,
+            1 => Some(self.failures?.note(cx, Loc::UNKNOWN, "1 more op is left")),
             unlisted => Some(self.failures?.note(cx, Loc::UNKNOWN, format_args!("{unlisted} more ops are left"))),
         }
     }
@@ -207,15 +210,35 @@ impl Run<'_> {
         if self.failed > MAX_LISTED {
             return;
         }
-        let cx = converter.cx();
-        let loc = converter.loc(op);
+        let (cx, loc) = (converter.cx(), converter.loc(op));
+        let refusals = self.refusals(converter, op);
+        // Unrolling and fusion give many ops one place, and the same reasons would be shown for each.
+        let entry = (loc, Vec::from_iter(refusals.iter().map(|(_, refusal)| refusal.clone())));
+        if !refusals.is_empty() && self.listed.contains(&entry) {
+            return;
+        }
+        self.listed.push(entry);
         let mut error =
             Error::at(cx, loc, format_args!("failed to legalize operation '{}'{why}", converter.def(op).name()));
-        for pattern in self.conversion.patterns.rooted_at(converter.def(op)) {
-            let Err(Failure::Refused(refusal)) = attempt(pattern, converter, op, Explain::Yes) else { break };
-            error = error.note(cx, Loc::UNKNOWN, format_args!("`{}` refused it: {refusal}", pattern.name()));
+        for (name, refusal) in refusals {
+            error = error.note(cx, Loc::UNKNOWN, format_args!("`{name}` refused it: {refusal}"));
         }
         self.add(error);
+    }
+
+    /// Each pattern for the op, and why it refused. A rule that failed only in its result was the one meant for the op,
+    /// so then the others are left out.
+    fn refusals(&self, converter: &mut Converter, op: OpId) -> Vec<(String, Refusal)> {
+        let mut refusals = Vec::new();
+        for pattern in self.conversion.patterns.rooted_at(converter.def(op)) {
+            let Err(Failure::Refused(refusal)) = attempt(pattern, converter, op, Explain::Yes) else { break };
+            refusals.push((pattern.name().to_owned(), refusal));
+        }
+        let was_meant = |(_, refusal): &(String, Refusal)| refusal.starts_with(UNBUILDABLE);
+        if refusals.iter().any(was_meant) {
+            refusals.retain(was_meant);
+        }
+        refusals
     }
 
     fn check_casts(&mut self, rw: &Rewriter) {
@@ -232,6 +255,7 @@ impl Run<'_> {
             if let Some(user) = rw.results(cast).flat_map(|value| rw.users(value)).next() {
                 error = error.note(rw.cx(), rw.loc(user), format_args!("'{}' needs it", rw.def(user).name()));
             }
+            self.listed.push((rw.loc(cast), Vec::new()));
             self.add(error);
         }
     }

@@ -110,7 +110,7 @@ impl Checker {
     pub fn run(&self) -> Report {
         let (rules, greedy) = (&self.rules.rules, crate::Greedy::new(self.rules.patterns()));
         let indices = Vec::from_iter(0..rules.len());
-        Report::new(self.rules.cx.par_map(indices, usize::MAX, |index| trial::check(self, &greedy, index)))
+        Report::new(self.rules.cx.parallel_map(indices, usize::MAX, |index| trial::check(self, &greedy, index)))
     }
 
     fn edit<T>(&self, body: &mut Body, edit: impl FnOnce(&mut Rewriter) -> T) -> T {

@@ -1,5 +1,6 @@
 //! Puts into words why a rule did not apply. None of this runs unless someone asks.
 
+use crate::drivers::UNBUILDABLE;
 use crate::rules::machine::plan::Effect;
 use crate::rules::machine::{Explanation, Machine};
 use crate::rules::program::{Elements, MatchStep, Part, Test};
@@ -84,7 +85,7 @@ impl<'a> Machine<'a> {
     pub(crate) fn explain_result(&mut self) {
         if let Some(explanation) = &mut self.explanation {
             let detail = explanation.detail.take().unwrap_or_else(|| "a part of it has no value".into());
-            self.note(self.rule.steps.len(), self.rule.result_span, format!("the result cannot be built: {detail}"));
+            self.note(self.rule.steps.len(), self.rule.result_span, format!("{UNBUILDABLE}{detail}"));
         }
     }
 

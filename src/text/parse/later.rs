@@ -51,7 +51,7 @@ impl<'a> Parser<'a> {
         let bytes: usize = pending.iter().map(|body| body.end - body.start).sum();
         let batches = pending.chunk_by(|a, b| a.start / BATCH_BYTES == b.start / BATCH_BYTES).collect();
         let Self { cx, text, blobs, file, allow_unregistered, ref definitions, .. } = *self;
-        let read = cx.par_map(batches, bytes / BYTES_PER_OP, |batch: &[Pending<'a>]| {
+        let read = cx.parallel_map(batches, bytes / BYTES_PER_OP, |batch: &[Pending<'a>]| {
             let (definitions, blank) = (Arc::clone(definitions), Parser::new(cx, "", "", &ParseOptions::default()));
             let mut p = Parser { text, blobs, file, allow_unregistered, definitions, ..blank };
             Ok((batch.iter().map(|body| p.pending_body(body)).collect::<Result<Vec<_>>>()?, p.expansion))

@@ -89,7 +89,7 @@ impl Printer<'_> {
 
     fn fork(&mut self, view: View<'_>, batches: &[&[OpId]]) {
         let Self { cx, file, current, ref names, .. } = *self;
-        let written = cx.par_map(batches.to_vec(), batches.len() * BATCH_OPS, |batch| {
+        let written = cx.parallel_map(batches.to_vec(), batches.len() * BATCH_OPS, |batch| {
             let mut p = Printer { current, names: Arc::clone(names), ..Printer::new(cx, file) };
             p.out.reserve(BATCH_OPS * BYTES_PER_OP);
             p.ops(view, batch.iter().copied());

@@ -45,12 +45,13 @@ fn files_as_people_save_them_read_like_clean_ones() {
 #[test]
 fn other_kinds_of_input_are_named() {
     let utf16 = Vec::from_iter("\u{feff}module {}".encode_utf16().flat_map(u16::to_le_bytes));
-    let inputs: [(&[u8], &str); 6] = [
+    let inputs: [(&[u8], &str); 7] = [
         (&utf16, "UTF-16"),
         (b"// A shader.\n#version 450\nvoid main() {}", "GLSL source"),
         (b"; ModuleID = 'a.cl'", "LLVM IR"),
         (b"ML\xefR\x0d", "MLIR bytecode; turn it into text"),
         (b"kernel void f() {}", "OpenCL C source"),
+        (include_bytes!("../../released/0.2/classifier.program"), "a compiled model; run it with `spirula-run`"),
         (b"module {}\n\xff", "line 2 has the byte 0xff"),
     ];
     for (input, expected) in inputs {

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use spirula::{NewOp, Point, RegionId, Rewriter, Type, Value};
+use spirula::{BlockId, Body, NewOp, Point, RegionId, Rewriter, Type, Value};
 
 use super::{binary, compare, undef};
-use crate::{LoopControl, SelectionControl, ops};
+use crate::{LoopControl, SelectionControl, attrs, ops};
 
 /// Builds a region op, lets `fill` build its blocks, and gives its results.
 fn region_op(rw: &mut Rewriter, new: NewOp, fill: impl FnOnce(&mut Rewriter, RegionId)) -> Vec<Value> {
@@ -115,4 +115,14 @@ pub fn for_loop(
     });
     results.remove(0);
     results
+}
+
+/// Ends the block `header` with a switch that always goes to `code`. The blocks from there on may then break to `merge`
+/// from any depth of selections, which is how structured control flow skips ahead.
+pub fn single_case_switch(body: &mut Body, header: BlockId, code: BlockId, merge: BlockId) {
+    let selector = super::constant_at_entry(body, Type::I32, attrs::word(body.cx(), 0));
+    let control = SelectionControl::None.attr(body.cx());
+    let end = Point::End(header);
+    body.create(end, NewOp::new(ops::SELECTION_MERGE).attr("selection_control", control).edge(merge, &[]));
+    body.create(end, NewOp::new(ops::SWITCH).operands(&[selector]).edge(code, &[]));
 }

@@ -30,7 +30,7 @@ mod control;
 
 use spirula::{Attr, Body, Context, Name, NewOp, OpId, OpKind, Point, Rewriter, Type, Value, View};
 
-pub use control::{dispatch, for_loop, if_else, while_loop};
+pub use control::{dispatch, for_loop, if_else, single_case_switch, while_loop};
 
 use crate::{PointerType, StorageClass, StructType, attrs, constant, keys, ops, types};
 

@@ -1,8 +1,6 @@
 //! The merge instructions of the blocks that head constructs.
 
-use spirula::{BlockId, Body, NewOp, OpId, Point, Traits, Type};
-
-use crate::{SelectionControl, attrs, build, ops};
+use spirula::{BlockId, Body, OpId, Point, Traits};
 
 /// The `spirv.SelectionMerge` or `spirv.LoopMerge` of a block that heads a construct.
 #[inline]
@@ -25,16 +23,4 @@ pub fn continue_target(body: &Body, header: BlockId) -> Option<BlockId> {
 /// The last place for an op in a block: before its merge instruction and its terminator.
 pub fn end_of(body: &Body, block: BlockId) -> Point {
     merge_op(body, block).or(body.terminator(block)).map_or(Point::End(block), Point::Before)
-}
-
-/// Ends `header` with a switch that always goes to `code`, so that what follows may break to `merge` from any depth of
-/// selections.
-pub fn open_breakable(body: &mut Body, header: BlockId, code: BlockId, merge: BlockId) {
-    let selector = build::constant_at_entry(body, Type::I32, attrs::word(body.cx(), 0));
-    let control = SelectionControl::None.attr(body.cx());
-    body.create(
-        Point::End(header),
-        NewOp::new(ops::SELECTION_MERGE).attr("selection_control", control).edge(merge, &[]),
-    );
-    body.create(Point::End(header), NewOp::new(ops::SWITCH).operands(&[selector]).edge(code, &[]));
 }

@@ -12,6 +12,6 @@ mod unreachable;
 pub use constructs::{Constructs, MAX_NESTING};
 pub use handles::is_handle;
 pub(crate) use handles::localize_handles;
-pub use headers::{continue_target, end_of, merge_block, merge_op, open_breakable};
+pub use headers::{continue_target, end_of, merge_block, merge_op};
 pub use lcssa::{form_lcssa, is_global};
 pub use unreachable::remove_unreachable_blocks;

@@ -193,7 +193,7 @@ fn wrap(body: &mut Body, result: Option<Type>, as_loop: bool) -> BlockId {
         body.move_op(op, Point::End(entry));
     }
     if !as_loop {
-        cfg::open_breakable(body, entry, code, exit);
+        build::single_case_switch(body, entry, code, exit);
         return exit;
     }
     let (header, back) = (body.new_block(), body.new_block());

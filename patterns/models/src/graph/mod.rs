@@ -177,18 +177,6 @@ impl<'t> Graph<'t> {
         })
     }
 
-    /// The place of the first formula that is needed and adds up `f64`s.
-    pub(crate) fn first_sum_in_f64(&self) -> Option<Loc> {
-        let terms = self.terms;
-        let is_sum = |&term: &Term| {
-            matches!(terms.node(term), Node::Reduce(reduce) if reduce.kind == arith::ADDF)
-                && terms.ty(term) == Type::F64
-        };
-        let (_, formula) =
-            self.live_formulas().find(|(_, formula)| terms.reading_data(&formula.roots()).iter().any(is_sum))?;
-        Some(formula.loc(&terms.cx))
-    }
-
     /// The formulas that a result or an assertion needs, in order.
     pub(crate) fn live_formulas(&self) -> impl Iterator<Item = (TensorId, &Formula)> {
         let live = self.ids().zip(self.liveness()).filter(|&(_, is_live)| is_live);

@@ -12,24 +12,20 @@ impl Kernel<'_> {
     /// About how many all loops under `roots` make together. One whose count only the data tells counts as one.
     pub(super) fn iterations(&self, roots: &[Term]) -> Term {
         let terms = self.terms;
-        // Each nest, with the longest chain of loops that it waits for. Jammed reductions are equal in both.
-        let mut nests: Vec<(Nest, usize)> = Vec::from_iter(self.outer_loop.map(|only| (vec![only], 0)));
-        let mut stages: FxHashMap<Term, usize> = FxHashMap::default();
+        // Each nest, with its stage. Jammed reductions are equal in both.
+        let mut nests: Vec<(Nest, u32)> = Vec::from_iter(self.outer_loop.map(|only| (vec![only], 0)));
         // For each variable of a loop, the nest down to that loop. For each nest, the variables that it uses.
         let mut binders: FxHashMap<Var, Nest> = FxHashMap::from_iter(self.outer_loop.map(|only| (only.0, vec![only])));
         let mut uses: Vec<Vec<Var>> = vec![Vec::new(); nests.len()];
-        for term in terms.reading_data(roots) {
-            let node = terms.node(term);
-            let before = node.operands().iter().filter_map(|operand| stages.get(operand)).max().copied().unwrap_or(0);
-            stages.insert(term, before + usize::from(node.is_loop()));
-            let (nest, carried) = match node {
+        for (term, stage) in terms.stages(terms.reading_data(roots), |_| true) {
+            let (nest, carried) = match terms.node(term) {
                 Node::Reduce(reduce) => (reduce.indices.clone(), &[][..]),
                 Node::Loop(body) => (vec![(body.index, body.count)], &body.carried[..]),
                 _ => continue,
             };
             binders.extend((0..nest.len()).map(|depth| (nest[depth].0, nest[..=depth].to_vec())));
             binders.extend(carried.iter().map(|carried| (carried.var, nest.clone())));
-            let nest = (nest, before + 1);
+            let nest = (nest, stage);
             if !nests.contains(&nest) {
                 nests.push(nest);
                 uses.push(terms.free(term).to_vec());
@@ -37,7 +33,7 @@ impl Kernel<'_> {
         }
 
         let count = |&(_, count): &(Var, Term)| terms.greatest(count).unwrap_or(terms.int(1));
-        let total = |((nest, _), used): (&(Nest, usize), &Vec<Var>)| {
+        let total = |((nest, _), used): (&(Nest, u32), &Vec<Var>)| {
             let mut around = Vec::from_iter(used.iter().filter_map(|var| binders.get(var)).flatten());
             around.sort_unstable();
             around.dedup();

@@ -84,12 +84,14 @@ fn write_file(cx: &Context, plan: &Plan, spirv: &[u8], weights: Vec<(Weights, us
         let jobs = Vec::from_iter(
             weights.into_iter().map(|(weights, room)| (weights, rest.split_off_mut(..room).expect("the rooms add up"))),
         );
-        cx.par_map(jobs, total / 64, |(Weights { bytes, element, packing }, room)| match (packing, element.bytes()) {
-            (None, _) => room[..bytes.len()].copy_from_slice(bytes),
-            (Some(packing), 1) => pack::<1>(&packing, bytes, room),
-            (Some(packing), 2) => pack::<2>(&packing, bytes, room),
-            (Some(packing), 4) => pack::<4>(&packing, bytes, room),
-            (Some(packing), _) => pack::<8>(&packing, bytes, room),
+        cx.parallel_map(jobs, total / 64, |(Weights { bytes, element, packing }, room)| {
+            match (packing, element.bytes()) {
+                (None, _) => room[..bytes.len()].copy_from_slice(bytes),
+                (Some(packing), 1) => pack::<1>(&packing, bytes, room),
+                (Some(packing), 2) => pack::<2>(&packing, bytes, room),
+                (Some(packing), 4) => pack::<4>(&packing, bytes, room),
+                (Some(packing), _) => pack::<8>(&packing, bytes, room),
+            }
         });
     })
 }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Work;
-use crate::terms::{Carried, Loop, Node, Reduce, Term, Terms, Var, identity};
+use crate::terms::{Loop, Node, Reduce, Term, Terms, Var, identity};
 
 /// A loop that is no reduction is unrolled so that it has at most this many iterations, since older releases of
 /// lavapipe end an invocation after 65,535.
@@ -55,14 +55,9 @@ fn unroll_loop(terms: &Terms, body: &Loop, factor: i64) -> Term {
     let step = |values: Vec<Term>, index: Term| {
         terms.substitute_all(&next, &Vec::from_iter(vars.iter().copied().zip(values).chain([(body.index, index)])))
     };
-    let make = |(index, count): (Var, Term), initial: Vec<Term>, next: Vec<Term>| {
-        let carried = vars.iter().zip(initial).zip(next).map(|((&var, initial), next)| Carried { var, initial, next });
-        terms.make(Node::Loop(Box::new(Loop { index, count, carried: carried.collect() })))
-    };
-    let initial = body.carried.iter().map(|carried| carried.initial).collect();
-    let rounds = make(parts.round, initial, parts.steps.into_iter().fold(terms.vars(&vars), step));
-    let after_rounds = vars.iter().map(|&var| terms.make(Node::Final(rounds, var))).collect();
-    make(parts.rest, after_rounds, step(terms.vars(&vars), parts.rest_step))
+    let initial = Vec::from_iter(body.carried.iter().map(|carried| carried.initial));
+    let rounds = terms.whole_loop(parts.round, &vars, &initial, &parts.steps.into_iter().fold(terms.vars(&vars), step));
+    terms.whole_loop(parts.rest, &vars, &terms.finals(rounds, &vars), &step(terms.vars(&vars), parts.rest_step))
 }
 
 impl Work<'_, '_> {

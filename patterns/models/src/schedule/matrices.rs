@@ -12,7 +12,7 @@ use super::Work;
 use super::staged::{Staged, Tiles};
 use super::work::load;
 use crate::kernel::{Kernel, Memory, Store};
-use crate::terms::{Carried, Loop, Node, Term, Terms, Var};
+use crate::terms::{Term, Terms, Var};
 
 /// How many subgroups lie along a side of a tile, how many matrices each has along it, and how many are staged in depth.
 const PAIR: i64 = 2;
@@ -103,8 +103,6 @@ impl Matrices {
 /// What one loop over `index` leaves in the values that it carries. `body` gives their next values.
 fn carry(terms: &Terms, index: Var, initial: &[Term], body: impl FnOnce(Vec<Term>) -> Vec<Term>) -> Vec<Term> {
     let vars = Vec::from_iter(initial.iter().map(|&value| terms.new_carried(terms.ty(value))));
-    let values = vars.iter().zip(initial).zip(body(terms.vars(&vars)));
-    let carried = values.map(|((&var, &initial), next)| Carried { var, initial, next }).collect();
-    let whole = terms.make(Node::Loop(Box::new(Loop { index, count: terms.extent(index), carried })));
-    vars.into_iter().map(|var| terms.make(Node::Final(whole, var))).collect()
+    let whole = terms.whole_loop((index, terms.extent(index)), &vars, initial, &body(terms.vars(&vars)));
+    terms.finals(whole, &vars)
 }

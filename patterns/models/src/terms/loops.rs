@@ -1,5 +1,6 @@
 //! Loops as terms. One that only combines values by an associative op is a [`Reduce`], and may be regrouped.
 
+use rustc_hash::FxHashMap;
 use spirula::eval::Datum;
 use spirula::num::{Int, Sign};
 use spirula::{Attr, OpKind, Type};
@@ -117,6 +118,37 @@ impl Terms {
             }
         };
         carried.iter().map(last_value).collect()
+    }
+
+    /// One loop, in which each of `vars` starts as its `initial` value and becomes its `next` one.
+    pub(crate) fn whole_loop(
+        &self,
+        (index, count): (Var, Term),
+        vars: &[Var],
+        initial: &[Term],
+        next: &[Term],
+    ) -> Term {
+        let values = vars.iter().zip(initial).zip(next);
+        let carried = values.map(|((&var, &initial), &next)| Carried { var, initial, next }).collect();
+        self.make(Node::Loop(Box::new(Loop { index, count, carried })))
+    }
+
+    /// The last values of variables that the loop `whole` carries.
+    pub(crate) fn finals(&self, whole: Term, vars: &[Var]) -> Vec<Term> {
+        vars.iter().map(|&var| self.make(Node::Final(whole, var))).collect()
+    }
+
+    /// Each of `terms`, which are in ascending order, with its stage: the longest chain of loops among them that it waits
+    /// for, itself included. Only loops that `counts` accepts are counted. Those of one stage are independent.
+    pub(crate) fn stages(&self, terms: Vec<Term>, counts: impl Fn(Term) -> bool) -> impl Iterator<Item = (Term, u32)> {
+        let mut stages: FxHashMap<Term, u32> = FxHashMap::default();
+        terms.into_iter().map(move |term| {
+            let node = self.node(term);
+            let before = node.operands().iter().filter_map(|operand| stages.get(operand)).max().copied().unwrap_or(0);
+            let stage = before + u32::from(node.is_loop() && counts(term));
+            stages.insert(term, stage);
+            (term, stage)
+        })
     }
 
     /// `own`, and the variables that its next value depends on, directly or not.

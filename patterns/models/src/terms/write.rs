@@ -82,17 +82,12 @@ impl<'t, T: Target> Writer<'t, T> {
     /// Computes every part of these terms whose variables are all defined.
     pub(crate) fn hoist(&mut self, rw: &mut Rewriter, roots: &[Term]) {
         let terms = self.terms;
-        // A term's stage is the longest chain of loops that it waits for. Loops of one stage are independent.
-        let mut stages: FxHashMap<Term, u32> = FxHashMap::default();
         let mut ready = Vec::new();
         let mut partial_sums = Vec::new();
-        for term in terms.reachable_if(roots, |term| !self.values.contains_key(&term)) {
+        let unwritten = terms.reachable_if(roots, |term| !self.values.contains_key(&term));
+        for (term, stage) in terms.stages(unwritten, |term| self.is_ready(term)) {
             let node = terms.node(term);
-            let is_ready = self.is_ready(term);
-            let before = node.operands().iter().filter_map(|operand| stages.get(operand)).max().copied().unwrap_or(0);
-            let stage = before + u32::from(is_ready && node.is_loop());
-            stages.insert(term, stage);
-            if is_ready {
+            if self.is_ready(term) {
                 ready.push((stage, !node.is_loop(), term));
             } else if let Node::Sum(_, parts) = node {
                 partial_sums.push(terms.sum(0, parts.iter().copied().filter(|&(part, _)| self.is_ready(part))));

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use spirula::{BlockId, Body, Edge, Mapping, OpId, Point, Rewriter, View, eval};
 use spirula_spirv::cfg::{self, Constructs};
 use spirula_spirv::{
-    Capability, LoopControl, PointerType, StorageClass, declares, is_access_chain, is_debug_info, keys, ops,
+    Capability, LoopControl, PointerType, StorageClass, build, declares, is_access_chain, is_debug_info, keys, ops,
 };
 
 use super::dissolve::Spine;
@@ -339,7 +339,7 @@ impl<'a> Loop<'a> {
         if self.continue_target != header {
             let inner = rw.new_block();
             rw.move_block(inner, root, Some(blocks[0]));
-            cfg::open_breakable(rw, inner, blocks[0], self.continue_target);
+            build::single_case_switch(rw, inner, blocks[0], self.continue_target);
             blocks.insert(0, inner);
         }
         for &arg in &outer_args {
@@ -349,7 +349,7 @@ impl<'a> Loop<'a> {
             rw.replace_uses(arg, carried);
         }
         rw.set_target(self.back_edge, blocks[0]);
-        cfg::open_breakable(rw, header, blocks[0], self.merge);
+        build::single_case_switch(rw, header, blocks[0], self.merge);
         let link = rw.edges(rw.last_op(header).expect("a switch was just built"))[0];
         rw.set_edge_args(link, &outer_args);
         blocks.extend(&self.blocks[1..]);

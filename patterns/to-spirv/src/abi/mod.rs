@@ -6,7 +6,6 @@
 
 mod memory_model;
 mod sharing;
-mod sizes;
 
 use rustc_hash::FxHashSet;
 use spirula::{Attr, Body, Context, Name, NewOp, OpId, Point, Result, Rewriter, Traits, Type};
@@ -18,7 +17,6 @@ use spirula_spirv::{
 use crate::functions::{argument_attr, signature};
 use crate::gpu::{Binding, stated_binding, stated_size};
 use crate::limits;
-use sizes::Sizes;
 
 /// Marks an argument that is a dynamic size, stride or offset of another. Its value is a name such as `arg0.size1`.
 pub(crate) const SHAPE_KEY: &str = "spirula.shape";
@@ -86,7 +84,7 @@ pub(crate) fn lower_abi(rw: &mut Rewriter) -> Result<()> {
     for function in rw.isolated_ops() {
         let is_entry_point = rw.kind(function) == ops::FUNC && rw.attr(function, abi::ENTRY_POINT_KEY).is_some();
         if let Some(name) = rw.symbol_name(function).filter(|_| is_entry_point) {
-            EntryPoint { rw, function, name, sizes: Sizes::default(), resources: Vec::new() }.lower()?;
+            EntryPoint { rw, function, name, resources: Vec::new() }.lower()?;
             has_lowered = true;
         }
     }
@@ -100,7 +98,6 @@ struct EntryPoint<'r, 'a> {
     rw: &'r mut Rewriter<'a>,
     function: OpId,
     name: Name,
-    sizes: Sizes,
     /// The variables that were declared for the host to fill.
     resources: Vec<limits::Resource>,
 }
@@ -117,8 +114,8 @@ impl<'a> EntryPoint<'_, 'a> {
 
         let variables = used_variables(self.rw, function);
         let in_workgroup = variables.iter().filter(|(_, pointer)| pointer.storage_class() == StorageClass::Workgroup);
-        let (_, workgroup_memory) = self.sizes.place(cx, in_workgroup.map(|(_, pointer)| pointer.pointee()));
-        limits::check_entry_point(self.rw.view(), function, size, workgroup_memory)?;
+        let in_workgroup = Vec::from_iter(in_workgroup.map(|(_, pointer)| pointer.pointee()));
+        limits::check_entry_point(self.rw.view(), function, size, &in_workgroup)?;
         limits::check_resources(self.rw.view(), function, &self.resources)?;
 
         self.rw.set_attr(function, keys::FUNCTION_TYPE, cx.type_attr(cx.function_type(&[], &[])));
@@ -151,10 +148,9 @@ impl<'a> EntryPoint<'_, 'a> {
 
     /// Gives the place of each argument. An entry point may use only one block of push constants, so several share it.
     fn declare_variables(&mut self, arguments: &[Argument]) -> Result<Vec<Place>> {
-        let cx = self.rw.cx();
         let mut pushed: Vec<&Argument> =
             arguments.iter().filter(|arg| arg.class == StorageClass::PushConstant).collect();
-        let (_, pushed_bytes) = self.sizes.place(cx, pushed.iter().map(|arg| arg.content(cx)));
+        let (_, pushed_bytes) = self.offsets(&pushed)?;
         let mut spilled = Vec::new();
         if pushed_bytes > PUSH_CONSTANT_BYTES {
             (spilled, pushed) = pushed.into_iter().partition(|arg| arg.shape.is_some());
@@ -176,6 +172,13 @@ impl<'a> EntryPoint<'_, 'a> {
         Ok(arguments.iter().map(&mut place).collect())
     }
 
+    /// Where these arguments lie in one block, and where the last one ends.
+    fn offsets(&self, arguments: &[&Argument]) -> Result<(Vec<u64>, u64)> {
+        let cx = self.rw.cx();
+        spirula_layout::std430_offsets(cx, arguments.iter().map(|argument| argument.content(cx)))
+            .map_err(|why| self.rw.error(self.function, format_args!("cannot lay out a push constant: {why}")))
+    }
+
     /// Declares one variable for several arguments: the storage buffer at `slot`, or else the push constants.
     fn declare_block(
         &mut self,
@@ -188,7 +191,7 @@ impl<'a> EntryPoint<'_, 'a> {
             return Ok(());
         }
         let cx = self.rw.cx();
-        let (offsets, _) = self.sizes.place(cx, arguments.iter().map(|argument| argument.content(cx)));
+        let (offsets, _) = self.offsets(arguments)?;
         let mut members = Vec::new();
         for (argument, offset) in arguments.iter().zip(offsets) {
             let offset =
@@ -229,12 +232,7 @@ impl<'a> EntryPoint<'_, 'a> {
         let name = format!("{}_{suffix}", cx.str(self.name));
         let symbol = self.rw.fresh_symbol(&name);
         if let Some(pointer) = PointerType::of(cx, pointer) {
-            let (_, bytes) = self.sizes.place(cx, [pointer.pointee()]);
-            self.resources.push(limits::Resource {
-                class: pointer.storage_class(),
-                slot: slot.unwrap_or_default(),
-                bytes,
-            });
+            self.resources.push(limits::Resource { pointer, slot: slot.unwrap_or_default() });
         }
         let new = new
             .attr(keys::SYM_NAME, cx.string_attr(cx.str(symbol)))

@@ -158,7 +158,7 @@ fn carry_as_integers(rw: &mut Rewriter) -> Result<()> {
     });
     let check = types.clone();
     let target = Target::default().others_legal_if(move |view, op| check.check(view, op));
-    Conversion::new(target, types, CARRIERS.map(Pattern::convert_types)).partial_on(rw, &ops)
+    Conversion::new(target, types, CARRIERS.map(Pattern::convert_types)).convert_only(rw, &ops)
 }
 
 impl Memory {

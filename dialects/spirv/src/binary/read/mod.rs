@@ -97,7 +97,7 @@ impl Reader<'_> {
         const WORDS_PER_OP: usize = 4;
         let span = (self.words.len() / 64).max(4096) as u32;
         let batches = self.index.functions.chunk_by(|a, b| a.offset / span == b.offset / span).collect();
-        self.cx.par_map(batches, self.words.len() / WORDS_PER_OP, |batch: &[Declaration]| {
+        self.cx.parallel_map(batches, self.words.len() / WORDS_PER_OP, |batch: &[Declaration]| {
             let (mut reader, mut f) =
                 (Reader::new(self.cx, self.words, self.file, self.places, self.index), Function::new(self.cx));
             batch.iter().map(|&header| reader.function(&mut f, header).map_err(|fault| reader.error(fault))).collect()

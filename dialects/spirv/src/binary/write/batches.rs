@@ -81,7 +81,7 @@ impl Writer<'_> {
         let linker = Mutex::new(Linker { writer: self, finished, linked: 0, outcome: Ok(()) });
         // Whichever thread is free takes the earliest batch, so that few drafts wait.
         let taken = AtomicUsize::new(0);
-        info.cx.par_map(vec![(); batches.len()], size, |()| {
+        info.cx.parallel_map(vec![(); batches.len()], size, |()| {
             let index = taken.fetch_add(1, Ordering::Relaxed);
             let draft = draft(info, &batches[index]);
             linker.lock().expect(POISONED).add(index, draft);

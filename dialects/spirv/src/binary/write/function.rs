@@ -63,7 +63,7 @@ impl<'a> Drafter<'a> {
             None => Ok(()),
         };
         match prepared.body.op_count() {
-            size @ WORTH_TWO_THREADS.. => cx.par_map(vec![Some(self), None], size, run).into_iter().collect(),
+            size @ WORTH_TWO_THREADS.. => cx.parallel_map(vec![Some(self), None], size, run).into_iter().collect(),
             _ => run(Some(self)).and_then(|()| run(None)),
         }
     }
