@@ -28,3 +28,7 @@ fn read(file: &[u8]) {
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     if Program::is_program(input) { read(input) } else { read(&file_with(input)) }
 });
+
+libfuzzer_sys::fuzz_mutator!(|input: &mut [u8], size: usize, max_size: usize, seed: u32| {
+    spirula_fuzz::words::mutate_bytes(input, size, max_size, seed)
+});

@@ -1,4 +1,4 @@
-//! Mutates MLIR text a word at a time. Few changes of bytes get past the parser, and so few reach the passes.
+//! Mutates text a word at a time. Few changes of bytes get past the parser, and so few reach the passes.
 
 use fastrand::Rng;
 
@@ -7,8 +7,21 @@ const INTEGERS: &str = "i0 i1 i7 i8 i16 i24 i32 i33 i64 i65 i128 si1 si32 ui8 ui
 const FLOATS: &str = "f16 bf16 f32 f64 f80 tf32 f8E5M2 f4E2M1FN vector<1xf32> vector<8xf64> vector<[2]xf32>";
 const NUMBERS: &str = "0 1 2 3 5 16 31 32 33 64 65 255 65536 2147483647 4294967296 9223372036854775807";
 
+/// A mutator for libFuzzer, which leaves one change in four to its own.
+pub fn mutate_bytes(input: &mut [u8], size: usize, max_size: usize, seed: u32) -> usize {
+    let mut rng = Rng::with_seed(seed.into());
+    let text = str::from_utf8(&input[..size]).ok().filter(|_| rng.u8(..4) != 0);
+    match text.map(|text| mutate(text, &mut rng)).filter(|new| new.len() <= max_size) {
+        Some(new) => {
+            input[..new.len()].copy_from_slice(new.as_bytes());
+            new.len()
+        }
+        None => libfuzzer_sys::fuzzer_mutate(input, size, max_size),
+    }
+}
+
 /// Changes a type wherever it stands, or one number, or one name to another of its sort.
-pub fn mutate(text: &str, rng: &mut Rng) -> String {
+fn mutate(text: &str, rng: &mut Rng) -> String {
     let is_in_word = |c: char| c.is_ascii_alphanumeric() || "%^@_.".contains(c);
     let pieces = text.split_inclusive(|c| !is_in_word(c));
     let mut pieces: Vec<(&str, &str)> =
