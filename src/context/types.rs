@@ -171,6 +171,24 @@ impl Type {
         cx.type_kind(self)
     }
 
+    /// Whether this is a `vector`.
+    #[inline]
+    pub fn is_vector(self, cx: &Context) -> bool {
+        matches!(self.kind(cx), TypeKind::Vector { .. })
+    }
+
+    /// Whether this is a `tensor`, ranked or not.
+    #[inline]
+    pub fn is_tensor(self, cx: &Context) -> bool {
+        matches!(self.kind(cx), TypeKind::Tensor { .. })
+    }
+
+    /// Whether this is a `memref`, ranked or not.
+    #[inline]
+    pub fn is_memref(self, cx: &Context) -> bool {
+        matches!(self.kind(cx), TypeKind::MemRef { .. })
+    }
+
     /// The width of an integer type. `index` has none.
     #[inline]
     pub fn int_width(self, cx: &Context) -> Option<u32> {

@@ -110,7 +110,7 @@ impl Packing {
     /// Numbers in the bytes of a view that is packed as `inner`, from its byte `offset` on.
     pub(super) fn bytes(inner: Option<&Packing>, offset: i64, zero: Datum, lanes: Option<usize>) -> Option<Packing> {
         let start = inner.map_or(0, |inner| inner.start).checked_add(offset.try_into().ok()?)?;
-        let bytes = bits_of(&zero)?.width().div_ceil(8).next_power_of_two() as usize;
+        let bytes = zero.bit_pattern()?.width().div_ceil(8).next_power_of_two() as usize;
         Some(Packing { start, cell_lanes: 1, lanes, format: Some((zero, bytes)) })
     }
 
@@ -135,7 +135,7 @@ impl Packing {
         let cells: Vec<Datum> = (0..*size).map(|byte| buffer.load(cell + byte)).collect::<Result<_, _>>()?;
         let bytes: Option<Vec<u8>> = cells.iter().map(|cell| Some(cell.as_int()?.to_u64()? as u8)).collect();
         let Some(bytes) = bytes else { return Ok(Datum::Poison) };
-        let width = bits_of(zero).ok_or(Stop::Unknown)?.width();
+        let width = zero.bit_pattern().ok_or(Stop::Unknown)?.width();
         let bits = Int::from_le_bytes(width, &bytes[..width.div_ceil(8) as usize]);
         Ok(zero.as_float().map_or(bits.clone().into(), |zero| Float::from_bit_pattern(zero.kind(), &bits).into()))
     }
@@ -150,15 +150,11 @@ impl Packing {
                 continue;
             };
             let mut bytes = Vec::new();
-            bits_of(number).inspect(|bits| bits.write_le_bytes(&mut bytes));
+            number.bit_pattern().inspect(|bits| bits.write_le_bytes(&mut bytes));
             for byte in 0..size {
                 buffer.store(cell + byte, bytes.get(byte).map(|&byte| Int::new(8, byte.into())).into())?;
             }
         }
         Ok(())
     }
-}
-
-fn bits_of(number: &Datum) -> Option<Int> {
-    number.as_int().cloned().or_else(|| number.as_float().map(Float::to_bit_pattern))
 }

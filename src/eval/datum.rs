@@ -70,6 +70,11 @@ impl Datum {
         if let Datum::Float(value) = self { Some(*value) } else { None }
     }
 
+    /// The bits of an integer or a float.
+    pub fn bit_pattern(&self) -> Option<Int> {
+        self.as_int().cloned().or_else(|| self.as_float().map(Float::to_bit_pattern))
+    }
+
     /// Whether an integer is not zero.
     #[inline]
     pub fn as_bool(&self) -> Option<bool> {
@@ -170,7 +175,7 @@ impl Datum {
                 other => AttrKind::Int(other.as_int()?.clone(), ty),
             }));
         }
-        let shape = ty.shape(cx).filter(|_| !matches!(ty.kind(cx), TypeKind::MemRef { .. }))?;
+        let shape = ty.shape(cx).filter(|_| !ty.is_memref(cx))?;
         let count = shape.iter().try_fold(1usize, |count, &size| Some(count.saturating_mul(size.try_into().ok()?)))?;
         let elements = match self {
             Datum::List(elements) if elements.len() == count => elements,

@@ -12,7 +12,7 @@ use super::last_use::is_last_use;
 use super::step::{Execute, ExecuteFn};
 use super::{Datum, Stop};
 use crate::interfaces::RegionBranch;
-use crate::{Body, DYNAMIC, OpId, Type, TypeKind, Value, View};
+use crate::{Body, DYNAMIC, OpId, Type, Value, View};
 
 /// The ops of one body, each decoded when it is first reached. All calls of a function share this.
 pub(super) struct Code {
@@ -132,7 +132,7 @@ fn stored_form(body: &Body, value: Value, datum: Datum) -> Result<Datum, Stop> {
         return Err(Stop::Undefined("the sizes are not those of the type"));
     }
     match shape {
-        _ if matches!(ty.kind(body.cx()), TypeKind::MemRef { .. }) => Ok(datum),
+        _ if ty.is_memref(body.cx()) => Ok(datum),
         Some(shape) if !shape.contains(&DYNAMIC) => array.elements(),
         _ => super::Array::tensor(sizes, array.elements()?).map(Datum::from),
     }

@@ -8,7 +8,7 @@ use super::locals::Locals;
 use super::machine::{End, Machine, enter};
 use super::{Array, DEFAULT_INDEX_WIDTH, Datum, Pointer, Stop};
 use crate::num::Int;
-use crate::{Attr, DYNAMIC, Name, OpDef, OpId, RegionId, Type, TypeKind, Value, View};
+use crate::{Attr, DYNAMIC, Name, OpDef, OpId, RegionId, Type, Value, View};
 
 /// How deep [`Step::run`] may nest, since it does so on the stack.
 const MAX_NESTING: usize = 128;
@@ -200,7 +200,7 @@ impl<'a> Step<'a> {
             return Ok(Arc::unwrap_or_clone(array));
         }
         let (cx, ty) = (self.view.cx(), self.view.ty(value));
-        let is_memref = matches!(ty.kind(cx), TypeKind::MemRef { .. });
+        let is_memref = ty.is_memref(cx);
         match ty.shape(cx).filter(|shape| !is_memref && !shape.contains(&DYNAMIC)) {
             Some(shape) => Array::tensor(shape, datum),
             None if datum == Datum::Poison => Err(Stop::Undefined("a memref, or the size of a tensor, is poison")),

@@ -4,7 +4,7 @@ use spirula::eval::Datum;
 use spirula::num::Int;
 use spirula::shape::Index;
 use spirula::text::{Argument, Parser};
-use spirula::{AffineExpr, AffineMap, Attr, AttrKind, DYNAMIC, NewOp, OpKind, Result, Type, TypeKind, Value};
+use spirula::{AffineExpr, AffineMap, Attr, AttrKind, DYNAMIC, NewOp, OpKind, Result, Type, Value};
 use spirula_memref::{ATOMIC_KINDS, parse_prefetch_hints};
 
 use crate::applied::layout;
@@ -168,7 +168,7 @@ pub(crate) fn access(p: &mut Parser, mut op: NewOp, kind: OpKind) -> Result<NewO
     }
     let (memref, (map, indices), attrs) = (p.operand()?, p.affine_values("[", "]")?, p.attr_dict()?);
     let (start, ty) = (p.pos(), p.colon_type()?);
-    if !matches!(ty.kind(cx), TypeKind::MemRef { .. }) {
+    if !ty.is_memref(cx) {
         return Err(p.error_at(start, "expected a memref type"));
     }
     let is_vector = matches!(kind, VECTOR_LOAD | VECTOR_STORE);

@@ -87,7 +87,7 @@ pub(crate) fn with_constraints(dialect: Dialect) -> Dialect {
     }
     dialect
         .type_constraint("fixed_int_like", "signless-fixed-width-integer-like", |cx, ty| {
-            is_int(cx, ty) && !matches!(ty.kind(cx), TypeKind::MemRef { .. })
+            is_int(cx, ty) && !ty.is_memref(cx)
         })
         .type_constraint("ints", "signless-integer-like or memref of signless-integer", |cx, ty| {
             is_int(cx, ty) || ty.element(cx) == Type::INDEX

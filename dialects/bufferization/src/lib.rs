@@ -4,7 +4,7 @@ mod dealloc;
 mod execute;
 mod verify;
 
-use spirula::{Body, Dialect, OpId, Traits, TypeKind};
+use spirula::{Body, Dialect, OpId, Traits};
 
 spirula::ops! {
     fn definitions;
@@ -46,6 +46,6 @@ pub fn dialect() -> Dialect {
 }
 
 fn materialize_effects(body: &Body, op: OpId) -> Traits {
-    let is_memref = |&operand| matches!(body.ty(operand).kind(body.cx()), TypeKind::MemRef { .. });
+    let is_memref = |&operand| body.ty(operand).is_memref(body.cx());
     if body.operands(op).iter().any(is_memref) { Traits::WRITES } else { Traits::NO_EFFECT }
 }

@@ -1,7 +1,7 @@
 //! What the signatures cannot state.
 
 use spirula::shape::may_agree;
-use spirula::{DYNAMIC, OpId, Result, TypeKind, View, ensure};
+use spirula::{DYNAMIC, OpId, Result, View, ensure};
 
 pub(crate) fn alloc_tensor(view: View, op: OpId) -> Result<()> {
     let given = view.operand_group(op, "dynamic_sizes").len();
@@ -33,7 +33,7 @@ pub(crate) fn materialize(view: View, op: OpId) -> Result<()> {
     let (cx, [source, dest]) = (view.cx(), [0, 1].map(|index| view.ty(view.operand(op, index))));
     let results = view.types_of(view.results(op));
     let has = |name| view.attr(op, name).is_some();
-    let is_memref = matches!(dest.kind(cx), TypeKind::MemRef { .. });
+    let is_memref = dest.is_memref(cx);
     let has_one_element_type = source.element(cx) == dest.element(cx);
     ensure!(view, op, has_one_element_type, "failed to verify that all of {{source, dest}} have same element type");
     if is_memref {

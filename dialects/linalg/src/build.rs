@@ -4,7 +4,7 @@ use spirula::{AffineMap, Attr, Body, Context, NewOp, OpId, OpKind, Point, Region
 
 use crate::loops::{Loops, iterators_attr, maps_attr};
 use crate::payload::Recipe;
-use crate::structured::{argument_type, is_tensor, operand_shape};
+use crate::structured::{argument_type, operand_shape};
 use crate::table::Row;
 use crate::{BROADCAST, FILL, GENERIC, INDEX, IteratorKind, TRANSPOSE, YIELD};
 
@@ -106,7 +106,7 @@ fn moving(rw: &mut Rewriter, kind: OpKind, input: Value, init: Value, attrs: Att
 
 fn with_operands(rw: &Rewriter, new: NewOp, inputs: &[Value], inits: &[Value]) -> NewOp {
     let mut results = rw.types_of(inits);
-    results.retain(|&ty| is_tensor(rw.cx(), ty));
+    results.retain(|&ty| ty.is_tensor(rw.cx()));
     new.operand_group(inputs).operand_group(inits).results(&results)
 }
 

@@ -4,7 +4,7 @@ use spirula::{AffineMap, Attr, Body, DYNAMIC, OpDef, OpId, Traits};
 
 use crate::loops::{Loops, maps_attr, spelled_maps};
 use crate::payload::Payload;
-use crate::structured::{inputs_and_inits, is_memref, operand_shape, row};
+use crate::structured::{inputs_and_inits, operand_shape, row};
 use crate::table::Row;
 use crate::{GENERIC, YIELD, parse, print, verify};
 
@@ -96,7 +96,7 @@ fn signature(def: &OpDef) -> String {
 pub(crate) fn effects(body: &Body, op: OpId) -> Traits {
     let (cx, mut effects) = (body.cx(), Traits::PURE);
     for &operand in body.operands(op) {
-        if is_memref(cx, body.ty(operand)) {
+        if body.ty(operand).is_memref(cx) {
             return Traits::READS | Traits::WRITES;
         } else if operand_shape(cx, body.ty(operand)).contains(&DYNAMIC) {
             effects = Traits::NO_EFFECT;

@@ -6,7 +6,7 @@ use spirula::{Attr, Context, NewOp, OpKind, RegionId, Result, Type, Value};
 use crate::build::{implied_region, region, with_default_maps};
 use crate::loops::{Loops, iterators_attr};
 use crate::payload::Payload;
-use crate::structured::{argument_type, is_tensor};
+use crate::structured::argument_type;
 use crate::table::Row;
 use crate::{ELEMENTWISE_KIND, IteratorKind};
 
@@ -42,7 +42,7 @@ pub(crate) fn structured(p: &mut Parser, new: NewOp, row: &Row) -> Result<NewOp>
         }
     };
     let results = match row.result_name() {
-        Some(_) => types[inputs.len()..].iter().copied().filter(|&ty| is_tensor(cx, ty)).collect(),
+        Some(_) => types[inputs.len()..].iter().copied().filter(|&ty| ty.is_tensor(cx)).collect(),
         None => p.arrow_types()?,
     };
     Ok(new.operand_group(&inputs).operand_group(&inits).attrs(attrs).region(region).results(&results))

@@ -5,7 +5,7 @@ use spirula::{Attr, BlockId, Body, OpId, Traits, Value, View};
 
 use crate::loops::{Loops, iterators_of_attr};
 use crate::payload::{Payload, Recipe};
-use crate::structured::{argument_type, inputs_and_inits, is_tensor};
+use crate::structured::{argument_type, inputs_and_inits};
 use crate::table::Row;
 use crate::{IteratorKind, Structured, YIELD};
 
@@ -84,7 +84,7 @@ fn named(p: &mut Printer, view: View, op: OpId, row: &Row) -> Option<()> {
 /// The syntax of map, reduce, transpose and broadcast, whose results follow from their inits.
 fn without_results(p: &mut Printer, view: View, op: OpId, row: &Row, block: BlockId) -> Option<()> {
     let (cx, (inputs, inits)) = (view.cx(), inputs_and_inits(&view, op));
-    let implied = inits.iter().map(|&init| view.ty(init)).filter(|&ty| is_tensor(cx, ty));
+    let implied = inits.iter().map(|&init| view.ty(init)).filter(|&ty| ty.is_tensor(cx));
     let is_uneven = row.loops == Loops::Reduce && inputs.len() != inits.len();
     if is_uneven || !implied.eq(view.results(op).map(|result| view.ty(result))) {
         return None;

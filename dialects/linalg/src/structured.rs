@@ -1,6 +1,6 @@
 //! The one view through which passes see a structured op, named or generic.
 
-use spirula::{AffineExpr, AffineMap, BlockId, Body, Context, DYNAMIC, OpId, Type, TypeKind, Value};
+use spirula::{AffineExpr, AffineMap, BlockId, Body, Context, DYNAMIC, OpId, Type, Value};
 
 use crate::loops::Loops;
 use crate::table::Row;
@@ -72,7 +72,7 @@ impl Structured {
 
     /// Whether the op works on tensors, and not on memrefs.
     pub fn is_on_tensors(&self, body: &Body) -> bool {
-        !self.operands().any(|value| is_memref(body.cx(), body.ty(value)))
+        !self.operands().any(|value| body.ty(value).is_memref(body.cx()))
     }
 
     /// Whether the body uses the element of the operand with this index.
@@ -115,20 +115,12 @@ pub(crate) fn inputs_and_inits(body: &Body, op: OpId) -> (&[Value], &[Value]) {
     operands.split_at(operands.len() - inits)
 }
 
-pub(crate) fn is_memref(cx: &Context, ty: Type) -> bool {
-    matches!(ty.kind(cx), TypeKind::MemRef { .. })
-}
-
-pub(crate) fn is_tensor(cx: &Context, ty: Type) -> bool {
-    matches!(ty.kind(cx), TypeKind::Tensor { .. })
-}
-
 /// The shape that the loops see in an operand of this type. Scalars and vectors are passed whole, and have none.
 pub fn operand_shape(cx: &Context, ty: Type) -> &[i64] {
-    ty.shape(cx).filter(|_| is_tensor(cx, ty) || is_memref(cx, ty)).unwrap_or_default()
+    ty.shape(cx).filter(|_| ty.is_tensor(cx) || ty.is_memref(cx)).unwrap_or_default()
 }
 
 /// The type of the block argument for an operand of this type.
 pub(crate) fn argument_type(cx: &Context, ty: Type) -> Type {
-    if is_tensor(cx, ty) || is_memref(cx, ty) { ty.element(cx) } else { ty }
+    if ty.is_tensor(cx) || ty.is_memref(cx) { ty.element(cx) } else { ty }
 }

@@ -5,7 +5,7 @@ use spirula::{AffineExpr, AffineMap, OpId, Result, Value, View, ensure};
 use crate::loops::{Loops, spelled_maps, steps, window_count};
 use crate::payload::Payload;
 use crate::sizes::{MAX_LOOPS, check_sizes};
-use crate::structured::{argument_type, inputs_and_inits, is_memref, is_tensor, operand_shape, row};
+use crate::structured::{argument_type, inputs_and_inits, operand_shape, row};
 use crate::table::Row;
 use crate::{FILL, INDEX, Structured, YIELD};
 
@@ -34,9 +34,9 @@ pub(crate) fn structured(view: View, op: OpId) -> Result<()> {
 pub(crate) fn destinations(view: View, op: OpId, inits: &[Value]) -> Result<()> {
     let cx = view.cx();
     let types = view.types_of(view.operands(op));
-    let is_mixed = types.iter().any(|&ty| is_tensor(cx, ty)) && types.iter().any(|&ty| is_memref(cx, ty));
+    let is_mixed = types.iter().any(|&ty| ty.is_tensor(cx)) && types.iter().any(|&ty| ty.is_memref(cx));
     ensure!(view, op, !is_mixed, "expected to have pure tensor or buffer semantics");
-    let tensors: Vec<_> = view.types_of(inits).into_iter().filter(|&ty| is_tensor(cx, ty)).collect();
+    let tensors: Vec<_> = view.types_of(inits).into_iter().filter(|&ty| ty.is_tensor(cx)).collect();
     let (wanted, found) = (tensors.len(), view.results(op).len());
     ensure!(
         view,

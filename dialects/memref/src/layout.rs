@@ -154,8 +154,7 @@ fn symbolic(expr: &AffineExpr) -> Option<i64> {
 
 /// Whether two memrefs can have the same shape at run time.
 pub(crate) fn shapes_may_agree(cx: &Context, a: Type, b: Type) -> bool {
-    let agree = |(a, b): (&[i64], &[i64])| a.len() == b.len() && a.iter().zip(b).all(|(&a, &b)| may_agree(a, b));
-    a.shape(cx).zip(b.shape(cx)).is_none_or(agree)
+    a.shape(cx).zip(b.shape(cx)).is_none_or(|(a, b)| spirula::shape::shapes_may_agree(a, b))
 }
 
 /// The size of a dimension, as the op that allocates a memref or takes a view of one was given it.

@@ -20,7 +20,7 @@ use spirula::text::Enum;
 use spirula::{Body, Dialect, OpId, Traits, Type, TypeKind};
 pub use syntax::{parse_prefetch_hints, print_prefetch_hints};
 pub use verify::prefetch_hints as verify_prefetch_hints;
-pub use views::{always_casts, can_cast};
+pub use views::{always_casts, can_cast, layout_and_space};
 
 /// The keywords of the `kind` of [`ATOMIC_RMW`].
 pub static ATOMIC_KINDS: Enum = Enum::new(&[

@@ -22,7 +22,8 @@ impl<'a> Strided<'a> {
     }
 }
 
-fn layout_and_space(cx: &Context, ty: Type) -> (Option<Attr>, Option<Attr>) {
+/// The layout and the memory space of a memref, where it has them.
+pub fn layout_and_space(cx: &Context, ty: Type) -> (Option<Attr>, Option<Attr>) {
     if let TypeKind::MemRef { layout, space, .. } = *ty.kind(cx) { (layout, space) } else { (None, None) }
 }
 

@@ -49,6 +49,6 @@ pub fn dialect() -> Dialect {
 }
 
 fn effects(body: &Body, op: OpId) -> Traits {
-    let is_memref = |&operand| matches!(body.ty(operand).kind(body.cx()), TypeKind::MemRef { .. });
+    let is_memref = |&operand| body.ty(operand).is_memref(body.cx());
     if body.operands(op).iter().any(is_memref) { Traits::READS | Traits::WRITES } else { Traits::NO_EFFECT }
 }

@@ -1,7 +1,7 @@
 //! Checks the shapes and the regions of `tm_tensor` ops.
 
 use spirula::shape::{may_agree, shapes_may_agree};
-use spirula::{DYNAMIC, OpId, Result, Type, TypeKind, View, ensure};
+use spirula::{DYNAMIC, OpId, Result, Type, View, ensure};
 
 use crate::YIELD;
 
@@ -12,7 +12,7 @@ type Shaped<'a> = (&'a [i64], Type);
 fn operands(view: View<'_>, op: OpId) -> Result<[Vec<Shaped<'_>>; 2]> {
     let cx = view.cx();
     let [inputs, outputs] = ["inputs", "outputs"].map(|name| view.types_of(view.operand_group(op, name)));
-    let is_memref = |ty: &Type| matches!(ty.kind(cx), TypeKind::MemRef { .. });
+    let is_memref = |ty: &Type| ty.is_memref(cx);
     let memrefs = inputs.iter().chain(&outputs).filter(|ty| is_memref(ty)).count();
     ensure!(view, op, [0, view.operands(op).len()].contains(&memrefs), "expected only tensors or only memrefs");
     let results = if memrefs == 0 { &outputs[..] } else { &[] };

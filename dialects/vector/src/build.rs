@@ -1,6 +1,6 @@
 //! Builders for the ops whose attributes or result types take some working out. They build at the rewriter's point.
 
-use spirula::{AffineMap, Attr, NewOp, OpId, Param, Rewriter, Type, TypeKind, Value};
+use spirula::{AffineMap, Attr, NewOp, OpId, Param, Rewriter, Type, Value};
 
 use crate::shape::{Shape, vector_type};
 use crate::*;
@@ -80,7 +80,7 @@ impl Transfer<'_> {
 
     /// Writes a vector. The op has a result if the base is a tensor.
     pub fn write(self, rw: &mut Rewriter, vector: Value) -> OpId {
-        let result = Some(rw.ty(self.base)).filter(|ty| matches!(ty.kind(rw.cx()), TypeKind::Tensor { .. }));
+        let result = Some(rw.ty(self.base)).filter(|ty| ty.is_tensor(rw.cx()));
         let new = NewOp::new(TRANSFER_WRITE).operand_group(&[vector]).operand_group(&[self.base]);
         let new = new.operand_group(self.indices).operand_group(self.mask.as_slice()).results(result.as_slice());
         let new = self.attrs(rw, new);

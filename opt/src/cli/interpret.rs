@@ -77,10 +77,10 @@ fn read(cx: &Context, text: &str, ty: Type) -> Result<Datum> {
             .collect::<Result<_>>()
             .map(Datum::list);
     }
-    let is_memref = matches!(ty.kind(cx), TypeKind::MemRef { .. });
+    let is_memref = ty.is_memref(cx);
     let is_static = ty.shape(cx).is_some_and(|shape| !shape.contains(&DYNAMIC));
     let refuse = || Error::new(format_args!("`--args`: `{text}` is no value of type '{}'", cx.display(ty)));
-    let needs_sizes = is_memref || (matches!(ty.kind(cx), TypeKind::Tensor { .. }) && !is_static);
+    let needs_sizes = is_memref || (ty.is_tensor(cx) && !is_static);
     if needs_sizes && text != "poison" {
         let sizes = ty.shape(cx).filter(|_| is_static).map_or_else(|| literal_sizes(text), <[i64]>::to_vec);
         if ty.shape(cx).is_some_and(|shape| !shapes_may_agree(shape, &sizes)) {

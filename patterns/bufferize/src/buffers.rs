@@ -95,14 +95,6 @@ impl Buffers<'_, '_> {
     }
 }
 
-pub(crate) fn is_tensor(cx: &Context, ty: Type) -> bool {
-    matches!(ty.kind(cx), TypeKind::Tensor { .. })
-}
-
-pub(crate) fn layout_and_space(cx: &Context, ty: Type) -> (Option<Attr>, Option<Attr>) {
-    if let TypeKind::MemRef { layout, space, .. } = *ty.kind(cx) { (layout, space) } else { (None, None) }
-}
-
 /// The memref type with the shape and the elements of `like`, and this layout and memory space.
 pub(crate) fn memref_type(cx: &Context, like: Type, (layout, space): (Option<Attr>, Option<Attr>)) -> Type {
     let shape = like.shape(cx).map(Box::from);
@@ -115,6 +107,6 @@ pub(crate) fn buffer_type(cx: &Context, like: Type, layout: Layout) -> Type {
         Some(shape) if layout != Layout::Identity => {
             strided_type(cx, like, shape, Some((&vec![DYNAMIC; shape.len()], DYNAMIC)))
         }
-        _ => memref_type(cx, like, (None, layout_and_space(cx, like).1)),
+        _ => memref_type(cx, like, (None, spirula_memref::layout_and_space(cx, like).1)),
     }
 }

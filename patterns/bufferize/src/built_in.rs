@@ -5,12 +5,13 @@ use spirula::shape::{Slice, dropped_dims, reassociation};
 use spirula::{Attr, Body, DYNAMIC, NewOp, OpId, OpKind, Result, Traits, Type, Value};
 use spirula_bufferization as bufferization;
 use spirula_linalg::{self as linalg, Structured};
+use spirula_memref::layout_and_space;
 use spirula_memref::{self as memref, build};
 use spirula_tensor as tensor;
 use spirula_tm_tensor as tm_tensor;
 use spirula_vector as vector;
 
-use crate::buffers::{buffer_type, is_tensor, layout_and_space, memref_type};
+use crate::buffers::{buffer_type, memref_type};
 use crate::{Access, Bufferizable, Buffers, Layout, elements};
 
 pub(crate) fn interface(body: &Body, op: OpId) -> Option<Bufferizable> {
@@ -74,7 +75,7 @@ pub(crate) fn interface(body: &Body, op: OpId) -> Option<Bufferizable> {
 }
 
 fn has_ranked_results(body: &Body, op: OpId) -> bool {
-    let is_ranked = |value| is_tensor(body.cx(), body.ty(value)) && body.ty(value).shape(body.cx()).is_some();
+    let is_ranked = |value| body.ty(value).is_tensor(body.cx()) && body.ty(value).shape(body.cx()).is_some();
     body.results(op).len() > 0
         && body.results(op).all(is_ranked)
         && body.operands(op).first().is_some_and(|&first| is_ranked(first))
@@ -94,7 +95,7 @@ fn structured_access(body: &Body, op: OpId, operand: usize) -> Access {
     let Some(init) = operand.checked_sub(nest.inputs.len()) else {
         return if is_read { Access::Read } else { Access::Shape };
     };
-    let result = nest.inits[..init].iter().filter(|&&earlier| is_tensor(body.cx(), body.ty(earlier))).count();
+    let result = nest.inits[..init].iter().filter(|&&earlier| body.ty(earlier).is_tensor(body.cx())).count();
     if is_read || !nest.maps[operand].is_permutation() { Access::Update(result) } else { Access::Overwrite(result) }
 }
 

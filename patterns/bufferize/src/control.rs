@@ -4,7 +4,6 @@ use spirula::{BlockId, OpId, Result, Traits, Value};
 use spirula_tensor::PARALLEL_INSERT_SLICE;
 
 use crate::analysis::Analysis;
-use crate::buffers::is_tensor;
 use crate::functions::{argument_attr, has_boundaries, owns_arguments};
 use crate::memory::{Place, Read};
 use crate::roles::{Role, carried, exits, role, tensor_inputs, tensor_results};
@@ -15,7 +14,7 @@ impl Analysis<'_> {
     pub(crate) fn enter_block(&mut self, block: BlockId) {
         let view = self.view;
         let is_entry = view.entry(view.root()) == Some(block);
-        for (index, &arg) in view.args(block).iter().enumerate().filter(|(_, arg)| is_tensor(view.cx(), view.ty(**arg)))
+        for (index, &arg) in view.args(block).iter().enumerate().filter(|(_, arg)| view.ty(**arg).is_tensor(view.cx()))
         {
             let is_read_only =
                 is_entry && argument_attr(view, index, "bufferization.writable") == Some(spirula::Attr::FALSE);

@@ -5,7 +5,7 @@ use spirula::{Attr, BlockId, Body, Name, NewOp, OpId, Point, Result, Rewriter, T
 use spirula_func::{CALL, FUNC, RETURN};
 
 use crate::analysis::analyse;
-use crate::buffers::{buffer_type, is_tensor, memref_type};
+use crate::buffers::{buffer_type, memref_type};
 use crate::order::Order;
 use crate::rewrite::rewrite;
 use crate::roles::{Role, role};
@@ -66,7 +66,7 @@ fn refuse_function_values(table: &Body, functions: &[OpId]) -> Result<()> {
     for body in functions.iter().filter_map(|&function| table.inner(function)) {
         for op in body.walk().filter(|&op| body.kind(op) == spirula_func::CONSTANT) {
             let (inputs, results) = body.ty(body.result(op, 0)).as_function(cx).unwrap_or_default();
-            if inputs.iter().chain(results).any(|&ty| is_tensor(cx, ty)) {
+            if inputs.iter().chain(results).any(|&ty| ty.is_tensor(cx)) {
                 return Err(body.error(op, "cannot be bufferized: its function takes or gives tensors"));
             }
         }
@@ -76,7 +76,7 @@ fn refuse_function_values(table: &Body, functions: &[OpId]) -> Result<()> {
 
 fn has_tensors(body: &Body) -> bool {
     let results = body.walk().flat_map(|op| body.results(op).chain(body.inputs(op)));
-    body.parameters().iter().copied().chain(results).any(|value| is_tensor(body.cx(), body.ty(value)))
+    body.parameters().iter().copied().chain(results).any(|value| body.ty(value).is_tensor(body.cx()))
 }
 
 pub(crate) fn signature(body: &Body, function: OpId) -> (&[Type], &[Type]) {
@@ -124,7 +124,7 @@ fn add_globals(rw: &mut Rewriter, alignment: Option<Attr>) -> FxHashMap<Attr, Na
             .extend(constants.filter_map(|op| body.attr(op, "value")).filter_map(|value| Some((value, value.ty(cx)?))));
     }
     let mut globals = FxHashMap::default();
-    for (value, ty) in values.into_iter().filter(|&(_, ty)| is_tensor(cx, ty)) {
+    for (value, ty) in values.into_iter().filter(|&(_, ty)| ty.is_tensor(cx)) {
         let Some(block) = rw.entry(rw.root()).filter(|_| !globals.contains_key(&value)) else { continue };
         let sizes: String = ty.shape(cx).unwrap_or_default().iter().map(|size| format!("{size}x")).collect();
         let name = rw.fresh_symbol(&format!(
@@ -150,14 +150,14 @@ fn convert_signature(rw: &mut Rewriter, function: OpId, layout: Layout) -> Resul
     let cx = rw.cx();
     let (inputs, results) = signature(rw, function);
     let has_body = rw.inner(function).is_some_and(|body| body.entry(body.root()).is_some());
-    if !has_body && results.iter().any(|&ty| is_tensor(cx, ty)) {
+    if !has_body && results.iter().any(|&ty| ty.is_tensor(cx)) {
         return Err(rw.error(
             function,
             "cannot be bufferized: it returns a tensor, and has no body that tells whose buffer that is",
         ));
     }
     let convert = |ty: Type, stated: Option<Attr>| match stated {
-        _ if !is_tensor(cx, ty) => ty,
+        _ if !ty.is_tensor(cx) => ty,
         Some(stated) if stated.as_map(cx).is_none_or(|map| !map.is_identity()) => {
             memref_type(cx, ty, (Some(stated), None))
         }

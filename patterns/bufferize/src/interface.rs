@@ -3,7 +3,6 @@
 use spirula::{Body, NewOp, OpId, Result, Value};
 
 use crate::Buffers;
-use crate::buffers::is_tensor;
 
 /// What an op does with the buffer of one tensor operand. A number is the index of the result that has that buffer.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -63,7 +62,7 @@ impl Bufferizable {
         }
         let mut kept = without_tensor_results(rw, op).into_iter();
         let replacement = |(index, result): (usize, Value)| {
-            if !is_tensor(rw.cx(), rw.ty(result)) {
+            if !rw.ty(result).is_tensor(rw.cx()) {
                 return kept.next();
             }
             let updates = [Access::Update(index), Access::Overwrite(index)];
@@ -79,7 +78,7 @@ impl Bufferizable {
 /// Builds an op again just before it, with its regions but without its tensor results, and gives the new results.
 pub(crate) fn without_tensor_results(rw: &mut Buffers, op: OpId) -> Vec<Value> {
     let mut types = rw.types_of(rw.results(op));
-    types.retain(|&ty| !is_tensor(rw.cx(), ty));
+    types.retain(|&ty| !ty.is_tensor(rw.cx()));
     let mut new = NewOp::new(rw.kind(op)).operands(rw.operands(op)).attrs(rw.attrs(op)).results(&types);
     for old in rw.regions(op).to_vec() {
         let region = rw.new_region();

@@ -5,10 +5,11 @@ use rustc_hash::FxHashMap;
 use spirula::{Attr, BlockId, Body, NewOp, OpId, Point, Result, Type, Value};
 use spirula_bufferization::{TO_BUFFER, TO_TENSOR};
 use spirula_memref::build::cast;
+use spirula_memref::layout_and_space;
 use spirula_scf::{Forall, IN_PARALLEL};
 
 use crate::analysis::{Plan, Substitute};
-use crate::buffers::{buffer_type, is_tensor, layout_and_space};
+use crate::buffers::buffer_type;
 use crate::functions::{convert_returns, has_boundaries, owns_arguments, signature};
 use crate::interface::without_tensor_results;
 use crate::order::{Event, Order};
@@ -106,7 +107,7 @@ impl Rewrite<'_, '_, '_> {
         for (index, arg) in self.rw.args(block).to_vec().into_iter().enumerate().rev() {
             let ty = self.rw.ty(arg);
             match self.rw.owner() {
-                _ if !is_tensor(cx, ty) => {}
+                _ if !ty.is_tensor(cx) => {}
                 _ if !owns_arguments => self.import(arg, Point::Start(block)),
                 Some((outer, function)) if is_entry => self.rw.set_type(arg, signature(&outer, function).0[index]),
                 _ => self.rw.set_type(arg, buffer_type(cx, ty, Layout::Identity)),

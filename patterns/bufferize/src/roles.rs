@@ -4,7 +4,6 @@ use spirula::interfaces::transfers;
 use spirula::{Body, OpId, Traits, Value, View};
 use spirula_scf as scf;
 
-use crate::buffers::is_tensor;
 use crate::{Bufferizable, Bufferize, built_in};
 
 #[derive(Clone, Copy)]
@@ -55,7 +54,7 @@ pub(crate) fn role(view: View, op: OpId, options: &Bufferize) -> Role {
         scf::FORALL => Role::Forall,
         spirula_vector::MASK => Role::Choice,
         _ if !view.edges(op).is_empty() => {
-            if view.operands(op).iter().any(|&value| is_tensor(view.cx(), view.ty(value))) {
+            if view.operands(op).iter().any(|&value| view.ty(value).is_tensor(view.cx())) {
                 Role::Unknown
             } else {
                 Role::Passing
@@ -101,7 +100,7 @@ pub(crate) struct Carried {
 pub(crate) fn carried(body: &Body, op: OpId) -> Vec<Carried> {
     let (count, operands) = (body.results(op).len(), body.operands(op).len());
     let args = body.entry(body.regions(op)[0]).map_or(&[][..], |block| body.args(block));
-    let tensors = (0..count).filter(|&index| is_tensor(body.cx(), body.ty(body.result(op, index))));
+    let tensors = (0..count).filter(|&index| body.ty(body.result(op, index)).is_tensor(body.cx()));
     tensors
         .map(|index| Carried { index, operand: operands - count + index, argument: args[args.len() - count + index] })
         .collect()
@@ -109,9 +108,9 @@ pub(crate) fn carried(body: &Body, op: OpId) -> Vec<Carried> {
 
 /// The tensors among an op's operands and the values that it passes along its edges, each with its index among those.
 pub(crate) fn tensor_inputs(body: &Body, op: OpId) -> Vec<(usize, Value)> {
-    body.inputs(op).enumerate().filter(|&(_, value)| is_tensor(body.cx(), body.ty(value))).collect()
+    body.inputs(op).enumerate().filter(|&(_, value)| body.ty(value).is_tensor(body.cx())).collect()
 }
 
 pub(crate) fn tensor_results(body: &Body, op: OpId) -> Vec<Value> {
-    body.results(op).filter(|&value| is_tensor(body.cx(), body.ty(value))).collect()
+    body.results(op).filter(|&value| body.ty(value).is_tensor(body.cx())).collect()
 }

@@ -99,18 +99,6 @@ pub(crate) struct Placement {
     pub(crate) style: Style,
 }
 
-/// The element of an array or runtime array.
-pub(crate) fn array_element(cx: &Context, ty: Type) -> Option<Type> {
-    ArrayType::of(cx, ty)
-        .map(ArrayType::element)
-        .or_else(|| RuntimeArrayType::of(cx, ty).map(RuntimeArrayType::element))
-}
-
-/// What is left of a type without the arrays around it.
-pub(crate) fn innermost(cx: &Context, ty: Type) -> Type {
-    std::iter::successors(Some(ty), |&ty| array_element(cx, ty)).last().unwrap_or(ty)
-}
-
 /// Measures the types of one module.
 pub(crate) struct Ruler {
     cx: Context,
@@ -152,7 +140,7 @@ impl Ruler {
     /// Checks the stride of a pointer, or of an array that a pointer leads to, against the rules.
     pub(crate) fn check_stride(&mut self, element: Type, style: Style, stride: u32) -> Result<(), Fault> {
         // How a matrix is stored is stated on a member around it, and so is checked there.
-        let is_matrix = MatrixType::of(&self.cx, innermost(&self.cx, element)).is_some();
+        let is_matrix = MatrixType::of(&self.cx, types::without_arrays(&self.cx, element)).is_some();
         if style.given != Given::Check || is_matrix {
             return Ok(());
         }
@@ -222,7 +210,7 @@ impl Ruler {
         let cx = &self.cx.clone();
         let extent = if let Some(structure) = StructType::of(cx, ty) {
             self.place_at(structure, style, depth)?.1
-        } else if let Some(element) = array_element(cx, ty) {
+        } else if let Some(element) = types::array_element(cx, ty) {
             self.array_extent(ty, element, style, depth)?
         } else if let Some(matrix) = MatrixType::of(cx, ty) {
             let (vector, count) = self.matrix_vectors(matrix, style)?;
@@ -285,7 +273,7 @@ impl Ruler {
         let has = |decoration: Decoration| decoration.is_in(cx, member.decorations);
         let row_major = has(Decoration::RowMajor) || outer.row_major && !has(Decoration::ColMajor);
         let style = Style { row_major, ..Style::new(outer.packing, outer.given) };
-        let inner = innermost(cx, member.ty);
+        let inner = types::without_arrays(cx, member.ty);
         let Some(matrix) = MatrixType::of(cx, inner) else {
             return Ok(Style { row_major: row_major && StructType::of(cx, inner).is_some(), ..style });
         };

@@ -13,7 +13,7 @@ use spirula_spirv::{
 
 use crate::LayoutOptions;
 use crate::fault::Fault;
-use crate::measure::{Given, MAX_DEPTH, Placement, Ruler, Style, array_element, innermost};
+use crate::measure::{Given, MAX_DEPTH, Placement, Ruler, Style};
 
 /// Which layout a use of a type needs. What the pointers inside it point to is laid out in every case.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -115,7 +115,7 @@ impl Variants {
 
     fn mode(&self, class: StorageClass, pointee: Type, is_variable: bool) -> Mode {
         let cx = &self.cx;
-        let structure = StructType::of(cx, innermost(cx, pointee));
+        let structure = StructType::of(cx, types::without_arrays(cx, pointee));
         let is_block = structure.is_some_and(|structure| structure.is_block(cx));
         let last = structure.and_then(|structure| structure.members().next_back());
         let needs_block = is_block || last.is_some_and(|last| RuntimeArrayType::of(cx, last.ty).is_some());
@@ -124,7 +124,7 @@ impl Variants {
         let mut style = self.options.style(if is_uniform && is_storage { StorageClass::StorageBuffer } else { class });
         // A pointer to a part does not tell whether its block is a `BufferBlock`, nor how its matrices are stored. What
         // it points to has got its layout from the block.
-        let is_matrix = MatrixType::of(cx, innermost(cx, pointee)).is_some();
+        let is_matrix = MatrixType::of(cx, types::without_arrays(cx, pointee)).is_some();
         if !is_variable && !needs_block && (is_uniform || is_matrix && style.given == Given::Replace) {
             style.given = Given::Keep;
         }
@@ -193,7 +193,7 @@ impl Attempt<'_> {
         if depth > MAX_DEPTH {
             return Err(Fault::too_deep());
         }
-        let variant = if let Some(element) = array_element(cx, ty) {
+        let variant = if let Some(element) = types::array_element(cx, ty) {
             self.array(ty, element, mode, depth + 1)?
         } else if let Mode::Descriptors(style) = mode {
             self.variant(ty, Mode::Laid { style, block: true }, depth)?

@@ -2,7 +2,7 @@
 
 use spirula::AffineExpr::{self, Dim};
 use spirula::shape::{Index, Slice, product};
-use spirula::{Attr, Body, DYNAMIC, Greedy, Match, OpId, OpKind, Pattern, Refusal, Rewriter, Type, TypeKind};
+use spirula::{Attr, Body, DYNAMIC, Greedy, Match, OpId, OpKind, Pattern, Refusal, Rewriter, Type};
 use spirula_affine::build::value;
 use spirula_memref as memref;
 use spirula_vector as vector;
@@ -89,7 +89,7 @@ fn fold_access(rw: &mut Rewriter, op: OpId, position: usize, reach: Reach) -> Ma
 /// Checks that what lies along the last dimensions of a view also lies along those of its source.
 fn check_last_dims(body: &Body, op: OpId, view: OpId, reach: Reach) -> Match {
     let (cx, source) = (body.cx(), body.ty(body.operand(view, 0)));
-    let is_vector = |ty: &Type| matches!(ty.kind(cx), TypeKind::Vector { .. });
+    let is_vector = |ty: &Type| ty.is_vector(cx);
     let vector = body.inputs(op).chain(body.results(op)).map(|value| body.ty(value)).find(is_vector);
     let spanned = match vector {
         _ if is_vector(&source.element(cx)) => 0,

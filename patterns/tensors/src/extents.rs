@@ -1,11 +1,11 @@
 //! The sizes of operands and the trip counts of loops, for tensors and memrefs alike.
 
 use spirula::shape::Index;
-use spirula::{Body, Context, DYNAMIC, Error, OpId, Result, Rewriter, TypeKind, Value};
+use spirula::{Body, Context, DYNAMIC, Error, OpId, Result, Rewriter, Value};
 use spirula_linalg::{STRUCTURED, Structured};
 
 pub(crate) fn is_memref(body: &Body, value: Value) -> bool {
-    matches!(body.ty(value).kind(body.cx()), TypeKind::MemRef { .. })
+    body.ty(value).is_memref(body.cx())
 }
 
 /// The tensor whose sizes `tensor` has since it is the result of structured ops, which may then be moved or erased.

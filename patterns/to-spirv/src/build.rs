@@ -7,8 +7,6 @@ use spirula_scf as scf;
 use spirula_spirv::build::convert;
 use spirula_vector as vector;
 
-use crate::features::is_vector;
-
 /// The op that an `atomic_rmw` or a reduction names by `kind`, for numbers of type `ty`.
 pub(crate) fn combiner(cx: &Context, kind: &str, ty: Type) -> Option<OpKind> {
     let is_float = ty.element(cx).float_kind(cx).is_some();
@@ -114,7 +112,7 @@ pub(crate) trait Build<'a> {
     }
 
     fn join_lanes(&mut self, lanes: &[Value], ty: Type) -> Value {
-        if is_vector(self.rw().cx(), ty) { self.rw().emit(vector::FROM_ELEMENTS, lanes, ty) } else { lanes[0] }
+        if ty.is_vector(self.rw().cx()) { self.rw().emit(vector::FROM_ELEMENTS, lanes, ty) } else { lanes[0] }
     }
 
     /// Runs a copy of the blocks of `from` on `args`. Gives what they return, and the copied ops.

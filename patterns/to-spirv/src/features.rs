@@ -153,10 +153,6 @@ impl Features {
     }
 }
 
-pub(crate) fn is_vector(cx: &Context, ty: Type) -> bool {
-    matches!(ty.kind(cx), TypeKind::Vector { .. })
-}
-
 /// Whether SPIR-V has vectors of this shape.
 pub(crate) fn is_short_vector(cx: &Context, ty: Type) -> bool {
     matches!(ty.kind(cx), TypeKind::Vector { shape, scalable, .. } if matches!(**shape, [2..=4]) && !scalable[0])

@@ -8,8 +8,6 @@ use spirula_arith as arith;
 use spirula_index as index;
 use spirula_spirv::{build, ops};
 
-use crate::features::is_vector;
-
 pub(crate) fn patterns() -> impl Iterator<Item = Pattern> {
     let constants = [arith::CONSTANT, index::CONSTANT, index::BOOL_CONSTANT];
     constants.into_iter().map(|kind| Pattern::convert("constant", kind, constant))
@@ -33,7 +31,7 @@ fn constant(cv: &mut Converter, op: OpId) -> Match {
 
     let mut values = Vec::new();
     for (lane, part_type) in cv.types().convert(cx, &[ty])?.into_iter().enumerate() {
-        let numbers = if is_vector(cx, part_type) { &datum } else { datum.lane(lane) };
+        let numbers = if part_type.is_vector(cx) { &datum } else { datum.lane(lane) };
         let value = held_in(cx, numbers, part_type.element(cx)).to_attr(cx, part_type);
         values.push((part_type, value.ok_or("it holds no numbers")?));
     }

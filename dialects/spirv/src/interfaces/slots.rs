@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use spirula::eval::scalar_constant;
 use spirula::interfaces::{Access, Parts, Slot, SlotUser};
-use spirula::{Attr, Body, NewOp, OpDef, OpId, Rewriter, Type, TypeKind, Value, View};
+use spirula::{Attr, Body, NewOp, OpDef, OpId, Rewriter, Type, Value, View};
 
 use super::debug;
 use crate::analysis::{accesses, can_merge, is_debug_info, is_plain_access, stays_within};
@@ -196,7 +196,7 @@ fn path(body: &Body, slot: Value, mut address: Value) -> Option<Path> {
                 path.constants.push(index);
                 path.ty = types::element(cx, path.ty, index as usize)?;
             }
-            None if matches!(path.ty.kind(cx), TypeKind::Vector { .. }) => path.lane = Some(index),
+            None if path.ty.is_vector(cx) => path.lane = Some(index),
             _ => return None,
         }
     }

@@ -1,7 +1,7 @@
 //! The ops that build composites, take them apart, and choose between values.
 
 use spirula::eval::{Datum, Inputs, Stop};
-use spirula::{OpKind, Type, TypeKind};
+use spirula::{OpKind, Type};
 
 use super::{Evaluate, Outcome, constants, lane_count, lanes};
 use crate::ops::*;
@@ -60,7 +60,7 @@ fn select(inputs: &Inputs<'_>) -> Outcome {
 }
 
 fn construct(inputs: &Inputs<'_>) -> Outcome {
-    if !matches!(inputs.result_type(0).kind(inputs.cx()), TypeKind::Vector { .. }) {
+    if !inputs.result_type(0).is_vector(inputs.cx()) {
         let is_whole = types::element_count(inputs.cx(), inputs.result_type(0)) == Some(inputs.operands().len());
         return if is_whole { Ok(vec![Datum::list(inputs.operands().to_vec())]) } else { Err(Stop::Unknown) };
     }

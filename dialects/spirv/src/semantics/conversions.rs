@@ -9,7 +9,6 @@ use spirula::{Attr, Context, OpKind};
 use super::floats::{approximate, kept};
 use super::integers::{ints_of, saturate};
 use super::memory::cast_pointer;
-use super::opencl::bits_of;
 use super::{Evaluate, Outcome, lane_count, lanes, pair};
 use crate::ops::*;
 use crate::{Decoration, FPRoundingMode, types};
@@ -159,7 +158,7 @@ fn bitcast(inputs: &Inputs<'_>) -> Outcome {
     }
     let cx = inputs.cx();
     let width = inputs.operand_types()[0].element(cx).bit_width(cx).ok_or(Stop::Unknown)?;
-    let parts = Vec::from_iter(lanes(inputs, 0)?.map(bits_of));
+    let parts = Vec::from_iter(lanes(inputs, 0)?.map(Datum::bit_pattern));
     let bits = join(&Vec::from_iter(parts.iter().map(|part| part.clone().unwrap_or_else(|| Int::zero(width)))));
     let kind = inputs.result_float_kind().ok();
     let number = |part: Int| Ok(kind.map_or(part.clone().into(), |kind| Float::from_bit_pattern(kind, &part).into()));

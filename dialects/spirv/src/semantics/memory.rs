@@ -10,7 +10,6 @@ use spirula::{Attr, Context, OpDef, OpKind, Type};
 
 use super::conversions::rounding_named;
 use super::floats::{kept, rounded};
-use super::opencl::bits_of;
 use crate::ops::*;
 use crate::types::{self, PointerType};
 
@@ -118,7 +117,7 @@ pub(super) fn write(step: &Step, pointer: &Datum, content: Datum) -> Result<(), 
             pointers.iter().enumerate().try_for_each(|(lane, pointer)| write(step, pointer, content.lane(lane).clone()))
         }
         // Memory keeps the kind of number that it was declared with, whatever a cast pointer stores.
-        _ if bits_of(&content).is_some() => step.store(pointer, reinterpreted(content, Some(&step.load(pointer)?))),
+        _ if content.bit_pattern().is_some() => step.store(pointer, reinterpreted(content, Some(&step.load(pointer)?))),
         _ => step.store(pointer, content),
     }
 }
@@ -145,7 +144,7 @@ fn exchange(step: &mut Step) -> Run {
     let operands = operands(step);
     let old = read(step, &operands[0], result_type(step))?;
     let is_expected = match operands.get(2) {
-        Some(expected) => bits_of(expected).ok_or(Stop::Unknown)? == bits_of(&old).ok_or(Stop::Unknown)?,
+        Some(expected) => expected.bit_pattern().ok_or(Stop::Unknown)? == old.bit_pattern().ok_or(Stop::Unknown)?,
         None => true,
     };
     if is_expected {

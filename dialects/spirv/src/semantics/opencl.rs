@@ -177,14 +177,11 @@ fn short_product(a: &Int, b: &Int, sign: Sign) -> Option<Int> {
     a.checked_resize(24, sign).and(b.checked_resize(24, sign)).map(|_| a.wrapping_mul(b))
 }
 
-/// The bits of an integer or a float.
-pub(super) fn bits_of(number: &Datum) -> Option<Int> {
-    number.as_float().map(Float::to_bit_pattern).or_else(|| number.as_int().cloned())
-}
-
 fn select_bits(inputs: &Inputs<'_>) -> Outcome {
     inputs.map_lanes(|lanes @ [first, ..]: [&Datum; 3]| {
-        let [Some(if_clear), Some(if_set), Some(mask)] = lanes.map(bits_of) else { return Ok(Datum::Poison) };
+        let [Some(if_clear), Some(if_set), Some(mask)] = lanes.map(Datum::bit_pattern) else {
+            return Ok(Datum::Poison);
+        };
         let bits = if_clear.and(&mask.not()).or(&if_set.and(&mask));
         Ok(first.as_float().map_or(bits.clone().into(), |like| Float::from_bit_pattern(like.kind(), &bits).into()))
     })

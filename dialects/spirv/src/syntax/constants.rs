@@ -16,7 +16,7 @@ use crate::{attrs, keys};
 
 /// The type that a value states, if a constant can have it.
 fn stated_type(cx: &Context, value: Attr) -> Option<Type> {
-    value.ty(cx).filter(|ty| !matches!(ty.kind(cx), TypeKind::Tensor { .. }))
+    value.ty(cx).filter(|ty| !ty.is_tensor(cx))
 }
 
 /// `value`, and `: type` unless the value states it.

@@ -125,6 +125,17 @@ pub fn with_element(cx: &Context, ty: Type, element: Type) -> Type {
     }
 }
 
+/// The element of an array or a runtime array.
+pub fn array_element(cx: &Context, ty: Type) -> Option<Type> {
+    let sized = ArrayType::of(cx, ty).map(ArrayType::element);
+    sized.or_else(|| RuntimeArrayType::of(cx, ty).map(RuntimeArrayType::element))
+}
+
+/// What is left of a type without the arrays around it.
+pub fn without_arrays(cx: &Context, ty: Type) -> Type {
+    std::iter::successors(Some(ty), |&ty| array_element(cx, ty)).last().unwrap_or(ty)
+}
+
 /// The type that indexing a composite gives. Only for a struct does `index` matter, and only there is it checked.
 pub fn element(cx: &Context, composite: Type, index: usize) -> Option<Type> {
     const VECTOR_ID: Mnemonic = Mnemonic::named("spirv.vector_id_ext");

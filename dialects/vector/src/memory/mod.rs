@@ -7,7 +7,7 @@ mod verify;
 
 pub use access::Access;
 pub(crate) use execute::{Masking, masked_access};
-use spirula::{Body, OpDef, OpId, Traits, TypeKind};
+use spirula::{Body, OpDef, OpId, Traits};
 pub use transfer::transfer_mask_type;
 
 use crate::mask::pinned_if_masked;
@@ -93,7 +93,7 @@ impl MemoryOp for OpDef {}
 /// A tensor is no memory. An access to one still may not be speculated, since it may lie out of bounds.
 fn effects(body: &Body, op: OpId) -> Traits {
     let own = match body.operand_group(op, "base") {
-        &[base] if matches!(body.ty(base).kind(body.cx()), TypeKind::Tensor { .. }) => Traits::NO_EFFECT,
+        &[base] if body.ty(base).is_tensor(body.cx()) => Traits::NO_EFFECT,
         _ if body.def(op).has(Traits::READS) => Traits::READS,
         _ => Traits::WRITES,
     };

@@ -1,14 +1,10 @@
 //! The syntax and checks of `vector.transfer_read` and `vector.transfer_write`.
 
 use spirula::text::{Parser, Printer};
-use spirula::{AffineExpr, AffineMap, Attr, Context, NewOp, OpId, Result, Type, TypeKind, View, ensure};
+use spirula::{AffineExpr, AffineMap, Attr, Context, NewOp, OpId, Result, Type, View, ensure};
 
 use crate::TRANSFER_READ;
 use crate::shape::{Shape, vector_type};
-
-fn is_tensor(cx: &Context, ty: Type) -> bool {
-    matches!(ty.kind(cx), TypeKind::Tensor { .. })
-}
 
 /// The map that goes without saying: the vector lies along the last dimensions.
 fn minor_identity(cx: &Context, base: Type, vector: Shape) -> Option<AffineMap> {
@@ -56,7 +52,7 @@ pub(crate) fn parse(p: &mut Parser<'_>, mut op: NewOp) -> Result<NewOp> {
     op = op
         .operand_group(mask.map(|mask| p.resolve(mask, transfer_mask_type(cx, &map, vector))).transpose()?.as_slice());
     let in_bounds = attrs.get(cx, "in_bounds").unwrap_or_else(|| cx.array_attr(&vec![Attr::FALSE; map.results.len()]));
-    let result = if reads { Some(ty) } else { Some(base_type).filter(|&ty| is_tensor(cx, ty)) };
+    let result = if reads { Some(ty) } else { Some(base_type).filter(|&ty| ty.is_tensor(cx)) };
     op = op.attrs(attrs).attr("in_bounds", in_bounds).attr("permutation_map", cx.map_attr(map));
     Ok(op.results(result.as_slice()))
 }
@@ -106,7 +102,7 @@ impl<'a> Transfer<'a> {
                 "requires formal padding and source of the same elemental type"
             );
         } else {
-            let wanted = Some(self.base).filter(|&ty| is_tensor(cx, ty));
+            let wanted = Some(self.base).filter(|&ty| ty.is_tensor(cx));
             ensure!(
                 view,
                 op,

@@ -1,7 +1,7 @@
 //! The patterns that hold for structured ops by their loops alone.
 
 use spirula::shape::{self, Index};
-use spirula::{AffineMap, Match, OpId, OpKind, Refusal, Rewriter, Type, TypeKind, Value};
+use spirula::{AffineMap, Match, OpId, OpKind, Refusal, Rewriter, Type, Value};
 use spirula_linalg::{self as linalg, Structured, loop_sizes, operand_shape};
 use spirula_tensor::{self as tensor, build};
 
@@ -26,7 +26,7 @@ pub(super) fn identity(rw: &mut Rewriter, op: OpId) -> Match {
             rw.as_arg(yielded).filter(|arg| arg.0 == loops.block).ok_or("it yields a value from outside")?;
         let source = rw.operand(op, index);
         let (from, to) = (rw.ty(source), rw.ty(init));
-        let is_tensor = matches!(from.kind(cx), TypeKind::Tensor { .. });
+        let is_tensor = from.is_tensor(cx);
         let can_cast = is_tensor && shape::shapes_may_agree(shape_of(rw, source), shape_of(rw, init));
         let is_alike = source == init || (can_cast && tensor::with_shape(cx, from, shape_of(rw, init)) == to);
         if !is_alike || loops.maps[index] != *map || !map.is_permutation() {

@@ -2,11 +2,10 @@
 
 use spirula::{Attr, Context, OpId, Type};
 use spirula_spirv::{
-    Decoration, Dim, ImageFormat, ImageType, PlainType, SampledImageType, StorageClass, StructType, TensorType,
+    Decoration, Dim, ImageFormat, ImageType, PlainType, SampledImageType, StorageClass, StructType, TensorType, types,
 };
 
 use super::{Element, Length, Reflection, Reflector, Scalar, Stages};
-use crate::measure::innermost;
 
 /// A variable that a descriptor, or an array of them, is bound to.
 #[derive(Clone, PartialEq, Eq, Debug)]
@@ -126,7 +125,7 @@ impl Reflector<'_> {
             return;
         }
         let Some((set, binding)) = set_and_binding(cx, attrs) else { return };
-        let resource = innermost(cx, content);
+        let resource = types::without_arrays(cx, content);
         let descriptor_type = descriptor_type(cx, class, resource);
         let is_plain_array = buffer.is_some() && StructType::of(cx, resource).is_none();
         let counter =

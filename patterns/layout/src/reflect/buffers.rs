@@ -7,7 +7,6 @@ use spirula::{Attr, Context, OpId, Signedness, Type, TypeKind};
 use spirula_spirv::{Decoration, MatrixType, PointerType, StorageClass, StructType, types};
 
 use super::{Length, Reflector};
-use crate::measure::innermost;
 
 const UNLAID: &str = "has a part without a layout; run --decorate-spirv-composite-type-layout first";
 
@@ -180,7 +179,7 @@ impl Reflector<'_> {
             return Ok(None);
         }
         let (cx, attrs) = (self.cx, self.body.attrs(op));
-        let block = Some(innermost(cx, content)).filter(|&ty| StructType::of(cx, ty).is_some());
+        let block = Some(types::without_arrays(cx, content)).filter(|&ty| StructType::of(cx, ty).is_some());
         Ok(Some(Buffer {
             name: self.name(op),
             storage_class: class,
@@ -208,7 +207,7 @@ impl Reflector<'_> {
     /// `decorations` are those of the member that has the type.
     fn layout(&mut self, ty: Type, decorations: Attr, depth: u32) -> Result<Layout, &'static str> {
         self.count_member(depth)?;
-        let (cx, inner) = (self.cx, innermost(self.cx, ty));
+        let (cx, inner) = (self.cx, types::without_arrays(self.cx, ty));
         let (element, size) = if let Some(structure) = StructType::of(cx, inner) {
             let members = structure.members().map(|member| self.member(member, depth));
             let members: Vec<Member> = members.collect::<Result<_, _>>()?;

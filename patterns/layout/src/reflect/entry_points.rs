@@ -3,10 +3,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirula::num::FloatKind;
 use spirula::{Attr, Name, OpId, Result, Type};
-use spirula_spirv::{BuiltIn, Decoration, ExecutionMode, ExecutionModel, StorageClass, StructType, keys, ops};
+use spirula_spirv::{BuiltIn, Decoration, ExecutionMode, ExecutionModel, StorageClass, StructType, keys, ops, types};
 
 use super::{Length, Numbers, Reflector, Scalar};
-use crate::measure::innermost;
 
 /// An entry point.
 #[derive(Clone, PartialEq, Eq, Debug)]
@@ -214,7 +213,7 @@ impl Reflector<'_> {
         depth: u32,
     ) -> Result<Variable, &'static str> {
         self.count_member(depth)?;
-        let (cx, inner) = (self.cx, innermost(self.cx, ty));
+        let (cx, inner) = (self.cx, types::without_arrays(self.cx, ty));
         let members = StructType::of(cx, inner).into_iter().flat_map(StructType::members).map(|member| {
             self.interface_variable(member.name(cx).map(String::from), member.ty, member.decorations, depth + 1)
         });

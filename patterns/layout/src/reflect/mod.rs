@@ -28,7 +28,7 @@ pub use self::buffers::{Array, Buffer, Element, Layout, Member, Numbers, Scalar,
 pub use self::entry_points::{EntryPoint, Stages, Variable};
 use self::specialization::Specialization;
 pub use self::specialization::{Length, SpecConstant, SpecValue};
-use crate::measure::{MAX_DEPTH, array_element};
+use crate::measure::MAX_DEPTH;
 
 /// Nested structs are spelled out at each use, so a small module could ask for more than any host wants.
 const MAX_MEMBERS: usize = 1 << 18;
@@ -143,7 +143,7 @@ impl Reflector<'_> {
 
     /// The arrays that a type is made of, outermost first.
     fn arrays(&self, ty: Type) -> Vec<Type> {
-        let mut nested = Vec::from_iter(std::iter::successors(Some(ty), |&ty| array_element(self.cx, ty)));
+        let mut nested = Vec::from_iter(std::iter::successors(Some(ty), |&ty| types::array_element(self.cx, ty)));
         nested.pop();
         nested
     }

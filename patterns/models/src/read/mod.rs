@@ -9,7 +9,7 @@ mod structured;
 use rustc_hash::FxHashMap;
 use spirula::eval::Datum;
 use spirula::shape::Index;
-use spirula::{Attr, AttrKind, Body, DYNAMIC, Error, Loc, LocKind, OpId, Result, Traits, Type, TypeKind, Value, View};
+use spirula::{Attr, AttrKind, Body, DYNAMIC, Error, Loc, LocKind, OpId, Result, Traits, Type, Value, View};
 use spirula_arith as arith;
 use spirula_linalg as linalg;
 use spirula_tensor as tensor;
@@ -42,7 +42,7 @@ pub(crate) struct Reader<'b, 't> {
 }
 
 fn is_tensor(body: &Body, value: Value) -> bool {
-    matches!(body.ty(value).kind(body.cx()), TypeKind::Tensor { .. })
+    body.ty(value).is_tensor(body.cx())
 }
 
 /// Reads a function of one block. `module` is the body around it.

@@ -12,7 +12,7 @@ use super::views::StridedView;
 use super::windows::Pieces;
 use super::{Memory, globals};
 use crate::build::Build;
-use crate::features::{Features, is_short_vector, is_vector, lane_count};
+use crate::features::{Features, is_short_vector, lane_count};
 
 /// Turns parts into units, and back.
 #[derive(Clone, Copy)]
@@ -228,7 +228,7 @@ impl Memory {
         let lanes = 0..lane_count(cx, element)?;
         let read_part =
             |rw: &mut Rewriter, buffer: &Buffer, lane| Ok(self.part(rw, buffer, element, place, lane)?.read(rw));
-        if is_vector(cx, element) && !is_short_vector(cx, element) {
+        if element.is_vector(cx) && !is_short_vector(cx, element) {
             // SPIR-V has no such vector, so each lane chooses its buffer.
             let read_lane =
                 |lane| self.value_from_buffer(rw, view, element.element(cx), |rw, buffer| read_part(rw, buffer, lane));

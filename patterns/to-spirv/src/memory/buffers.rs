@@ -19,7 +19,6 @@ use super::windows::Window;
 use super::{Added, Memory, atomics, globals, is_derived, is_memref, is_packing};
 use crate::build::Build;
 use crate::control::receivers;
-use crate::features::is_vector;
 use crate::functions::signature;
 use crate::indices::known_int;
 
@@ -237,7 +236,7 @@ impl Memory {
             let is_open = is_ours && usage.is_reinterpreted && class == StorageClass::StorageBuffer;
             let access = if is_ours { usage.access } else { Access::Write };
             let mut storage = Storage::choose(cx, self.features, ty.element(cx), class, access)?;
-            let holds_numbers = storage.is_plain && !storage.is_split && !is_vector(cx, ty.element(cx));
+            let holds_numbers = storage.is_plain && !storage.is_split && !ty.element(cx).is_vector(cx);
             if class == StorageClass::Workgroup && holds_numbers && usage.moves_vectors && !usage.needs_scalars {
                 storage.units_per_row = 4;
             }

@@ -57,7 +57,7 @@ pub(crate) fn handles(kind: OpKind, dialect: &str) -> bool {
 }
 
 fn is_memref(rw: &Rewriter, value: Value) -> bool {
-    matches!(rw.ty(value).kind(rw.cx()), TypeKind::MemRef { .. })
+    rw.ty(value).is_memref(rw.cx())
 }
 
 /// The memory of one function.

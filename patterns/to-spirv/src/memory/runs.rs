@@ -14,7 +14,6 @@ use super::size::Size;
 use super::storage::{Storage, is_own};
 use super::views::StridedView;
 use crate::build::Build;
-use crate::features::is_vector;
 
 /// The lengths of the vectors that runs are stored as, longest first.
 const ROW_LENGTHS: [i64; 3] = [4, 2, 1];
@@ -73,7 +72,7 @@ impl Memory {
         let element = view.ty.element(cx);
         let (&(axis, row), outer) = block.split_last()?;
         let Size::Known(number @ 0..) = view.buffer else { return None };
-        if view.strides[axis] != Size::Known(1) || is_vector(cx, element) {
+        if view.strides[axis] != Size::Known(1) || element.is_vector(cx) {
             return None;
         }
         let steps = outer.iter().filter(|&&(_, count)| count > 1).map(|&(axis, _)| view.strides[axis]);

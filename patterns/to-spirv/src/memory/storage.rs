@@ -8,7 +8,7 @@ use spirula_gpu as gpu;
 use spirula_memref as memref;
 use spirula_spirv::{ArrayType, Capability, Member, PointerType, RuntimeArrayType, StorageClass, StructType, types};
 
-use crate::features::{Features, is_short_vector, is_vector, lane_count};
+use crate::features::{Features, is_short_vector, lane_count};
 use crate::indices::USE_64_BITS;
 
 const ADDRESS_SPACE: Mnemonic = Mnemonic::named("gpu.address_space");
@@ -149,7 +149,7 @@ fn is_split(cx: &Context, features: Features, converted: Type) -> bool {
 
 fn converted_lane(cx: &Context, features: Features, element: Type) -> Result<Type, Refusal> {
     lane_count(cx, element)?;
-    features.scalar(cx, if is_vector(cx, element) { element.element(cx) } else { element })
+    features.scalar(cx, if element.is_vector(cx) { element.element(cx) } else { element })
 }
 
 /// Where a lane is within an element in memory. Each row of a vector is padded to a power of two of lanes.
@@ -233,7 +233,7 @@ impl Storage {
             let units_per_row = row.length().unwrap_or(1) as i64;
             return Ok(Self { units_per_row, ..Self::new(cx, features, element, class, row.element())? });
         }
-        let has_rows = class == StorageClass::Uniform || !is_vector(cx, element);
+        let has_rows = class == StorageClass::Uniform || !element.is_vector(cx);
         if let Some(&[units_per_row]) = unit.shape(cx).filter(|_| has_rows) {
             return Ok(Self { units_per_row, ..Self::new(cx, features, element, class, unit.element(cx))? });
         }
@@ -253,7 +253,7 @@ impl Storage {
         let scalar = element.element(cx);
         let bits = stored_bits(cx, features, element);
         let lanes = padded_lanes(cx, element)?;
-        if is_vector(cx, unit) {
+        if unit.is_vector(cx) {
             let unit_bits = bits * lanes as u32;
             return Ok(Self {
                 class,

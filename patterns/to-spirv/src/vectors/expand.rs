@@ -2,7 +2,7 @@
 //! transfers, or a `memref.load` or `memref.store` for each lane.
 
 use spirula::eval::Datum;
-use spirula::{AffineMap, Match, NewOp, OpId, OpKind, Refusal, Result, Rewriter, Type, TypeKind, Value};
+use spirula::{AffineMap, Match, NewOp, OpId, OpKind, Refusal, Result, Rewriter, Type, Value};
 use spirula_arith as arith;
 use spirula_memref as memref;
 use spirula_scf::build::if_then;
@@ -88,7 +88,7 @@ fn access(rw: &mut Rewriter, op: OpId, outer: Option<Value>, features: Features)
     check_types(rw, op, features)?;
     let access = Access::of(rw, op).ok_or("it is no access")?;
     let Access { base, vector, writes, fallback, offsets, is_packed, .. } = access;
-    if !matches!(rw.ty(base).kind(rw.cx()), TypeKind::MemRef { .. }) {
+    if !rw.ty(base).is_memref(rw.cx()) {
         return Err("Vulkan has no tensors".into());
     }
     let is_transfer = matches!(rw.kind(op), vector::TRANSFER_READ | vector::TRANSFER_WRITE);

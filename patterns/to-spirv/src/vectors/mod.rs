@@ -23,7 +23,7 @@ use spirula_vector as vector;
 use spirula_vector::{lane_at, positions};
 
 use crate::build::{Build, integers};
-use crate::features::{Features, is_short_vector, is_vector, lane_count};
+use crate::features::{Features, is_short_vector, lane_count};
 
 pub(crate) fn patterns(cx: &Context, features: Features) -> Vec<Pattern> {
     let bitcast = move |cv: &mut Converter, op| bitcast(cv, op, features);
@@ -70,7 +70,7 @@ type Lanes = Result<Vec<Value>, Refusal>;
 
 /// Refuses an op on numbers or vectors that the target cannot hold, before anything is built for it.
 fn check_types(rw: &Rewriter, op: OpId, features: Features) -> Match {
-    for ty in rw.types_of(rw.inputs(op).chain(rw.results(op))).into_iter().filter(|&ty| is_vector(rw.cx(), ty)) {
+    for ty in rw.types_of(rw.inputs(op).chain(rw.results(op))).into_iter().filter(|&ty| ty.is_vector(rw.cx())) {
         lane_count(rw.cx(), ty)?;
         features.scalar(rw.cx(), ty.element(rw.cx()))?;
     }
@@ -105,7 +105,7 @@ fn replace_by(cv: &mut Converter, op: OpId, build_lanes: impl FnOnce(&mut Conver
 /// Repeats an op on a vector that SPIR-V lacks for each lane, before any rule sees it.
 fn unroll_long(cv: &mut Converter, op: OpId) -> Match {
     let ty = cv.ty(cv.result(op, 0));
-    if !is_vector(cv.cx(), ty) || is_short_vector(cv.cx(), ty) {
+    if !ty.is_vector(cv.cx()) || is_short_vector(cv.cx(), ty) {
         return Err("it has no vector that SPIR-V lacks".into());
     }
     split_elementwise(cv, op, Granularity::Lanes)

@@ -7,7 +7,6 @@ use spirula_vector as vector;
 use spirula_vector::build::Transfer;
 
 use crate::build::Build;
-use crate::features::is_vector;
 
 pub(super) fn bypass(rw: &mut Rewriter, cast: OpId) -> Match {
     let (cx, source, result) = (rw.cx(), rw.operand(cast, 0), rw.result(cast, 0));
@@ -16,7 +15,7 @@ pub(super) fn bypass(rw: &mut Rewriter, cast: OpId) -> Match {
         return Ok(());
     }
     let [source_rank, rank] = [source, result].map(|memref| rw.ty(memref).shape(cx).map_or(0, <[_]>::len));
-    let joins = rank <= source_rank && is_vector(cx, rw.ty(result).element(cx));
+    let joins = rank <= source_rank && rw.ty(result).element(cx).is_vector(cx);
     let is_private = rw.defining_op(source).is_some_and(|op| rw.kind(op) == memref::ALLOCA)
         && matches!(rw.ty(source).kind(cx), spirula::TypeKind::MemRef { space: None, .. });
     for user in rw.users(result).collect::<Vec<_>>() {

@@ -6,16 +6,10 @@ use super::annotations::Annotated;
 use super::module_info::ModuleInfo;
 use super::writer::Writer;
 use crate::binary::Fault;
-use crate::types::{self, ArrayType, MatrixType, PointerType, RuntimeArrayType, StructType};
+use crate::types::{self, MatrixType, PointerType, StructType};
 use crate::{Capability, Decoration, StorageClass, keys};
 
 const LAYOUT_PASS: &str = "`--decorate-spirv-composite-type-layout` mends this";
-
-fn array_element(cx: &Context, ty: Type) -> Option<Type> {
-    ArrayType::of(cx, ty)
-        .map(ArrayType::element)
-        .or_else(|| RuntimeArrayType::of(cx, ty).map(RuntimeArrayType::element))
-}
 
 /// The struct of a variable of this type, if it is a buffer or an array of buffers.
 fn buffer_struct(cx: &Context, pointer: Type) -> Option<(Type, StructType<'_>)> {
@@ -23,7 +17,7 @@ fn buffer_struct(cx: &Context, pointer: Type) -> Option<(Type, StructType<'_>)> 
     let pointer = PointerType::of(cx, pointer)?;
     let classes = [Class::StorageBuffer, Class::Uniform, Class::PushConstant, Class::ShaderRecordBufferKHR];
     let pointee = classes.contains(&pointer.storage_class()).then_some(pointer.pointee());
-    let ty = std::iter::successors(pointee, |&ty| array_element(cx, ty)).last()?;
+    let ty = types::without_arrays(cx, pointee?);
     Some((ty, StructType::of(cx, ty)?))
 }
 
@@ -57,8 +51,7 @@ impl Writer<'_> {
 
     pub(super) fn check_pointee(&mut self, pointer: PointerType) -> Result<(), Fault> {
         if self.is_shader && pointer.storage_class() == StorageClass::PhysicalStorageBuffer {
-            let innermost = std::iter::successors(Some(pointer.pointee()), |&ty| array_element(self.cx, ty)).last();
-            self.check_layout(innermost.unwrap_or(Type::NONE))?;
+            self.check_layout(types::without_arrays(self.cx, pointer.pointee()))?;
         }
         Ok(())
     }
@@ -122,7 +115,7 @@ fn member_element(cx: &Context, mut ty: Type, decorations: Attr) -> Result<Type,
     if !has(Decoration::Offset, decorations) && !has(Decoration::OffsetIdEXT, decorations) {
         return Err("Offset");
     }
-    while let Some(element) = array_element(cx, ty) {
+    while let Some(element) = types::array_element(cx, ty) {
         let own = types::decorations(cx, ty);
         if !has(Decoration::ArrayStride, own) && !has(Decoration::ArrayStrideIdEXT, own) {
             return Err("ArrayStride");
