@@ -93,4 +93,20 @@ fn advise(block: *mut u8, size: usize) {
 pub(crate) fn grow_in_large_steps() {
     // SAFETY: `mallopt` takes only numbers, and no other thread runs yet.
     unsafe { libc::mallopt(libc::M_TOP_PAD, 60 << 20) };
+    if let Ok(kb) = std::env::var("PRE") {
+        let kb: usize = kb.parse().unwrap();
+        unsafe {
+            libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
+            let big = libc::malloc(1 << 20);
+            let start = big.addr().next_multiple_of(4096);
+            if kb == 1 {
+                let pad = libc::malloc(big.addr().wrapping_add(1<<20).next_multiple_of(WINDOW) - big.addr() - (1<<20) - 32);
+                libc::madvise(big.with_addr((pad.addr() + 64).next_multiple_of(WINDOW)), WINDOW, libc::MADV_HUGEPAGE);
+            } else {
+            libc::madvise(big.with_addr(start), kb << 10, libc::MADV_POPULATE_WRITE);
+            libc::free(std::hint::black_box(big));
+            }
+        }
+    }
+    if std::env::var_os("NOHUGE").is_some() { unsafe { libc::prctl(libc::PR_SET_THP_DISABLE, 1, 0, 0, 0) }; }
 }

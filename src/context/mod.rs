@@ -12,7 +12,7 @@ mod type_map;
 
 use std::borrow::Cow;
 use std::hash::{Hash, Hasher};
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHasher};
@@ -43,6 +43,7 @@ pub struct Name(pub(crate) u32);
 pub struct Context(Arc<Shared>);
 
 struct Shared {
+    id: u64,
     names: Interner<Box<str>>,
     types: Interner<TypeKind>,
     attrs: Interner<AttrKind>,
@@ -54,8 +55,9 @@ struct Shared {
     /// Their indices follow those of `ops`.
     unregistered: boxcar::Vec<OpDef>,
     unregistered_indices: Mutex<FxHashMap<OpKind, u32>>,
-    type_defs: FxHashMap<Mnemonic, ParametricDef>,
-    attr_defs: FxHashMap<Mnemonic, ParametricDef>,
+    /// The index of each one's dialect, and its place in that.
+    type_defs: FxHashMap<Mnemonic, (usize, usize)>,
+    attr_defs: FxHashMap<Mnemonic, (usize, usize)>,
     next_id: AtomicU32,
     threads: parallel::Threads,
     shortcuts: AtomicBool,
@@ -79,8 +81,9 @@ impl Context {
         let (mut type_defs, mut attr_defs) = (FxHashMap::default(), FxHashMap::default());
         for (index, dialect) in dialects.iter_mut().enumerate() {
             ops.extend(std::mem::take(&mut dialect.ops).into_iter().map(|def| def.of_dialect(index)));
-            type_defs.extend(dialect.types.drain(..).map(|def| (Mnemonic::named(def.name()), def)));
-            attr_defs.extend(dialect.attrs.drain(..).map(|def| (Mnemonic::named(def.name()), def)));
+            let place = |(place, def): (usize, &ParametricDef)| (Mnemonic::named(def.name()), (index, place));
+            type_defs.extend(dialect.types.iter().enumerate().map(place));
+            attr_defs.extend(dialect.attrs.iter().enumerate().map(place));
         }
         let mut op_indices = FxHashMap::with_capacity_and_hasher(ops.len(), Default::default());
         for (def, index) in ops.iter().zip(0..) {
@@ -94,7 +97,9 @@ impl Context {
                 *def = extend(std::mem::replace(def, OpDef::new("")));
             }
         }
+        static NEXT_CONTEXT: AtomicU64 = AtomicU64::new(1);
         let cx = Self(Arc::new(Shared {
+            id: NEXT_CONTEXT.fetch_add(1, Ordering::Relaxed),
             names: Interner::new(),
             types: Interner::new(),
             attrs: Interner::new(),
@@ -114,6 +119,11 @@ impl Context {
         Type::common().into_iter().for_each(|kind| _ = cx.ty(kind));
         Attr::common().into_iter().for_each(|kind| _ = cx.attr(kind));
         Ok(cx)
+    }
+
+    /// A number above 0 that no other context of the process has.
+    pub(crate) fn id(&self) -> u64 {
+        self.0.id
     }
 
     /// Turns all shortcuts on, which is the default, or off.
@@ -232,12 +242,12 @@ impl Context {
 
     /// The definition of a dialect's type.
     pub fn type_def(&self, mnemonic: Mnemonic) -> Option<&ParametricDef> {
-        self.0.type_defs.get(&mnemonic)
+        self.0.type_defs.get(&mnemonic).map(|&(dialect, place)| &self.0.dialects[dialect].types[place])
     }
 
     /// The definition of a dialect's attribute.
     pub(crate) fn attr_def(&self, mnemonic: Mnemonic) -> Option<&ParametricDef> {
-        self.0.attr_defs.get(&mnemonic)
+        self.0.attr_defs.get(&mnemonic).map(|&(dialect, place)| &self.0.dialects[dialect].attrs[place])
     }
 
     /// The kind of the op called `name`. One that no dialect defines gets the trait [`Traits::UNREGISTERED`].

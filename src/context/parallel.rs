@@ -1,5 +1,7 @@
 //! The one place that starts threads. Results come back in the order of the work, whatever ran first.
 
+use std::collections::VecDeque;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::Context;
@@ -12,7 +14,7 @@ const WORTH_THREADS: usize = 1500;
 pub(super) struct Threads {
     count: AtomicUsize,
     #[cfg(feature = "threads")]
-    pool: std::sync::Mutex<Option<std::sync::Arc<Pool>>>,
+    pool: Mutex<Option<std::sync::Arc<Pool>>>,
 }
 
 /// Threads that have ended once this is dropped, so that a host may then unload the library.
@@ -52,6 +54,26 @@ impl Drop for Pool {
     }
 }
 
+/// Takes results in any order, and consumes them in the order of their indices.
+struct InOrder<U, F> {
+    consumed: usize,
+    /// The results from the index `consumed` on.
+    waiting: VecDeque<Option<U>>,
+    consume: F,
+}
+
+impl<U, F: FnMut(U)> InOrder<U, F> {
+    fn add(&mut self, index: usize, result: U) {
+        let place = index - self.consumed;
+        self.waiting.resize_with(self.waiting.len().max(place + 1), || None);
+        self.waiting[place] = Some(result);
+        while let Some(next) = self.waiting.pop_front_if(|next| next.is_some()).flatten() {
+            self.consumed += 1;
+            (self.consume)(next);
+        }
+    }
+}
+
 impl Context {
     /// Sets how many threads work on one module. The default, 0, is one for each core. Output never depends on it.
     pub fn set_threads(&self, count: usize) {
@@ -77,6 +99,31 @@ impl Context {
             return workers.install(|| items.into_par_iter().with_max_len(16).map(&map).collect());
         }
         items.into_iter().map(map).collect()
+    }
+
+    /// Like [`parallel_map`](Self::parallel_map), but hands each result to `consume` as soon as those before it are done, so that
+    /// few are held at once. Each thread makes one `state`, and keeps it from item to item.
+    pub fn parallel_stream<T: Sync, S, U: Send>(
+        &self,
+        items: &[T],
+        ops: usize,
+        state: impl Fn() -> S + Sync,
+        map: impl Fn(&mut S, &T) -> U + Sync,
+        consume: impl FnMut(U) + Send,
+    ) {
+        let queue = Mutex::new(InOrder { consumed: 0, waiting: VecDeque::new(), consume });
+        let taken = AtomicUsize::new(0);
+        self.parallel_map(vec![(); items.len()], ops, |()| {
+            let mut own = None;
+            while let index = taken.fetch_add(1, Ordering::Relaxed)
+                && let Some(item) = items.get(index)
+            {
+                let result = map(own.get_or_insert_with(&state), item);
+                // The lock is poisoned if `consume` has panicked, and that panic reaches the caller.
+                let Ok(mut queue) = queue.lock() else { return };
+                queue.add(index, result);
+            }
+        });
     }
 
     /// `None` where one thread is asked for, or no more can be started.

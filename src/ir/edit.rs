@@ -55,6 +55,20 @@ impl Body {
         loc: Loc,
     ) -> OpId {
         let def = self.cx.op_index(kind).expect("the dialect of an op that is created is in the context");
+        self.create_of_def(at, def, operands, results, attrs, loc)
+    }
+
+    /// The same, given the [index](Self::def_index) of the op's definition.
+    #[inline(always)]
+    pub(crate) fn create_of_def(
+        &mut self,
+        at: Point,
+        def: u32,
+        operands: &[Value],
+        results: &[Type],
+        attrs: Attr,
+        loc: Loc,
+    ) -> OpId {
         let (op, traits) = (self.ops.next_handle(), self.cx.op_def_at(def).declared().traits);
         let first_result = self.values.0.len() as u32;
         for &ty in results {
@@ -205,6 +219,11 @@ impl Body {
         let mut taken = std::mem::replace(self.inner_mut(op)?, empty);
         taken.verified = None;
         Some(taken)
+    }
+
+    /// Takes the body out of an isolated op, and leaves none.
+    pub(crate) fn lift(&mut self, op: OpId) -> Option<Box<Body>> {
+        self.extras[self.ops[op].shape.extra()?].inner.take()
     }
 
     pub(super) fn extra_mut(&mut self, op: OpId) -> &mut Extra {

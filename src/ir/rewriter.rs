@@ -201,7 +201,7 @@ impl<'a> Rewriter<'a> {
     }
 
     fn lift(&mut self, op: OpId) -> Box<Body> {
-        self.body.extra_mut(op).inner.take().expect("only an isolated op is entered, and not twice at once")
+        self.body.lift(op).expect("only an isolated op is entered, and not twice at once")
     }
 
     fn edit_lifted<T>(&self, op: OpId, inner: &mut Body, edit: impl FnOnce(&mut Rewriter) -> T) -> (T, Vec<NewOp>) {

@@ -5,7 +5,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Body, PROPERTIES};
-use crate::{Attr, AttrKind, Context, Name, OpId, Param, Traits};
+use crate::{Attr, AttrKind, Context, Name, OpId, Param, RegionId, Traits};
 
 impl Body {
     /// The symbol that an op defines.
@@ -52,39 +52,8 @@ impl Body {
     /// The symbols that an op and all inside it refer to, from attributes and from within types, each once. Of a
     /// reference such as `@a::@b` it gives `a`. Nested symbol tables are not entered: their names are their own.
     pub fn referenced_symbols(&self, op: OpId) -> Vec<Name> {
-        let (cx, mut found, mut seen) = (&self.cx, Vec::new(), FxHashSet::default());
-        let mut pending: Vec<Param> = Vec::new();
-        let (mut bodies, mut names) = (Vec::new(), FxHashSet::default());
-        let mut note = |part: Param, list: &mut Vec<Param>| list.extend(seen.insert(part).then_some(part));
-        let mut scan = |body: &Body, op: OpId, pending: &mut Vec<Param>| {
-            note(body.attrs(op).into(), pending);
-            body.results(op).for_each(|value| note(body.ty(value).into(), pending));
-            let inner_blocks = body.inner(op).into_iter().map(|inner| (inner, inner.root()));
-            for (body, region) in body.regions(op).iter().map(|&region| (body, region)).chain(inner_blocks) {
-                let args = body.blocks(region).flat_map(|block| body.args(block));
-                args.for_each(|&value| note(body.ty(value).into(), pending));
-            }
-            while let Some(part) = pending.pop() {
-                match part {
-                    Param::Type(ty) => ty.kind(cx).for_each_part(|part| note(part, pending)),
-                    Param::Attr(attr) => match attr.kind(cx) {
-                        AttrKind::Symbol(name, _) => found.extend(names.insert(*name).then_some(*name)),
-                        kind => kind.for_each_part(|part| note(part, pending)),
-                    },
-                    _ => {}
-                }
-            }
-        };
-        for op in self.walk_op(op) {
-            scan(self, op, &mut pending);
-            bodies.extend(self.inner(op).filter(|_| !self.has(op, Traits::SYMBOL_TABLE)));
-        }
-        while let Some(body) = bodies.pop() {
-            for op in body.walk() {
-                scan(body, op, &mut pending);
-                bodies.extend(body.inner(op).filter(|_| !body.has(op, Traits::SYMBOL_TABLE)));
-            }
-        }
+        let mut found = Vec::new();
+        Mentions::default().of_op(self, op, |name| found.push(name));
         found
     }
 
@@ -117,6 +86,61 @@ impl Body {
             && table.get(&name) == Some(&op)
         {
             table.remove(&name);
+        }
+    }
+}
+
+/// Finds the symbols that ops refer to. It looks into each type and attribute once, however many ops have it.
+#[derive(Default)]
+pub(crate) struct Mentions {
+    seen: FxHashSet<Param>,
+    names: FxHashSet<Name>,
+    pending: Vec<Param>,
+}
+
+impl Mentions {
+    /// Gives `found` those of [`Body::referenced_symbols`] that no earlier call gave.
+    pub(crate) fn of_op(&mut self, body: &Body, op: OpId, mut found: impl FnMut(Name)) {
+        let mut bodies = Vec::new();
+        for op in body.walk_op(op) {
+            self.scan(body, op, &mut bodies, &mut found);
+        }
+        while let Some(body) = bodies.pop() {
+            body.walk().for_each(|op| self.scan(body, op, &mut bodies, &mut found));
+        }
+    }
+
+    fn scan<'b>(&mut self, body: &'b Body, op: OpId, bodies: &mut Vec<&'b Body>, found: &mut impl FnMut(Name)) {
+        let cx = body.cx();
+        self.note(body.attrs(op).into());
+        body.results(op).for_each(|value| self.note(body.ty(value).into()));
+        for &region in body.regions(op) {
+            self.note_arguments(body, region);
+        }
+        if let Some(inner) = body.inner(op) {
+            self.note_arguments(inner, inner.root());
+            bodies.extend((!body.has(op, Traits::SYMBOL_TABLE)).then_some(inner));
+        }
+        while let Some(part) = self.pending.pop() {
+            match part {
+                Param::Type(ty) => ty.kind(cx).for_each_part(|part| self.note(part)),
+                Param::Attr(attr) => match attr.kind(cx) {
+                    &AttrKind::Symbol(name, _) if self.names.insert(name) => found(name),
+                    kind => kind.for_each_part(|part| self.note(part)),
+                },
+                _ => {}
+            }
+        }
+    }
+
+    fn note_arguments(&mut self, body: &Body, region: RegionId) {
+        body.blocks(region).flat_map(|block| body.args(block)).for_each(|&value| self.note(body.ty(value).into()));
+    }
+
+    #[inline]
+    fn note(&mut self, part: Param) {
+        if !matches!(part, Param::Attr(Attr::EMPTY_DICT) | Param::Int(_) | Param::Name(_)) && self.seen.insert(part) {
+            self.pending.push(part);
         }
     }
 }

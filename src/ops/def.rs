@@ -143,18 +143,21 @@ impl Default for Declared {
 
 impl OpDef {
     /// An op with this full name, and as yet no operands, results or traits.
+    #[inline]
     pub fn new(name: impl Into<Cow<'static, str>>) -> Self {
         let name = name.into();
         let kind = OpKind::named(&name);
         Self::with_kind(name, kind)
     }
 
+    #[inline]
     pub(crate) fn with_kind(name: Cow<'static, str>, kind: OpKind) -> Self {
         Self { name, kind, dialect: None, declared: OnceLock::new(), pending: [None; 2] }
     }
 
     /// Has `declare` add to this definition when it is first needed, so that an op that no input has costs next to
     /// nothing at start-up. Any other method that declares something needs it at once.
+    #[inline]
     pub fn lazily(mut self, declare: fn(OpDef) -> OpDef) -> Self {
         let is_needed = self.declared.get().is_some();
         match self.pending.iter_mut().find(|place| place.is_none()) {

@@ -5,7 +5,6 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::{AttrCheck, Constraint, TypeFunction, TypeSet};
-use crate::verify::AcceptedTypes;
 use crate::{Attr, Context, Mnemonic, Name, Type};
 
 /// The attribute that counts the operands in each group, where more than one group varies.
@@ -106,7 +105,6 @@ pub(crate) struct Signature {
     /// Whether the results must have the types that the op's [`Inference`](super::Inference) gives.
     pub checks_inference: bool,
     pub is_call_or_return: bool,
-    pub accepted: AcceptedTypes,
 }
 
 /// How many of each part an op may have.

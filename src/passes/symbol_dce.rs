@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::interfaces::discardable;
-use crate::ir::References;
+use crate::ir::{Mentions, References};
 use crate::{Name, OpId, Pass, PassDef, Rewriter, Traits};
 
 pub(super) fn privatize_pass() -> PassDef {
@@ -47,9 +47,11 @@ fn sweep(rw: &mut Rewriter, reached: &FxHashSet<Name>, sees_all_uses: bool) {
         let is_reached = |op| rw.symbol_name(op).is_some_and(|name| reached.contains(&name));
         let mut pending: Vec<OpId> = ops.iter().copied().filter(|&op| !is_dead[op.index()] || is_reached(op)).collect();
         pending.iter().for_each(|op| is_dead[op.index()] = false);
+        let mut mentions = Mentions::default();
         while let Some(op) = pending.pop() {
-            let named = rw.referenced_symbols(op).into_iter().filter_map(|name| rw.symbol(name));
-            pending.extend(named.filter(|named| std::mem::take(&mut is_dead[named.index()])));
+            mentions.of_op(rw, op, |name| {
+                pending.extend(rw.symbol(name).filter(|named| std::mem::take(&mut is_dead[named.index()])));
+            });
         }
         ops.into_iter().filter(|op| is_dead[op.index()]).for_each(|op| rw.erase(op));
     }

@@ -45,7 +45,7 @@ impl Saved {
         // A word in a family's table may be called by way of a placeholder.
         let is_family = tokens[0].text == "for";
         for pair in tokens.windows(2) {
-            if pair[0].kind != TokenKind::Word || !(is_family || pair[1].text == "(") {
+            if pair[0].kind != TokenKind::Word || !(is_family || pair[1].symbol() == b'(') {
                 continue;
             }
             if let Some((name, def)) = set.defs.get_key_value(pair[0].text) {
@@ -67,7 +67,7 @@ impl Saved {
     }
 
     fn tokens(&self) -> Parsed<Vec<Token<'static>>> {
-        let mut tokens = Vec::with_capacity(64);
+        let mut tokens = Vec::with_capacity(256);
         tokenize_item(self.text, self.start, &mut tokens).map(|()| tokens)
     }
 

@@ -15,6 +15,7 @@ use super::syntax::lexer::{Token, TokenKind, tokenize, tokenize_item};
 use super::syntax::outline::Outline;
 use super::syntax::{self, Item, MAX_FILE_SIZE, RuleItem, Span, UseItem};
 use super::{RuleSet, library};
+use crate::context::parametric::hash_name;
 use crate::{Context, Error, ErrorKind, Loc, Result};
 
 /// The longest chain of files that use each other.
@@ -37,12 +38,12 @@ struct Loader<'a> {
     is_lazy: bool,
 }
 
-/// How many rules of a file have had each name.
-pub(super) type NameCounts = FxHashMap<String, u32>;
+/// How many rules of a file have had each name, by its hash.
+pub(super) type NameCounts = FxHashMap<u64, u32>;
 
 /// Counts a rule's name, and gives it a number if an earlier rule had it too.
 pub(super) fn number_repeated(counts: &mut NameCounts, name: &mut String) {
-    let count = counts.entry(name.clone()).or_insert(0);
+    let count = counts.entry(hash_name(name)).or_insert(0);
     *count += 1;
     if *count > 1 {
         *name += &format!("[{count}]");

@@ -96,7 +96,7 @@ impl<'a> Parser<'a> {
             return Err(self.error_at(start, "expected non-empty function body"));
         }
         self.reset(start);
-        self.body_now_or_later(op, args)
+        Ok(op.inner(self.isolated_region(args)?))
     }
 }
 

@@ -1,6 +1,7 @@
 //! The verifier. `well_formed` checks what holds of all IR, `signature` and `types` check each op against its
 //! definition, and the ops' own verifiers run last.
 
+mod accepted;
 mod functions;
 mod invariants;
 mod parameters;
@@ -12,10 +13,10 @@ pub(crate) use invariants::Invariants;
 pub use invariants::Violations;
 
 pub(crate) use parameters::check_params;
-pub(crate) use types::AcceptedTypes;
 
+use self::accepted::Accepted;
 use crate::ir::References;
-use crate::{Body, Context, Name, OpDef, OpId, Result, Traits, View};
+use crate::{Body, Name, OpId, Result, Traits, View};
 
 /// How much must hold.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -34,10 +35,7 @@ pub(crate) fn verify(view: View, level: Level) -> Result<()> {
 impl View<'_> {
     /// Checks one op against its definition: its signature, and then its own verifier. The ops inside it are not checked.
     pub fn verify_op(self, op: OpId) -> Result<()> {
-        if self.has(op, Traits::UNREGISTERED) {
-            return Ok(());
-        }
-        signature::verify(&self, op, self.def(op), Level::Typed)?;
+        signature::verify(&self, op, Level::Typed, &mut Accepted::default())?;
         run_hook(self, op)
     }
 }
@@ -51,7 +49,7 @@ fn verify_changed(view: View, level: Level, forced: bool) -> Result<()> {
     let stale = forced || is_stale(&view);
     let mut hooked = Vec::with_capacity(if stale { view.op_count() } else { 0 });
     if stale {
-        well_formed::verify(view, level, &mut hooked)?;
+        Accepted::with(view.cx(), |accepted| well_formed::verify(view, level, accepted, &mut hooked))?;
     }
     if stale && level == Level::Typed {
         parameters::verify(view)?;
@@ -75,12 +73,6 @@ fn verify_changed(view: View, level: Level, forced: bool) -> Result<()> {
         }
     }
     outer.into_iter().rev().try_for_each(|op| run_hook(view, op))
-}
-
-/// Whether [`run_hook`] has anything to check of such an op, unless it is a function.
-#[inline(always)]
-fn has_hook(cx: &Context, def: &OpDef) -> bool {
-    def.declared().verifier.is_some() || def.compiled(cx).is_call_or_return
 }
 
 /// Runs the checks that may look beyond the op: its own verifier, and those of functions, calls and returns.

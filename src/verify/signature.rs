@@ -1,15 +1,52 @@
 //! Checks that an op has the parts, the attributes and the parent that its definition lists.
 
+use super::accepted::{Accepted, Remaining};
 use super::{Level, types};
+use crate::ir::OpKey;
 use crate::ops::{Counts, Signature};
 use crate::{Attr, Error, OpDef, OpId, Result, Traits, View, ensure};
 
 const MAX_PARENTS_SHOWN: usize = 8;
 
+/// Also tells whether the op has checks of its own, which are yet to run. Those of a function are not counted.
 #[inline(always)]
-pub(super) fn verify(view: &View, op: OpId, def: &OpDef, level: Level) -> Result<()> {
-    let body = view.body();
+pub(super) fn verify(view: &View, op: OpId, level: Level, accepted: &mut Accepted) -> Result<bool> {
+    let key = view.op_key(op);
+    let Some(remaining) = key.as_ref().and_then(|key| accepted.get(key)) else {
+        return verify_and_remember(view, op, level, key, accepted);
+    };
+    if remaining.parent {
+        check_parent(*view, op, view.def(op))?;
+    }
+    Ok(remaining.hook)
+}
+
+#[inline(never)]
+fn verify_and_remember(
+    view: &View,
+    op: OpId,
+    level: Level,
+    key: Option<OpKey>,
+    accepted: &mut Accepted,
+) -> Result<bool> {
+    if view.has(op, Traits::UNREGISTERED) {
+        return Ok(false);
+    }
+    let def = view.def(op);
     let signature = def.compiled(view.cx());
+    check_parts(view, op, def, signature)?;
+    let hook = def.declared().verifier.is_some() || signature.is_call_or_return;
+    if level == Level::Typed
+        && types::verify(view, op, signature, key, accepted)? == types::Verdict::Accepted
+        && let Some(key) = key
+    {
+        accepted.insert(key, Remaining { parent: !def.declared().parents.is_empty(), hook });
+    }
+    Ok(hook)
+}
+
+fn check_parts(view: &View, op: OpId, def: &OpDef, signature: &Signature) -> Result<()> {
+    let body = view.body();
     let check_count = |what: &str, counts: Counts, found: usize| {
         if counts.allow(found) { Ok(()) } else { Err(count_error(view, op, what, counts, found)) }
     };
@@ -27,8 +64,7 @@ pub(super) fn verify(view: &View, op: OpId, def: &OpDef, level: Level) -> Result
     } else {
         check_count("operands", signature.counts.operands, body.operands(op).len())?;
     }
-    check_count("results", signature.counts.results, body.results(op).len())?;
-    if level == Level::Typed { types::verify(view, op, signature) } else { Ok(()) }
+    check_count("results", signature.counts.results, body.results(op).len())
 }
 
 #[cold]
@@ -41,7 +77,6 @@ fn count_error(view: &View, op: OpId, what: &str, Counts(least, most): Counts, f
     view.error(op, format_args!("expected {wanted} {what}, but found {found}"))
 }
 
-#[inline(never)]
 fn check_segments(view: View, op: OpId, signature: &Signature) -> Result<()> {
     let count = view.operands(op).len();
     let groups = signature.operands.len();
@@ -50,7 +85,6 @@ fn check_segments(view: View, op: OpId, signature: &Signature) -> Result<()> {
     Ok(())
 }
 
-#[inline(never)]
 fn check_attrs(view: View, op: OpId, signature: &Signature) -> Result<()> {
     let cx = view.cx();
     let entries = view.attrs(op).entries(cx);

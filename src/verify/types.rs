@@ -4,12 +4,13 @@
 //! types: functions, relations and the parameters of a dialect's types.
 
 use std::fmt;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use smallvec::SmallVec;
 
+use super::accepted::{Accepted, Remaining};
+use crate::ir::OpKey;
 use crate::ops::{Bindings, Group, Inference, Signature, TypeRule, TypeSet};
-use crate::{Body, Error, OpDef, OpId, Result, Type, View};
+use crate::{Error, OpDef, OpId, Result, Type, View};
 
 /// The interface that [`OpDef::any_types_if`] attaches.
 struct AnyTypesIf(Box<dyn Fn(View, OpId) -> bool + Send + Sync>);
@@ -26,31 +27,38 @@ pub(super) fn is_exempt(view: View, op: OpId) -> bool {
     view.def(op).interface::<AnyTypesIf>().is_some_and(|hook| hook.0(view, op))
 }
 
+/// Why an op's types pass.
+#[derive(PartialEq, Eq)]
+pub(super) enum Verdict {
+    /// They would in any op with the same key.
+    Accepted,
+    Exempt,
+}
+
 /// The op has as many operands and results as its signature allows.
-#[inline(always)]
-pub(super) fn verify(view: &View, op: OpId, signature: &Signature) -> Result<()> {
-    if !signature.is_untyped {
-        let is_cacheable = !signature.types_depend_on_attrs && view.cx().shortcuts();
-        let key = if is_cacheable { AcceptedTypes::key(view, op) } else { None };
-        if key.is_none_or(|key| !signature.accepted.contains(key)) {
-            check_and_remember(*view, op, signature, key)?;
+pub(super) fn verify(
+    view: &View,
+    op: OpId,
+    signature: &Signature,
+    key: Option<OpKey>,
+    accepted: &mut Accepted,
+) -> Result<Verdict> {
+    let mut verdict = Verdict::Accepted;
+    // Debug information gives each op attributes of its own.
+    let key = key.filter(|_| !signature.types_depend_on_attrs).map(OpKey::with_any_attrs);
+    if !signature.is_untyped && key.is_none_or(|key| accepted.get(&key).is_none()) {
+        match Checker::new(*view, op, signature).check() {
+            Ok(()) => key.into_iter().for_each(|key| accepted.insert(key, Remaining::default())),
+            Err(_) if is_exempt(*view, op) => verdict = Verdict::Exempt,
+            Err(error) => return Err(error),
         }
     }
-    if signature.checks_inference { check_inferred(*view, op) } else { Ok(()) }
-}
-
-#[inline(never)]
-fn check_and_remember(view: View, op: OpId, signature: &Signature, key: Option<u64>) -> Result<()> {
-    let outcome = Checker::new(view, op, signature).check();
-    match (&outcome, key) {
-        (Ok(()), Some(key)) => signature.accepted.insert(key),
-        (Err(_), _) if is_exempt(view, op) => return Ok(()),
-        _ => {}
+    if signature.checks_inference {
+        check_inferred(*view, op)?;
     }
-    outcome
+    Ok(verdict)
 }
 
-#[inline(never)]
 fn check_inferred(view: View, op: OpId) -> Result<()> {
     let Some(inference) = view.def(op).interface::<Inference>() else { return Ok(()) };
     let operands: SmallVec<[Type; 4]> = view.operands(op).iter().map(|&value| view.ty(value)).collect();
@@ -66,51 +74,6 @@ fn check_inferred(view: View, op: OpId) -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// A cache of the lists of types that one signature has accepted. A program uses each op with few types, so this
-/// shortcut spares most ops all calls of constraints. Each entry is a whole key, so a hit is never wrong.
-#[derive(Default)]
-pub(crate) struct AcceptedTypes([AtomicU64; 32]);
-
-impl AcceptedTypes {
-    /// The most operands and results that a key holds, and the bits that it has for the index of each one's type.
-    const TYPES: usize = 4;
-    const TYPE_BITS: u32 = 14;
-
-    /// Packs a leading one, the number of operands and the types into a word, if they fit.
-    #[inline(always)]
-    fn key(body: &Body, op: OpId) -> Option<u64> {
-        let (operands, results) = (body.operands(op), body.results(op));
-        if operands.len() + results.len() > Self::TYPES {
-            return None;
-        }
-        let mut key = 0b1000 | operands.len() as u64;
-        let mut all_bits = 0;
-        let mut push = |value| {
-            let index = body.ty(value).0;
-            all_bits |= index;
-            key = key << Self::TYPE_BITS | u64::from(index);
-        };
-        operands.iter().copied().for_each(&mut push);
-        results.for_each(&mut push);
-        (all_bits >> Self::TYPE_BITS == 0).then_some(key)
-    }
-
-    /// The entry that may hold `key`, found by Fibonacci hashing.
-    #[inline(always)]
-    fn entry(&self, key: u64) -> &AtomicU64 {
-        &self.0[(key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - self.0.len().ilog2())) as usize]
-    }
-
-    #[inline(always)]
-    fn contains(&self, key: u64) -> bool {
-        self.entry(key).load(Ordering::Relaxed) == key
-    }
-
-    fn insert(&self, key: u64) {
-        self.entry(key).store(key, Ordering::Relaxed);
-    }
 }
 
 /// An operand or a result.

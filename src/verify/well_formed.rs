@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use rustc_hash::FxHashMap;
 
-use super::{Level, has_hook, signature};
+use super::{Accepted, Level, signature};
 use crate::analysis::Dominance;
 use crate::{BlockId, Error, OpId, RegionId, Result, Traits, Value, View, ensure};
 
@@ -21,7 +21,7 @@ struct Checker<'a> {
 }
 
 /// Checks one body, and lists the ops whose own verifiers are still to run.
-pub(super) fn verify(view: View, level: Level, hooked: &mut Vec<OpId>) -> Result<()> {
+pub(super) fn verify(view: View, level: Level, accepted: &mut Accepted, hooked: &mut Vec<OpId>) -> Result<()> {
     let entry = view.entry(view.root());
     let dominance = OnceCell::new();
     let mut checker = Checker { view, level, entry, dominance, entered: Vec::new(), entered_in: FxHashMap::default() };
@@ -33,15 +33,11 @@ pub(super) fn verify(view: View, level: Level, hooked: &mut Vec<OpId>) -> Result
     }
     let shortcuts = view.cx().shortcuts();
     for op in view.walk() {
-        let def = view.def(op);
-        let is_registered = !view.has(op, Traits::UNREGISTERED);
-        if is_registered {
-            signature::verify(&view, op, def, level)?;
-        }
+        let has_hook = signature::verify(&view, op, level, accepted)?;
         if !(shortcuts && checker.is_plainly_placed(op)) {
             checker.op(op)?;
         }
-        if has_hook(view.cx(), def) && level == Level::Typed && !view.has(op, Traits::ISOLATED) {
+        if has_hook && level == Level::Typed && !view.has(op, Traits::ISOLATED) {
             hooked.push(op);
         }
     }

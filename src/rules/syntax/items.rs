@@ -1,5 +1,7 @@
 //! Reads the items of a rule file. A family is expanded by pasting each entry's tokens into its body.
 
+use smallvec::SmallVec;
+
 use super::expressions::{MAX_DEPTH, RESERVED};
 use super::lexer::{Cursor, Token, TokenKind};
 use super::{DefItem, DefName, Item, LegalityItem, Node, Operator, Options, Parsed, RuleItem, Span, UseItem};
@@ -100,8 +102,13 @@ impl<'s> Items<'_, 's> {
             cursor.list("]", |cursor| option(cursor, &mut options))?;
         }
         cursor.expect(":")?;
-        let name =
-            if self.entries.is_empty() { text.into() } else { [text, "[", &self.entries.join(","), "]"].concat() };
+        let mut name = String::with_capacity(64);
+        name.push_str(text);
+        for (index, entry) in self.entries.iter().enumerate() {
+            name.push(if index == 0 { '[' } else { ',' });
+            name.push_str(entry);
+        }
+        name.extend((!self.entries.is_empty()).then_some(']'));
         Ok(RuleHead { name, span, options })
     }
 
@@ -136,18 +143,23 @@ impl<'s> Items<'_, 's> {
         let end = Token { kind: TokenKind::End, text: "", span: cursor.peek().span };
         cursor.expect("}")?;
 
-        let mut pasted = Vec::new();
+        let column_of = |token: &Token| names.iter().position(|&name| name == token.text);
+        let placeholders = body.iter().enumerate().filter(|(_, token)| token.kind == TokenKind::Placeholder);
+        let holes = Vec::from_iter(placeholders.filter_map(|(place, token)| Some((place, column_of(token)?))));
+        let mut pasted = Vec::with_capacity(body.len() + 1);
         for row in rows {
-            pasted.clear();
-            for token in body {
-                match names.iter().position(|&name| token.kind == TokenKind::Placeholder && name == token.text) {
-                    Some(column) => paste(row[column], token.span, &mut pasted),
-                    None => pasted.push(*token),
-                }
-                if self.expanded + pasted.len() > MAX_EXPANSION {
-                    return start.fault(format!("the families of this file expand to over {MAX_EXPANSION} tokens"));
-                }
+            let room = MAX_EXPANSION.saturating_sub(self.expanded);
+            if body.len() + holes.iter().map(|&(_, column)| row[column].len() - 1).sum::<usize>() > room {
+                return start.fault(format!("the families of this file expand to over {MAX_EXPANSION} tokens"));
             }
+            pasted.clear();
+            let mut copied = 0;
+            for &(place, column) in &holes {
+                pasted.extend_from_slice(&body[copied..place]);
+                paste(row[column], body[place].span, &mut pasted);
+                copied = place + 1;
+            }
+            pasted.extend_from_slice(&body[copied..]);
             pasted.push(end);
             self.expanded += pasted.len();
             let first = row[0];
@@ -185,10 +197,11 @@ fn rule<'s>(head: RuleHead, cursor: &mut Cursor<'_, 's>) -> Parsed<RuleItem<'s>>
 /// Reads up to the end of an item, and gives the tokens with `End` in place of the `;`.
 fn rest_of_item<'s>(cursor: &mut Cursor<'_, 's>) -> Parsed<Vec<Token<'s>>> {
     let (start, mut depth) = (cursor.position, 0);
-    while cursor.peek().kind != TokenKind::End && !(depth == 0 && cursor.at(";")) {
-        depth += i32::from(cursor.at("{")) - i32::from(cursor.at("}"));
-        cursor.next();
-    }
+    let is_inside = |token: &&Token| {
+        depth += i32::from(token.symbol() == b'{') - i32::from(token.symbol() == b'}');
+        token.kind != TokenKind::End && !(depth == 0 && token.symbol() == b';')
+    };
+    cursor.position += cursor.tokens[start..].iter().take_while(is_inside).count();
     let end = Token { kind: TokenKind::End, text: "", span: cursor.peek().span };
     let tokens = [&cursor.tokens[start..cursor.position], &[end]].concat();
     cursor.expect(";").map(|()| tokens)
@@ -212,16 +225,16 @@ fn paste<'s>(entry: &[Token<'s>], span: Span, output: &mut Vec<Token<'s>>) {
 /// The tokens up to the first bracket that they do not open, or for an entry up to a comma outside brackets.
 pub(super) fn balanced<'t, 's>(cursor: &mut Cursor<'t, 's>, is_entry: bool) -> Parsed<&'t [Token<'s>]> {
     let start = cursor.position;
-    let mut open = Vec::new();
+    let mut open = SmallVec::<[TokenKind; 16]>::new();
     loop {
         let token = cursor.peek();
-        match token.text {
+        match token.symbol() {
             _ if token.kind == TokenKind::End => break,
-            "(" | "[" | "{" => open.push(token.kind),
-            "<" if is_entry && token.kind == TokenKind::OpenAngle => open.push(token.kind),
-            ">" if open.last() == Some(&TokenKind::OpenAngle) => drop(open.pop()),
-            ")" | "]" | "}" if open.pop().is_none() => break,
-            "," if is_entry && open.is_empty() => break,
+            b'(' | b'[' | b'{' => open.push(token.kind),
+            b'<' if is_entry && token.kind == TokenKind::OpenAngle => open.push(token.kind),
+            b'>' if open.last() == Some(&TokenKind::OpenAngle) => drop(open.pop()),
+            b')' | b']' | b'}' if open.pop().is_none() => break,
+            b',' if is_entry && open.is_empty() => break,
             _ => {}
         }
         cursor.next();

@@ -24,15 +24,22 @@ pub(crate) struct Token<'s> {
     pub span: Span,
 }
 
-/// The length of the punctuation that `rest` starts with. `>>` is left as two, since it may close parameters.
+impl Token<'_> {
+    /// The token's only byte, or 0 if it has more.
+    #[inline(always)]
+    pub(crate) fn symbol(&self) -> u8 {
+        if let &[only] = self.text.as_bytes() { only } else { 0 }
+    }
+}
+
+/// The length of the operator that `rest` starts with. `>>` is left as two, since it may close parameters.
 #[inline]
-fn punctuation(rest: &[u8]) -> Option<usize> {
+fn operator_length(rest: &[u8]) -> Option<usize> {
     match rest {
         [b'<', b'=', b'>', ..] | [b'.', b'.', b'.', ..] => Some(3),
         [b'=', b'>', ..] | [b'=' | b'!' | b'<' | b'>', b'=', ..] => Some(2),
         [b'<', b'<', ..] | [b'&', b'&', ..] | [b'|', b'|', ..] | [b'.', b'.', ..] => Some(2),
-        [b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'<' | b'>' | b',' | b';' | b':' | b'@' | b'#', ..] => Some(1),
-        [b'?' | b'=' | b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^' | b'~' | b'!', ..] => Some(1),
+        [b'<' | b'>' | b'?' | b'=' | b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^' | b'~' | b'!', ..] => Some(1),
         _ => None,
     }
 }
@@ -54,8 +61,8 @@ fn is_word_byte(byte: u8) -> bool {
 fn word_length(rest: &[u8]) -> usize {
     let mut length = 1;
     loop {
+        length += rest[length..].iter().take_while(|&&byte| is_word_byte(byte)).count();
         match rest[length..] {
-            [byte, ..] if is_word_byte(byte) => length += 1,
             [b'.', byte, ..] if is_word_byte(byte) => length += 2,
             _ => return length,
         }
@@ -79,67 +86,78 @@ pub(crate) fn tokenize(source: &str) -> Parsed<Vec<Token<'_>>> {
 
 /// Makes `tokens` those of the item of the file that is next from the byte `start` on, and `End`.
 pub(crate) fn tokenize_item<'s>(source: &'s str, start: u32, tokens: &mut Vec<Token<'s>>) -> Parsed<()> {
-    let mut depth = 0;
+    let (mut depth, mut is_family) = (0, None);
     tokens.clear();
-    tokenize_until(source, start as usize, tokens, |tokens| {
-        let last = tokens[tokens.len() - 1].text;
-        depth += i32::from(last == "{") - i32::from(last == "}");
-        depth == 0 && (last == ";" || last == "}" && tokens[0].text == "for" && !is_in_table(tokens))
+    tokenize_until(source, start as usize, tokens, |token| {
+        let is_family = *is_family.get_or_insert_with(|| token.text == "for");
+        match token.symbol() {
+            b'{' | b'[' => depth += 1,
+            b'}' | b']' => depth -= 1,
+            b';' => return depth == 0,
+            _ => {}
+        }
+        is_family && depth == 0 && token.symbol() == b'}'
     })
-}
-
-/// Whether the tokens end between square brackets.
-fn is_in_table(tokens: &[Token]) -> bool {
-    let count = |text| tokens.iter().filter(|token| token.text == text).count();
-    count("[") > count("]")
 }
 
 fn tokenize_until<'s>(
     source: &'s str,
     start: usize,
     tokens: &mut Vec<Token<'s>>,
-    mut is_done: impl FnMut(&[Token]) -> bool,
+    mut is_last: impl FnMut(&Token) -> bool,
 ) -> Parsed<()> {
-    let span = |start: usize, end: usize| Span { start: start as u32, end: end as u32 };
     let mut at = if start == 0 && source.starts_with('\u{feff}') { 3 } else { start };
-    while at < source.len() {
-        let rest = &source.as_bytes()[at..];
-        let (kind, length) = match rest {
-            [b' ' | b'\t' | b'\r' | b'\n', ..] => {
+    while let rest @ &[first, ..] = &source.as_bytes()[at..] {
+        let (kind, length) = match first {
+            b' ' | b'\t' | b'\r' | b'\n' => {
                 at += 1;
                 continue;
             }
-            [b'/', b'/', ..] => {
+            b'(' | b')' | b'[' | b']' | b'{' | b'}' | b',' | b';' | b':' | b'@' | b'#' => (TokenKind::Punctuation, 1),
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' => (TokenKind::Word, word_length(rest)),
+            b'/' if rest.starts_with(b"//") => {
                 at += memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
                 continue;
             }
-            [b'0'..=b'9', ..] => (TokenKind::Number, number_length(rest)),
-            [first, ..] if is_word_byte(*first) => (TokenKind::Word, word_length(rest)),
-            [b'$', next, ..] if is_word_byte(*next) => (TokenKind::Placeholder, word_length(rest)),
-            [b'"', inner @ ..] => match memchr::memchr3(b'"', b'\n', b'\\', inner).map(|i| (i, inner[i])) {
-                Some((length, b'"')) => (TokenKind::Text, length + 2),
-                Some((_, b'\\')) => return span(at, at + 1).fault("a string in a rule cannot hold a backslash"),
-                _ => return span(at, at + 1).fault("this string does not end on its line"),
-            },
-            _ => {
-                let Some(length) = punctuation(rest) else {
-                    let found = source[at..].chars().next().unwrap_or_default();
-                    return span(at, at + found.len_utf8()).fault(format!("unexpected character {found:?}"));
-                };
-                let opens = rest[..length] == *b"<"
-                    && tokens.last().is_some_and(|last| last.span.end as usize == at && takes_parameters(last));
-                (if opens { TokenKind::OpenAngle } else { TokenKind::Punctuation }, length)
-            }
+            _ => other_token(source, at, tokens.last())?,
         };
-        tokens.push(Token { kind, text: &source[at..at + length], span: span(at, at + length) });
+        let token = Token { kind, text: &source[at..at + length], span: span(at, at + length) };
+        tokens.push(token);
         at += length;
-        if is_done(tokens) {
+        if is_last(&token) {
             break;
         }
     }
     let end = tokens.last().map_or(0, |last| last.span.end as usize);
     tokens.push(Token { kind: TokenKind::End, text: "", span: span(end, end) });
     Ok(())
+}
+
+fn span(start: usize, end: usize) -> Span {
+    Span { start: start as u32, end: end as u32 }
+}
+
+/// The kind and the length of the token at the byte `at`, which is neither a word nor a bracket or a separator.
+fn other_token(source: &str, at: usize, previous: Option<&Token>) -> Parsed<(TokenKind, usize)> {
+    let rest = &source.as_bytes()[at..];
+    Ok(match rest {
+        [b'0'..=b'9', ..] => (TokenKind::Number, number_length(rest)),
+        [b'$', next, ..] if is_word_byte(*next) => (TokenKind::Placeholder, word_length(rest)),
+        [b'"', inner @ ..] => match memchr::memchr3(b'"', b'\n', b'\\', inner).map(|i| (i, inner[i])) {
+            Some((length, b'"')) => (TokenKind::Text, length + 2),
+            Some((_, b'\\')) => return span(at, at + 1).fault("a string in a rule cannot hold a backslash"),
+            _ => return span(at, at + 1).fault("this string does not end on its line"),
+        },
+        _ => {
+            let Some(length) = operator_length(rest) else {
+                let found = source[at..].chars().next().unwrap_or_default();
+                return span(at, at + found.len_utf8()).fault(format!("unexpected character {found:?}"));
+            };
+            let touches = |last: &Token| last.span.end as usize == at && takes_parameters(last);
+            let opens = rest[..length] == *b"<" && previous.is_some_and(touches);
+            (if opens { TokenKind::OpenAngle } else { TokenKind::Punctuation }, length)
+        }
+    })
 }
 
 fn takes_parameters(token: &Token) -> bool {

@@ -25,15 +25,12 @@ impl<'s> Outline<'s> {
         let mut has_unknown_root = false;
         let mut may_start = true;
         for (index, token) in tokens.iter().enumerate() {
-            match (token.kind, token.text) {
-                (TokenKind::Word, "rule" | "convert") if may_start => {
-                    has_unknown_root |= outline.add_rule(&tokens[index..]).is_none();
-                }
-                (TokenKind::Word, "def" | "use" | "pub" | "legal" | "illegal") if may_start => outline.is_plain = false,
-                (TokenKind::Punctuation, "?" | "<=>") => outline.is_plain = false,
-                _ => {}
+            match if may_start { token.text } else { "" } {
+                "rule" | "convert" => has_unknown_root |= outline.add_rule(&tokens[index..]).is_none(),
+                "def" | "use" | "pub" | "legal" | "illegal" => outline.is_plain = false,
+                _ => outline.is_plain &= !matches!(token.text.as_bytes(), b"?" | b"<=>"),
             }
-            may_start = matches!(token.text, ";" | "{" | "}");
+            may_start = matches!(token.symbol(), b';' | b'{' | b'}');
         }
         if has_unknown_root {
             outline.roots = tokens.iter().filter_map(op_named).collect();
@@ -45,7 +42,7 @@ impl<'s> Outline<'s> {
     /// Adds the rule that `tokens` start with, and gives its root unless a table has that.
     fn add_rule(&mut self, tokens: &[Token<'s>]) -> Option<OpKind> {
         let converts = tokens[0].text == "convert";
-        let colon = tokens.iter().position(|token| token.text == ":").unwrap_or(0);
+        let colon = tokens.iter().position(|token| token.symbol() == b':').unwrap_or(0);
         let root = after_binding(&tokens[colon + 1..]).first();
         let is_rule = tokens.get(2).is_some_and(|token| matches!(token.text, ":" | "["));
         self.is_plain &= is_rule
@@ -75,15 +72,20 @@ pub(in crate::rules) fn root_and_need(pattern: &[Token]) -> Option<(OpKind, Opti
     let cursor = &mut Cursor { tokens: after_binding(pattern), position: 0, depth: 0 };
     let root = op_named(&cursor.next())?;
     let mut need = None;
-    if cursor.eat("(") {
-        let operands = cursor.list(")", |cursor| balanced(cursor, true)).ok()?;
-        need = operands.into_iter().filter_map(need_of).max_by_key(|&need| need != Need::Constant);
+    let mut has_operand = cursor.eat("(") && !cursor.at(")");
+    while has_operand {
+        // An op is rarer than a constant.
+        need = match (need, need_of(balanced(cursor, true).ok()?)) {
+            (Some(Need::Op(_)), Some(Need::Constant)) | (_, None) => need,
+            (_, next) => next,
+        };
+        has_operand = cursor.eat(",") && !cursor.at(")");
     }
     Some((root, need))
 }
 
 fn need_of(operand: &[Token]) -> Option<Need> {
-    if operand.iter().any(|token| token.text == "|") || operand.last()?.text == "..." {
+    if operand.iter().any(|token| token.symbol() == b'|') || operand.last()?.text == "..." {
         return None;
     }
     match after_binding(operand) {

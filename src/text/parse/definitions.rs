@@ -75,6 +75,11 @@ impl<'a> Parser<'a> {
         ))
     }
 
+    /// Whether an alias is defined before `pos`.
+    pub(super) fn precedes(&self, alias: &Alias, pos: usize) -> bool {
+        alias.start < self.piece_start.unwrap_or(pos)
+    }
+
     fn definitions_mut(&mut self) -> &mut Definitions<'a> {
         Arc::get_mut(&mut self.definitions).expect("definitions are read before any other parser shares them")
     }
@@ -108,7 +113,7 @@ impl<'a> Parser<'a> {
     }
 
     /// The position after the brace that closes the one at `pos`.
-    pub(super) fn braces_end(&self, mut pos: usize) -> Option<usize> {
+    fn braces_end(&self, mut pos: usize) -> Option<usize> {
         let (bytes, mut depth) = (self.text.as_bytes(), 0_usize);
         loop {
             let next = pos + memchr::memchr3(b'{', b'}', b'"', &bytes[pos..])?;

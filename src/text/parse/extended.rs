@@ -96,7 +96,7 @@ impl<'a> Parser<'a> {
     }
 
     fn use_alias(&mut self, start: usize, name: &str) -> Result<Param> {
-        let alias = self.definitions.aliases.get(name).copied().filter(|alias| alias.start < start);
+        let alias = self.definitions.aliases.get(name).copied().filter(|alias| self.precedes(alias, start));
         let alias =
             alias.ok_or_else(|| self.error_at(start, format_args!("undefined symbol alias id '{}'", &name[1..])))?;
         if alias.depth + self.depth > MAX_NESTING + 1 {
@@ -150,7 +150,7 @@ impl<'a> Parser<'a> {
             b'#' | b'!' => {
                 let end = self.suffix_end(pos);
                 let name = &self.text[pos..end];
-                if self.byte(end) != b'<' && self.definitions.aliases.get(name).is_some_and(|alias| alias.start < pos) {
+                if self.byte(end) != b'<' && self.definitions.aliases.get(name).is_some_and(|alias| self.precedes(alias, pos)) {
                     return Ok((Some(self.use_alias(pos, name)?), end));
                 }
                 end

@@ -5,10 +5,11 @@ mod attrs;
 mod definitions;
 mod elements;
 mod extended;
-mod later;
 mod locations;
 mod ops;
+mod pieces;
 mod regions;
+mod repeats;
 mod stream;
 mod tokens;
 mod types;
@@ -24,7 +25,9 @@ use smallvec::SmallVec;
 use self::definitions::Definitions;
 pub(super) use self::extended::brackets_end;
 use self::ops::Current;
+use self::pieces::{Fetch, Piece};
 use self::regions::Scope;
+use self::repeats::Repeats;
 use self::stream::Blob;
 pub use self::stream::parse_reader;
 use self::tokens::LineCursor;
@@ -60,14 +63,15 @@ impl ParseOptions {
 ///
 /// The module is not yet [verified](Module::verify).
 pub fn parse(cx: &Context, source: &str, file_name: &str, options: &ParseOptions) -> Result<Module> {
-    parse_with(cx, source, &[], file_name, options)
-}
-
-fn parse_with(cx: &Context, source: &str, blobs: &[Blob], file_name: &str, options: &ParseOptions) -> Result<Module> {
-    let read = |defers| Parser { defers, blobs, ..Parser::new(cx, source, file_name, options) }.module();
-    // Reading in order gives the first error, whatever the threads did.
-    let module = if later::is_worthwhile(cx, source) { read(true).or_else(|_| read(false)) } else { read(false) };
-    module.map_err(|error| error.classify(ErrorKind::Syntax))
+    let parser = || Parser::new(cx, source, file_name, options);
+    let may_cut = cx.has_threads() && cx.shortcuts();
+    let pieces = if may_cut { pieces::of_source(cx, parser().text.as_bytes()) } else { Vec::new() };
+    if !pieces.is_empty()
+        && let Ok(module) = (Parser { pieces: &pieces, ..parser() }).module()
+    {
+        return Ok(module);
+    }
+    parser().module().map_err(|error| error.classify(ErrorKind::Syntax))
 }
 
 /// Reads a type, such as `vector<4xf32>`.
@@ -99,10 +103,14 @@ pub struct Parser<'a> {
     file: Name,
     cursor: Cell<LineCursor>,
     allow_unregistered: bool,
-    /// Whether the bodies of functions are left for several threads to read.
-    defers: bool,
+    /// The pieces that are yet to be read, and what gives their text if that is not in `text`.
+    pieces: &'a [Piece],
+    fetch: Option<Fetch<'a>>,
+    /// Where `text` stands in the source, if it is only a piece.
+    piece_start: Option<usize>,
     definitions: Arc<Definitions<'a>>,
     caches: Caches<'a>,
+    repeats: Repeats,
     /// How many types and attributes are open, and the most that ever were, counted through aliases.
     depth: usize,
     deepest: usize,
@@ -138,9 +146,12 @@ impl<'a> Parser<'a> {
             file: cx.name(file_name),
             cursor: Cell::new(LineCursor::starting(text.as_bytes(), 0, options.lines_before.saturating_add(1))),
             allow_unregistered: options.allow_unregistered,
-            defers: false,
+            pieces: &[],
+            fetch: None,
+            piece_start: None,
             definitions: Arc::default(),
             caches: Caches::default(),
+            repeats: Repeats::default(),
             depth: 0,
             deepest: 0,
             expansion: 0,
@@ -166,8 +177,13 @@ impl<'a> Parser<'a> {
         for definition in self.definitions.extents.clone() {
             self.ops_up_to(definition.start, block)?;
             self.pos = definition.end;
+            // The same text may now name an alias.
+            self.repeats.clear();
         }
         self.ops_up_to(self.text.len(), block)?;
+        if !self.pieces.is_empty() {
+            return Err(pieces::wrong_guess());
+        }
         self.check_labels()?;
         self.finish_scope()?;
         self.check_expansion()?;
@@ -191,7 +207,7 @@ impl<'a> Parser<'a> {
         self.move_cursor(self.pos);
         self.text = &whole[..end];
         while !self.at_end() {
-            self.op(block)?;
+            self.op_or_pieces(block)?;
         }
         self.text = whole;
         self.cursor.set(self.cursor.get().extended(whole.as_bytes()));

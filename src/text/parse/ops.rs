@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use smallvec::SmallVec;
 
+use super::repeats::Line;
 use super::values::Binding;
 use super::{Entries, Parser};
 use crate::ir::PROPERTIES;
@@ -25,6 +26,8 @@ pub(super) struct Current<'a> {
     pub start: usize,
     pub loc: Loc,
     pub is_custom: bool,
+    /// Whether its hook may have looked at other ops.
+    pub has_used_rewriter: bool,
     pub default_dialect: &'a str,
     /// How many regions are open, and how many of those are isolated.
     pub depth: usize,
@@ -39,6 +42,7 @@ impl<'a> Current<'a> {
             start: 0,
             loc: Loc::UNKNOWN,
             is_custom: false,
+            has_used_rewriter: false,
             default_dialect: "builtin",
             depth: 0,
             isolated_depth: 0,
@@ -71,25 +75,34 @@ impl<'a> Parser<'a> {
         if self.at("%") {
             self.result_names(&mut names)?;
         }
-        let (start, loc, is_custom) = (self.pos, self.loc_at(self.pos), !self.at("\""));
+        self.current.loc = self.loc_at(self.pos);
+        let mut line = Line::default();
+        let op = match self.repeated_op(block, &mut line)? {
+            Some(op) => op,
+            None => self.op_by_its_syntax(block, &line)?,
+        };
+        self.bind_results(op, &names)
+    }
+
+    #[inline(never)]
+    fn op_by_its_syntax(&mut self, block: BlockId, line: &Line) -> Result<OpId> {
+        let (start, loc, is_custom) = (self.pos, self.current.loc, !self.at("\""));
         let def = if is_custom { self.custom_name()? } else { self.generic_name()? };
-        self.current = Current { def, start, loc, is_custom, ..self.current };
+        self.current = Current { def, start, is_custom, has_used_rewriter: false, ..self.current };
         let mut new = NewOp::new(def.kind());
         if is_custom {
             self.custom_op(&mut new)?
         } else {
             self.generic_op(&mut new)?
         }
+        let (next, expansion) = (self.pos, self.expansion);
         let (loc, end) = (self.trailing_location()?.unwrap_or(loc), Point::End(block));
-        let op = if new.edges.is_empty() && new.regions.is_empty() && new.inner.is_none() {
-            self.scope.body.create_plain(end, new.kind, &new.operands, &new.results, new.dict(self.cx), loc)
-        } else {
-            self.scope.body.create(end, new.loc(loc))
-        };
-        if let Some(pending) = self.scope.pending.last_mut() {
-            pending.op.get_or_insert(op);
+        if !new.edges.is_empty() || !new.regions.is_empty() || new.inner.is_some() {
+            return Ok(self.scope.body.create(end, new.loc(loc)));
         }
-        self.bind_results(op, &names)
+        let op = self.scope.body.create_plain(end, new.kind, &new.operands, &new.results, new.dict(self.cx), loc);
+        self.remember(line, op, next, expansion);
+        Ok(op)
     }
 
     /// Reads an op in generic form, with no names for its results. Gives the types of those, and a region that holds the
@@ -279,11 +292,7 @@ impl<'a> Parser<'a> {
     fn isolated_generic_region(&mut self, op: &mut NewOp) -> Result<()> {
         let Current { def, start, .. } = self.current;
         if self.eat("(") {
-            if def.has(Traits::FUNCTION) {
-                *op = self.body_now_or_later(op.clone(), &[])?;
-            } else {
-                op.inner = Some(Box::new(self.isolated_region(&[])?));
-            }
+            op.inner = Some(Box::new(self.isolated_region(&[])?));
             if !self.at(",") {
                 return self.expect(")");
             }

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::later::Pending;
 use super::values::Binding;
 use super::{Argument, Operand, Parser};
 use crate::text::stack;
@@ -27,7 +26,6 @@ pub(super) struct Scope<'a> {
     pub forward: FxHashMap<&'a str, BTreeMap<u32, (Operand<'a>, Value)>>,
     /// The blocks of the innermost region. One that is in no region is not yet defined.
     labels: FxHashMap<&'a str, BlockId>,
-    pub pending: Vec<Pending<'a>>,
 }
 
 impl Scope<'_> {
@@ -38,7 +36,6 @@ impl Scope<'_> {
             defined: Vec::new(),
             forward: FxHashMap::default(),
             labels: FxHashMap::default(),
-            pending: Vec::new(),
         }
     }
 }
@@ -75,6 +72,7 @@ impl<'a> Parser<'a> {
 
     /// A rewriter with the location of the op that is being read, to build a region that the op's syntax implies.
     pub fn rewriter(&mut self) -> Rewriter<'_> {
+        self.current.has_used_rewriter = true;
         let mut rw = Rewriter::new(self.cx, &mut self.scope.body);
         rw.located(self.current.loc);
         rw
@@ -104,12 +102,12 @@ impl<'a> Parser<'a> {
         Ok(body)
     }
 
-    pub(super) fn finish_scope(&mut self) -> Result<()> {
+    pub(super) fn finish_scope(&self) -> Result<()> {
         let undefined = self.scope.forward.values().flat_map(BTreeMap::values).map(|(operand, _)| operand.name);
         if let Some(name) = undefined.min_by_key(|name| self.pos_of(name)) {
             return Err(self.error_at(self.pos_of(name), format_args!("use of undeclared SSA value name '{name}'")));
         }
-        if self.scope.pending.is_empty() { Ok(()) } else { self.read_pending() }
+        Ok(())
     }
 
     fn fill_region(&mut self, region: RegionId, args: &[Argument<'a>]) -> Result<()> {
@@ -148,7 +146,7 @@ impl<'a> Parser<'a> {
             match (self.peek(), block) {
                 (b'}', _) => return Ok(block),
                 (b'^', _) | (_, None) => block = Some(self.block_header(region)?),
-                (_, Some(block)) => self.op(block)?,
+                (_, Some(block)) => self.op_or_pieces(block)?,
             }
         }
     }

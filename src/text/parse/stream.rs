@@ -1,14 +1,16 @@
-//! Reads a file whose weights are never held as text: each long hexadecimal string is decoded as it passes, and
-//! only its `"0x"` stays in the source.
+//! Reads a file that is never held as text. Each long hexadecimal string is decoded as it passes, and only its `"0x"`
+//! stays in the source. Each [piece](super::pieces) is left in the file, and read again when its turn has come.
 
 use std::io::{self, Read, Seek};
-use std::sync::Mutex;
+use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
-use super::{ParseOptions, parse, parse_with};
+use super::pieces::{Cutter, Piece};
+use super::{ParseOptions, Parser, parse};
 use crate::{Context, Error, ErrorKind, Module, Result};
 
 /// How much is read at a time.
-const PIECE: usize = 1 << 17;
+const CHUNK: usize = 1 << 17;
 /// A string with fewer digits stays in the source.
 const LONG: usize = 1 << 12;
 const OPENING: &[u8] = b"\"0x";
@@ -33,61 +35,100 @@ pub(super) fn digits_before(blobs: &[Blob], pos: usize) -> usize {
     blobs[..blobs.partition_point(|blob| blob.start < pos)].last().map_or(0, |blob| blob.digits_so_far)
 }
 
-/// Does what [`parse`] does with the text in `reader`, in a third of the memory if that is mostly weights.
+/// Does what [`parse`] does with the text in `reader`, of which it holds only a little at a time.
 pub fn parse_reader(
     cx: &Context,
-    mut reader: impl Read + Seek,
+    mut reader: impl Read + Seek + Send,
     file_name: &str,
     options: &ParseOptions,
 ) -> Result<Module> {
     let unreadable = |error| Error::new(format_args!("cannot read {file_name}: {error}")).classify(ErrorKind::Io);
     let start = reader.stream_position().map_err(unreadable)?;
-    let mut stream = Stream { reader: &mut reader, text: Vec::new(), blobs: Vec::new() };
     if cx.shortcuts()
-        && stream.read_all().is_ok()
-        && let Ok(source) = str::from_utf8(&stream.text)
+        && let Some(module) = streamed(cx, &mut reader, file_name, options)
     {
-        let module = parse_with(cx, source, &stream.blobs, file_name, options);
-        // A blob that is left was no weights, but a plain string, a comment, or part of an unknown attribute.
-        let is_taken = |blob: &Blob| blob.bytes.lock().is_ok_and(|bytes| bytes.is_none());
-        if stream.blobs.is_empty() || module.is_ok() && stream.blobs.iter().all(is_taken) {
-            return module;
-        }
+        return Ok(module);
     }
-    drop(stream);
     let source = reader.seek(io::SeekFrom::Start(start)).and_then(|_| io::read_to_string(reader));
     parse(cx, &source.map_err(unreadable)?, file_name, options)
+}
+
+/// `None` if the file has an error, or if a guess about its parts was wrong.
+fn streamed(cx: &Context, mut reader: impl Read + Seek + Send, name: &str, options: &ParseOptions) -> Option<Module> {
+    let left_out = reader.stream_position().ok()?;
+    let mut stream = Stream { reader, text: Vec::new(), blobs: Vec::new(), pieces: Vec::new(), left_out };
+    stream.read_all(cx).ok()?;
+    let Stream { reader, text, blobs, pieces, .. } = stream;
+    let reader = Mutex::new(reader);
+    let fetch = |piece: &Piece| {
+        let mut bytes = vec![0; (piece.in_file.end - piece.in_file.start) as usize];
+        let mut reader = reader.lock().unwrap_or_else(PoisonError::into_inner);
+        reader.seek(io::SeekFrom::Start(piece.in_file.start))?;
+        reader.read_exact(&mut bytes)?;
+        drop(reader);
+        String::from_utf8(bytes).map_err(io::Error::other)
+    };
+    let blank = Parser::new(cx, str::from_utf8(&text).ok()?, name, options);
+    let module = Parser { blobs: &blobs, pieces: &pieces, fetch: Some(&fetch), ..blank }.module().ok()?;
+    // A blob that is left was no weights, but a plain string, a comment, or part of an unknown attribute.
+    let is_taken = |blob: &Blob| blob.bytes.lock().is_ok_and(|bytes| bytes.is_none());
+    blobs.iter().all(is_taken).then_some(module)
 }
 
 struct Stream<R> {
     reader: R,
     text: Vec<u8>,
     blobs: Vec<Blob>,
+    pieces: Vec<Piece>,
+    /// How many bytes of the file are before the text or in pieces.
+    left_out: u64,
 }
 
 impl<R: Read> Stream<R> {
-    /// Appends a piece to the text, and tells whether there was one.
-    fn read_piece(&mut self) -> io::Result<bool> {
-        self.text.reserve(PIECE + 1);
-        Ok((&mut self.reader).take(PIECE as u64).read_to_end(&mut self.text)? > 0)
+    /// Appends a chunk to the text, and tells whether there was one.
+    fn read_chunk(&mut self) -> io::Result<bool> {
+        self.text.reserve(CHUNK + 1);
+        Ok((&mut self.reader).take(CHUNK as u64).read_to_end(&mut self.text)? > 0)
     }
 
-    fn read_all(&mut self) -> io::Result<()> {
+    fn read_all(&mut self, cx: &Context) -> io::Result<()> {
         let finder = memchr::memmem::Finder::new(OPENING);
-        let mut searched = 0;
-        while self.read_piece()? {
+        let (mut searched, mut cutter) = (0, Cutter::default());
+        while self.read_chunk()? {
             while let Some(offset) = finder.find(&self.text[searched..]) {
                 searched += offset + OPENING.len();
                 if self.text.len() < searched + LONG {
-                    self.read_piece()?;
+                    self.read_chunk()?;
                 }
                 if self.text.get(searched..searched + LONG).is_some_and(|run| run.iter().all(u8::is_ascii_hexdigit)) {
                     self.decode(searched)?;
                 }
             }
-            searched = searched.max(self.text.len().saturating_sub(OPENING.len() - 1));
+            let unsearched = (self.text.len() - searched).min(OPENING.len() - 1);
+            while let Some(range) = cutter.next(cx, &self.text) {
+                cutter.removed(self.leave_in_file(range));
+            }
+            searched = self.text.len() - unsearched;
         }
         Ok(())
+    }
+
+    /// The length of the byte order mark, after which the parser counts.
+    fn mark(&self) -> usize {
+        if self.text.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 }
+    }
+
+    /// Takes a piece out of the text, unless a blob is in or after it. Gives the number of bytes taken.
+    fn leave_in_file(&mut self, range: Range<usize>) -> usize {
+        let start = range.start - self.mark();
+        if self.blobs.last().is_some_and(|blob| blob.start >= start) {
+            return 0;
+        }
+        let offset = self.left_out + (range.start + digits_before(&self.blobs, start)) as u64;
+        let in_file = offset..offset + range.len() as u64;
+        self.pieces.push(Piece { in_source: start..start, in_file, ..Piece::new(&self.text, range.clone()) });
+        self.left_out += range.len() as u64;
+        self.text.drain(range).len()
     }
 
     /// Makes a blob of the digits from `first` up to the next quote.
@@ -104,15 +145,13 @@ impl<R: Read> Stream<R> {
             if quote.is_some() {
                 break;
             }
-            if !self.read_piece()? {
+            if !self.read_chunk()? {
                 return Err(io::ErrorKind::UnexpectedEof.into());
             }
         }
         bytes.shrink_to_fit();
-        // The parser counts from after a byte order mark.
-        let mark = if self.text.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
         let digits_so_far = digits_before(&self.blobs, usize::MAX) + 2 * bytes.len();
-        self.blobs.push(Blob { start: first - OPENING.len() - mark, digits_so_far, bytes: Some(bytes).into() });
+        self.blobs.push(Blob { start: first - OPENING.len() - self.mark(), digits_so_far, bytes: Some(bytes).into() });
         Ok(())
     }
 }

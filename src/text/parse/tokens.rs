@@ -52,10 +52,10 @@ fn is_space(byte: u8) -> bool {
 /// A line whose number is known, so that the line of a position near it is cheap to find.
 #[derive(Clone, Copy)]
 pub(super) struct LineCursor {
-    line: u32,
+    pub line: u32,
     start: usize,
     /// Where its line feed is, or the end of the text.
-    end: usize,
+    pub end: usize,
 }
 
 impl LineCursor {

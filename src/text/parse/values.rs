@@ -10,7 +10,7 @@ use crate::{Error, Loc, Result, Type, Value};
 pub struct Operand<'a> {
     /// A slice of the source, which also gives its position.
     pub(super) name: &'a str,
-    number: u32,
+    pub(super) number: u32,
 }
 
 /// An argument of a region's entry block, as the op's own syntax declares it.
@@ -74,8 +74,10 @@ impl<'a> Parser<'a> {
     }
 
     /// The value that an operand names, if its definition has been read.
-    pub fn defined_value(&self, operand: Operand<'a>) -> Option<Value> {
-        self.nth(*self.scope.values.get(operand.name)?, operand).ok()
+    #[inline]
+    pub fn defined_value(&self, operand: Operand<'_>) -> Option<Value> {
+        let binding = *self.scope.values.get(operand.name)?;
+        if operand.number == 0 { Some(binding.first) } else { self.nth(binding, operand).ok() }
     }
 
     #[cold]

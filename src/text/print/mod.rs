@@ -8,6 +8,7 @@ mod locations;
 mod names;
 mod ops;
 mod regions;
+mod repeats;
 mod spill;
 mod tokens;
 mod types;
@@ -23,6 +24,7 @@ use self::aliases::{Aliases, Item};
 use self::attrs::Elide;
 use self::names::Names;
 use self::ops::Current;
+use self::repeats::Repeats;
 use self::spill::Spill;
 pub(super) use self::tokens::push_string;
 use self::tokens::{push_hex_string, sanitize};
@@ -184,6 +186,7 @@ pub struct Printer<'a> {
     /// The text of outermost types and attributes, as ranges of `cached_text`.
     cache: FxHashMap<(Item, Elide), (Range<u32>, Reach)>,
     cached_text: String,
+    repeats: Repeats<'a>,
     /// How many types and attributes are open.
     depth: usize,
     /// Where the outermost of those starts in `out`.
@@ -210,6 +213,7 @@ impl<'a> Printer<'a> {
             findings: Findings::default(),
             cache: FxHashMap::default(),
             cached_text: String::new(),
+            repeats: Repeats::default(),
             depth: 0,
             item_start: 0,
             open_types: Vec::new(),

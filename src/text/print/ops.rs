@@ -32,22 +32,22 @@ impl<'a> Printer<'a> {
     }
 
     pub(super) fn op(&mut self, view: View<'_>, op: OpId) {
-        let (def, options) = (self.cx.op_def_at(view.def_index(op) as u32), self.file.options);
-        if options.debug_info {
+        if self.file.options.debug_info {
             self.note(Item::Loc(view.loc(op)), true);
         }
         self.result_names(&view, op);
-        self.bare_op(view, op, def);
+        self.repeated_or_bare_op(view, op);
         self.op_location(view.loc(op));
     }
 
     /// Writes an op without the names of its results and without its location.
-    #[inline]
-    fn bare_op(&mut self, view: View<'_>, op: OpId, def: &'a OpDef) {
+    pub(super) fn bare_op(&mut self, view: View<'_>, op: OpId) {
+        let def = self.cx.op_def_at(view.def_index(op) as u32);
         let (length, roots, resources) = (self.length(), self.findings.roots.len(), self.findings.resources.len());
         (self.current.def, self.current.is_custom) = (Some(def), true);
         if self.file.options.generic || self.custom_op(view, op, def).is_none() {
             self.retract(length);
+            self.repeats.named.iter_mut().for_each(Vec::clear);
             self.findings.roots.truncate(roots);
             self.findings.resources.truncate(resources);
             self.current.is_custom = false;
@@ -107,7 +107,7 @@ impl<'a> Printer<'a> {
         }
         let outer = self.current;
         self.current.default_dialect = "";
-        self.bare_op(view, op, self.cx.op_def_at(view.def_index(op) as u32));
+        self.bare_op(view, op);
         self.current = outer;
         Some(())
     }
@@ -205,6 +205,9 @@ impl<'a> Printer<'a> {
     /// Writes the name of a value.
     #[inline]
     pub fn value(&mut self, value: Value) -> &mut Self {
+        if let Some(named) = &mut self.repeats.named {
+            named.push((self.out.len(), value));
+        }
         self.out.push_str(self.names.value(value));
         self
     }

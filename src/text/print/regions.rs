@@ -11,8 +11,6 @@ use crate::{Attr, BlockId, Body, Edge, OpId, RegionId, Traits, Value, View};
 /// About how many ops one thread takes at a time.
 const BATCH_OPS: usize = 1024;
 const BYTES_PER_OP: usize = 64;
-/// Bounds the text that is held twice.
-const BATCHES_AT_ONCE: usize = 32;
 
 impl Printer<'_> {
     /// Writes `{...}`. With `entry_args`, an entry block that has arguments gets a label that declares them.
@@ -84,23 +82,24 @@ impl Printer<'_> {
         if batches.len() < 2 || !self.cx.has_threads() {
             return self.ops(view, ops);
         }
-        batches.chunks(BATCHES_AT_ONCE).for_each(|wave| self.fork(view, wave));
+        self.fork(view, &batches);
     }
 
     fn fork(&mut self, view: View<'_>, batches: &[&[OpId]]) {
-        let Self { cx, file, current, ref names, .. } = *self;
-        let written = cx.parallel_map(batches.to_vec(), batches.len() * BATCH_OPS, |batch| {
-            let mut p = Printer { current, names: Arc::clone(names), ..Printer::new(cx, file) };
+        let Self { cx, file, current, .. } = *self;
+        let names = Arc::clone(&self.names);
+        let printer = || Printer { current, names: Arc::clone(&names), ..Printer::new(cx, file) };
+        let write = |p: &mut Printer<'_>, batch: &&[OpId]| {
             p.out.reserve(BATCH_OPS * BYTES_PER_OP);
             p.ops(view, batch.iter().copied());
-            (p.out, p.findings)
-        });
-        for (text, findings) in written {
+            (std::mem::take(&mut p.out), std::mem::take(&mut p.findings))
+        };
+        cx.parallel_stream(batches, batches.len() * BATCH_OPS, printer, write, |(text, findings)| {
             self.spill_if_long().out.push_str(&text);
             self.findings.reach |= findings.reach | Reach::FORKED;
             self.findings.roots.extend(findings.roots);
             self.findings.resources.extend(findings.resources);
-        }
+        });
     }
 
     fn block_header(&mut self, body: &Body, block: BlockId, is_entry: bool) {

@@ -85,23 +85,30 @@ impl Reader<'_> {
         let end = Point::End(body.append_block(body.root(), &[]));
         let mut build = |new| _ = body.create(end, new);
         let module = self.declarations(version, &mut build).map_err(|fault| self.error(fault))?;
-        for functions in self.functions() {
-            functions?.into_iter().for_each(&mut build);
-        }
+        self.functions(&mut build)?;
         self.leftovers(&mut build).map_err(|fault| self.error(fault))?;
         Ok(module.inner(body))
     }
 
-    /// Reads the functions in batches, each of which is worth a reader of its own.
-    fn functions(&self) -> Vec<Result<Vec<NewOp>>> {
+    /// Reads the functions in batches, with a reader for each thread.
+    fn functions(&self, build: &mut (dyn FnMut(NewOp) + Send)) -> Result<()> {
         const WORDS_PER_OP: usize = 4;
-        let span = (self.words.len() / 64).max(4096) as u32;
-        let batches = self.index.functions.chunk_by(|a, b| a.offset / span == b.offset / span).collect();
-        self.cx.parallel_map(batches, self.words.len() / WORDS_PER_OP, |batch: &[Declaration]| {
-            let (mut reader, mut f) =
-                (Reader::new(self.cx, self.words, self.file, self.places, self.index), Function::new(self.cx));
-            batch.iter().map(|&header| reader.function(&mut f, header).map_err(|fault| reader.error(fault))).collect()
-        })
+        const WORDS_PER_BATCH: u32 = 8192;
+        let in_one_batch = |a: &Declaration, b: &Declaration| a.offset / WORDS_PER_BATCH == b.offset / WORDS_PER_BATCH;
+        let batches = Vec::from_iter(self.index.functions.chunk_by(in_one_batch));
+        let state = || (Reader::new(self.cx, self.words, self.file, self.places, self.index), Function::new(self.cx));
+        let read = |own: &mut _, batch: &&[Declaration]| {
+            let (reader, f): &mut (Reader, Function) = own;
+            let read = batch.iter().map(|&header| reader.function(f, header).map_err(|fault| reader.error(fault)));
+            // A fault leaves a function half built.
+            read.collect::<Result<Vec<_>>>().inspect_err(|_| *own = state())
+        };
+        let mut first_error = None;
+        self.cx.parallel_stream(&batches, self.words.len() / WORDS_PER_OP, state, read, |functions| match functions {
+            Ok(functions) => functions.into_iter().for_each(&mut *build),
+            Err(error) => _ = first_error.get_or_insert(error),
+        });
+        first_error.map_or(Ok(()), Err)
     }
 
     /// Builds all that is outside functions, and returns the module's op without its body.

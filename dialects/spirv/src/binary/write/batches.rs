@@ -1,8 +1,5 @@
 //! Drafts the functions in batches on any number of threads, and links the drafts in order as they are finished.
 
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering};
-
 use spirula::{Body, OpId, Result};
 
 use super::draft::Draft;
@@ -22,26 +19,6 @@ struct Batch {
     section: Section,
     functions: Vec<OpId>,
     size: usize,
-}
-
-struct Linker<'w, 'a> {
-    writer: &'w mut Writer<'a>,
-    /// By batch, the drafts that wait for an earlier one.
-    finished: Vec<Option<Draft<'a>>>,
-    linked: usize,
-    outcome: Result<()>,
-}
-
-impl<'a> Linker<'_, 'a> {
-    fn add(&mut self, index: usize, draft: Draft<'a>) {
-        self.finished[index] = Some(draft);
-        while self.outcome.is_ok()
-            && let Some(draft) = self.finished.get_mut(self.linked).and_then(Option::take)
-        {
-            self.outcome = self.writer.link(draft);
-            self.linked += 1;
-        }
-    }
 }
 
 fn batches(module: &Body, functions: impl Iterator<Item = OpId>) -> Vec<Batch> {
@@ -73,19 +50,12 @@ fn draft<'a>(info: ModuleInfo<'a>, batch: &Batch) -> Draft<'a> {
 
 impl Writer<'_> {
     pub(super) fn functions(&mut self, functions: impl Iterator<Item = OpId>) -> Result<()> {
-        const POISONED: &str = "linking does not panic";
         let (info, batches) = (self.info, batches(self.module, functions));
         let size = batches.iter().map(|batch| batch.size).sum();
         self.code.reserve((size + info.module.op_count()) * WORDS_PER_OP);
-        let finished = batches.iter().map(|_| None).collect();
-        let linker = Mutex::new(Linker { writer: self, finished, linked: 0, outcome: Ok(()) });
-        // Whichever thread is free takes the earliest batch, so that few drafts wait.
-        let taken = AtomicUsize::new(0);
-        info.cx.parallel_map(vec![(); batches.len()], size, |()| {
-            let index = taken.fetch_add(1, Ordering::Relaxed);
-            let draft = draft(info, &batches[index]);
-            linker.lock().expect(POISONED).add(index, draft);
-        });
-        linker.into_inner().expect(POISONED).outcome
+        let mut outcome = Ok(());
+        let link = |draft| outcome = std::mem::replace(&mut outcome, Ok(())).and_then(|()| self.link(draft));
+        info.cx.parallel_stream(&batches, size, || (), |(), batch| draft(info, batch), link);
+        outcome
     }
 }
