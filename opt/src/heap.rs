@@ -19,7 +19,7 @@ static USED: AtomicUsize = AtomicUsize::new(0);
 /// The numbers of the windows of memory in which blocks have ended. One that is pushed out is only advised again.
 static SEEN: [AtomicUsize; 4096] = [const { AtomicUsize::new(0) }; 4096];
 
-/// The system's allocator, with huge pages ahead of each heap that has filled one. Small inputs never get any.
+/// The system's allocator, with huge pages ahead of each heap that has filled one.
 struct HugePages;
 
 #[global_allocator]
@@ -88,25 +88,30 @@ fn advise(block: *mut u8, size: usize) {
     }
 }
 
-/// By default glibc grows a thread's heap a page at a time, and each step stalls the page faults of the other threads.
-/// That costs a tenth of the time of a large binary's round trip. Pages that are never touched cost nothing.
-pub(crate) fn grow_in_large_steps() {
-    // SAFETY: `mallopt` takes only numbers, and no other thread runs yet.
-    unsafe { libc::mallopt(libc::M_TOP_PAD, 60 << 20) };
-    if let Ok(kb) = std::env::var("PRE") {
-        let kb: usize = kb.parse().unwrap();
-        unsafe {
-            libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
-            let big = libc::malloc(1 << 20);
-            let start = big.addr().next_multiple_of(4096);
-            if kb == 1 {
-                let pad = libc::malloc(big.addr().wrapping_add(1<<20).next_multiple_of(WINDOW) - big.addr() - (1<<20) - 32);
-                libc::madvise(big.with_addr((pad.addr() + 64).next_multiple_of(WINDOW)), WINDOW, libc::MADV_HUGEPAGE);
-            } else {
-            libc::madvise(big.with_addr(start), kb << 10, libc::MADV_POPULATE_WRITE);
-            libc::free(std::hint::black_box(big));
-            }
-        }
+/// Prepares the heap of the main thread, before any other runs.
+pub(crate) fn prepare() {
+    // By default glibc grows a thread's heap a page at a time, and each step stalls the page faults of the other
+    // threads. That costs a tenth of the time of a large binary's round trip. Pages that are never touched cost nothing.
+    // SAFETY: `mallopt` takes only numbers.
+    unsafe {
+        libc::mallopt(libc::M_TOP_PAD, 60 << 20);
+        libc::mallopt(libc::M_MMAP_THRESHOLD, WINDOW as i32 / 2);
     }
-    if std::env::var_os("NOHUGE").is_some() { unsafe { libc::prctl(libc::PR_SET_THP_DISABLE, 1, 0, 0, 0) }; }
+    start_in_huge_page();
+}
+
+/// A small input needs about one megabyte. One huge page for it takes a sixth less of the whole run than 300 small ones.
+fn start_in_huge_page() {
+    /// More than is left of the heap that a process starts with, so that asking for it makes the heap grow.
+    const MORE_THAN_LEFT: usize = 1 << 18;
+    /// The allocator writes this close to the end of a block.
+    const HEADER: usize = 64;
+    // A block that is never touched or freed fills the heap up to the start of a window.
+    // SAFETY: the block is no one else's, and the advice changes the contents of no memory.
+    unsafe {
+        let filler = libc::malloc(MORE_THAN_LEFT);
+        let start = (filler.addr() + MORE_THAN_LEFT + HEADER).next_multiple_of(WINDOW);
+        let filler = libc::realloc(filler, start - HEADER - filler.addr());
+        libc::madvise(filler.with_addr(start), WINDOW, libc::MADV_HUGEPAGE);
+    }
 }

@@ -5,6 +5,6 @@ mod heap;
 
 fn main() -> std::process::ExitCode {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    heap::grow_in_large_steps();
+    heap::prepare();
     spirula_opt::Tool::default().main()
 }

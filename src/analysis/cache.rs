@@ -61,7 +61,9 @@ impl Body {
     /// });
     /// ```
     pub fn analysis<A: Analysis>(&self) -> Arc<A> {
-        let kept = self.current_analyses().iter().find_map(|entry| entry.result.clone().downcast().ok());
+        let kept =
+            self.current_analyses().iter().find(|entry| entry.result.is::<A>()).map(|entry| entry.result.clone());
+        let kept = kept.and_then(|result| result.downcast().ok());
         if let Some(result) = kept.filter(|_| self.cx().shortcuts()) {
             return result;
         }

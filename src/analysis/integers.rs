@@ -1,7 +1,5 @@
 //! What is known about each integer of a body: its bits, its range, and whether it can be poison.
 
-use smallvec::SmallVec;
-
 use super::dataflow::{Facts, Forward, Lattice, solve_forward};
 use super::known_bits::{KnownBits, low_bits};
 use super::ranges::{Interval, Ranges};
@@ -16,6 +14,9 @@ const MAX_PORTABLE_INDEX: u128 = i32::MAX as u128;
 
 /// How many ops deep [`IntegerFacts::get`] looks behind a value that is newer than the analysis.
 const SEARCH_DEPTH: u32 = 4;
+
+/// The most operands that any of [`Bits`] has.
+const MAX_OPERANDS: usize = 3;
 
 /// What holds for an integer of 1 to 128 bits on every run and in every lane, unless it is poison.
 ///
@@ -87,10 +88,15 @@ impl IntegerFact {
             return Some(exact.settled(body, value));
         }
         let &effect = body.def(op).interface::<Bits>()?;
-        let operands = SmallVec::<[_; 3]>::from_iter((0..body.operands(op).len()).map(operand));
-        let bits = SmallVec::<[_; 3]>::from_iter(operands.iter().map(|fact| fact.map(|fact| fact.bits)));
-        let ranges = SmallVec::<[_; 3]>::from_iter(operands.iter().map(|fact| fact.map(|fact| fact.ranges)));
-        let makes_poison = match (effect, &ranges[..]) {
+        let (mut operands, mut bits, mut ranges) = ([None; MAX_OPERANDS], [None; MAX_OPERANDS], [None; MAX_OPERANDS]);
+        let count = Some(body.operands(op).len()).filter(|&count| count <= MAX_OPERANDS)?;
+        for index in 0..count {
+            if let Some(fact) = operand(index) {
+                (operands[index], bits[index], ranges[index]) = (Some(fact), Some(fact.bits), Some(fact.ranges));
+            }
+        }
+        let (operands, bits, ranges) = (&operands[..count], &bits[..count], &ranges[..count]);
+        let makes_poison = match (effect, ranges) {
             (Bits::Compare, _) => false,
             // A flag such as `nsw` or `exact` may turn a result into poison.
             _ if body.attrs(op) != Attr::EMPTY_DICT => true,
@@ -101,7 +107,7 @@ impl IntegerFact {
             _ => false,
         };
         let may_be_poison = makes_poison || operands.iter().any(|fact| fact.is_none_or(|fact| fact.may_be_poison));
-        let fact = match (effect, &operands[..]) {
+        let fact = match (effect, operands) {
             (Bits::Compare, &[Some(a), Some(b)]) if let Some(answer) = comparisons::answer(body, op, [a, b]) => {
                 Self { bits: unknown.bits.exactly(&answer), may_be_poison, ..unknown }
             }
@@ -109,8 +115,8 @@ impl IntegerFact {
                 Self { may_be_poison, ..if holds == 0 { no } else { yes } }
             }
             _ => Self {
-                bits: unknown.bits.after(effect, &bits),
-                ranges: unknown.ranges.after(effect, &ranges),
+                bits: unknown.bits.after(effect, bits),
+                ranges: unknown.ranges.after(effect, ranges),
                 may_be_poison,
             },
         };

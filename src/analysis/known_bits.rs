@@ -1,8 +1,21 @@
 //! Which bits of an integer are the same on every run, and in every lane.
 
-use super::IntegerFacts;
+use std::sync::{Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+use super::{Analysis, IntegerFacts};
 use crate::num::{Int, Sign};
 use crate::{Body, Context, Type, Value};
+
+/// What [`KnownBits::of`] has answered since the body last changed. Several rules for one op ask about the same operand.
+struct Answers(Mutex<FxHashMap<Value, Option<KnownBits>>>);
+
+impl Analysis for Answers {
+    fn compute(_: &Body) -> Self {
+        Self(Mutex::default())
+    }
+}
 
 /// An op's interface that says what it does to the bits of integers, for known bits, ranges and saturation.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -68,7 +81,9 @@ impl KnownBits {
     /// What the few ops that a value comes from say of it.
     pub(crate) fn of(body: &Body, value: Value) -> Option<Self> {
         Self::unknown(body.cx(), body.ty(value))?;
-        Some(IntegerFacts::NONE.get(body, value)?.bits)
+        let answers = body.analysis::<Answers>();
+        let mut answers = answers.0.lock().unwrap_or_else(PoisonError::into_inner);
+        *answers.entry(value).or_insert_with(|| Some(IntegerFacts::NONE.get(body, value)?.bits))
     }
 
     /// All the bits of `constant`, which is of this width.

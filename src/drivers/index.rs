@@ -66,33 +66,43 @@ struct Trie {
 struct Node {
     /// The patterns that need no more than the path to this node, in the order to try them.
     patterns: Vec<u32>,
-    children: FxHashMap<Need, Node>,
-    has_numbers: bool,
+    /// The children, by what they need of an operand.
+    ops: FxHashMap<OpKind, Node>,
+    constant: Option<Box<Node>>,
+    numbers: FxHashMap<i64, Node>,
 }
 
 impl Node {
-    fn collect(&self, body: &Body, op: OpId, found: &mut Indices) {
-        found.extend_from_slice(&self.patterns);
-        if self.children.is_empty() {
-            return;
+    fn child(&mut self, need: Need) -> &mut Node {
+        match need {
+            Need::Op(kind) => self.ops.entry(kind).or_default(),
+            Need::Constant => self.constant.get_or_insert_default(),
+            Need::Number(number) => self.numbers.entry(number).or_default(),
         }
+    }
+
+    #[inline]
+    fn collect(&self, body: &Body, op: OpId, found: &mut Indices) {
+        self.patterns.iter().for_each(|&rank| found.push(rank));
+        if !self.ops.is_empty() || self.constant.is_some() || !self.numbers.is_empty() {
+            self.collect_below(body, op, found);
+        }
+    }
+
+    fn collect_below(&self, body: &Body, op: OpId, found: &mut Indices) {
         for &value in body.operands(op) {
             let Some(def) = body.defining_op(value) else { continue };
-            let mut follow = |need| {
-                if let Some(child) = self.children.get(&need) {
-                    child.collect(body, def, found);
-                }
-            };
-            follow(Need::Op(body.kind(def)));
+            let mut follow = |child: Option<&Node>| child.into_iter().for_each(|child| child.collect(body, def, found));
+            follow(self.ops.get(&body.kind(def)));
             if !body.has(def, Traits::CONSTANT) {
                 continue;
             }
-            follow(Need::Constant);
-            if self.has_numbers
+            follow(self.constant.as_deref());
+            if !self.numbers.is_empty()
                 && let Some(eval::Datum::Int(int)) = eval::scalar_constant(body, value)
             {
                 let unsigned = int.to_u64().filter(|_| int.is_negative()).and_then(|number| number.try_into().ok());
-                int.to_i64().into_iter().chain(unsigned).map(Need::Number).for_each(follow);
+                int.to_i64().into_iter().chain(unsigned).for_each(|number| follow(self.numbers.get(&number)));
             }
         }
     }
@@ -104,11 +114,7 @@ impl Trie {
         ranking.sort_by_key(|&index| Reverse(patterns[index as usize].benefit));
         let mut top = Node::default();
         for (&index, rank) in ranking.iter().zip(0..) {
-            let mut node = &mut top;
-            for &need in &patterns[index as usize].prefilter.needs {
-                node.has_numbers |= matches!(need, Need::Number(_));
-                node = node.children.entry(need).or_default();
-            }
+            let node = patterns[index as usize].prefilter.needs.iter().fold(&mut top, |node, &need| node.child(need));
             node.patterns.push(rank);
         }
         Self { patterns, ranking, top }
@@ -130,14 +136,6 @@ impl Trie {
             }
         }
     }
-}
-
-/// Whether an operand of `op` may meet the need.
-fn may_meet(body: &Body, op: OpId, need: Need) -> bool {
-    body.operands(op).iter().filter_map(|&value| body.defining_op(value)).any(|def| match need {
-        Need::Op(kind) => body.kind(def) == kind,
-        Need::Constant | Need::Number(_) => body.has(def, Traits::CONSTANT),
-    })
 }
 
 impl PatternSet {
@@ -208,7 +206,11 @@ impl PatternSet {
     #[inline(never)]
     fn listed_candidates<'a>(&'a self, root: &'a Root, body: &Body, op: OpId, found: &mut Candidates<'a>) {
         let list = root.list.get_or_init(|| self.list(root, body.def(op)));
-        for listed in list.iter().filter(|listed| listed.need.is_none_or(|need| may_meet(body, op, need))) {
+        let definitions = body.operands(op).iter().filter_map(|&value| body.defining_op(value));
+        let has_constant = definitions.clone().any(|def| body.has(def, Traits::CONSTANT));
+        let kinds = SmallVec::<[OpKind; 4]>::from_iter(definitions.map(|def| body.kind(def)));
+        let may_meet = |need| if let Need::Op(kind) = need { kinds.contains(&kind) } else { has_constant };
+        for listed in list.iter().filter(|listed| listed.need.is_none_or(may_meet)) {
             let mut pattern = &self.patterns[listed.pattern as usize];
             if let Action::Family(family, _) = &pattern.action {
                 pattern = family.pattern(listed.member as usize);

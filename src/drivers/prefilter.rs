@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use crate::{Body, OpId, OpKind, Traits, Value};
 
 /// What must define one of an op's operands.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Need {
     Op(OpKind),
     Constant,
@@ -57,8 +57,14 @@ impl Prefilter {
 
     #[inline]
     pub(super) fn admits(&self, body: &Body, op: OpId) -> bool {
-        self.checks.is_empty()
-            || Registers { ops: [op; Self::REGISTERS], values: [None; Self::REGISTERS] }.pass(body, &self.checks)
+        match *self.checks {
+            [] => true,
+            // Most ops have a rule for twice the same operand, which the index cannot rule out.
+            [ShapeCheck::Operands { first, count: 2, .. }, ShapeCheck::Same(a, b)] if a != b && a.min(b) == first => {
+                matches!(body.operands(op), [left, right] if left == right)
+            }
+            _ => Registers { ops: [op; Self::REGISTERS], values: [None; Self::REGISTERS] }.pass(body, &self.checks),
+        }
     }
 }
 

@@ -43,18 +43,17 @@ pub(crate) fn repair_changed_bodies(rw: &mut Rewriter) -> Result<()> {
 
 /// Recurses once for each level of symbol tables, of which the verifier allows only so many.
 fn run_hooks(rw: &mut Rewriter, hook_of: fn(&OpDef, &Body) -> Option<Hook>) -> Result<()> {
-    for op in rw.isolated_ops() {
-        if let Some(hook) = rw.inner(op).and_then(|body| hook_of(rw.def(op), body)) {
-            rw.enter(op, |inner| {
-                inner.catching_panics(|inner| {
-                    hook(inner);
-                    Ok(())
-                })
-            })?;
-        }
-        if rw.has(op, Traits::SYMBOL_TABLE) {
-            rw.enter(op, |inner| run_hooks(inner, hook_of))?;
-        }
-    }
-    Ok(())
+    let hook = |rw: &Rewriter, op| hook_of(rw.def(op), rw.inner(op)?);
+    let (tables, mut others): (Vec<_>, Vec<_>) =
+        rw.isolated_ops().into_iter().partition(|&op| rw.has(op, Traits::SYMBOL_TABLE));
+    others.retain(|&op| hook(rw, op).is_some());
+    let run_own = |inner: &mut Rewriter| {
+        let hook = inner.owner().and_then(|(outer, op)| hook_of(outer.def(op), inner));
+        hook.into_iter().for_each(|hook| hook(inner));
+        Ok(())
+    };
+    rw.enter_all(&others, run_own)?;
+    tables.into_iter().try_for_each(|op| {
+        rw.enter(op, |inner| inner.catching_panics(run_own).and_then(|()| run_hooks(inner, hook_of)))
+    })
 }

@@ -221,6 +221,7 @@ pub struct Body {
     pub(super) live_ops: usize,
     /// Whether an op of no known dialect was ever created here.
     pub(crate) had_unknown_ops: bool,
+    pub(super) had_isolated_ops: bool,
     /// Rises when a block, or an op that is no constant, is moved.
     pub(super) moves: u64,
     pub(super) version: u64,
@@ -251,6 +252,7 @@ impl Body {
             symbols: OnceLock::new(),
             live_ops: 0,
             had_unknown_ops: false,
+            had_isolated_ops: false,
             moves: 0,
             version: 0,
             cfg_version: 0,

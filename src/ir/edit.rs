@@ -103,6 +103,7 @@ impl Body {
 
     #[cold]
     fn give_empty_body(&mut self, op: OpId) {
+        self.had_isolated_ops = true;
         self.extra_mut(op).inner = Some(Box::new(Body::new(&self.cx)));
     }
 

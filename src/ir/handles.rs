@@ -127,7 +127,6 @@ impl OpId {
     }
 }
 
-#[cfg(feature = "saturate")]
 impl Value {
     pub(crate) fn from_index(index: usize) -> Self {
         Self::at(index)

@@ -3,10 +3,11 @@
 use std::hash::{Hash, Hasher};
 
 use super::Body;
-use crate::{Attr, OpId};
+use crate::{Attr, OpId, Type};
 
-/// The most operands and results that a key has room for.
+/// The most operands and results that a key has room for, and the bits that it has for the index of each one's type.
 const MAX_TYPES: usize = 5;
+const TYPE_BITS: u32 = 22;
 
 /// An op's definition, attributes and types, and how many parts of each kind it has. Work that depends on no more than
 /// these is done once for all the ops with one key. No op has the default key.
@@ -14,9 +15,8 @@ const MAX_TYPES: usize = 5;
 pub(crate) struct OpKey {
     def: u32,
     attrs: u32,
-    /// The numbers of operands, results, successors and regions, after a leading one.
-    counts: u32,
-    types: [u32; MAX_TYPES],
+    /// A leading one, the numbers of successors, regions and operands, and the types, in two halves.
+    packed: [u64; 2],
 }
 
 impl OpKey {
@@ -29,11 +29,10 @@ impl OpKey {
     /// A hash whose high bits are well mixed.
     #[inline(always)]
     pub(crate) fn digest(&self) -> u64 {
-        let word = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
-        let [a, b, c, d, e] = self.types;
-        let types = word(a ^ c << 16, b ^ d << 10 ^ e << 20 ^ self.counts << 8);
-        let mixed = word(self.def, self.attrs) ^ types.wrapping_mul(0xf135_7aea_2e62_a9c5);
-        (mixed ^ mixed >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+        const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+        let mix = |hash: u64, word: u64| (hash.rotate_left(26) ^ word).wrapping_mul(GOLDEN_RATIO);
+        let head = u64::from(self.def) << 32 | u64::from(self.attrs);
+        [head, self.packed[0], self.packed[1]].into_iter().fold(0, mix)
     }
 }
 
@@ -53,15 +52,15 @@ impl Body {
         if operands.len() + results.len() > MAX_TYPES || edges | regions > 0xf {
             return None;
         }
-        let counts = (1 << 16 | operands.len() << 12 | results.len() << 8 | edges << 4 | regions) as u32;
-        let mut types = [0; MAX_TYPES];
-        let (of_operands, of_results) = types.split_at_mut(operands.len());
-        for (place, &value) in of_operands.iter_mut().zip(operands) {
-            *place = self.ty(value).0;
-        }
-        for (place, value) in of_results.iter_mut().zip(&self.values.0[results]) {
-            *place = value.ty.0;
-        }
-        Some(OpKey { def: self.ops[op].def, attrs: self.ops[op].attrs.0, counts, types })
+        let mut packed = (1 << 12 | edges << 8 | regions << 4 | operands.len()) as u128;
+        let mut all_bits = 0;
+        let mut push = |ty: Type| {
+            all_bits |= ty.0;
+            packed = packed << TYPE_BITS | u128::from(ty.0);
+        };
+        operands.iter().for_each(|&value| push(self.ty(value)));
+        self.values.0[results].iter().for_each(|value| push(value.ty));
+        let (def, attrs, packed) = (self.ops[op].def, self.ops[op].attrs.0, [packed as u64, (packed >> 64) as u64]);
+        (all_bits >> TYPE_BITS == 0).then_some(OpKey { def, attrs, packed })
     }
 }

@@ -21,7 +21,7 @@ impl Body {
 
     /// The isolated ops of this body, in order.
     pub fn isolated_ops(&self) -> Vec<OpId> {
-        if self.extras.iter().all(|extra| extra.inner.is_none()) {
+        if !self.had_isolated_ops || self.extras.iter().all(|extra| extra.inner.is_none()) {
             return Vec::new();
         }
         self.walk().filter(|&op| self.has(op, Traits::ISOLATED)).collect()
@@ -50,9 +50,13 @@ impl Body {
     #[inline]
     fn following(&self, op: OpId, within: RegionId) -> Option<OpId> {
         let data = &self.ops[op];
-        if data.shape.extra().is_none() && data.next.is_some() {
+        if data.next.is_some() && self.regions(op).is_empty() {
             return data.next;
         }
+        self.following_across_blocks(op, within)
+    }
+
+    fn following_across_blocks(&self, op: OpId, within: RegionId) -> Option<OpId> {
         self.first_op_in(self.regions(op)).or_else(|| self.following_outside(op, within))
     }
 

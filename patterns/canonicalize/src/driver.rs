@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 use spirula::passes::{BlockMerging, merge_blocks};
-use spirula::{Context, Error, Greedy, PassOptions, Pattern, Result, Rewriter};
+use spirula::{Body, Context, Error, Greedy, PassOptions, Pattern, Result, Rewriter};
 
 use crate::groups::{GROUPS, Needs, needs};
 use crate::natives::rule_set;
@@ -59,6 +59,11 @@ impl Canonicalizer {
 
     /// Rewrites a body and then, in parallel, those inside it. Returns whether anything changed.
     pub fn run(&self, rw: &mut Rewriter) -> Result<bool> {
+        self.run_then(rw, |_| {})
+    }
+
+    /// Also calls `finish` on each of the bodies inside, as soon as it is done.
+    pub(crate) fn run_then(&self, rw: &mut Rewriter, finish: fn(&mut Body)) -> Result<bool> {
         let mut used = needs(rw);
         let mut changed = self.driver(rw.cx(), used)?.run(rw)?;
         for _ in 0..MAX_MERGING_ROUNDS {
@@ -73,7 +78,8 @@ impl Canonicalizer {
             used |= needs(rw);
             self.driver(rw.cx(), used)?.run(rw)?;
         }
-        let inner = rw.enter_all(&rw.isolated_ops(), |inner| self.run(inner))?;
+        let inner =
+            rw.enter_all(&rw.isolated_ops(), |inner| self.run_then(inner, finish).inspect(|_| finish(inner)))?;
         Ok(changed || inner.contains(&true))
     }
 

@@ -178,8 +178,10 @@ pub(crate) fn patterns_of(cx: &Context, needs: Needs) -> Result<Vec<Pattern>> {
 /// The groups that have a say on an op, or on the ops that their patterns may turn it into.
 fn needs_of(body: &Body, op: OpId) -> Needs {
     let cx = body.cx();
-    let is_float =
-        |ty: Type| ![Type::I32, Type::I1, Type::INDEX].contains(&ty) && ty.element(cx).float_kind(cx).is_some();
+    let is_float = |value| match body.ty(value) {
+        Type::I32 | Type::I1 | Type::INDEX => false,
+        ty => ty.element(cx).float_kind(cx).is_some(),
+    };
     match body.kind(op) {
         spirula::builtin::CAST => CASTS,
         spirula_func::CALL_INDIRECT => CALLS,
@@ -191,12 +193,12 @@ fn needs_of(body: &Body, op: OpId) -> Needs {
         spirula_gpu::BARRIER | spirula_gpu::LAUNCH | spirula_gpu::SUBGROUP_BROADCAST | spirula_gpu::WAIT => GPU,
         spirula_gpu::ALLOC | spirula_gpu::MEMCPY | spirula_gpu::MEMSET => GPU_MEMORY,
         _ => match body.def(op).dialect(cx).map(|dialect| dialect.name()) {
-            Some("arith")
-                if body.operands(op).iter().copied().chain(body.results(op)).any(|value| is_float(body.ty(value))) =>
-            {
-                FLOATS | INTEGERS
+            Some("arith") => {
+                // Only a comparison or a cast has floats and gives none, and then its first operand is one.
+                let has_floats =
+                    body.results(op).any(is_float) || body.operands(op).first().copied().is_some_and(is_float);
+                if has_floats { FLOATS | INTEGERS } else { INTEGERS }
             }
-            Some("arith") => INTEGERS,
             Some("ub") => POISON,
             Some("math") => MATH,
             Some("index") => INDEX,

@@ -21,14 +21,15 @@ mod vector;
 
 pub use driver::Canonicalizer;
 use spirula::rules::RuleSet;
-use spirula::{Context, Pass, PassDef, Pattern, Result};
+use spirula::{Body, Context, Pass, PassDef, Pattern, Result, Rewriter};
 
 /// The pass, under mlir-opt's name.
 pub fn passes() -> Vec<PassDef> {
     let canonicalize =
         PassDef::new("canonicalize", "Folds constants, simplifies, and removes dead code", |cx, options| {
             let canonicalizer = Canonicalizer::from_options(cx, options)?;
-            let pass = Pass::on_root("canonicalize", move |rw| canonicalizer.run(rw).map(drop)).optimizes();
+            let run = move |rw: &mut Rewriter| canonicalizer.run_then(rw, Body::shed_erased).map(drop);
+            let pass = Pass::on_root("canonicalize", run).optimizes();
             let has_user_rules = options.all("rules").next().is_some() || cx.dialect_rules().is_some();
             Ok(if has_user_rules { pass.applies_user_rules() } else { pass })
         });

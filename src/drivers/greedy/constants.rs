@@ -27,9 +27,10 @@ impl Constants {
         let (Some(home), 1, []) = (home(body, op), body.results(op).len(), body.operands(op)) else { return false };
         let key_of = |body: &Body, op| (home, body.kind(op), body.attrs(op), body.ty(body.result(op, 0)));
         let key = key_of(body, op);
+        let known = self.kept.get(&key).copied();
         let is_kept = |body: &Body, op| body.parent_block(op) == Some(home) && key_of(body, op) == key;
         // A pattern may have built ops in front of the kept one, or changed it.
-        if let Some(kept) = self.kept.get(&key).copied().filter(|&kept| kept != op && is_kept(body, kept)) {
+        if let Some(kept) = known.filter(|&kept| kept != op && is_kept(body, kept)) {
             if comes_before(body, op, kept) {
                 hoist(body, kept, home);
             }
@@ -41,8 +42,10 @@ impl Constants {
                 && body.results(prev).len() == 1
                 && self.kept.get(&key_of(body, prev)) == Some(&prev)
         };
-        let is_new = self.kept.get(&key) != Some(&op);
-        if is_new && (body.parent_block(op) != Some(home) || body.prev_op(op).is_some_and(|prev| !leads(body, prev))) {
+        if known == Some(op) {
+            return false;
+        }
+        if body.parent_block(op) != Some(home) || body.prev_op(op).is_some_and(|prev| !leads(body, prev)) {
             hoist(body, op, home);
         }
         self.kept.insert(key, op);

@@ -101,6 +101,8 @@ struct Run<'g> {
     removes_blocks: bool,
     /// The version of the control flow when unreachable blocks and dead arguments were last removed.
     swept_at: Option<u64>,
+    /// The version of the body after that.
+    swept_version: Option<u64>,
     visits_since_sweep: usize,
     symbols_changed: bool,
     rewrites: usize,
@@ -124,6 +126,7 @@ impl<'g> Run<'g> {
             reachable: Vec::new(),
             removes_blocks: driver.clean_up && driver.simplify_blocks,
             swept_at: None,
+            swept_version: None,
             visits_since_sweep: 0,
             symbols_changed: true,
             rewrites: 0,
@@ -313,6 +316,9 @@ impl<'g> Run<'g> {
     /// Removes unreachable blocks, and block arguments that are dead or always the same.
     fn sweep(&mut self, rw: &mut Rewriter) {
         self.visits_since_sweep = 0;
+        if self.swept_version == Some(rw.version()) {
+            return;
+        }
         let mut blocks = if self.driver.clean_up { regions::inner_blocks(rw) } else { Vec::new() };
         self.reachable.clear();
         if !blocks.is_empty() {
@@ -328,6 +334,6 @@ impl<'g> Run<'g> {
             }
             self.read_journal(rw);
         }
-        self.swept_at = Some(rw.cfg_version);
+        (self.swept_at, self.swept_version) = (Some(rw.cfg_version), Some(rw.version()));
     }
 }

@@ -1,8 +1,9 @@
 //! Simplifies regions of several blocks: unreachable blocks, and block arguments that are dead or always the same.
 
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
-use crate::{BlockId, Body, OpId, Traits, Value};
+use crate::{BlockId, Body, Traits, Value};
 
 /// The blocks that may be simplified or removed: all but the entries, and but those around one that must stay although
 /// it is unreachable, since it may use their values.
@@ -46,9 +47,12 @@ pub(super) fn forward_uniform_args(body: &mut Body, blocks: &[BlockId]) {
 pub(super) fn remove_dead_cycles(body: &mut Body, blocks: &[BlockId]) {
     let mut open = vec![false; body.block_bound()];
     blocks.iter().for_each(|&block| open[block.index()] = has_known_inputs(body, block));
-    let is_root = |op: OpId| !body.regions(op).is_empty() || !body.is_removable(op);
-    let mut pending: Vec<Value> = Vec::new();
-    for op in body.walk().filter(|&op| is_root(op)) {
+    let (mut pending, mut removable) = (Vec::<Value>::new(), Vec::with_capacity(body.op_count()));
+    for op in body.walk() {
+        if body.regions(op).is_empty() && body.is_removable(op) {
+            removable.push(op);
+            continue;
+        }
         pending.extend(body.operands(op));
         let closed = body.edges(op).iter().filter(|&&edge| !open[body.target(edge).index()]);
         pending.extend(closed.flat_map(|&edge| body.edge_args(edge)));
@@ -64,12 +68,13 @@ pub(super) fn remove_dead_cycles(body: &mut Body, blocks: &[BlockId]) {
             pending.extend(body.incoming(block).map(|edge| body.edge_args(edge)[index]));
         }
     }
-    let is_dead = |&op: &OpId| !is_root(op) && body.results(op).all(|value| !live[value.index()]);
-    for op in body.walk().filter(is_dead).collect::<Vec<_>>() {
-        body.erase(op);
+    for op in removable {
+        if body.results(op).all(|value| !live[value.index()]) {
+            body.erase(op);
+        }
     }
     for &block in blocks.iter().filter(|block| open[block.index()]) {
-        let keep: Vec<bool> = body.args(block).iter().map(|arg| live[arg.index()]).collect();
+        let keep: SmallVec<[bool; 16]> = body.args(block).iter().map(|arg| live[arg.index()]).collect();
         body.retain_args(block, |index| keep[index]);
     }
 }

@@ -220,7 +220,7 @@ impl<'a> Machine<'a> {
 
     /// Runs `def`, whose arguments are on the stack from `frame` on.
     fn enter(&mut self, def: &'a Def, frame: usize, wanted: Option<List>) -> Option<Term> {
-        self.scratch.stack.resize(frame + def.registers as usize, Term::None);
+        self.scratch.stack.resize_with(frame + def.registers as usize, Term::default);
         let caller = (self.def.replace(def), std::mem::replace(&mut self.frame, frame));
         let result = self.evaluate(&def.body, wanted);
         (self.def, self.frame) = caller;

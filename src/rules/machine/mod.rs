@@ -144,7 +144,7 @@ impl<'a> Machine<'a> {
         let cx = graph.view().cx();
         scratch.stack.clear();
         scratch.stack.push(subject);
-        scratch.stack.resize(rule.registers as usize, Term::None);
+        scratch.stack.resize_with(rule.registers as usize, Term::default);
         scratch.lists.clear();
         scratch.plan.clear();
         scratch.qualified_types.clear();
@@ -276,7 +276,8 @@ impl<'a> Machine<'a> {
         mut item: impl FnMut(&mut Self, usize) -> Option<Term>,
     ) -> Option<List> {
         self.spend(len)?;
-        let list = self.list(std::iter::repeat_n(Term::None, len));
+        let list = List { start: self.scratch.lists.len() as u32, len: len as u32 };
+        self.scratch.lists.resize_with(list.range().end, Term::default);
         for (index, place) in list.range().enumerate() {
             self.scratch.lists[place] = item(self, index)?;
         }
@@ -336,8 +337,7 @@ impl<'a> Machine<'a> {
                 }
                 Test::Operands { op, into, commutative } => {
                     let Term::Op(op) = self.get(op) else { return self.fail(steps, current) };
-                    let operands = self.operands(op);
-                    let holds = self.scatter(operands, into);
+                    let holds = self.scatter_operands(op, into);
                     if holds && commutative && !self.same(&self.get(into.first), &self.get(into.first + 1)) {
                         if self.branch(steps, next, finish) {
                             return true;
@@ -414,6 +414,19 @@ impl<'a> Machine<'a> {
             }
         };
         holds.then_some(())
+    }
+
+    /// Puts the operands of `op` into registers, if there is the right number of them.
+    fn scatter_operands(&mut self, op: OpId, into: Elements) -> bool {
+        if into.rest.is_some() {
+            let operands = self.operands(op);
+            return self.scatter(operands, into);
+        }
+        let fits = self.graph.operand_count(op) == into.count as usize;
+        for index in (0..into.count).filter(|_| fits) {
+            self.set(into.first + index, Term::Value(self.graph.operand(op, index as usize)));
+        }
+        fits
     }
 
     /// Puts the items of `list` into registers, if there is the right number of them.

@@ -41,7 +41,10 @@ impl Plan {
         self.group_sizes.clear();
         self.gives_root = false;
         self.hoisted.clear();
-        self.only_at_branches.clear();
+        // Even an empty tree takes long to clear.
+        if !self.only_at_branches.is_empty() {
+            self.only_at_branches.clear();
+        }
         self.placement = None;
     }
 

@@ -150,7 +150,9 @@ impl<'a> Parser<'a> {
             b'#' | b'!' => {
                 let end = self.suffix_end(pos);
                 let name = &self.text[pos..end];
-                if self.byte(end) != b'<' && self.definitions.aliases.get(name).is_some_and(|alias| self.precedes(alias, pos)) {
+                if self.byte(end) != b'<'
+                    && self.definitions.aliases.get(name).is_some_and(|alias| self.precedes(alias, pos))
+                {
                     return Ok((Some(self.use_alias(pos, name)?), end));
                 }
                 end

@@ -6,6 +6,7 @@ mod definitions;
 mod elements;
 mod extended;
 mod locations;
+mod names;
 mod ops;
 mod pieces;
 mod regions;

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use smallvec::SmallVec;
 
+use super::names::Binding;
 use super::repeats::Line;
-use super::values::Binding;
 use super::{Entries, Parser};
 use crate::ir::PROPERTIES;
 use crate::ops::OPERAND_SEGMENTS;
@@ -76,7 +76,7 @@ impl<'a> Parser<'a> {
             self.result_names(&mut names)?;
         }
         self.current.loc = self.loc_at(self.pos);
-        let mut line = Line::default();
+        let mut line = Line::new();
         let op = match self.repeated_op(block, &mut line)? {
             Some(op) => op,
             None => self.op_by_its_syntax(block, &line)?,
@@ -136,6 +136,11 @@ impl<'a> Parser<'a> {
 
     #[inline]
     fn bind_results(&mut self, op: OpId, names: &[(&'a str, u32)]) -> Result<()> {
+        if let &[(name, 1)] = names
+            && self.scope.body.results(op).len() == 1
+        {
+            return self.define(name, Binding { first: self.scope.body.result(op, 0), count: 1 });
+        }
         let (defined, named) = (self.scope.body.results(op).len(), names.iter().map(|name| name.1 as usize).sum());
         if let Some(&(first, _)) = names.first().filter(|_| defined != named) {
             let message = match defined {

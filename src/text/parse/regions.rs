@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::values::Binding;
+use super::names::{Binding, ValueNames};
 use super::{Argument, Operand, Parser};
 use crate::text::stack;
 use crate::{BlockId, Body, Context, NewOp, OpKind, Point, RegionId, Result, Rewriter, Traits, Value};
@@ -19,9 +19,7 @@ const MAX_SPARE_ROOM: usize = 8192;
 /// The body that is being built, and the names that are visible in it.
 pub(super) struct Scope<'a> {
     pub body: Body,
-    pub values: FxHashMap<&'a str, Binding>,
-    /// The keys of `values`, in order, so that those of a region can be dropped at its end.
-    pub defined: Vec<&'a str>,
+    pub values: ValueNames<'a>,
     /// The first use and the placeholder of each value that is not yet defined, by name and number.
     pub forward: FxHashMap<&'a str, BTreeMap<u32, (Operand<'a>, Value)>>,
     /// The blocks of the innermost region. One that is in no region is not yet defined.
@@ -32,8 +30,7 @@ impl Scope<'_> {
     pub(super) fn new(cx: &Context) -> Self {
         Self {
             body: Body::new(cx),
-            values: FxHashMap::default(),
-            defined: Vec::new(),
+            values: ValueNames::default(),
             forward: FxHashMap::default(),
             labels: FxHashMap::default(),
         }
@@ -44,11 +41,10 @@ impl<'a> Parser<'a> {
     /// Reads `{...}`, whose entry block has `args`. If there are none, that block may have a label and its own.
     pub fn region(&mut self, args: &[Argument<'a>]) -> Result<RegionId> {
         let region = self.empty_region();
-        let (outer_labels, outer_values) = (std::mem::take(&mut self.scope.labels), self.scope.defined.len());
+        let (outer_labels, outer_values) = (std::mem::take(&mut self.scope.labels), self.scope.values.len());
         self.fill_region(region, args)?;
-        let scope = &mut self.scope;
-        scope.labels = outer_labels;
-        scope.defined.drain(outer_values..).for_each(|name| _ = scope.values.remove(name));
+        self.scope.labels = outer_labels;
+        self.scope.values.truncate(outer_values);
         Ok(region)
     }
 
@@ -95,7 +91,6 @@ impl<'a> Parser<'a> {
         let body = read.map(|()| other.body.take())?;
         if other.values.capacity() + other.labels.capacity() <= MAX_SPARE_ROOM {
             other.values.clear();
-            other.defined.clear();
             other.labels.clear();
             self.spare = Some(other);
         }

@@ -32,17 +32,30 @@ struct Known {
     results: SmallVec<[Type; 2]>,
     /// A hook may read two uses of one value otherwise than uses of two, as that of an affine map does.
     needs_distinct_values: bool,
+    /// The default dialect that gave the op its name, if the text has only a short one.
+    default_dialect: Option<Box<str>>,
     expansion: u64,
 }
 
 /// The line of the op that is being read.
-#[derive(Default)]
 pub(super) struct Line {
-    /// The values that it names, in order.
-    values: SmallVec<[Value; MAX_OPERANDS]>,
+    /// The first `count` are the values that it names, in order.
+    values: [Value; MAX_OPERANDS],
+    count: usize,
     /// Where the token after the op should be. It is 0 if the shortcut does not apply.
     next: usize,
     expansion_before: u64,
+}
+
+impl Line {
+    #[inline]
+    pub(super) fn new() -> Self {
+        Self { values: [Value::from_index(0); MAX_OPERANDS], count: 0, next: 0, expansion_before: 0 }
+    }
+
+    fn values(&self) -> &[Value] {
+        &self.values[..self.count]
+    }
 }
 
 impl Repeats {
@@ -60,19 +73,21 @@ impl Parser<'_> {
     #[inline]
     pub(super) fn repeated_op(&mut self, block: BlockId, line: &mut Line) -> Result<Option<OpId>> {
         let known = self.make_key(line).and_then(|()| self.repeats.known.get(&*self.repeats.key));
-        let Some(known) = known.filter(|known| !known.needs_distinct_values || are_distinct(&line.values)) else {
+        let Some(known) = known else { return Ok(None) };
+        let is_other_op = known.default_dialect.as_deref().is_some_and(|name| name != self.current.default_dialect);
+        if is_other_op || known.needs_distinct_values && !are_distinct(line.values()) {
             return Ok(None);
-        };
-        let mut operands = SmallVec::<[Value; MAX_OPERANDS]>::new();
-        for &(place, ty) in &known.operands {
-            let value = line.values[usize::from(place)];
-            if self.scope.body.ty(value) != ty {
+        }
+        let mut operands = line.values;
+        for (operand, &(place, ty)) in operands.iter_mut().zip(&known.operands) {
+            *operand = line.values[usize::from(place)];
+            if self.scope.body.ty(*operand) != ty {
                 return Ok(None);
             }
-            operands.push(value);
         }
+        let operands = &operands[..line.count];
         let (end, loc) = (Point::End(block), self.current.loc);
-        let op = self.scope.body.create_of_def(end, known.def, &operands, &known.results, known.attrs, loc);
+        let op = self.scope.body.create_of_def(end, known.def, operands, &known.results, known.attrs, loc);
         self.expansion = self.expansion.saturating_add(known.expansion);
         self.pos = line.next;
         if let Some(loc) = self.trailing_location()? {
@@ -97,26 +112,24 @@ impl Parser<'_> {
         }
         self.repeats.key.clear();
         let (mut copied, end) = (self.pos, self.pos + text.len());
-        while let Some(offset) = bytes.get(copied..end)?.iter().position(|&byte| byte == b'%') {
-            let sigil = copied + offset;
-            self.repeats.key.extend_from_slice(&bytes[copied..=sigil]);
-            let (operand, after) = self.operand_at(sigil).filter(|_| line.values.len() < MAX_OPERANDS)?;
-            line.values.push(self.defined_value(operand)?);
+        while let Some(sigil) = next_sigil(bytes, copied, end) {
+            self.repeats.key.extend_from_slice(&bytes[copied..sigil + 1]);
+            let (operand, after) = self.operand_at(sigil)?;
+            *line.values.get_mut(line.count)? = self.defined_value(operand)?;
+            line.count += 1;
             copied = after;
         }
-        self.repeats.key.extend_from_slice(&bytes[copied..end]);
+        self.repeats.key.extend_from_slice(bytes.get(copied..end)?);
         let next = self.skip_trivia(end);
-        self.repeats.key.push(b'\n');
         match self.byte(next) {
-            byte @ (b'%' | b'}' | b'^') => self.repeats.key.push(byte),
+            byte @ (b'%' | b'}' | b'^') => self.repeats.key.extend_from_slice(&[b'\n', byte]),
             byte if is_keyword_start(byte) => {
                 let end = self.skip_while(next, is_keyword_part);
+                self.repeats.key.push(b'\n');
                 self.repeats.key.extend_from_slice(&bytes[next..end]);
             }
             _ => return None,
         }
-        self.repeats.key.push(b'\n');
-        self.repeats.key.extend_from_slice(self.current.default_dialect.as_bytes());
         (line.next, line.expansion_before) = (next, self.expansion);
         Some(())
     }
@@ -137,18 +150,23 @@ impl Parser<'_> {
     pub(super) fn remember(&mut self, line: &Line, op: OpId, next: usize, expansion: u64) {
         let body = &self.scope.body;
         let operands = body.operands(op);
-        let is_whole = next == line.next && operands.len() == line.values.len() && are_distinct(operands);
+        let is_whole = next == line.next && operands.len() == line.count && are_distinct(operands);
         if !is_whole || self.current.has_used_rewriter {
             return;
         }
-        let place = |&value: &Value| Some((line.values.iter().position(|&named| named == value)? as u8, body.ty(value)));
+        let place =
+            |&value: &Value| Some((line.values().iter().position(|&named| named == value)? as u8, body.ty(value)));
         let Some(operands) = operands.iter().map(place).collect() else { return };
+        let name_end = self.skip_while(self.current.start, is_keyword_part);
+        let has_short_name =
+            self.current.is_custom && self.text[self.current.start..name_end] != *self.current.def.name();
         let known = Known {
             def: body.def_index(op) as u32,
             attrs: body.attrs(op),
             operands,
             results: body.results(op).map(|value| body.ty(value)).collect(),
             needs_distinct_values: self.current.is_custom && self.current.def.declared().syntax.format.is_none(),
+            default_dialect: has_short_name.then(|| self.current.default_dialect.into()),
             expansion: expansion - line.expansion_before,
         };
         if self.repeats.known.len() == MAX_KNOWN {
@@ -156,6 +174,25 @@ impl Parser<'_> {
         }
         self.repeats.known.insert(self.repeats.key.as_slice().into(), known);
     }
+}
+
+/// The first `%` from `pos` up to `end`. A call of `memchr` would cost more than the few bytes that there are to search.
+#[inline(always)]
+fn next_sigil(text: &[u8], mut pos: usize, end: usize) -> Option<usize> {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    while pos < end {
+        let Some(&chunk) = text[pos..].first_chunk() else {
+            return memchr::memchr(b'%', &text[pos..end]).map(|offset| pos + offset);
+        };
+        // The lowest bit that is set here is in the first byte that is zero in `differences`.
+        let differences = u64::from_le_bytes(chunk) ^ (ONES * u64::from(b'%'));
+        let found = differences.wrapping_sub(ONES) & !differences & ONES << 7;
+        if found != 0 {
+            return Some(pos + found.trailing_zeros() as usize / 8).filter(|&sigil| sigil < end);
+        }
+        pos += 8;
+    }
+    None
 }
 
 /// A line without the location at its end, if that has no space in it.

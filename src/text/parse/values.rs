@@ -1,8 +1,7 @@
 //! Reads the names of values, and ties each use to its definition, which may come later.
 
-use std::collections::hash_map::Entry;
-
 use super::Parser;
+use super::names::Binding;
 use crate::{Error, Loc, Result, Type, Value};
 
 /// The name of a value, such as `%x` or `%x#1`, which [`Parser::resolve`] turns into the value.
@@ -26,13 +25,6 @@ impl<'a> Argument<'a> {
     pub fn new(name: Operand<'a>, ty: Type) -> Self {
         Self { name, ty, loc: None }
     }
-}
-
-/// The values that one name stands for: an argument, or a run of an op's results.
-#[derive(Clone, Copy)]
-pub(super) struct Binding {
-    pub first: Value,
-    pub count: u32,
 }
 
 impl<'a> Parser<'a> {
@@ -67,7 +59,7 @@ impl<'a> Parser<'a> {
     pub fn resolve(&mut self, operand: Operand<'a>, ty: Type) -> Result<Value> {
         let value = match self.scope.values.get(operand.name) {
             Some(binding) if operand.number == 0 => binding.first,
-            Some(&binding) => self.nth(binding, operand)?,
+            Some(binding) => self.nth(binding, operand)?,
             None => self.placeholder(operand, ty),
         };
         if self.scope.body.ty(value) == ty { Ok(value) } else { Err(self.other_type(operand, value, ty)) }
@@ -76,7 +68,7 @@ impl<'a> Parser<'a> {
     /// The value that an operand names, if its definition has been read.
     #[inline]
     pub fn defined_value(&self, operand: Operand<'_>) -> Option<Value> {
-        let binding = *self.scope.values.get(operand.name)?;
+        let binding = self.scope.values.get(operand.name)?;
         if operand.number == 0 { Some(binding.first) } else { self.nth(binding, operand).ok() }
     }
 
@@ -156,15 +148,10 @@ impl<'a> Parser<'a> {
     /// Gives a name its values, until the end of the region.
     #[inline]
     pub(super) fn define(&mut self, name: &'a str, binding: Binding) -> Result<()> {
-        match self.scope.values.entry(name) {
-            Entry::Vacant(entry) => _ = entry.insert(binding),
-            Entry::Occupied(entry) => {
-                let first = *entry.key();
-                let error = self.error_at(self.pos_of(name), format_args!("redefinition of SSA value '{name}'"));
-                return Err(error.note(self.cx, self.loc_at(self.pos_of(first)), "previously defined here"));
-            }
+        if let Err(first) = self.scope.values.define(name, binding) {
+            let error = self.error_at(self.pos_of(name), format_args!("redefinition of SSA value '{name}'"));
+            return Err(error.note(self.cx, self.loc_at(self.pos_of(first)), "previously defined here"));
         }
-        self.scope.defined.push(name);
         if self.scope.forward.is_empty() { Ok(()) } else { self.settle_earlier_uses(name, binding) }
     }
 

@@ -21,8 +21,8 @@ pub(super) struct Repeats<'a> {
 }
 
 struct Template<'a> {
-    /// The op's name may be shorter in this dialect's regions.
-    default_dialect: &'a str,
+    /// The dialect in whose regions the op has a short name, and whether the text is from one of those.
+    short_name: Option<(&'a str, bool)>,
     /// The text up to each operand, and the index of that operand.
     parts: SmallVec<[(Box<str>, u8); 2]>,
     rest: Box<str>,
@@ -35,8 +35,9 @@ impl<'a> Printer<'a> {
     pub(super) fn repeated_or_bare_op(&mut self, view: View<'_>, op: OpId) {
         let is_leaf = view.regions(op).is_empty() && view.edges(op).is_empty() && !view.has(op, Traits::ISOLATED);
         let Some(key) = view.op_key(op).filter(|_| is_leaf) else { return self.bare_op(view, op) };
-        let dialect = self.current.default_dialect;
-        let fits = |known: &&Template| std::ptr::eq(known.default_dialect, dialect) || known.default_dialect == dialect;
+        let default_dialect = self.current.default_dialect;
+        let fits =
+            |known: &&Template| known.short_name.is_none_or(|(own, is_short)| (own == default_dialect) == is_short);
         let Some(template) = self.repeats.known.get(&key).filter(fits) else { return self.first_op(view, op, key) };
         let operands = view.operands(op);
         for (text, operand) in &template.parts {
@@ -84,7 +85,8 @@ impl<'a> Printer<'a> {
             parts.push((self.out[copied..place].into(), operand));
             copied = place + self.names.value(value).len();
         }
-        let default_dialect = self.current.default_dialect;
-        Some(Template { default_dialect, parts, rest: self.out[copied..].into(), reach: Reach::empty() })
+        let syntax = self.cx.op_def_at(body.def_index(op) as u32).compiled_syntax(self.cx);
+        let short_name = syntax.short_name.as_ref().map(|(own, _)| (&**own, **own == *self.current.default_dialect));
+        Some(Template { short_name, parts, rest: self.out[copied..].into(), reach: Reach::empty() })
     }
 }

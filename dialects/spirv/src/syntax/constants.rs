@@ -79,7 +79,9 @@ pub(super) fn name(body: &Body, op: OpId, name: &mut String) {
         _ => None,
     };
     name.push_str("cst");
-    _ = number.map(|number| write!(name, "{number}"));
+    if let Some(number) = number {
+        name.push_str(itoa::Buffer::new().format(number));
+    }
     _ = match (ty, ty.kind(cx)) {
         (Type::I32, _) => name.write_str("_i32"),
         (Type::F32, _) => name.write_str("_f32"),
