@@ -54,6 +54,40 @@ impl Drop for Pool {
     }
 }
 
+#[cfg(feature = "threads")]
+fn run_tasks(workers: &rayon::ThreadPool, count: usize, task: &(dyn Fn() + Sync)) {
+    workers.in_place_scope(|scope| (0..count).for_each(|_| scope.spawn(|_| task())));
+}
+
+#[cfg(feature = "threads")]
+fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}
+
+/// Numbered items, in one run for each thread.
+///
+/// A thread so gets about the same functions in each pass. It then frees mostly what it has allocated itself, and does
+/// not wait for the allocator's lock on another thread's heap, which can cost all that the second thread gains.
+#[cfg(feature = "threads")]
+struct Shares<T>(Vec<Mutex<VecDeque<(usize, T)>>>);
+
+#[cfg(feature = "threads")]
+impl<T> Shares<T> {
+    fn new(items: Vec<T>, threads: usize) -> Self {
+        let length = items.len().div_ceil(threads);
+        let count = items.len().div_ceil(length);
+        let mut items = items.into_iter().enumerate();
+        Self((0..count).map(|_| Mutex::new(items.by_ref().take(length).collect())).collect())
+    }
+
+    /// The thread's own share from its start, and then what is left of the others from their ends.
+    fn for_this_thread(&self) -> impl Iterator<Item = (usize, T)> {
+        let (before, rest) = self.0.split_at(rayon::current_thread_index().unwrap_or(0) % self.0.len());
+        let own = std::iter::from_fn(|| lock(&rest[0]).pop_front());
+        own.chain(rest[1..].iter().chain(before).flat_map(|other| std::iter::from_fn(|| lock(other).pop_back())))
+    }
+}
+
 /// Takes results in any order, and consumes them in the order of their indices.
 struct InOrder<U, F> {
     consumed: usize,
@@ -87,22 +121,46 @@ impl Context {
 
     /// Maps `items` and keeps their order, on the context's [threads](Self::set_threads) if that pays. `ops` says how
     /// much work all of them are together, as a number of ops to visit.
-    #[cfg_attr(not(feature = "threads"), allow(unused_variables))]
     pub fn parallel_map<T: Send, U: Send>(&self, items: Vec<T>, ops: usize, map: impl Fn(T) -> U + Sync) -> Vec<U> {
+        self.parallel_map_with(items, ops, || (), |(), item| map(item))
+    }
+
+    /// The same, but each thread makes one `state`, and keeps it from item to item.
+    #[cfg_attr(not(feature = "threads"), allow(unused_variables))]
+    pub fn parallel_map_with<T: Send, S, U: Send>(
+        &self,
+        items: Vec<T>,
+        ops: usize,
+        state: impl Fn() -> S + Sync,
+        map: impl Fn(&mut S, T) -> U + Sync,
+    ) -> Vec<U> {
+        let work = |items: &mut dyn Iterator<Item = (usize, T)>| {
+            let mut own = None;
+            Vec::from_iter(items.map(|(index, item)| (index, map(own.get_or_insert_with(&state), item))))
+        };
         #[cfg(feature = "threads")]
         if items.len() > 1
             && ops >= WORTH_THREADS
             && let Some(pool) = self.pool()
             && let Some(workers) = &pool.workers
         {
-            use rayon::prelude::*;
-            return workers.install(|| items.into_par_iter().with_max_len(16).map(&map).collect());
+            let count = items.len();
+            let shares = Shares::new(items, workers.current_num_threads());
+            let done = Mutex::new(Vec::new());
+            let task = || {
+                let mut own = work(&mut shares.for_this_thread());
+                lock(&done).append(&mut own);
+            };
+            run_tasks(workers, shares.0.len(), &task);
+            let mut results = Vec::from_iter(std::iter::repeat_with(|| None).take(count));
+            lock(&done).drain(..).for_each(|(index, result)| results[index] = Some(result));
+            return results.into_iter().flatten().collect();
         }
-        items.into_iter().map(map).collect()
+        work(&mut items.into_iter().enumerate()).into_iter().map(|(_, result)| result).collect()
     }
 
-    /// Like [`parallel_map`](Self::parallel_map), but hands each result to `consume` as soon as those before it are done, so that
-    /// few are held at once. Each thread makes one `state`, and keeps it from item to item.
+    /// Like [`parallel_map_with`](Self::parallel_map_with), but takes the items in order, and hands each result to
+    /// `consume` as soon as those before it are done. So few results are held at once.
     pub fn parallel_stream<T: Sync, S, U: Send>(
         &self,
         items: &[T],
@@ -113,16 +171,11 @@ impl Context {
     ) {
         let queue = Mutex::new(InOrder { consumed: 0, waiting: VecDeque::new(), consume });
         let taken = AtomicUsize::new(0);
-        self.parallel_map(vec![(); items.len()], ops, |()| {
-            let mut own = None;
-            while let index = taken.fetch_add(1, Ordering::Relaxed)
-                && let Some(item) = items.get(index)
-            {
-                let result = map(own.get_or_insert_with(&state), item);
-                // The lock is poisoned if `consume` has panicked, and that panic reaches the caller.
-                let Ok(mut queue) = queue.lock() else { return };
-                queue.add(index, result);
-            }
+        self.parallel_map_with(vec![(); items.len()], ops, state, |own, ()| {
+            let index = taken.fetch_add(1, Ordering::Relaxed);
+            let result = map(own, &items[index]);
+            // The lock is poisoned if `consume` has panicked, and that panic reaches the caller.
+            _ = queue.lock().map(|mut queue| queue.add(index, result));
         });
     }
 

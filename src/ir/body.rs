@@ -290,6 +290,17 @@ impl Body {
         taken
     }
 
+    /// Makes room for as many ops again as the body has, and a quarter more.
+    pub(crate) fn make_room_for_a_copy(&mut self) {
+        fn grow<T>(items: &mut Vec<T>) {
+            items.reserve_exact(items.len() + items.len() / 4);
+        }
+        grow(&mut self.ops.0);
+        grow(&mut self.values.0);
+        grow(&mut self.used.0);
+        grow(&mut self.uses.0);
+    }
+
     /// The context of the body's types and attributes.
     #[inline]
     pub fn cx(&self) -> &Context {

@@ -35,11 +35,13 @@ pub(super) struct Place<'a> {
     pub operators: &'a Operators,
     pub source: &'a Arc<SourceFile>,
     pub text: &'static str,
+    /// Whether the file may call a native that asks for facts.
+    pub names_facts: bool,
 }
 
 impl Saved {
     fn new(place: &Place, tokens: &[Token]) -> Self {
-        let Place { set, operators, source, text } = *place;
+        let Place { set, operators, source, text, names_facts } = *place;
         let mut defs = Defs::default();
         let mut may_read_facts = operators.values().any(|def| def.uses.facts);
         // A word in a family's table may be called by way of a placeholder.
@@ -52,7 +54,7 @@ impl Saved {
                 may_read_facts |= def.may_read_facts();
                 defs.insert(name.clone(), def.clone());
             }
-            may_read_facts |= set.natives.get(pair[0].text).is_some_and(|native| native.uses.facts);
+            may_read_facts |= names_facts && set.natives.get(pair[0].text).is_some_and(|native| native.uses.facts);
         }
         Self {
             cx: set.cx.clone(),
@@ -134,6 +136,8 @@ pub(super) struct DeferredRules {
     name: &'static str,
     roots: Box<[OpKind]>,
     pub converts: bool,
+    /// The only member, if that is known without expanding the item.
+    lone_member: Option<Member>,
     expansion: OnceLock<Expansion>,
 }
 
@@ -155,6 +159,7 @@ impl DeferredRules {
             name: outline.names[0],
             roots: outline.roots.as_slice().into(),
             converts: outline.converts,
+            lone_member: outline.lone_rule.map(|(root, need)| Member { root, need, benefit: 1 }),
             expansion: OnceLock::new(),
         }
     }
@@ -208,7 +213,7 @@ impl Family for DeferredRules {
     }
 
     fn members(&self) -> &[Member] {
-        &self.expansion().members
+        self.lone_member.as_ref().map_or_else(|| &self.expansion().members[..], std::slice::from_ref)
     }
 
     fn pattern(&self, member: usize) -> &Pattern {

@@ -129,11 +129,12 @@ impl Loader<'_> {
         let mut file = OpenFile::new(Arc::new(SourceFile { name: name.into(), text: text.into() }), None);
         // The last item that had a rule of each name, if it was put off.
         let mut named = FxHashMap::<&str, Option<Arc<DeferredRules>>>::default();
-        let (mut tokens, mut start) = (Vec::new(), 0);
+        let names_facts = self.set.natives.reading_facts().any(|name| text.contains(name));
+        let (mut tokens, mut start) = (Vec::with_capacity(512), 0);
         loop {
             tokenize_item(text, start, &mut tokens).map_err(|fault| file.source.fault(&self.set.cx, &fault))?;
             start = tokens[tokens.len() - 1].span.end;
-            let place = Place { set: self.set, operators: &file.operators, source: &file.source, text };
+            let place = Place { set: self.set, operators: &file.operators, source: &file.source, text, names_facts };
             match tokens[..] {
                 [_] => return Ok(file.exported),
                 [Token { text: "def", .. }, Token { kind: TokenKind::Word, text, .. }, Token { text: "(", .. }, ..] => {

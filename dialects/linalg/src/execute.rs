@@ -156,7 +156,7 @@ fn softmax(step: &mut Step) -> Result<Flow, Stop> {
             return output.write(start, sizes, steps, &Datum::Poison);
         };
         let greatest = row.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-        let powers: Vec<f64> = row.iter().map(|number| (number - greatest).exp()).collect();
+        let powers: Vec<f64> = row.iter().map(|number| libm::exp(number - greatest)).collect();
         let sum: f64 = powers.iter().sum();
         let shares = powers.iter().map(|power| Float::from_f64(kind, power / sum).into());
         output.write(start, sizes, steps, &Datum::List(shares.collect()))

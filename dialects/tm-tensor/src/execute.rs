@@ -183,6 +183,6 @@ fn weights(scores: Vec<f64>) -> Vec<f64> {
         return vec![0.0; scores.len()];
     }
     let greatest = scores.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-    let sum: f64 = scores.iter().map(|score| (score - greatest).exp()).sum();
-    scores.iter().map(|score| (score - greatest).exp() / sum).collect()
+    let sum: f64 = scores.iter().map(|score| libm::exp(score - greatest)).sum();
+    scores.iter().map(|score| libm::exp(score - greatest) / sum).collect()
 }

@@ -69,6 +69,9 @@ impl Conversion {
     /// Converts as [`partial`](Self::partial) does, but only these ops of the body, and what the patterns build for
     /// them. Each must come before those that it dominates.
     pub fn convert_only(&self, rw: &mut Rewriter, ops: &[OpId]) -> Result<()> {
+        if ops.len() > rw.op_bound() / 2 {
+            rw.make_room_for_a_copy();
+        }
         self.run_on(rw, ops, Extent::Partial)?.into_error(rw.cx()).map_or(Ok(()), Err)
     }
 

@@ -83,52 +83,54 @@ pub(crate) fn tokenize(source: &str) -> Parsed<Vec<Token<'_>>> {
         return Span::default().fault(format!("a rule file may have at most {} MiB", MAX_FILE_SIZE >> 20));
     }
     let mut tokens = Vec::with_capacity(source.len() / 4);
-    tokenize_until(source, 0, &mut tokens, |_| false).map(|()| tokens)
+    tokenize_until(source, 0, &mut tokens, |_, _| false).map(|()| tokens)
 }
 
 /// Makes `tokens` those of the item of the file that is next from the byte `start` on, and `End`.
 pub(crate) fn tokenize_item<'s>(source: &'s str, start: u32, tokens: &mut Vec<Token<'s>>) -> Parsed<()> {
-    let (mut depth, mut is_family) = (0, None);
+    let mut depth = 0;
     tokens.clear();
-    tokenize_until(source, start as usize, tokens, |token| {
-        let is_family = *is_family.get_or_insert_with(|| token.text == "for");
-        match token.symbol() {
+    tokenize_until(source, start as usize, tokens, |separator, tokens| {
+        match separator {
             b'{' | b'[' => depth += 1,
             b'}' | b']' => depth -= 1,
-            b';' => return depth == 0,
             _ => {}
         }
-        is_family && depth == 0 && token.symbol() == b'}'
+        depth == 0 && (separator == b';' || separator == b'}' && tokens[0].text == "for")
     })
 }
 
+/// `is_last` is asked after each brace, square bracket and semicolon.
 fn tokenize_until<'s>(
     source: &'s str,
     start: usize,
     tokens: &mut Vec<Token<'s>>,
-    mut is_last: impl FnMut(&Token) -> bool,
+    mut is_last: impl FnMut(u8, &[Token]) -> bool,
 ) -> Parsed<()> {
+    let bytes = source.as_bytes();
     let mut at = if start == 0 && source.starts_with('\u{feff}') { 3 } else { start };
-    while let rest @ &[first, ..] = &source.as_bytes()[at..] {
+    let token = |kind, start: usize, end: usize| Token { kind, text: &source[start..end], span: span(start, end) };
+    loop {
+        while let Some(b' ' | b'\t' | b'\r' | b'\n') = bytes.get(at) {
+            at += 1;
+        }
+        let Some(&first) = bytes.get(at) else { break };
         let (kind, length) = match first {
-            b' ' | b'\t' | b'\r' | b'\n' => {
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' => (TokenKind::Word, word_length(&bytes[at..])),
+            b'(' | b')' | b',' | b':' | b'@' | b'#' => (TokenKind::Punctuation, 1),
+            b'[' | b']' | b'{' | b'}' | b';' => {
+                tokens.push(token(TokenKind::Punctuation, at, at + 1));
                 at += 1;
-                continue;
+                if is_last(first, tokens) { break } else { continue }
             }
-            b'(' | b')' | b'[' | b']' | b'{' | b'}' | b',' | b';' | b':' | b'@' | b'#' => (TokenKind::Punctuation, 1),
-            b'a'..=b'z' | b'A'..=b'Z' | b'_' => (TokenKind::Word, word_length(rest)),
-            b'/' if rest.starts_with(b"//") => {
-                at += memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
+            b'/' if bytes[at..].starts_with(b"//") => {
+                at += memchr::memchr2(b'\n', b'\r', &bytes[at..]).unwrap_or(bytes.len() - at);
                 continue;
             }
             _ => other_token(source, at, tokens.last())?,
         };
-        let token = Token { kind, text: &source[at..at + length], span: span(at, at + length) };
-        tokens.push(token);
+        tokens.push(token(kind, at, at + length));
         at += length;
-        if is_last(&token) {
-            break;
-        }
     }
     let end = tokens.last().map_or(0, |last| last.span.end as usize);
     tokens.push(Token { kind: TokenKind::End, text: "", span: span(end, end) });

@@ -17,25 +17,31 @@ pub(in crate::rules) struct Outline<'s> {
     pub converts: bool,
     /// Whether each rule is greedy, goes one way, and starts with one named op, and the item holds nothing else.
     pub is_plain: bool,
+    /// Of a lone rule without options, its root and what that needs of an operand.
+    pub lone_rule: Option<(OpKind, Option<Need>)>,
 }
 
 impl<'s> Outline<'s> {
     pub(in crate::rules) fn of(tokens: &[Token<'s>]) -> Self {
         let mut outline = Self { is_plain: true, ..Self::default() };
         let mut has_unknown_root = false;
-        let mut may_start = true;
-        for (index, token) in tokens.iter().enumerate() {
-            match if may_start { token.text } else { "" } {
-                "rule" | "convert" => has_unknown_root |= outline.add_rule(&tokens[index..]).is_none(),
+        let mut start = 0;
+        for statement in tokens.split_inclusive(|token| matches!(token.symbol(), b';' | b'{' | b'}')) {
+            match statement[0].text {
+                "rule" | "convert" => has_unknown_root |= outline.add_rule(&tokens[start..]).is_none(),
                 "def" | "use" | "pub" | "legal" | "illegal" => outline.is_plain = false,
-                _ => outline.is_plain &= !matches!(token.text.as_bytes(), b"?" | b"<=>"),
+                _ => {}
             }
-            may_start = matches!(token.symbol(), b';' | b'{' | b'}');
+            start += statement.len();
         }
+        outline.is_plain &= !tokens.iter().any(|token| matches!(token.text.as_bytes(), [b'?'] | [b'<', b'=', b'>']));
         if has_unknown_root {
             outline.roots = tokens.iter().filter_map(op_named).collect();
         }
         outline.is_plain &= !outline.roots.is_empty();
+        if let [Token { text: "rule" | "convert", .. }, _, Token { text: ":", .. }, pattern @ ..] = tokens {
+            outline.lone_rule = root_and_need(pattern);
+        }
         outline
     }
 

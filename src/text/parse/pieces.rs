@@ -129,7 +129,7 @@ impl<'a> Parser<'a> {
         let bytes: u64 = run.iter().map(|piece| piece.in_file.end - piece.in_file.start).sum();
 
         let Self { cx, text, fetch, file, allow_unregistered, ref definitions, current, .. } = *self;
-        let read = |repeats: &mut Repeats, &(piece, first_line): &(&Piece, u32)| {
+        let read = |repeats: &mut Repeats, (piece, first_line): (&Piece, u32)| {
             let own_text = match fetch {
                 Some(fetch) => Cow::Owned(fetch(piece).map_err(Error::new)?),
                 None => Cow::Borrowed(&text[piece.in_source.clone()]),
@@ -138,27 +138,24 @@ impl<'a> Parser<'a> {
             let (definitions, piece_start) = (Arc::clone(definitions), Some(piece.in_source.start));
             Parser { file, allow_unregistered, definitions, current, piece_start, ..blank }.piece(repeats)
         };
-        let mut outcome = Ok(());
-        cx.parallel_stream(&numbered, bytes as usize / BYTES_PER_OP, Repeats::default, read, |read| match read {
-            Ok((ops, expansion)) => {
-                self.expansion = self.expansion.saturating_add(expansion);
-                ops.into_iter().for_each(|op| _ = self.scope.body.create(Point::End(block), op));
-            }
-            Err(error) => outcome = Err(error),
-        });
+        for read in cx.parallel_map_with(numbered, bytes as usize / BYTES_PER_OP, Repeats::default, read) {
+            let (ops, expansion) = read?;
+            self.expansion = self.expansion.saturating_add(expansion);
+            ops.into_iter().for_each(|op| _ = self.scope.body.create(Point::End(block), op));
+        }
         self.cursor = Cell::new(LineCursor::starting(text.as_bytes(), end, line));
         self.reset(end);
-        outcome
+        Ok(())
     }
 
     /// Reads the whole text. Gives its ops, and the expansion of the aliases in them.
     fn piece(mut self, repeats: &mut Repeats) -> Result<(Vec<NewOp>, u64)> {
-        std::mem::swap(&mut self.repeats, repeats);
+        self.repeats = std::mem::take(repeats);
         let block = self.scope.body.append_block(self.scope.body.root(), &[]);
         while !self.at_end() {
             self.op(block)?;
         }
-        std::mem::swap(&mut self.repeats, repeats);
+        *repeats = self.repeats;
         let body = &mut self.scope.body;
         // Values and blocks may be shared with the ops outside the piece.
         if body.value_bound() > 0 || body.block_bound() > 1 {

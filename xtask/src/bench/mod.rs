@@ -1,6 +1,7 @@
 //! The benchmark: whole-process time and peak memory beside the peers', and growth with ten times the input.
 
 pub(crate) mod calls;
+pub(crate) mod hot_code;
 mod inputs;
 
 use std::path::{Path, PathBuf};
@@ -80,23 +81,9 @@ struct Bench {
 /// Seconds, and MiB where GNU time is there to tell.
 type Cost = (f64, Option<f64>);
 
-/// Runs the rows whose flags or shape contain `filter`, and prints them as Markdown. `SPIRULA_OPT` names the tool, in
-/// place of a fresh release build.
+/// Runs the rows whose flags or shape contain `filter`, and prints them as Markdown.
 pub(crate) fn run(filter: &str) -> Result<()> {
-    let target = Path::new(env!("CARGO_MANIFEST_DIR")).join("../target");
-    let tool = match env::var_os("SPIRULA_OPT") {
-        Some(tool) => tool.into(),
-        None => {
-            succeed(
-                Command::new(env!("CARGO"))
-                    .args(["build", "--release", "--bin", "spirula-opt", "--target-dir"])
-                    .arg(&target),
-            )?;
-            target.join("release/spirula-opt")
-        }
-    };
-    let bench = Bench { tool, folder: target.join("bench") };
-    fs::create_dir_all(&bench.folder)?;
+    let bench = Bench::new()?;
     let is_chosen = |flags: &str, shape: &Shape| flags.contains(filter) || shape.0.contains(filter);
 
     let small = bench.input(("a small function", inputs::long_block, ""), 10)?;
@@ -132,6 +119,22 @@ fn shown(flags: &str) -> String {
 }
 
 impl Bench {
+    /// `SPIRULA_OPT` names the tool, in place of a fresh release build.
+    fn new() -> Result<Self> {
+        let target = Path::new(env!("CARGO_MANIFEST_DIR")).join("../target");
+        let tool = match env::var_os("SPIRULA_OPT") {
+            Some(tool) => tool.into(),
+            None => {
+                let build = ["build", "--release", "--bin", "spirula-opt", "--target-dir"];
+                succeed(Command::new(env!("CARGO")).args(build).arg(&target))?;
+                target.join("release/spirula-opt")
+            }
+        };
+        let folder = target.join("bench");
+        fs::create_dir_all(&folder)?;
+        Ok(Self { tool, folder })
+    }
+
     fn input(&self, (name, generate, flags): Shape, size: usize) -> Result<PathBuf> {
         let path = self.folder.join(format!("{}-{size}", name.replace([' ', ','], "-")));
         fs::write(&path, generate(size))?;

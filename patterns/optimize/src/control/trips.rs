@@ -13,13 +13,16 @@ const DEPTH: u32 = 12;
 pub(super) struct Trip<'a> {
     view: View<'a>,
     header: BlockId,
+    /// The indices of the header's arguments that are followed from trip to trip.
+    followed: Vec<usize>,
     known: FxHashMap<Value, Option<Datum>>,
 }
 
 impl<'a> Trip<'a> {
     /// The trip that the edge into the header starts.
     pub(super) fn first(view: View<'a>, entering: &[Edge], header: BlockId) -> Self {
-        let mut trip = Self { view, header, known: FxHashMap::default() };
+        let followed = (0..view.args(header).len()).collect();
+        let mut trip = Self { view, header, followed, known: FxHashMap::default() };
         if let [edge] = *entering {
             trip.advance(edge);
         }
@@ -29,10 +32,35 @@ impl<'a> Trip<'a> {
     /// Becomes the trip that this edge starts.
     pub(super) fn advance(&mut self, edge: Edge) {
         let body = self.view.body();
-        let passed: SmallVec<[Option<Datum>; 8]> =
-            body.edge_args(edge).iter().map(|&value| self.value(value)).collect();
+        let (args, followed) = (body.args(self.header), std::mem::take(&mut self.followed));
+        let passed = followed.iter().map(|&index| (args[index], self.value(body.edge_args(edge)[index])));
+        let passed = SmallVec::<[_; 8]>::from_iter(passed);
         self.known.clear();
-        self.known.extend(body.args(self.header).iter().copied().zip(passed));
+        self.known.extend(passed);
+        self.followed = followed;
+    }
+
+    /// From now on, follows only the arguments that `wanted` may depend on, in this trip or through `back_edge`.
+    pub(super) fn follow_only(&mut self, wanted: Value, back_edge: Edge) {
+        let body = self.view.body();
+        self.followed.clear();
+        // With each value, the most ops behind it that an evaluation may look at.
+        let (mut pending, mut reach) = (vec![(wanted, DEPTH)], FxHashMap::default());
+        while let Some((value, depth)) = pending.pop() {
+            let earlier = reach.get(&value).copied();
+            if earlier >= Some(depth) {
+                continue;
+            }
+            reach.insert(value, depth);
+            if let Some(op) = body.defining_op(value).filter(|_| depth > 0) {
+                pending.extend(body.operands(op).iter().map(|&operand| (operand, depth - 1)));
+            } else if let Some((_, index)) = body.as_arg(value).filter(|arg| arg.0 == self.header && earlier.is_none())
+            {
+                self.followed.push(index);
+                pending.push((body.edge_args(back_edge)[index], DEPTH));
+            }
+        }
+        self.followed.sort_unstable();
     }
 
     pub(super) fn value(&mut self, value: Value) -> Option<Datum> {

@@ -238,6 +238,7 @@ impl<'a> Loop<'a> {
     ) -> Option<(usize, bool)> {
         let branch = rw.edge_op(exit);
         let mut trip = self.first_trip(rw, constructs);
+        trip.follow_only(rw.operand(branch, 0), self.back_edge);
         let mut may_exit_early = false;
         for count in 1..=limit + 1 {
             match trip.value(rw.operand(branch, 0)).and_then(|condition| condition.as_bool()) {

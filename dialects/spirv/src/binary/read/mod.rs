@@ -91,24 +91,22 @@ impl Reader<'_> {
     }
 
     /// Reads the functions in batches, with a reader for each thread.
-    fn functions(&self, build: &mut (dyn FnMut(NewOp) + Send)) -> Result<()> {
+    fn functions(&self, build: &mut dyn FnMut(NewOp)) -> Result<()> {
         const WORDS_PER_OP: usize = 4;
         const WORDS_PER_BATCH: u32 = 8192;
         let in_one_batch = |a: &Declaration, b: &Declaration| a.offset / WORDS_PER_BATCH == b.offset / WORDS_PER_BATCH;
         let batches = Vec::from_iter(self.index.functions.chunk_by(in_one_batch));
         let state = || (Reader::new(self.cx, self.words, self.file, self.places, self.index), Function::new(self.cx));
-        let read = |own: &mut _, batch: &&[Declaration]| {
+        let read = |own: &mut _, batch: &[Declaration]| {
             let (reader, f): &mut (Reader, Function) = own;
             let read = batch.iter().map(|&header| reader.function(f, header).map_err(|fault| reader.error(fault)));
             // A fault leaves a function half built.
             read.collect::<Result<Vec<_>>>().inspect_err(|_| *own = state())
         };
-        let mut first_error = None;
-        self.cx.parallel_stream(&batches, self.words.len() / WORDS_PER_OP, state, read, |functions| match functions {
-            Ok(functions) => functions.into_iter().for_each(&mut *build),
-            Err(error) => _ = first_error.get_or_insert(error),
-        });
-        first_error.map_or(Ok(()), Err)
+        for functions in self.cx.parallel_map_with(batches, self.words.len() / WORDS_PER_OP, state, read) {
+            functions?.into_iter().for_each(&mut *build);
+        }
+        Ok(())
     }
 
     /// Builds all that is outside functions, and returns the module's op without its body.

@@ -9,13 +9,13 @@
 //! # Ok::<(), spirula_opt::spirula::Error>(())
 //! ```
 
-use npyz::{DType, Endianness, NpyHeader, Order, WriteOptions, WriterBuilder};
+mod header;
+
 use spirula::eval::{Array, Stop};
 use spirula::num::FloatKind;
 use spirula::{Error, Result};
 
-/// The longest header that is read, as in NumPy.
-const MAX_HEADER: usize = 10_000;
+use self::header::Header;
 
 /// How the elements of one MLIR type are stored.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -78,36 +78,24 @@ pub struct Npy {
 impl Npy {
     /// Reads a file whose elements must be of `dtype`, in either order of bytes and of dimensions.
     pub fn read(file: &[u8], dtype: Dtype) -> Result<Npy> {
-        check_header(file)?;
-        let mut data = file;
-        let header =
-            NpyHeader::from_reader(&mut data).map_err(|_| Error::new("the header of the .npy file is damaged"))?;
-        let is_wanted = |found: &npyz::TypeStr| {
-            found.num_bytes().is_some_and(|size| dtype.accepts(found.type_char().to_str(), size))
-        };
-        let endianness = match header.dtype() {
-            DType::Plain(found) if is_wanted(&found) => found.endianness(),
-            found => {
-                return Err(Error::new(format_args!(
-                    "the elements are {}, not '{}'",
-                    found.descr(),
-                    dtype.descriptor()
-                )));
-            }
-        };
-        let (size, shape) = (dtype.size, Vec::from_iter(header.shape().iter().map(|&size| size as i64)));
-        let length = header.len() as usize * size;
+        let (Header { descriptor, is_column_major, shape }, data) = Header::read(file)?;
+        let kind_and_size = descriptor.trim_start_matches(['<', '>', '|', '=']).split_at_checked(1);
+        if !kind_and_size.is_some_and(|(kind, size)| size.parse().is_ok_and(|size| dtype.accepts(kind, size))) {
+            return Err(Error::new(format_args!("the elements are '{descriptor}', not '{}'", dtype.descriptor())));
+        }
+        let size = dtype.size;
+        let length = shape.iter().product::<i64>() as usize * size;
         if data.len() != length {
             return Err(Error::new(format_args!(
                 "the shape needs {length} bytes of data, but the file has {}",
                 data.len()
             )));
         }
-        let mut bytes = match header.order() {
-            Order::C => data.to_vec(),
-            Order::Fortran => in_row_major_order(data, size, &shape, header.strides()).map_err(Error::new)?,
+        let mut bytes = match is_column_major {
+            true => in_row_major_order(data, size, &shape).map_err(Error::new)?,
+            false => data.to_vec(),
         };
-        if endianness == Endianness::Big {
+        if descriptor.starts_with('>') {
             bytes.chunks_exact_mut(size).for_each(<[u8]>::reverse);
         }
         if dtype.kinds == "b" {
@@ -122,41 +110,17 @@ impl Npy {
         if length != Some(self.bytes.len()) {
             return Err(Error::new(format_args!("{} bytes do not fill the shape {:?}", self.bytes.len(), self.shape)));
         }
-        let dtype = DType::Plain(self.dtype.descriptor().parse().map_err(Error::new)?);
-        let shape = Vec::from_iter(self.shape.iter().map(|&size| size as u64));
-        let options = WriteOptions::new_header_only().dtype(dtype).shape(&shape);
-        let mut file = options.writer(Vec::new()).write_header_only().map_err(Error::new)?;
+        let descriptor = &self.dtype.descriptor();
+        let mut file = Header { descriptor, is_column_major: false, shape: self.shape.clone() }.write()?;
         file.extend(&self.bytes);
         Ok(file)
     }
 }
 
-/// Refuses what `npyz` would trust: the header's length, how deep it nests, and the product of its sizes.
-fn check_header(file: &[u8]) -> Result<()> {
-    let (length, rest) = match file.strip_prefix(b"\x93NUMPY") {
-        Some([1, _, a, b, rest @ ..]) => (u32::from_le_bytes([*a, *b, 0, 0]), rest),
-        Some([_, _, a, b, c, d, rest @ ..]) => (u32::from_le_bytes([*a, *b, *c, *d]), rest),
-        _ if file.starts_with(b"PK") => {
-            return Err(Error::new("this is an archive such as .npz; unzip it for its .npy files"));
-        }
-        _ => return Err(Error::new("this is no .npy file")),
-    };
-    let text =
-        rest.get(..length as usize).filter(|text| text.len() <= MAX_HEADER).and_then(|text| str::from_utf8(text).ok());
-    let text = text.ok_or_else(|| Error::new("the header of the .npy file is damaged"))?;
-    if text.matches(['{', '(', '[']).count() > 2 {
-        return Err(Error::new("the elements are no plain numbers"));
-    }
-    let shape = text.split(['(', '[']).nth(1).and_then(|rest| rest.split([')', ']']).next()).unwrap_or_default();
-    let mut sizes = shape.split(',').map(str::trim).filter(|size| !size.is_empty());
-    let bytes = sizes.try_fold(8_isize, |bytes, size| bytes.checked_mul(size.parse::<isize>().ok()?.max(1)));
-    bytes.map(drop).ok_or_else(|| Error::new(format_args!("({shape}) is no shape that fits in memory")))
-}
-
-fn in_row_major_order(data: &[u8], size: usize, shape: &[i64], strides: &[u64]) -> Result<Vec<u8>, Stop> {
+fn in_row_major_order(data: &[u8], size: usize, shape: &[i64]) -> Result<Vec<u8>, Stop> {
     let mut bytes = Vec::with_capacity(data.len());
     Array::each_index(shape, |index| {
-        let position: usize = index.iter().zip(strides).map(|(&index, &stride)| index as usize * stride as usize).sum();
+        let position = index.iter().zip(shape).rfold(0, |position, (index, size)| position * size + index) as usize;
         bytes.extend(&data[position * size..][..size]);
         Ok(())
     })?;
