@@ -9,9 +9,6 @@ use std::process::Command;
 use super::{Bench, CONVERT, FUNCTIONS};
 use crate::{Result, succeed};
 
-/// A function stands for all that share this much of its path, so that the list outlasts most edits.
-const PATH_SEGMENTS: usize = 4;
-
 const SHADERS: [&str; 8] = [
     "floats.comp",
     "image_leaves_block.frag",
@@ -45,37 +42,28 @@ pub(crate) fn run() -> Result<()> {
     for_text.extend(executed(&bench, CONVERT, &text)?);
 
     let mut script = format!("{HEADER}SECTIONS {{ .text.hot : {{\n");
-    for prefix in for_shaders.iter().chain(for_text.difference(&for_shaders)) {
-        writeln!(script, "*(.text.{prefix}*)")?;
+    for stem in for_shaders.iter().chain(for_text.difference(&for_shaders)) {
+        // The first star stands for `_ZN`, and for `unlikely.` if the function is cold.
+        writeln!(script, "*(.text.*{stem}*)")?;
     }
     Ok(fs::write(root.join("opt/hot_code.ld"), script + "} } INSERT BEFORE .text;\n")?)
 }
 
-/// The [`prefix`] of each function that a run executes.
+/// The [`stem`] of each function that a run executes.
 fn executed(bench: &Bench, flags: &str, input: &Path) -> Result<BTreeSet<String>> {
     let profile = bench.folder.join("profile");
     let mut valgrind = Command::new("valgrind");
     valgrind.args(["--quiet", "--tool=callgrind", "--demangle=no", "--compress-strings=no"]);
     valgrind.arg(format!("--callgrind-out-file={}", profile.display())).arg(&bench.tool);
     succeed(valgrind.args(flags.split_whitespace()).arg(input).arg("-o").arg(bench.folder.join("output")))?;
-    Ok(fs::read_to_string(profile)?.lines().filter_map(|line| prefix(line.strip_prefix("fn=")?)).collect())
+    Ok(fs::read_to_string(profile)?.lines().filter_map(|line| stem(line.strip_prefix("fn=")?)).collect())
 }
 
-/// The start of a mangled name, without its hash. Each segment of its path is written after its length.
-fn prefix(symbol: &str) -> Option<String> {
-    // The standard library is mangled in another way, and is small.
-    if symbol.starts_with("_R") {
-        return Some("_R".into());
+/// A mangled name without its hash, which differs from build to build.
+fn stem(symbol: &str) -> Option<String> {
+    match symbol.strip_prefix("_ZN") {
+        Some(path) => Some(path[..path.rfind("17h")? + 3].into()),
+        // The standard library is mangled in another way, and is small.
+        None => ["_R", "main"].into_iter().find(|start| symbol.starts_with(start)).map(String::from),
     }
-    let mut rest = symbol.strip_prefix("_ZN")?;
-    for _ in 0..PATH_SEGMENTS {
-        let digits = rest.find(|c: char| !c.is_ascii_digit())?;
-        let after = rest.get(digits + rest[..digits].parse::<usize>().ok()?..)?;
-        let is_hash = after.starts_with('E');
-        if is_hash {
-            break;
-        }
-        rest = after;
-    }
-    Some(symbol[..symbol.len() - rest.len()].into())
 }
