@@ -5,7 +5,25 @@ use std::sync::OnceLock;
 
 use crate::{Attr, Name, Type};
 
-/// FNV-1a, which a constant can compute. A context checks that no two of its names share a hash.
+/// A hash that a constant can compute, eight bytes at a time. A context checks that no two of its names share one.
+#[inline]
+pub(crate) const fn quick_hash(text: &str) -> u64 {
+    const fn mix(hash: u64, word: u64) -> u64 {
+        let product = (hash ^ word) as u128 * 0x9e37_79b9_7f4a_7c15;
+        (product >> 64) as u64 ^ product as u64
+    }
+    let (mut bytes, mut hash) = (text.as_bytes(), mix(0, text.len() as u64));
+    while let Some((word, rest)) = bytes.split_first_chunk() {
+        (bytes, hash) = (rest, mix(hash, u64::from_le_bytes(*word)));
+    }
+    let mut last = 0;
+    while let [byte, rest @ ..] = bytes {
+        (bytes, last) = (rest, last << 8 | *byte as u64);
+    }
+    mix(hash, last)
+}
+
+/// FNV-1a, for seeds and records, which must stay as they are.
 pub(crate) const fn hash_name(name: &str) -> u64 {
     let (bytes, mut hash, mut i) = (name.as_bytes(), 0xcbf2_9ce4_8422_2325_u64, 0);
     while i < bytes.len() {
@@ -22,7 +40,7 @@ pub struct Mnemonic(u64);
 impl Mnemonic {
     /// The mnemonic of a full name without its sigil, such as `"spirv.ptr"`.
     pub const fn named(name: &str) -> Self {
-        Self(hash_name(name))
+        Self(quick_hash(name))
     }
 }
 

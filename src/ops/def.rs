@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::{Signature, Text};
 use crate::context::TypeMap;
-use crate::context::parametric::hash_name;
+use crate::context::parametric::quick_hash;
 use crate::rules::program::SourceFile;
 use crate::text::Syntax;
 use crate::{Body, Context, Dialect, OpId, Result, Traits, View};
@@ -18,7 +18,7 @@ pub struct OpKind(u64);
 impl OpKind {
     /// The kind of the op with this full name, such as `"arith.addi"`.
     pub const fn named(name: &str) -> Self {
-        Self(hash_name(name))
+        Self(quick_hash(name))
     }
 
     pub(crate) fn next(self) -> Self {

@@ -4,14 +4,15 @@
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::RuleSet;
 use super::compile::{Defs, FileScope, Operators};
 use super::load::{NameCounts, number_repeated};
 use super::natives::Natives;
 use super::program::{Def, Rule, SourceFile};
-use super::syntax::lexer::{Token, TokenKind, tokenize_item};
-use super::syntax::outline::{Outline, root_and_need};
+use super::syntax::lexer::{Token, tokenize_item};
+use super::syntax::outline::Outline;
 use super::syntax::{self, Item, Parsed, UnreadRule};
 use crate::drivers::{Action, Failure, Family, Member};
 use crate::{Context, OpKind, Pattern, Result};
@@ -35,26 +36,19 @@ pub(super) struct Place<'a> {
     pub operators: &'a Operators,
     pub source: &'a Arc<SourceFile>,
     pub text: &'static str,
-    /// Whether the file may call a native that asks for facts.
-    pub names_facts: bool,
 }
 
 impl Saved {
-    fn new(place: &Place, tokens: &[Token]) -> Self {
-        let Place { set, operators, source, text, names_facts } = *place;
+    fn new(place: &Place, outline: &Outline) -> Self {
+        let Place { set, operators, source, text } = *place;
         let mut defs = Defs::default();
         let mut may_read_facts = operators.values().any(|def| def.uses.facts);
-        // A word in a family's table may be called by way of a placeholder.
-        let is_family = tokens[0].text == "for";
-        for pair in tokens.windows(2) {
-            if pair[0].kind != TokenKind::Word || !(is_family || pair[1].symbol() == b'(') {
-                continue;
-            }
-            if let Some((name, def)) = set.defs.get_key_value(pair[0].text) {
+        for &name in &outline.calls {
+            if let Some((name, def)) = set.defs.get_key_value(name) {
                 may_read_facts |= def.may_read_facts();
                 defs.insert(name.clone(), def.clone());
             }
-            may_read_facts |= names_facts && set.natives.get(pair[0].text).is_some_and(|native| native.uses.facts);
+            may_read_facts |= set.natives.get(name).is_some_and(|native| native.uses.facts);
         }
         Self {
             cx: set.cx.clone(),
@@ -63,13 +57,13 @@ impl Saved {
             operators: operators.clone(),
             source: source.clone(),
             text,
-            start: tokens[0].span.start,
+            start: outline.start,
             may_read_facts,
         }
     }
 
     fn tokens(&self) -> Parsed<Vec<Token<'static>>> {
-        let mut tokens = Vec::with_capacity(256);
+        let mut tokens = Vec::with_capacity(96);
         tokenize_item(self.text, self.start, &mut tokens).map(|()| tokens)
     }
 
@@ -96,8 +90,8 @@ pub(super) struct DeferredDef {
 }
 
 impl NamedDef {
-    pub(super) fn deferred(place: &Place, tokens: &[Token]) -> Self {
-        Self::Deferred(Arc::new(DeferredDef { saved: Saved::new(place, tokens), def: OnceLock::new() }))
+    pub(super) fn deferred(place: &Place, outline: &Outline) -> Self {
+        Self::Deferred(Arc::new(DeferredDef { saved: Saved::new(place, outline), def: OnceLock::new() }))
     }
 
     fn may_read_facts(&self) -> bool {
@@ -134,16 +128,10 @@ impl DeferredDef {
 pub(super) struct DeferredRules {
     saved: Saved,
     name: &'static str,
-    roots: Box<[OpKind]>,
+    roots: SmallVec<[OpKind; 2]>,
     pub converts: bool,
-    /// The only member, if that is known without expanding the item.
-    lone_member: Option<Member>,
-    expansion: OnceLock<Expansion>,
-}
-
-struct Expansion {
-    members: Vec<Member>,
-    rules: Vec<LazyRule>,
+    members: OnceLock<Vec<Member>>,
+    expansion: OnceLock<Vec<LazyRule>>,
 }
 
 struct LazyRule {
@@ -153,13 +141,13 @@ struct LazyRule {
 }
 
 impl DeferredRules {
-    pub(super) fn new(place: &Place, tokens: &[Token], outline: &Outline<'static>) -> Self {
+    pub(super) fn new(place: &Place, outline: &mut Outline<'static>) -> Self {
         Self {
-            saved: Saved::new(place, tokens),
+            saved: Saved::new(place, outline),
             name: outline.names[0],
-            roots: outline.roots.as_slice().into(),
+            roots: std::mem::take(&mut outline.roots),
             converts: outline.converts,
-            lone_member: outline.lone_rule.map(|(root, need)| Member { root, need, benefit: 1 }),
+            members: outline.members.take().map_or_else(OnceLock::new, OnceLock::from),
             expansion: OnceLock::new(),
         }
     }
@@ -169,21 +157,18 @@ impl DeferredRules {
         self.expansion.get_or_init(|| self.expand(counts));
     }
 
-    fn expansion(&self) -> &Expansion {
+    fn expansion(&self) -> &[LazyRule] {
         self.expansion.get_or_init(|| self.expand(&mut FxHashMap::default()))
     }
 
-    fn expand(&self, counts: &mut NameCounts) -> Expansion {
+    fn expand(&self, counts: &mut NameCounts) -> Vec<LazyRule> {
         let saved = &self.saved;
         let unread = saved.placed(saved.tokens().and_then(|tokens| syntax::expand(saved.text, &tokens)));
-        let member = |mut unread: UnreadRule<'static>| {
+        let numbered = |mut unread: UnreadRule<'static>| {
             number_repeated(counts, &mut unread.head.name);
-            let (root, need) = root_and_need(&unread.tokens).expect("a table of a lazy file gives each rule one op");
-            let member = Member { root, need, benefit: unread.head.options.benefit.try_into().unwrap_or(i32::MAX) };
-            (member, LazyRule { unread, rule: OnceLock::new(), pattern: OnceLock::new() })
+            LazyRule { unread, rule: OnceLock::new(), pattern: OnceLock::new() }
         };
-        let (members, rules) = unread.unwrap_or_else(|error| panic!("{error}")).into_iter().map(member).unzip();
-        Expansion { members, rules }
+        unread.unwrap_or_else(|error| panic!("{error}")).into_iter().map(numbered).collect()
     }
 
     fn compiled<'a>(&self, lazy: &'a LazyRule) -> &'a Result<Arc<Rule>> {
@@ -198,7 +183,7 @@ impl DeferredRules {
     /// # Panics
     /// If one has a mistake.
     pub(super) fn rules(&self) -> impl Iterator<Item = &Arc<Rule>> {
-        self.expansion().rules.iter().map(|lazy| self.compiled(lazy).as_ref().unwrap_or_else(|error| panic!("{error}")))
+        self.expansion().iter().map(|lazy| self.compiled(lazy).as_ref().unwrap_or_else(|error| panic!("{error}")))
     }
 
     /// One pattern that stands for all the rules.
@@ -213,11 +198,11 @@ impl Family for DeferredRules {
     }
 
     fn members(&self) -> &[Member] {
-        self.lone_member.as_ref().map_or_else(|| &self.expansion().members[..], std::slice::from_ref)
+        self.members.get_or_init(|| self.expansion().iter().map(|lazy| lazy.unread.member()).collect())
     }
 
     fn pattern(&self, member: usize) -> &Pattern {
-        let Expansion { members, rules } = self.expansion();
+        let (members, rules) = (self.members(), self.expansion());
         rules[member].pattern.get_or_init(|| {
             Box::new(match self.compiled(&rules[member]).clone() {
                 Ok(rule) => rule.pattern(),

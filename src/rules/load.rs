@@ -11,11 +11,11 @@ use super::compile::{FileScope, Operators, suggestion};
 use super::conversion::{Breadth, LegalityRule};
 use super::deferred::{DeferredRules, NamedDef, Place};
 use super::program::SourceFile;
-use super::syntax::lexer::{Token, TokenKind, tokenize, tokenize_item};
+use super::syntax::lexer::{Token, tokenize, tokenize_item};
 use super::syntax::outline::Outline;
 use super::syntax::{self, Item, MAX_FILE_SIZE, RuleItem, Span, UseItem};
-use super::{RuleSet, library};
-use crate::context::parametric::hash_name;
+use super::{RuleSet, index, library};
+use crate::context::parametric::quick_hash;
 use crate::{Context, Error, ErrorKind, Loc, Result};
 
 /// The longest chain of files that use each other.
@@ -43,7 +43,7 @@ pub(super) type NameCounts = FxHashMap<u64, u32>;
 
 /// Counts a rule's name, and gives it a number if an earlier rule had it too.
 pub(super) fn number_repeated(counts: &mut NameCounts, name: &mut String) {
-    let count = counts.entry(hash_name(name)).or_insert(0);
+    let count = counts.entry(quick_hash(name)).or_insert(0);
     *count += 1;
     if *count > 1 {
         *name += &format!("[{count}]");
@@ -127,25 +127,21 @@ impl Loader<'_> {
     /// The same, but puts off the defs and the rules that allow it.
     fn lazy_file(&mut self, name: &str, text: &'static str) -> Result<Operators> {
         let mut file = OpenFile::new(Arc::new(SourceFile { name: name.into(), text: text.into() }), None);
+        let outlines = index::look_up(self.set.index, text).map_or_else(|| Outline::of_file(text), Ok);
+        let outlines = outlines.map_err(|fault| file.source.fault(&self.set.cx, &fault))?;
+        self.set.lazy_texts.push(text);
         // The last item that had a rule of each name, if it was put off.
         let mut named = FxHashMap::<&str, Option<Arc<DeferredRules>>>::default();
-        let names_facts = self.set.natives.reading_facts().any(|name| text.contains(name));
-        let (mut tokens, mut start) = (Vec::with_capacity(512), 0);
-        loop {
-            tokenize_item(text, start, &mut tokens).map_err(|fault| file.source.fault(&self.set.cx, &fault))?;
-            start = tokens[tokens.len() - 1].span.end;
-            let place = Place { set: self.set, operators: &file.operators, source: &file.source, text, names_facts };
-            match tokens[..] {
-                [_] => return Ok(file.exported),
-                [Token { text: "def", .. }, Token { kind: TokenKind::Word, text, .. }, Token { text: "(", .. }, ..] => {
-                    let def = NamedDef::deferred(&place, &tokens);
-                    self.set.defs.insert(text.into(), def);
-                    continue;
-                }
-                _ => {}
+        named.reserve(outlines.len());
+        let mut tokens = Vec::new();
+        for mut outline in outlines {
+            let place = Place { set: self.set, operators: &file.operators, source: &file.source, text };
+            if let Some(name) = outline.def {
+                let def = NamedDef::deferred(&place, &outline);
+                self.set.defs.insert(name.into(), def);
+                continue;
             }
-            let outline = Outline::of(&tokens);
-            let deferred = outline.is_plain.then(|| Arc::new(DeferredRules::new(&place, &tokens, &outline)));
+            let deferred = outline.is_plain.then(|| Arc::new(DeferredRules::new(&place, &mut outline)));
             let namesakes = Vec::from_iter(outline.names.iter().filter_map(|name| named.get(name)));
             if !namesakes.is_empty() {
                 let in_order = namesakes.into_iter().flatten().chain(&deferred);
@@ -154,9 +150,14 @@ impl Loader<'_> {
             named.extend(outline.names.iter().map(|&name| (name, deferred.clone())));
             match deferred {
                 Some(rules) => self.set.deferred.push((self.set.rules.len(), rules)),
-                None => self.items(&mut file, &tokens)?,
+                None => {
+                    let read = tokenize_item(text, outline.start, &mut tokens);
+                    read.map_err(|fault| file.source.fault(&self.set.cx, &fault))?;
+                    self.items(&mut file, &tokens)?;
+                }
             }
         }
+        Ok(file.exported)
     }
 
     fn items(&mut self, file: &mut OpenFile, tokens: &[Token]) -> Result<()> {

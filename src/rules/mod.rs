@@ -15,6 +15,7 @@ mod conversion;
 mod deferred;
 mod emit;
 mod fast_math;
+mod index;
 mod interfaces;
 mod library;
 mod load;
@@ -79,6 +80,9 @@ pub struct RuleSet {
     pub(crate) rules: Vec<Arc<Rule>>,
     /// Each with how many of `rules` come before it.
     deferred: Vec<(usize, Arc<DeferredRules>)>,
+    /// The files that were loaded lazily, and the [`index`] to look such files up in.
+    lazy_texts: Vec<&'static str>,
+    index: &'static str,
 }
 
 impl RuleSet {
@@ -93,6 +97,8 @@ impl RuleSet {
             conversion: Default::default(),
             rules: Vec::new(),
             deferred: Vec::new(),
+            lazy_texts: Vec::new(),
+            index: "",
         }
     }
 
@@ -106,6 +112,7 @@ impl RuleSet {
     pub fn extend(&mut self, other: &RuleSet) {
         self.conversion.extend(&other.conversion);
         self.libraries.extend(&other.libraries);
+        self.lazy_texts.extend(&other.lazy_texts);
         self.used.extend(other.used.clone());
         self.natives.extend(&other.natives);
         self.defs.extend(other.defs.iter().map(|(name, def)| (name.clone(), def.clone())));

@@ -34,8 +34,13 @@ impl<'a> Header<'a> {
             return Err(Error::new("the elements are no plain numbers"));
         }
         let (descriptor, is_column_major, sizes) = entries(text).ok_or_else(damaged)?;
-        let shape = shape_of(sizes);
-        let shape = shape.ok_or_else(|| Error::new(format_args!("({sizes}) is no shape that fits in memory")))?;
+        let size = |text: &str| text.trim().parse().ok().filter(|&size: &i64| size >= 0).ok_or_else(damaged);
+        let shape: Vec<i64> = sizes.trim().split_terminator(',').map(size).collect::<Result<_>>()?;
+        let widest_bytes =
+            shape.iter().try_fold(8_isize, |bytes, &size| bytes.checked_mul(size.max(1).try_into().ok()?));
+        if widest_bytes.is_none() {
+            return Err(Error::new(format_args!("({sizes}) is no shape that fits in memory")));
+        }
         Ok((Self { descriptor, is_column_major, shape }, data))
     }
 
@@ -75,12 +80,4 @@ fn entries(dictionary: &str) -> Option<(&str, bool, &str)> {
     };
     let sizes = value("shape")?.strip_prefix(['(', '['])?.split_once([')', ']'])?.0;
     Some((descriptor, is_column_major, sizes))
-}
-
-/// `None` unless the sizes are whole numbers whose product, in the widest elements, is a size in memory.
-fn shape_of(sizes: &str) -> Option<Vec<i64>> {
-    let size = |text: &str| text.trim().parse().ok().filter(|&size: &i64| size >= 0);
-    let shape: Vec<i64> = sizes.trim().split_terminator(',').map(size).collect::<Option<_>>()?;
-    shape.iter().try_fold(8_isize, |bytes, &size| bytes.checked_mul(size.max(1).try_into().ok()?))?;
-    Some(shape)
 }

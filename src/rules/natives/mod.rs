@@ -68,11 +68,6 @@ impl Natives {
         self.by_name.get(name)
     }
 
-    /// The names of those that ask for the facts about integers.
-    pub(crate) fn reading_facts(&self) -> impl Iterator<Item = &str> {
-        self.by_name.values().filter(|native| native.uses.facts).map(|native| native.name)
-    }
-
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
         self.by_name.keys().copied()
     }

@@ -42,6 +42,7 @@ impl Span {
 }
 
 /// What is wrong with a rule file, and where.
+#[derive(Debug)]
 pub(crate) struct Fault {
     pub span: Span,
     pub message: String,

@@ -2,14 +2,21 @@
 
 use smallvec::SmallVec;
 
-use super::items::balanced;
-use super::lexer::{Cursor, Token, TokenKind};
+use super::Parsed;
+use super::items::{UnreadRule, balanced};
+use super::lexer::{Cursor, Token, TokenKind, tokenize_item};
 use crate::OpKind;
-use crate::drivers::Need;
+use crate::drivers::{Member, Need};
 
-/// A rule or a family of rules.
+/// One item of a file.
 #[derive(Default)]
 pub(in crate::rules) struct Outline<'s> {
+    /// The byte at which it starts.
+    pub start: u32,
+    /// The name of the def, if it is one that has a name.
+    pub def: Option<&'s str>,
+    /// The words that may be those of defs and natives that it calls.
+    pub calls: Vec<&'s str>,
     /// The names of the rules, without the entries of a family.
     pub names: SmallVec<[&'s str; 2]>,
     /// Every op that one of the rules may start with.
@@ -17,13 +24,33 @@ pub(in crate::rules) struct Outline<'s> {
     pub converts: bool,
     /// Whether each rule is greedy, goes one way, and starts with one named op, and the item holds nothing else.
     pub is_plain: bool,
-    /// Of a lone rule without options, its root and what that needs of an operand.
-    pub lone_rule: Option<(OpKind, Option<Need>)>,
+    /// What is known of each rule, if an [index](crate::rules::index) has that.
+    pub members: Option<Vec<Member>>,
 }
 
 impl<'s> Outline<'s> {
-    pub(in crate::rules) fn of(tokens: &[Token<'s>]) -> Self {
-        let mut outline = Self { is_plain: true, ..Self::default() };
+    pub(in crate::rules) fn of_file(text: &'s str) -> Parsed<Vec<Self>> {
+        let (mut outlines, mut tokens, mut start) = (Vec::new(), Vec::new(), 0);
+        loop {
+            tokenize_item(text, start, &mut tokens)?;
+            let [_, .., end] = tokens[..] else { return Ok(outlines) };
+            outlines.push(Self::of_item(&tokens));
+            start = end.span.end;
+        }
+    }
+
+    fn of_item(tokens: &[Token<'s>]) -> Self {
+        // A word in a family's table may be called by way of a placeholder.
+        let is_family = tokens[0].text == "for";
+        let is_call = |pair: &&[Token]| pair[0].kind == TokenKind::Word && (is_family || pair[1].symbol() == b'(');
+        let calls = tokens.windows(2).filter(is_call).map(|pair| pair[0].text).collect();
+        let mut outline = Self { start: tokens[0].span.start, calls, ..Self::default() };
+        if let [Token { text: "def", .. }, Token { kind: TokenKind::Word, text, .. }, Token { text: "(", .. }, ..] =
+            *tokens
+        {
+            return Self { def: Some(text), ..outline };
+        }
+        outline.is_plain = true;
         let mut has_unknown_root = false;
         let mut start = 0;
         for statement in tokens.split_inclusive(|token| matches!(token.symbol(), b';' | b'{' | b'}')) {
@@ -39,9 +66,6 @@ impl<'s> Outline<'s> {
             outline.roots = tokens.iter().filter_map(op_named).collect();
         }
         outline.is_plain &= !outline.roots.is_empty();
-        if let [Token { text: "rule" | "convert", .. }, _, Token { text: ":", .. }, pattern @ ..] = tokens {
-            outline.lone_rule = root_and_need(pattern);
-        }
         outline
     }
 
@@ -73,8 +97,16 @@ fn after_binding<'t, 's>(tokens: &'t [Token<'s>]) -> &'t [Token<'s>] {
     }
 }
 
+impl UnreadRule<'_> {
+    /// What a driver needs to know of a rule of a [plain](Outline::is_plain) item before that is compiled.
+    pub(in crate::rules) fn member(&self) -> Member {
+        let (root, need) = root_and_need(&self.tokens).expect("a table of a lazy file gives each rule one op");
+        Member { root, need, benefit: self.head.options.benefit.try_into().unwrap_or(i32::MAX) }
+    }
+}
+
 /// The op that a pattern starts with, and something that must define one of its operands.
-pub(in crate::rules) fn root_and_need(pattern: &[Token]) -> Option<(OpKind, Option<Need>)> {
+fn root_and_need(pattern: &[Token]) -> Option<(OpKind, Option<Need>)> {
     let cursor = &mut Cursor { tokens: after_binding(pattern), position: 0, depth: 0 };
     let root = op_named(&cursor.next())?;
     let mut need = None;

@@ -97,9 +97,20 @@ fn the_docs_count_the_rules_and_name_those_that_are_not_checked() {
             .map(|(family, members)| format!("| `{family}` | {} |\n", members.join(" ").trim().replace('|', "\\|"))),
     );
 
-    let path = tests_folder().join("../docs/built-in-rules.md");
+    assert_is_current("../docs/built-in-rules.md", &page);
+}
+
+#[test]
+fn the_index_of_the_spirv_algebra_is_current() {
+    let rules = spirula_algebra::spirv::rules(&Tool::default().context()).unwrap();
+    assert_is_current("../patterns/algebra/rules/spirv/index.tsv", &rules.index());
+}
+
+#[track_caller]
+fn assert_is_current(file: &str, text: &str) {
+    let path = tests_folder().join(file);
     if std::env::var_os("BLESS").is_some_and(|value| value == "1") {
-        std::fs::write(&path, &page).unwrap();
+        std::fs::write(&path, text).unwrap();
     }
-    assert!(std::fs::read_to_string(&path).unwrap().replace('\r', "") == page, "run `BLESS=1 cargo test --test rules`");
+    assert!(std::fs::read_to_string(&path).unwrap().replace('\r', "") == text, "run `BLESS=1 cargo test --test rules`");
 }

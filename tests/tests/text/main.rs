@@ -2,8 +2,10 @@
 
 mod declared;
 mod limits;
+mod pieces;
 mod random;
 mod reference;
+mod repeats;
 
 use std::fs;
 

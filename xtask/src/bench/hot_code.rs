@@ -42,7 +42,8 @@ pub(crate) fn run() -> Result<()> {
     for_text.extend(executed(&bench, CONVERT, &text)?);
 
     let mut script = format!("{HEADER}SECTIONS {{ .text.hot : {{\n");
-    for stem in for_shaders.iter().chain(for_text.difference(&for_shaders)) {
+    let shared = for_shaders.intersection(&for_text);
+    for stem in for_shaders.difference(&for_text).chain(shared).chain(for_text.difference(&for_shaders)) {
         // The first star stands for `_ZN`, and for `unlikely.` if the function is cold.
         writeln!(script, "*(.text.*{stem}*)")?;
     }

@@ -17,6 +17,8 @@ const FILES: [(&str, &str); 5] = [
 /// The algebra of the spirv dialect, as rules.
 pub fn rules(cx: &Context) -> Result<RuleSet> {
     let mut rules = natives::rule_set(cx);
+    // Reading these files would take a sixth of the time of `-O` on a small shader.
+    rules.use_index(include_str!("../../rules/spirv/index.tsv"));
     crate::load_integer_laws(&mut rules, "spirv")?;
     FILES.iter().try_for_each(|(name, text)| rules.load_lazily(name, text))?;
     Ok(rules)
