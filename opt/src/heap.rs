@@ -25,25 +25,26 @@ struct HugePages;
 #[global_allocator]
 static ALLOCATOR: HugePages = HugePages;
 
+// Copies of these at every call would make the program much larger.
 // SAFETY: each call goes to `System` as it is. `watch` neither reads nor writes a block, and `dealloc` discards only
 // the contents of one that is being freed.
 unsafe impl GlobalAlloc for HugePages {
-    #[inline]
+    #[inline(never)]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         watch(unsafe { System.alloc(layout) }, layout.size())
     }
 
-    #[inline]
+    #[inline(never)]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         watch(unsafe { System.alloc_zeroed(layout) }, layout.size())
     }
 
-    #[inline]
+    #[inline(never)]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         watch(unsafe { System.realloc(block, layout, size) }, size)
     }
 
-    #[inline]
+    #[inline(never)]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         if layout.size() >= LARGE {
             // Left to itself, glibc keeps these pages for the thread that asked for them, which may need no more.

@@ -2,8 +2,7 @@
 //! are shared among threads, where a [`Datum`] for each element of the whole would take eight times the constant.
 
 use std::ops::Range;
-
-use smallvec::SmallVec;
+use std::sync::Arc;
 
 use super::constants::constant_attr;
 use super::{Datum, Inputs, Stop};
@@ -41,25 +40,36 @@ impl Element {
         width.div_ceil(8) as usize
     }
 
-    fn read(self, bytes: &[u8]) -> Datum {
+    /// Overwrites `lanes`, which are such elements already, with those in `bytes`.
+    fn read(self, bytes: &[u8], lanes: &mut [Datum]) {
         match self.size() {
-            1 => self.read_sized::<1>(bytes),
-            2 => self.read_sized::<2>(bytes),
-            4 => self.read_sized::<4>(bytes),
-            _ => self.read_sized::<8>(bytes),
+            1 => self.read_sized::<1>(bytes, lanes),
+            2 => self.read_sized::<2>(bytes, lanes),
+            4 => self.read_sized::<4>(bytes, lanes),
+            _ => self.read_sized::<8>(bytes, lanes),
         }
     }
 
-    fn read_sized<const SIZE: usize>(self, bytes: &[u8]) -> Datum {
+    fn read_sized<const SIZE: usize>(self, bytes: &[u8], lanes: &mut [Datum]) {
         let words = bytes.as_chunks::<SIZE>().0.iter().map(|element| {
             let mut word = [0; 8];
             word[..SIZE].copy_from_slice(element);
             u64::from_le_bytes(word)
         });
-        Datum::List(match self {
-            Self::Int(width) => words.map(|word| Datum::Int(Int::from_word(width, word))).collect(),
-            Self::Float(kind) => words.map(|word| Datum::Float(Float::from_bits(kind, word.into()))).collect(),
-        })
+        for (lane, word) in lanes.iter_mut().zip(words) {
+            match (self, lane) {
+                (Self::Int(width), Datum::Int(int)) => *int = Int::from_word(width, word),
+                (Self::Float(kind), Datum::Float(float)) => *float = Float::from_bits(kind, word.into()),
+                _ => unreachable!("the lanes are such elements"),
+            }
+        }
+    }
+
+    fn zero(self) -> Datum {
+        match self {
+            Self::Int(width) => Datum::Int(Int::from_word(width, 0)),
+            Self::Float(kind) => Datum::Float(Float::from_bits(kind, 0)),
+        }
     }
 
     /// Fills `bytes` with the lanes of `datum`. Gives `None` if one is poison, or no such element.
@@ -100,11 +110,19 @@ impl<'a> Operand<'a> {
         (count.checked_mul(element.size()) == Some(bytes.len())).then_some(Self::Dense(element, bytes))
     }
 
-    fn run(&self, run: &Range<usize>) -> Datum {
-        match self {
-            Self::Splat(splat) => splat.clone(),
-            Self::Dense(element, bytes) => element.read(&bytes[run.start * element.size()..run.end * element.size()]),
-        }
+    /// Makes `datum` the elements of this run. Making and dropping a list takes longer than most ops do, so that of
+    /// the last run is used again if it can be.
+    fn load(&self, run: &Range<usize>, datum: &mut Datum) {
+        let (element, bytes) = match self {
+            Self::Splat(splat) => return datum.clone_from(splat),
+            Self::Dense(element, bytes) => (*element, &bytes[run.start * element.size()..run.end * element.size()]),
+        };
+        let mut list = match std::mem::replace(datum, Datum::Poison) {
+            Datum::List(list) if list.len() == run.len() => list,
+            _ => std::iter::repeat_n(element.zero(), run.len()).collect(),
+        };
+        element.read(bytes, Arc::make_mut(&mut list));
+        *datum = Datum::List(list);
     }
 }
 
@@ -144,9 +162,10 @@ fn fill_share(
     first: usize,
     bytes: &mut [u8],
 ) -> Result<(), Stop> {
+    let mut values = vec![Datum::Poison; operands.len()];
     for (bytes, start) in bytes.chunks_mut(RUN * element.size()).zip((first..).step_by(RUN)) {
         let run = start..start + bytes.len() / element.size();
-        let values: SmallVec<[Datum; 3]> = operands.iter().map(|operand| operand.run(&run)).collect();
+        operands.iter().zip(&mut values).for_each(|(operand, value)| operand.load(&run, value));
         let results = inputs.with_operands(&values).evaluate()?;
         element.write(&results[result], bytes).ok_or(Stop::Unknown)?;
     }
