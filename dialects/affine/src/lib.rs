@@ -18,6 +18,7 @@ pub use evaluate::{basis, is_disjoint};
 pub use loops::{Dimension, Reduction, dimensions, reductions};
 pub use scope::{Role, role};
 use spirula::{Attr, AttrKind, Dialect, OpDef, Traits};
+pub use verify::check_roles_after_lowering;
 
 const NESTS: Traits = Traits::RECURSIVE_EFFECTS.union(Traits::SINGLE_BLOCK);
 const OF_MAP: &str = "(operands: index*) {map: affine_map} -> (result: index)";

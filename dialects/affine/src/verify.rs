@@ -1,8 +1,9 @@
 //! Checks that each op has the operands that its maps take, and that those are valid dimensions and symbols.
 
-use spirula::{BlockId, DYNAMIC, OpId, Result, Type, TypeKind, Value, View, ensure};
+use spirula::interfaces::ScopedOperands;
+use spirula::{BlockId, DYNAMIC, ErrorKind, Loc, OpId, Result, Type, TypeKind, Value, View, ensure};
 
-use crate::applied::{Part, parts};
+use crate::applied::{Part, layout, parts};
 use crate::loops::{group_sizes, numbers};
 use crate::scope::{Role, role};
 use crate::{DMA_START, VECTOR_LOAD, YIELD, reductions};
@@ -29,6 +30,16 @@ pub(crate) fn roles(view: View, op: OpId) -> Result<()> {
         ensure!(view, op, allow(symbols, Role::Symbol), "operand cannot be used as a symbol");
     }
     Ok(())
+}
+
+/// Refuses a body in which a lowering has left an affine op with a dimension or a symbol that is no longer valid. One that
+/// is defined inside a loop may be computed only from `index` values, and a lowering may bring in other types.
+pub fn check_roles_after_lowering(view: View) -> Result<()> {
+    let is_scoped =
+        |&op: &OpId| !layout(view.kind(op)).is_empty() && view.def(op).interface::<ScopedOperands>().is_some();
+    let remedy = "this pass would compute it from other types than `index`; run `--lower-affine` first";
+    let checked = view.walk().filter(is_scoped).try_for_each(|op| roles(view, op));
+    checked.map_err(|error| error.note(view.cx(), Loc::UNKNOWN, remedy).classify(ErrorKind::Unsupported))
 }
 
 pub(crate) fn apply(view: View, op: OpId) -> Result<()> {

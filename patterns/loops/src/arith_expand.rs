@@ -37,7 +37,11 @@ pub(crate) fn definition() -> PassDef {
     let pass = PassDef::new(NAME, "Expands rounding divisions, minima, maxima and scaling casts", |cx, options| {
         let patterns = rules(cx, |option| options.flag(option))?.patterns();
         let conversion = Conversion::new(Target::default(), TypeConverter::default(), patterns);
-        Ok(Pass::on_root(NAME, move |rw| conversion.partial(rw)))
+        Ok(Pass::on_bodies(NAME, move |rw| {
+            let ops = rw.ops_in_dominance_order();
+            conversion.convert_only(rw, &ops)?;
+            spirula_affine::check_roles_after_lowering(rw.view())
+        }))
     });
     FORMATS.into_iter().fold(pass, |pass, (option, help, _)| pass.option(option, help))
 }

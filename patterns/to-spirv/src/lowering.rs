@@ -216,6 +216,8 @@ impl Lowering {
         }
         if is_kernel {
             lower_casts(rw)?;
+        } else {
+            spirula_affine::check_roles_after_lowering(rw.view())?;
         }
         if features.splits_int64() && function_type.is_some() {
             self.word_pairs.split(rw)?;
