@@ -93,7 +93,7 @@ typedef struct SpirulaBuffer {
 extern "C" {
 #endif // __cplusplus
 
-// The version of the library, such as "0.1.0". Do not free it.
+// The version of the library, such as "0.2.0". Do not free it.
 const char *spirula_version(void);
 
 // Makes a compiler from flags of spirula-opt, such as {"-O", "--emit=spirv"}. Without --emit it writes MLIR text.

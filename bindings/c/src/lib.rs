@@ -25,7 +25,7 @@ use crate::diagnostics::{Call, report};
 /// Passes, their rules and an output format. Any number of threads may use one at once.
 pub struct SpirulaCompiler(Compiler);
 
-/// The version of the library, such as "0.1.0". Do not free it.
+/// The version of the library, such as "0.2.0". Do not free it.
 #[unsafe(no_mangle)]
 pub extern "C" fn spirula_version() -> *const c_char {
     concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
