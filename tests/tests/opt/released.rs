@@ -96,11 +96,9 @@ fn the_listing_of_flags_is_current() {
 #[test]
 fn each_package_has_the_licences() {
     let inside = |folder| fs::read_dir(Path::new("..").join(folder)).unwrap().map(|entry| entry.unwrap().path());
-    for folder in ["", "dialects", "patterns", "run", "bindings"].into_iter().flat_map(inside) {
-        let Ok(manifest) = fs::read_to_string(folder.join("Cargo.toml")) else { continue };
-        if !manifest.contains("publish = false") {
-            let has_both = ["LICENSE-APACHE", "LICENSE-MIT"].iter().all(|name| folder.join(name).exists());
-            assert!(has_both, "{} lacks a link to a licence", folder.display());
-        }
+    let folders = ["", "dialects", "patterns", "run", "bindings", "tests"].into_iter().flat_map(inside);
+    for folder in folders.filter(|folder| folder.join("Cargo.toml").exists()) {
+        let has_both = ["LICENSE-APACHE", "LICENSE-MIT"].iter().all(|name| folder.join(name).exists());
+        assert!(has_both, "{} lacks a link to a licence", folder.display());
     }
 }
