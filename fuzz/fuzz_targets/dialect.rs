@@ -13,7 +13,9 @@ fn apply(text: &str) -> Option<()> {
     Some(())
 }
 
-libfuzzer_sys::fuzz_target!(|text: &str| _ = apply(text));
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    apply(text);
+});
 
 libfuzzer_sys::fuzz_mutator!(|input: &mut [u8], size: usize, max_size: usize, seed: u32| {
     spirula_fuzz::words::mutate_bytes(input, size, max_size, seed)
