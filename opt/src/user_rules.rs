@@ -1,14 +1,15 @@
 //! A user's rules: how they are loaded, checked and proved, by the command line and the library alike.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use spirula::rules::{Checker, Prover, RuleSet};
+use spirula::rules::{Checker, RuleSet};
 use spirula::{Context, Pass, Result};
 
 use crate::Compiler;
 use crate::registry::in_shader;
 
 /// How many inputs a user's rule is sampled on beside its proof.
+#[cfg(feature = "prove")]
 pub(crate) const CASES_BESIDE_PROOF: usize = 20_000;
 
 /// A set that is ready for a user's rules, which may call the standard natives and use the math library.
@@ -25,7 +26,9 @@ pub(crate) fn user_rules(cx: &Context, path: &Path) -> Result<RuleSet> {
 }
 
 /// Where the solver's answers are kept: in the user's folder for caches, by the convention of XDG or of Windows.
-pub(crate) fn default_proof_cache() -> Option<PathBuf> {
+#[cfg(feature = "prove")]
+pub(crate) fn default_proof_cache() -> Option<std::path::PathBuf> {
+    use std::path::PathBuf;
     let folder = |variable| std::env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
     let caches =
         folder("XDG_CACHE_HOME").or_else(|| folder("LOCALAPPDATA")).or_else(|| Some(folder("HOME")?.join(".cache")));
@@ -80,7 +83,9 @@ impl Rules {
     }
 
     /// The prover that `--prove-rules` runs, with its cache.
-    pub fn prover(&self) -> Result<Prover> {
+    #[cfg(feature = "prove")]
+    pub fn prover(&self) -> Result<spirula::rules::Prover> {
+        use spirula::rules::Prover;
         let prover = Prover::new([self.checker()?.cases(CASES_BESIDE_PROOF)]);
         Ok(default_proof_cache().into_iter().fold(prover, Prover::cache))
     }

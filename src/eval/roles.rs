@@ -30,12 +30,19 @@ pub enum FloatRole {
 #[derive(Clone, Copy, Debug)]
 pub struct PortableIndex;
 
+/// An op's interface that promises that poison in a lane of a composite operand does no more than make some lanes of the
+/// results poison, and that several such lanes poison just what each would alone. If the op has many operands, that goes for
+/// the scalar ones too. A proof then tries one poison lane at a time, in place of every set of them.
+#[derive(Clone, Copy, Debug)]
+pub struct SpreadsPoison;
+
 /// The interface that [`OpDef::lanewise_if`] attaches.
 struct LanewiseIf(fn(&Context, &[Type], &[Type]) -> bool);
 
 impl OpDef {
     /// Says for which types of operands and results an op that is not [`Traits::ELEMENTWISE`] still evaluates each lane as
-    /// it would a scalar, with scalar operands standing for splats. Rules about it can then be proved one lane at a time.
+    /// it would a vector of one, with scalar operands standing for splats. Rules about it can then be proved one lane at
+    /// a time.
     pub fn lanewise_if(self, holds: fn(&Context, &[Type], &[Type]) -> bool) -> Self {
         self.with(LanewiseIf(holds))
     }
@@ -43,4 +50,9 @@ impl OpDef {
 
 pub(crate) fn is_lanewise(cx: &Context, def: &OpDef, operands: &[Type], results: &[Type]) -> bool {
     def.has(Traits::ELEMENTWISE) || def.interface().is_some_and(|LanewiseIf(holds)| holds(cx, operands, results))
+}
+
+/// Whether the op is lanewise at some types.
+pub(crate) fn may_be_lanewise(def: &OpDef) -> bool {
+    def.has(Traits::ELEMENTWISE) || def.interface::<LanewiseIf>().is_some()
 }

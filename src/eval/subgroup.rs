@@ -1,10 +1,10 @@
 //! What an op computes from the operands of several invocations, so that rules about it can be sampled.
 
 use super::{Datum, Inputs, Stop};
-use crate::{Attr, OpKind};
+use crate::{Attr, Name, OpKind};
 
-/// The interface of an op whose results depend on the other invocations of its subgroup. The rule checker runs a whole
-/// subgroup in step, with every invocation active, and asks this for the results of each.
+/// The interface of an op whose results depend on the other invocations of its subgroup, or on its place among them.
+/// The rule checker runs a whole subgroup in step, with every invocation active, and asks this for the results of each.
 #[derive(Clone, Copy, Debug)]
 pub struct AcrossSubgroup(pub fn(&Subgroup<'_>) -> Result<Vec<Datum>, Stop>);
 
@@ -13,6 +13,28 @@ pub struct AcrossSubgroup(pub fn(&Subgroup<'_>) -> Result<Vec<Datum>, Stop>);
 pub struct Subgroup<'a> {
     pub(crate) all: &'a [Inputs<'a>],
     pub(crate) own: usize,
+    /// The name and the attributes of each symbol that stands beside the op.
+    pub(crate) symbols: &'a [(Name, Attr)],
+}
+
+/// Where an invocation stands in its launch, along each of three axes. No two numbers are alike that a rule might confuse.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Place {
+    /// Its index in its workgroup.
+    pub local: [usize; 3],
+    /// Its index in the whole grid.
+    pub global: [usize; 3],
+    /// The size of a workgroup.
+    pub workgroup_size: [usize; 3],
+    /// The index of its workgroup.
+    pub workgroup: [usize; 3],
+    /// The number of workgroups.
+    pub workgroup_count: [usize; 3],
+    /// The index of its subgroup in the workgroup.
+    pub subgroup: usize,
+    /// The number of subgroups in a workgroup.
+    pub subgroup_count: usize,
 }
 
 impl<'a> Subgroup<'a> {
@@ -29,6 +51,28 @@ impl<'a> Subgroup<'a> {
     /// How many invocations there are, which is a power of two.
     pub fn size(&self) -> usize {
         self.all.len()
+    }
+
+    /// Where this invocation stands. A subgroup is half a row of its workgroup.
+    pub fn place(&self) -> Place {
+        let workgroup_size = [2 * self.size(), 11, 13];
+        let local = [self.size() + self.own, 9, 10];
+        let workgroup = [14, 15, 16];
+        let [columns, rows, layers] = workgroup_size;
+        Place {
+            local,
+            global: [0, 1, 2].map(|axis| workgroup[axis] * workgroup_size[axis] + local[axis]),
+            workgroup_size,
+            workgroup,
+            workgroup_count: [17, 18, 19],
+            subgroup: (local[0] + columns * (local[1] + rows * local[2])) / self.size(),
+            subgroup_count: columns * rows * layers / self.size(),
+        }
+    }
+
+    /// The attributes of a symbol that the rule has asked for.
+    pub fn symbol(&self, name: Name) -> Option<Attr> {
+        self.symbols.iter().find(|symbol| symbol.0 == name).map(|symbol| symbol.1)
     }
 
     /// An integer operand of this invocation, read as unsigned.

@@ -13,10 +13,12 @@
 //! | [`OpDef::internal_symbols`] | symbol tables | `--symbol-dce`, `--inline` |
 //! | [`OpDef::repair_after_passes`], [`OpDef::protect_from_optimization`] | isolated ops | every pipeline |
 //! | [`Dialect::fold_if`] | dialects | folding, `--sccp` |
+//! | [`Dialect::opens_index_width_if`] | dialects | rules that ask `has_wide_index()` |
 //! | [`Dialect::debug_attrs`] | dialects | `--cse`, `--strip-debuginfo` |
 
 mod calls;
 mod control;
+mod index_width;
 mod memory;
 mod passes;
 mod symbols;
@@ -25,6 +27,7 @@ pub use calls::{CallSite, Callable, Inlining};
 pub(crate) use calls::{InlineIf, callee_of};
 pub use control::{Induction, ScopedOperands, Transfer, inductions, taken_successor, transfers};
 pub(crate) use control::{RegionBranch, transfers_given};
+pub(crate) use index_width::{NarrowIndex, has_wide_index};
 pub use memory::{Access, Parts, Slot, SlotUser};
 pub(crate) use passes::{protect_ops, release_ops, repair_changed_bodies};
 pub(crate) use symbols::{DebugAttrs, FoldIf, Globals, discardable};

@@ -211,7 +211,7 @@ impl Float {
     /// This number in another format, rounded.
     pub fn convert(self, kind: FloatKind, rounding: Rounding) -> Option<Float> {
         if self.is_symbolic() && kind != self.kind {
-            return Some(self.symbolic_convert(kind, rounding));
+            return self.symbolic_convert(kind, rounding);
         }
         if kind == self.kind { Some(self) } else { Float::encode(kind, self.is_negative(), self.magnitude(), rounding) }
     }

@@ -192,7 +192,7 @@ impl Float {
     /// The integer next to this in the given direction, with the same sign.
     pub fn round_to_integral(self, rounding: Rounding) -> Option<Float> {
         if self.is_symbolic() {
-            return Some(Float::symbolic_rounded("fp.roundToIntegral", &[self], rounding));
+            return Some(self.symbolic_round_to_integral(rounding));
         }
         Float::encode(self.kind(), self.is_negative(), self.integral_magnitude(rounding), rounding)
     }

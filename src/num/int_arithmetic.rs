@@ -93,11 +93,17 @@ impl Int {
 
     /// The lesser of the signed or unsigned readings.
     pub fn min(&self, rhs: &Int, sign: Sign) -> Int {
+        if self.is_symbolic() && self.width() == rhs.width() {
+            return self.symbolic_sorted(rhs, sign)[0].clone();
+        }
         if self.compare(rhs, sign).is_le() { self } else { rhs }.clone()
     }
 
     /// The greater of the signed or unsigned readings.
     pub fn max(&self, rhs: &Int, sign: Sign) -> Int {
+        if self.is_symbolic() && self.width() == rhs.width() {
+            return self.symbolic_sorted(rhs, sign)[1].clone();
+        }
         if self.compare(rhs, sign).is_ge() { self } else { rhs }.clone()
     }
 

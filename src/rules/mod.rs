@@ -25,6 +25,8 @@ pub(crate) mod parts;
 mod pattern;
 mod prefilter;
 pub(crate) mod program;
+// Without the feature nothing leads here, so the compiler generates no code for it.
+#[cfg_attr(not(feature = "prove"), allow(dead_code, unreachable_pub))]
 mod prove;
 mod selector;
 pub(crate) mod syntax;
@@ -44,6 +46,7 @@ pub(crate) use load::read_source;
 use natives::Natives;
 pub use natives::{Answer, Argument, BuilderFn, NativeFn};
 use program::Rule;
+#[cfg(feature = "prove")]
 pub use prove::{Proof, Proofs, Prover};
 
 use crate::{Context, Greedy, Pass, Pattern, Rewriter};

@@ -70,7 +70,8 @@ pub fn has_fast_math(body: &Body, op: OpId, flags: &[&str]) -> bool {
 }
 
 /// Like [`Inputs::map_floats`], for an op with a `fastmath` attribute: under `nnan` or `ninf`, a NaN or an infinity
-/// among the operands or as the result gives poison. `lane` gives `None` where the format has no such result.
+/// among the operands or as the result gives poison. `lane` gives `None` where the format has no such result, which
+/// a proof takes as poison.
 pub fn map_fast_floats<const N: usize, T: Into<Datum>>(
     inputs: &Inputs,
     lane: impl Fn([Float; N]) -> Option<T>,
@@ -79,7 +80,10 @@ pub fn map_fast_floats<const N: usize, T: Into<Datum>>(
     let is_ruled_out =
         |value: Float| (flags & NNAN != 0 && value.is_nan()) || (flags & NINF != 0 && value.is_infinite());
     inputs.map_floats(|operands: [Float; N]| {
-        let result: Datum = lane(operands).ok_or(Stop::Unknown)?.into();
+        let result: Datum = match lane(operands) {
+            None if !operands.iter().any(|operand| operand.is_symbolic()) => return Err(Stop::Unknown),
+            result => result.into(),
+        };
         Ok(if operands.into_iter().chain(result.as_float()).any(is_ruled_out) { Datum::Poison } else { result })
     })
 }

@@ -18,6 +18,9 @@ use spirula::{Dialect, Traits};
 
 const LANEWISE: Traits = Traits::PURE.union(Traits::ELEMENTWISE);
 
+/// The attribute that replaces MLIR's default data layout, and so may give `index` another width.
+const DATA_LAYOUT: &str = "dlti.dl_spec";
+
 /// What rule files can `use`.
 const LIBRARIES: &[Library] = &[
     Library::new("arith/logic.rules", include_str!("../rules/logic.rules")),
@@ -35,6 +38,7 @@ pub fn dialect() -> Dialect {
         .libraries(LIBRARIES)
         .ops(ops.into_iter().flatten())
         .attrs(flags::attrs())
+        .opens_index_width_if(|view, op| view.attr(op, DATA_LAYOUT).is_some())
         .constants(constant_op);
     with_constraints(dialect)
 }

@@ -4,6 +4,7 @@
 
 mod function;
 mod host;
+mod ids;
 mod launch;
 mod launch_func;
 mod mapping;
@@ -72,9 +73,9 @@ spirula::ops! {
     /// Waits for the whole workgroup, and makes its writes visible.
     BARRIER = "gpu.barrier": format("attr-dict");
     /// The size of the workgroup along a dimension.
-    BLOCK_DIM = "gpu.block_dim": along_dimension();
+    BLOCK_DIM = "gpu.block_dim": along_dimension().with(AcrossSubgroup(|group| ids::along(group, group.place().workgroup_size)));
     /// The workgroup's index along a dimension.
-    BLOCK_ID = "gpu.block_id": along_dimension();
+    BLOCK_ID = "gpu.block_id": along_dimension().with(AcrossSubgroup(|group| ids::along(group, group.place().workgroup)));
     /// The number of clusters along a dimension.
     CLUSTER_DIM = "gpu.cluster_dim": along_dimension();
     /// The cluster's index along a dimension.
@@ -94,15 +95,16 @@ spirula::ops! {
         .syntax(function::parse, function::print).traits(Traits::FUNCTION | Traits::SYMBOL).inside(&[MODULE])
         .verify(function::verify);
     /// The invocation's index in the whole grid along a dimension.
-    GLOBAL_ID = "gpu.global_id": along_dimension();
+    GLOBAL_ID = "gpu.global_id": along_dimension().with(AcrossSubgroup(|group| ids::along(group, group.place().global)));
     /// The number of workgroups along a dimension.
-    GRID_DIM = "gpu.grid_dim": along_dimension();
+    GRID_DIM = "gpu.grid_dim": along_dimension().with(AcrossSubgroup(|group| ids::along(group, group.place().workgroup_count)));
     /// Lets the device reach memory of the host.
     HOST_REGISTER = "gpu.host_register": signature("(value: memref)").format("$value attr-dict `:` type($value)");
     /// Undoes `gpu.host_register`.
     HOST_UNREGISTER = "gpu.host_unregister": signature("(value: memref)").format("$value attr-dict `:` type($value)");
     /// The invocation's index in its subgroup.
-    LANE_ID = "gpu.lane_id": signature(BOUNDED).format("(`upper_bound` $upper_bound^)? attr-dict").traits(Traits::PURE);
+    LANE_ID = "gpu.lane_id": signature(BOUNDED).format("(`upper_bound` $upper_bound^)? attr-dict").traits(Traits::PURE)
+        .with(AcrossSubgroup(|group| ids::index(group, group.own())));
     /// Runs its region on a grid of workgroups. [`Launch`] tells the region's arguments apart.
     LAUNCH = "gpu.launch":
         signature("(asyncDependencies: !gpu.async.token*, gridSizeX: index, gridSizeY: index, gridSizeZ: index,
@@ -132,7 +134,8 @@ spirula::ops! {
         .traits(Traits::SYMBOL_TABLE | Traits::SYMBOL | Traits::NO_TERMINATOR | Traits::SINGLE_BLOCK | Traits::GRAPH_REGION)
         .verify(function::verify_module);
     /// The number of subgroups in the workgroup.
-    NUM_SUBGROUPS = "gpu.num_subgroups": signature(BOUNDED).format(BOUNDED_FORMAT).traits(Traits::PURE);
+    NUM_SUBGROUPS = "gpu.num_subgroups": signature(BOUNDED).format(BOUNDED_FORMAT).traits(Traits::PURE)
+        .with(AcrossSubgroup(|group| ids::index(group, group.place().subgroup_count)));
     /// Prints numbers from the device, by a format as in C.
     PRINTF = "gpu.printf": signature("(args: any_int | index | float*) {format: string}")
         .format("$format attr-dict (`,` $args^ `:` type($args))?").traits(Traits::WRITES);
@@ -143,7 +146,7 @@ spirula::ops! {
     ROTATE = "gpu.rotate": signature("(value: T) {offset: i32, width: i32} -> (rotateResult: T, valid: i1) where T: lanes")
         .format("$value `,` $offset `,` $width attr-dict `:` type($value)")
         .result_names(|_, _, index, name| name.push_str(if index == 0 { "rotateResult" } else { "valid" }))
-        .traits(COLLECTIVE).verify(subgroup::verify_rotate);
+        .traits(COLLECTIVE).verify(subgroup::verify_rotate).with(AcrossSubgroup(subgroup::rotate));
     /// Chooses the device for the ops that follow.
     SET_DEFAULT_DEVICE = "gpu.set_default_device": signature("(devIndex: i32)").format("attr-dict $devIndex");
     /// The value of another invocation of the subgroup, and whether that is among the first `width`.
@@ -158,7 +161,8 @@ spirula::ops! {
         .format("$src `,` $broadcast_type ($lane^)? attr-dict `:` type($result)")
         .traits(COLLECTIVE).verify(subgroup::verify_broadcast).with(AcrossSubgroup(subgroup::broadcast));
     /// The subgroup's index in the workgroup.
-    SUBGROUP_ID = "gpu.subgroup_id": signature(BOUNDED).format(BOUNDED_FORMAT).traits(Traits::PURE);
+    SUBGROUP_ID = "gpu.subgroup_id": signature(BOUNDED).format(BOUNDED_FORMAT).traits(Traits::PURE)
+        .with(AcrossSubgroup(|group| ids::index(group, group.place().subgroup)));
     /// `opC + opA * opB`, of matrices that the subgroup holds together.
     SUBGROUP_MMA_COMPUTE = "gpu.subgroup_mma_compute":
         signature("(opA: mma_matrix, opB: mma_matrix, opC: T) {a_transpose: unit?, b_transpose: unit?} -> (res: T)
@@ -192,11 +196,12 @@ spirula::ops! {
                  attr-dict `:` functional-type(operands, results)")
         .verify(subgroup::verify_subgroup).with(AcrossSubgroup(subgroup::reduce));
     /// The number of invocations in a subgroup.
-    SUBGROUP_SIZE = "gpu.subgroup_size": signature(BOUNDED).format(BOUNDED_FORMAT).traits(Traits::PURE);
+    SUBGROUP_SIZE = "gpu.subgroup_size": signature(BOUNDED).format(BOUNDED_FORMAT).traits(Traits::PURE)
+        .with(AcrossSubgroup(|group| ids::index(group, group.size())));
     /// Ends the region of a `gpu.launch`.
     TERMINATOR = "gpu.terminator": format("attr-dict").traits(Traits::TERMINATOR | Traits::PURE).inside(&[LAUNCH]);
     /// The invocation's index in its workgroup along a dimension.
-    THREAD_ID = "gpu.thread_id": along_dimension();
+    THREAD_ID = "gpu.thread_id": along_dimension().with(AcrossSubgroup(|group| ids::along(group, group.place().local)));
     /// Waits for queued ops, or with `async` gives a token that stands for them all.
     WAIT = "gpu.wait": signature("(asyncDependencies: !gpu.async.token*) -> (asyncToken: !gpu.async.token?)")
         .syntax(host::parse_wait, host::print_wait);
@@ -211,6 +216,9 @@ pub fn dialect() -> Dialect {
         .lazy()
         .partial()
         .ops(definitions())
+        .opens_index_width_if(|view, op| {
+            matches!(view.kind(op), MODULE | FUNC | LAUNCH) || view.attr(op, function::KERNEL).is_some()
+        })
         .types([ParametricDef::new("gpu.async.token").template(""), matrix::definition()])
         .attrs(mapping::definitions())
         .attrs([

@@ -87,11 +87,22 @@ pub(crate) fn shuffle(group: &Subgroup) -> Result<Vec<Datum>, Stop> {
     let width = group.number(2)?.min(group.size());
     let source = match keyword(inputs.cx(), inputs.attr("mode"), "gpu.shuffle_mode", &SHUFFLE_MODES) {
         Some("xor") => Some(group.own() ^ offset),
+        // Nothing says what a negative distance means.
+        Some("up" | "down") if i32::try_from(offset).is_err() => return Err(Stop::Unknown),
         Some("up") => group.own().checked_sub(offset),
         Some("down") => group.own().checked_add(offset),
         _ => Some(offset),
     };
     let source = source.filter(|&source| source < width && group.own() < width);
+    Ok(vec![group.value_in(source), Int::new(1, source.is_some().into()).into()])
+}
+
+pub(crate) fn rotate(group: &Subgroup) -> Result<Vec<Datum>, Stop> {
+    let inputs = group.inputs();
+    let number = |name| usize::try_from(inputs.attr(name)?.as_int(inputs.cx())?).ok();
+    let offset = number("offset").ok_or(Stop::Unknown)?;
+    let width = number("width").filter(|width| (1..=group.size()).contains(width)).ok_or(Stop::Unknown)?;
+    let source = (group.own() < width).then_some((group.own() + offset) % width);
     Ok(vec![group.value_in(source), Int::new(1, source.is_some().into()).into()])
 }
 

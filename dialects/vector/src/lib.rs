@@ -45,7 +45,7 @@ pub fn dialect() -> Dialect {
     let ops = [rearranging_ops(), reducing_ops(), mask_ops(), memory_ops(), index_ops(), print_ops()];
     let dialect = Dialect::new("vector")
         .lazy()
-        .ops(ops.into_iter().flatten())
+        .ops(ops.into_iter().flatten().map(|def| def.lazily(|def| def.with(spirula::eval::SpreadsPoison))))
         .attrs(reduce::attrs().into_iter().chain([punctuation()]))
         .extend(spirula_arith::MULI, |product| product.result_names(name_scaled))
         .constants(spirula_arith::constant_op)

@@ -104,6 +104,15 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.6, [Shader], []> {
     spirv.ReturnValue %loaded : !plain
   }
 
+  spirv.func @at_the_start(%x: i32, %y: i32) -> i32 "None" {
+    %value = spirv.CompositeConstruct %x, %y : (i32, i32) -> !laid
+    %start = spirv.CompositeConstruct %value, %y : (!laid, i32) -> !outer
+    %outer = spirv.Variable init(%start) : !spirv.ptr<!outer, Function>
+    "spirv.Store"(%outer, %y) : (!spirv.ptr<!outer, Function>, i32) -> ()
+    %first = "spirv.Load"(%outer) : (!spirv.ptr<!outer, Function>) -> i32
+    spirv.ReturnValue %first : i32
+  }
+
   spirv.func @copy_of_undefined(%x: i32) -> !laid "None" {
     %undefined = spirv.Undef : !plain
     %copy = "spirv.CopyLogical"(%undefined) : (!plain) -> !laid

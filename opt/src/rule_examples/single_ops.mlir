@@ -11,6 +11,25 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.6, [Shader, Int64, Float64, 
     spirv.Return
   }
 
+  spirv.func @long_lanes(%x: i64, %y: i64, %v: vector<3xi64>, %w: vector<2xi64>) "None" {
+    %0 = spirv.CompositeConstruct %x, %w : (i64, vector<2xi64>) -> vector<3xi64>
+    %1 = spirv.CompositeExtract %v[2 : i32] : vector<3xi64>
+    %2 = spirv.CompositeInsert %x, %v[1 : i32] : i64 into vector<3xi64>
+    %3 = spirv.VectorShuffle [4 : i32, 0 : i32] %v, %w : vector<3xi64>, vector<2xi64> -> vector<2xi64>
+    %4 = spirv.UMulExtended %x, %y : !spirv.struct<(i64, i64)>
+    %5 = spirv.SMulExtended %x, %y : !spirv.struct<(i64, i64)>
+    %6 = spirv.UMulExtended %w, %w : !spirv.struct<(vector<2xi64>, vector<2xi64>)>
+    %7 = spirv.SMulExtended %w, %w : !spirv.struct<(vector<2xi64>, vector<2xi64>)>
+    spirv.Return
+  }
+
+  spirv.func @top_bits(%x: vector<4xi32>, %y: i16) "None" {
+    %0 = "spirv.Any"(%x) : (vector<4xi32>) -> i1
+    %1 = "spirv.All"(%x) : (vector<4xi32>) -> i1
+    %2 = "spirv.All"(%y) : (i16) -> i1
+    spirv.Return
+  }
+
   spirv.func @across_a_subgroup(%x: i64, %lane: i32, %holds: i1) "None" {
     %one = spirv.Constant 1 : i32
     %two = spirv.Constant 2 : i32
@@ -34,6 +53,7 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.6, [Shader, Int64, Float64, 
     %17 = "spirv.GroupSMin"(%x) {execution_scope = #subgroup, group_operation = #scan} : (i64) -> i64
     %18 = "spirv.GroupUMax"(%x) {execution_scope = #subgroup, group_operation = #scan} : (i64) -> i64
     %19 = "spirv.GroupBroadcast"(%x, %one) {execution_scope = #subgroup} : (i64, i32) -> i64
+    %scanned = "spirv.GroupNonUniformUMin"(%x) {execution_scope = #subgroup, group_operation = #scan} : (i64) -> i64
     %20 = "spirv.GroupAll"(%holds) {execution_scope = #subgroup} : (i1) -> i1
     %21 = "spirv.GroupAny"(%holds) {execution_scope = #subgroup} : (i1) -> i1
     spirv.Return

@@ -39,5 +39,7 @@ fn exponent_bias(kind: FloatKind) -> i64 {
 
 /// Whether Vulkan bounds the error of an f32 quotient that has this divisor.
 fn is_safe_divisor(divisor: Float) -> bool {
-    (power_of_two(-126)..=power_of_two(126)).contains(&divisor.to_f64().abs())
+    let magnitude = divisor.abs().convert(FloatKind::F64, Default::default());
+    let order = |exponent| magnitude?.compare(power_of_two(exponent).into());
+    order(-126).is_some_and(|order| order.is_ge()) && order(126).is_some_and(|order| order.is_le())
 }

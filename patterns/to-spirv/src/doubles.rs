@@ -2,30 +2,23 @@
 //!
 //! Front ends write a Python number as an `f64` constant and round it where it is used. That is no reason to refuse.
 
-use spirula::num::{Float, FloatKind};
+use spirula::num::{Float, FloatKind, Rounding};
 use spirula::rules::RuleSet;
 use spirula::{Context, Greedy, OpId, Result, Rewriter, Type, View};
 use spirula_legalize::LazyRules;
 
 pub(crate) fn rules(cx: &Context) -> Result<RuleSet> {
     let mut rules = RuleSet::new(cx);
-    rules.native("single_below", |_: View, number: Float| single_below(number.to_f64()));
-    rules.native("single_above", |_: View, number: Float| {
-        single_below(-number.to_f64()).map(|x| single(-x.to_f64() as f32))
-    });
+    rules.native("single_below", |_: View, number: Float| nearest_single(number, Rounding::Down));
+    rules.native("single_above", |_: View, number: Float| nearest_single(number, Rounding::Up));
     rules.load_lazily("doubles.rules", include_str!("../rules/doubles.rules"))?;
     Ok(rules)
 }
 
-fn single(number: f32) -> Float {
-    Float::from_f64(FloatKind::F32, number.into())
-}
-
-/// The greatest `f32` that is not above a number. A device may take a subnormal one for zero, so that is no answer.
-fn single_below(number: f64) -> Option<Float> {
-    let nearest = number as f32;
-    let below = if f64::from(nearest) > number { nearest.next_down() } else { nearest };
-    (!below.is_subnormal() && !below.is_nan()).then(|| single(below))
+/// The nearest `f32` in one direction. A device may take a subnormal one for zero, so that is no answer.
+fn nearest_single(number: Float, direction: Rounding) -> Option<Float> {
+    let single = number.convert(FloatKind::F32, direction)?;
+    (single.is_normal() || single.is_zero() || single.is_infinite()).then_some(single)
 }
 
 fn ops_on_doubles(rw: &Rewriter) -> Vec<OpId> {

@@ -130,10 +130,17 @@ pub fn gpu_to_vulkan(cx: &Context, options: Options) -> Result<Pass> {
     Ok(Pass::sequence(GPU_TO_VULKAN, lowerings.into_iter().chain([fold(), cse]).chain(finish)))
 }
 
-/// Checkers of the rules: for a target that has every type, and for one that has no type narrower than 32 bits.
+/// Checkers of the rules: for a target that has every type, and for one that has no type narrower than 32 bits, and
+/// only the shuffles that the rules fall back on.
 pub fn checkers(cx: &Context) -> Result<Vec<Checker>> {
-    let wide_only =
-        Requirements::new(Version::V1_3, &[Capability::Shader, Capability::Int64, Capability::Float64], &[]);
+    let capabilities = [
+        Capability::Shader,
+        Capability::Int64,
+        Capability::Float64,
+        Capability::GroupNonUniformShuffleRelative,
+        Capability::GroupNonUniformRotateKHR,
+    ];
+    let wide_only = Requirements::new(Version::V1_3, &capabilities, &["SPV_KHR_subgroup_rotate"]);
     let checker = |target: Option<TargetEnv>| -> Result<Checker> {
         let features = Features::new(target.as_ref(), Options::default().use_64bit_index(true));
         let module = NewOp::new(ops::MODULE).attr(keys::VCE_TRIPLE, wide_only.attr(cx));

@@ -6,16 +6,24 @@ use std::cmp::Ordering;
 
 use smallvec::SmallVec;
 
-use super::{Formula, Node, Sort, decide, give_up};
+use super::{Formula, MAX_SETTLED_WIDTH, Node, Sort, decide, give_up};
 use crate::num::{Float, FloatKind, Int, Rounding, Sign};
 
+/// The function that makes a float of a format without a theory from its bits. The solver sees only those.
+pub(crate) const BY_BITS: &str = "by bits";
+
 /// Whether SMT-LIB's theory of floats has this format: one with infinities, NaNs and an implicit leading bit.
-fn has_theory(kind: FloatKind) -> bool {
+pub(crate) fn has_theory(kind: FloatKind) -> bool {
     kind.has_infinity() && kind != FloatKind::F80
 }
 
+/// Whether a format has no theory, and so few values that each can be tried.
+fn is_tabulated(kind: FloatKind) -> bool {
+    !has_theory(kind) && kind.width() <= MAX_SETTLED_WIDTH
+}
+
 /// The widths of the exponent and the significand, by which SMT-LIB names a format.
-fn format_indices(kind: FloatKind) -> [u32; 2] {
+pub(super) fn format_indices(kind: FloatKind) -> [u32; 2] {
     if !has_theory(kind) {
         give_up(format!("SMT-LIB has no floats like {}", kind.name()));
     }
@@ -37,7 +45,7 @@ fn mode(rounding: Rounding) -> Formula {
 fn encoding(float: Formula, kind: FloatKind) -> Int {
     let sign_bit = Int::min_value(kind.width(), Sign::Signed);
     match float.node() {
-        Node::Apply("to_fp", _, operands) if operands.len() == 1 => Int::from_formula(operands[0]),
+        Node::Apply("to_fp" | BY_BITS, _, operands) if operands.len() == 1 => Int::from_formula(operands[0]),
         Node::Apply("fp.neg", _, operands) => encoding(operands[0], kind).xor(&sign_bit),
         Node::Apply("fp.abs", _, operands) => encoding(operands[0], kind).and(&sign_bit.not()),
         _ => Int::from_formula(Formula::new(Node::Encoding(float), Sort::Bits(kind.width()))),
@@ -49,6 +57,7 @@ impl Formula {
     pub(in crate::num) fn decoded(self, kind: FloatKind) -> Formula {
         match self.node() {
             Node::Encoding(float) if float.sort() == Sort::Float(kind) => float,
+            _ if is_tabulated(kind) => Formula::apply(BY_BITS, &[self], Sort::Float(kind)),
             _ => Formula::apply_indexed("to_fp", &format_indices(kind), &[self], Sort::Float(kind)),
         }
     }
@@ -69,8 +78,19 @@ impl Float {
         self.symbol().unwrap_or_else(|| self.to_bit_pattern().formula().decoded(self.kind()))
     }
 
+    /// The same, for a function of SMT-LIB's theory of floats.
+    fn operand(self) -> Formula {
+        format_indices(self.kind());
+        self.formula()
+    }
+
+    /// This float, with each value in turn if its format has no theory.
+    pub(crate) fn computable(self) -> Float {
+        if is_tabulated(self.kind()) { Float::from_bits(self.kind(), self.bits()) } else { self }
+    }
+
     pub(crate) fn from_formula(kind: FloatKind, float: Formula) -> Float {
-        if let Node::Apply("to_fp", _, operands) = float.node()
+        if let Node::Apply("to_fp" | BY_BITS, _, operands) = float.node()
             && let [bits] = operands[..]
             && let Some(bits) = bits.as_constant()
         {
@@ -86,7 +106,7 @@ impl Float {
 
     /// The condition that a predicate such as `fp.isNaN` holds.
     pub(crate) fn satisfies(self, predicate: &'static str) -> Formula {
-        Formula::apply(predicate, &[self.formula()], Sort::Bool)
+        Formula::apply(predicate, &[self.operand()], Sort::Bool)
     }
 
     #[cold]
@@ -102,7 +122,7 @@ impl Float {
     /// Applies `fp.neg` or `fp.abs`.
     #[cold]
     pub(in crate::num) fn symbolic_sign(self, function: &'static str) -> Float {
-        Float::symbolic(self.kind(), Formula::apply(function, &[self.formula()], Sort::Float(self.kind())))
+        Float::symbolic(self.kind(), Formula::apply(function, &[self.operand()], Sort::Float(self.kind())))
     }
 
     /// Applies a function of SMT-LIB that rounds.
@@ -110,7 +130,7 @@ impl Float {
     pub(in crate::num) fn symbolic_rounded(function: &'static str, operands: &[Float], rounding: Rounding) -> Float {
         let kind = operands[0].kind();
         assert!(operands.iter().all(|other| other.kind() == kind), "the operands of a float operation have one format");
-        let mut terms: SmallVec<[Formula; 4]> = operands.iter().map(|operand| operand.formula()).collect();
+        let mut terms: SmallVec<[Formula; 4]> = operands.iter().map(|float| float.operand()).collect();
         if matches!(function, "fp.add" | "fp.mul" | "fp.fma") {
             terms[..2].sort_unstable();
         }
@@ -119,7 +139,7 @@ impl Float {
     }
 
     fn relation(self, function: &'static str, other: Float) -> Formula {
-        Formula::apply(function, &[self.formula(), other.formula()], Sort::Bool)
+        Formula::apply(function, &[self.operand(), other.operand()], Sort::Bool)
     }
 
     #[cold]
@@ -142,13 +162,26 @@ impl Float {
     }
 
     #[cold]
-    pub(in crate::num) fn symbolic_convert(self, kind: FloatKind, rounding: Rounding) -> Float {
-        let operands = [mode(rounding), self.formula()];
-        Float::symbolic(kind, Formula::apply_indexed("to_fp", &format_indices(kind), &operands, Sort::Float(kind)))
+    pub(in crate::num) fn symbolic_convert(self, kind: FloatKind, rounding: Rounding) -> Option<Float> {
+        let operands = [mode(rounding), self.operand()];
+        if is_tabulated(kind) {
+            return self.convert_by_table(kind, rounding);
+        }
+        let converted = Formula::apply_indexed("to_fp", &format_indices(kind), &operands, Sort::Float(kind));
+        Some(Float::symbolic(kind, converted))
     }
 
     #[cold]
     pub(in crate::num) fn symbolic_from_int(kind: FloatKind, value: &Int, sign: Sign, rounding: Rounding) -> Float {
+        // An extension changes no number, and would hide that two conversions are the same.
+        let narrower = match value.formula().node() {
+            Node::Apply("zero_extend", _, operands) => Some((operands[0], Sign::Unsigned)),
+            Node::Apply("sign_extend", _, operands) if sign == Sign::Signed => Some((operands[0], sign)),
+            _ => None,
+        };
+        if let Some((narrower, sign)) = narrower {
+            return Float::symbolic_from_int(kind, &Int::from_formula(narrower), sign, rounding);
+        }
         // With room for a sign, the signed conversion serves both readings.
         let operands = [mode(rounding), value.resize(value.width() + 2, sign).formula()];
         Float::symbolic(kind, Formula::apply_indexed("to_fp", &format_indices(kind), &operands, Sort::Float(kind)))
@@ -163,13 +196,8 @@ impl Float {
         let number = |value: f64| Float::from_f64(self.kind(), value);
         let count = 2_f64.powi(width as i32);
         let (least, end) = if sign == Sign::Signed { (-count / 2.0, count / 2.0) } else { (0.0, count) };
-        let whole = Float::symbolic_rounded("fp.roundToIntegral", &[self], rounding);
+        let whole = self.symbolic_round_to_integral(rounding);
         let is_within = number(least).relation("fp.leq", whole) & whole.relation("fp.lt", number(end));
-        if !decide(is_within & !self.satisfies("fp.isInfinite")) {
-            return None;
-        }
-        let wide = width + 2;
-        let value = Formula::apply_indexed("fp.to_sbv", &[wide], &[mode(rounding), self.formula()], Sort::Bits(wide));
-        Some(Int::from_formula(value).resize(width, sign))
+        decide(is_within & !self.satisfies("fp.isInfinite")).then(|| whole.low_bits_of_whole(width))
     }
 }

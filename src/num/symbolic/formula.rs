@@ -162,6 +162,11 @@ impl Formula {
         Self::connect("or", false, conditions)
     }
 
+    /// The conditions that together make this one.
+    pub(crate) fn conjuncts(self) -> SmallVec<[Self; 3]> {
+        if let Node::Apply("and", _, operands) = self.node() { operands } else { SmallVec::from_slice(&[self]) }
+    }
+
     fn connect(connective: &'static str, identity: bool, conditions: impl IntoIterator<Item = Self>) -> Self {
         let mut open = SmallVec::<[Self; 8]>::new();
         for condition in conditions {

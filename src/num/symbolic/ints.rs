@@ -54,6 +54,14 @@ impl Int {
         }
     }
 
+    /// The lesser and the greater of two integers of one width.
+    #[cold]
+    pub(in crate::num) fn symbolic_sorted(&self, other: &Int, sign: Sign) -> [Int; 2] {
+        let (a, b) = if self.formula() < other.formula() { (self, other) } else { (other, self) };
+        let is_less = a.is_below(b, sign);
+        [(a, b), (b, a)].map(|(yes, no)| Int::from_formula(is_less.select(yes.formula(), no.formula())))
+    }
+
     /// Applies a function of SMT-LIB whose operands and result have one width.
     #[cold]
     pub(in crate::num) fn symbolic_binary(&self, function: &'static str, other: &Int) -> Int {
@@ -136,19 +144,24 @@ impl Int {
     /// Shifts left by the unsigned reading of `amount`, which may have any width and any value.
     #[cold]
     pub(crate) fn symbolic_shift_left(&self, amount: &Int) -> Int {
-        self.symbolic_shift("bvshl", Sign::Unsigned, amount)
+        self.symbolic_shift("bvshl", amount)
     }
 
     /// The same to the right.
     #[cold]
     pub(crate) fn symbolic_shift_right(&self, amount: &Int, sign: Sign) -> Int {
-        self.symbolic_shift(if sign == Sign::Signed { "bvashr" } else { "bvlshr" }, sign, amount)
+        self.symbolic_shift(if sign == Sign::Signed { "bvashr" } else { "bvlshr" }, amount)
     }
 
-    fn symbolic_shift(&self, function: &'static str, sign: Sign, amount: &Int) -> Int {
-        let width = self.width().max(amount.width());
-        let shifted = self.resize(width, sign).symbolic_binary(function, &amount.resize(width, Sign::Unsigned));
-        shifted.resize(self.width(), sign)
+    fn symbolic_shift(&self, function: &'static str, amount: &Int) -> Int {
+        let width = self.width();
+        let shifted = self.symbolic_binary(function, &amount.resize(width, Sign::Unsigned));
+        if amount.width() <= width {
+            return shifted;
+        }
+        let bound = Int::from_u128(amount.width(), width.into());
+        let emptied = self.symbolic_binary(function, &bound.resize(width, Sign::Unsigned));
+        Int::from_formula(amount.is_below(&bound, Sign::Unsigned).select(shifted.formula(), emptied.formula()))
     }
 
     /// Whether the unsigned reading is less than `bound`.

@@ -7,6 +7,7 @@
 //! Invariant: the bits of a symbolic number can be read only through [`settle`], which tries every value or gives up.
 //! An operation that knows nothing of formulas can therefore cost a proof, but cannot make a false one.
 
+mod float_bits;
 mod floats;
 mod formula;
 mod ints;
@@ -15,6 +16,7 @@ use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
+pub(crate) use floats::{BY_BITS, has_theory};
 pub(crate) use formula::{Formula, Formulas, Node, Sort};
 
 /// The most bits of a number whose values are tried one by one.
@@ -67,7 +69,7 @@ struct GaveUp;
 /// Whether this thread is inside [`session`].
 #[inline]
 pub(crate) fn is_active() -> bool {
-    IS_ACTIVE.get()
+    cfg!(feature = "prove") && IS_ACTIVE.get()
 }
 
 /// Runs `work` with a new store of formulas, and returns that too. No symbolic number may outlive the call.

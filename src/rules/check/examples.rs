@@ -106,8 +106,9 @@ impl Trial<'_> {
     /// `None` if the rule does not apply there.
     fn try_site(&mut self, before: &Module, site: &Site) -> Option<(Verdict, String)> {
         let mut after = before.clone();
+        let settings = self.checker.settings_for(self.index_width);
         let mut rw = Rewriter::new(self.cx, &mut after.top);
-        rw.settings = Some(&self.checker.settings);
+        rw.settings = Some(&settings);
         let outcome = rw.enter(before.op().1, |rw| self.apply_at(rw, &site.path, site.op));
         let place = crate::Error::at(self.cx, site.place, "it was applied here");
         let wrong = |what: String| Some((Verdict::Wrong, format!("{what}\n  in @{}: {place}", site.function)));

@@ -18,11 +18,14 @@ mod warnings;
 use std::any::Any;
 use std::sync::Arc;
 
+pub(super) use self::casts::Cast;
 pub use self::report::{Report, Verdict};
 pub(super) use self::sample::{Instance, SINK};
 use super::RuleSet;
 use crate::convert::TypeConverter;
 use crate::drivers::{Attempt, Explain};
+use crate::eval::DEFAULT_INDEX_WIDTH;
+use crate::interfaces::NarrowIndex;
 use crate::ir::Settings;
 use crate::verify::{Level, verify};
 use crate::{Body, Module, NewOp, Pattern, Point, Result, Rewriter, convert};
@@ -114,9 +117,13 @@ impl Checker {
     }
 
     fn edit<T>(&self, body: &mut Body, edit: impl FnOnce(&mut Rewriter) -> T) -> T {
+        self.edit_under(&self.settings, body, edit)
+    }
+
+    fn edit_under<T>(&self, settings: &Settings, body: &mut Body, edit: impl FnOnce(&mut Rewriter) -> T) -> T {
         let cx = &self.rules.cx;
         let mut rw = Rewriter::new(cx, body);
-        rw.settings = Some(&self.settings);
+        rw.settings = Some(settings);
         let Some(around) = self.around.clone() else { return edit(&mut rw) };
         let inner = std::mem::replace(&mut *rw, Body::new(cx));
         let root = rw.root();
@@ -131,8 +138,24 @@ impl Checker {
         self.edit(&mut instance.body, |rw| verify(rw.view(), Level::Typed))
     }
 
+    /// The settings for a target whose `index` has this width.
+    fn settings_for(&self, index_width: u32) -> Settings<'_> {
+        let mut settings = Settings::within(&self.settings);
+        if index_width < DEFAULT_INDEX_WIDTH {
+            settings.values.insert(NarrowIndex);
+        }
+        settings
+    }
+
     /// Applies one pattern to the root.
-    fn apply(&self, pattern: &Pattern, instance: &mut Instance, explain: Explain) -> Attempt {
-        self.edit(&mut instance.body, |rw| convert::apply_alone(rw, &self.types, pattern, instance.root, explain))
+    pub(super) fn apply(
+        &self,
+        pattern: &Pattern,
+        instance: &mut Instance,
+        index_width: u32,
+        explain: Explain,
+    ) -> Attempt {
+        let apply = |rw: &mut Rewriter| convert::apply_alone(rw, &self.types, pattern, instance.root, explain);
+        self.edit_under(&self.settings_for(index_width), &mut instance.body, apply)
     }
 }

@@ -6,8 +6,9 @@ use super::casts::Cast;
 use super::sample::is_sink;
 use crate::eval::{AcrossSubgroup, Datum, Inputs, Stop, Subgroup, run_block};
 use crate::interfaces::taken_successor;
+use crate::num::Int;
 use crate::rules::fast_math::{Allowances, FastMath, Tolerance};
-use crate::{Attr, Body, Context, OpId, OpKind, Traits, Type, Value, View, builtin};
+use crate::{Attr, Body, Context, Name, OpId, OpKind, Traits, Type, Value, View, builtin};
 
 /// How many ops one run of a sample with regions may take. A longer run tells nothing.
 const MAX_STEPS: u64 = 1000;
@@ -31,6 +32,7 @@ pub(super) struct Program<'a> {
     index_width: u32,
     inputs: Vec<Value>,
     steps: Vec<CompiledOp>,
+    symbols: Vec<(Name, Attr)>,
     outputs: Vec<Value>,
     /// The last op of the first block, and the sink that the last run reached. They differ if that op is a branch.
     end: OpId,
@@ -41,6 +43,8 @@ pub(super) struct Program<'a> {
     has_regions: bool,
     /// Whether a run on poison tells nothing if it has undefined behaviour.
     pub may_branch_on_poison: bool,
+    /// Whether it or the other side has an op across a subgroup.
+    pub runs_in_subgroup: bool,
     /// Whether its floats may be inexact by an amount that depends on values which the interpreter does not show.
     pub hides_inexact_floats: bool,
     allowances: Allowances,
@@ -67,18 +71,24 @@ impl<'a> Program<'a> {
             index_width,
             inputs: body.args(entry).to_vec(),
             steps: Vec::new(),
+            symbols: Vec::new(),
             outputs: body.operands(end).to_vec(),
             end,
             sink: end,
             body: (has_regions || is_branch).then(|| body.clone()),
             has_regions,
             may_branch_on_poison: false,
+            runs_in_subgroup: false,
             hides_inexact_floats: false,
             allowances: Allowances::new(body, &computing, is_inexact),
             values: vec![Datum::Poison; body.value_bound()],
             others: Vec::new(),
         };
         for op in ops {
+            if let Some(name) = body.symbol_name(op).filter(|_| !has_regions && body.results(op).len() == 0) {
+                program.symbols.push((name, body.attrs(op)));
+                continue;
+            }
             let kind = body.kind(op);
             let operands = SmallVec::from_slice(body.operands(op));
             let is_control = has_regions && (!body.regions(op).is_empty() || body.has(op, Traits::TERMINATOR));
@@ -106,11 +116,8 @@ impl<'a> Program<'a> {
                 program.steps.push(step);
             }
         }
+        program.runs_in_subgroup = program.steps.iter().any(|step| step.across.is_some());
         Ok(program)
-    }
-
-    pub(super) fn needs_subgroup(&self) -> bool {
-        self.steps.iter().any(|step| step.across.is_some())
     }
 
     /// Runs on `inputs`. The bits that a conversion has to spare are taken from `noise`.
@@ -139,6 +146,9 @@ impl<'a> Program<'a> {
             let mut values = self.values.clone();
             values[self.inputs[0].index()] = input.clone();
             self.others.push(values);
+        }
+        if self.inputs.is_empty() && self.runs_in_subgroup {
+            self.others = vec![self.values.clone(); SUBGROUP_SIZE - 1];
         }
         let steps = std::mem::take(&mut self.steps);
         let outcome = steps.iter().try_for_each(|step| match step.across {
@@ -170,7 +180,8 @@ impl<'a> Program<'a> {
         let op = Inputs::new(self.cx, step.kind, step.attrs, &step.operand_types, &step.result_types, &[]);
         let all = Vec::from_iter(operands.iter().map(|own| op.with_operands(own).with_index_width(self.index_width)));
         for (own, values) in std::iter::once(&mut self.values).chain(&mut self.others).enumerate() {
-            for (value, result) in step.results.iter().zip(hook(&Subgroup { all: &all, own })?) {
+            for (value, result) in step.results.iter().zip(hook(&Subgroup { all: &all, own, symbols: &self.symbols })?)
+            {
                 values[value.index()] = result;
             }
         }
@@ -182,7 +193,8 @@ impl<'a> Program<'a> {
             step.operands.iter().map(|value| self.values[value.index()].clone()).collect();
         if step.kind == builtin::CAST {
             let noise = noise.rotate_left(step.results[0].index() as u32 * 37);
-            let cast = Cast { cx: self.cx, index_width: self.index_width, noise };
+            let cast =
+                Cast { cx: self.cx, index_width: self.index_width, noise: &|width| Int::from_u128(width, noise) };
             let results = cast.apply(&operands, &step.operand_types, &step.result_types).ok_or(Stop::Unknown)?;
             step.results.iter().zip(results).for_each(|(value, result)| self.values[value.index()] = result);
             return Ok(());

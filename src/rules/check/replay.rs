@@ -3,11 +3,10 @@
 use super::sample::Instance;
 use super::trial::{self, Trial};
 use super::{Checker, Verdict};
-use crate::drivers::{Attempt, Explain};
 use crate::eval::{DEFAULT_INDEX_WIDTH, Datum};
 use crate::rules::RuleSet;
 use crate::rules::program::Rule;
-use crate::{Body, Greedy, Pattern, Type};
+use crate::{Body, Greedy, Type};
 
 impl Checker {
     pub(in crate::rules) fn rule_set(&self) -> &RuleSet {
@@ -25,17 +24,22 @@ impl Checker {
         self.verify(instance).is_ok()
     }
 
-    pub(in crate::rules) fn rewrite(&self, pattern: &Pattern, instance: &mut Instance, explain: Explain) -> Attempt {
-        self.apply(pattern, instance, explain)
-    }
-
-    /// The verdict on the rule with this index, and its counterexample or why it is unchecked.
-    pub(in crate::rules) fn sample(&self, index: usize) -> (Verdict, String) {
+    /// The verdict on the rule with this index, and its counterexample or why it is unchecked. There is none if the
+    /// checker has no cases.
+    pub(in crate::rules) fn sample(&self, index: usize) -> Option<(Verdict, String)> {
         if self.cases == 0 {
-            return (Verdict::NeverApplied, String::new());
+            return None;
         }
         let finding = trial::check(self, &Greedy::new(Vec::new()), index);
-        (finding.verdict, finding.detail)
+        Some((finding.verdict, finding.detail))
+    }
+
+    /// About `count` instances that the rule with this index applies to. There are none if a native panics.
+    pub(in crate::rules) fn instances(&self, index: usize, count: usize) -> Vec<Instance> {
+        let greedy = Greedy::new(Vec::new());
+        let mut trial = Trial::new(self, &greedy, index, self.index_width(&self.rules.rules[index]));
+        let drawn = self.edit(&mut Body::new(&self.rules.cx), |rw| rw.catching_panics(|_| Ok(trial.instances(count))));
+        drawn.unwrap_or_default()
     }
 
     /// Applies the rule with this index to `instance` and runs both sides. If they differ, it says how.

@@ -3,8 +3,9 @@
 use super::numbers::USUAL_FORMATS;
 use crate::eval::Datum;
 use crate::num::Sign;
+use crate::ops::{Group, TypeRule};
 use crate::rules::parts;
-use crate::{Attr, BlockId, Body, Context, NewOp, OpId, OpKind, Point, Type, TypeKind, Value};
+use crate::{Attr, BlockId, Body, Context, NewOp, OpId, OpKind, Point, Traits, Type, TypeKind, Value};
 
 /// The op that uses the root's results. No dialect defines it, so nothing removes it.
 pub(in crate::rules) const SINK: &str = "check.results";
@@ -77,6 +78,18 @@ pub(super) struct Op {
 pub(in crate::rules) struct Instance {
     pub body: Body,
     pub root: OpId,
+}
+
+impl Instance {
+    /// Whether an op checks none of its types, and so may have been given ones that it does not take.
+    pub(in crate::rules) fn may_be_ill_typed(&self) -> bool {
+        let takes_any = |group: &Group| matches!(&group.rule, TypeRule::In(set) if set.is_any());
+        self.body.walk().map(|op| self.body.def(op)).any(|def| {
+            def.declared().verifier.is_none()
+                && !def.has(Traits::YIELDS)
+                && def.compiled(self.body.cx()).operands.iter().any(takes_any)
+        })
+    }
 }
 
 impl Sample {

@@ -17,11 +17,11 @@ use super::warnings::Warnings;
 use crate::context::parametric::hash_name;
 use crate::drivers::{Explain, Failure};
 use crate::eval::{Datum, Stop};
-use crate::ops::{Group, TypeRule};
 use crate::rules::program::Rule;
-use crate::{Body, Context, Greedy, Pattern, Traits, Type};
+use crate::{Body, Context, Greedy, Pattern, Type};
 
 /// How many samples are drawn for a rule that has applied to none.
+const MIN_DRAWS: usize = 375;
 const MAX_DRAWS: usize = 3000;
 
 const MAX_ROUNDS: usize = 6;
@@ -104,9 +104,11 @@ impl<'a> Trial<'a> {
     pub(super) fn judge(&mut self) -> (Verdict, String) {
         let mut generator = Generator::new(self.checker, self.rule, self.rng.fork(), &self.mentioned);
         let mut has_applied = false;
+        let wanted = (self.checker.cases / CASES_PER_SAMPLE).max(2);
+        let draws = self.checker.cases.saturating_mul(2).clamp(MIN_DRAWS, MAX_DRAWS);
         // Samples that tell nothing, as those whose flags rule out every input, are followed by others.
         for _ in 0..MAX_ROUNDS {
-            let witnesses = self.find_witnesses(&mut generator);
+            let witnesses = self.find_witnesses(&mut generator, wanted, draws);
             if let Some(error) = self.fatal.take() {
                 return (Verdict::Wrong, error);
             }
@@ -139,6 +141,13 @@ impl<'a> Trial<'a> {
         (verdict, self.obstacle.take().unwrap_or_else(|| obstacle.into()))
     }
 
+    /// About so many instances that the rule applies to, the smallest first.
+    pub(super) fn instances(&mut self, count: usize) -> Vec<Instance> {
+        let mut generator = Generator::new(self.checker, self.rule, self.rng.fork(), &self.mentioned);
+        let witnesses = self.find_witnesses(&mut generator, count, MAX_DRAWS);
+        witnesses.iter().filter_map(|witness| witness.sample.instantiate(self.cx, &witness.constants)).collect()
+    }
+
     /// The verdict on one given sample, if it tells anything.
     pub(super) fn judge_sample(&mut self, sample: Sample) -> Option<(Verdict, String)> {
         let witness = self.witness(sample)?;
@@ -166,9 +175,7 @@ impl<'a> Trial<'a> {
     }
 
     /// Different samples that the rule applies to, the smallest first. The small widths are always among those tried.
-    fn find_witnesses(&mut self, generator: &mut Generator) -> Vec<Case> {
-        let (wanted, draws) =
-            ((self.checker.cases / CASES_PER_SAMPLE).max(2), (self.checker.cases * 2).clamp(MAX_DRAWS / 8, MAX_DRAWS));
+    fn find_witnesses(&mut self, generator: &mut Generator, wanted: usize, draws: usize) -> Vec<Case> {
         let (mut found, mut seen, mut misses) = (Vec::<Case>::new(), FxHashSet::default(), 0);
         let mut narrowed = Vec::new();
         // What gives no sample at all is given up on sooner than a guard that is seldom met.
@@ -214,7 +221,7 @@ impl<'a> Trial<'a> {
                 self.checker.verify(&mut instance).ok()?;
             }
             let explain = if self.obstacle.is_none() { Explain::Yes } else { Explain::No };
-            let why = match self.checker.apply(&self.pattern, &mut instance, explain) {
+            let why = match self.checker.apply(&self.pattern, &mut instance, self.index_width, explain) {
                 Ok(()) => return Some(Case { sample: sample.into(), constants, inputs: Vec::new(), noise: 0 }),
                 Err(Failure::Refused(why)) => why,
                 Err(Failure::Fatal(error)) => {
@@ -261,7 +268,7 @@ impl<'a> Trial<'a> {
             }
         };
         let mut domains = Cow::Borrowed(domains);
-        if let Some(first) = domains.first().copied().filter(|_| programs.iter().any(Program::needs_subgroup)) {
+        if let Some(first) = domains.first().copied().filter(|_| programs[0].runs_in_subgroup) {
             domains.to_mut().extend(vec![first; SUBGROUP_SIZE - 1]);
             runs = runs.or(Some(CASES_PER_SAMPLE));
         }
@@ -297,31 +304,25 @@ impl<'a> Trial<'a> {
 
     pub(super) fn rewrite_instance(&self, mut before: Instance) -> Option<Rewrite<'a>> {
         let mut after = before.clone();
-        self.checker.apply(&self.pattern, &mut after, Explain::No).ok()?;
+        self.checker.apply(&self.pattern, &mut after, self.index_width, Explain::No).ok()?;
         let fault = self
             .checker
             .verify(&mut after)
             .err()
             .filter(|_| self.checker.verify(&mut before).is_ok())
             .map(|error| error.diagnostics()[0].message.clone());
-        // An op that checks none of its types may have been given ones that it does not take.
-        let is_unchecked = |op| {
-            let def = before.body.def(op);
-            let takes_any = |group: &Group| matches!(&group.rule, TypeRule::In(set) if set.is_any());
-            def.declared().verifier.is_none()
-                && !def.has(Traits::YIELDS)
-                && def.compiled(self.cx).operands.iter().any(takes_any)
-        };
-        if fault.is_some() && before.body.walk().any(is_unchecked) {
+        if fault.is_some() && before.may_be_ill_typed() {
             return None;
         }
-        let programs = self.program(&before).and_then(|first| {
+        let programs = self.program(&before).and_then(|mut first| {
             if first.hides_inexact_floats {
                 return Err("floats that may be inexact cannot be compared through regions".into());
             }
             let mut second = self.program(&after)?;
             // A lowering often needs a loop for what was one op, and no dialect here can turn poison into a value first.
             second.may_branch_on_poison = self.rule.options.converts;
+            first.runs_in_subgroup |= second.runs_in_subgroup;
+            second.runs_in_subgroup = first.runs_in_subgroup;
             Ok([first, second])
         });
         Some(Rewrite { instances: [before, after], programs, fault })

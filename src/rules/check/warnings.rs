@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use super::Checker;
 use super::sample::Instance;
 use crate::drivers::Explain;
+use crate::eval::DEFAULT_INDEX_WIDTH;
 use crate::rules::program::{MatchStep, Part, Rule, Test};
 use crate::{Greedy, Pattern};
 
@@ -49,7 +50,8 @@ impl<'a> Warnings<'a> {
     /// Takes an instance that the rule applies to.
     pub(super) fn observe(&mut self, instance: &Instance) {
         let checker = self.checker;
-        self.rivals.retain(|rival| checker.apply(&rival.1, &mut instance.clone(), Explain::No).is_ok());
+        self.rivals
+            .retain(|rival| checker.apply(&rival.1, &mut instance.clone(), DEFAULT_INDEX_WIDTH, Explain::No).is_ok());
         let is_due = self.instances < 3 || self.instances.is_multiple_of(CYCLE_STRIDE);
         if let Some(greedy) = self.greedy.filter(|_| is_due && self.cycle.is_none()) {
             let outcome = checker.edit(&mut instance.body.clone(), |rw| greedy.run(rw));

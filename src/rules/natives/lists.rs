@@ -1,9 +1,9 @@
-//! The standard natives for lists, 1:N conversion and ops' names. A `def` may take the name of one.
+//! The standard natives for lists, 1:N conversion, ops' names and the width of `index`. A `def` may take the name of one.
 
 use crate::rules::machine::Machine;
 use crate::rules::natives::{Code, Native};
 use crate::rules::term::{List, Sort, Term};
-use crate::{Attr, OpId, Value};
+use crate::{Attr, OpId, Value, interfaces};
 
 natives! { m;
     "unit"() -> Attr = Some(Attr::UNIT);
@@ -15,6 +15,13 @@ natives! { m;
     "parts"(x: Any) -> List = { let whole = m.list([x.clone()]); m.flatten(whole) };
     "types"(x: Any) -> List = m.types_in(x);
     "convert_all"(t: Type) -> List = m.or_refuse(m.graph.converted_types(*t)).map(|types| m.type_list(&types));
+    "has_wide_index"() -> Bool = Some(has_wide_index(m));
+}
+
+/// An e-graph has no place for its ops, so nothing is known there.
+fn has_wide_index(machine: &Machine) -> bool {
+    let root = machine.root().filter(|_| machine.graph.holds_real_ops());
+    root.is_some_and(|root| interfaces::has_wide_index(machine.graph.view(), root))
 }
 
 /// `operands(op)[index]`, without the cost of listing them all.

@@ -39,6 +39,25 @@ pub(super) fn costly(formulas: &Formulas, terms: impl Iterator<Item = Formula>) 
     if costly.len() > MAX_HIDDEN { Vec::new() } else { costly }
 }
 
+/// Whether a term is a wide product of two unknowns, a wide quotient or a root.
+pub(super) fn is_product(formulas: &Formulas, term: Formula) -> bool {
+    let is_constant = |bits: Formula| matches!(formulas.node(bits), Node::Constant(_));
+    let is_unknown = |&operand: &Formula| match formulas.node(operand) {
+        Node::Apply("to_fp", _, operands) => !matches!(operands[..], [bits] if is_constant(bits)),
+        _ => !is_constant(operand),
+    };
+    let Node::Apply(function, _, operands) = formulas.node(term) else { return false };
+    let is_wide = !matches!(formulas.sort(term), Sort::Bits(..=CHEAP_WIDTH));
+    match *function {
+        "bvmul" | "fp.mul" => is_wide && operands.iter().all(is_unknown),
+        "bvudiv" | "bvurem" => {
+            is_wide && !matches!(formulas.node(operands[1]), Node::Constant(divisor) if divisor.count_ones() == 1)
+        }
+        "fp.div" | "fp.fma" | "fp.sqrt" => is_wide,
+        _ => false,
+    }
+}
+
 /// What is true of these terms, in SMT-LIB.
 pub(super) fn laws(terms: &[Hidden]) -> Vec<String> {
     let mut laws = Vec::new();

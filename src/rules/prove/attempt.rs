@@ -4,17 +4,17 @@ use std::time::Instant;
 
 use rustc_hash::FxHashSet;
 
-use super::Prover;
 use super::cache::Cache;
-use super::counterexample::confirm;
+use super::counterexample::{confirm, datum_in, replay};
 use super::obligation::{Batch, Obligation, Problem};
-use super::reader;
 use super::report::{Coverage, Finding, Proof};
 use super::skeleton::Effect;
 use super::smtlib::Query;
 use super::solver::{Answer, Model, Solver};
 use super::survey::{Obstacle, Survey};
+use super::topic::Topic;
 use super::typings::{self, Validity, element_width};
+use super::{Prover, drawn, reader};
 use crate::eval::PortableIndex;
 use crate::num::symbolic::{Formula, Formulas, Node, TOO_MANY_PATHS};
 use crate::rules::program::Rule;
@@ -32,10 +32,16 @@ const MAX_FAILURES: usize = 6;
 /// The share of the steps for a query that only may spare others: a batch, or one without its costly operations.
 const SHARE_OF_SHORTCUTS: u64 = 4;
 
+/// The steps that a query gets before the amounts of its shifts are spelt out, which takes a while itself.
+const STEPS_BEFORE_CASES: u64 = 100_000;
+
 /// A rule is left to sampling once so many of its typings in a row have no proof.
 const MAX_GAPS_IN_A_ROW: usize = 400;
 
 const OUT_OF_STEPS: &str = "the solver ran out of steps";
+const OUT_OF_STEPS_ON_PRODUCT: &str = "the solver ran out of steps on a wide product, quotient or root";
+const VACUOUS: &str =
+    "its pattern and guards, or one of their alternatives, hold for none of the types that were tried";
 
 #[derive(Clone, Copy)]
 pub(super) struct Job<'a> {
@@ -54,6 +60,8 @@ pub(super) struct Job<'a> {
 enum Setback {
     Wrong(String),
     Gap(Obstacle),
+    /// The instances of the pattern cannot be listed.
+    Unlisted(Obstacle),
     Error(Error),
 }
 
@@ -67,6 +75,8 @@ struct Attempt<'a, 's> {
     is_witnessed: bool,
     may_apply: bool,
     failures: usize,
+    /// Whether a query without a wide product has failed. One with a product says nothing about those.
+    has_failed_without_product: bool,
     /// Whether it has failed on regions with effects, which then is no matter of types.
     may_change_effects: bool,
     /// Whether a batch has been too much for the solver.
@@ -87,28 +97,50 @@ impl<'a> Job<'a> {
             is_witnessed: false,
             may_apply: false,
             failures: 0,
+            has_failed_without_product: false,
             may_change_effects: false,
             avoids_batches: false,
             written: FxHashSet::default(),
         };
-        let finding = |verdict, detail, applies| {
-            Ok(Finding { name: rule.name.clone(), place: rule.source.place(rule.span), verdict, detail, applies })
+        let topic = Topic::of(&rules.cx, rule);
+        let finding = |verdict, topic, detail, applies| {
+            let (name, place) = (rule.name.clone(), rule.source.place(rule.span));
+            Ok(Finding { name, place, verdict, topic, detail, applies })
         };
-        let obstacle = match attempt.all_skeletons() {
+        let sampling = self.checker.sample(self.index);
+        // Where sampling could run nothing, drawing more would be in vain.
+        let is_worth_drawing = sampling.as_ref().is_none_or(|sampling| sampling.0 == Verdict::Passed);
+        let outcome = match attempt.all_skeletons() {
+            Err(Setback::Unlisted(obstacle)) if is_worth_drawing => {
+                attempt.drawn_instances().and(Err(Setback::Gap(obstacle)))
+            }
+            outcome => outcome,
+        };
+        let obstacle = match outcome {
             Ok(()) => None,
-            Err(Setback::Gap(obstacle)) => Some(obstacle),
-            Err(Setback::Wrong(counterexample)) => return finding(Proof::Wrong, counterexample, true),
+            Err(Setback::Gap(obstacle) | Setback::Unlisted(obstacle)) => Some(obstacle),
+            Err(Setback::Wrong(counterexample)) => return finding(Proof::Wrong, topic, counterexample, true),
             Err(Setback::Error(error)) => return Err(error),
         };
-        let (sampled, detail) = self.checker.sample(self.index);
+        let (sampled, detail) = sampling.unwrap_or((Verdict::NeverApplied, String::new()));
         let is_sampled = sampled == Verdict::Passed;
         let applies = attempt.may_apply || sampled != Verdict::NeverApplied;
         let coverage = attempt.coverage;
+        let lacks_only_products = coverage.has_only(OUT_OF_STEPS_ON_PRODUCT)
+            && obstacle.as_ref().is_none_or(|obstacle| obstacle == OUT_OF_STEPS_ON_PRODUCT);
+        let topic = match topic {
+            Topic::Numbers if lacks_only_products => Topic::Product,
+            Topic::Numbers if !attempt.may_apply && obstacle.as_deref() == Some(VACUOUS) => Topic::Other,
+            topic => topic,
+        };
+        let verdict = if is_sampled { Proof::Sampled } else { Proof::Unchecked };
         match obstacle.or_else(|| coverage.obstacle_to_all()) {
-            _ if sampled == Verdict::Wrong => finding(Proof::Wrong, detail, true),
-            Some(obstacle) => finding(if is_sampled { Proof::Sampled } else { Proof::Unchecked }, obstacle, applies),
-            None if coverage.is_whole() => finding(Proof::Proved, coverage.describe(&rules.cx, is_sampled), true),
-            None => finding(Proof::Partly, coverage.describe(&rules.cx, is_sampled), true),
+            _ if sampled == Verdict::Wrong => finding(Proof::Wrong, topic, detail, true),
+            Some(obstacle) => finding(verdict, topic, obstacle, applies),
+            None if coverage.is_whole() => {
+                finding(Proof::Proved, topic, coverage.describe(&rules.cx, is_sampled), true)
+            }
+            None => finding(Proof::Partly, topic, coverage.describe(&rules.cx, is_sampled), true),
         }
     }
 }
@@ -119,16 +151,16 @@ impl Attempt<'_, '_> {
         let Job { checker, validity, index, .. } = self.job;
         let rule = self.rule;
         let index_width = checker.index_width(rule);
-        let survey = Survey::of(self.cx, self.rule).map_err(Setback::Gap)?;
+        let survey = Survey::of(self.cx, self.rule).map_err(Setback::Unlisted)?;
         let pattern = checker.rule_set().rules[index].pattern();
         let tries_every_match = survey.has_binding_alternatives && self.rule.options.saturates;
         let mut is_vacuous = false;
-        for skeletons in &reader::skeletons(self.cx, self.rule, &survey).map_err(Setback::Gap)? {
+        for skeletons in &reader::skeletons(self.cx, self.rule, &survey).map_err(Setback::Unlisted)? {
             self.is_witnessed = false;
             let mut gaps_in_a_row = 0;
             let mut instances = Vec::new();
             for skeleton in skeletons {
-                let typings = typings::all(checker, validity, &survey, skeleton).map_err(Setback::Gap)?;
+                let typings = typings::all(checker, validity, &survey, skeleton).map_err(Setback::Unlisted)?;
                 instances.extend(typings.into_iter().map(|typing| (skeleton, typing)));
             }
             // The narrow types of every skeleton come before the wide ones of any, on which the solver may give up.
@@ -160,9 +192,39 @@ impl Attempt<'_, '_> {
             return Err(Setback::Gap("it may drop, repeat or reorder the effects in a region".into()));
         }
         if is_vacuous {
-            let vacuous =
-                "its pattern and guards, or one of their alternatives, hold for none of the types that were tried";
-            return Err(Setback::Gap(self.coverage.first_obstacle().unwrap_or_else(|| vacuous.into())));
+            return Err(Setback::Gap(self.coverage.first_obstacle().unwrap_or_else(|| VACUOUS.into())));
+        }
+        Ok(())
+    }
+
+    /// Searches the inputs of some [drawn] instances for a counterexample.
+    fn drawn_instances(&mut self) -> Result<(), Setback> {
+        let Job { prover, checker, index, .. } = self.job;
+        if self.rule.options.inexact || prover.instances == 0 {
+            return Ok(());
+        }
+        let index_width = checker.index_width(self.rule);
+        let pattern = checker.rule_set().rules[index].pattern();
+        // No proof can come of these queries, so they get the smaller share of the steps.
+        (self.failures, self.has_failed_without_product) = (1, true);
+        for instance in checker.instances(index, prover.instances) {
+            if self.failures >= MAX_FAILURES || self.job.start.elapsed() >= prover.time_limit {
+                break;
+            }
+            let (suspicions, formulas) = drawn::suspicions(checker, &pattern, &instance, index_width);
+            for &is_wrong in &suspicions.is_wrong {
+                let mut model = Model::default();
+                match self.can_hold(&formulas, is_wrong, Some(&mut model)) {
+                    Ok(true) => {}
+                    Ok(false) | Err(Setback::Gap(_)) => continue,
+                    Err(setback) => return Err(setback),
+                }
+                let inputs = Vec::from_iter(suspicions.variables.iter().map(|lanes| datum_in(&model, lanes)));
+                if let Some(counterexample) = replay(checker, index, &instance, &inputs, index_width) {
+                    return Err(Setback::Wrong(counterexample));
+                }
+                self.failures += 1;
+            }
         }
         Ok(())
     }
@@ -216,7 +278,7 @@ impl Attempt<'_, '_> {
         if let Node::Truth(fails) = *formulas.node(batch.fails) {
             return Ok(!fails);
         }
-        if matches!(&batch.obligations[..], [only] if only.is_wrong == batch.fails) || self.avoids_batches {
+        if !batch.is_a_shortcut() || self.avoids_batches {
             return Ok(false);
         }
         let query = Query::abstracted(formulas, batch.fails).unwrap_or_else(|| Query::new(formulas, batch.fails));
@@ -240,16 +302,24 @@ impl Attempt<'_, '_> {
         if is_met {
             return Ok(());
         }
-        self.refute(problem, obligation, formulas)?;
+        for &is_wrong in &obligation.is_wrong {
+            self.refute(problem, obligation, is_wrong, formulas)?;
+        }
         if self.can_hold(formulas, obligation.is_open, None)? {
             return Err(Setback::Gap("for some inputs an op has no known result".into()));
         }
         Ok(())
     }
 
-    fn refute(&mut self, problem: &Problem, obligation: &Obligation, formulas: &Formulas) -> Result<(), Setback> {
+    fn refute(
+        &mut self,
+        problem: &Problem,
+        obligation: &Obligation,
+        is_wrong: Formula,
+        formulas: &Formulas,
+    ) -> Result<(), Setback> {
         let mut model = Model::default();
-        if !self.can_hold(formulas, obligation.is_wrong, Some(&mut model))? {
+        if !self.can_hold(formulas, is_wrong, Some(&mut model))? {
             return Ok(());
         }
         if let Some(counterexample) = confirm(problem, self.job.index, obligation, &model) {
@@ -277,13 +347,24 @@ impl Attempt<'_, '_> {
         {
             return Ok(false);
         }
-        if self.failures > 0 {
+        let mut query = Query::new(formulas, goal);
+        if let Some(cases) = Query::by_cases(formulas, goal)
+            && self.ask(&query, steps.min(STEPS_BEFORE_CASES), None)? == Answer::Unknown
+        {
+            query = cases;
+        }
+        if self.has_failed_without_product || self.failures > 0 && query.has_product {
             steps = steps.div_ceil(SHARE_AFTER_FAILURE);
         }
-        let answer = self.ask(&Query::new(formulas, goal), steps, model)?;
+        let is_asked = self.failures < MAX_FAILURES;
+        let answer = self.ask(&query, steps, model)?;
         if answer == Answer::Unknown {
             self.failures += 1;
-            return Err(Setback::Gap(OUT_OF_STEPS.into()));
+            self.has_failed_without_product |= !query.has_product;
+            let own = if query.has_product { OUT_OF_STEPS_ON_PRODUCT } else { OUT_OF_STEPS };
+            return Err(Setback::Gap(
+                self.coverage.first_obstacle().filter(|_| !is_asked).unwrap_or_else(|| own.into()),
+            ));
         }
         Ok(answer == Answer::Satisfiable)
     }

@@ -84,7 +84,12 @@ fn values(
         Form::Int(Type::I1) => values.extend([Some(Attr::FALSE), Some(Attr::TRUE)]),
         _ => {
             let cases = spec.cases()?;
-            for case in relevant_cases(cx, survey, cases, is_observed)? {
+            let relevant = relevant_cases(cx, survey, cases, is_observed)?;
+            // A rule that cannot see the flags cannot tell an empty set of them from none.
+            if !is_observed && relevant == [0] && cases.values().count() > 1 && !values.is_empty() {
+                return Some(values);
+            }
+            for case in relevant {
                 values.push(Some(attribute(cx, rule, &Term::Case(case, cases), spec)?));
             }
         }

@@ -7,6 +7,8 @@ use super::solver::Model;
 use crate::eval::Datum;
 use crate::num::symbolic::Formula;
 use crate::num::{Int, Sign};
+use crate::rules::Checker;
+use crate::rules::check::Instance;
 use crate::{Body, Type};
 
 /// What is tried in the bits that a conversion has to spare.
@@ -28,17 +30,31 @@ pub(super) fn confirm(problem: &Problem, rule_index: usize, obligation: &Obligat
     let unused =
         Vec::from_iter(obligation.facts.iter().filter(|fact| matches!(fact.1, Hint::Unused)).map(|fact| fact.0));
     let spellings = [Spelling::Argument, Spelling::Masked, Spelling::Constant, Spelling::MixedConstant];
-    let noises = if problem.rule.options.converts { &NOISES[..] } else { &NOISES[..1] };
     spellings.into_iter().find_map(|spelling| {
         let (sources, inputs) = spell(problem, obligation, model, spelling);
         let (mut instance, _) = problem.skeleton.build(cx, problem.typing, &sources, &unused)?;
         if !problem.checker.is_valid(&mut instance) {
             return None;
         }
-        noises
-            .iter()
-            .find_map(|&noise| problem.checker.refute(rule_index, &instance, &inputs, noise, problem.index_width))
+        replay(problem.checker, rule_index, &instance, &inputs, problem.index_width)
     })
+}
+
+/// What is wrong with a rule on this instance and these inputs, if anything.
+pub(super) fn replay(
+    checker: &Checker,
+    rule_index: usize,
+    instance: &Instance,
+    inputs: &[Datum],
+    index_width: u32,
+) -> Option<String> {
+    let noises = if checker.rule_set().rules[rule_index].options.converts { &NOISES[..] } else { &NOISES[..1] };
+    noises.iter().find_map(|&noise| checker.refute(rule_index, instance, inputs, noise, index_width))
+}
+
+/// The value that the model gives to these lanes.
+pub(super) fn datum_in(model: &Model, lanes: &[Variable]) -> Datum {
+    Datum::list(lanes.iter().map(|&lane| value_in(model, lane)).collect())
 }
 
 /// A source for each value of the skeleton, and an input for each source that takes one.
@@ -46,7 +62,7 @@ fn spell(problem: &Problem, obligation: &Obligation, model: &Model, spelling: Sp
     let mut sources = Vec::new();
     let mut inputs = Vec::new();
     for (index, lanes) in obligation.variables.iter().enumerate() {
-        let datum = Datum::list(lanes.iter().map(|&lane| value_in(model, lane)).collect());
+        let datum = datum_in(model, lanes);
         let hints = || obligation.facts.iter().filter(|fact| fact.0 == index).map(|fact| &fact.1);
         let known_bits = hints().find_map(|hint| match *hint {
             Hint::Bits { zeros, ones } => Some((zeros, ones)),

@@ -120,6 +120,10 @@ pub(super) fn are_same_values(machine: &mut Machine, a: &Term, b: &Term) -> Opti
 
 /// The answer of a native that is given IR values. The outer `None` leaves it to the machine.
 pub(super) fn call_native(machine: &mut Machine, native: &Native, arguments: &[Term]) -> Option<Option<Term>> {
+    // The width may be unknown where it is 64.
+    if is_gathering() && native.name == "has_wide_index" && matches!(native.code, Code::Standard(_)) {
+        return (choose(2) == 1).then_some(Some(Term::Bool(false)));
+    }
     let reads_type_only =
         |sort: Sort| matches!(sort, Sort::Type | Sort::List(&Sort::Type) | Sort::Optional(&Sort::Type));
     let mut given = arguments.iter().zip(native.params);

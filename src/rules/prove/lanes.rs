@@ -52,12 +52,20 @@ impl Lanes {
                 Some(term) => numbers.push((term, vec![condition])),
             }
         }
+        // What holds wherever there is a number, such as that no operand is poison, need not choose among them.
+        let mut conditions = numbers.iter().flat_map(|entry| &entry.1);
+        let mut given = conditions.next().map(|first| first.conjuncts()).unwrap_or_default();
+        for others in conditions.map(|condition| condition.conjuncts()) {
+            given.retain(|conjunct| others.contains(conjunct));
+        }
+        let deciding =
+            |condition: Formula| Formula::all(condition.conjuncts().into_iter().filter(|one| !given.contains(one)));
         let Some((mut term, _)) = numbers.pop() else {
             return Self::Scalar(Scalar { poison: Formula::truth(true), number: Datum::Poison });
         };
         let format = cases.iter().find_map(|case| case.1.as_float()).map(Float::kind);
         for (other, conditions) in numbers {
-            let condition = Formula::any(conditions);
+            let condition = Formula::any(conditions.into_iter().map(deciding));
             term = match format {
                 Some(kind) => condition.select_float(other, term, kind),
                 None => condition.select(other, term),
@@ -74,6 +82,7 @@ impl Lanes {
     pub(super) fn decided(&self) -> Datum {
         match self {
             Self::Scalar(scalar) if decide(scalar.poison) => Datum::Poison,
+            Self::Scalar(Scalar { number: Datum::Float(float), .. }) => float.computable().into(),
             Self::Scalar(scalar) => scalar.number.clone(),
             Self::List(lanes) => Datum::list(lanes.iter().map(Self::decided).collect()),
         }
@@ -118,14 +127,19 @@ impl Lanes {
 
     /// The condition that this may take the place of `old`. See [`Datum::refines`].
     pub(super) fn refines(&self, old: &Self) -> Formula {
+        Formula::all(self.refinements(old))
+    }
+
+    /// The same for each scalar.
+    pub(super) fn refinements(&self, old: &Self) -> Vec<Formula> {
         let (Self::Scalar(new), Self::Scalar(old)) = (self, old) else {
             let length = self.length().max(old.length()).unwrap_or(0);
-            return Formula::all((0..length).map(|index| self.lane(index).refines(old.lane(index))));
+            return (0..length).flat_map(|index| self.lane(index).refinements(old.lane(index))).collect();
         };
         let is_same = match (formula(&new.number), formula(&old.number)) {
             (Some(new), Some(old)) if new.sort() == old.sort() => new.equals(old),
             _ => Formula::truth(false),
         };
-        if new.poison == old.poison { old.poison | is_same } else { old.poison | (!new.poison & is_same) }
+        vec![if new.poison == old.poison { old.poison | is_same } else { old.poison | (!new.poison & is_same) }]
     }
 }

@@ -1,18 +1,17 @@
-//! Runs one side of a rule on symbolic inputs. Each op's `evaluate` hook is explored, and its paths are merged again.
+//! Runs one side of a rule on symbolic inputs. Each op's hook is [explored](super::hooks), and its paths are merged again.
 
 use rustc_hash::FxHashMap;
 
 use super::freedoms::{Freedoms, flip_zeros};
-use super::lanes::{Lanes, Scalar};
+use super::hooks::{self, Outcome};
+use super::lanes::Lanes;
 use super::regions::{Event, is_effect};
-use crate::eval::{self, Datum, Inputs, Stop};
-use crate::num::symbolic::{Formula, Sort, explore, give_up, known};
-use crate::num::{Float, Int, Rounding, Sign};
+use crate::eval::{self, Datum, Inputs, SpreadsPoison};
+use crate::num::symbolic::{Formula, Sort, give_up, known};
+use crate::num::{Float, Int};
+use crate::rules::check::Cast;
 use crate::rules::fast_math::FastMath;
 use crate::{BlockId, Body, OpId, Traits, Type, Value, builtin};
-
-/// The most paths through one op's hook.
-const MAX_PATHS: usize = 1200;
 
 /// The ops of an instance but the last, which only uses the results.
 pub(super) fn computing_ops(body: &Body) -> Vec<OpId> {
@@ -36,18 +35,19 @@ pub(super) fn is_lanewise(body: &Body, op: OpId) -> bool {
     // The parts of a dialect's type are no lanes: even an elementwise op may mix them.
     let has_parts = operands.iter().chain(&results).any(|ty| ty.held(body.cx()).is_some());
     let branches_on_scalars = !body.regions(op).is_empty() && operands.iter().all(|ty| ty.shape(body.cx()).is_none());
+    let counts = Vec::from_iter(operands.iter().chain(&results).map(|&ty| lane_count(body, ty)));
     body.has(op, Traits::CONSTANT)
         || body.has(op, Traits::YIELDS)
         || branches_on_scalars
         || is_effect(body, op)
-        || body.kind(op) == builtin::CAST
+        || body.kind(op) == builtin::CAST && counts.iter().all(|&count| count == counts[0])
         || !has_parts && eval::is_lanewise(body.cx(), body.def(op), &operands, &results)
 }
 
 /// A finished run.
 pub(super) struct Run<'a> {
     pub body: &'a Body,
-    index_width: u32,
+    pub index_width: u32,
     freedoms: Freedoms<'a>,
     pub values: FxHashMap<Value, Lanes>,
     /// The condition under which the current op runs.
@@ -117,8 +117,9 @@ impl<'a> Run<'a> {
 
     fn results_of(&mut self, op: OpId) -> Vec<Lanes> {
         let body = self.body;
-        if body.kind(op) == builtin::CAST {
-            return self.cast_of_parts(op).unwrap_or_else(|| vec![self.cast(op)]);
+        let is_cast = body.kind(op) == builtin::CAST;
+        if is_cast && let Some(results) = self.cast_of_parts(op) {
+            return results;
         }
         if !body.regions(op).is_empty() {
             return self.run_regions(op);
@@ -127,7 +128,7 @@ impl<'a> Run<'a> {
             self.events.push(Event { effect: body.attrs(op), condition: self.reached });
             return body.operands(op).iter().map(|&value| self.value(value).clone()).collect();
         }
-        if !body.def(op).can_evaluate() {
+        if !body.def(op).can_evaluate() && !is_cast {
             give_up(format!("`{}` cannot be evaluated", body.def(op).name()));
         }
         if body.has(op, Traits::CONSTANT) {
@@ -165,32 +166,37 @@ impl<'a> Run<'a> {
     fn evaluate(&mut self, op: OpId, operands: &[Lanes]) -> Vec<Lanes> {
         let body = self.body;
         let cx = body.cx();
+        let is_cast = body.kind(op) == builtin::CAST;
         let mut operand_types = types_of(body, body.operands(op).iter().copied());
         let mut result_types = types_of(body, body.results(op));
-        // An elementwise op takes a lane for a splat. Another lanewise one is shown the op on scalars.
-        if !body.has(op, Traits::ELEMENTWISE) && is_lanewise(body, op) {
-            operand_types.iter_mut().chain(&mut result_types).for_each(|ty| *ty = ty.element(cx));
+        // An elementwise op takes a lane for a splat. Another lanewise one is shown the op on vectors of one lane.
+        let has_one_lane = !body.has(op, Traits::ELEMENTWISE) && is_lanewise(body, op);
+        for ty in operand_types.iter_mut().chain(&mut result_types).filter(|ty| has_one_lane && ty.shape(cx).is_some())
+        {
+            *ty = if is_cast { ty.element(cx) } else { cx.vector_type(&[1], ty.element(cx)) };
         }
-        let paths = explore(MAX_PATHS, || {
-            let operands = Vec::from_iter(operands.iter().map(Lanes::decided));
-            let inputs = Inputs::new(cx, body.kind(op), body.attrs(op), &operand_types, &result_types, &operands);
-            inputs.with_index_width(self.index_width).evaluate()
-        });
-        let paths = paths.unwrap_or_else(|why| give_up(format!("`{}` has no formula: {why}", body.def(op).name())));
-
-        let stops = |is_wanted: fn(Stop) -> bool| {
-            let stopping = paths.iter().filter(|path| matches!(path.outcome, Err(stop) if is_wanted(stop)));
-            Formula::any(stopping.map(|path| path.condition))
+        let index_width = self.index_width;
+        let hook = |operands: &[Datum]| {
+            if is_cast {
+                // The bits that a wider type has to spare may hold anything.
+                let cast = Cast { cx, index_width, noise: &Int::variable };
+                let results = cast.apply(operands, &operand_types, &result_types);
+                return Ok(results.unwrap_or_else(|| give_up("there is no telling how its types correspond")));
+            }
+            let inputs = Inputs::new(cx, body.kind(op), body.attrs(op), &operand_types, &result_types, operands);
+            inputs.with_index_width(index_width).evaluate()
         };
-        self.stop(stops(|stop| stop != Stop::Unknown), stops(|stop| stop == Stop::Unknown));
+        let spreads_poison = is_cast || body.def(op).interface::<SpreadsPoison>().is_some();
+        let explore = if spreads_poison { hooks::explore_lane_by_lane } else { hooks::explore_all };
+        let Outcome { results, undefined, unknown } = explore(&hook, operands, result_types.len())
+            .unwrap_or_else(|why| give_up(format!("`{}` has no formula: {why}", body.def(op).name())));
+        self.stop(undefined, unknown);
 
-        let result = |index: usize| {
-            let cases = paths.iter().filter_map(|path| Some((path.condition, path.outcome.as_ref().ok()?.get(index))));
-            let cases =
-                cases.map(|(condition, datum)| (condition, datum.unwrap_or_else(|| give_up("a result is missing"))));
-            Lanes::merge(&Vec::from_iter(cases))
+        let only_lane = |(result, ty): (Lanes, &Type)| match has_one_lane && ty.shape(cx).is_some() {
+            true => result.lane(0).clone(),
+            false => result,
         };
-        (0..result_types.len()).map(result).collect()
+        results.into_iter().zip(&result_types).map(only_lane).collect()
     }
 
     /// The results of a cast that puts a value of a dialect's type together, or takes one apart.
@@ -212,45 +218,5 @@ impl<'a> Run<'a> {
             }
             _ => None,
         }
-    }
-
-    /// A cast at the seam of a conversion keeps the low bits, and any bits above them may hold anything.
-    fn cast(&self, op: OpId) -> Lanes {
-        let body = self.body;
-        let cx = body.cx();
-        let (&[operand], 1) = (body.operands(op), body.results(op).len()) else {
-            give_up("a value converts to several, or to none");
-        };
-        let ty = body.ty(body.result(op, 0));
-        let element = ty.element(cx);
-        let width = if element == Type::INDEX { Some(self.index_width) } else { element.bit_width(cx) };
-        let Some(width) = width.filter(|_| lane_count(body, ty) == lane_count(body, body.ty(operand))) else {
-            give_up(format!("a value converts to {}", cx.display(ty)));
-        };
-        let format = element.float_kind(cx);
-        Lanes::zip(&[self.value(operand)], &mut |scalars| {
-            let Scalar { poison, number } = scalars[0].clone();
-            let bits = match (&number, format) {
-                (Datum::Float(float), Some(kind)) => {
-                    let converted = float.convert(kind, Rounding::NearestEven);
-                    return Scalar {
-                        poison,
-                        number: converted.unwrap_or_else(|| give_up("a float has no counterpart")).into(),
-                    };
-                }
-                (Datum::Float(float), None) => float.to_bit_pattern(),
-                (Datum::Int(int), _) => int.clone(),
-                _ => return Scalar { poison, number },
-            };
-            let mut resized = bits.resize(width, Sign::Unsigned);
-            if width > bits.width() {
-                resized = resized.or(&Int::variable(width).shift_left(bits.width()));
-            }
-            let number = match format {
-                Some(kind) => Float::from_bit_pattern(kind, &resized).into(),
-                None => resized.into(),
-            };
-            Scalar { poison, number }
-        })
     }
 }

@@ -6,9 +6,10 @@
 //!
 //! 1. `survey` refuses rules that use what the later steps do not model, and notes the types and flags that a rule names.
 //! 2. `reader` reads each `skeleton` off the pattern, and `typings` lists the types that it can have.
-//! 3. `obligation` applies the rule to each such instance. `numbers` and `facts` answer its guards, and `meaning` runs
-//!    both sides.
+//! 3. `obligation` applies the rule to each such instance. `numbers` and `facts` answer its guards, `meaning` runs
+//!    both sides, and `comparison` says when they differ.
 //! 4. `attempt` asks the `solver`, first about an `abstraction`, and has each `counterexample` confirmed on concrete numbers.
+//! 5. Where the first two steps fail, the solver still searches some `drawn` instances for a counterexample.
 //!
 //! Invariant: whatever is not modelled gives up, which makes the verdict unknown. It is never left out.
 
@@ -16,10 +17,13 @@ mod abstraction;
 mod attempt;
 mod attributes;
 mod cache;
+mod comparison;
 mod counterexample;
 mod declared;
+mod drawn;
 mod facts;
 mod freedoms;
+mod hooks;
 mod lanes;
 mod meaning;
 mod numbers;
@@ -28,10 +32,12 @@ mod reader;
 mod record;
 mod regions;
 mod report;
+mod shifts;
 mod skeleton;
 mod smtlib;
 mod solver;
 mod survey;
+mod topic;
 mod typings;
 
 use std::path::PathBuf;
@@ -44,7 +50,7 @@ use rustc_hash::FxHashMap;
 use self::cache::Cache;
 pub(crate) use self::facts::tries_next_match;
 pub(crate) use self::numbers::{call_native, constant_of_width, equals, operate, settled};
-use self::record::{Digests, Key, Record};
+use self::record::{Digests, Entry, Key, Record};
 use self::report::Finding;
 pub use self::report::{Proof, Proofs};
 use self::solver::Solver;
@@ -54,6 +60,8 @@ use crate::Result;
 
 /// About 10 seconds of z3's time.
 const DEFAULT_STEPS: u64 = 40_000_000;
+
+const DEFAULT_INSTANCES: usize = 16;
 
 /// The machine recurses once for each level of a rule's expressions.
 const STACK_SIZE: usize = 8 << 20;
@@ -73,6 +81,7 @@ pub struct Prover {
     checkers: Vec<Checker>,
     solver: Vec<String>,
     steps: u64,
+    instances: usize,
     filter: String,
     cache: Option<PathBuf>,
     queries: Option<PathBuf>,
@@ -99,6 +108,7 @@ impl Prover {
             checkers: checkers.into_iter().collect(),
             solver: vec!["z3".into()],
             steps: DEFAULT_STEPS,
+            instances: DEFAULT_INSTANCES,
             filter: String::new(),
             cache: None,
             queries: None,
@@ -119,6 +129,12 @@ impl Prover {
     pub fn steps(self, steps: u64) -> Self {
         // To a solver, 0 means no limit.
         Self { steps: steps.max(1), ..self }
+    }
+
+    /// Sets how many instances are drawn of a pattern whose instances cannot be listed; 16 by default. The solver searches
+    /// all inputs of each for a counterexample.
+    pub fn instances(self, instances: usize) -> Self {
+        Self { instances, ..self }
     }
 
     /// Leaves out the rules that have `text` neither in their name nor in that of their file.
@@ -175,7 +191,9 @@ impl Prover {
 
         let mut findings = Vec::new();
         for (subject, finding) in changed.iter().zip(self.prove_all(&changed)?) {
-            record.0.extend(finding.iter().map(|finding| (subject.key.clone(), (finding.verdict, self.steps))));
+            if let Some(Finding { verdict, topic, .. }) = finding {
+                record.0.insert(subject.key.clone(), Entry { verdict, topic, steps: self.steps });
+            }
             findings.push(finding.unwrap_or_else(|| Finding::untried(&subject.key.name, &subject.place)));
         }
         if let Some(path) = &self.record {

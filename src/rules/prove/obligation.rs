@@ -2,12 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
+use super::comparison::{Comparison, compare};
 use super::declared;
 use super::facts::{self, Claim, Fact};
-use super::freedoms::{Freedoms, freedoms_of};
+use super::freedoms::Freedoms;
 use super::lanes::{Lanes, Scalar};
 use super::meaning::{Run, computing_ops, is_lanewise, lane_count};
-use super::regions::same_effects;
 use super::skeleton::{Origin, Skeleton, Source, Typing};
 use super::survey::Obstacle;
 use crate::drivers::{Explain, Failure};
@@ -16,17 +16,16 @@ use crate::num::symbolic::{self, Formula, Formulas, Sort, explore, give_up};
 use crate::num::{Float, FloatKind, Int};
 use crate::rules::Checker;
 use crate::rules::check::Instance;
-use crate::rules::fast_math::FastMath;
 use crate::rules::program::Rule;
 use crate::{Body, Context, Pattern, Type, Value};
 
 /// The most ways that a rule's guards and result may go on one instance.
 const MAX_PATHS: usize = 2000;
 
-/// The most freedoms of the matched ops that are combined. Leaving one out only makes a rule harder to prove.
-const MAX_FREEDOMS: usize = 4;
-
 const BATCH_SIZE: usize = 16;
+
+/// With more lanes than this, asking about each is cheaper than a batch, since most give the same query.
+const MAX_BATCHED_LANES: usize = 2;
 
 /// A typed skeleton, and the width of `index` on the target.
 #[derive(Clone, Copy)]
@@ -44,8 +43,8 @@ pub(super) struct Problem<'a> {
 pub(super) struct Obligation {
     /// That it applies this way. If this cannot hold, the others prove nothing.
     pub applies: Formula,
-    /// That it applies, and the result does not refine what was matched.
-    pub is_wrong: Formula,
+    /// That it applies, and the result does not refine what was matched: one condition for each lane.
+    pub is_wrong: Vec<Formula>,
     /// That it applies, and some op has no known result.
     pub is_open: Formula,
     /// For each value of the skeleton that no op gives: its lanes, or one that stands for all.
@@ -59,6 +58,14 @@ pub(super) struct Batch {
     pub obligations: Vec<Obligation>,
     /// That one of them is wrong or open.
     pub fails: Formula,
+}
+
+impl Batch {
+    /// Whether asking about the whole may spare queries.
+    pub(super) fn is_a_shortcut(&self) -> bool {
+        let is_one_query = matches!(&self.obligations[..], [only] if only.is_wrong == [self.fails]);
+        !is_one_query && self.obligations.iter().all(|obligation| obligation.is_wrong.len() <= MAX_BATCHED_LANES)
+    }
 }
 
 /// The variables of one scalar.
@@ -87,6 +94,15 @@ impl Variable {
         Self { bits: Formula::variable(Sort::Bits(width)), poison, width, format: element.float_kind(cx) }
     }
 
+    /// The variables and the value of an input with so many lanes, or with its parts if its type has any.
+    pub(super) fn input(cx: &Context, ty: Type, count: usize, index_width: u32) -> (Vec<Self>, Lanes) {
+        let types = declared::parts(cx, ty).unwrap_or_else(|| vec![ty; count]);
+        let variable = |ty| Self::new(cx, ty, index_width, Formula::variable(Sort::Bool));
+        let variables = Vec::from_iter(types.into_iter().map(variable));
+        let mut lanes = Vec::from_iter(variables.iter().map(|lane| Lanes::Scalar(lane.scalar())));
+        (variables, if lanes.len() == 1 { lanes.remove(0) } else { Lanes::List(lanes) })
+    }
+
     pub(super) fn number(self, bits: Int) -> Datum {
         match self.format {
             Some(kind) => Float::from_bit_pattern(kind, &bits).into(),
@@ -106,7 +122,9 @@ impl Problem<'_> {
             let mut obligations = Vec::new();
             for path in explore(MAX_PATHS, || self.apply())? {
                 let Some(mut obligation) = path.outcome else { continue };
-                for condition in [&mut obligation.applies, &mut obligation.is_wrong, &mut obligation.is_open] {
+                for condition in
+                    obligation.is_wrong.iter_mut().chain([&mut obligation.applies, &mut obligation.is_open])
+                {
                     *condition = path.condition & *condition;
                 }
                 obligations.push(obligation);
@@ -114,7 +132,8 @@ impl Problem<'_> {
             let mut batches = Vec::new();
             while !obligations.is_empty() {
                 let obligations = Vec::from_iter(obligations.drain(..obligations.len().min(BATCH_SIZE)));
-                let fails = Formula::any(obligations.iter().map(|one| one.is_wrong | one.is_open));
+                let fails =
+                    Formula::any(obligations.iter().flat_map(|one| one.is_wrong.iter().copied().chain([one.is_open])));
                 batches.push(Batch { obligations, fails });
             }
             Ok::<_, Obstacle>(batches)
@@ -132,7 +151,7 @@ impl Problem<'_> {
             return None;
         }
         let mut after = before.clone();
-        let rewrite = || self.checker.rewrite(self.pattern, &mut after, Explain::No);
+        let rewrite = || self.checker.apply(self.pattern, &mut after, self.index_width, Explain::No);
         let (outcome, facts) = facts::gather(self.tries_every_match, rewrite);
         match outcome {
             Ok(()) => {}
@@ -140,7 +159,7 @@ impl Problem<'_> {
             Err(Failure::Fatal(error)) => give_up(error.diagnostics()[0].message.clone()),
         }
         let is_valid = self.is_valid(&after);
-        if !is_valid && !self.is_valid(&before) {
+        if !is_valid && (before.may_be_ill_typed() || !self.is_valid(&before)) {
             return None;
         }
 
@@ -151,23 +170,25 @@ impl Problem<'_> {
         for (index, &ty) in self.typing.types.iter().enumerate() {
             if self.skeleton.values[index].origin == Origin::Input {
                 let count = if needs_all_lanes { lane_count(&before.body, ty) } else { 1 };
-                let types = declared::parts(cx, ty).unwrap_or_else(|| vec![ty; count]);
-                let lane = |ty| Variable::new(cx, ty, self.index_width, Formula::variable(Sort::Bool));
-                variables[index] = types.into_iter().map(lane).collect();
-                let mut lanes = Vec::from_iter(variables[index].iter().map(|lane| Lanes::Scalar(lane.scalar())));
-                inputs.push(if lanes.len() == 1 { lanes.remove(0) } else { Lanes::List(lanes) });
+                let (lanes, input) = Variable::input(cx, ty, count, self.index_width);
+                variables[index] = lanes;
+                inputs.push(input);
             }
         }
 
         let old = Run::new(&before.body, &inputs, self.index_width, Freedoms::These(&[]));
         let assumed = Formula::all(facts.iter().map(|fact| fact.holds(|value| old.value(value))));
-        let (is_wrong, is_open) = match is_valid {
-            true => self.compare(&before, &after, &old, &inputs, &facts),
-            false => (Formula::truth(true), Formula::truth(false)),
+        let is_used = |index| {
+            let result = before.body.result(before.root, index);
+            !facts.iter().any(|fact| fact.value == result && matches!(fact.claim, Claim::Unused))
+        };
+        let Comparison { is_wrong, is_open } = match is_valid {
+            true => compare(&old, &after.body, &inputs, is_used),
+            false => Comparison { is_wrong: vec![Formula::truth(true)], is_open: Formula::truth(false) },
         };
         Some(Obligation {
             applies: assumed & Formula::all(facts.iter().map(Fact::is_consistent)),
-            is_wrong: assumed & is_wrong,
+            is_wrong: is_wrong.into_iter().map(|lane| assumed & lane).collect(),
             is_open: assumed & is_open,
             variables,
             facts: facts.iter().filter_map(|fact| hint(fact, &values)).collect(),
@@ -197,51 +218,6 @@ impl Problem<'_> {
         let mut concrete = instance.clone();
         eval::replace_placeholders(&mut concrete.body);
         self.checker.is_valid(&mut concrete)
-    }
-
-    /// The conditions that the rule is wrong, and that a result is not known.
-    fn compare(
-        &self,
-        before: &Instance,
-        after: &Instance,
-        old: &Run,
-        inputs: &[Lanes],
-        facts: &[Fact],
-    ) -> (Formula, Formula) {
-        let rounding_flags = |body: &Body| {
-            FastMath::from_iter(computing_ops(body).into_iter().map(|op| FastMath::of(body, op))) & FastMath::ROUNDING
-        };
-        if !rounding_flags(&before.body).contains(rounding_flags(&after.body)) {
-            give_up("it gives an op a fast-math flag that no matched op has");
-        }
-        let new = Run::new(&after.body, inputs, self.index_width, Freedoms::AnyZeros);
-        let new_outputs = new.outputs();
-        let is_unused =
-            |value: Value| facts.iter().any(|fact| fact.value == value && matches!(fact.claim, Claim::Unused));
-        let differs_from = |old: &Run| {
-            let results = before.body.results(before.root).zip(old.outputs()).zip(&new_outputs);
-            let refines =
-                results.filter(|((result, _), _)| !is_unused(*result)).map(|((_, old), new)| new.refines(old));
-            let is_right = Formula::all(refines) & same_effects(&old.events, &new.events);
-            !old.undefined & !old.unknown & (new.undefined | (!new.unknown & !is_right))
-        };
-
-        let ops = computing_ops(&before.body).into_iter();
-        let all = ops.flat_map(|op| freedoms_of(&before.body, op).into_iter().map(move |freedom| (op, freedom)));
-        let mut freedoms = Vec::from_iter(all);
-        // Those of the root come last, and matter most.
-        freedoms.drain(..freedoms.len().saturating_sub(MAX_FREEDOMS));
-        let mut is_wrong = differs_from(old);
-        for subset in 1..1_usize << freedoms.len() {
-            if is_wrong.as_truth() == Some(false) {
-                break;
-            }
-            let taken =
-                Vec::from_iter((0..freedoms.len()).filter(|bit| subset >> bit & 1 == 1).map(|bit| freedoms[bit]));
-            is_wrong =
-                is_wrong & differs_from(&Run::new(&before.body, inputs, self.index_width, Freedoms::These(&taken)));
-        }
-        (is_wrong, !old.undefined & (old.unknown | new.unknown))
     }
 }
 

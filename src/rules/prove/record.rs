@@ -1,7 +1,7 @@
 //! A file of verdicts, so that only the rules that have changed since are proved again.
 //!
-//! A line has a verdict, the solver's limit, a digest, and the rule's file and name. The digest covers the words of the
-//! rule, of the families around it and of the defs that it names, but no comments and no Rust.
+//! A line has a verdict, a topic, the solver's limit, a digest, and the rule's file and name. The digest covers the words of
+//! the rule, of the families around it and of the defs that it names, but no comments and no Rust.
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
@@ -10,6 +10,7 @@ use std::path::Path;
 use rustc_hash::FxHashMap;
 
 use super::Proof;
+use super::topic::Topic;
 use crate::context::parametric::hash_name;
 use crate::rules::RuleSet;
 use crate::rules::program::{Rule, SourceFile};
@@ -29,9 +30,15 @@ pub(super) struct Key {
     pub name: String,
 }
 
-/// Each rule's verdict, and the limit of steps under which it was given.
+pub(super) struct Entry {
+    pub verdict: Proof,
+    pub topic: Topic,
+    /// The limit of steps under which the verdict was given.
+    pub steps: u64,
+}
+
 #[derive(Default)]
-pub(super) struct Record(pub FxHashMap<Key, (Proof, u64)>);
+pub(super) struct Record(pub FxHashMap<Key, Entry>);
 
 impl Record {
     /// A file that is not there is an empty record.
@@ -52,11 +59,12 @@ impl Record {
     pub(super) fn write<'k>(&self, path: &Path, keys: impl Iterator<Item = &'k Key>) -> Result<()> {
         let mut text = String::new();
         for key in keys {
-            if let Some((verdict, steps)) = self.0.get(key)
+            if let Some(Entry { verdict, topic, steps }) = self.0.get(key)
                 && let Some((_, word)) = WORDS.iter().find(|entry| entry.0 == *verdict)
+                && let Some((_, topic)) = Topic::WORDS.iter().find(|entry| entry.0 == *topic)
             {
                 // Writing to a string cannot fail.
-                _ = writeln!(text, "{word}\t{steps}\t{:016x}\t{}\t{}", key.digest, key.file, key.name);
+                _ = writeln!(text, "{word}\t{topic}\t{steps}\t{:016x}\t{}\t{}", key.digest, key.file, key.name);
             }
         }
         std::fs::write(path, text).map_err(|error| io_error("write", path, error))
@@ -64,7 +72,7 @@ impl Record {
 
     /// The verdict that stands. One short of a proof does not, if the solver now has more steps.
     pub(super) fn verdict(&self, key: &Key, steps: u64) -> Option<Proof> {
-        let &(verdict, limit) = self.0.get(key)?;
+        let &Entry { verdict, steps: limit, .. } = self.0.get(key)?;
         (verdict == Proof::Proved || limit >= steps).then_some(verdict)
     }
 }
@@ -73,11 +81,12 @@ fn io_error(verb: &str, path: &Path, error: std::io::Error) -> Error {
     Error::new(format_args!("cannot {verb} {}: {error}", path.display())).classify(ErrorKind::Io)
 }
 
-fn parse_line(line: &str) -> Option<(Key, (Proof, u64))> {
-    let [word, steps, digest, file, name] = Vec::from_iter(line.splitn(5, '\t'))[..] else { return None };
+fn parse_line(line: &str) -> Option<(Key, Entry)> {
+    let [word, topic, steps, digest, file, name] = Vec::from_iter(line.splitn(6, '\t'))[..] else { return None };
     let verdict = WORDS.iter().find(|entry| entry.1 == word)?.0;
+    let topic = Topic::WORDS.iter().find(|entry| entry.1 == topic)?.0;
     let key = Key { digest: u64::from_str_radix(digest, 16).ok()?, file: file.into(), name: name.into() };
-    Some((key, (verdict, steps.parse().ok()?)))
+    Some((key, Entry { verdict, topic, steps: steps.parse().ok()? }))
 }
 
 /// An item of a rule file: where it ends, and its words after those of the families around it.

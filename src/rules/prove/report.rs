@@ -5,6 +5,7 @@ use std::fmt;
 use rustc_hash::FxHashSet;
 
 use super::survey::Obstacle;
+use super::topic::Topic;
 use super::typings::element_width;
 use crate::{Context, Type};
 
@@ -29,6 +30,7 @@ pub(super) struct Finding {
     pub name: String,
     pub place: String,
     pub verdict: Proof,
+    pub topic: Topic,
     /// The types, the counterexample, or why there is no proof.
     pub detail: String,
     /// Whether it applied to anything.
@@ -39,14 +41,24 @@ impl Finding {
     /// A rule that was proved in several settings, as for two targets, gets its worst verdict among those where it applies.
     /// That it could not be checked in one counts only if it could in none.
     pub(super) fn worst(findings: Vec<Self>) -> Option<Self> {
-        findings
-            .into_iter()
-            .min_by_key(|finding| (finding.verdict == Proof::Unchecked, !finding.applies, finding.verdict))
+        findings.into_iter().min_by_key(|finding| {
+            // What lacks more than products is the worse, however many types are proved.
+            let is_excused = finding.verdict == Proof::Proved || finding.topic == Topic::Product;
+            let is_wrong = finding.verdict == Proof::Wrong;
+            (!is_wrong, finding.verdict == Proof::Unchecked, !finding.applies, is_excused, finding.verdict)
+        })
     }
 
     pub(super) fn untried(name: &str, place: &str) -> Self {
         let detail = "the time limit came first".into();
-        Self { name: name.into(), place: place.into(), verdict: Proof::Unchecked, detail, applies: false }
+        Self {
+            name: name.into(),
+            place: place.into(),
+            verdict: Proof::Unchecked,
+            topic: Topic::Other,
+            detail,
+            applies: false,
+        }
     }
 }
 
@@ -138,6 +150,11 @@ impl Coverage {
 
     pub(super) fn is_whole(&self) -> bool {
         self.obstacles.is_empty()
+    }
+
+    /// Whether this obstacle was met, and no other.
+    pub(super) fn has_only(&self, obstacle: &str) -> bool {
+        self.obstacles == [obstacle]
     }
 
     pub(super) fn first_obstacle(&self) -> Option<Obstacle> {

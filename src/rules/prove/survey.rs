@@ -30,6 +30,8 @@ pub(super) struct Survey {
     pub has_binding_alternatives: bool,
     /// Whether a guard or the result tests if some value is a constant.
     pub asks_for_constants: bool,
+    /// Whether it may take operands from a matched op, and so use values that the pattern gives no name.
+    pub reuses_operands: bool,
     /// The ops with regions that it builds.
     built: Vec<OpKind>,
     visited: FxHashSet<*const Def>,
@@ -149,6 +151,7 @@ impl Survey {
             Expr::Part(_, part) => self.part(part)?,
             Expr::Build(op) => self.op(op)?,
             Expr::Update(op, types) => {
+                self.reuses_operands = true;
                 self.op(op)?;
                 types.iter().try_for_each(|types| self.expr(types))?;
             }
@@ -190,6 +193,7 @@ impl Survey {
                 return Err(format!("`{}` changes ops that the pattern does not match", native.name));
             }
             Code::Standard(_) => {
+                self.reuses_operands |= matches!(native.name, "operands" | "operand");
                 self.reads_shapes |= READS_SHAPES.contains(&native.name);
                 self.reads_lengths |= matches!(native.name, "lanes" | "shape");
                 self.reads_widths |= matches!(native.name, "width" | "int");

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::declared;
-use super::skeleton::{Op, Skeleton, Typing};
+use super::skeleton::{Op, Origin, Skeleton, Typing};
 use super::survey::{Obstacle, Survey};
 use crate::eval::is_lanewise;
 use crate::num::FloatKind;
@@ -35,6 +35,9 @@ const MAX_NAMED_LENGTH: i128 = 64;
 /// The most typings with any set of widths but the last, and with that.
 const USUAL_TYPINGS: usize = 3000;
 const MAX_TYPINGS: usize = 20_000;
+
+/// With more typings than this, constants whose widths vary on their own, as amounts of shifts do, get only a few.
+const MANY_TYPINGS: usize = 1000;
 
 /// With more combinations of attributes than this, vectors and tensors get only the first and the last.
 const MAX_SHAPED_DICTIONARIES: usize = 10;
@@ -82,6 +85,9 @@ pub(super) fn all(
             continue;
         }
         let mut found = Vec::from_iter(search.found);
+        if found.len() > MANY_TYPINGS {
+            found.retain(|types| has_usual_constants(cx, skeleton, types));
+        }
         found.sort_by_cached_key(|types| size(cx, types));
         let with_dictionaries = |types: &Vec<Type>| {
             let is_shaped = types.iter().any(|ty| ty.element(cx) != *ty);
@@ -93,6 +99,17 @@ pub(super) fn all(
         return Ok(found.iter().flat_map(with_dictionaries).collect());
     }
     Err("its ops have too many combinations of types and attributes".into())
+}
+
+/// Whether all types are narrow, or each constant has 8 or 32 bits, or as many as a value that is no constant.
+fn has_usual_constants(cx: &Context, skeleton: &Skeleton, types: &[Type]) -> bool {
+    let widths = |of_constants: bool| {
+        let typed = skeleton.values.iter().zip(types);
+        let wanted = typed.filter(move |(place, _)| matches!(place.origin, Origin::Constant(_)) == of_constants);
+        wanted.map(|(_, &ty)| element_width(cx, ty))
+    };
+    let is_usual = |width| matches!(width, 8 | 32) || widths(false).any(|other| other == width);
+    types.iter().all(|&ty| element_width(cx, ty) <= 8) || widths(true).all(is_usual)
 }
 
 /// The width of a type's elements, or of its widest part. That of `index` is taken as 64.

@@ -2,6 +2,8 @@
 
 // Each rewrite that is left out here would be wrong where `index` has 32 bits.
 
+module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [Shader], []>, #spirv.resource_limits<>>} {
+
 // CHECK-LABEL: func.func @round_trips
 // CHECK-NEXT:    %[[INDEX:.*]] = arith.index_cast %arg0 : i64 to index
 // CHECK-NEXT:    %[[WIDE:.*]] = arith.index_cast %[[INDEX]] : index to i64
@@ -41,4 +43,6 @@ func.func @merged_constants(%x: index) -> (index, index, index) {
   %4 = arith.addi %x, %two overflow<nsw> : index
   %5 = arith.addi %4, %two overflow<nsw> : index
   return %1, %3, %5 : index, index, index
+}
+
 }

@@ -32,3 +32,13 @@ func.func @one_scale_for_all_lanes(%x: vector<2xf16>, %scale: f8E8M0FNU) -> vect
   %0 = "arith.scaling_extf"(%x, %scale) : (vector<2xf16>, f8E8M0FNU) -> vector<2xf32>
   return %0 : vector<2xf32>
 }
+
+// Widening the second operand could lose the sign of a NaN.
+// CHECK-LABEL: func.func @sign_of_a_half
+// CHECK:         %[[BOTH:.*]] = spirv.CompositeConstruct %arg1, %arg1
+// CHECK-NEXT:    %[[WORD:.*]] = spirv.Bitcast %[[BOTH]] : vector<2xf16> to i32
+// CHECK:         spirv.BitwiseAnd %[[WORD]]
+func.func @sign_of_a_half(%x: f16, %y: f16) -> f16 {
+  %0 = math.copysign %x, %y : f16
+  return %0 : f16
+}

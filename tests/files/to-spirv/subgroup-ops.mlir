@@ -113,3 +113,20 @@ module attributes {gpu.container_module} {
     return
   }
 }
+
+// -----
+
+// The unsigned instructions take no signed type.
+// CHECK-LABEL: spirv.func @unsigned_maximum_of_signed
+// CHECK: %[[BITS:.*]] = spirv.Bitcast %{{.*}} : si32 to i32
+// CHECK: spirv.GroupNonUniformUMax {{.*}}%[[BITS]]
+module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [Shader, GroupNonUniformArithmetic], []>, #spirv.resource_limits<>>} {
+  gpu.module @m {
+    gpu.func @unsigned_maximum_of_signed(%in: memref<si32>, %out: memref<si32>) kernel attributes {known_block_size = array<i32: 16, 1, 1>} {
+      %x = memref.load %in[] : memref<si32>
+      %y = gpu.subgroup_reduce maxui %x : (si32) -> si32
+      memref.store %y, %out[] : memref<si32>
+      gpu.return
+    }
+  }
+}

@@ -7,11 +7,16 @@ use std::sync::{Arc, RwLock};
 use fastrand::Rng;
 use spirula::eval::{Datum, Inputs, Stop};
 use spirula::num::{Float, Int};
-use spirula::rules::{Checker, Proof, RuleSet};
+use spirula::rules::{Checker, Proof, Proofs, Prover, RuleSet};
 use spirula::{Attr, Context, Dialect, OpDef, OpKind, Traits, Type};
 use spirula_opt::Tool;
 
-use crate::{assert_all, checker, load, prove};
+use crate::{assert_all, checker, load};
+
+/// Most ops refuse most of the types that they are offered, so nothing is sampled or drawn.
+fn prove(checker: Checker) -> Proofs {
+    Prover::new([checker.cases(0)]).instances(0).run().unwrap()
+}
 
 /// The operand and result types that each op is offered.
 #[rustfmt::skip]
@@ -19,7 +24,7 @@ const SIGNATURES: &[(&[&str], &[&str])] = &[
     (&["i32"], &["i32"]), (&["i1"], &["i1"]), (&["i8"], &["i32"]), (&["i32"], &["i8"]), (&["i8"], &["index"]),
     (&["f16"], &["f16"]), (&["f32"], &["i1"]), (&["f16"], &["f32"]), (&["f32"], &["f16"]), (&["f32"], &["i32"]),
     (&["f16"], &["i8"]), (&["i32"], &["f16"]), (&["i32"], &["f32"]), (&["vector<2xi1>"], &["i1"]),
-    (&["vector<2xi32>"], &["f64"]), (&["f64"], &["vector<2xi32>"]), (&["vector<2xf32>"], &["i32"]), (&["i32"], &["vector<2xf32>"]),
+    (&["f32"], &["f8E4M3FN"]), (&["vector<2xi32>"], &["f64"]), (&["f64"], &["vector<2xi32>"]), (&["vector<2xf32>"], &["i32"]), (&["i32"], &["vector<2xf32>"]),
     (&["i8", "i8"], &["i8"]), (&["i1", "i1"], &["i1"]), (&["i8", "i8"], &["i1"]),
     (&["i8", "i8"], &["i16"]), (&["i8", "i8"], &["i8", "i8"]), (&["i8", "i8"], &["i8", "i1"]),
     (&["index", "index"], &["index"]), (&["index", "index"], &["i1"]),

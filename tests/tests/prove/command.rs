@@ -143,3 +143,29 @@ fn the_tutorial_shows_what_proving_prints() {
         assert!(printed.contains(line.split("it gives").next().unwrap()), "{printed}");
     }
 }
+
+#[test]
+#[ignore = "needs z3"]
+fn the_record_says_what_each_rule_is_about() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("proofs.tsv");
+    let rules = r#"
+        rule numbers: arith.subi(x, x) => 0;
+        rule product: arith.divui(arith.muli(x, y) {overflowFlags: "nuw"}, y) {isExact: none} => x;
+        rule missed: arith.remf(x : f32, y) => arith.remf(x, math.absf(y));
+        rule approximation [inexact]: arith.divf(x, 3.0) => arith.mulf(x, 0.3333333333333333);
+        rule lanes: spirv.CompositeInsert(spirv.CompositeExtract(x) {indices: p}, x) {indices: p} => x;
+        rule other: scf.if(true) { scf.yield(x : i8) } { scf.yield(_) } => x;"#;
+    run(folder.path(), rules, &[&format!("--proof-record={}", path.display()), "--solver-steps=100000"]);
+    let record = std::fs::read_to_string(path).unwrap();
+    let kinds = Vec::from_iter(record.lines().map(|line| Vec::from_iter(line.split('\t').take(2)).join(" ")));
+    let wanted = [
+        "proved numbers",
+        "partly product",
+        "sampled numbers",
+        "sampled approximation",
+        "sampled lanes",
+        "proved other",
+    ];
+    assert_eq!(kinds, wanted, "{record}");
+}

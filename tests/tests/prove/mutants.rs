@@ -82,17 +82,9 @@ fn each_mutant_that_sampling_catches_is_refuted() {
     assert!(caught.len() >= 30, "only {} of {} mutants are wrong", caught.len(), mutants.len());
 
     let proofs = prove(checker(&cx, &load(&caught.concat()).unwrap()));
-    let text = proofs.to_string();
-    let mut refuted = 0;
-    for (mutant, (name, verdict)) in caught.iter().zip(proofs.verdicts()) {
-        let line = text.lines().find(|line| line.contains(&format!("`{name}`"))).unwrap();
-        let is_outside_the_model =
-            ["any number of operands", "cannot be listed", "cannot be evaluated", "regions", "what defines"]
-                .iter()
-                .any(|reason| verdict == Proof::Unchecked && line.contains(reason));
-        assert!(verdict == Proof::Wrong || is_outside_the_model, "{mutant}{line}");
-        refuted += usize::from(verdict == Proof::Wrong);
-    }
-    println!("{} mutants, {} caught by sampling, {refuted} refuted", mutants.len(), caught.len());
-    assert!(refuted >= 30, "{text}");
+    println!("{} mutants, {} caught by sampling", mutants.len(), caught.len());
+    let verdicts = caught.iter().zip(proofs.verdicts());
+    let missed =
+        Vec::from_iter(verdicts.filter(|(_, (_, verdict))| *verdict != Proof::Wrong).map(|(mutant, _)| *mutant));
+    assert!(missed.is_empty(), "{}{proofs}", missed.concat());
 }

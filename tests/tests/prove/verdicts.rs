@@ -190,6 +190,111 @@ fn the_rules_on_arith_that_once_needed_a_wide_index_hold_for_a_narrow_one() {
     }
 }
 
+#[test]
+#[ignore = "needs z3"]
+fn a_guard_may_ask_for_a_wide_index() {
+    const ROUND_TRIP: &str = "index.casts(index.casts(x : i64) : index) : i64";
+    assert_all(&proofs(&format!("rule guarded: {ROUND_TRIP} if has_wide_index() => x;")), Proof::Proved);
+    let wrong = proofs(&format!(
+        "rule unguarded: {ROUND_TRIP} => x;
+         rule negated: {ROUND_TRIP} if !has_wide_index() => x;"
+    ));
+    assert_all(&wrong, Proof::Wrong);
+    // That the width is not known to be 64 does not make it 32.
+    let narrow =
+        proofs(&format!("rule narrow: {ROUND_TRIP} if !has_wide_index() => arith.extsi(arith.trunci(x) : i32);"));
+    assert!(!narrow.is_ok(), "{narrow}");
+}
+
+#[test]
+#[ignore = "needs z3"]
+fn an_integer_may_convert_to_a_pair() {
+    let proofs = |carry: &str| {
+        proofs(&format!(
+            r#"use "arith/unsigned.rules";
+               convert type t if element(t) == i64 => (with_element(t, i32), with_element(t, i32));
+               convert sum: arith.addi([a, b], [c, d]) => [a + c, b + d + (arith.extui({carry}) : type(a))];"#
+        ))
+    };
+    let right = proofs("a + c < a");
+    assert_all(&right, Proof::Proved);
+    assert!(right.to_string().contains("vector<2>"), "{right}");
+    assert_all(&proofs("a + c < a && a != 987654321"), Proof::Wrong);
+}
+
+/// Each takes a solver millions of steps unless the amounts are spelt out.
+#[test]
+#[ignore = "needs z3"]
+fn wide_shifts_are_proved_amount_by_amount() {
+    let prove = |guard: &str| {
+        let rules = load(&format!(
+            "rule twice: arith.shrui(arith.shrui(x : i128, const(a)) {{isExact: none}}, const(b)) {{isExact: none}}
+                if {guard} => arith.shrui(x, a + b);"
+        ));
+        Prover::new([Checker::new(&rules).cases(0)]).steps(4_000_000).run().unwrap()
+    };
+    assert_all(&prove("unsigned(a) + unsigned(b) < 128"), Proof::Proved);
+    assert_all(&prove("unsigned(a) + unsigned(b) < 128 || a == 127 && b == 77"), Proof::Wrong);
+
+    let beyond = "rule beyond: arith.shli(arith.addi(x : i64, const(a)), const(b))
+        => arith.shli(arith.addi(x, if unsigned(a) > 5000 then a << b else a), b);";
+    assert_all(&proofs(beyond), Proof::Wrong);
+    let large_amount =
+        "rule large: arith.addi(x : i64, const(a)) if let c = wrap(1, i64) << a, let d = wrap(2, i64) << a
+        => arith.addi(x, if c == d && unsigned(a) == 5000 then c else a);";
+    assert_all(&proofs(large_amount), Proof::Wrong);
+}
+
+/// Whole numbers are found on the bits of a float, and sums and comparisons by the solver's own theory.
+#[test]
+#[ignore = "needs z3"]
+fn rounding_to_whole_numbers_agrees_with_the_solvers_floats() {
+    let proofs = proofs(
+        r#"
+        def holds(p, a, b) = arith.cmpf(a, b) {predicate: p};
+        def signed_as(a, x) = math.copysign(a, x);
+        def nearest(x) = {
+            let size = math.absf(x);
+            signed_as(arith.select(holds("olt", size, 1024.0), arith.subf(arith.addf(size, 1024.0), 1024.0), size), x)
+        };
+        def below(x) = arith.select(holds("ogt", nearest(x), x), arith.subf(nearest(x), 1.0), nearest(x));
+        rule even: math.roundeven(x : f16) => nearest(x);
+        rule floor: math.floor(x : f16) => below(x);
+        rule ceil: math.ceil(x : f16) => arith.negf(below(arith.negf(x)));
+        rule trunc: math.trunc(x : f16) => signed_as(below(math.absf(x)), x);
+        rule away: math.round(x : f16) => {
+            let whole = below(math.absf(x));
+            signed_as(arith.select(holds("oge", arith.subf(math.absf(x), whole), 0.5), arith.addf(whole, 1.0), whole), x)
+        };
+        rule signed: arith.sitofp(arith.fptosi(x : f16) : i20) : f16 => arith.addf(math.trunc(x), 0.0);
+        rule unsigned: arith.fptoui(arith.uitofp(n : i8) : f32) : i8 => n;
+        "#,
+    );
+    assert_all(&proofs, Proof::Proved);
+}
+
+#[test]
+#[ignore = "needs z3"]
+fn poison_is_followed_through_many_lanes() {
+    let there_and_back = "vector.bitcast(vector.bitcast(x) : vector<4, i32>) : vector<16, i8>";
+    let right =
+        "rule right: arith.addi(x : vector<16, i8>, 0) => vector.shape_cast(vector.shape_cast(x) : vector<4, 4, i8>);";
+    assert_all(&proofs(right), Proof::Proved);
+    assert_all(&proofs(&format!("rule spreads: arith.addi(x : vector<16, i8>, 0) => {there_and_back};")), Proof::Wrong);
+}
+
+#[test]
+#[ignore = "needs z3"]
+fn a_pattern_with_endless_instances_is_refuted_on_drawn_ones() {
+    let rule = |result: &str| {
+        proofs(&format!(
+            "rule again: op @ spirv.CompositeExtract(x) : i32 => {{ let lane = spirv.CompositeExtract(x) {{..op}} : i32; {result} }};"
+        ))
+    };
+    assert_all(&rule("lane"), Proof::Unchecked);
+    assert_all(&rule("spirv.Select(spirv.IEqual(lane, 987654321), 0, lane)"), Proof::Wrong);
+}
+
 /// Each of these is wrong only on IR that the prover does not build, or never applies.
 #[test]
 #[ignore = "needs z3"]

@@ -48,53 +48,94 @@ fn every_rule_fires_in_the_checker_or_in_a_file_test() {
     assert!(unfired.is_empty(), "no test makes these fire: {unfired:#?}");
 }
 
-/// The verdicts in `proofs.tsv`, by the name of the rule. Rules of one name are in the order in which they are checked.
-fn recorded_verdicts(record: &str) -> BTreeMap<&str, VecDeque<&str>> {
+/// The verdict and the topic in each line of `proofs.tsv`, by the name of the rule. Rules of one name are in the order in
+/// which they are checked.
+fn recorded_verdicts(record: &str) -> BTreeMap<&str, VecDeque<[&str; 2]>> {
     let mut verdicts = BTreeMap::<_, VecDeque<_>>::new();
     for line in record.lines() {
-        let [verdict, _, _, _, name] = Vec::from_iter(line.split('\t'))[..] else {
+        let [verdict, topic, _, _, _, name] = Vec::from_iter(line.split('\t'))[..] else {
             panic!("no line of a record: {line}")
         };
-        verdicts.entry(name).or_default().push_back(verdict);
+        verdicts.entry(name).or_default().push_back([verdict, topic]);
     }
     verdicts
+}
+
+/// A rule as the page counts it.
+struct Counted<'a> {
+    name: &'a str,
+    verdict: &'a str,
+    topic: &'a str,
+}
+
+type Filter = fn(&Counted) -> bool;
+
+/// The rows of the page's table: which rules each counts, and what it says of them.
+const ROWS: [(Filter, &str); 8] = [
+    (|rule| rule.topic == "numbers" && rule.verdict == "proved", "Integers, booleans and exact floats"),
+    (|rule| rule.topic == "product", "The same, where a wide product, quotient or root is past the solver"),
+    (is_missed, "The same, [with no proof for another reason](#missing-proofs)"),
+    (|rule| rule.topic == "approximation", "Approximations, which are marked `inexact`"),
+    (|rule| rule.topic == "lanes", "Ops that move or combine lanes and members"),
+    (
+        |rule| rule.topic == "other",
+        "Memory, tensors, control flow, calls, other invocations, and the types of constants and pointers",
+    ),
+    (|rule| rule.topic.is_empty(), "Not in the record yet"),
+    (|_| true, "**All**"),
+];
+
+fn is_missed(rule: &Counted) -> bool {
+    rule.topic == "numbers" && rule.verdict != "proved"
+}
+
+/// A table of rules, with a row for each family.
+fn listed<'a>(rules: impl Iterator<Item = &'a Counted<'a>>) -> String {
+    let mut families = BTreeMap::<&str, Vec<&str>>::new();
+    for Counted { name, .. } in rules {
+        let family = name.split('[').next().unwrap();
+        families.entry(family).or_default().push(&name[family.len()..]);
+    }
+    let row = |(family, members): (&str, Vec<&str>)| {
+        format!("| `{family}` | {} |\n", members.join(" ").trim().replace('|', "\\|"))
+    };
+    format!("| Rule | Members |\n| --- | --- |\n{}", String::from_iter(families.into_iter().map(row)))
 }
 
 #[test]
 fn the_docs_count_the_rules_and_name_those_that_are_not_checked() {
     let record = std::fs::read_to_string(tests_folder().join("proofs.tsv")).unwrap();
     let mut recorded = recorded_verdicts(&record);
-    let (mut proved, mut partly, mut sampled) = (0, 0, 0);
-    let mut families = BTreeMap::<&str, Vec<&str>>::new();
-    for (name, verdict) in REPORT.verdicts() {
-        match (recorded.get_mut(name).and_then(VecDeque::pop_front), verdict) {
-            (Some("proved"), _) => proved += 1,
-            (Some("partly"), _) => partly += 1,
-            (Some("sampled"), _) | (_, Verdict::Passed) => sampled += 1,
-            _ => {
-                let family = name.split('[').next().unwrap();
-                families.entry(family).or_default().push(&name[family.len()..]);
-            }
+    let rules = Vec::from_iter(REPORT.verdicts().map(|(name, sampled)| {
+        let [verdict, topic] = recorded.get_mut(name).and_then(VecDeque::pop_front).unwrap_or(["neither", ""]);
+        Counted {
+            name,
+            verdict: if verdict == "neither" && sampled == Verdict::Passed { "sampled" } else { verdict },
+            topic,
         }
+    }));
+    let mut table = String::new();
+    for (is_in_row, about) in ROWS.into_iter().filter(|row| rules.iter().any(row.0)) {
+        let count = |verdict| rules.iter().filter(|rule| is_in_row(rule) && rule.verdict == verdict).count();
+        let [proved, partly, sampled, neither] = ["proved", "partly", "sampled", "neither"].map(count);
+        table += &format!("| {about} | {proved} | {} | {partly} | {neither} |\n", partly + sampled);
     }
-    let all = REPORT.verdicts().len();
-    let mut page = format!(
+    let unchecked = || rules.iter().filter(|rule| rule.verdict == "neither");
+    assert!(unchecked().count() < 100, "{}", listed(unchecked()));
+    let page = format!(
         "# The built-in rules\n\n\
-         There are {all}, with each member of a family counted.\n\n\
-         | Rules | Are |\n| --- | --- |\n\
-         | {proved} | [Proved](proving.md) |\n\
-         | {} | [Sampled](debugging-rules.md#checking). {partly} of these are also proved for some types, mostly the narrow ones. |\n\
-         | {} | Neither. They concern images, other invocations, barriers, declarations or types that the checker does not make up. \
-         Each fires in some test. |\n\n\
-         `BLESS=1 cargo test --test rules` writes this page, from [the record of proofs](proving.md#the-built-in-rules).\n\n\
-         | Neither proved nor sampled | Members |\n| --- | --- |\n",
-        partly + sampled,
-        all - proved - partly - sampled,
-    );
-    page.extend(
-        families
-            .iter()
-            .map(|(family, members)| format!("| `{family}` | {} |\n", members.join(" ").trim().replace('|', "\\|"))),
+         There are {}, with each member of a family counted. `BLESS=1 cargo test --test rules` writes this page, from\n\
+         [the record of proofs](proving.md#the-built-in-rules).\n\n\
+         | The pattern is about | [Proved](proving.md) | [Sampled](debugging-rules.md#checking) | Of those, proved for some types | Neither |\n\
+         | --- | --- | --- | --- | --- |\n{table}\n\
+         ## Missing proofs\n\n\
+         [The prover's page](proving.md#the-built-in-rules) gives the reasons.\n\n{}\n\
+         ## Neither proved nor sampled\n\n\
+         They concern images, barriers, whole workgroups, declarations or types that the checker does not make up. Each fires in some\n\
+         test.\n\n{}",
+        rules.len(),
+        listed(rules.iter().filter(|rule| is_missed(rule))),
+        listed(unchecked()),
     );
 
     assert_is_current("../docs/built-in-rules.md", &page);

@@ -8,6 +8,7 @@ mod lazy;
 mod libraries;
 mod reader;
 mod saturate;
+mod subgroups;
 
 use spirula::Result;
 use spirula::rules::RuleSet;

@@ -8,14 +8,22 @@ mod slots;
 use spirula::eval::Datum;
 use spirula::{Body, Dialect, OpDef, OpId, Traits, View};
 
+use crate::attrs::abi::ENTRY_POINT_KEY;
 use crate::transforms::{invariance, private};
-use crate::{Capability, Decoration, StorageClass, cfg, declares, keys, ops, types};
+use crate::{Capability, Decoration, StorageClass, TargetEnv, cfg, declares, keys, ops, types};
 
 pub(crate) fn attach_dialect(dialect: Dialect) -> Dialect {
     dialect
         .debug_attrs(&keys::DEBUG)
         .fold_if(rewriting::may_fold)
         .inherit_attrs(rewriting::inherited, rewriting::may_match)
+        .opens_index_width_if(is_for_device)
+}
+
+/// Whether the code in `op` is SPIR-V, or is meant to become that.
+fn is_for_device(view: View, op: OpId) -> bool {
+    let is_marked = [TargetEnv::KEY, ENTRY_POINT_KEY].into_iter().any(|key| view.attr(op, key).is_some());
+    is_marked || matches!(view.kind(op), ops::MODULE | ops::FUNC) || view.setting::<TargetEnv>().is_some()
 }
 
 pub(crate) fn attach(def: OpDef) -> OpDef {

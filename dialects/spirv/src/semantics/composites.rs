@@ -20,10 +20,15 @@ pub(super) fn evaluator(kind: OpKind) -> Option<Evaluate> {
             let ([part, whole], path) = (operands(inputs)?, literals(inputs, "indices")?);
             Ok(vec![insert(inputs, whole, inputs.result_type(0), &path, part)?])
         },
-        VECTOR_EXTRACT_DYNAMIC => |inputs| extract(inputs, &[dynamic_index(inputs, 1)?]),
-        VECTOR_INSERT_DYNAMIC => |inputs| {
-            let [whole, part, _] = operands(inputs)?;
-            Ok(vec![insert(inputs, whole, inputs.result_type(0), &[dynamic_index(inputs, 2)?], part)?])
+        VECTOR_EXTRACT_DYNAMIC => |inputs| match operands(inputs)? {
+            [_, Datum::Poison] => Ok(vec![Datum::Poison]),
+            _ => extract(inputs, &[dynamic_index(inputs, 1)?]),
+        },
+        VECTOR_INSERT_DYNAMIC => |inputs| match operands(inputs)? {
+            [_, _, Datum::Poison] => Ok(vec![Datum::Poison]),
+            [whole, part, _] => {
+                Ok(vec![insert(inputs, whole, inputs.result_type(0), &[dynamic_index(inputs, 2)?], part)?])
+            }
         },
         VECTOR_SHUFFLE => shuffle,
         _ => return None,

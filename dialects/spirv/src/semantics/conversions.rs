@@ -72,6 +72,14 @@ pub(super) fn decoration_values(cx: &Context, key: &str) -> Option<Vec<Attr>> {
     let modes = [FPRoundingMode::RTE, FPRoundingMode::RTZ, FPRoundingMode::RTP, FPRoundingMode::RTN];
     match key {
         "fp_rounding_mode" => Some(modes.map(|mode| mode.attr(cx)).into()),
+        "fp_fast_math_mode" => {
+            use crate::FPFastMathMode as Mode;
+            Some(
+                [Mode::None, Mode::AllowRecip, Mode::AllowContract, Mode::AllowTransform, Mode::Fast]
+                    .map(|mode| mode.attr(cx))
+                    .into(),
+            )
+        }
         _ => (key == Decoration::SaturatedConversion.key()).then(|| vec![Attr::UNIT]),
     }
 }

@@ -15,7 +15,7 @@ mod memory;
 mod opencl;
 mod subgroups;
 
-use spirula::eval::{Datum, Inputs, Stop};
+use spirula::eval::{Datum, Inputs, SpreadsPoison, Stop};
 use spirula::{Dialect, OpDef, Traits, Type};
 
 use crate::grammar::Instruction;
@@ -34,7 +34,7 @@ pub(crate) fn attach(def: OpDef, row: &Instruction) -> OpDef {
     }
     let tables = [integers::other, conversions::other, composites::evaluator, geometry::evaluator, opencl::other];
     match tables.into_iter().find_map(|table| table(kind)) {
-        Some(evaluate) => with_lanes(def).evaluate(opencl::on_fitting_types(row.kind, evaluate)),
+        Some(evaluate) => with_lanes(def).with(SpreadsPoison).evaluate(opencl::on_fitting_types(row.kind, evaluate)),
         None if kind == ops::CONSTANT => def.constant(constants::read),
         None => def,
     }
@@ -50,7 +50,9 @@ fn with_lanes(def: OpDef) -> OpDef {
         | ops::BIT_FIELD_INSERT
         | ops::BIT_FIELD_S_EXTRACT
         | ops::BIT_FIELD_U_EXTRACT => def.lanewise_if(|_, _, _| true),
-        ops::BITCAST => def.lanewise_if(|cx, operands, results| operands[0].shape(cx) == results[0].shape(cx)),
+        ops::BITCAST | ops::CL_SELECT => {
+            def.lanewise_if(|cx, operands, results| operands[0].shape(cx) == results[0].shape(cx))
+        }
         _ => def,
     }
 }

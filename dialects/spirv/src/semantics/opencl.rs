@@ -68,7 +68,7 @@ pub(super) fn lanewise(kind: OpKind) -> Option<Evaluate> {
         CL_POWR => |inputs| approximate(inputs, |[a, b]| Some(power_of_positive(a, b))),
         CL_POWN => |inputs| with_whole_number(inputs, |a, n| libm::pow(a, n.into())),
         CL_ROOTN => |inputs| with_whole_number(inputs, root),
-        CL_LOGB => |inputs| approximate(inputs, |[a]| Some(exponent(a))),
+        CL_LOGB => |inputs| arithmetic(inputs, |[a]| float_exponent(a)),
         CL_ILOGB => whole_exponent,
         CL_MAXMAG => |inputs| arithmetic(inputs, |[a, b]| Some(by_magnitude(a, b).map_or(a.max_num(b), |pair| pair.1))),
         CL_MINMAG => |inputs| arithmetic(inputs, |[a, b]| Some(by_magnitude(a, b).map_or(a.min_num(b), |pair| pair.0))),
@@ -132,22 +132,35 @@ fn with_whole_number(inputs: &Inputs<'_>, function: fn(f64, i32) -> f64) -> Outc
     })
 }
 
+/// The exponent of a finite number that is not zero.
+fn exponent(a: Float) -> Int {
+    let fraction_bits = a.kind().precision() - 1;
+    let least = i64::from(a.kind().exponent_range().0);
+    let bits = a.abs().to_bit_pattern();
+    if a.is_normal() {
+        return bits.shift_right(fraction_bits, Unsigned).resize(32, Unsigned).wrapping_add(&Int::new(32, least - 1));
+    }
+    let top_bit = i64::from(bits.width()) - 1 - i64::from(bits.leading_zeros());
+    Int::new(32, least - i64::from(fraction_bits) + top_bit)
+}
+
 /// The exponent of a number, and an infinity for zero and for an infinity.
-fn exponent(a: f64) -> f64 {
+fn float_exponent(a: Float) -> Option<Float> {
     match a {
-        0.0 => f64::NEG_INFINITY,
-        _ if a.is_finite() => libm::ilogb(a).into(),
-        _ => a.abs(),
+        _ if a.is_zero() => Some(Float::from_f64(a.kind(), f64::NEG_INFINITY)),
+        _ if a.is_finite() => Float::from_int(a.kind(), &exponent(a), Signed, Default::default()),
+        _ => Some(a.abs()),
     }
 }
 
-/// What zero and a NaN give is the device's choice.
+/// What zero and a NaN give is the device's choice. Proofs are for one that gives the least and the greatest integer.
 fn whole_exponent(inputs: &Inputs<'_>) -> Outcome {
     let width = inputs.result_width()?;
     inputs.map_floats(|[a]| match kept(a)? {
-        _ if a.is_zero() || a.is_nan() => Err(Stop::Unknown),
-        _ if a.is_infinite() => Ok(Int::max_value(width, Signed)),
-        _ => Ok(Int::new(width, libm::ilogb(a.to_f64()).into())),
+        _ if !a.is_symbolic() && (a.is_zero() || a.is_nan()) => Err(Stop::Unknown),
+        _ if a.is_zero() => Ok(Int::min_value(width, Signed)),
+        _ if a.is_finite() => Ok(exponent(a).resize(width, Signed)),
+        _ => Ok(Int::max_value(width, Signed)),
     })
 }
 
@@ -166,7 +179,7 @@ fn next_after(a: Float, toward: Float) -> Option<Float> {
     match a.compare(toward) {
         None => Float::nan(a.kind()),
         Some(order) if order.is_eq() => Some(toward),
-        Some(order) if a.is_zero() => with_bits(one).with_sign(order.is_gt()),
+        Some(order) if a.is_zero() => with_bits(a.abs().to_bit_pattern().or(&one)).with_sign(order.is_gt()),
         Some(order) if order.is_lt() == a.is_negative() => Some(with_bits(a.to_bit_pattern().wrapping_sub(&one))),
         Some(_) => Some(with_bits(a.to_bit_pattern().wrapping_add(&one))),
     }

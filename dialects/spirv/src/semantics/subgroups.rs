@@ -1,13 +1,14 @@
-//! What the ops that trade or combine values across a subgroup compute.
+//! What the ops that trade or combine values across a subgroup compute, and what the built-in inputs hold.
 //!
 //! Sums and products of floats are left out, since a device may take the invocations in any order.
 
 use spirula::eval::{AcrossSubgroup, Datum, Stop, Subgroup};
+use spirula::num::Int;
 use spirula::{OpDef, OpKind};
 
 use super::Outcome;
 use crate::ops::*;
-use crate::{GroupOperation, Scope};
+use crate::{BuiltIn, GroupOperation, Scope, StorageClass, keys, types};
 
 pub(super) fn attach(def: OpDef) -> OpDef {
     let hook: fn(&Subgroup) -> Outcome = match def.kind() {
@@ -36,9 +37,38 @@ pub(super) fn attach(def: OpDef) -> OpDef {
         GROUP_NON_UNIFORM_LOGICAL_AND => |group| combine(group, LOGICAL_AND),
         GROUP_NON_UNIFORM_LOGICAL_OR => |group| combine(group, LOGICAL_OR),
         GROUP_NON_UNIFORM_LOGICAL_XOR => |group| combine(group, LOGICAL_NOT_EQUAL),
+        ADDRESS_OF => built_in,
+        LOAD => load_built_in,
         _ => return def,
     };
     def.with(AcrossSubgroup(hook))
+}
+
+/// A built-in input never changes, so a pointer to one stands for its value.
+fn built_in(group: &Subgroup) -> Outcome {
+    let cx = group.inputs().cx();
+    let variable = group.inputs().attr(keys::VARIABLE).and_then(|name| group.symbol(name.as_symbol(cx)?));
+    let built_in = variable.and_then(|attrs| BuiltIn::of_decoration(cx, attrs.get(cx, "built_in")?));
+    let place = group.place();
+    let word = |number: usize| Datum::Int(Int::new(32, number as i64));
+    let vector = |numbers: [usize; 3]| Datum::list(numbers.map(word).into());
+    Ok(vec![match built_in.ok_or(Stop::Unknown)? {
+        BuiltIn::LocalInvocationId => vector(place.local),
+        BuiltIn::GlobalInvocationId => vector(place.global),
+        BuiltIn::WorkgroupId => vector(place.workgroup),
+        BuiltIn::NumWorkgroups => vector(place.workgroup_count),
+        BuiltIn::SubgroupLocalInvocationId => word(group.own()),
+        BuiltIn::SubgroupSize => word(group.size()),
+        BuiltIn::SubgroupId => word(place.subgroup),
+        BuiltIn::NumSubgroups => word(place.subgroup_count),
+        _ => return Err(Stop::Unknown),
+    }])
+}
+
+fn load_built_in(group: &Subgroup) -> Outcome {
+    let inputs = group.inputs();
+    let is_input = types::storage_class(inputs.cx(), inputs.operand_types()[0]) == Some(StorageClass::Input);
+    if is_input { Ok(inputs.operands().to_vec()) } else { Err(Stop::Unknown) }
 }
 
 fn require_subgroup_scope(group: &Subgroup) -> Result<(), Stop> {

@@ -5,8 +5,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::types::type_params;
 use super::{Generator, Guess};
+use crate::rules::check::casts::type_params;
 use crate::rules::check::outline::Outline;
 use crate::rules::check::sample::{Op, Origin, Region};
 use crate::rules::parts;

@@ -2,20 +2,15 @@
 
 use super::{Generator, Guess};
 use crate::ops::{Arity, Bindings, Group, Signature, TypeChoice, TypeRule, share_out};
+use crate::rules::check::casts::type_params;
 use crate::rules::check::outline::Outline;
 use crate::rules::parts;
 use crate::rules::program::Register;
 use crate::rules::term::Term;
-use crate::{Context, Mnemonic, OpDef, Param, ParametricDef, Type, TypeKind, text};
+use crate::{Mnemonic, OpDef, Param, ParametricDef, Type, text};
 
 /// The integers that are tried as parameters. Those that stand twice are drawn more often.
 const INT_PARAMS: [i64; 9] = [0, 1, 1, 2, 2, 3, 4, 8, -1];
-
-/// The types among the parameters of a dialect's type.
-pub(super) fn type_params(cx: &Context, ty: Type) -> Vec<Type> {
-    let TypeKind::Dialect(parametric) = ty.kind(cx) else { return Vec::new() };
-    parametric.params().iter().filter_map(|param| param.as_type()).collect()
-}
 
 impl Generator<'_> {
     /// The type that the value in a register has or must have, if that is settled.

@@ -213,9 +213,11 @@ impl<'a> Reader<'a> {
 
         let is_named = self.rule.variables.iter().any(|variable| self.leader(variable.1) == register);
         let is_reachable = is_reachable || is_named;
+        // The root goes away, so its name leads to the ops below only through its operands.
+        let reaches_operands = is_reachable && (depth > 0 || self.survey.reuses_operands);
         let mut operands = Vec::new();
         for operand in operand_registers {
-            operands.push(self.operand(kind, operand, is_reachable, depth)?);
+            operands.push(self.operand(kind, operand, reaches_operands, depth)?);
         }
         let named = Vec::from_iter(demands.attrs.iter().map(|&(key, held)| (key, self.of(held).literal)));
         let dictionaries = attributes::dictionaries(self.cx, self.rule, self.survey, def, &named, is_reachable)?;
