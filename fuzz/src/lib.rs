@@ -1,5 +1,5 @@
 //! What the fuzz targets share. An input may be refused, but nothing may panic, no pass may break valid IR, and what
-//! is printed or written must read back.
+//! is printed or written must read back. No shortcut may change what is read and printed.
 
 pub mod words;
 
@@ -14,6 +14,7 @@ const INPUTS_PER_CONTEXT: usize = 2000;
 /// A compiler with no passes, and a pipeline for each built-in pass.
 pub struct Bench {
     pub compiler: Compiler,
+    without_shortcuts: Compiler,
     passes: Vec<Pipeline>,
     inputs: usize,
 }
@@ -22,13 +23,14 @@ impl Bench {
     fn new() -> Self {
         let tool = Tool::default();
         let compiler = tool.compiler(["--allow-unregistered-dialect"]).unwrap();
+        let without_shortcuts = tool.compiler(["--allow-unregistered-dialect", "--no-shortcuts"]).unwrap();
         let pipeline = |def: &PassDef| {
             let options = if def.name() == "linalg-tile" { "tile-sizes=2,3" } else { "" };
             // The few others that cannot do without options are left out.
             accept(def.build(compiler.cx(), options)).map(|pass| Pipeline::new([pass]))
         };
         let passes = tool.pass_defs().iter().filter_map(pipeline).collect();
-        Self { compiler, passes, inputs: 0 }
+        Self { compiler, without_shortcuts, passes, inputs: 0 }
     }
 
     /// Runs one input.
@@ -46,6 +48,7 @@ impl Bench {
     /// Reads a module and runs two passes on it. `choice` picks them; if it is the input's length, then most mutations
     /// keep the passes and the others try new ones.
     pub fn exercise(&self, input: &[u8], choice: usize) -> Option<()> {
+        assert_eq!(printed(&self.compiler, input), printed(&self.without_shortcuts, input));
         let mut module = accept(self.compiler.read("input", input))?;
         accept(self.compiler.run(&mut module))?;
         self.check_outputs(&module);
@@ -79,6 +82,12 @@ impl Bench {
         emit(module, Format::Layout);
         emit(module, Format::Dot);
     }
+}
+
+/// The input as text, or the error.
+fn printed(compiler: &Compiler, input: &[u8]) -> String {
+    let text = compiler.read("input", input).and_then(|module| compiler.emit(&module, Format::Mlir));
+    text.map_or_else(|error| error.to_string(), |text| String::from_utf8(text).unwrap())
 }
 
 /// `None` for an error in the input.
