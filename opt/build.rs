@@ -1,5 +1,5 @@
-//! Links an optimized command line on Linux so that it starts quickly. Together this saves a third of the time of a
-//! small shader, and 6 MB of memory.
+//! Links an optimized command line on Linux so that it starts quickly, since start-up is most of the time of a small
+//! shader.
 
 use std::env;
 use std::path::PathBuf;
