@@ -2,7 +2,7 @@
 //!
 //! A symbol or a struct is known by its name, so each gets a number instead, wherever it is mentioned.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use spirula::{Attr, AttrKind, Body, Context, Name, OpId, Param, Rewriter, Type, TypeKind, Value};
 use spirula_spirv::{Decoration, Requirements, StructType, is_debug_info, keys, ops};
 
@@ -15,6 +15,7 @@ pub(crate) fn strip_debug(rw: &mut Rewriter) {
         let name = rw.attr(op, "name").or(symbol.map(|name| cx.attr(AttrKind::String(name))));
         rw.set_attr(op, "name", name);
     }
+    erase_users_of_debug_info(rw);
     let mut eraser = Eraser::new(cx, &keys::DEBUG, is_debug);
     eraser.renames = true;
     let symbols: Vec<OpId> = rw.walk().collect();
@@ -33,6 +34,53 @@ fn is_debug(body: &Body, op: OpId) -> bool {
         ops::SOURCE | ops::SOURCE_CONTINUED | ops::SOURCE_EXTENSION | ops::MODULE_PROCESSED | ops::NAME | ops::STRING
     );
     is_source || is_debug_info(body, op)
+}
+
+/// Another non-semantic set may refer to debug instructions. Such an instruction cannot stay without them.
+fn erase_users_of_debug_info(module: &mut Body) {
+    let lost = lost_symbols(module);
+    let erase_in = |body: &mut Body| {
+        let mut doomed = FxHashSet::default();
+        let candidates = Vec::from_iter(body.walk().filter(|&op| is_other_non_semantic(body, op)));
+        for &op in &candidates {
+            let mut sources = body.operands(op).iter().filter_map(|&value| body.defining_op(value));
+            let uses_lost = sources.any(|source| is_debug_info(body, source) || doomed.contains(&source));
+            if uses_lost || body.referenced_symbols(op).iter().any(|name| lost.contains(name)) {
+                doomed.insert(op);
+            }
+        }
+        candidates.into_iter().rev().filter(|op| doomed.contains(op)).for_each(|op| body.erase(op));
+    };
+    for function in module.isolated_ops() {
+        if let Some(inner) = module.inner_mut(function) {
+            erase_in(inner);
+        }
+    }
+    erase_in(module);
+}
+
+/// The global debug instructions, and the non-semantic ones that refer to them, directly or not.
+fn lost_symbols(module: &Body) -> FxHashSet<Name> {
+    let mut users = FxHashMap::<Name, Vec<Name>>::default();
+    let mut pending = Vec::new();
+    for op in module.walk() {
+        let Some(name) = module.symbol_name(op) else { continue };
+        if is_debug_info(module, op) {
+            pending.push(name);
+        } else if is_non_semantic(module, op) {
+            module.referenced_symbols(op).into_iter().for_each(|used| users.entry(used).or_default().push(name));
+        }
+    }
+    let mut lost = FxHashSet::default();
+    while let Some(name) = pending.pop() {
+        lost.insert(name);
+        pending.extend(users.remove(&name).unwrap_or_default());
+    }
+    lost
+}
+
+fn is_other_non_semantic(body: &Body, op: OpId) -> bool {
+    is_non_semantic(body, op) && !is_debug_info(body, op)
 }
 
 /// Erases from a `spirv.module` the instructions of the non-semantic sets, what HLSL adds for reflection, and the
