@@ -96,7 +96,6 @@ fn step(name: &str, change: impl Fn(&mut Graph, &Schedule) + Send + Sync + 'stat
         with_graph(rw, Options::default(), |rw, graph, schedule| {
             change(graph, schedule);
             graph.write(rw);
-            Ok(())
         })
     })
 }
@@ -112,7 +111,7 @@ fn fold() -> Pass {
 
 fn to_kernels(options: Options) -> Pass {
     Pass::on_root(SCHEDULE, move |rw| {
-        let kernels = with_graph(rw, options, |rw, graph, schedule| Ok(launches::write(rw, graph, schedule)))?;
+        let kernels = with_graph(rw, options, |rw, graph, schedule| launches::write(rw, graph, schedule))?;
         let end = Point::End(rw.entry(rw.root()).expect("a module has a block"));
         kernels.into_iter().for_each(|module| _ = rw.create(end, module));
         Ok(())
@@ -123,7 +122,7 @@ fn to_kernels(options: Options) -> Pass {
 fn with_graph<T>(
     rw: &mut Rewriter,
     options: Options,
-    edit: impl FnOnce(&mut Rewriter, &mut Graph, &Schedule) -> Result<T>,
+    edit: impl FnOnce(&mut Rewriter, &mut Graph, &Schedule) -> T,
 ) -> Result<T> {
     let function = entry_function(rw)?;
     let others = Vec::from_iter(rw.walk().filter(|&op| op != function && rw.kind(op) == spirula_func::FUNC));
@@ -134,7 +133,7 @@ fn with_graph<T>(
         let (terms, schedule) = (Terms::new(rw.cx()), Schedule::new(TargetEnv::of(rw).as_ref(), options));
         let (module, _) = rw.owner().expect("a function is in a module");
         let mut graph = read::read(&terms, module, function, rw)?;
-        edit(rw, &mut graph, &schedule)
+        Ok(edit(rw, &mut graph, &schedule))
     });
     others.into_iter().filter(|_| result.is_ok()).for_each(|op| {
         if !rw.is_erased(op) {

@@ -11,7 +11,7 @@ pub(crate) fn strip_debug(rw: &mut Rewriter) {
     for op in
         rw.walk().filter(|&op| matches!(rw.kind(op), ops::ENTRY_POINT | ops::ARM_GRAPH_ENTRY_POINT)).collect::<Vec<_>>()
     {
-        let symbol = rw.attr(op, keys::FN).and_then(|function| function.as_symbol(cx));
+        let symbol = rw.symbol_attr(op, keys::FN);
         let name = rw.attr(op, "name").or(symbol.map(|name| cx.attr(AttrKind::String(name))));
         rw.set_attr(op, "name", name);
     }

@@ -53,8 +53,12 @@ impl Writer<'_> {
         let (info, batches) = (self.info, batches(self.module, functions));
         let size = batches.iter().map(|batch| batch.size).sum();
         self.code.reserve((size + info.module.op_count()) * WORDS_PER_OP);
-        let mut outcome = Ok(());
-        let link = |draft| outcome = std::mem::replace(&mut outcome, Ok(())).and_then(|()| self.link(draft));
+        let mut outcome: Result<()> = Ok(());
+        let link = |draft| {
+            if outcome.is_ok() {
+                outcome = self.link(draft);
+            }
+        };
         info.cx.parallel_stream(&batches, size, || (), |(), batch| draft(info, batch), link);
         outcome
     }

@@ -26,7 +26,6 @@ pub(super) fn of_entry_points(module: &Body) -> Vec<(&str, Vec<OpId>)> {
 
     let starts = Vec::from_iter(entry_points.iter().map(|&op| [&common[..], &[op]].concat()));
     let parts = reached(module, &needs, &Vec::from_iter(starts.iter().map(Vec::as_slice)), &all);
-    let name = |op| module.attr(op, keys::FN).and_then(|function| function.as_symbol(module.cx()));
-    let names = entry_points.into_iter().map(|op| module.cx().str(name(op).expect("an entry point names a function")));
-    names.zip(parts).collect()
+    let name = |op| module.symbol_attr(op, keys::FN).expect("an entry point names a function");
+    entry_points.into_iter().map(|op| module.cx().str(name(op))).zip(parts).collect()
 }
