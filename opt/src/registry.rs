@@ -65,9 +65,11 @@ pub(crate) const CHECKERS: &[Checkers] = &[
 ];
 
 /// The name and the text of each file of IR that the built-in rules are also tried on.
-pub(crate) const RULE_EXAMPLES: [(&str, &str); 9] = [
+pub(crate) const RULE_EXAMPLES: [(&str, &str); 11] = [
     ("mlir.mlir", include_str!("rule_examples/mlir.mlir")),
     ("tensors.mlir", include_str!("rule_examples/tensors.mlir")),
+    ("static_shapes.mlir", include_str!("rule_examples/static_shapes.mlir")),
+    ("views.mlir", include_str!("rule_examples/views.mlir")),
     ("vectors.mlir", include_str!("rule_examples/vectors.mlir")),
     ("memory.mlir", include_str!("rule_examples/memory.mlir")),
     ("buffers.mlir", include_str!("rule_examples/buffers.mlir")),

@@ -1,6 +1,7 @@
 //! Libraries: rule files that are built into a program, together with the natives that they call.
 
 use crate::rules::RuleSet;
+use crate::rules::natives::shapes;
 use crate::{Context, Dialect};
 
 /// A rule file that other files take with `use "name";`. A dialect or a [`RuleSet`] offers it.
@@ -49,7 +50,11 @@ impl Dialect {
     }
 }
 
-/// The libraries of all the dialects in `cx`.
+/// The framework's own library, and those of all the dialects in `cx`.
 pub(super) fn of_dialects(cx: &Context) -> impl Iterator<Item = &Library> {
-    cx.dialects().iter().filter_map(Dialect::interface::<Libraries>).flat_map(|libraries| libraries.0)
+    cx.dialects()
+        .iter()
+        .filter_map(Dialect::interface::<Libraries>)
+        .flat_map(|libraries| libraries.0)
+        .chain([&shapes::LIBRARY])
 }

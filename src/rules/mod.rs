@@ -15,6 +15,7 @@ mod conversion;
 mod deferred;
 mod emit;
 mod fast_math;
+mod groups;
 mod index;
 mod interfaces;
 mod library;
@@ -44,7 +45,7 @@ use deferred::DeferredRules;
 pub use library::Library;
 pub(crate) use load::read_source;
 use natives::Natives;
-pub use natives::{Answer, Argument, BuilderFn, NativeFn};
+pub use natives::{Answer, Argument, BuilderFn, NativeFn, Sizes};
 use program::Rule;
 #[cfg(feature = "prove")]
 pub use prove::{Proof, Proofs, Prover};

@@ -181,6 +181,8 @@ pub(crate) enum Part {
         original: bool,
     },
     ResultTypes,
+    /// The operands that have this name.
+    Operands(Name),
     Successors,
     /// The values that a successor passes.
     Passed,
@@ -302,6 +304,15 @@ pub(crate) struct Map {
     /// An element that fails these is left out, whereas one that fails `steps` refuses the match.
     pub filter: Box<[MatchStep]>,
     pub item: Expr,
+    pub accumulator: Option<Accumulator>,
+}
+
+/// What a `fold` carries from one element to the next: `start`, and then each item in turn. The last is its value.
+pub(crate) struct Accumulator {
+    pub start: Expr,
+    pub register: Register,
+    /// Match the accumulator's pattern against the register.
+    pub steps: Box<[MatchStep]>,
 }
 
 /// The kind of a new op.
@@ -315,6 +326,8 @@ pub(crate) enum NewKind {
 pub(crate) struct OpExpr {
     pub kind: NewKind,
     pub operands: Option<Box<[Element]>>,
+    /// The operands that are given by name.
+    pub named: Box<[(Name, Expr)]>,
     pub successors: Option<Box<[Element]>>,
     pub base: Option<Expr>,
     pub attrs: Box<[(Name, AttrSpec, Expr)]>,

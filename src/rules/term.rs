@@ -125,6 +125,8 @@ pub enum Sort {
     Type,
     Attr,
     Value,
+    /// A value, or a plain integer that an index list can hold.
+    Index,
     Op,
     Edge,
     Region,
@@ -148,7 +150,7 @@ impl Sort {
     pub(crate) fn holds_ir(self) -> bool {
         match self {
             Self::List(item) | Self::Optional(item) => item.holds_ir(),
-            _ => self.is_ir(),
+            _ => self.is_ir() || self == Self::Index,
         }
     }
 
@@ -156,12 +158,13 @@ impl Sort {
     pub(crate) fn admits(self, found: Sort) -> bool {
         use Sort::*;
         match (self, found) {
-            (Any, _) | (_, Any) => true,
+            (Any, _) | (_, Any | Index) => true,
             (_, Optional(inner)) => self.admits(*inner),
             (Optional(inner), _) => inner.admits(found),
             (Op | Edge | Region, Attr) => false,
             (_, Attr) => true,
             (Value, _) => found.is_ir() || found.is_numeric() || found == Bool,
+            (Index, _) => found.is_ir() || found.is_numeric(),
             (Op, _) => found.is_ir(),
             (Type, _) => found.is_ir() || matches!(found, Type | Int | Float | Constant),
             (Attr, _) => !found.is_ir() && !matches!(found, Edge | Region),
@@ -191,6 +194,7 @@ impl fmt::Display for Sort {
             Self::Type => "a type",
             Self::Attr => "an attribute",
             Self::Value => "a value",
+            Self::Index => "a value or a plain integer",
             Self::Op => "an op",
             Self::Edge => "a successor",
             Self::Region => "a region",

@@ -7,6 +7,7 @@ pub mod build;
 mod declare;
 mod execute;
 mod execute_winograd;
+mod library;
 mod loops;
 mod packing;
 mod parse;
@@ -91,6 +92,7 @@ pub fn dialect() -> Dialect {
         ("linalg.ternary_fn", &payload::TERNARY),
     ];
     Dialect::new("linalg")
+        .libraries(&library::LIBRARIES)
         .lazy()
         .ops(table::ROWS.iter().map(declare::definition).map(|def| def.lazily(execute::attach)))
         .ops(definitions().into_iter().map(|def| def.lazily(execute::attach)))

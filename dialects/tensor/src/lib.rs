@@ -4,6 +4,8 @@ pub mod build;
 mod execute;
 mod verify;
 
+use spirula::View;
+use spirula::rules::{Library, RuleSet};
 use spirula::shape::Index;
 use spirula::{Body, Context, DYNAMIC, Dialect, OpId, OpKind, Traits, Type, TypeKind, Value};
 
@@ -125,12 +127,23 @@ spirula::ops! {
         .traits(Traits::PURE | Traits::TERMINATOR | Traits::YIELDS).inside(&[GENERATE, PAD][..]);
 }
 
+const LIBRARIES: [Library; 1] =
+    [Library::new("tensor/build.rules", include_str!("../rules/build.rules")).natives(add_natives)];
+
+fn add_natives(rules: &mut RuleSet) {
+    rules
+        .native("is_refinement", |view: View, precise: Type, vague: Type| is_refinement(view.cx(), precise, vague))
+        .native("uncast", |view: View, tensor: Value| uncast(&view, tensor))
+        .native("padding_value", |view: View, pad: OpId| padding_value(&view, pad));
+}
+
 /// The dialect, for [`Context::new`](spirula::Context::new).
 pub fn dialect() -> Dialect {
     Dialect::new("tensor")
         .lazy()
         .ops(definitions().into_iter().map(|def| def.lazily(execute::attach)))
         .constants(spirula_arith::constant_op)
+        .libraries(&LIBRARIES)
         .type_constraint("ranked", "ranked tensor", |cx, ty| {
             matches!(ty.kind(cx), TypeKind::Tensor { shape: Some(_), .. })
         })
@@ -160,6 +173,12 @@ pub fn expanded_sizes(body: &Body, expand: OpId) -> Vec<Index> {
     let shape = body.ty(body.result(expand, 0)).shape(body.cx()).unwrap_or_default();
     let sizes = body.index_list(expand, "output_shape").into_iter().zip(shape);
     sizes.map(|(given, &size)| if size == DYNAMIC { given } else { Index::Static(size) }).collect()
+}
+
+/// The tensor before a cast that only forgets sizes, or else `value` itself.
+pub fn uncast(body: &Body, value: Value) -> Value {
+    let source = body.defining_op(value).filter(|&op| body.kind(op) == CAST).map(|cast| body.operand(cast, 0));
+    source.filter(|&source| is_refinement(body.cx(), body.ty(source), body.ty(value))).unwrap_or(value)
 }
 
 /// The one value with which a `tensor.pad` pads, if its region computes nothing.

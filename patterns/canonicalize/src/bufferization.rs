@@ -1,11 +1,9 @@
 //! The patterns of `bufferization` that rework lists of operands, or look ahead in a block.
 
 use spirula::rules::RuleSet;
-use spirula::shape::Index;
 use spirula::{Match, NewOp, OpId, Pattern, Rewriter, Traits, Type, Value, View};
-use spirula_bufferization::{ALLOC_TENSOR, CLONE, DEALLOC};
+use spirula_bufferization::{CLONE, DEALLOC};
 use spirula_memref as memref;
-use spirula_tensor as tensor;
 
 /// How many ops after a clone are searched for the end of one of its two buffers.
 const MAX_DISTANCE: usize = 64;
@@ -16,52 +14,9 @@ pub(crate) fn add_natives(rules: &mut RuleSet) {
 
 pub(crate) fn patterns() -> Vec<Pattern> {
     vec![
-        Pattern::new("allocation_of_constant_size", ALLOC_TENSOR, allocation_of_constant_size),
-        Pattern::new("dim_of_allocation", tensor::DIM, dim_of_allocation),
         Pattern::new("needless_clone", CLONE, needless_clone),
         Pattern::new("simplify_dealloc", DEALLOC, simplify_dealloc),
     ]
-}
-
-/// The sizes of an `alloc_tensor` that copies nothing.
-fn sizes(rw: &Rewriter, op: OpId) -> Option<Vec<Index>> {
-    let shape = rw.ty(rw.result(op, 0)).shape(rw.cx()).filter(|_| rw.operand_group(op, "copy").is_empty())?;
-    Some(Index::merge(shape.iter().copied(), rw.operand_group(op, "dynamic_sizes")))
-}
-
-fn allocation_of_constant_size(rw: &mut Rewriter, op: OpId) -> Match {
-    let fold =
-        |size: Index| if size.folded(rw).as_static().is_some_and(|size| size >= 0) { size.folded(rw) } else { size };
-    let sizes = Vec::from_iter(sizes(rw, op).ok_or("it is a copy")?.into_iter().map(fold));
-    let ((shape, dynamic), ty) = (Index::split(&sizes), rw.ty(rw.result(op, 0)));
-    if ty.shape(rw.cx()) == Some(&shape) {
-        return Err("no size is a constant".into());
-    }
-    let new = NewOp::new(ALLOC_TENSOR)
-        .operand_group(&dynamic)
-        .operand_group(&[])
-        .operand_group(rw.operand_group(op, "size_hint"));
-    let new = new.attr("memory_space", rw.attr(op, "memory_space")).result(tensor::with_shape(rw.cx(), ty, &shape));
-    let precise = rw.before(op).value(new);
-    let vague = tensor::build::cast(rw, precise, ty);
-    rw.replace(op, &[vague]);
-    Ok(())
-}
-
-fn dim_of_allocation(rw: &mut Rewriter, op: OpId) -> Match {
-    let allocation = rw
-        .defining_op(rw.operand(op, 0))
-        .filter(|&maker| rw.kind(maker) == ALLOC_TENSOR)
-        .ok_or("it is no allocation")?;
-    if let [copied] = *rw.operand_group(allocation, "copy") {
-        rw.set_operand(op, 0, copied);
-        return Ok(());
-    }
-    let dim = Index::from(rw.operand(op, 1)).folded(rw).as_static();
-    let size =
-        dim.and_then(|dim| sizes(rw, allocation)?.get(dim as usize)?.as_value()).ok_or("the size is no operand")?;
-    rw.replace(op, &[size]);
-    Ok(())
 }
 
 /// One buffer serves for both if either is freed before anything is written.

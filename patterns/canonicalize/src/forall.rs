@@ -1,8 +1,7 @@
 //! Simplifies the dimensions and the shared outputs of `scf.forall`.
 
-use spirula::rules::RuleSet;
 use spirula::shape::{Index, Slice};
-use spirula::{BlockId, Body, DYNAMIC, Match, OpId, Pattern, Point, Rewriter, Value, View};
+use spirula::{BlockId, Body, DYNAMIC, Match, OpId, Pattern, Point, Rewriter, Value};
 use spirula_arith::index_value;
 use spirula_scf::{FORALL, Forall};
 use spirula_tensor as tensor;
@@ -15,13 +14,6 @@ pub(crate) fn patterns() -> Vec<Pattern> {
         Pattern::new("needless_forall_outputs", FORALL, needless_outputs),
         Pattern::new("forall_before_casts", FORALL, before_casts),
     ]
-}
-
-pub(crate) fn add_natives(rules: &mut RuleSet) {
-    rules.native("forall_init", |view: View, tensor: Value| {
-        let (op, result) = view.as_result(tensor).filter(|&(op, _)| view.kind(op) == FORALL)?;
-        Some(view.operand_group(op, "outputs")[result])
-    });
 }
 
 fn block(body: &Body, op: OpId) -> BlockId {

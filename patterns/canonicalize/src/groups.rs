@@ -94,30 +94,45 @@ pub(crate) const GROUPS: [Group; 20] = [
     },
     Group {
         natives: crate::vector::add_natives,
-        files: files!("vector/tensor_casts.rules"),
-        patterns: |_| Ok(crate::vector::tensor_patterns()),
-        ..Group::of(&["vector", "tensor"])
+        files: files!("sizes.rules", "vector/tensor_casts.rules"),
+        ..Group::of(&["vector", "tensor", "arith"])
     },
     Group {
         natives: crate::linalg::add_natives,
-        files: files!("tensor.rules", "linalg.rules"),
-        patterns: |_| Ok([crate::tensor::patterns(), crate::linalg::patterns()].concat()),
+        files: files!(
+            "sizes.rules",
+            "tensor/casts.rules",
+            "tensor/sizes.rules",
+            "tensor/elements.rules",
+            "tensor/reshapes.rules",
+            "tensor/slices.rules",
+            "tensor/pads.rules",
+            "linalg/structured.rules",
+            "linalg/fills.rules",
+            "linalg/packs.rules"
+        ),
+        patterns: |_| Ok(crate::linalg::patterns()),
         ..Group::of(&["tensor", "linalg", "affine", "arith", "memref"])
     },
     Group {
         natives: crate::affine::add_natives,
-        files: files!("affine.rules"),
+        files: files!("memref/common.rules", "affine.rules", "affine_indices.rules"),
         patterns: |_| Ok(crate::affine::patterns()),
         ..Group::of(&["affine", "arith", "memref"])
     },
     Group {
         natives: crate::memref::add_natives,
-        files: files!("memref.rules"),
+        files: files!(
+            "sizes.rules",
+            "memref/common.rules",
+            "memref/accesses.rules",
+            "memref/views.rules",
+            "memref/reshapes.rules"
+        ),
         patterns: |_| Ok(crate::memref::patterns()),
         ..Group::of(&["memref", "arith"])
     },
     Group {
-        natives: crate::forall::add_natives,
         files: files!("forall.rules"),
         patterns: |_| Ok(crate::forall::patterns()),
         ..Group::of(&["scf", "arith", "tensor"])
@@ -128,12 +143,7 @@ pub(crate) const GROUPS: [Group; 20] = [
         patterns: |_| Ok(crate::bufferization::patterns()),
         ..Group::of(&["bufferization", "arith", "memref", "tensor"])
     },
-    Group {
-        natives: crate::gpu::add_natives,
-        files: files!("gpu.rules"),
-        patterns: |_| Ok(crate::gpu::patterns()),
-        ..Group::of(&["gpu", "arith"])
-    },
+    Group { natives: crate::gpu::add_natives, files: files!("gpu.rules"), ..Group::of(&["gpu", "arith"]) },
     Group { natives: crate::gpu::add_natives, files: files!("gpu_memory.rules"), ..Group::of(&["gpu", "memref"]) },
 ];
 

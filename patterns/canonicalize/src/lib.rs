@@ -7,6 +7,7 @@ mod affine;
 mod branches;
 mod bufferization;
 mod driver;
+mod elements;
 mod forall;
 mod gpu;
 mod groups;

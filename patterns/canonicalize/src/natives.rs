@@ -4,12 +4,12 @@ use spirula::Context;
 use spirula::View;
 use spirula::num::{Float, Int, Rounding, Sign};
 use spirula::rules::RuleSet;
-use spirula::{Attr, OpId, Signedness, Type, TypeKind, Value};
+use spirula::{Attr, OpId, Signedness, Type, TypeKind};
 use spirula_arith::Predicate;
 
 pub(crate) fn rule_set(cx: &Context) -> RuleSet {
     let mut rules = RuleSet::new(cx);
-    rules.native("definition", |view: View, value: Value| -> Option<OpId> { view.defining_op(value) });
+    rules.native("is_beside", |view: View, a: OpId, b: OpId| view.parent_block(a) == view.parent_block(b));
     rules.native("sum_wraps", |_: View, a: Int, b: Int, is_index: bool| wraps(Int::checked_add, &a, &b, is_index));
     rules.native("product_wraps", |_: View, a: Int, b: Int, is_index: bool| wraps(Int::checked_mul, &a, &b, is_index));
     rules.native("is_signless", is_signless);

@@ -2,16 +2,24 @@
 
 use std::ops::Range;
 
-use spirula::shape::{Index, compose_reassociations};
-use spirula::{DYNAMIC, Rewriter, Type};
+use spirula::shape::{compose_reassociations, reassociation};
+use spirula::{DYNAMIC, OpId, View};
 
 type Groups = [Range<usize>];
 
-/// A reshape, with the groups of dimensions that it joins or splits.
-pub(crate) enum Reshape {
-    Same,
-    Collapse(Vec<Range<usize>>),
-    Expand(Vec<Range<usize>>),
+/// The groups of dimensions that one reshape joins or splits to do what `first` and then `second` do.
+pub(crate) fn direct_groups(view: View, first: OpId, second: OpId) -> Option<Vec<Vec<usize>>> {
+    let values = [view.operand(first, 0), view.operand(second, 0), view.result(second, 0)];
+    let [source, middle, result] = values.map(|value| view.ty(value).shape(view.cx()).unwrap_or_default());
+    let (before, after) = (reassociation(&view, first), reassociation(&view, second));
+    let expands = |op| matches!(view.kind(op), spirula_tensor::EXPAND_SHAPE | spirula_memref::EXPAND_SHAPE);
+    let groups = match (expands(first), expands(second)) {
+        (false, false) => composed(&after, &before),
+        (true, true) => composed(&before, &after),
+        (true, false) => expand_then_collapse(middle, &before, &after)?,
+        (false, true) => collapse_then_expand(source, &before, &after, result)?,
+    };
+    Some(groups.into_iter().map(Vec::from_iter).collect())
 }
 
 /// A size as a number times some unknown sizes. Those come in one order on both sides, so counting them is enough.
@@ -43,19 +51,19 @@ impl Size {
 }
 
 /// The groups of two reshapes in one direction. There are none if a side has rank 0.
-pub(crate) fn composed(coarse: &[Range<usize>], fine: &[Range<usize>]) -> Vec<Range<usize>> {
+fn composed(coarse: &[Range<usize>], fine: &[Range<usize>]) -> Vec<Range<usize>> {
     if fine.is_empty() { Vec::new() } else { compose_reassociations(coarse, fine) }
 }
 
 /// For a source that `split` expands to the shape `middle`, which `joined` then collapses.
-pub(crate) fn expand_then_collapse(middle: &[i64], split: &Groups, joined: &Groups) -> Option<Reshape> {
+fn expand_then_collapse(middle: &[i64], split: &Groups, joined: &Groups) -> Option<Vec<Range<usize>>> {
     let sizes =
         |groups: &Groups| groups.iter().map(|group| Size::of(&middle[group.clone()])).collect::<Option<Vec<_>>>();
     between(&sizes(split)?, &sizes(joined)?)
 }
 
 /// For a `source` that `joined` collapses, and that `split` then expands to `result`.
-pub(crate) fn collapse_then_expand(source: &[i64], joined: &Groups, split: &Groups, result: &[i64]) -> Option<Reshape> {
+fn collapse_then_expand(source: &[i64], joined: &Groups, split: &Groups, result: &[i64]) -> Option<Vec<Range<usize>>> {
     if joined.is_empty() {
         return between(&Size::each(source)?, &Size::each(result)?);
     }
@@ -74,11 +82,11 @@ pub(crate) fn collapse_then_expand(source: &[i64], joined: &Groups, split: &Grou
     between(&from, &to)
 }
 
-fn between(from: &[Size], to: &[Size]) -> Option<Reshape> {
+fn between(from: &[Size], to: &[Size]) -> Option<Vec<Range<usize>>> {
     match from.len().cmp(&to.len()) {
-        std::cmp::Ordering::Equal => (from == to).then_some(Reshape::Same),
-        std::cmp::Ordering::Greater => regroup(from, to).map(Reshape::Collapse),
-        std::cmp::Ordering::Less => regroup(to, from).map(Reshape::Expand),
+        std::cmp::Ordering::Equal => (from == to).then(|| (0..from.len()).map(|dim| dim..dim + 1).collect()),
+        std::cmp::Ordering::Greater => regroup(from, to),
+        std::cmp::Ordering::Less => regroup(to, from),
     }
 }
 
@@ -97,15 +105,4 @@ fn regroup(fine: &[Size], coarse: &[Size]) -> Option<Vec<Range<usize>>> {
         last.end = fine.len();
     }
     fine[end..].iter().all(|&size| size == Size::ONE).then_some(groups)
-}
-
-/// Builds the size of a group from the sizes in it.
-pub(crate) fn group_size(rw: &mut Rewriter, sizes: &[Index]) -> Index {
-    let (numbers, mut factors) = Index::split(sizes);
-    let number = numbers.into_iter().filter(|&size| size != DYNAMIC).fold(1, i64::saturating_mul);
-    if number != 1 && !factors.is_empty() {
-        factors.push(spirula_arith::int_constant(rw, Type::INDEX, number));
-    }
-    let total = factors.into_iter().reduce(|a, b| rw.emit(spirula_arith::MULI, &[a, b], Type::INDEX));
-    total.map_or(Index::Static(number), Index::Dynamic)
 }

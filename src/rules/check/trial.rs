@@ -20,7 +20,7 @@ use crate::eval::{Datum, Stop};
 use crate::rules::program::Rule;
 use crate::{Body, Context, Greedy, Pattern, Type};
 
-/// How many samples are drawn for a rule that has applied to none.
+/// The least and the most samples that are drawn for a rule that has applied to none.
 const MIN_DRAWS: usize = 375;
 const MAX_DRAWS: usize = 3000;
 

@@ -3,7 +3,7 @@
 use super::{Compiler, count, suggestion};
 use crate::rules::natives::Code;
 use crate::rules::parts::{self, AttrSpec};
-use crate::rules::program::{Construction, Element, Expr, Map};
+use crate::rules::program::{Accumulator, Construction, Element, Expr, Map};
 use crate::rules::syntax::{Node, NodeKind, OpParts, Operator, Parsed, Span};
 use crate::rules::term::{Sort, Term};
 
@@ -40,7 +40,9 @@ impl<'a, 's> Compiler<'a, 's> {
             NodeKind::Binary(operator, left, right) => self.operator(*operator, &[left, right], span),
             NodeKind::If(guards, yes, no) => self.conditional(guards, yes, no, is_typed),
             NodeKind::Block(statements, result) => self.block(statements, result, is_typed),
-            NodeKind::Map { item, pattern, list, filter } => self.map(item, pattern, list, filter),
+            NodeKind::Map { item, pattern, list, filter, accumulator } => {
+                self.map(item, pattern, list, filter, accumulator.as_deref())
+            }
             _ => span.fault("this can stand only in a pattern"),
         }
     }
@@ -223,9 +225,17 @@ impl<'a, 's> Compiler<'a, 's> {
         Ok((Expr::Guarded(steps.into(), result.into(), None), sort))
     }
 
-    fn map(&mut self, item: &Node<'s>, pattern: &Node<'s>, list: &Node<'s>, guards: &[Node<'s>]) -> Parsed<Sorted> {
+    fn map(
+        &mut self,
+        item: &Node<'s>,
+        pattern: &Node<'s>,
+        list: &Node<'s>,
+        guards: &[Node<'s>],
+        accumulator: Option<&[Node<'s>; 2]>,
+    ) -> Parsed<Sorted> {
         let list = self.expression_of(list, Sort::LIST)?;
         let known = self.variables.len();
+        let accumulator = accumulator.map(|[pattern, start]| self.accumulator(pattern, start)).transpose()?;
         let mut steps = Vec::new();
         let element = self.register(Sort::Any);
         self.fresh_pattern(pattern, element, &mut steps)?;
@@ -233,6 +243,16 @@ impl<'a, 's> Compiler<'a, 's> {
         self.guards(guards, &mut filter)?;
         let item = self.expression_of(item, Sort::Any)?;
         self.variables.truncate(known);
-        Ok((Expr::Map(Box::new(Map { list, element, steps: steps.into(), filter: filter.into(), item })), Sort::LIST))
+        let sort = if accumulator.is_some() { Sort::Any } else { Sort::LIST };
+        let map = Map { list, element, steps: steps.into(), filter: filter.into(), item, accumulator };
+        Ok((Expr::Map(Box::new(map)), sort))
+    }
+
+    fn accumulator(&mut self, pattern: &Node<'s>, start: &Node<'s>) -> Parsed<Accumulator> {
+        let start = self.expression_of(start, Sort::Any)?;
+        let register = self.register(Sort::Any);
+        let mut steps = Vec::new();
+        self.fresh_pattern(pattern, register, &mut steps)?;
+        Ok(Accumulator { start, register, steps: steps.into() })
     }
 }

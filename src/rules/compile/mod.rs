@@ -11,13 +11,16 @@ use rustc_hash::FxHashMap;
 
 use crate::num::FloatKind;
 use crate::rules::deferred::NamedDef;
+use crate::rules::groups::place_of;
 use crate::rules::natives::Natives;
 use crate::rules::parts::AttrSpec;
 use crate::rules::program::{
     Constructor, Def, Expr, MatchStep, Qualifier, ROOT, Register, Rule, SourceFile, Test, Uses,
 };
 use crate::rules::selector::{OpClass, OpSelector};
-use crate::rules::syntax::{DefItem, DefName, Node, NodeKind, Operator, Options, Parsed, RuleItem, Span};
+use crate::rules::syntax::{
+    AttrEntry, DefItem, DefName, Node, NodeKind, OpParts, Operator, Options, Parsed, RuleItem, Span,
+};
 use crate::rules::term::{Sort, Term};
 use crate::{Context, Mnemonic, OpDef, OpKind, Signedness, Type, TypeKind};
 
@@ -413,7 +416,13 @@ fn is_spread(node: &Node) -> bool {
 }
 
 /// Checks that `def` can have these operands.
-fn check_arity(cx: &Context, def: &OpDef, operands: &[Node], span: Span) -> Parsed<()> {
+fn check_arity(cx: &Context, def: &OpDef, parts: &OpParts, span: Span) -> Parsed<()> {
+    let operands = parts.operands.as_deref().unwrap_or_default();
+    if !parts.named.is_empty() {
+        let positional = operands.iter().filter(|operand| !is_spread(operand)).count();
+        let place = |entry: &AttrEntry| place_of(cx, def, entry.key, positional).or_else(|why| entry.span.fault(why));
+        return parts.named.iter().try_for_each(|entry| place(entry).map(drop));
+    }
     let (least, most) = crate::rules::parts::counts(&def.compiled(cx).operands);
     let found = operands.iter().filter(|operand| !is_spread(operand)).count();
     if most.is_none_or(|most| found <= most) && (found >= least || found < operands.len()) {

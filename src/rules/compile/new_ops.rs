@@ -2,9 +2,10 @@
 
 use super::expressions::Sorted;
 use super::{Compiler, check_arity, check_region_count};
+use crate::rules::groups;
 use crate::rules::parts::{self, AttrSpec};
 use crate::rules::program::{Expr, MatchStep, NewKind, OpExpr, ParamTypes, Part, ROOT, RegionExpr, RegionParam, Test};
-use crate::rules::syntax::{AnyOp, Node, NodeKind, OpParts, Parsed, Span};
+use crate::rules::syntax::{AnyOp, AttrEntry, Node, NodeKind, OpParts, Parsed, Span};
 use crate::rules::term::Sort;
 use crate::{OpDef, Traits};
 
@@ -36,6 +37,7 @@ impl<'s> Compiler<'_, 's> {
             && let Some(register) = self.variable(variable)
         {
             let spec = match self.ops.iter().find(|entry| entry.0 == register) {
+                Some(&(_, Some(def))) if groups::find(self.cx, def, key).is_some() => AttrSpec::FREE,
                 Some(&(_, def)) => self.attribute_spec(def, key, span)?,
                 None => AttrSpec::FREE,
             };
@@ -44,7 +46,7 @@ impl<'s> Compiler<'_, 's> {
         }
         let def = self.op_def(name, span)?;
         if parts.operands.is_none() {
-            check_arity(self.cx, def, &[], span)?;
+            check_arity(self.cx, def, parts, span)?;
         }
         if parts.regions.is_empty() && parts::has_regions(self.cx, def) && !def.has(Traits::ISOLATED) {
             return span.fault(format!("`{name}` has regions; write them after its operands and attributes"));
@@ -56,7 +58,10 @@ impl<'s> Compiler<'_, 's> {
                 "the result type of `{name}` does not follow from its operands; write `{name}(...) : type`"
             ));
         }
-        let is_given = |key: &str| parts.base.is_some() || parts.attrs.iter().any(|entry| entry.key == key);
+        let is_given = |key: &str| {
+            let is_of_index_list = !parts.named.is_empty() && groups::holds_numbers(self.cx, def, key);
+            is_of_index_list || parts.base.is_some() || parts.attrs.iter().any(|entry| entry.key == key)
+        };
         if let Some(missing) = parts::missing_attribute(self.cx, def, is_given) {
             return span.fault(format!("`{name}` needs the attribute `{missing}`"));
         }
@@ -80,11 +85,13 @@ impl<'s> Compiler<'_, 's> {
     }
 
     fn op_expr(&mut self, def: Option<&OpDef>, kind: NewKind, parts: &OpParts<'s>, span: Span) -> Parsed<Box<OpExpr>> {
-        if let (Some(def), Some(operands)) = (def, &parts.operands) {
-            check_arity(self.cx, def, operands, span)?;
+        if let Some(def) = def.filter(|_| parts.operands.is_some()) {
+            check_arity(self.cx, def, parts, span)?;
         }
-        self.uses.real_ir |= parts.successors.is_some() || !parts.regions.is_empty();
+        self.uses.real_ir |= parts.successors.is_some() || !parts.regions.is_empty() || !parts.named.is_empty();
         let operands = parts.operands.as_ref().map(|items| self.elements(items, Sort::Value, false)).transpose()?;
+        let named = |entry: &AttrEntry<'s>| Ok((self.cx.name(entry.key), self.expression_of(&entry.value, Sort::Any)?));
+        let named = parts.named.iter().map(named).collect::<Parsed<_>>()?;
         let successors = parts.successors.as_ref().map(|items| self.elements(items, Sort::Edge, false)).transpose()?;
         let base = parts.base.as_ref().map(|base| self.expression_of(base, Sort::Any)).transpose()?;
         let mut attrs = Vec::new();
@@ -94,7 +101,7 @@ impl<'s> Compiler<'_, 's> {
             attrs.push((self.cx.name(entry.key), spec, self.expression_of(&entry.value, Sort::Attr)?));
         }
         let regions = self.elements(&parts.regions, Sort::Region, false)?;
-        Ok(Box::new(OpExpr { kind, operands, successors, base, attrs: attrs.into(), regions }))
+        Ok(Box::new(OpExpr { kind, operands, named, successors, base, attrs: attrs.into(), regions }))
     }
 
     /// Refuses a new region of `owner` that plainly does not end with a terminator.

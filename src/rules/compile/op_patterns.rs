@@ -1,6 +1,7 @@
 //! Compiles the patterns of ops: roots, the definitions of values, and the statements of regions.
 
 use super::{Compiler, check_arity, check_region_count, is_spread, suggestion};
+use crate::rules::groups;
 use crate::rules::parts::{self, AttrSpec};
 use crate::rules::program::{MatchStep, Part, ROOT, Register, Test};
 use crate::rules::selector::{OpClass, OpSelector};
@@ -49,7 +50,8 @@ impl<'n, 's> OpPattern<'n, 's> {
     /// Whether the pattern learns anything of what the op is applied to.
     fn looks_inside(&self) -> bool {
         let is_wildcard = |node: &Node| matches!(node.kind, NodeKind::Word("_") | NodeKind::Spread(None));
-        !self.parts.operands.iter().flatten().chain(&self.parts.regions).all(is_wildcard)
+        let named = self.parts.named.iter().map(|entry| &entry.value);
+        !self.parts.operands.iter().flatten().chain(named).chain(&self.parts.regions).all(is_wildcard)
     }
 }
 
@@ -221,12 +223,24 @@ impl<'a, 's> Compiler<'a, 's> {
         }
         self.attribute_patterns(op.parts, def, register, steps)?;
         if let Some(operands) = &op.parts.operands {
-            def.map_or(Ok(()), |def| check_arity(self.cx, def, operands, span))?;
-            let into = self.element_registers(operands, Sort::Value)?;
+            def.map_or(Ok(()), |def| check_arity(self.cx, def, op.parts, span))?;
+            let mut into = self.element_registers(operands, Sort::Value)?;
+            // Beside operands that are matched by name, there may be any others.
+            if !op.parts.named.is_empty() && into.rest.is_none() {
+                into.rest = Some(into.count);
+                into.count += 1;
+                self.register(Sort::LIST);
+            }
             let has_two_fixed = into.count >= 2 && into.rest.is_none_or(|rest| rest >= 2);
             let commutative = has_two_fixed && selector.implies(self.cx, Traits::COMMUTATIVE);
             steps.push(MatchStep { test: Test::Operands { op: register, into, commutative }, span });
             self.element_patterns(operands, into, steps)?;
+        }
+        for entry in &op.parts.named {
+            self.uses.real_ir = true;
+            let sort = def.and_then(|def| groups::sort(self.cx, def, entry.key)).unwrap_or(Sort::Any);
+            let group = self.project(register, Part::Operands(self.cx.name(entry.key)), sort, entry.span, steps);
+            self.pattern(&entry.value, group, steps)?;
         }
         if let Some(successors) = &op.parts.successors {
             self.uses.real_ir = true;

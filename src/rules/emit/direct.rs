@@ -38,7 +38,7 @@ impl Direct {
         let is_plain = new.attrs.is_empty() && new.base.is_none() && new.successors.is_none() && new.regions.is_empty();
         let NewKind::Fixed(kind) = new.kind else { return None };
         let has_one_result = cx.op_def(kind)?.compiled(cx).result_ranges(1).is_some();
-        if !is_plain || !has_one_result {
+        if !is_plain || !new.named.is_empty() || !has_one_result {
             return None;
         }
         let mut direct =

@@ -10,7 +10,7 @@ use crate::rules::natives::Native;
 use crate::rules::parts::{self, Form};
 use crate::rules::program::{Element, Expr, NewKind, OpExpr, Register};
 use crate::rules::term::{List, Sort, Term};
-use crate::{Attr, Name, OpDef, OpKind, Traits, Type};
+use crate::{Attr, Name, OpDef, OpId, OpKind, Traits, Type};
 
 impl<'a> Machine<'a> {
     /// Adds an action to the plan, in the region that is open, and gives it as a term.
@@ -43,7 +43,7 @@ impl<'a> Machine<'a> {
         let wanted = wanted.filter(|types| def.compiled(self.cx).counts.results.allow(types.len as usize));
         let given = self.elements(op.operands.as_deref().unwrap_or_default(), None)?;
         let successors = self.successors(op)?;
-        let attrs = self.dictionary(op, def, Attr::EMPTY_DICT)?;
+        let (given, attrs) = self.operands_and_attrs(op, def, given, None)?;
         let regions = if op.regions.is_empty() { List::default() } else { self.regions(def, &op.regions, wanted)? };
         if let NewKind::In(_) = op.kind {
             self.check_parts(def, attrs, successors, regions)?;
@@ -127,7 +127,7 @@ impl<'a> Machine<'a> {
         if op.successors.is_some() && successors.len as usize != graph.view().edges(root).len() {
             return self.refuse(|_| "`with` cannot change the number of successors".into());
         }
-        let attrs = self.dictionary(op, def, graph.attrs(root))?;
+        let (given, attrs) = self.operands_and_attrs(op, def, given, Some(root))?;
         for index in 0..old_types.len {
             self.remember_qualifiers(self.scratch.type_at(old_types, index));
         }
@@ -183,15 +183,33 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// The dictionary of a new or changed op, which starts from `..base` if there is one and else from `attrs`.
-    fn dictionary(&mut self, op: &'a OpExpr, def: &OpDef, mut attrs: Attr) -> Option<Attr> {
-        let cx = self.cx;
-        if let Some(base) = &op.base {
-            let base = self.evaluate(base, None)?;
-            attrs = self
-                .attrs_of(&base)
-                .or_else(|| self.refuse(|machine| format!("{} has no attributes", machine.show(&base))))?;
+    /// The operands and the dictionary of a new op, or of the one that is `changed`. They start from those of `..base` if
+    /// there is one.
+    fn operands_and_attrs(
+        &mut self,
+        op: &'a OpExpr,
+        def: &'a OpDef,
+        positional: List,
+        changed: Option<OpId>,
+    ) -> Option<(List, Attr)> {
+        let base = match &op.base {
+            Some(base) => Some(self.evaluate(base, None)?),
+            None => changed.map(Term::Op),
+        };
+        let attrs = base.as_ref().map_or(Some(Attr::EMPTY_DICT), |base| {
+            self.attrs_of(base).or_else(|| self.refuse(|machine| format!("{} has no attributes", machine.show(base))))
+        })?;
+        let attrs = self.dictionary(op, def, attrs)?;
+        if op.named.is_empty() {
+            return Some((positional, attrs));
         }
+        let model = if let Some(Term::Op(model)) = base { Some(model) } else { None };
+        self.with_named_operands(def, op, positional, changed.or(model), attrs)
+    }
+
+    /// `attrs`, with those that the rule gives.
+    fn dictionary(&mut self, op: &'a OpExpr, def: &OpDef, attrs: Attr) -> Option<Attr> {
+        let cx = self.cx;
         if op.attrs.is_empty() {
             return Some(attrs);
         }

@@ -223,6 +223,10 @@ impl Machine<'_> {
             Sort::Type => Term::Type(self.as_type(term)?),
             Sort::Attr => Term::Attr(self.attribute(term, AttrSpec::FREE)?),
             Sort::Value => self.value_of(term)?,
+            Sort::Index => match self.value_of(term) {
+                Some(value) => value,
+                None => Term::Number(self.number(term).filter(|&number| number.unsigned_abs() < 1 << 63)?),
+            },
             Sort::Op => match *term {
                 Term::Value(value) => Term::Op(self.graph.defining_op(value)?),
                 Term::Op(op) => Term::Op(op),

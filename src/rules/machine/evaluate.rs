@@ -35,7 +35,7 @@ impl<'a> Machine<'a> {
             Expr::Successor(edge, arguments) => self.successor(*edge, arguments),
             Expr::Region(region) => self.region(region),
             Expr::Inline(region, arguments) => self.inline(region, arguments),
-            Expr::Part(subject, part) => self.project(&self.get(*subject), part),
+            Expr::Part(subject, part) => self.field(&self.get(*subject), part),
             Expr::Typed(parts) => self.typed(&parts[0], &parts[1]),
             Expr::Build(op) => self.build(op, wanted),
             Expr::Update(op, types) => self.update(op, types.as_deref()),
@@ -64,7 +64,7 @@ impl<'a> Machine<'a> {
         Some(self.list(items))
     }
 
-    fn expect_list(&mut self, term: &Term) -> Option<List> {
+    pub(super) fn expect_list(&mut self, term: &Term) -> Option<List> {
         if let Some(list) = self.as_list(term).or_else(|| self.dense_lanes(term)) {
             return Some(list);
         }
@@ -106,18 +106,30 @@ impl<'a> Machine<'a> {
         let list = self.expect_list(&list)?;
         self.spend(list.len as usize)?;
         let mut items = SmallVec::<[Term; 4]>::new();
+        if let Some(accumulator) = &map.accumulator {
+            let start = self.evaluate(&accumulator.start, None)?;
+            self.set(accumulator.register, start);
+        }
         for place in list.range() {
             self.set(map.element, self.item(place));
-            if !self.branch(&map.steps, 0, &mut |_| true) {
+            let mut holds = |steps: &'a [MatchStep]| steps.is_empty() || self.branch(steps, 0, &mut |_| true);
+            if !map.accumulator.iter().all(|accumulator| holds(&accumulator.steps)) || !holds(&map.steps) {
                 return None;
             }
             if map.filter.is_empty() || self.branch(&map.filter, 0, &mut |_| true) {
-                items.push(self.evaluate(&map.item, None)?);
+                let item = self.evaluate(&map.item, None)?;
+                match &map.accumulator {
+                    Some(accumulator) => self.set(accumulator.register, item),
+                    None => items.push(item),
+                }
             } else if let Some(explanation) = &mut self.explanation {
                 explanation.detail = None;
             }
         }
-        Some(Term::List(self.list(items)))
+        Some(match &map.accumulator {
+            Some(accumulator) => self.get(accumulator.register),
+            None => Term::List(self.list(items)),
+        })
     }
 
     fn index(&mut self, list: &'a Expr, index: &'a Expr) -> Option<Term> {

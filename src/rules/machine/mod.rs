@@ -9,6 +9,7 @@ mod describe;
 pub(crate) mod effects;
 mod evaluate;
 pub(crate) mod graph;
+mod named;
 mod operands;
 mod operators;
 pub(crate) mod plan;

@@ -196,7 +196,7 @@ impl Machine<'_> {
     }
 
     /// Plans a constant of type `ty`, for an op of kind `user`, or else for the root.
-    pub(super) fn materialize(&mut self, term: &Term, ty: Type, user: Option<OpKind>) -> Option<Term> {
+    pub(crate) fn materialize(&mut self, term: &Term, ty: Type, user: Option<OpKind>) -> Option<Term> {
         let cx = self.cx;
         let root = self.graph.kind(self.root()?);
         let constant = self.number_of_type(term, ty);

@@ -42,6 +42,7 @@ impl Machine<'_> {
                 let is_that_result = graph.definitions(value, graph.kind(op), wanted) > 0;
                 if is_that_result { Term::Op(op) } else { return None }
             }
+            (&Part::Operands(name), &Term::Op(op)) => self.operands_named(op, cx.str(name))?,
             (Part::OpName, &Term::Op(op)) => Term::OpName(graph.kind(op)),
             (Part::ResultTypes, &Term::Op(op)) => Term::List(self.result_types(op)),
             (Part::Successors, &Term::Op(op)) => Term::List(self.successors_of(op)),
@@ -52,6 +53,17 @@ impl Machine<'_> {
             }
             _ => return None,
         })
+    }
+
+    /// `op.name`: an attribute, or else the operands of that name, or else `none`.
+    pub(super) fn field(&mut self, subject: &Term, part: &Part) -> Option<Term> {
+        let attribute = self.project(subject, part)?;
+        match (&attribute, subject, part) {
+            (Term::None, &Term::Op(op), &Part::Attribute { key, .. }) => {
+                self.operands_named(op, self.cx.str(key)).or(Some(attribute))
+            }
+            _ => Some(attribute),
+        }
     }
 
     /// The types of an op's results, as they are before any conversion.

@@ -12,6 +12,16 @@ natives! { m;
     "operand"(op: Op, index: Number) -> Value = operand(m, *op, *index);
     "zip"(xs: List, ys: List) -> List = zip(m, *xs, *ys);
     "slice"(xs: List, start: Number, end: Number) -> List = slice(*xs, *start, *end);
+    "reverse"(xs: List) -> List = m.list_with(xs.len as usize, |m, index| Some(m.item(xs.range().end - 1 - index)));
+    "concat"(lists: List) -> List = concat(m, *lists);
+    "contains"(xs: List, x: Any) -> Bool = position(m, *xs, x).map(|found| found.is_some());
+    "position"(xs: List, x: Any) -> Number = position(m, *xs, x)?.map(|found| found as i128);
+    "all"(conditions: List) -> Bool = truths(m, *conditions).map(|count| count == conditions.len);
+    "any"(conditions: List) -> Bool = truths(m, *conditions).map(|count| count > 0);
+    "sum"(ns: List) -> Number = ns.range().try_fold(0_i128, |sum, place| sum.checked_add(m.number(&m.item(place))?));
+    "product"(ns: List) -> Number = ns.range().try_fold(1_i128, |all, place| all.checked_mul(m.number(&m.item(place))?));
+    "is_value"(x: Any) -> Bool = Some(x.is_ir());
+    "as_value"(x: Any, t: Type) -> Any = m.value_of(x).or_else(|| m.materialize(x, *t, None));
     "parts"(x: Any) -> List = { let whole = m.list([x.clone()]); m.flatten(whole) };
     "types"(x: Any) -> List = m.types_in(x);
     "convert_all"(t: Type) -> List = m.or_refuse(m.graph.converted_types(*t)).map(|types| m.type_list(&types));
@@ -40,6 +50,27 @@ fn zip(machine: &mut Machine, xs: List, ys: List) -> Option<List> {
         let pair = [xs, ys].map(|list| machine.item(list.start as usize + index));
         Some(Term::List(machine.list(pair)))
     })
+}
+
+fn concat(machine: &mut Machine, lists: List) -> Option<List> {
+    let mut items = Vec::new();
+    for place in lists.range() {
+        let list = machine.as_list(&machine.item(place))?;
+        machine.spend(list.len as usize)?;
+        items.extend_from_slice(machine.scratch.items(list));
+    }
+    Some(machine.list(items))
+}
+
+/// The index of the first item that equals `wanted`. The outer `None` is a refusal.
+fn position(machine: &mut Machine, items: List, wanted: &Term) -> Option<Option<usize>> {
+    machine.spend(items.len as usize)?;
+    Some(items.range().position(|place| machine.same(&machine.item(place), wanted)))
+}
+
+/// How many of the conditions hold.
+fn truths(machine: &mut Machine, conditions: List) -> Option<u32> {
+    conditions.range().map(|place| machine.truth(&machine.item(place)).map(u32::from)).sum()
 }
 
 fn slice(items: List, start: i128, end: i128) -> Option<List> {

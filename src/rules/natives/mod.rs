@@ -5,7 +5,11 @@ mod standard;
 mod facts;
 mod lists;
 mod maps;
+mod neighbours;
+pub(super) mod shapes;
 mod structure;
+
+pub use shapes::Sizes;
 
 use super::RuleSet;
 use std::sync::{Arc, LazyLock};
@@ -16,6 +20,7 @@ use crate::num::{Float, Int};
 use crate::rules::machine::Machine;
 use crate::rules::program::Uses;
 use crate::rules::term::{List, Sort, Term};
+use crate::shape::Index;
 use crate::{Attr, Context, Edge, Name, OpId, RegionId, Rewriter, Type, Value, View};
 
 /// The functions that a [`RuleSet`] may call.
@@ -55,6 +60,7 @@ impl Natives {
         let all = standard::natives()
             .chain(lists::natives().map(using(Uses::default())))
             .chain(maps::natives().map(using(Uses::default())))
+            .chain(neighbours::natives().map(using(real_ir)))
             .chain(structure::natives().map(using(real_ir)))
             .chain(facts::natives().map(using(Uses { facts: true, ..real_ir })));
         all.map(Arc::new).collect()
@@ -111,7 +117,7 @@ pub(crate) enum Code {
 const COERCED: &str = "the machine brings an argument to the sort of its parameter";
 
 /// A type that a native may take: [`Value`], [`OpId`], [`RegionId`], [`Edge`], [`Type`], [`Attr`], [`Name`], `bool`, `i64`, `u32`, `u64`,
-/// `usize`, `f64`, [`Int`], [`Float`], or a `Vec` or `Option` of one.
+/// `usize`, `f64`, [`Int`], [`Float`], [`Index`], [`Sizes`], or a `Vec` or `Option` of one.
 pub trait Argument: Sized {
     #[doc(hidden)]
     const SORT: Sort;
@@ -166,6 +172,23 @@ plain_types! {
     f64: Sort::Real, Real;
     Int: Sort::Int, Int;
     Float: Sort::Float, Float;
+}
+
+impl Argument for Index {
+    const SORT: Sort = Sort::Index;
+    fn from_term(term: &Term, lists: &[Term]) -> Self {
+        if let Term::Value(value) = *term { value.into() } else { i64::from_term(term, lists).into() }
+    }
+}
+
+impl Answer for Index {
+    const SORT: Sort = Sort::Index;
+    fn into_term(self, _: &Context, _: &mut Vec<Term>) -> Result<Term, Reason> {
+        Ok(match self {
+            Self::Static(number) => Term::Number(number.into()),
+            Self::Dynamic(value) => Term::Value(value),
+        })
+    }
 }
 
 impl<T: Argument> Argument for Vec<T> {

@@ -16,7 +16,7 @@ use crate::rules::term::{Sort, Term};
 use crate::{Type, Value};
 
 /// The standard natives that only pass values on, or read what the pattern has fixed.
-const STRUCTURAL: &[&str] = &["len", "zip", "slice", "parts", "types", "yielded"];
+const STRUCTURAL: &[&str] = &["len", "zip", "slice", "parts", "types", "yielded", "reverse", "concat", "is_value"];
 const ABOUT_MATCHED_OPS: &[&str] = &["operands", "results", "name", "regions"];
 
 #[derive(Clone)]

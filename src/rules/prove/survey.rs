@@ -95,6 +95,7 @@ impl Survey {
             Part::Parameters(_) | Part::Qualifier(_) => self.note_lengths(),
             Part::Scalar => self.asks_for_constants = true,
             Part::DefiningOp(_) => return Err("a condition looks at what defines a value".into()),
+            Part::Operands(_) => return Err("it matches operands by their name".into()),
             Part::Lanes => return Err("it takes a constant apart into lanes".into()),
             _ => return Err("it matches successors, symbols or the arguments of regions".into()),
         }
@@ -144,6 +145,11 @@ impl Survey {
             Expr::Map(map) => {
                 self.expr(&map.list)?;
                 self.steps(&map.steps)?;
+                self.steps(&map.filter)?;
+                if let Some(accumulator) = &map.accumulator {
+                    self.expr(&accumulator.start)?;
+                    self.steps(&accumulator.steps)?;
+                }
                 self.expr(&map.item)?;
             }
             Expr::Index(parts) | Expr::Typed(parts) => self.exprs(&parts[..])?,
@@ -176,6 +182,9 @@ impl Survey {
     fn op(&mut self, op: &OpExpr) -> Result<(), Obstacle> {
         if op.successors.as_ref().is_some_and(|successors| !successors.is_empty()) {
             return Err("it builds successors".into());
+        }
+        if !op.named.is_empty() {
+            return Err("it gives operands by their name".into());
         }
         if let (NewKind::Fixed(kind), [_, ..]) = (op.kind, &op.regions[..]) {
             self.built.push(kind);

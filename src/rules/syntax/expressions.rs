@@ -163,10 +163,25 @@ impl<'s> Cursor<'_, 's> {
         } else if name.contains('.') {
             NodeKind::Op(name, self.op_parts()?)
         } else if self.eat("(") {
-            NodeKind::Call(name, self.elements(")")?)
+            self.call(name)?
         } else {
             NodeKind::Word(name)
         })
+    }
+
+    /// What follows `name(`. Only the `=` tells a fold from a call of a def that is named `fold`.
+    fn call(&mut self, name: &'s str) -> Parsed<NodeKind<'s>> {
+        if name != "fold" || self.at(")") {
+            return Ok(NodeKind::Call(name, self.elements(")")?));
+        }
+        let first = self.element(0, false)?;
+        if !self.eat("=") {
+            return Ok(NodeKind::Call(name, self.elements_after(first, ")")?));
+        }
+        let start = self.expression()?;
+        self.expect(",")?;
+        let item = self.expression()?;
+        self.comprehension(item, Some(Box::new([first, start])), ")")
     }
 
     fn parameters(&mut self) -> Parsed<Vec<Node<'s>>> {
@@ -202,20 +217,36 @@ impl<'s> Cursor<'_, 's> {
             return Ok(NodeKind::List(Vec::new()));
         }
         let first = self.element(0, false)?;
-        if self.eat("for") {
-            let pattern = self.expression()?.into();
-            self.expect("in")?;
-            let list = self.expression()?.into();
-            let filter = if self.eat("if") { self.guards()? } else { Vec::new() };
-            self.expect("]")?;
-            return Ok(NodeKind::Map { item: first.into(), pattern, list, filter });
+        if self.at("for") {
+            return self.comprehension(first, None, "]");
         }
-        if !self.eat(",") && !self.at("]") {
-            return self.expected("`,` or `]`");
+        Ok(NodeKind::List(self.elements_after(first, "]")?))
+    }
+
+    /// A list whose first element has been read.
+    fn elements_after(&mut self, first: Node<'s>, close: &str) -> Parsed<Vec<Node<'s>>> {
+        if !self.eat(",") && !self.at(close) {
+            return self.expected(&format!("`,` or `{close}`"));
         }
-        let mut elements = self.elements("]")?;
+        let mut elements = self.elements(close)?;
         elements.insert(0, first);
-        Ok(NodeKind::List(elements))
+        Ok(elements)
+    }
+
+    /// `for pattern in list if filter`, up to the closing bracket.
+    fn comprehension(
+        &mut self,
+        item: Node<'s>,
+        accumulator: Option<Box<[Node<'s>; 2]>>,
+        close: &str,
+    ) -> Parsed<NodeKind<'s>> {
+        self.expect("for")?;
+        let pattern = self.expression()?.into();
+        self.expect("in")?;
+        let list = self.expression()?.into();
+        let filter = if self.eat("if") { self.guards()? } else { Vec::new() };
+        self.expect(close)?;
+        Ok(NodeKind::Map { item: item.into(), pattern, list, filter, accumulator })
     }
 
     fn block(&mut self) -> Parsed<NodeKind<'s>> {

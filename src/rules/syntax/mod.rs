@@ -166,12 +166,14 @@ pub(super) enum NodeKind<'s> {
     If(Vec<Node<'s>>, Child<'s>, Child<'s>),
     /// `{ statements; result }`
     Block(Vec<Node<'s>>, Child<'s>),
-    /// `[item for pattern in list if filter]`
+    /// `[item for pattern in list if filter]`, or a `fold`
     Map {
         item: Child<'s>,
         pattern: Child<'s>,
         list: Child<'s>,
         filter: Vec<Node<'s>>,
+        /// In `fold(pattern = start, item for ...)`, the pattern and the start.
+        accumulator: Option<Box<[Node<'s>; 2]>>,
     },
 }
 
@@ -192,6 +194,7 @@ impl<'s> Node<'s> {
             }
             NodeKind::Op(_, parts) | NodeKind::AnyOp(_, parts) | NodeKind::With(_, parts) => {
                 children.extend(parts.operands.iter().chain(&parts.successors).flatten().chain(&parts.regions));
+                children.extend(parts.named.iter().map(|entry| &entry.value));
             }
             NodeKind::Spread(Some(inner))
             | NodeKind::Typed(inner, _)
@@ -200,7 +203,10 @@ impl<'s> Node<'s> {
             | NodeKind::Unary(_, inner)
             | NodeKind::Let(_, inner) => children.push(inner),
             NodeKind::Binary(_, first, second) => children.extend([&**first, second]),
-            NodeKind::Map { item, list, filter, .. } => children.extend([&**item, list].into_iter().chain(filter)),
+            NodeKind::Map { item, list, filter, accumulator, .. } => {
+                children.extend([&**item, list].into_iter().chain(filter));
+                children.extend(accumulator.as_deref().map(|[_, start]| start));
+            }
             NodeKind::If(guards, yes, no) => children.extend(guards.iter().chain([&**yes, no])),
             NodeKind::Block(statements, result) => children.extend(statements.iter().chain([&**result])),
             _ => {}
@@ -212,6 +218,8 @@ impl<'s> Node<'s> {
 #[derive(Default)]
 pub(super) struct OpParts<'s> {
     pub operands: Option<Vec<Node<'s>>>,
+    /// The operands that are written `name = ...`, after the others.
+    pub named: Vec<AttrEntry<'s>>,
     pub successors: Option<Vec<Node<'s>>>,
     pub attrs: Vec<AttrEntry<'s>>,
     /// `..op`

@@ -26,7 +26,9 @@ impl<'s> Cursor<'_, 's> {
     pub(super) fn op_parts(&mut self) -> Parsed<Box<OpParts<'s>>> {
         let mut parts = Box::<OpParts>::default();
         if self.eat("(") {
-            parts.operands = Some(self.elements(")")?);
+            let mut operands = Vec::new();
+            self.list(")", |cursor| cursor.operand(&mut operands, &mut parts.named))?;
+            parts.operands = Some(operands);
             if self.eat("[") {
                 parts.successors = Some(self.elements("]")?);
             }
@@ -39,6 +41,21 @@ impl<'s> Cursor<'_, 's> {
             parts.regions.push(region);
         }
         Ok(parts)
+    }
+
+    /// Reads `operand` or `name = operands`.
+    fn operand(&mut self, positional: &mut Vec<Node<'s>>, named: &mut Vec<AttrEntry<'s>>) -> Parsed<()> {
+        let Token { kind, text: key, span } = self.peek();
+        if kind != TokenKind::Word || self.peek_second().text != "=" {
+            positional.push(self.element(0, false)?);
+            return if named.is_empty() { Ok(()) } else { span.fault("operands with names come last") };
+        }
+        if named.iter().any(|entry| entry.key == key) {
+            return span.fault(format!("`{key}` is given twice"));
+        }
+        self.position += 2;
+        named.push(AttrEntry { key, span, optional: false, value: self.expression()? });
+        Ok(())
     }
 
     /// The parts after `with`, where successors need no operands before them.

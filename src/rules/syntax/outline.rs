@@ -123,7 +123,7 @@ fn root_and_need(pattern: &[Token]) -> Option<(OpKind, Option<Need>)> {
 }
 
 fn need_of(operand: &[Token]) -> Option<Need> {
-    if operand.iter().any(|token| token.symbol() == b'|') || operand.last()?.text == "..." {
+    if operand.iter().any(|token| matches!(token.text, "|" | "=")) || operand.last()?.text == "..." {
         return None;
     }
     match after_binding(operand) {

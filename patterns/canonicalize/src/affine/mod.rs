@@ -3,8 +3,7 @@
 mod indexing;
 
 use spirula::rules::RuleSet;
-use spirula::shape::Index;
-use spirula::{AffineExpr, Body, Match, NewOp, OpId, OpKind, Pattern, Rewriter, Type, Value, View};
+use spirula::{AffineExpr, Body, Match, NewOp, OpId, OpKind, Pattern, Rewriter, Type, View};
 use spirula_affine::{self as affine, APPLY, Applied, FOR, IF, MAX, MIN};
 
 use crate::values::defined_by;
@@ -30,22 +29,20 @@ const WITH_MAPS: [OpKind; 13] = [
 
 pub(crate) fn patterns() -> Vec<Pattern> {
     let maps = WITH_MAPS.map(|kind| Pattern::new("canonical_maps", kind, canonical_maps));
-    let results = Pattern::new("affine_loop_results", FOR, known_results);
-    maps.into_iter().chain([results]).chain(indexing::patterns()).collect()
+    let joining = Pattern::new("linearize_of_delinearize", affine::LINEARIZE_INDEX, indexing::linearize_of_delinearize);
+    maps.into_iter().chain([joining]).collect()
 }
 
 pub(crate) fn add_natives(rules: &mut RuleSet) {
-    crate::memref::add_natives(rules);
+    crate::elements::add_natives(rules);
     rules
         .native("lone_operand", |view: View, op: OpId| {
             let applied = Applied::of(&view, op).pop()?;
             applied.as_index(applied.map.results.first()?)?.as_value()
         })
         .native("suits_apply", |view: View, op: OpId| Some(Applied::of(&view, op).pop()?.suits_apply(&view)))
-        .native("index_count", |view: View, op: OpId| view.operand_group(op, "multi_index").len())
         .native("known_condition", known_condition)
-        .native("constant_trips", |view: View, op: OpId| constant_trips(&view, op))
-        .native("carried_inits", |view: View, op: OpId| view.operand_group(op, "inits").to_vec());
+        .native("constant_trips", |view: View, op: OpId| constant_trips(&view, op));
 }
 
 fn canonical_maps(rw: &mut Rewriter, op: OpId) -> Match {
@@ -106,29 +103,4 @@ fn constant_trips(body: &Body, op: OpId) -> Option<u64> {
     let (lower, upper) = (dimension.lower.map.as_constant()?, dimension.upper.map.as_constant()?);
     let step = u64::try_from(dimension.step).ok().filter(|&step| step > 0)?;
     Some(if lower < upper { upper.abs_diff(lower).div_ceil(step) } else { 0 })
-}
-
-/// Replaces each result of a loop that is one of its initial values, or a value from outside.
-fn known_results(rw: &mut Rewriter, op: OpId) -> Match {
-    let block = rw.entry(rw.regions(op)[0]).ok_or("it has no body")?;
-    let (yielded, inits) = (rw.operands(rw.last_op(block).ok_or("it has no body")?), rw.operand_group(op, "inits"));
-    let trips = if yielded.is_empty() { None } else { constant_trips(rw, op) };
-    let known = |(place, &value): (usize, &Value)| match rw.as_arg(value).filter(|&(home, _)| home == block) {
-        Some((_, arg)) if arg == place + 1 || (arg > 0 && trips == Some(1)) => Some(inits[arg - 1]),
-        _ if rw.defining_block(value) == Some(block) => None,
-        _ => (trips > Some(0) || value == inits[place]).then_some(value),
-    };
-    let pairs = rw.results(op).zip(yielded.iter().enumerate().map(known));
-    let pairs =
-        Vec::from_iter(pairs.filter_map(|(result, value)| Some((result, value.filter(|_| rw.has_uses(result))?))));
-    if pairs.is_empty() {
-        return Err("no result that is used is known".into());
-    }
-    pairs.into_iter().for_each(|(result, value)| rw.replace_uses(result, value));
-    Ok(())
-}
-
-/// Whether an index is the constant `number`.
-fn is_constant(body: &Body, index: impl Into<Index>, number: i64) -> bool {
-    index.into().folded(body) == Index::Static(number)
 }

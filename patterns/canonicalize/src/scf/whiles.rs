@@ -1,48 +1,20 @@
-//! The patterns of `scf.while` that search or extend its body.
+//! The pattern of `scf.while` that extends its body.
 
 use rustc_hash::FxHashSet;
-use spirula::{Body, Match, OpId, Pattern, Point, Rewriter, Type, Value};
-use spirula_arith::{CMPI, Predicate, int_constant};
+use spirula::{Body, Match, OpId, Pattern, Point, Rewriter, Value};
 use spirula_scf::{IF, WHILE};
 
-use super::{Values, block, changed, end, forward, is_idle, splice, yielded};
-use crate::values::{defined_by, replace_input, users_within};
+use super::{Values, block, end, forward, is_idle, splice, yielded};
+use crate::values::{replace_input, users_within};
 
-pub(super) fn patterns() -> [Pattern; 2] {
-    [
-        Pattern::new("while_knows_comparison", WHILE, while_knows_comparison),
-        Pattern::new("move_if_into_body", WHILE, move_if_into_body),
-    ]
+pub(super) fn patterns() -> [Pattern; 1] {
+    [Pattern::new("move_if_into_body", WHILE, move_if_into_body)]
 }
 
 /// The loop's condition, and the values that it forwards.
 fn condition(body: &Body, op: OpId) -> (Value, Values) {
     let mut operands = yielded(body, op, 0);
     (operands.remove(0), operands)
-}
-
-/// The body may repeat the comparison that let it run, or its opposite.
-fn while_knows_comparison(rw: &mut Rewriter, op: OpId) -> Match {
-    let (condition, forwarded) = condition(rw, op);
-    let after = block(rw, op, 1);
-    let test = defined_by(rw, condition, CMPI).ok_or("the condition is no comparison")?;
-    let predicate = Predicate::of(rw, test).ok_or("the comparison has no predicate")?;
-    let original =
-        |value| rw.as_arg(value).filter(|&(owner, _)| owner == after).map_or(value, |(_, index)| forwarded[index]);
-    let outcome = |user: OpId| {
-        let other = Predicate::of(rw, user).filter(|&other| other == predicate || other == predicate.opposite())?;
-        let is_repeat = rw.operands(user).iter().map(|&value| original(value)).eq(rw.operands(test).iter().copied());
-        is_repeat.then(|| (rw.result(user, 0), other == predicate))
-    };
-    let known: Vec<(Value, bool)> = rw.args(after).iter().flat_map(|&arg| rw.users(arg)).filter_map(outcome).collect();
-    let mut did_change = false;
-    for (result, holds) in known {
-        if rw.has_uses(result) {
-            let known = int_constant(rw, Type::I1, holds.into());
-            did_change |= forward(rw, result, known);
-        }
-    }
-    changed(did_change, "the body does not repeat the comparison")
 }
 
 /// An `scf.if` on the loop's own condition, just before the test, runs exactly when the body does.

@@ -1,31 +1,21 @@
 //! The natives of the rules in `rules/vector`, and the patterns that work on whole chains of inserts or writes.
 
 mod inserts;
-mod masks;
 mod shapes;
-mod slices;
 mod transfers;
 
 use spirula::rules::RuleSet;
-use spirula::{DYNAMIC, Name, OpId, Pattern, Type, View};
+use spirula::{Name, OpId, Pattern, Type, View};
 use spirula_vector::{self as vector, CombiningKind};
 
 /// How many inserts or writes one rule looks back through, so that each op costs a bounded amount.
 const MAX_CHAIN: usize = 1024;
 
 pub(crate) fn add_natives(rules: &mut RuleSet) {
-    rules.native("all", |_: View, conditions: Vec<bool>| !conditions.contains(&false));
-    rules.native("any", |_: View, conditions: Vec<bool>| conditions.contains(&true));
-    rules.native("is_dynamic", |_: View, number: i64| number == DYNAMIC);
     rules.native("is_masked", |view: View, op: OpId| vector::masking_op(&view, op).is_some());
     rules.native("combiner", combiner);
-    rules.native("i64s", |view: View, numbers: Vec<i64>| {
-        let cx = view.cx();
-        cx.array_attr(&Vec::from_iter(numbers.into_iter().map(|number| cx.int_attr(Type::I64, number))))
-    });
     shapes::add_natives(rules);
     inserts::add_natives(rules);
-    masks::add_natives(rules);
     transfers::add_natives(rules);
 }
 
@@ -34,10 +24,6 @@ pub(crate) fn patterns() -> Vec<Pattern> {
         Pattern::new("inserts_to_elements", vector::INSERT, inserts::to_elements),
         Pattern::new("overwritten_transfer", vector::TRANSFER_WRITE, transfers::skip_overwritten),
     ]
-}
-
-pub(crate) fn tensor_patterns() -> Vec<Pattern> {
-    vec![Pattern::new("transfer_into_slice", spirula_tensor::INSERT_SLICE, slices::write_in_place)]
 }
 
 /// The name of the op of `arith` that combines as a reduction does.

@@ -1,19 +1,18 @@
 //! What is known of the elements that transfers read and write.
 
+use spirula::eval::scalar_constant;
 use spirula::rules::RuleSet;
-use spirula::{Attr, Body, DYNAMIC, Match, OpId, Rewriter, Type, TypeKind, Value, View};
+use spirula::{Body, Match, OpId, Rewriter, Type, TypeKind, Value, View};
 use spirula_vector::{self as vector, Access, Dimension, Shape};
 
 use super::MAX_CHAIN;
-use super::masks::constant_index;
 use super::shapes::ONE;
 
 pub(super) fn add_natives(rules: &mut RuleSet) {
     rules.native("can_load", can_load);
     rules.native("can_take_base", can_take_base);
-    rules.native("knows_sizes_of", knows_sizes_of);
     rules.native("proved_in_bounds", proved_in_bounds);
-    rules.native("segments_without_mask", segments_without_mask);
+    rules.native("overwrites_all", |view: View, write: OpId| overwrites_all(&view, write));
     rules.native("last_write", last_write);
     rules.native("read_order", read_order);
     rules.native("copies_tensor", copies_tensor);
@@ -35,14 +34,8 @@ fn can_take_base(view: View, op: OpId, base: Type) -> Option<bool> {
     }
 }
 
-/// Whether the tensor type `source` has each static size of `cast`, and its encoding.
-fn knows_sizes_of(view: View, source: Type, cast: Type) -> Option<bool> {
-    let parts = |ty: Type| match ty.kind(view.cx()) {
-        TypeKind::Tensor { shape, encoding, .. } => Some((shape.as_deref()?, *encoding)),
-        _ => None,
-    };
-    let ((known, encoding), (sizes, cast_encoding)) = (parts(source)?, parts(cast)?);
-    Some(encoding == cast_encoding && known.iter().zip(sizes).all(|(&known, &size)| size == DYNAMIC || known == size))
+fn constant_index(body: &Body, value: Value) -> Option<i64> {
+    scalar_constant(body, value)?.as_int()?.to_i64()
 }
 
 /// How many elements an access covers along each dimension of its base.
@@ -69,13 +62,6 @@ fn proved_in_bounds(view: View, op: OpId) -> Option<Vec<bool>> {
     // As in MLIR, a dimension that is broadcast counts as in bounds once all the others do.
     let others_hold = dimensions.clone().all(|own| access.axes[own].is_none() || holds(own));
     Some(dimensions.map(|own| others_hold || holds(own)).collect())
-}
-
-/// The `operandSegmentSizes` of a transfer that has a mask, once that is dropped.
-fn segments_without_mask(view: View, op: OpId) -> Option<Attr> {
-    let mut sizes: Vec<i64> = view.attr(op, "operandSegmentSizes")?.as_int_array(view.cx())?.collect();
-    *sizes.last_mut().filter(|count| **count == 1)? = 0;
-    Some(view.cx().int_array_attr(Type::I32, sizes))
 }
 
 /// The access of a transfer that has no mask of either kind, and whose vector is made of the elements of its base.
@@ -140,7 +126,7 @@ fn read_order(view: View, read: OpId, write: OpId) -> Option<Vec<usize>> {
 }
 
 /// Whether a transfer sets every element of its base.
-pub(super) fn overwrites_all(body: &Body, write: OpId) -> Option<bool> {
+fn overwrites_all(body: &Body, write: OpId) -> Option<bool> {
     let write = plain_access(body, write)?;
     let sizes = body.ty(write.base).shape(body.cx())?;
     let starts_at_zero = write.corner.iter().all(|&index| constant_index(body, index) == Some(0));
