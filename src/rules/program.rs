@@ -78,6 +78,8 @@ pub(crate) struct Uses {
     pub definitions: bool,
     /// The analysis of integers.
     pub facts: bool,
+    /// The ops around the match, whose values need not be defined where the root is.
+    pub neighbours: bool,
 }
 
 impl Uses {
@@ -86,6 +88,7 @@ impl Uses {
             real_ir: self.real_ir || other.real_ir,
             definitions: self.definitions || other.definitions,
             facts: self.facts || other.facts,
+            neighbours: self.neighbours || other.neighbours,
         }
     }
 }

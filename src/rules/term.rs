@@ -174,7 +174,8 @@ impl Sort {
             (Int | Float, _) => found == self || found == Constant,
             (Constant, _) => found.is_numeric(),
             (List(_), _) => matches!(found, List(_) | Op),
-            (Word | OpName, _) => matches!(found, Word | OpName),
+            (Word, _) => matches!(found, Word | OpName),
+            (OpName, _) => matches!(found, Word | OpName | Op),
             (Edge | Region, _) => found == self,
         }
     }

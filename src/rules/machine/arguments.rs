@@ -131,7 +131,7 @@ impl Machine<'_> {
         // An action uses only earlier ones, so one pass from the last finds all that are needed at the root.
         let mut used = Vec::new();
         let mut note_use = |term: &Term, only_at_branches: &mut BTreeSet<usize>| match *term {
-            Term::Value(value) => used.push(value),
+            Term::Value(value) | Term::Converted(value, _) => used.push(value),
             Term::NewValue(action, _) => _ = only_at_branches.remove(&(action as usize)),
             _ => {}
         };

@@ -25,7 +25,7 @@ impl Machine<'_> {
         if self.has_entered_regions {
             self.plan_hoisting(root)?;
         }
-        if self.has_seen_branches {
+        if self.has_seen_branches || self.rule.uses.neighbours {
             self.plan_branch_actions(root)?;
         }
         if !self.scratch.looked_through.is_empty() && !self.rule.options.trusted {

@@ -60,7 +60,8 @@ impl Natives {
         let all = standard::natives()
             .chain(lists::natives().map(using(Uses::default())))
             .chain(maps::natives().map(using(Uses::default())))
-            .chain(neighbours::natives().map(using(real_ir)))
+            .chain([neighbours::definition()].map(using(real_ir)))
+            .chain(neighbours::natives().map(using(Uses { neighbours: true, ..real_ir })))
             .chain(structure::natives().map(using(real_ir)))
             .chain(facts::natives().map(using(Uses { facts: true, ..real_ir })));
         all.map(Arc::new).collect()
@@ -98,7 +99,7 @@ impl Native {
         };
         // The checker cannot give a value more uses, so it need not try harder for `has_one_use`.
         let definitions = name != "has_one_use" && params.contains(&Sort::Value);
-        Self { name, params, result, code, is_reserved: true, uses: Uses { real_ir, definitions, facts: false } }
+        Self { name, params, result, code, is_reserved: true, uses: Uses { real_ir, definitions, ..Uses::default() } }
     }
 }
 

@@ -3,9 +3,13 @@
 use super::{Native, NativeFn};
 use crate::{OpId, Value, View};
 
+pub(super) fn definition() -> Native {
+    (|view: View, value: Value| view.defining_op(value)).into_native("definition")
+}
+
+/// Those that can lead to an op which does not run before the matched one.
 pub(super) fn natives() -> impl Iterator<Item = Native> {
     [
-        (|view: View, value: Value| view.defining_op(value)).into_native("definition"),
         (|view: View, value: Value| Vec::from_iter(view.users(value))).into_native("users"),
         (|view: View, op: OpId| view.parent_op(op)).into_native("parent"),
     ]
