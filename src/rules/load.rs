@@ -200,7 +200,11 @@ impl Loader<'_> {
         let def = Arc::new(self.scope(file).def(item)?);
         match item.name {
             syntax::DefName::Word(name) => {
-                self.set.defs.insert(name.into(), NamedDef::Compiled(def));
+                self.set.defs.insert(name.into(), NamedDef::Compiled(def.clone()));
+                if let Some(promise) = &def.promise {
+                    let cases = self.scope(file).cases(item, promise)?;
+                    self.set.rules.extend(cases.into_iter().map(Arc::new));
+                }
             }
             syntax::DefName::Operator(operator) => {
                 file.operators.insert(operator, def.clone());

@@ -104,6 +104,15 @@ pub(crate) struct Def {
     pub uses: Uses,
     /// The length of the longest chain of defs that starts here.
     pub height: usize,
+    pub promise: Option<Promise>,
+}
+
+/// What `def f(x, ..) keeps PATTERN` says: the pattern gives the same with the def's result in the place of `x`.
+pub(crate) struct Promise {
+    /// Builds the pattern from the def's arguments.
+    pub pattern: Arc<Def>,
+    /// Whether the pattern binds each parameter. The others are plain integers.
+    pub is_bound: Box<[bool]>,
 }
 
 pub(crate) struct MatchStep {
@@ -268,6 +277,10 @@ pub(crate) struct Construction {
 pub(crate) enum Expr {
     Literal(Term),
     Register(Register),
+    /// In a case of a [`Promise`], a parameter that its pattern does not bind.
+    AnyNumber,
+    /// In such a case, the promise's pattern with these arguments.
+    Kept(Arc<Def>, Box<[Expr]>),
     List(Box<[Element]>),
     Construct(Box<Construction>),
     /// An operator, its operands, and what it builds from IR values.

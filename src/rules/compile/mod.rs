@@ -4,6 +4,7 @@ mod expressions;
 mod new_ops;
 mod op_patterns;
 mod patterns;
+mod promises;
 
 use std::sync::Arc;
 
@@ -47,6 +48,11 @@ pub(super) struct FileScope<'a> {
 
 impl FileScope<'_> {
     pub(super) fn def(&self, item: &DefItem) -> Parsed<Def> {
+        let promise = item.keeps.as_ref().map(|pattern| self.promise(item, pattern)).transpose()?;
+        Ok(Def { promise, ..self.def_with_body(item, &item.body)? })
+    }
+
+    fn def_with_body(&self, item: &DefItem, body: &Node) -> Parsed<Def> {
         if let DefName::Word(name) = item.name
             && (name == "const" || self.natives.get(name).is_some_and(|native| native.is_reserved))
         {
@@ -61,14 +67,15 @@ impl FileScope<'_> {
             let register = compiler.register(Sort::Any);
             compiler.bind(name, register, item.span);
         }
-        let (body, sort) = compiler.expression(&item.body, true)?;
+        let (body, sort) = compiler.expression(body, true)?;
         if compiler.height > MAX_DEF_HEIGHT {
             return item.span.fault(format!("defs call each other more than {MAX_DEF_HEIGHT} deep"));
         }
         let Compiler { uses, height, .. } = compiler;
         let arity = item.params.len();
         let registers = compiler.sorts.len() as u32;
-        Ok(Def { source: self.source.clone(), span: item.span, body, arity, registers, sort, uses, height: height + 1 })
+        let source = self.source.clone();
+        Ok(Def { source, span: item.span, body, arity, registers, sort, uses, height: height + 1, promise: None })
     }
 
     /// The programs for one rule: one from left to right, one more for each further root that matching can start from,

@@ -28,6 +28,8 @@ impl<'a> Machine<'a> {
             Expr::Operator(operator, operands, def) => self.operate(*operator, operands, def.as_deref(), wanted),
             Expr::Native(native, arguments) => self.call_native(native, arguments, wanted),
             Expr::Call(def, arguments) => self.call_def(def.as_deref().or(self.def)?, arguments, wanted),
+            Expr::AnyNumber => Some(prove::any_number()),
+            Expr::Kept(pattern, arguments) => self.call_def(pattern, arguments, wanted),
             Expr::Guarded(steps, yes, no) => self.guarded(steps, yes, no.as_deref(), wanted),
             Expr::Map(map) => self.map(map),
             Expr::Index(parts) => self.index(&parts[0], &parts[1]),
@@ -227,11 +229,14 @@ impl<'a> Machine<'a> {
             };
             self.scratch.stack.push(term);
         }
+        if let Some(promise) = def.promise.as_ref().filter(|_| prove::relies_on_promises()) {
+            return Some(prove::promised_result(self, promise, frame));
+        }
         self.enter(def, frame, wanted)
     }
 
     /// Runs `def`, whose arguments are on the stack from `frame` on.
-    fn enter(&mut self, def: &'a Def, frame: usize, wanted: Option<List>) -> Option<Term> {
+    pub(crate) fn enter(&mut self, def: &'a Def, frame: usize, wanted: Option<List>) -> Option<Term> {
         self.scratch.stack.resize_with(frame + def.registers as usize, Term::default);
         let caller = (self.def.replace(def), std::mem::replace(&mut self.frame, frame));
         let result = self.evaluate(&def.body, wanted);

@@ -152,6 +152,7 @@ impl Attempt<'_, '_> {
         let rule = self.rule;
         let index_width = checker.index_width(rule);
         let survey = Survey::of(self.cx, self.rule).map_err(Setback::Unlisted)?;
+        self.coverage.relies_on_promise = survey.relies_on_promise;
         let pattern = checker.rule_set().rules[index].pattern();
         let tries_every_match = survey.has_binding_alternatives && self.rule.options.saturates;
         let mut is_vacuous = false;
@@ -341,9 +342,9 @@ impl Attempt<'_, '_> {
         if let Node::Truth(holds) = *formulas.node(goal) {
             return Ok(holds);
         }
-        let mut steps = self.job.prover.steps;
+        let mut steps = self.full_steps();
         if let Some(query) = Query::abstracted(formulas, goal)
-            && self.ask(&query, steps.div_ceil(SHARE_OF_SHORTCUTS), None)? == Answer::Unsatisfiable
+            && self.ask(&query, self.job.prover.steps.div_ceil(SHARE_OF_SHORTCUTS), None)? == Answer::Unsatisfiable
         {
             return Ok(false);
         }
@@ -367,6 +368,10 @@ impl Attempt<'_, '_> {
             ));
         }
         Ok(answer == Answer::Satisfiable)
+    }
+
+    fn full_steps(&self) -> u64 {
+        self.job.prover.steps.saturating_mul(self.rule.options.effort.max(1).into())
     }
 
     /// The answer of the cache, or else of the solver.
@@ -394,7 +399,7 @@ impl Attempt<'_, '_> {
         let Some(folder) = self.job.prover.queries.as_ref().filter(|_| self.written.insert(key)) else { return Ok(()) };
         let name = self.rule.name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
         let path = folder.join(format!("{}-{name:.100}-{}.smt2", self.job.number + 1, self.written.len()));
-        let script = Solver::script(query, self.job.prover.steps);
+        let script = Solver::script(query, self.full_steps());
         let written = std::fs::create_dir_all(folder).and_then(|()| std::fs::write(&path, script));
         written.map_err(|error| {
             Error::new(format_args!("cannot write {}: {error}", path.display())).classify(ErrorKind::Io)

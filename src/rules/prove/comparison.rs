@@ -33,7 +33,8 @@ pub(super) fn compare(old: &Run, after: &Body, inputs: &[Lanes], is_used: impl F
         }
         let keeps_effects = same_effects(&old.events, &new.events);
         let is_defined = !old.undefined & !old.unknown;
-        let differs = |refines: Formula| is_defined & (new.undefined | (!new.unknown & !(refines & keeps_effects)));
+        let differs =
+            |refines: Formula| is_defined & (new.undefined | (new.assumed & !new.unknown & !(refines & keeps_effects)));
         Vec::from_iter(lanes.into_iter().map(differs))
     };
 

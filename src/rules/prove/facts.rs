@@ -66,7 +66,7 @@ pub(crate) fn tries_next_match() -> bool {
     symbolic::is_active() && NOTES.with_borrow(|notes| notes.tries_every_match) && choose(2) == 1
 }
 
-fn is_gathering() -> bool {
+pub(super) fn is_gathering() -> bool {
     NOTES.with_borrow(|notes| notes.is_gathering)
 }
 

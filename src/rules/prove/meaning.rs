@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::freedoms::{Freedoms, flip_zeros};
 use super::hooks::{self, Outcome};
 use super::lanes::Lanes;
+use super::promises::is_marker;
 use super::regions::{Event, is_effect};
 use crate::eval::{self, Datum, Inputs, SpreadsPoison};
 use crate::num::symbolic::{Formula, Sort, give_up, known};
@@ -40,6 +41,7 @@ pub(super) fn is_lanewise(body: &Body, op: OpId) -> bool {
         || body.has(op, Traits::YIELDS)
         || branches_on_scalars
         || is_effect(body, op)
+        || is_marker(body, op)
         || body.kind(op) == builtin::CAST && counts.iter().all(|&count| count == counts[0])
         || !has_parts && eval::is_lanewise(body.cx(), body.def(op), &operands, &results)
 }
@@ -56,6 +58,8 @@ pub(super) struct Run<'a> {
     /// The conditions under which it meets undefined behaviour, and an op whose result is not known. It stops at either.
     pub undefined: Formula,
     pub unknown: Formula,
+    /// What the [promises](super::promises) of defs say of its values.
+    pub assumed: Formula,
 }
 
 impl<'a> Run<'a> {
@@ -70,6 +74,7 @@ impl<'a> Run<'a> {
             events: Vec::new(),
             undefined: Formula::truth(false),
             unknown: Formula::truth(false),
+            assumed: Formula::truth(true),
         };
         run.run_block(entry);
         run
@@ -123,6 +128,9 @@ impl<'a> Run<'a> {
         }
         if !body.regions(op).is_empty() {
             return self.run_regions(op);
+        }
+        if is_marker(body, op) {
+            return self.run_marker(op);
         }
         if is_effect(body, op) {
             self.events.push(Event { effect: body.attrs(op), condition: self.reached });

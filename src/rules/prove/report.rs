@@ -134,6 +134,7 @@ pub(super) struct Coverage {
     obstacles: Vec<Obstacle>,
     /// Whether it is wrong where `index` has 32 bits, about ops that do not promise to serve such targets.
     pub needs_wide_index: bool,
+    pub relies_on_promise: bool,
 }
 
 impl Coverage {
@@ -172,6 +173,9 @@ impl Coverage {
         let mut text = format!("for {}", list_types(cx, &proved));
         if self.needs_wide_index {
             text += ", but only where `index` has 64 bits";
+        }
+        if self.relies_on_promise {
+            text += ", wherever the defs that it calls keep what they say";
         }
         if let Some(obstacle) = self.obstacles.first() {
             let gaps = list_types(cx, &Vec::from_iter(self.gaps.iter().copied()));

@@ -32,6 +32,8 @@ pub(super) struct Survey {
     pub asks_for_constants: bool,
     /// Whether it may take operands from a matched op, and so use values that the pattern gives no name.
     pub reuses_operands: bool,
+    /// Whether it calls a def that has `keeps`.
+    pub relies_on_promise: bool,
     /// The ops with regions that it builds.
     built: Vec<OpKind>,
     visited: FxHashSet<*const Def>,
@@ -119,7 +121,11 @@ impl Survey {
     /// Recurses as deep as expressions and defs nest, which loading limits.
     fn expr(&mut self, expr: &Expr) -> Result<(), Obstacle> {
         match expr {
-            Expr::Register(_) => {}
+            Expr::Register(_) | Expr::AnyNumber => {}
+            Expr::Kept(_, arguments) => self.operand(&arguments[0])?,
+            Expr::Call(Some(def), _) if def.promise.is_some() => {
+                return Err("it uses the result of a def with `keeps` as more than an operand".into());
+            }
             Expr::Literal(literal) => self.literal(literal),
             Expr::List(elements) => self.elements(elements)?,
             Expr::Construct(construction) => {
@@ -171,6 +177,17 @@ impl Survey {
         Ok(())
     }
 
+    /// An expression whose value is only passed to an op, so that the promise of a def says enough of it.
+    fn operand(&mut self, expr: &Expr) -> Result<(), Obstacle> {
+        match expr {
+            Expr::Call(Some(def), arguments) if def.promise.is_some() => {
+                self.relies_on_promise = true;
+                self.exprs(arguments)
+            }
+            _ => self.expr(expr),
+        }
+    }
+
     fn exprs(&mut self, exprs: &[Expr]) -> Result<(), Obstacle> {
         exprs.iter().try_for_each(|expr| self.expr(expr))
     }
@@ -190,7 +207,7 @@ impl Survey {
             self.built.push(kind);
         }
         self.elements(&op.regions)?;
-        self.elements(op.operands.as_deref().unwrap_or_default())?;
+        op.operands.iter().flatten().try_for_each(|operand| self.operand(&operand.expr))?;
         op.base.iter().try_for_each(|base| self.expr(base))?;
         op.attrs.iter().try_for_each(|attr| self.expr(&attr.2))
     }

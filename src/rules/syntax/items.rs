@@ -256,8 +256,10 @@ fn option(cursor: &mut Cursor, options: &mut Options) -> Parsed<()> {
         options.trusted = true;
     } else if cursor.eat("benefit") {
         options.benefit = cursor.small_number()?;
+    } else if cursor.eat("effort") {
+        options.effort = cursor.small_number()?;
     } else {
-        return cursor.expected("`benefit N`, `saturate`, `greedy`, `inexact` or `trusted`");
+        return cursor.expected("`benefit N`, `effort N`, `saturate`, `greedy`, `inexact` or `trusted`");
     }
     Ok(())
 }
@@ -321,6 +323,7 @@ fn def<'s>(cursor: &mut Cursor<'_, 's>) -> Parsed<DefItem<'s>> {
         }
     };
     let span = cursor.since(start);
+    let keeps = cursor.eat("keeps").then(|| cursor.expression()).transpose()?;
     cursor.expect("=")?;
-    Ok(DefItem { name, span, params, body: cursor.expression()? })
+    Ok(DefItem { name, span, params, keeps, body: cursor.expression()? })
 }

@@ -99,12 +99,16 @@ pub(crate) struct Options {
     pub inexact: bool,
     /// Its author vouches for its effects, so it may look across writes and move ops that may trap.
     pub trusted: bool,
+    /// How many times the usual steps the solver gets for it, or 0 if that is not stated.
+    pub effort: u32,
 }
 
 pub(super) struct DefItem<'s> {
     pub name: DefName<'s>,
     pub span: Span,
     pub params: Vec<&'s str>,
+    /// The pattern after `keeps`.
+    pub keeps: Option<Node<'s>>,
     pub body: Node<'s>,
 }
 

@@ -47,6 +47,8 @@ impl<'s> Outline<'s> {
         let mut outline = Self { start: tokens[0].span.start, calls, ..Self::default() };
         if let [Token { text: "def", .. }, Token { kind: TokenKind::Word, text, .. }, Token { text: "(", .. }, ..] =
             *tokens
+            // The cases of a promise are rules.
+            && tokens.iter().all(|token| token.text != "keeps")
         {
             return Self { def: Some(text), ..outline };
         }

@@ -296,6 +296,43 @@ fn a_pattern_with_endless_instances_is_refuted_on_drawn_ones() {
 }
 
 /// Each of these is wrong only on IR that the prover does not build, or never applies.
+/// A def that leaves out each `ori` which sets only bits outside `m`, and a rule that calls it with this mask.
+fn keeping(condition: &str, mask: &str) -> Proofs {
+    proofs(&format!(
+        "def bare(x, m) keeps arith.andi(x : i8, const(m)) =
+            if let arith.ori(a, const(c)) = x, {condition} then bare(a, m)
+            else if let arith.xori(a, b) = x then arith.xori(bare(a, m), bare(b, m))
+            else x;
+        rule low: arith.trunci(x : i8) : i4 => arith.trunci(bare(x, wrap({mask}, x)));"
+    ))
+}
+
+#[test]
+#[ignore = "needs z3"]
+fn a_recursive_def_is_proved_by_what_it_keeps() {
+    let verdicts = |proofs: Proofs| Vec::from_iter(proofs.verdicts().map(|verdict| verdict.1 == Proof::Proved));
+    assert_eq!(verdicts(keeping("c & m == 0", "15")), [true; 4]);
+    assert_eq!(verdicts(keeping("c & m != m", "15")), [false, true, true, true]);
+    assert_eq!(verdicts(keeping("c & m == 0", "7")), [true, true, true, false]);
+
+    let def = "def same(x, m) keeps arith.andi(x, const(m)) = x;";
+    for rule in [
+        "rule asks: arith.negf(arith.bitcast(x : i32)) if is_const(same(x, wrap(1, x))) => 0.0;",
+        "rule plain_mask: arith.andi(x, 1) => arith.andi(same(x, 1), 1);",
+    ] {
+        assert_eq!(verdicts(proofs(&format!("{def} {rule}"))), [true, false], "{rule}");
+    }
+}
+
+#[test]
+#[ignore = "needs z3"]
+fn a_rule_may_ask_for_more_steps() {
+    let rule = "arith.subi(arith.ori(x : i32, y), arith.andi(x, y)) => arith.xori(x, y);";
+    let rules = load(&format!("rule usual: {rule} rule patient [effort 100000]: {rule}"));
+    let proofs = Prover::new([Checker::new(&rules)]).steps(100).run().unwrap();
+    assert_eq!(Vec::from_iter(proofs.verdicts().map(|verdict| verdict.1)), [Proof::Sampled, Proof::Proved]);
+}
+
 #[test]
 #[ignore = "needs z3"]
 fn what_is_not_modelled_is_not_proved() {

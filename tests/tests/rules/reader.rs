@@ -60,6 +60,8 @@ fn mistakes_are_shown_at_their_place() {
         ("rule a: tensor.extract_slice(sizes = s, ^x) => x;", "name"),
         ("rule a: tensor.extract_slice(x, y, ^sizes = s) => x;", "needs its name too"),
         ("rule a: arith.addi(x, y) => fold(sum = x, sum^);", "expected `for`"),
+        ("def f(x, y) keeps ^arith.addi(x, y) = x;", "`keeps` needs"),
+        ("def f(x) keeps arith.addi(x, ^y) = x;", "`y` is not bound"),
         ("convert type i64 => ^1;", "a type converts to a type or a list"),
         ("illegal ^arth;", "did you mean `arith`?"),
         ("rule ^é: arith.addi(x, 0) => x;", "unexpected character 'é'"),
