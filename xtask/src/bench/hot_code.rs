@@ -1,7 +1,7 @@
-//! Writes `opt/hot_code.ld`, which has the linker put the code of everyday runs together. It needs valgrind and glslang.
+//! Writes `opt/hot_code.ld`, which has the linker put the code of everyday runs together. It needs valgrind, nm and
+//! glslang.
 
 use std::collections::BTreeSet;
-use std::fmt::Write;
 use std::fs;
 use std::path::Path;
 use std::process::Command;
@@ -41,30 +41,53 @@ pub(crate) fn run() -> Result<()> {
     let mut for_text = executed(&bench, "--canonicalize --cse", &text)?;
     for_text.extend(executed(&bench, CONVERT, &text)?);
 
-    let mut script = format!("{HEADER}SECTIONS {{ .text.hot : {{\n");
     let shared = for_shaders.intersection(&for_text);
-    for stem in for_shaders.difference(&for_text).chain(shared).chain(for_text.difference(&for_shaders)) {
-        // The first star stands for `_ZN`, and for `unlikely.` if the function is cold.
-        writeln!(script, "*(.text.*{stem}*)")?;
+    let in_order = for_shaders.difference(&for_text).chain(shared).chain(for_text.difference(&for_shaders));
+    let generic = generic_stems(&bench.tool)?;
+    let mut script = format!("{HEADER}SECTIONS {{ .text.hot : {{\n");
+    let mut other_instances = BTreeSet::new();
+    for symbol in in_order {
+        // Only its hash tells an instance of a generic function from the many that are not run.
+        let is_instance = generic.contains(stem(symbol));
+        script += &line(if is_instance { symbol } else { stem(symbol) });
+        other_instances.extend(is_instance.then(|| line(stem(symbol))));
     }
+    // Another compiler gives other hashes, and then these still keep the instances near.
+    script.extend(other_instances);
     Ok(fs::write(root.join("opt/hot_code.ld"), script + "} } INSERT BEFORE .text;\n")?)
 }
 
-/// The [`stem`] of each function that a run executes.
+/// Places the functions whose names start so. The first star stands for `_ZN`, and for `unlikely.` if one is cold.
+fn line(name: &str) -> String {
+    format!("*(.text.*{name}*)\n")
+}
+
+/// The name of each function that a run executes.
 fn executed(bench: &Bench, flags: &str, input: &Path) -> Result<BTreeSet<String>> {
     let profile = bench.folder.join("profile");
     let mut valgrind = Command::new("valgrind");
-    valgrind.args(["--quiet", "--tool=callgrind", "--demangle=no", "--compress-strings=no"]);
+    valgrind.args(["--quiet", "--tool=callgrind", "--demangle=no", "--compress-strings=no", "--separate-recs=1"]);
     valgrind.arg(format!("--callgrind-out-file={}", profile.display())).arg(&bench.tool);
     succeed(valgrind.args(flags.split_whitespace()).arg(input).arg("-o").arg(bench.folder.join("output")))?;
-    Ok(fs::read_to_string(profile)?.lines().filter_map(|line| stem(line.strip_prefix("fn=")?)).collect())
+    Ok(fs::read_to_string(profile)?.lines().filter_map(|line| name(line.strip_prefix("fn=")?)).collect())
 }
 
-/// A mangled name without its hash, which differs from build to build.
-fn stem(symbol: &str) -> Option<String> {
-    match symbol.strip_prefix("_ZN") {
-        Some(path) => Some(path[..path.rfind("17h")? + 3].into()),
-        // The standard library is mangled in another way, and is small.
-        None => ["_R", "main"].into_iter().find(|start| symbol.starts_with(start)).map(String::from),
-    }
+/// What a line of the script calls a function of ours.
+fn name(symbol: &str) -> Option<String> {
+    // The standard library is mangled in another way, and is small.
+    let of_library = || ["_R", "main"].into_iter().find(|start| symbol.starts_with(start));
+    symbol.strip_prefix("_ZN").or_else(of_library).map(String::from)
+}
+
+/// A name without its hash.
+fn stem(name: &str) -> &str {
+    name.rfind("17h").map_or(name, |start| &name[..start + 3])
+}
+
+/// The stems that several functions of the program have.
+fn generic_stems(program: &Path) -> Result<BTreeSet<String>> {
+    let symbols = String::from_utf8(Command::new("nm").arg("--just-symbols").arg(program).output()?.stdout)?;
+    let stems = symbols.lines().filter_map(|symbol| symbol.strip_prefix("_ZN")).map(stem);
+    let mut seen = BTreeSet::new();
+    Ok(stems.filter(|&stem| !seen.insert(stem)).map(String::from).collect())
 }
