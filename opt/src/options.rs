@@ -118,7 +118,7 @@ use Takes::{Config, Optional, Path, Switch, Text};
 #[rustfmt::skip]
 pub(crate) const COMPILER_FLAGS: &[Flag] = &[
     Flag("emit", Text("FORMAT", set_format),
-        "mlir, spirv, spvasm, layout, rust, c, dot or program; by default what the extension of -o says, else what the input is"),
+        "mlir, spirv, spvasm, layout, rust, c, dot or program; by default mlir, or with -o what its extension says, else what the input is"),
     Flag("target-env", Text("ENV", |o, text| text.parse().map(|target| o.target = Some(target))),
         "What SPIR-V output may need at most, such as vulkan1.1 or spv1.4; by default the module's own"),
     Flag("target-profile", Path("FILE", |o, path| o.target_profile = Some(path)),

@@ -82,5 +82,7 @@ fn a_failure_writes_no_output() {
     );
     assert_fails(&mut command(&[program.to_str().unwrap(), INPUT, &writing(&output)]), 1, "the program is damaged");
     assert_fails(&mut command(&[MODEL, INPUT, &writing(&output), "--device=absent"]), 1, "no device is `absent`");
+    // Lavapipe has "256 bits" in its name.
+    assert_fails(&mut command(&[MODEL, INPUT, &writing(&output), "--device=56"]), 1, "no device is `56`");
     assert!(!output.exists());
 }

@@ -157,14 +157,16 @@ impl Device {
         if devices.is_empty() {
             return Err(Error::NoDevice(format!("no device has Vulkan 1.2 and a compute queue; {INSTALL_HINT}")));
         }
+        /// A number such as 780 or 4090 is a part of a name.
+        const LEAST_MODEL_NUMBER: usize = 100;
         let choice = choice.unwrap_or("0");
         let chosen = match choice.parse::<usize>() {
-            Ok(position) if position < devices.len() => devices.get(position),
+            Ok(position) if position < LEAST_MODEL_NUMBER => devices.get(position),
             _ => devices.iter().find(|device| device.name().to_lowercase().contains(&choice.to_lowercase())),
         };
         let Some(info) = chosen else {
             let names = Vec::from_iter(devices.iter().enumerate().map(|(n, device)| format!("{n}: {}", device.name())));
-            return Err(Error::NoDevice(format!("no device is `{choice}`; there are {}", names.join(", "))));
+            return Err(Error::NoDevice(format!("no device is `{choice}`; the devices are {}", names.join(", "))));
         };
         // SAFETY: only features and extensions that the device reports are asked for.
         unsafe { Gpu::open(instance()?, info.clone(), access) }.map(|gpu| Self(Arc::new(gpu)))
