@@ -277,8 +277,8 @@ pub(crate) struct Construction {
 pub(crate) enum Expr {
     Literal(Term),
     Register(Register),
-    /// In a case of a [`Promise`], a parameter that its pattern does not bind.
-    AnyNumber,
+    /// In a case of a [`Promise`], a parameter that its pattern does not bind. Outside a proof it is this number.
+    AnyNumber(i128),
     /// In such a case, the promise's pattern with these arguments.
     Kept(Arc<Def>, Box<[Expr]>),
     List(Box<[Element]>),

@@ -48,8 +48,11 @@ pub(super) struct FileScope<'a> {
 
 impl FileScope<'_> {
     pub(super) fn def(&self, item: &DefItem) -> Parsed<Def> {
-        let promise = item.keeps.as_ref().map(|pattern| self.promise(item, pattern)).transpose()?;
-        Ok(Def { promise, ..self.def_with_body(item, &item.body)? })
+        let def = self.def_with_body(item, &item.body)?;
+        match &item.keeps {
+            Some(pattern) => self.with_promise(def, item, pattern),
+            None => Ok(def),
+        }
     }
 
     fn def_with_body(&self, item: &DefItem, body: &Node) -> Parsed<Def> {

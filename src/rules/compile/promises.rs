@@ -5,12 +5,17 @@
 use std::sync::Arc;
 
 use super::{Compiler, FileScope};
-use crate::rules::program::{Expr, MatchStep, Promise, Rule, Test};
+use crate::rules::program::{Def, Expr, MatchStep, Promise, Register, Rule, Test};
 use crate::rules::syntax::{DefItem, DefName, Node, NodeKind, Parsed};
 use crate::rules::term::Sort;
 
+/// A def's result has the type of its first parameter, or else the call refuses. A caller's proof relies on that.
+fn typed_like(result: Expr, first: Register) -> Expr {
+    Expr::Typed(Box::new([result, Expr::Register(first)]))
+}
+
 impl FileScope<'_> {
-    pub(super) fn promise(&self, item: &DefItem, pattern: &Node) -> Parsed<Promise> {
+    pub(super) fn with_promise(&self, def: Def, item: &DefItem, pattern: &Node) -> Parsed<Def> {
         let mut compiler = Compiler::new(self, None);
         compiler.root_pattern(pattern, &mut Vec::new())?;
         let sorts = Vec::from_iter(item.params.iter().map(|name| Some(compiler.sort(compiler.variable(name)?))));
@@ -24,7 +29,8 @@ impl FileScope<'_> {
             }
         }
         let pattern = Arc::new(self.def_with_body(item, pattern)?);
-        Ok(Promise { pattern, is_bound: sorts.iter().map(Option::is_some).collect() })
+        let promise = Promise { pattern, is_bound: sorts.iter().map(Option::is_some).collect() };
+        Ok(Def { body: typed_like(def.body, 0), sort: Sort::Any, promise: Some(promise), ..def })
     }
 
     /// A rule for each branch of `if .. then .. else if ..`. None relies on the failure of the conditions before it.
@@ -62,7 +68,7 @@ impl FileScope<'_> {
             registers.push(compiler.variable(name).unwrap_or_else(|| {
                 let register = compiler.register(Sort::Number);
                 compiler.bind(name, register, item.span);
-                numbers.push(MatchStep { test: Test::Let(Expr::AnyNumber, register), span: item.span });
+                numbers.push(register);
                 register
             }));
         }
@@ -74,10 +80,15 @@ impl FileScope<'_> {
             guards = others;
         }
         let first_guard = steps.len();
-        steps.extend(numbers);
+        for register in numbers {
+            // A sample tries 1, and 0 if the case refuses that, since such a number mostly counts down.
+            let [one, zero] = [1, 0].map(|sample| Test::Let(Expr::AnyNumber(sample), register));
+            let tests = [Test::Fork(steps.len() + 3), one, Test::Jump(steps.len() + 4), zero];
+            steps.extend(tests.map(|test| MatchStep { test, span: item.span }));
+        }
         compiler.guards(guards, &mut steps)?;
         let matched_ops = std::mem::take(&mut compiler.matched_ops).into();
-        let replacement = compiler.expression_of(result, Sort::Value)?;
+        let replacement = typed_like(compiler.expression_of(result, Sort::Value)?, registers[0]);
         let arguments = [replacement].into_iter().chain(registers[1..].iter().copied().map(Expr::Register));
         let rule = compiler.finish("", result.span, root, steps, first_guard);
         Ok(Rule { matched_ops, result: Expr::Kept(promise.pattern.clone(), arguments.collect()), ..rule })

@@ -28,7 +28,7 @@ impl<'a> Machine<'a> {
             Expr::Operator(operator, operands, def) => self.operate(*operator, operands, def.as_deref(), wanted),
             Expr::Native(native, arguments) => self.call_native(native, arguments, wanted),
             Expr::Call(def, arguments) => self.call_def(def.as_deref().or(self.def)?, arguments, wanted),
-            Expr::AnyNumber => Some(prove::any_number()),
+            Expr::AnyNumber(sample) => Some(prove::any_number(*sample)),
             Expr::Kept(pattern, arguments) => self.call_def(pattern, arguments, wanted),
             Expr::Guarded(steps, yes, no) => self.guarded(steps, yes, no.as_deref(), wanted),
             Expr::Map(map) => self.map(map),

@@ -332,7 +332,7 @@ impl Attempt<'_, '_> {
         self.failures += 1;
         Err(Setback::Gap(
             "the solver's counterexample is not confirmed; it may rest on rounding that a flag allows, on the bits of a \
-             NaN, or on an answer that a native never gives"
+             NaN, or on an answer that a native or a def with `keeps` never gives"
                 .into(),
         ))
     }

@@ -7,6 +7,7 @@ use super::facts;
 use super::lanes::Lanes;
 use super::meaning::{Run, computing_ops, is_lanewise, lane_count};
 use super::obligation::Variable;
+use super::typings::is_always_tried;
 use crate::num::Int;
 use crate::num::symbolic::{self, give_up};
 use crate::rules::machine::Machine;
@@ -20,28 +21,26 @@ const ANY: &str = "check.any";
 /// An op whose first operand refines its second.
 const ASSUME: &str = "check.assume";
 
-/// What a sample takes for a parameter that may be any number.
-const SAMPLED_NUMBER: i128 = 1;
-
 pub(crate) fn relies_on_promises() -> bool {
     symbolic::is_active() && facts::is_gathering()
 }
 
-pub(crate) fn any_number() -> Term {
-    if relies_on_promises() { Term::Symbolic(Int::variable(i128::BITS)) } else { Term::Number(SAMPLED_NUMBER) }
+pub(crate) fn any_number(sample: i128) -> Term {
+    if relies_on_promises() { Term::Symbolic(Int::variable(i128::BITS)) } else { Term::Number(sample) }
 }
 
 /// Stands for a call whose arguments are on the stack from `frame` on.
 pub(crate) fn promised_result<'a>(machine: &mut Machine<'a>, promise: &'a Promise, frame: usize) -> Term {
     let arguments = machine.scratch.stack.split_off(frame);
     let result = plan(machine, promise, &arguments);
-    result.unwrap_or_else(|| give_up("a def is called with arguments that its `keeps` does not cover"))
+    result.unwrap_or_else(|| give_up("a def is called with arguments or at a type that its `keeps` does not cover"))
 }
 
 fn plan<'a>(machine: &mut Machine<'a>, promise: &'a Promise, arguments: &[Term]) -> Option<Term> {
     let cx = machine.cx;
     let value @ Term::Value(matched) = machine.value_of(&arguments[0])? else { return None };
     let ty = machine.graph.ty(matched);
+    is_always_tried(cx, ty).then_some(())?;
     let width = machine.width(ty);
     let is_covered = |(argument, &is_bound): (&Term, &bool)| match argument {
         Term::Int(int) => is_bound && Some(int.width()) == width,

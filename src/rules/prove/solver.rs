@@ -135,6 +135,8 @@ impl<'a> Solver<'a> {
 
     /// The whole script for a query.
     pub(super) fn script(query: &Query, steps: u64) -> String {
+        // z3 takes no greater limit.
+        let steps = steps.min(u32::MAX.into());
         format!("(set-option :produce-models true)\n(set-option :reproducible-resource-limit {steps})\n{}", query.text)
     }
 

@@ -121,7 +121,7 @@ impl Survey {
     /// Recurses as deep as expressions and defs nest, which loading limits.
     fn expr(&mut self, expr: &Expr) -> Result<(), Obstacle> {
         match expr {
-            Expr::Register(_) | Expr::AnyNumber => {}
+            Expr::Register(_) | Expr::AnyNumber(_) => {}
             Expr::Kept(_, arguments) => self.operand(&arguments[0])?,
             Expr::Call(Some(def), _) if def.promise.is_some() => {
                 return Err("it uses the result of a def with `keeps` as more than an operand".into());
@@ -184,6 +184,7 @@ impl Survey {
                 self.relies_on_promise = true;
                 self.exprs(arguments)
             }
+            Expr::Typed(parts) => self.operand(&parts[0]).and_then(|()| self.expr(&parts[1])),
             _ => self.expr(expr),
         }
     }

@@ -112,6 +112,16 @@ fn has_usual_constants(cx: &Context, skeleton: &Skeleton, types: &[Type]) -> boo
     types.iter().all(|&ty| element_width(cx, ty) <= 8) || widths(true).all(is_usual)
 }
 
+/// Whether a type is among those that a rule need not name to be proved for.
+pub(super) fn is_always_tried(cx: &Context, ty: Type) -> bool {
+    let element = ty.element(cx);
+    let is_usual = match element.float_kind(cx) {
+        Some(kind) => FORMATS.contains(&kind),
+        None => element == Type::INDEX || element.int_width(cx).is_some_and(|width| WIDTH_SETS[0].contains(&width)),
+    };
+    is_usual && (ty == element || ty == cx.vector_type(&[2], element))
+}
+
 /// The width of a type's elements, or of its widest part. That of `index` is taken as 64.
 pub(super) fn element_width(cx: &Context, ty: Type) -> u32 {
     let width = |ty: Type| ty.element(cx).bit_width(cx).unwrap_or(64);

@@ -319,6 +319,7 @@ fn a_recursive_def_is_proved_by_what_it_keeps() {
     for rule in [
         "rule asks: arith.negf(arith.bitcast(x : i32)) if is_const(same(x, wrap(1, x))) => 0.0;",
         "rule plain_mask: arith.andi(x, 1) => arith.andi(same(x, 1), 1);",
+        "rule other_width: arith.andi(x : i256, const(m)) => arith.andi(same(x, m), m);",
     ] {
         assert_eq!(verdicts(proofs(&format!("{def} {rule}"))), [true, false], "{rule}");
     }
@@ -328,7 +329,7 @@ fn a_recursive_def_is_proved_by_what_it_keeps() {
 #[ignore = "needs z3"]
 fn a_rule_may_ask_for_more_steps() {
     let rule = "arith.subi(arith.ori(x : i32, y), arith.andi(x, y)) => arith.xori(x, y);";
-    let rules = load(&format!("rule usual: {rule} rule patient [effort 100000]: {rule}"));
+    let rules = load(&format!("rule usual: {rule} rule patient [effort 100000000]: {rule}"));
     let proofs = Prover::new([Checker::new(&rules)]).steps(100).run().unwrap();
     assert_eq!(Vec::from_iter(proofs.verdicts().map(|verdict| verdict.1)), [Proof::Sampled, Proof::Proved]);
 }
