@@ -12,7 +12,7 @@ type Result<T, E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
 const USAGE: &str = "usage: cargo xtask tables SPIRV-Headers/include/spirv/unified1 Vulkan-Docs/xml/vk.xml
        cargo xtask bench [FILTER]
        cargo xtask bench-calls
-       cargo xtask hot-code
+       cargo xtask hot-code SPIRULA-OPT...
        cargo xtask api [--write]";
 
 fn main() -> ExitCode {
@@ -22,7 +22,7 @@ fn main() -> ExitCode {
         ["bench"] => bench::run(""),
         ["bench", filter] => bench::run(filter),
         ["bench-calls"] => bench::calls::run(),
-        ["hot-code"] => bench::hot_code::run(),
+        ["hot-code", ref tools @ ..] if !tools.is_empty() => bench::hot_code::run(tools),
         ["api"] => api::run(false),
         ["api", "--write"] => api::run(true),
         _ => Err(USAGE.into()),

@@ -1,5 +1,8 @@
 //! Writes `opt/hot_code.ld`, which has the linker put the code of everyday runs together. It needs valgrind, nm and
 //! glslang.
+//!
+//! Only a hash tells the instances of a generic function apart, and that depends on the compiler, our version and the
+//! features of the build. So before a release, give this the tools of `cargo build --release` and of `cargo install`.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -25,35 +28,31 @@ const HEADER: &str = "\
    A line that has gone stale does no harm. */
 ";
 
-pub(crate) fn run() -> Result<()> {
-    let bench = Bench::new()?;
+pub(crate) fn run(tools: &[&str]) -> Result<()> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     let mut for_shaders = BTreeSet::new();
-    for name in SHADERS {
-        let binary = bench.folder.join("shader.spv");
-        let flags = ["--quiet", "--target-env", "vulkan1.3", "-o"];
-        succeed(
-            Command::new("glslang").args(flags).arg(&binary).arg(root.join("tests/tests/optimize/shaders").join(name)),
-        )?;
-        for_shaders.extend(executed(&bench, "-O --emit=spirv", &binary)?);
+    let mut for_text = BTreeSet::new();
+    for tool in tools {
+        let bench = Bench::of(tool.into())?;
+        for name in SHADERS {
+            let source = root.join("tests/tests/optimize/shaders").join(name);
+            let binary = bench.folder.join("shader.spv");
+            let flags = ["--quiet", "--target-env", "vulkan1.3", "-o"];
+            succeed(Command::new("glslang").args(flags).arg(&binary).arg(source))?;
+            for_shaders.extend(executed(&bench, "-O --emit=spirv", &binary)?);
+        }
+        let text = bench.input(FUNCTIONS, 15_000)?;
+        for_text.extend(executed(&bench, "--canonicalize --cse", &text)?);
+        for_text.extend(executed(&bench, CONVERT, &text)?);
     }
-    let text = bench.input(FUNCTIONS, 15_000)?;
-    let mut for_text = executed(&bench, "--canonicalize --cse", &text)?;
-    for_text.extend(executed(&bench, CONVERT, &text)?);
 
     let shared = for_shaders.intersection(&for_text);
     let in_order = for_shaders.difference(&for_text).chain(shared).chain(for_text.difference(&for_shaders));
-    let generic = generic_stems(&bench.tool)?;
     let mut script = format!("{HEADER}SECTIONS {{ .text.hot : {{\n");
-    let mut other_instances = BTreeSet::new();
-    for symbol in in_order {
-        // Only its hash tells an instance of a generic function from the many that are not run.
-        let is_instance = generic.contains(stem(symbol));
-        script += &line(if is_instance { symbol } else { stem(symbol) });
-        other_instances.extend(is_instance.then(|| line(stem(symbol))));
-    }
-    // Another compiler gives other hashes, and then these still keep the instances near.
-    script.extend(other_instances);
+    script.extend(in_order.clone().map(|name| line(name)));
+    // In a build with other hashes, these still keep the instances near.
+    let generic = in_order.filter(|name| stem(name) != *name).map(|name| line(stem(name)));
+    script.extend(BTreeSet::from_iter(generic));
     Ok(fs::write(root.join("opt/hot_code.ld"), script + "} } INSERT BEFORE .text;\n")?)
 }
 
@@ -62,21 +61,24 @@ fn line(name: &str) -> String {
     format!("*(.text.*{name}*)\n")
 }
 
-/// The name of each function that a run executes.
+/// The [`stem`] of each function that a run executes, or its whole name if it is an instance of a generic one.
 fn executed(bench: &Bench, flags: &str, input: &Path) -> Result<BTreeSet<String>> {
     let profile = bench.folder.join("profile");
     let mut valgrind = Command::new("valgrind");
     valgrind.args(["--quiet", "--tool=callgrind", "--demangle=no", "--compress-strings=no", "--separate-recs=1"]);
     valgrind.arg(format!("--callgrind-out-file={}", profile.display())).arg(&bench.tool);
     succeed(valgrind.args(flags.split_whitespace()).arg(input).arg("-o").arg(bench.folder.join("output")))?;
-    Ok(fs::read_to_string(profile)?.lines().filter_map(|line| name(line.strip_prefix("fn=")?)).collect())
+    let generic = generic_stems(&bench.tool)?;
+    let profile = fs::read_to_string(profile)?;
+    let names = profile.lines().filter_map(|line| name(line.strip_prefix("fn=")?));
+    Ok(names.map(|name| if generic.contains(stem(name)) { name } else { stem(name) }.into()).collect())
 }
 
 /// What a line of the script calls a function of ours.
-fn name(symbol: &str) -> Option<String> {
+fn name(symbol: &str) -> Option<&str> {
     // The standard library is mangled in another way, and is small.
     let of_library = || ["_R", "main"].into_iter().find(|start| symbol.starts_with(start));
-    symbol.strip_prefix("_ZN").or_else(of_library).map(String::from)
+    symbol.strip_prefix("_ZN").or_else(of_library)
 }
 
 /// A name without its hash.

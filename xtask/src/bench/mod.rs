@@ -130,7 +130,11 @@ impl Bench {
                 target.join("release/spirula-opt")
             }
         };
-        let folder = target.join("bench");
+        Self::of(tool)
+    }
+
+    fn of(tool: PathBuf) -> Result<Self> {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../target/bench");
         fs::create_dir_all(&folder)?;
         Ok(Self { tool, folder })
     }
