@@ -277,6 +277,10 @@ impl<'a> Storage<'a> {
 /// reaches past the end of a buffer. Atomics fix it; and where nothing is shared, words serve for smaller accesses too.
 fn choose_array(cx: &Context, root: &Root, accesses: &[(OpId, &Access)]) -> Result<Array, (OpId, &'static str)> {
     let mut atomics = accesses.iter().filter(|(_, access)| access.is_atomic);
+    let is_odd = |ty: Type| ty.bit_width(cx).is_some_and(|width| !matches!(width, 8 | 16 | 32 | 64));
+    if let Some(&(op, _)) = atomics.clone().find(|(_, access)| is_odd(access.ty)) {
+        return Err((op, "is atomic on a number that has not 8, 16, 32 or 64 bits"));
+    }
     let atomic = atomics.next().map(|(_, access)| access.ty);
     if let Some(&(op, _)) = atomics.find(|(_, access)| Some(access.ty) != atomic) {
         return Err((op, "is of another type than the other atomics on its variable"));
