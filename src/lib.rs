@@ -27,7 +27,7 @@ pub use context::parametric::{Mnemonic, Param, Parametric};
 pub use context::replacer::TypeReplacer;
 pub use context::types::{DYNAMIC, Signedness, Type, TypeKind};
 pub use context::{Context, Name};
-pub use drivers::{Greedy, Match, Observer, Pattern, PatternRoot, Refusal, convert};
+pub use drivers::{Greedy, Match, Observer, Pattern, PatternRoot, Refusal, Settled, convert};
 pub use error::{Diagnostic, Error, ErrorKind, Position, Result, Severity, Span, catch_panic, nearest_name};
 pub use ir::{
     BlockId, Body, BodyBuilder, Edge, Mapping, Module, NewOp, OpId, Point, RegionId, Rewriter, Use, Value, View,

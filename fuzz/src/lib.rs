@@ -1,5 +1,5 @@
 //! What the fuzz targets share. An input may be refused, but nothing may panic, no pass may break valid IR, and what
-//! is printed or written must read back. No shortcut may change what is read and printed.
+//! is printed or written must read back. No shortcut may change what is read, printed or written.
 
 pub mod words;
 
@@ -48,7 +48,10 @@ impl Bench {
     /// Reads a module and runs two passes on it. `choice` picks them; if it is the input's length, then most mutations
     /// keep the passes and the others try new ones.
     pub fn exercise(&self, input: &[u8], choice: usize) -> Option<()> {
-        assert_eq!(printed(&self.compiler, input), printed(&self.without_shortcuts, input));
+        self.check_shortcuts(input, Format::Mlir);
+        if spirula_opt::spirv::is_binary(input) {
+            self.check_shortcuts(input, Format::Spirv);
+        }
         let mut module = accept(self.compiler.read("input", input))?;
         accept(self.compiler.run(&mut module))?;
         self.check_outputs(&module);
@@ -58,6 +61,14 @@ impl Bench {
         }
         self.check_outputs(&module);
         Some(())
+    }
+
+    /// The output, or the error, must be the same without shortcuts.
+    fn check_shortcuts(&self, input: &[u8], format: Format) {
+        let [fast, slow] = [&self.compiler, &self.without_shortcuts].map(|compiler| {
+            compiler.compile_to(format, "input", input, &mut |_| {}).map_err(|error| error.to_string())
+        });
+        assert_eq!(fast, slow);
     }
 
     /// Emits a verified module in every format.
@@ -76,18 +87,13 @@ impl Bench {
         }
         assert!(reprint(&shown) == shown, "this does not read back:\n{shown}");
         if let Some(binary) = emit(module, Format::Spirv) {
+            self.check_shortcuts(&binary, Format::Spirv);
             self.compiler.read("written", &binary).unwrap_or_else(|error| panic!("{error}\nfrom\n{shown}"));
             emit(module, Format::Spvasm);
         }
         emit(module, Format::Layout);
         emit(module, Format::Dot);
     }
-}
-
-/// The input as text, or the error.
-fn printed(compiler: &Compiler, input: &[u8]) -> String {
-    let text = compiler.read("input", input).and_then(|module| compiler.emit(&module, Format::Mlir));
-    text.map_or_else(|error| error.to_string(), |text| String::from_utf8(text).unwrap())
 }
 
 /// `None` for an error in the input.

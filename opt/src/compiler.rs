@@ -31,6 +31,7 @@ pub struct Compiler {
     allow_unregistered: bool,
     /// Whether the first pass drops all but the kernels.
     drops_host: bool,
+    has_passes: bool,
     pub(crate) print: PrintOptions,
     format: Format,
     target: Option<spirula_spirv::TargetEnv>,
@@ -64,6 +65,7 @@ impl Compiler {
             pipeline,
             allow_unregistered: options.allow_unregistered,
             drops_host: matches!(options.steps.first(), Some(Step::Pass(name, _)) if DROPPING_PASSES.contains(&&**name)),
+            has_passes: !options.steps.is_empty(),
             print: PrintOptions::default()
                 .generic(options.generic)
                 .debug_info(options.debug_info)
@@ -101,6 +103,9 @@ impl Compiler {
 
     /// Reads, runs the passes, and writes in the format that `--emit` chose.
     pub fn compile(&self, name: &str, input: &[u8]) -> Result<Vec<u8>> {
+        if self.only_copies(input, self.format) {
+            return spirula_spirv::round_trip(&self.cx, input, name);
+        }
         let mut module = self.read(name, input)?;
         self.run(&mut module)?;
         self.emit(&module, self.format)
@@ -109,9 +114,22 @@ impl Compiler {
     /// Like [`compile`](Self::compile), into any format. The warnings of this call go to `warn` and nowhere else, so
     /// that threads which share the compiler each get their own.
     pub fn compile_to(&self, format: Format, name: &str, input: &[u8], warn: &mut dyn FnMut(&str)) -> Result<Vec<u8>> {
+        if self.only_copies(input, format) {
+            return spirula_spirv::round_trip(&self.cx, input, name);
+        }
         let mut module = self.read_warning(name, input, warn)?;
         self.run_passes(None, &mut module, warn)?;
         self.emit(&module, format)
+    }
+
+    /// Whether all there is to do is [`spirula_spirv::round_trip`].
+    pub(crate) fn only_copies(&self, input: &[u8], format: Format) -> bool {
+        let is_plain = !self.has_passes && self.target.is_none() && !self.minds_ids();
+        is_plain && format == Format::Spirv && spirula_spirv::is_binary(input)
+    }
+
+    fn minds_ids(&self) -> bool {
+        self.numbering != Numbering::AsNeeded || self.max_id_bound.is_some()
     }
 
     /// Reads MLIR text, a SPIR-V binary or SPIR-V assembly, told apart by content. `name` is the file that errors and
@@ -215,7 +233,7 @@ impl Compiler {
             // The last pass may have been one that leaves types to be repaired. What was verified is passed over.
             module.verify()?;
         }
-        let minds_ids = self.numbering != Numbering::AsNeeded || self.max_id_bound.is_some();
+        let minds_ids = self.minds_ids();
         let output = self.check_target(module).and_then(|()| match format {
             Format::Spirv if minds_ids => Ok(self.numbered(module)?.into_iter().flat_map(u32::to_le_bytes).collect()),
             Format::Spvasm if minds_ids => Ok(spirula_spirv::disassemble(&self.numbered(module)?)?.into_bytes()),

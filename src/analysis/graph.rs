@@ -153,7 +153,13 @@ impl Body {
                 .extend(self.blocks_in_dominance_order(region).iter().rev().filter_map(|&block| self.first_op(block)));
         };
         push_region(&mut pending, self.root());
-        while let Some(op) = pending.pop() {
+        while let Some(mut op) = pending.pop() {
+            while self.regions(op).is_empty()
+                && let Some(next) = self.next_op(op)
+            {
+                order.push(op);
+                op = next;
+            }
             order.push(op);
             pending.extend(self.next_op(op));
             self.regions(op).iter().rev().for_each(|&region| push_region(&mut pending, region));

@@ -29,6 +29,7 @@ pub(super) struct Interner<T> {
     recent: [AtomicU32; RECENT],
 }
 
+#[inline(always)]
 pub(super) fn hash_of(key: &(impl Hash + ?Sized)) -> u64 {
     FxBuildHasher.hash_one(key)
 }

@@ -7,6 +7,7 @@ pub(crate) mod replacer;
 pub(crate) mod types;
 
 mod interner;
+mod memo;
 mod parallel;
 mod type_map;
 
@@ -18,6 +19,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rustc_hash::{FxHashMap, FxHasher};
 
 use self::interner::{Interner, hash_of};
+pub(crate) use self::memo::Memo;
 pub(crate) use self::type_map::TypeMap;
 use crate::{
     Attr, AttrKind, Dialect, Mnemonic, OpDef, OpKind, Param, Parametric, ParametricDef, Traits, Type, TypeKind,
@@ -122,6 +124,7 @@ impl Context {
     }
 
     /// A number above 0 that no other context of the process has.
+    #[inline]
     pub(crate) fn id(&self) -> u64 {
         self.0.id
     }

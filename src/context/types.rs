@@ -218,6 +218,11 @@ impl Type {
     /// The element type of a vector, tensor or memref; any other type is its own element.
     #[inline]
     pub fn element(self, cx: &Context) -> Type {
+        // None of the types that have constants is shaped.
+        if self.0 <= Self::NONE.0 {
+            return self;
+        }
+
         match self.kind(cx) {
             TypeKind::Vector { element, .. } | TypeKind::Tensor { element, .. } | TypeKind::MemRef { element, .. } => {
                 *element

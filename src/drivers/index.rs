@@ -62,49 +62,74 @@ struct Trie {
     top: Node,
 }
 
+/// How many ranks of a trie are kept as bits. Few roots have more patterns.
+const LOW_RANKS: u32 = u64::BITS;
+
 #[derive(Default)]
 struct Node {
-    /// The patterns that need no more than the path to this node, in the order to try them.
-    patterns: Vec<u32>,
+    /// The ranks of the patterns that need no more than the path to this node: the low ones as bits, and the others.
+    low_ranks: u64,
+    high_ranks: Vec<u32>,
+    has_children: bool,
     /// The children, by what they need of an operand.
     ops: FxHashMap<OpKind, Node>,
+    /// The [bit](OpKind::bit) of each of `ops`.
+    op_bits: u64,
     constant: Option<Box<Node>>,
     numbers: FxHashMap<i64, Node>,
 }
 
 impl Node {
     fn child(&mut self, need: Need) -> &mut Node {
+        self.has_children = true;
         match need {
-            Need::Op(kind) => self.ops.entry(kind).or_default(),
+            Need::Op(kind) => {
+                self.op_bits |= kind.bit();
+                self.ops.entry(kind).or_default()
+            }
             Need::Constant => self.constant.get_or_insert_default(),
             Need::Number(number) => self.numbers.entry(number).or_default(),
         }
     }
 
-    #[inline]
-    fn collect(&self, body: &Body, op: OpId, found: &mut Indices) {
-        self.patterns.iter().for_each(|&rank| found.push(rank));
-        if !self.ops.is_empty() || self.constant.is_some() || !self.numbers.is_empty() {
-            self.collect_below(body, op, found);
+    /// Gives the low ranks that `op` leads to from here, and adds the others to `high`.
+    #[inline(always)]
+    fn collect(&self, body: &Body, op: OpId, high: &mut Vec<u32>) -> u64 {
+        if !self.high_ranks.is_empty() {
+            high.extend(&self.high_ranks);
         }
+        self.low_ranks | if self.has_children { self.collect_below(body, op, high) } else { 0 }
     }
 
-    fn collect_below(&self, body: &Body, op: OpId, found: &mut Indices) {
+    fn collect_below(&self, body: &Body, op: OpId, high: &mut Vec<u32>) -> u64 {
+        let mut low = 0;
         for &value in body.operands(op) {
             let Some(def) = body.defining_op(value) else { continue };
-            let mut follow = |child: Option<&Node>| child.into_iter().for_each(|child| child.collect(body, def, found));
-            follow(self.ops.get(&body.kind(def)));
+            let kind = body.kind(def);
+            if self.op_bits & kind.bit() != 0
+                && let Some(child) = self.ops.get(&kind)
+            {
+                low |= child.collect(body, def, high);
+            }
             if !body.has(def, Traits::CONSTANT) {
                 continue;
             }
-            follow(self.constant.as_deref());
+            if let Some(child) = &self.constant {
+                low |= child.collect(body, def, high);
+            }
             if !self.numbers.is_empty()
                 && let Some(eval::Datum::Int(int)) = eval::scalar_constant(body, value)
             {
-                let unsigned = int.to_u64().filter(|_| int.is_negative()).and_then(|number| number.try_into().ok());
-                int.to_i64().into_iter().chain(unsigned).for_each(|number| follow(self.numbers.get(&number)));
+                let unsigned =
+                    if int.is_negative() { int.to_u64().and_then(|bits| bits.try_into().ok()) } else { None };
+                for number in [int.to_i64(), unsigned] {
+                    if let Some(child) = number.and_then(|number| self.numbers.get(&number)) {
+                        low |= child.collect(body, def, high);
+                    }
+                }
             }
         }
+        low
     }
 }
 
@@ -115,25 +140,33 @@ impl Trie {
         let mut top = Node::default();
         for (&index, rank) in ranking.iter().zip(0..) {
             let node = patterns[index as usize].prefilter.needs.iter().fold(&mut top, |node, &need| node.child(need));
-            node.patterns.push(rank);
+            if rank < LOW_RANKS {
+                node.low_ranks |= 1 << rank;
+            } else {
+                node.high_ranks.push(rank);
+            }
         }
         Self { patterns, ranking, top }
     }
 
-    #[inline]
+    #[inline(always)]
     fn candidates<'a>(&'a self, body: &Body, op: OpId, found: &mut Candidates<'a>) {
-        let mut ranks = Indices::new();
-        self.top.collect(body, op, &mut ranks);
-        // Those of one node are in order already.
-        if ranks.len() > self.top.patterns.len() {
-            ranks.sort_unstable();
-            ranks.dedup();
-        }
-        for &rank in &ranks {
+        let mut high = Vec::new();
+        let mut low = self.top.collect(body, op, &mut high);
+        let mut consider = |rank: u32| {
             let pattern = &self.patterns[self.ranking[rank as usize] as usize];
             if pattern.prefilter.admits(body, op) {
                 found.push(pattern);
             }
+        };
+        while low != 0 {
+            consider(low.trailing_zeros());
+            low &= low - 1;
+        }
+        if !high.is_empty() {
+            high.sort_unstable();
+            high.dedup();
+            high.into_iter().for_each(consider);
         }
     }
 }
@@ -221,6 +254,17 @@ impl PatternSet {
         }
     }
 
+    #[cold]
+    fn new_trie_candidates<'a>(&'a self, root: &'a Root, body: &Body, op: OpId, found: &mut Candidates<'a>) {
+        self.trie(root, body.def(op)).candidates(body, op, found);
+    }
+
+    /// Whether some pattern may be for ops of this kind.
+    #[inline]
+    pub(crate) fn may_have_root(&self, kind: OpKind) -> bool {
+        !self.generic.is_empty() || self.root(kind).is_some()
+    }
+
     /// Adds the patterns that may match `op` to `found`.
     #[inline]
     pub(crate) fn candidates<'a>(&'a self, body: &Body, op: OpId, found: &mut Candidates<'a>) {
@@ -229,7 +273,7 @@ impl PatternSet {
             Some(root) if root.lookups.fetch_add(1, Ordering::Relaxed) < WORTH_A_TRIE => {
                 self.listed_candidates(root, body, op, found);
             }
-            Some(root) => self.trie(root, body.def(op)).candidates(body, op, found),
+            Some(root) => self.new_trie_candidates(root, body, op, found),
             None if self.generic.is_empty() && body.cx().shortcuts() => {}
             None => {
                 self.push_rooted_at(body.def(op), found);

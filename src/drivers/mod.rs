@@ -13,7 +13,7 @@ pub(crate) mod trace;
 
 pub(crate) use facts::FactCache;
 pub(crate) use greedy::Constants;
-pub use greedy::Greedy;
+pub use greedy::{Greedy, Settled};
 pub use observer::Observer;
 pub(crate) use pattern::{Action, Attempt, Explain, FactUse, Failure, Family, Member, UNBUILDABLE};
 pub use pattern::{Match, Pattern, PatternRoot, Refusal};

@@ -55,7 +55,7 @@ impl Prefilter {
         Self { needs, checks: checks.into() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn admits(&self, body: &Body, op: OpId) -> bool {
         match *self.checks {
             [] => true,
@@ -73,33 +73,45 @@ struct Registers {
     values: [Option<Value>; Prefilter::REGISTERS],
 }
 
+/// The index of a register, which needs no check of its bounds.
+#[inline(always)]
+fn place(register: u8) -> usize {
+    usize::from(register) % Prefilter::REGISTERS
+}
+
 impl Registers {
     /// Recurses once for each commutative op, of which the registers hold few.
     fn pass(&mut self, body: &Body, mut checks: &[ShapeCheck]) -> bool {
         while let Some(&check) = checks.split_off_first() {
-            let definition = |value: u8| body.defining_op(self.values[value as usize]?);
+            let definition = |value: u8| body.defining_op(self.values[place(value)]?);
             match check {
                 ShapeCheck::Operands { op, first, count, commutative } => {
-                    let operands = body.operands(self.ops[op as usize]);
-                    let first = first as usize;
-                    if operands.len() != count as usize {
-                        return false;
+                    match *body.operands(self.ops[place(op)]) {
+                        ref operands if operands.len() != count as usize => return false,
+                        [left, right] => {
+                            [self.values[place(first)], self.values[place(first + 1)]] = [Some(left), Some(right)]
+                        }
+                        ref operands => {
+                            self.values[place(first)..]
+                                .iter_mut()
+                                .zip(operands)
+                                .for_each(|(place, &value)| *place = Some(value));
+                        }
                     }
-                    self.values[first..].iter_mut().zip(operands).for_each(|(place, &value)| *place = Some(value));
                     if commutative && count > 1 {
                         if self.pass(body, checks) {
                             return true;
                         }
-                        self.values.swap(first, first + 1);
+                        self.values.swap(place(first), place(first + 1));
                     }
                 }
                 ShapeCheck::Defined { value, kind, op } => match definition(value) {
-                    Some(def) if body.kind(def) == kind => self.ops[op as usize] = def,
+                    Some(def) if body.kind(def) == kind => self.ops[place(op)] = def,
                     _ => return false,
                 },
                 ShapeCheck::Constant(value) if definition(value).is_some_and(|def| body.has(def, Traits::CONSTANT)) => {
                 }
-                ShapeCheck::Same(a, b) if self.values[a as usize] == self.values[b as usize] => {}
+                ShapeCheck::Same(a, b) if self.values[place(a)] == self.values[place(b)] => {}
                 ShapeCheck::Constant(_) | ShapeCheck::Same(..) => return false,
             }
         }

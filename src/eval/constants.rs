@@ -3,8 +3,30 @@
 use std::any::Any;
 
 use super::{Datum, placeholders};
-use crate::num::symbolic;
+use crate::context::Memo;
+use crate::num::{Int, symbolic};
 use crate::{Attr, AttrKind, Body, Context, Dialect, NewOp, OpDef, OpId, OpKind, Rewriter, Traits, Type, Value};
+
+thread_local! {
+    /// The integer that a constant op gives, by the op's definition, dictionary and type.
+    static INTEGERS: Memo<(u32, Attr, Type), Word> = const { Memo::new() };
+    /// The constant op that stands for an integer, by the kind of its user and its type.
+    static CONSTANT_OPS: Memo<(OpKind, Word, Type), (OpKind, Attr)> = const { Memo::new() };
+}
+
+/// An integer of 1 to 64 bits, which most constants are.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Word {
+    width: u32,
+    bits: u64,
+}
+
+impl Word {
+    fn of(datum: &Datum) -> Option<Self> {
+        let int = datum.as_int().filter(|int| (1..=64).contains(&int.width()) && !symbolic::is_active())?;
+        Some(Self { width: int.width(), bits: int.to_word(int.width())? })
+    }
+}
 
 /// The interface that [`OpDef::constant`] attaches.
 pub(super) struct Constant {
@@ -58,19 +80,49 @@ pub fn value_attr(cx: &Context, attrs: Attr, _: Type) -> Option<Datum> {
 #[inline]
 pub fn constant(body: &Body, value: Value) -> Option<Datum> {
     let op = defining_constant(body, value)?;
-    body.def(op).constant_value(body.cx(), body.attrs(op), body.ty(value))
+    known_integer(body, op, value).or_else(|| read_constant(body, op, value))
 }
 
 /// Like [`constant`], but only an integer, a float or a splat of one. A long list is refused without being read.
 #[inline]
 pub fn scalar_constant(body: &Body, value: Value) -> Option<Datum> {
-    let (cx, op) = (body.cx(), defining_constant(body, value)?);
-    if let [(_, attr)] = *body.attrs(op).entries(cx)
-        && matches!(attr.kind(cx), AttrKind::Dense(..))
-    {
-        Datum::from_scalar_attr(cx, attr)?;
+    let op = defining_constant(body, value)?;
+    known_integer(body, op, value).or_else(|| read_scalar(body, op, value))
+}
+
+#[inline(always)]
+fn key_of(body: &Body, op: OpId, value: Value) -> (u32, Attr, Type) {
+    (body.def_index(op) as u32, body.attrs(op), body.ty(value))
+}
+
+#[inline(always)]
+fn known_integer(body: &Body, op: OpId, value: Value) -> Option<Datum> {
+    let word = INTEGERS.with(|known| known.get(body.cx(), key_of(body, op, value)))?;
+    Some(Int::from_word(word.width, word.bits).into())
+}
+
+#[inline(never)]
+fn read_constant(body: &Body, op: OpId, value: Value) -> Option<Datum> {
+    let datum = body.def(op).constant_value(body.cx(), body.attrs(op), body.ty(value))?;
+    // Dense elements may all be one integer without being stored so, and then are no scalar constant.
+    if let Some(word) = Word::of(&datum).filter(|_| !is_long_list(body, op)) {
+        INTEGERS.with(|known| known.insert(body.cx(), key_of(body, op, value), word));
     }
-    constant(body, value).filter(|datum| matches!(datum, Datum::Int(_) | Datum::Float(_)))
+    Some(datum)
+}
+
+#[inline(never)]
+fn read_scalar(body: &Body, op: OpId, value: Value) -> Option<Datum> {
+    if is_long_list(body, op) {
+        return None;
+    }
+    read_constant(body, op, value).filter(|datum| matches!(datum, Datum::Int(_) | Datum::Float(_)))
+}
+
+fn is_long_list(body: &Body, op: OpId) -> bool {
+    let cx = body.cx();
+    let [(_, attr)] = *body.attrs(op).entries(cx) else { return false };
+    matches!(attr.kind(cx), AttrKind::Dense(..)) && Datum::from_scalar_attr(cx, attr).is_none()
 }
 
 /// The attribute that is the value of a constant, if its op is known to keep it so.
@@ -87,6 +139,14 @@ pub(super) fn defining_constant(body: &Body, value: Value) -> Option<OpId> {
 
 /// The op that the dialect of `user` has for a constant of type `ty`, and its dictionary of attributes.
 pub fn constant_op(cx: &Context, user: OpKind, datum: &Datum, ty: Type) -> Option<(OpKind, Attr)> {
+    let Some(word) = Word::of(datum) else { return build_constant_op(cx, user, datum, ty) };
+    let key = (user, word, ty);
+    CONSTANT_OPS.with(|known| {
+        known.get(cx, key).or_else(|| build_constant_op(cx, user, datum, ty).inspect(|&op| known.insert(cx, key, op)))
+    })
+}
+
+fn build_constant_op(cx: &Context, user: OpKind, datum: &Datum, ty: Type) -> Option<(OpKind, Attr)> {
     let Constants(build) = cx.op_def(user)?.dialect(cx)?.interface()?;
     let build = |datum: &Datum| build(cx, datum, ty).filter(|&(kind, _)| cx.op_def(kind).is_some());
     if symbolic::is_active() && datum.is_symbolic() {

@@ -5,17 +5,14 @@ use smallvec::SmallVec;
 
 use super::constants::{constant, constant_op, defining_constant};
 use super::{Datum, Inputs, dense};
-use crate::{Attr, Body, NewOp, OpId, OpKind, Rewriter, Traits, Type, Value, View};
+use crate::{Attr, Body, OpId, OpKind, Rewriter, Traits, Type, Value, View};
 
 /// Replaces an op whose operands are all constant by constants of its dialect, built just before it, and tells
 /// whether it did. An op that would have undefined behaviour stays, and so does one that would make poison from
 /// other values: the mistake remains where it was made.
-#[inline]
+#[inline(always)]
 pub(crate) fn fold(rw: &mut Rewriter, op: OpId) -> bool {
-    rw.operands(op).iter().all(|&operand| defining_constant(rw, operand).is_some())
-        && !rw.has(op, Traits::CONSTANT)
-        && can_fold(rw.view(), op)
-        && replace_by_constants(rw, op)
+    rw.operands(op).iter().all(|&operand| defining_constant(rw, operand).is_some()) && replace_by_constants(rw, op)
 }
 
 /// Whether what [`Inputs::evaluate`] gives for an op may take the place of its results.
@@ -26,11 +23,19 @@ pub fn can_fold(view: View, op: OpId) -> bool {
     def.can_evaluate() && (def.has(Traits::CONSTANT) || hook().is_none_or(|hook| hook.0(view, op)))
 }
 
+#[inline(never)]
 fn replace_by_constants(rw: &mut Rewriter, op: OpId) -> bool {
+    if rw.has(op, Traits::CONSTANT) || !can_fold(rw.view(), op) {
+        return false;
+    }
+
     let Some(constants) = folded_results(rw, op) else { return false };
     rw.before(op);
-    let values: SmallVec<[Value; 2]> =
-        constants.into_iter().map(|(kind, attrs, ty)| rw.value(NewOp::new(kind).attrs(attrs).result(ty))).collect();
+    let mut values = SmallVec::<[Value; 2]>::new();
+    for (kind, attrs, ty) in constants {
+        let constant = rw.build_plain(kind, &[], &[ty], attrs);
+        values.push(rw.result(constant, 0));
+    }
     rw.replace(op, &values);
     true
 }

@@ -125,11 +125,14 @@ impl Transfer {
 
     /// Each operand of `sender` that goes along, by its index, with the argument or result of `op` that receives it.
     pub fn values(self, body: &Body, op: OpId, sender: OpId) -> Vec<(usize, Value)> {
-        let receivers: Vec<Value> = match self.region {
-            Some(index) => body.entry(body.regions(op)[index]).map_or(Vec::new(), |entry| body.args(entry).to_vec()),
-            None => body.results(op).collect(),
-        };
-        (self.first_operand..body.operands(sender).len()).zip(receivers.into_iter().skip(self.first_input)).collect()
+        let operands = self.first_operand..body.operands(sender).len();
+        match self.region {
+            Some(index) => {
+                let args = body.entry(body.regions(op)[index]).map_or(&[][..], |entry| body.args(entry));
+                operands.zip(args.iter().copied().skip(self.first_input)).collect()
+            }
+            None => operands.zip(body.results(op).skip(self.first_input)).collect(),
+        }
     }
 }
 

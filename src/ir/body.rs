@@ -123,7 +123,7 @@ impl PackedOrigin {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub(super) struct ValueData {
     pub ty: Type,
     pub origin: PackedOrigin,

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Body;
-use crate::{BlockId, NewOp, OpId, Point, RegionId, Value};
+use crate::{BlockId, NewOp, OpId, Point, RegionId, Type, Value};
 
 /// Which copy stands for which value and block. What it does not list stands for itself.
 #[derive(Clone, Default, Debug)]
@@ -64,6 +64,22 @@ impl Cloner<'_> {
 
     fn op(&mut self, old: OpId, at: Point) -> OpId {
         let source = self.source();
+        let new = if source.regions(old).is_empty() && source.inner(old).is_none() {
+            let results = SmallVec::<[Type; 4]>::from_iter(source.results(old).map(|value| source.ty(value)));
+            let (kind, attrs, loc) = (source.kind(old), source.attrs(old), source.loc(old));
+            self.to.create_plain(at, kind, &[], &results, attrs, loc)
+        } else {
+            self.op_with_regions(old, at)
+        };
+        for (old, new) in self.source().results(old).zip(self.to.results(new)) {
+            self.mapping.set_value(old, new);
+        }
+        self.copies.push((old, new));
+        new
+    }
+
+    fn op_with_regions(&mut self, old: OpId, at: Point) -> OpId {
+        let source = self.source();
         let mut new = NewOp::new(source.kind(old)).loc(source.loc(old)).attrs(source.attrs(old));
         new.results.extend(source.results(old).map(|value| source.ty(value)));
         new.inner = source.inner(old).map(|inner| Box::new(Body { verified: None, ..inner.clone() }));
@@ -76,10 +92,7 @@ impl Cloner<'_> {
             }
             new.regions.push(region);
         }
-        let new = self.to.create(at, new);
-        self.mapping.values.extend(self.source().results(old).zip(self.to.results(new)));
-        self.copies.push((old, new));
-        new
+        self.to.create(at, new)
     }
 
     fn finish(mut self) {

@@ -49,12 +49,14 @@ impl Body {
     }
 
     /// The blocks to which this block's terminator can branch, once for each edge.
+    #[inline]
     pub fn successors(&self, block: BlockId) -> impl DoubleEndedIterator<Item = BlockId> + Clone {
         let branch = self.last_op(block).filter(|&op| !self.has(op, Traits::LABELS));
         branch.map_or(&[][..], |op| self.edges(op)).iter().map(|&edge| self.target(edge))
     }
 
     /// The edges on which control reaches the block, the newest first.
+    #[inline]
     pub fn incoming(&self, block: BlockId) -> impl Iterator<Item = Edge> + Clone {
         self.references(block).filter(|&edge| !self.has(self.edge_op(edge), Traits::LABELS))
     }
@@ -65,6 +67,7 @@ impl Body {
     }
 
     /// Every edge that names the block, those of ops with [`Traits::LABELS`] first.
+    #[inline]
     pub fn references(&self, block: BlockId) -> impl Iterator<Item = Edge> + Clone {
         std::iter::successors(self.blocks[block].first_edge, |&edge| self.edges[edge].next)
     }

@@ -10,12 +10,13 @@ const UNKNOWN: Traits = Traits::MEMORY.union(Traits::CONVERGENT);
 impl Body {
     /// The effect traits of this op: [`Traits::NO_EFFECT`] or its ways of touching memory, and whether it is
     /// speculatable and convergent. An op with unknown effects touches memory in every way and is convergent.
-    #[inline]
+    #[inline(always)]
     pub fn effects(&self, op: OpId) -> Traits {
+        if self.has(op, Traits::RECURSIVE_EFFECTS) { self.effects_of_nest(op) } else { self.own_effects(op) }
+    }
+
+    fn effects_of_nest(&self, op: OpId) -> Traits {
         let own = self.own_effects(op);
-        if !self.has(op, Traits::RECURSIVE_EFFECTS) {
-            return own;
-        }
         let (mut any, mut all) = (own, own);
         for op in self.walk_op(op).skip(1) {
             let effects = self.own_effects(op);
@@ -28,9 +29,9 @@ impl Body {
     }
 
     /// The same without the op's regions.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn own_effects(&self, op: OpId) -> Traits {
-        let traits = self.def(op).declared().effects.as_ref().map_or(self.ops[op].traits, |effects| effects(self, op));
+        let traits = if self.has(op, Traits::EFFECTS_VARY) { self.varying_effects(op) } else { self.ops[op].traits };
         if traits.intersects(Traits::MEMORY | Traits::NO_EFFECT) {
             traits & (UNKNOWN | Traits::PURE)
         } else if self.has(op, Traits::RECURSIVE_EFFECTS) {
@@ -40,12 +41,21 @@ impl Body {
         }
     }
 
+    #[inline(never)]
+    fn varying_effects(&self, op: OpId) -> Traits {
+        self.def(op).declared().effects.as_ref().map_or(self.ops[op].traits, |effects| effects(self, op))
+    }
+
     /// Whether the op could be erased if its results were unused: it at most reads and allocates.
     #[inline]
     pub fn is_removable(&self, op: OpId) -> bool {
-        let harmless = |op| !self.is_harmful(op);
-        !self.is_pinned(op)
-            && if self.has(op, Traits::RECURSIVE_EFFECTS) { self.walk_op(op).all(harmless) } else { harmless(op) }
+        let is_nest = self.has(op, Traits::RECURSIVE_EFFECTS);
+        !self.is_pinned(op) && !if is_nest { self.holds_harm(op) } else { self.is_harmful(op) }
+    }
+
+    #[inline(never)]
+    fn holds_harm(&self, op: OpId) -> bool {
+        self.walk_op(op).any(|op| self.is_harmful(op))
     }
 
     /// Whether the op must stay where it is, whatever its effects.
@@ -54,15 +64,20 @@ impl Body {
         self.ops[op].traits.intersects(Traits::TERMINATOR | Traits::SYMBOL | Traits::LABELS | Traits::PINNED)
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_harmful(&self, op: OpId) -> bool {
         self.own_effects(op).intersects(Traits::WRITES | Traits::FREES)
     }
 
     /// Whether the op is removable and its results are unused.
-    #[inline]
+    #[inline(always)]
     pub fn is_dead(&self, op: OpId) -> bool {
-        self.results(op).all(|value| !self.has_uses(value)) && self.is_removable(op)
+        self.is_unused(op) && self.is_removable(op)
+    }
+
+    #[inline(always)]
+    fn is_unused(&self, op: OpId) -> bool {
+        self.results(op).all(|value| !self.has_uses(value))
     }
 }
 
@@ -75,13 +90,19 @@ pub(crate) struct DeadOps {
 }
 
 impl DeadOps {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_dead(&mut self, body: &Body, op: OpId) -> bool {
-        if body.has(op, Traits::RECURSIVE_EFFECTS) { self.is_dead_nest(body, op) } else { body.is_dead(op) }
+        body.is_unused(op)
+            && if body.has(op, Traits::RECURSIVE_EFFECTS) {
+                self.is_removable_nest(body, op)
+            } else {
+                body.is_removable(op)
+            }
     }
 
-    fn is_dead_nest(&mut self, body: &Body, op: OpId) -> bool {
-        if body.is_pinned(op) || body.results(op).any(|value| body.has_uses(value)) {
+    #[inline(never)]
+    fn is_removable_nest(&mut self, body: &Body, op: OpId) -> bool {
+        if body.is_pinned(op) {
             return false;
         }
         let reason_in = |inner: OpId| {

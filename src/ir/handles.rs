@@ -5,6 +5,8 @@ use std::marker::PhantomData;
 use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut};
 
+const MAX_SLOTS: usize = 1 << 31;
+
 pub(super) trait Handle: Copy {
     fn at(index: usize) -> Self;
     fn slot(self) -> usize;
@@ -27,8 +29,8 @@ macro_rules! handles {
         impl Handle for $name {
             #[inline(always)]
             fn at(index: usize) -> Self {
-                assert!(index < 1 << 31, "a body holds at most 2^31 things of a kind");
-                Self(NonZeroU32::MIN.saturating_add(index as u32))
+                debug_assert!(index < MAX_SLOTS, "no arena has this slot");
+                Self(NonZeroU32::MIN.saturating_add((index % MAX_SLOTS) as u32))
             }
 
             #[inline(always)]
@@ -84,6 +86,7 @@ impl<H: Handle, T> Arena<H, T> {
 
     #[inline(always)]
     pub(super) fn next_handle(&self) -> H {
+        assert!(self.0.len() < MAX_SLOTS, "a body holds at most 2^31 things of a kind");
         H::at(self.0.len())
     }
 

@@ -3,43 +3,44 @@
 use std::hash::{Hash, Hasher};
 
 use super::Body;
-use crate::{Attr, OpId, Type};
+use crate::{Attr, OpId};
 
-/// The most operands and results that a key has room for, and the bits that it has for the index of each one's type.
-const MAX_TYPES: usize = 5;
-const TYPE_BITS: u32 = 22;
+/// The most operands that a key has room for.
+const MAX_OPERANDS: usize = 4;
 
 /// An op's definition, attributes and types, and how many parts of each kind it has. Work that depends on no more than
-/// these is done once for all the ops with one key. No op has the default key.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) struct OpKey {
-    def: u32,
-    attrs: u32,
-    /// A leading one, the numbers of successors, regions and operands, and the types, in two halves.
-    packed: [u64; 2],
+/// these is done once for all the ops with one key.
+///
+/// The first word has the definition and the attributes.
+#[derive(Clone, Copy, Eq)]
+pub(crate) struct OpKey([u64; 4]);
+
+#[inline(always)]
+fn pair(high: u32, low: u32) -> u64 {
+    u64::from(high) << 32 | u64::from(low)
 }
 
 impl OpKey {
     /// The key of all the ops that differ from this one only in their attributes. No op has it itself.
     #[inline]
-    pub(crate) fn with_any_attrs(self) -> Self {
-        Self { attrs: Attr::UNIT.0, ..self }
+    pub(crate) fn with_any_attrs(mut self) -> Self {
+        self.0[0] = pair((self.0[0] >> 32) as u32, Attr::UNIT.0);
+        self
     }
+}
 
-    /// A hash whose high bits are well mixed.
+// Word by word, a key that was just made stays in registers.
+impl PartialEq for OpKey {
     #[inline(always)]
-    pub(crate) fn digest(&self) -> u64 {
-        const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
-        let mix = |hash: u64, word: u64| (hash.rotate_left(26) ^ word).wrapping_mul(GOLDEN_RATIO);
-        let head = u64::from(self.def) << 32 | u64::from(self.attrs);
-        [head, self.packed[0], self.packed[1]].into_iter().fold(0, mix)
+    fn eq(&self, other: &Self) -> bool {
+        self.0.iter().zip(&other.0).all(|(own, other)| own == other)
     }
 }
 
 impl Hash for OpKey {
-    #[inline]
+    #[inline(always)]
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        hasher.write_u64(self.digest());
+        self.0.iter().for_each(|&word| hasher.write_u64(word));
     }
 }
 
@@ -47,20 +48,15 @@ impl Body {
     /// `None` for an op with too many parts.
     #[inline(always)]
     pub(crate) fn op_key(&self, op: OpId) -> Option<OpKey> {
-        let (operands, results) = (self.operands(op), self.result_span(op).range());
+        let (operands, results) = (self.operands(op), self.result_span(op));
         let (edges, regions) = self.extra(op).map_or((0, 0), |extra| (extra.edges.len(), extra.regions.len()));
-        if operands.len() + results.len() > MAX_TYPES || edges | regions > 0xf {
+        if operands.len() > MAX_OPERANDS || results.len > 1 || edges | regions > 0xff {
             return None;
         }
-        let mut packed = (1 << 12 | edges << 8 | regions << 4 | operands.len()) as u128;
-        let mut all_bits = 0;
-        let mut push = |ty: Type| {
-            all_bits |= ty.0;
-            packed = packed << TYPE_BITS | u128::from(ty.0);
-        };
-        operands.iter().for_each(|&value| push(self.ty(value)));
-        self.values.0[results].iter().for_each(|value| push(value.ty));
-        let (def, attrs, packed) = (self.ops[op].def, self.ops[op].attrs.0, [packed as u64, (packed >> 64) as u64]);
-        (all_bits >> TYPE_BITS == 0).then_some(OpKey { def, attrs, packed })
+        let counts = (edges << 24 | regions << 16 | operands.len() << 8) as u32 | results.len;
+        let result = if results.len == 0 { 0 } else { self.values.0[results.start as usize].ty.0 };
+        let operand = |index: usize| operands.get(index).map_or(0, |&value| self.ty(value).0);
+        let head = pair(self.ops[op].def, self.ops[op].attrs.0);
+        Some(OpKey([head, pair(counts, result), pair(operand(1), operand(0)), pair(operand(3), operand(2))]))
     }
 }

@@ -6,7 +6,7 @@ use std::ops::{Deref, DerefMut};
 use smallvec::SmallVec;
 
 use super::Settings;
-use crate::{AttrKind, Body, Context, Loc, NewOp, OpId, OpKind, Point, Result, Traits, Type, Value, View};
+use crate::{Attr, AttrKind, Body, Context, Loc, NewOp, OpId, OpKind, Point, Result, Traits, Type, Value, View};
 
 /// Builds and edits the ops of one [`Body`], to which it derefs. Patterns and passes are given one.
 ///
@@ -118,8 +118,19 @@ impl<'a> Rewriter<'a> {
     #[inline]
     pub fn build(&mut self, mut new: NewOp) -> OpId {
         new.loc.get_or_insert(self.loc);
+        self.build_with(|body, point| body.create(point, new))
+    }
+
+    /// Builds an op without regions or successors, which is quicker than describing it first.
+    pub(crate) fn build_plain(&mut self, kind: OpKind, operands: &[Value], results: &[Type], attrs: Attr) -> OpId {
+        let loc = self.loc;
+        self.build_with(|body, point| body.create_plain(point, kind, operands, results, attrs, loc))
+    }
+
+    #[inline(always)]
+    fn build_with(&mut self, create: impl FnOnce(&mut Body, Point) -> OpId) -> OpId {
         let point = self.point.expect("a rewriter is given a point before it builds");
-        let op = self.body.create(point, new);
+        let op = create(self.body, point);
         if matches!(point, Point::After(_) | Point::Start(_)) {
             self.point = Some(Point::After(op));
         }
@@ -141,7 +152,7 @@ impl<'a> Rewriter<'a> {
     /// Builds an op with these operands, one result and no attributes.
     #[inline]
     pub fn emit(&mut self, kind: OpKind, operands: &[Value], ty: Type) -> Value {
-        let op = self.build(NewOp::new(kind).operands(operands).result(ty));
+        let op = self.build_plain(kind, operands, &[ty], Attr::EMPTY_DICT);
         self.body.result(op, 0)
     }
 

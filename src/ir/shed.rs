@@ -12,37 +12,45 @@ const WORTH_SHEDDING: usize = 32;
 struct Moves(Vec<u32>);
 
 impl Moves {
-    fn new(is_kept: impl ExactSizeIterator<Item = bool>) -> Self {
-        let mut before = Vec::with_capacity(is_kept.len() + 1);
-        let kept = is_kept.fold(0, |kept, is_kept| {
-            before.push(kept);
-            kept + u32::from(is_kept)
-        });
-        before.push(kept);
-        Self(before)
+    /// `is_kept` has 1 for each slot that stays, and 0 for the others.
+    fn new(mut is_kept: Vec<u32>) -> Self {
+        is_kept.push(0);
+        is_kept.iter_mut().fold(0, |kept, entry| kept + std::mem::replace(entry, kept));
+        Self(is_kept)
     }
 
-    #[inline]
-    fn is_kept(&self, slot: usize) -> bool {
-        self.0[slot] != self.0[slot + 1]
+    fn of_slots(count: usize, is_kept: impl Fn(usize) -> bool) -> Self {
+        let mut marks = Vec::with_capacity(count + 1);
+        marks.extend((0..count).map(|slot| u32::from(is_kept(slot))));
+        Self::new(marks)
     }
 
-    #[inline]
+    #[inline(always)]
     fn of<H: Handle>(&self, handle: H) -> H {
         H::at(self.0[handle.slot()] as usize)
     }
 
-    #[inline]
-    fn if_kept<H: Handle>(&self, handle: Option<H>) -> Option<H> {
-        handle.filter(|handle| self.is_kept(handle.slot())).map(|handle| self.of(handle))
+    /// Follows a link that leads only to slots that are kept.
+    #[inline(always)]
+    fn of_link<H: Handle>(&self, link: Option<H>) -> Option<H> {
+        link.map(|handle| self.of(handle))
     }
 
-    /// Moves the items that are kept to an arena of just their size, and has `update` put the new handles in each.
-    fn apply<H, T: Clone>(&self, arena: &mut Arena<H, T>, update: impl FnMut(&mut T)) {
-        let mut kept = Vec::with_capacity(self.0[arena.0.len()] as usize);
-        kept.extend(arena.0.iter().enumerate().filter(|&(slot, _)| self.is_kept(slot)).map(|(_, item)| item.clone()));
-        kept.iter_mut().for_each(update);
-        arena.0 = kept;
+    fn if_kept<H: Handle>(&self, handle: Option<H>) -> Option<H> {
+        self.of_link(handle.filter(|handle| self.0[handle.slot()] != self.0[handle.slot() + 1]))
+    }
+
+    /// Moves the items that are kept together, frees the rest of the arena, and has `update` put the new handles in each.
+    #[inline(always)]
+    fn apply<H, T: Copy>(&self, arena: &mut Arena<H, T>, update: impl FnMut(&mut T)) {
+        let items = &mut arena.0;
+        // The next item that is kept overwrites one that is not, which spares a branch that cannot be predicted.
+        for (slot, &place) in self.0[..items.len()].iter().enumerate() {
+            items[place as usize] = items[slot];
+        }
+        items.truncate(self.0[items.len()] as usize);
+        items.shrink_to_fit();
+        items.iter_mut().for_each(update);
     }
 }
 
@@ -54,26 +62,26 @@ impl Body {
         if erased < WORTH_SHEDDING.max(self.op_bound() / 4) || self.journal.is_some() || !self.cx.shortcuts() {
             return;
         }
-        let all_values = || (0..self.value_bound()).map(Value::at);
         let is_gone = |value| self.defining_op(value).is_some_and(|op| self.is_erased(op));
-        if all_values().any(|value| self.has_uses(value) && is_gone(value)) {
+        if (0..self.value_bound()).map(Value::at).any(|value| self.has_uses(value) & is_gone(value)) {
             // The verifier has yet to report that use.
             return;
         }
-        let values = Moves::new(all_values().map(|value| !is_gone(value)));
-        let ops = Moves::new((0..self.op_bound()).map(|slot| !self.is_erased(OpId::at(slot))));
-        let uses = Moves::new(self.uses_in_place().into_iter());
+        let values = Moves::of_slots(self.value_bound(), |slot| !is_gone(Value::at(slot)));
+        let ops = Moves::of_slots(self.op_bound(), |slot| !self.is_erased(OpId::at(slot)));
+        let uses = Moves::new(self.uses_in_place());
         self.move_slots(&ops, &values, &uses);
         self.symbols.take();
         self.analyses = Default::default();
     }
 
-    /// For each slot of a use, whether an op or an edge still has it.
-    fn uses_in_place(&self) -> Vec<bool> {
-        let mut is_held = vec![false; self.uses.0.len()];
-        for op in (0..self.op_bound()).map(OpId::at) {
-            is_held[self.operand_span(op).range()].fill(true);
-            self.edges(op).iter().for_each(|&edge| is_held[self.edges[edge].args.range()].fill(true));
+    /// For each slot of a use, 1 if an op or an edge still has it.
+    fn uses_in_place(&self) -> Vec<u32> {
+        let mut is_held = Vec::with_capacity(self.uses.0.len() + 1);
+        is_held.resize(self.uses.0.len(), 0);
+        let of_ops = (0..self.op_bound()).map(|slot| self.operand_span(OpId::at(slot)));
+        for span in of_ops.chain(self.edges.0.iter().map(|edge| edge.args)) {
+            span.range().for_each(|slot| is_held[slot] += 1);
         }
         is_held
     }
@@ -82,7 +90,7 @@ impl Body {
     fn move_slots(&mut self, ops: &Moves, values: &Moves, uses: &Moves) {
         let mut extras = Vec::new();
         ops.apply(&mut self.ops, |op| {
-            (op.prev, op.next) = (ops.if_kept(op.prev), ops.if_kept(op.next));
+            (op.prev, op.next) = (ops.of_link(op.prev), ops.of_link(op.next));
             op.first_operand = uses.0[op.first_operand as usize];
             op.first_result = values.0[op.first_result as usize];
             if let Some(extra) = op.shape.extra() {
@@ -93,14 +101,14 @@ impl Body {
         extras.shrink_to_fit();
         self.extras = extras;
         values.apply(&mut self.values, |value| {
-            value.first_use = uses.if_kept(value.first_use);
+            value.first_use = uses.of_link(value.first_use);
             if let Origin::Result(op) = value.origin.get() {
                 value.origin = Origin::Result(ops.of(op)).pack();
             }
         });
         uses.apply(&mut self.used, |value| *value = values.of(*value));
         uses.apply(&mut self.uses, |at| {
-            (at.prev, at.next) = (uses.if_kept(at.prev), uses.if_kept(at.next));
+            (at.prev, at.next) = (uses.of_link(at.prev), uses.of_link(at.next));
             if let Holder::Op(op) = at.holder.get() {
                 at.holder = Holder::Op(ops.of(op)).pack();
             }

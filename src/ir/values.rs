@@ -141,8 +141,14 @@ impl Body {
 
     /// Makes every use of `old` refer to `new`.
     pub fn replace_uses(&mut self, old: Value, new: Value) {
-        while let Some(at) = self.values[old].first_use.filter(|_| old != new) {
-            self.set_use(at, new);
+        let mut next = self.values[old].first_use.take_if(|_| old != new);
+        while let Some(at) = next {
+            next = self.uses[at].next;
+            self.link_use(at, new);
+            if next.is_none() {
+                self.record(Change::Released(old));
+            }
+            self.record(Change::Modified(self.user(at)));
         }
         if let Some(journal) = &mut self.journal {
             journal.push(Change::Replaced(old, new));
@@ -160,7 +166,7 @@ impl Body {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn link_use(&mut self, at: Use, value: Value) {
         let next = self.values[value].first_use.replace(at);
         self.used[at] = value;
@@ -170,7 +176,7 @@ impl Body {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn unlink_use(&mut self, at: Use) {
         let (UseData { prev, next, .. }, value) = (self.uses[at], self.used[at]);
         match prev {

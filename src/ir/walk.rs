@@ -47,7 +47,7 @@ impl Body {
         regions.iter().find_map(|&region| self.first_op_from(self.entry(region)))
     }
 
-    #[inline]
+    #[inline(always)]
     fn following(&self, op: OpId, within: RegionId) -> Option<OpId> {
         let data = &self.ops[op];
         if data.next.is_some() && self.regions(op).is_empty() {
@@ -57,9 +57,15 @@ impl Body {
     }
 
     fn following_across_blocks(&self, op: OpId, within: RegionId) -> Option<OpId> {
+        if self.regions(op).is_empty()
+            && let Some(next) = self.parent_block(op).and_then(|block| self.first_op(self.next_block(block)?))
+        {
+            return Some(next);
+        }
         self.first_op_in(self.regions(op)).or_else(|| self.following_outside(op, within))
     }
 
+    #[inline(never)]
     fn following_outside(&self, mut op: OpId, within: RegionId) -> Option<OpId> {
         loop {
             let block = self.parent_block(op)?;

@@ -21,6 +21,12 @@ impl OpKind {
         Self(quick_hash(name))
     }
 
+    /// One of 64 bits, for a set of kinds that may hold too many.
+    #[inline(always)]
+    pub(crate) fn bit(self) -> u64 {
+        1 << (self.0 >> 58)
+    }
+
     pub(crate) fn next(self) -> Self {
         Self(self.0.wrapping_add(1))
     }
@@ -229,7 +235,7 @@ impl OpDef {
     /// Gives the effect traits op by op, where they depend on attributes or operands, as a volatile load's do.
     pub fn effects(mut self, effects: impl Fn(&Body, OpId) -> Traits + Send + Sync + 'static) -> Self {
         self.declared_mut().effects = Some(Box::new(effects));
-        self
+        self.traits(Traits::EFFECTS_VARY)
     }
 
     /// Adds an interface. Any type can be one; passes find it by that type.

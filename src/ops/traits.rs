@@ -99,6 +99,8 @@ impl Traits {
 
     /// Every way to touch memory.
     pub(crate) const MEMORY: Self = Self::READS.union(Self::WRITES).union(Self::ALLOCATES).union(Self::FREES);
+    /// The mark of an op whose [effects](crate::OpDef::effects) are worked out op by op.
+    pub(crate) const EFFECTS_VARY: Self = Self(1 << 30);
     /// A body's mark on an erased op.
     pub(crate) const ERASED: Self = Self(1 << 31);
 

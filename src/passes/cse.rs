@@ -14,7 +14,7 @@ use super::debug_info::Stripper;
 use super::spelling::{Token, spell};
 use crate::analysis::Dominance;
 use crate::ir::DeadOps;
-use crate::{Attr, BlockId, Body, OpId, Rewriter, Traits, Value};
+use crate::{Attr, BlockId, Body, OpId, RegionId, Rewriter, Traits, Value};
 
 /// An op that holds more ops with regions than this is not looked into, or each level of a nest would read all below it.
 const MAX_NESTED: usize = 64;
@@ -25,7 +25,7 @@ const MAX_NESTED: usize = 64;
 pub fn cse(rw: &mut Rewriter) {
     let Some(entry) = rw.entry(rw.root()) else { return };
     let mut numbering = Numbering {
-        dominance: rw.analysis(),
+        dominance: rw.placed_blocks().any(|(block, _)| rw.next_block(block).is_some()).then(|| rw.analysis()),
         stripper: Stripper::new(rw.cx()),
         known: HashTable::with_capacity(rw.op_count()),
         is_open: vec![false; rw.block_bound()],
@@ -64,7 +64,8 @@ struct Known {
 }
 
 struct Numbering {
-    dominance: std::sync::Arc<Dominance>,
+    /// `None` if no region has several blocks.
+    dominance: Option<std::sync::Arc<Dominance>>,
     stripper: Stripper,
     /// The latest op of each shape. One whose block is no longer open will never dominate again.
     known: HashTable<Known>,
@@ -80,7 +81,9 @@ impl Numbering {
             Step::Enter(block, scope) => {
                 self.is_open[block.index()] = true;
                 self.steps.push(Step::Leave(block));
-                self.steps.extend(self.dominance.children(block).rev().map(|child| Step::Enter(child, scope)));
+                if let Some(dominance) = &self.dominance {
+                    self.steps.extend(dominance.children(block).rev().map(|child| Step::Enter(child, scope)));
+                }
                 self.steps.extend(body.first_op(block).map(|op| Step::From(op, scope)));
             }
             Step::From(mut op, scope) => {
@@ -130,7 +133,11 @@ impl Numbering {
         let attrs = self.stripper.strip(body.cx(), body.attrs(op));
         let operands = ordered_operands(body, op);
         let mut hasher = FxHasher::default();
-        (body.kind(op), attrs, scope, body.ty(body.result(op, 0)), &operands[..], &contents).hash(&mut hasher);
+        (body.def_index(op), attrs, body.ty(body.result(op, 0))).hash(&mut hasher);
+        operands.0.iter().flatten().for_each(|value| value.hash(&mut hasher));
+        operands.1.iter().for_each(|value| value.hash(&mut hasher));
+        scope.iter().for_each(|op| op.hash(&mut hasher));
+        contents.iter().for_each(|token| token.hash(&mut hasher));
         let new = Known { hash: hasher.finish(), op, attrs, scope };
         let types = |op| body.results(op).map(|value| body.ty(value));
         let is_equal = |old: &Known| {
@@ -165,22 +172,24 @@ impl Numbering {
     }
 }
 
-#[inline]
-fn ordered_operands(body: &Body, op: OpId) -> SmallVec<[Value; 4]> {
-    let mut operands = SmallVec::from_slice(body.operands(op));
-    if body.has(op, Traits::COMMUTATIVE) && operands.len() >= 2 && operands[0] > operands[1] {
-        operands.swap(0, 1);
+/// The first two operands, in a fixed order if they may trade places, and the others.
+#[inline(always)]
+fn ordered_operands(body: &Body, op: OpId) -> (Option<[Value; 2]>, &[Value]) {
+    match *body.operands(op) {
+        [a, b, ref rest @ ..] if body.has(op, Traits::COMMUTATIVE) => (Some([a.min(b), a.max(b)]), rest),
+        [a, b, ref rest @ ..] => (Some([a, b]), rest),
+        ref few => (None, few),
     }
-    operands
 }
 
 /// What the op's regions hold; `None` if that cannot be compared.
-#[inline]
+#[inline(always)]
 fn spell_regions(body: &Body, op: OpId) -> Option<Vec<Token>> {
-    let regions = body.regions(op);
-    if regions.is_empty() {
-        return Some(Vec::new());
-    }
+    if body.regions(op).is_empty() { Some(Vec::new()) } else { spell_all(body, body.regions(op)) }
+}
+
+#[inline(never)]
+fn spell_all(body: &Body, regions: &[RegionId]) -> Option<Vec<Token>> {
     let mut tokens = spell(body, regions.iter().flat_map(|&region| body.blocks(region)).collect())?;
     tokens.extend(regions.iter().map(|&region| Token::Region(body.blocks(region).count())));
     Some(tokens)

@@ -17,8 +17,12 @@ impl Stripper {
         Self { keys: keys.map(|key| cx.name(key)).collect(), stripped: FxHashMap::default() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn strip(&mut self, cx: &Context, dict: Attr) -> Attr {
+        if dict == Attr::EMPTY_DICT { dict } else { self.strip_entries(cx, dict) }
+    }
+
+    fn strip_entries(&mut self, cx: &Context, dict: Attr) -> Attr {
         let is_debug = |entry: &(Name, Attr)| self.keys.contains(&entry.0);
         let entries = dict.entries(cx);
         if !entries.iter().any(is_debug) {

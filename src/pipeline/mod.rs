@@ -45,11 +45,19 @@ pub struct Pass {
     repairs_types: bool,
     from_user: bool,
     optimizes: bool,
+    is_verified_whole: bool,
 }
 
 impl Pass {
     fn new(name: &str, action: Action) -> Self {
-        Self { name: name.to_owned(), action, repairs_types: false, from_user: false, optimizes: false }
+        Self {
+            name: name.to_owned(),
+            action,
+            repairs_types: false,
+            from_user: false,
+            optimizes: false,
+            is_verified_whole: false,
+        }
     }
 
     /// Runs on the body of each function that has one, however deeply nested, in parallel.
@@ -87,6 +95,12 @@ impl Pass {
     /// Runs passes in order, each verified and observed like a pass of the pipeline itself.
     pub fn sequence(name: &str, passes: impl IntoIterator<Item = Pass>) -> Self {
         Self::new(name, Action::Sequence(passes.into_iter().collect()))
+    }
+
+    /// Has a pipeline verify only after the last pass of a [sequence](Self::sequence), which users know as one pass.
+    /// With [shortcuts](crate::Context::set_shortcuts) off, it still verifies after each.
+    pub fn verified_whole(self) -> Self {
+        Self { is_verified_whole: true, ..self }
     }
 
     /// Runs passes on each isolated op of one kind directly inside the current op: `func.func(cse)` in a pipeline.

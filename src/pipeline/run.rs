@@ -25,15 +25,26 @@ pub struct Pipeline {
     verify_each: bool,
 }
 
-/// A pass that is made of no others, and the kinds of the ops that it is nested in.
-type Step<'a> = (&'a Pass, Vec<OpKind>);
+/// A pass that is made of no others.
+struct Step<'a> {
+    pass: &'a Pass,
+    /// The kinds of the ops that it is nested in.
+    path: Vec<OpKind>,
+    /// The pass that ends with this step, and so answers for the IR after it. If there is none, that is not verified.
+    ends: Option<&'a Pass>,
+}
 
-fn flatten<'a>(passes: &'a [Pass], path: &[OpKind], steps: &mut Vec<Step<'a>>) {
+fn flatten<'a>(passes: &'a [Pass], path: &[OpKind], shortcuts: bool, steps: &mut Vec<Step<'a>>) {
     for pass in passes {
+        let first = steps.len();
         match &pass.action {
-            Action::Sequence(passes) => flatten(passes, path, steps),
-            Action::Nested(kind, passes) => flatten(passes, &[path, &[*kind]].concat(), steps),
-            _ => steps.push((pass, path.to_vec())),
+            Action::Sequence(passes) => flatten(passes, path, shortcuts, steps),
+            Action::Nested(kind, passes) => flatten(passes, &[path, &[*kind]].concat(), shortcuts, steps),
+            _ => steps.push(Step { pass, path: path.to_vec(), ends: Some(pass) }),
+        }
+        if let Some((last, others)) = steps[first..].split_last_mut().filter(|_| pass.is_verified_whole && shortcuts) {
+            others.iter_mut().for_each(|step| step.ends = None);
+            last.ends = Some(pass);
         }
     }
 }
@@ -98,8 +109,8 @@ impl<'a> PipelineRun<'a> {
 
     fn run_observed(&self, module: &mut Module, mut observe: impl FnMut(PassEvent, &Pass, &Module)) -> Result<()> {
         let mut steps = Vec::new();
-        flatten(self.passes, &[], &mut steps);
-        let repairs = |index: usize| steps.get(index).is_some_and(|step| step.0.repairs_types);
+        flatten(self.passes, &[], module.cx().shortcuts(), &mut steps);
+        let repairs = |index: usize| steps.get(index).is_some_and(|step| step.pass.repairs_types);
         let mut invariants = (!steps.is_empty()).then(Invariants::default);
         let mut check = |module: &mut Module, typed| check(module, typed, invariants.as_mut());
         // Until the types have been right once, what goes wrong may be the input's doing.
@@ -109,22 +120,22 @@ impl<'a> PipelineRun<'a> {
         } else if input_fault.is_some() {
             check(module, false)?;
         }
-        for (index, (pass, path)) in steps.iter().enumerate() {
+        for (index, Step { pass, path, ends }) in steps.iter().enumerate() {
             observe(PassEvent::Before, pass, module);
             self.run_step(module, pass, path)
                 .map_err(|error| input_fault.take_if(|_| error.is_internal()).unwrap_or(error))?;
             observe(PassEvent::After, pass, module);
             let is_last = index + 1 == steps.len();
-            if self.verify_each || is_last {
+            if let Some(ended) = ends.filter(|_| self.verify_each || is_last) {
                 let typed = !repairs(index + 1) && (!is_last || !repairs(index));
                 // Of the passes since the last check, one that runs a user's rules is the likeliest to be at fault.
-                let suspect = steps.iter().map(|step| step.0).find(|pass| !self.verify_each && pass.from_user);
+                let suspect = steps.iter().map(|step| step.pass).find(|pass| !self.verify_each && pass.from_user);
                 check(module, typed)
-                    .map_err(|error| blame(error, module, suspect.unwrap_or(*pass), typed, input_fault.is_none()))?;
+                    .map_err(|error| blame(error, module, suspect.unwrap_or(ended), typed, input_fault.is_none()))?;
                 input_fault = input_fault.filter(|_| !typed);
-                if !is_last {
-                    compact(module)?;
-                }
+            }
+            if self.verify_each && !is_last {
+                compact(module)?;
             }
         }
         Ok(())

@@ -89,7 +89,7 @@ pub(super) fn look_up(index: &'static str, text: &str) -> Option<Vec<Outline<'st
 #[inline]
 fn parts(mut text: &str, separator: u8) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
-        let length = memchr::memchr(separator, text.as_bytes()).or((!text.is_empty()).then_some(text.len()))?;
+        let length = text.bytes().position(|byte| byte == separator).or((!text.is_empty()).then_some(text.len()))?;
         let part = &text[..length];
         text = text.get(length + 1..).unwrap_or_default();
         Some(part)

@@ -51,7 +51,7 @@ impl Dialect {
 }
 
 /// The framework's own library, and those of all the dialects in `cx`.
-pub(super) fn of_dialects(cx: &Context) -> impl Iterator<Item = &Library> {
+pub(super) fn built_in(cx: &Context) -> impl Iterator<Item = &Library> {
     cx.dialects()
         .iter()
         .filter_map(Dialect::interface::<Libraries>)

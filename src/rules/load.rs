@@ -248,7 +248,7 @@ impl Loader<'_> {
         let cx = self.set.cx.clone();
         let error = |message: String| user.source.error(&cx, item.span, message);
         let path = user.folder.map(|folder| folder.join(item.name)).filter(|path| path.is_file());
-        let libraries = || self.set.libraries.iter().rev().chain(library::of_dialects(&cx));
+        let libraries = || self.set.libraries.iter().rev().chain(library::built_in(&cx));
         let library = libraries().find(|library| library.name == item.name).copied();
         let key = match (&path, library) {
             (Some(path), _) => FileKey::Disk(path.canonicalize().unwrap_or_else(|_| path.clone())),

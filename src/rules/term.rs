@@ -64,6 +64,16 @@ pub enum Term {
 }
 
 impl Term {
+    /// A clone, which for the commonest terms takes no call.
+    #[inline(always)]
+    pub(crate) fn copied(&self) -> Self {
+        match *self {
+            Self::Value(value) => Self::Value(value),
+            Self::Op(op) => Self::Op(op),
+            _ => self.clone(),
+        }
+    }
+
     /// Whether this stands for an IR value, old or new.
     pub(crate) fn is_ir(&self) -> bool {
         matches!(self, Self::Value(_) | Self::Op(_) | Self::Converted(..) | Self::NewOp(_) | Self::NewValue(..))
@@ -144,6 +154,18 @@ impl Sort {
 
     pub(crate) fn is_numeric(self) -> bool {
         matches!(self, Self::Bounded { .. } | Self::Number | Self::Real | Self::Int | Self::Float | Self::Constant)
+    }
+
+    /// Whether `term` is plainly of this sort, so that there is nothing to coerce.
+    #[inline(always)]
+    pub(crate) fn is_form_of(self, term: &Term) -> bool {
+        matches!(
+            (self, term),
+            (Self::Value, Term::Value(_))
+                | (Self::Op, Term::Op(_))
+                | (Self::Int, Term::Int(_))
+                | (Self::Type, Term::Type(_))
+        )
     }
 
     /// Whether a native that takes this reads the IR.

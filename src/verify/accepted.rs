@@ -1,12 +1,8 @@
 //! A shortcut that remembers which ops have met their signatures. A program uses each op with few types and attributes.
-//! Invariant: each entry is a whole key, so a hit is never wrong.
 
-use std::cell::Cell;
-
-use crate::Context;
+use crate::context::Memo;
 use crate::ir::OpKey;
-
-const SLOT_BITS: u32 = 9;
+use crate::{Context, OpDef, OpId, View};
 
 /// What is left to check of an op that meets its signature.
 #[derive(Clone, Copy, Default)]
@@ -15,43 +11,29 @@ pub(super) struct Remaining {
     pub hook: bool,
 }
 
-/// A direct-mapped cache. Each thread has one, which serves the context that it last verified in.
-#[derive(Default)]
-pub(super) struct Accepted {
-    context: u64,
-    /// Empty while shortcuts are off.
-    slots: Vec<(OpKey, Remaining)>,
+pub(super) type Accepted = Memo<OpKey, Remaining>;
+
+/// Lends the thread's memo, or an empty one while shortcuts are off.
+pub(super) fn with_accepted<T>(cx: &Context, work: impl FnOnce(&Accepted) -> T) -> T {
+    thread_local!(static ACCEPTED: Accepted = const { Memo::new() });
+    let empty = Memo::new();
+    ACCEPTED.with(|accepted| work(if cx.shortcuts() { accepted } else { &empty }))
 }
 
-impl Accepted {
-    /// Lends the thread's cache.
-    pub(super) fn with<T>(cx: &Context, work: impl FnOnce(&mut Self) -> T) -> T {
-        thread_local!(static CACHE: Cell<Accepted> = Cell::default());
-        if !cx.shortcuts() {
-            return work(&mut Self::default());
-        }
-        let mut cache = CACHE.take();
-        if cache.context != cx.id() {
-            cache = Self { context: cx.id(), slots: vec![Default::default(); 1 << SLOT_BITS] };
-        }
-        let result = work(&mut cache);
-        CACHE.set(cache);
-        result
-    }
+/// The interface that [`OpDef::verifies_by_types_if`] attaches.
+struct ByTypes(fn(View, OpId) -> bool);
 
-    #[inline(always)]
-    fn slot(key: &OpKey) -> usize {
-        (key.digest() >> (u64::BITS - SLOT_BITS)) as usize
+impl OpDef {
+    /// Says where the op's [verifier](Self::verify) looks at no more than its attributes and the types of its operands
+    /// and results. If it accepts an op for which `holds` is true, it is not asked about others that have the same.
+    pub fn verifies_by_types_if(self, holds: fn(View, OpId) -> bool) -> Self {
+        self.with(ByTypes(holds))
     }
+}
 
-    #[inline(always)]
-    pub(super) fn get(&self, key: &OpKey) -> Option<Remaining> {
-        self.slots.get(Self::slot(key)).filter(|slot| slot.0 == *key).map(|slot| slot.1)
-    }
-
-    pub(super) fn insert(&mut self, key: OpKey, remaining: Remaining) {
-        if let Some(slot) = self.slots.get_mut(Self::slot(&key)) {
-            *slot = (key, remaining);
-        }
-    }
+/// Whether the op's own verifier, if it has one, accepts every op with this one's key.
+pub(super) fn verifier_accepts_key(view: View, op: OpId) -> bool {
+    let def = view.def(op);
+    let is_by_types = || def.interface::<ByTypes>().is_some_and(|by_types| by_types.0(view, op));
+    def.declared().verifier.as_ref().is_none_or(|verifier| is_by_types() && verifier(view, op).is_ok())
 }

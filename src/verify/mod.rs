@@ -14,7 +14,7 @@ pub use invariants::Violations;
 
 pub(crate) use parameters::check_params;
 
-use self::accepted::Accepted;
+use self::accepted::{Accepted, with_accepted};
 use crate::ir::References;
 use crate::{Body, Name, OpId, Result, Traits, View};
 
@@ -35,8 +35,15 @@ pub(crate) fn verify(view: View, level: Level) -> Result<()> {
 impl View<'_> {
     /// Checks one op against its definition: its signature, and then its own verifier. The ops inside it are not checked.
     pub fn verify_op(self, op: OpId) -> Result<()> {
-        signature::verify(&self, op, Level::Typed, &mut Accepted::default())?;
+        with_accepted(self.cx(), |accepted| signature::verify(&self, op, Level::Typed, accepted))?;
         run_hook(self, op)
+    }
+
+    /// Like [`verify_op`](Self::verify_op), and also checks the body of an isolated op.
+    pub fn verify_isolated(self, op: OpId) -> Result<()> {
+        self.enter(op).map_or(Ok(()), |inner| verify_changed(inner, Level::Typed, true))?;
+        parameters::verify(self, std::iter::once(op))?;
+        self.verify_op(op)
     }
 }
 
@@ -47,12 +54,12 @@ fn is_stale(body: &Body) -> bool {
 /// `forced`: something around the body changed, which its ops may refer to.
 fn verify_changed(view: View, level: Level, forced: bool) -> Result<()> {
     let stale = forced || is_stale(&view);
-    let mut hooked = Vec::with_capacity(if stale { view.op_count() } else { 0 });
+    let mut hooked = Vec::new();
     if stale {
-        Accepted::with(view.cx(), |accepted| well_formed::verify(view, level, accepted, &mut hooked))?;
+        with_accepted(view.cx(), |accepted| well_formed::verify(view, level, accepted, &mut hooked))?;
     }
     if stale && level == Level::Typed {
-        parameters::verify(view)?;
+        parameters::verify(view, view.walk())?;
     }
     let isolated = view.isolated_ops();
     let is_due = |op: &OpId| stale || view.inner(*op).is_some_and(is_stale);

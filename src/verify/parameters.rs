@@ -6,13 +6,13 @@ use rustc_hash::FxHashSet;
 
 use crate::{AttrKind, Context, OpId, Param, Result, TypeKind, View};
 
-pub(super) fn verify(view: View) -> Result<()> {
+pub(super) fn verify(view: View, ops: impl Iterator<Item = OpId>) -> Result<()> {
     let cx = view.cx();
     if !cx.has_params_to_verify() {
         return Ok(());
     }
     let mut seen = FxHashSet::default();
-    for op in view.walk() {
+    for op in ops {
         let mut pending = mentioned_by(view, op);
         while let Some(item) = pending.pop() {
             if seen.insert(item) {

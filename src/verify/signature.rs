@@ -1,8 +1,7 @@
 //! Checks that an op has the parts, the attributes and the parent that its definition lists.
 
-use super::accepted::{Accepted, Remaining};
+use super::accepted::{Accepted, Remaining, verifier_accepts_key};
 use super::{Level, types};
-use crate::ir::OpKey;
 use crate::ops::{Counts, Signature};
 use crate::{Attr, Error, OpDef, OpId, Result, Traits, View, ensure};
 
@@ -10,10 +9,9 @@ const MAX_PARENTS_SHOWN: usize = 8;
 
 /// Also tells whether the op has checks of its own, which are yet to run. Those of a function are not counted.
 #[inline(always)]
-pub(super) fn verify(view: &View, op: OpId, level: Level, accepted: &mut Accepted) -> Result<bool> {
-    let key = view.op_key(op);
-    let Some(remaining) = key.as_ref().and_then(|key| accepted.get(key)) else {
-        return verify_and_remember(view, op, level, key, accepted);
+pub(super) fn verify(view: &View, op: OpId, level: Level, accepted: &Accepted) -> Result<bool> {
+    let Some(remaining) = view.op_key(op).and_then(|key| accepted.get(view.cx(), key)) else {
+        return verify_and_remember(view, op, level, accepted);
     };
     if remaining.parent {
         check_parent(*view, op, view.def(op))?;
@@ -22,25 +20,21 @@ pub(super) fn verify(view: &View, op: OpId, level: Level, accepted: &mut Accepte
 }
 
 #[inline(never)]
-fn verify_and_remember(
-    view: &View,
-    op: OpId,
-    level: Level,
-    key: Option<OpKey>,
-    accepted: &mut Accepted,
-) -> Result<bool> {
+fn verify_and_remember(view: &View, op: OpId, level: Level, accepted: &Accepted) -> Result<bool> {
     if view.has(op, Traits::UNREGISTERED) {
         return Ok(false);
     }
     let def = view.def(op);
     let signature = def.compiled(view.cx());
     check_parts(view, op, def, signature)?;
-    let hook = def.declared().verifier.is_some() || signature.is_call_or_return;
+    let key = view.op_key(op);
+    let mut hook = def.declared().verifier.is_some() || signature.is_call_or_return;
     if level == Level::Typed
         && types::verify(view, op, signature, key, accepted)? == types::Verdict::Accepted
         && let Some(key) = key
     {
-        accepted.insert(key, Remaining { parent: !def.declared().parents.is_empty(), hook });
+        hook = signature.is_call_or_return || !verifier_accepts_key(*view, op);
+        accepted.insert(view.cx(), key, Remaining { parent: !def.declared().parents.is_empty(), hook });
     }
     Ok(hook)
 }

@@ -41,14 +41,14 @@ pub(super) fn verify(
     op: OpId,
     signature: &Signature,
     key: Option<OpKey>,
-    accepted: &mut Accepted,
+    accepted: &Accepted,
 ) -> Result<Verdict> {
     let mut verdict = Verdict::Accepted;
     // Debug information gives each op attributes of its own.
     let key = key.filter(|_| !signature.types_depend_on_attrs).map(OpKey::with_any_attrs);
-    if !signature.is_untyped && key.is_none_or(|key| accepted.get(&key).is_none()) {
+    if !signature.is_untyped && key.is_none_or(|key| accepted.get(view.cx(), key).is_none()) {
         match Checker::new(*view, op, signature).check() {
-            Ok(()) => key.into_iter().for_each(|key| accepted.insert(key, Remaining::default())),
+            Ok(()) => key.into_iter().for_each(|key| accepted.insert(view.cx(), key, Remaining::default())),
             Err(_) if is_exempt(*view, op) => verdict = Verdict::Exempt,
             Err(error) => return Err(error),
         }

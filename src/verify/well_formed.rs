@@ -21,7 +21,8 @@ struct Checker<'a> {
 }
 
 /// Checks one body, and lists the ops whose own verifiers are still to run.
-pub(super) fn verify(view: View, level: Level, accepted: &mut Accepted, hooked: &mut Vec<OpId>) -> Result<()> {
+#[inline(never)]
+pub(super) fn verify(view: View, level: Level, accepted: &Accepted, hooked: &mut Vec<OpId>) -> Result<()> {
     let entry = view.entry(view.root());
     let dominance = OnceCell::new();
     let mut checker = Checker { view, level, entry, dominance, entered: Vec::new(), entered_in: FxHashMap::default() };
@@ -104,14 +105,17 @@ impl Checker<'_> {
     fn is_plainly_available(&self, op: OpId, block: Option<BlockId>, value: Value) -> bool {
         let body = self.view.body();
         let home = body.defining_block(value);
+        let Some(def) = body.defining_op(value) else { return home == block || home == self.entry };
         if home == block {
-            body.defining_op(value).is_none_or(|def| body.is_before(def, op))
-        } else if home == self.entry {
-            let outermost = || self.entered.first().copied().filter(|&outer| body.parent_block(outer) == home);
-            block.and_then(|block| body.block_region(block)) == Some(body.root())
-                || body.defining_op(value).is_none_or(|def| outermost().is_some_and(|outer| body.is_before(def, outer)))
-        } else {
-            false
+            return body.is_before(def, op);
+        }
+        if home != self.entry {
+            return false;
+        }
+        match self.entered.first() {
+            _ if block.and_then(|block| body.block_region(block)) == Some(body.root()) => true,
+            Some(&outermost) => body.parent_block(outermost) == home && body.is_before(def, outermost),
+            None => false,
         }
     }
 

@@ -1,9 +1,11 @@
 //! The pass manager and the drivers, through the library.
 
+use std::sync::{Arc, Mutex};
+
 use spirula::OpKind;
 use spirula::convert::{Conversion, Target, TypeConverter};
 use spirula::text::{ParseOptions, parse};
-use spirula::{Context, Greedy, Module, NewOp, Pass, Pattern, Pipeline, Type};
+use spirula::{Context, Greedy, Module, NewOp, Pass, Pattern, Pipeline, Settled, Type};
 use spirula_opt::Tool;
 use spirula_tests::opt_text;
 
@@ -89,6 +91,54 @@ fn a_pass_that_breaks_the_ir_is_named() {
     });
     let error = Pipeline::new([spoil]).run(&mut read(SUM).1).unwrap_err();
     assert!(error.is_internal() && error.to_string().contains("after pass `spoil`"), "{error}");
+}
+
+#[test]
+fn a_sequence_that_is_verified_whole_answers_only_for_its_end() {
+    let retype = |name, ty| {
+        Pass::on_functions(name, move |rw| {
+            let sum = rw.result(rw.walk().next().unwrap(), 0);
+            rw.set_type(sum, ty);
+            Ok(())
+        })
+    };
+    let run = |last, shortcuts| {
+        let (cx, mut module) = read(SUM);
+        cx.set_shortcuts(shortcuts);
+        let both = Pass::sequence("both", [retype("first", Type::F32), retype("last", last)]).verified_whole();
+        Pipeline::new([both]).run(&mut module).map_err(|error| error.to_string())
+    };
+    assert_eq!(run(Type::I32, true), Ok(()));
+    assert!(run(Type::F64, true).unwrap_err().contains("after pass `both`"));
+    assert!(run(Type::I32, false).unwrap_err().contains("after pass `first`"));
+}
+
+#[test]
+fn a_second_run_starts_only_near_what_has_changed() {
+    let steps = String::from_iter((0..30).map(|i| format!("%v{} = arith.subi %v{i}, %a : i32\n", i + 1)));
+    let (_, mut module) = read(&format!("func.func @f(%v0: i32, %a: i32) -> i32 {{\n{steps}return %v30 : i32\n}}"));
+    let tried = Arc::new(Mutex::new(Vec::new()));
+    let log = tried.clone();
+    let greedy = Greedy::new([Pattern::new("look", OpKind::named("arith.subi"), move |_, op| {
+        log.lock().unwrap().push(op);
+        Err("it only looks".into())
+    })]);
+    let function = module.body().walk().next().unwrap();
+    module.edit(|rw| {
+        rw.enter(function, |rw| {
+            let ops = Vec::from_iter(rw.walk());
+            let mut settled = Settled::default();
+            let mut run = |rw: &mut spirula::Rewriter| {
+                greedy.run_again(rw, &mut settled).unwrap();
+                std::mem::take(&mut *tried.lock().unwrap())
+            };
+            assert_eq!(run(rw), ops[..30]);
+            assert_eq!(run(rw), []);
+            let first = rw.operand(ops[0], 0);
+            rw.set_operand(ops[10], 1, first);
+            assert_eq!(run(rw), ops[10..15]);
+        })
+    });
 }
 
 #[test]

@@ -1,11 +1,13 @@
 //! Random edits keep use lists, op order and the verifier consistent, and a clone prints like its original.
 
-use spirula::OpKind;
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use fastrand::Rng;
 use spirula::text::{ParseOptions, parse};
-use spirula::{Body, Mapping, NewOp, OpId, Point, Rewriter, Traits, Type, Value};
+use spirula::{
+    Body, Context, Dialect, Mapping, Module, NewOp, OpDef, OpId, OpKind, Point, Rewriter, Traits, Type, Value,
+};
 use spirula_opt::Tool;
 
 const START: &str = "func.func @f(%a: i32, %b: i32) -> i32 {
@@ -120,6 +122,26 @@ fn order_survives_many_insertions_at_one_place() {
             assert_consistent(rw);
         })
     });
+}
+
+#[test]
+fn a_verifier_that_goes_by_types_is_asked_again_only_about_an_op_that_differs() {
+    static ASKED: AtomicUsize = AtomicUsize::new(0);
+    let def =
+        OpDef::new("toy.number").signature("-> (result: any)").verifies_by_types_if(|_, _| true).verify(|view, op| {
+            ASKED.fetch_add(1, Ordering::Relaxed);
+            spirula::ensure!(view, op, view.ty(view.result(op, 0)) == Type::I32, "is no word");
+            Ok(())
+        });
+    let cx = Context::new([Dialect::new("toy").ops([def])]);
+    let mut module = Module::new(&cx);
+    let mut add = |ty| {
+        module.edit(|rw| (0..50).for_each(|_| _ = rw.emit(OpKind::named("toy.number"), &[], ty)));
+        module.verify()
+    };
+    add(Type::I32).unwrap();
+    assert_eq!(ASKED.load(Ordering::Relaxed), 1);
+    assert!(add(Type::F32).unwrap_err().to_string().contains("is no word"));
 }
 
 #[test]

@@ -31,6 +31,7 @@ fn shortcuts_change_no_output_and_no_error() {
             for part in text.split("// -----\n").filter(|part| part.contains("spirv.module")) {
                 if let Some(binary) = same_both_ways(&name, &["--emit=spirv".into()], part.as_bytes()) {
                     same_both_ways(&name, &[], &binary);
+                    same_both_ways(&name, &["--emit=spirv".into()], &binary);
                     binaries += 1;
                 }
             }

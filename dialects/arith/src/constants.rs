@@ -15,6 +15,7 @@ spirula::ops! {
         .format("attr-dict $value")
         .result_names(name)
         .verify(verify)
+        .verifies_by_types_if(|_, _| true)
         .constant(value_attr);
 }
 

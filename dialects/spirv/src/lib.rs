@@ -31,7 +31,7 @@ pub use binary::assembly::{disassemble, write_assembly};
 pub use binary::bridge::{from_rspirv, to_rspirv};
 pub use binary::is_binary;
 pub use binary::link::{LinkOptions, link};
-pub use binary::read::read;
+pub use binary::read::{read, round_trip};
 pub use binary::renumber::{Numbering, write_numbered};
 pub use binary::write::{write, write_bytes, write_entry_points, write_op};
 pub use cfg::check::check_structure;
@@ -46,6 +46,7 @@ pub use types::composite::{ArrayType, CooperativeMatrixType, MatrixType, Pointer
 pub use types::image::{ImageDescription, ImageType, SampledImageType};
 pub use types::opaque::{PipeType, PlainType, TensorType, UntypedPointerType};
 pub use types::structs::{Member, StructType};
+pub use types::with_plain_numbers;
 pub use verify::invariants::check_frozen;
 pub use verify::logically_match;
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use spirula::{Body, Context, Greedy, OpId, Pass, Result, Rewriter, passes};
+use spirula::{Body, Context, Greedy, OpId, Pass, Result, Rewriter, Settled, passes};
 use spirula_spirv::{MergeResources, cfg, has_invariant_output, is_debug_info, keys, ops};
 
 use crate::control::{self, Shape, Steps, Unroller};
@@ -15,7 +15,7 @@ use crate::{Preserve, dead, memory};
 const ROUNDS: usize = 12;
 
 /// A round that shrinks a function by less than one part in this many is the last.
-const WORTH_A_ROUND: usize = 128;
+const WORTH_A_ROUND: usize = 32;
 
 /// The most ops that a function may have for `-Os` to copy it to several calls.
 const SMALL_CALLEE: usize = 100;
@@ -49,7 +49,8 @@ pub fn optimize(cx: &Context, options: &Options) -> Result<Pass> {
     let unroll_limit = options.unroll_limit.or(options.for_size.then_some(0));
     let inline_limit = options.for_size.then_some(SMALL_CALLEE);
     let strictness = Strictness { is_hlsl: options.hlsl, allows_variable_offsets: options.variable_offsets };
-    let algebra = Arc::new(Greedy::new(spirula_algebra::spirv::patterns(cx)?));
+    // Blocks are left to `control::simplify`, which knows of merge instructions.
+    let algebra = Arc::new(Greedy::new(spirula_algebra::spirv::patterns(cx)?).simplify_blocks(false));
     let shared = algebra.clone();
     // A function that is copied is made small first, and that in parallel.
     let before = on_modules("spirv-simplify-callees", move |rw| {
@@ -60,7 +61,7 @@ pub fn optimize(cx: &Context, options: &Options) -> Result<Pass> {
         })?;
         let prepare = |rw: &mut Rewriter| {
             let shape = Shape::settle(rw);
-            run_round(rw, shape, &shared, false)
+            run_round(rw, shape, false, |rw| apply_algebra(rw, |rw| shared.run(rw)))
         };
         rw.enter_all(&callees(rw), prepare).map(drop)
     });
@@ -71,7 +72,7 @@ pub fn optimize(cx: &Context, options: &Options) -> Result<Pass> {
         Ok(())
     });
     let after = on_functions("spirv-simplify", move |rw, shape| simplify(rw, shape, &algebra, unroll_limit));
-    Ok(Pass::sequence("O", [before, inline, after, dead_globals(preserve)]))
+    Ok(Pass::sequence("O", [before, inline, after, dead_globals(preserve)]).verified_whole())
 }
 
 pub(crate) fn dead_globals(preserve: Preserve) -> Pass {
@@ -113,14 +114,18 @@ fn callees(rw: &Rewriter) -> Vec<OpId> {
 fn simplify(rw: &mut Rewriter, shape: Shape, algebra: &Greedy, unroll_limit: Option<usize>) -> Result<()> {
     let mut unroller = Unroller { size_limit: unroll_limit, folds_afterwards: true };
     let mut size = code_size(rw);
+    let mut settled = Settled::default();
+    // How far the code of an `Invariant` output gets must not depend on the code around it, and neither must whether a
+    // resource is resolved.
+    let is_thorough = has_invariant_output(rw.view()) || rw.view().setting::<MergeResources>().is_some();
     for round in 1..=ROUNDS {
         // Constant propagation finds more once the first round has put the variables into values.
         let propagates_constants = round == 2;
-        run_round(rw, shape, algebra, propagates_constants)?;
+        let mut run = |rw: &mut Rewriter| {
+            if is_thorough { algebra.run(rw) } else { algebra.run_again(rw, &mut settled) }
+        };
+        run_round(rw, shape, propagates_constants, |rw| apply_algebra(rw, &mut run))?;
         let has_unrolled = round < ROUNDS && unroller.run(rw, shape);
-        // How far the code of an `Invariant` output gets must not depend on the size of the code around it, and
-        // neither must whether a resource is resolved.
-        let is_thorough = has_invariant_output(rw.view()) || rw.view().setting::<MergeResources>().is_some();
         let negligible = if is_thorough { 0 } else { size / WORTH_A_ROUND };
         let old_size = std::mem::replace(&mut size, code_size(rw));
         let has_shrunk = size + negligible < old_size;
@@ -137,14 +142,19 @@ fn code_size(body: &Body) -> usize {
     body.walk().filter(|&op| !cfg::is_global(body, op) && !is_debug_info(body, op)).count()
 }
 
-fn run_round(rw: &mut Rewriter, shape: Shape, algebra: &Greedy, propagates_constants: bool) -> Result<()> {
+fn run_round(
+    rw: &mut Rewriter,
+    shape: Shape,
+    propagates_constants: bool,
+    algebra: impl FnOnce(&mut Rewriter) -> Result<()>,
+) -> Result<()> {
     passes::sroa(rw);
     passes::mem2reg(rw);
     control::simplify_arguments(rw);
     if propagates_constants {
         passes::sccp(rw);
     }
-    apply_algebra(rw, algebra)?;
+    algebra(rw)?;
     control::propagate_conditions(rw);
     control::simplify(rw, shape, Steps::ALL);
     passes::cse(rw);
@@ -185,10 +195,10 @@ pub(crate) fn split_aggregates(rw: &mut Rewriter, shape: Shape) {
 
 /// The driver fails when it has spent its budget of rewrites. It gets a new budget as long as the function shrinks.
 /// Otherwise the rules go round in a cycle, which is a fault of ours, and the error names them.
-fn apply_algebra(rw: &mut Rewriter, algebra: &Greedy) -> Result<()> {
+fn apply_algebra(rw: &mut Rewriter, mut run: impl FnMut(&mut Rewriter) -> Result<bool>) -> Result<()> {
     loop {
         let size = rw.op_count();
-        match algebra.run(rw) {
+        match run(rw) {
             Ok(_) => return Ok(()),
             Err(error) if rw.op_count() >= size => return Err(error.internal()),
             Err(_) => {}

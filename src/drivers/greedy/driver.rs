@@ -2,10 +2,12 @@
 
 use super::constants::Constants;
 use super::regions;
+use super::settled::Settled;
 use super::worklist::Worklist;
 use crate::drivers::index::PatternSet;
 use crate::drivers::observer::FOLD;
 use crate::drivers::{Action, FactCache, FactUse, Failure, Observer, Pattern};
+use crate::eval::fold;
 use crate::ir::{Change, DeadOps};
 use crate::{BlockId, Error, OpId, Result, Rewriter, Traits};
 
@@ -69,12 +71,23 @@ impl Greedy {
 
     /// Rewrites one body, without the bodies inside it. Returns whether anything changed.
     pub fn run(&self, rw: &mut Rewriter) -> Result<bool> {
+        self.run_from(rw, &Settled::default())
+    }
+
+    /// Like [`run`](Self::run), for a pass that comes back to a body between other edits. It starts only from the ops
+    /// that have changed since the last call with this `settled`, and from those a few uses further on. So it may miss a
+    /// match that depends on more.
+    pub fn run_again(&self, rw: &mut Rewriter, settled: &mut Settled) -> Result<bool> {
+        self.run_from(rw, settled).inspect(|_| settled.note(rw))
+    }
+
+    fn run_from(&self, rw: &mut Rewriter, settled: &Settled) -> Result<bool> {
         let version = rw.version();
         let outer_journal = rw.journal.replace(Vec::new());
         let result = if self.patterns.reads_facts {
-            rw.with_setting(FactCache::default(), |rw| Run::new(self, rw).run(rw))
+            rw.with_setting(FactCache::default(), |rw| Run::new(self, rw).run(rw, settled))
         } else {
-            Run::new(self, rw).run(rw)
+            Run::new(self, rw).run(rw, settled)
         };
         rw.journal = outer_journal;
         result.map(|()| rw.version() != version)
@@ -135,7 +148,8 @@ impl<'g> Run<'g> {
         }
     }
 
-    fn run(mut self, rw: &mut Rewriter) -> Result<()> {
+    fn run(mut self, rw: &mut Rewriter, settled: &Settled) -> Result<()> {
+        let mut settled = Some(settled);
         let mut branches_queued_at = None;
         loop {
             // A symbol has no use list, so after one changes every op may have a new match.
@@ -145,6 +159,8 @@ impl<'g> Run<'g> {
                     self.tidy(rw, &mut ops);
                 }
                 self.removes_blocks &= ops.iter().all(|&op| !rw.has(op, Traits::LABELS));
+                settled.take().into_iter().for_each(|settled| settled.retain_changed(rw, &mut ops));
+                self.worklist.reserve(rw);
                 self.worklist.push_all(&ops);
             }
             self.sweep(rw);
@@ -168,7 +184,9 @@ impl<'g> Run<'g> {
         }
     }
 
-    /// Merges constants and erases dead ops. All that is left is about to be queued, so no journal is needed.
+    /// Merges constants and erases dead ops, and leaves in `ops` those that are still worth a visit. They are about to be
+    /// queued, so no journal is needed.
+    #[inline(never)]
     fn tidy(&mut self, rw: &mut Rewriter, ops: &mut Vec<OpId>) {
         let journal = rw.journal.take();
         ops.retain(|&op| !rw.has(op, Traits::CONSTANT) || rw.is_verbatim(op) || !self.constants.merge(rw, op));
@@ -177,6 +195,10 @@ impl<'g> Run<'g> {
                 rw.erase(op);
             }
         }
+        let patterns = &self.driver.patterns;
+        // A constant that was hoisted out of a dead op has only now lost its uses.
+        let is_done = |op| rw.has(op, Traits::CONSTANT) && !patterns.may_have_root(rw.kind(op)) && !rw.is_dead(op);
+        ops.retain(|&op| !rw.is_erased(op) && !is_done(op));
         rw.journal = journal;
     }
 
@@ -249,12 +271,11 @@ impl<'g> Run<'g> {
                 rw.set_operand(op, 1, left);
             }
         }
-        let fold = |rw: &mut Rewriter| crate::eval::fold(rw.before(op), op);
         match &self.observer {
-            None => Ok(fold(rw)),
+            None => Ok(fold(rw, op)),
             Some(observer) if observer.is_at_limit() => Ok(false),
             Some(observer) => observer.watch(rw, op, FOLD, |rw, _| {
-                if fold(rw) { Ok(()) } else { Err(Failure::Refused("it has no constant result".into())) }
+                if fold(rw, op) { Ok(()) } else { Err(Failure::Refused("it has no constant result".into())) }
             }),
         }
     }
@@ -316,7 +337,12 @@ impl<'g> Run<'g> {
     /// Removes unreachable blocks, and block arguments that are dead or always the same.
     fn sweep(&mut self, rw: &mut Rewriter) {
         self.visits_since_sweep = 0;
-        if self.swept_version == Some(rw.version()) {
+        let is_current = if self.driver.simplify_blocks {
+            self.swept_version == Some(rw.version())
+        } else {
+            self.swept_at == Some(rw.cfg_version)
+        };
+        if is_current {
             return;
         }
         let mut blocks = if self.driver.clean_up { regions::inner_blocks(rw) } else { Vec::new() };

@@ -31,17 +31,28 @@ pub(super) struct Worklist {
 }
 
 impl Worklist {
-    #[inline]
+    /// Makes room for the ops of `body`.
+    pub(super) fn reserve(&mut self, body: &Body) {
+        self.stack.reserve(body.op_count());
+        self.grow_flags(body.op_bound());
+    }
+
+    #[cold]
+    fn grow_flags(&mut self, count: usize) {
+        self.flags.resize(self.flags.len().max(count.next_power_of_two()), 0);
+    }
+
+    #[inline(always)]
     fn mark(&mut self, op: OpId, flags: u8) -> u8 {
         if op.index() >= self.flags.len() {
-            self.flags.resize((op.index() + 1).next_power_of_two(), 0);
+            self.grow_flags(op.index() + 1);
         }
         let old = self.flags[op.index()];
         self.flags[op.index()] = old | flags;
         old
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, op: OpId, flags: u8) {
         if self.mark(op, flags | QUEUED) & QUEUED == 0 {
             self.stack.push(op);
@@ -62,7 +73,7 @@ impl Worklist {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn pop(&mut self, body: &Body) -> Option<OpId> {
         loop {
             let Some(op) = self.stack.pop() else {
@@ -79,15 +90,25 @@ impl Worklist {
                 self.defer(Some(op));
                 continue;
             }
-            if flags & WAKES_FURTHER != 0 {
-                body.results(op).flat_map(|value| body.users(value)).for_each(|user| self.push(user, WAKES_USERS));
-            } else if flags & WAKES_USERS != 0 {
-                body.results(op).flat_map(|value| body.users(value)).take(FAN_OUT).for_each(|user| self.push(user, 0));
+            if flags & (WAKES_FURTHER | WAKES_USERS) != 0 {
+                self.wake_users(body, op, flags);
             }
             return Some(op);
         }
     }
 
+    #[inline(never)]
+    fn wake_users(&mut self, body: &Body, op: OpId, flags: u8) {
+        let (mut left, flags) = if flags & WAKES_FURTHER != 0 { (usize::MAX, WAKES_USERS) } else { (FAN_OUT, 0) };
+        for value in body.results(op) {
+            for user in body.users(value).take(left) {
+                self.push(user, flags);
+                left -= 1;
+            }
+        }
+    }
+
+    #[inline(never)]
     fn refill(&mut self, body: &Body) {
         for op in std::mem::take(&mut self.deferred) {
             self.flags[op.index()] &= !DEFERRED;
@@ -141,6 +162,7 @@ impl Worklist {
             self.push(body.user(at), 0);
         }
         match body.defining_op(value) {
+            Some(def) if body.is_erased(def) => {}
             Some(def) if body.regions(def).is_empty() => self.push(def, 0),
             Some(def) => self.defer(Some(def)),
             None => self.defer(body.defining_block(value).and_then(|b| body.region_owner(body.block_region(b)?))),

@@ -428,13 +428,12 @@ fn is_spread(node: &Node) -> bool {
 /// Checks that `def` can have these operands.
 fn check_arity(cx: &Context, def: &OpDef, parts: &OpParts, span: Span) -> Parsed<()> {
     let operands = parts.operands.as_deref().unwrap_or_default();
+    let found = operands.iter().filter(|operand| !is_spread(operand)).count();
     if !parts.named.is_empty() {
-        let positional = operands.iter().filter(|operand| !is_spread(operand)).count();
-        let place = |entry: &AttrEntry| place_of(cx, def, entry.key, positional).or_else(|why| entry.span.fault(why));
+        let place = |entry: &AttrEntry| place_of(cx, def, entry.key, found).or_else(|why| entry.span.fault(why));
         return parts.named.iter().try_for_each(|entry| place(entry).map(drop));
     }
     let (least, most) = crate::rules::parts::counts(&def.compiled(cx).operands);
-    let found = operands.iter().filter(|operand| !is_spread(operand)).count();
     if most.is_none_or(|most| found <= most) && (found >= least || found < operands.len()) {
         return Ok(());
     }

@@ -177,6 +177,14 @@ impl Committer<'_, '_> {
         let Action { ref effect, operands, attrs, successors, regions, types, .. } = self.scratch.plan.actions[index];
         let types = self.scratch.types(types);
         match *effect {
+            Effect::Build(kind) if successors.len == 0 && regions.len == 0 => {
+                let operands = self.values(operands.range());
+                let rw = self.host.rewriter();
+                let op = rw.build_plain(kind, &operands, &types, attrs);
+                let mut results = Values::new();
+                rw.results(op).for_each(|result| results.push(result));
+                results
+            }
             Effect::Build(kind) => {
                 let mut new = NewOp::new(kind).operands(&self.values(operands.range())).attrs(attrs).results(&types);
                 for (target, arguments) in self.successors(successors) {

@@ -120,8 +120,17 @@ impl Machine<'_> {
         })
     }
 
-    /// Finds the actions that only branches need, and refuses if the others use a value that may not reach the root.
-    pub(super) fn plan_branch_actions(&mut self, root: OpId) -> Option<()> {
+    /// Refuses a plan that uses, at the root, a value that may not reach it.
+    pub(super) fn check_available_at_root(&mut self, root: OpId) -> Option<()> {
+        let mut used = self.plan_branch_actions();
+        let (view, hoisted) = (self.graph.view(), &self.scratch.plan.hoisted);
+        used.extend(hoisted.iter().flat_map(|&op| view.operands(op)));
+        used.retain(|&value| view.defining_op(value).is_none_or(|op| !hoisted.contains(&op)));
+        used.into_iter().try_for_each(|value| self.check_available(value, root, "the matched op"))
+    }
+
+    /// Finds the actions that only branches need, and gives the matched values that the rest of the plan uses.
+    fn plan_branch_actions(&mut self) -> Vec<Value> {
         let scratch = &*self.scratch;
         let adds_argument = |action: &Action| matches!(action.effect, Effect::AddArgument(_));
         let passed = scratch.plan.actions.iter().filter(|action| adds_argument(action));
@@ -143,13 +152,7 @@ impl Machine<'_> {
                 }
             }
         }
-        let view = self.graph.view();
-        for &op in &scratch.plan.hoisted {
-            used.extend(view.operands(op));
-        }
-        used.retain(|&value| view.defining_op(value).is_none_or(|op| !scratch.plan.hoisted.contains(&op)));
-
         self.scratch.plan.only_at_branches = only_at_branches;
-        used.into_iter().try_for_each(|value| self.check_available(value, root, "the matched op"))
+        used
     }
 }

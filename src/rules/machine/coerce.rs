@@ -75,9 +75,12 @@ impl Machine<'_> {
     }
 
     /// An old or a new value.
+    #[inline]
     pub(crate) fn value_of(&self, term: &Term) -> Option<Term> {
         match *term {
-            Term::Value(_) | Term::Converted(..) | Term::NewValue(..) => Some(term.clone()),
+            Term::Value(value) => Some(Term::Value(value)),
+            Term::Converted(value, index) => Some(Term::Converted(value, index)),
+            Term::NewValue(action, index) => Some(Term::NewValue(action, index)),
             Term::Op(op) if self.graph.result_count(op) == 1 => Some(Term::Value(self.graph.result(op, 0))),
             Term::NewOp(action) if self.scratch.plan.actions[action as usize].types.len == 1 => {
                 Some(Term::NewValue(action, 0))

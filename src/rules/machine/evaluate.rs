@@ -12,17 +12,24 @@ use crate::rules::term::{List, Sort, Term};
 
 impl<'a> Machine<'a> {
     /// The term that `expr` gives. If it builds an op, `wanted` lists the types that its results must have.
+    #[inline(always)]
     pub(crate) fn evaluate(&mut self, expr: &'a Expr, wanted: Option<List>) -> Option<Term> {
         match expr {
             Expr::Register(register) => Some(self.get(*register)),
             Expr::Literal(term) => Some(term.clone()),
-            _ => self.nested(|machine| machine.compound(expr, wanted)),
+            _ => self.nested_compound(expr, wanted),
         }
+    }
+
+    #[inline(never)]
+    fn nested_compound(&mut self, expr: &'a Expr, wanted: Option<List>) -> Option<Term> {
+        self.nested(|machine| machine.compound(expr, wanted))
     }
 
     fn compound(&mut self, expr: &'a Expr, wanted: Option<List>) -> Option<Term> {
         match expr {
-            Expr::Register(_) | Expr::Literal(_) => self.evaluate(expr, wanted),
+            Expr::Register(register) => Some(self.get(*register)),
+            Expr::Literal(term) => Some(term.clone()),
             Expr::List(elements) => self.elements(elements, wanted).map(Term::List),
             Expr::Construct(construction) => self.construct(construction),
             Expr::Operator(operator, operands, def) => self.operate(*operator, operands, def.as_deref(), wanted),
@@ -264,9 +271,14 @@ impl<'a> Machine<'a> {
         {
             return answer;
         }
+        let is_standard = matches!(native.code, Code::Standard(_));
         let mut arguments = SmallVec::<[Term; 6]>::new();
         for (place, &sort) in given.range().zip(native.params) {
             let term = self.item(place);
+            if is_standard && sort.is_form_of(&term) {
+                arguments.push(term);
+                continue;
+            }
             let coerced = self
                 .coerce(&term, sort)
                 .and_then(|coerced| if sort.holds_ir() { self.matched(native, &coerced) } else { Some(coerced) });

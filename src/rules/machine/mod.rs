@@ -25,7 +25,7 @@ use std::fmt;
 use crate::drivers::Explain;
 use crate::rules::machine::graph::OpGraph;
 use crate::rules::machine::plan::Plan;
-use crate::rules::program::{Def, Elements, MatchStep, ROOT, Register, Rule, Test};
+use crate::rules::program::{Def, Elements, MatchStep, Part, ROOT, Register, Rule, Test};
 use crate::rules::prove;
 use crate::rules::syntax::Span;
 use crate::rules::term::{List, Term};
@@ -141,6 +141,7 @@ impl Rule {
 
 impl<'a> Machine<'a> {
     /// A machine that is about to match the rule against `subject`.
+    #[inline]
     pub(crate) fn new(graph: &'a dyn OpGraph, rule: &'a Rule, subject: Term, scratch: &'a mut Scratch) -> Self {
         let cx = graph.view().cx();
         scratch.stack.clear();
@@ -244,16 +245,24 @@ impl<'a> Machine<'a> {
         if let Term::Op(root) = self.scratch.stack[ROOT as usize] { Some(root) } else { None }
     }
 
+    #[inline(always)]
     pub(crate) fn get(&self, register: Register) -> Term {
-        self.scratch.stack[self.frame + register as usize].clone()
+        self.peek(register).copied()
     }
 
+    #[inline(always)]
+    fn peek(&self, register: Register) -> &Term {
+        &self.scratch.stack[self.frame + register as usize]
+    }
+
+    #[inline(always)]
     pub(crate) fn set(&mut self, register: Register, term: Term) {
         self.scratch.stack[self.frame + register as usize] = term;
     }
 
+    #[inline(always)]
     pub(crate) fn item(&self, index: usize) -> Term {
-        self.scratch.lists[index].clone()
+        self.scratch.lists[index].copied()
     }
 
     pub(crate) fn list(&mut self, items: impl IntoIterator<Item = Term>) -> List {
@@ -278,7 +287,11 @@ impl<'a> Machine<'a> {
     ) -> Option<List> {
         self.spend(len)?;
         let list = List { start: self.scratch.lists.len() as u32, len: len as u32 };
-        self.scratch.lists.resize_with(list.range().end, Term::default);
+        if len == 1 {
+            self.scratch.lists.push(Term::None);
+        } else {
+            self.scratch.lists.resize_with(list.range().end, Term::default);
+        }
         for (index, place) in list.range().enumerate() {
             self.scratch.lists[place] = item(self, index)?;
         }
@@ -314,7 +327,7 @@ impl<'a> Machine<'a> {
                     true
                 }
                 Test::Defined { value, kind, result, op } => {
-                    let candidates = self.value_of(&self.get(value)).and_then(|value| match value {
+                    let candidates = self.value_of(self.peek(value)).and_then(|value| match value {
                         Term::Value(value) => Some((value, self.graph.definitions(value, kind, result))),
                         _ => None,
                     });
@@ -337,9 +350,9 @@ impl<'a> Machine<'a> {
                     false
                 }
                 Test::Operands { op, into, commutative } => {
-                    let Term::Op(op) = self.get(op) else { return self.fail(steps, current) };
+                    let Term::Op(op) = *self.peek(op) else { return self.fail(steps, current) };
                     let holds = self.scatter_operands(op, into);
-                    if holds && commutative && !self.same(&self.get(into.first), &self.get(into.first + 1)) {
+                    if holds && commutative && !self.hold_the_same(into.first, into.first + 1) {
                         if self.branch(steps, next, finish) {
                             return true;
                         }
@@ -374,6 +387,7 @@ impl<'a> Machine<'a> {
         succeeded
     }
 
+    #[inline(always)]
     fn fail(&mut self, steps: &'a [MatchStep], index: usize) -> bool {
         if self.explanation.is_some() {
             self.explain_step(steps, index);
@@ -395,12 +409,15 @@ impl<'a> Machine<'a> {
                 self.look_through(op);
                 true
             }
-            Test::Same(a, b) => self.same(&self.get(*a), &self.get(*b)),
+            Test::Same(a, b) => self.hold_the_same(*a, *b),
             Test::Literal(register, literal) => self.same(&self.get(*register), literal),
             Test::Unqualified(register, _) => matches!(self.get(*register), Term::None),
             Test::Check(condition) => {
                 let term = self.evaluate(condition, None)?;
                 self.truth(&term)?
+            }
+            &Test::Project { from, part: Part::Scalar, into } if let Term::Value(value) = *self.peek(from) => {
+                return self.graph.scalar(value).map(|scalar| self.set(into, scalar));
             }
             Test::Project { from, part, into } => {
                 return self.project(&self.get(*from), part).map(|part| self.set(*into, part));
@@ -415,6 +432,15 @@ impl<'a> Machine<'a> {
             }
         };
         holds.then_some(())
+    }
+
+    #[inline(always)]
+    fn hold_the_same(&mut self, a: Register, b: Register) -> bool {
+        match (self.peek(a), self.peek(b)) {
+            (Term::Value(a), Term::Value(b)) => a == b,
+            (Term::Type(a), Term::Type(b)) => a == b,
+            _ => self.same(&self.get(a), &self.get(b)),
+        }
     }
 
     /// Puts the operands of `op` into registers, if there is the right number of them.

@@ -91,6 +91,14 @@ impl Machine<'_> {
     }
 
     pub(crate) fn binary(&mut self, operator: Operator, a: &Term, b: &Term) -> Option<Term> {
+        if let (Term::Int(a), Term::Int(b)) = (a, b) {
+            let is_comparison = matches!(operator, Operator::Eq | Operator::Ne);
+            return if is_comparison {
+                Some(Term::Bool((a == b) == (operator == Operator::Eq)))
+            } else {
+                ints(operator, a, b)
+            };
+        }
         let (left, right) = (self.opened(a), self.opened(b));
         let is_float = |term: &Term| matches!(term, Term::Float(_) | Term::Real(_));
         if is_float(&left) || is_float(&right) {

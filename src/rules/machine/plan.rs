@@ -126,17 +126,22 @@ impl Scratch {
     /// Every matched value that the plan uses, by itself or through one that it converts to.
     pub(super) fn used_values(&self) -> SmallVec<[Value; 8]> {
         let mut values = SmallVec::new();
-        let mut collect = |term: &Term| {
+        self.for_each_used_value(|value| values.push(value));
+        values
+    }
+
+    #[inline]
+    pub(super) fn for_each_used_value(&self, mut found: impl FnMut(Value)) {
+        let mut visitor = |term: &Term| {
             if let Term::Value(value) | Term::Converted(value, _) = *term {
-                values.push(value);
+                found(value);
             }
         };
-        self.visit(self.plan.replacements, &mut collect);
+        self.visit(self.plan.replacements, &mut visitor);
         for action in &self.plan.actions {
-            self.visit(action.operands, &mut collect);
-            self.visit(action.successors, &mut collect);
+            self.visit(action.operands, &mut visitor);
+            self.visit(action.successors, &mut visitor);
         }
-        values
     }
 
     /// Visits the terms of a list and of its successors. Recurses as deep as a builder's parameters are lists of lists.
@@ -181,6 +186,8 @@ impl Scratch {
     }
 
     pub(crate) fn types(&self, types: List) -> Types {
-        (0..types.len).map(|index| self.type_at(types, index)).collect()
+        let mut all = Types::new();
+        (0..types.len).for_each(|index| all.push(self.type_at(types, index)));
+        all
     }
 }

@@ -26,7 +26,7 @@ impl Machine<'_> {
             self.plan_hoisting(root)?;
         }
         if self.has_seen_branches || self.rule.uses.neighbours {
-            self.plan_branch_actions(root)?;
+            self.check_available_at_root(root)?;
         }
         if !self.scratch.looked_through.is_empty() && !self.rule.options.trusted {
             self.check_looked_through(root)?;
@@ -81,6 +81,10 @@ impl Machine<'_> {
     /// The values that `result` gives for the results of `op`, which are to have `types`. `erase` gives none.
     pub(super) fn replacements(&mut self, op: OpId, result: &Term, types: List) -> Option<List> {
         let graph = self.graph;
+        if types.len == 1 && self.scratch.plan.group_sizes.is_empty() && self.value_of(result).is_some() {
+            let value = self.replacement(result, self.scratch.type_at(types, 0))?;
+            return Some(self.list([value]));
+        }
         let values = match *result {
             Term::None => {
                 if !(0..graph.result_count(op)).all(|index| graph.is_unused(graph.result(op, index))) {
@@ -167,7 +171,9 @@ impl Machine<'_> {
 
     /// Refuses a plan that reads a result of an op that it replaces.
     pub(super) fn check_is_unread(&mut self, op: OpId) -> Option<()> {
-        if self.scratch.used_values().iter().any(|&value| self.graph.is_result_of(value, op)) {
+        let mut is_read = false;
+        self.scratch.for_each_used_value(|value| is_read |= self.graph.is_result_of(value, op));
+        if is_read {
             return self.refuse(|_| "it uses the value that it replaces".into());
         }
         Some(())

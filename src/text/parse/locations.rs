@@ -7,9 +7,14 @@ use crate::{Attr, AttrKind, Loc, LocKind, Name, Param, Result};
 
 impl Parser<'_> {
     /// Reads `loc(...)`, if it is next.
-    #[inline]
+    #[inline(always)]
     pub(in crate::text) fn trailing_location(&mut self) -> Result<Option<Loc>> {
-        if self.peek() == b'l' && self.eat("loc") { self.parenthesized_location().map(Some) } else { Ok(None) }
+        if self.peek() == b'l' { self.optional_location() } else { Ok(None) }
+    }
+
+    #[inline(never)]
+    fn optional_location(&mut self) -> Result<Option<Loc>> {
+        self.eat("loc").then(|| self.parenthesized_location()).transpose()
     }
 
     pub(super) fn parenthesized_location(&mut self) -> Result<Loc> {

@@ -33,7 +33,10 @@ fn packed(name: &str) -> Option<u64> {
         (Some(&low), Some(&high)) => {
             Some(at(0, u32::from_le_bytes(low)) | at(bytes.len() - 4, u32::from_le_bytes(high)))
         }
-        _ => Some([0, bytes.len() / 2, bytes.len() - 1].iter().fold(0, |word, &i| word | at(i, bytes[i].into()))),
+        _ => {
+            let (middle, last) = (bytes.len() / 2, bytes.len() - 1);
+            Some(at(0, bytes[0].into()) | at(middle, bytes[middle].into()) | at(last, bytes[last].into()))
+        }
     }
 }
 
@@ -53,8 +56,14 @@ impl<'a> ValueNames<'a> {
         }
     }
 
+    /// The same for a name whose bytes after the `%` are those of `word` that are not zero.
+    #[inline(always)]
+    pub(super) fn get_packed(&self, word: u64) -> Option<Binding> {
+        self.short.get(&word).copied()
+    }
+
     /// The error is the earlier definition of this name.
-    #[inline]
+    #[inline(always)]
     pub(super) fn define(&mut self, name: &'a str, binding: Binding) -> Result<(), &'a str> {
         let is_new = match packed(name) {
             Some(word) => insert_new(&mut self.short, word, binding),

@@ -72,16 +72,36 @@ impl<'a> Parser<'a> {
     /// Reads an op, and appends it to `block`.
     pub(super) fn op(&mut self, block: BlockId) -> Result<()> {
         let mut names = ResultNames::new();
-        if self.at("%") {
+        let only_name = self.only_result_name();
+        if only_name.is_none() && self.at("%") {
             self.result_names(&mut names)?;
         }
-        self.current.loc = self.loc_at(self.pos);
+        self.current.loc = self.inline_loc_at(self.pos);
         let mut line = Line::new();
         let op = match self.repeated_op(block, &mut line)? {
             Some(op) => op,
             None => self.op_by_its_syntax(block, &line)?,
         };
-        self.bind_results(op, &names)
+        let mut results = self.scope.body.results(op);
+        match (only_name, results.next()) {
+            (Some(name), Some(first)) if results.len() == 0 => self.define(name, Binding { first, count: 1 }),
+            (Some(name), _) => self.bind_results(op, &[(name, 1)]),
+            (None, _) => self.bind_results(op, &names),
+        }
+    }
+
+    /// Reads `%name = `, if it is next and spaced just so.
+    #[inline(always)]
+    fn only_result_name(&mut self) -> Option<&'a str> {
+        if self.peek() != b'%' {
+            return None;
+        }
+        let (start, end) = (self.pos, self.suffix_end(self.pos));
+        if end == start + 1 || !self.text.as_bytes()[end..].starts_with(b" = ") {
+            return None;
+        }
+        self.pos = self.skip_trivia(end + 3);
+        Some(&self.text[start..end])
     }
 
     #[inline(never)]
@@ -121,7 +141,7 @@ impl<'a> Parser<'a> {
         Ok((region, types))
     }
 
-    #[inline]
+    #[inline(never)]
     fn result_names(&mut self, names: &mut ResultNames<'a>) -> Result<()> {
         self.separated(|p| {
             let name = p.prefixed(b'%', "valid ssa identifier")?;
@@ -134,13 +154,8 @@ impl<'a> Parser<'a> {
         self.expect("=")
     }
 
-    #[inline]
+    #[inline(never)]
     fn bind_results(&mut self, op: OpId, names: &[(&'a str, u32)]) -> Result<()> {
-        if let &[(name, 1)] = names
-            && self.scope.body.results(op).len() == 1
-        {
-            return self.define(name, Binding { first: self.scope.body.result(op, 0), count: 1 });
-        }
         let (defined, named) = (self.scope.body.results(op).len(), names.iter().map(|name| name.1 as usize).sum());
         if let Some(&(first, _)) = names.first().filter(|_| defined != named) {
             let message = match defined {

@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::tokens::{is_keyword_part, is_keyword_start};
+use super::tokens::{is_keyword_part, is_keyword_start, is_suffix_part};
 use super::{Operand, Parser};
 use crate::{Attr, BlockId, OpId, Point, Result, Type, Value};
 
@@ -18,9 +18,9 @@ const MAX_KNOWN: usize = 1 << 12;
 
 #[derive(Default)]
 pub(super) struct Repeats {
-    known: FxHashMap<Box<[u8]>, Known>,
-    /// The key of the op that is being read.
-    key: Vec<u8>,
+    known: FxHashMap<Box<[u64]>, Known>,
+    /// The key of the op that is being read, in words of up to eight bytes.
+    key: Vec<u64>,
 }
 
 /// What some text was read as.
@@ -111,39 +111,61 @@ impl Parser<'_> {
             return None;
         }
         self.repeats.key.clear();
-        let (mut copied, end) = (self.pos, self.pos + text.len());
-        while let Some(sigil) = next_sigil(bytes, copied, end) {
-            self.repeats.key.extend_from_slice(&bytes[copied..sigil + 1]);
-            let (operand, after) = self.operand_at(sigil)?;
-            *line.values.get_mut(line.count)? = self.defined_value(operand)?;
-            line.count += 1;
-            copied = after;
+        let (mut pos, end) = (self.pos, self.pos + text.len());
+        let mut length = 0;
+        while pos < end {
+            let word = u64::from_le_bytes(*bytes.get(pos..)?.first_chunk()?);
+            let before_sigil = bytes_before_sigil(word);
+            length = (before_sigil + 1).min(end - pos).min(8);
+            self.repeats.key.push(low_bytes(word, length));
+            pos += length;
+            if before_sigil < length {
+                (*line.values.get_mut(line.count)?, pos) = self.value_named_at(pos)?;
+                line.count += 1;
+            }
         }
-        self.repeats.key.extend_from_slice(bytes.get(copied..end)?);
         let next = self.skip_trivia(end);
+        // Text may hold zeros too, so the length of its last word counts.
+        let shape = (self.repeats.key.len() << 16 | length << 8) as u64 | u64::from(self.byte(next));
         match self.byte(next) {
-            byte @ (b'%' | b'}' | b'^') => self.repeats.key.extend_from_slice(&[b'\n', byte]),
+            _ if pos != end => return None,
+            b'%' | b'}' | b'^' => {}
             byte if is_keyword_start(byte) => {
                 let end = self.skip_while(next, is_keyword_part);
-                self.repeats.key.push(b'\n');
-                self.repeats.key.extend_from_slice(&bytes[next..end]);
+                for start in (next..end).step_by(8) {
+                    let word = u64::from_le_bytes(*bytes[start..].first_chunk()?);
+                    self.repeats.key.push(low_bytes(word, (end - start).min(8)));
+                }
             }
             _ => return None,
         }
+        self.repeats.key.push(shape);
         (line.next, line.expansion_before) = (next, self.expansion);
         Some(())
     }
 
-    /// The operand whose `%` is at `sigil`, and where it ends.
-    #[inline]
-    fn operand_at(&self, sigil: usize) -> Option<(Operand<'_>, usize)> {
+    /// The defined value whose name starts at `start`, after its `%`, and where that name ends.
+    #[inline(always)]
+    fn value_named_at(&self, start: usize) -> Option<(Value, usize)> {
+        if let Some(chunk) = self.text.as_bytes().get(start..)?.first_chunk::<8>()
+            && let Some(length @ 1..) = chunk.iter().position(|&byte| !is_suffix_part(byte))
+            && chunk[length] != b'#'
+        {
+            let binding = self.scope.values.get_packed(low_bytes(u64::from_le_bytes(*chunk), length))?;
+            return Some((binding.first, start + length));
+        }
+        self.value_with_long_name(start - 1)
+    }
+
+    #[inline(never)]
+    fn value_with_long_name(&self, sigil: usize) -> Option<(Value, usize)> {
         let name_end = self.suffix_end(sigil);
         let name = &self.text[sigil..name_end];
         if self.byte(name_end) != b'#' {
-            return Some((Operand { name, number: 0 }, name_end));
+            return Some((self.defined_value(Operand { name, number: 0 })?, name_end));
         }
         let end = self.skip_while(name_end + 1, is_keyword_part);
-        Some((Operand { name, number: self.text[name_end + 1..end].parse().ok()? }, end))
+        Some((self.defined_value(Operand { name, number: self.text[name_end + 1..end].parse().ok()? })?, end))
     }
 
     /// Notes what a line was read as: `op`, whose text ended before `next` and had this `expansion` of aliases so far.
@@ -176,23 +198,19 @@ impl Parser<'_> {
     }
 }
 
-/// The first `%` from `pos` up to `end`. A call of `memchr` would cost more than the few bytes that there are to search.
+/// How many bytes of a word come before the first `%`: all 8 if it has none.
 #[inline(always)]
-fn next_sigil(text: &[u8], mut pos: usize, end: usize) -> Option<usize> {
+fn bytes_before_sigil(word: u64) -> usize {
     const ONES: u64 = u64::from_le_bytes([1; 8]);
-    while pos < end {
-        let Some(&chunk) = text[pos..].first_chunk() else {
-            return memchr::memchr(b'%', &text[pos..end]).map(|offset| pos + offset);
-        };
-        // The lowest bit that is set here is in the first byte that is zero in `differences`.
-        let differences = u64::from_le_bytes(chunk) ^ (ONES * u64::from(b'%'));
-        let found = differences.wrapping_sub(ONES) & !differences & ONES << 7;
-        if found != 0 {
-            return Some(pos + found.trailing_zeros() as usize / 8).filter(|&sigil| sigil < end);
-        }
-        pos += 8;
-    }
-    None
+    // The lowest bit that is set here is in the first byte that is zero in `differences`.
+    let differences = word ^ (ONES * u64::from(b'%'));
+    (differences.wrapping_sub(ONES) & !differences & ONES << 7).trailing_zeros() as usize / 8
+}
+
+/// The first `count` bytes of a word, from 1 to 8.
+#[inline(always)]
+fn low_bytes(word: u64, count: usize) -> u64 {
+    word & u64::MAX >> (64 - 8 * count)
 }
 
 /// A line without the location at its end, if that has no space in it.

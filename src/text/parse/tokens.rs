@@ -69,6 +69,7 @@ impl LineCursor {
         Self { end: Self::starting(bytes, self.end, self.line).end, ..self }
     }
 
+    #[inline(never)]
     fn far_line(self, bytes: &[u8], pos: usize) -> Self {
         let pos = pos.min(bytes.len());
         let start = memchr::memrchr(b'\n', &bytes[..pos]).map_or(0, |newline| newline + 1);
@@ -155,8 +156,13 @@ impl<'a> Parser<'a> {
         }
     }
 
-    #[inline]
     pub(super) fn loc_at(&self, pos: usize) -> Loc {
+        self.inline_loc_at(pos)
+    }
+
+    /// The same, for the one place that every op passes.
+    #[inline(always)]
+    pub(super) fn inline_loc_at(&self, pos: usize) -> Loc {
         let LineCursor { line, start, .. } = self.move_cursor(pos);
         let mut column = pos - start + 1;
         if !self.blobs.is_empty() {
@@ -165,7 +171,7 @@ impl<'a> Parser<'a> {
         Loc::file(self.cx, self.file, line, column as u32)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn move_cursor(&self, pos: usize) -> LineCursor {
         let (bytes, cursor) = (self.text.as_bytes(), self.cursor.get());
         if (cursor.start..=cursor.end).contains(&pos) {

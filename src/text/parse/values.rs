@@ -146,13 +146,18 @@ impl<'a> Parser<'a> {
     }
 
     /// Gives a name its values, until the end of the region.
-    #[inline]
+    #[inline(always)]
     pub(super) fn define(&mut self, name: &'a str, binding: Binding) -> Result<()> {
         if let Err(first) = self.scope.values.define(name, binding) {
-            let error = self.error_at(self.pos_of(name), format_args!("redefinition of SSA value '{name}'"));
-            return Err(error.note(self.cx, self.loc_at(self.pos_of(first)), "previously defined here"));
+            return Err(self.redefinition(name, first));
         }
         if self.scope.forward.is_empty() { Ok(()) } else { self.settle_earlier_uses(name, binding) }
+    }
+
+    #[cold]
+    fn redefinition(&self, name: &str, first: &str) -> Error {
+        let error = self.error_at(self.pos_of(name), format_args!("redefinition of SSA value '{name}'"));
+        error.note(self.cx, self.loc_at(self.pos_of(first)), "previously defined here")
     }
 
     #[cold]

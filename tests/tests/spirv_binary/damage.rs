@@ -123,6 +123,7 @@ fn a_long_chain_of_globals_needs_no_stack() {
 #[test]
 fn garbled_modules_give_a_result_or_a_message() {
     let compiler = Tool::default().compiler(["--emit=spirv"]).unwrap();
+    let without_shortcuts = Tool::default().compiler(["--emit=spirv", "--no-shortcuts"]).unwrap();
     let mut rng = fastrand::Rng::with_seed(3);
     let mut written = 0;
     for (name, source) in crate::modules() {
@@ -135,7 +136,11 @@ fn garbled_modules_give_a_result_or_a_message() {
                 2 => words[at] ^= 1 << rng.u32(..32),
                 _ => words[at] = rng.u32(..sound[3]),
             }
-            match compiler.compile(&name, &bytes_of(&words)) {
+            let [outcome, expected] =
+                [&compiler, &without_shortcuts].map(|tool| tool.compile(&name, &bytes_of(&words)));
+            let shown = |outcome: &spirula::Result<Vec<u8>>| outcome.clone().map_err(|error| error.to_string());
+            assert!(shown(&outcome) == shown(&expected), "{name} with word {at} changed gives {:?}", outcome.err());
+            match outcome {
                 Ok(output) => written += compiler.compile(&name, &output).map(|_| 1).unwrap(),
                 Err(error) => assert!(!error.is_internal(), "{error}"),
             }

@@ -75,6 +75,25 @@ fn writing_what_was_written_changes_nothing() {
 }
 
 #[test]
+fn a_round_trip_gives_what_reading_and_writing_do() {
+    let unused_string =
+        "OpCapability Shader\nOpCapability Linkage\nOpMemoryModel Logical GLSL450\n%1 = OpString \"spare\"";
+    let others = [("an unused string".into(), unused_string.into()), ("many functions".into(), many_functions())];
+    for (name, source) in modules().into_iter().chain(others) {
+        let cx = context();
+        let expected = spirv::write_bytes(&read(&cx, &source)).unwrap();
+        assert!(spirv::round_trip(&cx, &assemble(&source), &name).unwrap() == expected, "{name}");
+    }
+}
+
+#[test]
+fn a_round_trip_verifies_each_function() {
+    let source = many_functions().replace("%v400_3 = OpIAdd", "%v400_3 = OpFAdd");
+    let error = spirv::round_trip(&context(), &assemble(&source), "test.spv").unwrap_err();
+    assert!(error.to_string().contains("'spirv.FAdd' op"), "{error}");
+}
+
+#[test]
 fn byte_order_does_not_matter() {
     for (name, source) in modules() {
         let swapped = Vec::from_iter(words(&source).into_iter().map(u32::swap_bytes));
@@ -102,17 +121,21 @@ fn a_debug_instruction_may_follow_a_terminator() {
     assert_same(&opt_text(&["--emit=spvasm"], assemble(&trailing)), &trailing, "a scope that ends late");
 }
 
-#[test]
-fn many_functions_give_the_same_at_any_number_of_threads() {
+fn many_functions() -> String {
     let function = |n| {
         let steps =
             String::from_iter((0..20).map(|k| format!("%v{n}_{} = OpIAdd %u32 %v{n}_{k} %c{}\n", k + 1, (n + k) % 50)));
         format!("%f{n} = OpFunction %u32 None %type\n%v{n}_0 = OpFunctionParameter %u32\n%b{n} = OpLabel\n{steps}")
             + &format!("OpReturnValue %v{n}_20\nOpFunctionEnd\n")
     };
-    let source = "OpCapability Shader\nOpMemoryModel Logical GLSL450\n%u32 = OpTypeInt 32 0\n".to_owned()
+    "OpCapability Shader\nOpMemoryModel Logical GLSL450\n%u32 = OpTypeInt 32 0\n".to_owned()
         + "%type = OpTypeFunction %u32 %u32\n"
-        + &String::from_iter((0..50).map(|n| format!("%c{n} = OpConstant %u32 {n}\n")).chain((0..600).map(function)));
+        + &String::from_iter((0..50).map(|n| format!("%c{n} = OpConstant %u32 {n}\n")).chain((0..600).map(function)))
+}
+
+#[test]
+fn many_functions_give_the_same_at_any_number_of_threads() {
+    let source = many_functions();
     let outputs =
         ["--threads=1", "--threads=2", "--threads=8"].map(|flag| opt_text(&[flag, "--emit=spvasm"], assemble(&source)));
     assert!(outputs.iter().all(|output| *output == outputs[0]));

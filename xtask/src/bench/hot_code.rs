@@ -4,7 +4,8 @@
 //! Only a hash tells the instances of a generic function apart, and that depends on the compiler, our version and the
 //! features of the build. So before a release, give this the tools of `cargo build --release` and of `cargo install`.
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 use std::process::Command;
@@ -12,47 +13,47 @@ use std::process::Command;
 use super::{Bench, CONVERT, FUNCTIONS};
 use crate::{Result, succeed};
 
-const SHADERS: [&str; 8] = [
-    "floats.comp",
-    "image_leaves_block.frag",
-    "images.comp",
-    "invariant_shared_work.vert",
-    "large_struct_copy.comp",
-    "matrices.comp",
-    "sample_member_erased.frag",
-    "shared.comp",
-];
-
 const HEADER: &str = "\
 /* Written by `cargo xtask hot-code`. The code that everyday runs execute comes first, so that they touch fewer pages.
    A line that has gone stale does no harm. */
 ";
 
+/// How the names of the standard library start, which are mangled in another way than ours.
+const LIBRARY: &str = "_R";
+
 pub(crate) fn run(tools: &[&str]) -> Result<()> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    let mut for_shaders = BTreeSet::new();
-    let mut for_text = BTreeSet::new();
+    // By function, how many of the shaders need it.
+    let mut needed = BTreeMap::<String, usize>::new();
     for tool in tools {
         let bench = Bench::of(tool.into())?;
-        for name in SHADERS {
-            let source = root.join("tests/tests/optimize/shaders").join(name);
-            let binary = bench.folder.join("shader.spv");
+        let generic = generic_stems(&bench.tool)?;
+        let binary = bench.folder.join("shader.spv");
+        for source in fs::read_dir(root.join("tests/tests/optimize/shaders"))? {
             let flags = ["--quiet", "--target-env", "vulkan1.3", "-o"];
-            succeed(Command::new("glslang").args(flags).arg(&binary).arg(source))?;
-            for_shaders.extend(executed(&bench, "-O --emit=spirv", &binary)?);
+            // A few are templates, which their tests fill in.
+            if !Command::new("glslang").args(flags).arg(&binary).arg(source?.path()).output()?.status.success() {
+                continue;
+            }
+            for name in executed(&bench, &generic, "-O --emit=spirv", &binary)? {
+                *needed.entry(name).or_default() += 1;
+            }
         }
         let text = bench.input(FUNCTIONS, 15_000)?;
-        for_text.extend(executed(&bench, "--canonicalize --cse", &text)?);
-        for_text.extend(executed(&bench, CONVERT, &text)?);
+        for flags in ["--canonicalize --cse", CONVERT] {
+            for name in executed(&bench, &generic, flags, &text)? {
+                needed.entry(name).or_default();
+            }
+        }
     }
 
-    let shared = for_shaders.intersection(&for_text);
-    let in_order = for_shaders.difference(&for_text).chain(shared).chain(for_text.difference(&for_shaders));
+    let mut in_order = Vec::from_iter(needed.keys());
+    in_order.sort_by_key(|&name| Reverse(needed[name]));
     let mut script = format!("{HEADER}SECTIONS {{ .text.hot : {{\n");
-    script.extend(in_order.clone().map(|name| line(name)));
+    script.extend(in_order.iter().map(|name| line(name)));
     // In a build with other hashes, these still keep the instances near.
-    let generic = in_order.filter(|name| stem(name) != *name).map(|name| line(stem(name)));
-    script.extend(BTreeSet::from_iter(generic));
+    let generic = in_order.into_iter().filter(|name| stem(name) != *name).map(|name| line(stem(name)));
+    script.extend(BTreeSet::from_iter(generic.chain([line(LIBRARY)])));
     Ok(fs::write(root.join("opt/hot_code.ld"), script + "} } INSERT BEFORE .text;\n")?)
 }
 
@@ -62,13 +63,12 @@ fn line(name: &str) -> String {
 }
 
 /// The [`stem`] of each function that a run executes, or its whole name if it is an instance of a generic one.
-fn executed(bench: &Bench, flags: &str, input: &Path) -> Result<BTreeSet<String>> {
+fn executed(bench: &Bench, generic: &BTreeSet<String>, flags: &str, input: &Path) -> Result<BTreeSet<String>> {
     let profile = bench.folder.join("profile");
     let mut valgrind = Command::new("valgrind");
     valgrind.args(["--quiet", "--tool=callgrind", "--demangle=no", "--compress-strings=no", "--separate-recs=1"]);
     valgrind.arg(format!("--callgrind-out-file={}", profile.display())).arg(&bench.tool);
     succeed(valgrind.args(flags.split_whitespace()).arg(input).arg("-o").arg(bench.folder.join("output")))?;
-    let generic = generic_stems(&bench.tool)?;
     let profile = fs::read_to_string(profile)?;
     let names = profile.lines().filter_map(|line| name(line.strip_prefix("fn=")?));
     Ok(names.map(|name| if generic.contains(stem(name)) { name } else { stem(name) }.into()).collect())
@@ -76,9 +76,7 @@ fn executed(bench: &Bench, flags: &str, input: &Path) -> Result<BTreeSet<String>
 
 /// What a line of the script calls a function of ours.
 fn name(symbol: &str) -> Option<&str> {
-    // The standard library is mangled in another way, and is small.
-    let of_library = || ["_R", "main"].into_iter().find(|start| symbol.starts_with(start));
-    symbol.strip_prefix("_ZN").or_else(of_library)
+    symbol.strip_prefix("_ZN").or((symbol.starts_with(LIBRARY) || symbol == "main").then_some(symbol))
 }
 
 /// A name without its hash.

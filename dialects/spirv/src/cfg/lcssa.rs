@@ -46,6 +46,7 @@ pub fn form_lcssa(rw: &mut Rewriter, blocks: &[BlockId], merge: BlockId, is_insi
 }
 
 /// Whether the op gives the same value wherever in the function it stands, and needs nothing before it.
+#[inline]
 pub fn is_global(body: &Body, op: OpId) -> bool {
     matches!(body.kind(op), ops::CONSTANT | ops::UNDEF | ops::ADDRESS_OF | ops::REFERENCE_OF | ops::VARIABLE)
         && body.operands(op).is_empty()

@@ -197,6 +197,19 @@ pub(crate) fn id_param(cx: &Context, reference: Attr) -> Param {
     }
 }
 
+/// A type in which some constant has become an `i32`, in the form that it has when it is read: with a plain number
+/// there, as in `!spirv.array<3 x f32>`. `None` for any other type.
+pub fn with_plain_numbers(cx: &Context, ty: Type) -> Option<Type> {
+    let TypeKind::Dialect(parametric) = ty.kind(cx) else { return None };
+    crate::grammar::type_instruction(parametric.mnemonic())?;
+    let plain = |&param: &Param| match param {
+        Param::Attr(constant) if constant.ty(cx) == Some(Type::I32) => id_param(cx, constant),
+        _ => param,
+    };
+    let params = Vec::from_iter(parametric.params().iter().map(plain));
+    (params != parametric.params()).then(|| cx.dialect_type(parametric.mnemonic(), &params))
+}
+
 /// The storage class of a pointer, typed or untyped.
 pub fn storage_class(cx: &Context, pointer: Type) -> Option<StorageClass> {
     let untyped = || UntypedPointerType::of(cx, pointer).map(UntypedPointerType::storage_class);

@@ -46,6 +46,10 @@ pub(crate) fn attach(def: OpDef, row: &Instruction) -> OpDef {
         (_, Class::Image | Class::Group | Class::NonUniform) => def.any_types_if(|view, op| !is_in_module(view, op)),
         _ => def,
     };
+    let def = match is_decided_by_types(row.kind) {
+        Some(holds) => def.verifies_by_types_if(holds),
+        None => def,
+    };
     match (check(row.kind), check_beyond_mlir(row.kind)) {
         (None, None) => def,
         (Some(check), None) => def.verify(move |view, op| check(&Typing::new(view, op))),
@@ -55,6 +59,25 @@ pub(crate) fn attach(def: OpDef, row: &Instruction) -> OpDef {
             beyond_mlir(&typing).or_else(|error| if is_in_module(view, op) { Err(error) } else { Ok(()) })
         }),
     }
+}
+
+/// For the commonest ops with checks, where those look at no more than attributes and types.
+fn is_decided_by_types(kind: OpKind) -> Option<fn(View, OpId) -> bool> {
+    Some(match kind {
+        VARIABLE | LOAD | STORE | BRANCH_CONDITIONAL | SELECT | BITCAST | DOT => |_, _| true,
+        COMPOSITE_CONSTRUCT | COMPOSITE_INSERT | VECTOR_SHUFFLE => |_, _| true,
+        U_DIV | U_MOD | CONVERT_F_TO_U => is_in_module,
+        // Any other value may name symbols.
+        CONSTANT => |view, op| {
+            view.attr(op, crate::keys::VALUE).and_then(|value| value.ty(view.cx())) == Some(view.ty(view.result(op, 0)))
+        },
+        // Only an index into a struct counts by its value.
+        ACCESS_CHAIN => |view, op| {
+            let mut indexed = crate::analysis::indexed_types(view, op);
+            indexed.all(|(composite, _)| crate::StructType::of(view.cx(), composite).is_none())
+        },
+        _ => return None,
+    })
 }
 
 fn is_in_module(view: View, op: OpId) -> bool {

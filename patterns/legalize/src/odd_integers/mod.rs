@@ -130,7 +130,7 @@ impl Widths {
 
     fn replacer<'a>(&self, cx: &'a Context) -> TypeReplacer<'a> {
         let widths = self.clone();
-        TypeReplacer::new(cx, move |ty| widths.widen(cx, ty))
+        TypeReplacer::new(cx, move |ty| widths.widen(cx, ty).or_else(|| spirula_spirv::with_plain_numbers(cx, ty)))
             .constants(|constant, ty| extend_with_zeros(cx, constant, ty))
     }
 }

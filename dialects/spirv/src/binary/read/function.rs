@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use spirula::{Attr, BlockId, BodyBuilder, Context, NewOp, OpId, OpKind, Point, Traits, Type, Value};
+use spirula::{Attr, BlockId, Body, BodyBuilder, Context, Loc, NewOp, OpId, OpKind, Point, Traits, Type, Value};
 
 use super::index::{Declaration, belongs_in_function};
 use super::lines::Lines;
@@ -32,6 +32,14 @@ struct Proxy {
     ty: Type,
     /// Its result in the last function that used it, and the offset of that function.
     last: (Value, usize),
+}
+
+/// The parts of a function's op.
+pub(super) struct ReadFunction {
+    pub kind: OpKind,
+    pub attrs: Attr,
+    pub loc: Loc,
+    pub body: Body,
 }
 
 /// The state of the function that is being read. One serves many in turn, and keeps its allocations.
@@ -103,13 +111,27 @@ impl Function {
 }
 
 impl<'a> Reader<'a> {
+    /// Reads the first instruction of a function or graph, and gives its kind, its attributes so far and its type.
+    fn header(&mut self, header: Inst, line: u32) -> Result<(OpKind, Entries, Type), Fault> {
+        let Meaning::Symbol(name) = self.meaning(header.id)? else { return Err("it has no symbol".into()) };
+        let mut entries = self.symbol_entries(header.id, name, line)?;
+        let ty = self.signature(header, &mut entries)?;
+        Ok((if header.row.opcode == opcode::GraphARM { ops::ARM_GRAPH } else { ops::FUNC }, entries, ty))
+    }
+
+    /// A function or graph without its body, and without the annotations of its parameters.
+    pub(super) fn empty_function(&mut self, declaration: Declaration) -> Result<NewOp, Fault> {
+        self.at = declaration.offset as usize;
+        let loc = self.loc();
+        let (kind, entries, _) = self.header(Inst::at(self.words, self.at)?, declaration.line)?;
+        Ok(NewOp::new(kind).attrs(self.cx.dict_attr(entries)).loc(loc))
+    }
+
     /// Reads a function or graph.
-    pub(super) fn function(&mut self, f: &mut Function, declaration: Declaration) -> Result<NewOp, Fault> {
+    pub(super) fn function(&mut self, f: &mut Function, declaration: Declaration) -> Result<ReadFunction, Fault> {
         self.at = declaration.offset as usize;
         let (header, loc) = (Inst::at(self.words, self.at)?, self.loc());
-        let Meaning::Symbol(name) = self.meaning(header.id)? else { return Err("it has no symbol".into()) };
-        let mut entries = self.symbol_entries(header.id, name, declaration.line)?;
-        let ty = self.signature(header, &mut entries)?;
+        let (kind, mut entries, ty) = self.header(header, declaration.line)?;
         let (inputs, _) = ty.as_function(self.cx).ok_or("its type is not that of a function")?;
 
         f.extent = header.end..declaration.end as usize;
@@ -121,7 +143,7 @@ impl<'a> Reader<'a> {
         let line = entries.iter().find(|entry| self.cx.str(entry.0) == keys::LINE).map(|entry| entry.1);
         f.lines = Lines::starting_at(line);
         f.last_block = None;
-        let is_graph = header.row.opcode == opcode::GraphARM;
+        let is_graph = kind == ops::ARM_GRAPH;
         let root = f.body.root();
         f.block = is_graph.then(|| (f.body.append_block(root, inputs), 0));
         self.create_blocks(f, inputs)?;
@@ -129,8 +151,7 @@ impl<'a> Reader<'a> {
         if arg_attrs.iter().any(|&dictionary| dictionary != Attr::EMPTY_DICT) {
             self.set(&mut entries, keys::ARG_ATTRS, self.cx.array_attr(&arg_attrs));
         }
-        let new = NewOp::new(if is_graph { ops::ARM_GRAPH } else { ops::FUNC });
-        Ok(new.attrs(self.cx.dict_attr(entries)).inner(f.body.finish()).loc(loc))
+        Ok(ReadFunction { kind, attrs: self.cx.dict_attr(entries), loc, body: f.body.finish() })
     }
 
     /// Adds the attributes that the first instruction of a function gives, and returns its type.

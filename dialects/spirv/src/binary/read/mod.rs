@@ -10,6 +10,7 @@ mod meaning;
 mod namespace;
 mod plain;
 mod reader;
+mod stream;
 
 use spirula::{
     Attr, AttrKind, Body, Context, Error, ErrorKind, Loc, Module, Name, NewOp, OpKind, Param, Point, Result, Type,
@@ -20,12 +21,13 @@ use crate::grammar::{Place, ResultKind, Set, opcode};
 use crate::types::{self, PointerType, StructType};
 use crate::{AddressingModel, Capability, ExecutionMode, ExecutionModel, MemoryModel, Requirements, Version};
 use crate::{attrs, keys, ops};
-use function::Function;
+use function::{Function, ReadFunction};
 pub(super) use globals::float_kind;
 use index::{Declaration, Index};
 use meaning::{Global, Meaning};
 use namespace::Namespace;
 use reader::{Entries, Reader, blame, locate};
+pub use stream::round_trip;
 
 /// Reads a binary of either byte order. `file` is what locations and errors call it.
 ///
@@ -68,43 +70,71 @@ pub(crate) fn read_placed_words(cx: &Context, words: &[u32], file: &str, places:
         return Err(Error::new("the context lacks the spirv dialect"));
     }
     let file = cx.name(file);
+    let (version, index) = index_of(cx, words, file, &places)?;
+    let op = Reader::new(cx, words, file, &places, &index).module(version, |reader, build| {
+        reader.functions(build)?;
+        reader.leftovers(build).map_err(|fault| reader.error(fault))
+    })?;
+    Ok(module_around(cx, op))
+}
+
+fn index_of(cx: &Context, words: &[u32], file: Name, places: &[[u32; 2]]) -> Result<(Version, Index)> {
     // A fault in the header is reported at its version word.
     let mut at = 1;
     let indexed = binary::header(words)
         .and_then(|(version, bound)| Ok((version, Index::new(words, bound, cx.shortcuts(), &mut at)?)));
-    let (version, index) = indexed.map_err(|fault| blame(cx, words, locate(cx, file, &places, at), at, &fault))?;
-    let op = Reader::new(cx, words, file, &places, &index).module(version)?;
-    let mut module = Module::new(cx);
-    module.edit(|rw| rw.build(op));
-    Ok(module)
+    indexed.map_err(|fault| blame(cx, words, locate(cx, file, places, at), at, &fault))
 }
 
-impl Reader<'_> {
-    fn module(&mut self, version: Version) -> Result<NewOp> {
+fn module_around(cx: &Context, op: NewOp) -> Module {
+    let mut module = Module::new(cx);
+    module.edit(|rw| rw.build(op));
+    module
+}
+
+const WORDS_PER_OP: usize = 4;
+
+impl<'a> Reader<'a> {
+    /// The `spirv.module`, whose ops after the declarations are built by `rest`.
+    fn module(
+        &mut self,
+        version: Version,
+        rest: impl FnOnce(&mut Self, &mut dyn FnMut(NewOp)) -> Result<()>,
+    ) -> Result<NewOp> {
         let mut body = Body::new(self.cx);
         let end = Point::End(body.append_block(body.root(), &[]));
         let mut build = |new| _ = body.create(end, new);
         let module = self.declarations(version, &mut build).map_err(|fault| self.error(fault))?;
-        self.functions(&mut build)?;
-        self.leftovers(&mut build).map_err(|fault| self.error(fault))?;
+        rest(self, &mut build)?;
         Ok(module.inner(body))
+    }
+
+    /// The functions, in runs that one thread takes at a time.
+    fn batches(&self) -> Vec<&'a [Declaration]> {
+        const WORDS_PER_BATCH: u32 = 8192;
+        let in_one_batch = |a: &Declaration, b: &Declaration| a.offset / WORDS_PER_BATCH == b.offset / WORDS_PER_BATCH;
+        self.index.functions.chunk_by(in_one_batch).collect()
+    }
+
+    /// What a thread needs to read functions.
+    fn for_thread(&self) -> (Self, Function) {
+        (Reader::new(self.cx, self.words, self.file, self.places, self.index), Function::new(self.cx))
+    }
+
+    fn batch(&self, own: &mut (Self, Function), batch: &[Declaration]) -> Result<Vec<ReadFunction>> {
+        let (reader, f) = &mut *own;
+        let read = batch.iter().map(|&header| reader.function(f, header).map_err(|fault| reader.error(fault)));
+        // A fault leaves a function half built.
+        read.collect::<Result<_>>().inspect_err(|_| *own = self.for_thread())
     }
 
     /// Reads the functions in batches, with a reader for each thread.
     fn functions(&self, build: &mut dyn FnMut(NewOp)) -> Result<()> {
-        const WORDS_PER_OP: usize = 4;
-        const WORDS_PER_BATCH: u32 = 8192;
-        let in_one_batch = |a: &Declaration, b: &Declaration| a.offset / WORDS_PER_BATCH == b.offset / WORDS_PER_BATCH;
-        let batches = Vec::from_iter(self.index.functions.chunk_by(in_one_batch));
-        let state = || (Reader::new(self.cx, self.words, self.file, self.places, self.index), Function::new(self.cx));
-        let read = |own: &mut _, batch: &[Declaration]| {
-            let (reader, f): &mut (Reader, Function) = own;
-            let read = batch.iter().map(|&header| reader.function(f, header).map_err(|fault| reader.error(fault)));
-            // A fault leaves a function half built.
-            read.collect::<Result<Vec<_>>>().inspect_err(|_| *own = state())
-        };
-        for functions in self.cx.parallel_map_with(batches, self.words.len() / WORDS_PER_OP, state, read) {
-            functions?.into_iter().for_each(&mut *build);
+        let (size, read) = (self.words.len() / WORDS_PER_OP, |own: &mut _, batch| self.batch(own, batch));
+        for functions in self.cx.parallel_map_with(self.batches(), size, || self.for_thread(), read) {
+            for ReadFunction { kind, attrs, loc, body } in functions? {
+                build(NewOp::new(kind).attrs(attrs).inner(body).loc(loc));
+            }
         }
         Ok(())
     }

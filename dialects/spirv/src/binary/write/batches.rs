@@ -2,6 +2,7 @@
 
 use spirula::{Body, OpId, Result};
 
+use super::WithFunctions;
 use super::draft::Draft;
 use super::function::Drafter;
 use super::module_info::ModuleInfo;
@@ -21,9 +22,9 @@ struct Batch {
     size: usize,
 }
 
-fn batches(module: &Body, functions: impl Iterator<Item = OpId>) -> Vec<Batch> {
+fn batches(module: &Body, functions: &[OpId]) -> Vec<Batch> {
     let mut batches = Vec::<Batch>::new();
-    for op in functions {
+    for &op in functions {
         let section = match module.inner(op) {
             _ if module.kind(op) == ops::ARM_GRAPH => Section::Graphs,
             Some(body) if body.entry(body.root()).is_some() => Section::Functions,
@@ -41,7 +42,7 @@ fn batches(module: &Body, functions: impl Iterator<Item = OpId>) -> Vec<Batch> {
     batches
 }
 
-fn draft<'a>(info: ModuleInfo<'a>, batch: &Batch) -> Draft<'a> {
+fn draft(info: ModuleInfo, batch: &Batch) -> Draft {
     let mut drafter = Drafter::new(info, Draft::new(batch.section, batch.size * WORDS_PER_OP));
     let outcome = batch.functions.iter().try_for_each(|&op| drafter.function(op));
     drafter.code.outcome = outcome;
@@ -49,17 +50,48 @@ fn draft<'a>(info: ModuleInfo<'a>, batch: &Batch) -> Draft<'a> {
 }
 
 impl Writer<'_> {
-    pub(super) fn functions(&mut self, functions: impl Iterator<Item = OpId>) -> Result<()> {
+    pub(super) fn functions(&mut self, functions: &[OpId]) -> Result<()> {
         let (info, batches) = (self.info, batches(self.module, functions));
         let size = batches.iter().map(|batch| batch.size).sum();
-        self.code.reserve((size + info.module.op_count()) * WORDS_PER_OP);
+        self.link_all(&batches, size, || (), |(), batch| Ok(vec![draft(info, batch)]))
+    }
+
+    /// See [`write_in_batches`](super::write_in_batches).
+    pub(super) fn lent_functions<T: Sync, S>(
+        &mut self,
+        items: &[T],
+        size: usize,
+        state: impl Fn() -> S + Sync,
+        lend: impl Fn(&mut S, &T, WithFunctions) -> Result<()> + Sync,
+    ) -> Result<()> {
+        let info = self.info;
+        self.link_all(items, size, state, |own, item| {
+            let mut drafts = Vec::new();
+            lend(own, item, &mut |module, functions| {
+                drafts
+                    .extend(batches(module, functions).iter().map(|batch| draft(ModuleInfo { module, ..info }, batch)));
+            })?;
+            Ok(drafts)
+        })
+    }
+
+    /// Links the drafts of each item, which have `size` ops in all.
+    fn link_all<T: Sync, S>(
+        &mut self,
+        items: &[T],
+        size: usize,
+        state: impl Fn() -> S + Sync,
+        drafts_of: impl Fn(&mut S, &T) -> Result<Vec<Draft>> + Sync,
+    ) -> Result<()> {
+        let cx = self.cx;
+        self.code.reserve((size + self.info.module.op_count()) * WORDS_PER_OP);
         let mut outcome: Result<()> = Ok(());
-        let link = |draft| {
+        let link = |drafts: Result<Vec<Draft>>| {
             if outcome.is_ok() {
-                outcome = self.link(draft);
+                outcome = drafts.and_then(|drafts| drafts.into_iter().try_for_each(|draft| self.link(draft)));
             }
         };
-        info.cx.parallel_stream(&batches, size, || (), |(), batch| draft(info, batch), link);
+        cx.parallel_stream(items, size, state, drafts_of, link);
         outcome
     }
 }

@@ -24,7 +24,7 @@ impl Id {
 }
 
 /// What only the writer of the whole module can do.
-pub(super) enum Request<'a> {
+pub(super) enum Request {
     Type(Type),
     Constant(Attr, Type),
     /// A constant by its type, its opcode and its operands, which are words of the draft.
@@ -33,7 +33,7 @@ pub(super) enum Request<'a> {
     Symbol(OpId),
     /// The symbol of a function whose code begins, with its annotations.
     Function(OpId),
-    Import(&'a str),
+    Import(Name),
     File(Name),
     /// The names and decorations in a dictionary, but for the operands of this instruction.
     Annotate(Id, Attr, Option<&'static Instruction>),
@@ -65,12 +65,12 @@ impl Culprit {
     }
 }
 
-pub(super) struct Draft<'a> {
+pub(super) struct Draft {
     section: Section,
     words: Vec<u32>,
     id_count: u32,
     /// Each with the id that stands for its answer.
-    requests: Vec<(Id, Request<'a>, Culprit)>,
+    requests: Vec<(Id, Request, Culprit)>,
     types: FxHashMap<Type, Id>,
     /// What is being written.
     pub culprit: Culprit,
@@ -80,7 +80,7 @@ pub(super) struct Draft<'a> {
     pub outcome: Result<()>,
 }
 
-impl<'a> Draft<'a> {
+impl Draft {
     pub(super) fn new(section: Section, room: usize) -> Self {
         let (requests, types, uses) = Default::default();
         let (words, culprit) = (Vec::with_capacity(room), Culprit::Value(Loc::UNKNOWN));
@@ -93,7 +93,7 @@ impl<'a> Draft<'a> {
         Id(ID_BIT | (self.id_count - 1))
     }
 
-    pub(super) fn ask(&mut self, request: Request<'a>) -> Id {
+    pub(super) fn ask(&mut self, request: Request) -> Id {
         let id = self.fresh_id();
         self.requests.push((id, request, self.culprit));
         id
@@ -176,9 +176,9 @@ fn resolve(ids: &[u32], word: u32) -> u32 {
     std::hint::select_unpredictable(word >= ID_BIT, id, word)
 }
 
-impl<'a> Writer<'a> {
+impl Writer<'_> {
     /// Gives a draft its ids, and adds it to its section.
-    pub(super) fn link(&mut self, mut draft: Draft<'a>) -> Result<()> {
+    pub(super) fn link(&mut self, mut draft: Draft) -> Result<()> {
         let mut ids = Vec::with_capacity(draft.id_count as usize);
         for (id, request, culprit) in draft.requests {
             self.hand_out(&mut ids, id.0 ^ ID_BIT);
@@ -206,7 +206,7 @@ impl<'a> Writer<'a> {
         ids.extend(first..self.last_id + 1);
     }
 
-    fn answer(&mut self, request: Request<'a>, ids: &[u32]) -> Result<u32, Fault> {
+    fn answer(&mut self, request: Request, ids: &[u32]) -> Result<u32, Fault> {
         let target = |id: Id| Annotated::Id(resolve(ids, id.0));
         match request {
             Request::Type(ty) => self.ty(ty),
@@ -221,7 +221,7 @@ impl<'a> Writer<'a> {
                 let name = module.symbol_name(op).map_or("", |name| cx.str(name));
                 self.annotate_symbol(id, name, module.attrs(op)).map(|()| id)
             }
-            Request::Import(set) => self.import(set),
+            Request::Import(set) => self.import(self.cx.str(set)),
             Request::File(name) => self.file(name),
             Request::Annotate(id, dictionary, row) => self.annotate(target(id), dictionary, row).map(|()| 0),
             Request::Names(id, names) => self.names(target(id), names).map(|()| 0),

@@ -19,7 +19,7 @@ const WORTH_TWO_THREADS: usize = 1 << 14;
 /// Writes functions into a draft.
 pub(super) struct Drafter<'a> {
     info: ModuleInfo<'a>,
-    pub code: Draft<'a>,
+    pub code: Draft,
     pub keys: Keys,
     /// The file of the last `OpLine`.
     file: Option<(Name, Id)>,
@@ -49,7 +49,7 @@ pub(super) struct Function<'b> {
 }
 
 impl<'a> Drafter<'a> {
-    pub(super) fn new(info: ModuleInfo<'a>, code: Draft<'a>) -> Self {
+    pub(super) fn new(info: ModuleInfo<'a>, code: Draft) -> Self {
         Self { info, code, keys: Keys::default(), file: None }
     }
 

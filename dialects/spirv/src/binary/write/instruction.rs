@@ -22,7 +22,7 @@ fn next(values: &mut &[Value]) -> Result<Value, Fault> {
     Ok(*values.split_off_first().ok_or("has too few operands")?)
 }
 
-impl<'a> Drafter<'a> {
+impl Drafter<'_> {
     pub(super) fn instructions(&mut self, f: &mut Function, block: BlockId) -> Result<()> {
         let body = f.body;
         let mut after_block = Vec::new();
@@ -280,8 +280,8 @@ impl<'a> Drafter<'a> {
         Ok(())
     }
 
-    fn extended_instruction(&mut self, set: &'a str, number: u32) {
-        let set = self.code.ask(Request::Import(set));
+    fn extended_instruction(&mut self, set: &str, number: u32) {
+        let set = self.code.ask(Request::Import(self.cx.name(set)));
         self.code.id(set);
         self.code.literal(number);
     }

@@ -49,7 +49,9 @@ pub fn write_bytes(module: &Module) -> Result<Vec<u8>> {
 pub fn write_entry_points(module: &Module) -> Result<Vec<(String, Vec<u8>)>> {
     let (body, op) = only_module(module).map_err(unsupported)?;
     let parts = parts::of_entry_points(body.inner(op).expect("a module has a body"));
-    let write = |(name, ops): (&str, Vec<OpId>)| Ok((name.into(), write_ops(body, op, &ops)?.into_flattened()));
+    let write = |(name, ops): (&str, Vec<OpId>)| {
+        Ok((name.into(), write_ops(body, op, &ops, |writer, ops| writer.functions(ops))?.into_flattened()))
+    };
     parts.into_iter().map(write).collect::<Result<_>>().map_err(unsupported)
 }
 
@@ -75,15 +77,37 @@ pub fn write_op(body: &Body, op: OpId) -> Result<Vec<u32>> {
 fn write_little_endian(body: &Body, op: OpId) -> Result<Vec<[u8; 4]>> {
     let module = body.inner(op).filter(|_| body.kind(op) == ops::MODULE);
     let module = module.ok_or_else(|| body.error(op, "is not a 'spirv.module'"))?;
-    write_ops(body, op, &top_level_ops(module))
+    write_ops(body, op, &top_level_ops(module), |writer, ops| writer.functions(ops))
+}
+
+/// Takes the body of a module, and those of its functions that are to be written next.
+pub(super) type WithFunctions<'f> = &'f mut dyn FnMut(&Body, &[OpId]);
+
+/// Like [`write_bytes`], for the `spirv.module` `op`, whose functions are empty. For each of the `batches` in turn,
+/// `lend` shows a copy of that module in which some are filled. Each thread has a `state`, and `size` counts all ops.
+pub(super) fn write_in_batches<T: Sync, S>(
+    body: &Body,
+    op: OpId,
+    batches: &[T],
+    size: usize,
+    state: impl Fn() -> S + Sync,
+    lend: impl Fn(&mut S, &T, WithFunctions) -> Result<()> + Sync,
+) -> Result<Vec<u8>> {
+    let ops = top_level_ops(body.inner(op).expect("a module has a body"));
+    Ok(write_ops(body, op, &ops, |writer, _| writer.lent_functions(batches, size, state, lend))?.into_flattened())
 }
 
 fn top_level_ops(module: &Body) -> Vec<OpId> {
     module.blocks(module.root()).flat_map(|block| module.ops(block)).collect()
 }
 
-/// Writes the `spirv.module` `op` as if it held only `ops`.
-fn write_ops(body: &Body, op: OpId, ops: &[OpId]) -> Result<Vec<[u8; 4]>> {
+/// Writes the `spirv.module` `op` as if it held only `ops`. The functions among those are left to `functions`.
+fn write_ops(
+    body: &Body,
+    op: OpId,
+    ops: &[OpId],
+    functions: impl FnOnce(&mut Writer, &[OpId]) -> Result<()>,
+) -> Result<Vec<[u8; 4]>> {
     let (cx, module) = (body.cx(), body.inner(op).expect("a module has a body"));
     let requirements = body.attr(op, keys::VCE_TRIPLE).and_then(|triple| Requirements::of(cx, triple));
     let missing = || body.error(op, "requires no version or capabilities; `--spirv-update-vce` works them out");
@@ -91,7 +115,7 @@ fn write_ops(body: &Body, op: OpId, ops: &[OpId]) -> Result<Vec<[u8; 4]>> {
     let mut writer =
         Writer::new(ModuleInfo { cx, module, requirements, is_shader: requirements.has(Capability::Shader) });
     writer.preamble(body.attrs(op)).map_err(|fault| body.error(op, fault))?;
-    writer.module(ops)?;
+    writer.module(ops, functions)?;
     Ok(writer.finish())
 }
 
@@ -108,7 +132,7 @@ impl Writer<'_> {
         self.push(Section::MemoryModel, opcode::MemoryModel, &[addressing, memory])
     }
 
-    fn module(&mut self, ops: &[OpId]) -> Result<()> {
+    fn module(&mut self, ops: &[OpId], functions: impl FnOnce(&mut Self, &[OpId]) -> Result<()>) -> Result<()> {
         let module = self.module;
         let all = || ops.iter().copied();
         let blame = |op| move |fault| module.error(op, fault);
@@ -118,7 +142,7 @@ impl Writer<'_> {
                 _ => self.declare(op).map_err(blame(op))?,
             }
         }
-        self.functions(all().filter(|&op| matches!(module.kind(op), ops::FUNC | ops::ARM_GRAPH)))?;
+        functions(self, &Vec::from_iter(all().filter(|&op| matches!(module.kind(op), ops::FUNC | ops::ARM_GRAPH))))?;
         // These depend on what the functions use.
         self.entry_points(ops)?;
         let mut seen = rustc_hash::FxHashSet::default();
