@@ -18,7 +18,12 @@ fn main() {
     let is_linux = variable("CARGO_CFG_TARGET_OS") == "linux" && variable("CARGO_CFG_TARGET_ENV") == "gnu";
     let is_static = variable("CARGO_CFG_TARGET_FEATURE").contains("crt-static");
     let is_command = env::var_os("CARGO_FEATURE_CLI").is_some();
-    if is_linux && is_command && !is_static && variable("OPT_LEVEL") != "0" && linker_takes(&arguments) {
+    if !is_linux || !is_command || is_static || variable("OPT_LEVEL") == "0" {
+        return;
+    }
+    // Linux caches a file that was written through a mapping page by page. It then starts 6% slower than a copy.
+    let as_a_copy = ["-Wl,--no-mmap-output-file".to_owned()];
+    for arguments in [&arguments[..], &as_a_copy].into_iter().filter(|arguments| linker_takes(arguments)) {
         arguments.iter().for_each(|argument| println!("cargo::rustc-link-arg-bins={argument}"));
     }
 }

@@ -178,7 +178,7 @@ fn resolve(ids: &[u32], word: u32) -> u32 {
 
 impl Writer<'_> {
     /// Gives a draft its ids, and adds it to its section.
-    pub(super) fn link(&mut self, mut draft: Draft) -> Result<()> {
+    pub(super) fn link(&mut self, draft: Draft) -> Result<()> {
         let mut ids = Vec::with_capacity(draft.id_count as usize);
         for (id, request, culprit) in draft.requests {
             self.hand_out(&mut ids, id.0 ^ ID_BIT);
@@ -186,12 +186,10 @@ impl Writer<'_> {
         }
         draft.outcome?;
         self.hand_out(&mut ids, draft.id_count);
-        for word in &mut draft.words {
-            *word = resolve(&ids, *word);
-        }
+        let words = draft.words.iter().map(|&word| resolve(&ids, word));
         match draft.section {
-            Section::Functions => self.code.extend(draft.words.iter().map(|word| word.to_le_bytes())),
-            other => self.sections[other].extend(draft.words),
+            Section::Functions => self.code.extend(words.map(u32::to_le_bytes)),
+            other => self.sections[other].extend(words),
         }
         for (function, uses) in draft.uses {
             self.symbols[function.index()].uses = uses;
