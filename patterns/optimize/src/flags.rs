@@ -22,6 +22,7 @@ const FLATTEN: &str = "spirv-flatten-descriptors";
 const MOVE_SET: &str = "spirv-move-descriptor-set";
 const SPLIT_COMBINED: &str = "spirv-split-combined-samplers";
 const SPLIT_DESCRIPTORS: &str = "spirv-split-descriptors";
+const STRIP_DEBUG: &str = "spirv-strip-debug";
 const STRIP_NON_SEMANTIC: &str = "spirv-strip-non-semantic";
 const TRIM: &str = "spirv-trim-capabilities";
 const SET: &str = "spirv-set-spec-constants";
@@ -72,7 +73,9 @@ pub fn passes() -> Vec<PassDef> {
         PassDef::new(SET, "Sets the defaults of specialization constants", set_spec_constants)
             .option("values", "each constant's SpecId and value, as in 0:5,1:true,7:0.5")
             .option("freeze", "makes those constants plain ones"),
-        module_pass("spirv-strip-debug", "Erases names, lines, sources and debug instructions", strip::strip_debug),
+        PassDef::new(STRIP_DEBUG, "Erases names, lines, sources and debug instructions", |_, _| {
+            Ok(on_modules(STRIP_DEBUG, strip::strip_debug))
+        }),
         PassDef::new("spirv-unroll", "Unrolls the loops that ask for it, or that get smaller by it", unroll)
             .option(UNROLL_LIMIT, UNROLL_LIMIT_HELP),
         PassDef::new(CLAMP, "Keeps the indices of access chains in bounds", |_, _| {
@@ -132,12 +135,7 @@ pub fn passes() -> Vec<PassDef> {
         PassDef::new(
             STRIP_NON_SEMANTIC,
             "Erases non-semantic instructions, and HLSL's decorations for reflection",
-            |_, _| {
-                Ok(Pass::on_op(STRIP_NON_SEMANTIC, ops::MODULE, |rw, module| {
-                    strip::strip_non_semantic(rw, module);
-                    Ok(())
-                }))
-            },
+            |_, _| Ok(Pass::on_op(STRIP_NON_SEMANTIC, ops::MODULE, strip::strip_non_semantic)),
         ),
         PassDef::new(TRIM, "Erases the capabilities and extensions that are not needed", |_, _| {
             Ok(Pass::on_op(TRIM, ops::MODULE, trim_capabilities))

@@ -3,10 +3,10 @@
 //! A symbol or a struct is known by its name, so each gets a number instead, wherever it is mentioned.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use spirula::{Attr, AttrKind, Body, Context, Name, OpId, Param, Rewriter, Type, TypeKind, Value};
+use spirula::{Attr, AttrKind, Body, Context, Name, OpId, Param, Result, Rewriter, Type, TypeKind, Value, ensure};
 use spirula_spirv::{Decoration, Requirements, StructType, is_debug_info, keys, ops};
 
-pub(crate) fn strip_debug(rw: &mut Rewriter) {
+pub(crate) fn strip_debug(rw: &mut Rewriter) -> Result<()> {
     let cx = rw.cx();
     for op in
         rw.walk().filter(|&op| matches!(rw.kind(op), ops::ENTRY_POINT | ops::ARM_GRAPH_ENTRY_POINT)).collect::<Vec<_>>()
@@ -16,6 +16,7 @@ pub(crate) fn strip_debug(rw: &mut Rewriter) {
         rw.set_attr(op, "name", name);
     }
     erase_users_of_debug_info(rw);
+    check_unused(rw, is_debug)?;
     let mut eraser = Eraser::new(cx, &keys::DEBUG, is_debug);
     eraser.renames = true;
     let symbols: Vec<OpId> = rw.walk().collect();
@@ -26,6 +27,22 @@ pub(crate) fn strip_debug(rw: &mut Rewriter) {
     renamed.iter().for_each(|&(op, _)| rw.set_attr(op, keys::SYM_NAME, None));
     renamed.into_iter().for_each(|(op, name)| rw.set_attr(op, keys::SYM_NAME, cx.attr(AttrKind::String(name))));
     eraser.finish(rw);
+    Ok(())
+}
+
+/// Refuses a module in which an op that stays needs one that is to be erased. SPIR-V allows no such use.
+fn check_unused(module: &Body, is_erased: fn(&Body, OpId) -> bool) -> Result<()> {
+    let erased_globals = module.walk().filter(|&op| is_erased(module, op));
+    let lost = FxHashSet::from_iter(erased_globals.filter_map(|op| module.symbol_name(op)));
+    for body in module.walk().filter_map(|op| module.inner(op)).chain([module]) {
+        for op in body.walk().filter(|&op| !is_erased(body, op) && body.inner(op).is_none()) {
+            let mut sources = body.inputs(op).filter_map(|value| body.defining_op(value));
+            let names_lost = !lost.is_empty() && body.referenced_symbols(op).iter().any(|name| lost.contains(name));
+            let needs_erased = names_lost || sources.any(|source| is_erased(body, source));
+            ensure!(body, op, !needs_erased, "uses a debug or non-semantic instruction, which only such a one may do");
+        }
+    }
+    Ok(())
 }
 
 fn is_debug(body: &Body, op: OpId) -> bool {
@@ -85,12 +102,13 @@ fn is_other_non_semantic(body: &Body, op: OpId) -> bool {
 
 /// Erases from a `spirv.module` the instructions of the non-semantic sets, what HLSL adds for reflection, and the
 /// extensions for both.
-pub(crate) fn strip_non_semantic(rw: &mut Rewriter, module: OpId) {
+pub(crate) fn strip_non_semantic(rw: &mut Rewriter, module: OpId) -> Result<()> {
     const EXTENSIONS: [&str; 3] =
         ["SPV_KHR_non_semantic_info", "SPV_GOOGLE_hlsl_functionality1", "SPV_GOOGLE_user_type"];
     let cx = rw.cx();
     let decorations =
         [Decoration::UserSemantic, Decoration::UserTypeGOOGLE, Decoration::CounterBuffer].map(Decoration::key);
+    rw.enter(module, |inner| check_unused(inner, is_non_semantic))?;
     rw.enter(module, |inner| {
         let mut eraser = Eraser::new(cx, &decorations, is_non_semantic);
         eraser.functions(inner);
@@ -100,6 +118,7 @@ pub(crate) fn strip_non_semantic(rw: &mut Rewriter, module: OpId) {
         declared.extensions.retain(|extension| !EXTENSIONS.contains(&extension.as_str()));
         rw.set_attr(module, keys::VCE_TRIPLE, declared.attr(cx));
     }
+    Ok(())
 }
 
 fn is_non_semantic(body: &Body, op: OpId) -> bool {
