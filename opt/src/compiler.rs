@@ -103,8 +103,8 @@ impl Compiler {
 
     /// Reads, runs the passes, and writes in the format that `--emit` chose.
     pub fn compile(&self, name: &str, input: &[u8]) -> Result<Vec<u8>> {
-        if self.only_copies(input, self.format) {
-            return spirula_spirv::round_trip(&self.cx, input, name);
+        if let Some(copy) = self.copy(self.format, name, input) {
+            return copy;
         }
         let mut module = self.read(name, input)?;
         self.run(&mut module)?;
@@ -114,18 +114,19 @@ impl Compiler {
     /// Like [`compile`](Self::compile), into any format. The warnings of this call go to `warn` and nowhere else, so
     /// that threads which share the compiler each get their own.
     pub fn compile_to(&self, format: Format, name: &str, input: &[u8], warn: &mut dyn FnMut(&str)) -> Result<Vec<u8>> {
-        if self.only_copies(input, format) {
-            return spirula_spirv::round_trip(&self.cx, input, name);
+        if let Some(copy) = self.copy(format, name, input) {
+            return copy;
         }
         let mut module = self.read_warning(name, input, warn)?;
         self.run_passes(None, &mut module, warn)?;
         self.emit(&module, format)
     }
 
-    /// Whether all there is to do is [`spirula_spirv::round_trip`].
-    pub(crate) fn only_copies(&self, input: &[u8], format: Format) -> bool {
+    /// The output, if all there is to do is [`spirula_spirv::round_trip`].
+    pub(crate) fn copy(&self, format: Format, name: &str, input: &[u8]) -> Option<Result<Vec<u8>>> {
         let is_plain = !self.has_passes && self.target.is_none() && !self.minds_ids();
-        is_plain && format == Format::Spirv && spirula_spirv::is_binary(input)
+        let is_copy = is_plain && format == Format::Spirv && spirula_spirv::is_binary(input);
+        is_copy.then(|| spirula_spirv::round_trip(&self.cx, input, name))
     }
 
     fn minds_ids(&self) -> bool {

@@ -12,7 +12,7 @@ const LARGE: usize = 2 * WINDOW;
 const WORTH_A_LOOK: usize = 1024;
 
 /// Until this many windows have been used, the memory that huge pages waste shows, and the time that they save does not.
-const WORTH_HUGE_PAGES: usize = 12;
+const WORTH_HUGE_PAGES: usize = 32;
 
 /// How many windows have been seen.
 static USED: AtomicUsize = AtomicUsize::new(0);

@@ -18,7 +18,8 @@ struct Entry<K, V> {
 
 type Slot<K, V> = Cell<Option<Entry<K, V>>>;
 
-/// A direct-mapped cache, for one thread. It takes no memory until it is given an answer.
+/// A direct-mapped cache, for one thread. It takes no memory until it is given an answer, and has none while shortcuts
+/// are off.
 pub(crate) struct Memo<K, V>(OnceCell<Box<[Slot<K, V>; SLOTS]>>);
 
 impl<K: Copy + Eq + Hash, V: Copy> Memo<K, V> {
@@ -29,10 +30,9 @@ impl<K: Copy + Eq + Hash, V: Copy> Memo<K, V> {
     #[inline(always)]
     pub(crate) fn get(&self, cx: &Context, key: K) -> Option<V> {
         let entry = self.0.get()?[hash_of(&key) as usize % SLOTS].get()?;
-        (entry.key == key && entry.context == cx.id()).then_some(entry.answer)
+        (entry.key == key && entry.context == cx.id() && cx.shortcuts()).then_some(entry.answer)
     }
 
-    /// Does nothing while shortcuts are off.
     pub(crate) fn insert(&self, cx: &Context, key: K, answer: V) {
         if cx.shortcuts() {
             let slots = self.0.get_or_init(|| Box::new([const { Cell::new(None) }; SLOTS]));

@@ -119,6 +119,18 @@ impl Context {
         cfg!(feature = "threads") && self.0.threads.count.load(Ordering::Relaxed) != 1
     }
 
+    /// How many [threads](Self::set_threads) share work of this many ops.
+    #[cfg_attr(not(feature = "threads"), allow(unused_variables))]
+    pub fn threads_for(&self, ops: usize) -> usize {
+        #[cfg(feature = "threads")]
+        if ops >= WORTH_THREADS
+            && let Some(pool) = self.pool()
+        {
+            return pool.handles.len();
+        }
+        1
+    }
+
     /// Maps `items` and keeps their order, on the context's [threads](Self::set_threads) if that pays. `ops` says how
     /// much work all of them are together, as a number of ops to visit.
     pub fn parallel_map<T: Send, U: Send>(&self, items: Vec<T>, ops: usize, map: impl Fn(T) -> U + Sync) -> Vec<U> {

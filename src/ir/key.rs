@@ -11,7 +11,8 @@ const MAX_OPERANDS: usize = 4;
 /// An op's definition, attributes and types, and how many parts of each kind it has. Work that depends on no more than
 /// these is done once for all the ops with one key.
 ///
-/// The first word has the definition and the attributes.
+/// Each word holds a pair: the definition and the attributes; the counts and the result's type; two operands' types; the
+/// other two.
 #[derive(Clone, Copy, Eq)]
 pub(crate) struct OpKey([u64; 4]);
 

@@ -81,7 +81,7 @@ impl Body {
         is_held.resize(self.uses.0.len(), 0);
         let of_ops = (0..self.op_bound()).map(|slot| self.operand_span(OpId::at(slot)));
         for span in of_ops.chain(self.edges.0.iter().map(|edge| edge.args)) {
-            span.range().for_each(|slot| is_held[slot] += 1);
+            span.range().for_each(|slot| is_held[slot] = 1);
         }
         is_held
     }

@@ -2,7 +2,7 @@
 
 use crate::context::Memo;
 use crate::ir::OpKey;
-use crate::{Context, OpDef, OpId, View};
+use crate::{OpDef, OpId, View};
 
 /// What is left to check of an op that meets its signature.
 #[derive(Clone, Copy, Default)]
@@ -13,11 +13,8 @@ pub(super) struct Remaining {
 
 pub(super) type Accepted = Memo<OpKey, Remaining>;
 
-/// Lends the thread's memo, or an empty one while shortcuts are off.
-pub(super) fn with_accepted<T>(cx: &Context, work: impl FnOnce(&Accepted) -> T) -> T {
-    thread_local!(static ACCEPTED: Accepted = const { Memo::new() });
-    let empty = Memo::new();
-    ACCEPTED.with(|accepted| work(if cx.shortcuts() { accepted } else { &empty }))
+thread_local! {
+    pub(super) static ACCEPTED: Accepted = const { Memo::new() };
 }
 
 /// The interface that [`OpDef::verifies_by_types_if`] attaches.
@@ -26,6 +23,7 @@ struct ByTypes(fn(View, OpId) -> bool);
 impl OpDef {
     /// Says where the op's [verifier](Self::verify) looks at no more than its attributes and the types of its operands
     /// and results. If it accepts an op for which `holds` is true, it is not asked about others that have the same.
+    /// Both are called as soon as the op has met its signature, when the ops around it may not have.
     pub fn verifies_by_types_if(self, holds: fn(View, OpId) -> bool) -> Self {
         self.with(ByTypes(holds))
     }

@@ -14,7 +14,7 @@ pub use invariants::Violations;
 
 pub(crate) use parameters::check_params;
 
-use self::accepted::{Accepted, with_accepted};
+use self::accepted::{ACCEPTED, Accepted};
 use crate::ir::References;
 use crate::{Body, Name, OpId, Result, Traits, View};
 
@@ -35,7 +35,7 @@ pub(crate) fn verify(view: View, level: Level) -> Result<()> {
 impl View<'_> {
     /// Checks one op against its definition: its signature, and then its own verifier. The ops inside it are not checked.
     pub fn verify_op(self, op: OpId) -> Result<()> {
-        with_accepted(self.cx(), |accepted| signature::verify(&self, op, Level::Typed, accepted))?;
+        ACCEPTED.with(|accepted| signature::verify(&self, op, Level::Typed, accepted))?;
         run_hook(self, op)
     }
 
@@ -56,7 +56,7 @@ fn verify_changed(view: View, level: Level, forced: bool) -> Result<()> {
     let stale = forced || is_stale(&view);
     let mut hooked = Vec::new();
     if stale {
-        with_accepted(view.cx(), |accepted| well_formed::verify(view, level, accepted, &mut hooked))?;
+        ACCEPTED.with(|accepted| well_formed::verify(view, level, accepted, &mut hooked))?;
     }
     if stale && level == Level::Typed {
         parameters::verify(view, view.walk())?;

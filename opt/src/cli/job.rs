@@ -54,12 +54,10 @@ impl Job<'_> {
         let marker = self.options.split_marker.as_deref().filter(|marker| !marker.is_empty());
         let mut timings = Timings::new();
         let outcome = match (self.file, input) {
-            (_, Source::Bytes(input)) if self.only_copies(&input) => {
-                self.guarded(|| self.compiler.compile_to(self.format, self.name, &input, &mut |_| {})).map_or_else(
-                    |error| (self.complain(&error, &[], report), Vec::new()),
-                    |output| (Status::Success, output),
-                )
-            }
+            (_, Source::Bytes(ref input)) if let Some(copy) = self.copy(input).transpose() => match copy {
+                Ok(output) => (Status::Success, output),
+                Err(error) => (self.complain(&error, &[], report), Vec::new()),
+            },
             // A file can be read again for an error's sake, so it need not take memory while the passes run.
             (Some(file), input) if is_one_part(self.options) => {
                 let read = move |warn: Report| match input {
@@ -152,16 +150,18 @@ impl Job<'_> {
         self.guarded(|| self.finish(read(report)?, leak, timings, report))
     }
 
-    fn guarded(&self, work: impl FnOnce() -> Result<Vec<u8>>) -> Result<Vec<u8>> {
+    fn guarded<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         spirula::catch_panic(work).map_err(|error| {
             error.note(self.compiler.cx(), Loc::UNKNOWN, format_args!("while working on {}", self.name))
         })?
     }
 
-    /// Whether the input is a binary that is only written again, with no step in between to run, time or check.
-    fn only_copies(&self, input: &[u8]) -> bool {
-        let is_plain = is_one_part(self.options) && self.options.run.is_none() && !self.options.timing;
-        is_plain && self.compiler.only_copies(input, self.format)
+    /// The output for a binary that is only written again, with no step in between to run, time or check.
+    fn copy(&self, input: &[u8]) -> Result<Option<Vec<u8>>> {
+        if !is_one_part(self.options) || self.options.run.is_some() || self.options.timing {
+            return Ok(None);
+        }
+        self.guarded(|| self.compiler.copy(self.format, self.name, input).transpose())
     }
 
     /// Runs the passes on a module that was just read, and writes it.

@@ -156,7 +156,8 @@ impl Worklist {
     fn released(&mut self, body: &Body, value: Value) {
         let only_use = body.only_use(value);
         if body.has_uses(value) && only_use.is_none() {
-            return;
+            // Memory may have lost its last reader, however many ops still write it.
+            return self.defer(body.defining_op(value).filter(|&def| body.has(def, Traits::ALLOCATES)));
         }
         if let Some(at) = only_use {
             self.push(body.user(at), 0);

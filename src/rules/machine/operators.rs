@@ -91,13 +91,10 @@ impl Machine<'_> {
     }
 
     pub(crate) fn binary(&mut self, operator: Operator, a: &Term, b: &Term) -> Option<Term> {
-        if let (Term::Int(a), Term::Int(b)) = (a, b) {
-            let is_comparison = matches!(operator, Operator::Eq | Operator::Ne);
-            return if is_comparison {
-                Some(Term::Bool((a == b) == (operator == Operator::Eq)))
-            } else {
-                ints(operator, a, b)
-            };
+        let is_equality = matches!(operator, Operator::Eq | Operator::Ne);
+        // The commonest case comes before the terms are opened, which copies them.
+        if let (Term::Int(a), Term::Int(b), false) = (a, b, is_equality) {
+            return ints(operator, a, b);
         }
         let (left, right) = (self.opened(a), self.opened(b));
         let is_float = |term: &Term| matches!(term, Term::Float(_) | Term::Real(_));
@@ -105,9 +102,7 @@ impl Machine<'_> {
             return floats(operator, &left, &right);
         }
         match (&left, &right) {
-            _ if matches!(operator, Operator::Eq | Operator::Ne) => {
-                Some(Term::Bool(self.same(a, b) == (operator == Operator::Eq)))
-            }
+            _ if is_equality => Some(Term::Bool(self.same(a, b) == (operator == Operator::Eq))),
             (Term::Number(a), Term::Number(b)) => numbers(operator, *a, *b),
             (Term::Int(a), Term::Number(b)) if operator == Operator::Shl => Some(shift_left(a, (*b).try_into().ok()?)),
             (Term::Int(a), Term::Int(b)) => ints(operator, a, b),

@@ -59,6 +59,8 @@ memref.global "private" constant @ones : memref<4xf32> = dense<1.0>
 memref.global "private" @changing : memref<4xf32> = dense<2.0>
 
 // CHECK-LABEL: @known
+// CHECK-NOT:     memref.alloc
+
 // CHECK:         %[[LOADED:.*]] = memref.load
 // CHECK-NEXT:    return %c2, %c4, %arg0, %cst, %[[LOADED]]
 func.func @known(%n: index) -> (index, index, index, f32, f32) {

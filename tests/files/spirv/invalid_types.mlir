@@ -88,6 +88,14 @@ spirv.func @f() "None" {
 
 // -----
 
+spirv.func @f() "None" {
+  // expected-error @below {{is not a constant of type}}
+  %0 = spirv.Constant "text" : i32
+  spirv.Return
+}
+
+// -----
+
 spirv.func @f(%p: !spirv.ptr<f32, Function>, %i: i32) "None" {
   // expected-error @below {{operand #1 must be of the pointee type}}
   spirv.Store "Function" %p, %i : (!spirv.ptr<f32, Function>, i32) -> ()

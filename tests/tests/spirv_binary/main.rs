@@ -81,6 +81,8 @@ fn a_round_trip_gives_what_reading_and_writing_do() {
     let others = [("an unused string".into(), unused_string.into()), ("many functions".into(), many_functions())];
     for (name, source) in modules().into_iter().chain(others) {
         let cx = context();
+        // With many threads, so small a binary would be read whole.
+        cx.set_threads(2);
         let expected = spirv::write_bytes(&read(&cx, &source)).unwrap();
         assert!(spirv::round_trip(&cx, &assemble(&source), &name).unwrap() == expected, "{name}");
     }

@@ -8,9 +8,9 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
-use super::{Bench, CONVERT, FUNCTIONS};
+use super::{Bench, CONVERT, FUNCTIONS, SHADER};
 use crate::{Result, succeed};
 
 const HEADER: &str = "\
@@ -26,25 +26,25 @@ pub(crate) fn run(tools: &[&str]) -> Result<()> {
     // By function, how many of the shaders need it.
     let mut needed = BTreeMap::<String, usize>::new();
     for tool in tools {
-        let bench = Bench::of(tool.into())?;
+        let bench = Bench::of(fs::canonicalize(tool)?)?;
         let generic = generic_stems(&bench.tool)?;
+        let mut run = |flags: &str, input: &Path, weight: usize| -> Result<()> {
+            let names = executed(&bench, &generic, flags, input)?;
+            names.into_iter().for_each(|name| *needed.entry(name).or_default() += weight);
+            Ok(())
+        };
         let binary = bench.folder.join("shader.spv");
         for source in fs::read_dir(root.join("tests/tests/optimize/shaders"))? {
             let flags = ["--quiet", "--target-env", "vulkan1.3", "-o"];
             // A few are templates, which their tests fill in.
-            if !Command::new("glslang").args(flags).arg(&binary).arg(source?.path()).output()?.status.success() {
-                continue;
-            }
-            for name in executed(&bench, &generic, "-O --emit=spirv", &binary)? {
-                *needed.entry(name).or_default() += 1;
+            if Command::new("glslang").args(flags).arg(&binary).arg(source?.path()).output()?.status.success() {
+                run("-O -o output.spv", &binary, 1)?;
             }
         }
+        run("-O --emit=spirv -o -", &bench.input(SHADER, 300)?, 1)?;
         let text = bench.input(FUNCTIONS, 15_000)?;
-        for flags in ["--canonicalize --cse", CONVERT] {
-            for name in executed(&bench, &generic, flags, &text)? {
-                needed.entry(name).or_default();
-            }
-        }
+        run("--canonicalize --cse -o output.mlir", &text, 0)?;
+        run(&format!("{CONVERT} -o output.mlir"), &text, 0)?;
     }
 
     let mut in_order = Vec::from_iter(needed.keys());
@@ -68,7 +68,8 @@ fn executed(bench: &Bench, generic: &BTreeSet<String>, flags: &str, input: &Path
     let mut valgrind = Command::new("valgrind");
     valgrind.args(["--quiet", "--tool=callgrind", "--demangle=no", "--compress-strings=no", "--separate-recs=1"]);
     valgrind.arg(format!("--callgrind-out-file={}", profile.display())).arg(&bench.tool);
-    succeed(valgrind.args(flags.split_whitespace()).arg(input).arg("-o").arg(bench.folder.join("output")))?;
+    valgrind.current_dir(&bench.folder).stdout(Stdio::null());
+    succeed(valgrind.args(flags.split_whitespace()).arg(input))?;
     let profile = fs::read_to_string(profile)?;
     let names = profile.lines().filter_map(|line| name(line.strip_prefix("fn=")?));
     Ok(names.map(|name| if generic.contains(stem(name)) { name } else { stem(name) }.into()).collect())

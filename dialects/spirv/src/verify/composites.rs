@@ -137,7 +137,9 @@ pub(super) fn replicated_constant(op: &Typing<'_>) -> Result<()> {
 /// Checks that `value` is a constant of type `ty`.
 pub(super) fn check_value(view: View, value: Attr, ty: Type) -> Result<(), String> {
     let cx = view.cx();
-    if value.ty(cx) == Some(ty) {
+    let is_text = |value: Attr| matches!(value.kind(cx), AttrKind::TypedString(..) | AttrKind::DenseStrings(..));
+    let has_type = |value: Attr, ty| value.ty(cx) == Some(ty) && !is_text(value);
+    if has_type(value, ty) {
         return Shape::of(cx, ty)
             .map(drop)
             .or(ty.params(cx, types::TENSOR).map(drop))
@@ -148,7 +150,7 @@ pub(super) fn check_value(view: View, value: Attr, ty: Type) -> Result<(), Strin
     while let Some((value, ty)) = pending.pop() {
         let element = |index| types::element(cx, ty, index).ok_or_else(|| not_of(cx, value, ty));
         match value.kind(cx) {
-            _ if value.ty(cx) == Some(ty) || !seen.insert((value, ty)) => {}
+            _ if has_type(value, ty) || !seen.insert((value, ty)) => {}
             AttrKind::Array(items) => {
                 if types::element_count(cx, ty).is_some_and(|count| count != items.len()) {
                     return Err(format!("{} constituents do not make a '{}'", items.len(), cx.display(ty)));

@@ -4,14 +4,15 @@
 use spirula::{Body, Context, Module, OpId, Result, View};
 
 use super::function::ReadFunction;
-use super::index::Declaration;
+use super::index::{Declaration, Index};
 use super::reader::Reader;
 use super::{WORDS_PER_OP, index_of, module_around, read};
 use crate::binary::write::{WithFunctions, write_bytes, write_in_batches};
 use crate::binary::{is_binary, words_of};
 use crate::ops;
 
-/// Does what [`read`], [`Module::verify`] and [`write_bytes`] do in turn, in a fraction of the memory.
+/// Does what [`read`], [`Module::verify`] and [`write_bytes`] do in turn. A binary that is mostly the code of
+/// many functions takes a fraction of the memory.
 pub fn round_trip(cx: &Context, bytes: &[u8], file: &str) -> Result<Vec<u8>> {
     if let Some(binary) = streamed(cx, bytes, file) {
         return Ok(binary);
@@ -21,13 +22,26 @@ pub fn round_trip(cx: &Context, bytes: &[u8], file: &str) -> Result<Vec<u8>> {
     write_bytes(&module)
 }
 
-/// `None` if there is any error, since this need not find the first.
+/// Whether the outlines of the module, of which each thread has one, are much smaller than the whole.
+fn is_worth_streaming(cx: &Context, index: &Index, ops: usize) -> bool {
+    /// An empty function takes the memory of this many ops.
+    const OPS_PER_FUNCTION: usize = 8;
+    /// So few ops take no memory to speak of.
+    const FEW_OPS: usize = 1 << 14;
+    let outline = index.declarations.len() + OPS_PER_FUNCTION * index.functions.len();
+    outline * (1 + cx.threads_for(ops)) <= FEW_OPS.max(ops / 2)
+}
+
+/// `None` if it does not pay, or if there is any error, since this need not find the first.
 fn streamed(cx: &Context, bytes: &[u8], file: &str) -> Option<Vec<u8>> {
     if !cx.shortcuts() || !is_binary(bytes) || !bytes.len().is_multiple_of(4) || cx.op_def(ops::MODULE).is_none() {
         return None;
     }
     let (words, file) = (words_of(bytes), cx.name(file));
     let (version, index) = index_of(cx, &words, file, &[]).ok()?;
+    if !is_worth_streaming(cx, &index, words.len() / WORDS_PER_OP) {
+        return None;
+    }
     let mut reader = Reader::new(cx, &words, file, &[], &index);
     let outline = reader.module(version, |reader, build| {
         let functions = index.functions.iter().try_for_each(|&header| reader.empty_function(header).map(&mut *build));
