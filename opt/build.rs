@@ -21,7 +21,8 @@ fn main() {
     if !is_linux || !is_command || is_static || variable("OPT_LEVEL") == "0" {
         return;
     }
-    // Linux caches a file that was written through a mapping page by page. It then starts 6% slower than a copy.
+    // Linux caches a file that was written through a mapping page by page. Until it leaves the cache, it then
+    // starts up to a tenth slower than a copy.
     let as_a_copy = ["-Wl,--no-mmap-output-file".to_owned()];
     for arguments in [&arguments[..], &as_a_copy].into_iter().filter(|arguments| linker_takes(arguments)) {
         arguments.iter().for_each(|argument| println!("cargo::rustc-link-arg-bins={argument}"));

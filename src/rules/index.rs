@@ -82,29 +82,31 @@ pub(super) fn look_up(index: &'static str, text: &str) -> Option<Vec<Outline<'st
     }
     let heading = heading(text);
     let start = memchr::memmem::find(index.as_bytes(), heading.as_bytes())? + heading.len();
-    parts(&index[start..], b'\n').take_while(|line| !line.is_empty()).map(read_item).collect()
+    index[start..].lines().take_while(|line| !line.is_empty()).map(read_item).collect()
 }
 
-/// Like `split`, which is slow on short texts.
+/// Takes the text up to the first `separator`, and that, off the front. `split_once` is slow on short texts.
 #[inline]
-fn parts(mut text: &str, separator: u8) -> impl Iterator<Item = &str> {
-    std::iter::from_fn(move || {
-        let length = text.bytes().position(|byte| byte == separator).or((!text.is_empty()).then_some(text.len()))?;
-        let part = &text[..length];
-        text = text.get(length + 1..).unwrap_or_default();
-        Some(part)
-    })
+fn cut<'a>(text: &mut &'a str, separator: u8) -> &'a str {
+    let (part, rest) = text.split_at(text.bytes().position(|byte| byte == separator).unwrap_or(text.len()));
+    *text = rest.get(1..).unwrap_or_default();
+    part
+}
+
+#[inline]
+fn words(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || (!text.is_empty()).then(|| cut(&mut text, b' ')))
 }
 
 fn read_item(line: &str) -> Option<Outline<'_>> {
-    let mut fields = parts(line, b'\t');
-    let [start, kind, names, calls, members] = std::array::from_fn(|_| fields.next().unwrap_or_default());
-    let members: Vec<Member> = parts(members, b' ').map(read_member).collect::<Option<_>>()?;
+    let mut members = line;
+    let [start, kind, names, calls] = std::array::from_fn(|_| cut(&mut members, b'\t'));
+    let members: Vec<Member> = words(members).map(read_member).collect::<Option<_>>()?;
     Some(Outline {
         start: start.parse().ok()?,
         def: (kind == "def").then_some(names),
-        calls: parts(calls, b' ').collect(),
-        names: parts(names, b' ').collect(),
+        calls: words(calls).collect(),
+        names: words(names).collect(),
         roots: members.iter().map(|member| member.root).collect(),
         converts: kind == "convert",
         is_plain: !members.is_empty(),
@@ -112,12 +114,13 @@ fn read_item(line: &str) -> Option<Outline<'_>> {
     })
 }
 
-fn read_member(text: &str) -> Option<Member> {
-    let mut benefit_last = parts(text, b'@');
-    let mut need_last = parts(benefit_last.next()?, b'<');
-    let root = OpKind::named(need_last.next()?);
-    let need =
-        need_last.next().map(|need| if need == "const" { Need::Constant } else { Need::Op(OpKind::named(need)) });
-    let benefit = benefit_last.next().map_or(Some(1), |benefit| benefit.parse().ok())?;
-    Some(Member { root, need, benefit })
+fn read_member(mut benefit: &str) -> Option<Member> {
+    let mut need = cut(&mut benefit, b'@');
+    let root = OpKind::named(cut(&mut need, b'<'));
+    let need = match need {
+        "" => None,
+        "const" => Some(Need::Constant),
+        name => Some(Need::Op(OpKind::named(name))),
+    };
+    Some(Member { root, need, benefit: if benefit.is_empty() { 1 } else { benefit.parse().ok()? } })
 }

@@ -10,7 +10,7 @@ use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use super::{Bench, CONVERT, FUNCTIONS, SHADER};
+use super::{Bench, CONVERT, FUNCTIONS};
 use crate::{Result, succeed};
 
 const HEADER: &str = "\
@@ -34,14 +34,20 @@ pub(crate) fn run(tools: &[&str]) -> Result<()> {
             Ok(())
         };
         let binary = bench.folder.join("shader.spv");
-        for source in fs::read_dir(root.join("tests/tests/optimize/shaders"))? {
+        let compile = |source: &Path| {
             let flags = ["--quiet", "--target-env", "vulkan1.3", "-o"];
+            Command::new("glslang").args(flags).arg(&binary).arg(source).output().map(|output| output.status.success())
+        };
+        for source in fs::read_dir(root.join("tests/tests/optimize/shaders"))? {
             // A few are templates, which their tests fill in.
-            if Command::new("glslang").args(flags).arg(&binary).arg(source?.path()).output()?.status.success() {
+            if compile(&source?.path())? {
                 run("-O -o output.spv", &binary, 1)?;
             }
         }
-        run("-O --emit=spirv -o -", &bench.input(SHADER, 300)?, 1)?;
+        if !compile(&root.join("xtask/src/bench/integers.frag"))? {
+            return Err("integers.frag does not compile".into());
+        }
+        run("-O --emit=spirv -o -", &binary, 1)?;
         let text = bench.input(FUNCTIONS, 15_000)?;
         run("--canonicalize --cse -o output.mlir", &text, 0)?;
         run(&format!("{CONVERT} -o output.mlir"), &text, 0)?;
