@@ -27,7 +27,8 @@ pub fn cse(rw: &mut Rewriter) {
     let mut numbering = Numbering {
         dominance: rw.placed_blocks().any(|(block, _)| rw.next_block(block).is_some()).then(|| rw.analysis()),
         stripper: Stripper::new(rw.cx()),
-        known: HashTable::with_capacity(rw.op_count()),
+        known: Vec::with_capacity(rw.op_count()),
+        by_hash: HashTable::with_capacity(rw.op_count()),
         is_open: vec![false; rw.block_bound()],
         last_write: vec![None; rw.block_bound()],
         steps: vec![Step::Enter(entry, None)],
@@ -68,7 +69,9 @@ struct Numbering {
     dominance: Option<std::sync::Arc<Dominance>>,
     stripper: Stripper,
     /// The latest op of each shape. One whose block is no longer open will never dominate again.
-    known: HashTable<Known>,
+    known: Vec<Known>,
+    /// Indices into `known`. This is read at random places, so the smaller it is, the more of it stays in the cache.
+    by_hash: HashTable<u32>,
     is_open: Vec<bool>,
     last_write: Vec<Option<OpId>>,
     steps: Vec<Step>,
@@ -140,18 +143,20 @@ impl Numbering {
         contents.iter().for_each(|token| token.hash(&mut hasher));
         let new = Known { hash: hasher.finish(), op, attrs, scope };
         let types = |op| body.results(op).map(|value| body.ty(value));
-        let is_equal = |old: &Known| {
+        let known = &self.known;
+        let is_equal = |&index: &u32| {
+            let old = &known[index as usize];
             (old.hash, old.attrs, old.scope, body.kind(old.op)) == (new.hash, attrs, scope, body.kind(op))
                 && !body.is_erased(old.op)
                 && ordered_operands(body, old.op) == operands
                 && types(old.op).eq(types(op))
                 && spell_regions(body, old.op).as_ref() == Some(&contents)
         };
-        let old = match self.known.entry(new.hash, is_equal, |known| known.hash) {
-            Entry::Occupied(entry) => entry.into_mut(),
+        let old = match self.by_hash.entry(new.hash, is_equal, |&index| known[index as usize].hash) {
+            Entry::Occupied(entry) => &mut self.known[*entry.get() as usize],
             Entry::Vacant(entry) => {
-                entry.insert(new);
-                return;
+                entry.insert(known.len() as u32);
+                return self.known.push(new);
             }
         };
         let is_valid = body.parent_block(old.op).is_some_and(|home| {
