@@ -44,6 +44,8 @@ fn command(line: &str) -> Command {
     let mut words = line.split(' ');
     let mut command = Command::new(words.next().unwrap_or_default());
     command.args(words).env("CARGO_TARGET_DIR", env::current_dir().unwrap_or_default().join("target"));
+    // Cargo points this at the debug build, which the C program would then load.
+    command.env_remove("LD_LIBRARY_PATH");
     command
 }
 
